@@ -1,0 +1,21 @@
+// npm run bench [-- NAME…]. Each file in cases/ yields rows: { name, value, unit, atMost?, atLeast? } or { name, skipped }.
+import { readdirSync } from "node:fs";
+
+const wanted = process.argv.slice(2);
+const files = readdirSync(new URL("cases", import.meta.url)).filter(
+  (file) => wanted.length === 0 || wanted.some((name) => file.includes(name)),
+);
+
+function describe({ value, unit, atMost, atLeast, skipped }) {
+  if (skipped) return `skipped: ${skipped} | `;
+  const missed = value > atMost || value < atLeast;
+  if (missed) process.exitCode = 1;
+  const target = atMost !== undefined ? `≤ ${atMost} ${unit}` : atLeast !== undefined ? `≥ ${atLeast} ${unit}` : "";
+  return `${Number(value.toPrecision(3))} ${unit} | ${target}${missed ? ", **missed**" : ""}`;
+}
+
+console.log("| Case | Measured | Target |\n|---|---|---|");
+for (const file of files) {
+  const { default: rows } = await import(`./cases/${file}`);
+  for await (const row of rows()) console.log(`| ${row.name} | ${describe(row)} |`);
+}

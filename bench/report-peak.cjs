@@ -1,0 +1,1 @@
+process.on("exit", () => require("node:fs").writeFileSync(process.env.PEAK_FILE, `${process.resourceUsage().maxRSS}`));

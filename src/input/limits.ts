@@ -1,0 +1,10 @@
+/** Past these, input is refused at once. docs/limits.md states each one. */
+export const LIMITS = {
+  fileBytes: 64 * 2 ** 20,
+  yamlAliases: 10_000,
+  nesting: 200,
+  pages: 1000,
+  messageBytes: 16 * 2 ** 20,
+  series: 100_000,
+  scenarioMs: 7 * 86_400_000,
+} as const;

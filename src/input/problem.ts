@@ -1,0 +1,34 @@
+/** A spot in a user's file. Lines and columns count from 1; `length` is how many carets to draw. */
+export interface Place {
+  file: string;
+  line?: number;
+  column?: number;
+  length?: number;
+}
+
+export interface Problem extends Partial<Place> {
+  message: string;
+  /** What the user can do about it. */
+  next?: string;
+}
+
+export function formatPlace({ file, line, column }: Partial<Place>): string {
+  return [file, line, line === undefined ? undefined : column].filter((part) => part !== undefined).join(":");
+}
+
+export function formatProblem(problem: Problem): string {
+  const place = problem.file === undefined ? "" : `${formatPlace(problem)}: `;
+  return `${place}${problem.message}${problem.next ? `\n  ${problem.next}` : ""}`;
+}
+
+/** Bad input or usage: shown without a stack trace, with exit code 2. */
+export class InputError extends Error {
+  override readonly name = "InputError";
+  readonly problems: Problem[];
+
+  constructor(problems: Problem | Problem[]) {
+    const all = [problems].flat();
+    super(all.map(formatProblem).join("\n"));
+    this.problems = all;
+  }
+}

@@ -1,0 +1,38 @@
+import { readFileSync, statSync } from "node:fs";
+import { getSystemErrorMap } from "node:util";
+import { LIMITS } from "./limits.js";
+import { InputError } from "./problem.js";
+
+/** A user's file. `file` is the name to show in messages. */
+export interface Source {
+  file: string;
+  text: string;
+}
+
+/** Reads UTF-8 text, without its byte-order mark. The path `-` is standard input. */
+export function readSource(path: string): Source {
+  const file = path === "-" ? "<stdin>" : path;
+  try {
+    if (path !== "-") refuseOversized(file, statSync(path).size);
+    const bytes = readFileSync(path === "-" ? 0 : path);
+    refuseOversized(file, bytes.length);
+    return { file, text: new TextDecoder("utf-8", { fatal: true }).decode(bytes) };
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    const { code, errno, message } = error as NodeJS.ErrnoException;
+    if (code === "ERR_ENCODING_INVALID_ENCODED_DATA") {
+      throw new InputError({ file, message: "this file is not UTF-8 text", next: "Save it as UTF-8." });
+    }
+    const cause = getSystemErrorMap().get(errno ?? 0)?.[1] ?? message;
+    throw new InputError({ file, message: `cannot be read: ${cause}`, next: "Check that the path names a file." });
+  }
+}
+
+function refuseOversized(file: string, bytes: number): void {
+  if (bytes <= LIMITS.fileBytes) return;
+  throw new InputError({
+    file,
+    message: `this file is larger than the limit of ${LIMITS.fileBytes / 2 ** 20} MiB`,
+    next: "Split it into smaller files.",
+  });
+}

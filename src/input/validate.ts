@@ -1,0 +1,67 @@
+import { z } from "zod";
+import type { Located, Path } from "./document.js";
+import { parseDuration } from "./duration.js";
+import { InputError, type Problem } from "./problem.js";
+import { didYouMean } from "./suggest.js";
+
+const NOT_A_DURATION = "expected a duration with its unit, such as 90s or 1h30m";
+
+/** A duration as people type it, in milliseconds. A bare number other than 0 is ambiguous, so it is refused. */
+export const duration = z.union([z.string(), z.literal(0)], NOT_A_DURATION).transform((text, context) => {
+  const ms = parseDuration(String(text).replaceAll(" ", ""));
+  if (ms === undefined) context.addIssue(`${NOT_A_DURATION}, not "${text}"`);
+  return ms ?? z.NEVER;
+});
+
+/** Lets a number be written in quotes. */
+export function quotable<T extends z.ZodType>(schema: T): z.ZodType<z.output<T>> {
+  return z.preprocess(
+    (value) => (typeof value === "string" && /^-?[\d.]+(e-?\d+)?$/i.test(value) ? Number(value) : value),
+    schema,
+  );
+}
+
+/** Checks the part of a document at `base` against a schema, and reports every problem at its line. */
+export function validate<T>(located: Located, schema: z.ZodType<T>, base: Path = []): Located<T> {
+  const part = base.reduce<unknown>((value, step) => (value as Record<PropertyKey, unknown>)[step], located.value);
+  const placeOf: Located["placeOf"] = (path) => located.placeOf([...base, ...path]);
+  const result = schema.safeParse(part, { reportInput: true, error: explainUnknownKeys });
+  if (result.success) return { value: result.data, placeOf };
+  throw new InputError(
+    result.error.issues
+      .flatMap((issue) => describe(issue, []))
+      .map(({ path, ...problem }) => ({ ...placeOf(path), ...problem })),
+  );
+}
+
+/** Only an error map can see the object's schema, so it passes the known keys on in the message. */
+const explainUnknownKeys: z.core.$ZodErrorMap = (issue) =>
+  issue.code === "unrecognized_keys" && issue.inst instanceof z.ZodObject
+    ? Object.keys(issue.inst.shape).join(" ")
+    : undefined;
+
+function describe(issue: z.core.$ZodIssue, parent: Path): (Problem & { path: Path })[] {
+  const path = [...parent, ...issue.path];
+  const name = path.length > 0 ? z.core.toDotPath([...path]) : "this file";
+  if (issue.code === "unrecognized_keys") {
+    return issue.keys.map((key) => ({
+      path: [...path, key],
+      message: `unknown key "${key}"`,
+      next: didYouMean(key, issue.message.split(" ")),
+    }));
+  }
+  if (issue.input === undefined && issue.code !== "custom") {
+    return [{ path, message: `${name} is missing`, next: `Add "${String(path.at(-1))}".` }];
+  }
+  if (issue.code === "invalid_value") {
+    const next = didYouMean(String(issue.input), issue.values.map(String));
+    return [{ path, message: `${name} cannot be ${JSON.stringify(issue.input)}`, next }];
+  }
+  if (issue.code === "invalid_union" && issue.message === "Invalid input") {
+    const isOtherType = (inner: z.core.$ZodIssue): boolean => inner.code === "invalid_type" && inner.path.length === 0;
+    const [closest] = issue.errors.filter((branch) => !branch.some(isOtherType)).sort((a, b) => a.length - b.length);
+    const issues = closest ?? issue.errors[0];
+    if (issues) return issues.flatMap((inner) => describe(inner, path));
+  }
+  return [{ path, message: `${name}: ${issue.message.replace(/^Invalid input: /, "")}` }];
+}

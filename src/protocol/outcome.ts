@@ -1,0 +1,49 @@
+import { ERROR } from "./errors.js";
+import type { Headers, Message } from "./wire.js";
+
+/** A closed set, so that it is safe in a metric label. */
+export const OUTCOMES = [
+  "ok",
+  "protocol_error",
+  "unknown_tool",
+  "auth_invalid_token",
+  "auth_insufficient_scope",
+  "forbidden",
+  "rate_limited",
+  "tool_error",
+  "invalid_result",
+  "wrong_answer",
+  "timeout",
+  "dependency_timeout",
+  "transport_error",
+  "bad_framing",
+  "pagination_loop",
+  "contract_mismatch",
+] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+/** What can be told without reading the body. */
+export function outcomeOfStatus(status: number, headers: Headers): Outcome {
+  if (status >= 200 && status < 300) return "ok";
+  if (status === 401) return "auth_invalid_token";
+  if (status === 403) {
+    return headers["www-authenticate"]?.includes("insufficient_scope") ? "auth_insufficient_scope" : "forbidden";
+  }
+  if (status === 429) return "rate_limited";
+  if (status === 408 || status === 504) return "timeout";
+  return status >= 400 && status < 500 && status !== 421 ? "protocol_error" : "transport_error";
+}
+
+const UNKNOWN_TOOL = /unknown tool|tool \S+ not found|tool not found|no such tool/i;
+
+/** What the JSON-RPC response to `method` says. Servers report an unknown tool in three different ways. */
+export function outcomeOfResponse(method: string, { error, result }: Message): Outcome {
+  const isCall = method === "tools/call";
+  if (error) {
+    const isUnknown = error.code === ERROR.methodNotFound || UNKNOWN_TOOL.test(error.message);
+    return isCall && isUnknown ? "unknown_tool" : "protocol_error";
+  }
+  if (!isCall || result?.isError !== true) return "ok";
+  const text: unknown = Array.isArray(result.content) ? result.content[0]?.text : undefined;
+  return typeof text === "string" && UNKNOWN_TOOL.test(text.slice(0, 300)) ? "unknown_tool" : "tool_error";
+}

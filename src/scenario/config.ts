@@ -1,0 +1,30 @@
+import type { Place } from "../input/problem.js";
+import type { Labels } from "../promql/series.js";
+import type { Owner } from "./plan.js";
+
+export interface UrgencyPolicy {
+  /** An alert has this urgency when, for each label here, it has one of the values. */
+  labels: Readonly<Record<string, string[]>>;
+  within: number;
+  receiver: Record<Owner, string>;
+}
+
+/** firedrill.yaml and the command's options, with every default filled in. Durations are milliseconds. */
+export interface Config {
+  /** The file that this came from, if any. */
+  file?: string;
+  placeOf(path: readonly PropertyKey[]): Place;
+  /** Paths, folders and globs, resolved against the file's folder. */
+  rules: string[];
+  alertmanager?: string;
+  intervals: { scrape: number; evaluation: number; probe: number };
+  externalLabels: Labels;
+  /** The path of a fake's definition, a catalog or a manifest, or the name of a shipped fake. */
+  server?: string;
+  /** `rate` is calls a second. */
+  traffic: { rate: number; latency: number };
+  page: UrgencyPolicy;
+  ticket: UrgencyPolicy;
+  /** Scenario name to the alert that must catch it. */
+  alerts: Readonly<Record<string, string>>;
+}

@@ -1,0 +1,38 @@
+import { execFile } from "node:child_process";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { onTestFinished } from "vitest";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const MAIN = join(ROOT, "dist/src/cli/main.js");
+
+/** Runs the built command. `json` is its parsed stdout, when `--json` was given. */
+export function firedrill(args, { cwd = ROOT, env = {}, input = "" } = {}) {
+  return new Promise((resolve) => {
+    const options = { cwd, env: { ...process.env, NO_COLOR: "1", ...env }, maxBuffer: 2 ** 28 };
+    const child = execFile(process.execPath, [MAIN, ...args], options, (_, stdout, stderr) =>
+      resolve({
+        code: child.exitCode,
+        stdout,
+        stderr,
+        get json() {
+          return JSON.parse(stdout);
+        },
+      }),
+    );
+    child.stdin.on("error", () => {}).end(input);
+  });
+}
+
+/** A folder that holds these files until the test ends. */
+export function folderWith(files = {}) {
+  const folder = mkdtempSync(join(tmpdir(), "firedrill-test-"));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content);
+  }
+  return folder;
+}

@@ -1,0 +1,11 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["test/**/*.test.ts"],
+    globalSetup: "test/support/report-skips.ts",
+    // Generous, because no test measures speed: this only ends a hang.
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+  },
+});
