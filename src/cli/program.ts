@@ -20,3 +20,18 @@ export const program = new Command("mcp-firedrill")
 // Fakes and real servers
 
 // Catalogs
+
+program
+  .command("digest")
+  .description("fingerprint a catalog")
+  .argument("<file>", "a tools/list response or result, an array of tools, or a manifest; - for stdin")
+  .option("--json", "print one JSON document")
+  .action(lazy(() => import("./digest.js")));
+
+program
+  .command("audit")
+  .description("say whether a client's tools have converged on the server's")
+  .argument("<file>", "convergence evidence; - for stdin")
+  .option("--json", "print one JSON document")
+  .addHelpText("after", "\nExit codes: 0 converged, 1 stale or incomplete, 2 bad input, 3 unverifiable.")
+  .action(lazy(() => import("./audit.js")));

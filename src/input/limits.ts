@@ -3,6 +3,8 @@ export const LIMITS = {
   fileBytes: 64 * 2 ** 20,
   yamlAliases: 10_000,
   nesting: 200,
+  schemaSteps: 1_000_000,
+  schemaMs: 2000,
   pages: 1000,
   messageBytes: 16 * 2 ** 20,
   series: 100_000,

@@ -1,0 +1,91 @@
+// Checked without zod, which takes longer to load than the whole audit may.
+import type { Path } from "../input/document.js";
+import { didYouMean } from "../input/suggest.js";
+import { type Evidence, millisecondsOf } from "./audit.js";
+import { PROJECTION } from "./digest.js";
+import { type Flaw, isObject } from "./tool.js";
+
+type Check = (value: unknown, path: Path) => Flaw | undefined;
+
+function nameOf(path: Path): string {
+  return path.length > 0 ? path.join(".") : "the evidence";
+}
+
+function expecting(expected: string, fits: (value: unknown) => boolean): Check {
+  return (value, path) => (fits(value) ? undefined : { path, message: `${nameOf(path)} must be ${expected}` });
+}
+
+function recordOf(fields: Record<string, Check>, required: string[] = []): Check {
+  return (value, path) => {
+    if (!isObject(value)) return { path, message: `${nameOf(path)} must be an object` };
+    for (const [key, field] of Object.entries(value)) {
+      // A misspelt key would be missing evidence, such as a notification that never came.
+      if (!Object.hasOwn(fields, key)) {
+        return { path: [...path, key], message: `unknown key "${key}"`, next: didYouMean(key, Object.keys(fields)) };
+      }
+      const flaw = field === null && !required.includes(key) ? undefined : fields[key]!(field, [...path, key]);
+      if (flaw) return flaw;
+    }
+    const missing = required.find((key) => !(key in value));
+    return missing ? { path, message: `${missing} is missing`, next: `Add "${missing}".` } : undefined;
+  };
+}
+
+function listOf(check: Check): Check {
+  return (value, path) =>
+    Array.isArray(value)
+      ? value.map((item, index) => check(item, [...path, index])).find(Boolean)
+      : { path, message: `${nameOf(path)} must be a list` };
+}
+
+function isTime(value: unknown): boolean {
+  const match = /^(\d{4}-\d\d-(\d\d))[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/i.exec(String(value));
+  // Date.parse takes 30 February for a day in March.
+  return match !== null && !Number.isNaN(Date.parse(match[0])) && new Date(match[1]!).getUTCDate() === Number(match[2]);
+}
+
+const time = expecting("an RFC 3339 time with its offset, such as 2027-01-01T10:05:00Z", isTime);
+const text = expecting("a string", (value) => typeof value === "string");
+
+const checkEvidence = recordOf(
+  {
+    format: expecting("1: for a newer format, upgrade mcp-firedrill", (value) => value === 1),
+    protocolVersion: expecting("a revision, such as 2025-11-25", (value) => /^\d{4}-\d\d-\d\d$/.test(String(value))),
+    listChanged: expecting("true or false", (value) => typeof value === "boolean"),
+    observedAt: time,
+    notificationAt: time,
+    discoveryStartedAt: time,
+    discoveryCompletedAt: time,
+    pages: listOf(
+      recordOf({
+        cursor: text,
+        nextCursor: text,
+        ttlMs: expecting("a number of milliseconds", Number.isFinite),
+        cacheScope: text,
+        receivedAt: time,
+      }),
+    ),
+    projection: expecting(`"${PROJECTION}", the only projection`, (value) => value === PROJECTION),
+    discoveredDigest: text,
+    clientDigest: text,
+    serverDigest: text,
+    maxAgeMs: expecting("a number of milliseconds, 0 or more", (value) => typeof value === "number" && value >= 0),
+    subscriptions: listOf(recordOf({ acknowledgedAt: time, closedAt: time })),
+  },
+  ["protocolVersion", "listChanged", "observedAt"],
+);
+
+/** The evidence in a parsed file. */
+export function evidenceIn(value: unknown): Evidence | Flaw {
+  const evidence = value as Evidence;
+  return checkEvidence(value, []) ?? flawOfOrder(evidence) ?? evidence;
+}
+
+function flawOfOrder({ discoveryStartedAt, observedAt }: Evidence): Flaw | undefined {
+  if (!(millisecondsOf(discoveryStartedAt) > millisecondsOf(observedAt))) return undefined;
+  return {
+    path: ["discoveryStartedAt"],
+    message: "discoveryStartedAt is later than observedAt",
+    next: "Take every time from the same clock, and check the offsets.",
+  };
+}

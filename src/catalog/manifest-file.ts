@@ -1,0 +1,119 @@
+import { z } from "zod";
+import type { Located, Path } from "../input/document.js";
+import { readSource, type Source } from "../input/read.js";
+import { didYouMean } from "../input/suggest.js";
+import { duration, quotable, validate } from "../input/validate.js";
+import { PROTOCOLS } from "../protocol/versions.js";
+import { pick } from "./digest.js";
+import { errorAt, parseData } from "./json-file.js";
+import { CLASSES, type Entry, LIST_NAMES, LISTS, type ListName, type Manifest } from "./manifest.js";
+import { type Flaw, flawOfJson, isObject, type JsonObject, type Tool } from "./tool.js";
+
+const text = z.string().min(1);
+const jsonObject = z.custom<JsonObject>(isObject, "expected a mapping");
+
+/** A section with nothing but comments under it is null in YAML. */
+function section<T extends z.ZodType>(schema: T, empty: unknown): z.ZodType<z.output<T>> {
+  return z.preprocess((value) => value ?? empty, schema);
+}
+
+function entries<T extends JsonObject>(list: ListName): z.ZodType<Entry<T>[]> {
+  const { key, fields } = LISTS[list];
+  const entry = z
+    .strictObject({
+      ...Object.fromEntries([...fields, "icons", "_meta"].map((field) => [field, z.unknown().optional()])),
+      [key]: z.string(),
+      class: z.enum(CLASSES).default("required"),
+      workflow: text.optional(),
+      owner: text.optional(),
+    })
+    .transform((written: JsonObject) => {
+      const definition = pick(written, fields);
+      const isDefined = Object.keys(definition).length > 1;
+      return {
+        name: written[key],
+        ...pick(written, ["class", "workflow", "owner"]),
+        ...(isDefined && { definition }),
+      } as Entry<T>;
+    });
+  return section(z.array(entry), []);
+}
+
+export const manifestSchema = z.strictObject({
+  format: quotable(z.literal(1)).optional(),
+  environment: text.optional(),
+  server: z.strictObject({ name: z.string().optional(), version: z.coerce.string().optional() }).optional(),
+  owners: section(z.strictObject({ service: text.optional(), workflow: text.optional() }), {}),
+  protocols: z.array(z.enum(PROTOCOLS)).min(1).optional(),
+  capabilities: section(z.array(text), []),
+  lint: section(
+    z.strictObject({
+      boundedStrings: z.boolean().optional(),
+      boundedArrays: z.boolean().optional(),
+      deploymentWindow: duration.optional(),
+      allowedHosts: z.array(text).optional(),
+    }),
+    {},
+  ),
+  synthetic: z
+    .strictObject({ tool: text, arguments: section(jsonObject, {}), expect: z.unknown().optional() })
+    .optional(),
+  digests: jsonObject.optional(),
+  instructions: z.string().optional(),
+  tools: entries<Tool>("tools"),
+  prompts: entries("prompts"),
+  resources: entries("resources"),
+  templates: entries("templates"),
+});
+
+export function readManifest(path: string): Manifest {
+  return parseManifest(readSource(path));
+}
+
+export function parseManifest(source: Source): Manifest {
+  return manifestAt(parseData(source));
+}
+
+/** The manifest at `base` in a parsed file. */
+export function manifestAt(located: Located, base: Path = []): Manifest {
+  const written = validate(located, z.looseObject({}), base);
+  const unreadable = flawOfFormat(written.value) ?? flawOfJson(written.value, -2);
+  if (unreadable) throw errorAt(written, unreadable);
+  const { format: _, digests: __, ...manifest } = validate(written, manifestSchema).value;
+  const flaw = flawOfManifest(manifest);
+  if (flaw) throw errorAt(written, flaw);
+  return manifest;
+}
+
+function flawOfFormat({ format }: JsonObject): Flaw | undefined {
+  if (!(Number(format) > 1)) return undefined;
+  return {
+    path: ["format"],
+    message: `this manifest has format ${format}, and this version reads only format 1`,
+    next: "Upgrade mcp-firedrill.",
+  };
+}
+
+function flawOfManifest(manifest: Manifest): Flaw | undefined {
+  for (const list of LIST_NAMES) {
+    const seen = new Set<string>();
+    for (const [index, { name }] of manifest[list].entries()) {
+      if (seen.has(name)) {
+        return {
+          path: [list, index],
+          message: `${LISTS[list].noun} "${name}" is listed twice`,
+          next: "Keep one entry.",
+        };
+      }
+      seen.add(name);
+    }
+  }
+  const callable = manifest.tools.filter((entry) => entry.class !== "forbidden").map(({ name }) => name);
+  const tool = manifest.synthetic?.tool;
+  if (tool === undefined || callable.includes(tool)) return undefined;
+  return {
+    path: ["synthetic", "tool"],
+    message: `the synthetic call needs "${tool}", which this manifest doesn't allow`,
+    next: didYouMean(tool, callable),
+  };
+}

@@ -1,0 +1,155 @@
+import { digestOf, digestOfItems, digestOfText, FIELDS, pick } from "./digest.js";
+import { compareText, type JsonObject, type Tool } from "./tool.js";
+
+export const CLASSES = ["required", "optional", "forbidden", "informational"] as const;
+
+/** The four lists of a server: what names an item, which fields are kept, and the capability that offers it. */
+export const LISTS = {
+  tools: { noun: "tool", key: "name", capability: "tools", fields: FIELDS },
+  prompts: {
+    noun: "prompt",
+    key: "name",
+    capability: "prompts",
+    fields: ["name", "title", "description", "arguments"],
+  },
+  resources: {
+    noun: "resource",
+    key: "uri",
+    capability: "resources",
+    fields: ["uri", "name", "title", "description", "mimeType"],
+  },
+  templates: {
+    noun: "resource template",
+    key: "uriTemplate",
+    capability: "resources",
+    fields: ["uriTemplate", "name", "title", "description", "mimeType"],
+  },
+} as const;
+export type ListName = keyof typeof LISTS;
+export const LIST_NAMES = Object.keys(LISTS) as ListName[];
+
+export interface Entry<T = JsonObject> {
+  /** For a resource, its URI or template. In a forbidden entry, `*` stands for any text. */
+  name: string;
+  class: (typeof CLASSES)[number];
+  /** What degrades without it. */
+  workflow?: string;
+  owner?: string;
+  /** What was approved. Without it, only presence is checked. */
+  definition?: T;
+}
+
+export interface LintPolicy {
+  boundedStrings?: boolean;
+  boundedArrays?: boolean;
+  /** In milliseconds. No `ttlMs` may be longer. */
+  deploymentWindow?: number;
+  /** Hosts that descriptions may name although they look internal. */
+  allowedHosts?: string[];
+}
+
+/** What one server must offer in one environment. */
+export interface Manifest {
+  environment?: string;
+  server?: { name?: string; version?: string };
+  protocols?: string[];
+  /** Dotted paths into the server's capabilities, such as `tools.listChanged`. */
+  capabilities: string[];
+  owners: { service?: string; workflow?: string };
+  lint: LintPolicy;
+  synthetic?: { tool: string; arguments: JsonObject; expect?: unknown };
+  instructions?: string;
+  tools: Entry<Tool>[];
+  prompts: Entry[];
+  resources: Entry[];
+  templates: Entry[];
+}
+
+/** What a complete walk of a server found. A list that wasn't asked for is undefined. */
+export interface Discovery {
+  protocol: string;
+  serverInfo?: { name?: string; version?: string };
+  capabilities: JsonObject;
+  instructions?: string;
+  tools: Tool[];
+  prompts?: JsonObject[];
+  resources?: JsonObject[];
+  templates?: JsonObject[];
+  /** The longest of the tool pages. */
+  ttlMs?: number;
+}
+
+export function digestsOf(discovery: Discovery): Record<ListName | "instructions", string | null> {
+  const digestOfList = (list: ListName): string | null =>
+    discovery[list] ? digestOfItems(discovery[list], LISTS[list].fields, LISTS[list].key) : null;
+  return {
+    tools: digestOf(discovery.tools),
+    prompts: digestOfList("prompts"),
+    resources: digestOfList("resources"),
+    templates: digestOfList("templates"),
+    instructions: discovery.instructions === undefined ? null : digestOfText(JSON.stringify(discovery.instructions)),
+  };
+}
+
+/** The catalog that the entries approve. */
+export function definitionsOf<T>(entries: Entry<T>[]): T[] {
+  return entries.flatMap((entry) => (entry.class !== "forbidden" && entry.definition ? [entry.definition] : []));
+}
+
+/** Finds the forbidden entry that covers a name. */
+export function banOn(name: string, entries: Entry[]): Entry | undefined {
+  return entries.find((entry) => entry.class === "forbidden" && fitsWildcard(entry.name, name));
+}
+
+function fitsWildcard(wildcard: string, name: string): boolean {
+  const [head = "", ...rest] = wildcard.split("*");
+  const tail = rest.pop();
+  if (tail === undefined) return name === head;
+  let at = head.length;
+  for (const piece of rest) {
+    at = name.indexOf(piece, at);
+    if (at < 0) return false;
+    at += piece.length;
+  }
+  return name.startsWith(head) && name.slice(at).endsWith(tail);
+}
+
+/** The manifest that approves what was discovered. What a person decided in the previous one stands. */
+export function manifestOf(discovery: Discovery, previous?: Manifest): Manifest {
+  const { name, version } = discovery.serverInfo ?? {};
+  return {
+    protocols: previous ? undefined : [discovery.protocol],
+    capabilities: ["prompts", "resources", "tools"].filter((capability) => discovery.capabilities[capability]),
+    owners: {},
+    lint: {},
+    ...previous,
+    server: name === undefined ? previous?.server : { name: previous?.server?.name ?? name, version },
+    instructions: discovery.instructions,
+    tools: entriesOf("tools", discovery, previous) as Entry<Tool>[],
+    prompts: entriesOf("prompts", discovery, previous),
+    resources: entriesOf("resources", discovery, previous),
+    templates: entriesOf("templates", discovery, previous),
+  };
+}
+
+function entriesOf(list: ListName, discovery: Discovery, previous?: Manifest): Entry[] {
+  const before: Entry[] = previous?.[list] ?? [];
+  const { key, fields, capability } = LISTS[list];
+  if (!discovery[list] && discovery.capabilities[capability]) return before;
+  const bans = before.filter((entry) => entry.class === "forbidden");
+  // An entry outlives its item, so that a snapshot of a broken server never waives a requirement.
+  const entries = new Map<string, Entry>(
+    before
+      .filter((entry) => entry.class !== "informational" || entry.owner || entry.workflow)
+      .map(({ definition: _, ...entry }) => [entry.name, entry]),
+  );
+  const known = new Map(before.map((entry) => [entry.name, entry]));
+  for (const item of discovery[list] ?? []) {
+    const name = String(item[key]);
+    if (banOn(name, bans)) continue;
+    // Resources are often data that comes and goes.
+    const usual = list === "resources" ? "informational" : "required";
+    entries.set(name, { name, class: usual, ...known.get(name), definition: pick(item, fields) });
+  }
+  return [...entries.values()].sort((a, b) => compareText(a.name, b.name));
+}

@@ -1,0 +1,89 @@
+import { createRequire } from "node:module";
+import type { Ajv, ErrorObject, Options, ValidateFunction } from "ajv";
+import { type Dialect, dialectOf } from "./dialect.js";
+import { withinSteps, withinTime } from "./effort.js";
+import { byContent, remember } from "./memo.js";
+import { regexOf } from "./regex.js";
+import { isObject, type Schema } from "./tool.js";
+
+// ajv is slow to load, and most commands never need it.
+const require = createRequire(import.meta.url);
+
+const AJV = { "draft-07": "ajv", "2019-09": "ajv/dist/2019", "2020-12": "ajv/dist/2020" };
+
+const OPTIONS: Options = {
+  strict: false,
+  logger: false,
+  ownProperties: true,
+  validateSchema: false,
+  inlineRefs: false,
+  code: {
+    optimize: false,
+    regExp: Object.assign((pattern: string) => regexOf(pattern) ?? new RegExp(pattern), { code: "regexOf" }),
+  },
+};
+
+const engines = new Map<Dialect, Ajv>();
+
+function engineOf(dialect: Dialect): Ajv {
+  return remember(engines, dialect, () =>
+    require("ajv-formats")(new (require(AJV[dialect]))(OPTIONS), { keywords: false }),
+  );
+}
+
+/** `$schema` has chosen the engine already, and `$async` would turn every verdict into a promise. */
+function bodyOf(schema: unknown): Schema {
+  if (!isObject(schema)) return schema as Schema;
+  const { $schema: _, $async: __, ...body } = schema;
+  return body;
+}
+
+function describe([error]: ErrorObject[]): string {
+  return `${error!.instancePath || "the value"} ${error!.message}`;
+}
+
+/** Why a schema breaks the rules of its dialect. */
+export const invalidityOf = byContent((schema: unknown): string | undefined => {
+  const dialect = dialectOf(schema);
+  if (!dialect) return "its $schema is none of draft-07, 2019-09 and 2020-12";
+  const engine = engineOf(dialect);
+  return engine.validateSchema(bodyOf(schema)) ? undefined : describe(engine.errors!);
+});
+
+/** Whether a value fits, and if not, why. `fits` is undefined where that can't be told. */
+export interface Fit {
+  fits: boolean | undefined;
+  why?: string;
+}
+
+const MAY_RUN_AWAY = /"(pattern|patternProperties|uniqueItems|\$\w*[rR]ef)":|"format":"(?!date|time|uuid)/;
+const TOO_COSTLY: Fit = { fits: undefined, why: "the schema is too costly to check" };
+
+const checkerOf = byContent((schema: unknown, text): ((value: unknown) => Fit) => {
+  const dialect = dialectOf(schema);
+  let validate: ValidateFunction;
+  try {
+    if (!dialect) throw new Error(invalidityOf(schema));
+    validate = engineOf(dialect).compile(bodyOf(schema));
+  } catch (error) {
+    return () => ({ fits: undefined, why: `the schema is unusable: ${(error as Error).message}` });
+  } finally {
+    // One tool's `$id` must mean nothing to the next.
+    if (dialect) engineOf(dialect).removeSchema();
+  }
+  const check = (value: unknown): Fit | undefined =>
+    withinSteps(() => (validate(value) ? { fits: true } : { fits: false, why: describe(validate.errors!.slice(-1)) }));
+  return MAY_RUN_AWAY.test(text)
+    ? (value) => withinTime(() => check(value)) ?? TOO_COSTLY
+    : (value) => check(value) ?? TOO_COSTLY;
+});
+
+/** Checks a value with ajv. No `$ref` is ever fetched. */
+export function fitOf(schema: unknown, value: unknown): Fit {
+  return checkerOf(schema)(value);
+}
+
+/** Why a value doesn't fit a schema, or can't be shown to. Undefined if it fits. */
+export function violationOf(schema: unknown, value: unknown): string | undefined {
+  return fitOf(schema, value).why;
+}

@@ -1,0 +1,29 @@
+import { isManifest, listingIn } from "../catalog/listing.js";
+import type { Tool } from "../catalog/tool.js";
+import { printable } from "../input/printable.js";
+import { readSource, type Source } from "../input/read.js";
+
+/** Undefined for anything but valid JSON. The parsers that know lines are slow to load, so they wait until needed. */
+export function plainJson({ text }: Source): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The tools in a catalog file. */
+export async function loadTools(path: string): Promise<Tool[]> {
+  const source = readSource(path);
+  const json = plainJson(source);
+  let listing = isManifest(json) ? undefined : listingIn(json);
+  if (!listing || "path" in listing) {
+    const { parseData } = await import("../catalog/json-file.js");
+    const { catalogOf } = await import("../catalog/catalog-file.js");
+    listing = catalogOf(parseData(source));
+  }
+  if (listing.partial) {
+    console.error(printable(`${source.file}: this is one page, with a nextCursor. \`snapshot\` reads every page.`));
+  }
+  return listing.tools;
+}
