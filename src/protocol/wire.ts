@@ -11,6 +11,10 @@ export interface Clock {
 
 export type JsonObject = Record<string, unknown>;
 
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
 export interface RpcError {
   code: number;
   message: string;

@@ -1,0 +1,125 @@
+import { ERROR } from "./errors.js";
+import { type Outcome, outcomeOfResponse, outcomeOfStatus } from "./outcome.js";
+import { type Headers, isObject, type JsonObject, type Message, type RpcError } from "./wire.js";
+
+/** What went wrong on the wire, more finely than the outcome says. A closed set, so that it is safe in a label. */
+export const FLAWS = [
+  "unreachable",
+  "redirected",
+  "host_refused",
+  "blocked",
+  "not_mcp",
+  "malformed",
+  "oversized",
+  "stream_truncated",
+  "id_mismatch",
+  "notification_mishandled",
+  "session_lost",
+  "headers_rejected",
+  "version_unsupported",
+  "stdout_polluted",
+  "process_exited",
+] as const;
+export type Flaw = (typeof FLAWS)[number];
+
+/** How one request ended. */
+export interface Response {
+  outcome: Outcome;
+  result: JsonObject | undefined;
+  error: RpcError | undefined;
+  /** The HTTP status, or 0 where there was none. */
+  status: number;
+  headers: Headers;
+  /** The size of the response, or 0 for one that was never turned into bytes. */
+  bytes: number;
+  /** Why it failed, in our own words. */
+  detail: string | undefined;
+  flaw: Flaw | undefined;
+  /** The server's own words, which may hold anything. */
+  said: string | undefined;
+}
+
+export type Done = (response: Response) => void;
+
+export interface Head {
+  status: number;
+  headers: Headers;
+}
+
+export const NO_HEAD: Head = { status: 0, headers: {} };
+
+export function bare(outcome: Outcome, { status, headers }: Head = NO_HEAD): Response {
+  return {
+    outcome,
+    result: undefined,
+    error: undefined,
+    status,
+    headers,
+    bytes: 0,
+    detail: undefined,
+    flaw: undefined,
+    said: undefined,
+  };
+}
+
+export function failure(outcome: Outcome, detail: string, flaw?: Flaw, said?: string): Response {
+  return { ...bare(outcome), detail, flaw, said };
+}
+
+/** Judges a message that is no request or notification, as the answer to `request`. */
+export function responseTo(request: Message, message: Message, head: Head, bytes: number): Response {
+  const { error, result, id } = message;
+  const isWellFormed = error ? result === undefined && typeof error.code === "number" : isObject(result);
+  if (message.jsonrpc !== "2.0" || !isWellFormed) {
+    return withHead(failure("bad_framing", "the answer is not a JSON-RPC response", "malformed"), head);
+  }
+  // An error has no id when the server could not read the request.
+  if (id !== request.id && !(error && (id ?? null) === null)) {
+    const how = String(id) === String(request.id) ? `came back as a ${typeof id}` : "is not the one in the answer";
+    return withHead(failure("protocol_error", `the request's id ${how}`, "id_mismatch"), head);
+  }
+  const response = bare(outcomeOfResponse(request.method!, message), head);
+  response.result = result;
+  response.bytes = bytes;
+  if (error) return withError(response, error);
+  if (response.outcome !== "ok") response.detail = "the tool reported an error";
+  return response;
+}
+
+/** Judges an HTTP status other than 2xx, with the JSON-RPC error that came with it, if any. */
+export function refusalOf(request: Message, head: Head, hadSession: boolean, error?: RpcError): Response {
+  const response = bare(outcomeOfStatus(head.status, head.headers), head);
+  if (typeof error?.code === "number") {
+    withError(response, error);
+    if (response.outcome === "protocol_error") response.outcome = outcomeOfResponse(request.method ?? "", { error });
+  }
+  const [flaw, meaning] = explainStatus(response, hadSession) ?? [];
+  response.flaw ??= flaw;
+  response.detail = [`HTTP ${head.status}`, response.detail, meaning].filter(Boolean).join(", ");
+  return response;
+}
+
+export function withHead(response: Response, { status, headers }: Head): Response {
+  return { ...response, status, headers };
+}
+
+function withError(response: Response, error: RpcError): Response {
+  response.error = error;
+  response.detail = `JSON-RPC error ${error.code}`;
+  response.said = typeof error.message === "string" ? error.message : undefined;
+  if (error.code === ERROR.headerMismatch) response.flaw = "headers_rejected";
+  if (error.code === ERROR.unsupportedVersion) response.flaw = "version_unsupported";
+  return response;
+}
+
+function explainStatus(response: Response, hadSession: boolean): [Flaw | undefined, string] | undefined {
+  const { status, headers, outcome, said = "" } = response;
+  if (status >= 300 && status < 400) return ["redirected", "a redirect, which is never followed"];
+  if (status === 421 || (status === 403 && /\bhost\b/i.test(said))) return ["host_refused", "the Host was refused"];
+  if (outcome === "forbidden" && !headers["www-authenticate"]) return ["blocked", "with no authorization challenge"];
+  if (outcome === "auth_invalid_token") return [undefined, "the token is missing or was refused"];
+  if (outcome === "auth_insufficient_scope") return [undefined, "the token lacks a scope"];
+  if (response.flaw === "headers_rejected") return [undefined, "the Mcp-* headers did not arrive as they were sent"];
+  const isAboutSession = status === 404 ? response.error?.code !== ERROR.methodNotFound : /session/i.test(said);
+  return hadSession && isAboutSession ? ["session_lost", "the server does not know its session"] : undefined;
+}
