@@ -10,4 +10,8 @@ export const LIMITS = {
   messageBytes: 16 * 2 ** 20,
   series: 100_000,
   scenarioMs: 7 * 86_400_000,
+  expressionLength: 200_000,
+  expressionOperators: 1000,
+  subquerySteps: 5_000_000,
+  subquerySamples: 50_000_000,
 } as const;

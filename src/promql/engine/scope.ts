@@ -1,0 +1,36 @@
+import type { Expr } from "../ast.js";
+import type { Column, Grid } from "../column.js";
+import type { PromqlError } from "../error.js";
+import type { PrometheusMajor } from "../series.js";
+import type { Store } from "../store.js";
+
+/** An error of every query whose steps include both `since` and the step under which it is kept. */
+export interface Failure {
+  since: number;
+  error: PromqlError;
+}
+
+/** What an expression is evaluated against. A subquery has a scope of its own. */
+export interface Scope {
+  store: Store;
+  grid: Grid;
+  major: PrometheusMajor;
+  subqueryStep: number;
+  /** The query's own time, which `@ start()` and `@ end()` name. */
+  now: number;
+  /** Later samples don't exist yet. */
+  until: number;
+  inSubquery: boolean;
+  failures: Map<number, Failure>;
+  vector(expr: Expr): Column[];
+  scalar(expr: Expr): Float64Array;
+}
+
+export function fail(scope: Scope, error: PromqlError, step: number, since = step): void {
+  if ((scope.failures.get(step)?.since ?? -1) < since) scope.failures.set(step, { since, error });
+}
+
+export function failEveryStep(scope: Scope, error: PromqlError): [] {
+  for (let step = 0; step < scope.grid.count; step++) fail(scope, error, step);
+  return [];
+}

@@ -1,0 +1,61 @@
+import { labelKey, labelValue } from "./labels.js";
+import { type Matcher, matchesAll } from "./matchers.js";
+import type { Labels, Series } from "./series.js";
+
+/** At an equal time the first series' sample stays, as Prometheus refuses a second one. */
+function merge(first: Series, second: Series): Series {
+  const times = new Float64Array(first.times.length + second.times.length);
+  const values = new Float64Array(times.length);
+  let length = 0;
+  for (let a = 0, b = 0; a < first.times.length || b < second.times.length; length++) {
+    const [timeA, timeB] = [first.times[a] ?? Infinity, second.times[b] ?? Infinity];
+    times[length] = Math.min(timeA, timeB);
+    values[length] = timeA <= timeB ? first.values[a]! : second.values[b]!;
+    if (timeA <= timeB) a++;
+    if (timeB <= timeA) b++;
+  }
+  const staleAt = [...(first.staleAt ?? []), ...(second.staleAt ?? [])].sort((a, b) => a - b);
+  return { labels: first.labels, times: times.subarray(0, length), values: values.subarray(0, length), staleAt };
+}
+
+/** Series by metric name, held by reference. A store with a parent adds to it without changing it. */
+export class Store {
+  readonly #byName = new Map<string, Map<string, Series>>();
+  readonly #parent: Store | undefined;
+
+  constructor(series: Iterable<Series> = [], parent?: Store) {
+    this.#parent = parent;
+    for (const each of series) this.add(each);
+  }
+
+  /** A series with the labels of one that is already here is merged with it. */
+  add(series: Series): void {
+    const name = labelValue(series.labels, "__name__");
+    const existing = this.get(series.labels);
+    const family = this.#byName.get(name) ?? new Map<string, Series>();
+    this.#byName.set(name, family.set(labelKey(series.labels), existing ? merge(existing, series) : series));
+  }
+
+  get(labels: Labels): Series | undefined {
+    return this.#byName.get(labelValue(labels, "__name__"))?.get(labelKey(labels)) ?? this.#parent?.get(labels);
+  }
+
+  all(): Series[] {
+    return this.select([]);
+  }
+
+  select(matchers: readonly Matcher[]): Series[] {
+    const inherited = this.#parent?.select(matchers) ?? [];
+    const onName = matchers.find((matcher) => matcher.name === "__name__");
+    const names = onName?.op === "=" ? [onName.value] : this.#byName.keys();
+    const own: Series[] = [];
+    for (const name of names) {
+      if (onName && !onName.test(name)) continue;
+      for (const series of this.#byName.get(name)?.values() ?? []) {
+        if (matchesAll(matchers, series.labels)) own.push(series);
+      }
+    }
+    if (own.length === 0) return inherited;
+    return [...inherited.filter((series) => this.get(series.labels) === series), ...own];
+  }
+}
