@@ -1,5 +1,6 @@
 import type { Place } from "../input/problem.js";
-import type { Labels } from "../promql/series.js";
+import type { Metrics } from "../measure/metrics.js";
+import type { Labels, PrometheusMajor } from "../promql/series.js";
 import type { Owner } from "./plan.js";
 
 export interface UrgencyPolicy {
@@ -7,6 +8,8 @@ export interface UrgencyPolicy {
   labels: Readonly<Record<string, string[]>>;
   within: number;
   receiver: Record<Owner, string>;
+  /** False if the receivers are our default names, which the user's routes need not have. */
+  receiverNamed: boolean;
 }
 
 /** firedrill.yaml and the command's options, with every default filled in. Durations are milliseconds. */
@@ -16,7 +19,13 @@ export interface Config {
   placeOf(path: readonly PropertyKey[]): Place;
   /** Paths, folders and globs, resolved against the file's folder. */
   rules: string[];
+  /** The user named no rules, so these are ours. */
+  usesReferenceRules: boolean;
   alertmanager?: string;
+  baseline?: string;
+  dashboard?: string;
+  major: PrometheusMajor;
+  metrics: Metrics;
   intervals: { scrape: number; evaluation: number; probe: number };
   externalLabels: Labels;
   /** The path of a fake's definition, a catalog or a manifest, or the name of a shipped fake. */

@@ -1,0 +1,88 @@
+// firedrill.yaml as it is written. The descriptions are what an editor shows.
+import { z } from "zod";
+import { formatDuration, HOUR, MINUTE, SECOND } from "../input/duration.js";
+import { duration, quotable } from "../input/validate.js";
+import { STEADY_WINDOW } from "../measure/steady.js";
+import { byLabel, declarationSchema, labelText, oneOrMore } from "./config-declaration.js";
+
+const path = z.string().min(1);
+const positive = duration.refine((ms) => ms > 0, "must be longer than 0");
+
+export const INTERVAL_RANGE = `must be from 1s to ${formatDuration(STEADY_WINDOW)}`;
+export const isInterval = (ms: number): boolean => ms >= SECOND && ms <= STEADY_WINDOW;
+const interval = duration.refine(isInterval, INTERVAL_RANGE).optional();
+
+const PER = { s: SECOND, sec: SECOND, second: SECOND, m: MINUTE, min: MINUTE, minute: MINUTE, h: HOUR, hour: HOUR };
+const RATE = new RegExp(`^(\\d+(?:\\.\\d+)?) ?/ ?(${Object.keys(PER).join("|")})$`);
+const NOT_A_RATE = "expected calls with their unit, such as 2/s or 30/m";
+
+export const rateSchema = z
+  .string(NOT_A_RATE)
+  .regex(RATE, NOT_A_RATE)
+  .transform((text) => {
+    const [, calls, unit] = RATE.exec(text)!;
+    return (Number(calls) * SECOND) / PER[unit as keyof typeof PER];
+  })
+  .refine((rate) => rate > 0 && rate <= 1e6, "must be above 0, and at most 1000000/s");
+
+const urgency = z
+  .strictObject({
+    labels: byLabel(oneOrMore(labelText))
+      .refine((labels) => Object.keys(labels).length > 0, "needs a label, such as severity")
+      .optional()
+      .describe("An alert has this urgency when, for each label here, it has one of the values."),
+    within: positive.optional().describe("From a fault's start to the notification."),
+    receiver: z
+      .union([
+        z.string().transform((name) => ({ service: name, workflow: name })),
+        z.strictObject({ service: z.string(), workflow: z.string() }),
+      ])
+      .optional()
+      .describe("The Alertmanager receiver of both owners, or of each."),
+  })
+  .optional();
+
+const prometheus = z.strictObject({
+  file: path.optional(),
+  job: z.string().optional().describe("The job_name that scrapes the server, if it is not the target's job."),
+  version: quotable(z.literal([2, 3]))
+    .optional()
+    .describe("The major version. 3 by default."),
+});
+
+export const configSchema = z.strictObject({
+  format: quotable(z.literal(1, "this version reads only format 1. Upgrade mcp-firedrill")).optional(),
+  rules: oneOrMore(path).optional().describe("Rule files, folders or globs. Without it, the reference rules."),
+  alertmanager: path.optional().describe("The Alertmanager config. Without it, your rules' chain ends at the firing."),
+  prometheus: z
+    .union([path.transform((file): z.output<typeof prometheus> => ({ file })), prometheus])
+    .optional()
+    .describe("prometheus.yml, read for intervals, labels and metric relabelling."),
+  intervals: z
+    .strictObject({ scrape: interval, evaluation: interval, probe: interval })
+    .optional()
+    .describe("Each defaults to prometheus.yml's, else 1m."),
+  server: path.optional().describe("A manifest, a catalog, a fake's definition, or a shipped fake's name."),
+  target: byLabel(labelText).optional().describe("The labels that Prometheus gives every series, and `up`."),
+  traffic: z
+    .strictObject({ rate: rateSchema.optional(), latency: positive.optional() })
+    .optional()
+    .describe("The healthy load: 2/s and 80ms by default."),
+  page: urgency.describe("By default, severity page or critical, within 15m."),
+  ticket: urgency.describe("By default, severity ticket or warning, within 1h."),
+  alerts: z.record(z.string(), z.string()).optional().describe("For a scenario, the alert that must catch it."),
+  profiles: z
+    .union([z.enum(["reference", "otel"]).transform((one) => [one]), z.array(z.enum(["reference", "otel"]))])
+    .optional()
+    .describe("Shipped metric families. `reference` if neither this nor `metrics` is given."),
+  sample: oneOrMore(path).optional().describe("A real scrape: the truth about names, labels and buckets."),
+  metrics: z.record(z.string(), declarationSchema).optional().describe("Your own metrics, and what each one measures."),
+  unrelated: z
+    .array(z.string())
+    .optional()
+    .describe("Sampled metrics that no fault moves, such as process_*. Their rules are out of scope."),
+  baseline: path.optional().describe("The file of known gaps."),
+  dashboard: path.optional().describe("A Grafana dashboard, for scenarios that expect a panel."),
+});
+
+export type ConfigFile = z.output<typeof configSchema>;
