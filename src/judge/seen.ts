@@ -1,0 +1,51 @@
+import { VERDICTS } from "../catalog/verdict.js";
+import type { Audit, Check, Recording, Statuses } from "../monitor/observation.js";
+import { OUTCOMES } from "../protocol/outcome.js";
+import type { Plan } from "../scenario/plan.js";
+import type { Seen } from "./trial.js";
+
+export function seenIn(recording: Recording, plan: Plan): Seen {
+  const checks = recording.events.filter((event) => event.type === "check");
+  const last = lastOfEach(checksThatCount(checks, plan), (check) => check.vantage);
+  const audits = lastOfEach(
+    recording.events.filter((event) => event.type === "audit"),
+    (audit) => audit.agent,
+  );
+  const [worst] = audits.sort((a: Audit, b: Audit) => VERDICTS.indexOf(b.verdict) - VERDICTS.indexOf(a.verdict));
+  const { kinds, kind, end } = recording.exchanges;
+  const outcomes = new Set(checks.map((check) => check.outcome));
+  for (let i = 0; i < kind.length; i++) if (end[i] !== Infinity) outcomes.add(kinds[kind[i]!]!.outcome);
+  return {
+    statuses: {
+      live: across(last, "live"),
+      ready: across(last, "ready"),
+      contract_ok: across(last, "contract_ok"),
+      synthetic_ok: across(last, "synthetic_ok"),
+    },
+    detail: last.find((check) => check.detail)?.detail,
+    outcomes: OUTCOMES.filter((outcome) => outcomes.has(outcome)),
+    verdict: worst?.verdict,
+    verdictReason: worst?.reason,
+    touched: recording.touched,
+  };
+}
+
+/** Those made during the fault. One that outlasted it may have seen the recovery, so it is the last resort. */
+function checksThatCount(checks: (Check & { at: number })[], plan: Plan): Check[] {
+  const faults = plan.disturbances.filter(({ kind }) => kind === "fault");
+  if (faults.length === 0) return checks;
+  const during = (from: number, to: number): boolean =>
+    faults.some(({ at, until = Infinity }) => from >= at && to < until);
+  const within = checks.filter(({ startedAt, at }) => during(startedAt, at));
+  return within.length > 0 ? within : checks.filter(({ startedAt }) => during(startedAt, startedAt));
+}
+
+function lastOfEach<T>(items: T[], keyOf: (item: T) => string): T[] {
+  return [...new Map(items.map((item) => [keyOf(item), item])).values()];
+}
+
+/** A status is false if it is false from any vantage point. */
+function across(checks: Check[], status: keyof Statuses): boolean | null {
+  const values = checks.map((check) => check[status]).filter((value) => value !== null);
+  return values.length === 0 ? null : values.every(Boolean);
+}
