@@ -29,7 +29,7 @@ export function withinSteps<T>(work: () => T): T | undefined {
 let sandbox: { script: Script; context: { work?: () => unknown } } | undefined;
 
 /** The result of `work`, or undefined if it takes too long. Only V8 can stop a regular expression that backtracks. */
-export function withinTime<T>(work: () => T): T | undefined {
+function withinTime<T>(work: () => T): T | undefined {
   sandbox ??= { script: new Script("work()"), context: createContext({}) };
   sandbox.context.work = work;
   const before = stepsLeft;
@@ -40,4 +40,11 @@ export function withinTime<T>(work: () => T): T | undefined {
     stepsLeft = before;
     return undefined;
   }
+}
+
+const MAY_RUN_AWAY = /"(pattern|patternProperties|uniqueItems|\$\w*[rR]ef)":|"format":"(?!date|time|uuid)/;
+
+/** Bounds work on schemas, given as JSON text. The clock costs a thread, so only schemas that may need it get one. */
+export function limitsFor(schemas: string): <T>(work: () => T) => T | undefined {
+  return MAY_RUN_AWAY.test(schemas) ? (work) => withinTime(() => withinSteps(work)) : withinSteps;
 }

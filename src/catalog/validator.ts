@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import type { Ajv, ErrorObject, Options, ValidateFunction } from "ajv";
 import { type Dialect, dialectOf } from "./dialect.js";
-import { withinSteps, withinTime } from "./effort.js";
+import { limitsFor } from "./effort.js";
 import { byContent, remember } from "./memo.js";
 import { regexOf } from "./regex.js";
 import { isObject, type Schema } from "./tool.js";
@@ -56,7 +56,6 @@ export interface Fit {
   why?: string;
 }
 
-const MAY_RUN_AWAY = /"(pattern|patternProperties|uniqueItems|\$\w*[rR]ef)":|"format":"(?!date|time|uuid)/;
 const TOO_COSTLY: Fit = { fits: undefined, why: "the schema is too costly to check" };
 
 const checkerOf = byContent((schema: unknown, text): ((value: unknown) => Fit) => {
@@ -71,11 +70,12 @@ const checkerOf = byContent((schema: unknown, text): ((value: unknown) => Fit) =
     // One tool's `$id` must mean nothing to the next.
     if (dialect) engineOf(dialect).removeSchema();
   }
-  const check = (value: unknown): Fit | undefined =>
-    withinSteps(() => (validate(value) ? { fits: true } : { fits: false, why: describe(validate.errors!.slice(-1)) }));
-  return MAY_RUN_AWAY.test(text)
-    ? (value) => withinTime(() => check(value)) ?? TOO_COSTLY
-    : (value) => check(value) ?? TOO_COSTLY;
+  const limited = limitsFor(text);
+  return (value) => {
+    const fits = limited(() => validate(value));
+    if (fits === undefined) return TOO_COSTLY;
+    return fits ? { fits } : { fits, why: describe(validate.errors!.slice(-1)) };
+  };
 });
 
 /** Checks a value with ajv. No `$ref` is ever fetched. */

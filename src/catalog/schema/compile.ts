@@ -1,0 +1,170 @@
+import { type Dialect, dialectOf } from "../dialect.js";
+import { canonical, digestOfText } from "../digest.js";
+import { spend } from "../effort.js";
+import { isObject, type JsonObject, type Schema } from "../tool.js";
+import { isAsserted } from "./formats.js";
+import * as f from "./formula.js";
+import { all, any, type Formula, implies, not, type Type } from "./formula.js";
+import { type Resolve, resolverOf } from "./references.js";
+
+/** Keyword, family, whether it is a minimum, and whether it is exclusive. */
+export const BOUNDS = [
+  ["minimum", "number", true, false],
+  ["maximum", "number", false, false],
+  ["exclusiveMinimum", "number", true, true],
+  ["exclusiveMaximum", "number", false, true],
+  ["minLength", "string", true, false],
+  ["maxLength", "string", false, false],
+  ["minItems", "array", true, false],
+  ["maxItems", "array", false, false],
+  ["minProperties", "object", true, false],
+  ["maxProperties", "object", false, false],
+] as const;
+
+export function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+export function mapOf(value: unknown): JsonObject {
+  return isObject(value) ? value : {};
+}
+
+/** One schema document, read as ajv reads it. A malformed keyword is passed over: validity is checked elsewhere. */
+export class Document {
+  readonly dialect: Dialect;
+  readonly resolve: Resolve;
+  readonly #formulas = new Map<Schema, Formula>();
+
+  constructor(readonly root: unknown) {
+    this.dialect = dialectOf(root) ?? "2020-12";
+    this.resolve = resolverOf(root);
+  }
+
+  readonly formulaOf = (schema: unknown): Formula => {
+    if (!isObject(schema)) return schema === false ? f.FALSE : f.TRUE;
+    const known = this.#formulas.get(schema);
+    if (known) return known;
+    spend();
+    let formula: Formula;
+    const itself = f.later(() => formula);
+    this.#formulas.set(schema, itself);
+    formula = all([...scalars(schema), ...this.#objects(schema), ...this.#arrays(schema), ...this.#inPlace(schema)]);
+    // OpenAPI's way to let a reference or a union be null. Beside a `type`, it only adds to the types.
+    if (schema.nullable === true && schema.type === undefined) formula = any([formula, f.ofType("null")]);
+    this.#formulas.set(schema, formula);
+    return formula;
+  };
+
+  /** The schemas of an array's first items, and of the rest. */
+  itemsOf(schema: Schema): { first: unknown[]; rest: unknown } {
+    if (Array.isArray(schema.items)) return { first: schema.items, rest: schema.additionalItems };
+    return { first: this.dialect === "2020-12" ? listOf(schema.prefixItems) : [], rest: schema.items };
+  }
+
+  /** What must hold of an object once it has a key. */
+  dependenciesOf(schema: Schema): [key: string, schema: unknown][] {
+    const newer = this.dialect === "draft-07" ? [] : [schema.dependentRequired, schema.dependentSchemas];
+    return [schema.dependencies, ...newer]
+      .flatMap((map) => Object.entries(mapOf(map)))
+      .map(([key, needs]) => [key, Array.isArray(needs) ? { required: needs } : needs]);
+  }
+
+  #objects(schema: Schema): Formula[] {
+    return [
+      ...listOf(schema.required).map((key) => f.required(String(key))),
+      ...Object.entries(mapOf(schema.properties)).map(([key, of]) => f.property(key, this.formulaOf(of))),
+      ...Object.entries(mapOf(schema.patternProperties)).map(([pattern, of]) =>
+        f.properties(f.matching("pattern", pattern), this.formulaOf(of)),
+      ),
+      "additionalProperties" in schema
+        ? f.properties(not(namesOf(schema)), this.formulaOf(schema.additionalProperties))
+        : f.TRUE,
+      f.properties(not(this.formulaOf(schema.propertyNames)), f.FALSE),
+      this.#unevaluatedProperties(schema),
+    ];
+  }
+
+  #unevaluatedProperties(schema: Schema): Formula {
+    const rest = this.dialect === "draft-07" ? f.TRUE : this.formulaOf(schema.unevaluatedProperties);
+    if (rest === f.TRUE) return f.TRUE;
+    const parts = new Set([schema]);
+    for (const part of parts) {
+      const isConditional = ["anyOf", "oneOf", "if"].some((key) => key in part) || this.dependenciesOf(part).length > 0;
+      if (isConditional || (part.$ref && this.resolve(part) === undefined)) return this.#opaque(schema);
+      if ("additionalProperties" in part || (part !== schema && "unevaluatedProperties" in part)) return f.TRUE;
+      for (const inner of [...listOf(part.allOf), this.resolve(part)].filter(isObject)) parts.add(inner);
+    }
+    return f.properties(not(any([...parts].map(namesOf))), rest);
+  }
+
+  #arrays(schema: Schema): Formula[] {
+    const { first, rest } = this.itemsOf(schema);
+    const isCounted = "minContains" in schema || "maxContains" in schema;
+    const isOpaque = this.dialect !== "draft-07" && (isCounted || "unevaluatedItems" in schema);
+    const mustContain = "contains" in schema && !(isOpaque && schema.minContains === 0);
+    return [
+      ...first.map((of, index) => f.item(index, this.formulaOf(of))),
+      f.items(first.length, this.formulaOf(rest)),
+      schema.uniqueItems === true ? f.UNIQUE : f.TRUE,
+      mustContain ? implies(f.ofType("array"), not(f.items(0, not(this.formulaOf(schema.contains))))) : f.TRUE,
+      isOpaque ? this.#opaque(schema) : f.TRUE,
+    ];
+  }
+
+  #inPlace(schema: Schema): Formula[] {
+    const parts = listOf(schema.allOf).map(this.formulaOf);
+    if ("$ref" in schema) {
+      const target = this.resolve(schema);
+      parts.push(target === undefined ? f.opaque(canonical([schema.$ref, schema.$id])) : this.formulaOf(target));
+    }
+    if ("$dynamicRef" in schema || "$recursiveRef" in schema) parts.push(this.#opaque(schema));
+    if (Array.isArray(schema.anyOf)) parts.push(any(schema.anyOf.map(this.formulaOf)));
+    if (Array.isArray(schema.oneOf)) {
+      const branches = schema.oneOf.map(this.formulaOf);
+      parts.push(any(branches), not(twoOf(branches)));
+    }
+    if ("not" in schema) parts.push(not(this.formulaOf(schema.not)));
+    if ("if" in schema) {
+      const condition = this.formulaOf(schema.if);
+      parts.push(implies(condition, this.formulaOf(schema.then)), implies(not(condition), this.formulaOf(schema.else)));
+    }
+    return [...parts, ...this.dependenciesOf(schema).map(([key, of]) => implies(f.has(key), this.formulaOf(of)))];
+  }
+
+  /** A schema with references means the same only within the same document. */
+  #opaque(schema: Schema): Formula {
+    const text = canonical(schema);
+    return f.opaque(digestOfText(this.dialect + text + (/"\$\w*[rR]ef"/.test(text) ? canonical(this.root) : "")));
+  }
+}
+
+function scalars(schema: Schema): Formula[] {
+  const parts = BOUNDS.filter(([keyword]) => typeof schema[keyword] === "number").map(
+    ([keyword, on, isMin, isExclusive]) => f.bound(on, isMin, schema[keyword] as number, isExclusive),
+  );
+  if (schema.type !== undefined) {
+    const names = [schema.type, schema.nullable === true ? "null" : []].flat();
+    parts.unshift(
+      f.ofType(...(names.flatMap((name) => (name === "number" ? ["integer", "fraction"] : name)) as Type[])),
+    );
+  }
+  if (Array.isArray(schema.enum)) parts.push(f.among(schema.enum));
+  if ("const" in schema) parts.push(f.among([schema.const]));
+  if (typeof schema.multipleOf === "number" && schema.multipleOf > 0) parts.push(f.multipleOf(schema.multipleOf));
+  if (typeof schema.pattern === "string") parts.push(f.matching("pattern", schema.pattern));
+  if (isAsserted(schema.format)) parts.push(f.matching("format", schema.format));
+  return parts;
+}
+
+/** The property names that a schema describes, by name or by pattern. */
+export function namesOf(schema: Schema): Formula {
+  const patterns = Object.keys(mapOf(schema.patternProperties)).map((pattern) => f.matching("pattern", pattern));
+  return any([f.among(Object.keys(mapOf(schema.properties))), ...patterns]);
+}
+
+/** At least two of the branches hold. Halving keeps this far smaller than a list of all pairs. */
+function twoOf(branches: Formula[]): Formula {
+  if (branches.length < 2) return f.FALSE;
+  const [left, right] = [branches.slice(0, branches.length >> 1), branches.slice(branches.length >> 1)];
+  return any([all([any(left), any(right)]), twoOf(left), twoOf(right)]);
+}

@@ -1,0 +1,48 @@
+import { createRequire } from "node:module";
+
+type Test = RegExp | ((text: string) => boolean);
+
+function padded(head: string, tail = ""): (length: number) => string {
+  return (length) => head + "a".repeat(Math.max(1, length - head.length - tail.length)) + tail;
+}
+
+/** For each string format that ajv asserts, one ordinary value, of about the given length where that can vary. */
+const SAMPLES = new Map<string, (length: number) => string>([
+  ["date", () => "2027-01-01"],
+  ["time", () => "10:00:00Z"],
+  ["iso-time", () => "10:00:00Z"],
+  ["date-time", () => "2027-01-01T10:00:00Z"],
+  ["iso-date-time", () => "2027-01-01T10:00:00Z"],
+  ["duration", () => "P1D"],
+  ["uuid", () => "123e4567-e89b-42d3-a456-426614174000"],
+  ["ipv4", () => "192.0.2.1"],
+  ["ipv6", () => "2001:db8::1"],
+  ["byte", () => "ZXhhbXBsZQ=="],
+  ["email", padded("", "@example.com")],
+  ["hostname", padded("", ".example.com")],
+  ["uri", padded("https://example.com/")],
+  ["url", padded("https://example.com/")],
+  ["uri-reference", padded("/")],
+  ["uri-template", padded("/")],
+  ["regex", padded("")],
+  ["json-pointer", padded("/")],
+  ["json-pointer-uri-fragment", padded("#/")],
+  ["relative-json-pointer", padded("0/")],
+]);
+
+export function isAsserted(format: unknown): format is string {
+  return SAMPLES.has(format as string);
+}
+
+export function sampleOf(format: string, length: number): string {
+  return SAMPLES.get(format)!(length);
+}
+
+let tests: Record<string, Test | { validate: Test }> | undefined;
+
+export function hasFormat(format: string, text: string): boolean {
+  tests ??= createRequire(import.meta.url)("ajv-formats/dist/formats.js").fullFormats;
+  const definition = tests![format]!;
+  const test = "validate" in definition ? definition.validate : definition;
+  return test instanceof RegExp ? test.test(text) : test(text);
+}
