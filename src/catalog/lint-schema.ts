@@ -12,6 +12,8 @@ export interface SchemaFault {
   message: string;
   /** False where the schema may be sound, and only JavaScript or this program can't read it. */
   isFatal: boolean;
+  /** It is a reference to another document. */
+  isRemote?: boolean;
 }
 
 /** Why a schema can't be used to validate anything. */
@@ -44,7 +46,7 @@ export const faultsOf = byContent((root: Schema): SchemaFault[] => {
       if (isLost || loops(schema, new Set())) {
         const cause = isLost ? "is not within the schema" : "only leads back to itself";
         const message = `has a $ref ${at} that ${cause}: ${schema.$ref}`;
-        faults.push({ kind: "dangling_ref", message, isFatal: true });
+        faults.push({ kind: "dangling_ref", message, isFatal: true, isRemote: isLost && !schema.$ref.startsWith("#") });
       }
     }
     const patterns = [schema.pattern, ...Object.keys(mapOf(schema.patternProperties))];

@@ -1,11 +1,11 @@
 const MOST_ENTRIES = 20_000;
 
 /** Computes a value once for each key. A full cache starts afresh, so that a monitor can run for months. */
-export function remember<K, V>(cache: Map<K, V>, key: K, compute: () => V): V {
+export function remember<K, V>(cache: Map<K, V>, key: K, compute: () => V, most = MOST_ENTRIES): V {
   const known = cache.get(key);
   if (known !== undefined || cache.has(key)) return known as V;
   const value = compute();
-  if (cache.size >= MOST_ENTRIES) cache.clear();
+  if (cache.size >= most) cache.clear();
   cache.set(key, value);
   return value;
 }

@@ -29,6 +29,15 @@ program
   .action(lazy(() => import("./digest.js")));
 
 program
+  .command("diff")
+  .description("explain how a catalog changed, and whether agents will break")
+  .argument("<old>", "a tools/list response or result, an array of tools, or a manifest")
+  .argument("<new>", "the same")
+  .option("--json", "print one JSON document")
+  .addHelpText("after", "\nExit codes: 0 nothing is breaking, 1 something is, 2 bad input.")
+  .action(lazy(() => import("./diff.js")));
+
+program
   .command("audit")
   .description("say whether a client's tools have converged on the server's")
   .argument("<file>", "convergence evidence; - for stdin")

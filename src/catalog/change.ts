@@ -1,0 +1,39 @@
+/** From worst to mildest. */
+export const SEVERITIES = ["breaking", "review", "info"] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export interface Change {
+  tool: string;
+  kind: string;
+  /** The tool's field, then the way into its arguments or result, such as `inputSchema.filter.labels[]`. */
+  path: string;
+  severity: Severity;
+  message: string;
+  /** Arguments that only the old schema accepts, or a structured result that only the new one does. */
+  witness?: unknown;
+}
+
+export type ToolChange = Omit<Change, "tool">;
+
+export function bySeverity(a: ToolChange, b: ToolChange): number {
+  return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
+}
+
+/** A value as JSON, short enough for a line of a review. */
+export function brief(value: unknown, most = 60): string {
+  const characters = [...(JSON.stringify(value) ?? "none").slice(0, 2 * most + 2)];
+  return characters.length > most ? `${characters.slice(0, most - 1).join("")}…` : characters.join("");
+}
+
+export function transition(before: unknown, after: unknown): string {
+  return `${brief(before)} → ${brief(after)}`;
+}
+
+/** Two long texts, from a little before the point where they part. */
+export function rewording(before: unknown, after: unknown): string {
+  if (typeof before !== "string" || typeof after !== "string") return transition(before, after);
+  let same = 0;
+  while (same < before.length && before[same] === after[same]) same++;
+  const start = before.lastIndexOf(" ", same - 20) + 1;
+  return [before, after].map((text) => brief(same > 40 && start > 0 ? `…${text.slice(start)}` : text, 120)).join(" → ");
+}

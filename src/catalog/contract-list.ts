@@ -1,0 +1,84 @@
+import type { ToolChange } from "./change.js";
+import { differ, diffTool } from "./diff-tool.js";
+import { pick, project } from "./digest.js";
+import type { Finding, FindingKind } from "./finding.js";
+import { banOn, type Discovery, type Entry, LISTS, type ListName, type Manifest } from "./manifest.js";
+import { listOf, mapOf } from "./schema/compile.js";
+import { changesData, type JsonObject, type Tool } from "./tool.js";
+
+/** Applies the four classes to one of a server's lists. */
+export function checkList(list: ListName, discovery: Discovery, manifest: Manifest): Finding[] {
+  const { noun, key, capability } = LISTS[list];
+  const entries: Entry[] = manifest[list];
+  if (!discovery[list] && discovery.capabilities[capability]) {
+    const blocking = entries.some((entry) => entry.class === "required" || entry.class === "forbidden");
+    return blocking
+      ? [{ kind: "not_listed", blocking, message: `the ${list} were not listed, so they are unchecked` }]
+      : [];
+  }
+  const findings: Finding[] = [];
+  const report = (entry: Partial<Entry>, kind: FindingKind, blocking: boolean, what: string): void => {
+    const message = `${noun} "${entry.name}" ${what}`;
+    findings.push({ kind, blocking, message, ...pick(entry, ["name", "workflow", "owner"]) });
+  };
+  const bans = entries.filter((entry) => entry.class === "forbidden");
+  const allowed = new Map(entries.filter((entry) => entry.class !== "forbidden").map((entry) => [entry.name, entry]));
+  const offered = new Map((discovery[list] ?? []).map((item) => [String(item[key]), item]));
+  const writes = (item: JsonObject): boolean => list === "tools" && changesData(item as Tool);
+
+  for (const [name, item] of offered) {
+    const ban = banOn(name, bans);
+    const entry = allowed.get(name);
+    if (ban) report({ ...ban, name }, "forbidden_present", true, "is forbidden");
+    else if (!entry && writes(item)) {
+      report({ name }, "unapproved_tool", true, "is new and can change data: add it to the manifest to approve it");
+    } else if (!entry) report({ name }, "added", false, "is not in the manifest");
+    else if (entry.definition && writes(item) && !writes(entry.definition)) {
+      report(entry, "unapproved_tool", true, "was approved as read-only, and can now change data");
+    } else if (entry.definition) {
+      for (const change of changesOf(list, entry.definition, item, discovery.protocol)) {
+        const kind = kindOf(change, entry);
+        report(entry, kind, kind === "breaking_change", `changed at ${change.path}: ${change.message}`);
+      }
+    }
+  }
+  for (const entry of allowed.values()) {
+    if (offered.has(entry.name)) continue;
+    const degraded = entry.workflow ? `the workflow "${entry.workflow}"` : "any workflow that uses it";
+    if (entry.class === "required") report(entry, "required_missing", true, "is required, and missing");
+    else if (entry.class === "optional")
+      report(entry, "optional_missing", false, `is missing, which degrades ${degraded}`);
+    else report(entry, "removed", false, "is gone");
+  }
+  return findings;
+}
+
+function kindOf({ kind, severity }: ToolChange, entry: Entry): FindingKind {
+  if (severity === "breaking" && entry.class === "required") return "breaking_change";
+  if (severity === "breaking" && entry.class === "optional") return "optional_broken";
+  return kind === "description_changed" || kind === "title_changed" ? "description_changed" : "schema_changed";
+}
+
+function changesOf(list: ListName, approved: JsonObject, offered: JsonObject, protocol: string): ToolChange[] {
+  const [before, after] = [approved, offered].map((item) =>
+    list === "tools" ? project(item as Tool, protocol) : asTool(item, list),
+  );
+  const changes = differ(before, after) ? diffTool(before!, after!).filter(({ kind }) => kind !== "respelled") : [];
+  if (list === "tools") return changes;
+  return changes.map((change) => ({
+    ...change,
+    path: change.path.replace("inputSchema", "arguments").replace("annotations.", ""),
+  }));
+}
+
+/** A prompt's arguments break callers as a tool's do. Of a resource, only words and the media type can change. */
+function asTool(item: JsonObject, list: ListName): Tool {
+  const parameters = listOf(item.arguments).map(mapOf);
+  const inputSchema = {
+    type: "object",
+    properties: Object.fromEntries(parameters.map((it) => [String(it.name), pick(it, ["title", "description"])])),
+    required: [...new Set(parameters.filter(({ required }) => required).map(({ name }) => String(name)))],
+  };
+  const annotations = pick(item, list === "prompts" ? [] : ["name", "mimeType"]);
+  return { name: "", ...pick(item, ["title", "description"]), inputSchema, annotations };
+}

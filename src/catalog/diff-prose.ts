@@ -1,0 +1,73 @@
+// The changes between two schemas that no value can show: fields that come and go, and what is written for the model.
+import { rewording, type Severity } from "./change.js";
+import { canonical } from "./digest.js";
+import type { Solve } from "./schema/answer.js";
+import { BOUNDS } from "./schema/compile.js";
+import { isAsserted } from "./schema/formats.js";
+import { all, type Formula, has, not, ofType, TRUE } from "./schema/formula.js";
+import type { Pair } from "./schema/pair.js";
+import type { Place, Step } from "./schema/place.js";
+import { APPLICATORS } from "./schema/references.js";
+import { fieldWording, type Side, type Wording } from "./schema-words.js";
+
+export type Note = Wording & { severity: Severity };
+
+/** Keywords whose whole effect is on which values fit, or that have none. */
+const NOT_PROSE = new Set([
+  ...APPLICATORS,
+  ...BOUNDS.map(([keyword]) => keyword),
+  ...["type", "nullable", "enum", "const", "multipleOf", "pattern", "required", "dependentRequired", "uniqueItems"],
+  ...["$schema", "$id", "$ref", "$anchor", "$comment", "discriminator"],
+]);
+
+/** Walks `root`, whose sender is the old schema, and adds to `notes`. */
+export function findNotes(root: Pair, side: Side, solve: Solve, notes: Note[]): void {
+  const both = all([root.sender.formula, root.receiver.formula]);
+  const spots = new Map([[root, { steps: [] as Step[], lift: (formula: Formula) => formula }]]);
+  for (const [pair, { steps, lift }] of spots) {
+    const { sender: before, receiver: after } = pair;
+    notes.push(...rewordings(before, after, steps));
+    // Where the type itself changed, that says it all.
+    const isStillObject = (): boolean => solve(all([ofType("object"), after.formula])) !== "none";
+    const isDropped = (key: string, was: Formula, is: Formula): boolean =>
+      is !== TRUE && is !== was && solve(all([both, not(lift(not(all([has(key), was, not(is)]))))])) !== "none";
+    for (const [key, was] of before.fields) {
+      const is = after.fields.get(key);
+      if (is ? !isDropped(key, was, is) : !isStillObject()) continue;
+      const isFreeForm = steps.length > 0 && after.fields.size === 0 && after.valuesOf("properties").length === 0;
+      const severity = side === "inputSchema" && !isFreeForm ? "breaking" : "review";
+      notes.push({ ...fieldWording(side, [...steps, { key }], "removed"), severity });
+    }
+    // A schema that invited other properties may have had this one, with another meaning.
+    const wasInviting = before.valuesOf("additionalProperties").some((rest) => rest !== false);
+    for (const key of after.fields.keys()) {
+      const severity = side === "inputSchema" && wasInviting ? "review" : "info";
+      if (!before.fields.has(key)) notes.push({ ...fieldWording(side, [...steps, { key }], "added"), severity });
+    }
+    for (const step of pair.sharedSteps) {
+      const inner = { steps: [...steps, step], lift: (formula: Formula) => lift(pair.within(step, formula)) };
+      if (!spots.has(pair.at(step))) spots.set(pair.at(step), inner);
+    }
+  }
+}
+
+function rewordings(before: Place, after: Place, steps: Step[]): Note[] {
+  const keywords = new Set([...before.parts, ...after.parts].flatMap(({ schema }) => Object.keys(schema)));
+  return [...keywords]
+    .filter((keyword) => !NOT_PROSE.has(keyword))
+    .flatMap((keyword): Note[] => {
+      const [was, is] = [proseOf(before, keyword), proseOf(after, keyword)];
+      const only = (these: typeof was, those: typeof was): unknown[] =>
+        [...these].filter(([form]) => !those.has(form)).map(([, value]) => value);
+      const [gone, come] = [only(was, is), only(is, was)];
+      if (gone.length + come.length === 0) return [];
+      const kind = ["description", "title", "default"].includes(keyword) ? `${keyword}_changed` : "keyword_changed";
+      const message = `${keyword} changed: ${rewording(gone[0], come[0])}`;
+      return [{ steps, aspect: `${keyword} text`, kind, message, severity: keyword === "title" ? "info" : "review" }];
+    });
+}
+
+function proseOf(place: Place, keyword: string): Map<string, unknown> {
+  const values = place.valuesOf(keyword).filter((value) => keyword !== "format" || !isAsserted(value));
+  return new Map(values.map((value) => [canonical(value), value]));
+}
