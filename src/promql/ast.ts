@@ -104,6 +104,10 @@ export function typeOf(expr: Expr): ValueType {
   return isRange(expr) ? "matrix" : "vector";
 }
 
+export function hasScalarSide({ left, right }: Binary): boolean {
+  return typeOf(left) === "scalar" || typeOf(right) === "scalar";
+}
+
 export function children(expr: Expr): Expr[] {
   switch (expr.kind) {
     case "range":

@@ -22,8 +22,15 @@ export function timesOf({ start, step, count }: Grid): Float64Array {
   return times;
 }
 
+/** The steps at which a column appears and disappears, in turn. */
+export function edgesOf(present: Uint8Array): number[] {
+  const edges: number[] = [];
+  for (let i = present.indexOf(1); i >= 0; i = present.indexOf(1 - present[i]!, i)) edges.push(i);
+  return edges;
+}
+
 /** The entries at the present steps: a view if those are consecutive, else a copy. */
-function atPresentSteps(entries: Float64Array, present: Uint8Array): Float64Array {
+export function atPresentSteps(entries: Float64Array, present: Uint8Array): Float64Array {
   const first = present.indexOf(1);
   const end = present.lastIndexOf(1) + 1;
   const gap = present.indexOf(0, first);
@@ -45,8 +52,7 @@ export function toSeries(
   const shapes = new Map<string, Pick<Series, "times" | "staleAt">>();
   // Columns that come and go together share their times, and so their window arithmetic.
   const shapeOf = memo((present: Uint8Array) => {
-    const edges: number[] = [];
-    for (let i = present.indexOf(1); i >= 0; i = present.indexOf(1 - present[i]!, i)) edges.push(i);
+    const edges = edgesOf(present);
     const staleAt = edges.filter((i) => !present[i]).map((i) => steps[i]!);
     return memo(() => ({ times: atPresentSteps(steps, present), staleAt }), shapes)(edges.join());
   });

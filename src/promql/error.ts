@@ -20,7 +20,7 @@ export class PromqlError extends Error implements Span {
 }
 
 export function experimental(feature: string, span: Span): PromqlError {
-  const hint = "Prometheus refuses it too, unless a feature flag is set. Rewrite the expression without it.";
+  const hint = "Prometheus 3.5 refuses it too, with its default settings. Rewrite the expression without it.";
   return new PromqlError(`${feature} is experimental, and is not supported`, span, hint);
 }
 

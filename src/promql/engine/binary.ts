@@ -1,8 +1,8 @@
-import { type Binary, isComparison, isSetOperator, typeOf } from "../ast.js";
+import { type Binary, hasScalarSide, isComparison, isSetOperator, typeOf } from "../ast.js";
 import type { Column } from "../column.js";
 import { PromqlError } from "../error.js";
 import { dropLabels, formatLabels, formatSeries, labelKey, labelValue, withLabels, withoutName } from "../labels.js";
-import { memo } from "../memo.js";
+import { groupBy, memo } from "../memo.js";
 import type { Labels } from "../series.js";
 import { distinct, dropNames, findClashes, groupColumns, projection } from "./labelsets.js";
 import { operateOnSteps, whereTrue } from "./operators.js";
@@ -10,21 +10,25 @@ import { anyPresent, both, except, isEverPresent, onlyAt } from "./presence.js";
 import { fail, type Scope } from "./scope.js";
 
 /** A comparison without `bool` keeps or drops samples, and leaves them as they are. */
-export function isFilter({ op, bool }: Binary): boolean {
+function isFilter({ op, bool }: Binary): boolean {
   return isComparison(op) && !bool;
 }
 
-function withScalar(expr: Binary, scope: Scope): Column[] {
+/** A series of the result before the operator is applied: its labels, and the two values that meet at each step. */
+export interface Pair {
+  labels: Labels;
+  left: Float64Array;
+  right: Float64Array;
+  present: Uint8Array;
+}
+
+function pairWithScalar(expr: Binary, scope: Scope): Pair[] {
   const onLeft = typeOf(expr.left) === "scalar";
   const columns = scope.vector(onLeft ? expr.right : expr.left);
   const scalar = scope.scalar(onLeft ? expr.left : expr.right);
-  const results = columns.map(({ labels, values, present }) => {
-    const [left, right] = onLeft ? [scalar, values] : [values, scalar];
-    return isFilter(expr)
-      ? { labels, values, present: whereTrue(expr.op, left, right, present) }
-      : { labels, values: operateOnSteps(expr.op, left, right), present };
-  });
-  return isFilter(expr) ? results : dropNames(results, expr, scope);
+  return columns.map(({ labels, values, present }) =>
+    onLeft ? { labels, left: scalar, right: values, present } : { labels, left: values, right: scalar, present },
+  );
 }
 
 /** Each column at the steps where one of `others` matches it, or where none does. */
@@ -71,45 +75,62 @@ function uniquePartners(ones: Column[], manys: Column[], expr: Binary, scope: Sc
   return groups;
 }
 
-function join(left: Column[], right: Column[], expr: Binary, scope: Scope): Column[] {
-  if (left.length === 0 || right.length === 0) return [];
+function pairByLabels(expr: Binary, scope: Scope): Pair[] {
+  const sides = [scope.vector(expr.left), scope.vector(expr.right)];
   const swapped = expr.group?.many === "right";
-  const [manys, ones] = swapped ? [right, left] : [left, right];
+  const [manys, ones] = (swapped ? sides.reverse() : sides) as [Column[], Column[]];
+  if (manys.length === 0 || ones.length === 0) return [];
   const partners = uniquePartners(ones, manys, expr, scope);
   const project = projection(expr.matching);
-  const matchGroups = new Map<string, Column[]>();
-  const resultsOf = memo((): Column[] => [], matchGroups);
-  const results: Column[] = [];
+  const pairs: Pair[] = [];
   for (const many of manys) {
-    const key = labelKey(project(many.labels));
-    for (const one of partners.get(key) ?? []) {
+    for (const one of partners.get(labelKey(project(many.labels))) ?? []) {
       const present = both(many.present, one.present);
       if (!present.includes(1)) continue;
-      const labels = resultLabels(many.labels, one.labels, expr);
-      const [a, b] = swapped ? [one.values, many.values] : [many.values, one.values];
-      const result = isFilter(expr)
-        ? { labels, values: a, present: whereTrue(expr.op, a, b, present) }
-        : { labels, values: operateOnSteps(expr.op, a, b), present };
-      results.push(result);
-      if (!expr.group) resultsOf(key).push(result);
+      const [left, right] = swapped ? [one.values, many.values] : [many.values, one.values];
+      pairs.push({ labels: resultLabels(many.labels, one.labels, expr), left, right, present });
     }
   }
+  return pairs;
+}
+
+export function pairsOf(expr: Binary, scope: Scope): Pair[] {
+  return hasScalarSide(expr) ? pairWithScalar(expr, scope) : pairByLabels(expr, scope);
+}
+
+/** Without `group_left` or `group_right`, a match group may give only one result. */
+function failAmbiguous(results: Column[], expr: Binary, scope: Scope): void {
   const ambiguous = ({ labels }: Column): PromqlError =>
     new PromqlError(
-      `multiple matches for labels ${formatLabels(project(labels))}: many-to-one matching must be explicit`,
+      `multiple matches for labels ${formatLabels(withoutName(labels))}: many-to-one matching must be explicit`,
       expr,
       "Add group_left, or aggregate the left side.",
     );
-  for (const same of matchGroups.values()) findClashes(same, ambiguous, (error, step) => fail(scope, error, step));
-  return distinct(results, expr, scope);
+  // A result's labels are those of its match group, and perhaps a name that wasn't matched on.
+  for (const same of groupBy(results, ({ labels }) =>
+    labelKey(expr.matching.keep ? labels : withoutName(labels)),
+  ).values()) {
+    findClashes(same, ambiguous, (error, step) => fail(scope, error, step));
+  }
+}
+
+function combineSets(expr: Binary, scope: Scope): Column[] {
+  const [left, right] = [scope.vector(expr.left), scope.vector(expr.right)];
+  const { count } = scope.grid;
+  if (expr.op === "or") return distinct([...left, ...sift(right, left, except, expr, count)], expr, scope);
+  return sift(left, right, expr.op === "and" ? both : except, expr, count);
 }
 
 /** A binary operation with a vector on at least one side. */
 export function evaluateBinary(expr: Binary, scope: Scope): Column[] {
-  if (typeOf(expr.left) === "scalar" || typeOf(expr.right) === "scalar") return withScalar(expr, scope);
-  const [left, right] = [scope.vector(expr.left), scope.vector(expr.right)];
-  if (!isSetOperator(expr.op)) return join(left, right, expr, scope);
-  const { count } = scope.grid;
-  if (expr.op === "or") return distinct([...left, ...sift(right, left, except, expr, count)], expr, scope);
-  return sift(left, right, expr.op === "and" ? both : except, expr, count);
+  if (isSetOperator(expr.op)) return combineSets(expr, scope);
+  const keepsRight = typeOf(expr.left) === "scalar";
+  const results = pairsOf(expr, scope).map(({ labels, left, right, present }) =>
+    isFilter(expr)
+      ? { labels, values: keepsRight ? right : left, present: whereTrue(expr.op, left, right, present) }
+      : { labels, values: operateOnSteps(expr.op, left, right), present },
+  );
+  if (hasScalarSide(expr)) return isFilter(expr) ? results : dropNames(results, expr, scope);
+  if (!expr.group) failAmbiguous(results, expr, scope);
+  return distinct(results, expr, scope);
 }

@@ -57,7 +57,7 @@ export function selectInstant(selector: Selector, scope: Scope, field: "values" 
 }
 
 /** The steps that any window of a subquery holds. They are multiples of its step, whenever the query runs. */
-export function subqueryGrid(subquery: Subquery, scope: Scope): Grid {
+function subqueryGrid(subquery: Subquery, scope: Scope): Grid {
   const ends = shifted(subquery, scope);
   const step = subquery.step ?? scope.subqueryStep;
   const earliest = ends.start - subquery.range + (scope.major === 3 ? 1 : 0);
@@ -65,6 +65,10 @@ export function subqueryGrid(subquery: Subquery, scope: Scope): Grid {
   const count = Math.floor((ends.start + (ends.count - 1) * ends.step - start) / step) + 1;
   checkSubquerySize(subquery, count * step, step);
   return { start, step, count };
+}
+
+export function subqueryScope(subquery: Subquery, scope: Scope): Scope {
+  return { ...scope, grid: subqueryGrid(subquery, scope), inSubquery: true, failures: new Map() };
 }
 
 function failWindows(failures: Map<number, Failure>, { lo, hi }: Windows, scope: Scope): void {
@@ -79,14 +83,14 @@ function failWindows(failures: Map<number, Failure>, { lo, hi }: Windows, scope:
 }
 
 function selectSubquery(subquery: Subquery, scope: Scope): Windowed[] {
-  const grid = subqueryGrid(subquery, scope);
+  const inner = subqueryScope(subquery, scope);
+  const { grid } = inner;
   if (grid.count <= 0) return [];
   const width = Math.max(...selectorsOf(subquery).map(({ selector }) => scope.store.select(selector.matchers).length));
   if (width * grid.count > LIMITS.subquerySamples) {
     const message = `the subquery would load more than ${LIMITS.subquerySamples} samples into memory`;
     return failEveryStep(scope, new PromqlError(message, subquery, "Lengthen its step, or select fewer series."));
   }
-  const inner: Scope = { ...scope, grid, inSubquery: true, failures: new Map() };
   const series = toSeries(inner.vector(subquery.expr), grid);
   const ends = shifted(subquery, scope);
   const edges = { major: scope.major, until: Infinity };

@@ -3,6 +3,7 @@ import { LIMITS } from "../../input/limits.js";
 import {
   type Binary,
   type Expr,
+  hasScalarSide,
   isComparison,
   isSetOperator,
   type Selector,
@@ -35,7 +36,8 @@ export function checkArguments(name: string, args: Expr[], { args: types, last }
   for (const [i, arg] of args.entries()) expectType(arg, [types[i] ?? types.at(-1)!], `call to "${name}"`);
 }
 
-export function checkBinary({ op, left, right, bool, matching, group, type }: Binary, operator: Span): void {
+export function checkBinary(expr: Binary, operator: Span): void {
+  const { op, left, right, bool, matching, group, type } = expr;
   const refuse = (message: string): never => {
     throw new PromqlError(message, operator);
   };
@@ -44,7 +46,7 @@ export function checkBinary({ op, left, right, bool, matching, group, type }: Bi
   if (!bool && isComparison(op) && type === "scalar") refuse("comparisons between scalars must use BOOL modifier");
   const repeated = matching.keep ? group?.include.find((name) => matching.names.includes(name)) : undefined;
   if (repeated !== undefined) refuse(`label "${repeated}" must not occur in ON and GROUP clause at once`);
-  const hasScalar = typeOf(left) === "scalar" || typeOf(right) === "scalar";
+  const hasScalar = hasScalarSide(expr);
   if (hasScalar && matching.names.length > 0) refuse("vector matching only allowed between instant vectors");
   if (hasScalar && isSetOperator(op)) refuse(`set operator "${op}" not allowed in binary scalar expression`);
   if (group && isSetOperator(op)) refuse(`no grouping allowed for "${op}" operation`);
