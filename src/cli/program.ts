@@ -44,3 +44,16 @@ program
   .option("--json", "print one JSON document")
   .addHelpText("after", "\nExit codes: 0 converged, 1 stale or incomplete, 2 bad input, 3 unverifiable.")
   .action(lazy(() => import("./audit.js")));
+
+program
+  .command("invariants")
+  .description("property-test a digest program: ours, or one that reads {tools} on stdin and prints a digest")
+  .usage("[options] [-- command...]")
+  .argument("[command...]", "the program and its arguments, after --")
+  .option("--fields <names...>", "the fields that the digest keeps, if not those of projection v1")
+  .option("--exact", "also demand the very digest that mcp-firedrill computes")
+  .option("--seed <n>", "the seed of the generated cases (default: 1)")
+  .option("--runs <n>", "generated cases for each invariant (default: 4 for a program, 100 for ours)")
+  .option("--timeout <duration>", "the deadline of each run of the program", "10s")
+  .option("--json", "print one JSON document")
+  .action(lazy(() => import("./invariants.js")));
