@@ -2,7 +2,7 @@
 import type { Finding } from "./finding.js";
 import type { LintPolicy } from "./manifest.js";
 
-const SECRETS: [string, RegExp][] = [
+export const SECRETS: [string, RegExp][] = [
   ["a private key", /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s+[\w+/]{20}[\w+/=\s]*/g],
   ["an AWS access key", /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g],
   ["a GitHub token", /\b(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,})/g],

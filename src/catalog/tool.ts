@@ -1,7 +1,8 @@
 import type { Path } from "../input/document.js";
 import { LIMITS } from "../input/limits.js";
+import { isObject, type JsonObject } from "../protocol/wire.js";
 
-export type JsonObject = Record<string, unknown>;
+export { isObject, type JsonObject };
 export type Schema = JsonObject;
 
 /** A tool as the specification has it. Only `name` is checked on the way in, so read the rest with care. */
@@ -20,10 +21,6 @@ export interface Flaw {
   path: Path;
   message: string;
   next?: string;
-}
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** A tool that doesn't say that it only reads must be taken to write. */
