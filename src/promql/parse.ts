@@ -1,6 +1,7 @@
 import type { SyntaxNode } from "@lezer/common";
 import { type Binary, type Expr, type Grouping, type Operator, typeOf } from "./ast.js";
 import { experimental, onlyInVersion3, PromqlError, type Span } from "./error.js";
+import { CLASSIC_LABEL_NAME } from "./labels.js";
 import type { PrometheusMajor } from "./series.js";
 import { checkArguments, checkBinary, expectType } from "./syntax/check.js";
 import { readNumber, readString } from "./syntax/literals.js";
@@ -93,7 +94,9 @@ function readOperand(pieces: Piece[], source: Source): Operand {
 function readNames(node: SyntaxNode | undefined, source: Source): string[] {
   return (node ? childNodes(node) : []).map((child) => {
     const name = readLabelName(child, source);
-    if (child.name === "QuotedLabelName" && source.major === 2) throw onlyInVersion3("a quoted label name", child);
+    if (source.major === 2 && !CLASSIC_LABEL_NAME.test(textOf(child, source))) {
+      throw onlyInVersion3(`the label name ${textOf(child, source)}`, child);
+    }
     if (name === "" || (child.name === "LabelName" && /^(inf|nan|without)$/i.test(name))) {
       throw new PromqlError(`invalid label name for grouping: "${name}"`, child);
     }

@@ -44,10 +44,10 @@ function absent(found: Column[], arg: Expr, { grid: { count } }: Scope): Column[
 function timestamps(call: Call, scope: Scope): Column[] {
   const arg = call.args[0]!;
   const steps = timesOf(scope.grid);
-  // Only a bare selector tells when its sample was taken, and with `@` it ignores its offset.
+  // Only a bare selector tells when its sample was taken.
   const columns =
     arg.kind === "selector"
-      ? selectInstant(arg.at === undefined ? arg : { ...arg, offset: 0 }, scope, "times")
+      ? selectInstant(arg, scope, "times")
       : scope.vector(arg).map((column) => ({ ...column, values: steps }));
   return dropNames(
     columns.map((column) => ({ ...column, values: toSeconds(column.values) })),

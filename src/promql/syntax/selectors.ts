@@ -1,7 +1,7 @@
 import type { SyntaxNode } from "@lezer/common";
 import { SECOND } from "../../input/duration.js";
 import type { Expr, Selector, Shift, Subquery } from "../ast.js";
-import { experimental, PromqlError, type Span } from "../error.js";
+import { experimental, onlyInVersion3, PromqlError, type Span } from "../error.js";
 import { type Matcher, type MatchOp, matcher } from "../matchers.js";
 import type { PrometheusMajor } from "../series.js";
 import { checkSelector, checkSubquerySize, expectType } from "./check.js";
@@ -32,6 +32,9 @@ function readMatcher(node: SyntaxNode, source: Source): Matcher & Span {
   const span = { from: node.from, to: node.to };
   if (node.name === "QuotedLabelName") return { ...matcher("__name__", "=", readLabelName(node, source)), ...span };
   const [name, op, value] = childNodes(node) as [SyntaxNode, SyntaxNode, SyntaxNode];
+  if (name.name === "LabelName" && textOf(name, source).includes(":")) {
+    throw new PromqlError("a label name with a colon must be quoted", name);
+  }
   const [label, pattern] = [readLabelName(name, source), readString(textOf(value, source), value)];
   try {
     return { ...matcher(label, textOf(op, source) as MatchOp, pattern, source.major === 3), ...span };
@@ -46,6 +49,7 @@ export function readSelector(node: SyntaxNode, source: Source): Selector {
   const matchers = braces ? childNodes(braces).map((child) => readMatcher(child, source)) : [];
   if (identifier) {
     const name = textOf(identifier, source);
+    if (/^atan2$/i.test(name)) throw new PromqlError(`unexpected operator ${name}`, identifier);
     const again = matchers.find((each) => each.name === "__name__");
     if (again) throw new PromqlError(`metric name must not be set twice: "${name}" or "${again.value}"`, again);
     matchers.unshift({ ...matcher("__name__", "=", name), from: identifier.from, to: identifier.to });
@@ -60,6 +64,7 @@ function duration(node: SyntaxNode, source: Source): number {
   const [digits, sign] = splitSign(node, source);
   const isLiteral = /^[\w.]+$|^[\d.]+e[-+]\d+$/i.test(digits);
   if (!isLiteral || textOf(node, source).includes("(")) throw experimental("arithmetic in a duration", node);
+  if (source.major === 2 && !/^(-\s*)?[^-+\s]/.test(textOf(node, source))) throw onlyInVersion3("this sign", node);
   return sign * readDuration(digits, node, source.major) + 0;
 }
 

@@ -21,7 +21,8 @@ function tokensOf(text: string): RegExpExecArray[] {
 function standIn(token: string, before: string, after: string): string {
   if (token === "holt_winters" && after === "(") return "rate".padEnd(token.length);
   if (/^\d+\.(e\d*)?$/i.test(token)) return token.replace(".", "0");
-  if (/^0X/.test(token)) return token.toLowerCase();
+  if (/^0x(_?[\da-f])+$/i.test(token)) return token.toLowerCase().replaceAll("_", "0");
+  if (NAME.test(token) && token.includes(":") && /^[(,]$/.test(before)) return token.replaceAll(":", "_");
   const startsOperand = /^([-+*/%^<>=(,]|[=!]=|and|or|unless|bool|)$/i.test(before);
   return startsOperand && /^offset$/i.test(token) ? "metric" : token;
 }
@@ -70,7 +71,12 @@ export function syntaxTree(text: string, major: PrometheusMajor): SyntaxNode {
   }
   const screened = screen(tokens, major);
   try {
-    return strictParser.parse(screened).topNode.firstChild!;
+    const parsing = strictParser.startParse(screened);
+    for (;;) {
+      // Lezer gives up on a long chain of operators, to keep its trees shallow. The limit above does that here.
+      const tree = Object.assign(parsing, { bigReductionCount: 0 }).advance();
+      if (tree) return tree.topNode.firstChild!;
+    }
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
     throw unexpected(tokens, Number(/\d+/.exec(error.message)));
