@@ -1,0 +1,117 @@
+// The functions that every Go template has.
+import { show, sprint, sprintf } from "./printf.js";
+import {
+  ANY,
+  compareText,
+  fail,
+  type GoFunction,
+  GoMap,
+  isTrue,
+  takes,
+  takesMore,
+  typeOf,
+  type Value,
+} from "./values.js";
+
+const HTML: Record<string, string> = {
+  '"': "&#34;",
+  "'": "&#39;",
+  "&": "&amp;",
+  "<": "&lt;",
+  ">": "&gt;",
+  "\0": "\ufffd",
+};
+
+const hex = (character: string, digits: number): string =>
+  character.codePointAt(0)!.toString(16).toUpperCase().padStart(digits, "0");
+
+export function queryEscape(text: string): string {
+  return Buffer.from(text)
+    .toString("latin1")
+    .replace(/[^\w.~-]/g, (byte) => (byte === " " ? "+" : `%${hex(byte, 2)}`));
+}
+
+function escaping(escapeText: (text: string) => string): GoFunction {
+  return takesMore([], (...values: Value[]) => escapeText(sprint(...values.map((value) => value ?? "<no value>"))));
+}
+
+function refuseMismatch(a: Value, b: Value): void {
+  if (typeof a !== typeof b) fail(`incompatible types for comparison`);
+}
+
+function equal(a: Value, b: Value): boolean {
+  if (a !== undefined && b !== undefined) refuseMismatch(a, b);
+  if (b !== undefined && (a instanceof GoMap || Array.isArray(a))) fail(`non-comparable type ${show(b)}: ${typeOf(b)}`);
+  return a === b;
+}
+
+function less(a: Value, b: Value): boolean {
+  if (a === undefined || b === undefined || typeof a === "object" || typeof b === "object")
+    fail("invalid type for comparison");
+  refuseMismatch(a, b);
+  if (typeof a === "boolean") fail("invalid type for comparison");
+  return typeof a === "string" ? compareText(a, b as string) < 0 : a < (b as number);
+}
+
+function position(index: Value, most: number): number {
+  if (typeof index !== "bigint")
+    fail(`cannot index slice/array with ${index === undefined ? "nil" : `type ${typeOf(index)}`}`);
+  return index < 0 || index > most ? fail(`index out of range: ${index}`) : Number(index);
+}
+
+function indexed(item: Value, key: Value): Value {
+  if (item === undefined) fail("index of untyped nil");
+  if (item instanceof GoMap)
+    return typeof key === "string" ? item.get(key) : fail(`value has type ${typeOf(key)}; should be string`);
+  if (typeof item !== "string" && !Array.isArray(item)) fail(`can't index item of type ${typeOf(item)}`);
+  const list = typeof item === "string" ? [...Buffer.from(item)].map(BigInt) : item;
+  return (
+    list[position(key, list.length)] ??
+    fail(`reflect: ${typeof item === "string" ? "string" : "slice"} index out of range`)
+  );
+}
+
+function slice(item: Value, ...bounds: Value[]): Value {
+  if (typeof item !== "string" && !Array.isArray(item)) fail(`can't slice item of type ${typeOf(item)}`);
+  const list = typeof item === "string" ? Buffer.from(item) : item;
+  const [from = 0, to = list.length] = bounds.map((bound) => position(bound, list.length));
+  if (from > to) fail(`invalid slice index: ${from} > ${to}`);
+  return Array.isArray(list) ? list.slice(from, to) : list.toString("utf8", from, to);
+}
+
+function length(item: Value): bigint {
+  if (typeof item === "string") return BigInt(Buffer.byteLength(item));
+  const list = item instanceof GoMap ? Object.keys(item.entries) : item;
+  return Array.isArray(list) ? BigInt(list.length) : fail(`len of type ${typeOf(item)}`);
+}
+
+/** `and` and `or` stop at the argument that decides, so they are given no later one. */
+const lastEvaluated = takesMore([ANY], (...values: Value[]) => values.at(-1));
+
+export const BUILTINS: Record<string, GoFunction> = {
+  and: lastEvaluated,
+  or: lastEvaluated,
+  not: takes([ANY], (value: Value) => !isTrue(value)),
+  eq: takesMore([ANY], (a: Value, ...others: Value[]) =>
+    others.length === 0 ? fail("missing argument for comparison") : others.some((b) => equal(a, b)),
+  ),
+  ne: takes([ANY, ANY], (a: Value, b: Value) => !equal(a, b)),
+  lt: takes([ANY, ANY], less),
+  le: takes([ANY, ANY], (a: Value, b: Value) => less(a, b) || a === b),
+  gt: takes([ANY, ANY], (a: Value, b: Value) => !less(a, b) && a !== b),
+  ge: takes([ANY, ANY], (a: Value, b: Value) => !less(a, b)),
+  len: takes([ANY], length),
+  index: takesMore([ANY], (item: Value, ...keys: Value[]) => keys.reduce(indexed, item)),
+  slice: takesMore([ANY], slice),
+  call: takesMore([ANY], (value: Value) => fail(`non-function of type ${typeOf(value)}`)),
+  print: takesMore([], sprint),
+  println: takesMore([], (...values: Value[]) => `${values.map(show).join(" ")}\n`),
+  printf: takesMore(["string"], sprintf),
+  html: escaping((text) => text.replace(/["'&<>\0]/g, (character) => HTML[character]!)),
+  js: escaping((text) =>
+    text
+      .replace(/[\\'"]/g, "\\$&")
+      .replace(/[<>&=]|(?![ \x7f])[\p{C}\p{Z}]/gu, (character) => `\\u${hex(character, 4)}`),
+  ),
+  urlquery: escaping(queryEscape),
+};
