@@ -116,8 +116,12 @@ function labelNames(raw: object, key: string, names: string[]): string[] {
 function checkRoot(root: Route, raw: RawRoute): void {
   if (!root.receiver)
     reject(raw, [], "the root route has no receiver", "Name the one for alerts that match no other route.");
-  const conditions = ["match", "match_re", "matchers", "mute_time_intervals", "active_time_intervals"] as const;
-  const key = root.continues ? "continue" : conditions.find((name) => Object.keys(raw[name] ?? {}).length > 0);
+  const key = Object.entries({
+    continue: root.continues,
+    [["match", "match_re"].find((name) => name in raw) ?? "matchers"]: root.matchers.length,
+    mute_time_intervals: root.muteIntervals.length,
+    active_time_intervals: root.activeIntervals.length,
+  }).find(([, isSet]) => isSet)?.[0];
   if (key)
     reject(
       raw,

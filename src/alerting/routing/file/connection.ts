@@ -8,7 +8,9 @@ import {
   listOf,
   mapOf,
   needs,
+  needsOneOf,
   oneOf,
+  reject,
   type Shape,
   section,
 } from "./shape.js";
@@ -50,10 +52,12 @@ export const secretNumber: Shape = (node) => (isPlaceholder(text(node)) ? text(n
 /** Go's own durations, unlike Prometheus's, have fractions and no days. */
 export const goDuration: Shape = (node) => {
   const value = text(node);
-  if (/^\d+$/.test(value)) return Number(value);
-  if (/^[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[nuµμm]?s|m|h))+$/.test(value)) return value;
+  if (value === "0" || /^[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[nuµμm]?s|m|h))+$/.test(value)) return value;
   return refuse(node, `"${value}" is not a duration`, "Write it in hours, minutes or seconds, such as 30s or 1h30m.");
 };
+
+/** A bare number counts nanoseconds. */
+export const timeout: Shape = (node) => (/^\d+$/.test(text(node)) ? integer : goDuration)(node);
 
 export const tlsConfig = section(
   {
@@ -61,7 +65,11 @@ export const tlsConfig = section(
     ...each("min_version max_version", oneOf("TLS10", "TLS11", "TLS12", "TLS13")),
     insecure_skip_verify: flag,
   },
-  inlineOrFile,
+  (tls: Record<string, unknown>) => {
+    inlineOrFile(tls);
+    const halves = ["cert", "key"].map((name) => [name, `${name}_file`, `${name}_ref`]);
+    if (halves.flat().some((name) => tls[name])) for (const half of halves) needsOneOf(tls, half);
+  },
 );
 
 const PROXY = {
@@ -89,10 +97,18 @@ export const httpConfig = section(
     ...each("follow_redirects enable_http2", flag),
     ...PROXY,
     basic_auth: section(each("username username_file username_ref password password_file password_ref"), inlineOrFile),
-    authorization: section(each("type credentials credentials_file credentials_ref"), inlineOrFile),
+    authorization: section(each("type credentials credentials_file credentials_ref"), (value) => {
+      inlineOrFile(value);
+      if (/^\s*basic\s*$/i.test(`${value.type}`)) reject(value, ["type"], "type cannot be Basic", "Use basic_auth.");
+    }),
     oauth2,
     tls_config: tlsConfig,
     http_headers: mapOf(section(each("values secrets files", listOf(text)))),
   },
-  (value) => atMostOneOf(value, ["basic_auth", "authorization", "oauth2", "bearer_token", "bearer_token_file"]),
+  (value: Record<string, unknown>) => {
+    atMostOneOf(value, ["basic_auth", "authorization", "oauth2", "bearer_token", "bearer_token_file"]);
+    atMostOneOf(value, ["proxy_url", "proxy_from_environment"]);
+    if (value.no_proxy) needs("proxy_url")(value);
+    if (value.proxy_connect_header) needsOneOf(value, ["proxy_url", "proxy_from_environment"]);
+  },
 );

@@ -1,9 +1,19 @@
 // Every kind of integration up to Alertmanager 0.34: its settings, which of them it needs, and its `send_resolved`.
-import { flag, integer, text } from "../../fields.js";
-import { goDuration, hostAndPort, httpConfig, secretNumber, tlsConfig, url, urlOrEmpty } from "./connection.js";
+import { flag, integer, refuse, text } from "../../fields.js";
+import {
+  goDuration,
+  hostAndPort,
+  httpConfig,
+  secretNumber,
+  timeout,
+  tlsConfig,
+  url,
+  urlOrEmpty,
+} from "./connection.js";
 import {
   anything,
   atMostOneOf,
+  durationText,
   each,
   type Fields,
   listOf,
@@ -55,6 +65,20 @@ const responder = section(
   },
 );
 
+const headers: Shape = (node) => {
+  const value = mapOf(text)(node);
+  const names = Object.keys(value);
+  const twice = names.find((name, i) => names.findIndex((other) => other.toLowerCase() === name.toLowerCase()) < i);
+  return twice ? refuse(node.at(twice), `the header ${twice} is set twice`, "Remove one.") : value;
+};
+
+const customFields: Shape = (node) => {
+  const value = mapOf(text)(node);
+  const own = /^(?:routing_key|message_type|state_message|monitoring_tool|entity_(?:id|state|display_name))$/;
+  const taken = Object.keys(value).find((name) => own.test(name));
+  return taken ? refuse(node.at(taken), `Alertmanager sets ${taken} itself`, "Give the field another name.") : value;
+};
+
 const jiraText: Shape = (node) =>
   (typeof node.value === "string" ? text : section({ template: text, enable_update: flag }))(node);
 
@@ -79,9 +103,11 @@ export const KINDS: Record<string, Kind> = {
       ),
       ...each("require_tls force_implicit_tls", flag),
       smarthost: hostAndPort,
-      headers: mapOf(text),
+      headers,
       tls_config: tlsConfig,
-      threading: section({ enabled: flag, thread_by_date: oneOf("none", "daily") }),
+      threading: section({ enabled: flag, thread_by_date: oneOf("none", "daily") }, (threading) => {
+        if (threading.enabled) needs("thread_by_date")(threading);
+      }),
     },
     needs: ["to", "smarthost", "from"],
   },
@@ -91,15 +117,22 @@ export const KINDS: Record<string, Kind> = {
       ...each("url_file alert_source_token alert_source_token_file"),
       url,
       max_alerts: integer,
-      timeout: goDuration,
+      timeout,
       http_config,
     },
     needs: ["url"],
+    check(settings) {
+      const token = ["alert_source_token", "alert_source_token_file"];
+      if (!settings.http_config) return;
+      if ((settings.http_config as Settings).authorization) atMostOneOf(settings, ["http_config", ...token]);
+      else needsOneOf(settings, token, ", or http_config.authorization");
+    },
   },
   jira: {
     sendResolved: true,
     fields: {
-      ...each("project priority issue_type reopen_transition resolve_transition wont_fix_resolution reopen_duration"),
+      ...each("project priority issue_type reopen_transition resolve_transition wont_fix_resolution"),
+      reopen_duration: durationText,
       ...each("summary description", jiraText),
       api_url: url,
       api_type: oneOf("auto", "cloud", "datacenter"),
@@ -145,7 +178,7 @@ export const KINDS: Record<string, Kind> = {
       details: mapOf(anything),
       images: listOf(section(each("src alt href"))),
       links: listOf(section(each("href text"))),
-      timeout: goDuration,
+      timeout,
       http_config,
     },
     needs: ["routing_key service_key"],
@@ -187,7 +220,7 @@ export const KINDS: Record<string, Kind> = {
       fields: attachmentFields,
       actions: listOf(slackAction),
       mrkdwn_in: listOf(text),
-      timeout: goDuration,
+      timeout,
       http_config,
     },
     needs: ["api_url app_token"],
@@ -235,7 +268,7 @@ export const KINDS: Record<string, Kind> = {
     fields: {
       ...each("api_key api_key_file routing_key message_type state_message entity_display_name monitoring_tool"),
       api_url: url,
-      custom_fields: mapOf(text),
+      custom_fields: customFields,
       http_config,
     },
     needs: ["routing_key", "api_key"],
@@ -252,7 +285,7 @@ export const KINDS: Record<string, Kind> = {
       url: urlOrEmpty,
       url_file: text,
       max_alerts: integer,
-      timeout: goDuration,
+      timeout,
       payload: anything,
       http_config,
     },
