@@ -1,5 +1,5 @@
 // Every command's name, arguments and options. Each command's code loads only when it runs.
-import { Command } from "commander";
+import { Command, Option } from "commander";
 
 // biome-ignore lint/suspicious/noExplicitAny: commander passes each command its own arguments
 type Action = (...args: any[]) => void | Promise<void>;
@@ -16,6 +16,16 @@ export const program = new Command("mcp-firedrill")
 // Alerts under test
 
 // Rules
+
+program
+  .command("rules")
+  .description("work with Prometheus rule files")
+  .command("test")
+  .description("run promtool unit-test files, unchanged")
+  .argument("<file...>", "test files, or globs of them")
+  .addOption(new Option("--prometheus <major>", "whose behaviour to follow").choices(["2", "3"]).default("3"))
+  .option("--json", "print one JSON document")
+  .action(lazy(() => import("./rules-test.js")));
 
 // Fakes and real servers
 

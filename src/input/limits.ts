@@ -5,6 +5,7 @@ export const LIMITS = {
   yamlValues: 5_000_000,
   templateRounds: 1_000_000,
   evaluations: 2_000_000,
+  testSamples: 100_000_000,
   nesting: 200,
   schemaSteps: 1_000_000,
   schemaMs: 2000,

@@ -1,12 +1,13 @@
-import { realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { isAbsolute, join } from "node:path";
+import type { GlobOptions } from "tinyglobby";
 import { InputError, type Problem } from "../../input/problem.js";
 import type { Source } from "../../input/read.js";
 import type { PrometheusMajor } from "../../promql/series.js";
+import { attemptInto } from "../attempt.js";
 import { readShared } from "../kubernetes.js";
 import { type Reading, readRuleFile } from "./read-file.js";
-import type { Attempt } from "./read-group.js";
 import type { Group, RuleSet } from "./rule-set.js";
 
 const IN_A_FOLDER = "**/*.{yml,yaml,json,rules,rule}";
@@ -22,38 +23,30 @@ export interface Inspection {
 }
 
 /** The path itself if something is there, and otherwise the files that it matches as a glob, in order. */
-export function matchingFiles(pattern: string): string[] {
-  return statSync(pattern, { throwIfNoEntry: false }) ? [pattern] : glob(pattern, { absolute: isAbsolute(pattern) });
-}
-
-function glob(pattern: string, options: { cwd?: string; absolute?: boolean; ignore?: string[] }): string[] {
+export function matchingFiles(pattern: string, options: GlobOptions & { cwd?: string } = {}): string[] {
+  const absolute = isAbsolute(pattern);
+  const located = (path: string): string => (absolute || options.cwd === undefined ? path : join(options.cwd, path));
+  if (existsSync(located(pattern))) return [located(pattern)];
   // Loaded on demand: most runs name their files.
   const { globSync } = createRequire(import.meta.url)("tinyglobby") as typeof import("tinyglobby");
-  return globSync(pattern, { ...options, expandDirectories: false }).sort();
+  return globSync(pattern, { ...options, absolute, expandDirectories: false })
+    .sort()
+    .map(located);
 }
 
 function filesAt(pattern: string): string[] {
   if (pattern === "-") return [pattern];
-  if (!statSync(pattern, { throwIfNoEntry: false })?.isDirectory()) return matchingFiles(pattern);
-  return glob(IN_A_FOLDER, { cwd: pattern, ignore: ["**/node_modules"] }).map((file) => join(pattern, file));
+  const isFolder = existsSync(pattern) && statSync(pattern).isDirectory();
+  return isFolder ? matchingFiles(IN_A_FOLDER, { cwd: pattern, ignore: ["**/node_modules"] }) : matchingFiles(pattern);
 }
 
 class Collector {
   readonly problems: Problem[] = [];
+  readonly attempt = attemptInto(this.problems);
   readonly sources: Source[] = [];
   private readonly groups: Group[] = [];
 
   constructor(private readonly major: PrometheusMajor) {}
-
-  readonly attempt: Attempt = (step) => {
-    try {
-      return step();
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      this.problems.push(...error.problems);
-      return undefined;
-    }
-  };
 
   add(source: Source, reading?: Partial<Reading>): void {
     this.sources.push(source);

@@ -2,10 +2,11 @@
 import { InputError } from "../../input/problem.js";
 import type { Source } from "../../input/read.js";
 import type { PrometheusMajor } from "../../promql/series.js";
+import type { Attempt } from "../attempt.js";
 import { onlyKeys, refuse } from "../fields.js";
 import { type Unwrapped, unwrap } from "../kubernetes.js";
 import type { Yaml } from "../yaml.js";
-import { type Attempt, entries, readGroup } from "./read-group.js";
+import { entries, readGroup } from "./read-group.js";
 import type { Group } from "./rule-set.js";
 
 const GRAFANA_KIND = "GrafanaAlertRuleGroup";

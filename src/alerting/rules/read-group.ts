@@ -5,6 +5,7 @@ import { PromqlError } from "../../promql/error.js";
 import { CLASSIC_LABEL_NAME } from "../../promql/labels.js";
 import { parse } from "../../promql/parse.js";
 import type { Labels, PrometheusMajor } from "../../promql/series.js";
+import type { Attempt } from "../attempt.js";
 import { duration, integer, items, onlyKeys, refuse, text, textMap } from "../fields.js";
 import { TemplateError } from "../template/ast.js";
 import { compileTemplate } from "../template/render.js";
@@ -14,9 +15,6 @@ import type { Group, Rule } from "./rule-set.js";
 
 const GROUP_KEYS = ["name", "interval", "query_offset", "limit", "rules", "labels"];
 const RULE_KEYS = ["alert", "record", "expr", "for", "keep_firing_for", "labels", "annotations"];
-
-/** Runs one step, and keeps its problems instead of throwing them. */
-export type Attempt = <T>(step: () => T) => T | undefined;
 
 export function readGroup(node: Yaml, major: PrometheusMajor, inOperator: boolean, attempt: Attempt): Group {
   onlyKeys(node, inOperator ? [...GROUP_KEYS, "partial_response_strategy"] : GROUP_KEYS);

@@ -1,0 +1,65 @@
+import { dirname } from "node:path";
+import type { Problem } from "../../input/problem.js";
+import type { PrometheusMajor } from "../../promql/series.js";
+import { attemptInto } from "../attempt.js";
+import { text } from "../fields.js";
+import { readShared } from "../kubernetes.js";
+import { matchingFiles, parseRules } from "../rules/load.js";
+import type { RuleSet } from "../rules/rule-set.js";
+import type { Yaml } from "../yaml.js";
+import { type Failure, runTest } from "./run-test.js";
+import { readTestFile } from "./test-file.js";
+
+export interface FileResult {
+  file: string;
+  status: "pass" | "fail";
+  /** How many alert and expression cases it has. */
+  cases: number;
+  failures: Failure[];
+  /** What is wrong with the file itself, or with its rule files. */
+  errors: Problem[];
+  /** What promtool lets pass, though it proves less than it seems to. */
+  warnings: Problem[];
+}
+
+/** Runs promtool unit-test files. A problem in one leaves the others' results as they are. */
+export function* runTestFiles(paths: string[], major: PrometheusMajor): Generator<FileResult> {
+  const ruleSets = new Map<string, RuleSet>();
+  const load = (files: string[]): RuleSet => {
+    const key = files.join("\0");
+    if (!ruleSets.has(key)) ruleSets.set(key, parseRules(files.map(readShared), major, { asPromtool: true }));
+    return ruleSets.get(key)!;
+  };
+  for (const path of paths) {
+    const matches = path === "-" ? [] : matchingFiles(path);
+    for (const file of matches.length > 0 ? matches : [path]) yield runFile(file, major, load);
+  }
+}
+
+function runFile(file: string, major: PrometheusMajor, load: (files: string[]) => RuleSet): FileResult {
+  const result: FileResult = { file, status: "fail", cases: 0, failures: [], errors: [], warnings: [] };
+  const warn = (problem: Problem): void => void result.warnings.push(problem);
+  const attempt = attemptInto(result.errors);
+  attempt(() => {
+    const parsed = readTestFile(readShared(file), major);
+    const ruleFiles = [...new Set(parsed.ruleFiles.flatMap((node) => ruleFilesAt(node, dirname(file), warn)))];
+    for (const test of parsed.tests) {
+      const ruleSet = load(ruleFiles);
+      result.cases += test.alerts.length + test.queries.length;
+      attempt(() => result.failures.push(...runTest(test, parsed, ruleSet, warn)));
+    }
+    if (result.cases === 0) warn({ file, message: "this file has no case, so it cannot fail" });
+  });
+  if (result.failures.length + result.errors.length === 0) result.status = "pass";
+  return result;
+}
+
+function ruleFilesAt(node: Yaml, folder: string, warn: (problem: Problem) => void): string[] {
+  const pattern = text(node);
+  // Go's globs have no `**`, braces or groups, and don't pass over hidden files.
+  const asGo = pattern.replace(/\*+/g, "*").replace(/[{}()|]/g, "\\$&");
+  const files = pattern === "" ? [] : matchingFiles(/[*?[]/.test(pattern) ? asGo : pattern, { cwd: folder, dot: true });
+  if (files.length === 0)
+    warn({ ...node.placeOf(), message: `no file matches "${pattern}"`, next: "Paths are relative to the test file." });
+  return files;
+}
