@@ -11,6 +11,7 @@ export const LIMITS = {
   schemaMs: 2000,
   pages: 1000,
   messageBytes: 16 * 2 ** 20,
+  listBytes: 32 * 2 ** 20,
   series: 100_000,
   scenarioMs: 7 * 86_400_000,
   expressionLength: 200_000,

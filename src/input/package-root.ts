@@ -5,3 +5,7 @@ import { dirname, join } from "node:path";
 export function shippedPath(...parts: string[]): string {
   return join(dirname(createRequire(import.meta.url).resolve("mcp-firedrill/package.json")), ...parts);
 }
+
+export function packageVersion(): string {
+  return createRequire(import.meta.url)("mcp-firedrill/package.json").version;
+}

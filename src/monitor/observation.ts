@@ -2,6 +2,8 @@
 // so one declaration serves a recording and a production exporter alike.
 import type { Verdict } from "../catalog/verdict.js";
 import type { Outcome } from "../protocol/outcome.js";
+import type { StdioCounts } from "../protocol/stdio-transport.js";
+import type { ProbeFindingKind } from "./finding.js";
 
 /** Where a request is seen on its way, from the outside in. */
 export const LAYERS = ["client", "edge", "http", "handler", "dependency"] as const;
@@ -49,6 +51,14 @@ export interface Check extends Statuses {
   tools_digest: string | null;
   /** Why a status is false, in words that hold no secret. Never a label. */
   detail?: string;
+  /** The kinds of what it noticed, in either attempt, whether or not a status is false for it. */
+  findings?: ProbeFindingKind[];
+  /** How the first attempt ended. It differs from `outcome` only after a retry. */
+  firstOutcome?: Outcome;
+  /** The size of the largest response. */
+  responseBytes?: number;
+  /** During this check. */
+  stdio?: StdioCounts;
 }
 
 /** The probe saw the catalog differ from the one before. */

@@ -3,7 +3,7 @@ import { NOTHING_TO_CANCEL } from "./framing.js";
 import { encodeHeaderValue, paramHeaders } from "./headers.js";
 import { HttpTransport } from "./http-transport.js";
 import { open, type ServerDescription } from "./opening.js";
-import { bare, type Done, failure, type Response } from "./response.js";
+import { bare, type Done, failure, idText, type Response } from "./response.js";
 import { SseTransport } from "./sse-transport.js";
 import { type StdioCounts, StdioTransport } from "./stdio-transport.js";
 import type { Transport, TransportEvents } from "./transport.js";
@@ -87,9 +87,14 @@ export class Client {
 
   request(method: string, params: JsonObject | undefined, done: Done, options = NO_OPTIONS): Cancel {
     const prepared = this.prepare(method, params, options);
-    const message: Message = { jsonrpc: "2.0", id: options.id ?? this.nextId++, method };
+    const message: Message = { jsonrpc: "2.0", id: options.id ?? this.takeId(), method };
     if (prepared.params) message.params = prepared.params;
     return this.exchange(message, prepared.headers, options.timeout ?? this.options.timeout, done);
+  }
+
+  /** A number that no request of this client has had. */
+  takeId(): number {
+    return this.nextId++;
   }
 
   notify(method: string, params: JsonObject | undefined, done: Done, timeout = COURTESY_MS): void {
@@ -183,7 +188,7 @@ export class Client {
   private receive(message: Message): void {
     const { id, method } = message;
     if (id === undefined) return this.options.onNotification?.(message);
-    if (!this.transport || this.answering >= MOST_ANSWERS_AT_ONCE) return;
+    if (!this.transport || idText(id) === "" || this.answering >= MOST_ANSWERS_AT_ONCE) return;
     const answer =
       method === "ping" ? { result: {} } : { error: { code: ERROR.methodNotFound, message: "Method not found" } };
     this.answering++;

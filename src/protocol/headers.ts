@@ -4,8 +4,8 @@ const WRAPPED = /^=\?base64\?(.*)\?=$/s;
 const PLAIN = /^(?![ \t])[\t\x20-\x7e]*(?<![ \t])$/;
 const ANNOTATION = "x-mcp-header";
 const HEADER_TYPES = ["string", "integer", "boolean"];
-/** Keywords that hold values, where a key of the annotation's name means nothing. */
-const DATA_KEYWORDS = ["const", "default", "enum", "examples"];
+/** Keywords that hold values rather than schemas. */
+export const DATA_KEYWORDS = ["const", "default", "enum", "examples"];
 
 export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 

@@ -1,5 +1,5 @@
 import { NOTHING_TO_CANCEL } from "./framing.js";
-import { type Done, NO_HEAD, type Response, responseTo } from "./response.js";
+import { type Done, idText, NO_HEAD, type Response, responseTo } from "./response.js";
 import type { TransportEvents } from "./transport.js";
 import type { Cancel, Message } from "./wire.js";
 
@@ -18,7 +18,7 @@ export class Inbox {
       done(this.broken);
       return NOTHING_TO_CANCEL;
     }
-    const key = String(request.id);
+    const key = idText(request.id);
     this.waiting.set(key, { request, done });
     return () => {
       if (this.waiting.delete(key)) this.abandoned.add(key);
@@ -27,7 +27,7 @@ export class Inbox {
 
   deliver(message: Message, bytes: number): void {
     if (typeof message.method === "string") return this.events.incoming(message);
-    const id = String(JSON.stringify(message.id)).replaceAll('"', "");
+    const id = idText(message.id);
     if (this.abandoned.has(id)) return;
     // An error with no id answers the oldest request. Any other stray is ignored, as clients ignore it.
     const [oldest] = this.waiting.keys();

@@ -69,13 +69,13 @@ export function failure(outcome: Outcome, detail: string, flaw?: Flaw, said?: st
 /** Judges a message that is no request or notification, as the answer to `request`. */
 export function responseTo(request: Message, message: Message, head: Head, bytes: number): Response {
   const { error, result, id } = message;
-  const isWellFormed = error ? result === undefined && typeof error.code === "number" : isObject(result);
+  const isWellFormed = error ? result === undefined && isError(error) : isObject(result);
   if (message.jsonrpc !== "2.0" || !isWellFormed) {
     return withHead(failure("bad_framing", "the answer is not a JSON-RPC response", "malformed"), head);
   }
   // An error has no id when the server could not read the request.
   if (id !== request.id && !(error && (id ?? null) === null)) {
-    const how = String(id) === String(request.id) ? `came back as a ${typeof id}` : "is not the one in the answer";
+    const how = idText(id) === idText(request.id) ? `came back as a ${typeof id}` : "is not the one in the answer";
     return withHead(failure("protocol_error", `the request's id ${how}`, "id_mismatch"), head);
   }
   const response = bare(outcomeOfResponse(request.method!, message), head);
@@ -89,7 +89,7 @@ export function responseTo(request: Message, message: Message, head: Head, bytes
 /** Judges an HTTP status other than 2xx, with the JSON-RPC error that came with it, if any. */
 export function refusalOf(request: Message, head: Head, hadSession: boolean, error?: RpcError): Response {
   const response = bare(outcomeOfStatus(head.status, head.headers), head);
-  if (typeof error?.code === "number") {
+  if (error && isError(error)) {
     withError(response, error);
     if (response.outcome === "protocol_error") response.outcome = outcomeOfResponse(request.method ?? "", { error });
   }
@@ -103,10 +103,19 @@ export function withHead(response: Response, { status, headers }: Head): Respons
   return { ...response, status, headers };
 }
 
+/** The same for `7` and `"7"`. It is "" for what cannot be an id. */
+export function idText(id: unknown): string {
+  return typeof id === "string" || typeof id === "number" ? String(id) : "";
+}
+
+function isError({ code, message }: RpcError): boolean {
+  return typeof code === "number" && typeof message === "string";
+}
+
 function withError(response: Response, error: RpcError): Response {
   response.error = error;
   response.detail = `JSON-RPC error ${error.code}`;
-  response.said = typeof error.message === "string" ? error.message : undefined;
+  response.said = error.message;
   if (error.code === ERROR.headerMismatch) response.flaw = "headers_rejected";
   if (error.code === ERROR.unsupportedVersion) response.flaw = "version_unsupported";
   return response;

@@ -1,0 +1,31 @@
+import type { Finding, FindingKind } from "../catalog/finding.js";
+import type { Flaw } from "../protocol/response.js";
+
+/** A closed set, so that it is safe in a metric label. docs/probe.md explains each. */
+export type ProbeFindingKind =
+  | FindingKind
+  | Flaw
+  | "protocol_downgrade"
+  | "retried"
+  | "cache_hints_missing"
+  | "null_cursor"
+  | "unstable_order"
+  | "list_failed"
+  | "client_incompatible"
+  | "over_size_budget"
+  | "endless_progress"
+  | "sse_buffered"
+  | "answers_crossed"
+  | "auth_error_in_result"
+  | "token_unavailable"
+  | "fresh_token_refused"
+  | "auth_challenge_unusable"
+  | "auth_discovery_broken"
+  | "session_unrecoverable"
+  | "false_version_claim"
+  | "newer_version_refused";
+
+/** `blocking` means that a status is false for it. */
+export interface ProbeFinding extends Omit<Finding, "kind"> {
+  kind: ProbeFindingKind;
+}
