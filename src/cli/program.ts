@@ -29,6 +29,65 @@ program
 
 // Fakes and real servers
 
+const each = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function serverCommand(name: string, description: string): Command {
+  return program
+    .command(name)
+    .description(description)
+    .usage("[options] (URL | -- COMMAND...)")
+    .argument("[server...]", "the server's URL, or -- and the command that starts it on stdio")
+    .option("--timeout <duration>", "the deadline of a whole check (default: 10s)")
+    .option("--protocol <version>", "the version to speak (default: the newest that the manifest and the server have)")
+    .option("--token-env <variable>", "send the bearer token in this environment variable")
+    .option("--token-file <file>", "send the bearer token in this file")
+    .option("--header-env <header=variable>", "send a header from the environment; repeatable", each)
+    .option("--header-file <file>", "send the headers in this file, one Name: value a line")
+    .option("--token-url <url>", "get a token here, by OAuth client credentials")
+    .option("--client-id <id>", "the OAuth client")
+    .option("--client-secret-env <variable>", "the environment variable with its secret")
+    .option("--scope <scopes>", "the OAuth scopes to ask for")
+    .option("--user-agent <text>", "send the User-Agent of your agents");
+}
+
+function checkCommand(name: string, description: string): Command {
+  return serverCommand(name, description)
+    .option("--call <tool>", "call this tool and check its result (default: the manifest's synthetic call)")
+    .option("--arguments <json>", "its arguments, or @FILE (default: {})")
+    .option("--expect <value>", "text, or JSON, that its result must hold, or @FILE")
+    .option("--live-url <url>", "take `live` from this health URL")
+    .option("--ready-url <url>", "take `ready` from this health URL")
+    .option("--client-profile <file>", "fail on tools that this client cannot use; repeatable", each)
+    .option("--size-budget <bytes>", "note any larger response")
+    .option("--no-side-checks", "send no request without a token, with an unknown session or an impossible version")
+    .option("--environment <name>", "the environment to record (default: the manifest's)");
+}
+
+checkCommand("probe", "check a real server once: the deployment gate")
+  .option("--manifest <file>", "the contract to hold it to; give two during a rollout", each)
+  .option("--deployment <id>", "the deployment to record")
+  .option("--verbose", "also print the server's own error text, which may hold secrets")
+  .option("--json", "print one JSON document")
+  .addHelpText("after", "\nExit codes: 0 no status is false, 1 one is, 2 bad input or usage.")
+  .action(lazy(() => import("./probe.js")));
+
+checkCommand("monitor", "check real servers on a schedule, as a Prometheus exporter")
+  .usage("[options] (--config FILE | URL | -- COMMAND...)")
+  .option("--config <file>", "the servers to check")
+  .option("--listen <[host:]port>", "where to serve /metrics (default: 127.0.0.1:9464)")
+  .option("--vantage <name>", "where this monitor looks from (default: local)")
+  .option("--name <name>", "the server label (default: the URL's host, or the command)")
+  .option("--manifest <file>", "the contract to hold it to; reloaded when it changes")
+  .option("--interval <duration>", "the time between checks (default: 30s)")
+  .action(lazy(() => import("./monitor.js")));
+
+serverCommand("snapshot", "write a manifest from a real server")
+  .option("-o, --output <file>", "write or refresh this file, keeping what you added to it (default: stdout)")
+  .option("--force", "write it whatever the lint finds")
+  .option("--verbose", "also print the server's own error text, which may hold secrets")
+  .option("--json", "print one JSON document")
+  .action(lazy(() => import("./snapshot.js")));
+
 // Catalogs
 
 program

@@ -1,6 +1,16 @@
 import type { Finding, FindingKind } from "../catalog/finding.js";
 import type { Flaw } from "../protocol/response.js";
 
+/** What side checks can find. None of these makes a status false. */
+export const SIDE_FINDINGS = [
+  "auth_challenge_unusable",
+  "auth_discovery_broken",
+  "session_unrecoverable",
+  "false_version_claim",
+  "newer_version_refused",
+  "unstable_order",
+] as const;
+
 /** A closed set, so that it is safe in a metric label. docs/probe.md explains each. */
 export type ProbeFindingKind =
   | FindingKind
@@ -9,7 +19,6 @@ export type ProbeFindingKind =
   | "retried"
   | "cache_hints_missing"
   | "null_cursor"
-  | "unstable_order"
   | "list_failed"
   | "client_incompatible"
   | "over_size_budget"
@@ -19,11 +28,7 @@ export type ProbeFindingKind =
   | "auth_error_in_result"
   | "token_unavailable"
   | "fresh_token_refused"
-  | "auth_challenge_unusable"
-  | "auth_discovery_broken"
-  | "session_unrecoverable"
-  | "false_version_claim"
-  | "newer_version_refused";
+  | (typeof SIDE_FINDINGS)[number];
 
 /** `blocking` means that a status is false for it. */
 export interface ProbeFinding extends Omit<Finding, "kind"> {

@@ -65,6 +65,8 @@ export interface Probed {
 export interface Prober {
   /** `call: false` makes it an instance check, which leaves the synthetic call out. */
   check(options?: { call?: boolean }): Promise<Probed>;
+  /** Closes the sessions and processes of the checks that are running, whose results then mean nothing. */
+  abandon(): Promise<unknown>;
 }
 
 const MOST_DETAIL = 500;
@@ -77,6 +79,7 @@ class Probe implements Prober {
   private readonly watch: CatalogWatch;
   private readonly redactor: Redactor;
   private readonly info: ClientOptions["info"];
+  private readonly running = new Set<Inquiry>();
   private newestSeen = "";
   private side = { at: -Infinity, findings: [] as ProbeFinding[] };
 
@@ -98,6 +101,7 @@ class Probe implements Prober {
         ? [this.options.call]
         : manifests.flatMap(({ synthetic }) => synthetic ?? []);
     const asked = [health?.live, health?.ready].map((url) => (url ? this.askHealth(inquiry, url) : undefined));
+    this.running.add(inquiry);
     try {
       const { client, isOpen, discovery, failed, firstFailure } = await discover(inquiry, token, random);
       if (isOpen) this.noteDowngrade(inquiry, client.protocol!);
@@ -146,7 +150,13 @@ class Probe implements Prober {
     } catch (error) {
       await inquiry.closeAll();
       throw error;
+    } finally {
+      this.running.delete(inquiry);
     }
+  }
+
+  abandon(): Promise<unknown> {
+    return Promise.all([...this.running].map((inquiry) => inquiry.closeAll()));
   }
 
   /** A health URL gets no credentials: it must answer without them, and may be on another host. */
@@ -221,7 +231,7 @@ class Probe implements Prober {
   }
 }
 
-function newestAllowed(manifests: readonly Manifest[]): Protocol | undefined {
+export function newestAllowed(manifests: readonly Manifest[]): Protocol | undefined {
   return PROTOCOLS.findLast((known) => manifests.some(({ protocols }) => protocols?.includes(known)));
 }
 

@@ -1,16 +1,17 @@
+import { escape as escapeForUrl } from "node:querystring";
+import { SECRETS } from "../catalog/leaks.js";
+
 const MASK = "[redacted]";
 /** Shorter values, such as a header that says "1", would be found everywhere. */
 const SHORTEST_SECRET = 4;
 const MOST_SECRETS = 256;
 
-/** In each, the first group is kept. */
+/** The lint's shapes, and looser ones: here a false match costs little. */
 const SHAPES = [
-  /(\b(?:bearer|basic) +)(?=[\w.~+/-]*[\d_.=-])[\w.~+/=-]{8,}/gi,
-  /()\beyJ[\w-]{5,}\.[\w-]+\.[\w-]*/g,
-  /()\b(?:sk|pk|rk|gh[pousr]|github_pat|glpat|xox[a-z])[-_][\w-]{12,}/g,
-  /()\b(?:AKIA|ASIA)[A-Z\d]{16}\b/g,
-  /(:\/\/)[^\s/@]+(?=@)/g,
-  /((?:token|secret|password|passwd|api[_-]?key)["']? ?[=:] ?["']?)[^\s"'&,;]{4,}/gi,
+  ...SECRETS.map(([, shape]) => shape),
+  /(?<=\b(?:Bearer|Basic) )(?=[\w.~+/-]{0,60}[\d_.=-])[\w.~+/=-]{8,}/g,
+  /(?<=:\/\/)[^\s/@]{1,300}(?=@)/g,
+  /(?<=(?:token|secret|password|passwd|api[_-]?key)(?:=["']?|["']: ?["']))[^\s"'&,;]{4,}/gi,
 ];
 
 /** Takes the secrets that it was given, and whatever looks like a credential, out of text. */
@@ -28,15 +29,15 @@ export class Redactor {
   text(text: string): string {
     let clean = text;
     for (const secret of [...this.secrets].sort((a, b) => b.length - a.length)) {
-      for (const form of [secret, JSON.stringify(secret).slice(1, -1), encodeURI(secret), encodeURIComponent(secret)]) {
+      for (const form of [secret, JSON.stringify(secret).slice(1, -1), escapeForUrl(secret)]) {
         clean = clean.replaceAll(form, MASK);
       }
     }
-    return SHAPES.reduce((rest, shape) => rest.replace(shape, `$1${MASK}`), clean);
+    return SHAPES.reduce((rest, shape) => rest.replace(shape, MASK), clean);
   }
 
-  /** A copy of a JSON value, with each string in it redacted. */
-  value<T>(value: T): T {
-    return JSON.parse(JSON.stringify(value, (_, part) => (typeof part === "string" ? this.text(part) : part)));
+  /** Short secrets are left out, since ordinary text holds them by chance. */
+  isKnownIn(text: string): boolean {
+    return [...this.secrets].some((secret) => secret.length >= 4 * SHORTEST_SECRET && text.includes(secret));
   }
 }

@@ -1,0 +1,72 @@
+import { basename } from "node:path";
+import type { Command } from "commander";
+import { startMonitor } from "../exporter/monitor.js";
+import { DEFAULTS, type MonitorConfig, readMonitorConfig, type Watched } from "../exporter/monitor-config.js";
+import { printable } from "../input/printable.js";
+import { InputError } from "../input/problem.js";
+import { EXIT } from "./output.js";
+import { durationOf, type TargetOptions, targetOf } from "./target-options.js";
+
+interface Options extends TargetOptions {
+  config?: string;
+  listen?: string;
+  vantage?: string;
+  name?: string;
+  manifest?: string;
+  environment?: string;
+  interval?: string;
+  sideChecks: boolean;
+}
+
+const GO_WITH_CONFIG = ["config", "listen", "vantage"];
+
+export default async function monitor(words: string[], options: Options, command: Command): Promise<void> {
+  const config: MonitorConfig =
+    options.config === undefined
+      ? { servers: [await serverOf(words, options)] }
+      : configOf(options.config, words, command);
+  const running = await startMonitor(
+    { ...config, listen: options.listen ?? config.listen, vantage: options.vantage ?? config.vantage },
+    (entry) => console.error(printable(JSON.stringify({ time: new Date().toISOString(), ...entry }))),
+  );
+  let isStopping = false;
+  const stop = async (): Promise<void> => {
+    if (!isStopping) {
+      isStopping = true;
+      await running.stop();
+    }
+    process.exit(EXIT.pass);
+  };
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, stop);
+  console.log(running.url);
+}
+
+function configOf(file: string, words: string[], command: Command): MonitorConfig {
+  const stray = command.options.find((option) => {
+    const name = option.attributeName();
+    return command.getOptionValueSource(name) === "cli" && !GO_WITH_CONFIG.includes(name);
+  });
+  if (stray || words.length > 0) {
+    throw new InputError({
+      message: `--config does not go with ${stray?.long ?? "a server"}`,
+      next: "Put it in the file.",
+    });
+  }
+  return readMonitorConfig(file);
+}
+
+async function serverOf(words: string[], options: Options): Promise<Watched> {
+  if (words.length === 0) {
+    throw new InputError({ message: "no server was named", next: "Give --config FILE, a URL, or -- and a command." });
+  }
+  const target = await targetOf(words, options);
+  return {
+    ...DEFAULTS,
+    name: options.name ?? (target.url ? new URL(target.url).host : basename(words[0]!)),
+    manifest: options.manifest,
+    environment: options.environment,
+    interval: durationOf("--interval", options.interval) ?? DEFAULTS.interval,
+    sideChecks: options.sideChecks && DEFAULTS.sideChecks,
+    vantages: [{ target }],
+  };
+}

@@ -1,0 +1,83 @@
+import { chmodSync, existsSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { lint } from "../catalog/lint.js";
+import { parseManifest } from "../catalog/manifest-file.js";
+import { manifestText } from "../catalog/manifest-text.js";
+import { printable } from "../input/printable.js";
+import { InputError } from "../input/problem.js";
+import { readSource } from "../input/read.js";
+import { createProber, newestAllowed } from "../monitor/prober.js";
+import { recordOf } from "../monitor/record.js";
+import { Redactor } from "../monitor/redact.js";
+import { connectionTo } from "../monitor/target.js";
+import { EXIT, printJson } from "./output.js";
+import { describeFindings, printServerWords } from "./probe-report.js";
+import { exitOnSignals, type TargetOptions, targetOf } from "./target-options.js";
+
+interface Options extends TargetOptions {
+  output?: string;
+  force?: boolean;
+  verbose?: boolean;
+  json?: boolean;
+}
+
+export default async function snapshot(words: string[], options: Options): Promise<void> {
+  const target = await targetOf(words, options);
+  const output = options.output === "-" ? undefined : options.output;
+  const source = output !== undefined && existsSync(output) ? readSource(output) : undefined;
+  const old = source?.text.trim() ? source : undefined;
+  const previous = old && parseManifest(old);
+  const redactor = new Redactor();
+  exitOnSignals();
+  // The old manifest is not given to the prober, which would make its synthetic call.
+  const probed = await createProber({
+    ...connectionTo(target, redactor),
+    vantage: "",
+    protocol: target.protocol ?? (previous && newestAllowed([previous])),
+    pinned: target.protocol !== undefined,
+    everyList: true,
+  }).check();
+  const { discovered, check } = probed;
+  const failedLists = probed.findings.filter(({ kind }) => kind === "list_failed");
+  const findings = discovered ? [...lint(discovered, previous?.lint), ...failedLists] : probed.findings;
+  const record = recordOf({ ...probed, findings }, { environment: previous?.environment }, redactor);
+  const isFlawed = findings.some(({ blocking }) => blocking);
+  const text = discovered && manifestText(discovered, old);
+
+  let refusal: string | undefined;
+  if (text === undefined) refusal = `The catalog could not be read (${check.outcome}): ${check.detail}`;
+  else if (!options.force && (findings.some(({ kind }) => kind === "secret") || redactor.isKnownIn(text))) {
+    refusal = "The catalog holds a secret. Take it out of the server, or add --force if it is none.";
+  } else if (!options.force && isFlawed && old) {
+    refusal = "A flawed catalog would replace the manifest. Mend the server, or add --force.";
+  }
+  const manifest = refusal ? undefined : text;
+  if (manifest && output) replace(output, manifest);
+
+  if (options.json)
+    printJson({ ...record, file: manifest && output ? output : null, manifest: (!output && manifest) || null });
+  else if (manifest && !output) process.stdout.write(manifest);
+  const verdict = refusal
+    ? [refusal, "Nothing was written."]
+    : output
+      ? [`Wrote ${output}, with ${record.tools} tools.`]
+      : [];
+  for (const line of [...describeFindings(record.findings), ...verdict]) console.error(printable(line));
+  printServerWords(probed, redactor, options.verbose);
+  process.exitCode = refusal || isFlawed ? EXIT.fail : failedLists.length > 0 ? EXIT.unknown : EXIT.pass;
+}
+
+/** In one step, so that neither a crash nor a monitor that reloads it meets half a file. */
+function replace(file: string, text: string): void {
+  const old = statSync(file, { throwIfNoEntry: false });
+  const path = old ? realpathSync(file) : file;
+  const draft = `${path}.${process.pid}.tmp`;
+  try {
+    writeFileSync(draft, text, { flag: "wx" });
+    if (old) chmodSync(draft, old.mode);
+    renameSync(draft, path);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    const message = `cannot be written (${(error as NodeJS.ErrnoException).code})`;
+    throw new InputError({ file, message, next: "Check that its folder exists and that you may write there." });
+  }
+}

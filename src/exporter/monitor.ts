@@ -1,0 +1,67 @@
+import { once } from "node:events";
+import { createServer, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { Gauge, Registry } from "prom-client";
+import { InputError } from "../input/problem.js";
+import { REFERENCE } from "../measure/reference.js";
+import { DEFAULT_CAPS, Exporter } from "./exporter.js";
+import type { MonitorConfig } from "./monitor-config.js";
+import { type Log, ServerWatch } from "./server-watch.js";
+
+export interface RunningMonitor {
+  url: string;
+  stop(): Promise<void>;
+}
+
+const STAGGER_MS = 250;
+const GRACE_MS = 2000;
+
+/** Checks each server on its schedule, and serves what it saw at /metrics. */
+export async function startMonitor(config: MonitorConfig, log: Log): Promise<RunningMonitor> {
+  const { servers, listen = "9464", vantage = "local", maxLabelSets = DEFAULT_CAPS.labelSets } = config;
+  const registry = new Registry();
+  const families = REFERENCE.filter(({ exporter }) => exporter === "monitor");
+  const exporter = new Exporter(families, registry, { ...DEFAULT_CAPS, labelSets: maxLabelSets });
+  const watches = servers.map((server) => new ServerWatch(server, vantage, exporter, log));
+  new Gauge({
+    name: "mcp_firedrill_manifest_valid",
+    help: "0 while the manifest file cannot be used, and the last good one stays in force.",
+    labelNames: ["server"],
+    registers: [registry],
+    collect() {
+      for (const { server, manifests } of watches)
+        if (manifests) this.set({ server: server.name }, Number(!manifests.problem));
+    },
+  });
+  const http = await serve(registry, listen);
+  // Spread out, so that no check spends its deadline waiting for the others.
+  for (const [i, watch] of watches.entries())
+    watch.start(i * Math.min(STAGGER_MS, watch.server.interval / watches.length));
+  const { address, family, port } = http.address() as AddressInfo;
+  return {
+    url: `http://${family === "IPv6" ? `[${address}]` : address}:${port}/metrics`,
+    async stop() {
+      http.close().closeAllConnections();
+      await Promise.all(watches.map((watch) => watch.stop(GRACE_MS)));
+    },
+  };
+}
+
+async function serve(registry: Registry, listen: string): Promise<Server> {
+  const next = "Give a free PORT for loopback, or HOST:PORT, such as 0.0.0.0:9464.";
+  const [, host, port] = /^(?:\[?(.*?)\]?:)?(\d+)$/.exec(listen) ?? [];
+  if (port === undefined || Number(port) > 65535)
+    throw new InputError({ message: `cannot listen on "${listen}"`, next });
+  const server = createServer(async ({ url = "" }, response) => {
+    const [path] = url.split("?");
+    if (path === "/metrics") response.setHeader("content-type", registry.contentType).end(await registry.metrics());
+    else if (path === "/healthz") response.end("ok\n");
+    else response.writeHead(404).end("The metrics are at /metrics.\n");
+  });
+  try {
+    await once(server.listen(Number(port), host || "127.0.0.1"), "listening");
+  } catch (error) {
+    throw new InputError({ message: `cannot listen on "${listen}" (${(error as NodeJS.ErrnoException).code})`, next });
+  }
+  return server;
+}
