@@ -25,7 +25,7 @@ export interface Family {
   /** It sees only what has, for each field here, one of the values. */
   where: Partial<Record<Field, readonly string[]>>;
   labels: Readonly<Record<string, LabelRule>>;
-  /** The series of every outcome, verdict or change exists at 0 before its first use. */
+  /** The series of every outcome, verdict or change exists at 0 before its first use. If false, no series does. */
   zero?: boolean;
   /** Upper bounds, without +Inf, as the exporter spells them. */
   buckets?: readonly string[];

@@ -10,7 +10,11 @@ export interface Update {
 }
 
 /** What one finished exchange adds to a counter or a histogram. */
-export function amountOf(family: Family, milliseconds: number, bytes: number): number {
+export function amountOf(
+  family: Pick<Family, "measure" | "inMilliseconds">,
+  milliseconds: number,
+  bytes: number,
+): number {
   if (family.measure === "time") return family.inMilliseconds ? milliseconds : milliseconds / 1000;
   return family.measure === "size" ? bytes : 1;
 }
@@ -36,7 +40,8 @@ export class FamilyReader {
     this.fields = [...new Set([...inLabels, ...this.conditions.map(([field]) => field)])];
     const isKnown = (field: Field): boolean => field in setting || (family.zero === true && field in CLOSED);
     // A gauge says nothing until it is set. Client libraries create any other series at once if its labels can't vary.
-    const isPreset = family.measure !== "last" && family.measure !== "state" && inLabels.every(isKnown);
+    const isPreset =
+      family.measure !== "last" && family.measure !== "state" && family.zero !== false && inLabels.every(isKnown);
     this.initial = isPreset ? this.variantsOf({}, (field) => field in CLOSED) : [];
   }
 

@@ -39,23 +39,34 @@ export function withPast({ family, recorded, steady, since, past, age }: Extensi
   const atStart = recorded?.[0] ?? Number.NaN;
   if (since[0] !== LONG_AGO || !steady || Number.isNaN(steady.at(-1))) return values.fill(atStart, 0, past);
 
-  const period = steady.length - 2;
-  const restart = since.findIndex((time) => time !== LONG_AGO);
-  const firstLife = past + (restart < 0 ? count : Math.min(count, restart - 1));
-  const isGauge = family.type === "gauge";
-  const before = steady[0] || 0;
-  const perPeriod = isGauge ? 0 : steady.at(-1)! - before;
-  const offset = isGauge ? 0 : (atStart || 0) - before;
-  let repeat = age + Math.floor(-past / period);
-  let scrape = ((-past % period) + period) % period;
+  let firstLife = 0;
+  while (firstLife < count && since[firstLife + 1] === LONG_AGO) firstLife++;
+  const isCounter = family.type !== "gauge";
+  const perPeriod = isCounter ? steady.at(-1)! - (steady[0] || 0) : 0;
+  const base = age * perPeriod;
+  repeatBackwards(
+    values.subarray(0, past),
+    steady,
+    isCounter ? base + (atStart || 0) - (steady[0] || 0) : 0,
+    perPeriod,
+  );
+  for (let i = past; i < past + firstLife; i++) values[i] = base + (values[i] || 0);
   // Rounding at a seam must not look like a counter's reset.
-  let highest = 0;
-  for (let i = 0; i < firstLife; i++) {
-    const value =
-      i < past ? repeat * perPeriod + offset + (steady[scrape + 1] || 0) : age * perPeriod + (values[i] || 0);
-    highest = Math.max(highest, value);
-    values[i] = isGauge ? value : highest;
-    if (++scrape === period) [scrape, repeat] = [0, repeat + 1];
-  }
+  if (isCounter && ![perPeriod, atStart || 0].every(Number.isInteger))
+    neverFalling(values.subarray(0, past + firstLife));
   return values;
+}
+
+/** Each period further back is `perPeriod` lower. */
+function repeatBackwards(values: Float64Array, steady: Float64Array, base: number, perPeriod: number): void {
+  const period = steady.length - 2;
+  for (let end = values.length, back = 1; end > 0; end -= period, back++) {
+    const level = base - back * perPeriod;
+    const first = end - period;
+    for (let i = Math.max(0, first); i < end; i++) values[i] = level + (steady[i - first + 1] || 0);
+  }
+}
+
+function neverFalling(values: Float64Array): void {
+  for (let i = 1; i < values.length; i++) if (values[i]! < values[i - 1]!) values[i] = values[i - 1]!;
 }

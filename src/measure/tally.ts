@@ -104,7 +104,7 @@ export class Tally {
       if (time >= scrapes.until) continue;
       const slot = scrapes.slotOf(time);
       for (const track of feed.counted) {
-        track.record(time, slot, amountOf(track.family, time - start[row]!, responseBytes[row]!), weight[row]!);
+        track.record(time, slot, amountOf(track, time - start[row]!, responseBytes[row]!), weight[row]!);
       }
       for (const track of feed.touched) track.touch(time, slot);
     }
@@ -122,7 +122,7 @@ export class Tally {
       if (labels) feed[family.measure === "inflight" ? "held" : "counted"].push(this.trackOf(family, target, labels));
       feed.touched.push(...reader.siblingsOf(kind).map((sibling) => this.trackOf(family, target, sibling)));
     }
-    return feed;
+    return Object.values(feed).some((tracks) => tracks.length > 0) ? feed : undefined;
   }
 
   private trackOf(family: Family, target: Target, labels: Labels): Track {

@@ -4,7 +4,11 @@ import { DOWN, type Scrapes, type Target } from "./scrapes.js";
 
 /** One label set of one family in one process, over time. It gathers what each slot adds, and then sums up. */
 export class Track {
-  private readonly bounds: number[];
+  // Copied from the family for the loop over exchanges, which is slowed by families' varied shapes.
+  readonly measure: Family["measure"];
+  readonly inMilliseconds: boolean;
+  private readonly isSet: boolean;
+  private readonly bounds: Float64Array;
   /** A histogram has a cell for each bucket and one for the sum. */
   private readonly width: number;
   private readonly cells: Float64Array;
@@ -18,7 +22,10 @@ export class Track {
     readonly labels: Labels,
     private readonly scrapes: Scrapes,
   ) {
-    this.bounds = family.type === "histogram" ? (family.buckets ?? []).map(Number) : [];
+    this.measure = family.measure;
+    this.inMilliseconds = family.inMilliseconds ?? false;
+    this.isSet = family.measure === "last" || family.measure === "state";
+    this.bounds = new Float64Array((family.buckets ?? []).map(Number));
     this.width = family.measure === "time" || family.measure === "size" ? this.bounds.length + 2 : 1;
     this.cells = new Float64Array(scrapes.slots * this.width);
     this.used = new Uint8Array(scrapes.slots);
@@ -31,7 +38,7 @@ export class Track {
     const { cells, bounds, width } = this;
     this.used[slot] = 1;
     if (width === 1) {
-      cells[slot] = this.family.type === "gauge" ? amount : cells[slot]! + amount * weight;
+      cells[slot] = this.isSet ? amount : cells[slot]! + amount * weight;
       return;
     }
     let bucket = 0;
@@ -75,10 +82,10 @@ export class Track {
   }
 
   private sumUp(): Float64Array[] {
-    const { cells, width, used, since, family } = this;
-    const parts = partsOf(family).map(() => new Float64Array(used.length).fill(Number.NaN));
+    const { cells, width, used, since, family, isSet } = this;
+    const all = new Float64Array(partsOf(family).length * used.length).fill(Number.NaN);
+    const parts = partsOf(family).map((_, part) => all.subarray(part * used.length, (part + 1) * used.length));
     const totals = new Float64Array(width);
-    const isSet = family.measure === "last" || family.measure === "state";
     let exists = false;
     for (let slot = 0; slot < used.length; slot++) {
       if (slot > 0 && since[slot] !== since[slot - 1]) {
@@ -90,7 +97,7 @@ export class Track {
       if (isSet && used[slot]) totals[0] = 0;
       for (let cell = 0; cell < width; cell++) totals[cell]! += cells[slot * width + cell]!;
       if (width === 1) {
-        parts[0]![slot] = family.measure === "inflight" ? Math.abs(Math.round(totals[0]!)) : totals[0]!;
+        parts[0]![slot] = this.measure === "inflight" ? Math.abs(Math.round(totals[0]!)) : totals[0]!;
         continue;
       }
       let count = 0;
@@ -98,8 +105,8 @@ export class Track {
         count += totals[bucket]!;
         parts[bucket]![slot] = count;
       }
-      parts.at(-2)![slot] = count;
-      parts.at(-1)![slot] = totals[width - 1]!;
+      parts[parts.length - 2]![slot] = count;
+      parts[parts.length - 1]![slot] = totals[width - 1]!;
     }
     return parts;
   }

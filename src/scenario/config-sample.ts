@@ -29,7 +29,7 @@ export function fitToSample(family: Family, sample: Sample, isOwn: boolean): Fam
   const sampled = sample.get(family.name);
   if (!sampled || !isOfType(family, sampled)) return undefined;
   const type = sampled.type === "summary" ? "summary" : family.type;
-  if (sampled.series.length === 0) return { ...family, type };
+  if (sampled.series.length === 0) return { ...family, type, zero: false };
   const values = labelValuesOf(sampled);
   const kept = Object.entries(family.labels).filter(([name]) => isOwn || values.has(name));
   const labels = Object.fromEntries([
