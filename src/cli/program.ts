@@ -15,6 +15,16 @@ export const program = new Command("mcp-firedrill")
 
 // Alerts under test
 
+program
+  .command("init")
+  .description("write a firedrill.yaml and a CI job for the monitoring in this folder")
+  .option("--sample <file|url>", "a real scrape of the server's metrics; - for stdin")
+  .option("--rules <files...>", "rule files, in place of those that it finds")
+  .option("--alertmanager <file>", "the Alertmanager config, in place of the one that it finds")
+  .option("-y, --yes", "ask nothing, and mark each guess in the file")
+  .option("--json", "print one JSON document")
+  .action(lazy(() => import("./init.js")));
+
 // Rules
 
 program

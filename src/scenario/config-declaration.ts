@@ -96,6 +96,8 @@ export const declarationSchema = z
       .optional()
       .describe("True if the handler layer sees calls to a tool that doesn't exist."),
     labels: byLabel(z.union([choice, labelMap]))
+      .nullable()
+      .transform((labels) => labels ?? {})
       .optional()
       .describe("For each label: a constant, a $field, or a map from the outcome with an `else`."),
     buckets: z.array(number).min(1).max(1000).optional().describe("Upper bounds. The sample's, if there is one."),

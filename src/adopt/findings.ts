@@ -1,0 +1,69 @@
+// What can be told of a team's monitoring without running a scenario.
+import type { RoutingConfig } from "../alerting/routing/config.js";
+import { routingFindings } from "../alerting/routing/findings.js";
+import { loadRouting } from "../alerting/routing/load.js";
+import { rulesReadBy } from "../alerting/rules/dependencies.js";
+import { inspectRules } from "../alerting/rules/load.js";
+import type { Rule, RuleSet } from "../alerting/rules/rule-set.js";
+import { InputError, type Problem } from "../input/problem.js";
+import type { Config } from "../scenario/config.js";
+import { bucketFlaws } from "./flaws/buckets.js";
+import type { Flaw } from "./flaws/flaw.js";
+import { selectorFlaws } from "./flaws/selectors.js";
+import { windowFlaws } from "./flaws/windows.js";
+
+export interface Finding extends Problem {
+  alert?: string;
+}
+
+export interface Loaded {
+  ruleSet: RuleSet;
+  routing?: RoutingConfig;
+}
+
+/** Without `loaded`, it reads the files itself, and what doesn't load comes first among the findings. */
+export function findingsOf(config: Config, loaded?: Loaded): Finding[] {
+  const problems: Problem[] = [];
+  const { ruleSet, routing } = loaded ?? loadWhatLoads(config, problems);
+  return [...problems, ...ruleFindings(config, ruleSet), ...(routing ? routingFindings(routing, Date.now()) : [])];
+}
+
+/** The value, or undefined with the reasons added to `problems`. */
+export function attempt<T>(load: () => T, problems: Problem[]): T | undefined {
+  try {
+    return load();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    problems.push(...error.problems);
+    return undefined;
+  }
+}
+
+function loadWhatLoads({ rules, major, alertmanager }: Config, problems: Problem[]): Loaded {
+  const inspected = inspectRules(rules, major);
+  problems.push(...inspected.problems);
+  const routing = alertmanager === undefined ? undefined : attempt(() => loadRouting(alertmanager), problems);
+  return { ruleSet: inspected.ruleSet, routing };
+}
+
+/** A flaw in a recording rule is a finding for each alert that depends on it. */
+function ruleFindings(config: Config, ruleSet: RuleSet): Finding[] {
+  const known = new Map<Rule, Problem[]>();
+  const problemsOf = (rule: Rule): Problem[] => {
+    if (!known.has(rule)) {
+      const flaws = [selectorFlaws, bucketFlaws, windowFlaws].flatMap((find) => find(rule, ruleSet, config));
+      const isFirst = (flaw: Flaw, i: number): boolean =>
+        flaws.findIndex(({ message }) => message === flaw.message) === i;
+      const placed = ({ at, ...flaw }: Flaw): Problem => ({ ...rule.node.at("expr").placeIn(at.from, at.to), ...flaw });
+      known.set(rule, flaws.filter(isFirst).map(placed));
+    }
+    return known.get(rule)!;
+  };
+  return ruleSet.rules
+    .filter(({ kind }) => kind === "alert")
+    .flatMap((alert) =>
+      [alert, ...rulesReadBy(ruleSet, alert).filter(({ kind }) => kind === "record")]
+        .flatMap(problemsOf)
+        .map((problem) => ({ ...problem, alert: alert.name })),
+    );
+}
