@@ -21,6 +21,11 @@ export function quotable<T extends z.ZodType>(schema: T): z.ZodType<z.output<T>>
   );
 }
 
+/** The optional `format` key of every file that users store. */
+export const formatKey = quotable(
+  z.number().refine((format) => format === 1, "this release reads format 1 only: upgrade mcp-firedrill"),
+).optional();
+
 /** Checks the part of a document at `base` against a schema, and reports every problem at its line. */
 export function validate<T>(located: Located, schema: z.ZodType<T>, base: Path = []): Located<T> {
   const part = base.reduce<unknown>((value, step) => (value as Record<PropertyKey, unknown>)[step], located.value);
@@ -58,7 +63,10 @@ function describe(issue: z.core.$ZodIssue, parent: Path): (Problem & { path: Pat
     return [{ path, message: `${name} cannot be ${JSON.stringify(issue.input)}`, next }];
   }
   if (issue.code === "invalid_union" && issue.message === "Invalid input") {
-    const isOtherType = (inner: z.core.$ZodIssue): boolean => inner.code === "invalid_type" && inner.path.length === 0;
+    const isOtherType = (inner: z.core.$ZodIssue): boolean =>
+      inner.path.length === 0 &&
+      (inner.code === "invalid_type" ||
+        (inner.code === "invalid_value" && inner.values.every((value) => typeof value !== typeof issue.input)));
     const [closest] = issue.errors.filter((branch) => !branch.some(isOtherType)).sort((a, b) => a.length - b.length);
     const issues = closest ?? issue.errors[0];
     if (issues) return issues.flatMap((inner) => describe(inner, path));

@@ -1,0 +1,63 @@
+import { z } from "zod";
+import { duration, formatKey, quotable } from "../src/input/validate.js";
+import { PROTOCOLS } from "../src/protocol/versions.js";
+
+const object = z.record(z.string(), z.unknown());
+const count = (most: number): z.ZodType<number> => quotable(z.int().min(1).max(most));
+
+/** A version as people type it: `1.4` is a number to YAML. */
+export const versionText = z.union([z.string(), z.number()]).transform(String);
+
+/** How the fake treats a tool. None of this goes on the wire. */
+export const behaviourShape = {
+  class: z.enum(["required", "optional", "informational"]).optional().describe("Its class in the approved manifest."),
+  traffic: quotable(z.number().min(0)).optional().describe("Its weight among the agents' calls. Default 1."),
+  arguments: object.optional().describe("What agents send. Default: an example that fits inputSchema."),
+  returns: z
+    .unknown()
+    .optional()
+    .describe("Its text or structured result. Default: an example that fits outputSchema."),
+  dependency: z.string().optional().describe("The dependency that each call needs."),
+};
+
+export const toolDefinition = z.strictObject({
+  name: z.string().min(1),
+  title: z.string().optional(),
+  description: z.string().optional(),
+  inputSchema: object.optional(),
+  outputSchema: object.optional(),
+  annotations: object.optional(),
+  execution: object.optional(),
+  icons: z.array(object).optional(),
+  _meta: object.optional(),
+  ...behaviourShape,
+});
+
+const dependencyDefinition = z.strictObject({
+  latency: duration.optional().describe("Default: the server's."),
+  timeout: duration.optional().describe("How long the handler waits for it. Default 5s."),
+  capacity: count(1e6).optional().describe("Calls served at once; the rest queue. Default: no limit."),
+});
+
+export const serverDefinition = z.strictObject({
+  format: formatKey,
+  name: z.string().optional(),
+  version: versionText.optional(),
+  instructions: z.string().optional(),
+  catalog: z.string().optional().describe("The path of a real server's catalog or manifest, instead of `tools`."),
+  tools: z.array(toolDefinition).min(1).optional(),
+  synthetic: z.string().optional().describe("The tool that the probe calls. Default: a read-only one."),
+  forbidden: z.array(z.string()).optional().describe("Tool names that must never appear. `*` matches any text."),
+  dependencies: z.record(z.string(), dependencyDefinition).optional(),
+  protocols: z.array(z.enum(PROTOCOLS)).min(1).optional().describe("The revisions that it speaks. Default: all."),
+  reply: z.enum(["json", "sse"]).optional().describe("How responses are framed over HTTP. Default json."),
+  pages: count(1000).optional().describe("How many pages the catalog is split into. Default 1."),
+  list_changed: z.boolean().optional().describe("Whether it declares and sends change signals. Default true."),
+  ttl: duration.optional().describe("The catalog's ttlMs, from 2026-07-28 on. Default 0."),
+  replicas: count(20).optional().describe("Default 1."),
+  latency: duration.optional().describe("The mean time of a call. Default: the traffic's, and none under `serve`."),
+});
+
+export type ToolDefinition = z.output<typeof toolDefinition>;
+export type DependencyDefinition = z.output<typeof dependencyDefinition>;
+export type ServerDefinition = z.output<typeof serverDefinition>;

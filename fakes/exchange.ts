@@ -1,0 +1,67 @@
+import type { Layer } from "../src/monitor/observation.js";
+import { NOTHING_TO_CANCEL } from "../src/protocol/framing.js";
+import type { Outcome } from "../src/protocol/outcome.js";
+import { META } from "../src/protocol/versions.js";
+import type { Answer, Cancel, Request } from "../src/protocol/wire.js";
+
+export interface Caller {
+  actor: "agent" | "probe";
+  /** An agent's name, or a probe's vantage. */
+  name: string;
+  transport: "http" | "stdio";
+  client: string;
+  workflow: string;
+  /** How many real calls each of this caller's stands for. */
+  weight: number;
+}
+
+/** A request on its way through the layers, with what it is about. */
+export interface Exchange {
+  request: Request;
+  caller: Caller;
+  path: string;
+  /** The JSON-RPC method, or "". */
+  method: string;
+  tool: string;
+  protocol: string;
+  replica: string;
+  dependency: string;
+  /** What the handler knows of a failure and its caller doesn't. Shared by every copy of the exchange. */
+  inside: { outcome?: Outcome };
+}
+
+/** One layer and all that lies behind it. `respond` is called at most once, perhaps at once, and never after the cancel. */
+export type Hop = (exchange: Exchange, respond: (answer: Answer) => void) => Cancel;
+
+/** Puts faults, and whatever records, in front of a layer. */
+export type Wrap = (layer: Layer, hop: Hop) => Hop;
+
+export const MCP_PATH = "/mcp";
+
+export function exchangeOf(request: Request, caller: Caller, path = MCP_PATH): Exchange {
+  const { method, params } = request.message ?? {};
+  const meta = params?._meta as Record<string, unknown> | undefined;
+  const protocol = meta?.[META.protocolVersion] ?? request.headers["mcp-protocol-version"] ?? params?.protocolVersion;
+  return {
+    request,
+    caller,
+    path,
+    method: typeof method === "string" ? method : "",
+    tool: method === "tools/call" && typeof params?.name === "string" ? params.name : "",
+    protocol: typeof protocol === "string" ? protocol : "",
+    replica: "",
+    dependency: "",
+    inside: {},
+  };
+}
+
+/** A caller of whom nothing is known but the wire. */
+export function stranger(transport: Caller["transport"]): Caller {
+  return { actor: "agent", name: "", transport, client: "", workflow: "", weight: 1 };
+}
+
+/** Answers at once, which leaves nothing to cancel. */
+export function answerNow(respond: (answer: Answer) => void, answer: Answer): Cancel {
+  respond(answer);
+  return NOTHING_TO_CANCEL;
+}

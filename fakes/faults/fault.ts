@@ -1,0 +1,54 @@
+import { z } from "zod";
+import type { Layer } from "../../src/monitor/observation.js";
+import type { Answer, Clock, JsonObject, Message, Reply, Request } from "../../src/protocol/wire.js";
+import type { Exchange } from "../exchange.js";
+import type { Random } from "../random.js";
+
+/** What to do with an exchange. The parts apply in this order; returning nothing lets it pass. */
+export interface Decision {
+  /** Milliseconds to hold it first. Infinity holds it until its sender gives up. */
+  delay?: number;
+  /** Answer, or cut, instead of passing it on. */
+  answer?: Answer;
+  /** Pass this on instead. */
+  request?: Request;
+  /** Rewrite the JSON-RPC result on its way back. Return the same object to leave it alone. */
+  result?(result: JsonObject): JsonObject;
+  /** Rewrite the whole reply on its way back, likewise. */
+  reply?(reply: Reply): Answer;
+}
+
+export interface FaultContext {
+  /** Its timers end when the fault lifts. */
+  clock: Clock;
+  random: Random;
+  /** Sends a notification to every client that listens. */
+  emit(message: Message): void;
+}
+
+export type Interceptor = (exchange: Exchange) => Decision | undefined;
+
+export interface Fault<Options = never> {
+  /** The one id of its YAML, its file and its documentation. */
+  name: string;
+  layer: Layer;
+  about: string;
+  options: z.ZodObject;
+  /** It meets health checks and every other path too, not only the MCP endpoint. */
+  everyPath?: boolean;
+  /** It alters the catalog, so clients get a change signal when it starts and lifts. */
+  signalsChange?: boolean;
+  /** Called when the fault starts. Any state lives in the closure. */
+  arm(options: Options, context: FaultContext): Interceptor;
+}
+
+export function defineFault<Shape extends z.ZodRawShape = Record<never, never>>(
+  fault: Omit<Fault<z.output<z.ZodObject<Shape>>>, "options"> & { options?: Shape },
+): Fault {
+  return { ...fault, options: z.strictObject(fault.options ?? {}) };
+}
+
+/** The option by which a fault names the tool that it is about: a name or a role. */
+export function toolOption(role: string): z.ZodDefault<z.ZodString> {
+  return z.string().default(role).describe("A tool's name or role.");
+}

@@ -1,0 +1,15 @@
+import type { Tool } from "../../src/catalog/tool.js";
+import type { JsonObject } from "../../src/protocol/wire.js";
+import type { Interceptor } from "./fault.js";
+
+/** Rewrites each page of `tools/list`. A page whose tools all come back as they were counts as untouched. */
+export function rewriteTools(rewrite: (tools: Tool[], isLastPage: boolean) => unknown[]): Interceptor {
+  const result = (page: JsonObject): JsonObject => {
+    if (!Array.isArray(page.tools)) return page;
+    const before: Tool[] = page.tools;
+    const tools = rewrite(before, page.nextCursor === undefined);
+    const isSame = tools.length === before.length && tools.every((tool, index) => tool === before[index]);
+    return isSame ? page : { ...page, tools };
+  };
+  return ({ method }) => (method === "tools/list" ? { result } : undefined);
+}

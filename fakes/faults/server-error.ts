@@ -1,0 +1,14 @@
+import { z } from "zod";
+import { quotable } from "../../src/input/validate.js";
+import { textReply } from "../replies.js";
+import { defineFault } from "./fault.js";
+
+export const serverError = defineFault({
+  name: "server-error",
+  layer: "http",
+  about: "The server answers with a 5xx before the handler is reached.",
+  options: { status: quotable(z.int().min(500).max(599)).default(500).describe("The HTTP status.") },
+  arm:
+    ({ status }) =>
+    () => ({ answer: textReply(status, "internal error") }),
+});

@@ -1,0 +1,13 @@
+import { duration } from "../../src/input/validate.js";
+import { defineFault } from "./fault.js";
+
+export const slowHandler = defineFault({
+  name: "slow-handler",
+  layer: "handler",
+  about: "Each tool call takes longer.",
+  options: { by: duration.prefault("8s").describe("The time added to each call.") },
+  arm:
+    ({ by }) =>
+    ({ method }) =>
+      method === "tools/call" ? { delay: by } : undefined,
+});

@@ -1,0 +1,11 @@
+import { bearerChallenge } from "../replies.js";
+import { defineFault } from "./fault.js";
+
+export const tokenExpired = defineFault({
+  name: "token-expired",
+  layer: "http",
+  about: "Every token is refused as expired, with a 401, while the health checks stay green.",
+  arm: () => () => ({
+    answer: bearerChallenge(401, { error: "invalid_token", error_description: "The access token expired" }),
+  }),
+});

@@ -1,0 +1,17 @@
+import { ERROR } from "../../src/protocol/errors.js";
+import { errorReply } from "../replies.js";
+import { defineFault, toolOption } from "./fault.js";
+import { rewriteTools } from "./rewrite-tools.js";
+
+export const toolRemoved = defineFault({
+  name: "tool-removed",
+  layer: "handler",
+  about: "A tool leaves the catalog, and calls to it are answered as unknown.",
+  options: { tool: toolOption("$required") },
+  signalsChange: true,
+  arm({ tool }) {
+    const hide = rewriteTools((tools) => tools.filter(({ name }) => name !== tool));
+    const error = { code: ERROR.invalidParams, message: `Unknown tool: ${tool}` };
+    return (exchange) => (exchange.tool === tool ? { answer: errorReply(exchange, 200, error) } : hide(exchange));
+  },
+});

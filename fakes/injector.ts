@@ -1,0 +1,105 @@
+import type { Layer } from "../src/monitor/observation.js";
+import { NOTHING_TO_CANCEL } from "../src/protocol/framing.js";
+import type { Answer, Cancel, Clock, Message } from "../src/protocol/wire.js";
+import { answerNow, type Exchange, type Hop, MCP_PATH } from "./exchange.js";
+import type { Decision, Fault } from "./faults/fault.js";
+import { LIST_CHANGED } from "./mcp/signals.js";
+import type { Random } from "./random.js";
+import { isInScope, type Scope, sampler } from "./scope.js";
+
+export interface Injection {
+  /** How many exchanges it has altered, and messages it has delivered. */
+  touched: number;
+  lift(): void;
+}
+
+interface Active {
+  injection: Injection;
+  decide(exchange: Exchange): Decision | undefined;
+}
+
+type Respond = (answer: Answer) => void;
+
+/** Carries out the decisions of the faults that are on. Where two meet one exchange, the earlier is the outer. */
+export class Injector {
+  readonly #active: Record<Layer, Active[]> = { client: [], edge: [], http: [], handler: [], dependency: [] };
+
+  /** `emit` sends a notification to the clients that listen, and returns how many there were. */
+  constructor(
+    private readonly clock: Clock,
+    private readonly emit: (message: Message) => number,
+  ) {}
+
+  wrap(layer: Layer, hop: Hop): Hop {
+    return (exchange, respond) => this.#pass(this.#active[layer], 0, hop, exchange, respond);
+  }
+
+  inject(fault: Fault, options: unknown, scope: Scope, random: Random): Injection {
+    let isOn = true;
+    const injection: Injection = {
+      touched: 0,
+      lift: () => {
+        if (!isOn) return;
+        isOn = false;
+        for (const cancel of timers) cancel();
+        this.#active[fault.layer] = this.#active[fault.layer].filter((active) => active.injection !== injection);
+        if (fault.signalsChange) this.emit(LIST_CHANGED);
+      },
+    };
+    const timers = new Set<Cancel>();
+    const after: Clock["after"] = (ms, action) => {
+      const cancel = this.clock.after(ms, () => {
+        timers.delete(cancel);
+        action();
+      });
+      timers.add(cancel);
+      return () => timers.delete(cancel) && cancel();
+    };
+    const emit = (message: Message): void => {
+      injection.touched += this.emit(message);
+    };
+    const intercept = fault.arm(options as never, { clock: { now: () => this.clock.now(), after }, random, emit });
+    const isChosen = scope.share === undefined ? undefined : sampler(scope.share, random);
+    const decide: Active["decide"] = (exchange) => {
+      if (!isOn || injection.touched >= (scope.times ?? Infinity)) return undefined;
+      if ((exchange.path !== MCP_PATH && !fault.everyPath) || !isInScope(scope, exchange)) return undefined;
+      return isChosen?.(exchange) === false ? undefined : intercept(exchange);
+    };
+    this.#active[fault.layer] = [...this.#active[fault.layer], { injection, decide }];
+    if (fault.signalsChange) this.emit(LIST_CHANGED);
+    return injection;
+  }
+
+  #pass(faults: Active[], index: number, hop: Hop, exchange: Exchange, respond: Respond): Cancel {
+    const active = faults[index];
+    if (!active) return hop(exchange, respond);
+    const decision = active.decide(exchange);
+    if (!decision) return this.#pass(faults, index + 1, hop, exchange, respond);
+
+    const { delay, answer, request } = decision;
+    const isAltered = Boolean(delay || answer || request);
+    if (isAltered) active.injection.touched++;
+    const proceed = (): Cancel => {
+      if (answer) return answerNow(respond, answer);
+      return this.#pass(faults, index + 1, hop, request ? { ...exchange, request } : exchange, (original) => {
+        const rewritten = rewrite(decision, original);
+        if (rewritten !== original && !isAltered) active.injection.touched++;
+        respond(rewritten);
+      });
+    };
+    if (!delay) return proceed();
+    if (delay === Infinity) return NOTHING_TO_CANCEL;
+    let cancel = this.clock.after(delay, () => {
+      cancel = proceed();
+    });
+    return () => cancel();
+  }
+}
+
+function rewrite(decision: Decision, answer: Answer): Answer {
+  if ("cut" in answer) return answer;
+  const before = answer.message?.result;
+  const result = before && decision.result ? decision.result(before) : before;
+  const reply = result === before ? answer : { ...answer, message: { ...answer.message, result } };
+  return decision.reply ? decision.reply(reply) : reply;
+}

@@ -1,0 +1,69 @@
+import { violationOf } from "../../src/catalog/validator.js";
+import { ERROR } from "../../src/protocol/errors.js";
+import { outcomeOfStatus } from "../../src/protocol/outcome.js";
+import type { Answer, Cancel, Clock } from "../../src/protocol/wire.js";
+import { answerNow, type Exchange, type Hop } from "../exchange.js";
+import { latencyAround, type Random } from "../random.js";
+import type { FakeServer } from "../release.js";
+import { errorReply, resultReply, toolError } from "../replies.js";
+import type { Edition } from "./edition.js";
+import { paramMismatchOf } from "./headers.js";
+import { reportsBadArgumentsInResult } from "./revision.js";
+
+const DEPENDENCY_TIMEOUT = 5000;
+
+/** What a replica's handlers work with. */
+export interface Surroundings {
+  server: FakeServer;
+  clock: Clock;
+  random: Random;
+  dependencies: Hop;
+}
+
+export function callTool(
+  { server, clock, random, dependencies }: Surroundings,
+  edition: Edition,
+  exchange: Exchange,
+  respond: (answer: Answer) => void,
+): Cancel {
+  const refuse = (message: string): Answer => errorReply(exchange, 200, { code: ERROR.invalidParams, message });
+  const fail = (text: string): Answer => resultReply(exchange, edition.complete(toolError(text)));
+
+  const call = edition.calls.get(exchange.tool);
+  if (!call) return answerNow(respond, refuse(`Unknown tool: ${exchange.tool}`));
+  const { definition, dependency } = call.tool;
+  const mismatch =
+    call.hasHeaderParams && exchange.caller.transport === "http" && paramMismatchOf(exchange, definition.inputSchema);
+  if (mismatch) return answerNow(respond, mismatch);
+  const violation = violationOf(definition.inputSchema!, exchange.request.message?.params?.arguments ?? {});
+  if (violation) {
+    const answer = reportsBadArgumentsInResult(exchange.protocol) ? fail : refuse;
+    return answerNow(respond, answer(`Invalid arguments: ${violation}`));
+  }
+
+  const success = resultReply(exchange, call.result);
+  if (dependency === undefined) {
+    if (server.latency === 0) return answerNow(respond, success);
+    return clock.after(latencyAround(server.latency, random), () => respond(success));
+  }
+
+  let stopWaiting: Cancel | undefined;
+  let answered = false;
+  const abandon = dependencies({ ...exchange, dependency }, (answer) => {
+    answered = true;
+    stopWaiting?.();
+    const isWell = "status" in answer && outcomeOfStatus(answer.status, answer.headers) === "ok";
+    respond(isWell ? success : fail(`${dependency} failed`));
+  });
+  if (!answered) {
+    stopWaiting = clock.after(server.dependencies[dependency]?.timeout ?? DEPENDENCY_TIMEOUT, () => {
+      exchange.inside.outcome = "dependency_timeout";
+      abandon();
+      respond(fail(`${dependency} did not answer in time`));
+    });
+  }
+  return () => {
+    stopWaiting?.();
+    abandon();
+  };
+}

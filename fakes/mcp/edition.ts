@@ -1,0 +1,77 @@
+import type { Tool } from "../../src/catalog/tool.js";
+import { headerParams } from "../../src/protocol/headers.js";
+import { isModern, META } from "../../src/protocol/versions.js";
+import type { JsonObject } from "../../src/protocol/wire.js";
+import type { FakeServer, FakeTool, Release } from "../release.js";
+import { resultOnWire, toolOnWire } from "./revision.js";
+
+/** A release as one revision serves it, worked out once. */
+export interface Edition {
+  serverInfo: { name: string; version: string };
+  capabilities: JsonObject;
+  /** The result of `initialize` or `server/discover`. */
+  opening: JsonObject;
+  tools: Tool[];
+  /** By cursor; the first page has none. */
+  pages: Map<unknown, JsonObject>;
+  calls: Map<string, { tool: FakeTool; result: JsonObject; hasHeaderParams: boolean }>;
+  /** Adds what this revision requires of every result. */
+  complete(result: JsonObject): JsonObject;
+}
+
+const editions = new WeakMap<Release, Map<string, Edition>>();
+
+export function editionOf(server: FakeServer, release: Release, protocol: string): Edition {
+  let byProtocol = editions.get(release);
+  if (!byProtocol) {
+    byProtocol = new Map();
+    editions.set(release, byProtocol);
+  }
+  if (!byProtocol.has(protocol)) byProtocol.set(protocol, publish(server, release, protocol));
+  return byProtocol.get(protocol)!;
+}
+
+function publish(server: FakeServer, release: Release, protocol: string): Edition {
+  const serverInfo = { name: server.name, version: release.version };
+  const capabilities = { tools: server.listChanged ? { listChanged: true } : {} };
+  const complete: Edition["complete"] = isModern(protocol)
+    ? (result) => ({ resultType: "complete", ...result, _meta: { [META.serverInfo]: serverInfo } })
+    : (result) => result;
+  const cacheHints = isModern(protocol) ? { ttlMs: server.ttl, cacheScope: "private" } : {};
+  const greeting = isModern(protocol)
+    ? { supportedVersions: server.protocols, ...cacheHints }
+    : { protocolVersion: protocol, serverInfo };
+  const { instructions } = release;
+  const tools = release.tools.map(({ definition }) => toolOnWire(definition, protocol));
+
+  const pageCount = Math.max(1, Math.min(server.pages, tools.length));
+  const cursorOf = (page: number): string | undefined => (page === 0 ? undefined : btoa(`page:${page}`));
+  const startOf = (page: number): number => Math.ceil((page * tools.length) / pageCount);
+  const pages = Array.from({ length: pageCount }, (_, page): [unknown, JsonObject] => [
+    cursorOf(page),
+    complete({
+      tools: tools.slice(startOf(page), startOf(page + 1)),
+      ...(page + 1 < pageCount && { nextCursor: cursorOf(page + 1) }),
+      ...cacheHints,
+    }),
+  ]);
+
+  return {
+    serverInfo,
+    capabilities,
+    opening: complete({ ...greeting, capabilities, ...(instructions !== undefined && { instructions }) }),
+    tools,
+    pages: new Map(pages),
+    calls: new Map(
+      release.tools.map((tool) => [
+        tool.definition.name,
+        {
+          tool,
+          result: complete(resultOnWire(tool.result, protocol)),
+          hasHeaderParams: isModern(protocol) && Boolean(headerParams(tool.definition.inputSchema)?.length),
+        },
+      ]),
+    ),
+    complete,
+  };
+}

@@ -1,0 +1,49 @@
+import { isObject } from "../../src/catalog/tool.js";
+import { ERROR } from "../../src/protocol/errors.js";
+import { sseEvent } from "../../src/protocol/framing.js";
+import { isModern, META } from "../../src/protocol/versions.js";
+import type { Message, Reply } from "../../src/protocol/wire.js";
+import { answerNow, type Exchange, type Hop } from "../exchange.js";
+import type { FakeServer, Release } from "../release.js";
+import { errorReply, resultReply } from "../replies.js";
+import { callTool, type Surroundings } from "./call-tool.js";
+import { type Edition, editionOf } from "./edition.js";
+import type { Signals } from "./signals.js";
+
+/** Answers MCP requests, whatever carried them. `exchange.protocol` is one that the server speaks. */
+export function createHandler(surroundings: Surroundings, signals: Signals, release: () => Release): Hop {
+  const { server } = surroundings;
+  return (exchange, respond) => {
+    const edition = editionOf(server, release(), exchange.protocol);
+    if (exchange.method === "tools/call") return callTool(surroundings, edition, exchange, respond);
+    return answerNow(respond, replyTo(exchange, edition, server, signals));
+  };
+}
+
+function replyTo(exchange: Exchange, edition: Edition, server: FakeServer, signals: Signals): Reply {
+  const { method, request } = exchange;
+  const modern = isModern(exchange.protocol);
+  if (method === (modern ? "server/discover" : "initialize")) return resultReply(exchange, edition.opening);
+  if (method === "ping" && !modern) return resultReply(exchange, {});
+  if (method === "subscriptions/listen" && modern) return subscribe(request.message!, server, signals);
+  if (method === "tools/list") {
+    const page = edition.pages.get(request.message?.params?.cursor);
+    if (page) return resultReply(exchange, page);
+    return errorReply(exchange, 200, { code: ERROR.invalidParams, message: "Invalid cursor" });
+  }
+  return errorReply(exchange, modern ? 404 : 200, { code: ERROR.methodNotFound, message: "Method not found" });
+}
+
+function subscribe({ id, params }: Message, server: FakeServer, signals: Signals): Reply {
+  const wanted = params?.notifications;
+  const honoured = server.listChanged && isObject(wanted) && wanted.toolsListChanged === true;
+  const _meta = { [META.subscriptionId]: id };
+  const acknowledgement = sseEvent({
+    jsonrpc: "2.0",
+    method: "notifications/subscriptions/acknowledged",
+    params: { notifications: honoured ? { toolsListChanged: true } : {}, _meta },
+  });
+  return signals.stream(acknowledgement, (signal) =>
+    honoured ? { ...signal, params: { ...signal.params, _meta } } : undefined,
+  );
+}

@@ -1,0 +1,30 @@
+import { ERROR } from "../../src/protocol/errors.js";
+import { decodeHeaderValue, paramHeaders } from "../../src/protocol/headers.js";
+import type { Reply } from "../../src/protocol/wire.js";
+import type { Exchange } from "../exchange.js";
+import { errorReply } from "../replies.js";
+
+/** A stateless request repeats its version, method and tool in headers, for proxies to route on. */
+export function headerMismatchOf(exchange: Exchange): Reply | undefined {
+  const { headers } = exchange.request;
+  const wrong =
+    (headers["mcp-protocol-version"] !== exchange.protocol && "MCP-Protocol-Version") ||
+    (headers["mcp-method"] !== exchange.method && "Mcp-Method") ||
+    (exchange.tool !== "" && decodeHeaderValue(headers["mcp-name"] ?? "") !== exchange.tool && "Mcp-Name");
+  return wrong ? mismatch(exchange, wrong) : undefined;
+}
+
+/** So are the arguments that a tool marks with `x-mcp-header`. */
+export function paramMismatchOf(exchange: Exchange, inputSchema: unknown): Reply | undefined {
+  const { headers, message } = exchange.request;
+  const expected = Object.entries(paramHeaders(inputSchema, message?.params?.arguments));
+  const [wrong] =
+    expected.find(
+      ([name, value]) => headers[name] === undefined || decodeHeaderValue(headers[name]) !== decodeHeaderValue(value),
+    ) ?? [];
+  return wrong === undefined ? undefined : mismatch(exchange, wrong);
+}
+
+function mismatch(exchange: Exchange, header: string): Reply {
+  return errorReply(exchange, 400, { code: ERROR.headerMismatch, message: `${header} is missing or unlike the body` });
+}

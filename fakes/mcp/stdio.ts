@@ -1,0 +1,91 @@
+import { decodeBody } from "../../src/protocol/encode.js";
+import { ERROR } from "../../src/protocol/errors.js";
+import { NOTHING_TO_CANCEL, readMessages, stdioLine } from "../../src/protocol/framing.js";
+import type { Answer, Cancel, ProcessEvents } from "../../src/protocol/wire.js";
+import { type Caller, type Exchange, exchangeOf } from "../exchange.js";
+import type { FakeServer } from "../release.js";
+import type { Replica } from "../replica.js";
+import { errorReply } from "../replies.js";
+import { agreedVersion, isStateless, refusalOfStateless, unsupportedVersion } from "./negotiate.js";
+
+/** One stdio connection to a replica's handlers, for both eras. A cut is the end of the process. */
+export class StdioConnection {
+  /** What `initialize` settled on. */
+  #protocol: string | undefined;
+  #stopListening: Cancel | undefined;
+  readonly #inFlight = new Map<unknown, Cancel>();
+
+  constructor(
+    private readonly server: FakeServer,
+    private readonly replica: Replica,
+    private readonly caller: Caller,
+    private readonly process: ProcessEvents,
+  ) {}
+
+  /** Calls that are still owed their response. Subscriptions never end, so they don't count. */
+  owed = 0;
+
+  receive(line: string): void {
+    const request = { verb: "POST", url: "", headers: {}, ...decodeBody(line) };
+    const exchange = { ...exchangeOf(request, this.caller), replica: this.replica.name };
+    const { message } = request;
+    if (!message) this.#write(errorReply(exchange, 400, { code: ERROR.parse, message: "Parse error" }));
+    else if (message.method === "notifications/cancelled") this.#cancel(message.params?.requestId);
+    else if (message.id !== undefined && exchange.method !== "") this.#dispatch(exchange, message.id);
+  }
+
+  close(): void {
+    this.#stopListening?.();
+    for (const id of [...this.#inFlight.keys()]) this.#cancel(id);
+  }
+
+  #dispatch(received: Exchange, id: unknown): void {
+    const exchange = this.#negotiated(received);
+    if (!("request" in exchange)) return void this.#write(exchange);
+    let isOwed = true;
+    let stopStreaming: Cancel | undefined;
+    const settle = (): void => {
+      if (isOwed) this.owed--;
+      isOwed = false;
+    };
+    this.owed++;
+    const cancel = this.replica.handler(exchange, (answer) => {
+      settle();
+      stopStreaming = this.#write(answer);
+      if (!stopStreaming) this.#inFlight.delete(id);
+    });
+    if (!isOwed && !stopStreaming) return;
+    this.#inFlight.set(id, () => {
+      (stopStreaming ?? cancel)();
+      settle();
+    });
+  }
+
+  /** The exchange under the version that applies to it, or the refusal. */
+  #negotiated(exchange: Exchange): Exchange | Answer {
+    if (isStateless(exchange, this.server)) return refusalOfStateless(exchange, this.server) ?? exchange;
+    if (exchange.method === "initialize") {
+      this.#protocol = agreedVersion(exchange, this.server);
+      if (!this.#protocol) return unsupportedVersion(exchange, this.server);
+      const deliver = (signal: unknown): void => this.process.stdout(stdioLine(signal));
+      this.#stopListening ??= this.replica.signals.listen({ deliver, close: NOTHING_TO_CANCEL });
+    }
+    if (this.#protocol) return { ...exchange, protocol: this.#protocol };
+    return errorReply(exchange, 400, { code: ERROR.invalidRequest, message: "Send initialize first" });
+  }
+
+  #cancel(id: unknown): void {
+    this.#inFlight.get(id)?.();
+    this.#inFlight.delete(id);
+  }
+
+  #write(answer: Answer): Cancel | undefined {
+    if ("cut" in answer) return void this.process.exit(answer.cut);
+    if (answer.message) return void this.process.stdout(stdioLine(answer.message));
+    return readMessages(answer, {
+      message: (message) => this.process.stdout(stdioLine(message)),
+      end: NOTHING_TO_CANCEL,
+      fail: NOTHING_TO_CANCEL,
+    });
+  }
+}

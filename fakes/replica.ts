@@ -1,0 +1,56 @@
+import type { Reply } from "../src/protocol/wire.js";
+import { answerNow, type Exchange, type Hop, MCP_PATH, type Wrap } from "./exchange.js";
+import type { Surroundings } from "./mcp/call-tool.js";
+import { createHandler } from "./mcp/handler.js";
+import { Sessions } from "./mcp/sessions.js";
+import { Signals } from "./mcp/signals.js";
+import { createEndpoint } from "./mcp/streamable-http.js";
+import type { Release } from "./release.js";
+import { emptyReply } from "./replies.js";
+
+export const HEALTH_PATHS = { live: "/healthz", ready: "/readyz" } as const;
+
+/** Decides whether a request may reach the MCP endpoint, and gives the refusal if not. */
+export type Guard = (exchange: Exchange) => Reply | undefined;
+
+/** One process of a fake server. */
+export class Replica {
+  up = true;
+  release: Release;
+  readonly signals = new Signals();
+  readonly sessions: Sessions;
+  /** Where stdio enters. */
+  readonly handler: Hop;
+  readonly http: Hop;
+
+  constructor(
+    readonly name: string,
+    surroundings: Surroundings,
+    wrap: Wrap,
+    guard: Guard | undefined,
+  ) {
+    this.release = surroundings.server.release;
+    this.sessions = new Sessions(name);
+    this.handler = wrap(
+      "handler",
+      createHandler(surroundings, this.signals, () => this.release),
+    );
+    const endpoint = createEndpoint(surroundings.server, this.sessions, this.signals, this.handler);
+    const routes = wrap("http", (exchange, respond) => {
+      if (exchange.path !== MCP_PATH) {
+        const isHealth = exchange.path === HEALTH_PATHS.live || exchange.path === HEALTH_PATHS.ready;
+        return answerNow(respond, emptyReply(isHealth ? 200 : 404));
+      }
+      const refusal = guard?.(exchange);
+      return refusal ? answerNow(respond, refusal) : endpoint(exchange, respond);
+    });
+    this.http = (exchange, respond) =>
+      this.up ? routes({ ...exchange, replica: name }, respond) : answerNow(respond, { cut: "connection refused" });
+  }
+
+  stop(): void {
+    this.up = false;
+    this.sessions.forgetAll();
+    this.signals.close();
+  }
+}

@@ -1,0 +1,49 @@
+import { NOTHING_TO_CANCEL } from "../src/protocol/framing.js";
+import type { Body, Chunk, Headers, JsonObject, Reply, RpcError } from "../src/protocol/wire.js";
+import type { Exchange } from "./exchange.js";
+
+export const JSON_HEADERS: Headers = { "content-type": "application/json" };
+export const SSE_HEADERS: Headers = {
+  "content-type": "text/event-stream",
+  "cache-control": "no-cache",
+  "x-accel-buffering": "no",
+};
+
+export function resultReply({ request }: Exchange, result: JsonObject): Reply {
+  return { status: 200, headers: JSON_HEADERS, message: { jsonrpc: "2.0", id: request.message?.id, result } };
+}
+
+export function errorReply({ request }: Exchange, status: number, error: RpcError): Reply {
+  return { status, headers: JSON_HEADERS, message: { jsonrpc: "2.0", id: request.message?.id, error } };
+}
+
+export function emptyReply(status: number, headers: Headers = {}): Reply {
+  return { status, headers };
+}
+
+export function bodyOf(...chunks: Chunk[]): Body {
+  return (sink) => {
+    for (const chunk of chunks) sink.data(chunk);
+    sink.end();
+    return NOTHING_TO_CANCEL;
+  };
+}
+
+export function textReply(status: number, text: string, headers: Headers = {}): Reply {
+  return { status, headers: { "content-type": "text/plain", ...headers }, body: bodyOf(text) };
+}
+
+export function textResult(text: string): JsonObject {
+  return { content: [{ type: "text", text }] };
+}
+
+export function toolError(text: string): JsonObject {
+  return { ...textResult(text), isError: true };
+}
+
+/** An RFC 6750 refusal. A request that carried no token gets no error code. */
+export function bearerChallenge(status: 401 | 403, parameters: Record<string, string>): Reply {
+  const list = Object.entries({ realm: "mcp", ...parameters }).map(([name, value]) => `${name}="${value}"`);
+  const body = JSON.stringify({ error: parameters.error ?? "unauthorized" });
+  return textReply(status, body, { ...JSON_HEADERS, "www-authenticate": `Bearer ${list.join(", ")}` });
+}

@@ -1,0 +1,88 @@
+// A scenario's faults and changes as plain data, and how they are played against a running fake.
+import type { Cancel, Clock } from "../src/protocol/wire.js";
+import { FAULTS } from "./faults/all.js";
+import type { Injection, Injector } from "./injector.js";
+import { LIST_CHANGED } from "./mcp/signals.js";
+import type { Streams } from "./random.js";
+import type { Release } from "./release.js";
+import type { Replica } from "./replica.js";
+import type { Scope } from "./scope.js";
+import type { Site } from "./site.js";
+
+/** Times are milliseconds from the scenario's start. */
+export interface TimedFault {
+  name: string;
+  options: Record<string, unknown>;
+  scope: Scope;
+  at: number;
+  until: number;
+  /** It comes and goes: on for this long, then off for that long. */
+  flap?: { on: number; off: number } | undefined;
+}
+
+/** `replicas` names those that it happens to. */
+export type ServerChange =
+  | { kind: "deploy"; replicas: string[]; release: Release; signal: boolean; approved: boolean }
+  | { kind: "stop" | "start" | "restart"; replicas: string[] };
+
+export interface Played {
+  touched(): number;
+  /** Lifts it now, for good. */
+  stop: Cancel;
+}
+
+/** `origin` is the clock's time at the scenario's start. */
+export function playFault(
+  fault: TimedFault,
+  injector: Injector,
+  clock: Clock,
+  origin: number,
+  streams: Streams,
+): Played {
+  const random = streams(`fault/${fault.name}/${fault.at}`);
+  const spells: Injection[] = [];
+  const at = (time: number, action: () => void): Cancel => clock.after(origin + time - clock.now(), action);
+  const start = (from: number): void => {
+    const spell = injector.inject(FAULTS.get(fault.name)!, fault.options, fault.scope, random);
+    spells.push(spell);
+    const end = Math.min(fault.until, from + (fault.flap?.on ?? Infinity));
+    const again = end + (fault.flap?.off ?? Infinity);
+    cancel = at(end, () => {
+      spell.lift();
+      if (again < fault.until) cancel = at(again, () => start(again));
+    });
+  };
+  let cancel = at(fault.at, () => start(fault.at));
+  return {
+    touched: () => spells.reduce((sum, spell) => sum + spell.touched, 0),
+    stop: () => {
+      cancel();
+      spells.at(-1)?.lift();
+    },
+  };
+}
+
+/** Returns how many replicas it altered. `onState` hears of each that goes down or comes up. */
+export function applyChange(change: ServerChange, site: Site, onState?: (replica: Replica) => void): number {
+  const altered = site.replicas.filter((replica) => {
+    if (!change.replicas.includes(replica.name)) return false;
+    if (change.kind === "deploy") return JSON.stringify(replica.release) !== JSON.stringify(change.release);
+    return replica.up !== (change.kind === "start");
+  });
+  for (const replica of altered) {
+    if (change.kind === "deploy") {
+      replica.release = change.release;
+      if (change.signal && site.server.listChanged) replica.signals.emit(LIST_CHANGED);
+      continue;
+    }
+    if (change.kind !== "start") {
+      replica.stop();
+      onState?.(replica);
+    }
+    if (change.kind !== "stop") {
+      replica.up = true;
+      onState?.(replica);
+    }
+  }
+  return altered.length;
+}
