@@ -1,0 +1,149 @@
+import type { Evidence } from "../catalog/audit.js";
+import type { Tool } from "../catalog/tool.js";
+import { MINUTE } from "../input/duration.js";
+import { fetchOver } from "../protocol/fetch.js";
+import { type Outcome, outcomeOfResponse, outcomeOfStatus } from "../protocol/outcome.js";
+import type { Protocol } from "../protocol/versions.js";
+import type { Answer, Clock, JsonObject, Send } from "../protocol/wire.js";
+import { EvidenceRecorder } from "./evidence.js";
+import type { Habit } from "./habit.js";
+import { NO_TOOL, outcomeOfTask } from "./outcome.js";
+import type { CreateSdkClient, SdkClient } from "./sdk.js";
+import { finishTask, type Journal, type Task } from "./task.js";
+import { wiretap } from "./wiretap.js";
+
+/** The SDKs open their notification stream in the background. A signal sent before it is open would be lost. */
+const STREAM_OPENS_WITHIN = 100;
+const REPAIR_EVERY = MINUTE;
+
+export interface HostOptions {
+  habit: Habit;
+  protocol: Protocol;
+  url: string;
+  send: Send;
+  clock: Clock;
+  journal: Journal;
+  createSdkClient: CreateSdkClient;
+  onTools(tools: Tool[]): void;
+}
+
+/** An agent's host: an SDK client, the registry that it fills, and the habit by which it keeps that fresh. */
+export class Host {
+  #client: SdkClient | undefined;
+  #clientDigest: string | null = null;
+  #isConnecting = false;
+  #isSessionLost = false;
+  #isRefreshOwed = false;
+  #lastAnswer: Answer | undefined;
+  readonly #recorder: EvidenceRecorder;
+
+  constructor(private readonly options: HostOptions) {
+    const { clock, protocol, habit } = options;
+    this.#recorder = new EvidenceRecorder(clock, protocol);
+    void this.#connect();
+    this.#every(REPAIR_EVERY, () => this.#repair());
+    // A little early, so that each listing is replaced before it reaches its greatest age.
+    if (typeof habit.refresh === "number") this.#every(habit.refresh * 0.9, () => this.#refresh());
+  }
+
+  get isConnected(): boolean {
+    return this.#client !== undefined && !this.#isConnecting;
+  }
+
+  /** Nothing while a connection or a listing is under way and within its deadline. */
+  evidence(serverDigest: string | null): Evidence | undefined {
+    if (this.#isConnecting || this.#recorder.isWalking) return undefined;
+    const { refresh } = this.options.habit;
+    const maxAgeMs = typeof refresh === "number" ? refresh : null;
+    return this.#recorder.evidence({ clientDigest: this.#clientDigest, serverDigest, maxAgeMs });
+  }
+
+  async perform(task: Task): Promise<void> {
+    const { journal, clock } = this.options;
+    const [client, startedAt] = [this.#client!, clock.now()];
+    if (!task.call) return finishTask(journal, task, NO_TOOL, startedAt);
+    const { params } = task.call;
+    const { outcome, value } = await this.#attempt("tools/call", params.name, () => client.callTool(params));
+    finishTask(journal, task, outcomeOfTask(outcome, value, task), startedAt);
+  }
+
+  async #connect(): Promise<void> {
+    const { habit, protocol, url, clock, createSdkClient } = this.options;
+    this.#isConnecting = true;
+    await this.#client?.close();
+    const onSignal = (): void => void (habit.refresh === "on-signal" && this.#refresh());
+    const client = createSdkClient({ habit, protocol, url, onSignal, fetch: fetchOver(this.#tappedSend()) });
+    const { outcome } = await this.#attempt("connect", "", () => client.connect());
+    this.#client = outcome === "ok" ? client : undefined;
+    this.#isSessionLost = false;
+    await new Promise<void>((resolve) => clock.after(STREAM_OPENS_WITHIN, resolve));
+    await this.#refresh();
+    this.#isConnecting = false;
+  }
+
+  async #refresh(): Promise<void> {
+    const client = this.#client;
+    if (!client) return;
+    const { value: tools } = await this.#attempt("tools/list", "", () => client.listTools());
+    this.#isRefreshOwed = tools === undefined;
+    if (!tools) return;
+    this.#clientDigest = this.#recorder.digest(tools);
+    this.options.onTools(tools);
+  }
+
+  /** The SDKs neither open a new session nor repeat a failed listing. A host has to. */
+  async #repair(): Promise<void> {
+    const { reconnect, listen } = this.options.habit;
+    if (this.#isConnecting || this.#recorder.isWalking) return;
+    const isCutOff = !this.#client || this.#isSessionLost || (listen && this.#recorder.isDeaf);
+    if (reconnect && isCutOff) await this.#connect();
+    else if (this.#isRefreshOwed) await this.#refresh();
+  }
+
+  #tappedSend(): Send {
+    const send = wiretap(this.options.send, this.#recorder);
+    return (request, respond) =>
+      send(request, (answer) => {
+        if (request.message?.id !== undefined) this.#lastAnswer = answer;
+        if ("status" in answer && answer.status === 404 && request.headers["mcp-session-id"])
+          this.#isSessionLost = true;
+        respond(answer);
+      });
+  }
+
+  async #attempt<T>(method: string, tool: string, action: () => Promise<T>): Promise<{ outcome: Outcome; value?: T }> {
+    const { clock, journal, habit } = this.options;
+    const startedAt = clock.now();
+    this.#lastAnswer = undefined;
+    const attempt = await action().then(
+      (value) => ({ value, outcome: outcomeOfResponse(method, { result: value as JsonObject }) }),
+      () =>
+        ({
+          outcome: clock.now() - startedAt >= habit.timeout ? "timeout" : causeOfRejection(method, this.#lastAnswer),
+        }) as const,
+    );
+    const reply = this.#lastAnswer as Answer | undefined;
+    const { status: httpStatus = 0, message = undefined } = reply && "status" in reply ? reply : {};
+    const errorCode = message?.error?.code ?? 0;
+    journal({ layer: "client", method, tool, outcome: attempt.outcome, httpStatus, errorCode, startedAt, bytes: 0 });
+    return attempt;
+  }
+
+  #every(period: number, action: () => Promise<void>): void {
+    this.options.clock.after(Math.ceil(period), () => {
+      this.#every(period, action);
+      void action();
+    });
+  }
+}
+
+/** The SDKs' own errors blur their causes, so the cause is read from the wire. If that was fine, the SDK refused the result. */
+function causeOfRejection(method: string, answer: Answer | undefined): Outcome {
+  if (!answer) return "invalid_result";
+  if ("cut" in answer) return "transport_error";
+  const ofStatus = outcomeOfStatus(answer.status, answer.headers);
+  if (ofStatus !== "ok") return ofStatus;
+  if (!answer.message) return "bad_framing";
+  const ofResponse = outcomeOfResponse(method, answer.message);
+  return ofResponse === "ok" ? "invalid_result" : ofResponse;
+}

@@ -1,0 +1,36 @@
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
+import type { jsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/types.js";
+import type { Tool } from "../catalog/tool.js";
+import { type CreateSdkClient, HOST_VERSION, sharedValidators } from "./sdk.js";
+
+/** The other SDK gives up after as many. */
+const MOST_PAGES = 64;
+
+const validators = sharedValidators(new AjvJsonSchemaValidator()) as jsonSchemaValidator;
+
+export const createSdkClient: CreateSdkClient = ({ habit, url, fetch, onSignal }) => {
+  const client = new Client(
+    { name: habit.name, version: HOST_VERSION },
+    { jsonSchemaValidator: validators, listChanged: { tools: { autoRefresh: false, onChanged: onSignal } } },
+  );
+  const options = { timeout: habit.timeout };
+  return {
+    connect: () => client.connect(new StreamableHTTPClientTransport(new URL(url), { fetch }), options),
+    // This client fetches one page at a time, and leaves the walk to its host.
+    async listTools() {
+      const tools: Tool[] = [];
+      let cursor: string | undefined;
+      for (let page = 0; page < MOST_PAGES; page++) {
+        const result = await client.listTools(cursor === undefined ? {} : { cursor }, options);
+        tools.push(...result.tools);
+        cursor = result.nextCursor;
+        if (cursor === undefined || habit.pages === "first") return tools;
+      }
+      throw new Error("the catalog has too many pages");
+    },
+    callTool: (params) => client.callTool(params, undefined, options),
+    close: () => client.close(),
+  };
+};

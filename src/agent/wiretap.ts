@@ -1,0 +1,79 @@
+import { isObject } from "../catalog/tool.js";
+import { readMessages } from "../protocol/framing.js";
+import type { Body, Message, Reply, Send, Sink } from "../protocol/wire.js";
+import type { EvidenceRecorder } from "./evidence.js";
+
+/** Shows a recorder everything that passes between a client and its server over HTTP, and alters nothing. */
+export function wiretap(send: Send, recorder: EvidenceRecorder): Send {
+  return (request, respond) => {
+    let settle = request.message ? recorder.requested(request.message) : undefined;
+    let unsubscribe: (() => void) | undefined;
+    const finish = (): void => {
+      settle?.();
+      settle = undefined;
+      unsubscribe?.();
+    };
+    const see = ({ id, method, params, result }: Message): void => {
+      if (method === "notifications/tools/list_changed") recorder.signalled();
+      if (method === "notifications/subscriptions/acknowledged") {
+        const honoured = params?.notifications;
+        if (isObject(honoured) && honoured.toolsListChanged === true) unsubscribe ??= recorder.subscribed();
+      }
+      if (method === undefined && id === request.message?.id) {
+        settle?.(result);
+        settle = undefined;
+      }
+    };
+    const watch = (reply: Reply): void => {
+      readMessages(reply, { message: see, end: finish, fail: finish });
+    };
+
+    const cancel = send(request, (answer) => {
+      if ("cut" in answer) {
+        finish();
+        return respond(answer);
+      }
+      const isStream = answer.status === 200 && answer.headers["content-type"]?.startsWith("text/event-stream");
+      if (request.verb === "GET" && isStream) unsubscribe = recorder.subscribed();
+      if (!answer.body) {
+        watch(answer);
+        return respond(answer);
+      }
+      respond({ ...answer, body: tee(answer.body, (copy) => watch({ ...answer, body: copy }), finish) });
+    });
+    return () => {
+      finish();
+      cancel();
+    };
+  };
+}
+
+function tee(body: Body, readCopy: (copy: Body) => void, onCancel: () => void): Body {
+  return (sink) => {
+    let other: Sink | undefined;
+    readCopy((copySink) => {
+      other = copySink;
+      return () => {
+        other = undefined;
+      };
+    });
+    const cancel = body({
+      data: (chunk) => {
+        other?.data(chunk);
+        sink.data(chunk);
+      },
+      end: () => {
+        other?.end();
+        sink.end();
+      },
+      fail: (cause) => {
+        other?.fail(cause);
+        sink.fail(cause);
+      },
+    });
+    return () => {
+      onCancel();
+      cancel();
+    };
+  };
+}
