@@ -1,0 +1,115 @@
+import type { Caller } from "../../fakes/exchange.js";
+import type { Release } from "../../fakes/release.js";
+import type { Habit } from "../agent/habit.js";
+import { Host } from "../agent/host.js";
+import { Load } from "../agent/load.js";
+import { type CreateSdkClient, HOST_VERSION } from "../agent/sdk.js";
+import { TaskPicker } from "../agent/task.js";
+import type { Tool } from "../catalog/tool.js";
+import { MINUTE, SECOND } from "../input/duration.js";
+import type { Cancel } from "../protocol/wire.js";
+import { MCP_URL, withToken } from "./network.js";
+import type { Stage } from "./stage.js";
+import { tasksFor } from "./tasks.js";
+
+/** Above this many calls a second, each recorded call stands for several. */
+const MOST_CALLS_A_SECOND = 2;
+/** One task this often goes through the SDK client instead of the wire-level one. */
+const SDK_CALL_EVERY = 5 * MINUTE;
+/** By then a healthy host has filled its registry. */
+const READY_AFTER = 5 * SECOND;
+
+/** One agent of the scenario: its host, and the traffic that it stands for. */
+export class Agent {
+  readonly host: Host;
+  readonly #load: Load;
+  readonly #loadCaller: Caller;
+  readonly #picker: TaskPicker;
+  #offered: Tool[] = [];
+  #approved: Release;
+  #stopTraffic: Cancel | undefined;
+
+  constructor(
+    readonly habit: Habit,
+    private readonly stage: Stage,
+    private readonly releases: Release[],
+    createSdkClient: CreateSdkClient,
+  ) {
+    const { world, time, site, network, recorder, streams } = stage;
+    const { protocol, token } = world;
+    const { name, workflow } = habit;
+    const caller: Caller = {
+      actor: "agent",
+      name,
+      workflow,
+      transport: "http",
+      client: `${name}/${HOST_VERSION}`,
+      weight: 1,
+    };
+    this.#approved = world.server.release;
+    this.#picker = new TaskPicker(streams(`${name}/tasks`)());
+    recorder.event({ type: "target", exporter: "agent", instance: name, up: true });
+    this.#offer([]);
+
+    this.host = new Host({
+      habit,
+      protocol,
+      createSdkClient,
+      url: MCP_URL,
+      send: withToken(network.awaitedSend(caller, site.edge), token),
+      clock: time.awaitedClock,
+      journal: recorder.journalOf(caller, protocol),
+      onTools: (tools) => this.#offer(tools),
+    });
+    this.#loadCaller = { ...caller };
+    this.#load = new Load({
+      habit,
+      protocol,
+      endpoint: { url: MCP_URL, send: withToken(network.send(this.#loadCaller, site.edge), token) },
+      clock: time.clock,
+      journal: recorder.journalOf(this.#loadCaller, protocol),
+    });
+    time.clock.after(READY_AFTER, () => this.setRate(world.rate));
+  }
+
+  approve(release: Release): void {
+    this.#approved = release;
+    this.#picker.tasks = tasksFor(this.#offered, release, this.releases);
+  }
+
+  /** `rate` is that of all the agents together. */
+  setRate(rate: number): void {
+    this.#stopTraffic?.();
+    if (rate * this.habit.share === 0) return;
+    const { time, streams } = this.stage;
+    const weight = Math.ceil(rate / MOST_CALLS_A_SECOND);
+    const gap = (SECOND * weight) / (rate * this.habit.share);
+    this.#loadCaller.weight = weight;
+    let due = time.clock.now() + gap * streams(`${this.habit.name}/arrivals`)();
+    let sdkCallDue = due;
+    const arrive = (): void => {
+      due += gap;
+      wait();
+      const task = this.#picker.next();
+      if (!task) return;
+      const isSdkCall = due >= sdkCallDue && this.host.isConnected;
+      if (isSdkCall) {
+        sdkCallDue = due + SDK_CALL_EVERY;
+        time.wake();
+        void this.host.perform(task);
+      }
+      if (!isSdkCall || weight > 1) this.#load.perform(task);
+    };
+    const wait = (): void => {
+      this.#stopTraffic = time.clock.after(Math.ceil(due) - time.clock.now(), arrive);
+    };
+    wait();
+  }
+
+  #offer(tools: Tool[]): void {
+    const { name, workflow } = this.habit;
+    this.#offered = tools;
+    this.approve(this.#approved);
+    this.stage.recorder.event({ type: "tools_offered", agent: name, workflow, count: tools.length });
+  }
+}

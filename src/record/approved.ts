@@ -1,0 +1,22 @@
+import { editionOf } from "../../fakes/mcp/edition.js";
+import type { FakeServer, Release } from "../../fakes/release.js";
+import { type Manifest, manifestOf } from "../catalog/manifest.js";
+import type { Protocol } from "../protocol/versions.js";
+
+/** The manifest that a team would have committed for a release. It is all that the monitor is told. */
+export function approvedManifest(server: FakeServer, release: Release, protocol: Protocol): Manifest {
+  const { serverInfo, capabilities, tools, calls } = editionOf(server, release, protocol);
+  const snapshot = manifestOf({ protocol, serverInfo, capabilities, tools, instructions: release.instructions });
+  const synthetic = [...calls].find(([, { tool }]) => tool.purpose === server.synthetic);
+  const manifest: Manifest = {
+    ...snapshot,
+    tools: [
+      ...snapshot.tools.map((entry) => ({ ...entry, class: calls.get(entry.name)!.tool.class })),
+      ...server.forbidden.map((name) => ({ name, class: "forbidden" as const })),
+    ],
+  };
+  if (!synthetic) return manifest;
+  const [name, { tool, result }] = synthetic;
+  const [{ text }] = result.content as [{ text: string }];
+  return { ...manifest, synthetic: { tool: name, arguments: tool.arguments, expect: text } };
+}

@@ -1,0 +1,64 @@
+import { type Caller, exchangeOf, type Hop, MCP_PATH } from "../../fakes/exchange.js";
+import type { Injector } from "../../fakes/injector.js";
+import type { Body, Send } from "../protocol/wire.js";
+import type { VirtualTime } from "./clock.js";
+
+/** A name reserved for examples: nothing in a recording ever resolves it. */
+export const ORIGIN = "https://mcp.example";
+export const MCP_URL = ORIGIN + MCP_PATH;
+
+const HOP_MS = 1;
+
+/** Carries callers' requests into the virtual world. */
+export class Network {
+  constructor(
+    private readonly time: VirtualTime,
+    private readonly injector: Injector,
+  ) {}
+
+  /** For a caller that runs on callbacks. */
+  send(caller: Caller, target: Hop): Send {
+    const { clock } = this.time;
+    const hop = this.injector.wrap("client", (exchange, respond) => {
+      let cancel = clock.after(HOP_MS, () => {
+        cancel = target(exchange, respond);
+      });
+      return () => cancel();
+    });
+    return (request, respond) =>
+      hop(exchangeOf(request, caller, request.url === MCP_URL ? MCP_PATH : new URL(request.url).pathname), respond);
+  }
+
+  /** For a caller that awaits: time stands still until it has dealt with whatever arrives. */
+  awaitedSend(caller: Caller, target: Hop): Send {
+    const send = this.send(caller, target);
+    return (request, respond) =>
+      send(request, (answer) => {
+        this.time.wake();
+        respond("status" in answer && answer.body ? { ...answer, body: this.#delayed(answer.body) } : answer);
+      });
+  }
+
+  /** Each piece of a stream takes a hop too, so that a signal and the listing that it causes never share a moment. */
+  #delayed(body: Body): Body {
+    return (sink) => {
+      let isOpen = true;
+      const later = (action: () => void): void => void this.time.awaitedClock.after(HOP_MS, () => isOpen && action());
+      const cancel = body({
+        data: (chunk) => later(() => sink.data(chunk)),
+        end: () => later(() => sink.end()),
+        fail: (cause) => later(() => sink.fail(cause)),
+      });
+      return () => {
+        isOpen = false;
+        cancel();
+      };
+    };
+  }
+}
+
+export function withToken(send: Send, token: string | undefined): Send {
+  if (token === undefined) return send;
+  const authorization = `Bearer ${token}`;
+  return (request, respond) => send({ ...request, headers: { ...request.headers, authorization } }, respond);
+}

@@ -1,0 +1,40 @@
+import { once } from "node:events";
+import { createRequire } from "node:module";
+import { availableParallelism } from "node:os";
+import { Worker } from "node:worker_threads";
+import type { Recording } from "../monitor/observation.js";
+import type { Setup } from "../scenario/setup.js";
+
+/** Each worker loads the SDKs anew, so beyond this more of them only cost memory. */
+const MOST_WORKERS = 8;
+
+/** Records in worker threads, in the order asked: fake timers must not leak into the caller's thread. */
+export class RecorderPool {
+  readonly #workers: Worker[] = [];
+  readonly #idle: Worker[] = [];
+  readonly #queue: ((worker: Worker) => void)[] = [];
+
+  async record(setup: Setup): Promise<Recording> {
+    const worker = this.#idle.pop() ?? this.#hire() ?? (await new Promise<Worker>((take) => this.#queue.push(take)));
+    worker.postMessage(setup);
+    const [recording] = await once(worker, "message");
+    const waiting = this.#queue.shift();
+    if (waiting) waiting(worker);
+    else this.#idle.push(worker);
+    return recording;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.#workers.map((worker) => worker.terminate()));
+  }
+
+  #hire(): Worker | undefined {
+    if (this.#workers.length >= Math.min(availableParallelism(), MOST_WORKERS)) return undefined;
+    // The SDKs log to the console, and stdout may be holding a JSON report.
+    const worker = new Worker(createRequire(import.meta.url).resolve("#record-worker"), { stdout: true, stderr: true });
+    worker.stdout.resume();
+    worker.stderr.resume();
+    this.#workers.push(worker);
+    return worker;
+  }
+}

@@ -1,0 +1,128 @@
+import type { Caller, Exchange, Hop } from "../../fakes/exchange.js";
+import type { Journal } from "../agent/task.js";
+import type { Event, Layer, Recording } from "../monitor/observation.js";
+import { type Outcome, outcomeOfResponse, outcomeOfStatus } from "../protocol/outcome.js";
+import type { Answer, Clock, Message } from "../protocol/wire.js";
+import { Columns } from "./columns.js";
+
+/** What proxies log for a request whose sender gave up. */
+const CLIENT_CLOSED = 499;
+
+/** Writes down what each layer sees, with times counted from `origin`. */
+export class Recorder {
+  readonly #columns = new Columns();
+  readonly #events: Recording["events"] = [];
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly origin: number,
+  ) {}
+
+  event(event: Event): void {
+    const at = this.clock.now() - this.origin;
+    this.#events.push(
+      event.type === "check" ? { ...event, startedAt: event.startedAt - this.origin, at } : { ...event, at },
+    );
+  }
+
+  tap(layer: Layer, hop: Hop): Hop {
+    return (exchange, respond) => {
+      const startedAt = this.clock.now();
+      let isOpen = true;
+      const cancel = hop(exchange, (answer) => {
+        isOpen = false;
+        this.#add(layer, exchange, startedAt, answer);
+        respond(answer);
+      });
+      return () => {
+        if (!isOpen) return;
+        isOpen = false;
+        this.#add(layer, exchange, startedAt, undefined);
+        cancel();
+      };
+    };
+  }
+
+  journalOf(caller: Caller, protocol: string): Journal {
+    const { actor, transport, name, client, workflow } = caller;
+    return ({ layer, method, tool, outcome, httpStatus, errorCode, startedAt, bytes }) =>
+      this.#columns.add(
+        {
+          layer,
+          actor,
+          method,
+          tool,
+          outcome,
+          verb: "POST",
+          httpStatus,
+          errorCode,
+          protocol,
+          transport,
+          replica: name,
+          dependency: "",
+          client,
+          workflow,
+        },
+        startedAt - this.origin,
+        this.clock.now() - this.origin,
+        bytes,
+        caller.weight,
+      );
+  }
+
+  finish(): Pick<Recording, "exchanges" | "events"> {
+    return { exchanges: this.#columns.finish(), events: this.#events };
+  }
+
+  #add(layer: Layer, exchange: Exchange, startedAt: number, answer: Answer | undefined): void {
+    const { caller, request, method, tool, protocol, replica, dependency } = exchange;
+    const reply = answer && "status" in answer ? answer : undefined;
+    this.#columns.add(
+      {
+        layer,
+        actor: caller.actor,
+        method: layer === "dependency" ? tool : method,
+        tool,
+        outcome: outcomeAt(layer, exchange, answer),
+        verb: request.verb,
+        httpStatus: reply?.status ?? (answer ? 0 : CLIENT_CLOSED),
+        errorCode: reply?.message?.error?.code ?? 0,
+        protocol,
+        transport: caller.transport,
+        replica,
+        dependency,
+        client: "",
+        workflow: "",
+      },
+      startedAt - this.origin,
+      this.clock.now() - this.origin,
+      sizeOf(reply?.message),
+      caller.weight,
+    );
+  }
+}
+
+function outcomeAt(layer: Layer, { inside, method }: Exchange, answer: Answer | undefined): Outcome {
+  if (inside.outcome && (layer === "handler" || layer === "dependency")) return inside.outcome;
+  if (!answer) return "timeout";
+  if ("cut" in answer) return "transport_error";
+  const ofStatus = outcomeOfStatus(answer.status, answer.headers);
+  return ofStatus === "ok" && layer === "handler" && answer.message
+    ? outcomeOfResponse(method, answer.message)
+    : ofStatus;
+}
+
+const ENVELOPE_BYTES = '{"jsonrpc":"2.0","id":1000,"result":}'.length;
+const sizes = new WeakMap<object, number>();
+
+/** A healthy fake sends the same few results again and again, so each is serialised once. */
+function sizeOf(message: Message | undefined): number {
+  const payload = message?.result ?? message?.error;
+  if (typeof payload !== "object" || payload === null) return 0;
+  let size = sizes.get(payload);
+  if (size === undefined) {
+    size = ENVELOPE_BYTES + Buffer.byteLength(JSON.stringify(payload));
+    sizes.set(payload, size);
+  }
+  return size;
+}

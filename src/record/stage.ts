@@ -1,0 +1,18 @@
+import type { Streams } from "../../fakes/random.js";
+import type { Site } from "../../fakes/site.js";
+import type { World } from "../scenario/setup.js";
+import type { VirtualTime } from "./clock.js";
+import type { Network } from "./network.js";
+import type { Recorder } from "./recorder.js";
+
+/** What the agents and the monitor are wired to. */
+export interface Stage {
+  world: World;
+  time: VirtualTime;
+  /** The clock's time at the scenario's start. */
+  origin: number;
+  streams: Streams;
+  site: Site;
+  network: Network;
+  recorder: Recorder;
+}

@@ -1,0 +1,34 @@
+import { isDeepStrictEqual } from "node:util";
+import type { FakeTool, Release } from "../../fakes/release.js";
+import type { Task } from "../agent/task.js";
+import type { Tool } from "../catalog/tool.js";
+
+/**
+ * What an agent's users ask for, and how its registry lets it try: every job of the approved release,
+ * and any other for which it still offers a tool. `releases` are all that the scenario ever deploys.
+ */
+export function tasksFor(offered: Tool[], approved: Release, releases: Release[]): Task[] {
+  const offeredByName = new Map(offered.map((tool) => [tool.name, tool]));
+  const versionsByPurpose = new Map<string, FakeTool[]>();
+  for (const tool of [approved, ...releases].flatMap(({ tools }) => tools)) {
+    versionsByPurpose.set(tool.purpose, [...(versionsByPurpose.get(tool.purpose) ?? []), tool]);
+  }
+
+  return [...versionsByPurpose].flatMap(([purpose, versions]) => {
+    const call = callFor(versions, offeredByName);
+    const wanted = versions[0]!;
+    if (wanted.traffic === 0 || (!call && !approved.tools.includes(wanted))) return [];
+    const isRight: Task["isRight"] = ({ content }) =>
+      versions.some(({ result }) => content === result.content || isDeepStrictEqual(content, result.content));
+    return [{ purpose, weight: wanted.traffic, optional: wanted.class !== "required", isRight, ...(call && { call }) }];
+  });
+}
+
+/** A model writes arguments for the schema that it was shown, which may not be the server's any more. */
+function callFor(versions: FakeTool[], offered: Map<string, Tool>): Task["call"] {
+  const newest = versions.find(({ definition }) => offered.has(definition.name));
+  if (!newest) return undefined;
+  const tool = offered.get(newest.definition.name)!;
+  const shown = versions.find(({ definition }) => isDeepStrictEqual(definition.inputSchema, tool.inputSchema));
+  return { tool, params: { name: tool.name, arguments: (shown ?? newest).arguments } };
+}

@@ -1,0 +1,96 @@
+import type { Hop } from "../../fakes/exchange.js";
+import type { Release } from "../../fakes/release.js";
+import { HEALTH_PATHS } from "../../fakes/replica.js";
+import { audit } from "../catalog/audit.js";
+import type { Manifest } from "../catalog/manifest.js";
+import { MINUTE } from "../input/duration.js";
+import { createProber } from "../monitor/prober.js";
+import type { Agent } from "./agents.js";
+import { approvedManifest } from "./approved.js";
+import { MCP_URL, ORIGIN } from "./network.js";
+import type { Stage } from "./stage.js";
+
+/** After an approval, the old contract is accepted beside the new one for this long. */
+const ROLLOUT = 10 * MINUTE;
+const SIDE_CHECKS_EVERY = 10 * MINUTE;
+const GATEWAY = "gateway";
+
+/** The reference monitor: a probe through the gateway and one at each replica, and the audit of each agent. */
+export class Watch {
+  #isUp = false;
+  #manifests: Manifest[];
+  readonly #vantages: Map<string, Hop>;
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly agents: Agent[],
+  ) {
+    const { site, world } = stage;
+    this.#manifests = [approvedManifest(world.server, world.server.release, world.protocol)];
+    this.#vantages = new Map([
+      [GATEWAY, site.edge],
+      ...site.replicas.map(({ name, http }): [string, Hop] => [name, http]),
+    ]);
+    this.setUp(true);
+    for (const [vantage, target] of this.#vantages) this.#probeFrom(vantage, target);
+  }
+
+  /** Returns whether that was a change. */
+  setUp(up: boolean): boolean {
+    if (up === this.#isUp) return false;
+    this.#isUp = up;
+    for (const instance of this.#vantages.keys())
+      this.stage.recorder.event({ type: "target", exporter: "monitor", instance, up });
+    return true;
+  }
+
+  approve(release: Release): void {
+    const { world, time } = this.stage;
+    const outgoing = new Set(this.#manifests);
+    this.#manifests = [approvedManifest(world.server, release, world.protocol), ...outgoing];
+    time.clock.after(ROLLOUT, () => {
+      this.#manifests = this.#manifests.filter((manifest) => !outgoing.has(manifest));
+    });
+  }
+
+  #probeFrom(vantage: string, target: Hop): void {
+    const { world, time, origin, network, streams, recorder } = this.stage;
+    const { interval, phase, timeout } = world.probe;
+    const caller = { actor: "probe", name: vantage, transport: "http", client: "", workflow: "", weight: 1 } as const;
+    const prober = createProber({
+      endpoint: { url: MCP_URL, send: network.awaitedSend(caller, target) },
+      clock: time.awaitedClock,
+      random: streams(`probe/${vantage}`),
+      vantage,
+      timeout,
+      protocol: world.protocol,
+      sideChecksEvery: SIDE_CHECKS_EVERY,
+      token: () => world.token,
+      manifests: () => this.#manifests,
+      health: { live: ORIGIN + HEALTH_PATHS.live, ready: ORIGIN + HEALTH_PATHS.ready },
+    });
+    const untilNext = (): number => interval - mod(time.clock.now() - origin - phase, interval);
+    const probe = async (): Promise<void> => {
+      const report = this.#isUp ? await prober.check() : undefined;
+      if (report && this.#isUp) {
+        for (const event of [report.check, ...(vantage === GATEWAY ? report.changes : [])]) recorder.event(event);
+        if (vantage === GATEWAY) this.#auditAgents(report.check.tools_digest);
+      }
+      time.awaitedClock.after(untilNext(), () => void probe());
+    };
+    time.awaitedClock.after(untilNext(), () => void probe());
+  }
+
+  #auditAgents(serverDigest: string | null): void {
+    for (const { host, habit } of this.agents) {
+      const evidence = host.evidence(serverDigest);
+      if (!evidence) continue;
+      const { verdict, reason } = audit(evidence);
+      this.stage.recorder.event({ type: "audit", agent: habit.name, workflow: habit.workflow, verdict, reason });
+    }
+  }
+}
+
+function mod(value: number, divisor: number): number {
+  return ((value % divisor) + divisor) % divisor;
+}

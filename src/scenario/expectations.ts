@@ -1,0 +1,48 @@
+import { InputError, type Place } from "../input/problem.js";
+import type { Config } from "./config.js";
+import type { Scenario } from "./library.js";
+import type { Expectation } from "./plan.js";
+
+const OF_A_NOTIFICATION = ["within", "resolves_within", "alert", "labels", "carries"] as const;
+
+/** One entry may hold several expectations. Each comes out alone, with the config's deadline where it has none. */
+export function expectationsOf(scenario: Scenario, config: Pick<Config, "page" | "ticket" | "alerts">): Expectation[] {
+  const pinned = Object.hasOwn(config.alerts, scenario.name) ? config.alerts[scenario.name] : undefined;
+  let isPinUsed = false;
+
+  return scenario.value.expect.flatMap((entry, index): Expectation[] => {
+    const at = (...path: string[]): Place => scenario.placeOf(["expect", index, ...path]);
+    if (entry === "quiet") return [{ kind: "quiet", place: at() }];
+    const { status, outcome, verdict, quiet, panel, page, ticket } = entry;
+    const stray = OF_A_NOTIFICATION.find((key) => entry[key] !== undefined);
+    if (stray && !page && !ticket) {
+      throw new InputError({
+        ...at(stray),
+        message: `"${stray}" needs someone to be told`,
+        next: 'Add "page" or "ticket" to this entry.',
+      });
+    }
+
+    const all: Expectation[] = [];
+    if (status && Object.keys(status).length > 0) all.push({ kind: "status", status, place: at("status") });
+    if (outcome) all.push({ kind: "outcome", outcome, place: at("outcome") });
+    if (verdict) all.push({ kind: "verdict", verdict, place: at("verdict") });
+    if (quiet) all.push({ kind: "quiet", owner: quiet, place: at("quiet") });
+    if (panel) all.push({ kind: "panel", title: panel, place: at("panel") });
+    for (const urgency of ["page", "ticket"] as const) {
+      const owner = entry[urgency];
+      if (!owner) continue;
+      // The config's alert is the one that must catch the scenario: its first notification.
+      const alert = (isPinUsed ? undefined : pinned) ?? entry.alert;
+      isPinUsed = true;
+      const { within = config[urgency].within, resolves_within: resolvesWithin, labels, carries } = entry;
+      all.push({ kind: "told", urgency, owner, within, resolvesWithin, alert, labels, carries, place: at(urgency) });
+    }
+    if (all.length > 0) return all;
+    throw new InputError({
+      ...at(),
+      message: "this entry expects nothing",
+      next: "Give it a page, ticket, quiet, status, outcome or verdict.",
+    });
+  });
+}

@@ -1,0 +1,112 @@
+import type { ServerDefinition } from "../../fakes/definition.js";
+import { FAULTS } from "../../fakes/faults/all.js";
+import type { Habit } from "../agent/habit.js";
+import { SECOND } from "../input/duration.js";
+import { InputError } from "../input/problem.js";
+import { LEGACY, MODERN, type Protocol } from "../protocol/versions.js";
+import { changesOf } from "./changes.js";
+import type { Config } from "./config.js";
+import { expectationsOf } from "./expectations.js";
+import { faultsOf } from "./faults.js";
+import type { Scenario } from "./library.js";
+import type { Disturbance, Plan } from "./plan.js";
+import { CHANGE_KINDS } from "./schema.js";
+import { checkDefinition, DEFAULT_FAKE, fakeServerOf, loadDefinition } from "./server.js";
+import type { Setup } from "./setup.js";
+import { holdOf, timingOf } from "./timing.js";
+
+const PROBE_TIMEOUT = 10 * SECOND;
+/** A healthy probe is over by then, so the fault starts just after one has found nothing. */
+const PROBE_LEAD = SECOND;
+
+/** One scenario on one protocol version: what to record, and what to expect of it. */
+export interface Run {
+  plan: Plan;
+  setup: Setup;
+}
+
+export function planRuns(scenarios: Scenario[], config: Config, seed: number): Run[] {
+  let defaultFake: ServerDefinition | undefined;
+  const fallback = (): ServerDefinition => {
+    defaultFake ??= loadDefinition(config.server ?? DEFAULT_FAKE, config.server ? config.placeOf(["server"]) : {});
+    return defaultFake;
+  };
+  return scenarios.flatMap((scenario) => runsOf(scenario, definitionOf(scenario, fallback), config, seed));
+}
+
+function definitionOf({ value: { server }, placeOf }: Scenario, fallback: () => ServerDefinition): ServerDefinition {
+  if (server === undefined) return fallback();
+  if (typeof server === "string") return loadDefinition(server, placeOf(["server"]));
+  return checkDefinition({ value: server, placeOf: (path) => placeOf(["server", ...path]) }, fallback);
+}
+
+function runsOf(scenario: Scenario, definition: ServerDefinition, config: Config, seed: number): Run[] {
+  const { name, file, value, placeOf } = scenario;
+  const server = fakeServerOf(definition, config.traffic.latency);
+  const expect = expectationsOf(scenario, config);
+  const changes = changesOf(scenario, server);
+  const releases = [server.release, ...changes.flatMap((change) => (change.kind === "deploy" ? [change.release] : []))];
+  const faults = faultsOf(scenario, { server, agents: habitsOf(scenario, LEGACY) }, releases, holdOf(expect, config));
+  const disturbances: Disturbance[] = [
+    ...faults.map(
+      ({ name, at, until }, index): Disturbance => ({
+        kind: "fault",
+        name,
+        layer: FAULTS.get(name)!.layer,
+        at,
+        until,
+        place: placeOf(["faults", index]),
+      }),
+    ),
+    ...value.changes.map(
+      (entry, index): Disturbance => ({
+        kind: "change",
+        name: CHANGE_KINDS.find((kind) => entry[kind] !== undefined)!,
+        at: entry.at,
+        place: placeOf(["changes", index]),
+      }),
+    ),
+  ];
+  const timing = timingOf(scenario, disturbances, expect, config);
+  const interval = config.intervals.probe;
+  const probe = { interval, timeout: PROBE_TIMEOUT, phase: (timing.onset + interval - PROBE_LEAD) % interval };
+  const control = expect.some((expectation) => expectation.kind === "quiet" && !expectation.owner);
+  const spoken = [LEGACY, MODERN].filter((protocol) => server.protocols.includes(protocol));
+  const protocols = new Set(value.protocols ?? (spoken.length > 0 ? spoken : server.protocols.toSorted().slice(-1)));
+
+  return [...protocols].map((protocol) => ({
+    plan: { name, about: value.about, file, control, protocol, disturbances, expect, ...timing },
+    setup: {
+      world: {
+        seed,
+        protocol,
+        server,
+        probe,
+        token: value.credentials?.token,
+        agents: habitsOf(scenario, protocol),
+        rate: value.traffic ?? config.traffic.rate,
+      },
+      duration: timing.duration,
+      faults,
+      changes,
+    },
+  }));
+}
+
+/** Unless told otherwise, agents take the two SDKs in turn. */
+function habitsOf({ value: { agents }, placeOf }: Scenario, protocol: Protocol): Habit[] {
+  const total = agents.reduce((sum, { traffic }) => sum + traffic, 0);
+  const names = agents.map(({ name }, index) => name ?? `agent-${index + 1}`);
+  return agents.map(({ traffic, sdk, ...habit }, index) => {
+    const name = names[index]!;
+    if (names.indexOf(name) < index) {
+      throw new InputError({
+        ...placeOf(["agents", index]),
+        message: `two agents are named "${name}"`,
+        next: "Rename one.",
+      });
+    }
+    const chosen = sdk ?? (index % 2 === 0 ? "v1" : "v2");
+    return { ...habit, name, sdk: protocol === LEGACY ? chosen : "v2", share: total === 0 ? 0 : traffic / total };
+  });
+}

@@ -1,0 +1,131 @@
+import { z } from "zod";
+import { serverDefinition, toolDefinition, versionText } from "../../fakes/definition.js";
+import { VERDICTS } from "../catalog/verdict.js";
+import { duration, formatKey, quotable } from "../input/validate.js";
+import { OUTCOMES } from "../protocol/outcome.js";
+import { PROTOCOLS } from "../protocol/versions.js";
+import { rateSchema } from "./config-schema.js";
+
+const positiveDuration = duration.refine((ms) => ms > 0, "must be longer than 0");
+const rate = z.union(
+  [z.literal("none").transform(() => 0), rateSchema],
+  "expected none, or calls with their unit, such as 2/s",
+);
+const owner = z.enum(["service", "workflow"]);
+const share = z
+  .union([z.number(), z.string().regex(/^[\d.]+ ?%?$/, "expected a share, such as 0.25 or 25%")])
+  .transform((value) =>
+    typeof value === "number" ? value : Number.parseFloat(value) / (value.endsWith("%") ? 100 : 1),
+  )
+  .refine((value) => value > 0 && value <= 1, "must be above 0 and at most 1, or a percentage such as 25%");
+
+/** What every fault takes, besides options of its own. */
+export const faultEntry = z.strictObject({
+  fault: z.string(),
+  at: duration.prefault("10m").describe("When it starts."),
+  for: positiveDuration.optional().describe("How long it is held. Default: twice the deadline."),
+  flap: z.strictObject({ on: positiveDuration, off: positiveDuration }).optional().describe("It comes and goes."),
+  share: share.optional().describe("It meets only this share of the exchanges."),
+  times: quotable(z.int().min(1)).optional().describe("It alters no more exchanges than this."),
+  tool: z.string().optional().describe("It meets only calls to this tool: a name or a role."),
+  method: z.string().optional().describe("It meets only this JSON-RPC method."),
+  callers: z.string().optional().describe("It meets only `agents`, `probe`, one agent or one vantage."),
+  replica: z.string().optional().describe("It meets only this replica, such as replica-2."),
+  dependency: z.string().optional().describe("It meets only this dependency."),
+});
+
+const deployment = z.strictObject({
+  version: versionText.optional(),
+  instructions: z.string().optional(),
+  rename: z.record(z.string(), z.string()).optional().describe("Old name to new name."),
+  alias: z.record(z.string(), z.string()).optional().describe("Likewise, but the old name keeps working."),
+  remove: z.array(z.string()).optional(),
+  add: z.array(toolDefinition).optional(),
+  alter: z
+    .record(z.string(), toolDefinition.omit({ name: true }))
+    .optional()
+    .describe("Fields to replace, by tool."),
+  require: z.record(z.string(), z.string()).optional().describe("A new required string argument, by tool."),
+});
+
+const rollout = {
+  replicas: z.array(z.string()).min(1).optional().describe("The replicas that get it. Default: all."),
+  approved: z.boolean().default(false).describe("Whether the manifest is updated with it."),
+  signal: z.boolean().default(true).describe("Whether clients get a change signal."),
+};
+
+export const CHANGE_KINDS = ["deploy", "rollback", "approve", "stop", "start", "restart", "traffic"] as const;
+
+const changeEntry = z
+  .strictObject({
+    at: duration.prefault("10m"),
+    deploy: deployment.extend(rollout).optional(),
+    rollback: z.strictObject(rollout).optional().describe("Deploys the release before the last."),
+    approve: z.literal(true).optional().describe("Updates the manifest to the last deployment."),
+    stop: z.string().optional().describe("`server`, one replica, or `monitor`."),
+    start: z.string().optional().describe("`server`, one replica, or `monitor`."),
+    restart: z.string().optional().describe("`server` or one replica. Its sessions and counters are lost."),
+    traffic: rate.optional().describe("A new rate of calls."),
+  })
+  .refine(
+    (entry) => CHANGE_KINDS.filter((kind) => entry[kind] !== undefined).length === 1,
+    `needs exactly one of: ${CHANGE_KINDS.join(", ")}`,
+  );
+
+const agentEntry = z.strictObject({
+  name: z.string().min(1).optional(),
+  workflow: z.string().min(1).default("support"),
+  sdk: z.enum(["v1", "v2"]).optional().describe("v1 speaks only 2025-11-25; on other revisions v2 stands in."),
+  refresh: z
+    .union([z.enum(["on-signal", "never"]), positiveDuration], "expected on-signal, never, or a period such as 5m")
+    .default("on-signal")
+    .describe("When it lists the tools again."),
+  pages: z.enum(["all", "first"]).default("all"),
+  listen: z.boolean().default(true).describe("Whether it subscribes to change signals, from 2026-07-28 on."),
+  reconnect: z.boolean().default(true).describe("Whether it starts anew after losing its session or stream."),
+  retries: quotable(z.int().min(0).max(10)).default(0),
+  timeout: positiveDuration.prefault("30s"),
+  traffic: quotable(z.number().min(0)).default(1).describe("Its weight among the agents."),
+});
+
+const flag = z.boolean().optional();
+
+const expectation = z.union([
+  z.enum(["quiet"]),
+  z.strictObject({
+    status: z.strictObject({ live: flag, ready: flag, contract_ok: flag, synthetic_ok: flag }).optional(),
+    outcome: z.enum(OUTCOMES).optional(),
+    verdict: z.enum(VERDICTS).optional(),
+    quiet: owner.optional(),
+    panel: z.string().optional().describe("The title of a dashboard panel on which the fault must show."),
+    page: owner.optional(),
+    ticket: owner.optional(),
+    within: positiveDuration.optional(),
+    resolves_within: positiveDuration.optional(),
+    alert: z.string().optional(),
+    labels: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String)).optional(),
+    carries: z.array(z.string()).optional().describe("Labels or annotations that the notification must hold."),
+  }),
+]);
+
+export const scenarioFile = z.strictObject({
+  format: formatKey,
+  name: z.string().min(1).optional().describe("Default: the file's name."),
+  about: z.string().default(""),
+  server: z
+    .union([z.string(), serverDefinition])
+    .optional()
+    .describe("A shipped fake, a path, or a definition. One without tools adjusts the default fake."),
+  protocols: z.array(z.enum(PROTOCOLS)).min(1).optional().describe("One run for each."),
+  credentials: z.strictObject({ token: z.string().regex(/^[\w.~+/=-]+$/, "is not a legal bearer token") }).optional(),
+  traffic: rate.optional().describe("Calls a second, instead of the config's."),
+  agents: z.array(agentEntry).min(1).max(20).prefault([{}, {}]),
+  duration: positiveDuration.optional(),
+  // Each fault has options of its own, so entries are checked once the fault is known.
+  faults: z.array(z.looseObject({ fault: z.string() })).default([]),
+  changes: z.array(changeEntry).default([]),
+  expect: z.array(expectation).min(1, "needs at least one entry: a scenario that expects nothing cannot fail"),
+});
+
+export type ScenarioFile = z.output<typeof scenarioFile>;
+export type Deployment = z.output<typeof deployment>;

@@ -1,0 +1,29 @@
+import type { FakeServer } from "../../fakes/release.js";
+import type { ServerChange, TimedFault } from "../../fakes/timeline.js";
+import type { Habit } from "../agent/habit.js";
+import type { Protocol } from "../protocol/versions.js";
+
+export type Change =
+  ServerChange | { kind: "approve" } | { kind: "monitor"; up: boolean } | { kind: "traffic"; rate: number };
+
+/** All that a run has in common with its twin. Durations are milliseconds. */
+export interface World {
+  seed: number;
+  protocol: Protocol;
+  server: FakeServer;
+  /** What the server demands of callers. Without it, the server is open. */
+  token: string | undefined;
+  agents: Habit[];
+  /** Calls a second. */
+  rate: number;
+  /** A probe starts at `phase`, and every `interval` before and after. */
+  probe: { interval: number; phase: number; timeout: number };
+}
+
+/** What to record, as plain data that can be sent to a worker. */
+export interface Setup {
+  world: World;
+  duration: number;
+  faults: TimedFault[];
+  changes: (Change & { at: number })[];
+}

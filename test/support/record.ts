@@ -1,0 +1,29 @@
+import { parseYaml } from "../../src/input/document.js";
+import { recordAll } from "../../src/record/record-all.js";
+import { referenceConfig } from "../../src/scenario/config-load.js";
+import { scenarioOf } from "../../src/scenario/library.js";
+import { planRuns } from "../../src/scenario/runs.js";
+
+/** The runs of a scenario given as YAML text, under the reference config with any changes. */
+export function runsOf(text, { seed = 1, ...config } = {}) {
+  const file = "scenario.yaml";
+  return planRuns([scenarioOf(parseYaml({ file, text }), file)], { ...referenceConfig(), ...config }, seed);
+}
+
+export async function recorded(runs) {
+  const all = [];
+  for await (const one of recordAll(runs)) all.push(one);
+  return all;
+}
+
+/** A recording's exchanges as objects, narrowed to those with these fields. */
+export function rowsOf({ exchanges }, fields = {}) {
+  const fits = exchanges.kinds.map((kind) => Object.entries(fields).every(([name, value]) => kind[name] === value));
+  return [...exchanges.kind].flatMap((id, row) =>
+    fits[id]
+      ? { ...exchanges.kinds[id], start: exchanges.start[row], end: exchanges.end[row], weight: exchanges.weight[row] }
+      : [],
+  );
+}
+
+export const eventsOf = ({ events }, type) => events.filter((event) => event.type === type);
