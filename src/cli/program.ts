@@ -38,6 +38,14 @@ program
   .action(lazy(() => import("./rules-test.js")));
 
 // Fakes and real servers
+program
+  .command("serve")
+  .description("Put a scenario's fake on a loopback port or on stdio, on the real clock, until stopped")
+  .argument("[name|path]", "a scenario, a fake's definition, a catalog or a manifest", "healthy")
+  .addOption(new Option("--port <number>", "default: any free port").conflicts("stdio"))
+  .option("--stdio", "speak on standard input and output")
+  .option("--config <file>", "the firedrill.yaml whose `server` is the default fake")
+  .action(lazy(() => import("./serve.js")));
 
 const each = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 

@@ -1,0 +1,38 @@
+import { exchangeOf, stranger } from "../../fakes/exchange.js";
+import { seededStreams } from "../../fakes/random.js";
+import { buildSite, type Site } from "../../fakes/site.js";
+import { applyChange, playFault } from "../../fakes/timeline.js";
+import { realClock } from "../protocol/real/clock.js";
+import type { Cancel, Send } from "../protocol/wire.js";
+import type { Setup } from "../scenario/setup.js";
+
+export interface LiveFake {
+  site: Site;
+  /** Its HTTP front. */
+  send: Send;
+  stop(): void;
+}
+
+/** A scenario's fake on the real clock, with its faults and the server's changes counted from now. */
+export function startLiveFake({ world, faults, changes }: Setup): LiveFake {
+  const clock = realClock;
+  const streams = seededStreams(world.seed);
+  const site = buildSite(world.server, { clock, streams, token: world.token });
+  const { injector } = site;
+  const origin = clock.now();
+  const timers: Cancel[] = [
+    ...faults.map((fault) => playFault(fault, injector, clock, origin, streams).stop),
+    ...changes.flatMap((change) =>
+      "replicas" in change ? clock.after(change.at, () => applyChange(change, site)) : [],
+    ),
+  ];
+  const entry = injector.wrap("client", site.edge);
+  const caller = stranger("http");
+  return {
+    site,
+    send: (request, respond) => entry(exchangeOf(request, caller, request.url.split("?", 1)[0]), respond),
+    stop: () => {
+      for (const cancel of timers) cancel();
+    },
+  };
+}
