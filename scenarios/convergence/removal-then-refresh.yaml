@@ -1,0 +1,8 @@
+name: removal-then-refresh
+about: An approved deployment removes a tool. The agents get the signal and list again.
+server: { pages: 2 }
+changes:
+  - { at: 10m, deploy: { remove: [$required], approved: true } }
+expect:
+  - verdict: converged
+  - quiet
