@@ -72,6 +72,8 @@ describe("loading", () => {
 
   it.each([
     ["receiver: pager", "receiver: pagr", 5, /no receiver named "pagr"/, /Did you mean "pager"/],
+    ["name: chat", "name: null", 7, /has no name/, /"null" in quotes/],
+    [/webhook.*url/s, "email_configs:\n      - subject", 10, /unknown key "subject"/, /headers/],
     ["matchers", "matcher", 4, /unknown key "matcher"/, /Did you mean "matchers"/],
     ['="page"', '=~"("', 4, /invalid matcher: .*missing closing/, /RE2/],
     ["receiver: chat", "receiver: chat\n  continue: true", 3, /root route cannot have continue/, /Move/],

@@ -1,5 +1,6 @@
 import type { Problem } from "../../input/problem.js";
-import { formatMatcher, type Matcher, matcher } from "../../promql/matchers.js";
+import { formatMatcher, type Matcher } from "../../promql/matchers.js";
+import { memo } from "../../promql/memo.js";
 import { intervalsOf, isMuted } from "./calendar.js";
 import type { Route, RoutingConfig } from "./config.js";
 import { describeRoute, UNSELECTED } from "./describe.js";
@@ -72,21 +73,27 @@ function whyUnreachable(route: Route, known: Matcher[]): Problem | undefined {
 
 /** The routes that, between them, match every alert that meets `known`. */
 function alwaysTaken(routes: Route[], known: Matcher[]): Route[] | undefined {
-  const takerOf = (facts: Matcher[]): Route | undefined =>
-    routes.find((route) => route.matchers.every((wanted) => implies(facts, wanted)));
-  const sole = takerOf(known);
+  const valuesOf = memo((name: string) => possibleValues(known, name) ?? []);
+  const isKnown = ({ name, op, value }: Matcher): boolean =>
+    (op === "=~" && value === ".*") ||
+    known.some((fact) => fact.name === name && fact.op === op && fact.value === value);
+  // In a wide tree, this leaves few.
+  const overlapping = routes.filter(({ matchers }) =>
+    matchers.every((wanted) => valuesOf(wanted.name).some((value) => wanted.test(value)) || isKnown(wanted)),
+  );
+  const takerOf = (name?: string, value = ""): Route | undefined =>
+    overlapping.find(({ matchers }) =>
+      matchers.every((wanted) =>
+        (wanted.name === name ? [value] : valuesOf(wanted.name)).every((each) => wanted.test(each)),
+      ),
+    );
+  const sole = takerOf();
   if (sole) return [sole];
   for (const { name } of known) {
-    const takers = possibleValues(known, name)?.map((value) => takerOf([matcher(name, "=", value), ...known]));
-    if (takers?.every((taker) => taker !== undefined)) return [...new Set(takers)];
+    const takers = valuesOf(name).map((value) => takerOf(name, value));
+    if (takers.length > 0 && takers.every((taker) => taker !== undefined)) return [...new Set(takers)];
   }
   return undefined;
-}
-
-function implies(known: Matcher[], { name, op, value, test }: Matcher): boolean {
-  if (op === "=~" && value === ".*") return true;
-  if (known.some((fact) => fact.name === name && fact.op === op && fact.value === value)) return true;
-  return possibleValues(known, name)?.every((candidate) => test(candidate)) ?? false;
 }
 
 /** The values that a label can have, if a matcher lists them: `a="x"` or `a=~"x|y"`. */

@@ -1,5 +1,5 @@
 // The shape of alertmanager.yml.
-import { flag, text } from "../../fields.js";
+import { flag, refuse, text } from "../../fields.js";
 import { isMap, type Yaml } from "../../yaml.js";
 import { globalSettings, integrationFields } from "./global.js";
 import type { Settings } from "./integrations.js";
@@ -66,10 +66,15 @@ export type RawConfig = {
 export function readDocument(document: Yaml): RawConfig {
   const { value: global } = document.at("global");
   const integrations = integrationFields(isMap(global) ? global : {});
+  const receiver = section({ name: text, labels: textMap, ...integrations }, needs("name"));
   const fields = {
     global: globalSettings,
     route,
-    receivers: listOf(section({ name: text, labels: textMap, ...integrations }, needs("name"))),
+    receivers: listOf((node) => {
+      if (node.at("name").value === null)
+        refuse(node.at("name"), "this receiver has no name", 'If it is called null, write "null" in quotes.');
+      return receiver(node);
+    }),
     inhibit_rules: listOf(inhibition),
     time_intervals: listOf(interval),
     mute_time_intervals: listOf(interval),

@@ -44,7 +44,10 @@ export function integrationFields(global: Settings): Fields {
           needsOneOf(settings, keys, defaults[0] && `, or ${defaults[0]} under global`);
         }
       };
-      return [`${name}_configs`, listOf(section({ ...kind.fields, send_resolved: flag } as Fields, check))];
+      return [
+        `${name}_configs`,
+        listOf(section({ ...kind.fields, send_resolved: flag } as Fields, check, kind.instead)),
+      ];
     }),
   );
 }

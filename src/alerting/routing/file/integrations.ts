@@ -35,6 +35,7 @@ interface Kind {
   fields: Fields;
   /** Each entry lists settings of which one is needed. A `_file` twin does as well, and so does a `global` default. */
   needs: string[];
+  instead?: Map<string, string>;
   check?: (settings: Settings) => void;
 }
 
@@ -110,6 +111,10 @@ export const KINDS: Record<string, Kind> = {
       }),
     },
     needs: ["to", "smarthost", "from"],
+    instead: new Map([
+      ["subject", "Write it as headers: { Subject: … }."],
+      ["body", "Rename it to html or text."],
+    ]),
   },
   incidentio: {
     sendResolved: true,

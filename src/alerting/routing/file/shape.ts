@@ -56,12 +56,17 @@ export function mapOf<T>(shape: Shape<T>): Shape<Record<string, T>> {
   return (node) => Object.fromEntries(mapAll(keysOf(node), (key) => [key, shape(node.at(key))]));
 }
 
-/** A mapping with only these keys. A key with no value counts as absent. */
-export function section<F extends Fields>(fields: F, check?: (value: Section<F>) => void): Shape<Section<F>> {
+/** A mapping with only these keys. A key with no value counts as absent. `instead` has next steps for common wrong keys. */
+export function section<F extends Fields>(
+  fields: F,
+  check?: (value: Section<F>) => void,
+  instead?: Map<string, string>,
+): Shape<Section<F>> {
   return (node) => {
     const entries = mapAll(keysOf(node), (key) => {
       const entry = node.at(key);
-      if (!Object.hasOwn(fields, key)) refuse(entry, `unknown key "${key}"`, didYouMean(key, Object.keys(fields)));
+      if (!Object.hasOwn(fields, key))
+        refuse(entry, `unknown key "${key}"`, instead?.get(key) ?? didYouMean(key, Object.keys(fields)));
       return entry.value === null ? [] : [[key, fields[key]!(entry)]];
     });
     const value = located(Object.fromEntries(entries.flat()), (path) => node.placeOf(path));
