@@ -10,7 +10,7 @@ import { Pair } from "./schema/pair.js";
 import { newSolver } from "./schema/solve.js";
 import { pathOf, type Side, type Wording, wordingOf } from "./schema-words.js";
 import { isObject, type Schema } from "./tool.js";
-import { fitOf } from "./validator.js";
+import { fitOf, TOO_COSTLY } from "./validator.js";
 
 type Graded = Note & { witness?: unknown };
 
@@ -74,25 +74,29 @@ function diffMeaning(side: Side, before: Schema, after: Schema, text: string): T
     kind: "schema_changed",
     message: "schema changed",
   });
+  let isCheckable = true;
+  const isWitness = (value: unknown): boolean => {
+    // Once ajv has run out of time, it would for each other value too.
+    const fits = isCheckable ? [sender, receiver].map((schema) => fitOf(schema, value)) : [];
+    if (fits.includes(TOO_COSTLY)) isCheckable = false;
+    return fits[0]?.fits === true && fits[1]?.fits === false;
+  };
   const graded: Graded[] = [
-    // One gap is enough of a search that ran away, since each may take as long again to check.
-    ...(isProved ? risky : risky.slice(0, 1)).map((gap) =>
-      grade(gap, worded.get(gap) ?? unworded(gap), sender, receiver),
-    ),
+    ...risky.map((gap) => grade(gap, worded.get(gap) ?? unworded(gap), isWitness)),
     ...harmless
       .filter((gap) => gap.answer !== "unknown" && worded.has(gap))
       .map((gap): Graded => ({ ...worded.get(gap)!, severity: "info" })),
     ...notes,
   ];
-  if (!isProved || !isRead) {
+  if (!isProved || !isRead || !isCheckable) {
     const message = "these schemas are too complex to compare in full";
-    graded.push({ steps: [], aspect: "effort", kind: "unproved", severity: "review", message });
+    graded.push({ steps: [], aspect: "effort", kind: "too_complex", severity: "review", message });
   }
   return worstOfEach(side, graded);
 }
 
-function grade({ answer, demand }: Gap, wording: Wording, sender: Schema, receiver: Schema): Graded {
-  if (answer !== "unknown" && fitOf(sender, answer.value).fits && fitOf(receiver, answer.value).fits === false) {
+function grade({ answer, demand }: Gap, wording: Wording, isWitness: (value: unknown) => boolean): Graded {
+  if (answer !== "unknown" && isWitness(answer.value)) {
     return { ...wording, severity: "breaking", witness: answer.value };
   }
   if (demand.op === "bound" && Math.abs(demand.limit) >= Number.MAX_SAFE_INTEGER) {

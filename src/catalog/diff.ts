@@ -1,3 +1,5 @@
+import { LIMITS } from "../input/limits.js";
+import { InputError } from "../input/problem.js";
 import { bySeverity, type Change, type ToolChange } from "./change.js";
 import { diffTool } from "./diff-tool.js";
 import { digestOf } from "./digest.js";
@@ -13,7 +15,14 @@ export function diffCatalogs(before: readonly Tool[], after: readonly Tool[]): C
   const renames = findRenames(missingFrom(current, old), added);
   const successors = new Set(renames.values());
   const changes: Change[] = [];
+  const tooComplex: string[] = [];
   const report = (tool: string, found: ToolChange[]): void => {
+    if (found.some(({ kind }) => kind === "too_complex") && tooComplex.push(tool) > LIMITS.complexTools) {
+      throw new InputError({
+        message: `more than ${LIMITS.complexTools} tools have schemas too complex to compare: ${tooComplex.join(", ")}`,
+        next: "Simplify their nested unions, references or patterns, or compare a few tools at a time.",
+      });
+    }
     for (const change of found) changes.push({ tool, ...change });
   };
   for (const [name, was] of old) {

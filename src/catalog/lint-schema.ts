@@ -21,7 +21,7 @@ export const faultsOf = byContent((root: Schema): SchemaFault[] => {
   const faults: SchemaFault[] = [];
   const invalidity = invalidityOf(root);
   if (invalidity) {
-    const isFatal = dialectOf(root) !== undefined;
+    const isFatal = dialectOf(root) !== undefined && !String(root.$schema).includes("draft-04");
     faults.push({
       kind: "invalid_schema",
       message: `is ${isFatal ? "invalid" : "unreadable"}: ${invalidity}`,

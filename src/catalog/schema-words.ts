@@ -2,7 +2,7 @@
 import { brief, transition } from "./change.js";
 import type { Solve } from "./schema/answer.js";
 import { BOUNDS } from "./schema/compile.js";
-import { all, FALSE, type Formula, ofType, TYPES } from "./schema/formula.js";
+import { all, conjunctsOf, FALSE, type Formula, type Op, ofType, TYPES } from "./schema/formula.js";
 import type { Gap } from "./schema/gaps.js";
 import { holds } from "./schema/holds.js";
 import type { Place, Step } from "./schema/place.js";
@@ -61,16 +61,20 @@ export function wordingOf({ steps, pair, demand }: Gap, side: Side, isTighter: b
     const [tighter, looser] = isHarmless ? ["type narrowed", "type widened"] : ["type changed", "type changed"];
     return say("type", tighter, looser, `${was} → ${is}`);
   }
-  const constants = (place: Place): unknown[] => [...place.valuesOf("enum").flat(), ...place.valuesOf("const")];
   const isAboutConstants = demand.op === "any" && constants(pair.receiver).length > 0;
   const lost = constants(pair.sender).filter((value) => holds(demand, value) === false);
   if (demand.op === "enum" || isAboutConstants) {
-    const list = (values: unknown[]): string => brief(values, 100).slice(1).replace(/]$/, "");
     const detail =
       lost.length > 0
         ? `${isTighter ? "no longer" : "now also"} ${list(lost)}`
         : `${isTighter ? "now" : "no longer"} only ${list(constants(pair.receiver))}`;
     return say("enum", "enum narrowed", "enum widened", detail);
+  }
+  for (const key of demand.op === "any" ? tagsIn(demand) : []) {
+    const { sender, receiver } = pair.at({ key });
+    const tags = constants(sender).filter((value) => holds(receiver.formula, value) === false);
+    const detail = `${isTighter ? "no longer" : "now also"} ${list(tags)}`;
+    if (tags.length > 0) return { ...say("enum", "enum narrowed", "enum widened", detail), steps: [...steps, { key }] };
   }
   const keyword = keywordOf(demand);
   if (keyword) {
@@ -83,6 +87,19 @@ export function wordingOf({ steps, pair, demand }: Gap, side: Side, isTighter: b
     "alternatives widened",
     "a union, condition or reference differs",
   );
+}
+
+function constants(place: Place): unknown[] {
+  return [...new Set([...place.valuesOf("enum").flat(), ...place.valuesOf("const")])];
+}
+
+function list(values: unknown[]): string {
+  return brief(values, 100).slice(1).replace(/]$/, "");
+}
+
+/** The properties that a union of objects is told apart by. */
+function tagsIn({ parts }: Op<"any">): Set<string> {
+  return new Set(parts.flatMap(conjunctsOf).flatMap((part) => (part.op === "property" ? part.key : [])));
 }
 
 function keywordOf(demand: Formula): string | undefined {

@@ -56,7 +56,7 @@ export interface Fit {
   why?: string;
 }
 
-const TOO_COSTLY: Fit = { fits: undefined, why: "the schema is too costly to check" };
+export const TOO_COSTLY: Fit = { fits: undefined, why: "the schema is too costly to check" };
 
 const checkerOf = byContent((schema: unknown, text): ((value: unknown) => Fit) => {
   const dialect = dialectOf(schema);
@@ -72,9 +72,14 @@ const checkerOf = byContent((schema: unknown, text): ((value: unknown) => Fit) =
   }
   const limited = limitsFor(text);
   return (value) => {
-    const fits = limited(() => validate(value));
-    if (fits === undefined) return TOO_COSTLY;
-    return fits ? { fits } : { fits, why: describe(validate.errors!.slice(-1)) };
+    try {
+      const fits = limited(() => validate(value));
+      if (fits === undefined) return TOO_COSTLY;
+      return fits ? { fits } : { fits, why: describe(validate.errors!.slice(-1)) };
+    } catch {
+      // ajv's own code throws on some mixes of patternProperties and anyOf.
+      return { fits: undefined, why: "ajv fails on this schema" };
+    }
   };
 });
 

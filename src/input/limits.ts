@@ -9,6 +9,7 @@ export const LIMITS = {
   nesting: 200,
   schemaSteps: 1_000_000,
   schemaMs: 2000,
+  complexTools: 4,
   pages: 1000,
   messageBytes: 16 * 2 ** 20,
   listBytes: 32 * 2 ** 20,

@@ -20,9 +20,14 @@ const options = {
   code: { optimize: false },
 };
 const [draft7, draft2020] = [addFormats(new Ajv(options)), addFormats(new Ajv2020(options))];
+// With this on, ajv throws on some mixes of patternProperties and anyOf.
+const simple2020 = addFormats(new Ajv2020(options));
+simple2020.opts.unevaluated = false;
+const engineFor = (schema) =>
+  schema.$schema === DRAFT_7 ? draft7 : JSON.stringify(schema).includes("unevaluated") ? draft2020 : simple2020;
 
 /** A stock ajv, so that the product's own validator doesn't judge the product. */
-export const accepts = (schema, value) => (schema.$schema === DRAFT_7 ? draft7 : draft2020).validate(schema, value);
+export const accepts = (schema, value) => engineFor(schema).validate(schema, value);
 
 export const object = (properties, more = {}) => ({ type: "object", properties, ...more });
 

@@ -21,6 +21,8 @@ export const BOUNDS = [
   ["maxProperties", "object", false, false],
 ] as const;
 
+const EVALUATE_ITEMS = ["allOf", "anyOf", "oneOf", "if", "contains", "$ref", "$dynamicRef"];
+
 export function listOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
@@ -58,7 +60,9 @@ export class Document {
   /** The schemas of an array's first items, and of the rest. */
   itemsOf(schema: Schema): { first: unknown[]; rest: unknown } {
     if (Array.isArray(schema.items)) return { first: schema.items, rest: schema.additionalItems };
-    return { first: this.dialect === "2020-12" ? listOf(schema.prefixItems) : [], rest: schema.items };
+    if (this.dialect !== "2020-12") return { first: [], rest: schema.items };
+    const isAlone = !EVALUATE_ITEMS.some((keyword) => keyword in schema);
+    return { first: listOf(schema.prefixItems), rest: schema.items ?? (isAlone ? schema.unevaluatedItems : undefined) };
   }
 
   /** What must hold of an object once it has a key. */
@@ -88,19 +92,27 @@ export class Document {
     const rest = this.dialect === "draft-07" ? f.TRUE : this.formulaOf(schema.unevaluatedProperties);
     if (rest === f.TRUE) return f.TRUE;
     const parts = new Set([schema]);
+    let isExact = true;
     for (const part of parts) {
-      const isConditional = ["anyOf", "oneOf", "if"].some((key) => key in part) || this.dependenciesOf(part).length > 0;
-      if (isConditional || (part.$ref && this.resolve(part) === undefined)) return this.#opaque(schema);
-      if ("additionalProperties" in part || (part !== schema && "unevaluatedProperties" in part)) return f.TRUE;
-      for (const inner of [...listOf(part.allOf), this.resolve(part)].filter(isObject)) parts.add(inner);
+      const branches = [
+        ...[part.anyOf, part.oneOf].flatMap(listOf),
+        ...[part.if, part.then, part.else].filter(isObject),
+        ...this.dependenciesOf(part).map(([, of]) => of),
+      ];
+      const isLost = "$dynamicRef" in part || "$recursiveRef" in part || ("$ref" in part && !this.resolve(part));
+      const takesAll = "additionalProperties" in part || (part !== schema && "unevaluatedProperties" in part);
+      if (isLost || takesAll) return takesAll && isExact ? f.TRUE : this.#opaque(schema);
+      isExact &&= branches.length === 0;
+      for (const inner of [...listOf(part.allOf), this.resolve(part), ...branches].filter(isObject)) parts.add(inner);
     }
-    return f.properties(not(any([...parts].map(namesOf))), rest);
+    // A name that no branch describes is certainly unevaluated. For the others it depends on the branch.
+    return all([f.properties(not(any([...parts].map(namesOf))), rest), isExact ? f.TRUE : this.#opaque(schema)]);
   }
 
   #arrays(schema: Schema): Formula[] {
     const { first, rest } = this.itemsOf(schema);
     const isCounted = "minContains" in schema || "maxContains" in schema;
-    const isOpaque = this.dialect !== "draft-07" && (isCounted || "unevaluatedItems" in schema);
+    const isOpaque = this.dialect !== "draft-07" && (isCounted || (schema.unevaluatedItems ?? rest) !== rest);
     const mustContain = "contains" in schema && !(isOpaque && schema.minContains === 0);
     return [
       ...first.map((of, index) => f.item(index, this.formulaOf(of))),

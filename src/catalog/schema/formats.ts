@@ -34,8 +34,18 @@ export function isAsserted(format: unknown): format is string {
   return SAMPLES.has(format as string);
 }
 
-export function sampleOf(format: string, length: number): string {
-  return SAMPLES.get(format)!(length);
+/** Other values that are just as ordinary, and that a narrower pattern may leave out. */
+const VARIANTS = new Map([
+  ["date", ["1969-12-31"]],
+  ["date-time", ["1969-12-31T23:59:59.123Z"]],
+  ["uuid", ["123e4567-e89b-12d3-a456-426614174000", "123E4567-E89B-42D3-A456-426614174000"]],
+  ["email", ["First.Last+1@mail.example.org"]],
+  ["uri", ["http://example.org:8080/a?b=c#d"]],
+  ["url", ["http://example.org:8080/a?b=c#d"]],
+]);
+
+export function samplesOf(format: string, length: number): string[] {
+  return [SAMPLES.get(format)!(length), ...(VARIANTS.get(format) ?? [])];
 }
 
 let tests: Record<string, Test | { validate: Test }> | undefined;

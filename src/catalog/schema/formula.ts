@@ -63,6 +63,10 @@ export function not(of: Formula): Formula {
   return of.negation;
 }
 
+export function conjunctsOf(formula: Formula): Formula[] {
+  return formula.op === "all" ? formula.parts : [formula];
+}
+
 export function implies(condition: Formula, consequence: Formula): Formula {
   return any([not(condition), consequence]);
 }

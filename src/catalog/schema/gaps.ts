@@ -1,7 +1,7 @@
 // Takes the receiver's schema apart into its demands, and asks of each whether the sender can fail it.
 import type { Answer, Solve } from "./answer.js";
 import * as f from "./formula.js";
-import { all, any, type Formula, implies, not } from "./formula.js";
+import { all, any, conjunctsOf, type Formula, implies, not } from "./formula.js";
 import { holds } from "./holds.js";
 import type { Pair } from "./pair.js";
 import type { Step } from "./place.js";
@@ -26,10 +26,6 @@ interface Spot {
 }
 
 const MOST_GAPS = 100;
-
-function conjunctsOf(formula: Formula): Formula[] {
-  return formula.op === "all" ? formula.parts : [formula];
-}
 
 /** Fills `gaps` as it goes, so that they outlive a search that is cut short. None means that all that is sent fits. */
 export function findGaps(root: Pair, sent: Formula, solve: Solve, gaps: Gap[]): void {

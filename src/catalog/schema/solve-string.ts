@@ -1,6 +1,6 @@
 import { spend } from "../effort.js";
 import { type Answer, asserted, denied, rangeOf } from "./answer.js";
-import { sampleOf } from "./formats.js";
+import { samplesOf } from "./formats.js";
 import { all, type Formula } from "./formula.js";
 import { holds } from "./holds.js";
 import { shortestWord } from "./language.js";
@@ -11,9 +11,9 @@ export function solveString(facts: Formula[]): Answer {
   spend(min / 16);
   const whole = all(facts);
   const excluded = denied(facts, "enum").flatMap(({ values }) => values.filter((value) => typeof value === "string"));
-  // Only an ordinary value of a format is tried. An exotic one would make a breaking change of every pattern that
+  // Only ordinary values of a format are tried. An exotic one would make a breaking change of every pattern that
   // merely spells the format out.
-  const formats = asserted(facts, "format").map(({ text }) => sampleOf(text, min));
+  const formats = asserted(facts, "format").flatMap(({ text }) => samplesOf(text, min));
   const plain = ["example", `example${excluded.length + 1}`].map((word) => word.padEnd(min, "a").slice(0, max));
   const value = (formats.length > 0 ? formats : plain).find((candidate) => holds(whole, candidate));
   if (value !== undefined) return { value };
