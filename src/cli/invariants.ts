@@ -13,6 +13,7 @@ import { printable } from "../input/printable.js";
 import { InputError } from "../input/problem.js";
 import { didYouMean, nearest } from "../input/suggest.js";
 import { programDigest } from "./digest-program.js";
+import { wholeNumber } from "./options.js";
 import { EXIT, printJson } from "./output.js";
 
 interface Flags {
@@ -77,9 +78,4 @@ function fieldsIn(words: string[]): string[] {
     message: `--fields takes a tool's top-level fields, and "${mistake}" isn't one`,
     next: didYouMean(mistake, KNOWN_FIELDS.slice(0, -1)),
   });
-}
-
-function wholeNumber(flag: string, text: string): number {
-  if (/^\d{1,9}$/.test(text)) return Number(text);
-  throw new InputError({ message: `${flag} cannot be "${text}"`, next: "Give a whole number of at most 9 digits." });
 }

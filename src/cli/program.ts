@@ -8,6 +8,8 @@ export function lazy(load: () => Promise<{ default: Action }>): Action {
   return async (...args) => (await load()).default(...args);
 }
 
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 export const program = new Command("mcp-firedrill")
   .description("Break an MCP server on purpose, and prove that the right person is told in time.")
   .addHelpText("after", "\nExit codes: 0 pass, 1 fail, 2 bad input or usage, 3 unknown.")
@@ -24,6 +26,25 @@ program
   .option("-y, --yes", "ask nothing, and mark each guess in the file")
   .option("--json", "print one JSON document")
   .action(lazy(() => import("./init.js")));
+
+program
+  .command("run")
+  .description("break a fake server, and check that the right owner is told in time")
+  .argument("[scenarios...]", "names, files or folders (default: the shipped library)")
+  .option("--config <file>", "the set-up (default: firedrill.yaml, or else the reference monitoring)")
+  .option("--rules <file>", "a rule file, folder or glob; - for stdin; may be repeated", repeated)
+  .option("--alertmanager <file>", "an Alertmanager config; - for stdin")
+  .addOption(new Option("--backend <name>", "who evaluates the rules (default: virtual)").choices(["virtual"]))
+  .addOption(new Option("--prometheus <major>", "whose semantics apply (default: 3)").choices(["2", "3"]))
+  .option("--seed <n>", "the seed of the traffic (default: 1)")
+  .option("--baseline <file>", "known gaps: fail only on what gets worse")
+  .option("--update-baseline", "write these results to the baseline, keeping its reasons and comments")
+  .option("--junit <file>", "write a JUnit report")
+  .option("--markdown <file>", "write a summary for a pull request")
+  .option("--github", "print GitHub annotations (default: on in GitHub Actions)")
+  .option("--verbose", "show every scenario and every failure in full")
+  .option("--json", "print one JSON document")
+  .action(lazy(() => import("./run.js")));
 
 // Rules
 

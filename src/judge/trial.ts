@@ -1,6 +1,7 @@
 // All that the judge is given. It is plain data, and holds no series, so a real stack can supply it too.
 import type { Timeline } from "../alerting/timeline.js";
 import type { Verdict } from "../catalog/verdict.js";
+import type { Place } from "../input/problem.js";
 import type { Statuses } from "../monitor/observation.js";
 import type { Outcome } from "../protocol/outcome.js";
 import type { Config } from "../scenario/config.js";
@@ -26,6 +27,8 @@ export interface Silence {
   unchanged: boolean;
   /** Why the outcome can't be known, as when a rule that might have fired lacks an input from elsewhere. */
   unknowable?: string;
+  /** The index of that rule. */
+  starved?: number;
 }
 
 export interface PanelView {
@@ -33,6 +36,7 @@ export interface PanelView {
   shows?: boolean;
   /** What moved, or why nothing did. */
   message: string;
+  place?: Place;
 }
 
 /** One plan, played out once. */

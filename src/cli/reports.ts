@@ -1,0 +1,34 @@
+// Where a report goes, and the exit code that follows from it.
+import { writeText } from "../input/write.js";
+import type { Report } from "../judge/result.js";
+import { githubAnnotations } from "../report/github.js";
+import { junitReport } from "../report/junit.js";
+import { markdownReport } from "../report/markdown.js";
+import { terminalReport } from "../report/terminal.js";
+import { EXIT, printJson } from "./output.js";
+
+export interface ReportFlags {
+  junit?: string;
+  markdown?: string;
+  github?: boolean;
+  verbose?: boolean;
+  json?: boolean;
+}
+
+export function deliver(report: Report, flags: ReportFlags): void {
+  const { GITHUB_ACTIONS, GITHUB_WORKSPACE = "." } = process.env;
+  if (flags.junit) writeText(flags.junit, junitReport(report));
+  if (flags.markdown) writeText(flags.markdown, markdownReport(report));
+  if (flags.github ?? GITHUB_ACTIONS === "true") {
+    (flags.json ? process.stderr : process.stdout).write(githubAnnotations(report, GITHUB_WORKSPACE));
+  }
+  if (flags.json) printJson(report);
+  else process.stdout.write(terminalReport(report, flags.verbose));
+  process.exitCode = EXIT[report.status];
+}
+
+/** One line on a terminal, redrawn in place, and gone at the end. */
+export function showProgress(done: number, total: number): void {
+  if (!process.stderr.isTTY || process.env.TERM === "dumb") return;
+  process.stderr.write(`\r\x1b[K${done < total ? `${done} of ${total} runs` : ""}`);
+}

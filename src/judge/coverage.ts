@@ -1,0 +1,81 @@
+// Faults against who was told, and how soon.
+import { SECOND } from "../input/duration.js";
+import { groupBy } from "../promql/memo.js";
+import { standingOf, unmetIn } from "./baseline.js";
+import type { ScenarioResult } from "./result.js";
+import { listed, roughly } from "./ruling.js";
+
+export type Standing = ReturnType<typeof standingOf>;
+
+/** From worst to best. */
+const STANDINGS: Standing[] = ["fail", "unknown", "known", "pass"];
+
+/** One scenario, at its worst over the protocol versions. */
+export interface CoverageRow {
+  name: string;
+  standing: Standing;
+  result: ScenarioResult;
+  /** Who should be told, such as "page service". Empty if nobody need be. */
+  expected: string;
+  /** Who was, because of the fault: a receiver, or without routes an urgency. Empty if nobody was. */
+  told: string;
+  /** Seconds from the onset, and the alert that did it. */
+  after?: number;
+  alert?: string;
+}
+
+export function byScenario(results: ScenarioResult[]): Map<string, ScenarioResult[]> {
+  return groupBy(results, ({ name }) => name);
+}
+
+export function coverageOf(results: ScenarioResult[]): CoverageRow[] {
+  const worstFirst = (a: CoverageRow, b: CoverageRow): number =>
+    STANDINGS.indexOf(a.standing) - STANDINGS.indexOf(b.standing);
+  const slowest = ({ after = Number.MAX_VALUE }: CoverageRow): number => after;
+  return [...byScenario(results).values()]
+    .map((runs) => runs.map(rowOf).sort((a, b) => worstFirst(a, b) || slowest(b) - slowest(a))[0]!)
+    .sort(worstFirst);
+}
+
+function rowOf(result: ScenarioResult): CoverageRow {
+  const wanted = result.expectations.filter(({ told }) => told);
+  const expected = listed(wanted.map(({ told }) => `${told!.urgency} ${told!.owner}`));
+  const row = { name: result.name, standing: standingOf(result), result, expected };
+  const met = wanted.filter(({ after }) => after !== undefined).sort((a, b) => b.after! - a.after!);
+  if (met[0]) {
+    const told = listed(met.map(({ receiver, told }) => receiver ?? `a ${told!.urgency}`));
+    return { ...row, told, after: met[0].after, alert: met[0].alert };
+  }
+  const caused = result.alerts.filter(({ caused, urgency }) => caused && urgency);
+  const isRouted = result.notifications.length > 0 || wanted.some(({ receiver }) => receiver);
+  const [first] = isRouted
+    ? result.notifications.filter(({ delivered, alert }) => delivered && caused.some(({ name }) => name === alert))
+    : caused.map(({ name, urgency, firedAt }) => ({ receiver: `a ${urgency}`, alert: name, at: firedAt }));
+  return first
+    ? { ...row, told: first.receiver, after: first.at - result.onset, alert: first.alert }
+    : { ...row, told: "" };
+}
+
+export const COLUMNS = ["Scenario", "Should", "Told", "After", "By", "Result"];
+
+export function cellsOf({ name, standing, result, expected, told, after, alert = "" }: CoverageRow): string[] {
+  const [unmet] = unmetIn(result).filter(({ brokenLink }) => brokenLink === result.brokenLink);
+  const broke = result.brokenLink ? `${result.brokenLink}: ${unmet?.cause}` : (result.baseline?.state ?? "");
+  const outcome = { pass: "pass", unknown: "unknown", known: "known gap", fail: `fail (${broke})` }[standing];
+  const should = expected || (result.expectations.some((one) => one.expected === "quiet") ? "stay quiet" : "");
+  return [name, should, told || "nobody", after === undefined ? "" : roughly(after * SECOND), alert, outcome];
+}
+
+/** "26 runs of 13 scenarios: 22 passed, 4 failed" */
+export function tally(results: ScenarioResult[]): string {
+  const words = { fail: "failed", unknown: "unknown", known: "known to the baseline", pass: "passed" };
+  const counts = STANDINGS.flatMap((standing) => {
+    const count = results.filter((result) => standingOf(result) === standing).length;
+    return count > 0 ? `${count} ${words[standing]}` : [];
+  });
+  return `${counted(results.length, "run")} of ${counted(byScenario(results).size, "scenario")}: ${counts.join(", ")}`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}

@@ -1,0 +1,222 @@
+// For a ruling that didn't pass: the lines of the user's files that are to blame.
+import type { RoutingConfig } from "../alerting/routing/config.js";
+import { explainLoss } from "../alerting/routing/explain.js";
+import { receiversOf, routesOf } from "../alerting/routing/tree.js";
+import type { Rule } from "../alerting/rules/rule-set.js";
+import type { Family } from "../measure/family.js";
+import { descendants, isRange } from "../promql/ast.js";
+import { formatLabels } from "../promql/labels.js";
+import type { Labels } from "../promql/series.js";
+import type { Told } from "../scenario/plan.js";
+import { describeUrgency, onsetOf, when } from "./alerts.js";
+import type { Judgement } from "./judge.js";
+import type { Detail } from "./result.js";
+import { type Fired, listed, type Ruling, roughly } from "./ruling.js";
+import type { Policy, Silence, Trial } from "./trial.js";
+import { placeInExpr, type Stretch, slipOf, type Workings, whySilent } from "./why-silent.js";
+
+export interface Inquiry extends Workings {
+  policy: Policy;
+  routing: RoutingConfig | undefined;
+  /** The families whose series differ from the twin's. */
+  changed(): Family[];
+}
+
+/** How many silent rules are explained. The likeliest come first. */
+const SUSPECTS = 3;
+
+export function explainRuling(ruling: Ruling, judgement: Judgement, inquiry: Inquiry): Detail[] {
+  const { trial } = judgement;
+  const [episode] = ruling.episodes ?? [];
+  const told = ruling.expectation?.kind === "told" ? ruling.expectation : undefined;
+  if (ruling.cause === "error") return explainErrors(trial, inquiry);
+  if (ruling.expectation?.kind === "panel") {
+    return [{ ...trial.panels?.get(ruling.expectation.title)?.place, message: "this is what the panel draws" }];
+  }
+  if (!episode) return told ? explainNever(told, ruling, judgement, inquiry) : [];
+  const rule = inquiry.ruleSet.rules[episode.rule]!;
+  switch (ruling.cause) {
+    case "late":
+      return explainLate(rule, episode, told!, trial, inquiry);
+    case "uncaused":
+    case "noise": {
+      const message = `${rule.name}: this was true ${when(episode.pendingAt, trial)}, for ${formatLabels(episode.labels)}`;
+      return [{ ...placeInExpr(rule), message }];
+    }
+    case "unresolved":
+      return [explainLingering(rule)];
+    case "incomplete":
+      return [
+        {
+          ...rule.node.placeOf(["annotations"]),
+          message: `${rule.name} has ${listed(Object.keys({ ...episode.labels, ...episode.annotations }), Infinity)}`,
+        },
+      ];
+    case "stray":
+      return routesOf(inquiry.routing!, episode.labels)
+        .filter(({ receiver }) => receiver === ruling.receiver)
+        .map((route) => ({
+          ...route.placeOf("receiver"),
+          message: `this route takes ${formatLabels(episode.labels)}`,
+        }));
+    default: {
+      const { episodes } = trial.timeline;
+      const deadline = onsetOf(trial) + told!.within;
+      return explainLoss(inquiry.routing!, episodes, episodes.indexOf(episode), ruling.receiver!, deadline).map(
+        ({ place, message, hint }) => ({ ...place, message, next: hint }),
+      );
+    }
+  }
+}
+
+/** Why no alert fired, as far as that changes the ruling. */
+export function silenceOf(told: Told, trial: Trial, inquiry: Inquiry): Silence {
+  const isMissing = (kind: string | undefined): boolean => kind === "foreign" || kind === "unmodelled";
+  const starved = rulesFor(told, inquiry).flatMap((rule) => {
+    const inputs = inquiry.scope.inputs[rule.index]!;
+    if (!inputs.some(({ kind }) => isMissing(kind))) return [];
+    const input = inquiry.scope.outOfScope.has(rule.index)
+      ? inputs.find(({ kind }) => kind === "unmodelled")
+      : whySilent(rule, stretchOf(told, trial), inquiry).input;
+    return input && isMissing(input.kind) ? { rule, input } : [];
+  });
+  // A metric of ours that we can't make may well have changed.
+  const unchanged = inquiry.changed().length === 0 && !starved.some(({ input }) => input.kind === "unmodelled");
+  if (!starved[0]) return { unchanged };
+  const { rule, input } = starved[0];
+  const needed = input.rule.text.slice(input.selector.from, input.selector.to);
+  const why = input.kind === "foreign" ? "which is not of our target" : "which `metrics` doesn't declare";
+  return {
+    unchanged,
+    unknowable: `${rule.name} might have fired, but it needs ${needed}, ${why}`,
+    starved: rule.index,
+  };
+}
+
+function stretchOf(told: Told, trial: Trial): Stretch {
+  const { start, plan } = trial;
+  const to = Math.min(plan.duration, Math.max(plan.onset + told.within, plan.lifted ?? Infinity));
+  return { from: onsetOf(trial), to: start + to };
+}
+
+function fixedLabels({ labels }: Rule): Labels {
+  return Object.fromEntries(Object.entries(labels).filter(([, value]) => !value.includes("{{")));
+}
+
+/** The alerting rules that could meet this expectation, in scope or not. */
+export function rulesFor(told: Told, { ruleSet, policy }: Pick<Inquiry, "ruleSet" | "policy">): Rule[] {
+  return ruleSet.rules.filter((rule) => {
+    if (rule.kind !== "alert" || (told.alert ?? rule.name) !== rule.name) return false;
+    const fixed = fixedLabels(rule);
+    return Object.entries(policy[told.urgency].labels).every(([name, values]) =>
+      Object.hasOwn(fixed, name) ? values.includes(fixed[name]!) : Object.hasOwn(rule.labels, name),
+    );
+  });
+}
+
+function explainNever(told: Told, ruling: Ruling, { trial, alerts }: Judgement, inquiry: Inquiry): Detail[] {
+  const { ruleSet, scope, policy } = inquiry;
+  const starved = trial.silences?.get(trial.plan.expect.indexOf(ruling.expectation!))?.starved;
+  if (ruling.status === "unknown" && starved !== undefined) {
+    const input = scope.inputs[starved]!.find(({ kind }) => kind === "foreign" || kind === "unmodelled")!;
+    const next = "If it tells of this server, declare it under `metrics` in firedrill.yaml.";
+    return [{ ...placeInExpr(input.rule, input.selector), message: "no series of this exists here", next }];
+  }
+  const meaning = `a ${told.urgency} is an alert whose ${describeUrgency(told.urgency, policy)}`;
+  const nearMiss = alerts.find(({ episode, alsoFired }) => !alsoFired && (told.alert ?? episode.name) === episode.name);
+  const details: Detail[] = [];
+  if (nearMiss) {
+    const { episode, urgency } = nearMiss;
+    const [label = ""] = Object.keys(policy[told.urgency].labels);
+    const fired = `${episode.name} fired ${when(episode.firedAt, trial)}`;
+    details.push({
+      ...ruleSet.rules[episode.rule]!.node.placeOf(["labels", label]),
+      message: urgency === told.urgency ? `${fired}, with ${formatLabels(episode.labels)}` : `${fired}, but ${meaning}`,
+      next: urgency ? undefined : `If your labels differ, set ${told.urgency}.labels in firedrill.yaml.`,
+    });
+  }
+  const rules = rulesFor(told, inquiry);
+  const inScope = rules.filter(({ index }) => !scope.outOfScope.has(index));
+  if (rules.length === 0 && !nearMiss)
+    return [{ message: `no rule could ${told.urgency === "page" ? "page" : "open a ticket"}: ${meaning}` }];
+  if (inScope.length === 0 && rules[0]) {
+    details.push({
+      ...placeInExpr(rules[0]),
+      message: `${listed(rules.map(({ name }) => name))} ${rules.length > 1 ? "read" : "reads"} no metric of our target`,
+      next: "Name your own metrics and job under `metrics` and `target` in firedrill.yaml; `init` drafts both.",
+    });
+  }
+  const silent = inScope.filter(({ index }) => !alerts.some(({ episode }) => episode.rule === index));
+  for (const rule of suspects(silent, ruling, trial, inquiry)) {
+    const slip = scope.inputs[rule.index]!.find(({ kind }) => kind === "misspelt");
+    details.push(...(slip ? [slipOf(slip)] : whySilent(rule, stretchOf(told, trial), inquiry).details));
+  }
+  return details;
+}
+
+/** Those that came closest. A rule whose inputs the fault left alone is explained only if there is no other. */
+function suspects(rules: Rule[], { receiver }: Ruling, trial: Trial, inquiry: Inquiry): Rule[] {
+  const { scope, routing } = inquiry;
+  const scored = rules.map((rule) => {
+    const inputs = scope.inputs[rule.index]!;
+    const signs = [
+      trial.timeline.episodes.some((episode) => episode.rule === rule.index && episode.pendingAt >= onsetOf(trial)),
+      inputs.some(({ kind }) => kind === "misspelt"),
+      inputs.some(({ families }) => families.some((family) => inquiry.changed().includes(family))),
+    ];
+    const isRouted =
+      routing && receiversOf(routing, { alertname: rule.name, ...fixedLabels(rule) }).includes(receiver!);
+    return { rule, score: signs.reduce((sum, sign) => sum * 2 + Number(sign), 0), isRouted: Number(isRouted ?? 0) };
+  });
+  scored.sort((a, b) => b.score - a.score || b.isRouted - a.isRouted);
+  const best = scored[0]?.score ?? 0;
+  return scored
+    .filter(({ score }) => score === best || (score > 1 && best > 1))
+    .slice(0, SUSPECTS)
+    .map(({ rule }) => rule);
+}
+
+function explainLate(rule: Rule, episode: Fired, told: Told, trial: Trial, inquiry: Inquiry): Detail[] {
+  const deadline = onsetOf(trial) + told.within;
+  const became = `its expression became true ${when(episode.pendingAt, trial)}`;
+  if (episode.pendingAt <= deadline) {
+    const message = `${rule.name}: ${became}, and then \`for\` held it for ${roughly(episode.firedAt - episode.pendingAt)}`;
+    return [
+      {
+        ...rule.node.placeOf(["for"]),
+        message,
+        next: `Shorten \`for\` by ${roughly(episode.firedAt - deadline)} or more.`,
+      },
+    ];
+  }
+  const { details } = whySilent(rule, { from: onsetOf(trial), to: deadline }, inquiry);
+  return details.map((detail) => ({ ...detail, message: `until the deadline, ${detail.message}` }));
+}
+
+function explainLingering(rule: Rule): Detail {
+  if (rule.keepFiringFor > 0) {
+    return {
+      ...rule.node.placeOf(["keep_firing_for"]),
+      message: `this keeps it firing for ${roughly(rule.keepFiringFor)} more`,
+    };
+  }
+  const [widest] = descendants(rule.expr)
+    .filter(isRange)
+    .sort((a, b) => b.range - a.range);
+  if (!widest) return { ...placeInExpr(rule), message: `${rule.name}: this stayed true after the fault ended` };
+  return {
+    ...placeInExpr(rule, widest),
+    message: `${rule.name}: this window remembers the fault for ${roughly(widest.range)}`,
+    next: "Join it with `and` to the same test over a short window.",
+  };
+}
+
+function explainErrors({ timeline, outOfScope }: Trial, { ruleSet }: Inquiry): Detail[] {
+  return timeline.failures
+    .filter(({ rule }) => !outOfScope.has(rule))
+    .map(({ rule }) => ruleSet.rules[rule]!)
+    .map((rule) => ({
+      ...placeInExpr(rule),
+      message: `while this fails, ${rule.name} ${rule.kind === "alert" ? "cannot fire" : "records nothing"}`,
+    }));
+}

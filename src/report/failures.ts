@@ -1,0 +1,105 @@
+// What went wrong, in words that every report shares.
+
+import { SECOND } from "../input/duration.js";
+import { formatPlace } from "../input/problem.js";
+import { standingOf, unmetIn } from "../judge/baseline.js";
+import type { Detail, ScenarioResult } from "../judge/result.js";
+import { LINKS, listed, roughly } from "../judge/ruling.js";
+import { groupBy } from "../promql/memo.js";
+
+/** Runs that went wrong in the same way. */
+export interface Failure {
+  /** The first stands for them all. */
+  results: ScenarioResult[];
+  title: string;
+}
+
+export function failuresOf(results: ScenarioResult[]): Failure[] {
+  const failed = results.filter((result) => ["fail", "unknown"].includes(standingOf(result)));
+  const groups = groupBy(failed, (result) => {
+    const unmet = unmetIn(result).map(({ expected, cause, alert, reason }) => [expected, cause, alert, reason]);
+    // One noisy rule fails every control alike. Anything else is about its own fault.
+    const isShared = !result.baseline && unmetIn(result).every(({ cause }) => cause === "noise" || cause === "error");
+    return JSON.stringify([isShared || result.name, unmet, result.baseline?.state]);
+  });
+  return [...groups.values()].map((group) => {
+    const [first] = group as [ScenarioResult];
+    const names = group.map(({ name }) => name);
+    const isPartial = results.some((other) => names.includes(other.name) && !group.includes(other));
+    const protocols = isPartial ? ` on ${listed(group.map(({ protocol }) => protocol))}` : "";
+    return { results: group, title: `${listed(names)}${protocols}: ${headlineOf(first)}` };
+  });
+}
+
+export function headlineOf({ status, brokenLink }: ScenarioResult): string {
+  if (brokenLink) return `the chain broke at the ${brokenLink}`;
+  return status === "unknown" ? "unknown" : "slower than the baseline";
+}
+
+/** The earliest broken link first. */
+export function unmetInOrder(result: ScenarioResult): ScenarioResult["expectations"] {
+  const order = ({ brokenLink }: ScenarioResult["expectations"][number]): number =>
+    brokenLink ? LINKS.indexOf(brokenLink) : LINKS.length;
+  return unmetIn(result).sort((a, b) => order(a) - order(b));
+}
+
+/** The whole story of a run that didn't pass, as plain lines. A brief one leaves out the files' text. */
+export function accountOf(result: ScenarioResult, isBrief = false): string[] {
+  const { baseline, period, replay } = result;
+  const unmet = unmetInOrder(result).flatMap(({ expected, message, reason, details, remedy }) => [
+    `${expected}: ${message}`,
+    ...indented([
+      ...(reason ? [`why: ${reason}`] : []),
+      ...(isBrief ? details.slice(0, 1).map(locatedMessage) : details.flatMap(excerptOf)),
+      ...(remedy ? [`to close it: ${remedy.message}${isBrief ? "" : ` (${formatPlace(remedy.place)})`}`] : []),
+    ]),
+  ]);
+  const notes = [
+    ...(period ? [`when: ${period}`] : []),
+    ...(baseline ? [locatedMessage({ ...baseline.place, message: baseline.message })] : []),
+  ];
+  if (isBrief) return [...unmet, ...notes];
+  return [...unmet, ...notes, ...firedIn(result), ...(replay ? [`replay: ${replay}`] : [])];
+}
+
+const MOST_ALERTS = 5;
+
+function firedIn({ alerts, notifications, onset }: ScenarioResult): string[] {
+  const since = (at: number): string =>
+    at <= 0 ? "from the start" : `at ${at < onset ? "" : "+"}${roughly((at - onset) * SECOND)}`;
+  const firsts = alerts.filter((alert, i) => alerts.findIndex(({ name }) => name === alert.name) === i);
+  const lines = firsts.slice(0, MOST_ALERTS).map(({ name, urgency, firedAt, resolvedAt }) => {
+    const sent = notifications.filter(({ alert, status }) => alert === name && status === "firing");
+    const to = sent[0] ? `, sent to ${listed(sent.map(({ receiver }) => receiver))} ${since(sent[0].at)}` : "";
+    const end = resolvedAt === undefined ? "" : `, resolved ${since(resolvedAt)}`;
+    return `fired: ${name} (${urgency ?? "no urgency"}) ${since(firedAt)}${to}${end}`;
+  });
+  if (firsts.length > MOST_ALERTS) lines.push(`fired: ${firsts.length - MOST_ALERTS} more`);
+  return lines.length > 0 ? lines : ["fired: nothing"];
+}
+
+export function locatedMessage(detail: Detail): string {
+  return detail.file === undefined ? detail.message : `${formatPlace(detail)}: ${detail.message}`;
+}
+
+const WIDTH = 110;
+
+/** The message, the user's line with carets under the part that it is about, and the next step. */
+export function excerptOf(detail: Detail): string[] {
+  const { source, column = 1, length = 1, next } = detail;
+  const lines: string[] = [];
+  if (source !== undefined) {
+    const indent = Math.min(source.search(/\S|$/), column - 1);
+    const from = Math.max(indent, Math.min(column - 21, source.length - WIDTH));
+    const lead = from > indent ? "…" : "";
+    const shown = source.slice(from, from + WIDTH);
+    const carets = Math.max(1, Math.min(length, from + shown.length - column + 1));
+    const gap = `${lead}${source.slice(from, column - 1)}`.replace(/[^\t]/gu, " ");
+    lines.push(`| ${lead}${shown}${source.length > from + WIDTH ? "…" : ""}`, `| ${gap}${"^".repeat(carets)}`);
+  }
+  return [locatedMessage(detail), ...indented([...lines, ...(next ? [next] : [])])];
+}
+
+export function indented(lines: string[]): string[] {
+  return lines.map((line) => `  ${line}`);
+}

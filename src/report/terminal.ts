@@ -1,0 +1,81 @@
+// What matters most comes last, where the eye is when the command ends.
+import { styleText } from "node:util";
+import { printable } from "../input/printable.js";
+import { COLUMNS, type CoverageRow, cellsOf, counted, coverageOf, tally } from "../judge/coverage.js";
+import type { Report } from "../judge/result.js";
+import { accountOf, excerptOf, failuresOf, indented, locatedMessage } from "./failures.js";
+import { closedGaps, coverageLine, ruleLines } from "./summary.js";
+
+/** Past this many, failures and findings are brief. */
+const IN_FULL = 3;
+/** A longer table is left out when all of it is green. */
+const SHORT_TABLE = 20;
+
+const LOOKS = {
+  pass: { mark: "✓", colour: "green" },
+  fail: { mark: "✗", colour: "red" },
+  unknown: { mark: "?", colour: "yellow" },
+  known: { mark: "~", colour: "yellow" },
+} as const;
+
+/** `styleText` leaves text plain unless stdout is a terminal, and honours NO_COLOR. */
+export function terminalReport(report: Report, isVerbose = false): string {
+  const rows = coverageOf(report.scenarios);
+  const failures = failuresOf(report.scenarios);
+  const isBrief = (i: number): boolean => !isVerbose && i >= IN_FULL;
+  const findings = report.findings.flatMap((finding, i) =>
+    isBrief(i) ? [locatedMessage(finding)] : excerptOf(finding),
+  );
+  const isGreen = rows.every(({ standing }) => standing === "pass");
+  const hasTable = isVerbose || !isGreen || rows.length <= SHORT_TABLE;
+  const hints = [
+    ...(isBrief(failures.length - 1) ? ["For every failure in full, add --verbose, or name one scenario."] : []),
+    ...(hasTable ? [] : ["For the coverage table, add --verbose."]),
+  ];
+  const sections = [
+    findings.length > 0
+      ? [
+          styled("yellow", `${counted(report.findings.length, "finding")} before any scenario ran`),
+          ...plain(indented(findings)),
+        ]
+      : [],
+    ...failures.map(({ title, results }, i) => {
+      const { mark, colour } = LOOKS[results[0]!.status === "unknown" ? "unknown" : "fail"];
+      return [styled(colour, `${mark} ${title}`), ...plain(indented(accountOf(results[0]!, isBrief(i))))];
+    }),
+    hasTable ? table(rows) : [],
+    [...ruleLines(report, isVerbose ? Infinity : 4), ...report.notes, ...hints].map((line) => styled("dim", line)),
+    [
+      ...plain([...closedGaps(rows), ...coverageLine(rows)]),
+      styled(LOOKS[report.status].colour, tally(report.scenarios)),
+    ],
+  ];
+  return sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => `${lines.join("\n")}\n`)
+    .join("\n");
+}
+
+function table(rows: CoverageRow[]): string[] {
+  const cells = [COLUMNS, ...rows.map(cellsOf)];
+  const widths = COLUMNS.map((_, column) => Math.max(...cells.map((row) => row[column]!.length)));
+  const [header, ...lines] = cells.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column]!))
+      .join("  ")
+      .trimEnd(),
+  );
+  const marked = lines.map((line, i) => {
+    const { mark, colour } = LOOKS[rows[i]!.standing];
+    return `${styled(colour, mark)} ${printable(line)}`;
+  });
+  return [styled("bold", `  ${header}`), ...marked];
+}
+
+function styled(style: Parameters<typeof styleText>[0], text: string): string {
+  return styleText(style, printable(text));
+}
+
+function plain(lines: string[]): string[] {
+  return lines.map(printable);
+}

@@ -1,0 +1,73 @@
+import { existsSync } from "node:fs";
+import { type Document, isMap } from "yaml";
+import { parseYaml } from "../input/document.js";
+import { SECOND } from "../input/duration.js";
+import { readSource, type Source } from "../input/read.js";
+import { validate } from "../input/validate.js";
+import { type Baseline, baselineSchema, unmetIn } from "../judge/baseline.js";
+import { byScenario } from "../judge/coverage.js";
+import type { ScenarioResult } from "../judge/result.js";
+import { roughly } from "../judge/ruling.js";
+
+const EMPTY = `# Known gaps, and how fast the other faults are detected. A run fails only on what gets worse.
+# Put each gap's reason in your own words, and give it an end if you like: \`expires: 2027-06-30\`.
+format: 1
+`;
+
+export function parseBaseline(source: Source): Baseline {
+  const located = parseYaml(source);
+  return validate({ ...located, value: located.value ?? {} }, baselineSchema);
+}
+
+/** A baseline that is about to be written needn't exist yet. */
+export function baselineSource(file: string, mayBeNew: boolean): Source {
+  return mayBeNew && !existsSync(file) ? { file, text: EMPTY } : readSource(file);
+}
+
+/** The baseline with these results in it. Reasons, expiries, comments and the scenarios that didn't run all stay. */
+export function updatedBaseline(source: Source, results: ScenarioResult[]): Source {
+  const { document } = parseYaml(source);
+  for (const [name, runs] of byScenario(results)) {
+    const failed = runs.filter(({ status }) => status !== "pass");
+    const unmet = failed.flatMap(unmetIn);
+    const gap = ["gaps", name];
+    if (unmet[0]) {
+      if (!document.hasIn(gap)) put(document, gap, { reason: unmet[0].reason ?? unmet[0].message });
+      put(
+        document,
+        [...gap, "unmet"],
+        Object.fromEntries(unmet.map((one) => [one.expected, one.brokenLink ?? "unknown"])),
+      );
+      put(
+        document,
+        [...gap, "protocols"],
+        failed.length < runs.length ? failed.map(({ protocol }) => protocol) : undefined,
+      );
+    } else put(document, gap, undefined);
+
+    const told = runs.flatMap(({ expectations }) => expectations.filter((expectation) => expectation.told));
+    const times = told.flatMap(({ expected }) => {
+      const slowest = Math.max(
+        ...told.filter((one) => one.expected === expected).map(({ after }) => after ?? Infinity),
+      );
+      return slowest === Infinity ? [] : [[expected, roughly(slowest * SECOND)]];
+    });
+    put(document, ["detection", name], times.length > 0 ? Object.fromEntries(times) : undefined);
+  }
+  return { file: source.file, text: document.toString({ lineWidth: 0 }) };
+}
+
+/** Changes a mapping entry by entry, so that its comments stay. Undefined deletes. */
+function put(document: Document, path: string[], value: unknown): void {
+  const old = document.getIn(path, true);
+  if (value === undefined) {
+    if (old !== undefined) document.deleteIn(path);
+  } else if (isMap(old) && typeof value === "object" && value !== null) {
+    for (const key of new Set([...Object.keys(old.toJSON()), ...Object.keys(value)])) {
+      put(document, [...path, key], Reflect.get(value, key));
+    }
+  } else {
+    if (!isMap(document.get(path[0]))) document.set(path[0], document.createNode({}));
+    document.setIn(path, typeof value === "string" ? value : document.createNode(value));
+  }
+}

@@ -1,0 +1,207 @@
+// Joins measure, evaluate and judge: one recorded run in, its judgement at the worst timing out.
+import { route } from "../alerting/routing/dispatch.js";
+import { distinctPeriods } from "../alerting/routing/periods.js";
+import { type Evaluation, evaluateRules } from "../alerting/rules/evaluate.js";
+import type { RuleOptions } from "../alerting/rules/plan.js";
+import type { RuleSet } from "../alerting/rules/rule-set.js";
+import type { Episode, Timeline } from "../alerting/timeline.js";
+import { firedDuring } from "../judge/alerts.js";
+import { type Inquiry, silenceOf } from "../judge/explain.js";
+import { type Judgement, judge, worstOf, worstOfWeek } from "../judge/judge.js";
+import type { Trial } from "../judge/trial.js";
+import type { Family } from "../measure/family.js";
+import type { Series } from "../promql/series.js";
+import { EPOCH } from "./calendar.js";
+import type { Monitoring } from "./monitoring.js";
+import { otherPhases, type Phase, worstPhases } from "./phases.js";
+import type { Subject, World } from "./subject.js";
+
+type Alerting = Pick<Timeline, "episodes" | "failures">;
+
+/** Has the last word on which alerts fire. Explanations and panels always come from our own evaluation. */
+export type Backend = (ruleSet: RuleSet, series: Series[], options: RuleOptions) => Promise<Alerting>;
+
+interface Evaluated extends Alerting {
+  evaluation: Evaluation;
+}
+
+/** A judgement, with what it takes to explain it. */
+export interface Examined {
+  judgement: Judgement;
+  inquiry: Inquiry;
+}
+
+const WEEK_TIME = new Intl.DateTimeFormat("en-GB", {
+  weekday: "long",
+  hour: "2-digit",
+  minute: "2-digit",
+  timeZone: "UTC",
+});
+
+export class Examiner {
+  /** The rules that fired in a twin, and those that fired because of a fault, at any timing so far. */
+  readonly noisy = new Set<number>();
+  readonly exercised = new Set<number>();
+  readonly #twins = new WeakMap<World, Map<string, Evaluated>>();
+
+  constructor(
+    readonly monitoring: Monitoring,
+    private readonly backend?: Backend,
+  ) {}
+
+  async examine(subject: Subject): Promise<Examined> {
+    const { config } = this.monitoring;
+    let families: Family[] | undefined;
+    const changed = (): Family[] => (families ??= subject.changed(config));
+    const inquiries = new Map<Trial, Inquiry>();
+    const judgements: Judgement[] = [];
+    const tryPhases = async (phases: Phase[]): Promise<Judgement> => {
+      for (const phase of phases) {
+        const week = await this.#throughTheWeek(subject, phase, changed);
+        for (const { judgement, inquiry } of week) inquiries.set(judgement.trial, inquiry);
+        judgements.push(worstOfWeek(week.map(({ judgement }) => judgement)));
+      }
+      return worstOf(judgements);
+    };
+    let judgement = await tryPhases(worstPhases(subject.plan.onset, config.intervals));
+    if (judgement.status === "pass" && this.#isClose(judgement)) {
+      judgement = await tryPhases(otherPhases(subject.plan.onset, config.intervals));
+    }
+    return { judgement, inquiry: inquiries.get(judgement.trial)! };
+  }
+
+  /** Whether other phases could turn this pass: a time limit barely kept, or an alert that barely stayed pending. */
+  #isClose({ rulings, trial }: Judgement): boolean {
+    const { config, ruleSet } = this.monitoring;
+    const slack = (rule: number): number =>
+      config.intervals.scrape + (ruleSet.rules[rule]!.group.interval ?? config.intervals.evaluation);
+    if (rulings.some(({ margin = Infinity, episodes }) => episodes?.[0] && margin <= slack(episodes[0].rule)))
+      return true;
+    return (
+      rulings.some(({ expected }) => /^(quiet|no page)/.test(expected)) &&
+      trial.timeline.episodes.some(
+        ({ rule, pendingAt, firedAt, endedAt }) =>
+          firedAt === undefined &&
+          endedAt !== undefined &&
+          ruleSet.rules[rule]!.holdFor - (endedAt - pendingAt) < slack(rule) / 2,
+      )
+    );
+  }
+
+  async #throughTheWeek(subject: Subject, phase: Phase, changed: () => Family[]): Promise<Examined[]> {
+    const { calendar, routing } = this.monitoring;
+    const { onset, duration } = subject.plan;
+    const week: Examined[] = [];
+    for (const at of calendar.length > 0 ? calendar : [EPOCH + onset]) {
+      week.push(await this.#at(subject, phase, at - onset, changed));
+    }
+    const periods = routing ? distinctPeriods(routing, EPOCH, duration - onset) : [];
+    if (periods.length < 2) return week;
+    // Each period of the routes begins as an alert that matters fires: a short one could be over before it did.
+    const starts = new Map<number, { examined: Examined; period: string }>();
+    for (const examined of week) {
+      const { trial, rulings, alerts } = examined.judgement;
+      const deciding = [...rulings.map(({ episodes }) => episodes?.[0]), alerts[0]?.episode];
+      for (const { firedAt } of deciding.filter((episode) => episode !== undefined)) {
+        const into = Math.max(firedAt - trial.start, onset);
+        for (const { at, name } of periods) starts.set(at - into, { examined, period: name });
+      }
+    }
+    const named: Examined[] = [];
+    for (const [start, { examined, period }] of starts) {
+      const moved = calendar.length > 0 ? await this.#at(subject, phase, start, changed) : this.#moved(examined, start);
+      moved.judgement.trial.period = period;
+      named.push(moved);
+    }
+    return [...named, ...week];
+  }
+
+  async #at(subject: Subject, phase: Phase, start: number, changed: () => Family[]): Promise<Examined> {
+    const { config, ruleSet, routing, scope, panels, calendar } = this.monitoring;
+    const { plan, seen } = subject;
+    const twin = await this.#twinAt(subject.twin, phase, start);
+    const run = subject.world === subject.twin ? twin : await this.#evaluate(subject.world, phase, start);
+    const trial: Trial = {
+      plan,
+      start,
+      seen,
+      timeline: this.#timeline(run, start + plan.duration),
+      twin: twin.episodes,
+      routed: routing !== undefined,
+      outOfScope: scope.outOfScope,
+      panels: panels.view(plan, start, run.evaluation, twin.evaluation),
+      period: calendar.length > 0 ? `${WEEK_TIME.format(start + plan.onset)} UTC` : undefined,
+    };
+    const inquiry = { ruleSet, scope, evaluation: run.evaluation, policy: config, routing, changed };
+    let judgement = judge(trial, config);
+    const silent = judgement.rulings.filter(
+      ({ cause }) => cause === "never" || cause === "late" || cause === "uncaused",
+    );
+    if (silent.length > 0) {
+      trial.silences = new Map(
+        plan.expect.flatMap((expectation, i) =>
+          expectation.kind === "told" && silent.some((ruling) => ruling.expectation === expectation)
+            ? [[i, silenceOf(expectation, trial, inquiry)]]
+            : [],
+        ),
+      );
+      judgement = judge(trial, config);
+    }
+    for (const { rule } of firedDuring(twin.episodes, trial)) this.noisy.add(rule);
+    for (const { episode } of judgement.alerts) this.exercised.add(episode.rule);
+    return { judgement, inquiry };
+  }
+
+  /** The same alerts at another time of the week. Only their routes can differ. */
+  #moved({ judgement: { trial }, inquiry }: Examined, start: number): Examined {
+    const by = start - trial.start;
+    const move = (episode: Episode): Episode => ({
+      ...episode,
+      pendingAt: episode.pendingAt + by,
+      firedAt: episode.firedAt === undefined ? undefined : episode.firedAt + by,
+      endedAt: episode.endedAt === undefined ? undefined : episode.endedAt + by,
+    });
+    const { episodes, failures } = trial.timeline;
+    const alerting = { episodes: episodes.map(move), failures: failures.map((one) => ({ ...one, at: one.at + by })) };
+    const timeline = this.#timeline(alerting, start + trial.plan.duration);
+    const judgement = judge({ ...trial, start, timeline, twin: trial.twin.map(move) }, this.monitoring.config);
+    return { judgement, inquiry: { ...inquiry, shift: by } };
+  }
+
+  #timeline({ episodes: all, failures }: Alerting, end: number): Timeline {
+    const { routing, scope } = this.monitoring;
+    // An alert that fires only because we make no series for it must inhibit nothing.
+    const episodes = all.filter(({ rule }) => scope.alerts.some(({ index }) => index === rule));
+    return { episodes, failures, notifications: routing ? route(routing, episodes, end) : [] };
+  }
+
+  async #twinAt(twin: World, phase: Phase, start: number): Promise<Evaluated> {
+    const { config, only } = this.monitoring;
+    const steps = new Set(only.map(({ group }) => group.interval ?? config.intervals.evaluation));
+    const key = [
+      start,
+      phase.scrape % config.intervals.scrape,
+      ...[...steps].map((step) => phase.evaluation % step),
+    ].join();
+    const known = this.#twins.get(twin) ?? new Map<string, Evaluated>();
+    this.#twins.set(twin, known);
+    if (!known.has(key)) known.set(key, await this.#evaluate(twin, phase, start));
+    return known.get(key)!;
+  }
+
+  async #evaluate(world: World, phase: Phase, start: number): Promise<Evaluated> {
+    const { config, ruleSet, only, past } = this.monitoring;
+    const series = world.series(config, { epoch: start, phase: phase.scrape, past });
+    const options = {
+      start,
+      end: start + world.duration,
+      interval: config.intervals.evaluation,
+      phase: start + phase.evaluation,
+      externalLabels: config.externalLabels,
+      only,
+    };
+    const evaluation = evaluateRules(ruleSet, series, options);
+    const { episodes, failures } = this.backend ? await this.backend(ruleSet, series, options) : evaluation;
+    return { episodes, failures, evaluation };
+  }
+}

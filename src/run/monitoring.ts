@@ -1,0 +1,49 @@
+// The chain under test: a team's rules, routes and dashboard, loaded once for all runs.
+import type { RoutingConfig } from "../alerting/routing/config.js";
+import { loadRouting } from "../alerting/routing/load.js";
+import { loadRules } from "../alerting/rules/load.js";
+import { pastNeeded } from "../alerting/rules/plan.js";
+import type { Rule, RuleSet } from "../alerting/rules/rule-set.js";
+import { type Scope, scopeRules } from "../judge/scope.js";
+import type { Config } from "../scenario/config.js";
+import type { Plan } from "../scenario/plan.js";
+import { calendarTimes } from "./calendar.js";
+import { type Panels, panelsFor } from "./panels.js";
+
+export interface Monitoring {
+  config: Config;
+  ruleSet: RuleSet;
+  routing: RoutingConfig | undefined;
+  scope: Scope;
+  panels: Panels;
+  /** The rules to evaluate. */
+  only: Rule[];
+  /** How much healthy past the series of this name need, or undefined if nothing reads them. */
+  past(name: string): number | undefined;
+  /** One moment for each way in which the rules can read the calendar. Empty if none does. */
+  calendar: number[];
+}
+
+/** Rules and routes that are already in memory take the place of the config's files. */
+export function loadMonitoring(
+  config: Config,
+  plans: Plan[],
+  ruleSet: RuleSet = loadRules(config.rules, config.major),
+  routing = config.alertmanager === undefined ? undefined : loadRouting(config.alertmanager),
+): Monitoring {
+  const scope = scopeRules(ruleSet, config);
+  const panels = panelsFor(config, plans, ruleSet);
+  const only = [...scope.evaluated, ...panels.rules];
+  const needed = pastNeeded(ruleSet, { interval: config.intervals.evaluation, only });
+  const past = (name: string): number | undefined => Math.max(needed.of(name), panels.past(name)) || undefined;
+  return {
+    config,
+    ruleSet,
+    routing,
+    scope,
+    panels,
+    only,
+    past,
+    calendar: calendarTimes(scope.evaluated, config.major),
+  };
+}

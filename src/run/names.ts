@@ -1,0 +1,41 @@
+// A name that doesn't exist is bad input: an expectation about it could only pass or fail by accident.
+import { resolve, sep } from "node:path";
+import { shippedPath } from "../input/package-root.js";
+import { InputError, type Problem } from "../input/problem.js";
+import { didYouMean } from "../input/suggest.js";
+import type { Owner, Plan, Urgency } from "../scenario/plan.js";
+import type { Monitoring } from "./monitoring.js";
+
+export function isShipped(file: string): boolean {
+  return ["scenarios", "monitoring"].some((folder) => resolve(file).startsWith(shippedPath(folder) + sep));
+}
+
+export function refuseUnknownNames({ config, ruleSet, routing }: Monitoring, plans: Plan[]): void {
+  const alerts = ruleSet.rules.filter(({ kind }) => kind === "alert").map(({ name }) => name);
+  const problems = new Map<string, Problem>();
+  const needReceiver = (urgency: Urgency, owner: Owner): void => {
+    const name = config[urgency].receiver[owner];
+    if (!routing || routing.receivers.has(name)) return;
+    const choices = didYouMean(name, routing.receivers.keys());
+    problems.set(`receiver ${name}`, {
+      ...(config[urgency].receiverNamed ? config.placeOf([urgency, "receiver", owner]) : { file: routing.file }),
+      message: `${routing.file} has no receiver "${name}", where the ${owner} owner's ${urgency}s are expected`,
+      next: `Set ${urgency}.receiver in firedrill.yaml to the one that should get them. ${choices}`,
+    });
+  };
+  for (const plan of plans) {
+    for (const expectation of plan.expect) {
+      if (expectation.kind === "quiet" && expectation.owner) needReceiver("page", expectation.owner);
+      if (expectation.kind !== "told") continue;
+      needReceiver(expectation.urgency, expectation.owner);
+      const { alert } = expectation;
+      if (alert === undefined || alerts.includes(alert)) continue;
+      problems.set(`alert ${alert}`, {
+        ...(config.alerts[plan.name] === alert ? config.placeOf(["alerts", plan.name]) : expectation.place),
+        message: `no rule has an alert "${alert}"`,
+        next: didYouMean(alert, alerts),
+      });
+    }
+  }
+  if (problems.size > 0) throw new InputError([...problems.values()]);
+}

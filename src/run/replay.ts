@@ -1,0 +1,17 @@
+import type { Plan } from "../scenario/plan.js";
+import { isShipped } from "./names.js";
+import type { RunOptions } from "./run.js";
+
+/** The command that runs this scenario alone, with the same inputs, for a POSIX shell. */
+export function replayOf({ name, file }: Plan, options: RunOptions, seed: number): string {
+  const { config, rules, alertmanager, backend, prometheus } = options;
+  const flags = Object.entries({ config, rules, alertmanager, backend, prometheus, seed }).flatMap(([flag, values]) =>
+    [values ?? []].flat().flatMap((value) => [`--${flag}`, String(value)]),
+  );
+  const scenario = isShipped(file) ? name : file.replace(/^-/, "./-");
+  return ["mcp-firedrill", "run", scenario, ...flags].map(shellQuoted).join(" ");
+}
+
+function shellQuoted(word: string): string {
+  return /^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

@@ -1,0 +1,117 @@
+// The main job: scenario → recording → series → timeline → result.
+import { findingsOf } from "../adopt/findings.js";
+import { formatDuration } from "../input/duration.js";
+import { InputError } from "../input/problem.js";
+import { writeText } from "../input/write.js";
+import { compare, standingOf } from "../judge/baseline.js";
+import type { Report, RuleResult, ScenarioResult } from "../judge/result.js";
+import { listed, worstStatus } from "../judge/ruling.js";
+import type { PrometheusMajor } from "../promql/series.js";
+import { recordAll } from "../record/record-all.js";
+import { loadConfig } from "../scenario/config-load.js";
+import { loadScenarios } from "../scenario/library.js";
+import { planRuns } from "../scenario/runs.js";
+import { baselineSource, parseBaseline, updatedBaseline } from "./baseline-file.js";
+import { Examiner } from "./examiner.js";
+import { explained, withSource } from "./explained.js";
+import { loadMonitoring, type Monitoring } from "./monitoring.js";
+import { refuseUnknownNames } from "./names.js";
+import { remedies } from "./remedy.js";
+import { replayOf } from "./replay.js";
+import { subjectOf } from "./subject.js";
+
+/** The options of the `run` command. */
+export interface RunOptions {
+  /** Names, files or folders. None means the shipped library. */
+  scenarios?: string[];
+  config?: string;
+  rules?: string[];
+  alertmanager?: string;
+  backend?: "virtual" | "promtool";
+  prometheus?: PrometheusMajor;
+  seed?: number;
+  baseline?: string;
+  updateBaseline?: boolean;
+  onProgress?(done: number, total: number): void;
+}
+
+/** Throws an InputError for bad input, before anything is recorded. */
+export async function run(options: RunOptions = {}): Promise<Report> {
+  const { scenarios = [], seed = 1, updateBaseline = false, onProgress } = options;
+  const config = loadConfig({ ...options, major: options.prometheus });
+  const runs = planRuns(loadScenarios(scenarios), config, seed);
+  if (runs.length === 0)
+    throw new InputError({ message: "no scenario was selected", next: "See `mcp-firedrill list`." });
+  const plans = runs.map(({ plan }) => plan);
+  const monitoring = loadMonitoring(config, plans);
+  refuseUnknownNames(monitoring, plans);
+  const named = options.baseline ?? config.baseline;
+  const baselineFile = named ?? (updateBaseline ? "firedrill.baseline.yaml" : undefined);
+  let stored = baselineFile === undefined ? undefined : baselineSource(baselineFile, updateBaseline);
+  let baseline = stored && parseBaseline(stored);
+
+  const examiner = new Examiner(monitoring);
+  const findRemedy = config.usesReferenceRules ? undefined : remedies(config);
+  const results: ScenarioResult[] = [];
+  let done = 0;
+  onProgress?.(done, runs.length);
+  for await (const { run: one, recording, twin } of recordAll(runs)) {
+    const subject = subjectOf(one.plan, recording, twin);
+    const result = await explained(subject, await examiner.examine(subject), findRemedy);
+    results[runs.indexOf(one)] = result;
+    onProgress?.(++done, runs.length);
+  }
+
+  const notes = notesOn(monitoring, results, options);
+  if (stored && updateBaseline) {
+    stored = updatedBaseline(stored, results);
+    baseline = parseBaseline(stored);
+    writeText(stored.file, stored.text);
+    notes.push(
+      `Wrote ${stored.file}.${named ? "" : " Name it under `baseline` in firedrill.yaml, or with --baseline."}`,
+    );
+  }
+  const findings = findingsOf(config, monitoring).map(withSource);
+  const today = new Date().toISOString().slice(0, 10);
+  results.forEach((result, i) => {
+    result.baseline = baseline && compare(result, baseline, today, config.intervals.evaluation);
+    if (standingOf(result) !== "pass") result.replay = replayOf(plans[i]!, options, seed);
+  });
+  return {
+    status: worstStatus(results.map(standingOf)),
+    findings,
+    notes,
+    scenarios: results,
+    rules: ruleStates(examiner),
+  };
+}
+
+function ruleStates({ monitoring, noisy, exercised }: Examiner): RuleResult[] {
+  const { ruleSet, scope } = monitoring;
+  return ruleSet.rules
+    .filter(({ kind }) => kind === "alert")
+    .map(({ name, index, node }) => {
+      const { file, line } = node.placeOf(["alert"]);
+      const fired = noisy.has(index) ? "noisy" : exercised.has(index) ? "exercised" : "idle";
+      return { alert: name, state: scope.outOfScope.has(index) ? "out_of_scope" : fired, file, line };
+    });
+}
+
+function notesOn({ config, routing }: Monitoring, results: ScenarioResult[], { backend }: RunOptions): string[] {
+  const intervals = Object.entries(config.intervals).map(([name, ms]) => `${name} ${formatDuration(ms)}`);
+  const engine = backend === "promtool" ? "by promtool" : `as in Prometheus ${config.major}`;
+  const notes = [`Intervals: ${intervals.join(", ")}. Rules are evaluated ${engine}.`];
+  if (config.usesReferenceRules)
+    notes.push("These are the reference rules. To test your own, run `mcp-firedrill init`.");
+  else if (!config.metrics.sample)
+    notes.push("The metrics are assumed: firedrill.yaml names no `sample` of a real scrape.");
+  if (!routing) notes.push("Routes and owners were not tested: there is no Alertmanager config.");
+  const untested = results.flatMap(({ name, expectations }) =>
+    expectations.filter(({ status }) => status === "untested").map(({ message }) => ({ name, message })),
+  );
+  for (const why of new Set(untested.map(({ message }) => message))) {
+    const names = untested.filter(({ message }) => message === why).map(({ name }) => name);
+    notes.push(`Part of ${listed(names, 3)} was not tested: ${why}.`);
+  }
+  return notes;
+}
