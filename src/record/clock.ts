@@ -1,30 +1,35 @@
 import { setImmediate as letPromisesSettle } from "node:timers/promises";
 import FakeTimers from "@sinonjs/fake-timers";
+import TinyQueue from "tinyqueue";
 import type { Cancel, Clock } from "../protocol/wire.js";
+
+interface Timer {
+  at: number;
+  order: number;
+  isAwaited: boolean;
+  /** Gone once it is cancelled. */
+  action: (() => void) | undefined;
+}
 
 /**
  * Virtual time for one thread. It replaces the global timers, so that unmodified SDK clients live in it too.
- * Most of a run is callbacks, which need no turn of the event loop between timers; promises do.
+ * Our own timers, millions a run, wait in a plain queue, which is cheaper. Most of them lead only to
+ * callbacks, which need no turn of the event loop before the next; promises do.
  */
 export class VirtualTime {
-  readonly #fake: FakeTimers.Clock;
+  readonly #globals: FakeTimers.Clock;
+  readonly #timers = new TinyQueue<Timer>([], (a, b) => a.at - b.at || a.order - b.order);
+  #scheduled = 0;
   #isSettled = false;
 
   /** For code that runs on callbacks alone. */
-  readonly clock: Clock = {
-    now: () => this.#fake.now,
-    after: (ms, action) =>
-      this.#schedule(ms, () => {
-        this.#isSettled = true;
-        action();
-      }),
-  };
+  readonly clock: Clock = { now: () => this.#globals.now, after: (ms, action) => this.#schedule(ms, action, false) };
 
   /** For code that awaits. */
-  readonly awaitedClock: Clock = { now: this.clock.now, after: (ms, action) => this.#schedule(ms, action) };
+  readonly awaitedClock: Clock = { now: this.clock.now, after: (ms, action) => this.#schedule(ms, action, true) };
 
   constructor(now: number) {
-    this.#fake = FakeTimers.install({
+    this.#globals = FakeTimers.install({
       now,
       toFake: ["setTimeout", "clearTimeout", "setInterval", "clearInterval", "Date"],
     });
@@ -36,23 +41,43 @@ export class VirtualTime {
   }
 
   async runUntil(time: number): Promise<void> {
-    let isOver = false;
-    this.#schedule(time - this.#fake.now, () => {
-      isOver = true;
-    });
-    while (!isOver) {
-      if (!this.#isSettled) await letPromisesSettle();
-      this.#isSettled = false;
-      this.#fake.next();
-    }
+    do await letPromisesSettle();
+    while (this.#runCallbacks(time));
   }
 
   restore(): void {
-    this.#fake.uninstall();
+    this.#globals.uninstall();
   }
 
-  #schedule(ms: number, action: () => void): Cancel {
-    const timer = this.#fake.setTimeout(action, ms);
-    return () => this.#fake.clearTimeout(timer);
+  /** Runs timers until one may have settled a promise. Returns false once none is left before `end`. */
+  #runCallbacks(end: number): boolean {
+    const globalAt = this.#globals.timerHeap?.peek()?.callAt ?? Infinity;
+    for (this.#isSettled = true; this.#isSettled; ) {
+      const at = this.#timers.peek()?.at ?? Infinity;
+      if (Math.min(at, globalAt) > end) return false;
+      if (globalAt < at) {
+        this.#globals.next();
+        break;
+      }
+      const { action, isAwaited } = this.#timers.pop()!;
+      if (!action) continue;
+      this.#globals.now = at;
+      this.#isSettled = !isAwaited;
+      action();
+    }
+    return true;
+  }
+
+  #schedule(ms: number, action: () => void, isAwaited: boolean): Cancel {
+    const timer: Timer = {
+      at: this.#globals.now + Math.max(0, Math.floor(ms)),
+      order: this.#scheduled++,
+      isAwaited,
+      action,
+    };
+    this.#timers.push(timer);
+    return () => {
+      timer.action = undefined;
+    };
   }
 }
