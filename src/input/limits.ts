@@ -18,5 +18,5 @@ export const LIMITS = {
   expressionLength: 200_000,
   expressionOperators: 1000,
   subquerySteps: 5_000_000,
-  subquerySamples: 50_000_000,
+  querySamples: 50_000_000,
 } as const;

@@ -1,4 +1,4 @@
-import { descendants, type Expr, typeOf } from "./ast.js";
+import { children, type Expr, typeOf } from "./ast.js";
 import type { Column, Grid } from "./column.js";
 import { evaluateAggregation } from "./engine/aggregate.js";
 import { evaluateBinary } from "./engine/binary.js";
@@ -7,6 +7,7 @@ import { dropNames } from "./engine/labelsets.js";
 import { operateOnSteps } from "./engine/operators.js";
 import { except, isEverPresent, onlyAt } from "./engine/presence.js";
 import { failEveryStep, type Scope } from "./engine/scope.js";
+import { withScratch, zeros } from "./engine/scratch.js";
 import { selectInstant } from "./engine/select.js";
 import { PromqlError } from "./error.js";
 import { labelKey } from "./labels.js";
@@ -60,7 +61,7 @@ function vector(this: Scope, expr: Expr): Column[] {
 
 function scalar(this: Scope, expr: Expr): Float64Array {
   const constant = constantOf(expr);
-  if (constant !== undefined) return new Float64Array(this.grid.count).fill(constant);
+  if (constant !== undefined) return zeros(Float64Array, this.grid.count).fill(constant);
   if (expr.kind === "call") return evaluateScalarCall(expr, this);
   if (expr.kind === "binary") return operateOnSteps(expr.op, this.scalar(expr.left), this.scalar(expr.right));
   return negate(this.scalar((expr as Extract<Expr, { kind: "negation" }>).expr));
@@ -78,7 +79,7 @@ export function scopeOf(
 
 function evaluateTogether(expr: Expr, store: Store, grid: Grid, options: EvaluationOptions): Evaluation {
   const scope = scopeOf(store, grid, options);
-  const columns = scope.vector(expr);
+  const columns = withScratch(() => scope.vector(expr));
   const errors = new Map([...scope.failures].sort(([a], [b]) => a - b).map(([step, { error }]) => [step, error]));
   if (errors.size === 0) return { columns, errors };
   const failed = new Uint8Array(grid.count);
@@ -110,24 +111,20 @@ function evaluateStepByStep(
   return { columns: [...columns.values()], errors };
 }
 
-/** Whether the steps can't share their work: what a part means depends on when the query itself runs. */
-const dependsOnQueryTime: (expr: Expr) => boolean = memo(
-  (expr) =>
-    descendants(expr).some((part) => {
-      if (part.kind !== "selector" && part.kind !== "subquery") return false;
-      const hasChangingParameter = (inner: Expr): boolean =>
-        inner.kind === "aggregation" &&
-        inner.op !== "count_values" &&
-        !!inner.param &&
-        constantOf(inner.param) === undefined;
-      return part.at !== undefined || part.offset < 0 || descendants(part).some(hasChangingParameter);
-    }),
-  new WeakMap(),
-);
+/** Whether the steps can't share their work, because what a part means depends on when the query itself runs. */
+function dependsOnQueryTime(expr: Expr, inSubquery: boolean): boolean {
+  if (expr.kind === "selector" || expr.kind === "subquery") {
+    if (expr.offset < 0 || typeof expr.at === "number" || (expr.at === "now" && inSubquery)) return true;
+  }
+  // Version 2 reads such a parameter at the first step of each subquery.
+  const param = inSubquery && expr.kind === "aggregation" ? expr.param : undefined;
+  if (param && param.kind !== "string" && constantOf(param) === undefined) return true;
+  return children(expr).some((child) => dependsOnQueryTime(child, inSubquery || expr.kind === "subquery"));
+}
 
 /** The results of one instant query at each step of the grid, as a rule gets them. */
 export function evaluate(expr: Expr, store: Store, grid: Grid, options: EvaluationOptions): Evaluation {
   expectType(expr, ["vector", "scalar"], "a rule or an instant query");
-  const isShared = grid.count === 1 || (grid.count > 1 && !dependsOnQueryTime(expr));
+  const isShared = grid.count === 1 || (grid.count > 1 && !dependsOnQueryTime(expr, false));
   return (isShared ? evaluateTogether : evaluateStepByStep)(expr, store, grid, options);
 }

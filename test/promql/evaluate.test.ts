@@ -73,3 +73,11 @@ test("a store merges series of equal labels, and leaves its parent as it was", (
   expect(child.all()).toEqual([seriesOf("y", "1"), seriesOf('x{a="1",b="2"}', "1 2 3 stale")]);
   expect(parent.get({ __name__: "x", a: "1", b: "2" }).values).toHaveLength(2);
 });
+
+test("a result is not overwritten by a later evaluation", () => {
+  const run = (text) => evaluate(parse(text, 3), storeOf({ x: "0+1x99" }), minutes(100), OPTIONS).columns[0];
+  const first = run("x * 2 > 9");
+  const copy = { ...first, values: first.values.slice(), present: first.present.slice() };
+  run("x * 3 < 9");
+  expect(first).toEqual(copy);
+});

@@ -1,3 +1,4 @@
+import { LIMITS } from "../../input/limits.js";
 import type { Aggregation, StringLiteral } from "../ast.js";
 import type { Column } from "../column.js";
 import { PromqlError } from "../error.js";
@@ -9,11 +10,12 @@ import { groupColumns, projection } from "./labelsets.js";
 import { anyPresent } from "./presence.js";
 import { isLabelName } from "./relabel.js";
 import { fail, failEveryStep, type Scope } from "./scope.js";
+import { zeros } from "./scratch.js";
 import { corrected, extreme, roundoff, runningMean, SortedValues, summedMean, variance } from "./statistics.js";
 
 function sumOf(members: Column[], { grid: { count }, major }: Scope): Float64Array {
-  const sums = new Float64Array(count).fill(major === 2 ? -0 : 0);
-  const errors = new Float64Array(count);
+  const sums = zeros(Float64Array, count).fill(major === 2 ? -0 : 0);
+  const errors = zeros(Float64Array, count);
   for (const { values, present } of members) addInto(sums, errors, values, present);
   if (major === 3) for (let i = 0; i < count; i++) sums[i] = corrected(sums[i]!, errors[i]!);
   return sums;
@@ -34,8 +36,8 @@ function reduceSteps(
   count: number,
   reduce: (values: Float64Array, length: number, step: number) => number,
 ): Float64Array {
-  const result = new Float64Array(count);
-  const gathered = new Float64Array(members.length);
+  const result = zeros(Float64Array, count);
+  const gathered = zeros(Float64Array, members.length);
   for (let i = 0; i < count; i++) {
     let length = 0;
     for (const { values, present } of members) if (present[i]) gathered[length++] = values[i]!;
@@ -50,13 +52,13 @@ function reduceGroup(op: string, members: Column[], params: Float64Array | undef
     case "sum":
       return sumOf(members, scope);
     case "group":
-      return new Float64Array(count).fill(1);
+      return zeros(Float64Array, count).fill(1);
     case "count":
       return reduceSteps(members, count, (_, length) => length);
     case "min":
     case "max": {
       const sign = op === "max" ? 1 : -1;
-      const best = new Float64Array(count).fill(Number.NaN);
+      const best = zeros(Float64Array, count).fill(Number.NaN);
       for (const { values, present } of members) {
         for (let i = 0; i < count; i++) if (present[i]) best[i] = extreme(best[i]!, values[i]!, sign);
       }
@@ -85,7 +87,7 @@ export function byValue(a: number, b: number, sign: number): number {
 }
 
 function topOfGroup(members: Column[], sizes: Float64Array, sign: number): Column[] {
-  const ranked = members.map((source) => ({ source, kept: new Uint8Array(sizes.length) }));
+  const ranked = members.map((source) => ({ source, kept: zeros(Uint8Array, sizes.length) }));
   // The order of one step is kept for the next, which it nearly fits. A tie goes to the earlier series.
   const order = Int32Array.from(members.keys());
   let step = 0;
@@ -125,7 +127,7 @@ function countValues(expr: Aggregation, scope: Scope): Column[] {
   const results = new Map<string, Column>();
   const resultFor = (labels: Labels): Column =>
     memo(
-      () => ({ labels, values: new Float64Array(count), present: new Uint8Array(count) }),
+      () => ({ labels, values: zeros(Float64Array, count), present: zeros(Uint8Array, count) }),
       results,
     )(labelKey(labels));
   for (const { labels, values, present } of scope.vector(expr.expr)) {
@@ -136,6 +138,13 @@ function countValues(expr: Aggregation, scope: Scope): Column[] {
     for (let i = 0; i < count; i++) {
       if (!present[i]) continue;
       const tally = tallyOf(Object.is(values[i], -0) ? "-0" : values[i]!);
+      if (results.size * count > LIMITS.querySamples) {
+        throw new PromqlError(
+          "count_values() found too many distinct values to hold in memory",
+          expr,
+          "Round them first.",
+        );
+      }
       tally.values[i]!++;
       tally.present[i] = 1;
     }

@@ -8,11 +8,7 @@ import { distinct, dropNames, findClashes, groupColumns, projection } from "./la
 import { operateOnSteps, whereTrue } from "./operators.js";
 import { anyPresent, both, except, isEverPresent, onlyAt } from "./presence.js";
 import { fail, type Scope } from "./scope.js";
-
-/** A comparison without `bool` keeps or drops samples, and leaves them as they are. */
-function isFilter({ op, bool }: Binary): boolean {
-  return isComparison(op) && !bool;
-}
+import { zeros } from "./scratch.js";
 
 /** A series of the result before the operator is applied: its labels, and the two values that meet at each step. */
 export interface Pair {
@@ -65,7 +61,7 @@ function uniquePartners(ones: Column[], manys: Column[], expr: Binary, scope: Sc
     );
   for (const [key, members] of groups) {
     if (members.length === 1) continue;
-    const clashes = new Uint8Array(scope.grid.count);
+    const clashes = zeros(Uint8Array, scope.grid.count);
     findClashes(members, duplicate, (error, step) => {
       clashes[step] = 1;
       if (needed[step]) fail(scope, error, step);
@@ -124,13 +120,15 @@ function combineSets(expr: Binary, scope: Scope): Column[] {
 /** A binary operation with a vector on at least one side. */
 export function evaluateBinary(expr: Binary, scope: Scope): Column[] {
   if (isSetOperator(expr.op)) return combineSets(expr, scope);
+  // A comparison without `bool` keeps or drops samples, and leaves them as they are.
+  const filter = isComparison(expr.op) && !expr.bool ? expr.op : undefined;
   const keepsRight = typeOf(expr.left) === "scalar";
   const results = pairsOf(expr, scope).map(({ labels, left, right, present }) =>
-    isFilter(expr)
-      ? { labels, values: keepsRight ? right : left, present: whereTrue(expr.op, left, right, present) }
+    filter
+      ? { labels, values: keepsRight ? right : left, present: whereTrue(filter, left, right, present) }
       : { labels, values: operateOnSteps(expr.op, left, right), present },
   );
-  if (hasScalarSide(expr)) return isFilter(expr) ? results : dropNames(results, expr, scope);
+  if (hasScalarSide(expr)) return filter ? results : dropNames(results, expr, scope);
   if (!expr.group) failAmbiguous(results, expr, scope);
   return distinct(results, expr, scope);
 }

@@ -12,6 +12,7 @@ import { evaluateOverTime } from "./over-time.js";
 import { anyPresent, everyStep, except } from "./presence.js";
 import { relabel } from "./relabel.js";
 import type { Scope } from "./scope.js";
+import { zeros } from "./scratch.js";
 import { selectInstant } from "./select.js";
 
 export function unlabelled(values: Float64Array): Column {
@@ -19,7 +20,7 @@ export function unlabelled(values: Float64Array): Column {
 }
 
 function toSeconds(times: Float64Array): Float64Array {
-  const seconds = new Float64Array(times.length);
+  const seconds = zeros(Float64Array, times.length);
   for (let i = 0; i < times.length; i++) seconds[i] = times[i]! / 1000;
   return seconds;
 }
@@ -38,7 +39,7 @@ function absentLabels(arg: Expr): Labels {
 
 function absent(found: Column[], arg: Expr, { grid: { count } }: Scope): Column[] {
   const present = except(everyStep(count), anyPresent(found, count));
-  return [{ labels: absentLabels(arg), values: new Float64Array(count).fill(1), present }];
+  return [{ labels: absentLabels(arg), values: zeros(Float64Array, count).fill(1), present }];
 }
 
 function timestamps(call: Call, scope: Scope): Column[] {
@@ -63,7 +64,7 @@ function mapSamples(call: Call, scope: Scope): Column[] {
   // The one argument that may be left out is that of round(), which is then 1.
   const compute = OF_EACH_SAMPLE[call.name]!;
   const results = columns.map(({ labels, values, present }) => {
-    const mapped = new Float64Array(values.length);
+    const mapped = zeros(Float64Array, values.length);
     for (let i = 0; i < mapped.length; i++)
       if (present[i]) mapped[i] = compute(values[i]!, first?.[i] ?? 1, second?.[i] ?? 1);
     // clamp() gives nothing where its bounds cross.
@@ -108,9 +109,9 @@ export function evaluateCall(call: Call, scope: Scope): Column[] {
 export function evaluateScalarCall({ name, args }: Call, scope: Scope): Float64Array {
   if (name === "time") return toSeconds(timesOf(scope.grid));
   const { count } = scope.grid;
-  if (name === "pi") return new Float64Array(count).fill(Math.PI);
-  const result = new Float64Array(count).fill(Number.NaN);
-  const seen = new Uint8Array(count);
+  if (name === "pi") return zeros(Float64Array, count).fill(Math.PI);
+  const result = zeros(Float64Array, count).fill(Number.NaN);
+  const seen = zeros(Uint8Array, count);
   for (const { values, present } of scope.vector(args[0]!)) {
     for (let i = 0; i < count; i++) {
       if (!present[i]) continue;

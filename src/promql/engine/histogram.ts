@@ -7,6 +7,7 @@ import type { Labels } from "../series.js";
 import { dropNames } from "./labelsets.js";
 import { anyPresent } from "./presence.js";
 import type { Scope } from "./scope.js";
+import { zeros } from "./scratch.js";
 import { outOfRangeQuantile } from "./statistics.js";
 
 /** A classic histogram at one step: its first `length` upper bounds in order, and their cumulative counts. */
@@ -71,9 +72,9 @@ function fraction(lower: number, upper: number, buckets: Buckets): number {
 
 function readHistogram(members: Column[], count: number, read: (buckets: Buckets, step: number) => number): Column {
   const sorted = members.map((column) => ({ bound: boundOf(column)!, column })).sort((a, b) => a.bound - b.bound);
-  const buckets = { bounds: new Float64Array(sorted.length), counts: new Float64Array(sorted.length), length: 0 };
+  const buckets = { bounds: zeros(Float64Array, sorted.length), counts: zeros(Float64Array, sorted.length), length: 0 };
   const { bounds, counts } = buckets;
-  const values = new Float64Array(count);
+  const values = zeros(Float64Array, count);
   for (let i = 0; i < count; i++) {
     let length = 0;
     for (const { bound, column } of sorted) {

@@ -6,6 +6,7 @@ import { groupBy, memo } from "../memo.js";
 import type { Labels } from "../series.js";
 import { anyPresent, isEverPresent } from "./presence.js";
 import { fail, type Scope } from "./scope.js";
+import { zeros } from "./scratch.js";
 
 /** The labels that a series is grouped or matched by. They are worked out once, however often a rule is evaluated. */
 export const projection: (grouping: Grouping) => (labels: Labels) => Labels = memo(({ keep, names }) => {
@@ -25,8 +26,8 @@ export function findClashes(
   report: (error: PromqlError, step: number) => void,
 ): void {
   if (columns.length < 2) return;
-  const owners = new Int32Array(columns[0]!.present.length).fill(-1);
-  const reported = new Uint8Array(owners.length);
+  const owners = zeros(Int32Array, columns[0]!.present.length).fill(-1);
+  const reported = zeros(Uint8Array, owners.length);
   columns.forEach((column, index) => {
     let error: PromqlError | undefined;
     for (let i = 0; i < owners.length; i++) {
@@ -80,7 +81,7 @@ export function distinct(
       );
     findClashes(same, collision, (error, step) => fail(scope, error, step));
     if (compares === "series" && scope.inSubquery) failHandovers(same, collision(), scope);
-    const merged = new Float64Array(count);
+    const merged = zeros(Float64Array, count);
     for (const { values, present } of same) for (let i = 0; i < count; i++) if (present[i]) merged[i] = values[i]!;
     return { labels, values: merged, present: anyPresent(same, count) };
   });

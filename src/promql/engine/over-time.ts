@@ -4,6 +4,7 @@ import { PromqlError } from "../error.js";
 import { dropNames } from "./labelsets.js";
 import { eventsInWindows, extrapolate, findResets } from "./rates.js";
 import { fail, type Scope } from "./scope.js";
+import { zeros } from "./scratch.js";
 import { newest, selectRange } from "./select.js";
 import { slidingExtreme, slidingMoments, slidingSum } from "./sliding.js";
 import { fitLine, runningMean, SortedValues, summedMean, variance } from "./statistics.js";
@@ -16,7 +17,7 @@ function eachWindow(
   { lo, hi }: Pick<Windows, "lo" | "hi">,
   read: (lo: number, hi: number, step: number) => number,
 ): Float64Array {
-  const result = new Float64Array(lo.length);
+  const result = zeros(Float64Array, lo.length);
   for (let i = 0; i < lo.length; i++) if (hi[i]! > lo[i]!) result[i] = read(lo[i]!, hi[i]!, i);
   return result;
 }
@@ -94,7 +95,7 @@ const holtWinters: OverTime = (values, windows, [smoothing, trending]) =>
     return level;
   });
 
-const ones: OverTime = (_, { lo }) => new Float64Array(lo.length).fill(1);
+const ones: OverTime = (_, { lo }) => zeros(Float64Array, lo.length).fill(1);
 
 const OF_ONE_SAMPLE: Record<string, OverTime> = {
   absent_over_time: ones,

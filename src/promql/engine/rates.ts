@@ -1,4 +1,5 @@
 import { memo } from "../memo.js";
+import { zeros } from "./scratch.js";
 import { slidingSum } from "./sliding.js";
 import type { Windows } from "./windows.js";
 
@@ -7,12 +8,15 @@ interface Extrapolation {
   sampled: Float64Array;
   before: Float64Array;
   after: Float64Array;
+  /** The extended time over the sampled time. */
+  factor: Float64Array;
 }
 
 const extrapolationOf: (windows: Windows) => Extrapolation = memo(({ times, lo, hi, ends, range }) => {
-  const sampled = new Float64Array(lo.length);
-  const before = new Float64Array(lo.length);
-  const after = new Float64Array(lo.length);
+  const sampled = zeros(Float64Array, lo.length);
+  const before = zeros(Float64Array, lo.length);
+  const after = zeros(Float64Array, lo.length);
+  const factor = zeros(Float64Array, lo.length);
   for (let i = 0; i < lo.length; i++) {
     const gaps = hi[i]! - lo[i]! - 1;
     if (gaps < 1) continue;
@@ -23,8 +27,9 @@ const extrapolationOf: (windows: Windows) => Extrapolation = memo(({ times, lo, 
     const interval = sampled[i]! / gaps;
     before[i] = extension((first - (end - range)) / 1000, interval);
     after[i] = extension((end - last) / 1000, interval);
+    factor[i] = (sampled[i]! + before[i]! + after[i]!) / sampled[i]!;
   }
-  return { sampled, before, after };
+  return { sampled, before, after, factor };
 }, new WeakMap());
 
 /** A series that stops well short of the window's edge is taken to have lived for another half interval. */
@@ -33,10 +38,8 @@ function extension(toEdge: number, interval: number): number {
 }
 
 /** The last value of each window less its first. */
-function differences(values: Float64Array, { lo, hi }: Windows): Float64Array {
-  const result = new Float64Array(lo.length);
+function fillDifferences(result: Float64Array, values: Float64Array, { lo, hi }: Windows): void {
   for (let i = 0; i < lo.length; i++) if (hi[i]! > lo[i]!) result[i] = values[hi[i]! - 1]! - values[lo[i]!]!;
-  return result;
 }
 
 /** The samples in reach that are lower than the one before. */
@@ -48,8 +51,8 @@ export function findResets(values: Float64Array, { lo, hi }: Windows): number[] 
 
 /** Which of these events, each between a sample and the one before it, lie in each window. */
 export function eventsInWindows(events: number[], windows: Windows): Pick<Windows, "lo" | "hi"> {
-  const lo = new Int32Array(windows.lo.length);
-  const hi = new Int32Array(lo.length);
+  const lo = zeros(Int32Array, windows.lo.length);
+  const hi = zeros(Int32Array, lo.length);
   for (let i = 0, first = 0, next = 0; i < lo.length; i++) {
     while (next < events.length && events[next]! < windows.hi[i]!) next++;
     while (first < next && events[first]! <= windows.lo[i]!) first++;
@@ -72,25 +75,35 @@ function addResets(increases: Float64Array, values: Float64Array, windows: Windo
   }
 }
 
-/** `delta`, `increase` and `rate`: the change between a window's first and last samples, scaled up to the window. */
-export function extrapolate(values: Float64Array, windows: Windows, kind: "delta" | "increase" | "rate"): Float64Array {
-  const result = differences(values, windows);
-  const isCounter = kind !== "delta";
-  if (isCounter) addResets(result, values, windows);
-  const { lo, range } = windows;
-  const { sampled, before, after } = extrapolationOf(windows);
-  const seconds = kind === "rate" ? Math.floor(range / 1000) + (range % 1000) / 1000 : 1;
-  for (let i = 0; i < result.length; i++) {
-    const change = result[i]!;
+/** Scales each change up to its window, and divides it by `seconds`. */
+function scaleChanges(
+  changes: Float64Array,
+  values: Float64Array,
+  lo: Int32Array,
+  { sampled, before, after, factor }: Extrapolation,
+  isCounter: boolean,
+  seconds: number,
+): void {
+  for (let i = 0; i < changes.length; i++) {
+    const change = changes[i]!;
     if (change === 0) continue;
     const first = values[lo[i]!]!;
-    let earlier = before[i]!;
-    if (isCounter && change > 0 && first >= 0) {
-      // A counter is not extended back to below zero.
-      const toZero = sampled[i]! * (first / change);
-      if (toZero < earlier) earlier = toZero;
+    let scale = factor[i]!;
+    // A counter is not extended back to below zero. It is seldom near, which shows without a division.
+    if (isCounter && change > 0 && first >= 0 && sampled[i]! * first <= 2 * before[i]! * change) {
+      scale = (sampled[i]! + Math.min(sampled[i]! * (first / change), before[i]!) + after[i]!) / sampled[i]!;
     }
-    result[i] = change * ((sampled[i]! + earlier + after[i]!) / sampled[i]! / seconds);
+    changes[i] = change * (scale / seconds);
   }
+}
+
+/** `delta`, `increase` and `rate`: the change between a window's first and last samples, scaled up to the window. */
+export function extrapolate(values: Float64Array, windows: Windows, kind: "delta" | "increase" | "rate"): Float64Array {
+  const { lo, range } = windows;
+  const result = zeros(Float64Array, lo.length);
+  fillDifferences(result, values, windows);
+  if (kind !== "delta") addResets(result, values, windows);
+  const seconds = kind === "rate" ? Math.floor(range / 1000) + (range % 1000) / 1000 : 1;
+  scaleChanges(result, values, lo, extrapolationOf(windows), kind !== "delta", seconds);
   return result;
 }

@@ -7,6 +7,7 @@ import { LOOKBACK, selectorsOf } from "../reads.js";
 import type { Series } from "../series.js";
 import { checkSubquerySize } from "../syntax/check.js";
 import { type Failure, fail, failEveryStep, type Scope } from "./scope.js";
+import { zeros } from "./scratch.js";
 import { countUpTo } from "./statistics.js";
 import { shifted, Windows } from "./windows.js";
 
@@ -28,7 +29,7 @@ export function newest(entries: Float64Array, { hi }: Windows): Float64Array {
   let i = 0;
   if (first >= 0) while (i < hi.length && hi[i] === first + i + 1) i++;
   if (i === hi.length) return entries.subarray(first, first + i);
-  const result = new Float64Array(hi.length);
+  const result = zeros(Float64Array, hi.length);
   for (i = 0; i < hi.length; i++) if (hi[i]! > 0) result[i] = entries[hi[i]! - 1]!;
   return result;
 }
@@ -87,8 +88,8 @@ function selectSubquery(subquery: Subquery, scope: Scope): Windowed[] {
   const { grid } = inner;
   if (grid.count <= 0) return [];
   const width = Math.max(...selectorsOf(subquery).map(({ selector }) => scope.store.select(selector.matchers).length));
-  if (width * grid.count > LIMITS.subquerySamples) {
-    const message = `the subquery would load more than ${LIMITS.subquerySamples} samples into memory`;
+  if (width * grid.count > LIMITS.querySamples) {
+    const message = `the subquery would load more than ${LIMITS.querySamples} samples into memory`;
     return failEveryStep(scope, new PromqlError(message, subquery, "Lengthen its step, or select fewer series."));
   }
   const series = toSeries(inner.vector(subquery.expr), grid);

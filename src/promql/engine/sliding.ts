@@ -1,3 +1,4 @@
+import { zeros } from "./scratch.js";
 import { corrected, extreme, roundoff } from "./statistics.js";
 import type { Windows } from "./windows.js";
 
@@ -17,12 +18,12 @@ type Bounds = Pick<Windows, "lo" | "hi">;
  * sample that has left the window leaves no trace, be it huge, infinite or NaN.
  */
 function slide({ lo, hi }: Bounds, { empty, add, read }: Summary): Float64Array {
-  const result = new Float64Array(lo.length);
+  const result = zeros(Float64Array, lo.length);
   const width = empty.length;
   let longest = 0;
   for (let i = 0; i < lo.length; i++) longest = Math.max(longest, hi[i]! - lo[i]!);
   // Slot 0 is the newer part; slot n + 1 is the n samples before the pivot.
-  const state = new Float64Array((longest + 2) * width);
+  const state = zeros(Float64Array, (longest + 2) * width);
   state.set(empty, width);
   let pivot = -1;
   let next = 0;

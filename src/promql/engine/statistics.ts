@@ -3,7 +3,8 @@
 
 /** What rounding lost when `a + b` came to `sum`. */
 export function roundoff(a: number, b: number, sum: number): number {
-  return Math.abs(a) >= Math.abs(b) ? a - sum + b : b - sum + a;
+  const shareOfB = sum - a;
+  return a - (sum - shareOfB) + (b - shareOfB);
 }
 
 /** A compensated sum's value. Once the sum is infinite, its error term means nothing. */

@@ -1,6 +1,7 @@
 import type { Shift } from "../ast.js";
 import type { Grid } from "../column.js";
 import type { Scope } from "./scope.js";
+import { zeros } from "./scratch.js";
 import { countUpTo } from "./statistics.js";
 
 /** Which samples each step's window holds: those from index `lo[step]` up to but excluding `hi[step]`. */
@@ -19,8 +20,8 @@ export class Windows {
     { major, until }: Pick<Scope, "major" | "until">,
   ) {
     const { start, step, count } = ends;
-    const lo = new Int32Array(count);
-    const hi = new Int32Array(count);
+    const lo = zeros(Int32Array, count);
+    const hi = zeros(Int32Array, count);
     // Times are whole milliseconds. Version 2 includes a sample at the window's very start, and version 3 doesn't.
     const width = major === 2 ? range + 1 : range;
     const length = countUpTo(times, until);
@@ -45,7 +46,7 @@ export class Windows {
     let present = this.#holding[least];
     if (present) return present;
     const { lo, hi } = this;
-    present = new Uint8Array(lo.length);
+    present = zeros(Uint8Array, lo.length);
     for (let i = 0; i < lo.length; i++) present[i] = hi[i]! - lo[i]! >= least ? 1 : 0;
     this.#holding[least] = present;
     return present;
@@ -58,7 +59,8 @@ export class Windows {
 }
 
 /** The time that each step reads at, after `@` and `offset`. */
-export function shifted({ at, offset }: Shift, { grid, now }: Scope): Grid {
-  if (at === undefined) return { start: grid.start - offset, step: grid.step, count: grid.count };
+export function shifted({ at, offset }: Shift, { grid, now, inSubquery }: Scope): Grid {
+  if (at === undefined || (at === "now" && !inSubquery))
+    return { start: grid.start - offset, step: grid.step, count: grid.count };
   return { start: (at === "now" ? now : at) - offset, step: 0, count: grid.count };
 }
