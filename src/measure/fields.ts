@@ -20,12 +20,12 @@ export interface Setting {
 export type Seen = Partial<
   ExchangeKind &
     Omit<Check, "type" | "protocol"> &
-    Omit<CapabilityChange & Omit<Audit, "type"> & Omit<ToolsOffered, "type"> & Omit<TargetState, "type">, "type"> & {
-      finding: string;
-      findings: readonly string[];
-      stdio: { starts: number; exits: number; stderrBytes: number };
-    }
+    Untyped<CapabilityChange> &
+    Untyped<Audit> &
+    Untyped<ToolsOffered> &
+    Untyped<TargetState> & { finding: string }
 >;
+type Untyped<T> = Omit<T, "type">;
 
 type Value = string | number | boolean | null | undefined;
 
@@ -90,6 +90,7 @@ export const AMOUNTS = {
   synthetic_ok: (seen) => seen.synthetic_ok,
   up: (seen) => seen.up,
   tools: (seen) => seen.count,
+  response_bytes: (seen) => seen.responseBytes,
   stdio_starts: (seen) => seen.stdio?.starts,
   stdio_exits: (seen) => seen.stdio?.exits,
   stderr_bytes: (seen) => seen.stdio?.stderrBytes,

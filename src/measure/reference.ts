@@ -80,17 +80,18 @@ const SERVER = [
   }),
 ];
 
-const status = (name: string, amount: Family["amount"], help: string, labels = by("server", "vantage")): Family =>
+const latest = (name: string, amount: Family["amount"], help: string, labels = by("server", "vantage")): Family =>
   declare({ name, help, source: "check", measure: "last", amount, labels });
 
 const stdioTotal = (name: string, amount: Family["amount"], help: string): Family =>
   declare({ name, help, source: "check", measure: "count", amount, labels: by("server") });
 
 const MONITOR = [
-  status("mcp_live", "live", "1 if the process gave a shallow answer."),
-  status("mcp_ready", "ready", "1 if the server has what every request needs."),
-  status("mcp_synthetic_ok", "synthetic_ok", "1 if a safe, agent-like call gave the right answer."),
-  status("mcp_contract_match", "contract_ok", "1 if the catalog matches the manifest.", by("server", "environment")),
+  latest("mcp_live", "live", "1 if the process gave a shallow answer."),
+  latest("mcp_ready", "ready", "1 if the server has what every request needs."),
+  latest("mcp_synthetic_ok", "synthetic_ok", "1 if a safe, agent-like call gave the right answer."),
+  latest("mcp_contract_match", "contract_ok", "1 if the catalog matches the manifest.", by("server", "environment")),
+  latest("mcp_probe_response_bytes", "response_bytes", "Size of the largest response in the last check."),
   declare({
     name: "mcp_probes_total",
     help: "Checks that the monitor finished.",

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { didYouMean } from "../input/suggest.js";
 import { quotable } from "../input/validate.js";
+import type { LabelRule } from "../measure/family.js";
 import { CLOSED, FIELDS, type Field, fieldNamedBy } from "../measure/fields.js";
 import { LAYERS } from "../monitor/observation.js";
 import { OUTCOMES } from "../protocol/outcome.js";
@@ -9,10 +10,10 @@ import { OUTCOMES } from "../protocol/outcome.js";
 const FIELD_NAMES = Object.keys(FIELDS) as Field[];
 export const KINDS = ["count", "time", "size", "inflight", "status", "constant"] as const;
 
+const NOT_TEXT = 'expected text (in quotes if it looks like a fraction: "1.0")';
+
 /** YAML reads 1.10 as 1.1, so a fraction must be quoted to be a label's value. */
-export const labelText = z
-  .union([z.string(), z.int(), z.boolean()], 'expected text, in quotes if it looks like a fraction: "1.0"')
-  .transform(String);
+export const labelText = z.union([z.string(), z.int(), z.boolean()], NOT_TEXT).transform(String);
 
 export function oneOrMore<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   return z.union([item.transform((one) => [one]), z.array(item).min(1)]);
@@ -27,36 +28,27 @@ export function byLabel<T>(value: z.ZodType<T>): z.ZodType<Record<string, T>> {
   });
 }
 
-function refuseUnknown(
-  context: z.RefinementCtx,
-  path: string[],
-  what: string,
-  name: string,
-  known: readonly string[],
-): void {
-  if (known.includes(name)) return;
-  context.addIssue({ code: "custom", path, message: `"${name}" is not ${what}. ${didYouMean(name, known)}` });
-}
+const labelRule = z
+  .union([labelText, z.record(z.string(), labelText)], `${NOT_TEXT}, or a map from the outcome`)
+  .transform((written, context): LabelRule => {
+    const refuseUnknown = (name: string, what: string, known: readonly string[], ...path: string[]): void => {
+      if (known.includes(name)) return;
+      context.addIssue({ code: "custom", path, message: `"${name}" is not ${what}. ${didYouMean(name, known)}` });
+    };
+    const fields = FIELD_NAMES.map((field) => `$${field}`);
+    for (const text of typeof written === "string" ? [written] : Object.values(written)) {
+      if (/^\$\w+$/.test(text)) refuseUnknown(text, "a field", fields);
+    }
+    if (typeof written === "string") return written;
 
-const choice = labelText.superRefine((text, context) => {
-  if (/^\$\w+$/.test(text))
-    refuseUnknown(
-      context,
-      [],
-      "a field",
-      text,
-      FIELD_NAMES.map((field) => `$${field}`),
-    );
-});
-
-const labelMap = z.record(z.string(), choice).transform(({ of = "$outcome", else: otherwise, ...cases }, context) => {
-  const field = fieldNamedBy(of);
-  if (!field) context.addIssue({ code: "custom", path: ["of"], message: "expected a field, such as $http_status" });
-  const known = field && CLOSED[field];
-  if (known) for (const key of Object.keys(cases)) refuseUnknown(context, [key], `a value of ${of}`, key, known);
-  if (otherwise === undefined) context.addIssue('needs an "else": the value for everything that it does not list');
-  return { of: field!, cases, else: otherwise! };
-});
+    const { of = "$outcome", else: otherwise, ...cases } = written;
+    const field = fieldNamedBy(of);
+    const known = field && CLOSED[field];
+    if (!/^\$\w+$/.test(of)) refuseUnknown(of, "a field", fields, "of");
+    if (known) for (const key of Object.keys(cases)) refuseUnknown(key, `a value of ${of}`, known, key);
+    if (otherwise === undefined) context.addIssue('needs an "else": the value for everything that it does not list');
+    return { of: field!, cases, else: otherwise! };
+  });
 
 const outcomes = oneOrMore(z.enum(["failed", ...OUTCOMES]));
 const conditions = z.strictObject({
@@ -95,7 +87,7 @@ export const declarationSchema = z
       .boolean()
       .optional()
       .describe("True if the handler layer sees calls to a tool that doesn't exist."),
-    labels: byLabel(z.union([choice, labelMap]))
+    labels: byLabel(labelRule)
       .nullable()
       .transform((labels) => labels ?? {})
       .optional()

@@ -1,7 +1,7 @@
 // firedrill.yaml as it is written. The descriptions are what an editor shows.
 import { z } from "zod";
 import { formatDuration, HOUR, MINUTE, SECOND } from "../input/duration.js";
-import { duration, quotable } from "../input/validate.js";
+import { duration, formatKey, quotable } from "../input/validate.js";
 import { STEADY_WINDOW } from "../measure/steady.js";
 import { byLabel, declarationSchema, labelText, oneOrMore } from "./config-declaration.js";
 
@@ -51,7 +51,7 @@ const prometheus = z.strictObject({
 });
 
 export const configSchema = z.strictObject({
-  format: quotable(z.literal(1, "this version reads only format 1. Upgrade mcp-firedrill")).optional(),
+  format: formatKey,
   rules: oneOrMore(path).optional().describe("Rule files, folders or globs. Without it, the reference rules."),
   alertmanager: path.optional().describe("The Alertmanager config. Without it, your rules' chain ends at the firing."),
   prometheus: z
@@ -76,7 +76,7 @@ export const configSchema = z.strictObject({
     .optional()
     .describe("Shipped metric families. `reference` if neither this nor `metrics` is given."),
   sample: oneOrMore(path).optional().describe("A real scrape: the truth about names, labels and buckets."),
-  metrics: z.record(z.string(), declarationSchema).optional().describe("Your own metrics, and what each one measures."),
+  metrics: z.record(z.string(), declarationSchema).nullish().describe("Your own metrics, and what each one measures."),
   unrelated: z
     .array(z.string())
     .optional()

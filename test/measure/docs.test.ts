@@ -6,7 +6,7 @@ import { REFERENCE } from "../../src/measure/reference.js";
 import { ROOT } from "../support/cli.js";
 import { configOf } from "./recordings.js";
 
-const page = readFileSync(join(ROOT, "docs/metrics.md"), "utf8");
+const page = readFileSync(join(ROOT, "docs/metrics.md"), "utf8").replace(/ +\|/g, " |");
 
 test("the manual lists each shipped family as it is declared", () => {
   const rows = [...REFERENCE, ...OTEL].map(

@@ -68,7 +68,7 @@ test("defaults, and what replaces them", () => {
 
 test.each([
   ["rule: a", /:1:1: unknown key "rule"\n.*"rules"/],
-  ["format: 2", /Upgrade/],
+  ["format: 2", /upgrade/],
   ["- a", /:1:1: this file/],
   ["traffic: { rate: 2 }", /such as 2\/s/],
   ["intervals: { scrape: 30 }", /with its unit/],
@@ -77,7 +77,7 @@ test.each([
   ["metrics:\n  a: { count: handlr }", /:2:8: .*\n.*"handler"/],
   ["metrics:\n  a: { count: http, time: http }", /both count and time/],
   ["metrics:\n  a: { labels: {} }", /needs one of count/],
-  ["metrics:\n  a: { count: http, when: failing }", /Did you mean "failed"/],
+  ["metrics:\n  a: { count: http, when: faild }", /Did you mean "failed"/],
   ["metrics:\n  a: { count: http, labels: { t: $tools } }", /:2:31: .*Did you mean "\$tool"/],
   ["metrics:\n  a: { count: http, labels: { s: { ok: y } } }", /needs an "else"/],
   ["metrics:\n  a: { count: http, labels: { s: { time_out: y, else: n } } }", /Did you mean "timeout"/],

@@ -1,0 +1,15 @@
+# yaml-language-server: $schema=../../schemas/firedrill.schema.json
+# A team that measures only inside its tool handlers.
+format: 1
+rules: [deploy/alerts.yml]
+alertmanager: deploy/alertmanager.yml
+prometheus: deploy/prometheus.yml
+traffic: { rate: 2/s, latency: 80ms }
+page: { receiver: oncall }
+ticket: { receiver: chat }
+
+sample: metrics.txt
+metrics:
+  orders_tool_calls_total: { count: handler, labels: { tool: $tool, status: { ok: success, else: error } } }
+  orders_tool_duration_seconds: { time: handler }
+unrelated: [process_*]
