@@ -42,5 +42,10 @@ function commentsIn(node: Node): (string | null | undefined)[] {
 }
 
 function joined(...comments: (string | null | undefined)[]): string | undefined {
-  return comments.filter(Boolean).join("\n") || undefined;
+  return (
+    comments
+      .map((comment) => comment?.trimEnd())
+      .filter(Boolean)
+      .join("\n") || undefined
+  );
 }

@@ -1,28 +1,39 @@
 // The changes between two schemas that no value can show: fields that come and go, and what is written for the model.
-import { rewording, type Severity } from "./change.js";
+import { rewording } from "./change.js";
 import { canonical } from "./digest.js";
-import type { Solve } from "./schema/answer.js";
-import { BOUNDS } from "./schema/compile.js";
+import { limitsFor } from "./effort.js";
+import { byContent } from "./memo.js";
+import { BOUNDS, Document } from "./schema/compile.js";
 import { isAsserted } from "./schema/formats.js";
-import { all, type Formula, has, not, ofType, TRUE } from "./schema/formula.js";
-import type { Pair } from "./schema/pair.js";
+import { all, type Formula, has, later, not, ofType, TRUE } from "./schema/formula.js";
+import { Pair } from "./schema/pair.js";
 import type { Place, Step } from "./schema/place.js";
 import { APPLICATORS } from "./schema/references.js";
-import { fieldWording, type Side, type Wording } from "./schema-words.js";
-
-export type Note = Wording & { severity: Severity };
+import { newSolver } from "./schema/solve.js";
+import { fieldWording, type Graded, type Side, TOO_COMPLEX } from "./schema-words.js";
+import type { Schema } from "./tool.js";
 
 /** Keywords whose whole effect is on which values fit, or that have none. */
 const NOT_PROSE = new Set([
   ...APPLICATORS,
-  ...BOUNDS.map(([keyword]) => keyword),
+  ...BOUNDS.keys(),
   ...["type", "nullable", "enum", "const", "multipleOf", "pattern", "required", "dependentRequired", "uniqueItems"],
   ...["$schema", "$id", "$ref", "$anchor", "$comment", "discriminator"],
 ]);
 
+export const diffProse = byContent(([side, before, after]: [Side, Schema, Schema], text): Graded[] => {
+  const notes: Graded[] = [];
+  const isFinished = limitsFor(text)(() => {
+    findNotes(Pair.of(new Document(before), new Document(after)), side, notes);
+    return true;
+  });
+  return isFinished ? notes : [...notes, TOO_COMPLEX];
+});
+
 /** Walks `root`, whose sender is the old schema, and adds to `notes`. */
-export function findNotes(root: Pair, side: Side, solve: Solve, notes: Note[]): void {
-  const both = all([root.sender.formula, root.receiver.formula]);
+function findNotes(root: Pair, side: Side, notes: Graded[]): void {
+  const solve = newSolver();
+  const both = later(() => all([root.sender.formula, root.receiver.formula]));
   const spots = new Map([[root, { steps: [] as Step[], lift: (formula: Formula) => formula }]]);
   for (const [pair, { steps, lift }] of spots) {
     const { sender: before, receiver: after } = pair;
@@ -51,11 +62,11 @@ export function findNotes(root: Pair, side: Side, solve: Solve, notes: Note[]): 
   }
 }
 
-function rewordings(before: Place, after: Place, steps: Step[]): Note[] {
+function rewordings(before: Place, after: Place, steps: Step[]): Graded[] {
   const keywords = new Set([...before.parts, ...after.parts].flatMap(({ schema }) => Object.keys(schema)));
   return [...keywords]
     .filter((keyword) => !NOT_PROSE.has(keyword))
-    .flatMap((keyword): Note[] => {
+    .flatMap((keyword): Graded[] => {
       const [was, is] = [proseOf(before, keyword), proseOf(after, keyword)];
       const only = (these: typeof was, those: typeof was): unknown[] =>
         [...these].filter(([form]) => !those.has(form)).map(([, value]) => value);

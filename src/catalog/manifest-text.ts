@@ -14,6 +14,9 @@ const HEADER = ` What this server must offer. \`mcp-firedrill snapshot\` refresh
 /** What a reviewer looks for first in a schema. The other keys follow in code-unit order. */
 const LEADING = ["$schema", "name", "type", "title", "description", "required"];
 
+/** A merge key, and whitespace that a block of text would hide from a reviewer or lose to an editor. */
+const FRAGILE = /^<<$|^\s|[^\S\n]$|\n\n$|\r|[^\S\n]\n/;
+
 /** The manifest of a discovery as YAML, as an edit of the previous one where there is one. */
 export function manifestText(discovery: Discovery, previous?: Source): string {
   const manifest = manifestOf(discovery, previous && parseManifest(previous));
@@ -32,6 +35,9 @@ export function manifestText(discovery: Discovery, previous?: Source): string {
   }
   const document = new Document(fresh, { aliasDuplicateObjects: false, compat: "yaml-1.1" });
   visit(document, {
+    Scalar(_, scalar) {
+      if (typeof scalar.value === "string" && FRAGILE.test(scalar.value)) scalar.type = "QUOTE_DOUBLE";
+    },
     Seq(_, list) {
       list.flow = list.items.every(isScalar) && JSON.stringify(list).length <= 60;
     },
@@ -45,7 +51,7 @@ export function manifestText(discovery: Discovery, previous?: Source): string {
   document.commentBefore = old ? old.document.commentBefore : HEADER;
   document.comment = old?.document.comment ?? null;
   if (old) carryComments(old.document.contents, root);
-  return document.toString({ lineWidth: 0, flowCollectionPadding: false });
+  return document.toString({ lineWidth: 0, flowCollectionPadding: false, doubleQuotedAsJSON: true });
 }
 
 function written(list: ListName, entry: Entry): JsonObject {

@@ -1,5 +1,5 @@
 // What a difference between two schemas is called in a review.
-import { brief, transition } from "./change.js";
+import { brief, type Severity, transition } from "./change.js";
 import type { Solve } from "./schema/answer.js";
 import { BOUNDS } from "./schema/compile.js";
 import { all, conjunctsOf, FALSE, type Formula, type Op, ofType, TYPES } from "./schema/formula.js";
@@ -16,6 +16,16 @@ export interface Wording {
   kind: string;
   message: string;
 }
+
+export type Graded = Wording & { severity: Severity; witness?: unknown };
+
+export const TOO_COMPLEX: Graded = {
+  steps: [],
+  aspect: "effort",
+  kind: "too_complex",
+  severity: "review",
+  message: "these schemas are too complex to compare in full",
+};
 
 export function pathOf(side: Side, steps: Step[]): string {
   const spell = (step: Step): string => {
@@ -105,8 +115,9 @@ function tagsIn({ parts }: Op<"any">): Set<string> {
 function keywordOf(demand: Formula): string | undefined {
   if (demand.op === "unique") return "uniqueItems";
   if (demand.op !== "bound") return ["multipleOf", "pattern", "format"].find((op) => op === demand.op);
-  return BOUNDS.find(
-    ([, on, isMin, isExclusive]) => on === demand.on && isMin === demand.isMin && isExclusive === demand.isExclusive,
+  return [...BOUNDS].find(
+    ([, { on, isMin, isExclusive }]) =>
+      on === demand.on && isMin === demand.isMin && isExclusive === demand.isExclusive,
   )![0];
 }
 

@@ -17,6 +17,8 @@ const OPTIONS: Options = {
   ownProperties: true,
   validateSchema: false,
   inlineRefs: false,
+  // Otherwise the code nests once for each property, and a wide schema overflows the stack.
+  allErrors: true,
   code: {
     optimize: false,
     regExp: Object.assign((pattern: string) => regexOf(pattern) ?? new RegExp(pattern), { code: "regexOf" }),
@@ -75,7 +77,7 @@ const checkerOf = byContent((schema: unknown, text): ((value: unknown) => Fit) =
     try {
       const fits = limited(() => validate(value));
       if (fits === undefined) return TOO_COSTLY;
-      return fits ? { fits } : { fits, why: describe(validate.errors!.slice(-1)) };
+      return fits ? { fits } : { fits, why: describe(validate.errors!) };
     } catch {
       // ajv's own code throws on some mixes of patternProperties and anyOf.
       return { fits: undefined, why: "ajv fails on this schema" };

@@ -161,7 +161,7 @@ program
   .option("--fields <names...>", "the fields that the digest keeps, if not those of projection v1")
   .option("--exact", "also demand the very digest that mcp-firedrill computes")
   .option("--seed <n>", "the seed of the generated cases (default: 1)")
-  .option("--runs <n>", "generated cases for each invariant (default: 4 for a program, 100 for ours)")
+  .option("--runs <n>", "generated cases for each invariant (default: 3 for a program, 100 for ours)")
   .option("--timeout <duration>", "the deadline of each run of the program", "10s")
   .option("--json", "print one JSON document")
   .action(lazy(() => import("./invariants.js")));

@@ -15,7 +15,7 @@ export const catalogNames = () =>
 const options = {
   strict: false,
   logger: false,
-  addUsedSchema: false,
+
   validateSchema: false,
   code: { optimize: false },
 };

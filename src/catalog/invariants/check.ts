@@ -38,6 +38,8 @@ export interface Result {
 export type DigestText = (input: string, isFresh: boolean) => Promise<string>;
 
 export const DEFAULT_SEED = 1;
+/** Examples that are tried side by side, since a program spends most of its time starting. */
+const AT_ONCE = 3;
 
 export function invariantsOf({ fields = FIELDS, exact = false }: Options = {}): Invariant[] {
   return [...stabilityInvariants(fields), ...sensitivityInvariants(fields), ...(exact ? [exactInvariant(fields)] : [])];
@@ -71,7 +73,10 @@ export async function checkInvariant(invariant: Invariant, digest: DigestText, o
     smallest = breach ?? smallest;
     return !breach;
   });
-  for (const example of examples) smallest ??= await breachOf(invariant, example, digest);
+  for (let next = 0; next < examples.length && !smallest; next += AT_ONCE) {
+    const batch = examples.slice(next, next + AT_ONCE).map((example) => breachOf(invariant, example, digest));
+    smallest = (await Promise.all(batch)).find(Boolean);
+  }
   if (!smallest) await fc.check(property, { seed, numRuns: runs });
   return smallest
     ? { name, about, status: "fail", counterexample: { ...smallest, seed } }

@@ -7,19 +7,18 @@ import * as f from "./formula.js";
 import { all, any, type Formula, implies, not, type Type } from "./formula.js";
 import { type Resolve, resolverOf } from "./references.js";
 
-/** Keyword, family, whether it is a minimum, and whether it is exclusive. */
-export const BOUNDS = [
-  ["minimum", "number", true, false],
-  ["maximum", "number", false, false],
-  ["exclusiveMinimum", "number", true, true],
-  ["exclusiveMaximum", "number", false, true],
-  ["minLength", "string", true, false],
-  ["maxLength", "string", false, false],
-  ["minItems", "array", true, false],
-  ["maxItems", "array", false, false],
-  ["minProperties", "object", true, false],
-  ["maxProperties", "object", false, false],
-] as const;
+export const BOUNDS = new Map<string, { on: f.Family; isMin: boolean; isExclusive: boolean }>([
+  ["minimum", { on: "number", isMin: true, isExclusive: false }],
+  ["maximum", { on: "number", isMin: false, isExclusive: false }],
+  ["exclusiveMinimum", { on: "number", isMin: true, isExclusive: true }],
+  ["exclusiveMaximum", { on: "number", isMin: false, isExclusive: true }],
+  ["minLength", { on: "string", isMin: true, isExclusive: false }],
+  ["maxLength", { on: "string", isMin: false, isExclusive: false }],
+  ["minItems", { on: "array", isMin: true, isExclusive: false }],
+  ["maxItems", { on: "array", isMin: false, isExclusive: false }],
+  ["minProperties", { on: "object", isMin: true, isExclusive: false }],
+  ["maxProperties", { on: "object", isMin: false, isExclusive: false }],
+]);
 
 const EVALUATE_ITEMS = ["allOf", "anyOf", "oneOf", "if", "contains", "$ref", "$dynamicRef"];
 
@@ -67,6 +66,7 @@ export class Document {
 
   /** What must hold of an object once it has a key. */
   dependenciesOf(schema: Schema): [key: string, schema: unknown][] {
+    if (!(schema.dependencies || schema.dependentRequired || schema.dependentSchemas)) return [];
     const newer = this.dialect === "draft-07" ? [] : [schema.dependentRequired, schema.dependentSchemas];
     return [schema.dependencies, ...newer]
       .flatMap((map) => Object.entries(mapOf(map)))
@@ -133,7 +133,7 @@ export class Document {
     if (Array.isArray(schema.anyOf)) parts.push(any(schema.anyOf.map(this.formulaOf)));
     if (Array.isArray(schema.oneOf)) {
       const branches = schema.oneOf.map(this.formulaOf);
-      parts.push(any(branches), not(twoOf(branches)));
+      parts.push(any(branches), areTagged(branches) ? f.TRUE : not(twoOf(branches)));
     }
     if ("not" in schema) parts.push(not(this.formulaOf(schema.not)));
     if ("if" in schema) {
@@ -151,9 +151,11 @@ export class Document {
 }
 
 function scalars(schema: Schema): Formula[] {
-  const parts = BOUNDS.filter(([keyword]) => typeof schema[keyword] === "number").map(
-    ([keyword, on, isMin, isExclusive]) => f.bound(on, isMin, schema[keyword] as number, isExclusive),
-  );
+  const parts: Formula[] = [];
+  for (const [keyword, limit] of Object.entries(schema)) {
+    const bound = BOUNDS.get(keyword);
+    if (bound && typeof limit === "number") parts.push(f.bound(bound.on, bound.isMin, limit, bound.isExclusive));
+  }
   if (schema.type !== undefined) {
     const names = [schema.type, schema.nullable === true ? "null" : []].flat();
     parts.unshift(
@@ -172,6 +174,21 @@ function scalars(schema: Schema): Formula[] {
 export function namesOf(schema: Schema): Formula {
   const patterns = Object.keys(mapOf(schema.patternProperties)).map((pattern) => f.matching("pattern", pattern));
   return any([f.among(Object.keys(mapOf(schema.properties))), ...patterns]);
+}
+
+/** Whether the branches are objects that a required property's constants tell apart, so that no two can hold. */
+function areTagged(branches: Formula[]): boolean {
+  const tagsOf = (branch: Formula, key: string): string[] | undefined => {
+    const parts = f.conjunctsOf(branch);
+    if (!parts.includes(f.ofType("object")) || !parts.includes(f.required(key))) return undefined;
+    const limits = parts.flatMap((part) => (part.op === "property" && part.key === key ? f.conjunctsOf(part.of) : []));
+    const tags = limits.find((limit) => limit.op === "enum");
+    return tags && [...tags.forms];
+  };
+  return f.conjunctsOf(branches[0] ?? f.TRUE).some((part) => {
+    const tags = part.op === "required" ? branches.flatMap((branch) => tagsOf(branch, part.key)) : [undefined];
+    return !tags.includes(undefined) && new Set(tags).size === tags.length;
+  });
 }
 
 /** At least two of the branches hold. Halving keeps this far smaller than a list of all pairs. */

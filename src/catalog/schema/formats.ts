@@ -48,6 +48,20 @@ export function samplesOf(format: string, length: number): string[] {
   return [SAMPLES.get(format)!(length), ...(VARIANTS.get(format) ?? [])];
 }
 
+/** Patterns for some of the ordinary values of a format, to meet another pattern with. */
+const SHAPES = new Map([
+  ["date", "^20\\d\\d-(0[1-9]|1[0-2])-(0[1-9]|1\\d|2[0-8])$"],
+  ["date-time", "^20\\d\\d-(0[1-9]|1[0-2])-(0[1-9]|1\\d|2[0-8])T1\\d:[0-5]\\d:[0-5]\\d(\\.\\d+)?(Z|[+-]0\\d:00)$"],
+  ["uuid", "^[\\da-fA-F]{8}(-[\\da-fA-F]{4}){3}-[\\da-fA-F]{12}$"],
+  ["email", "^\\w+([.+-]\\w+)*@[a-z\\d]+([.-][a-z\\d]+)*\\.[a-z]{2,}$"],
+  ["hostname", "^[a-z\\d]+([.-][a-z\\d]+)*$"],
+  ["uri", "^[a-z][a-z\\d+]*:(//[a-z\\d]+([.-][a-z\\d]+)*)?[\\w/.?=-]+$"],
+]);
+
+export function shapesOf(formats: string[]): string[] {
+  return formats.flatMap((format) => SHAPES.get(format) ?? []);
+}
+
 let tests: Record<string, Test | { validate: Test }> | undefined;
 
 export function hasFormat(format: string, text: string): boolean {

@@ -45,8 +45,13 @@ TRUE.negation = FALSE;
 FALSE.negation = TRUE;
 
 function join(op: "all" | "any", formulas: Formula[], neutral: Formula): Formula {
-  const parts = [...new Set(formulas.flatMap((part) => (part.op === op ? part.parts : part)))];
-  if (parts.includes(not(neutral))) return not(neutral);
+  const distinct = new Set<Formula>();
+  for (const formula of formulas) {
+    if (formula === neutral.negation) return formula;
+    if (formula.op !== op) distinct.add(formula);
+    else for (const part of formula.parts) distinct.add(part);
+  }
+  const parts = [...distinct];
   return parts.length > 1 ? intern(parts.map(({ id }) => id).join(), { op, parts }) : (parts[0] ?? neutral);
 }
 

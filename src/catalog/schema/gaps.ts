@@ -34,8 +34,10 @@ export function findGaps(root: Pair, sent: Formula, solve: Solve, gaps: Gap[]): 
   const ask = (demand: Formula): Answer => solve(all([sent, not(demand)]));
 
   function descend(spot: Spot, step: Step, demand: Formula, wrap: (inner: Formula) => Formula): void {
-    const key = typeof step === "object" && "key" in step ? step.key : undefined;
-    const given = [...spot.given].flatMap((it) => (it.op === "property" && it.key === key ? conjunctsOf(it.of) : []));
+    const isHere = (it: Formula): it is f.Op<"property" | "items"> =>
+      typeof step === "object" &&
+      ("key" in step ? it.op === "property" && it.key === step.key : it.op === "items" && it.from === 0);
+    const given = [...spot.given].filter(isHere).flatMap(({ of }) => conjunctsOf(of));
     const lift = (inner: Formula): Formula => spot.lift(wrap(inner));
     visit({ ...spot, steps: [...spot.steps, step], pair: spot.pair.at(step), lift, given: new Set(given) }, demand);
   }
@@ -77,11 +79,17 @@ export function findGaps(root: Pair, sent: Formula, solve: Solve, gaps: Gap[]): 
       all([f.ofType(...typed[index]!), ...conjunctsOf(branch).filter(isTag)]),
     );
     const under = (condition: Formula): Spot => ({ ...spot, lift: (inner) => spot.lift(implies(condition, inner)) });
+    const shared = new Set([...spot.given].flatMap((it) => (it.op === "any" ? it.parts : it)));
     report(spot, types);
     report(under(types), any(tags));
     for (const tag of new Set(tags)) {
       const alike = branches.filter((_, index) => tags[index] === tag);
-      if (spot.given.has(alike[0]!) || ask(spot.lift(implies(tag, any(alike)))) === "none") continue;
+      if (alike.every((branch) => shared.has(branch))) {
+        // Hardly ever to blame, and a large union has too many to ask about.
+        isCutShort = true;
+        continue;
+      }
+      if (ask(spot.lift(implies(tag, any(alike)))) === "none") continue;
       const inside = under(all([tag, not(any(branches.filter((_, index) => tags[index] !== tag)))]));
       if (alike.length === 1 && branches.every((branch) => branch.op !== "not")) visit(inside, alike[0]!);
       else report(inside, any(branches));

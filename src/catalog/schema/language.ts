@@ -45,14 +45,22 @@ function affordable(build: () => DFA): DFA | undefined {
 const limits = new Map<string, DFA | undefined>();
 
 /** All the strings that match a pattern, or all that don't, and perhaps more. */
-function limitOf(source: string, mustMatch: boolean): DFA | undefined {
-  if (!regexOf(source)?.unicode) return undefined;
+function limitOf(pattern: string, mustMatch: boolean): DFA | undefined {
+  const source = regexOf(pattern)?.unicode ? pattern : inUnicodeMode(pattern);
   return remember(limits, `${mustMatch} ${source}`, () =>
     affordable(() => {
       const parser = refa().JS.Parser.fromLiteral({ source, flags: "u" });
       const language = languageOf(parser, parser.ast.pattern.alternatives, mustMatch, false);
       return mustMatch ? language : complementOf(language);
     }),
+  );
+}
+
+/** Respells what only the old mode allows: a needless escape, as in `\_`, and a hyphen after a class, as in `[\w-.]`. */
+function inUnicodeMode(pattern: string): string {
+  const escaped = (character: string): string => `\\u{${character.charCodeAt(0).toString(16)}}`;
+  return pattern.replace(/\\([wds])-|\\([^a-z\d])/gi, (_, set?: string, character?: string) =>
+    set ? `\\${set}${escaped("-")}` : escaped(character!),
   );
 }
 

@@ -1,6 +1,6 @@
 import { spend } from "../effort.js";
 import { type Answer, asserted, denied, rangeOf } from "./answer.js";
-import { samplesOf } from "./formats.js";
+import { samplesOf, shapesOf } from "./formats.js";
 import { all, type Formula } from "./formula.js";
 import { holds } from "./holds.js";
 import { shortestWord } from "./language.js";
@@ -13,15 +13,16 @@ export function solveString(facts: Formula[]): Answer {
   const excluded = denied(facts, "enum").flatMap(({ values }) => values.filter((value) => typeof value === "string"));
   // Only ordinary values of a format are tried. An exotic one would make a breaking change of every pattern that
   // merely spells the format out.
-  const formats = asserted(facts, "format").flatMap(({ text }) => samplesOf(text, min));
+  const formats = asserted(facts, "format").map(({ text }) => text);
   const plain = ["example", `example${excluded.length + 1}`].map((word) => word.padEnd(min, "a").slice(0, max));
-  const value = (formats.length > 0 ? formats : plain).find((candidate) => holds(whole, candidate));
+  const samples = formats.length > 0 ? formats.flatMap((format) => samplesOf(format, min)) : plain;
+  const value = samples.find((candidate) => holds(whole, candidate));
   if (value !== undefined) return { value };
-  return shortestWord({
-    matching: asserted(facts, "pattern").map(({ text }) => text),
-    missing: denied(facts, "pattern").map(({ text }) => text),
-    excluded,
-    min,
-    max,
-  });
+  const matching = asserted(facts, "pattern").map(({ text }) => text);
+  const words = { matching, missing: denied(facts, "pattern").map(({ text }) => text), excluded, min, max };
+  const answer = shortestWord(words);
+  const shapes = matching.length > 0 ? shapesOf(formats) : [];
+  if (typeof answer === "string" || shapes.length === 0 || holds(whole, answer.value)) return answer;
+  const shaped = shortestWord({ ...words, matching: [...matching, ...shapes] });
+  return shaped === "none" ? "unknown" : shaped;
 }

@@ -48,17 +48,21 @@ export function newSolver(): Solve {
   return solve;
 }
 
-/** Builds a candidate from the facts alone, and splits only on a disjunction that the candidate misses. */
+/** Builds a candidate from the facts alone, and splits only on the narrowest disjunction that it misses. */
 function search(branch: Branch, formula: Formula, solve: Solve): Answer {
   if (!assume(branch, formula)) return "none";
-  const answer = candidateFor(branch, solve);
-  if (answer === "none") return answer;
-  const missed = branch.open.find(({ whole }) => answer === "unknown" || holds(whole, answer.value) !== true);
-  if (!missed) return answer;
   const { type, facts, assumed } = branch;
-  const open = branch.open.filter((disjunction) => disjunction !== missed);
+  spend(branch.open.length);
+  const choices = branch.open
+    .map(({ whole, options }) => ({ whole, options: options.filter((option) => !assumed.has(not(option))) }))
+    .sort((a, b) => a.options.length - b.options.length);
+  const isForced = choices.length > 0 && choices[0]!.options.length < 2;
+  const answer = isForced ? "unknown" : candidateFor(branch, solve);
+  if (answer === "none") return answer;
+  const missed = choices.find(({ whole }) => answer === "unknown" || holds(whole, answer.value) !== true);
+  if (!missed) return answer;
+  const open = branch.open.filter(({ whole }) => whole !== missed.whole);
   return firstOf(missed.options, (option) => {
-    if (assumed.has(not(option))) return "none";
     spend(assumed.size);
     return search({ type, facts: [...facts], open: [...open], assumed: new Set(assumed) }, option, solve);
   });
