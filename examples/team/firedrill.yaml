@@ -13,3 +13,5 @@ metrics:
   orders_tool_calls_total: { count: handler, labels: { tool: $tool, status: { ok: success, else: error } } }
   orders_tool_duration_seconds: { time: handler }
 unrelated: [process_*]
+
+baseline: firedrill.baseline.yaml

@@ -25,6 +25,7 @@ function describe({ findings, written, kept, guesses }: InitResult, options: Ini
     guesses > 0 &&
       `Check the ${guesses === 1 ? "line" : `${guesses} lines`} marked GUESS in firedrill.yaml: a wrong layer can hide a gap.`,
     "Run mcp-firedrill run, to see which faults would reach nobody.",
+    isNew && "To accept today's gaps in CI, uncomment `baseline` in firedrill.yaml and run it with --update-baseline.",
   ];
   return [
     ...findings.map(

@@ -85,7 +85,7 @@ test("finds a team's files, infers what it can, and marks its guesses", async ()
 
 test("without a sample, it takes names from the rules and never a label", async () => {
   const { config, text } = await initIn({ "a.yml": RULES }, {});
-  expect(config.metrics).toEqual({ shop_tool_calls_total: { count: "handler" } });
+  expect(config.metrics).toEqual({ shop_tool_calls_total: { count: "handler", labels: null } });
   expect(text).toMatch(/these metrics are assumed/);
 });
 

@@ -4,10 +4,11 @@ import { type Family, seriesNames } from "../../measure/family.js";
 import type { Selector } from "../../promql/ast.js";
 import type { Matcher } from "../../promql/matchers.js";
 import { PROFILES } from "../../scenario/config-metrics.js";
+import { isInfrastructure } from "../infrastructure.js";
 import type { Ask } from "./ask.js";
 import { comment, entry, inline } from "./draft.js";
 import { guessLabel } from "./guess-labels.js";
-import { guessKind, guessLayer, guessWhen } from "./guess-metric.js";
+import { guessKind, guessLayer, guessLayerless, guessWhen, HEALTH_DOUBT } from "./guess-metric.js";
 import { LAYER_CHOICES, LAYER_QUESTION, metricsKey } from "./metrics-section.js";
 import { TARGET_LABELS } from "./target-section.js";
 
@@ -26,14 +27,12 @@ export async function assumedMetrics(selectors: Selector[], ask: Ask): Promise<s
   const shipped = profiles.flatMap(([, families]) => families.flatMap(seriesNames));
   const own = selectors.filter(({ name }) => name !== undefined && name !== "up" && !shipped.includes(name));
   const lines: string[] = [];
+  const left: string[] = [];
   for (const name of new Set(own.map((selector) => stemOf(selector.name!)))) {
-    lines.push(
-      ...(await declare(
-        name,
-        own.filter((selector) => stemOf(selector.name!) === name),
-        ask,
-      )),
-    );
+    const readers = own.filter((selector) => stemOf(selector.name!) === name);
+    const declared = await declare(name, readers, ask);
+    lines.push(...declared);
+    if (declared.length === 0 && !isInfrastructure(name)) left.push(name);
   }
   return [
     comment(
@@ -50,6 +49,10 @@ export async function assumedMetrics(selectors: Selector[], ask: Ask): Promise<s
       : []),
     "",
     ...metricsKey(lines),
+    ...(left.length > 0
+      ? ["", comment("Rules also read the following, which are out of scope until they are declared above:")]
+      : []),
+    ...left.map((name) => comment(`  ${name}`)),
   ];
 }
 
@@ -57,6 +60,8 @@ const stemOf = (name: string): string =>
   name.replace(/(?<=_(?:seconds|milliseconds|ms|bytes|duration|latency))_(?:sum|count)$|_bucket$/, "");
 
 async function declare(name: string, selectors: Selector[], ask: Ask): Promise<string[]> {
+  const layerless = guessLayerless(name, []);
+  if (layerless) return [entry(name, layerless, HEALTH_DOUBT, "  ")];
   const type = selectors.some((selector) => selector.name !== name) ? "histogram" : "unknown";
   const kind = guessKind({ name, type });
   const guess = guessLayer(name, new Map());

@@ -63,10 +63,15 @@ export function guessMap(name: string, healthy: string, failed: string): Record<
   return isAuth(name) ? { auth_invalid_token: failed, else: healthy } : { ok: healthy, else: failed };
 }
 
-/** Gauges that need no layer. */
-export function guessGauge({ name, series }: SampledFamily): Record<string, unknown> | undefined {
-  if (isInfrastructure(name) || series.length !== 1 || series[0]!.value !== 1) return undefined;
-  if (name.endsWith("_info")) return { constant: 1 };
-  // A process can't report that it is dead.
-  return has(name, "health|healthy|ready|readiness") ? { status: "ready", exporter: "server" } : undefined;
+export const HEALTH_DOUBT = "it follows the server's own readiness check";
+
+/** A family that needs no layer. `values` are the sampled ones. A process can't report its own death, hence `exporter`. */
+export function guessLayerless(name: string, values: number[]): Record<string, unknown> | undefined {
+  const isOne = values.length === 1 && values[0] === 1;
+  if (isInfrastructure(name)) return undefined;
+  if (name.endsWith("_info") && isOne) return { constant: 1 };
+  if (!has(name, "health|healthy|ready|readiness")) return undefined;
+  if (!name.endsWith("_total")) return isOne ? { status: "ready", exporter: "server" } : undefined;
+  const ready = has(name, "error|failure|failed") ? false : has(name, "success|successes") || [true, false];
+  return { count: "check", when: { ready }, exporter: "server" };
 }

@@ -10,7 +10,7 @@ import { isInfrastructure } from "../infrastructure.js";
 import { type Ask, askNobody } from "./ask.js";
 import { comment, entry, inline } from "./draft.js";
 import { guessLabel, type LabelGuess } from "./guess-labels.js";
-import { guessGauge, guessKind, guessLayer, guessWhen } from "./guess-metric.js";
+import { guessKind, guessLayer, guessLayerless, guessWhen, HEALTH_DOUBT } from "./guess-metric.js";
 
 export const LAYER_QUESTION =
   "http sees a 401 and takes an isError result for a 200; handler wraps the tools, and sees the reverse";
@@ -83,9 +83,14 @@ async function declare(family: SampledFamily, sample: Sample, ask: Ask): Promise
   const { name, series } = family;
   const values = valuesByTraffic(family);
   const kind = guessKind(family);
-  const gauge = kind ? undefined : guessGauge(family);
-  if (gauge)
-    return [entry(name, gauge, "status" in gauge && "it is 1 while the server is ready, and 0 otherwise", "  ")];
+  const layerless = guessLayerless(
+    name,
+    series.map(({ value }) => value),
+  );
+  if (layerless)
+    return fits(name, layerless, sample)
+      ? [entry(name, layerless, "exporter" in layerless && HEALTH_DOUBT, "  ")]
+      : undefined;
   if (!kind) return undefined;
 
   const text = `At which layer is ${name} measured?${family.help ? ` Its help says: ${family.help}` : ""}\n  ${LAYER_QUESTION}.`;
@@ -113,8 +118,7 @@ async function declare(family: SampledFamily, sample: Sample, ask: Ask): Promise
     ...(kind === "count" && labels.size > 0 && series.some(({ value }) => value === 0) && { zero: true }),
   };
   const labelRules = Object.fromEntries([...labels].map(([label, { rule }]) => [label, rule]));
-  const parsed = declarationSchema.safeParse({ [kind]: layer.value, ...options, labels: labelRules });
-  if (!parsed.success || contradictions(familyOf(name, parsed.data), parsed.data, sample).length > 0) return undefined;
+  if (!fits(name, { [kind]: layer.value, ...options, labels: labelRules }, sample)) return undefined;
   return [
     `  ${inline(name)}:`,
     entry(kind, layer.value, layer.isGuess && "the layer, from its name and labels", "    "),
@@ -125,6 +129,12 @@ async function declare(family: SampledFamily, sample: Sample, ask: Ask): Promise
     ...(labels.size > 0 ? ["    labels:"] : []),
     ...[...labels].map(([label, { rule, doubt }]) => entry(label, rule, doubt, "      ")),
   ];
+}
+
+/** A guess that the loader would refuse is no help. */
+function fits(name: string, written: unknown, sample: Sample): boolean {
+  const { data } = declarationSchema.safeParse(written);
+  return data !== undefined && contradictions(familyOf(name, data), data, sample).length === 0;
 }
 
 /** Asks which outcomes each value stands for. One of them takes all the rest. */
