@@ -83,7 +83,12 @@ export async function draftConfig(
       : ruleFiles.length > 0
         ? await assumedMetrics(selectors, ask)
         : [],
-    [comment("Known gaps, so that only what gets worse fails. `mcp-firedrill run --update-baseline` writes this file."), comment("baseline: firedrill.baseline.yaml")],
+    [
+      comment(
+        "Known gaps, so that only what gets worse fails. `mcp-firedrill run --update-baseline` writes this file.",
+      ),
+      comment("baseline: firedrill.baseline.yaml"),
+    ],
   ];
   const text = sections
     .filter((lines) => lines.length > 0)
