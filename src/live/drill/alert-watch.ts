@@ -1,0 +1,152 @@
+// What a real Prometheus and Alertmanager do, as far as polling them shows. Each time is that of the first poll to show
+// a thing, on our own clock: no skew between machines can make an alert look quicker than it was.
+import { InputError } from "../../input/problem.js";
+import { labelKey } from "../../promql/labels.js";
+import type { Labels } from "../../promql/series.js";
+import { type RoutedAlert, routedAlerts } from "./alertmanager.js";
+import type { Api } from "./api.js";
+import { type ActiveAlert, activeAlerts, type LoadedRule, loadedRules } from "./prometheus.js";
+import { repeat } from "./repeat.js";
+
+/** One alert in Prometheus, from pending to its end. */
+export interface Spell {
+  labels: Labels;
+  annotations: Labels;
+  pendingAt: number;
+  /** When it was last known not to be firing. */
+  silentAt: number;
+  firedAt?: number;
+  endedAt?: number;
+}
+
+/** A stretch for which Alertmanager held one alert in one state. */
+export interface Held extends RoutedAlert {
+  from: number;
+  to?: number;
+}
+
+/** A stretch for which a source gave no answer. */
+export interface Gap {
+  source: "Prometheus" | "Alertmanager";
+  from: number;
+  to: number;
+  why: string;
+}
+
+export interface FailedRule {
+  name: string;
+  at: number;
+  message: string;
+}
+
+/** The rules are a far larger answer than the alerts. */
+const POLLS_PER_RULES = 10;
+
+export class AlertWatch {
+  readonly spells: Spell[] = [];
+  readonly held: Held[] = [];
+  readonly failures: FailedRule[] = [];
+  readonly gaps: Gap[] = [];
+  /** As last read. */
+  rules: LoadedRule[] = [];
+
+  #openSpells = new Map<string, Spell>();
+  #openHeld = new Map<string, Held>();
+  readonly #answeredAt = { Prometheus: 0, Alertmanager: 0 };
+  #stopPolling: (() => Promise<void>) | undefined;
+
+  constructor(private readonly sources: { prometheus: Api; alertmanager?: Api | undefined; every: number }) {}
+
+  async start(): Promise<void> {
+    await this.#poll(true);
+    const [gap] = this.gaps;
+    if (gap) throw unreadable(gap.source, gap.why);
+    let polls = 0;
+    // A poll keeps its own errors, as gaps.
+    this.#stopPolling = repeat(
+      this.sources.every,
+      () => this.#poll(++polls % POLLS_PER_RULES === 0),
+      () => {},
+    );
+  }
+
+  async stop(): Promise<void> {
+    const stopPolling = this.#stopPolling;
+    this.#stopPolling = undefined;
+    if (stopPolling) await stopPolling().then(() => this.#poll(true));
+  }
+
+  async #poll(withRules: boolean): Promise<void> {
+    const { prometheus, alertmanager } = this.sources;
+    await Promise.all([
+      this.#ask("Prometheus", async (askedAt) => {
+        this.#noteAlerts(await activeAlerts(prometheus), askedAt);
+        if (withRules) this.#noteRules(await loadedRules(prometheus));
+      }),
+      alertmanager && this.#ask("Alertmanager", async () => this.#noteRouted(await routedAlerts(alertmanager))),
+    ]);
+  }
+
+  async #ask(source: Gap["source"], read: (askedAt: number) => Promise<void>): Promise<void> {
+    const askedAt = Date.now();
+    try {
+      await read(askedAt);
+      this.#answeredAt[source] = askedAt;
+    } catch (error) {
+      const from = this.#answeredAt[source];
+      const open = this.gaps.find((gap) => gap.source === source && gap.from === from);
+      if (open) open.to = Date.now();
+      else this.gaps.push({ source, from, to: Date.now(), why: (error as Error).message });
+    }
+  }
+
+  #noteAlerts(alerts: ActiveAlert[], askedAt: number): void {
+    const now = Date.now();
+    const before = this.#openSpells;
+    this.#openSpells = new Map();
+    // Of a pair of replicas behind Thanos, one may be ahead. The first to fire is the one that pages.
+    const isFiring = ({ state }: ActiveAlert): boolean => state === "firing";
+    for (const alert of [...alerts.filter(isFiring), ...alerts.filter(({ state }) => state === "pending")]) {
+      const { labels, annotations } = alert;
+      const key = labelKey(labels);
+      if (this.#openSpells.has(key)) continue;
+      let spell = before.get(key);
+      if (!spell || (spell.firedAt !== undefined && !isFiring(alert))) {
+        spell = { labels, annotations, pendingAt: now, silentAt: this.#answeredAt.Prometheus };
+        this.spells.push(spell);
+      }
+      if (!isFiring(alert)) spell.silentAt = askedAt;
+      else if (spell.firedAt === undefined) Object.assign(spell, { firedAt: now, annotations });
+      this.#openSpells.set(key, spell);
+    }
+    for (const [key, spell] of before) if (this.#openSpells.get(key) !== spell) spell.endedAt = now;
+  }
+
+  #noteRules(rules: LoadedRule[]): void {
+    this.rules = rules;
+    for (const { name, health, lastError = "" } of rules) {
+      if (health === "err" && !this.failures.some((failure) => failure.name === name))
+        this.failures.push({ name, at: Date.now(), message: lastError });
+    }
+  }
+
+  #noteRouted(alerts: RoutedAlert[]): void {
+    const now = Date.now();
+    const before = this.#openHeld;
+    this.#openHeld = new Map();
+    for (const alert of alerts) {
+      const { labels, receivers, silencedBy, inhibitedBy, mutedBy } = alert;
+      const state = [receivers, silencedBy, inhibitedBy, mutedBy].map((list) => list.toSorted());
+      const key = JSON.stringify([labelKey(labels), state]);
+      const held = before.get(key) ?? { ...alert, from: now };
+      if (!before.has(key)) this.held.push(held);
+      this.#openHeld.set(key, held);
+    }
+    for (const [key, held] of before) if (!this.#openHeld.has(key)) held.to = now;
+  }
+}
+
+export function unreadable(source: Gap["source"], why: string): InputError {
+  const next = "Check its URL, with any path prefix and without /api, and the headers or token that it needs.";
+  return new InputError({ message: `${source} cannot be read: ${why}`, next });
+}
