@@ -106,7 +106,7 @@ class Probe implements Prober {
       const { client, isOpen, discovery, failed, firstFailure } = await discover(inquiry, token, random);
       if (isOpen) this.noteDowngrade(inquiry, client.protocol!);
       const callFailed = discovery && (await this.call(inquiry, client, discovery, calls, manifests));
-      if (discovery) await this.listTheRest(inquiry, client, discovery, manifests);
+      const brokeDown = discovery && (await this.listTheRest(inquiry, client, discovery, manifests));
       if (discovery && this.sideChecksAreDue(inquiry)) await this.checkOnTheSide(inquiry, client, discovery);
       const [live, ready] = [await asked[0], await asked[1]];
       await inquiry.closeAll();
@@ -114,8 +114,8 @@ class Probe implements Prober {
       const assessment = discovery && this.watch.assess(discovery, manifests);
       const breach = assessment && breachIn(assessment.findings);
       const unhealthy = [live, ready].find((answer) => answer && answer.outcome !== "ok");
-      const cause = failed ?? breach ?? callFailed ?? unhealthy;
-      for (const { flaw, detail } of [failed, callFailed].filter((step) => step !== undefined)) {
+      const cause = failed ?? breach ?? callFailed ?? brokeDown ?? unhealthy;
+      for (const { flaw, detail } of [failed, callFailed ?? brokeDown].filter((step) => step !== undefined)) {
         if (flaw) inquiry.note(flaw, detail!, true);
       }
       this.noteSize(inquiry);
@@ -127,7 +127,7 @@ class Probe implements Prober {
         vantage,
         live: live ? live.outcome === "ok" : inquiry.clients.some(({ heard }) => heard),
         ready: ready ? ready.outcome === "ok" : isOpen,
-        contract_ok: discovery !== undefined && !breach,
+        contract_ok: discovery !== undefined && !breach && (!brokeDown || callFailed !== undefined),
         synthetic_ok: calls.length > 0 ? discovery !== undefined && !callFailed : null,
         outcome,
         protocol: isOpen ? client.protocol : null,
@@ -187,20 +187,22 @@ class Probe implements Prober {
     return synthesize(inquiry, client, tool, call, this.options.random);
   }
 
-  /** A list that fails stays undefined, which blocks only if a manifest needs it. */
+  /** A list that fails stays undefined, which blocks only if a manifest needs it. A broken process always does. */
   private async listTheRest(
     inquiry: Inquiry,
     client: Client,
     discovery: Discovery,
     manifests: readonly Manifest[],
-  ): Promise<void> {
+  ): Promise<Response | undefined> {
     for (const list of LIST_NAMES) {
       if (list === "tools" || !(this.options.everyList || manifests.some((manifest) => manifest[list].length > 0)))
         continue;
       const listed = await walk(inquiry, client, list);
       if (listed.failed) inquiry.note("list_failed", listed.failed.detail!);
       else discovery[list] = listed.items;
+      if (listed.failed?.flaw === "process_exited" || listed.failed?.flaw === "stdout_polluted") return listed.failed;
     }
+    return undefined;
   }
 
   private sideChecksAreDue(inquiry: Inquiry): boolean {

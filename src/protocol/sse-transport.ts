@@ -1,4 +1,4 @@
-import { NOTHING_TO_CANCEL, readMessages } from "./framing.js";
+import { readMessages } from "./framing.js";
 import { isSuccess, unreachable } from "./http-transport.js";
 import { Inbox } from "./inbox.js";
 import { bare, type Done, failure, refusalOf } from "./response.js";
@@ -58,7 +58,7 @@ export class SseTransport implements Transport {
       isOver = true;
       done(response);
     };
-    const forget = isRequest(message) ? this.inbox.expect(message, settle) : NOTHING_TO_CANCEL;
+    const forget = this.inbox.expect(message, settle);
     const cancel = this.http({ verb: "POST", url: this.postUrl, headers, message }, (answer) => {
       if ("cut" in answer) settle(unreachable(answer.cut));
       else if (!isSuccess(answer)) settle(refusalOf(message, answer, true));

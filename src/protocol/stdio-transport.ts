@@ -1,4 +1,4 @@
-import { NOTHING_TO_CANCEL, parseMessages, splitLines, stdioLine } from "./framing.js";
+import { parseMessages, splitLines, stdioLine } from "./framing.js";
 import { Inbox } from "./inbox.js";
 import { bare, type Done, failure } from "./response.js";
 import { isRequest, type Transport, type TransportEvents } from "./transport.js";
@@ -47,7 +47,7 @@ export class StdioTransport implements Transport {
   }
 
   send(message: Message, _: Headers, done: Done): Cancel {
-    const cancel = isRequest(message) ? this.inbox.expect(message, done) : NOTHING_TO_CANCEL;
+    const cancel = this.inbox.expect(message, done);
     if (!this.inbox.broken) this.pipe.write(stdioLine(message));
     if (!isRequest(message)) done(this.inbox.broken ?? bare("ok"));
     return cancel;

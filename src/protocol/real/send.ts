@@ -1,6 +1,14 @@
 import { type ClientRequest, request as http, type IncomingMessage } from "node:http";
 import { request as https } from "node:https";
-import type { Answer, Body, Headers, Send } from "../wire.js";
+import { finished, pipeline, type Transform } from "node:stream";
+import { createBrotliDecompress, createUnzip } from "node:zlib";
+import type { Answer, Body, Cancel, Reply, Send } from "../wire.js";
+
+const UNPACKERS = new Map<string, () => Transform>([
+  ["gzip", createUnzip],
+  ["deflate", createUnzip],
+  ["br", createBrotliDecompress],
+]);
 
 /** Cancel each exchange once it is of no more use: a body that nobody reads holds its connection until then. */
 export const realSend: Send = ({ verb, url, headers, message, body }, respond) => {
@@ -21,7 +29,7 @@ export const realSend: Send = ({ verb, url, headers, message, body }, respond) =
   try {
     outgoing = (url.startsWith("https:") ? https : http)(url, { method: verb, headers }, (reply) => {
       incoming = reply.on("error", () => {});
-      answer({ status: reply.statusCode!, headers: headersOf(reply), body: bodyOf(reply, cancel) });
+      answer(replyOf(reply, cancel));
     });
     outgoing.on("error", cut).end(message === undefined ? body : JSON.stringify(message));
   } catch (error) {
@@ -31,25 +39,21 @@ export const realSend: Send = ({ verb, url, headers, message, body }, respond) =
   return cancel;
 };
 
-function headersOf({ headers }: IncomingMessage): Headers {
-  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, [value].flat().join(", ")]));
-}
-
-function bodyOf(reply: IncomingMessage, cancel: () => void): Body {
-  return (sink) => {
+function replyOf(incoming: IncomingMessage, cancel: Cancel): Reply {
+  const entries = Object.entries(incoming.headers).map(([name, value]) => [name, [value].flat().join(", ")]);
+  const headers: Record<string, string> = Object.fromEntries(entries);
+  const unpack = UNPACKERS.get(headers["content-encoding"] ?? "");
+  if (unpack) for (const name of ["content-encoding", "content-length"]) delete headers[name];
+  const body: Body = (sink) => {
+    const bytes = unpack ? pipeline(incoming, unpack(), () => {}) : incoming;
     let isOver = false;
-    const close = (): void => {
-      if (isOver) return;
-      isOver = true;
-      if (reply.complete) sink.end();
-      else sink.fail("connection closed");
-    };
-    reply.on("data", (chunk: Buffer) => isOver || sink.data(chunk));
-    if (reply.closed) queueMicrotask(close);
-    else reply.on("end", close).on("close", close);
+    bytes.on("data", (chunk: Buffer) => isOver || sink.data(chunk));
+    finished(bytes, (error) => isOver || (error ? sink.fail(error.code ?? error.name) : sink.end()));
     return () => {
       isOver = true;
+      if (unpack) bytes.destroy();
       cancel();
     };
   };
+  return { status: incoming.statusCode!, headers, body };
 }
