@@ -67,10 +67,14 @@ export class Host {
     finishTask(journal, task, outcomeOfTask(outcome, value, task), startedAt);
   }
 
+  async close(): Promise<void> {
+    await this.#client?.close();
+  }
+
   async #connect(): Promise<void> {
     const { habit, protocol, url, clock, createSdkClient } = this.options;
     this.#isConnecting = true;
-    await this.#client?.close();
+    await this.close();
     const onSignal = (): void => void (habit.refresh === "on-signal" && this.#refresh());
     const client = createSdkClient({ habit, protocol, url, onSignal, fetch: fetchOver(this.#tappedSend()) });
     const { outcome } = await this.#attempt("connect", "", () => client.connect());

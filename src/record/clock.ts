@@ -2,6 +2,7 @@ import { setImmediate as letPromisesSettle } from "node:timers/promises";
 import FakeTimers from "@sinonjs/fake-timers";
 import TinyQueue from "tinyqueue";
 import type { Cancel, Clock } from "../protocol/wire.js";
+import type { Time } from "./time.js";
 
 interface Timer {
   at: number;
@@ -16,16 +17,14 @@ interface Timer {
  * Our own timers, millions a run, wait in a plain queue, which is cheaper. Most of them lead only to
  * callbacks, which need no turn of the event loop before the next; promises do.
  */
-export class VirtualTime {
+export class VirtualTime implements Time {
   readonly #globals: FakeTimers.Clock;
   readonly #timers = new TinyQueue<Timer>([], (a, b) => a.at - b.at || a.order - b.order);
   #scheduled = 0;
   #isSettled = false;
 
-  /** For code that runs on callbacks alone. */
   readonly clock: Clock = { now: () => this.#globals.now, after: (ms, action) => this.#schedule(ms, action, false) };
 
-  /** For code that awaits. */
   readonly awaitedClock: Clock = { now: this.clock.now, after: (ms, action) => this.#schedule(ms, action, true) };
 
   constructor(now: number) {
@@ -35,7 +34,6 @@ export class VirtualTime {
     });
   }
 
-  /** Says that a callback has handed something to code that awaits. */
   wake(): void {
     this.#isSettled = false;
   }

@@ -1,7 +1,7 @@
 import { type Caller, exchangeOf, type Hop, MCP_PATH } from "../../fakes/exchange.js";
 import type { Injector } from "../../fakes/injector.js";
 import type { Body, Send } from "../protocol/wire.js";
-import type { VirtualTime } from "./clock.js";
+import type { Time } from "./time.js";
 
 /** A name reserved for examples: nothing in a recording ever resolves it. */
 export const ORIGIN = "https://mcp.example";
@@ -9,10 +9,10 @@ export const MCP_URL = ORIGIN + MCP_PATH;
 
 const HOP_MS = 1;
 
-/** Carries callers' requests into the virtual world. */
+/** Carries callers' requests into the world. */
 export class Network {
   constructor(
-    private readonly time: VirtualTime,
+    private readonly time: Time,
     private readonly injector: Injector,
   ) {}
 

@@ -1,12 +1,20 @@
 import type { Caller, Exchange, Hop } from "../../fakes/exchange.js";
 import type { Journal } from "../agent/task.js";
-import type { Event, Layer, Recording } from "../monitor/observation.js";
+import type { Event, ExchangeKind, Layer, Recording } from "../monitor/observation.js";
 import { type Outcome, outcomeOfResponse, outcomeOfStatus } from "../protocol/outcome.js";
 import type { Answer, Clock, Message } from "../protocol/wire.js";
 import { Columns } from "./columns.js";
 
 /** What proxies log for a request whose sender gave up. */
 const CLIENT_CLOSED = 499;
+
+/** Hears what is written down, as it happens. Its times are the recording's. */
+export interface Witness {
+  event(event: Recording["events"][number]): void;
+  /** Of the server's layers only. How the exchange will end isn't known yet. The result is called when it does. */
+  started(kind: ExchangeKind, weight: number): () => void;
+  finished(kind: ExchangeKind, milliseconds: number, responseBytes: number, weight: number): void;
+}
 
 /** Writes down what each layer sees, with times counted from `origin`. */
 export class Recorder {
@@ -16,6 +24,7 @@ export class Recorder {
   constructor(
     private readonly clock: Clock,
     private readonly origin: number,
+    private readonly witness?: Witness,
   ) {}
 
   event(event: Event): void {
@@ -23,21 +32,27 @@ export class Recorder {
     this.#events.push(
       event.type === "check" ? { ...event, startedAt: event.startedAt - this.origin, at } : { ...event, at },
     );
+    this.witness?.event(this.#events.at(-1)!);
   }
 
   tap(layer: Layer, hop: Hop): Hop {
     return (exchange, respond) => {
       const startedAt = this.clock.now();
+      const end = this.witness?.started(kindOf(layer, exchange, undefined), exchange.caller.weight);
       let isOpen = true;
-      const cancel = hop(exchange, (answer) => {
+      const close = (answer: Answer | undefined): void => {
         isOpen = false;
-        this.#add(layer, exchange, startedAt, answer);
+        end?.();
+        const message = answer && "status" in answer ? answer.message : undefined;
+        this.#add(kindOf(layer, exchange, answer), startedAt, sizeOf(message), exchange.caller.weight);
+      };
+      const cancel = hop(exchange, (answer) => {
+        close(answer);
         respond(answer);
       });
       return () => {
         if (!isOpen) return;
-        isOpen = false;
-        this.#add(layer, exchange, startedAt, undefined);
+        close(undefined);
         cancel();
       };
     };
@@ -46,7 +61,7 @@ export class Recorder {
   journalOf(caller: Caller, protocol: string): Journal {
     const { actor, transport, name, client, workflow } = caller;
     return ({ layer, method, tool, outcome, httpStatus, errorCode, startedAt, bytes }) =>
-      this.#columns.add(
+      this.#add(
         {
           layer,
           actor,
@@ -63,8 +78,7 @@ export class Recorder {
           client,
           workflow,
         },
-        startedAt - this.origin,
-        this.clock.now() - this.origin,
+        startedAt,
         bytes,
         caller.weight,
       );
@@ -74,32 +88,32 @@ export class Recorder {
     return { exchanges: this.#columns.finish(), events: this.#events };
   }
 
-  #add(layer: Layer, exchange: Exchange, startedAt: number, answer: Answer | undefined): void {
-    const { caller, request, method, tool, protocol, replica, dependency } = exchange;
-    const reply = answer && "status" in answer ? answer : undefined;
-    this.#columns.add(
-      {
-        layer,
-        actor: caller.actor,
-        method: layer === "dependency" ? tool : method,
-        tool,
-        outcome: outcomeAt(layer, exchange, answer),
-        verb: request.verb,
-        httpStatus: reply?.status ?? (answer ? 0 : CLIENT_CLOSED),
-        errorCode: reply?.message?.error?.code ?? 0,
-        protocol,
-        transport: caller.transport,
-        replica,
-        dependency,
-        client: "",
-        workflow: "",
-      },
-      startedAt - this.origin,
-      this.clock.now() - this.origin,
-      sizeOf(reply?.message),
-      caller.weight,
-    );
+  #add(kind: ExchangeKind, startedAt: number, bytes: number, weight: number): void {
+    const now = this.clock.now();
+    this.#columns.add(kind, startedAt - this.origin, now - this.origin, bytes, weight);
+    this.witness?.finished(kind, now - startedAt, bytes, weight);
   }
+}
+
+function kindOf(layer: Layer, exchange: Exchange, answer: Answer | undefined): ExchangeKind {
+  const { caller, request, method, tool, protocol, replica, dependency } = exchange;
+  const reply = answer && "status" in answer ? answer : undefined;
+  return {
+    layer,
+    actor: caller.actor,
+    method: layer === "dependency" ? tool : method,
+    tool,
+    outcome: outcomeAt(layer, exchange, answer),
+    verb: request.verb,
+    httpStatus: reply?.status ?? (answer ? 0 : CLIENT_CLOSED),
+    errorCode: reply?.message?.error?.code ?? 0,
+    protocol,
+    transport: caller.transport,
+    replica,
+    dependency,
+    client: "",
+    workflow: "",
+  };
 }
 
 function outcomeAt(layer: Layer, { inside, method }: Exchange, answer: Answer | undefined): Outcome {

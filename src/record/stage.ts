@@ -1,14 +1,14 @@
 import type { Streams } from "../../fakes/random.js";
 import type { Site } from "../../fakes/site.js";
 import type { World } from "../scenario/setup.js";
-import type { VirtualTime } from "./clock.js";
 import type { Network } from "./network.js";
 import type { Recorder } from "./recorder.js";
+import type { Time } from "./time.js";
 
 /** What the agents and the monitor are wired to. */
 export interface Stage {
   world: World;
-  time: VirtualTime;
+  time: Time;
   /** The clock's time at the scenario's start. */
   origin: number;
   streams: Streams;

@@ -1,0 +1,106 @@
+// Wires a set-up's fakes, agents, load and probe to a clock, virtual or real.
+import { seededStreams } from "../../fakes/random.js";
+import type { Release } from "../../fakes/release.js";
+import type { Replica } from "../../fakes/replica.js";
+import { buildSite } from "../../fakes/site.js";
+import { applyChange, playFault } from "../../fakes/timeline.js";
+import { loadSdk } from "../agent/load-sdk.js";
+import type { CreateSdkClient } from "../agent/sdk.js";
+import { SECOND } from "../input/duration.js";
+import type { Recording } from "../monitor/observation.js";
+import type { Change, Setup, World } from "../scenario/setup.js";
+import { Agent } from "./agents.js";
+import { Network } from "./network.js";
+import { Recorder, type Witness } from "./recorder.js";
+import type { Stage } from "./stage.js";
+import type { Time } from "./time.js";
+import { Watch } from "./watch.js";
+
+export interface Playing {
+  stage: Stage;
+  agents: Agent[];
+  /** Call it once the set-up's time has passed. */
+  finish(): Recording;
+}
+
+/** Time to connect, and then for a first probe, before the scenario's start. */
+export function wakeUpOf({ probe }: World): number {
+  return 30 * SECOND + probe.interval;
+}
+
+export function sdksOf({ agents }: World): Promise<CreateSdkClient[]> {
+  return Promise.all(agents.map(({ sdk }) => loadSdk(sdk)));
+}
+
+/** `origin` is the clock's time at the scenario's start, at least `wakeUpOf(world)` from now. */
+export function play(setup: Setup, time: Time, origin: number, sdks: CreateSdkClient[], witness?: Witness): Playing {
+  const { world, duration, faults, changes } = setup;
+  const { clock } = time;
+  const streams = seededStreams(world.seed);
+  const recorder = new Recorder(clock, origin, witness);
+  const site = buildSite(world.server, {
+    clock,
+    streams,
+    token: world.token,
+    tap: (layer, hop) => recorder.tap(layer, hop),
+  });
+  const { injector } = site;
+  const announce = ({ name, up }: Replica): void =>
+    recorder.event({ type: "target", exporter: "server", instance: name, up });
+  site.replicas.forEach(announce);
+
+  const stage: Stage = {
+    world,
+    time,
+    origin,
+    streams,
+    site,
+    recorder,
+    network: new Network(time, injector),
+  };
+  const releases = [
+    world.server.release,
+    ...changes.flatMap((change) => (change.kind === "deploy" ? [change.release] : [])),
+  ];
+  const agents = world.agents.map((habit, index) => new Agent(habit, stage, releases, sdks[index]!));
+  const watch = new Watch(stage, agents);
+
+  let deployed = world.server.release;
+  let rate = world.rate;
+  const approve = (release: Release): void => {
+    for (const party of [watch, ...agents]) party.approve(release);
+  };
+  const apply = (change: Change): number => {
+    if (change.kind === "monitor") return Number(watch.setUp(change.up));
+    if (change.kind === "traffic") {
+      const before = rate;
+      rate = change.rate;
+      for (const agent of agents) agent.setRate(rate);
+      return Number(rate !== before);
+    }
+    if (change.kind === "deploy") deployed = change.release;
+    if (change.kind === "approve" || (change.kind === "deploy" && change.approved)) approve(deployed);
+    return change.kind === "approve" ? 1 : applyChange(change, site, announce);
+  };
+
+  const touchedByFaults = faults.map((fault) => playFault(fault, injector, clock, origin, streams).touched);
+  const touchedByChanges = changes.map((change) => {
+    let touched = 0;
+    clock.after(origin + change.at - clock.now(), () => {
+      touched = apply(change);
+    });
+    return () => touched;
+  });
+  const finish = (): Recording => {
+    const { exchanges, events } = recorder.finish();
+    return {
+      server: world.server.name,
+      environment: "production",
+      duration,
+      exchanges,
+      events: events.filter(({ at }) => at <= duration),
+      touched: [...touchedByFaults, ...touchedByChanges].map((count) => count()),
+    };
+  };
+  return { stage, agents, finish };
+}
