@@ -128,7 +128,7 @@ export class RuleRun {
 
   private signatureOf({ rule, grid, queryOffset, inputs }: Task): string {
     // A label's query may read anything, so such an outcome is never reused.
-    const unique = rule.templates.labels.some(([, template]) => template.queries) && outcomesMade;
+    const unique = rule.templates.labels.some(([, template]) => template.asksPrometheus) && outcomesMade;
     const read = [...inputs].map(([producer, timing]) => this.outcomes.get(producer)!.id + timing);
     const { kind, name, text, holdFor, keepFiringFor, labels, group } = rule;
     return JSON.stringify([

@@ -18,7 +18,8 @@ export interface Template {
   render(context: TemplateContext): string;
   /** Whether one series can get different text at different times. */
   varies: boolean;
-  queries: boolean;
+  /** Whether it calls a function whose answer comes from the running Prometheus. */
+  asksPrometheus: boolean;
 }
 
 const SHORTHANDS = {
@@ -38,12 +39,12 @@ const PRELUDE = Object.entries(SHORTHANDS)
 
 /** Throws a TemplateError for what Prometheus would refuse to load. */
 export function compileTemplate(text: string, major: PrometheusMajor): Template {
-  if (!text.includes("{{")) return { render: () => text, varies: false, queries: false };
+  if (!text.includes("{{")) return { render: () => text, varies: false, asksPrometheus: false };
   const parsed = parseTemplate(text, FUNCTIONS_OF[major], Object.keys(SHORTHANDS));
   return {
     render: (context) => render(text, parsed, context),
     varies: VARYING.some((name) => parsed.names.has(name)),
-    queries: parsed.names.has("query"),
+    asksPrometheus: ["query", "now", "externalURL", "pathPrefix"].some((name) => parsed.names.has(name)),
   };
 }
 

@@ -1,0 +1,14 @@
+import { parseRules } from "../../src/alerting/rules/load.js";
+import { readInputSeries } from "../../src/alerting/unit-test/input-series.js";
+import { parseDocuments } from "../../src/alerting/yaml.js";
+
+export const MINUTE = 60_000;
+
+export const ruleSetOf = (groups, major = 3) =>
+  parseRules([{ file: "rules.yml", text: JSON.stringify({ groups }, null, 1) }], major);
+
+/** Series from a list of promtool's `{ series, values }`. */
+export function seriesOf(list, { start = 0, interval = MINUTE } = {}) {
+  const [node] = parseDocuments({ file: "series.yml", text: JSON.stringify(list) });
+  return readInputSeries(node, { major: 3, start, interval, last: Infinity, warn() {} });
+}
