@@ -40,6 +40,16 @@ function parseNumber(typed: string): number | undefined {
   return Number.isNaN(size) ? undefined : sign === "-" ? -size : size;
 }
 
+/** Go reads a number in quotes as text, and refuses the file. */
+export function unquoted(node: Yaml): Yaml {
+  if (typeof node.value !== "string" || !node.isQuoted()) return node;
+  return refuse(
+    node,
+    `${String(node.path.at(-1))} is in quotes, so Prometheus won't read it as a number`,
+    "Remove the quotes.",
+  );
+}
+
 export function float(node: Yaml): number | undefined {
   return scalar(node, "a number, .inf or .nan", parseNumber);
 }

@@ -60,6 +60,10 @@ export class YamlSpans {
     return this.find(path).key;
   }
 
+  isQuoted(path: Path): boolean {
+    return this.text[this.find(path).node.from]! in CHARACTER;
+  }
+
   inside(path: Path, { from, to }: Span): Span {
     const { key, node } = this.find(path);
     if (typeof node.value !== "string" || node.value.trim() === "") return key;

@@ -70,6 +70,12 @@ export class Yaml implements Located<YamlValue | undefined> {
     return this.origin.placeAt(this.spans().inside(this.path, { from, to }));
   }
 
+  /** Of a value with no escape in it. The search spares most files the second parse. */
+  isQuoted(): boolean {
+    const mayBe = [`"${this.value}"`, `'${this.value}'`].some((quoted) => this.origin.text.includes(quoted));
+    return mayBe && this.spans().isQuoted(this.path);
+  }
+
   /** The documents that this string holds, as it stands or once decoded to `text`. Their places are in the outer file. */
   embedded(text: string): Yaml[] {
     const placeAt = ({ from, to }: Span): Place => (text === this.value ? this.placeIn(from, to) : this.placeOf());

@@ -10,14 +10,12 @@ const run = fc.oneof(
 );
 const values = fc.array(run, { minLength: 6, maxLength: 12 }).map((runs) => runs.join(" "));
 
-export const inputSeries = fc
-  .tuple(values, values, values, values)
-  .map((all) =>
-    ['a{job="x",pod="1"}', 'a{job="x",pod="2"}', 'a{job="y"}', 'b{job="x"}'].map((series, i) => ({
-      series,
-      values: all[i],
-    })),
-  );
+export const inputSeries = fc.tuple(values, values, values, values).map((all) =>
+  ['a{job="x",pod="1"}', 'a{job="x",pod="2"}', 'a{job="y"}', 'b{job="x"}'].map((series, i) => ({
+    series,
+    values: all[i],
+  })),
+);
 
 /** With `loops`, a rule may read any rule. Without, it reads only those made before it, wherever they come to stand. */
 function rule(index, count, loops) {

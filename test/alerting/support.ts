@@ -1,6 +1,8 @@
+import { execFile } from "node:child_process";
 import { parseRules } from "../../src/alerting/rules/load.js";
 import { readInputSeries } from "../../src/alerting/unit-test/input-series.js";
 import { parseDocuments } from "../../src/alerting/yaml.js";
+import { tool } from "../support/needs.js";
 
 export const MINUTE = 60_000;
 
@@ -11,4 +13,19 @@ export const ruleSetOf = (groups, major = 3) =>
 export function seriesOf(list, { start = 0, interval = MINUTE } = {}) {
   const [node] = parseDocuments({ file: "series.yml", text: JSON.stringify(list) });
   return readInputSeries(node, { major: 3, start, interval, last: Infinity, warn() {} });
+}
+
+/** Whether the real promtool passes each test file, and what it printed. */
+export async function promtoolVerdicts(files, major) {
+  const verdicts = [];
+  for (const file of files) {
+    verdicts.push(
+      await new Promise((resolve) =>
+        execFile(tool("promtool", major), ["test", "rules", file], (error, stdout, stderr) =>
+          resolve({ status: error ? "fail" : "pass", output: stdout + stderr }),
+        ),
+      ),
+    );
+  }
+  return verdicts;
 }

@@ -6,7 +6,7 @@ import { CLASSIC_LABEL_NAME } from "../../promql/labels.js";
 import { parse } from "../../promql/parse.js";
 import type { Labels, PrometheusMajor } from "../../promql/series.js";
 import type { Attempt } from "../attempt.js";
-import { duration, integer, items, onlyKeys, refuse, text, textMap } from "../fields.js";
+import { duration, integer, items, onlyKeys, refuse, text, textMap, unquoted } from "../fields.js";
 import { TemplateError } from "../template/ast.js";
 import { compileTemplate } from "../template/render.js";
 import { unrenderedTemplate } from "../unrendered.js";
@@ -27,7 +27,7 @@ export function readGroup(node: Yaml, major: PrometheusMajor, inOperator: boolea
     name,
     interval: duration(node.at("interval")) || undefined,
     queryOffset: duration(node.at("query_offset")),
-    limit: Math.max(0, integer(node.at("limit")) ?? 0),
+    limit: Math.max(0, integer(unquoted(node.at("limit"))) ?? 0),
     rules: [],
     node,
   };

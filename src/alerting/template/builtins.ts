@@ -6,6 +6,7 @@ import {
   fail,
   type GoFunction,
   GoMap,
+  type Host,
   isTrue,
   takes,
   takesMore,
@@ -35,22 +36,29 @@ function escaping(escapeText: (text: string) => string): GoFunction {
   return takesMore([], (...values: Value[]) => escapeText(sprint(...values.map((value) => value ?? "<no value>"))));
 }
 
-function refuseMismatch(a: Value, b: Value): void {
-  if (typeof a !== typeof b) fail(`incompatible types for comparison`);
+function refuseMismatch(a: Value, b: Value, { major }: Host): void {
+  if (typeof a === typeof b) return;
+  fail(`incompatible types for comparison${major === 2 ? "" : `: ${typeOf(a)} and ${typeOf(b)}`}`);
 }
 
-function equal(a: Value, b: Value): boolean {
-  if (a !== undefined && b !== undefined) refuseMismatch(a, b);
+function equal(a: Value, b: Value, host: Host): boolean {
+  if (a !== undefined && b !== undefined) refuseMismatch(a, b, host);
   if (b !== undefined && (a instanceof GoMap || Array.isArray(a))) fail(`non-comparable type ${show(b)}: ${typeOf(b)}`);
   return a === b;
 }
 
-function less(a: Value, b: Value): boolean {
+function less(a: Value, b: Value, host: Host): boolean {
   if (a === undefined || b === undefined || typeof a === "object" || typeof b === "object")
     fail("invalid type for comparison");
-  refuseMismatch(a, b);
+  refuseMismatch(a, b, host);
   if (typeof a === "boolean") fail("invalid type for comparison");
   return typeof a === "string" ? compareText(a, b as string) < 0 : a < (b as number);
+}
+
+function comparison(holds: typeof less): GoFunction {
+  return takes([ANY, ANY], function (a: Value, b: Value) {
+    return holds(a, b, this);
+  });
 }
 
 function position(index: Value, most: number): number {
@@ -92,14 +100,14 @@ export const BUILTINS: Record<string, GoFunction> = {
   and: lastEvaluated,
   or: lastEvaluated,
   not: takes([ANY], (value: Value) => !isTrue(value)),
-  eq: takesMore([ANY], (a: Value, ...others: Value[]) =>
-    others.length === 0 ? fail("missing argument for comparison") : others.some((b) => equal(a, b)),
-  ),
-  ne: takes([ANY, ANY], (a: Value, b: Value) => !equal(a, b)),
-  lt: takes([ANY, ANY], less),
-  le: takes([ANY, ANY], (a: Value, b: Value) => less(a, b) || a === b),
-  gt: takes([ANY, ANY], (a: Value, b: Value) => !less(a, b) && a !== b),
-  ge: takes([ANY, ANY], (a: Value, b: Value) => !less(a, b)),
+  eq: takesMore([ANY], function (a: Value, ...others: Value[]) {
+    return others.length === 0 ? fail("missing argument for comparison") : others.some((b) => equal(a, b, this));
+  }),
+  ne: comparison((a, b, host) => !equal(a, b, host)),
+  lt: comparison(less),
+  le: comparison((a, b, host) => less(a, b, host) || a === b),
+  gt: comparison((a, b, host) => !less(a, b, host) && a !== b),
+  ge: comparison((a, b, host) => !less(a, b, host)),
   len: takes([ANY], length),
   index: takesMore([ANY], (item: Value, ...keys: Value[]) => keys.reduce(indexed, item)),
   slice: takesMore([ANY], slice),

@@ -122,8 +122,9 @@ export class Execution {
   /** `piped` holds the value from before the `|`, if there is one. */
   private command(command: Command, dot: Value, piped: Value[]): Value {
     const [first, ...operands] = command.operands as [Operand, ...Operand[]];
-    if (first.kind !== "function" || first.fields.length > 0) return this.operand(first, dot, operands, piped);
     this.spot = first;
+    if (first.typed === "nil") this.fail("nil is not a command");
+    if (first.kind !== "function" || first.fields.length > 0) return this.operand(first, dot, operands, piped);
     const spot = { at: command.at, typed: commandText(command) };
     return this.call(first.name, FUNCTIONS_OF[this.host.major].get(first.name)!, spot, dot, operands, piped);
   }

@@ -60,7 +60,15 @@ function mapCase(text: string, characters: RegExp, change: (character: string) =
   return text.replace(characters, (character) => ([...change(character)].length === 1 ? change(character) : character));
 }
 
-const WORD_START = /(?<!\w|[^\s\p{ASCII}])./gu;
+const upper = (character: string): string => character.toUpperCase();
+
+/** Version 3 follows Unicode's idea of a word, which may hold an apostrophe or a dot, and begin with digits. */
+function title(this: Host, text: string): string {
+  if (this.major === 2) return mapCase(text, /(?<!\w|[^\s\p{ASCII}])./gu, upper);
+  return text.replace(/[\p{L}\p{N}\p{M}_]+(?:['’.:·][\p{L}\p{N}\p{M}_]+)*/gu, (word) =>
+    mapCase(word, /\p{Cased}/u, upper),
+  );
+}
 
 function seconds(text: string): number {
   const ms = parseDuration(text.replace(/^-/, ""));
@@ -91,8 +99,8 @@ const FUNCTIONS: Record<string, GoFunction> = {
   ),
   match: takes([TEXT, TEXT], (pattern: string, text: string) => regex(pattern).test(text)),
   safeHtml: takes([TEXT], (text: string) => text),
-  title: takes([TEXT], (text: string) => mapCase(text, WORD_START, (character) => character.toUpperCase())),
-  toUpper: takes([TEXT], (text: string) => mapCase(text, /./gu, (character) => character.toUpperCase())),
+  title: takes([TEXT], title),
+  toUpper: takes([TEXT], (text: string) => mapCase(text, /./gu, upper)),
   toLower: takes([TEXT], (text: string) => mapCase(text, /./gu, (character) => [...character.toLowerCase()][0]!)),
   graphLink: link(0),
   tableLink: link(1),
@@ -103,7 +111,6 @@ const FUNCTIONS: Record<string, GoFunction> = {
   now: takes([], function () {
     return this.at / 1000;
   }),
-  // promtool fills in $externalURL, but gives these two no address.
   externalURL: takes([], function () {
     return this.externalUrl;
   }),

@@ -2,7 +2,7 @@
 import { formatFloat } from "../../promql/floats.js";
 import { quote } from "../../promql/labels.js";
 import { exponential, fixed, general } from "./decimals.js";
-import { GoMap, type GoObject, SAMPLE, typeOf, type Value } from "./values.js";
+import { GoMap, type GoObject, typeOf, type Value } from "./values.js";
 
 interface Spec {
   flags: string;
@@ -65,9 +65,9 @@ function format(value: Value, spec: Spec): string {
   return formatBasic(value, spec) ?? `%!${spec.verb}(${withType(value, spec)})`;
 }
 
-function formatObject({ type, text, nanos, fields = {} }: GoObject, spec: Spec): string {
+function formatObject({ text, nanos, fields = {} }: GoObject, spec: Spec): string {
   if (text !== undefined) return format(spec.verb === "d" ? nanos : text, spec);
-  return `${type === SAMPLE ? "&" : ""}{${Object.values(fields)
+  return `{${Object.values(fields)
     .map((field) => format(field, spec))
     .join(" ")}}`;
 }

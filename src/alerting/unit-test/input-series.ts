@@ -72,6 +72,13 @@ function readLine(
 ): Pick<Series, "labels"> & { runs: Run[] } {
   try {
     const { labels, end } = readMetric(line, major);
+    const early = /^\s*[\w:]+(?=\s+\{(?!\{))/.exec(line)?.[0].length;
+    if (early)
+      throw new PromqlError(
+        "a space ends the series before its labels",
+        { from: early, to: early + 1 },
+        "Remove the space.",
+      );
     const kept = withLabels(labels, {});
     if (Object.keys(kept).length === 0)
       throw new PromqlError(

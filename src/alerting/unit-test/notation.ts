@@ -17,17 +17,20 @@ export type Run = { count: number } & ({ kind: "gap" | "stale" } | { kind: "valu
 export function readMetric(text: string, major: PrometheusMajor): { labels: Labels; end: number } {
   HEAD.lastIndex = 0;
   const [head, name, brace] = HEAD.exec(text)!;
-  const pairs: [string, string][] = name ? [["__name__", name]] : [];
+  const pairs = new Map<string, string>();
   let end = head.length;
   while (brace && text[end] !== "}") {
     PAIR.lastIndex = end;
     const [pair = "", bare, quoted, value] = PAIR.exec(text) ?? [];
     const span = { from: end, to: end + Math.max(1, pair.length) };
     if (!pair || (bare && !value) || (quoted && major === 2)) throw new PromqlError('expected name="value" or }', span);
-    const label = bare ?? readString(quoted!, span);
-    pairs.push(value ? [label, readString(value, span)] : ["__name__", label]);
+    const first = bare ?? readString(quoted!, span);
+    const [label, content] = value ? [first, readString(value, span)] : ["__name__", first];
+    if (pairs.has(label)) throw new PromqlError(`the label ${label} is given twice`, span, "Remove one.");
+    pairs.set(label, content);
     end += pair.length;
   }
+  if (name) pairs.set("__name__", name);
   return { labels: Object.fromEntries(pairs), end: brace ? end + 1 : end };
 }
 

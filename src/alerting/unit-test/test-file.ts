@@ -3,8 +3,9 @@ import { MINUTE, SECOND } from "../../input/duration.js";
 import { InputError } from "../../input/problem.js";
 import type { Source } from "../../input/read.js";
 import { PromqlError } from "../../promql/error.js";
+import { withLabels } from "../../promql/labels.js";
 import type { Labels, PrometheusMajor } from "../../promql/series.js";
-import { duration, flag, float, items, onlyKeys, refuse, text, textMap } from "../fields.js";
+import { duration, flag, float, items, onlyKeys, refuse, text, textMap, unquoted } from "../fields.js";
 import { parseDocuments, type Yaml } from "../yaml.js";
 import { readMetric } from "./notation.js";
 
@@ -136,7 +137,11 @@ function readQueryCase(node: Yaml, major: PrometheusMajor): QueryCase {
     onlyKeys(sample, ["labels", "value", "histogram"]);
     if (text(sample.at("histogram")))
       refuse(sample.at("histogram"), "native histograms are not supported", "Run this file with promtool.");
-    return { node: sample, labels: readLabels(sample.at("labels"), major), value: float(sample.at("value")) ?? 0 };
+    return {
+      node: sample,
+      labels: readLabels(sample.at("labels"), major),
+      value: float(unquoted(sample.at("value"))) ?? 0,
+    };
   });
   return { node, time: duration(node.at("eval_time")) ?? 0, expected };
 }
@@ -146,7 +151,7 @@ function readLabels(node: Yaml, major: PrometheusMajor): Labels {
   try {
     const { labels, end } = readMetric(typed, major);
     if (end < typed.length) throw new PromqlError(`unexpected ${typed.slice(end)}`, { from: end, to: typed.length });
-    return labels;
+    return withLabels(labels, {});
   } catch (error) {
     if (!(error instanceof PromqlError)) throw error;
     throw new InputError({
