@@ -52,12 +52,20 @@ export function madeExamples(scraping: Scraping, shape: Shape, matchers: readonl
   );
 }
 
+const sampled = new WeakMap<Shape, Labels[]>();
+
 /** What the sample has of a shape, before relabelling. */
-export function sampledExamples(scraping: Scraping, { family, name, target }: Shape): Labels[] {
-  const series = scraping.metrics.sample?.get(family.name)?.series ?? [];
-  return series
-    .filter((one) => one.name === name)
-    .map(({ labels }) => scrapedLabels(scraping, { name, le: labels.le }, labels, { ...target, instance: ANY }));
+export function sampledExamples(scraping: Scraping, shape: Shape): Labels[] {
+  const { family, name, target } = shape;
+  if (!sampled.has(shape)) {
+    const series = scraping.metrics.sample?.get(family.name)?.series.filter((one) => one.name === name) ?? [];
+    const anyInstance = { ...target, instance: ANY };
+    sampled.set(
+      shape,
+      series.map(({ labels }) => scrapedLabels(scraping, { name, le: labels.le }, labels, anyInstance)),
+    );
+  }
+  return sampled.get(shape)!;
 }
 
 /** The exporter has declared the family and never used it, so its labels are unknown. */

@@ -2,7 +2,8 @@
 import { LIMITS } from "../input/limits.js";
 import { InputError, type Place } from "../input/problem.js";
 import type { Source } from "../input/read.js";
-import type { Labels } from "../promql/series.js";
+import { labelValue } from "../promql/labels.js";
+import { memo } from "../promql/memo.js";
 import { parseComment, parseSeries, type SampledSeries } from "./exposition-line.js";
 
 export interface SampledFamily {
@@ -103,12 +104,18 @@ function asQueried(family: SampledFamily, isOpenMetrics: boolean): SampledFamily
 export function labelValuesOf({ type, series }: SampledFamily): Map<string, string[]> {
   const own = type === "histogram" ? "le" : type === "summary" ? "quantile" : "";
   const names = new Set(series.flatMap(({ labels }) => Object.keys(labels)).filter((name) => name !== own));
-  const valueIn = (labels: Labels, name: string): string => (Object.hasOwn(labels, name) ? labels[name]! : "");
-  return new Map([...names].map((name) => [name, [...new Set(series.map(({ labels }) => valueIn(labels, name)))]]));
+  return new Map([...names].map((name) => [name, [...new Set(series.map(({ labels }) => labelValue(labels, name)))]]));
 }
 
 /** A histogram's finite bounds in order, as the exporter spells them. */
-export function bucketsOf({ series }: SampledFamily): string[] {
+export const bucketsOf = memo(({ series }: SampledFamily): string[] => {
   const bounds = new Set(series.filter(isBucket).map(({ labels }) => labels.le!));
   return [...bounds].filter((bound) => Number.isFinite(Number(bound))).sort((a, b) => Number(a) - Number(b));
-}
+}, new WeakMap());
+
+/** The name of every family and every series. */
+export const namesIn = memo(
+  (sample: Sample): Set<string> =>
+    new Set([...sample.values()].flatMap(({ name, series }) => [name, ...series.map((one) => one.name)])),
+  new WeakMap(),
+);

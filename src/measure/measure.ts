@@ -26,7 +26,7 @@ export function measure(recording: Recording, twin: Recording, scraping: Scrapin
   const families = familiesRead(scraping, options.past);
   const scrapes = new Scrapes(interval, phase, recording.duration + 1);
   const recorded = tallyOf(recording, twin, scraping, families, scrapes);
-  const steady = steadyTallyOf(twin, scraping, families, phase);
+  const steady = twinTallyOf(twin, scraping, families, new Scrapes(interval, phase, periodOf(interval)));
   if (recorded.tracks.size > LIMITS.series) throw tooManySeries();
 
   const wanted = [...new Map([...steady.tracks, ...recorded.tracks])].flatMap(([key, track]) =>
@@ -76,24 +76,22 @@ function familiesRead({ metrics }: Scraping, past: MeasureOptions["past"]): Fami
 
 /** Scenarios share a twin, and label sets recur in every run. */
 interface Memo {
-  steady: WeakMap<Recording, Map<string, Tally>>;
+  twins: WeakMap<Recording, Map<string, Tally>>;
   labels: Map<string, (Labels | undefined)[]>;
 }
 const memos = new WeakMap<Scraping["metrics"], Memo>();
 
 function memoOf({ metrics }: Scraping): Memo {
-  if (!memos.has(metrics)) memos.set(metrics, { steady: new WeakMap(), labels: new Map() });
+  if (!memos.has(metrics)) memos.set(metrics, { twins: new WeakMap(), labels: new Map() });
   return memos.get(metrics)!;
 }
 
-function steadyTallyOf(twin: Recording, scraping: Scraping, families: Family[], phase: number): Tally {
-  const interval = scraping.intervals.scrape;
-  const { steady } = memoOf(scraping);
-  const known = steady.get(twin) ?? new Map<string, Tally>();
-  const key = [interval, phase, ...families.map(({ name }) => name)].join();
-  const tally =
-    known.get(key) ?? tallyOf(twin, twin, scraping, families, new Scrapes(interval, phase, periodOf(interval)));
-  steady.set(twin, known.set(key, tally));
+export function twinTallyOf(twin: Recording, scraping: Scraping, families: Family[], scrapes: Scrapes): Tally {
+  const { twins } = memoOf(scraping);
+  const known = twins.get(twin) ?? new Map<string, Tally>();
+  const key = [scrapes.interval, scrapes.phase, scrapes.until, ...families.map(({ name }) => name)].join();
+  const tally = known.get(key) ?? tallyOf(twin, twin, scraping, families, scrapes);
+  twins.set(twin, known.set(key, tally));
   return tally;
 }
 

@@ -3,9 +3,10 @@ import { labelValue } from "../promql/labels.js";
 import type { Matcher } from "../promql/matchers.js";
 import type { Labels } from "../promql/series.js";
 import { isUnborn, madeExamples, mayMatch, sampledExamples } from "./examples.js";
+import { namesIn } from "./exposition.js";
 import { type Family, UP } from "./family.js";
 import { type Scraping, storedLabels } from "./metrics.js";
-import { type Shape, shapesOf } from "./shapes.js";
+import { type Shape, shapesByName, shapesOf } from "./shapes.js";
 
 function passes(matchers: readonly Matcher[], labels: Labels, applies: (name: string) => boolean): boolean {
   return matchers.every((matcher) => !applies(matcher.name) || matcher.test(labelValue(labels, matcher.name)));
@@ -13,9 +14,15 @@ function passes(matchers: readonly Matcher[], labels: Labels, applies: (name: st
 
 /** The shapes whose name the selector accepts, before relabelling or after. */
 export function shapesNamed(scraping: Scraping, matchers: readonly Matcher[]): Shape[] {
+  const name = exactName(matchers);
   const isNamed = (labels: Labels | undefined): boolean =>
     !!labels && passes(matchers, labels, (name) => name === "__name__");
-  return shapesOf(scraping).filter(({ scraped, stored }) => isNamed(scraped) || isNamed(stored));
+  const candidates = name === undefined ? shapesOf(scraping) : (shapesByName(scraping).get(name) ?? []);
+  return candidates.filter(({ scraped, stored }) => isNamed(scraped) || isNamed(stored));
+}
+
+function exactName(matchers: readonly Matcher[]): string | undefined {
+  return matchers.find(({ name, op }) => name === "__name__" && op === "=")?.value;
 }
 
 /** A selector that asks our own metric for a label that it lacks is still about us. Every target has `up`, though. */
@@ -38,18 +45,15 @@ export function scopeOf(scraping: Scraping, matchers: readonly Matcher[]): "mode
 }
 
 /** It asks our own job for a name that the job's scrape doesn't have. */
-export function isKnownAbsent({ metrics }: Scraping, matchers: readonly Matcher[]): boolean {
-  const { sample, target } = metrics;
-  const namesJob = matchers.some(
-    (matcher) => matcher.name === "job" && !matcher.op.startsWith("!") && !matcher.test("any"),
-  );
-  if (!sample || target.job === undefined || !namesJob) return false;
-  const isSampled = [...sample.values()].some(({ name, series }) =>
-    [name, ...series.map((one) => one.name)].some((__name__) =>
-      passes(matchers, { __name__ }, (label) => label === "__name__"),
-    ),
-  );
-  return !isSampled && passes(matchers, target, (label) => Object.hasOwn(target, label));
+export function isKnownAbsent({ metrics: { sample, target } }: Scraping, matchers: readonly Matcher[]): boolean {
+  const name = exactName(matchers);
+  if (!sample || name === undefined || name === "up" || namesIn(sample).has(name)) return false;
+  return namesOurJob(target, matchers) && passes(matchers, target, (label) => Object.hasOwn(target, label));
+}
+
+/** A matcher that any job would pass, such as `job=~".+"`, names none. */
+export function namesOurJob({ job }: Labels, matchers: readonly Matcher[]): boolean {
+  return job !== undefined && matchers.some((one) => one.name === "job" && one.test(job) && !one.test("\0"));
 }
 
 /** A declaration may pin a label to one of the several values that the real server has. */

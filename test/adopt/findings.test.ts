@@ -59,6 +59,7 @@ test.each([
   ["tool:p98", /no rule records tool:p98/],
   ['tool_calls_total{job="shop"}', /whose job is "shop-mcp"/],
   ['tool_calls_total{outcome="error"}', /has no label "outcome"/],
+  ['up{job="shop-mcp", namespace="shop"}', /the target has no label "namespace"/],
   ['queue_depth{name="a"}', /has no label "name"/],
   ['tool_calls_total{status="failed"}', /is "success" or "error"/],
   ['http_requests_total{code="5xx"}', /an HTTP status/],

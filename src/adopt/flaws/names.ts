@@ -1,53 +1,91 @@
 import { distance } from "fastest-levenshtein";
 import type { RuleSet } from "../../alerting/rules/rule-set.js";
+import { namesIn } from "../../measure/exposition.js";
 import { seriesNames, UP } from "../../measure/family.js";
-import { isKnownAbsent, shapesNamed } from "../../measure/scope.js";
+import type { Metrics } from "../../measure/metrics.js";
+import { isKnownAbsent, namesOurJob, shapesNamed } from "../../measure/scope.js";
 import type { Selector } from "../../promql/ast.js";
 import { formatMatcher } from "../../promql/matchers.js";
+import { groupBy, memo } from "../../promql/memo.js";
+import type { Labels } from "../../promql/series.js";
 import type { Config } from "../../scenario/config.js";
 import { isInfrastructure } from "../infrastructure.js";
 import type { Flaw } from "./flaw.js";
 
-/** For a selector that reads nothing of ours. Most are about other things, so it takes a sign that this one was meant for us. */
+const stemOf = (name: string): string => name.replace(/(_(total|seconds|count|sum|bucket))+$/, "");
+const prefixOf = (name: string): string => name.split("_")[0]!;
+
+/** Names, for finding the one that was meant. */
+class Names {
+  private readonly byStem: Map<string, string[]>;
+  private readonly byLength: Map<number, string[]>;
+
+  constructor(names: string[]) {
+    this.byStem = groupBy(names, stemOf);
+    this.byLength = groupBy(names, ({ length }) => length);
+  }
+
+  /** The name that differs only by a slip of the hand or by a suffix. */
+  meantBy(name: string): string | undefined {
+    const similar = [0, -1, 1, -2, 2].flatMap((longer) => this.byLength.get(name.length + longer) ?? []);
+    return (
+      similar.find((one) => distance(one, name) <= Math.min(2, name.length / 8)) ?? this.byStem.get(stemOf(name))?.[0]
+    );
+  }
+}
+
+const recordedIn = memo(
+  ({ rules }: RuleSet) => new Names(rules.filter(({ kind }) => kind === "record").map(({ name }) => name)),
+  new WeakMap(),
+);
+
+const exportedIn = memo(({ sample, families }: Metrics) => {
+  const names = sample ? [...namesIn(sample)] : families.flatMap(seriesNames);
+  // Every web service has http_ metrics.
+  const prefixes = new Set(families.map(({ name }) => prefixOf(name)).filter((prefix) => prefix !== "http"));
+  return { names: new Names(names.filter((name) => !isInfrastructure(name))), prefixes };
+}, new WeakMap());
+
+/** For a selector that reads nothing of ours. Most are about other things, so it takes a sign that one was meant for us. */
 export function nameFlaw(selector: Selector, ruleSet: RuleSet, config: Config): Flaw | undefined {
   const { name, matchers } = selector;
   if (name === undefined || name.startsWith("ALERTS")) return undefined;
-  const { sample, families, target } = config.metrics;
-  const named = shapesNamed(config, matchers);
-  if (named.length > 0)
-    return named[0]!.family === UP && !config.metrics.target.job ? undefined : targetFlaw(selector, named[0]!.target);
-
-  const sampled = [...(sample?.values() ?? [])].flatMap((family) => [
-    family.name,
-    ...family.series.map((one) => one.name),
-  ]);
-  const recorded = ruleSet.rules.filter(({ kind }) => kind === "record").map((rule) => rule.name);
+  const { sample, target } = config.metrics;
+  const [named] = shapesNamed(config, matchers);
+  if (named) return targetFlaw(selector, named.target) ?? (named.family === UP ? upFlaw(selector, target) : undefined);
   const isElsewhere = matchers.some((one) => Object.hasOwn(target, one.name) && !one.test(target[one.name]!));
-  if (isElsewhere || sampled.includes(name) || recorded.includes(name)) return undefined;
+  if (isElsewhere || (sample && namesIn(sample).has(name))) return undefined;
 
-  if (name.includes(":")) {
-    const meant = misspelt(name, recorded);
-    return meant ? { at: selector, message: `no rule records ${name}`, next: `Did you mean "${meant}"?` } : undefined;
-  }
-  const ours = [...new Set(sample ? sampled : families.flatMap(seriesNames))].filter((one) => !isInfrastructure(one));
-  const meant = misspelt(name, ours);
-  const guess = meant ? `Did you mean "${meant}"? ` : "";
+  const { names, prefixes } = exportedIn(config.metrics);
+  const meant = (name.includes(":") ? recordedIn(ruleSet) : names).meantBy(name);
+  if (meant === name) return undefined;
+  const guess = meant ? `Did you mean "${meant}"?` : "";
+  if (name.includes(":")) return meant ? { at: selector, message: `no rule records ${name}`, next: guess } : undefined;
   if (!sample) {
-    const next = `${guess}If it is another metric, declare it in firedrill.yaml.`;
+    const next = `${guess} If it is another metric, declare it in firedrill.yaml.`;
     return meant ? { at: selector, message: `no metric ${name} is declared`, next } : undefined;
   }
-  const prefix = (text: string): string => text.split("_")[0]!;
-  const isKin =
-    /(^|_)mcp_/.test(name) || (prefix(name) !== "http" && families.some((one) => prefix(one.name) === prefix(name)));
+  const isKin = /(^|_)mcp_/.test(name) || prefixes.has(prefixOf(name));
   if (!meant && !isKin && !isKnownAbsent(config, matchers)) return undefined;
+  const advice =
+    "If it appears only after a failure, scrape again after one. If another exporter has it, add that scrape to `sample`.";
+  return { at: selector, message: `the sample has no metric ${name}`, next: `${guess} ${advice}`.trim() };
+}
+
+/** It names our job, and asks for a label that the target isn't known to have. */
+function upFlaw({ matchers }: Selector, target: Labels): Flaw | undefined {
+  const matcher = matchers.find(
+    (one) => !["__name__", "instance", ...Object.keys(target)].includes(one.name) && !one.test(""),
+  );
+  if (!matcher || !namesOurJob(target, matchers)) return undefined;
   return {
-    at: selector,
-    message: `the sample has no metric ${name}`,
-    next: `${guess}If it appears only after a failure, scrape again after one. If another exporter has it, add that scrape to \`sample\`.`,
+    at: matcher,
+    message: `the target has no label "${matcher.name}", so in the drills ${formatMatcher(matcher)} matches nothing`,
+    next: "If Prometheus adds it, put it under `target` in firedrill.yaml.",
   };
 }
 
-function targetFlaw({ name, matchers }: Selector, target: Readonly<Record<string, string>>): Flaw | undefined {
+function targetFlaw({ name, matchers }: Selector, target: Labels): Flaw | undefined {
   const matcher = matchers.find(
     (one) => one.name !== "instance" && Object.hasOwn(target, one.name) && !one.test(target[one.name]!),
   );
@@ -63,13 +101,4 @@ function targetFlaw({ name, matchers }: Selector, target: Readonly<Record<string
     message: `${formatMatcher(matcher)} doesn't select the server's ${name}, whose ${matcher.name} is "${ours}"`,
     next: "Correct the rule, or `target` in firedrill.yaml.",
   };
-}
-
-/** The name that differs only by a slip of the hand or by a suffix. */
-function misspelt(name: string, known: string[]): string | undefined {
-  const stem = (text: string): string => text.replace(/(_(total|seconds|count|sum|bucket))+$/, "");
-  return (
-    known.find((one) => distance(one, name) <= Math.min(2, name.length / 8)) ??
-    known.find((one) => stem(one) === stem(name))
-  );
 }

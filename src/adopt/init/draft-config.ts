@@ -48,8 +48,8 @@ export async function draftConfig(
   const routed = routings.find(({ routing }) => routing);
   const catalog = found.catalogs.find((file) => attempt(() => readCatalog(file), [])?.manifest);
 
-  const isRead = ({ name }: SampledFamily): boolean =>
-    selectors.some((selector) => selector.name?.replace(/_(bucket|sum|count)$/, "") === name || selector.name === name);
+  const read = new Set(selectors.flatMap(({ name = "" }) => [name, name.replace(/_(bucket|sum|count)$/, "")]));
+  const isRead = ({ name }: SampledFamily): boolean => read.has(name);
   const sections = [
     HEADING,
     ruleFiles.length > 0
