@@ -8,7 +8,7 @@ import { isAsserted } from "./schema/formats.js";
 import { all, type Formula, has, later, not, ofType, TRUE } from "./schema/formula.js";
 import { Pair } from "./schema/pair.js";
 import type { Place, Step } from "./schema/place.js";
-import { APPLICATORS } from "./schema/references.js";
+import { APPLICATORS, eachSchema } from "./schema/references.js";
 import { newSolver } from "./schema/solve.js";
 import { fieldWording, type Graded, type Side, TOO_COMPLEX } from "./schema-words.js";
 import type { Schema } from "./tool.js";
@@ -27,8 +27,21 @@ export const diffProse = byContent(([side, before, after]: [Side, Schema, Schema
     findNotes(Pair.of(new Document(before), new Document(after)), side, notes);
     return true;
   });
+  // Words can also arrive where the walk doesn't go, such as under `propertyNames`, and the model reads those too.
+  const known = descriptionsIn(before);
+  const unseen = [...descriptionsIn(after)].find((words) => !known.has(words));
+  if (unseen !== undefined && !notes.some(({ kind }) => kind === "description_changed" || kind.endsWith("_added"))) {
+    const message = `description changed: ${rewording(undefined, unseen)}`;
+    notes.push({ steps: [], aspect: "description text", kind: "description_changed", severity: "review", message });
+  }
   return isFinished ? notes : [...notes, TOO_COMPLEX];
 });
+
+function descriptionsIn(schema: Schema): Set<unknown> {
+  const found = new Set();
+  eachSchema(schema, ({ description }) => typeof description === "string" && found.add(description));
+  return found;
+}
 
 /** Walks `root`, whose sender is the old schema, and adds to `notes`. */
 function findNotes(root: Pair, side: Side, notes: Graded[]): void {

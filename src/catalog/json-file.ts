@@ -7,7 +7,7 @@ import type { Flaw } from "./tool.js";
 
 /** Parses JSON strictly, and YAML otherwise. A YAML parser would forgive broken JSON, and is slow on large files. */
 export function parseData(source: Source): Located {
-  if (!/^\s*[[{]/.test(source.text)) return parseYaml(source);
+  if (!/^\s*[[{/]/.test(source.text)) return parseYaml(source);
   try {
     return { value: JSON.parse(source.text), placeOf: (path) => placeOfPath(source, path) };
   } catch {

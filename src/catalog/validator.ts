@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import type { Ajv, ErrorObject, Options, ValidateFunction } from "ajv";
 import { type Dialect, dialectOf } from "./dialect.js";
-import { limitsFor } from "./effort.js";
+import { limitsFor, withinSteps } from "./effort.js";
 import { byContent, remember } from "./memo.js";
 import { regexOf } from "./regex.js";
 import { isObject, type Schema } from "./tool.js";
@@ -73,7 +73,7 @@ const checkerOf = byContent((schema: unknown, text): ((value: unknown) => Fit) =
     if (dialect) engineOf(dialect).removeSchema();
   }
   const limited = limitsFor(text);
-  return (value) => {
+  const check = (value: unknown): Fit => {
     try {
       const fits = limited(() => validate(value));
       if (fits === undefined) return TOO_COSTLY;
@@ -82,6 +82,13 @@ const checkerOf = byContent((schema: unknown, text): ((value: unknown) => Fit) =
       // ajv's own code throws on some mixes of patternProperties and anyOf.
       return { fits: undefined, why: "ajv fails on this schema" };
     }
+  };
+  if (limited === withinSteps) return check;
+  // Setting a deadline costs more than most checks, and a fake gives the same result thousands of times.
+  const verdicts = new Map<string, Fit>();
+  return (value) => {
+    const json = withinSteps(() => JSON.stringify(value));
+    return json && json.length < 4096 ? remember(verdicts, json, () => check(value), 16) : check(value);
   };
 });
 

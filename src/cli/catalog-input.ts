@@ -20,7 +20,13 @@ export async function loadTools(path: string): Promise<Tool[]> {
   if (!listing || "path" in listing) {
     const { parseData } = await import("../catalog/json-file.js");
     const { catalogOf } = await import("../catalog/catalog-file.js");
-    listing = catalogOf(parseData(source));
+    const catalog = catalogOf(parseData(source));
+    const bare = catalog.manifest?.tools.filter((entry) => entry.class !== "forbidden" && !entry.definition) ?? [];
+    if (bare.length > 0) {
+      const names = bare.map(({ name }) => name).join(", ");
+      console.error(printable(`${source.file}: left out, having no definition: ${names}. \`probe\` checks for them.`));
+    }
+    listing = catalog;
   }
   if (listing.partial) {
     console.error(printable(`${source.file}: this is one page, with a nextCursor. \`snapshot\` reads every page.`));

@@ -76,6 +76,10 @@ describe("the command", () => {
     expect([code, json, stderr]).toEqual([0, { projection: "v1", tools_digest: DIGEST }, ""]);
   });
 
+  test("says which entries of a manifest it can't count", async () => {
+    expect((await run("tools: [{ name: a, class: required }]")).stderr).toMatch(/no definition: a/);
+  });
+
   test("says when its input is only one page", async () => {
     const { stdout, stderr } = await firedrill(["digest", "-"], { input: JSON.stringify({ tools, nextCursor: "" }) });
     expect([stdout, stderr]).toEqual([`${DIGEST}\n`, expect.stringContaining("one page")]);
@@ -89,6 +93,7 @@ describe("the command", () => {
     ['{"id": 1,\n"error": {"message": "No"}}', /json:2:10: this response is an error/],
     [`[{"name": "a", "title": ${"[".repeat(1e5)}${"]".repeat(1e5)}}]`, /json:1.*deeper than the limit/],
     ["format: 2\ntools: []", /json:1:1: .*format 2.*\n.*Upgrade/],
+    ["// mine\n[]", /json:1:1: invalid JSON: invalid comment/],
     ["", /json:1:1: this is not a catalog/],
   ])("refuses malformed file %#", async (content, message) => {
     const { code, stderr } = await run(content);
