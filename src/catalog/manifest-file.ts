@@ -39,7 +39,7 @@ function entries<T extends JsonObject>(list: ListName): z.ZodType<Entry<T>[]> {
   return section(z.array(entry), []);
 }
 
-export const manifestSchema = z.strictObject({
+const manifestSchema = z.strictObject({
   format: quotable(z.literal(1)).optional(),
   environment: text.optional(),
   server: z.strictObject({ name: z.string().optional(), version: z.coerce.string().optional() }).optional(),
