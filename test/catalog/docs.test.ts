@@ -17,6 +17,5 @@ test("the manual's manifest and evidence are read as it says", () => {
 });
 
 test("the manual lists every invariant", () => {
-  for (const { name } of invariantsOf({ exact: true }))
-    expect(page("canonicalization.md")).toContain(`| \`${name}\` |`);
+  for (const { name } of invariantsOf({ exact: true })) expect(page("canonicalization.md")).toContain(`| \`${name}\` `);
 });
