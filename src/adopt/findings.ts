@@ -1,11 +1,13 @@
 // What can be told of a team's monitoring without running a scenario.
+
+import { attemptInto } from "../alerting/attempt.js";
 import type { RoutingConfig } from "../alerting/routing/config.js";
 import { routingFindings } from "../alerting/routing/findings.js";
 import { loadRouting } from "../alerting/routing/load.js";
 import { rulesReadBy } from "../alerting/rules/dependencies.js";
 import { inspectRules } from "../alerting/rules/load.js";
 import type { Rule, RuleSet } from "../alerting/rules/rule-set.js";
-import { InputError, type Problem } from "../input/problem.js";
+import type { Problem } from "../input/problem.js";
 import type { Config } from "../scenario/config.js";
 import { bucketFlaws } from "./flaws/buckets.js";
 import type { Flaw } from "./flaws/flaw.js";
@@ -28,21 +30,10 @@ export function findingsOf(config: Config, loaded?: Loaded): Finding[] {
   return [...problems, ...ruleFindings(config, ruleSet), ...(routing ? routingFindings(routing, Date.now()) : [])];
 }
 
-/** The value, or undefined with the reasons added to `problems`. */
-export function attempt<T>(load: () => T, problems: Problem[]): T | undefined {
-  try {
-    return load();
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    problems.push(...error.problems);
-    return undefined;
-  }
-}
-
 function loadWhatLoads({ rules, major, alertmanager }: Config, problems: Problem[]): Loaded {
   const inspected = inspectRules(rules, major);
   problems.push(...inspected.problems);
-  const routing = alertmanager === undefined ? undefined : attempt(() => loadRouting(alertmanager), problems);
+  const routing = alertmanager === undefined ? undefined : attemptInto(problems)(() => loadRouting(alertmanager));
   return { ruleSet: inspected.ruleSet, routing };
 }
 

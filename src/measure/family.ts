@@ -47,7 +47,7 @@ export const UP: Family = {
   labels: {},
 };
 
-export const TYPE_OF_MEASURE: Record<Family["measure"], Family["type"]> = {
+const TYPE_OF_MEASURE: Record<Family["measure"], Family["type"]> = {
   count: "counter",
   time: "histogram",
   size: "histogram",
@@ -56,7 +56,7 @@ export const TYPE_OF_MEASURE: Record<Family["measure"], Family["type"]> = {
   state: "gauge",
 };
 
-export const EXPORTER_OF_SOURCE: Record<Family["source"], Exporter> = {
+const EXPORTER_OF_SOURCE: Record<Family["source"], Exporter> = {
   client: "agent",
   workflow: "agent",
   edge: "gateway",

@@ -4,7 +4,7 @@ import { type Family, fieldsOf, type LabelRule } from "./family.js";
 import { AMOUNTS, CLOSED, type Field, fieldNamedBy, fieldOf, type Seen, type Setting } from "./fields.js";
 
 /** Add it to a counter, set a gauge to it, or observe it in a histogram. */
-export interface Update {
+interface Update {
   labels: Labels;
   amount: number;
 }

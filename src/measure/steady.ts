@@ -17,7 +17,7 @@ export function steadyEvents(twin: Recording, interval: number): Recording["even
   return end < 0 ? twin.events : twin.events.slice(0, end);
 }
 
-export interface Extension {
+interface Extension {
   family: Family;
   /** The series at each slot of the recording and of the twin's period, with NaN where it doesn't exist. */
   recorded: Float64Array | undefined;

@@ -9,7 +9,7 @@ import { Track } from "./track.js";
 
 type Events = Recording["events"];
 
-export interface TallyOptions {
+interface TallyOptions {
   families: readonly Family[];
   /** Every family that the team has. Only their exporters have an `up`. */
   exported: readonly Family[];

@@ -15,7 +15,7 @@ import type { Urgency } from "./plan.js";
 
 export const CONFIG_NAMES = ["firedrill.yaml", "firedrill.yml"];
 
-export interface ConfigOptions {
+interface ConfigOptions {
   config?: string;
   rules?: string[];
   alertmanager?: string;

@@ -14,7 +14,7 @@ import type { Labels, PrometheusMajor } from "../promql/series.js";
 import { readRelabelling } from "./config-relabelling.js";
 import { type ConfigFile, INTERVAL_RANGE, isInterval } from "./config-schema.js";
 
-export interface ScrapeJob {
+interface ScrapeJob {
   intervals: { scrape?: number; evaluation?: number };
   externalLabels: Labels;
   /** The target's, but for `instance`. */

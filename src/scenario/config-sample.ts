@@ -5,6 +5,7 @@ import { didYouMean, nearest } from "../input/suggest.js";
 import { bucketsOf, labelValuesOf, parseExposition, type Sample, type SampledFamily } from "../measure/exposition.js";
 import { choicesOf, type Family, type LabelRule } from "../measure/family.js";
 import { fieldNamedBy } from "../measure/fields.js";
+import { OUTCOMES } from "../protocol/outcome.js";
 import type { Declaration } from "./config-declaration.js";
 
 /** A problem with a declaration, at `path` inside it. */
@@ -32,6 +33,10 @@ export function fitToSample(family: Family, sample: Sample, isOwn: boolean): Fam
   if (sampled.series.length === 0) return { ...family, type, zero: false };
   const values = labelValuesOf(sampled);
   const kept = Object.entries(family.labels).filter(([name]) => isOwn || values.has(name));
+  // A team's own metric may share a shipped family's name and a label, and mean something else by them.
+  const isOther = ([name, rule]: [string, LabelRule]): boolean =>
+    typeof rule === "string" && rule.startsWith("$") && wrongValue(rule, values.get(name)!) !== undefined;
+  if (!isOwn && kept.some(isOther)) return undefined;
   const labels = Object.fromEntries([
     ...[...values].map(([name, [first]]): [string, LabelRule] => [name, first!]),
     // A shipped family's constants are only its guesses.
@@ -104,7 +109,12 @@ function labelFaults({ name, labels }: Family, values: Map<string, string[]>, th
   ];
 }
 
-const SHAPES = { $http_status: /^\d{3}$/, $http_class: /^\dxx$/, $verb: /^[A-Z_]+$/, $outcome: /^ok$/ };
+const SHAPES = {
+  $http_status: /^\d{3}$/,
+  $http_class: /^\dxx$/,
+  $verb: /^[A-Z_]+$/,
+  $outcome: new RegExp(`^(${OUTCOMES.join("|")})$`),
+};
 
 /** The failures' values may be unborn in a healthy scrape, unless it has some other value that nothing explains. */
 function wrongValue(rule: LabelRule, seen: string[]): string | undefined {

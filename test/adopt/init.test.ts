@@ -89,6 +89,15 @@ test("without a sample, it takes names from the rules and never a label", async 
   expect(text).toMatch(/these metrics are assumed/);
 });
 
+test.each([
+  ['mcp_requests_total{server="a",outcome="ok"} 1', ["reference"], []],
+  ['mcp_requests_total{server="a",outcome="success"} 1', undefined, ["mcp_requests_total"]],
+  ['mcp_server_operation_duration_seconds_bucket{mcp_method_name="ping",le="1"} 1', ["otel"], []],
+])("%s is of the profiles %j", async (sample, profiles, declared) => {
+  const { config } = await initIn({ "a.yml": RULES, "metrics.txt": sample });
+  expect([config.profiles, Object.keys(config.metrics ?? {})]).toEqual([profiles, declared]);
+});
+
 test("rules with no metric of a server don't get the reference metrics", async () => {
   const { config } = await initIn(
     { "a.yml": "groups: [{ name: g, rules: [{ alert: A, expr: node_load1 > 9 }] }]" },

@@ -112,6 +112,12 @@ process_open_fds 9
     ["metrics: { http_server_request_duration_seconds: { time: http, buckets: [2, 30] } }", /has the buckets 2 /],
   ])("refuses %s", (text, message) => expect(() => sampled(text)).toThrow(message));
 
+  test("a shipped family is left out if the sample's has other outcomes", () => {
+    const familiesWith = (outcome) =>
+      load("sample: m.txt", { "m.txt": `mcp_requests_total{outcome="${outcome}"} 1` }).metrics.families;
+    expect([familiesWith("ok").length, familiesWith("success").length]).toEqual([1, 0]);
+  });
+
   test("a profile keeps only the sample's families, labels and buckets", () => {
     expect(sampled("profiles: otel").metrics.families).toEqual([
       expect.objectContaining({ labels: { http_response_status_code: "$http_status" }, buckets: ["2"] }),

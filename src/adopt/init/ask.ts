@@ -3,7 +3,7 @@ import { printable } from "../../input/printable.js";
 import { InputError } from "../../input/problem.js";
 import { didYouMean } from "../../input/suggest.js";
 
-export interface Question {
+interface Question {
   text: string;
   guess: string;
   choices?: readonly string[];

@@ -1,3 +1,4 @@
+import { attemptInto } from "../../alerting/attempt.js";
 import { loadRouting } from "../../alerting/routing/load.js";
 import { producersOf } from "../../alerting/rules/dependencies.js";
 import { inspectRules } from "../../alerting/rules/load.js";
@@ -6,7 +7,6 @@ import type { Problem } from "../../input/problem.js";
 import type { Sample, SampledFamily } from "../../measure/exposition.js";
 import { selectorsOf } from "../../promql/reads.js";
 import { rateSchema } from "../../scenario/config-schema.js";
-import { attempt } from "../findings.js";
 import type { Ask } from "./ask.js";
 import { assumedMetrics } from "./assumed-section.js";
 import type { Found } from "./discover.js";
@@ -15,7 +15,7 @@ import { sampledLatency, sampledMetrics } from "./metrics-section.js";
 import { targetSection } from "./target-section.js";
 import { urgencySection } from "./urgency-section.js";
 
-export interface Draft {
+interface Draft {
   text: string;
   /** Why some of the files that were found are not in it. */
   problems: Problem[];
@@ -44,9 +44,12 @@ export async function draftConfig(
   const selectors = ruleSet.rules
     .flatMap(({ expr }) => selectorsOf(expr).map(({ selector }) => selector))
     .filter((selector) => producersOf(ruleSet, selector).length === 0);
-  const routings = found.alertmanager.map((file) => ({ file, routing: attempt(() => loadRouting(file), problems) }));
+  const routings = found.alertmanager.map((file) => ({
+    file,
+    routing: attemptInto(problems)(() => loadRouting(file)),
+  }));
   const routed = routings.find(({ routing }) => routing);
-  const catalog = found.catalogs.find((file) => attempt(() => readCatalog(file), [])?.manifest);
+  const catalog = found.catalogs.find((file) => attemptInto([])(() => readCatalog(file))?.manifest);
 
   const read = new Set(selectors.flatMap(({ name = "" }) => [name, name.replace(/_(bucket|sum|count)$/, "")]));
   const isRead = ({ name }: SampledFamily): boolean => read.has(name);

@@ -1,11 +1,12 @@
 // The `profiles`, `metrics` and `unrelated` of a new firedrill.yaml, from a sample.
 import { labelValuesOf, type Sample, type SampledFamily } from "../../measure/exposition.js";
+import type { Family } from "../../measure/family.js";
 import { LAYERS } from "../../monitor/observation.js";
 import { labelValue } from "../../promql/labels.js";
 import { OUTCOMES } from "../../protocol/outcome.js";
 import { declarationSchema } from "../../scenario/config-declaration.js";
 import { familyOf, PROFILES } from "../../scenario/config-metrics.js";
-import { contradictions } from "../../scenario/config-sample.js";
+import { contradictions, fitToSample } from "../../scenario/config-sample.js";
 import { isInfrastructure } from "../infrastructure.js";
 import { type Ask, askNobody } from "./ask.js";
 import { comment, entry, inline } from "./draft.js";
@@ -28,26 +29,23 @@ export function metricsKey(declarations: string[]): string[] {
   ];
 }
 
+/** Teams think of a profile's names on their own, but hardly of these labels too. */
+function isTelltale(family: Family | undefined): boolean {
+  const signs = [["mcp_method_name"], ["http_response_status_code"], ["server", "vantage"], ["server", "outcome"]];
+  const isSampled = (label: string): boolean => String(family?.labels[label]).startsWith("$");
+  return signs.some((labels) => labels.every(isSampled));
+}
+
 /** It asks only about the families that a rule reads. */
 export async function sampledMetrics(
   sample: Sample,
   isRead: (family: SampledFamily) => boolean,
   ask: Ask,
 ): Promise<string[]> {
-  const profiles = Object.entries(PROFILES).filter(([, families]) =>
-    families.some(({ name, labels }) => {
-      const sampled = sample.get(name);
-      const names = sampled ? [...labelValuesOf(sampled).keys()] : [];
-      return (
-        ["mcp_method_name", "http_response_status_code", "vantage", "outcome"].some(
-          (sign) => sign in labels && names.includes(sign),
-        ) &&
-        (!("server" in labels) || names.includes("server"))
-      );
-    }),
-  );
+  const fitted = (family: Family): Family | undefined => fitToSample(family, sample, false);
+  const profiles = Object.entries(PROFILES).filter(([, families]) => families.map(fitted).some(isTelltale));
   const isShipped = (name: string): boolean =>
-    profiles.some(([, families]) => families.some((family) => family.name === name));
+    profiles.some(([, families]) => families.some((family) => family.name === name && fitted(family)));
   const declared: string[] = [];
   const unknown: string[] = [];
   for (const family of sample.values()) {

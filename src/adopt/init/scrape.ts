@@ -5,7 +5,7 @@ import { readSource, type Source } from "../../input/read.js";
 
 const DEADLINE_SECONDS = 15;
 
-export interface Scrape extends Source {
+interface Scrape extends Source {
   /** Where it already is, if CI would find it there. */
   path?: string;
 }

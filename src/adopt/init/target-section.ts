@@ -1,12 +1,12 @@
 // The `prometheus`, `intervals` and `target` of a new firedrill.yaml.
 
+import { attemptInto } from "../../alerting/attempt.js";
 import { parseDuration } from "../../input/duration.js";
 import type { Problem } from "../../input/problem.js";
 import type { Selector } from "../../promql/ast.js";
 import { parseConfig } from "../../scenario/config-load.js";
 import { nameOf, obviousJob, readPrometheus } from "../../scenario/config-prometheus.js";
 import { INTERVAL_RANGE, isInterval } from "../../scenario/config-schema.js";
-import { attempt } from "../findings.js";
 import { isInfrastructure } from "../infrastructure.js";
 import type { Ask } from "./ask.js";
 import { comment, entry } from "./draft.js";
@@ -38,7 +38,7 @@ export async function targetSection(
       "job",
     ) ?? commonest(ours.filter(mentionsMcp), "job");
   for (const file of files) {
-    const jobs = attempt(() => readPrometheus(file).jobs.map((job) => ({ job, name: nameOf(job) })), problems);
+    const jobs = attemptInto(problems)(() => readPrometheus(file).jobs.map((job) => ({ job, name: nameOf(job) })));
     if (!jobs?.length) continue;
     const names = jobs.map(({ name }) => name);
     const obvious = obviousJob(jobs.map(({ job }) => job));
@@ -51,7 +51,7 @@ export async function targetSection(
       ? { value: nameOf(obvious), isGuess: false }
       : await ask({ text: `Which job in ${file} scrapes the MCP server?`, guess, choices: names });
     const line = entry("prometheus", { file, job: job.value }, job.isGuess && "the job that scrapes the MCP server");
-    const config = attempt(() => parseConfig({ file: "firedrill.yaml", text: line }, { rules: [file] }), problems);
+    const config = attemptInto(problems)(() => parseConfig({ file: "firedrill.yaml", text: line }, { rules: [file] }));
     if (!config) continue;
     const heading = comment(
       "Read for intervals, target labels and metric relabelling. For Prometheus 2, add `version: 2`.",
