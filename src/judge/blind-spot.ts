@@ -1,45 +1,51 @@
 // Why a team's rules can't see a fault, in the team's words: where it shows, against where they look.
-import { describeFamily, type Family, UP } from "../measure/family.js";
-import type { ExchangeKind, Recording } from "../monitor/observation.js";
+import { describeFamily, type Family, readsExchanges, UP } from "../measure/family.js";
+import { FamilyReader } from "../measure/reader.js";
+import type { Event, ExchangeKind, Recording } from "../monitor/observation.js";
 import { listed } from "./ruling.js";
 
-type Source = Family["source"];
-
-/** Where a fault shows, and the sources of metrics that could tell of it. */
+/** How a fault shows. */
 export interface Symptom {
   story: string;
-  sources: Source[];
+  /** For each layer that saw calls fail, its commonest failure. */
+  failures: ExchangeKind[];
 }
 
 export function symptomOf(recording: Recording, twin: Recording): Symptom {
   const failed = newFailures(recording, twin);
-  const check = recording.events.find((event) => event.type === "check" && event.outcome !== "ok");
-  const sources: Source[] = [...failed.keys(), ...(check ? (["check"] as const) : [])];
+  return { story: storyOfCalls(failed) ?? storyOfEvents(recording.events, failed), failures: [...failed.values()] };
+}
+
+type Failures = Map<ExchangeKind["layer"], ExchangeKind>;
+
+function storyOfCalls(failed: Failures): string | undefined {
   const [client, edge, http, handler] = (["client", "edge", "http", "handler"] as const).map((at) => failed.get(at));
-  const story = (text: string, ...more: Source[]): Symptom => ({ story: text, sources: [...sources, ...more] });
-  if (handler && !http) {
+  if (handler) {
+    const what =
+      handler.outcome === "unknown_tool"
+        ? "calls name a tool that the server lacks, so no tool's handler runs"
+        : `the handler fails with ${handler.outcome}`;
+    if (http) return `${what}, and the answer is ${statusOf(http)}`;
     const form = handler.errorCode === 0 ? "an isError result" : "a JSON-RPC error";
-    const carrier = handler.transport === "http" ? " inside an HTTP 200, so the http layer sees a success" : "";
-    return story(`the handler fails with ${handler.outcome}, as ${form}${carrier}`);
+    return `${what}, and the answer is ${form}${handler.transport === "http" ? " inside an HTTP 200" : ""}`;
   }
-  if (handler && http) return story(`the handler fails with ${handler.outcome}, and the answer is ${statusOf(http)}`);
-  if (http) return story(`calls get ${statusOf(http)} at the http layer, and the handler counts no failure`);
-  if (edge) return story(`calls get ${statusOf(edge)} at the edge, and the server counts no failure`);
-  if (client) return story(`the server counts no failure, and only its clients see ${client.outcome}`);
-  if (failed.has("workflow")) return story("every call looks well, and only the agent knows that its task failed");
-  if (failed.has("dependency")) return story("a dependency fails, and the server hides it from its clients");
-  if (check?.type === "check") return story(`no agent's call fails, and only a probe sees ${check.outcome}`);
-  if (recording.events.some((event) => event.type === "capability_change")) {
-    return story(
-      "no call fails, and only a probe that compares catalogs sees the change",
-      "capability_change",
-      "check",
-    );
+  if (http?.httpStatus && http.httpStatus < 500)
+    return `${statusOf(http)} is refused at the http layer, before any handler`;
+  if (http) return `calls get ${statusOf(http)} at the http layer, and no handler fails`;
+  if (edge) return `calls get ${statusOf(edge)} at the edge, and the server counts no failure`;
+  return client && `the server counts no failure, and only its clients see ${client.outcome}`;
+}
+
+function storyOfEvents(events: Event[], failed: Failures): string {
+  const check = events.filter((event) => event.type === "check").find(({ outcome }) => outcome !== "ok");
+  if (check) return `no call to the server fails, and it takes a probe to see ${check.outcome}`;
+  if (failed.has("workflow")) return "every call looks well, and only the agent knows that its task failed";
+  if (failed.has("dependency")) return "a dependency fails, and the server hides it from its clients";
+  if (events.some((event) => event.type === "audit" && ["stale", "incomplete"].includes(event.verdict))) {
+    return "no call fails, and it takes an audit of the agents' registries to see it";
   }
-  if (recording.events.some((event) => event.type === "audit" && event.verdict !== "converged")) {
-    return story("no call fails, and only an audit of the agents' registries sees it", "audit");
-  }
-  return story("no call fails");
+  const hasChanged = events.some(({ type }) => type === "capability_change");
+  return hasChanged ? "no call fails, and it takes a probe that compares catalogs to see it" : "no call fails";
 }
 
 function statusOf({ httpStatus, outcome }: ExchangeKind): string {
@@ -47,7 +53,7 @@ function statusOf({ httpStatus, outcome }: ExchangeKind): string {
 }
 
 /** For each layer, the agents' commonest failure that the twin doesn't have. */
-function newFailures(recording: Recording, twin: Recording): Map<ExchangeKind["layer"], ExchangeKind> {
+function newFailures(recording: Recording, twin: Recording): Failures {
   const keyOf = ({ layer, outcome, httpStatus }: ExchangeKind): string => `${layer} ${outcome} ${httpStatus}`;
   const usual = new Set(twin.exchanges.kinds.map(keyOf));
   const { kinds, kind } = recording.exchanges;
@@ -60,25 +66,34 @@ function newFailures(recording: Recording, twin: Recording): Map<ExchangeKind["l
   return new Map(failures.map(({ one }) => [one.layer, one]));
 }
 
+/** Fewer calls change every counter. To show a failure, a family has to count it apart from a success. */
+function tellsApart(family: Family, { failures }: Symptom): boolean {
+  if (!readsExchanges(family) || failures.length === 0) return true;
+  const reader = new FamilyReader(family, { server: "", environment: "" });
+  return failures.some((kind) => {
+    const labels = reader.labelsOf(kind);
+    return labels && labels !== reader.labelsOf({ ...kind, outcome: "ok", httpStatus: 200, errorCode: 0 });
+  });
+}
+
 /** `read` are the families that the rules of the expected urgency read, and `changed` those that the fault moved. */
-export function blindSpot({ story, sources }: Symptom, read: Family[], changed: Family[], urgency: string): string {
-  const rules = `your ${urgency} rules`;
-  const sees = (family: Family): boolean =>
-    changed.includes(family) && (sources.length === 0 || sources.includes(family.source));
+export function blindSpot(symptom: Symptom, read: Family[], changed: Family[], urgency: string): string {
+  const rules = `your ${urgency} rules read`;
   const names = (families: Family[]): string =>
     listed(
       families.map(({ name }) => name),
       3,
     );
-  if (read.some(sees))
-    return `${story}; ${rules} read ${names(read.filter(sees))}, which changed, but none fired in time`;
+  const showing = changed.filter((family) => tellsApart(family, symptom));
+  const watched = showing.filter((family) => read.includes(family));
+  if (watched.length > 0) return `${symptom.story}; ${rules} ${names(watched)}, where it shows, but none fires`;
   const own = [...new Set(read)].filter((family) => family !== UP);
-  const nearest = own.filter(({ type }) => type === "counter").concat(own)[0];
-  const looks = !nearest
-    ? `${rules} read ${read.length > 0 ? "only `up`" : "none of this server's metrics"}`
-    : own.length === 1
-      ? `${rules} read only ${nearest.name}, which ${describeFamily(nearest)}`
-      : `${rules} read only ${listed(own.map(({ source }) => source))} metrics (${names(own)})`;
-  const unread = changed.filter(sees);
-  return `${story}; ${looks}${unread.length > 0 ? `; ${names(unread)} would show it` : ""}`;
+  const described = own.map((family) => `${family.name}, which ${describeFamily(family)}`);
+  const looks =
+    own.length === 0
+      ? read.length > 0
+        ? "only `up`"
+        : "none of this server's metrics"
+      : `only ${own.length <= 2 ? described.join(", and ") : `${names(own)}, none of which shows it`}`;
+  return `${symptom.story}; ${rules} ${looks}${showing.length > 0 ? `; ${names(showing)} would show it` : ""}`;
 }

@@ -34,7 +34,7 @@ export function coverageOf(results: ScenarioResult[]): CoverageRow[] {
   const slowest = ({ after = Number.MAX_VALUE }: CoverageRow): number => after;
   return [...byScenario(results).values()]
     .map((runs) => runs.map(rowOf).sort((a, b) => worstFirst(a, b) || slowest(b) - slowest(a))[0]!)
-    .sort(worstFirst);
+    .sort((a, b) => worstFirst(a, b) || Number(!a.expected) - Number(!b.expected));
 }
 
 function rowOf(result: ScenarioResult): CoverageRow {
@@ -56,13 +56,14 @@ function rowOf(result: ScenarioResult): CoverageRow {
     : { ...row, told: "" };
 }
 
-export const COLUMNS = ["Scenario", "Should", "Told", "After", "By", "Result"];
+export const COLUMNS = ["Scenario", "Expects", "Told", "After", "By", "Result"];
 
 export function cellsOf({ name, standing, result, expected, told, after, alert = "" }: CoverageRow): string[] {
   const [unmet] = unmetIn(result).filter(({ brokenLink }) => brokenLink === result.brokenLink);
   const broke = result.brokenLink ? `${result.brokenLink}: ${unmet?.cause}` : (result.baseline?.state ?? "");
   const outcome = { pass: "pass", unknown: "unknown", known: "known gap", fail: `fail (${broke})` }[standing];
-  const should = expected || (result.expectations.some((one) => one.expected === "quiet") ? "stay quiet" : "");
+  const others = result.expectations.map((one) => one.expected);
+  const should = expected || (others.includes("quiet") ? "quiet" : (others.at(-1) ?? ""));
   return [name, should, told || "nobody", after === undefined ? "" : roughly(after * SECOND), alert, outcome];
 }
 

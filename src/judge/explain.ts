@@ -3,7 +3,7 @@ import type { RoutingConfig } from "../alerting/routing/config.js";
 import { explainLoss } from "../alerting/routing/explain.js";
 import { receiversOf, routesOf } from "../alerting/routing/tree.js";
 import type { Rule } from "../alerting/rules/rule-set.js";
-import type { Family } from "../measure/family.js";
+import { type Family, UP } from "../measure/family.js";
 import { descendants, isRange } from "../promql/ast.js";
 import { formatLabels } from "../promql/labels.js";
 import type { Labels } from "../promql/series.js";
@@ -13,7 +13,7 @@ import type { Judgement } from "./judge.js";
 import type { Detail } from "./result.js";
 import { type Fired, listed, type Ruling, roughly } from "./ruling.js";
 import type { Policy, Silence, Trial } from "./trial.js";
-import { placeInExpr, type Stretch, slipOf, type Workings, whySilent } from "./why-silent.js";
+import { placeInExpr, type Stretch, type Workings, whySilent } from "./why-silent.js";
 
 export interface Inquiry extends Workings {
   policy: Policy;
@@ -22,8 +22,9 @@ export interface Inquiry extends Workings {
   changed(): Family[];
 }
 
-/** How many silent rules are explained. The likeliest come first. */
-const SUSPECTS = 3;
+/** How many silent rules are looked into, and how many of those are explained. */
+const EXAMINED = 8;
+const EXPLAINED = 3;
 
 export function explainRuling(ruling: Ruling, judgement: Judgement, inquiry: Inquiry): Detail[] {
   const { trial } = judgement;
@@ -147,33 +148,30 @@ function explainNever(told: Told, ruling: Ruling, { trial, alerts }: Judgement, 
     });
   }
   const silent = inScope.filter(({ index }) => !alerts.some(({ episode }) => episode.rule === index));
-  for (const rule of suspects(silent, ruling, trial, inquiry)) {
-    const slip = scope.inputs[rule.index]!.find(({ kind }) => kind === "misspelt");
-    details.push(...(slip ? [slipOf(slip)] : whySilent(rule, stretchOf(told, trial), inquiry).details));
-  }
-  return details;
+  const blames = suspects(silent, ruling, trial, inquiry).map((rule) =>
+    whySilent(rule, stretchOf(told, trial), inquiry),
+  );
+  const nearest = blames.sort((a, b) => a.distance - b.distance).slice(0, EXPLAINED);
+  return [...details, ...nearest.flatMap((blame) => blame.details)];
 }
 
-/** Those that came closest. A rule whose inputs the fault left alone is explained only if there is no other. */
+/** The rules that the fault may have stirred, the likeliest first. If it left all their inputs alone, one will do. */
 function suspects(rules: Rule[], { receiver }: Ruling, trial: Trial, inquiry: Inquiry): Rule[] {
   const { scope, routing } = inquiry;
   const scored = rules.map((rule) => {
     const inputs = scope.inputs[rule.index]!;
+    const families = inputs.flatMap((input) => input.families);
+    const isStirred = inputs.some(({ slip }) => slip) || families.some((family) => inquiry.changed().includes(family));
     const signs = [
       trial.timeline.episodes.some((episode) => episode.rule === rule.index && episode.pendingAt >= onsetOf(trial)),
-      inputs.some(({ kind }) => kind === "misspelt"),
-      inputs.some(({ families }) => families.some((family) => inquiry.changed().includes(family))),
+      isStirred,
+      routing !== undefined && receiversOf(routing, { alertname: rule.name, ...fixedLabels(rule) }).includes(receiver!),
+      families.some((family) => family !== UP),
     ];
-    const isRouted =
-      routing && receiversOf(routing, { alertname: rule.name, ...fixedLabels(rule) }).includes(receiver!);
-    return { rule, score: signs.reduce((sum, sign) => sum * 2 + Number(sign), 0), isRouted: Number(isRouted ?? 0) };
+    return { rule, isStirred: isStirred || signs[0], score: signs.reduce((sum, sign) => sum * 2 + Number(sign), 0) };
   });
-  scored.sort((a, b) => b.score - a.score || b.isRouted - a.isRouted);
-  const best = scored[0]?.score ?? 0;
-  return scored
-    .filter(({ score }) => score === best || (score > 1 && best > 1))
-    .slice(0, SUSPECTS)
-    .map(({ rule }) => rule);
+  scored.sort((a, b) => b.score - a.score);
+  return scored.filter(({ isStirred }, i) => i === 0 || (isStirred && i < EXAMINED)).map(({ rule }) => rule);
 }
 
 function explainLate(rule: Rule, episode: Fired, told: Told, trial: Trial, inquiry: Inquiry): Detail[] {

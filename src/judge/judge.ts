@@ -100,19 +100,14 @@ export function worstOf(judgements: Judgement[]): Judgement {
 
 /** A page must arrive at every time of the week. A ticket may wait for working hours, so one time is enough. */
 export function worstOfWeek(judgements: Judgement[]): Judgement {
-  const passed = judgements.flatMap(({ rulings }) => rulings.filter(({ status }) => status === "pass"));
-  const excuse = (ruling: Ruling, period?: string): Ruling => {
-    const { expectation, status } = ruling;
-    if (status === "pass" || expectation?.kind !== "told" || expectation.urgency !== "ticket") return ruling;
-    const met = passed.find((other) => other.expectation === expectation);
-    return met ? { ...met, message: `${met.message}, though not at every time of the week (${period})` } : ruling;
+  const all = judgements.flatMap(({ rulings, trial }) => rulings.map((ruling) => ({ ruling, period: trial.period })));
+  const excused = (ruling: Ruling): Ruling => {
+    const { expectation } = ruling;
+    if (expectation?.kind !== "told" || expectation.urgency !== "ticket") return ruling;
+    const same = all.filter((other) => other.ruling.expectation === expectation);
+    const met = same.find((other) => other.ruling.status === "pass")?.ruling;
+    const missed = same.find((other) => other.ruling.status !== "pass");
+    return met && missed ? { ...met, message: `${met.message}, but not on ${missed.period}` } : ruling;
   };
-  return worstOf(
-    judgements.map((one) =>
-      conclude(
-        one,
-        one.rulings.map((ruling) => excuse(ruling, one.trial.period)),
-      ),
-    ),
-  );
+  return worstOf(judgements.map((one) => conclude(one, one.rulings.map(excused))));
 }

@@ -83,7 +83,7 @@ function mendings({ name, op, value }: Matcher, { metrics }: Scraping): Matcher[
 const SUFFIXES = /(_(total|seconds|bytes|bucket|count|sum))+$/;
 
 /** A letter or two, or a forgotten suffix. Names that differ in a number are siblings. */
-function isSlip(typed: string, meant: string): boolean {
+export function isSlip(typed: string, meant: string): boolean {
   if (typed.replace(/[-_]?\d+/g, "") === meant.replace(/[-_]?\d+/g, "")) return false;
   return (
     distance(typed, meant) <= Math.min(2, meant.length - 2, Math.ceil(meant.length / 4)) ||

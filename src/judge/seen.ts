@@ -14,7 +14,7 @@ export function seenIn(recording: Recording, plan: Plan): Seen {
   const [worst] = audits.sort((a: Audit, b: Audit) => VERDICTS.indexOf(b.verdict) - VERDICTS.indexOf(a.verdict));
   const { kinds, kind, end } = recording.exchanges;
   const outcomes = new Set(checks.map((check) => check.outcome));
-  for (let i = 0; i < kind.length; i++) if (end[i] !== Infinity) outcomes.add(kinds[kind[i]!]!.outcome);
+  for (let i = 0; i < kind.length; i++) if (end[i]! <= recording.duration) outcomes.add(kinds[kind[i]!]!.outcome);
   return {
     statuses: {
       live: across(last, "live"),

@@ -5,8 +5,10 @@ import type { Evaluation } from "../alerting/rules/evaluate.js";
 import type { Rule, RuleSet } from "../alerting/rules/rule-set.js";
 import type { Episode } from "../alerting/timeline.js";
 import type { Place } from "../input/problem.js";
+import { describeFamily } from "../measure/family.js";
 import type { Selector } from "../promql/ast.js";
 import type { Span } from "../promql/error.js";
+import { CAUSES } from "../promql/explain/explanation.js";
 import { explain } from "../promql/explain.js";
 import { labelValue } from "../promql/labels.js";
 import type { Detail } from "./result.js";
@@ -33,6 +35,8 @@ export interface Blame {
   details: Detail[];
   /** The input that was empty, if the blame ends at one. */
   input?: Input;
+  /** The lower, the nearer the rule came to firing, or the plainer its flaw. */
+  distance: number;
 }
 
 export function placeInExpr(rule: Rule, { from, to }: Span = rule.expr): Place {
@@ -40,6 +44,8 @@ export function placeInExpr(rule: Rule, { from, to }: Span = rule.expr): Place {
 }
 
 export function whySilent(rule: Rule, { from, to }: Stretch, workings: Workings): Blame {
+  const misspelt = workings.scope.inputs[rule.index]!.find(({ slip }) => slip);
+  if (misspelt) return { details: [slipOf(misspelt)], distance: -1 };
   const { shift = 0 } = workings;
   const stretch = { from: from - shift, to: to - shift };
   const pending = workings.evaluation.episodes.filter(
@@ -47,7 +53,7 @@ export function whySilent(rule: Rule, { from, to }: Stretch, workings: Workings)
       episode.rule === rule.index && episode.pendingAt <= stretch.to && (episode.endedAt ?? Infinity) > stretch.from,
   );
   const restless = restlessLabel(rule, pending);
-  if (restless) return { details: [restless] };
+  if (restless) return { details: [restless], distance: -1 };
   const { step } = workings.evaluation.viewOf(rule).grid;
   const longest = Math.max(
     ...pending.map(({ pendingAt, endedAt = Infinity }) => Math.min(endedAt - step, stretch.to) - pendingAt),
@@ -55,9 +61,9 @@ export function whySilent(rule: Rule, { from, to }: Stretch, workings: Workings)
   const wasInterrupted = pending.some(({ endedAt = Infinity }) => pending.some(({ pendingAt }) => pendingAt > endedAt));
   if (pending.length > 0 && !wasInterrupted) {
     const message = `${rule.name} was pending for ${roughly(longest)} of the ${roughly(rule.holdFor)} that its \`for\` asks`;
-    return { details: [{ ...rule.node.placeOf(["for"]), message, next: "Shorten `for`." }] };
+    return { details: [{ ...rule.node.placeOf(["for"]), message, next: "Shorten `for`." }], distance: -1 };
   }
-  return blameExpr(rule, stretch, workings, [rule]) ?? { details: [] };
+  return blameExpr(rule, stretch, workings, [rule]) ?? { details: [], distance: CAUSES.length };
 }
 
 /** Each new label value is a new alert, with its own `for`. */
@@ -81,16 +87,22 @@ function blameExpr(rule: Rule, stretch: Stretch, workings: Workings, path: Rule[
   const last = Math.min(grid.count - 1, Math.floor((stretch.to - grid.start) / grid.step));
   if (last < first) {
     const message = `${rule.name} was not evaluated in time: its group's interval is ${roughly(grid.step)}`;
-    return { details: [{ ...rule.group.node.placeOf(["interval"]), message }] };
+    return { details: [{ ...rule.group.node.placeOf(["interval"]), message }], distance: -1 };
   }
   const during = { start: grid.start + first * grid.step, step: grid.step, count: last - first + 1 };
   const found = explain(rule.expr, store, during, { ...options, holdFor: rule.holdFor });
   if (!found) return undefined;
   const input = workings.scope.inputs[rule.index]!.find(({ selector }) => selector === found.selector);
-  if (input?.slip) return { details: [slipOf(input)], input };
   const place = placeInExpr(rule, found);
+  const distance = CAUSES.indexOf(found.cause) + (found.shortfall ?? 0);
+  const [family] = found.cause === "no_such_metric" ? (input?.families ?? []) : [];
+  if (family) {
+    const message = `${rule.name}: ${family.name} has no series here; it ${describeFamily(family)}`;
+    return { details: [{ ...place, message }], input, distance };
+  }
   const deeper = found.selector && blameProducers(found.selector, stretch, workings, path);
-  if (!deeper) return { details: [{ ...place, message: `${rule.name}: ${found.message}`, next: found.hint }], input };
+  if (!deeper)
+    return { details: [{ ...place, message: `${rule.name}: ${found.message}`, next: found.hint }], input, distance };
   const message = `${rule.name} reads ${found.selector?.name ?? "a recorded series"}, which its rule left empty`;
   return { ...deeper, details: [{ ...place, message }, ...deeper.details] };
 }
@@ -102,7 +114,7 @@ function blameProducers(selector: Selector, stretch: Stretch, workings: Workings
   return blames.includes(undefined) ? undefined : blames[0];
 }
 
-export function slipOf({ rule, slip }: Input): Detail {
+function slipOf({ rule, slip }: Input): Detail {
   const { matcher, meant } = slip!;
   const typed = rule.text.slice(matcher.from, matcher.to);
   const what = matcher.name === "__name__" ? `there is no metric ${matcher.value}` : `no target has ${typed}`;

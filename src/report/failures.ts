@@ -14,8 +14,10 @@ export interface Failure {
   title: string;
 }
 
-export function failuresOf(results: ScenarioResult[]): Failure[] {
-  const failed = results.filter((result) => ["fail", "unknown"].includes(standingOf(result)));
+export function failuresOf(results: ScenarioResult[], withKnownGaps = false): Failure[] {
+  const failed = results.filter(
+    (result) => standingOf(result) !== "pass" && (withKnownGaps || standingOf(result) !== "known"),
+  );
   const groups = groupBy(failed, (result) => {
     const unmet = unmetIn(result).map(({ expected, cause, alert, reason }) => [expected, cause, alert, reason]);
     // One noisy rule fails every control alike. Anything else is about its own fault.
@@ -51,7 +53,9 @@ export function accountOf(result: ScenarioResult, isBrief = false): string[] {
     ...indented([
       ...(reason ? [`why: ${reason}`] : []),
       ...(isBrief ? details.slice(0, 1).map(locatedMessage) : details.flatMap(excerptOf)),
-      ...(remedy ? [`to close it: ${remedy.message}${isBrief ? "" : ` (${formatPlace(remedy.place)})`}`] : []),
+      ...(remedy
+        ? [`to close it: ${remedy.message}${isBrief ? "" : ` (${remedy.place.file}:${remedy.place.line})`}`]
+        : []),
     ]),
   ]);
   const notes = [

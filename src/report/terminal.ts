@@ -1,6 +1,7 @@
 // What matters most comes last, where the eye is when the command ends.
 import { styleText } from "node:util";
 import { printable } from "../input/printable.js";
+import { standingOf } from "../judge/baseline.js";
 import { COLUMNS, type CoverageRow, cellsOf, counted, coverageOf, tally } from "../judge/coverage.js";
 import type { Report } from "../judge/result.js";
 import { accountOf, excerptOf, failuresOf, indented, locatedMessage } from "./failures.js";
@@ -21,7 +22,7 @@ const LOOKS = {
 /** `styleText` leaves text plain unless stdout is a terminal, and honours NO_COLOR. */
 export function terminalReport(report: Report, isVerbose = false): string {
   const rows = coverageOf(report.scenarios);
-  const failures = failuresOf(report.scenarios);
+  const failures = failuresOf(report.scenarios, isVerbose);
   const isBrief = (i: number): boolean => !isVerbose && i >= IN_FULL;
   const findings = report.findings.flatMap((finding, i) =>
     isBrief(i) ? [locatedMessage(finding)] : excerptOf(finding),
@@ -40,7 +41,7 @@ export function terminalReport(report: Report, isVerbose = false): string {
         ]
       : [],
     ...failures.map(({ title, results }, i) => {
-      const { mark, colour } = LOOKS[results[0]!.status === "unknown" ? "unknown" : "fail"];
+      const { mark, colour } = LOOKS[standingOf(results[0]!)];
       return [styled(colour, `${mark} ${title}`), ...plain(indented(accountOf(results[0]!, isBrief(i))))];
     }),
     hasTable ? table(rows) : [],

@@ -3,6 +3,8 @@ import { resolve, sep } from "node:path";
 import { shippedPath } from "../input/package-root.js";
 import { InputError, type Problem } from "../input/problem.js";
 import { didYouMean } from "../input/suggest.js";
+import { isSlip } from "../judge/scope.js";
+import { shippedScenarioNames } from "../scenario/library.js";
 import type { Owner, Plan, Urgency } from "../scenario/plan.js";
 import type { Monitoring } from "./monitoring.js";
 
@@ -10,9 +12,21 @@ export function isShipped(file: string): boolean {
   return ["scenarios", "monitoring"].some((folder) => resolve(file).startsWith(shippedPath(folder) + sep));
 }
 
-export function refuseUnknownNames({ config, ruleSet, routing }: Monitoring, plans: Plan[]): void {
+/** A name in `alerts` may be that of a team's scenario which isn't selected, so only a near miss is refused. */
+function misspeltPins({ config }: Monitoring, plans: Plan[]): [string, Problem][] {
+  const known = [...shippedScenarioNames(), ...plans.map(({ name }) => name)];
+  return Object.keys(config.alerts)
+    .filter((name) => !known.includes(name) && known.some((other) => isSlip(name, other)))
+    .map((name) => [
+      `scenario ${name}`,
+      { ...config.placeOf(["alerts", name]), message: `there is no scenario "${name}"`, next: didYouMean(name, known) },
+    ]);
+}
+
+export function refuseUnknownNames(monitoring: Monitoring, plans: Plan[]): void {
+  const { config, ruleSet, routing } = monitoring;
   const alerts = ruleSet.rules.filter(({ kind }) => kind === "alert").map(({ name }) => name);
-  const problems = new Map<string, Problem>();
+  const problems = new Map(misspeltPins(monitoring, plans));
   const needReceiver = (urgency: Urgency, owner: Owner): void => {
     const name = config[urgency].receiver[owner];
     if (!routing || routing.receivers.has(name)) return;

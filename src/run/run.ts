@@ -9,7 +9,7 @@ import { listed, worstStatus } from "../judge/ruling.js";
 import type { PrometheusMajor } from "../promql/series.js";
 import { recordAll } from "../record/record-all.js";
 import { loadConfig } from "../scenario/config-load.js";
-import { loadScenarios } from "../scenario/library.js";
+import { loadScenarios, shippedScenarioNames } from "../scenario/library.js";
 import { planRuns } from "../scenario/runs.js";
 import { baselineSource, parseBaseline, updatedBaseline } from "./baseline-file.js";
 import { Examiner } from "./examiner.js";
@@ -106,6 +106,12 @@ function notesOn({ config, routing }: Monitoring, results: ScenarioResult[], { b
   else if (!config.metrics.sample)
     notes.push("The metrics are assumed: firedrill.yaml names no `sample` of a real scrape.");
   if (!routing) notes.push("Routes and owners were not tested: there is no Alertmanager config.");
+  const shipped = shippedScenarioNames();
+  const unused = Object.keys(config.alerts).filter((name) => {
+    const result = results.find((one) => one.name === name);
+    return result ? !result.expectations.some(({ told }) => told) : !shipped.includes(name);
+  });
+  if (unused.length > 0) notes.push(`\`alerts\` pins ${listed(unused)}, but no such scenario ran that tells anyone.`);
   const untested = results.flatMap(({ name, expectations }) =>
     expectations.filter(({ status }) => status === "untested").map(({ message }) => ({ name, message })),
   );

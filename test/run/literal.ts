@@ -51,7 +51,7 @@ export async function play({ given = [probe()], rules, routes, dashboard, expect
       ...config,
     }),
     "rules.yml": json({ groups: [{ name: "mcp", rules }] }),
-    "routes.yml": json({ receivers: RECEIVERS, ...routes }),
+    "routes.yml": typeof routes === "string" ? routes : json({ receivers: RECEIVERS, ...routes }),
     "dashboard.json": json(dashboard),
     "scenario.yaml": "expect:",
   });
@@ -65,7 +65,7 @@ export async function play({ given = [probe()], rules, routes, dashboard, expect
     world: worldOf(given, true),
     twin: worldOf(given, false),
     changed: ({ metrics }) => metrics.families,
-    symptom: () => ({ story: "it fails", sources: [] }),
+    symptom: () => ({ story: "it fails", failures: [] }),
   };
   const monitoring = loadMonitoring(loadConfig({ config: join(folder, "firedrill.yaml") }), [subject.plan]);
   const result = await explained(subject, await new Examiner(monitoring).examine(subject));

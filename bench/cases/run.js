@@ -1,0 +1,25 @@
+import { timeFiredrill } from "../measure.js";
+
+const CORE = [
+  "healthy",
+  "two-page-baseline",
+  "removal-then-refresh",
+  "notification-without-refresh",
+  "unfinished-pagination",
+  "same-name-changed-schema",
+  "no-list-changed",
+  "stale-catalog-after-rename",
+  "expired-credentials",
+  "dependency-timeout",
+  "schema-violating-output",
+  "required-tool-removed",
+  "forbidden-tool-added",
+];
+
+export default async function* rows() {
+  yield { name: "run: one scenario", value: timeFiredrill(["run", "expired-credentials"]).seconds, unit: "s" };
+  yield { name: "run: the 13 core scenarios", value: timeFiredrill(["run", ...CORE]).seconds, unit: "s", atMost: 5 };
+  const { seconds, megabytes } = timeFiredrill(["run"], { runs: 1 });
+  yield { name: "run: the whole library", value: seconds, unit: "s", atMost: 20 };
+  yield { name: "run: the whole library, peak memory", value: megabytes, unit: "MB" };
+}
