@@ -14,7 +14,12 @@ export function seenIn(recording: Recording, plan: Plan): Seen {
   const [worst] = audits.sort((a: Audit, b: Audit) => VERDICTS.indexOf(b.verdict) - VERDICTS.indexOf(a.verdict));
   const { kinds, kind, end } = recording.exchanges;
   const outcomes = new Set(checks.map((check) => check.outcome));
-  for (let i = 0; i < kind.length; i++) if (end[i]! <= recording.duration) outcomes.add(kinds[kind[i]!]!.outcome);
+  const happened = new Uint8Array(kinds.length);
+  for (let i = 0; i < kind.length; i++) if (end[i]! <= recording.duration) happened[kind[i]!] = 1;
+  for (const [i, { actor, layer, outcome }] of kinds.entries()) {
+    // The probe asks for some refusals on purpose. Its checks tell of the others.
+    if (happened[i] && !(actor === "probe" && (layer === "edge" || layer === "http"))) outcomes.add(outcome);
+  }
   return {
     statuses: {
       live: across(last, "live"),

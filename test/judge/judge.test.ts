@@ -209,6 +209,16 @@ describe("what was seen", () => {
     expect(of([check(9, 9, green)]).statuses.live).toBe(null);
   });
 
+  test("a refusal that the probe asked for is no outcome, nor is one after the end", () => {
+    const kinds = [
+      { layer: "http", actor: "probe", outcome: "auth_invalid_token" },
+      { layer: "http", actor: "agent", outcome: "forbidden" },
+      { layer: "client", actor: "agent", outcome: "timeout" },
+    ];
+    const recording = { duration: 5, events: [check(0, 0, green)], exchanges: { kinds, kind: [0, 1, 2], end: [1, 2, 6] } };
+    expect(seenIn(recording, planOf([])).outcomes).toEqual(["ok", "forbidden"]);
+  });
+
   test("one failing vantage point is enough", () => {
     expect(of([check(20, 20, red), check(20, 21, { ...green, vantage: "b" })]).statuses.synthetic_ok).toBe(false);
   });

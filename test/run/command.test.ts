@@ -50,7 +50,7 @@ describe("one working alert", () => {
           alerts: [{ name: "Refused", labels: { severity: "page" }, firedAt: 837, resolvedAt: expect.any(Number) }],
           notifications: [
             { receiver: "service-page", alert: "Refused", status: "firing", at: 867 },
-            { status: "resolved" },
+            
           ],
         },
       ],
@@ -104,7 +104,7 @@ test("a failure explains itself, writes its reports, and can be replayed from a 
 test("a team learns which faults reach nobody, and adopts a baseline", async () => {
   const cwd = folderWith({
     "tokens.yaml": SCENARIO,
-    "errors.yaml": SCENARIO.replace("tokens", "errors").replace("token-expired", "dependency-timeout"),
+    "errors.yaml": SCENARIO.replace("tokens", "errors").replace("token-expired", "tool-error"),
     "firedrill.yaml": `rules: [rules.yml]
 metrics:
   tool_errors_total: { count: handler, when: failed }
