@@ -34,7 +34,9 @@ program
   .option("--config <file>", "the set-up (default: firedrill.yaml, or else the reference monitoring)")
   .option("--rules <file>", "a rule file, folder or glob; - for stdin; may be repeated", repeated)
   .option("--alertmanager <file>", "an Alertmanager config; - for stdin")
-  .addOption(new Option("--backend <name>", "who evaluates the rules (default: virtual)").choices(["virtual", "promtool"]))
+  .addOption(
+    new Option("--backend <name>", "who evaluates the rules (default: virtual)").choices(["virtual", "promtool"]),
+  )
   .addOption(new Option("--prometheus <major>", "whose semantics apply (default: 3)").choices(["2", "3"]))
   .option("--seed <n>", "the seed of the traffic (default: 1)")
   .option("--baseline <file>", "known gaps: fail only on what gets worse")

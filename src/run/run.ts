@@ -50,7 +50,8 @@ export async function run(options: RunOptions = {}): Promise<Report> {
   let stored = baselineFile === undefined ? undefined : baselineSource(baselineFile, updateBaseline);
   let baseline = stored && parseBaseline(stored);
 
-  const backend = options.backend === "promtool" ? (await import("../live/promtool.js")).evaluateWithPromtool : undefined;
+  const backend =
+    options.backend === "promtool" ? (await import("../live/promtool.js")).evaluateWithPromtool : undefined;
   const examiner = new Examiner(monitoring, backend);
   const findRemedy = config.usesReferenceRules ? undefined : remedies(config);
   const results: ScenarioResult[] = [];

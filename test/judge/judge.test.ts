@@ -215,7 +215,11 @@ describe("what was seen", () => {
       { layer: "http", actor: "agent", outcome: "forbidden" },
       { layer: "client", actor: "agent", outcome: "timeout" },
     ];
-    const recording = { duration: 5, events: [check(0, 0, green)], exchanges: { kinds, kind: [0, 1, 2], end: [1, 2, 6] } };
+    const recording = {
+      duration: 5,
+      events: [check(0, 0, green)],
+      exchanges: { kinds, kind: [0, 1, 2], end: [1, 2, 6] },
+    };
     expect(seenIn(recording, planOf([])).outcomes).toEqual(["ok", "forbidden"]);
   });
 

@@ -48,10 +48,7 @@ describe("one working alert", () => {
           statuses: { live: true, synthetic_ok: false },
           outcomes: ["ok", "auth_invalid_token"],
           alerts: [{ name: "Refused", labels: { severity: "page" }, firedAt: 837, resolvedAt: expect.any(Number) }],
-          notifications: [
-            { receiver: "service-page", alert: "Refused", status: "firing", at: 867 },
-            
-          ],
+          notifications: [{ receiver: "service-page", alert: "Refused", status: "firing", at: 867 }],
         },
       ],
       rules: [{ alert: "Refused", state: "exercised" }],
