@@ -1,5 +1,7 @@
+import { statSync } from "node:fs";
 import { readShared } from "../alerting/kubernetes.js";
 import type { Problem } from "../input/problem.js";
+import type { Source } from "../input/read.js";
 import { blindSpot } from "../judge/blind-spot.js";
 import { explainRuling, rulesFor } from "../judge/explain.js";
 import { type Detail, type Explained, resultOf, type ScenarioResult } from "../judge/result.js";
@@ -24,7 +26,7 @@ export async function explained(
     const found = explainRuling(ruling, judgement, inquiry);
     const details =
       found.length === 0 && place ? [{ ...place, message: expectation ? "expected here" : "declared here" }] : found;
-    const explanation: Explained = { details: details.map(withSource) };
+    const explanation: Explained = { details: details.map((detail) => withSource(detail, inquiry.ruleSet.sources)) };
     explanations.set(ruling, explanation);
     if (expectation?.kind !== "told" || !GAPS.includes(cause) || judgement.brokenLink === "wire") continue;
     explanation.remedy = await findRemedy?.(subject, expectation);
@@ -40,10 +42,13 @@ export async function explained(
 /** Reports get posted on pull requests, and an Alertmanager config on one line, or in base64, holds its secrets. */
 const MAY_HOLD_SECRET = /(url|key|token|secret|password|credentials)\\?["']?\s*:|[A-Za-z\d+/]{60}/i;
 
-/** Adds the text of the line that a problem points at. */
-export function withSource<T extends Problem>(problem: T): T & Detail {
+/** Adds the text of the line that a problem points at. A pipe can't be read twice, so those `loaded` come first. */
+export function withSource<T extends Problem>(problem: T, loaded: Source[]): T & Detail {
   const { file, line } = problem;
   if (file === undefined || line === undefined) return problem;
-  const source = readShared(file === "<stdin>" ? "-" : file).text.split(/\r?\n/, line)[line - 1];
+  const path = file === "<stdin>" ? "-" : file;
+  const canRead = path === "-" || statSync(path, { throwIfNoEntry: false })?.isFile();
+  const found = loaded.find((one) => one.file === file) ?? (canRead ? readShared(path) : undefined);
+  const source = found?.text.split(/\r?\n/, line)[line - 1];
   return source === undefined || MAY_HOLD_SECRET.test(source) ? problem : { ...problem, source };
 }

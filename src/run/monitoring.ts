@@ -1,9 +1,11 @@
 // The chain under test: a team's rules, routes and dashboard, loaded once for all runs.
+import { attemptInto } from "../alerting/attempt.js";
 import type { RoutingConfig } from "../alerting/routing/config.js";
 import { loadRouting } from "../alerting/routing/load.js";
 import { loadRules } from "../alerting/rules/load.js";
 import { pastNeeded } from "../alerting/rules/plan.js";
 import type { Rule, RuleSet } from "../alerting/rules/rule-set.js";
+import { InputError, type Problem } from "../input/problem.js";
 import { type Scope, scopeRules } from "../judge/scope.js";
 import type { Config } from "../scenario/config.js";
 import type { Plan } from "../scenario/plan.js";
@@ -24,13 +26,20 @@ export interface Monitoring {
   calendar: number[];
 }
 
+type Chain = Pick<Monitoring, "ruleSet" | "routing">;
+
+/** A bad rule file doesn't hide a bad Alertmanager config. */
+function loadChain({ rules, major, alertmanager }: Config): Chain {
+  const problems: Problem[] = [];
+  const attempt = attemptInto(problems);
+  const ruleSet = attempt(() => loadRules(rules, major));
+  const routing = alertmanager === undefined ? undefined : attempt(() => loadRouting(alertmanager));
+  if (!ruleSet || problems.length > 0) throw new InputError(problems);
+  return { ruleSet, routing };
+}
+
 /** Rules and routes that are already in memory take the place of the config's files. */
-export function loadMonitoring(
-  config: Config,
-  plans: Plan[],
-  ruleSet: RuleSet = loadRules(config.rules, config.major),
-  routing = config.alertmanager === undefined ? undefined : loadRouting(config.alertmanager),
-): Monitoring {
+export function loadMonitoring(config: Config, plans: Plan[], { ruleSet, routing } = loadChain(config)): Monitoring {
   const scope = scopeRules(ruleSet, config);
   const panels = panelsFor(config, plans, ruleSet);
   const only = [...scope.evaluated, ...panels.rules];

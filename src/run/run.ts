@@ -73,7 +73,7 @@ export async function run(options: RunOptions = {}): Promise<Report> {
       `Wrote ${stored.file}.${named ? "" : " Name it under `baseline` in firedrill.yaml, or with --baseline."}`,
     );
   }
-  const findings = findingsOf(config, monitoring).map(withSource);
+  const findings = findingsOf(config, monitoring).map((finding) => withSource(finding, monitoring.ruleSet.sources));
   const today = new Date().toISOString().slice(0, 10);
   results.forEach((result, i) => {
     result.baseline = baseline && compare(result, baseline, today, config.intervals.evaluation);
@@ -95,7 +95,8 @@ function ruleStates({ monitoring, noisy, exercised }: Examiner): RuleResult[] {
     .map(({ name, index, node }) => {
       const { file, line } = node.placeOf(["alert"]);
       const fired = noisy.has(index) ? "noisy" : exercised.has(index) ? "exercised" : "idle";
-      return { alert: name, state: scope.outOfScope.has(index) ? "out_of_scope" : fired, file, line };
+      const isOurs = scope.inputs[index]!.some(({ kind }) => kind !== "foreign");
+      return { alert: name, state: isOurs ? fired : "out_of_scope", file, line };
     });
 }
 
