@@ -9,11 +9,16 @@ export interface Symptom {
   story: string;
   /** For each layer that saw calls fail, its commonest failure. */
   failures: ExchangeKind[];
+  /** Whether what is wrong is how long calls take, or how many there are. */
+  isInTiming: boolean;
 }
 
 export function symptomOf(recording: Recording, twin: Recording): Symptom {
   const failed = newFailures(recording, twin);
-  return { story: storyOfCalls(failed) ?? storyOfEvents(recording.events, failed), failures: [...failed.values()] };
+  const story = storyOfCalls(failed) ?? storyOfEvents(recording.events, failed);
+  const checks = recording.events.filter((event) => event.type === "check");
+  const isSlow = [...failed.values(), ...checks].some(({ outcome }) => outcome.endsWith("timeout"));
+  return { story: story ?? "no call fails", failures: [...failed.values()], isInTiming: isSlow || !story };
 }
 
 type Failures = Map<ExchangeKind["layer"], ExchangeKind>;
@@ -36,7 +41,7 @@ function storyOfCalls(failed: Failures): string | undefined {
   return client && `the server counts no failure, and only its clients see ${client.outcome}`;
 }
 
-function storyOfEvents(events: Event[], failed: Failures): string {
+function storyOfEvents(events: Event[], failed: Failures): string | undefined {
   const check = events.filter((event) => event.type === "check").find(({ outcome }) => outcome !== "ok");
   if (check) return `no call to the server fails, and it takes a probe to see ${check.outcome}`;
   if (failed.has("workflow")) return "every call looks well, and only the agent knows that its task failed";
@@ -45,7 +50,7 @@ function storyOfEvents(events: Event[], failed: Failures): string {
     return "no call fails, and it takes an audit of the agents' registries to see it";
   }
   const hasChanged = events.some(({ type }) => type === "capability_change");
-  return hasChanged ? "no call fails, and it takes a probe that compares catalogs to see it" : "no call fails";
+  return hasChanged ? "no call fails, and it takes a probe that compares catalogs to see it" : undefined;
 }
 
 function statusOf({ httpStatus, outcome }: ExchangeKind): string {
@@ -67,8 +72,9 @@ function newFailures(recording: Recording, twin: Recording): Failures {
 }
 
 /** Fewer calls change every counter. To show a failure, a family has to count it apart from a success. */
-function tellsApart(family: Family, { failures }: Symptom): boolean {
-  if (!readsExchanges(family) || failures.length === 0) return true;
+function tellsApart(family: Family, { failures, isInTiming }: Symptom): boolean {
+  if (!readsExchanges(family)) return true;
+  if (isInTiming && (failures.length === 0 || family.measure === "time" || family.measure === "inflight")) return true;
   const reader = new FamilyReader(family, { server: "", environment: "" });
   return failures.some((kind) => {
     const labels = reader.labelsOf(kind);
