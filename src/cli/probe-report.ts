@@ -1,5 +1,4 @@
 import { printable } from "../input/printable.js";
-import type { ProbeFinding } from "../monitor/finding.js";
 import type { Probed } from "../monitor/prober.js";
 import type { ObservationRecord } from "../monitor/record.js";
 import type { Redactor } from "../monitor/redact.js";
@@ -20,16 +19,16 @@ export function describeRecord(record: ObservationRecord): string {
     ["outcome", detail ? `${outcome}: ${detail}` : outcome],
   ];
   const table = rows.flatMap(([name, value]) => (value ? `${String(name).padEnd(14)}${oneLine(String(value))}` : []));
-  const findings = describeFindings(record.findings);
+  const findings = describeFindings(record);
   return [...table, ...(findings.length > 0 ? ["", ...findings] : [])].join("\n");
 }
 
-export function describeFindings(findings: ProbeFinding[]): string[] {
+export function describeFindings({ findings, findings_total }: ObservationRecord): string[] {
   const lines = findings.slice(0, MOST_FINDINGS).map(({ blocking, kind, message, owner }) => {
     return oneLine(`${blocking ? "blocks" : "note  "}  ${kind}: ${message}${owner ? ` (owner: ${owner})` : ""}`);
   });
-  const more = findings.length - MOST_FINDINGS;
-  return more > 0 ? [...lines, `and ${more} more, which --json lists`] : lines;
+  const more = findings_total - MOST_FINDINGS;
+  return more > 0 ? [...lines, `and ${more} more; see --json`] : lines;
 }
 
 /** A server's own words can hold secrets that nothing would recognise, so they are shown only on request. */

@@ -1,11 +1,10 @@
 import { printable } from "../input/printable.js";
-import { createProber } from "../monitor/prober.js";
 import { recordOf } from "../monitor/record.js";
 import { Redactor } from "../monitor/redact.js";
 import { connectionTo } from "../monitor/target.js";
 import { EXIT, printJson } from "./output.js";
 import { describeRecord, printServerWords } from "./probe-report.js";
-import { exitOnSignals, type TargetOptions, targetOf } from "./target-options.js";
+import { checkOnce, type TargetOptions, targetOf } from "./target-options.js";
 
 interface Options extends TargetOptions {
   manifest?: string[];
@@ -20,15 +19,12 @@ export default async function probe(words: string[], options: Options): Promise<
   const target = await targetOf(words, options);
   const manifests = options.manifest?.map((await import("../catalog/manifest-file.js")).readManifest) ?? [];
   const redactor = new Redactor();
-  exitOnSignals();
-  const probed = await createProber({
+  const probed = await checkOnce({
     ...connectionTo(target, redactor),
-    vantage: "",
     pinned: target.protocol !== undefined,
     manifests: () => manifests,
-    everyList: true,
     sideChecksEvery: options.sideChecks ? 0 : undefined,
-  }).check();
+  });
   const about = {
     server: probed.discovered?.serverInfo ? undefined : manifests[0]?.server?.name,
     environment: options.environment ?? manifests[0]?.environment,

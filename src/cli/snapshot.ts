@@ -1,17 +1,19 @@
 import { chmodSync, existsSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { lint } from "../catalog/lint.js";
+import { type Discovery, LIST_NAMES, LISTS, type Manifest, manifestOf } from "../catalog/manifest.js";
 import { parseManifest } from "../catalog/manifest-file.js";
 import { manifestText } from "../catalog/manifest-text.js";
 import { printable } from "../input/printable.js";
 import { InputError } from "../input/problem.js";
 import { readSource } from "../input/read.js";
-import { createProber, newestAllowed } from "../monitor/prober.js";
+import type { ProbeFinding } from "../monitor/finding.js";
+import { newestAllowed } from "../monitor/prober.js";
 import { recordOf } from "../monitor/record.js";
 import { Redactor } from "../monitor/redact.js";
 import { connectionTo } from "../monitor/target.js";
 import { EXIT, printJson } from "./output.js";
 import { describeFindings, printServerWords } from "./probe-report.js";
-import { exitOnSignals, type TargetOptions, targetOf } from "./target-options.js";
+import { checkOnce, type TargetOptions, targetOf } from "./target-options.js";
 
 interface Options extends TargetOptions {
   output?: string;
@@ -27,18 +29,17 @@ export default async function snapshot(words: string[], options: Options): Promi
   const old = source?.text.trim() ? source : undefined;
   const previous = old && parseManifest(old);
   const redactor = new Redactor();
-  exitOnSignals();
   // The old manifest is not given to the prober, which would make its synthetic call.
-  const probed = await createProber({
+  const probed = await checkOnce({
     ...connectionTo(target, redactor),
-    vantage: "",
     protocol: target.protocol ?? (previous && newestAllowed([previous])),
     pinned: target.protocol !== undefined,
-    everyList: true,
-  }).check();
+  });
   const { discovered, check } = probed;
   const failedLists = probed.findings.filter(({ kind }) => kind === "list_failed");
-  const findings = discovered ? [...lint(discovered, previous?.lint), ...failedLists] : probed.findings;
+  const findings = discovered
+    ? [...lint(discovered, previous?.lint), ...failedLists, ...absentees(discovered, previous)]
+    : probed.findings;
   const record = recordOf({ ...probed, findings }, { environment: previous?.environment }, redactor);
   const isFlawed = findings.some(({ blocking }) => blocking);
   const text = discovered && manifestText(discovered, old);
@@ -61,9 +62,22 @@ export default async function snapshot(words: string[], options: Options): Promi
     : output
       ? [`Wrote ${output}, with ${record.tools} tools.`]
       : [];
-  for (const line of [...describeFindings(record.findings), ...verdict]) console.error(printable(line));
+  for (const line of [...describeFindings(record), ...verdict]) console.error(printable(line));
   printServerWords(probed, redactor, options.verbose);
   process.exitCode = refusal || isFlawed ? EXIT.fail : failedLists.length > 0 ? EXIT.unknown : EXIT.pass;
+}
+
+/** A snapshot never waives a requirement, so the gate will go on failing for these until a person does. */
+function absentees(discovered: Discovery, previous: Manifest | undefined): ProbeFinding[] {
+  const manifest = manifestOf(discovered, previous);
+  return LIST_NAMES.flatMap((list) =>
+    manifest[list]
+      .filter((entry) => discovered[list] && entry.class === "required" && !entry.definition)
+      .map(({ name }): ProbeFinding => {
+        const message = `the ${LISTS[list].noun} "${name}" is gone, but stays required; delete its entry if that is intended`;
+        return { kind: "required_missing", blocking: false, name, message };
+      }),
+  );
 }
 
 /** In one step, so that neither a crash nor a monitor that reloads it meets half a file. */

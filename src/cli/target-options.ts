@@ -5,6 +5,7 @@ import { InputError } from "../input/problem.js";
 import { readSource } from "../input/read.js";
 import { didYouMean } from "../input/suggest.js";
 import { type ClientCredentials, HEADER_VALUE, type Secret } from "../monitor/credentials.js";
+import { createProber, type Probed, type ProberOptions } from "../monitor/prober.js";
 import type { SyntheticCall } from "../monitor/synthetic.js";
 import { DEFAULT_TIMEOUT, isHttpUrl, type Target } from "../monitor/target.js";
 import { HEADER_NAME } from "../protocol/headers.js";
@@ -67,11 +68,13 @@ export function durationOf(option: string, text: string | undefined): number | u
   return ms;
 }
 
-/** An exit ends the server's process, which a signal alone would leave behind. */
-export function exitOnSignals(): void {
+/** A signal alone would leave the server's session open, or its process running. */
+export function checkOnce(options: Omit<ProberOptions, "vantage">): Promise<Probed> {
+  const prober = createProber({ ...options, vantage: "", everyList: true });
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
-    process.once(name, () => process.exit(128 + constants.signals[name]));
+    process.once(name, () => prober.abandon().then(() => process.exit(128 + constants.signals[name])));
   }
+  return prober.check();
 }
 
 function usage(message: string, next?: string): InputError {

@@ -23,6 +23,7 @@ interface Vantage {
   running?: Promise<void>;
 }
 
+const FINDINGS_LOGGED = 20;
 const LONGEST_BACK_OFF = 5 * MINUTE;
 
 /** Checks one server on its schedule, from each of its vantage points. */
@@ -116,9 +117,15 @@ export class ServerWatch {
     const gist = (of?: Check): string =>
       JSON.stringify([of?.outcome, of?.live, of?.ready, of?.protocol, of?.tools_digest, of?.findings]);
     if (gist(check) !== gist(vantage.last)) {
-      const findings = probed.findings.filter(({ kind }) => isHeeded(kind)).slice(0, 20);
+      const findings = probed.findings.filter(({ kind }) => isHeeded(kind));
       const about = { server: this.server.name, environment: this.environment };
-      this.log({ event: "check", vantage: vantage.name, ...recordOf({ ...probed, findings }, about, this.redactor) });
+      const record = recordOf({ ...probed, findings }, about, this.redactor);
+      this.log({
+        event: "check",
+        vantage: vantage.name,
+        ...record,
+        findings: record.findings.slice(0, FINDINGS_LOGGED),
+      });
     }
     vantage.last = check;
     // The contract's gauge has no vantage label, so a good replica must not overwrite what a bad one showed.

@@ -12,6 +12,7 @@ export const LIMITS = {
   complexTools: 4,
   pages: 1000,
   messageBytes: 16 * 2 ** 20,
+  messageBrackets: 1_000_000,
   listBytes: 32 * 2 ** 20,
   series: 100_000,
   scenarioMs: 7 * 86_400_000,

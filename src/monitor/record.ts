@@ -27,10 +27,13 @@ export interface ObservationRecord extends Statuses {
   instructions_digest: string | null;
   response_bytes: number;
   stdio?: StdioCounts | undefined;
+  /** Those that block come first. */
   findings: ProbeFinding[];
+  findings_total: number;
 }
 
 const MOST_TEXT = 1000;
+const MOST_FINDINGS = 1000;
 
 export function recordOf(
   { check, discovered, findings }: Probed,
@@ -61,7 +64,9 @@ export function recordOf(
     response_bytes: check.responseBytes ?? 0,
     stdio: check.stdio,
     findings: findings
-      .map((finding) => ({ ...finding, message: clean(finding.message)!, name: clean(finding.name) ?? undefined }))
-      .sort((a, b) => Number(b.blocking) - Number(a.blocking)),
+      .toSorted((a, b) => Number(b.blocking) - Number(a.blocking))
+      .slice(0, MOST_FINDINGS)
+      .map((finding) => ({ ...finding, message: clean(finding.message)!, name: clean(finding.name) ?? undefined })),
+    findings_total: findings.length,
   };
 }

@@ -25,6 +25,8 @@ export const NOTHING_TO_CANCEL: Cancel = () => {};
 
 const TOO_BIG = `a message is larger than the limit of ${LIMITS.messageBytes / 2 ** 20} MiB`;
 
+const TOO_INTRICATE = `a message has more than the limit of ${LIMITS.messageBrackets} objects and arrays`;
+
 export function sseEvent(message: unknown): string {
   return `event: message\ndata: ${JSON.stringify(message)}\n\n`;
 }
@@ -93,9 +95,19 @@ export function splitLines(sink: {
       if (i === pieces.length - 1) return;
       const line = partial.trim();
       partial = "";
+      if (isTooIntricate(line)) return fail(TOO_INTRICATE, "oversized");
       if (line !== "") sink.line(line);
     }
   };
+}
+
+/** Parsed, each bracket takes some fifty bytes, so a limit on size alone would allow most of a gigabyte. */
+function isTooIntricate(text: string): boolean {
+  if (text.length <= LIMITS.messageBrackets) return false;
+  const bracket = /[[{]/g;
+  let count = 0;
+  while (count <= LIMITS.messageBrackets && bracket.test(text)) count++;
+  return count > LIMITS.messageBrackets;
 }
 
 /** Decodes a stream, piece by piece; call it with nothing at the end. Undefined means that it is not UTF-8. */
@@ -166,6 +178,7 @@ function readWhole(body: Body, done: (text: string) => void, fail: Fail): Cancel
 
 function readJson(body: Body, sink: MessageSink): Cancel {
   const done = (text: string): void => {
+    if (isTooIntricate(text)) return sink.fail("bad_framing", TOO_INTRICATE, "oversized");
     const messages = parseMessages(text);
     if (!messages) return sink.fail("bad_framing", "the answer is not a JSON-RPC message", "malformed");
     const bytes = Buffer.byteLength(text);
@@ -192,6 +205,7 @@ function readEvents(body: Body, sink: MessageSink): Cancel {
       lastEventId = id ?? lastEventId;
       if (reading.stopped || data.trim() === "") return;
       if (event !== "message") return sink.event?.(event, data);
+      if (isTooIntricate(data)) return reading.fail(TOO_INTRICATE, "oversized");
       const messages = parseMessages(data);
       if (!messages) return reading.fail("an SSE event is not a JSON-RPC message", "malformed");
       const bytes = Buffer.byteLength(data);

@@ -5,6 +5,8 @@ import { isModern } from "./versions.js";
 import type { Answer, Cancel, Clock, Headers, Message, Reply, Send } from "./wire.js";
 
 const RESUME_AFTER_MS = 100;
+/** The status says nearly all, so a body that hangs must not turn a refusal into a timeout. */
+const REFUSAL_BODY_MS = 500;
 
 export function unreachable(cause: string): Response {
   return failure("transport_error", `no answer (${cause})`, "unreachable");
@@ -119,6 +121,7 @@ class Post {
     const hadSession = "mcp-session-id" in this.headers;
     const settle = (message?: Message): void => this.settle(refusalOf(this.request, reply, hadSession, message?.error));
     this.hold(readMessages(reply, { message: settle, end: () => settle(), fail: () => settle() }));
+    if (!this.isOver) this.hold(this.transport.clock.after(REFUSAL_BODY_MS, settle));
   }
 
   private settle(response: Response): void {

@@ -95,6 +95,7 @@ export function refusalOf(request: Message, head: Head, hadSession: boolean, err
   }
   const [flaw, meaning] = explainStatus(response, hadSession) ?? [];
   response.flaw ??= flaw;
+  if (flaw === "redirected") response.said = head.headers.location;
   response.detail = [`HTTP ${head.status}`, response.detail, meaning].filter(Boolean).join(", ");
   return response;
 }

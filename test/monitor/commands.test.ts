@@ -135,9 +135,14 @@ describe("snapshot", () => {
       expect(refreshed).toContain(kept);
     expect(server.seen.map((x) => x.method)).not.toContain("tools/call");
 
+    server.tools = [ECHO, OTHER];
+    const { stderr } = await firedrill(["snapshot", server.url, "-o", file]);
+    expect(stderr).toContain('the tool "wipe" is gone, but stays required');
+
+    const last = readFileSync(file, "utf8");
     server.tools = [];
     expect(await snapshot()).toBe(1);
-    expect(readFileSync(file, "utf8")).toBe(refreshed);
+    expect(readFileSync(file, "utf8")).toBe(last);
   });
 
   test.each([

@@ -151,6 +151,15 @@ const BROKEN = {
     "bad_framing",
     "oversized",
   ],
+  "floods with brackets": [
+    (x) => x.stream(`data: ${"[".repeat(LIMITS.messageBrackets + 1)}\n\n`),
+    "bad_framing",
+    "oversized",
+  ],
+  "never ends the body of its 401": [
+    ({ response }) => response.writeHead(401, { "content-type": "application/json" }).write("{"),
+    "auth_invalid_token",
+  ],
   "floods one event": [(x) => x.stream("data: ") + pour(x.response, "x".repeat(2 ** 20)), "bad_framing", "oversized"],
   "compresses a flood": [
     ({ response }) =>
