@@ -8,7 +8,7 @@ import { DEFAULT_CAPS, Exporter } from "./exporter.js";
 import type { MonitorConfig } from "./monitor-config.js";
 import { type Log, ServerWatch } from "./server-watch.js";
 
-export interface RunningMonitor {
+interface RunningMonitor {
   url: string;
   stop(): Promise<void>;
 }

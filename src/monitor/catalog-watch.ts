@@ -6,7 +6,7 @@ import { type ClientProfile, incompatibilities } from "./client-profile.js";
 import type { ProbeFinding } from "./finding.js";
 import type { CapabilityChange } from "./observation.js";
 
-export interface Assessment {
+interface Assessment {
   digest: string;
   findings: ProbeFinding[];
   changes: CapabilityChange[];

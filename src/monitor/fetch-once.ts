@@ -4,7 +4,7 @@ import { outcomeOfStatus } from "../protocol/outcome.js";
 import { bare, failure, type Response } from "../protocol/response.js";
 import { type Clock, isObject, type JsonObject, type Request, type Send } from "../protocol/wire.js";
 
-export interface Fetching {
+interface Fetching {
   send: Send;
   clock: Clock;
   timeout: number;

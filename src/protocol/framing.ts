@@ -13,7 +13,7 @@ export interface Resumption {
 }
 
 /** Exactly one of `end` and `fail` is called, unless the reading is cancelled first. */
-export interface MessageSink {
+interface MessageSink {
   message(message: Message, bytes: number): void;
   /** An SSE event of any type but `message`. */
   event?(type: string, data: string): void;

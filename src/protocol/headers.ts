@@ -20,7 +20,7 @@ export function decodeHeaderValue(value: string): string {
 }
 
 /** An argument that must be repeated in a header. */
-export interface HeaderParam {
+interface HeaderParam {
   header: string;
   path: string[];
 }

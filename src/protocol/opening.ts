@@ -12,8 +12,6 @@ export interface ServerDescription {
   instructions: string | undefined;
 }
 
-const STATUSES_OF_OLD_SSE = [400, 404, 405];
-
 export function open(client: Client, done: Done): void {
   new Opening(client, done).start();
 }
@@ -98,7 +96,8 @@ class Opening {
   private tryOtherWays(protocol: Protocol, refusal: Response): void {
     const named = newestLegacyOf(supportedIn(refusal));
     if (named && named !== protocol && this.mayFallBack) return this.initialize(named);
-    if (refusal.error || !STATUSES_OF_OLD_SSE.includes(refusal.status)) return this.finish("initialize", refusal);
+    const mayBeOldSse = refusal.status === 404 || refusal.status === 405 || (refusal.status === 400 && !refusal.error);
+    if (!mayBeOldSse) return this.finish("initialize", refusal);
     this.client.useEventStream(this.timeLeft() / 2, (stream) => {
       if (stream.outcome === "ok") return this.initialize(protocol);
       const saysMore = stream.outcome === "auth_invalid_token" || (stream.flaw === "redirected" && stream.status === 0);

@@ -3,24 +3,22 @@ import { type Outcome, outcomeOfResponse, outcomeOfStatus } from "./outcome.js";
 import { type Headers, isObject, type JsonObject, type Message, type RpcError } from "./wire.js";
 
 /** What went wrong on the wire, more finely than the outcome says. A closed set, so that it is safe in a label. */
-export const FLAWS = [
-  "unreachable",
-  "redirected",
-  "host_refused",
-  "blocked",
-  "not_mcp",
-  "malformed",
-  "oversized",
-  "stream_truncated",
-  "id_mismatch",
-  "notification_mishandled",
-  "session_lost",
-  "headers_rejected",
-  "version_unsupported",
-  "stdout_polluted",
-  "process_exited",
-] as const;
-export type Flaw = (typeof FLAWS)[number];
+export type Flaw =
+  | "unreachable"
+  | "redirected"
+  | "host_refused"
+  | "blocked"
+  | "not_mcp"
+  | "malformed"
+  | "oversized"
+  | "stream_truncated"
+  | "id_mismatch"
+  | "notification_mishandled"
+  | "session_lost"
+  | "headers_rejected"
+  | "version_unsupported"
+  | "stdout_polluted"
+  | "process_exited";
 
 /** How one request ended. */
 export interface Response {
@@ -41,7 +39,7 @@ export interface Response {
 
 export type Done = (response: Response) => void;
 
-export interface Head {
+interface Head {
   status: number;
   headers: Headers;
 }
