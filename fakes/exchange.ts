@@ -27,7 +27,7 @@ export interface Exchange {
   replica: string;
   dependency: string;
   /** What the handler knows of a failure and its caller doesn't. Shared by every copy of the exchange. */
-  inside: { outcome?: Outcome };
+  inside: { outcome?: Outcome; errorCode?: number };
 }
 
 /** One layer and all that lies behind it. `respond` is called at most once, perhaps at once, and never after the cancel. */

@@ -37,6 +37,7 @@ export function callTool(
   if (mismatch) return answerNow(respond, mismatch);
   const violation = violationOf(definition.inputSchema!, exchange.request.message?.params?.arguments ?? {});
   if (violation) {
+    exchange.inside.errorCode = ERROR.invalidParams;
     const answer = reportsBadArgumentsInResult(exchange.protocol) ? fail : refuse;
     return answerNow(respond, answer(`Invalid arguments: ${violation}`));
   }

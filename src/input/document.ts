@@ -14,10 +14,11 @@ export interface Located<T = unknown> {
 
 export function parseYaml({ file, text }: Source): Located & { document: Document } {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
+  // YAML ends a line at a lone CR too. This library doesn't, and would take the rest of the file for a comment.
+  const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), { lineCounter, merge: true, prettyErrors: false });
   const placeAt = (start: number, end: number): Place => {
     const { line, col } = lineCounter.linePos(start);
-    return { file, line, column: col, length: Math.max(1, text.slice(start, end).search(/\r?\n|$/)) };
+    return { file, line, column: col, length: Math.max(1, text.slice(start, end).search(/[\r\n]|$/)) };
   };
   const [error] = document.errors;
   if (error) {

@@ -8,6 +8,7 @@ import type {
   TargetState,
   ToolsOffered,
 } from "../monitor/observation.js";
+import { ERROR } from "../protocol/errors.js";
 import { OUTCOMES } from "../protocol/outcome.js";
 
 /** What is the same for everything that one exporter sees of one server. */
@@ -42,6 +43,8 @@ export const FIELDS = {
   http_class: (seen) => (seen.httpStatus ? `${Math.floor(seen.httpStatus / 100)}xx` : ""),
   error_code: (seen) => seen.errorCode || "",
   error_type: errorType,
+  // An SDK refuses an unknown tool, or arguments that don't fit, before any of the team's code runs.
+  refused: (seen) => (seen.outcome === "unknown_tool" || seen.errorCode === ERROR.invalidParams ? "yes" : "no"),
   protocol: (seen) => seen.protocol,
   transport: (seen) => seen.transport,
   replica: (seen) => seen.replica,
@@ -61,7 +64,7 @@ export type Field = keyof typeof FIELDS;
 
 /** OpenTelemetry's `error.type`. Its instrumentation reads the message's envelope, and never judges a result. */
 function errorType({ layer, outcome, errorCode, httpStatus = 0 }: Seen): Value {
-  if (errorCode) return errorCode;
+  if (errorCode && outcome !== "tool_error") return errorCode;
   if (httpStatus >= 400) return httpStatus;
   if (outcome === "ok" || outcome === "invalid_result" || outcome === "wrong_answer") return "";
   if (layer === "dependency") return outcome === "dependency_timeout" ? "timeout" : outcome;

@@ -106,7 +106,7 @@ function kindOf(layer: Layer, exchange: Exchange, answer: Answer | undefined): E
     outcome: outcomeAt(layer, exchange, answer),
     verb: request.verb,
     httpStatus: reply?.status ?? (answer ? 0 : CLIENT_CLOSED),
-    errorCode: reply?.message?.error?.code ?? 0,
+    errorCode: reply?.message?.error?.code ?? (layer === "handler" ? (exchange.inside.errorCode ?? 0) : 0),
     protocol,
     transport: caller.transport,
     replica,

@@ -86,7 +86,7 @@ export const declarationSchema = z
     unknown_tools: z
       .boolean()
       .optional()
-      .describe("True if the handler layer sees calls to a tool that doesn't exist."),
+      .describe("True if the handler layer sees calls to a tool that doesn't exist, or with arguments that don't fit."),
     labels: byLabel(labelRule)
       .nullable()
       .transform((labels) => labels ?? {})

@@ -8,7 +8,6 @@ import type { Metrics } from "../measure/metrics.js";
 import { OTEL } from "../measure/otel.js";
 import { REFERENCE } from "../measure/reference.js";
 import { compileRegex } from "../promql/regex.js";
-import { OUTCOMES } from "../protocol/outcome.js";
 import { type Declaration, KINDS } from "./config-declaration.js";
 import { contradictions, type Fault, fitToSample } from "./config-sample.js";
 import type { ConfigFile } from "./config-schema.js";
@@ -76,7 +75,7 @@ export function familyOf(name: string, declaration: Declaration): Family {
   return declare({ ...common, source, measure, where: whereOf(source, declaration), ...histogram });
 }
 
-/** A team's handler metric wraps its tools: it sees no other method, and no call to a tool that isn't there. */
+/** A team's handler metric wraps its tools: it sees no other method, and no call that the SDK refuses for it. */
 function whereOf(source: Family["source"], declaration: Declaration): Family["where"] {
   const { when = {}, labels = {}, inflight } = declaration;
   const where: Family["where"] = { ...when };
@@ -87,9 +86,7 @@ function whereOf(source: Family["source"], declaration: Declaration): Family["wh
   const mapsUnknown = (rule: LabelRule): boolean => typeof rule !== "string" && "unknown_tool" in rule.cases;
   const seesUnknown =
     declaration.unknown_tools ?? (when.outcome?.includes("unknown_tool") || Object.values(labels).some(mapsUnknown));
-  if (source === "handler" && !seesUnknown) {
-    where.outcome = (where.outcome ?? OUTCOMES).filter((outcome) => outcome !== "unknown_tool");
-  }
+  if (source === "handler" && !seesUnknown) where.refused ??= ["no"];
   return where;
 }
 

@@ -32,6 +32,10 @@ test("quoted numbers, CRLF and compound durations read as clean ones", () => {
   });
 });
 
+test("a lone CR ends a comment", () => {
+  expect(load("# mine\rname: a\r")).toEqual({ name: "a" });
+});
+
 test("durations follow Prometheus", () => {
   expect(["90s", "1d2ms", "0", "30m1h", "1.5h", ""].map(parseDuration)).toEqual([
     90_000,

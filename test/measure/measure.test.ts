@@ -142,12 +142,13 @@ describe("what a family sees", () => {
     { end: 4, actor: "probe", weight: 1000 },
     { end: 5, layer: "http", outcome: "auth_invalid_token", httpStatus: 401, weight: 10_000 },
     { end: 6, layer: "http", outcome: "transport_error", httpStatus: 0, weight: 100_000 },
+    { end: 7, outcome: "tool_error", errorCode: -32602, weight: 200 },
   ];
 
   test.each([
     ["metrics: { n: { count: handler } }", 1],
     ["metrics: { n: { count: handler, methods: all } }", 11],
-    ["metrics: { n: { count: handler, unknown_tools: true } }", 101],
+    ["metrics: { n: { count: handler, unknown_tools: true } }", 301],
     ["metrics: { n: { count: handler, when: unknown_tool } }", 100],
     ["metrics: { n: { count: handler, when: failed } }", 0],
     ["metrics: { n: { count: handler }, health: { status: ready } }", 1],
