@@ -1,6 +1,7 @@
 // Joins measure, evaluate and judge: one recorded run in, its judgement at the worst timing out.
 import { route } from "../alerting/routing/dispatch.js";
 import { distinctPeriods } from "../alerting/routing/periods.js";
+import { rulesReadBy } from "../alerting/rules/dependencies.js";
 import { type Evaluation, evaluateRules } from "../alerting/rules/evaluate.js";
 import type { RuleOptions } from "../alerting/rules/plan.js";
 import type { RuleSet } from "../alerting/rules/rule-set.js";
@@ -64,28 +65,36 @@ export class Examiner {
       return worstOf(judgements);
     };
     let judgement = await tryPhases(worstPhases(subject.plan.onset, config.intervals));
-    if (judgement.status === "pass" && this.#isClose(judgement)) {
-      judgement = await tryPhases(otherPhases(subject.plan.onset, config.intervals));
-    }
+    const steps = judgement.status === "pass" ? this.#closeCalls(judgement).flatMap((rule) => this.#stepsOf(rule)) : [];
+    if (steps.length > 0)
+      judgement = await tryPhases(otherPhases(subject.plan.onset, config.intervals, Math.max(...steps)));
     return { judgement, inquiry: inquiries.get(judgement.trial)! };
   }
 
-  /** Whether other phases could turn this pass: a time limit barely kept, or an alert that barely stayed pending. */
-  #isClose({ rulings, trial }: Judgement): boolean {
+  /** The rules with which other phases could turn this pass: they barely kept a time limit, or barely stayed pending. */
+  #closeCalls({ rulings, trial }: Judgement): number[] {
     const { config, ruleSet } = this.monitoring;
     const slack = (rule: number): number =>
-      config.intervals.scrape + (ruleSet.rules[rule]!.group.interval ?? config.intervals.evaluation);
-    if (rulings.some(({ margin = Infinity, episodes }) => episodes?.[0] && margin <= slack(episodes[0].rule)))
-      return true;
-    return (
-      rulings.some(({ expected }) => /^(quiet|no page)/.test(expected)) &&
-      trial.timeline.episodes.some(
-        ({ rule, pendingAt, firedAt, endedAt }) =>
-          firedAt === undefined &&
-          endedAt !== undefined &&
-          ruleSet.rules[rule]!.holdFor - (endedAt - pendingAt) < slack(rule) / 2,
-      )
+      this.#stepsOf(rule).reduce((sum, step) => sum + step, config.intervals.scrape);
+    const kept = rulings.flatMap(({ margin = Infinity, episodes: [episode] = [] }) =>
+      episode && margin <= slack(episode.rule) ? episode.rule : [],
     );
+    if (!rulings.some(({ expected }) => /^(quiet|no page)/.test(expected))) return kept;
+    const blips = trial.timeline.episodes.filter(
+      ({ rule, pendingAt, firedAt, endedAt }) =>
+        firedAt === undefined &&
+        endedAt !== undefined &&
+        ruleSet.rules[rule]!.holdFor - (endedAt - pendingAt) < slack(rule),
+    );
+    return [...kept, ...blips.map(({ rule }) => rule)];
+  }
+
+  /** The interval of each group through which a sample passes on its way to this alert. */
+  #stepsOf(index: number): number[] {
+    const { config, ruleSet } = this.monitoring;
+    const rule = ruleSet.rules[index]!;
+    const groups = new Set([rule, ...rulesReadBy(ruleSet, rule)].map(({ group }) => group));
+    return [...groups].map(({ interval }) => interval ?? config.intervals.evaluation);
   }
 
   async #throughTheWeek(subject: Subject, phase: Phase, changed: () => Family[]): Promise<Examined[]> {

@@ -17,12 +17,28 @@ export function worstPhases(onset: number, intervals: Intervals): Phase[] {
   return distinct([first, missing(scrape, intervals), missing(scrape + intervals.probe, intervals)], intervals);
 }
 
-/** For a close call: scrapes at each quarter of their interval, with evaluations just before and just after them. */
-export function otherPhases(onset: number, intervals: Intervals): Phase[] {
-  const scrapes = [0, 1, 2, 3].map((quarter) => onset + Math.round((quarter * intervals.scrape) / 4) + SECOND / 2);
+const MOST_SCRAPES = 20;
+
+/**
+ * For a close call, with rules that are evaluated every `step`: scrapes at each quarter of their interval, with
+ * evaluations just before and just after them; and evaluations that just miss each scrape in a step, since any of
+ * those may be the one that crosses a threshold.
+ */
+export function otherPhases(onset: number, intervals: Intervals, step: number): Phase[] {
   const worst = worstPhases(onset, intervals);
-  const others = scrapes.flatMap((scrape) => [missing(scrape, intervals), { scrape, evaluation: scrape + SECOND }]);
-  return distinct([...worst, ...others], intervals).slice(worst.length);
+  const quarters = [0, 1, 2, 3]
+    .map((quarter) => onset + Math.round((quarter * intervals.scrape) / 4) + SECOND / 2)
+    .flatMap((scrape) => [missing(scrape, intervals), { scrape, evaluation: scrape + SECOND }]);
+  const stride = intervals.scrape * Math.ceil(step / intervals.scrape / MOST_SCRAPES);
+  const misses = worst.flatMap(({ scrape }) =>
+    Array.from({ length: Math.ceil(step / stride) }, (_, i) => ({
+      scrape,
+      evaluation: scrape + (i + 1) * stride - SECOND,
+    })),
+  );
+  return distinct([...worst, ...quarters, ...misses], { ...intervals, evaluation: step }).filter(
+    (phase) => !worst.includes(phase),
+  );
 }
 
 /** A scrape at this moment, and an evaluation that just misses the next one. */

@@ -41,7 +41,16 @@ function worldOf(specs, isFaulty) {
 }
 
 /** A fault from minute 10 to 40. Gives the result, and its `account` as a report prints it. */
-export async function play({ given = [probe()], rules, routes, dashboard, expect = [page()], config = {}, plan = {} }) {
+export async function play({
+  given = [probe()],
+  rules,
+  interval,
+  routes,
+  dashboard,
+  expect = [page()],
+  config = {},
+  plan = {},
+}) {
   const json = (value) => JSON.stringify(value ?? {}, null, 2);
   const folder = folderWith({
     "firedrill.yaml": json({
@@ -50,7 +59,7 @@ export async function play({ given = [probe()], rules, routes, dashboard, expect
       dashboard: dashboard && "dashboard.json",
       ...config,
     }),
-    "rules.yml": json({ groups: [{ name: "mcp", rules }] }),
+    "rules.yml": json({ groups: [{ name: "mcp", interval, rules }] }),
     "routes.yml": typeof routes === "string" ? routes : json({ receivers: RECEIVERS, ...routes }),
     "dashboard.json": json(dashboard),
     "scenario.yaml": "expect:",

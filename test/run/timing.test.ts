@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { otherPhases, worstPhases } from "../../src/run/phases.js";
+import { worstPhases } from "../../src/run/phases.js";
 import { MIN, page, quiet, ticket } from "../judge/trials.js";
 import { play, probe, rule, series } from "./literal.js";
 
@@ -32,7 +32,6 @@ describe("phases", () => {
         const worst = Math.max(...worstPhases(0, intervals).map((phase) => delay(phase, intervals, visible)));
         expect(worst).toBeGreaterThanOrEqual(visible + scrape + evaluation - 3 * SEC);
       }
-      expect(otherPhases(0, intervals).length).toBeGreaterThan(3);
     },
   );
 
@@ -47,6 +46,13 @@ describe("phases", () => {
     const given = [series("mcp_ready", {}, (_, faulty) => (faulty > 50 / 60 ? 0 : 1))];
     const result = await play({ given, rules: [rule("mcp_ready == 0")], expect: [page({ within: 2.5 * MIN })] });
     expect(result.expectations[0]).toMatchObject({ cause: "late", after: 164.5 });
+  });
+
+  test("so is one in a group with a long interval of its own", async () => {
+    const given = [series("mcp_ready", {}, (_, faulty) => (faulty > 3 ? 0 : 1))];
+    const expectations = [page({ within: 8 * MIN })];
+    const result = await play({ given, rules: [rule("mcp_ready == 0")], interval: "5m", expect: expectations });
+    expect(result.expectations[0]).toMatchObject({ cause: "late", after: 537 });
   });
 
   test("so is a blip that nearly outlasted `for`", async () => {
