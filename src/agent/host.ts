@@ -15,6 +15,8 @@ import { wiretap } from "./wiretap.js";
 /** The SDKs open their notification stream in the background. A signal sent before it is open would be lost. */
 const STREAM_OPENS_WITHIN = 100;
 const REPAIR_EVERY = MINUTE;
+/** By the wall clock, a real timer can fire this much early. */
+const TIMER_SLIP = 1;
 
 export interface HostOptions {
   habit: Habit;
@@ -123,7 +125,10 @@ export class Host {
       (value) => ({ value, outcome: outcomeOfResponse(method, { result: value as JsonObject }) }),
       () =>
         ({
-          outcome: clock.now() - startedAt >= habit.timeout ? "timeout" : causeOfRejection(method, this.#lastAnswer),
+          outcome:
+            clock.now() - startedAt >= habit.timeout - TIMER_SLIP
+              ? "timeout"
+              : causeOfRejection(method, this.#lastAnswer),
         }) as const,
     );
     const reply = this.#lastAnswer as Answer | undefined;

@@ -38,3 +38,12 @@ export interface Timeline {
   failures: RuleFailure[];
   notifications: Notification[];
 }
+
+export function movedBy(episode: Episode, by: number): Episode {
+  return {
+    ...episode,
+    pendingAt: episode.pendingAt + by,
+    firedAt: episode.firedAt === undefined ? undefined : episode.firedAt + by,
+    endedAt: episode.endedAt === undefined ? undefined : episode.endedAt + by,
+  };
+}

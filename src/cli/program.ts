@@ -35,7 +35,11 @@ program
   .option("--rules <file>", "a rule file, folder or glob; - for stdin; may be repeated", repeated)
   .option("--alertmanager <file>", "an Alertmanager config; - for stdin")
   .addOption(
-    new Option("--backend <name>", "who evaluates the rules (default: virtual)").choices(["virtual", "promtool"]),
+    new Option("--backend <name>", "who evaluates the rules (default: virtual)").choices([
+      "virtual",
+      "promtool",
+      "live",
+    ]),
   )
   .addOption(new Option("--prometheus <major>", "whose semantics apply (default: 3)").choices(["2", "3"]))
   .option("--seed <n>", "the seed of the traffic (default: 1)")

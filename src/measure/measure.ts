@@ -66,7 +66,7 @@ export function tallyOf(
   });
 }
 
-function familiesRead({ metrics }: Scraping, past: MeasureOptions["past"]): Family[] {
+export function familiesRead({ metrics }: Scraping, past: MeasureOptions["past"]): Family[] {
   const mayRename = metrics.relabelling.some(
     ({ action, targetLabel }) => targetLabel === "__name__" || targetLabel.includes("$") || action === "labelmap",
   );

@@ -18,6 +18,8 @@ export interface Metrics {
   sample?: Sample;
   /** The sampled families that are of our target, and that we can't make: a rule that needs one proves nothing. */
   unmodelled: readonly string[];
+  /** The jobs of the team's own exporters, which only the live backend runs. */
+  liveJobs?: readonly string[];
 }
 
 export interface Scraping {
@@ -53,7 +55,11 @@ export function targetLabels(metrics: Metrics, family: Family, { exporter, insta
 export function scrapedLabels({ metrics, major }: Scraping, part: Part, labels: Labels, target: Labels): Labels {
   const le: Labels = part.le === undefined ? {} : { le: storedBound(part.le, major) };
   const exposed = withLabels({}, { __name__: part.name, ...labels, ...le });
-  if (metrics.honorLabels) return withLabels(target, exposed);
+  return metrics.honorLabels ? withLabels(target, exposed) : withClashesRenamed(exposed, target);
+}
+
+/** Unless a job honours a series' own labels, those that the target has too get the prefix `exported_`. */
+export function withClashesRenamed(exposed: Labels, target: Labels): Labels {
   const clashes = Object.keys(target).map((name) => [`exported_${name}`, labelValue(exposed, name)]);
   return withLabels(exposed, { ...Object.fromEntries(clashes.filter(([, value]) => value)), ...target });
 }

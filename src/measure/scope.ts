@@ -40,6 +40,8 @@ export function shapesSelected(scraping: Scraping, matchers: readonly Matcher[])
 /** "unmodelled" is of our target, but we make no series of it, so a rule's silence proves nothing. */
 export function scopeOf(scraping: Scraping, matchers: readonly Matcher[]): "modelled" | "unmodelled" | "foreign" {
   const shapes = shapesSelected(scraping, matchers);
+  if (shapes.length === 0 && scraping.metrics.liveJobs?.some((job) => namesOurJob({ job }, matchers)))
+    return "unmodelled";
   if (shapes.length === 0) return isKnownAbsent(scraping, matchers) ? "modelled" : "foreign";
   return shapes.some((shape) => needsMoreThanWeMake(scraping, shape, matchers)) ? "unmodelled" : "modelled";
 }

@@ -58,7 +58,7 @@ export async function* recordAll(runs: Run[]): AsyncGenerator<Recorded> {
 }
 
 /** What a run shows must not depend on which others were selected with it. */
-function cutShort(recording: Recording, duration: number): Recording {
+export function cutShort(recording: Recording, duration: number): Recording {
   if (recording.duration === duration) return recording;
   return { ...recording, duration, events: recording.events.filter(({ at }) => at <= duration) };
 }

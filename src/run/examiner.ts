@@ -5,13 +5,14 @@ import { rulesReadBy } from "../alerting/rules/dependencies.js";
 import { type Evaluation, evaluateRules } from "../alerting/rules/evaluate.js";
 import type { RuleOptions } from "../alerting/rules/plan.js";
 import type { RuleSet } from "../alerting/rules/rule-set.js";
-import type { Episode, Timeline } from "../alerting/timeline.js";
+import { type Episode, movedBy, type Timeline } from "../alerting/timeline.js";
 import { firedDuring } from "../judge/alerts.js";
 import { type Inquiry, silenceOf } from "../judge/explain.js";
 import { type Judgement, judge, worstOf, worstOfWeek } from "../judge/judge.js";
 import type { Trial } from "../judge/trial.js";
 import type { Family } from "../measure/family.js";
 import type { Series } from "../promql/series.js";
+import type { Run } from "../scenario/runs.js";
 import { EPOCH } from "./calendar.js";
 import type { Monitoring } from "./monitoring.js";
 import { otherPhases, type Phase, worstPhases } from "./phases.js";
@@ -31,6 +32,15 @@ export interface Examined {
   judgement: Judgement;
   inquiry: Inquiry;
 }
+
+export interface RunExamined {
+  run: Run;
+  subject: Subject;
+  examined: Examined;
+}
+
+/** What a real stack did, in place of what we work out. */
+type Observed = Pick<Trial, "start" | "timeline" | "twin">;
 
 const WEEK_TIME = new Intl.DateTimeFormat("en-GB", {
   weekday: "long",
@@ -69,6 +79,12 @@ export class Examiner {
     if (steps.length > 0)
       judgement = await tryPhases(otherPhases(subject.plan.onset, config.intervals, Math.max(...steps)));
     return { judgement, inquiry: inquiries.get(judgement.trial)! };
+  }
+
+  /** A real stack chose its own phases and its time of the week, so there is one trial. */
+  examineObserved(subject: Subject, observed: Observed): Promise<Examined> {
+    const changed = subject.changed(this.monitoring.config);
+    return this.#at(subject, { scrape: 0, evaluation: 0 }, observed.start, () => changed, observed);
   }
 
   /** The rules with which other phases could turn this pass: they barely kept a time limit, or barely stayed pending. */
@@ -125,7 +141,13 @@ export class Examiner {
     return [...named, ...week];
   }
 
-  async #at(subject: Subject, phase: Phase, start: number, changed: () => Family[]): Promise<Examined> {
+  async #at(
+    subject: Subject,
+    phase: Phase,
+    start: number,
+    changed: () => Family[],
+    observed?: Observed,
+  ): Promise<Examined> {
     const { config, ruleSet, routing, scope, panels, calendar } = this.monitoring;
     const { plan, seen } = subject;
     const twin = await this.#twinAt(subject.twin, phase, start);
@@ -140,6 +162,7 @@ export class Examiner {
       outOfScope: scope.outOfScope,
       panels: panels.view(plan, start, run.evaluation, twin.evaluation),
       period: calendar.length > 0 ? `${WEEK_TIME.format(start + plan.onset)} UTC` : undefined,
+      ...observed,
     };
     const inquiry = { ruleSet, scope, evaluation: run.evaluation, policy: config, routing, changed };
     let judgement = judge(trial, config);
@@ -156,7 +179,7 @@ export class Examiner {
       );
       judgement = judge(trial, config);
     }
-    for (const { rule } of firedDuring(twin.episodes, trial)) this.noisy.add(rule);
+    for (const { rule } of firedDuring(trial.twin, trial)) this.noisy.add(rule);
     for (const { episode } of judgement.alerts) this.exercised.add(episode.rule);
     return { judgement, inquiry };
   }
@@ -164,12 +187,7 @@ export class Examiner {
   /** The same alerts at another time of the week. Only their routes can differ. */
   #moved({ judgement: { trial }, inquiry }: Examined, start: number): Examined {
     const by = start - trial.start;
-    const move = (episode: Episode): Episode => ({
-      ...episode,
-      pendingAt: episode.pendingAt + by,
-      firedAt: episode.firedAt === undefined ? undefined : episode.firedAt + by,
-      endedAt: episode.endedAt === undefined ? undefined : episode.endedAt + by,
-    });
+    const move = (episode: Episode): Episode => movedBy(episode, by);
     const { episodes, failures } = trial.timeline;
     const alerting = { episodes: episodes.map(move), failures: failures.map((one) => ({ ...one, at: one.at + by })) };
     const timeline = this.#timeline(alerting, start + trial.plan.duration);

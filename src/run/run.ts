@@ -10,9 +10,9 @@ import type { PrometheusMajor } from "../promql/series.js";
 import { recordAll } from "../record/record-all.js";
 import { loadConfig } from "../scenario/config-load.js";
 import { loadScenarios, shippedScenarioNames } from "../scenario/library.js";
-import { planRuns } from "../scenario/runs.js";
+import { planRuns, type Run } from "../scenario/runs.js";
 import { baselineSource, parseBaseline, updatedBaseline } from "./baseline-file.js";
-import { Examiner } from "./examiner.js";
+import { Examiner, type RunExamined } from "./examiner.js";
 import { explained, withSource } from "./explained.js";
 import { loadMonitoring, type Monitoring } from "./monitoring.js";
 import { refuseUnknownNames } from "./names.js";
@@ -27,23 +27,27 @@ export interface RunOptions {
   config?: string;
   rules?: string[];
   alertmanager?: string;
-  backend?: "virtual" | "promtool";
+  backend?: "virtual" | "promtool" | "live";
   prometheus?: PrometheusMajor;
   seed?: number;
   baseline?: string;
   updateBaseline?: boolean;
   onProgress?(done: number, total: number): void;
+  /** Told how long the live backend will take. */
+  onNotice?(text: string): void;
 }
 
 /** Throws an InputError for bad input, before anything is recorded. */
 export async function run(options: RunOptions = {}): Promise<Report> {
-  const { scenarios = [], seed = 1, updateBaseline = false, onProgress } = options;
-  const config = loadConfig({ ...options, major: options.prometheus });
+  const { scenarios = [], seed = 1, updateBaseline = false } = options;
+  const live =
+    options.backend === "live" ? await (await import("../live/backend/backend.js")).LiveBackend.open() : undefined;
+  const config = loadConfig({ ...options, major: options.prometheus, defaultMajor: live?.engine.major });
   const runs = planRuns(loadScenarios(scenarios), config, seed);
   if (runs.length === 0)
     throw new InputError({ message: "no scenario was selected", next: "See `mcp-firedrill list`." });
   const plans = runs.map(({ plan }) => plan);
-  const monitoring = loadMonitoring(config, plans);
+  const monitoring = loadMonitoring((await live?.widen(config, runs[0]!)) ?? config, plans);
   refuseUnknownNames(monitoring, plans);
   const named = options.baseline ?? config.baseline;
   const baselineFile = named ?? (updateBaseline ? "firedrill.baseline.yaml" : undefined);
@@ -55,16 +59,12 @@ export async function run(options: RunOptions = {}): Promise<Report> {
   const examiner = new Examiner(monitoring, backend);
   const findRemedy = config.usesReferenceRules ? undefined : remedies(config);
   const results: ScenarioResult[] = [];
-  let done = 0;
-  onProgress?.(done, runs.length);
-  for await (const { run: one, recording, twin } of recordAll(runs)) {
-    const subject = subjectOf(one.plan, recording, twin);
-    const result = await explained(subject, await examiner.examine(subject), findRemedy);
-    results[runs.indexOf(one)] = result;
-    onProgress?.(++done, runs.length);
+  const all = live?.examineAll(runs, config, examiner, options) ?? examineAll(runs, examiner, options);
+  for await (const { run: one, subject, examined } of all) {
+    results[runs.indexOf(one)] = await explained(subject, examined, findRemedy);
   }
 
-  const notes = notesOn(monitoring, results, options);
+  const notes = notesOn(monitoring, results, options, live?.engine.describe(config.major));
   if (stored && updateBaseline) {
     stored = updatedBaseline(stored, results);
     baseline = parseBaseline(stored);
@@ -88,6 +88,16 @@ export async function run(options: RunOptions = {}): Promise<Report> {
   };
 }
 
+async function* examineAll(runs: Run[], examiner: Examiner, { onProgress }: RunOptions): AsyncGenerator<RunExamined> {
+  let done = 0;
+  onProgress?.(done, runs.length);
+  for await (const { run, recording, twin } of recordAll(runs)) {
+    const subject = subjectOf(run.plan, recording, twin);
+    yield { run, subject, examined: await examiner.examine(subject) };
+    onProgress?.(++done, runs.length);
+  }
+}
+
 function ruleStates({ monitoring, noisy, exercised }: Examiner): RuleResult[] {
   const { ruleSet, scope } = monitoring;
   return ruleSet.rules
@@ -100,10 +110,22 @@ function ruleStates({ monitoring, noisy, exercised }: Examiner): RuleResult[] {
     });
 }
 
-function notesOn({ config, routing }: Monitoring, results: ScenarioResult[], { backend }: RunOptions): string[] {
+function notesOn(
+  { config, routing }: Monitoring,
+  results: ScenarioResult[],
+  { backend }: RunOptions,
+  stack?: string,
+): string[] {
   const intervals = Object.entries(config.intervals).map(([name, ms]) => `${name} ${formatDuration(ms)}`);
-  const engine = backend === "promtool" ? "by promtool" : `as in Prometheus ${config.major}`;
+  const evaluator = stack ?? (backend === "promtool" && "promtool");
+  const engine = evaluator ? `by ${evaluator}` : `as in Prometheus ${config.major}`;
   const notes = [`Intervals: ${intervals.join(", ")}. Rules are evaluated ${engine}.`];
+  if (stack)
+    notes.push("Each scenario was played once, at this time of the week. The virtual backend tries the worst timing.");
+  else if (config.exporters.length > 0)
+    notes.push(
+      `Only --backend live runs ${listed(config.exporters.map(({ name }) => name))}, so no rule saw its series.`,
+    );
   if (config.usesReferenceRules)
     notes.push("These are the reference rules. To test your own, run `mcp-firedrill init`.");
   else if (!config.metrics.sample)

@@ -7,6 +7,7 @@ import { readSource, type Source } from "../input/read.js";
 import { validate } from "../input/validate.js";
 import type { PrometheusMajor } from "../promql/series.js";
 import type { Config, UrgencyPolicy } from "./config.js";
+import { exportersOf } from "./config-exporters.js";
 import { resolveFamilies } from "./config-metrics.js";
 import { readScrapeJob } from "./config-prometheus.js";
 import { readSamples } from "./config-sample.js";
@@ -20,6 +21,8 @@ interface ConfigOptions {
   rules?: string[];
   alertmanager?: string;
   major?: PrometheusMajor;
+  /** For when neither `major` nor the file names one. */
+  defaultMajor?: PrometheusMajor;
 }
 
 const referenceFile = (): string => shippedPath("monitoring", "firedrill.yaml");
@@ -42,11 +45,12 @@ export function parseConfig(source: Source | undefined, options: ConfigOptions =
   const located = validate({ ...parsed, value: withoutBlankKeys(parsed.value) }, configSchema);
   const { value: written, placeOf } = located;
   const near = (path: string): string => (isAbsolute(path) || path === "-" ? path : join(dirname(source!.file), path));
-  const major = options.major ?? written.prometheus?.version ?? 3;
+  const major = options.major ?? written.prometheus?.version ?? options.defaultMajor ?? 3;
   const job = readScrapeJob(located, near, major);
   const { instance, ...target } = { ...job.labels, ...written.target };
   const sample = written.sample && readSamples(written.sample.map(near));
   const isFakeName = /^[\w-]+$/.test(written.server ?? "") && !existsSync(near(written.server!));
+  const exporters = exportersOf(located, () => near("."));
   return {
     file: source?.file,
     placeOf,
@@ -63,7 +67,9 @@ export function parseConfig(source: Source | undefined, options: ConfigOptions =
       relabelling: job.relabelling,
       honorLabels: job.honorLabels,
       sample,
+      liveJobs: exporters.map(({ labels }) => labels.job!),
     },
+    exporters,
     server: isFakeName ? written.server : written.server && near(written.server),
     traffic: { rate: 2, latency: 80, ...written.traffic },
     page: policyOf("page", written.page),

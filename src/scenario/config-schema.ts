@@ -4,6 +4,7 @@ import { formatDuration, HOUR, MINUTE, SECOND } from "../input/duration.js";
 import { duration, formatKey, quotable } from "../input/validate.js";
 import { STEADY_WINDOW } from "../measure/steady.js";
 import { byLabel, declarationSchema, labelText, oneOrMore } from "./config-declaration.js";
+import { exporterSchema } from "./config-exporters.js";
 
 const path = z.string().min(1);
 const positive = duration.refine((ms) => ms > 0, "must be longer than 0");
@@ -81,6 +82,10 @@ export const configSchema = z.strictObject({
     .array(z.string())
     .optional()
     .describe("Sampled metrics that no fault moves, such as process_*. Their rules are out of scope."),
+  exporters: z
+    .record(z.string().min(1), exporterSchema)
+    .optional()
+    .describe("Your own monitors, as commands. The live backend points each at the fake, and scrapes it."),
   baseline: path.optional().describe("The file of known gaps."),
   dashboard: path.optional().describe("A Grafana dashboard, for scenarios that expect a panel."),
 });

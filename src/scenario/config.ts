@@ -1,6 +1,7 @@
 import type { Place } from "../input/problem.js";
 import type { Metrics } from "../measure/metrics.js";
 import type { Labels, PrometheusMajor } from "../promql/series.js";
+import type { ExporterCommand } from "./config-exporters.js";
 import type { Owner } from "./plan.js";
 
 export interface UrgencyPolicy {
@@ -26,6 +27,7 @@ export interface Config {
   dashboard?: string;
   major: PrometheusMajor;
   metrics: Metrics;
+  exporters: ExporterCommand[];
   intervals: { scrape: number; evaluation: number; probe: number };
   externalLabels: Labels;
   /** The path of a fake's definition, a catalog or a manifest, or the name of a shipped fake. */

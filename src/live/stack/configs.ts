@@ -15,6 +15,7 @@ export interface ScrapeTarget {
 }
 
 export interface PrometheusSettings {
+  ruleSet: RuleSet;
   intervals: { scrape: number; evaluation: number };
   targets: ScrapeTarget[];
   externalLabels?: Labels;
@@ -23,12 +24,19 @@ export interface PrometheusSettings {
 const duration = (ms: number | undefined): string | undefined => (ms === undefined ? undefined : `${ms}ms`);
 
 export function prometheusConfig(settings: PrometheusSettings, ruleFiles: string[], alertmanagerUrl?: string): object {
-  const { intervals, targets, externalLabels } = settings;
+  const { intervals, targets, externalLabels = {} } = settings;
+  const { major } = settings.ruleSet;
   return {
     global: {
       scrape_interval: duration(intervals.scrape),
       evaluation_interval: duration(intervals.evaluation),
-      external_labels: externalLabels,
+      // Version 3 would fill in variables, from an environment that isn't the team's.
+      external_labels: Object.fromEntries(
+        Object.entries(externalLabels).map(([name, value]) => [
+          name,
+          major === 3 ? value.split("$").join("$$") : value,
+        ]),
+      ),
     },
     rule_files: ruleFiles,
     alerting: alertmanagerUrl && {

@@ -5,8 +5,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { RoutingConfig } from "../../alerting/routing/config.js";
-import type { Rule, RuleSet } from "../../alerting/rules/rule-set.js";
-import { formatDuration, MINUTE } from "../../input/duration.js";
+import type { Rule } from "../../alerting/rules/rule-set.js";
+import { formatDuration, MINUTE, SECOND } from "../../input/duration.js";
 import { InputError } from "../../input/problem.js";
 import type { Series } from "../../promql/series.js";
 import { alertmanagerConfig, type PrometheusSettings, prometheusConfig, ruleFiles } from "./configs.js";
@@ -14,7 +14,6 @@ import type { Engine, Launch, Running } from "./engine.js";
 import { openMetrics } from "./exposition.js";
 
 export interface StackSpec extends PrometheusSettings {
-  ruleSet: RuleSet;
   /** The rules to load, if not all. */
   only?: readonly Rule[];
   /** Without it, there is no Alertmanager. */
@@ -30,6 +29,8 @@ export interface Stack {
   stop(): Promise<void>;
 }
 
+/** What fires in the first seconds, before Prometheus has found its Alertmanager, is lost until it is sent again. */
+export const RESEND_DELAY = 10 * SECOND;
 const READY_WITHIN = 2 * MINUTE;
 const ASK_EVERY = 250;
 
@@ -91,8 +92,7 @@ export async function startStack(engine: Engine, spec: StackSpec, signal?: Abort
           "--storage.tsdb.retention.time=100y",
           // An alert that is pending in the past keeps the time that it has served, however short its `for`.
           "--rules.alert.for-grace-period=0s",
-          // What fires in the first seconds, before Prometheus has found its Alertmanager, is lost until it is sent again.
-          "--rules.alert.resend-delay=10s",
+          `--rules.alert.resend-delay=${RESEND_DELAY}ms`,
         ],
       },
       async (url) =>

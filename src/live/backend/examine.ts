@@ -1,0 +1,73 @@
+// Judges what a real stack did. Our own evaluation of the same traffic only explains it.
+import { movedBy, type Timeline } from "../../alerting/timeline.js";
+import type { Judgement } from "../../judge/judge.js";
+import { seenIn } from "../../judge/seen.js";
+import { measure } from "../../measure/measure.js";
+import type { Recording } from "../../monitor/observation.js";
+import type { Series } from "../../promql/series.js";
+import { cutShort, type Recorded } from "../../record/record-all.js";
+import type { Examiner, RunExamined } from "../../run/examiner.js";
+import { type Subject, subjectOf, type World } from "../../run/subject.js";
+import type { Config } from "../../scenario/config.js";
+import type { Observation } from "./observe.js";
+import { changedNames } from "./team-series.js";
+
+export async function examineObservation(
+  { run, recording: model, twin: modelTwin }: Recorded,
+  own: Observation,
+  twin: Observation,
+  config: Config,
+  examiner: Examiner,
+): Promise<RunExamined> {
+  const { plan } = run;
+  const { start } = own;
+  const worldOf = ({ exported, start: itsStart }: Observation, recording: Recording): World => ({
+    duration: plan.duration,
+    series: (_, options) => [
+      ...measure(recording, modelTwin, config, options),
+      ...[...exported.past, ...exported.scraped].map((series) => movedSeries(series, start - itsStart)),
+    ],
+  });
+  const recording = cutShort(own.recording, plan.duration);
+  const modelled = subjectOf(plan, model, modelTwin);
+  const moved = changedNames(
+    own.exported.scraped,
+    twin.exported.scraped,
+    start + plan.onset,
+    start + (plan.lifted ?? plan.duration),
+  );
+  const exported = examiner.monitoring.config.metrics.families.slice(config.metrics.families.length);
+  const subject: Subject = {
+    ...modelled,
+    seen: seenIn(recording, plan),
+    world: worldOf(own, recording),
+    twin: worldOf(twin, twin.recording),
+    // On the real clock no two runs are quite alike, so the model says which of its families a fault moves.
+    changed: () => [...modelled.changed(config), ...exported.filter(({ name }) => moved.has(name))],
+  };
+  const { judgement, inquiry } = await examiner.examineObserved(subject, {
+    start,
+    timeline: until(own.timeline, start + plan.duration),
+    twin: twin.timeline.episodes.map((episode) => movedBy(episode, start - twin.start)),
+  });
+  const doubt = own.doubt ?? (twin.doubt && `in the twin, ${twin.doubt}`);
+  return { run, subject: modelled, examined: { judgement: doubt ? doubted(judgement, doubt) : judgement, inquiry } };
+}
+
+function movedSeries(series: Series, by: number): Series {
+  return { ...series, times: series.times.map((time) => time + by) };
+}
+
+/** A run that is its own twin was watched for as long as the longest run that shares the twin. */
+function until({ episodes, failures, notifications }: Timeline, end: number): Timeline {
+  const by = (time: number | undefined): number | undefined => (time !== undefined && time <= end ? time : undefined);
+  return {
+    episodes: episodes.map((episode) => ({ ...episode, firedAt: by(episode.firedAt), endedAt: by(episode.endedAt) })),
+    failures,
+    notifications: notifications.filter(({ at }) => at <= end),
+  };
+}
+
+function doubted({ trial, alerts }: Judgement, message: string): Judgement {
+  return { trial, alerts, status: "unknown", rulings: [{ expected: "a sound stack", status: "unknown", message }] };
+}

@@ -1,0 +1,78 @@
+// The metrics of one process of a live world, kept by prom-client as a real exporter's are.
+import { Exporter, type Feed } from "../../exporter/exporter.js";
+import { type Family, type Part, partsOf } from "../../measure/family.js";
+import type { Setting } from "../../measure/fields.js";
+import { parseFloat64 } from "../../promql/floats.js";
+import type { Labels } from "../../promql/series.js";
+
+export interface Reading {
+  family: Family;
+  part: Part;
+  labels: Labels;
+  value: number;
+}
+
+interface Value {
+  metricName?: string;
+  labels: Partial<Record<string, string | number>>;
+  value: number;
+}
+
+/** The fakes use few label values, and a cap would only make a run differ from its model. */
+const NO_CAPS = { labelSets: Infinity, labelValues: Infinity };
+
+export class Meters {
+  /** prom-client can't count one call as several, so calls of each weight are kept apart, and multiplied when read. */
+  readonly #byWeight = new Map<number, { exporter: Exporter; feed: Feed }>();
+
+  constructor(
+    private readonly families: readonly Family[],
+    private readonly setting: Setting,
+  ) {
+    this.feedFor(1);
+  }
+
+  feedFor(weight: number): Feed {
+    if (!this.#byWeight.has(weight)) {
+      const exporter = new Exporter(this.families.map(numbered), undefined, NO_CAPS);
+      this.#byWeight.set(weight, { exporter, feed: exporter.feedFor(this.setting) });
+    }
+    return this.#byWeight.get(weight)!.feed;
+  }
+
+  /** Every series, as it is at the moment of the call. */
+  async read(): Promise<Map<string, Reading>> {
+    const asked = [...this.#byWeight].flatMap(([weight, { exporter }]) =>
+      this.families.map(async (family, index) => {
+        const { values } = await exporter.registry.getSingleMetric(`m${index}`)!.get();
+        return { family, weight, values: values as Value[] };
+      }),
+    );
+    const readings = new Map<string, Reading>();
+    for (const { family, weight, values } of await Promise.all(asked)) {
+      const parts = partsOf(family);
+      for (const one of values) {
+        const part = partOf(one, parts);
+        if (!part) continue;
+        const labels = Object.keys(family.labels).map((name, i) => [name, String(one.labels[`l${i}`] ?? "")]);
+        const key = JSON.stringify([part, labels]);
+        const value = (readings.get(key)?.value ?? 0) + one.value * weight;
+        readings.set(key, { family, part, labels: Object.fromEntries(labels), value });
+      }
+    }
+    return readings;
+  }
+}
+
+/** prom-client refuses names that Prometheus 3 takes, such as those with dots, so it is given numbers instead. */
+function numbered(family: Family, index: number): Family {
+  const labels = Object.fromEntries(Object.values(family.labels).map((rule, i) => [`l${i}`, rule]));
+  return { ...family, name: `m${index}`, help: family.name, labels };
+}
+
+/** A bucket is found by its value, since the family spells it as the team's exporter does. A summary has none. */
+function partOf({ metricName, labels: { le } }: Value, parts: Part[]): Part | undefined {
+  if (metricName === undefined) return parts[0];
+  if (le === undefined) return parts.at(metricName.endsWith("_sum") ? -1 : -2);
+  return parts.find((part) => part.le !== undefined && parseFloat64(part.le) === parseFloat64(String(le)));
+}

@@ -1,0 +1,115 @@
+// The metrics pages of a live world: one for each replica, vantage and agent, fed as things happen.
+import { createServer, type Server } from "node:http";
+import { type Exporter, type Family, UP } from "../../measure/family.js";
+import type { Seen } from "../../measure/fields.js";
+import { tallyOf } from "../../measure/measure.js";
+import { hasProbe, type Scraping } from "../../measure/metrics.js";
+import { Scrapes, type Target, type Targets } from "../../measure/scrapes.js";
+import { periodOf, steadyEvents } from "../../measure/steady.js";
+import type { ExchangeKind, Recording } from "../../monitor/observation.js";
+import type { Labels } from "../../promql/series.js";
+import type { Store } from "../../promql/store.js";
+import type { Witness } from "../../record/recorder.js";
+import type { ScrapeTarget } from "../stack/configs.js";
+import { ProcessPage } from "./process-page.js";
+
+export class Pages implements Witness {
+  /** The scrapes that were turned away because the scenario had stopped the process. */
+  refusals = 0;
+  readonly #targets: Targets;
+  readonly #pages = new Map<Target, ProcessPage>();
+  readonly #exporters: Exporter[];
+  readonly #countsProbe: boolean;
+  #seam: { at: number; past: Store } | undefined;
+
+  /** They begin with every series that the twin's healthy past has. */
+  constructor(twin: Recording, families: readonly Family[], scraping: Scraping) {
+    const interval = scraping.intervals.scrape;
+    const { targets, tracks } = tallyOf(twin, twin, scraping, [UP], new Scrapes(interval, 0, 1));
+    const setting = { server: twin.server, environment: twin.environment };
+    this.#targets = targets;
+    for (const { target } of tracks.values())
+      this.#pages.set(target, new ProcessPage(target, families, scraping, setting));
+    this.#exporters = [...new Set(families.map(({ exporter }) => exporter))];
+    this.#countsProbe = hasProbe(scraping.metrics);
+
+    const { kinds, kind, end } = twin.exchanges;
+    for (const index of new Set(kind.filter((_, row) => end[row]! < periodOf(interval)))) {
+      this.started(kinds[index]!, 1)();
+      this.finished(kinds[index]!, 0, 0, 1);
+    }
+    for (const event of steadyEvents(twin, interval)) if (event.type !== "target") this.event(event);
+  }
+
+  event(event: Recording["events"][number]): void {
+    if (event.type !== "target") {
+      const { vantage, agent } = event as Seen;
+      for (const page of this.#seeing(vantage ?? agent)) page.meters.feedFor(1).event(event);
+      return;
+    }
+    const page = this.#pages.get(this.#targets.named(event.exporter, event.instance)!);
+    if (!page) return;
+    this.#crossSeam();
+    if (event.up && !page.isUp) page.restart();
+    page.isUp = event.up;
+    page.meters.feedFor(1).event(event);
+  }
+
+  started(kind: ExchangeKind, weight: number): () => void {
+    const ends = this.#counting(kind).map((page) => page.meters.feedFor(weight).started(kind));
+    return () => {
+      for (const end of ends) end();
+    };
+  }
+
+  finished(kind: ExchangeKind, milliseconds: number, responseBytes: number, weight: number): void {
+    this.#crossSeam();
+    for (const page of this.#counting(kind)) page.meters.feedFor(weight).finished(kind, milliseconds, responseBytes);
+  }
+
+  /** `past` is what Prometheus was given, up to `at`. */
+  continueFrom(past: Store, at: number): void {
+    this.#seam = { at, past };
+  }
+
+  /** It isn't listening yet. */
+  server(): Server {
+    const pages = [...this.#pages.values()];
+    return createServer((request, response) => {
+      const page = pages[Number(request.url!.slice(1))];
+      if (!page) return void response.writeHead(404).end();
+      this.#crossSeam();
+      if (!page.isUp) {
+        this.refusals++;
+        return void response.writeHead(503).end();
+      }
+      void page
+        .text()
+        .then((text) => response.writeHead(200, { "content-type": "text/plain; version=0.0.4" }).end(text));
+    });
+  }
+
+  /** Those of each page's `up`. */
+  get labels(): Labels[] {
+    return [...this.#pages.values()].map(({ labels }) => labels);
+  }
+
+  targetsAt(url: string): ScrapeTarget[] {
+    return this.labels.map((labels, index) => ({ url: `${url}/${index}`, labels, honorLabels: true }));
+  }
+
+  /** Asked before anything that depends on it, rather than left to a timer that may be late. */
+  #crossSeam(): void {
+    if (!this.#seam || Date.now() < this.#seam.at) return;
+    for (const page of this.#pages.values()) page.continueFrom(this.#seam.past);
+    this.#seam = undefined;
+  }
+
+  #counting({ actor, replica }: ExchangeKind): ProcessPage[] {
+    return actor === "probe" && !this.#countsProbe ? [] : this.#seeing(replica);
+  }
+
+  #seeing(instance: string | undefined): ProcessPage[] {
+    return this.#exporters.flatMap((exporter) => this.#pages.get(this.#targets.seeing(exporter, instance)!) ?? []);
+  }
+}

@@ -1,0 +1,57 @@
+// The healthy past of a live run, as Prometheus would have stored it.
+import { evaluateRules } from "../../alerting/rules/evaluate.js";
+import type { Rule } from "../../alerting/rules/rule-set.js";
+import { measure } from "../../measure/measure.js";
+import type { Recording } from "../../monitor/observation.js";
+import type { Series } from "../../promql/series.js";
+import type { Store } from "../../promql/store.js";
+import type { Monitoring } from "../../run/monitoring.js";
+import type { Config } from "../../scenario/config.js";
+import { RESEND_DELAY } from "../stack/stack.js";
+
+export interface Past {
+  /** The scraped series, the recorded ones and ALERTS, up to the scenario's start. */
+  store: Store;
+  /** How long Prometheus must have run by then, to have taken over the alerts that are pending or firing. */
+  takeOver: number;
+}
+
+/** It restores an alert's state after its group's second evaluation, and acts on it at the third. */
+const EVALUATIONS_TO_TAKE_OVER = 3;
+
+/**
+ * Prometheus starts `lead` before the scenario does, and already evaluates rules then. So the past reaches that much
+ * further back, and forward to `origin`. `others` gives the past of the team's own exporters.
+ */
+export function pastOf(
+  twin: Recording,
+  config: Config,
+  { ruleSet, only, past }: Monitoring,
+  { origin, lead }: { origin: number; lead: number },
+  others: (reach: Monitoring["past"]) => Series[],
+): Past {
+  const reach = (name: string): number | undefined => {
+    const needed = past(name);
+    return needed && needed + lead;
+  };
+  const scraped = measure({ ...twin, duration: 0 }, twin, config, { epoch: origin, phase: 0, past: reach });
+  const { intervals, externalLabels } = config;
+  const options = { start: origin - lead, end: origin, phase: origin, interval: intervals.evaluation };
+  const { store, episodes } = evaluateRules(ruleSet, [...scraped, ...others(reach)], {
+    ...options,
+    externalLabels,
+    only,
+  });
+  const takeOverOf = ({ group: { interval = intervals.evaluation } }: Rule): number =>
+    Math.max(EVALUATIONS_TO_TAKE_OVER * interval, RESEND_DELAY + interval);
+  const active = episodes.filter(({ endedAt }) => endedAt === undefined);
+  return { store, takeOver: Math.max(0, ...active.map(({ rule }) => takeOverOf(ruleSet.rules[rule]!))) };
+}
+
+/** A sample that one group writes for another is stamped a little late, and none may lie past the start. */
+export function samplesUntil(store: Store, origin: number): Series[] {
+  return store.all().map(({ labels, times, values }) => {
+    const count = times.findLastIndex((time) => time <= origin) + 1;
+    return { labels, times: times.subarray(0, count), values: values.subarray(0, count) };
+  });
+}
