@@ -18,6 +18,8 @@ export const behaviourShape = {
     .optional()
     .describe("Its text or structured result. Default: an example that fits outputSchema."),
   dependency: z.string().optional().describe("The dependency that each call needs."),
+  echoes: z.boolean().optional().describe("Its result is the JSON text of its arguments, instead of `returns`."),
+  read_back: z.boolean().optional().describe("Each call leaves an effect, which agents look for afterwards."),
 };
 
 export const toolDefinition = z.strictObject({

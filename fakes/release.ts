@@ -43,14 +43,16 @@ export interface FakeServer {
 }
 
 export function fakeToolOf(source: ToolDefinition, purpose = source.name): FakeTool {
-  const { class: toolClass = "required", traffic = 1, arguments: given, returns, dependency, ...wire } = source;
+  const { class: toolClass = "required", traffic = 1, arguments: sent, returns, dependency, ...rest } = source;
+  const { echoes, read_back: _, ...wire } = rest;
   const definition: Tool = { ...wire, inputSchema: wire.inputSchema ?? { type: "object" } };
-  const example = given ?? exampleOf(definition.inputSchema!);
-  const value = returns !== undefined ? returns : wire.outputSchema ? exampleOf(wire.outputSchema) : `${purpose}: done`;
+  const example = sent ?? exampleOf(definition.inputSchema!);
+  const args = isObject(example) ? example : {};
+  const given = echoes ? JSON.stringify(args) : returns;
+  const value = given !== undefined ? given : wire.outputSchema ? exampleOf(wire.outputSchema) : `${purpose}: done`;
   const result =
     typeof value === "string" && !wire.outputSchema
       ? textResult(value)
       : { ...textResult(JSON.stringify(value ?? null)), structuredContent: value };
-  const args = isObject(example) ? example : {};
   return { source, purpose, definition, class: toolClass, traffic, arguments: args, result, dependency };
 }

@@ -17,6 +17,11 @@ export function errorReply({ request }: Exchange, status: number, error: RpcErro
   return { status, headers: JSON_HEADERS, message: { jsonrpc: "2.0", id: request.message?.id, error } };
 }
 
+/** The error of a server that refuses a request before it has read the id. */
+export function refusal(status: number, error: RpcError, headers: Headers = {}): Reply {
+  return { status, headers: { ...JSON_HEADERS, ...headers }, message: { jsonrpc: "2.0", id: null, error } };
+}
+
 export function emptyReply(status: number, headers: Headers = {}): Reply {
   return { status, headers };
 }
@@ -31,6 +36,11 @@ export function bodyOf(...chunks: Chunk[]): Body {
 
 export function textReply(status: number, text: string, headers: Headers = {}): Reply {
   return { status, headers: { "content-type": "text/plain", ...headers }, body: bodyOf(text) };
+}
+
+export function htmlReply(status: number, title: string): Reply {
+  const page = `<!doctype html><title>${title}</title><h1>${title}</h1>`;
+  return textReply(status, page, { "content-type": "text/html; charset=utf-8" });
 }
 
 export function textResult(text: string): JsonObject {

@@ -1,6 +1,7 @@
 import type { Clock } from "../src/protocol/wire.js";
 import { requireToken } from "./bearer.js";
 import { createDependency } from "./dependency.js";
+import { Effects } from "./effects.js";
 import type { Hop, Wrap } from "./exchange.js";
 import { createGateway } from "./gateway.js";
 import { Injector } from "./injector.js";
@@ -14,6 +15,7 @@ export interface Site {
   edge: Hop;
   replicas: Replica[];
   injector: Injector;
+  effects: Effects;
 }
 
 export interface SiteOptions {
@@ -42,13 +44,15 @@ export function buildSite(server: FakeServer, { clock, streams, token, tap = (_,
     ]),
   );
   const dependencies = wrap("dependency", (exchange, respond) => byName.get(exchange.dependency)!(exchange, respond));
+  const effects = new Effects();
   const replicas: Replica[] = replicaNames(server).map(
-    (name) => new Replica(name, { server, clock, random: streams(name), dependencies }, wrap, guard),
+    (name) => new Replica(name, { server, clock, random: streams(name), dependencies, effects }, wrap, guard),
   );
   return {
     server,
     replicas,
     edge: wrap("edge", createGateway(replicas)),
     injector,
+    effects,
   };
 }

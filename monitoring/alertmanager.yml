@@ -1,13 +1,38 @@
 route:
   receiver: service-ticket
-  group_by: [alertname, server, workflow]
+  # One incident for each server or workflow, whichever alerts join it.
+  group_by: [server, workflow]
   group_wait: 30s
   group_interval: 5m
   repeat_interval: 4h
   routes:
     - { receiver: workflow-page, matchers: ['owner="workflow"', 'severity="page"'] }
     - { receiver: workflow-ticket, matchers: ['owner="workflow"'] }
+    # One dead monitor leaves many servers unwatched.
+    - { receiver: service-page, matchers: ['area="monitoring"'], group_by: [alertname] }
     - { receiver: service-page, matchers: ['severity="page"'] }
+
+# One fault pages each owner once, with the alert that says the most. No alert silences the other owner.
+inhibit_rules:
+  - source_matchers: ['owner="service"', 'tier="cause"']
+    target_matchers: ['owner="service"', 'tier=~"probe|symptom"']
+    equal: [server]
+  - source_matchers: ['tier="probe"']
+    target_matchers: ['tier="symptom"']
+    equal: [server]
+  - source_matchers: ['alertname="MCPEdgeFailing"']
+    target_matchers: ['alertname="MCPRequiredToolMissing"']
+    equal: [server]
+  - source_matchers: ['owner="workflow"', 'tier="cause"']
+    target_matchers: ['tier="symptom"']
+    equal: [workflow]
+  # Whoever has been paged gets no tickets about the same thing meanwhile.
+  - source_matchers: ['owner="service"', 'severity="page"']
+    target_matchers: ['owner="service"', 'severity="ticket"']
+    equal: [server]
+  - source_matchers: ['owner="workflow"', 'severity="page"']
+    target_matchers: ['severity="ticket"']
+    equal: [workflow]
 
 # Replace each webhook with your pager's or tracker's integration.
 receivers:

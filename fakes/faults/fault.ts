@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Layer } from "../../src/monitor/observation.js";
+import { isModern, PROTOCOLS, type Protocol } from "../../src/protocol/versions.js";
 import type { Answer, Clock, JsonObject, Message, Reply, Request } from "../../src/protocol/wire.js";
 import type { Exchange } from "../exchange.js";
 import type { Random } from "../random.js";
@@ -51,4 +52,17 @@ export function defineFault<Shape extends z.ZodRawShape = Record<never, never>>(
 /** The option by which a fault names the tool that it is about: a name or a role. */
 export function toolOption(role: string): z.ZodDefault<z.ZodString> {
   return z.string().default(role).describe("A tool's name or role.");
+}
+
+/** The option by which a fault names a version of the handshake era. */
+export function olderVersionOption(description: string): z.ZodType<Protocol> {
+  return z
+    .enum(PROTOCOLS.filter((protocol) => !isModern(protocol)))
+    .default("2025-06-18")
+    .describe(description);
+}
+
+/** The same decision for every tool call, and none for anything else. */
+export function onCalls(decision: Decision): Interceptor {
+  return ({ method }) => (method === "tools/call" ? decision : undefined);
 }

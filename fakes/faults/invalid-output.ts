@@ -1,23 +1,38 @@
+import { z } from "zod";
+import type { JsonObject } from "../../src/protocol/wire.js";
 import { textResult } from "../replies.js";
-import { type Decision, defineFault } from "./fault.js";
+import { defineFault, onCalls } from "./fault.js";
 
-// A tool that has no outputSchema can still break the shape that every result must have.
-const BREAK: Decision = {
-  result: (result) => {
-    if (result.isError) return result;
-    if (!("structuredContent" in result)) return { ...result, content: [{ type: "text" }] };
-    const { structuredContent, ...rest } = result;
-    const [key] = Object.keys(structuredContent ?? {});
-    if (key === undefined) return rest;
-    const original = structuredContent as Record<string, unknown>;
-    const broken = { ...original, [key]: typeof original[key] === "object" ? "unexpected" : { unexpected: true } };
-    return { ...rest, ...textResult(JSON.stringify(broken)), structuredContent: broken };
+/** What each way leaves of the structured content. */
+const BREAKS = {
+  "wrong-type"(original) {
+    const [key] = Object.keys(original);
+    if (key === undefined) return undefined;
+    return { ...original, [key]: typeof original[key] === "object" ? "unexpected" : { unexpected: true } };
   },
-};
+  "extra-key": (original) => ({ ...original, unexpected: true }),
+  "text-only": () => undefined,
+} satisfies Record<string, (original: JsonObject) => JsonObject | undefined>;
 
 export const invalidOutput = defineFault({
   name: "invalid-output",
   layer: "handler",
-  about: "A successful result breaks the tool's outputSchema: one field changes its type.",
-  arm: () => (exchange) => (exchange.method === "tools/call" ? BREAK : undefined),
+  about: "A successful result breaks the tool's outputSchema.",
+  options: {
+    how: z
+      .enum(Object.keys(BREAKS) as (keyof typeof BREAKS)[])
+      .default("wrong-type")
+      .describe("One field changes its type, a field is added, or the structured content is left out."),
+  },
+  arm: ({ how }) =>
+    onCalls({
+      result(result) {
+        if (result.isError) return result;
+        // A tool that has no outputSchema can still break the shape that every result must have.
+        if (!("structuredContent" in result)) return { ...result, content: [{ type: "text" }] };
+        const { structuredContent, ...rest } = result;
+        const broken = BREAKS[how]((structuredContent ?? {}) as JsonObject);
+        return broken ? { ...rest, ...textResult(JSON.stringify(broken)), structuredContent: broken } : rest;
+      },
+    }),
 });

@@ -13,3 +13,8 @@ export function rewriteTools(rewrite: (tools: Tool[], isLastPage: boolean) => un
   };
   return ({ method }) => (method === "tools/list" ? { result } : undefined);
 }
+
+/** Replaces some fields of one tool in the catalog. */
+export function rewriteTool(name: string, fields: (tool: Tool) => Partial<Tool>): Interceptor {
+  return rewriteTools((tools) => tools.map((tool) => (tool.name === name ? { ...tool, ...fields(tool) } : tool)));
+}

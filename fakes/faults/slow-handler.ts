@@ -1,13 +1,10 @@
 import { duration } from "../../src/input/validate.js";
-import { defineFault } from "./fault.js";
+import { defineFault, onCalls } from "./fault.js";
 
 export const slowHandler = defineFault({
   name: "slow-handler",
   layer: "handler",
   about: "Each tool call takes longer.",
   options: { by: duration.prefault("8s").describe("The time added to each call.") },
-  arm:
-    ({ by }) =>
-    ({ method }) =>
-      method === "tools/call" ? { delay: by } : undefined,
+  arm: ({ by }) => onCalls({ delay: by }),
 });

@@ -2,10 +2,11 @@ import { violationOf } from "../../src/catalog/validator.js";
 import { ERROR } from "../../src/protocol/errors.js";
 import { outcomeOfStatus } from "../../src/protocol/outcome.js";
 import type { Answer, Cancel, Clock } from "../../src/protocol/wire.js";
+import type { Effects } from "../effects.js";
 import { answerNow, type Exchange, type Hop } from "../exchange.js";
 import { latencyAround, type Random } from "../random.js";
 import type { FakeServer } from "../release.js";
-import { errorReply, resultReply, toolError } from "../replies.js";
+import { errorReply, resultReply, textResult, toolError } from "../replies.js";
 import type { Edition } from "./edition.js";
 import { paramMismatchOf } from "./headers.js";
 import { reportsBadArgumentsInResult } from "./revision.js";
@@ -18,10 +19,11 @@ export interface Surroundings {
   clock: Clock;
   random: Random;
   dependencies: Hop;
+  effects: Effects;
 }
 
 export function callTool(
-  { server, clock, random, dependencies }: Surroundings,
+  { server, clock, random, dependencies, effects }: Surroundings,
   edition: Edition,
   exchange: Exchange,
   respond: (answer: Answer) => void,
@@ -31,18 +33,23 @@ export function callTool(
 
   const call = edition.calls.get(exchange.tool);
   if (!call) return answerNow(respond, refuse(`Unknown tool: ${exchange.tool}`));
-  const { definition, dependency } = call.tool;
+  const { definition, dependency, source, purpose } = call.tool;
   const mismatch =
     call.hasHeaderParams && exchange.caller.transport === "http" && paramMismatchOf(exchange, definition.inputSchema);
   if (mismatch) return answerNow(respond, mismatch);
-  const violation = violationOf(definition.inputSchema!, exchange.request.message?.params?.arguments ?? {});
+  const args = exchange.request.message?.params?.arguments ?? {};
+  const violation = violationOf(definition.inputSchema!, args);
   if (violation) {
     exchange.inside.errorCode = ERROR.invalidParams;
     const answer = reportsBadArgumentsInResult(exchange.protocol) ? fail : refuse;
     return answerNow(respond, answer(`Invalid arguments: ${violation}`));
   }
 
-  const success = resultReply(exchange, call.result);
+  if (source.read_back) effects.leave(exchange.caller.name, purpose);
+  const success = resultReply(
+    exchange,
+    source.echoes ? edition.complete(textResult(JSON.stringify(args))) : call.result,
+  );
   if (dependency === undefined) {
     if (server.latency === 0) return answerNow(respond, success);
     return clock.after(latencyAround(server.latency, random), () => respond(success));

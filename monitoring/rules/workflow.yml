@@ -1,11 +1,61 @@
+# For the workflow's owner. Each ratio counts its traffic as at least 12 a minute, as the error budgets do.
 groups:
   - name: mcp-workflow
     rules:
       - alert: AgentCallingUnknownTools
         expr: |
           sum by (workflow) (rate(agent_workflow_outcomes_total{outcome="unknown_tool"}[5m]))
-            / sum by (workflow) (rate(agent_workflow_outcomes_total[5m])) > 0.05
+            / workflow:agent_tasks:floored_rate5m > 0.05
         for: 3m
-        labels: { severity: page, owner: workflow }
+        keep_firing_for: 3m
+        labels: { severity: page, owner: workflow, area: workflow, tier: cause }
         annotations:
           summary: "{{ $value | humanizePercentage }} of {{ $labels.workflow }} tasks call a tool that no longer exists"
+          error_class: unknown_tool
+          runbook_url: "{{ $externalURL }}/user/AgentCallingUnknownTools.md"
+
+      - alert: AgentHasNoTools
+        expr: |
+          group by (server, workflow) (
+            agent_tools_offered == 0 and on (instance, server, workflow) rate(agent_tool_selections_total[5m]) > 0
+          )
+        for: 3m
+        keep_firing_for: 8m
+        labels: { severity: page, owner: workflow, area: workflow, tier: cause }
+        annotations:
+          summary: "An active agent of {{ $labels.workflow }} offers its model no tool of {{ $labels.server }}"
+          error_class: no_tools
+          runbook_url: "{{ $externalURL }}/user/AgentHasNoTools.md"
+
+      - alert: AgentRetryStorm
+        expr: |
+          group by (server, workflow) (
+            agent_tools_offered and on (instance, server)
+              sum by (instance, server) (rate(mcp_client_requests_total{method="tools/call"}[5m]))
+                / clamp_min(sum by (instance, server) (rate(agent_tool_selections_total[5m])), 0.2) > 2
+          )
+        for: 3m
+        keep_firing_for: 3m
+        labels: { severity: page, owner: workflow, area: workflow, tier: cause }
+        annotations:
+          summary: "Agents of {{ $labels.workflow }} call {{ $labels.server }} more than twice for each task"
+          error_class: retry_storm
+          runbook_url: "{{ $externalURL }}/user/AgentRetryStorm.md"
+
+      - alert: AgentRegistryNotConverged
+        expr: sum by (server, workflow) (mcp_registry_convergence{verdict!="converged"}) > 0
+        for: 30m
+        labels: { severity: ticket, owner: workflow, area: workflow }
+        annotations:
+          summary: "{{ $value }} agents of {{ $labels.workflow }} can't show that they have the tools of {{ $labels.server }}"
+          runbook_url: "{{ $externalURL }}/user/AgentRegistryNotConverged.md"
+
+      - alert: AgentFallingBack
+        expr: |
+          sum by (server, workflow, tool) (rate(agent_fallbacks_total[10m]))
+            / clamp_min(sum by (server, workflow, tool) (rate(agent_tool_selections_total[10m])), 0.005) > 0.5
+        for: 30m
+        labels: { severity: ticket, owner: workflow, area: workflow }
+        annotations:
+          summary: "{{ $labels.workflow }} does without {{ $labels.tool }} in {{ $value | humanizePercentage }} of the tasks that want it"
+          runbook_url: "{{ $externalURL }}/user/AgentFallingBack.md"

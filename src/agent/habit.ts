@@ -14,6 +14,8 @@ export interface Habit {
   /** How many more times it tries a failed call. */
   retries: number;
   timeout: number;
+  /** The time between its pings, if it sends any. */
+  ping?: number | undefined;
   /** Its part of the traffic, from 0 to 1. */
   share: number;
 }

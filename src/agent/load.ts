@@ -30,6 +30,7 @@ export class Load {
     const info = { name: habit.name, version: HOST_VERSION };
     this.#client = new Client({ endpoint, clock, protocol, info, timeout: habit.timeout });
     this.#open();
+    if (habit.ping) this.#pingEvery(habit.ping);
   }
 
   perform(task: Task): void {
@@ -54,6 +55,15 @@ export class Load {
     };
     if (!this.#requestOptions.has(tool)) this.#requestOptions.set(tool, { inputSchema: tool.inputSchema });
     this.#client.request("tools/call", params, done, this.#requestOptions.get(tool));
+  }
+
+  #pingEvery(period: number): void {
+    const { clock } = this.options;
+    clock.after(period, () => {
+      const startedAt = clock.now();
+      this.#client.request("ping", undefined, (response) => this.#note("ping", "", response, startedAt));
+      this.#pingEvery(period);
+    });
   }
 
   #open(): void {

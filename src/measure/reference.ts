@@ -172,7 +172,7 @@ const AGENT = [
     help: "Results that did not fit the tool's output schema.",
     source: "client",
     measure: "count",
-    where: { ...AGENTS, outcome: ["invalid_result"] },
+    where: { ...AGENTS, method: ["tools/call"], outcome: ["invalid_result"] },
     labels: by("server", "tool"),
   }),
   declare({

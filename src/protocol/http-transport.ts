@@ -76,7 +76,7 @@ class Post {
       this.headers = { ...this.headers, "mcp-session-id": session };
     }
     const { message } = answer;
-    if (message && message.method === undefined && framingOf(answer)) {
+    if (message && !answer.body && message.method === undefined && framingOf(answer)) {
       // Nothing is left to release.
       this.isOver = true;
       return this.done(responseTo(request, message, answer, 0));

@@ -74,7 +74,9 @@ export class Agent {
 
   approve(release: Release): void {
     this.#approved = release;
-    this.#picker.tasks = tasksFor(this.#offered, release, this.releases);
+    this.#picker.tasks = tasksFor(this.#offered, release, this.releases, (purpose) =>
+      this.stage.site.effects.claim(this.habit.name, purpose),
+    );
   }
 
   /** `rate` is that of all the agents together. */

@@ -1,15 +1,16 @@
 import { editionOf } from "../../fakes/mcp/edition.js";
-import type { FakeServer, Release } from "../../fakes/release.js";
+import type { Release } from "../../fakes/release.js";
 import { type Manifest, manifestOf } from "../catalog/manifest.js";
-import type { Protocol } from "../protocol/versions.js";
+import type { World } from "../scenario/setup.js";
 
 /** The manifest that a team would have committed for a release. It is all that the monitor is told. */
-export function approvedManifest(server: FakeServer, release: Release, protocol: Protocol): Manifest {
+export function approvedManifest({ server, protocol, monitor }: World, release: Release): Manifest {
   const { serverInfo, capabilities, tools, calls } = editionOf(server, release, protocol);
   const snapshot = manifestOf({ protocol, serverInfo, capabilities, tools, instructions: release.instructions });
   const synthetic = [...calls].find(([, { tool }]) => tool.purpose === server.synthetic);
   const manifest: Manifest = {
     ...snapshot,
+    protocols: [protocol, ...(monitor?.protocols ?? [])],
     tools: [
       ...snapshot.tools.map((entry) => ({ ...entry, class: calls.get(entry.name)!.tool.class })),
       ...server.forbidden.map((name) => ({ name, class: "forbidden" as const })),

@@ -6,8 +6,14 @@ import type { Tool } from "../catalog/tool.js";
 /**
  * What an agent's users ask for, and how its registry lets it try: every job of the approved release,
  * and any other for which it still offers a tool. `releases` are all that the scenario ever deploys.
+ * `readBack` says whether a call for a purpose left its effect.
  */
-export function tasksFor(offered: Tool[], approved: Release, releases: Release[]): Task[] {
+export function tasksFor(
+  offered: Tool[],
+  approved: Release,
+  releases: Release[],
+  readBack: (purpose: string) => boolean,
+): Task[] {
   const offeredByName = new Map(offered.map((tool) => [tool.name, tool]));
   const versionsByPurpose = new Map<string, FakeTool[]>();
   for (const tool of [approved, ...releases].flatMap(({ tools }) => tools)) {
@@ -19,9 +25,15 @@ export function tasksFor(offered: Tool[], approved: Release, releases: Release[]
     const wanted = versions[0]!;
     if (wanted.traffic === 0 || (!call && !approved.tools.includes(wanted))) return [];
     const isRight: Task["isRight"] = ({ content }) =>
-      versions.some(({ result }) => content === result.content || isDeepStrictEqual(content, result.content));
+      versions.some(({ result }) => startsAlike(content, result.content)) &&
+      (!wanted.source.read_back || readBack(purpose));
     return [{ purpose, weight: wanted.traffic, optional: wanted.class !== "required", isRight, ...(call && { call }) }];
   });
+}
+
+/** The answer is in the first block. More blocks may follow it. */
+function startsAlike(content: unknown, expected: unknown): boolean {
+  return content === expected || isDeepStrictEqual((content as unknown[])[0], (expected as unknown[])[0]);
 }
 
 /** A model writes arguments for the schema that it was shown, which may not be the server's any more. */

@@ -26,7 +26,7 @@ export class Watch {
     private readonly agents: Agent[],
   ) {
     const { site, world } = stage;
-    this.#manifests = [approvedManifest(world.server, world.server.release, world.protocol)];
+    this.#manifests = [approvedManifest(world, world.server.release)];
     this.#vantages = new Map([
       [GATEWAY, site.edge],
       ...site.replicas.map(({ name, http }): [string, Hop] => [name, http]),
@@ -47,7 +47,7 @@ export class Watch {
   approve(release: Release): void {
     const { world, time } = this.stage;
     const outgoing = new Set(this.#manifests);
-    this.#manifests = [approvedManifest(world.server, release, world.protocol), ...outgoing];
+    this.#manifests = [approvedManifest(world, release), ...outgoing];
     time.clock.after(ROLLOUT, () => {
       this.#manifests = this.#manifests.filter((manifest) => !outgoing.has(manifest));
     });
@@ -64,6 +64,8 @@ export class Watch {
       vantage,
       timeout,
       protocol: world.protocol,
+      clients: world.monitor?.clients,
+      sizeBudget: world.monitor?.size_budget,
       sideChecksEvery: SIDE_CHECKS_EVERY,
       token: () => world.token,
       manifests: () => this.#manifests,

@@ -75,6 +75,7 @@ export function parseConfig(source: Source | undefined, options: ConfigOptions =
     page: policyOf("page", written.page),
     ticket: policyOf("ticket", written.ticket),
     alerts: Object.assign(Object.create(null), written.alerts),
+    expect: Object.assign(Object.create(null), written.expect),
   };
 }
 

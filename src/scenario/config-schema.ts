@@ -26,6 +26,8 @@ export const rateSchema = z
   })
   .refine((rate) => rate > 0 && rate <= 1e6, "must be above 0, and at most 1000000/s");
 
+const carried = z.array(z.string());
+
 const urgency = z
   .strictObject({
     labels: byLabel(oneOrMore(labelText))
@@ -40,8 +42,21 @@ const urgency = z
       ])
       .optional()
       .describe("The Alertmanager receiver of both owners, or of each."),
+    carries: z
+      .union([
+        carried.transform((names) => ({ service: names, workflow: names })),
+        z.strictObject({ service: carried.optional(), workflow: carried.optional() }),
+      ])
+      .optional()
+      .describe("The labels or annotations that every such notification must hold, for both owners or for each."),
   })
   .optional();
+
+const addedExpectation = z.strictObject({
+  panel: z.string().optional().describe("The title of a dashboard panel on which the fault must show."),
+  labels: byLabel(labelText).optional().describe("Labels that its first alert must have."),
+  carries: carried.optional().describe("Labels or annotations that its first notification must hold."),
+});
 
 const prometheus = z.strictObject({
   file: path.optional(),
@@ -72,6 +87,7 @@ export const configSchema = z.strictObject({
   page: urgency.describe("By default, severity page or critical, within 15m."),
   ticket: urgency.describe("By default, severity ticket or warning, within 1h."),
   alerts: z.record(z.string(), z.string()).optional().describe("For a scenario, the alert that must catch it."),
+  expect: z.record(z.string(), addedExpectation).optional().describe("For a scenario, what else you expect of it."),
   profiles: z
     .union([z.enum(["reference", "otel"]).transform((one) => [one]), z.array(z.enum(["reference", "otel"]))])
     .optional()

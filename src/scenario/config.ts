@@ -9,6 +9,8 @@ export interface UrgencyPolicy {
   labels: Readonly<Record<string, string[]>>;
   within: number;
   receiver: Record<Owner, string>;
+  /** What every notification to that owner must hold. */
+  carries?: Partial<Record<Owner, string[]>>;
   /** False if the receivers are our default names, which the user's routes need not have. */
   receiverNamed: boolean;
 }
@@ -38,4 +40,6 @@ export interface Config {
   ticket: UrgencyPolicy;
   /** Scenario name to the alert that must catch it. */
   alerts: Readonly<Record<string, string>>;
+  /** Scenario name to what this team expects of it, besides what its file says. */
+  expect: Readonly<Record<string, { panel?: string; labels?: Labels; carries?: string[] }>>;
 }

@@ -6,11 +6,12 @@ import type { Expectation } from "./plan.js";
 const OF_A_NOTIFICATION = ["within", "resolves_within", "alert", "labels", "carries"] as const;
 
 /** One entry may hold several expectations. Each comes out alone, with the config's deadline where it has none. */
-export function expectationsOf(scenario: Scenario, config: Pick<Config, "page" | "ticket" | "alerts">): Expectation[] {
+export function expectationsOf(scenario: Scenario, config: Config): Expectation[] {
   const pinned = Object.hasOwn(config.alerts, scenario.name) ? config.alerts[scenario.name] : undefined;
-  let isPinUsed = false;
+  const added = Object.hasOwn(config.expect, scenario.name) ? config.expect[scenario.name]! : {};
+  let isFirst = true;
 
-  return scenario.value.expect.flatMap((entry, index): Expectation[] => {
+  const own = scenario.value.expect.flatMap((entry, index): Expectation[] => {
     const at = (...path: string[]): Place => scenario.placeOf(["expect", index, ...path]);
     if (entry === "quiet") return [{ kind: "quiet", place: at() }];
     const { status, outcome, verdict, quiet, panel, page, ticket } = entry;
@@ -32,10 +33,13 @@ export function expectationsOf(scenario: Scenario, config: Pick<Config, "page" |
     for (const urgency of ["page", "ticket"] as const) {
       const owner = entry[urgency];
       if (!owner) continue;
-      // The config's alert is the one that must catch the scenario: its first notification.
-      const alert = (isPinUsed ? undefined : pinned) ?? entry.alert;
-      isPinUsed = true;
-      const { within = config[urgency].within, resolves_within: resolvesWithin, labels, carries } = entry;
+      // What the config says of a scenario applies to its first notification.
+      const first = isFirst ? { alert: pinned, ...added } : undefined;
+      isFirst = false;
+      const alert = first?.alert ?? entry.alert;
+      const labels = first?.labels ? { ...entry.labels, ...first.labels } : entry.labels;
+      const carries = [config[urgency].carries?.[owner], first?.carries, entry.carries].flatMap((names) => names ?? []);
+      const { within = config[urgency].within, resolves_within: resolvesWithin } = entry;
       all.push({ kind: "told", urgency, owner, within, resolvesWithin, alert, labels, carries, place: at(urgency) });
     }
     if (all.length > 0) return all;
@@ -45,4 +49,6 @@ export function expectationsOf(scenario: Scenario, config: Pick<Config, "page" |
       next: "Give it a page, ticket, quiet, status, outcome or verdict.",
     });
   });
+  if (added.panel === undefined) return own;
+  return [...own, { kind: "panel", title: added.panel, place: config.placeOf(["expect", scenario.name, "panel"]) }];
 }

@@ -82,6 +82,7 @@ function runsOf(scenario: Scenario, definition: ServerDefinition, config: Config
         protocol,
         server,
         probe,
+        monitor: value.monitor,
         token: value.credentials?.token,
         agents: habitsOf(scenario, protocol),
         rate: value.traffic ?? config.traffic.rate,

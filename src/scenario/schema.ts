@@ -2,6 +2,7 @@ import { z } from "zod";
 import { serverDefinition, toolDefinition, versionText } from "../../fakes/definition.js";
 import { VERDICTS } from "../catalog/verdict.js";
 import { duration, formatKey, quotable } from "../input/validate.js";
+import { clientProfileSchema } from "../monitor/client-profile-file.js";
 import { OUTCOMES } from "../protocol/outcome.js";
 import { PROTOCOLS } from "../protocol/versions.js";
 import { rateSchema } from "./config-schema.js";
@@ -85,7 +86,14 @@ const agentEntry = z.strictObject({
   reconnect: z.boolean().default(true).describe("Whether it starts anew after losing its session or stream."),
   retries: quotable(z.int().min(0).max(10)).default(0),
   timeout: positiveDuration.prefault("30s"),
+  ping: positiveDuration.optional().describe("The time between its pings. Default: it sends none."),
   traffic: quotable(z.number().min(0)).default(1).describe("Its weight among the agents."),
+});
+
+const monitorEntry = z.strictObject({
+  protocols: z.array(z.enum(PROTOCOLS)).optional().describe("Revisions that the manifest allows besides the run's."),
+  clients: z.array(clientProfileSchema).optional().describe("What the hosts in production cannot take."),
+  size_budget: quotable(z.int().positive()).optional().describe("In bytes. A larger response is a finding."),
 });
 
 const flag = z.boolean().optional();
@@ -120,6 +128,7 @@ export const scenarioFile = z.strictObject({
   credentials: z.strictObject({ token: z.string().regex(/^[\w.~+/=-]+$/, "is not a legal bearer token") }).optional(),
   traffic: rate.optional().describe("Calls a second, instead of the config's."),
   agents: z.array(agentEntry).min(1).max(20).prefault([{}, {}]),
+  monitor: monitorEntry.optional().describe("What the monitor is told besides the manifest."),
   duration: positiveDuration.optional(),
   // Each fault has options of its own, so entries are checked once the fault is known.
   faults: z.array(z.looseObject({ fault: z.string() })).default([]),
@@ -128,4 +137,5 @@ export const scenarioFile = z.strictObject({
 });
 
 export type ScenarioFile = z.output<typeof scenarioFile>;
+export type MonitorSettings = z.output<typeof monitorEntry>;
 export type Deployment = z.output<typeof deployment>;

@@ -2,6 +2,7 @@ import type { FakeServer } from "../../fakes/release.js";
 import type { ServerChange, TimedFault } from "../../fakes/timeline.js";
 import type { Habit } from "../agent/habit.js";
 import type { Protocol } from "../protocol/versions.js";
+import type { MonitorSettings } from "./schema.js";
 
 export type Change =
   ServerChange | { kind: "approve" } | { kind: "monitor"; up: boolean } | { kind: "traffic"; rate: number };
@@ -18,6 +19,7 @@ export interface World {
   rate: number;
   /** A probe starts at `phase`, and every `interval` before and after. */
   probe: { interval: number; phase: number; timeout: number };
+  monitor?: MonitorSettings | undefined;
 }
 
 /** What to record, as plain data that can be sent to a worker. */

@@ -1,0 +1,15 @@
+import { ERROR } from "../../src/protocol/errors.js";
+import { refusal } from "../replies.js";
+import { everyOther } from "./every-other.js";
+import { defineFault } from "./fault.js";
+
+export const affinityLost = defineFault({
+  name: "affinity-lost",
+  layer: "edge",
+  about: "Every other request of a session reaches a replica that doesn't know it, and gets a 404.",
+  arm() {
+    const isAstray = everyOther();
+    const answer = refusal(404, { code: ERROR.server, message: "Session not found" });
+    return (exchange) => (exchange.request.headers["mcp-session-id"] && isAstray(exchange) ? { answer } : undefined);
+  },
+});

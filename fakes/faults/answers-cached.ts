@@ -1,0 +1,9 @@
+import { defineFault } from "./fault.js";
+import { replayFirstResult } from "./replay.js";
+
+export const answersCached = defineFault({
+  name: "answers-cached",
+  layer: "edge",
+  about: "A cache answers each tool's calls with the first result that it saw, so the server never gets them.",
+  arm: replayFirstResult,
+});

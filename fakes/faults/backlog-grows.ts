@@ -1,0 +1,15 @@
+import { MINUTE } from "../../src/input/duration.js";
+import { duration } from "../../src/input/validate.js";
+import { defineFault } from "./fault.js";
+
+export const backlogGrows = defineFault({
+  name: "backlog-grows",
+  layer: "handler",
+  about: "Calls come faster than they are served, so each waits longer than the one before.",
+  options: { by: duration.prefault("1s").describe("How much the wait grows each minute.") },
+  arm({ by }, { clock }) {
+    const since = clock.now();
+    return ({ method }) =>
+      method === "tools/call" ? { delay: Math.round((by * (clock.now() - since)) / MINUTE) } : undefined;
+  },
+});

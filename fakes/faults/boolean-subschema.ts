@@ -1,0 +1,14 @@
+import { defineFault, toolOption } from "./fault.js";
+import { rewriteTool } from "./rewrite-tools.js";
+
+export const booleanSubschema = defineFault({
+  name: "boolean-subschema",
+  layer: "handler",
+  about: "A tool gains an optional argument whose schema is `true`, which is legal, and which some clients refuse.",
+  options: { tool: toolOption("$required") },
+  signalsChange: true,
+  arm: ({ tool }) =>
+    rewriteTool(tool, ({ inputSchema }) => ({
+      inputSchema: { ...inputSchema, properties: { ...(inputSchema?.properties as object), extra: true } },
+    })),
+});

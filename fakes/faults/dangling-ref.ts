@@ -1,0 +1,13 @@
+import { defineFault, toolOption } from "./fault.js";
+import { rewriteTool } from "./rewrite-tools.js";
+
+const outputSchema = { type: "object", properties: { order: { $ref: "#/$defs/Order" } } };
+
+export const danglingRef = defineFault({
+  name: "dangling-ref",
+  layer: "handler",
+  about: "A tool's outputSchema refers to a definition that it doesn't have.",
+  options: { tool: toolOption("$required") },
+  signalsChange: true,
+  arm: ({ tool }) => rewriteTool(tool, () => ({ outputSchema })),
+});

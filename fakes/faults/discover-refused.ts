@@ -1,0 +1,32 @@
+import { z } from "zod";
+import { ERROR } from "../../src/protocol/errors.js";
+import type { Exchange } from "../exchange.js";
+import { errorReply, refusal } from "../replies.js";
+import { type Decision, defineFault } from "./fault.js";
+
+const REFUSALS = {
+  "method-not-found": (exchange) => ({
+    answer: errorReply(exchange, 200, { code: ERROR.methodNotFound, message: "Method not found" }),
+  }),
+  "invalid-params": (exchange) => ({
+    answer: errorReply(exchange, 200, { code: ERROR.invalidParams, message: "Invalid request parameters" }),
+  }),
+  "bad-request": () => ({ answer: refusal(400, { code: ERROR.server, message: "Server not initialized" }) }),
+  silence: () => ({ delay: Infinity }),
+} satisfies Record<string, (exchange: Exchange) => Decision>;
+
+export const discoverRefused = defineFault({
+  name: "discover-refused",
+  layer: "http",
+  about: "`server/discover` is refused as a server of the handshake era would, while `initialize` works.",
+  options: {
+    how: z
+      .enum(Object.keys(REFUSALS) as (keyof typeof REFUSALS)[])
+      .default("bad-request")
+      .describe("The refusal."),
+  },
+  arm:
+    ({ how }) =>
+    (exchange) =>
+      exchange.method === "server/discover" ? REFUSALS[how](exchange) : undefined,
+});

@@ -1,0 +1,14 @@
+import { z } from "zod";
+import { textResult } from "../replies.js";
+import { defineFault, onCalls } from "./fault.js";
+
+export const errorAsSuccess = defineFault({
+  name: "error-as-success",
+  layer: "handler",
+  about: "A failure comes back as ordinary text, with no `isError`.",
+  options: { text: z.string().default("Error: could not reach the database.").describe("What the result says.") },
+  arm({ text }) {
+    const failure = textResult(text);
+    return onCalls({ result: ({ structuredContent: _, ...rest }) => ({ ...rest, ...failure }) });
+  },
+});

@@ -1,0 +1,15 @@
+import { z } from "zod";
+import { emptyReply, htmlReply } from "../replies.js";
+import { defineFault } from "./fault.js";
+
+export const getRefused = defineFault({
+  name: "get-refused",
+  layer: "http",
+  about: "A GET opens no notification stream. POST works.",
+  options: { how: z.enum(["not-allowed", "html"]).default("not-allowed").describe("A 405, or a landing page.") },
+  arm({ how }) {
+    const answer =
+      how === "html" ? htmlReply(200, "This is an MCP server") : emptyReply(405, { allow: "POST, DELETE" });
+    return ({ request }) => (request.verb === "GET" ? { answer } : undefined);
+  },
+});

@@ -1,0 +1,22 @@
+import { z } from "zod";
+import { quotable } from "../../src/input/validate.js";
+import { ERROR } from "../../src/protocol/errors.js";
+import { refusal, textReply } from "../replies.js";
+import { defineFault } from "./fault.js";
+
+const message = "Invalid Host header";
+
+export const hostRefused = defineFault({
+  name: "host-refused",
+  layer: "edge",
+  about: "Whatever comes through the gateway is refused for its `Host`. Health checks and direct requests pass.",
+  options: {
+    status: quotable(z.literal([421, 403]))
+      .default(421)
+      .describe("421, or 403 as some SDKs answer."),
+  },
+  arm({ status }) {
+    const answer = status === 421 ? textReply(status, message) : refusal(status, { code: ERROR.server, message });
+    return () => ({ answer });
+  },
+});

@@ -1,0 +1,15 @@
+import { z } from "zod";
+import { textReply } from "../replies.js";
+import { defineFault } from "./fault.js";
+
+export const notReady = defineFault({
+  name: "not-ready",
+  layer: "http",
+  about: "The process lives, but answers 503 to its readiness check and to every request.",
+  options: { live: z.string().default("/healthz").describe("The path of the liveness check, which still passes.") },
+  everyPath: true,
+  arm:
+    ({ live }) =>
+    ({ path }) =>
+      path === live ? undefined : { answer: textReply(503, "not ready") },
+});

@@ -1,0 +1,13 @@
+import { ERROR } from "../../src/protocol/errors.js";
+import { errorReply } from "../replies.js";
+import { defineFault } from "./fault.js";
+
+export const pingRefused = defineFault({
+  name: "ping-refused",
+  layer: "handler",
+  about: "`ping` is answered as an unknown method. Listing and calling work.",
+  arm: () => (exchange) =>
+    exchange.method === "ping"
+      ? { answer: errorReply(exchange, 200, { code: ERROR.methodNotFound, message: "Method not found" }) }
+      : undefined,
+});

@@ -1,0 +1,17 @@
+import { SECOND } from "../../src/input/duration.js";
+import { duration } from "../../src/input/validate.js";
+import { ERROR } from "../../src/protocol/errors.js";
+import { refusal } from "../replies.js";
+import { defineFault } from "./fault.js";
+
+export const rateLimited = defineFault({
+  name: "rate-limited",
+  layer: "edge",
+  about: "The quota is used up: requests get a 429, with a JSON-RPC error that has no id.",
+  options: { retry_after: duration.optional().describe("The `Retry-After` to send. Without it, none.") },
+  arm({ retry_after: wait }) {
+    const headers = wait === undefined ? undefined : { "retry-after": String(Math.ceil(wait / SECOND)) };
+    const answer = refusal(429, { code: ERROR.server, message: "Too many requests" }, headers);
+    return () => ({ answer });
+  },
+});

@@ -1,0 +1,23 @@
+import { sseEvent } from "../../src/protocol/framing.js";
+import { bodyOf, SSE_HEADERS } from "../replies.js";
+import { defineFault, onCalls } from "./fault.js";
+import { withText } from "./with-text.js";
+
+const LINE_SEPARATOR = "\u2028";
+
+export const rawUnicode = defineFault({
+  name: "raw-unicode",
+  layer: "http",
+  about:
+    "A result holds a raw U+2028, and comes as SSE with no charset, split inside that character. All of it is legal.",
+  arm: () =>
+    onCalls({
+      result: withText(`一行目${LINE_SEPARATOR}二行目 🙂`),
+      reply(reply) {
+        if (!reply.message?.result) return reply;
+        const bytes = Buffer.from(sseEvent(reply.message));
+        const split = bytes.indexOf(LINE_SEPARATOR) + 1;
+        return { status: 200, headers: SSE_HEADERS, body: bodyOf(bytes.subarray(0, split), bytes.subarray(split)) };
+      },
+    }),
+});

@@ -1,0 +1,17 @@
+import { z } from "zod";
+import { bearerChallenge } from "../replies.js";
+import { defineFault, onCalls } from "./fault.js";
+
+export const scopeMissing = defineFault({
+  name: "scope-missing",
+  layer: "http",
+  about: "Calls get a 403 with `insufficient_scope`. Opening and listing work, and a new token doesn't help.",
+  options: {
+    scope: z
+      .string()
+      .regex(/^[ !#-[\]-~]+$/, "is not a legal OAuth scope")
+      .default("tools:call")
+      .describe("The scope that the challenge asks for."),
+  },
+  arm: ({ scope }) => onCalls({ answer: bearerChallenge(403, { error: "insufficient_scope", scope }) }),
+});

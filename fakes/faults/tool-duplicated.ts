@@ -1,0 +1,18 @@
+import { defineFault, toolOption } from "./fault.js";
+import { rewriteTools } from "./rewrite-tools.js";
+
+export const toolDuplicated = defineFault({
+  name: "tool-duplicated",
+  layer: "handler",
+  about: "The last page lists a second tool under a name that is taken, with another schema.",
+  options: { tool: toolOption("$required") },
+  signalsChange: true,
+  arm({ tool }) {
+    const namesake = Object.freeze({
+      name: tool,
+      annotations: { readOnlyHint: true },
+      inputSchema: { type: "object" },
+    });
+    return rewriteTools((tools, isLastPage) => (isLastPage ? [...tools, namesake] : tools));
+  },
+});

@@ -1,0 +1,13 @@
+import { defineFault, olderVersionOption } from "./fault.js";
+import { withParams } from "./with-params.js";
+
+export const versionDowngraded = defineFault({
+  name: "version-downgraded",
+  layer: "http",
+  about: "`initialize` settles on an old version, whichever was asked for.",
+  options: { version: olderVersionOption("That version.") },
+  arm:
+    ({ version }) =>
+    ({ method, request }) =>
+      method === "initialize" ? { request: withParams(request, { protocolVersion: version }) } : undefined,
+});

@@ -1,0 +1,15 @@
+import { textReply } from "../replies.js";
+import { defineFault, olderVersionOption } from "./fault.js";
+
+export const versionRefused = defineFault({
+  name: "version-refused",
+  layer: "http",
+  about: "A client that opens with a newer version gets a plain-text 400, and no offer of an older one.",
+  options: { newest: olderVersionOption("The newest version that passes.") },
+  arm:
+    ({ newest }) =>
+    ({ method, protocol }) =>
+      (method === "initialize" || method === "server/discover") && protocol > newest
+        ? { answer: textReply(400, "Unsupported protocol version") }
+        : undefined,
+});

@@ -1,0 +1,9 @@
+import { defineFault } from "./fault.js";
+import { replayFirstResult } from "./replay.js";
+
+export const writeDropped = defineFault({
+  name: "write-dropped",
+  layer: "handler",
+  about: "A call gets the tool's usual successful result, but the tool is never run.",
+  arm: replayFirstResult,
+});

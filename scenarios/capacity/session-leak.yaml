@@ -1,0 +1,11 @@
+name: session-leak
+about: Sessions are never freed, until there is no room for a new one.
+protocols: [2025-11-25]
+traffic: 30/m
+faults:
+  - { fault: sessions-leak }
+expect:
+  - status: { live: true, ready: true, contract_ok: false, synthetic_ok: false }
+  - outcome: transport_error
+  - { page: service, resolves_within: 15m }
+  - quiet: workflow

@@ -1,0 +1,10 @@
+name: slow-calls
+about: Every call takes six seconds longer, and still succeeds.
+protocols: [2025-11-25]
+traffic: 12/m
+faults:
+  - { fault: slow-handler, by: 6s }
+expect:
+  - status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }
+  - ticket: service
+  - quiet: workflow

@@ -1,0 +1,13 @@
+name: boolean-subschema
+about: A tool gains an argument whose schema is `true`, for which a host in production drops the catalog.
+server: support-desk
+protocols: [2026-07-28]
+traffic: 30/m
+monitor:
+  clients: [{ name: strict-host, booleanSchemas: false }]
+faults:
+  - { fault: boolean-subschema }
+expect:
+  - status: { live: true, ready: true, contract_ok: false, synthetic_ok: true }
+  - outcome: contract_mismatch
+  - { page: service, resolves_within: 15m }

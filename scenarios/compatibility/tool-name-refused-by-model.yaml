@@ -1,0 +1,13 @@
+name: tool-name-refused-by-model
+about: An approved tool has a dot in its name, which MCP allows and the hosts' model API refuses.
+server: support-desk
+protocols: [2025-11-25]
+traffic: 30/m
+monitor:
+  clients: [{ name: strict-host, namePunctuation: _- }]
+changes:
+  - { at: 10m, deploy: { add: [{ name: orders.find, annotations: { readOnlyHint: true } }], approved: true } }
+expect:
+  - status: { live: true, ready: true, contract_ok: false, synthetic_ok: true }
+  - outcome: contract_mismatch
+  - page: service

@@ -1,0 +1,10 @@
+name: unapproved-version
+about: The server's version changes with no approval, and nothing else that the wire shows.
+protocols: [2025-11-25]
+traffic: 12/m
+changes:
+  - { at: 10m, deploy: { version: 99.0.0 } }
+expect:
+  - status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }
+  - ticket: service
+  - quiet: workflow

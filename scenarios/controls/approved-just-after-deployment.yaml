@@ -1,0 +1,11 @@
+name: approved-just-after-deployment
+about: A reworded tool is deployed five minutes before its manifest is.
+protocols: [2026-07-28]
+traffic: 30/m
+changes:
+  - { at: 10m, deploy: { version: 2.0.0, alter: { $required: { description: Reworded for the model. } } } }
+  - { at: 15m, approve: true }
+expect:
+  - status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }
+  - verdict: converged
+  - quiet

@@ -1,0 +1,9 @@
+name: empty-cursor
+about: The cursor of the catalog's second page is the empty string.
+traffic: 30/m
+faults:
+  - { fault: cursor-empty }
+expect:
+  - status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }
+  - verdict: converged
+  - quiet

@@ -1,0 +1,9 @@
+name: gateway-blip
+about: The gateway is away for the probe for a minute.
+protocols: [2026-07-28]
+traffic: 30/m
+faults:
+  - { fault: gateway-down, callers: probe, for: 1m }
+expect:
+  - outcome: transport_error
+  - quiet

@@ -1,0 +1,10 @@
+name: monitor-restart
+about: The monitor is away for two minutes.
+protocols: [2025-11-25]
+traffic: 30/m
+changes:
+  - { at: 10m, stop: monitor }
+  - { at: 12m, start: monitor }
+expect:
+  - status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }
+  - quiet

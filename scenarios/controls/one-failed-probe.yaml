@@ -1,0 +1,9 @@
+name: one-failed-probe
+about: One check fails from every vantage point, and no agent notices.
+traffic: 30/m
+faults:
+  - { fault: server-error, callers: probe, for: 1m }
+expect:
+  - status: { live: true, ready: true }
+  - outcome: transport_error
+  - quiet

@@ -1,0 +1,11 @@
+name: ping-refused
+about: The server doesn't know ping, which the agents send every ten seconds.
+protocols: [2025-11-25]
+agents: [{ ping: 10s }, { ping: 10s }]
+traffic: 30/m
+faults:
+  - { fault: ping-refused }
+expect:
+  - status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }
+  - outcome: protocol_error
+  - quiet

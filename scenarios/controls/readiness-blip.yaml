@@ -1,0 +1,9 @@
+name: readiness-blip
+about: The probe finds the server not ready for a minute.
+protocols: [2025-11-25]
+traffic: 30/m
+faults:
+  - { fault: not-ready, callers: probe, for: 1m }
+expect:
+  - outcome: transport_error
+  - quiet

@@ -1,0 +1,9 @@
+name: slow-tool-with-progress
+about: Calls take two seconds longer, and report their progress.
+protocols: [2025-11-25]
+traffic: 30/m
+faults:
+  - { fault: slow-with-progress, by: 2s }
+expect:
+  - status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }
+  - quiet

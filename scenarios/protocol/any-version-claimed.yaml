@@ -1,0 +1,10 @@
+name: any-version-claimed
+about: The server agrees to any version that a client names, even an invented one.
+protocols: [2025-11-25]
+traffic: 12/m
+faults:
+  - { fault: version-echoed }
+expect:
+  - status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }
+  - ticket: service
+  - quiet: workflow
