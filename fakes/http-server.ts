@@ -11,7 +11,7 @@ export function createHttpServer(send: Send): Server {
   return createServer((incoming, outgoing) => {
     const { host = "", origin = host } = incoming.headers;
     if (!LOOPBACK.test(host) || !LOOPBACK.test(origin))
-      return void write(textReply(403, "foreign Host or Origin"), outgoing);
+      return void writeAnswer(textReply(403, "foreign Host or Origin"), outgoing);
     readBody(incoming, outgoing, (text) => {
       let stopStreaming: Cancel | undefined;
       let isAnswered = false;
@@ -23,7 +23,7 @@ export function createHttpServer(send: Send): Server {
       };
       const cancel = send(request, (answer) => {
         isAnswered = true;
-        stopStreaming = write(answer, outgoing);
+        stopStreaming = writeAnswer(answer, outgoing);
       });
       if (!outgoing.writableEnded) outgoing.on("close", () => (isAnswered ? stopStreaming?.() : cancel()));
     });
@@ -37,19 +37,21 @@ function readBody(incoming: IncomingMessage, outgoing: ServerResponse, done: (te
     bytes += chunk.length;
     if (bytes <= LIMITS.messageBytes) chunks.push(chunk);
     else if (!outgoing.headersSent)
-      write(textReply(413, "the request is too large", { connection: "close" }), outgoing);
+      writeAnswer(textReply(413, "the request is too large", { connection: "close" }), outgoing);
   });
   incoming.on("end", () => bytes <= LIMITS.messageBytes && done(Buffer.concat(chunks).toString()));
 }
 
-function write(answer: Answer, outgoing: ServerResponse): Cancel | undefined {
+/** A proxy may have sent the head already. Returns what stops a body that is still coming. */
+export function writeAnswer(answer: Answer, outgoing: ServerResponse): Cancel | undefined {
   if ("cut" in answer) return void outgoing.destroy();
   if (!answer.body) {
     const text = answer.message ? encodeMessage(answer) : "";
-    outgoing.writeHead(answer.status, { ...answer.headers, "content-length": Buffer.byteLength(text) });
+    if (!outgoing.headersSent)
+      outgoing.writeHead(answer.status, { ...answer.headers, "content-length": Buffer.byteLength(text) });
     return void outgoing.end(text);
   }
-  outgoing.writeHead(answer.status, answer.headers).flushHeaders();
+  if (!outgoing.headersSent) outgoing.writeHead(answer.status, answer.headers).flushHeaders();
   return answer.body({
     data: (chunk) => outgoing.write(chunk),
     end: () => outgoing.end(),

@@ -80,12 +80,17 @@ export class StdioConnection {
   }
 
   #write(answer: Answer): Cancel | undefined {
-    if ("cut" in answer) return void this.process.exit(answer.cut);
-    if (answer.message) return void this.process.stdout(stdioLine(answer.message));
-    return readMessages(answer, {
-      message: (message) => this.process.stdout(stdioLine(message)),
-      end: NOTHING_TO_CANCEL,
-      fail: NOTHING_TO_CANCEL,
-    });
+    return writeToStdout(answer, this.process);
   }
+}
+
+/** Returns what stops a body that is still coming. */
+export function writeToStdout(answer: Answer, process: Pick<ProcessEvents, "stdout" | "exit">): Cancel | undefined {
+  if ("cut" in answer) return void process.exit(answer.cut);
+  if (answer.message) return void process.stdout(stdioLine(answer.message));
+  return readMessages(answer, {
+    message: (message) => process.stdout(stdioLine(message)),
+    end: NOTHING_TO_CANCEL,
+    fail: NOTHING_TO_CANCEL,
+  });
 }

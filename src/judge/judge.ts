@@ -78,7 +78,7 @@ function failedRules(trial: Trial): Ruling[] {
   return [{ expected: "rules evaluate", ...failure("error", message) }];
 }
 
-function conclude({ trial, alerts }: Pick<Judgement, "trial" | "alerts">, rulings: Ruling[]): Judgement {
+export function conclude({ trial, alerts }: Pick<Judgement, "trial" | "alerts">, rulings: Ruling[]): Judgement {
   const brokenLink = LINKS.find((link) => rulings.some((ruling) => ruling.brokenLink === link));
   return { trial, alerts, rulings, brokenLink, status: worstStatus(rulings.map(({ status }) => status)) };
 }

@@ -5,6 +5,18 @@ import type { Plan } from "../scenario/plan.js";
 import type { Seen } from "./trial.js";
 
 export function seenIn(recording: Recording, plan: Plan): Seen {
+  const { kinds, kind, end } = recording.exchanges;
+  const outcomes = new Set<Outcome>();
+  for (let i = 0; i < kind.length; i++) if (end[i] !== Infinity) outcomes.add(kinds[kind[i]!]!.outcome);
+  return seenFrom(recording, outcomes, plan);
+}
+
+/** `ofExchanges` are the outcomes seen besides the probe's. */
+export function seenFrom(
+  recording: Pick<Recording, "events" | "touched">,
+  ofExchanges: Iterable<Outcome>,
+  plan: Plan,
+): Seen {
   const checks = recording.events.filter((event) => event.type === "check");
   const last = lastOfEach(checksThatCount(checks, plan), (check) => check.vantage);
   const audits = lastOfEach(

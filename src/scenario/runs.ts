@@ -40,7 +40,7 @@ function definitionOf({ value: { server }, placeOf }: Scenario, fallback: () => 
   return checkDefinition({ value: server, placeOf: (path) => placeOf(["server", ...path]) }, fallback);
 }
 
-function runsOf(scenario: Scenario, definition: ServerDefinition, config: Config, seed: number): Run[] {
+export function runsOf(scenario: Scenario, definition: ServerDefinition, config: Config, seed: number): Run[] {
   const { name, file, value, placeOf } = scenario;
   const server = fakeServerOf(definition, config.traffic.latency);
   const expect = expectationsOf(scenario, config);

@@ -125,7 +125,7 @@ export class AlertWatch {
   #noteRules(rules: LoadedRule[]): void {
     this.rules = rules;
     for (const { name, health, lastError = "" } of rules) {
-      if (health === "err" && !this.failures.some((failure) => failure.name === name))
+      if (health === "err" && !this.failures.some((failure) => failure.name === name && failure.message === lastError))
         this.failures.push({ name, at: Date.now(), message: lastError });
     }
   }

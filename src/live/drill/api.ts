@@ -1,3 +1,4 @@
+import { unescape as unescapeUrl } from "node:querystring";
 import type { z } from "zod";
 import { SECOND } from "../../input/duration.js";
 import type { Headers } from "../../protocol/wire.js";
@@ -27,7 +28,13 @@ export async function callApi<T>(api: Api, path: string, shape: z.ZodType<T>, ca
   url.pathname = url.pathname.replace(/\/*$/, path);
   for (const [name, value] of Object.entries(call.query ?? {})) url.searchParams.set(name, value);
   const body = call.body === undefined ? undefined : JSON.stringify(call.body);
-  const headers = { ...(body && { "content-type": "application/json" }), ...api.headers?.() };
+  const user = url.username && Buffer.from(unescapeUrl(`${url.username}:${url.password}`)).toString("base64");
+  url.username = url.password = "";
+  const headers = {
+    ...(body && { "content-type": "application/json" }),
+    ...(user && { authorization: `Basic ${user}` }),
+    ...api.headers?.(),
+  };
   const lost = (error: Error & { cause?: { code?: string } }): never => {
     throw new ApiError(`${path} gave no answer (${error.cause?.code ?? error.name})`);
   };

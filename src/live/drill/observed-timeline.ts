@@ -2,17 +2,8 @@
 import type { Episode, Notification, Timeline } from "../../alerting/timeline.js";
 import { labelValue } from "../../promql/labels.js";
 import type { Labels } from "../../promql/series.js";
+import type { Heard } from "../stack/pager.js";
 import type { FailedRule, Spell } from "./alert-watch.js";
-
-/** One alert in one message to a receiver. */
-export interface Heard {
-  at: number;
-  receiver: string;
-  status: "firing" | "resolved";
-  labels: Labels;
-  /** False if the receiver stands for one that has no integration. */
-  delivered?: boolean;
-}
 
 interface NamedRule {
   name: string;

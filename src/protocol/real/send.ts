@@ -39,7 +39,7 @@ export const realSend: Send = ({ verb, url, headers, message, body }, respond) =
   return cancel;
 };
 
-function replyOf(incoming: IncomingMessage, cancel: Cancel): Reply {
+export function replyOf(incoming: IncomingMessage, cancel: Cancel): Reply {
   const entries = Object.entries(incoming.headers).map(([name, value]) => [name, [value].flat().join(", ")]);
   const headers: Record<string, string> = Object.fromEntries(entries);
   const unpack = UNPACKERS.get(headers["content-encoding"] ?? "");
