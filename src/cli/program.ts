@@ -77,11 +77,17 @@ program
 const each = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function serverCommand(name: string, description: string): Command {
-  return program
-    .command(name)
-    .description(description)
-    .usage("[options] (URL | -- COMMAND...)")
-    .argument("[server...]", "the server's URL, or -- and the command that starts it on stdio")
+  return withConnection(
+    program
+      .command(name)
+      .description(description)
+      .usage("[options] (URL | -- COMMAND...)")
+      .argument("[server...]", "the server's URL, or -- and the command that starts it on stdio"),
+  ).option("--user-agent <text>", "send the User-Agent of your agents");
+}
+
+function withConnection(command: Command): Command {
+  return command
     .option("--timeout <duration>", "the deadline of a whole check (default: 10s)")
     .option("--protocol <version>", "the version to speak (default: the newest that the manifest and the server have)")
     .option("--token-env <variable>", "send the bearer token in this environment variable")
@@ -91,17 +97,20 @@ function serverCommand(name: string, description: string): Command {
     .option("--token-url <url>", "get a token here, by OAuth client credentials")
     .option("--client-id <id>", "the OAuth client")
     .option("--client-secret-env <variable>", "the environment variable with its secret")
-    .option("--scope <scopes>", "the OAuth scopes to ask for")
-    .option("--user-agent <text>", "send the User-Agent of your agents");
+    .option("--scope <scopes>", "the OAuth scopes to ask for");
 }
 
-function checkCommand(name: string, description: string): Command {
-  return serverCommand(name, description)
+function withCall(command: Command): Command {
+  return command
     .option("--call <tool>", "call this tool and check its result (default: the manifest's synthetic call)")
     .option("--arguments <json>", "its arguments, or @FILE (default: {})")
     .option("--expect <value>", "text, or JSON, that its result must hold, or @FILE")
     .option("--live-url <url>", "take `live` from this health URL")
-    .option("--ready-url <url>", "take `ready` from this health URL")
+    .option("--ready-url <url>", "take `ready` from this health URL");
+}
+
+function checkCommand(name: string, description: string): Command {
+  return withCall(serverCommand(name, description))
     .option("--client-profile <file>", "fail on tools that this client cannot use; repeatable", each)
     .option("--size-budget <bytes>", "note any larger response")
     .option("--no-side-checks", "send no request without a token, with an unknown session or an impossible version")
@@ -132,6 +141,70 @@ serverCommand("snapshot", "write a manifest from a real server")
   .option("--verbose", "also print the server's own error text, which may hold secrets")
   .option("--json", "print one JSON document")
   .action(lazy(() => import("./snapshot.js")));
+
+const drill = program
+  .command("drill")
+  .description("put a scenario's faults before a real server, and read the alerts from its real stack")
+  .usage("NAME|PATH --prometheus URL [options] (--upstream URL | -- COMMAND...)")
+  .argument("<name|path>", "one scenario")
+  .argument("[command...]", "after --, the command of a stdio server")
+  .optionsGroup("The proxy:")
+  .option("--upstream <url>", "the MCP server")
+  .option("--dependency <url>", "stand before this HTTP dependency of the server instead")
+  .option("--listen <[host:]port>", "where to listen (default: any free port on loopback)")
+  .option("--rewrite-host", "send the upstream's own Host, whatever the client sent")
+  .option(
+    "--linger <duration|forever>",
+    "pass traffic this long afterwards (default, if any came: forever, or 1m in CI)",
+  )
+  .optionsGroup("Safety:")
+  .option("--dry-run", "show the plan, and do nothing")
+  .option("-y, --yes", "start without asking")
+  .option("--silence", "silence the alerts that fit --match, instead of paging")
+  .option("--share <share>", "fault only this share of requests, such as 25%")
+  .option("--client <name>", "fault only clients with this in their User-Agent or name; repeatable", each)
+  .option("--tool <name>", "fault only calls to this tool; repeatable", each)
+  .option("--include-writes", "also hold and alter calls that can change data")
+  .option("--time-limit <duration>", "the longest that any fault lasts (default: 30m)")
+  .option("--abort-if <promql>", "lift all faults when this has a result; repeatable", each)
+  .option("--lead <duration>", "the healthy time before the first fault (default: the scenario's)")
+  .option("--settle <duration>", "wait this long for health and quiet before refusing (default: 0)")
+  .optionsGroup("The alerting stack:");
+for (const [source, about] of [
+  ["prometheus", "Prometheus, Thanos or Mimir, with any path prefix"],
+  ["alertmanager", "Alertmanager, with any path prefix"],
+]) {
+  drill
+    .option(`--${source} <url>`, about)
+    .option(`--${source}-token-env <variable>`, "its bearer token, from the environment")
+    .option(`--${source}-token-file <file>`, "its bearer token, from a file")
+    .option(`--${source}-header-env <header=variable>`, "a header for it; repeatable", each)
+    .option(`--${source}-header-file <file>`, "headers for it, one Name: value a line");
+}
+drill
+  .option("--match <matchers>", "count only alerts with these labels, such as job=billing; repeatable", each)
+  .option("--webhook <[host:]port>", "receive Alertmanager's notifications here")
+  .option("--webhook-token-env <variable>", "the bearer token that they must carry")
+  .addOption(
+    new Option("--up-to <link>", "the last link to test (default: receiver, or with --silence route)").choices([
+      "rule",
+      "route",
+      "receiver",
+    ]),
+  )
+  .option("--config <file>", "urgencies, receivers and metrics (default: firedrill.yaml)")
+  .optionsGroup("The drill's own requests:")
+  .option("--via <url>", "send them through this gateway, which leads to the proxy")
+  .option("--traffic <rate>", "calls to keep up, such as 5/s, or none (default: the scenario's, at most 2/s)")
+  .option("--manifest <file>", "the contract, with the safe call (default: the catalog at the start)");
+withCall(withConnection(drill))
+  .optionsGroup("Reports:")
+  .option("--junit <file>", "write a JUnit report")
+  .option("--markdown <file>", "write a summary for a pull request")
+  .option("--github", "print GitHub annotations (default: on in GitHub Actions)")
+  .option("--verbose", "show every failure in full")
+  .option("--json", "print one JSON document")
+  .action(lazy(() => import("./drill.js")));
 
 // Catalogs
 

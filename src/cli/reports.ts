@@ -15,15 +15,15 @@ export interface ReportFlags {
   json?: boolean;
 }
 
-export function deliver(report: Report, flags: ReportFlags): void {
+export function deliver(report: Report, flags: ReportFlags, out: NodeJS.WritableStream = process.stdout): void {
   const { GITHUB_ACTIONS, GITHUB_WORKSPACE = "." } = process.env;
   if (flags.junit) writeText(flags.junit, junitReport(report));
   if (flags.markdown) writeText(flags.markdown, markdownReport(report));
   if (flags.github ?? GITHUB_ACTIONS === "true") {
-    (flags.json ? process.stderr : process.stdout).write(githubAnnotations(report, GITHUB_WORKSPACE));
+    (flags.json ? process.stderr : out).write(githubAnnotations(report, GITHUB_WORKSPACE));
   }
   if (flags.json) printJson(report);
-  else process.stdout.write(terminalReport(report, flags.verbose));
+  else out.write(terminalReport(report, flags.verbose));
   process.exitCode = EXIT[report.status];
 }
 

@@ -77,7 +77,7 @@ export function checkOnce(options: Omit<ProberOptions, "vantage">): Promise<Prob
   return prober.check();
 }
 
-function usage(message: string, next?: string): InputError {
+export function usage(message: string, next?: string): InputError {
   return new InputError({ message, next });
 }
 
@@ -95,7 +95,7 @@ function addressOf(words: string[]): Pick<Target, "url" | "command"> {
   );
 }
 
-function urlOf(option: string, text: string | undefined): string | undefined {
+export function urlOf(option: string, text: string | undefined): string | undefined {
   if (text !== undefined && !isHttpUrl(text)) throw usage(`${option} must be an http:// or https:// URL`);
   return text && new URL(text).href;
 }

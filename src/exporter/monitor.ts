@@ -1,9 +1,7 @@
-import { once } from "node:events";
 import { createServer, type Server } from "node:http";
-import type { AddressInfo } from "node:net";
 import { Gauge, Registry } from "prom-client";
-import { InputError } from "../input/problem.js";
 import { REFERENCE } from "../measure/reference.js";
+import { listenOn } from "../protocol/real/listen.js";
 import { DEFAULT_CAPS, Exporter } from "./exporter.js";
 import type { MonitorConfig } from "./monitor-config.js";
 import { type Log, ServerWatch } from "./server-watch.js";
@@ -33,13 +31,13 @@ export async function startMonitor(config: MonitorConfig, log: Log): Promise<Run
         if (manifests) this.set({ server: server.name }, Number(!manifests.problem));
     },
   });
-  const http = await serve(registry, listen);
+  const http = metricsServer(registry);
+  const origin = await listenOn(http, listen);
   // Spread out, so that no check spends its deadline waiting for the others.
   for (const [i, watch] of watches.entries())
     watch.start(i * Math.min(STAGGER_MS, watch.server.interval / watches.length));
-  const { address, family, port } = http.address() as AddressInfo;
   return {
-    url: `http://${family === "IPv6" ? `[${address}]` : address}:${port}/metrics`,
+    url: `${origin}/metrics`,
     async stop() {
       http.close().closeAllConnections();
       await Promise.all(watches.map((watch) => watch.stop(GRACE_MS)));
@@ -47,21 +45,11 @@ export async function startMonitor(config: MonitorConfig, log: Log): Promise<Run
   };
 }
 
-async function serve(registry: Registry, listen: string): Promise<Server> {
-  const next = "Give a free PORT for loopback, or HOST:PORT, such as 0.0.0.0:9464.";
-  const [, host, port] = /^(?:\[?(.*?)\]?:)?(\d+)$/.exec(listen) ?? [];
-  if (port === undefined || Number(port) > 65535)
-    throw new InputError({ message: `cannot listen on "${listen}"`, next });
-  const server = createServer(async ({ url = "" }, response) => {
+function metricsServer(registry: Registry): Server {
+  return createServer(async ({ url = "" }, response) => {
     const [path] = url.split("?");
     if (path === "/metrics") response.setHeader("content-type", registry.contentType).end(await registry.metrics());
     else if (path === "/healthz") response.end("ok\n");
     else response.writeHead(404).end("The metrics are at /metrics.\n");
   });
-  try {
-    await once(server.listen(Number(port), host || "127.0.0.1"), "listening");
-  } catch (error) {
-    throw new InputError({ message: `cannot listen on "${listen}" (${(error as NodeJS.ErrnoException).code})`, next });
-  }
-  return server;
 }

@@ -17,7 +17,7 @@ export interface Alert {
   sent: Trial["timeline"]["notifications"];
 }
 
-function urgencyOf(labels: Labels, policy: Policy): Urgency | undefined {
+export function urgencyOf(labels: Labels, policy: Policy): Urgency | undefined {
   return URGENCIES.find((urgency) =>
     Object.entries(policy[urgency].labels).every(([name, values]) => values.includes(labelValue(labels, name))),
   );

@@ -1,13 +1,18 @@
 import { VERDICTS } from "../catalog/verdict.js";
 import type { Audit, Check, Recording, Statuses } from "../monitor/observation.js";
-import { OUTCOMES } from "../protocol/outcome.js";
+import { OUTCOMES, type Outcome } from "../protocol/outcome.js";
 import type { Plan } from "../scenario/plan.js";
 import type { Seen } from "./trial.js";
 
 export function seenIn(recording: Recording, plan: Plan): Seen {
   const { kinds, kind, end } = recording.exchanges;
   const outcomes = new Set<Outcome>();
-  for (let i = 0; i < kind.length; i++) if (end[i] !== Infinity) outcomes.add(kinds[kind[i]!]!.outcome);
+  const happened = new Uint8Array(kinds.length);
+  for (let i = 0; i < kind.length; i++) if (end[i]! <= recording.duration) happened[kind[i]!] = 1;
+  for (const [i, { actor, layer, outcome }] of kinds.entries()) {
+    // The probe asks for some refusals on purpose. Its checks tell of the others.
+    if (happened[i] && !(actor === "probe" && (layer === "edge" || layer === "http"))) outcomes.add(outcome);
+  }
   return seenFrom(recording, outcomes, plan);
 }
 
@@ -24,14 +29,7 @@ export function seenFrom(
     (audit) => audit.agent,
   );
   const [worst] = audits.sort((a: Audit, b: Audit) => VERDICTS.indexOf(b.verdict) - VERDICTS.indexOf(a.verdict));
-  const { kinds, kind, end } = recording.exchanges;
-  const outcomes = new Set(checks.map((check) => check.outcome));
-  const happened = new Uint8Array(kinds.length);
-  for (let i = 0; i < kind.length; i++) if (end[i]! <= recording.duration) happened[kind[i]!] = 1;
-  for (const [i, { actor, layer, outcome }] of kinds.entries()) {
-    // The probe asks for some refusals on purpose. Its checks tell of the others.
-    if (happened[i] && !(actor === "probe" && (layer === "edge" || layer === "http"))) outcomes.add(outcome);
-  }
+  const outcomes = new Set([...ofExchanges, ...checks.map((check) => check.outcome)]);
   return {
     statuses: {
       live: across(last, "live"),

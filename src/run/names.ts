@@ -8,12 +8,16 @@ import { shippedScenarioNames } from "../scenario/library.js";
 import type { Owner, Plan, Urgency } from "../scenario/plan.js";
 import type { Monitoring } from "./monitoring.js";
 
+interface Named extends Pick<Monitoring, "config" | "routing"> {
+  ruleSet: { rules: { kind: string; name: string }[] };
+}
+
 export function isShipped(file: string): boolean {
   return ["scenarios", "monitoring"].some((folder) => resolve(file).startsWith(shippedPath(folder) + sep));
 }
 
 /** A name in `alerts` may be that of a team's scenario which isn't selected, so only a near miss is refused. */
-function misspeltPins({ config }: Monitoring, plans: Plan[]): [string, Problem][] {
+function misspeltPins({ config }: Named, plans: Plan[]): [string, Problem][] {
   const known = [...shippedScenarioNames(), ...plans.map(({ name }) => name)];
   return Object.keys(config.alerts)
     .filter((name) => !known.includes(name) && known.some((other) => isSlip(name, other)))
@@ -23,7 +27,7 @@ function misspeltPins({ config }: Monitoring, plans: Plan[]): [string, Problem][
     ]);
 }
 
-export function refuseUnknownNames(monitoring: Monitoring, plans: Plan[]): void {
+export function refuseUnknownNames(monitoring: Named, plans: Plan[]): void {
   const { config, ruleSet, routing } = monitoring;
   const alerts = ruleSet.rules.filter(({ kind }) => kind === "alert").map(({ name }) => name);
   const problems = new Map(misspeltPins(monitoring, plans));

@@ -8,12 +8,12 @@ import { PROTOCOLS } from "../protocol/versions.js";
 import { rateSchema } from "./config-schema.js";
 
 const positiveDuration = duration.refine((ms) => ms > 0, "must be longer than 0");
-const rate = z.union(
+export const rate = z.union(
   [z.literal("none").transform(() => 0), rateSchema],
   "expected none, or calls with their unit, such as 2/s",
 );
 const owner = z.enum(["service", "workflow"]);
-const share = z
+export const share = z
   .union([z.number(), z.string().regex(/^[\d.]+ ?%?$/, "expected a share, such as 0.25 or 25%")])
   .transform((value) =>
     typeof value === "number" ? value : Number.parseFloat(value) / (value.endsWith("%") ? 100 : 1),

@@ -55,7 +55,7 @@ export function ruleOf(labels: Labels, rules: readonly NamedRule[]): number {
 }
 
 /** On its way to Alertmanager, an alert gains the external labels, and relabelling may drop some of its own. */
-function agree(a: Labels, b: Labels): boolean {
+export function agree(a: Labels, b: Labels): boolean {
   return Object.entries(a).every(([name, value]) => !Object.hasOwn(b, name) || b[name] === value);
 }
 

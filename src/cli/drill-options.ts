@@ -1,0 +1,169 @@
+// From the flags of `drill` to its options. Nothing here sends a request.
+import type { z } from "zod";
+import { parseMatchers } from "../alerting/routing/file/matcher-syntax.js";
+import { readManifest } from "../catalog/manifest-file.js";
+import { MINUTE } from "../input/duration.js";
+import type { Api } from "../live/drill/api.js";
+import type { DrillOptions } from "../live/drill/options.js";
+import { readSecret } from "../monitor/credentials.js";
+import { Redactor } from "../monitor/redact.js";
+import { connectionTo } from "../monitor/target.js";
+import type { Matcher } from "../promql/matchers.js";
+import { loadConfig } from "../scenario/config-load.js";
+import { loadScenarios } from "../scenario/library.js";
+import { rate, share } from "../scenario/schema.js";
+import type { ReportFlags } from "./reports.js";
+import { durationOf, type TargetOptions, targetOf, urlOf, usage } from "./target-options.js";
+
+type Source = "prometheus" | "alertmanager";
+type SourceFlags = Partial<
+  Record<Source | `${Source}${"TokenEnv" | "TokenFile" | "HeaderFile"}`, string> &
+    Record<`${Source}HeaderEnv`, string[]>
+>;
+
+export interface DrillFlags extends TargetOptions, SourceFlags, ReportFlags {
+  upstream?: string;
+  dependency?: string;
+  via?: string;
+  listen?: string;
+  rewriteHost?: boolean;
+  traffic?: string;
+  config?: string;
+  manifest?: string;
+  webhook?: string;
+  webhookTokenEnv?: string;
+  match?: string[];
+  upTo?: DrillOptions["upTo"];
+  share?: string;
+  client?: string[];
+  tool?: string[];
+  includeWrites?: boolean;
+  silence?: boolean;
+  timeLimit?: string;
+  lead?: string;
+  settle?: string;
+  abortIf?: string[];
+  linger?: string;
+  yes?: boolean;
+  dryRun?: boolean;
+}
+
+const TIME_LIMIT = 30 * MINUTE;
+const HIGHEST_RATE = 100;
+
+export async function drillOptionsOf(selector: string, command: string[], flags: DrillFlags): Promise<DrillOptions> {
+  const [scenario, other] = loadScenarios([selector]);
+  if (other) throw usage(`${selector} holds several scenarios`, "A drill runs one. Name its file.");
+  const match = (flags.match ?? []).flatMap(matchersIn);
+  refuseMisfits(command, flags, match);
+  const redactor = new Redactor();
+  const ownRate = parsedAs("--traffic", rate, flags.traffic);
+  if ((ownRate ?? 0) > HIGHEST_RATE)
+    throw usage(`--traffic can be at most ${HIGHEST_RATE}/s`, "A drill is no load test.");
+  const { webhook, webhookTokenEnv: env, silence = false, includeWrites = false } = flags;
+  return {
+    scenario: scenario!,
+    config: loadConfig({ config: flags.config }),
+    target: await targetOf(flags.upstream === undefined ? command : [urlOf("--upstream", flags.upstream)!], flags),
+    manifest: flags.manifest === undefined ? undefined : readManifest(flags.manifest),
+    redactor,
+    dependency: urlOf("--dependency", flags.dependency),
+    via: urlOf("--via", flags.via),
+    listen: flags.listen ?? "0",
+    rewriteHost: flags.rewriteHost ?? false,
+    rate: ownRate,
+    prometheus: (await apiOf("prometheus", flags, redactor))!,
+    alertmanager: await apiOf("alertmanager", flags, redactor),
+    webhook: webhook === undefined ? undefined : { listen: webhook, token: env && readSecret({ env }, redactor) },
+    match,
+    upTo: flags.upTo ?? (silence ? "route" : "receiver"),
+    radius: { share: parsedAs("--share", share, flags.share), clients: flags.client, tools: flags.tool, includeWrites },
+    silence,
+    timeLimit: durationOf("--time-limit", flags.timeLimit) ?? TIME_LIMIT,
+    lead: waitOf("--lead", flags.lead),
+    settle: waitOf("--settle", flags.settle) ?? 0,
+    abortIf: flags.abortIf ?? [],
+  };
+}
+
+/** A duration that may be none at all. */
+export function waitOf(flag: string, text: string | undefined): number | undefined {
+  return text === "0" || text === "0s" ? 0 : durationOf(flag, text);
+}
+
+function refuseMisfits(command: string[], flags: DrillFlags, match: Matcher[]): void {
+  const { upstream, dependency, alertmanager, silence, webhook, upTo } = flags;
+  const isStdio = command.length > 0 && dependency === undefined;
+  const misfits: [unknown, string, string][] = [
+    [
+      (upstream === undefined) === (command.length === 0),
+      "a drill needs exactly one server",
+      "Give --upstream URL, or -- and the command that starts it on stdio.",
+    ],
+    [!flags.prometheus, "a drill needs --prometheus", "Give the URL of the API where the alerts can be read."],
+    [
+      !alertmanager && (silence || webhook !== undefined || upTo === "route"),
+      "--silence, --webhook and --up-to route need --alertmanager",
+      "Give its URL.",
+    ],
+    [
+      silence && match.every(({ test }) => test("")),
+      "--silence needs a --match that only this server's alerts have, or it would silence the whole stack",
+      "For example: --match environment=staging --match job=billing-mcp",
+    ],
+    [silence && upTo === "receiver", "a silenced alert reaches no receiver", "Leave out --silence or --up-to."],
+    [flags.webhookTokenEnv !== undefined && webhook === undefined, "--webhook-token-env needs --webhook", "Add it."],
+    [
+      dependency !== undefined && (flags.tool ?? flags.via),
+      "--tool and --via don't go with --dependency",
+      "A request to a dependency names no tool, and the drill's own calls go straight to --upstream.",
+    ],
+    [flags.client?.includes(""), "--client is empty, which every client would match", "Name one."],
+    [
+      isStdio && (flags.listen ?? flags.via ?? flags.linger),
+      "--listen, --via and --linger don't go with stdio",
+      "Its client starts the drill in place of the server.",
+    ],
+    [
+      isStdio && flags.json && !flags.dryRun,
+      "on stdio, standard output belongs to the client, so --json has no place",
+      "Use --junit or --markdown.",
+    ],
+    [
+      isStdio && !flags.yes && !flags.dryRun,
+      "on stdio, standard input belongs to the client, so the drill cannot ask",
+      "Read the plan with --dry-run, and then add --yes.",
+    ],
+  ];
+  const misfit = misfits.find(([applies]) => applies);
+  if (misfit) throw usage(misfit[1], misfit[2]);
+}
+
+function matchersIn(text: string): Matcher[] {
+  try {
+    const matchers = parseMatchers(text);
+    if (matchers.length > 0) return matchers;
+  } catch {
+    // One message serves for every way of getting it wrong.
+  }
+  throw usage(`--match cannot be "${text}"`, 'Give label matchers, such as job=billing or env=~"staging.*".');
+}
+
+function parsedAs<T>(flag: string, schema: z.ZodType<T>, text: string | undefined): T | undefined {
+  const { data, error } = schema.optional().safeParse(text);
+  if (error) throw usage(`${flag} cannot be "${text}": ${error.issues[0]!.message}`);
+  return data;
+}
+
+async function apiOf(source: Source, flags: DrillFlags, redactor: Redactor): Promise<Api | undefined> {
+  const url = urlOf(`--${source}`, flags[source]);
+  if (!url) return undefined;
+  const target = await targetOf([url], {
+    tokenEnv: flags[`${source}TokenEnv`],
+    tokenFile: flags[`${source}TokenFile`],
+    headerEnv: flags[`${source}HeaderEnv`],
+    headerFile: flags[`${source}HeaderFile`],
+  });
+  const { token, headers } = connectionTo(target, redactor);
+  return { url, headers: () => ({ ...headers, ...(token && { authorization: `Bearer ${token()}` }) }) };
+}

@@ -1,0 +1,111 @@
+import { once } from "node:events";
+import { createInterface } from "node:readline/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { formatDuration, MINUTE } from "../input/duration.js";
+import { printable } from "../input/printable.js";
+import { InputError } from "../input/problem.js";
+import type { Briefing } from "../live/drill/briefing.js";
+import { runDrill } from "../live/drill/drill.js";
+import { type Front, openFront } from "../live/drill/front.js";
+import { Chaos } from "../live/proxy/chaos.js";
+import { type DrillFlags, drillOptionsOf, waitOf } from "./drill-options.js";
+import { EXIT, printJson, printProblems } from "./output.js";
+import { deliver } from "./reports.js";
+import { usage } from "./target-options.js";
+
+/** Ctrl-Z is among them, as a proxy that is suspended passes nothing. */
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGTSTP"] as const;
+const UNATTENDED_LINGER = MINUTE;
+const HEADING_WIDTH = 9;
+
+export default async function drill(selector: string, command: string[], flags: DrillFlags): Promise<void> {
+  const options = await drillOptionsOf(selector, command, flags);
+  const linger = flags.linger === "forever" ? Infinity : waitOf("--linger", flags.linger);
+  const clean = (text: string): string => options.redactor.text(text);
+  const cleaned = <T>(document: T): T =>
+    JSON.parse(JSON.stringify(document), (_, value) => (typeof value === "string" ? clean(value) : value));
+  const say = (line: string): void => console.error(printable(clean(line)));
+
+  // The first signal ends the drill, and the next one the proxy.
+  const [stop, leave] = [new AbortController(), new AbortController()];
+  let isOver = false;
+  let signals = 0;
+  const onSignal = (name: string): void => {
+    stop.abort(`${name} was received`);
+    if (isOver || signals++ > 0) leave.abort();
+  };
+  const chaos: Chaos = new Chaos((error) => {
+    // Its message could quote a request or a result. Where it was thrown can't.
+    const frames = error instanceof Error ? (error.stack?.match(/^ {4}at .*$/gm) ?? []) : [];
+    if (!stop.signal.aborted) say(["mcp-firedrill met an error. Please report this:", ...frames].join("\n"));
+    stop.abort(`an error in the drill's own logic (${error instanceof Error ? error.name : "unknown"})`);
+    chaos.liftAll();
+  });
+  for (const name of SIGNALS) process.on(name, onSignal);
+  process.on("uncaughtException", chaos.onError);
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => stop.abort("its output was closed"));
+
+  const front = flags.dryRun ? undefined : await openFront(options, chaos);
+  if (front?.origin) say(`The proxy is at ${front.origin}.`);
+  void front?.ended?.then(() => stop.abort("the server's process ended, or its client left"));
+  // On stdio, standard output is the client's.
+  const out = front?.ended ? process.stderr : process.stdout;
+  const closers: (() => void)[] = [];
+  let shown: Briefing | undefined;
+  const confirm = async (briefing: Briefing): Promise<boolean> => {
+    shown = cleaned(briefing);
+    if (flags.dryRun) return false;
+    say(textOf(shown));
+    return flags.yes === true || !("Proxy" in briefing) || ask(stop.signal, onSignal);
+  };
+  try {
+    const report = await runDrill({ options, chaos, front, stop, confirm, say, closeLater: (f) => closers.push(f) });
+    isOver = true;
+    if (!flags.dryRun || !shown) deliver(cleaned(report), flags, out);
+    else if (flags.json) printJson({ plan: shown });
+    else console.log(printable(textOf(shown)));
+  } catch (error) {
+    if (error instanceof InputError) printProblems(cleaned(error.problems), flags.json === true);
+    else chaos.onError(error);
+    process.exitCode = error instanceof InputError ? EXIT.badInput : EXIT.unknown;
+  }
+  isOver = true;
+  if (front) await keepPassing(front, linger, leave.signal, say);
+  for (const close of closers) close();
+  await front?.close();
+  // A probe that was abandoned, or the client's end of a pipe, would keep the process alive.
+  await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done))));
+  process.exit();
+}
+
+function textOf(briefing: Briefing): string {
+  return Object.entries(briefing)
+    .flatMap(([heading, lines]) => lines.map((line, i) => (i === 0 ? heading : "").padEnd(HEADING_WIDTH) + line))
+    .join("\n");
+}
+
+async function ask(signal: AbortSignal, onSignal: (name: string) => void): Promise<boolean> {
+  if (!process.stdin.isTTY) throw usage("there is no terminal to ask on", "Read the plan above, and then add --yes.");
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  for (const name of ["SIGINT", "SIGTSTP"]) terminal.on(name, () => onSignal(name));
+  const answer = terminal.question('\nType "yes" to start the drill: ', { signal }).catch(() => "");
+  const typed = await Promise.race([answer, once(terminal, "close").then(() => "")]);
+  terminal.close();
+  return typed.trim().toLowerCase() === "yes";
+}
+
+/** Those who use the proxy lose their server when it closes, so they get time to be sent elsewhere. */
+async function keepPassing(
+  front: Front,
+  given: number | undefined,
+  signal: AbortSignal,
+  say: (line: string) => void,
+): Promise<void> {
+  const ms =
+    given ?? (front.ended ? Infinity : front.requests() === 0 ? 0 : process.stdin.isTTY ? Infinity : UNATTENDED_LINGER);
+  if (ms === 0 || signal.aborted) return;
+  const until = ms === Infinity ? "until it is stopped" : `for ${formatDuration(ms)}`;
+  if (!front.ended) say(`No fault is on. The proxy passes traffic ${until}: send that back to the upstream now.`);
+  const waits = [once(signal, "abort"), ...(ms === Infinity ? [] : [sleep(ms)]), ...(front.ended ? [front.ended] : [])];
+  await Promise.race(waits);
+}

@@ -1,0 +1,97 @@
+// Which of a running stack's rules a drill is about, and what they can see of a fault in a proxy.
+import { isInfrastructure } from "../../adopt/infrastructure.js";
+import { seriesNames } from "../../measure/family.js";
+import { REFERENCE } from "../../measure/reference.js";
+import { shapesNamed } from "../../measure/scope.js";
+import type { Selector } from "../../promql/ast.js";
+import { parse } from "../../promql/parse.js";
+import { selectorsOf } from "../../promql/reads.js";
+import type { Labels } from "../../promql/series.js";
+import type { Plan, Told, Urgency } from "../../scenario/plan.js";
+import { fixedLabels } from "./observed-timeline.js";
+import type { DrillOptions } from "./options.js";
+import type { LoadedRule } from "./prometheus.js";
+
+export interface StackRule extends LoadedRule {
+  /** The labels that its alerts are known to have at Alertmanager. */
+  known: Labels;
+  urgencies: Urgency[];
+  inScope: boolean;
+  /** The metrics that it reads and that may be counted inside the server, behind the proxy. */
+  inside: string[];
+}
+
+/** Where a rule can't be parsed, or names no metric. */
+const UNREADABLE = "an unknown metric";
+
+export function stackRulesOf(loaded: LoadedRule[], external: Labels, options: DrillOptions, plan: Plan): StackRule[] {
+  const { match, config } = options;
+  const selectors = new Map(loaded.map((rule) => [rule, selectorsIn(rule.query)]));
+  const recorded = loaded.filter(({ type }) => type === "recording");
+  const producersOf = (selector: Selector): LoadedRule[] => recorded.filter(({ name }) => name === nameOf(selector));
+  const withSources = (rule: LoadedRule): LoadedRule[] => {
+    const all = new Set([rule]);
+    for (const one of all) for (const source of selectors.get(one)?.flatMap(producersOf) ?? []) all.add(source);
+    return [...all];
+  };
+  const given = Object.fromEntries(match.filter(({ op }) => op === "=").map(({ name, value }) => [name, value]));
+
+  const rules = loaded.map((rule): StackRule => {
+    const fixed: Labels = { ...external, ...fixedLabels(rule) };
+    const sources = withSources(rule);
+    const raw = sources.flatMap((one) => selectors.get(one) ?? []).filter((one) => producersOf(one).length === 0);
+    const isUnreadable = sources.some((one) => !selectors.get(one));
+    const isMatched = match.every(({ name, test }) => {
+      if (Object.hasOwn(fixed, name)) return test(fixed[name]!);
+      const asksForOther = ({ matchers }: Selector): boolean =>
+        matchers.some((one) => one.name === name && one.op === "=" && !test(one.value));
+      return raw.length === 0 || !raw.every(asksForOther);
+    });
+    const isPinned = plan.expect.some((one) => one.kind === "told" && one.alert === rule.name);
+    const isAboutUs = isPinned || isUnreadable || raw.some((one) => !isInfrastructure(nameOf(one)));
+    const mayHave = (name: string, values: string[]): boolean =>
+      !Object.hasOwn(fixed, name) ? Object.hasOwn(rule.labels, name) : values.includes(fixed[name]!);
+    const inside = raw.filter((one) => mayBeInside(one, options)).map(nameOf);
+    return {
+      ...rule,
+      known: { ...given, ...fixed },
+      urgencies: (["page", "ticket"] as const).filter((urgency) =>
+        Object.entries(config[urgency].labels).every(([name, values]) => mayHave(name, values)),
+      ),
+      inScope: rule.type === "alerting" && isMatched && isAboutUs,
+      inside: [...new Set(isUnreadable ? [UNREADABLE] : inside)],
+    };
+  });
+  const read = new Set(loaded.filter((_, i) => rules[i]!.inScope).flatMap(withSources));
+  return rules.map((rule, i) => ({ ...rule, inScope: read.has(loaded[i]!) }));
+}
+
+export function alertsIn(rules: StackRule[]): StackRule[] {
+  return rules.filter(({ inScope, type }) => inScope && type === "alerting");
+}
+
+/** The rules that could meet an expectation. */
+export function candidatesFor({ alert, urgency }: Told, rules: StackRule[]): StackRule[] {
+  return alertsIn(rules).filter(({ name, urgencies }) => (alert ?? name) === name && urgencies.includes(urgency));
+}
+
+function selectorsIn(query: string): Selector[] | undefined {
+  try {
+    return selectorsOf(parse(query, 3)).map(({ selector }) => selector);
+  } catch {
+    return undefined;
+  }
+}
+
+function nameOf({ matchers }: Selector): string {
+  return matchers.find(({ name, op }) => name === "__name__" && op === "=")?.value ?? UNREADABLE;
+}
+
+/** Unless it is known to be measured from outside, as by a probe, a gateway or a client. */
+function mayBeInside(selector: Selector, { config }: DrillOptions): boolean {
+  const name = nameOf(selector);
+  if (name === "up" || name.startsWith("probe_") || isInfrastructure(name)) return false;
+  const declared = shapesNamed(config, selector.matchers).map(({ family }) => family);
+  const families = [...declared, ...REFERENCE.filter((family) => seriesNames(family).includes(name))];
+  return (families[0]?.exporter ?? "server") === "server";
+}
