@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { duration, formatKey, quotable } from "../src/input/validate.js";
 import { PROTOCOLS } from "../src/protocol/versions.js";
+import { contentBlocks, offersShape } from "./offers.js";
 
 const object = z.record(z.string(), z.unknown());
 const count = (most: number): z.ZodType<number> => quotable(z.int().min(1).max(most));
@@ -13,6 +14,9 @@ export const behaviourShape = {
   class: z.enum(["required", "optional", "informational"]).optional().describe("Its class in the approved manifest."),
   traffic: quotable(z.number().min(0)).optional().describe("Its weight among the agents' calls. Default 1."),
   arguments: object.optional().describe("What agents send. Default: an example that fits inputSchema."),
+  result: z.looseObject({ content: contentBlocks }).optional().describe("Its whole MCP result, instead of `returns`."),
+  needs: z.array(z.string()).optional().describe("Capabilities that a client must declare, from 2026-07-28 on."),
+  signals: z.boolean().optional().describe("Each call sends a change signal."),
   returns: z
     .unknown()
     .optional()
@@ -48,6 +52,7 @@ export const serverDefinition = z.strictObject({
   instructions: z.string().optional(),
   catalog: z.string().optional().describe("The path of a real server's catalog or manifest, instead of `tools`."),
   tools: z.array(toolDefinition).min(1).optional(),
+  ...offersShape,
   synthetic: z.string().optional().describe("The tool that the probe calls. Default: a read-only one."),
   forbidden: z.array(z.string()).optional().describe("Tool names that must never appear. `*` matches any text."),
   dependencies: z.record(z.string(), dependencyDefinition).optional(),

@@ -37,6 +37,8 @@ export type Hop = (exchange: Exchange, respond: (answer: Answer) => void) => Can
 export type Wrap = (layer: Layer, hop: Hop) => Hop;
 
 export const MCP_PATH = "/mcp";
+/** The same endpoint, by the HTTP+SSE transport. Faults and credentials know both as MCP_PATH. */
+export const SSE_PATH = "/sse";
 
 export function exchangeOf(request: Request, caller: Caller, path = MCP_PATH): Exchange {
   const { method, params } = request.message ?? {};
@@ -45,7 +47,7 @@ export function exchangeOf(request: Request, caller: Caller, path = MCP_PATH): E
   return {
     request,
     caller,
-    path,
+    path: path === SSE_PATH ? MCP_PATH : path,
     method: typeof method === "string" ? method : "",
     tool: method === "tools/call" && typeof params?.name === "string" ? params.name : "",
     protocol: typeof protocol === "string" ? protocol : "",

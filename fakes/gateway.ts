@@ -1,4 +1,5 @@
 import { answerNow, type Hop } from "./exchange.js";
+import { sseSessionOf } from "./mcp/http-sse.js";
 import type { Replica } from "./replica.js";
 import { textReply } from "./replies.js";
 
@@ -15,7 +16,7 @@ export function createGateway(replicas: Replica[]): Hop {
   }
 
   return (exchange, respond) => {
-    const session = exchange.request.headers["mcp-session-id"];
+    const session = exchange.request.headers["mcp-session-id"] ?? sseSessionOf(exchange.request);
     const home =
       session && replicas.find(({ name, up }) => up && session.startsWith(name) && session[name.length] === ".");
     const replica = home || next();

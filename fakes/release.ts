@@ -2,7 +2,8 @@ import { exampleOf } from "../src/catalog/example.js";
 import { isObject, type Tool } from "../src/catalog/tool.js";
 import type { Protocol } from "../src/protocol/versions.js";
 import type { JsonObject } from "../src/protocol/wire.js";
-import type { DependencyDefinition, ToolDefinition } from "./definition.js";
+import { behaviourShape, type DependencyDefinition, type ToolDefinition } from "./definition.js";
+import type { Offers } from "./offers.js";
 import { textResult } from "./replies.js";
 
 export interface FakeTool {
@@ -29,6 +30,7 @@ export interface Release {
 export interface FakeServer {
   name: string;
   release: Release;
+  offers: Offers;
   /** The purpose of the tool that the probe calls. */
   synthetic: string;
   forbidden: string[];
@@ -42,17 +44,22 @@ export interface FakeServer {
   latency: number;
 }
 
+export function withoutBehaviour(tool: ToolDefinition): Tool {
+  return Object.fromEntries(Object.entries(tool).filter(([key]) => !Object.hasOwn(behaviourShape, key))) as Tool;
+}
+
 export function fakeToolOf(source: ToolDefinition, purpose = source.name): FakeTool {
-  const { class: toolClass = "required", traffic = 1, arguments: sent, returns, dependency, ...rest } = source;
-  const { echoes, read_back: _, ...wire } = rest;
+  const { class: toolClass = "required", traffic = 1, arguments: sent, returns, dependency, echoes } = source;
+  const wire = withoutBehaviour(source);
   const definition: Tool = { ...wire, inputSchema: wire.inputSchema ?? { type: "object" } };
   const example = sent ?? exampleOf(definition.inputSchema!);
   const args = isObject(example) ? example : {};
   const given = echoes ? JSON.stringify(args) : returns;
   const value = given !== undefined ? given : wire.outputSchema ? exampleOf(wire.outputSchema) : `${purpose}: done`;
   const result =
-    typeof value === "string" && !wire.outputSchema
+    source.result ??
+    (typeof value === "string" && !wire.outputSchema
       ? textResult(value)
-      : { ...textResult(JSON.stringify(value ?? null)), structuredContent: value };
+      : { ...textResult(JSON.stringify(value ?? null)), structuredContent: value });
   return { source, purpose, definition, class: toolClass, traffic, arguments: args, result, dependency };
 }

@@ -1,7 +1,8 @@
 import type { Reply } from "../src/protocol/wire.js";
-import { answerNow, type Exchange, type Hop, MCP_PATH, type Wrap } from "./exchange.js";
+import { answerNow, type Exchange, type Hop, MCP_PATH, SSE_PATH, type Wrap } from "./exchange.js";
 import type { Surroundings } from "./mcp/call-tool.js";
 import { createHandler } from "./mcp/handler.js";
+import { createSseEndpoint } from "./mcp/http-sse.js";
 import { Sessions } from "./mcp/sessions.js";
 import { Signals } from "./mcp/signals.js";
 import { createEndpoint } from "./mcp/streamable-http.js";
@@ -19,6 +20,8 @@ export class Replica {
   release: Release;
   readonly signals = new Signals();
   readonly sessions: Sessions;
+  /** What ends with it: its stdio processes and HTTP+SSE connections. */
+  readonly connections = new Set<{ end(): void }>();
   /** Where stdio enters. */
   readonly handler: Hop;
   readonly http: Hop;
@@ -36,13 +39,15 @@ export class Replica {
       createHandler(surroundings, this.signals, () => this.release),
     );
     const endpoint = createEndpoint(surroundings.server, this.sessions, this.signals, this.handler);
+    const sseEndpoint = createSseEndpoint(surroundings.server, this);
     const routes = wrap("http", (exchange, respond) => {
       if (exchange.path !== MCP_PATH) {
         const isHealth = exchange.path === HEALTH_PATHS.live || exchange.path === HEALTH_PATHS.ready;
         return answerNow(respond, emptyReply(isHealth ? 200 : 404));
       }
       const refusal = guard?.(exchange);
-      return refusal ? answerNow(respond, refusal) : endpoint(exchange, respond);
+      if (refusal) return answerNow(respond, refusal);
+      return (exchange.request.url.startsWith(SSE_PATH) ? sseEndpoint : endpoint)(exchange, respond);
     });
     this.http = (exchange, respond) =>
       this.up ? routes({ ...exchange, replica: name }, respond) : answerNow(respond, { cut: "connection refused" });
@@ -52,5 +57,6 @@ export class Replica {
     this.up = false;
     this.sessions.forgetAll();
     this.signals.close();
+    for (const connection of this.connections) connection.end();
   }
 }

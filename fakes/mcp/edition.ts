@@ -2,8 +2,9 @@ import type { Tool } from "../../src/catalog/tool.js";
 import { headerParams } from "../../src/protocol/headers.js";
 import { isModern, META } from "../../src/protocol/versions.js";
 import type { JsonObject } from "../../src/protocol/wire.js";
+import type { Offers } from "../offers.js";
 import type { FakeServer, FakeTool, Release } from "../release.js";
-import { resultOnWire, toolOnWire } from "./revision.js";
+import { offerOnWire, resultOnWire, toolOnWire } from "./revision.js";
 
 /** A release as one revision serves it, worked out once. */
 export interface Edition {
@@ -12,6 +13,10 @@ export interface Edition {
   /** The result of `initialize` or `server/discover`. */
   opening: JsonObject;
   tools: Tool[];
+  /** As they are listed. */
+  offers: Record<keyof Offers, JsonObject[]>;
+  /** What goes with a result that a client may keep. */
+  cacheHints: JsonObject;
   /** By cursor; the first page has none. */
   pages: Map<unknown, JsonObject>;
   calls: Map<string, { tool: FakeTool; result: JsonObject; hasHeaderParams: boolean }>;
@@ -33,7 +38,13 @@ export function editionOf(server: FakeServer, release: Release, protocol: string
 
 function publish(server: FakeServer, release: Release, protocol: string): Edition {
   const serverInfo = { name: server.name, version: release.version };
-  const capabilities = { tools: server.listChanged ? { listChanged: true } : {} };
+  const { prompts, resources, templates } = server.offers;
+  const listed = (items: JsonObject[]): JsonObject[] => items.map((item) => offerOnWire(item, protocol));
+  const capabilities = {
+    tools: server.listChanged ? { listChanged: true } : {},
+    ...(prompts.length > 0 && { prompts: {} }),
+    ...(resources.length + templates.length > 0 && { resources: {} }),
+  };
   const complete: Edition["complete"] = isModern(protocol)
     ? (result) => ({ resultType: "complete", ...result, _meta: { [META.serverInfo]: serverInfo } })
     : (result) => result;
@@ -61,6 +72,8 @@ function publish(server: FakeServer, release: Release, protocol: string): Editio
     capabilities,
     opening: complete({ ...greeting, capabilities, ...(instructions !== undefined && { instructions }) }),
     tools,
+    offers: { prompts: listed(prompts), resources: listed(resources), templates: listed(templates) },
+    cacheHints,
     pages: new Map(pages),
     calls: new Map(
       release.tools.map((tool) => [

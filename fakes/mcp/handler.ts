@@ -8,15 +8,21 @@ import type { FakeServer, Release } from "../release.js";
 import { errorReply, resultReply } from "../replies.js";
 import { callTool, type Surroundings } from "./call-tool.js";
 import { type Edition, editionOf } from "./edition.js";
-import type { Signals } from "./signals.js";
+import { refusalOfIncapable } from "./negotiate.js";
+import { replyAboutOffers } from "./offers.js";
+import { LIST_CHANGED, type Signals } from "./signals.js";
 
 /** Answers MCP requests, whatever carried them. `exchange.protocol` is one that the server speaks. */
 export function createHandler(surroundings: Surroundings, signals: Signals, release: () => Release): Hop {
   const { server } = surroundings;
   return (exchange, respond) => {
     const edition = editionOf(server, release(), exchange.protocol);
-    if (exchange.method === "tools/call") return callTool(surroundings, edition, exchange, respond);
-    return answerNow(respond, replyTo(exchange, edition, server, signals));
+    if (exchange.method !== "tools/call") return answerNow(respond, replyTo(exchange, edition, server, signals));
+    const tool = edition.calls.get(exchange.tool)?.tool.source;
+    const refusal = tool?.needs && refusalOfIncapable(exchange, tool.needs);
+    if (refusal) return answerNow(respond, refusal);
+    if (tool?.signals && server.listChanged) signals.emit(LIST_CHANGED);
+    return callTool(surroundings, edition, exchange, respond);
   };
 }
 
@@ -31,7 +37,10 @@ function replyTo(exchange: Exchange, edition: Edition, server: FakeServer, signa
     if (page) return resultReply(exchange, page);
     return errorReply(exchange, 200, { code: ERROR.invalidParams, message: "Invalid cursor" });
   }
-  return errorReply(exchange, modern ? 404 : 200, { code: ERROR.methodNotFound, message: "Method not found" });
+  return (
+    replyAboutOffers(exchange, server.offers, edition) ??
+    errorReply(exchange, modern ? 404 : 200, { code: ERROR.methodNotFound, message: "Method not found" })
+  );
 }
 
 function subscribe({ id, params }: Message, server: FakeServer, signals: Signals): Reply {

@@ -4,13 +4,21 @@ import type { Reply } from "../../src/protocol/wire.js";
 import type { Exchange } from "../exchange.js";
 import { errorReply } from "../replies.js";
 
-/** A stateless request repeats its version, method and tool in headers, for proxies to route on. */
+const SUBJECTS = new Map([
+  ["tools/call", "name"],
+  ["prompts/get", "name"],
+  ["resources/read", "uri"],
+]);
+
+/** A stateless request repeats its version, method and subject in headers, for proxies to route on. */
 export function headerMismatchOf(exchange: Exchange): Reply | undefined {
-  const { headers } = exchange.request;
+  const { headers, message } = exchange.request;
+  const field = SUBJECTS.get(exchange.method);
+  const subject = field && message?.params?.[field];
   const wrong =
     (headers["mcp-protocol-version"] !== exchange.protocol && "MCP-Protocol-Version") ||
     (headers["mcp-method"] !== exchange.method && "Mcp-Method") ||
-    (exchange.tool !== "" && decodeHeaderValue(headers["mcp-name"] ?? "") !== exchange.tool && "Mcp-Name");
+    (typeof subject === "string" && decodeHeaderValue(headers["mcp-name"] ?? "") !== subject && "Mcp-Name");
   return wrong ? mismatch(exchange, wrong) : undefined;
 }
 

@@ -39,6 +39,18 @@ export function refusalOfStateless(exchange: Exchange, server: FakeServer): Repl
   return isSpoken ? undefined : unsupportedVersion(exchange, server);
 }
 
+/** Only a stateless request says what its client can do. */
+export function refusalOfIncapable(exchange: Exchange, needs: string[]): Reply | undefined {
+  const declared = metaOf(exchange)?.[META.clientCapabilities];
+  const missing = isObject(declared) ? needs.filter((name) => !Object.hasOwn(declared, name)) : [];
+  if (missing.length === 0) return undefined;
+  return errorReply(exchange, 400, {
+    code: ERROR.missingCapability,
+    message: "The client lacks a capability",
+    data: { requiredCapabilities: Object.fromEntries(missing.map((name) => [name, {}])) },
+  });
+}
+
 /** The version that `initialize` settles on: the one asked for, or else the server's newest with a handshake. */
 export function agreedVersion({ request }: Exchange, server: FakeServer): Protocol | undefined {
   const spoken = server.protocols.filter((protocol) => !isModern(protocol));

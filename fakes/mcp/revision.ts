@@ -24,9 +24,19 @@ export function toolOnWire(tool: Tool, protocol: string): Tool {
   return Object.freeze(served);
 }
 
+/** A prompt, resource or template in its list, without what getting or reading it gives. */
+export function offerOnWire({ returns, text, blob, title, ...item }: JsonObject, protocol: string): JsonObject {
+  const name = item.name ?? item.uri ?? item.uriTemplate;
+  return { ...item, name, ...(title !== undefined && protocol >= STRUCTURED && { title }) };
+}
+
 export function resultOnWire(result: JsonObject, protocol: string): JsonObject {
   const { structuredContent, ...plain } = result;
   return isModern(protocol) || (protocol >= STRUCTURED && isObject(structuredContent)) ? result : plain;
+}
+
+export function allowsBatches(protocol: string | undefined): boolean {
+  return protocol === "2025-03-26";
 }
 
 /** Bad arguments were a protocol error until this revision made them a result that the model can read. */

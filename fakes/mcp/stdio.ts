@@ -2,10 +2,11 @@ import { decodeBody } from "../../src/protocol/encode.js";
 import { ERROR } from "../../src/protocol/errors.js";
 import { NOTHING_TO_CANCEL, readMessages, stdioLine } from "../../src/protocol/framing.js";
 import type { Answer, Cancel, ProcessEvents } from "../../src/protocol/wire.js";
-import { type Caller, type Exchange, exchangeOf } from "../exchange.js";
+import { type Caller, type Exchange, exchangeOf, type Hop } from "../exchange.js";
 import type { FakeServer } from "../release.js";
 import type { Replica } from "../replica.js";
 import { errorReply } from "../replies.js";
+import { answerBatch, batchIn } from "./batch.js";
 import { agreedVersion, isStateless, refusalOfStateless, unsupportedVersion } from "./negotiate.js";
 
 /** One stdio connection to a replica's handlers, for both eras. A cut is the end of the process. */
@@ -20,7 +21,9 @@ export class StdioConnection {
     private readonly replica: Replica,
     private readonly caller: Caller,
     private readonly process: ProcessEvents,
-  ) {}
+  ) {
+    replica.connections.add(this);
+  }
 
   /** Calls that are still owed their response. Subscriptions never end, so they don't count. */
   owed = 0;
@@ -29,19 +32,36 @@ export class StdioConnection {
     const request = { verb: "POST", url: "", headers: {}, ...decodeBody(line) };
     const exchange = { ...exchangeOf(request, this.caller), replica: this.replica.name };
     const { message } = request;
-    if (!message) this.#write(errorReply(exchange, 400, { code: ERROR.parse, message: "Parse error" }));
+    if (!message && batchIn(exchange)) this.#dispatchBatch(exchange);
+    else if (!message) this.#write(errorReply(exchange, 400, { code: ERROR.parse, message: "Parse error" }));
     else if (message.method === "notifications/cancelled") this.#cancel(message.params?.requestId);
-    else if (message.id !== undefined && exchange.method !== "") this.#dispatch(exchange, message.id);
+    else if (message.id !== undefined && exchange.method !== "") this.#dispatchOne(exchange, message.id);
+  }
+
+  /** Its replica has stopped. */
+  end(): void {
+    this.close();
+    this.process.exit("SIGTERM");
   }
 
   close(): void {
+    this.replica.connections.delete(this);
     this.#stopListening?.();
     for (const id of [...this.#inFlight.keys()]) this.#cancel(id);
   }
 
-  #dispatch(received: Exchange, id: unknown): void {
+  #dispatchOne(received: Exchange, id: unknown): void {
     const exchange = this.#negotiated(received);
-    if (!("request" in exchange)) return void this.#write(exchange);
+    if ("request" in exchange) this.#dispatch(exchange, id, this.replica.handler);
+    else this.#write(exchange);
+  }
+
+  #dispatchBatch(batch: Exchange): void {
+    const hop: Hop = (exchange, respond) => answerBatch(exchange, this.replica.handler, respond);
+    this.#dispatch({ ...batch, protocol: this.#protocol ?? "" }, batch, hop);
+  }
+
+  #dispatch(exchange: Exchange, id: unknown, hop: Hop): void {
     let isOwed = true;
     let stopStreaming: Cancel | undefined;
     const settle = (): void => {
@@ -49,7 +69,7 @@ export class StdioConnection {
       isOwed = false;
     };
     this.owed++;
-    const cancel = this.replica.handler(exchange, (answer) => {
+    const cancel = hop(exchange, (answer) => {
       settle();
       stopStreaming = this.#write(answer);
       if (!stopStreaming) this.#inFlight.delete(id);

@@ -4,6 +4,7 @@ import type { Answer, Cancel, Reply } from "../../src/protocol/wire.js";
 import { answerNow, type Exchange, type Hop } from "../exchange.js";
 import type { FakeServer } from "../release.js";
 import { emptyReply, errorReply, SSE_HEADERS } from "../replies.js";
+import { answerBatch, batchIn } from "./batch.js";
 import { headerMismatchOf } from "./headers.js";
 import { agreedVersion, isStateless, refusalOfStateless, unsupportedVersion } from "./negotiate.js";
 import type { Sessions } from "./sessions.js";
@@ -50,6 +51,7 @@ export function createEndpoint(server: FakeServer, sessions: Sessions, signals: 
     if (claimed !== undefined && !server.protocols.includes(claimed as Protocol)) {
       return answerNow(respond, refuse(exchange, 400, "Unsupported protocol version"));
     }
+    if (verb === "POST" && !exchange.request.message) return answerBatch({ ...exchange, protocol }, handler, respond);
     if (verb === "POST") return handle(exchange.protocol === protocol ? exchange : { ...exchange, protocol }, respond);
     if (verb === "GET")
       return answerNow(
@@ -69,7 +71,8 @@ export function createEndpoint(server: FakeServer, sessions: Sessions, signals: 
     if (!accept.includes("application/json") || !accept.includes("text/event-stream")) {
       return refuse(exchange, 406, "Accept must list application/json and text/event-stream");
     }
-    if (!message) return refuse(exchange, 400, "The body is not one JSON-RPC message", ERROR.parse);
+    if (!message)
+      return batchIn(exchange) ? undefined : refuse(exchange, 400, "The body is not a JSON-RPC message", ERROR.parse);
     return message.jsonrpc === "2.0" ? undefined : refuse(exchange, 400, "Invalid request", ERROR.invalidRequest);
   }
 
@@ -78,8 +81,9 @@ export function createEndpoint(server: FakeServer, sessions: Sessions, signals: 
     if (malformed) return answerNow(respond, malformed);
     const { verb, message } = exchange.request;
     if (verb === "POST" && isStateless(exchange, server)) {
+      if (!message) return answerBatch(exchange, handler, respond);
       const refusal =
-        message?.id === undefined ? undefined : (headerMismatchOf(exchange) ?? refusalOfStateless(exchange, server));
+        message.id === undefined ? undefined : (headerMismatchOf(exchange) ?? refusalOfStateless(exchange, server));
       return refusal ? answerNow(respond, refusal) : handle(exchange, respond);
     }
     return exchange.method === "initialize" ? initialize(exchange, respond) : inSession(exchange, respond);

@@ -6,6 +6,8 @@ export const ERROR = {
   internal: -32603,
   /** What servers of the handshake era send for transport-level refusals. */
   server: -32000,
+  /** Before 2026-07-28. */
+  resourceNotFound: -32002,
   headerMismatch: -32020,
   missingCapability: -32021,
   unsupportedVersion: -32022,

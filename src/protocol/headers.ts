@@ -14,9 +14,12 @@ export function encodeHeaderValue(text: string): string {
   return PLAIN.test(text) && !WRAPPED.test(text) ? text : `=?base64?${Buffer.from(text).toString("base64")}?=`;
 }
 
-export function decodeHeaderValue(value: string): string {
+/** Undefined if what is wrapped is not the base64 of any text. */
+export function decodeHeaderValue(value: string): string | undefined {
   const [, base64] = WRAPPED.exec(value) ?? [];
-  return base64 === undefined ? value : Buffer.from(base64, "base64").toString();
+  if (base64 === undefined) return value;
+  const text = Buffer.from(base64, "base64").toString();
+  return Buffer.from(text).toString("base64") === base64 ? text : undefined;
 }
 
 /** An argument that must be repeated in a header. */

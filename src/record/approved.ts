@@ -5,8 +5,15 @@ import type { World } from "../scenario/setup.js";
 
 /** The manifest that a team would have committed for a release. It is all that the monitor is told. */
 export function approvedManifest({ server, protocol, monitor }: World, release: Release): Manifest {
-  const { serverInfo, capabilities, tools, calls } = editionOf(server, release, protocol);
-  const snapshot = manifestOf({ protocol, serverInfo, capabilities, tools, instructions: release.instructions });
+  const { serverInfo, capabilities, tools, offers, calls } = editionOf(server, release, protocol);
+  const snapshot = manifestOf({
+    protocol,
+    serverInfo,
+    capabilities,
+    tools,
+    ...offers,
+    instructions: release.instructions,
+  });
   const synthetic = [...calls].find(([, { tool }]) => tool.purpose === server.synthetic);
   const manifest: Manifest = {
     ...snapshot,

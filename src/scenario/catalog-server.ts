@@ -1,8 +1,10 @@
 import { basename } from "node:path";
-import { behaviourShape, type ServerDefinition, type ToolDefinition } from "../../fakes/definition.js";
-import { fakeToolOf } from "../../fakes/release.js";
+import type { ServerDefinition, ToolDefinition } from "../../fakes/definition.js";
+import type { Offers } from "../../fakes/offers.js";
+import { fakeToolOf, withoutBehaviour } from "../../fakes/release.js";
 import { castRoles, pickSynthetic } from "../../fakes/roles.js";
 import type { Catalog } from "../catalog/catalog-file.js";
+import { type Entry, LISTS, type ListName, type Manifest } from "../catalog/manifest.js";
 import { InputError } from "../input/problem.js";
 import { misfitOf } from "./tool-fit.js";
 
@@ -20,7 +22,7 @@ export function definitionOfCatalog({ tools: listed, partial, manifest }: Catalo
 
   const classes = new Map(manifest?.tools.map((entry) => [entry.name, entry.class]));
   const tools = listed.flatMap((tool): ToolDefinition[] => {
-    const wire = Object.fromEntries(Object.entries(tool).filter(([key]) => !Object.hasOwn(behaviourShape, key)));
+    const wire = withoutBehaviour(tool);
     const toolClass = classes.get(tool.name);
     return toolClass === "forbidden"
       ? []
@@ -43,9 +45,19 @@ export function definitionOfCatalog({ tools: listed, partial, manifest }: Catalo
     version: manifest?.server?.version,
     instructions: manifest?.instructions,
     tools: tools.map((tool) => cast.get(tool.name) ?? { ...tool, traffic: 0 }),
+    ...(manifest && offersIn(manifest)),
     synthetic,
     ...(forbidden.length > 0 && { forbidden }),
   };
+}
+
+/** An entry without a definition is served by its name alone. */
+function offersIn(manifest: Manifest): Offers {
+  const itemsOf = (list: ListName): unknown[] =>
+    (manifest[list] as Entry[])
+      .filter((entry) => entry.class !== "forbidden")
+      .map(({ name, definition }) => ({ [LISTS[list].key]: name, ...definition }));
+  return { prompts: itemsOf("prompts"), resources: itemsOf("resources"), templates: itemsOf("templates") } as Offers;
 }
 
 /** The SDKs refuse to call a tool that can only run as a task. */

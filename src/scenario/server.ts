@@ -89,6 +89,11 @@ export function fakeServerOf(definition: ServerDefinition, latency: number): Fak
       instructions: definition.instructions,
       tools: tools.map((tool) => fakeToolOf(tool)),
     },
+    offers: {
+      prompts: definition.prompts ?? [],
+      resources: definition.resources ?? [],
+      templates: definition.templates ?? [],
+    },
     synthetic: definition.synthetic ?? pickSynthetic(tools),
     forbidden: definition.forbidden ?? [FORBIDDEN_TOOL].filter((name) => !tools.some((tool) => tool.name === name)),
     dependencies: Object.fromEntries(
