@@ -103,7 +103,6 @@ alerts:
 # Where a fault must show, and what else its notification must say.
 expect:
   any-version-claimed: { labels: { kind: false_version_claim } }
-  breaking-schema-change: { carries: [findings] }
   call-counts-disagree: { panel: Calls by who counts them }
   calls-time-out: { panel: Failures as clients see them }
   dependency-timeout: { panel: Failed dependency calls, carries: [dependency] }

@@ -26,30 +26,31 @@ groups:
           error_class: not_ready
           runbook_url: "{{ $externalURL }}/user/MCPNoReadyReplica.md"
 
+      # Pages take their error class from this, and blank the label: otherwise each change would be a new alert.
+      - record: server:mcp_probe_commonest_failure:10m
+        expr: topk by (server) (1, sum by (server, outcome) (sum_over_time(mcp_probe_outcome{outcome!="ok"}[10m])))
+
       # A vantage whose name starts with "replica" goes straight to one. All the others take the agents' way.
       - alert: MCPEdgeFailing
         expr: |
-          min by (server) (vantage:mcp_probe_failed_minutes:10m{vantage!~"replica.*"}) >= 3
-            and max by (server) (vantage:mcp_probe_failed_minutes:10m{vantage=~"replica.*"}) < 2
-        labels: { severity: page, owner: service, area: edge, tier: cause }
+          server:mcp_probe_commonest_failure:10m
+            and on (server) min by (server) (vantage:mcp_probe_failed_minutes:10m{vantage!~"replica.*"}) >= 3
+            and on (server) max by (server) (vantage:mcp_probe_failed_minutes:10m{vantage=~"replica.*"}) < 2
+        labels: { severity: page, owner: service, area: edge, tier: cause, outcome: "" }
         annotations:
           summary: "{{ $labels.server }} fails through its gateway, while each replica is well"
-          error_class: &probe_failures >-
-            {{ range printf "group by (outcome) (max_over_time(mcp_probe_outcome{server=%q, outcome!='ok'}[10m]) == 1)" $labels.server | query
-            }}{{ .Labels.outcome }} {{ end }}
-          findings: &probe_findings >-
-            {{ range printf "group by (kind) (max_over_time(mcp_contract_findings{server=%q}[10m]) == 1)" $labels.server | query
-            }}{{ .Labels.kind }} {{ end }}
+          error_class: "{{ $labels.outcome }}"
           runbook_url: "{{ $externalURL }}/user/MCPEdgeFailing.md"
 
       - alert: MCPProbeFailing
-        expr: min by (server) (vantage:mcp_probe_failed_minutes:10m) >= 3
+        expr: |
+          server:mcp_probe_commonest_failure:10m
+            and on (server) min by (server) (vantage:mcp_probe_failed_minutes:10m) >= 3
         for: 3m
-        labels: { severity: page, owner: service, area: server, tier: probe }
+        labels: { severity: page, owner: service, area: server, tier: probe, outcome: "" }
         annotations:
           summary: "{{ $labels.server }} fails its check from every vantage point"
-          error_class: *probe_failures
-          findings: *probe_findings
+          error_class: "{{ $labels.outcome }}"
           runbook_url: "{{ $externalURL }}/user/MCPProbeFailing.md"
 
       - alert: MCPRequiredToolMissing

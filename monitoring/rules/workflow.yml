@@ -5,7 +5,7 @@ groups:
       - alert: AgentCallingUnknownTools
         expr: |
           sum by (workflow) (rate(agent_workflow_outcomes_total{outcome="unknown_tool"}[5m]))
-            / workflow:agent_tasks:floored_rate5m > 0.05
+            / clamp_min(sum by (workflow) (rate(agent_workflow_outcomes_total[5m])), 0.2) > 0.05
         for: 3m
         keep_firing_for: 3m
         labels: { severity: page, owner: workflow, area: workflow, tier: cause }
