@@ -1,7 +1,7 @@
 import type { Layer } from "../src/monitor/observation.js";
 import { NOTHING_TO_CANCEL } from "../src/protocol/framing.js";
 import type { Outcome } from "../src/protocol/outcome.js";
-import { META } from "../src/protocol/versions.js";
+import { protocolOf, toolOf } from "../src/protocol/subject.js";
 import type { Answer, Cancel, Request } from "../src/protocol/wire.js";
 
 export interface Caller {
@@ -41,16 +41,14 @@ export const MCP_PATH = "/mcp";
 export const SSE_PATH = "/sse";
 
 export function exchangeOf(request: Request, caller: Caller, path = MCP_PATH): Exchange {
-  const { method, params } = request.message ?? {};
-  const meta = params?._meta as Record<string, unknown> | undefined;
-  const protocol = meta?.[META.protocolVersion] ?? request.headers["mcp-protocol-version"] ?? params?.protocolVersion;
+  const method = request.message?.method;
   return {
     request,
     caller,
     path: path === SSE_PATH ? MCP_PATH : path,
     method: typeof method === "string" ? method : "",
-    tool: method === "tools/call" && typeof params?.name === "string" ? params.name : "",
-    protocol: typeof protocol === "string" ? protocol : "",
+    tool: toolOf(request.message),
+    protocol: protocolOf(request.message, request.headers["mcp-protocol-version"]),
     replica: "",
     dependency: "",
     inside: {},

@@ -38,7 +38,7 @@ export class EvidenceRecorder {
 
   /** Notes a request. Call what it returns once, with the result, or with nothing if there was none. */
   requested({ method, params }: Message): (result?: JsonObject) => void {
-    if (method === "initialize" || method === "server/discover") return (result) => result && this.#opened(result);
+    if (method === "initialize" || method === "server/discover") return (result) => result && this.opened(result);
     if (method !== "tools/list") return () => {};
     const cursor = typeof params?.cursor === "string" ? params.cursor : null;
     if (cursor === null || !this.#walk)
@@ -57,8 +57,11 @@ export class EvidenceRecorder {
     };
   }
 
-  signalled(): void {
-    this.#notificationAt = this.#now();
+  /** Notes a message from the server. True if it acknowledges a subscription to changes of the tools. */
+  heard({ method, params }: Message): boolean {
+    if (method === "notifications/tools/list_changed") this.#notificationAt = this.#now();
+    const honoured = method === "notifications/subscriptions/acknowledged" ? params?.notifications : undefined;
+    return isObject(honoured) && honoured.toolsListChanged === true;
   }
 
   /** Notes that signals can now arrive. Call what it returns when they no longer can. */
@@ -93,7 +96,8 @@ export class EvidenceRecorder {
     };
   }
 
-  #opened({ protocolVersion, capabilities }: JsonObject): void {
+  /** Notes the result of an opening. */
+  opened({ protocolVersion, capabilities }: JsonObject): void {
     if (typeof protocolVersion === "string") this.protocol = protocolVersion;
     const tools = isObject(capabilities) ? capabilities.tools : undefined;
     this.#listChanged = isObject(tools) && tools.listChanged === true;

@@ -2,12 +2,12 @@ import type { Evidence } from "../catalog/audit.js";
 import type { Tool } from "../catalog/tool.js";
 import { MINUTE } from "../input/duration.js";
 import { fetchOver } from "../protocol/fetch.js";
-import { type Outcome, outcomeOfResponse, outcomeOfStatus } from "../protocol/outcome.js";
+import { type Outcome, outcomeOfResponse } from "../protocol/outcome.js";
 import type { Protocol } from "../protocol/versions.js";
 import type { Answer, Clock, JsonObject, Send } from "../protocol/wire.js";
 import { EvidenceRecorder } from "./evidence.js";
 import type { Habit } from "./habit.js";
-import { NO_TOOL, outcomeOfTask } from "./outcome.js";
+import { causeOfRejection, NO_TOOL, outcomeOfTask } from "./outcome.js";
 import type { CreateSdkClient, SdkClient } from "./sdk.js";
 import { finishTask, type Journal, type Task } from "./task.js";
 import { wiretap } from "./wiretap.js";
@@ -144,15 +144,4 @@ export class Host {
       void action();
     });
   }
-}
-
-/** The SDKs' own errors blur their causes, so the cause is read from the wire. If that was fine, the SDK refused the result. */
-function causeOfRejection(method: string, answer: Answer | undefined): Outcome {
-  if (!answer) return "invalid_result";
-  if ("cut" in answer) return "transport_error";
-  const ofStatus = outcomeOfStatus(answer.status, answer.headers);
-  if (ofStatus !== "ok") return ofStatus;
-  if (!answer.message) return "bad_framing";
-  const ofResponse = outcomeOfResponse(method, answer.message);
-  return ofResponse === "ok" ? "invalid_result" : ofResponse;
 }

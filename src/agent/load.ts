@@ -47,7 +47,7 @@ export class Load {
     const { params, tool } = task.call!;
     const startedAt = clock.now();
     const done = (response: Response): void => {
-      const outcome = outcomeOfCall(response.outcome, response.result, task);
+      const outcome = outcomeOfCall(response.outcome, response.result, tool.outputSchema);
       this.#note("tools/call", params.name, { ...response, outcome }, startedAt);
       if (response.status === 404 && this.#client.session !== undefined && habit.reconnect) this.#open();
       if (outcome !== "ok" && retries > 0) this.#call(task, taskStartedAt, retries - 1);

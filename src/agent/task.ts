@@ -55,7 +55,12 @@ export class TaskPicker {
 }
 
 /** Writes down how a task ended. One that the workflow can do without falls back instead of failing. */
-export function finishTask(journal: Journal, task: Task, outcome: Outcome, startedAt: number): void {
+export function finishTask(
+  journal: Journal,
+  task: Pick<Task, "purpose" | "optional"> & { call?: { params: { name: string } } },
+  outcome: Outcome,
+  startedAt: number,
+): void {
   const fallsBack = outcome !== "ok" && task.optional;
   journal({
     layer: "workflow",

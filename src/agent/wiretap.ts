@@ -1,4 +1,3 @@
-import { isObject } from "../catalog/tool.js";
 import { readMessages } from "../protocol/framing.js";
 import type { Body, Message, Reply, Send, Sink } from "../protocol/wire.js";
 import type { EvidenceRecorder } from "./evidence.js";
@@ -13,12 +12,9 @@ export function wiretap(send: Send, recorder: EvidenceRecorder): Send {
       settle = undefined;
       unsubscribe?.();
     };
-    const see = ({ id, method, params, result }: Message): void => {
-      if (method === "notifications/tools/list_changed") recorder.signalled();
-      if (method === "notifications/subscriptions/acknowledged") {
-        const honoured = params?.notifications;
-        if (isObject(honoured) && honoured.toolsListChanged === true) unsubscribe ??= recorder.subscribed();
-      }
+    const see = (message: Message): void => {
+      const { id, method, result } = message;
+      if (recorder.heard(message)) unsubscribe ??= recorder.subscribed();
       if (method === undefined && id === request.message?.id) {
         settle?.(result);
         settle = undefined;

@@ -2,14 +2,17 @@ import { basename } from "node:path";
 import type { Command } from "commander";
 import { startMonitor } from "../exporter/monitor.js";
 import { DEFAULTS, type MonitorConfig, readMonitorConfig, type Watched } from "../exporter/monitor-config.js";
+import type { Log } from "../exporter/server-watch.js";
 import { printable } from "../input/printable.js";
 import { InputError } from "../input/problem.js";
 import { EXIT } from "./output.js";
 import { durationOf, type TargetOptions, targetOf } from "./target-options.js";
+import { tracingOf } from "./traces.js";
 
 interface Options extends TargetOptions {
   config?: string;
   listen?: string;
+  traces?: string;
   vantage?: string;
   name?: string;
   manifest?: string;
@@ -18,22 +21,26 @@ interface Options extends TargetOptions {
   sideChecks: boolean;
 }
 
-const GO_WITH_CONFIG = ["config", "listen", "vantage"];
+const GO_WITH_CONFIG = ["config", "listen", "vantage", "traces"];
 
 export default async function monitor(words: string[], options: Options, command: Command): Promise<void> {
   const config: MonitorConfig =
     options.config === undefined
       ? { servers: [await serverOf(words, options)] }
       : configOf(options.config, words, command);
+  const log: Log = (entry) => console.error(printable(JSON.stringify({ time: new Date().toISOString(), ...entry })));
+  const tracing = await tracingOf(options.traces, {}, () => log({ event: "traces_lost" }));
   const running = await startMonitor(
     { ...config, listen: options.listen ?? config.listen, vantage: options.vantage ?? config.vantage },
-    (entry) => console.error(printable(JSON.stringify({ time: new Date().toISOString(), ...entry }))),
+    log,
+    tracing?.spans,
   );
   let isStopping = false;
   const stop = async (): Promise<void> => {
     if (!isStopping) {
       isStopping = true;
       await running.stop();
+      await tracing?.stop();
     }
     process.exit(EXIT.pass);
   };

@@ -5,11 +5,13 @@ import { connectionTo } from "../monitor/target.js";
 import { EXIT, printJson } from "./output.js";
 import { describeRecord, printServerWords } from "./probe-report.js";
 import { checkOnce, type TargetOptions, targetOf } from "./target-options.js";
+import { tracingOf } from "./traces.js";
 
 interface Options extends TargetOptions {
   manifest?: string[];
   environment?: string;
   deployment?: string;
+  traces?: string;
   sideChecks: boolean;
   verbose?: boolean;
   json?: boolean;
@@ -19,7 +21,9 @@ export default async function probe(words: string[], options: Options): Promise<
   const target = await targetOf(words, options);
   const manifests = options.manifest?.map((await import("../catalog/manifest-file.js")).readManifest) ?? [];
   const redactor = new Redactor();
+  const tracing = await tracingOf(options.traces, { ratio: 1 }, () => console.error("The trace could not be sent."));
   const probed = await checkOnce({
+    spans: tracing?.spans,
     ...connectionTo(target, redactor),
     pinned: target.protocol !== undefined,
     manifests: () => manifests,
@@ -36,4 +40,5 @@ export default async function probe(words: string[], options: Options): Promise<
   printServerWords(probed, redactor, options.verbose);
   const { live, ready, contract_ok, synthetic_ok } = record;
   process.exitCode = [live, ready, contract_ok, synthetic_ok].includes(false) ? EXIT.fail : EXIT.pass;
+  await tracing?.stop();
 }

@@ -105,6 +105,7 @@ function withCall(command: Command): Command {
     .option("--call <tool>", "call this tool and check its result (default: the manifest's synthetic call)")
     .option("--arguments <json>", "its arguments, or @FILE (default: {})")
     .option("--expect <value>", "text, or JSON, that its result must hold, or @FILE")
+    .option("--traces <url>", "send traces to this OpenTelemetry collector, by OTLP over HTTP")
     .option("--live-url <url>", "take `live` from this health URL")
     .option("--ready-url <url>", "take `ready` from this health URL");
 }

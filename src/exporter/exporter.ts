@@ -16,7 +16,7 @@ export interface Caps {
 export const DEFAULT_CAPS: Caps = { labelSets: 5000, labelValues: 200 };
 
 const OPEN_FIELDS = ["method", "tool", "protocol", "verb", "client", "workflow", "dependency"] as const;
-const LONGEST_VALUE = 128;
+export const LONGEST_VALUE = 128;
 
 type Apply = (labels: Labels, amount: number) => void;
 
@@ -78,6 +78,13 @@ export class Feed {
   event(event: Event & { at?: number }): void {
     for (const { reader, apply } of this.readers) {
       for (const { labels, amount } of reader.updatesOf(event)) if (this.admits(labels)) apply(labels, amount);
+    }
+  }
+
+  /** Takes an agent that has gone out of the counts of agents. */
+  forget(agent: string): void {
+    for (const { reader, apply } of this.readers) {
+      for (const { labels, amount } of reader.forget(agent)) if (this.admits(labels)) apply(labels, amount);
     }
   }
 

@@ -2,6 +2,7 @@ import { createServer, type Server } from "node:http";
 import { Gauge, Registry } from "prom-client";
 import { REFERENCE } from "../measure/reference.js";
 import { listenOn } from "../protocol/real/listen.js";
+import type { Spans } from "../trace/spans.js";
 import { DEFAULT_CAPS, Exporter } from "./exporter.js";
 import type { MonitorConfig } from "./monitor-config.js";
 import { type Log, ServerWatch } from "./server-watch.js";
@@ -15,12 +16,12 @@ const STAGGER_MS = 250;
 const GRACE_MS = 2000;
 
 /** Checks each server on its schedule, and serves what it saw at /metrics. */
-export async function startMonitor(config: MonitorConfig, log: Log): Promise<RunningMonitor> {
+export async function startMonitor(config: MonitorConfig, log: Log, spans?: Spans): Promise<RunningMonitor> {
   const { servers, listen = "9464", vantage = "local", maxLabelSets = DEFAULT_CAPS.labelSets } = config;
   const registry = new Registry();
   const families = REFERENCE.filter(({ exporter }) => exporter === "monitor");
   const exporter = new Exporter(families, registry, { ...DEFAULT_CAPS, labelSets: maxLabelSets });
-  const watches = servers.map((server) => new ServerWatch(server, vantage, exporter, log));
+  const watches = servers.map((server) => new ServerWatch(server, vantage, exporter, log, spans));
   new Gauge({
     name: "mcp_firedrill_manifest_valid",
     help: "0 while the manifest file cannot be used, and the last good one stays in force.",
@@ -31,7 +32,7 @@ export async function startMonitor(config: MonitorConfig, log: Log): Promise<Run
         if (manifests) this.set({ server: server.name }, Number(!manifests.problem));
     },
   });
-  const http = metricsServer(registry);
+  const http = metricsServer(registry, watches);
   const origin = await listenOn(http, listen);
   // Spread out, so that no check spends its deadline waiting for the others.
   for (const [i, watch] of watches.entries())
@@ -45,10 +46,14 @@ export async function startMonitor(config: MonitorConfig, log: Log): Promise<Run
   };
 }
 
-function metricsServer(registry: Registry): Server {
+function metricsServer(registry: Registry, watches: ServerWatch[]): Server {
   return createServer(async ({ url = "" }, response) => {
     const [path] = url.split("?");
     if (path === "/metrics") response.setHeader("content-type", registry.contentType).end(await registry.metrics());
+    else if (path === "/digests")
+      response
+        .setHeader("content-type", "application/json")
+        .end(JSON.stringify(watches.flatMap((watch) => watch.digest() ?? [])));
     else if (path === "/healthz") response.end("ok\n");
     else response.writeHead(404).end("The metrics are at /metrics.\n");
   });

@@ -8,6 +8,7 @@ import { connectionTo } from "../monitor/target.js";
 import { NOTHING_TO_CANCEL } from "../protocol/framing.js";
 import { realClock } from "../protocol/real/clock.js";
 import type { Cancel, JsonObject } from "../protocol/wire.js";
+import type { Spans } from "../trace/spans.js";
 import { AcceptedManifests } from "./accepted-manifests.js";
 import type { Exporter, Feed } from "./exporter.js";
 import type { Watched } from "./monitor-config.js";
@@ -40,6 +41,7 @@ export class ServerWatch {
     ownVantage: string,
     exporter: Exporter,
     private readonly log: Log,
+    spans?: Spans,
   ) {
     this.manifests = server.manifest ? new AcceptedManifests(server.manifest, server.rollout, realClock) : undefined;
     this.environment = server.environment ?? this.manifests?.current.environment ?? "production";
@@ -47,6 +49,7 @@ export class ServerWatch {
     this.vantages = server.vantages.map(({ name = ownVantage, target }) => {
       const prober = createProber({
         ...connectionTo(target, this.redactor),
+        spans,
         vantage: name,
         manifests: () => this.manifests?.list() ?? [],
         sideChecksEvery: server.sideChecks === false ? undefined : server.sideChecks,
@@ -57,6 +60,14 @@ export class ServerWatch {
       const message = `the server "${server.name}" has a vantage "${ownVantage}", which is the monitor's own name`;
       throw new InputError({ message, next: "Rename one of them." });
     }
+  }
+
+  /** The catalog that the last check saw at the server's own address, for agents to hold theirs against. */
+  digest(): JsonObject | undefined {
+    const last = this.vantages[0]?.last;
+    if (!last?.tools_digest) return undefined;
+    const { tools_digest, protocol, startedAt } = last;
+    return { server: this.server.name, tools_digest, protocol, age_ms: realClock.now() - startedAt };
   }
 
   start(delay: number): void {

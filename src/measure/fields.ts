@@ -63,7 +63,7 @@ export const FIELDS = {
 export type Field = keyof typeof FIELDS;
 
 /** OpenTelemetry's `error.type`. Its instrumentation reads the message's envelope, and never judges a result. */
-function errorType({ layer, outcome, errorCode, httpStatus = 0 }: Seen): Value {
+export function errorType({ layer, outcome, errorCode, httpStatus = 0 }: Seen): Value {
   if (errorCode && outcome !== "tool_error") return errorCode;
   if (httpStatus >= 400) return httpStatus;
   if (outcome === "ok" || outcome === "invalid_result" || outcome === "wrong_answer") return "";

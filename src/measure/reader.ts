@@ -69,6 +69,13 @@ export class FamilyReader {
     return amount === undefined ? [] : labelSets.map((labels) => ({ labels, amount }));
   }
 
+  /** What follows when an agent has gone. */
+  forget(agent: string): Update[] {
+    const left = this.states.get(agent) ?? [];
+    this.states.delete(agent);
+    return this.countsOf(left);
+  }
+
   private timeOf(event: Event & { at?: number }): number | undefined {
     return event.type === "check" && event.at !== undefined
       ? amountOf(this.family, event.at - event.startedAt, 0)
@@ -87,8 +94,12 @@ export class FamilyReader {
     const left = this.states.get(subject) ?? [];
     if (left.length === labelSets.length && left.every((labels, i) => labels === labelSets[i])) return [];
     this.states.set(subject, labelSets);
+    return this.countsOf([...this.siblingsOf(seen), ...left, ...labelSets]);
+  }
+
+  private countsOf(labelSets: Labels[]): Update[] {
     const held = [...this.states.values()];
-    return [...new Set([...this.siblingsOf(seen), ...left, ...labelSets])].map((labels) => ({
+    return [...new Set(labelSets)].map((labels) => ({
       labels,
       amount: held.filter((state) => state.includes(labels)).length,
     }));

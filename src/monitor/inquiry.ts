@@ -1,6 +1,8 @@
+import type { Context } from "@opentelemetry/api";
 import { Client, type ClientOptions, type RequestOptions } from "../protocol/client.js";
 import type { Response } from "../protocol/response.js";
 import type { Clock, JsonObject } from "../protocol/wire.js";
+import type { Spans } from "../trace/spans.js";
 import type { ProbeFinding, ProbeFindingKind } from "./finding.js";
 import type { Redactor } from "./redact.js";
 
@@ -18,6 +20,7 @@ export class Inquiry {
   constructor(
     readonly options: ClientOptions,
     readonly redactor: Redactor,
+    private readonly tracing?: { spans: Spans; parent: Context },
   ) {
     this.clock = options.clock;
     this.startedAt = this.clock.now();
@@ -39,8 +42,13 @@ export class Inquiry {
   }
 
   async ask(client: Client, method: string, params?: JsonObject, options: RequestOptions = {}): Promise<Response> {
-    const { id, meta, inputSchema } = options;
+    const { id, inputSchema } = options;
+    const transport = "url" in client.options.endpoint ? "http" : "stdio";
+    const { spans, parent } = this.tracing ?? {};
+    const span = spans?.client({ method, params, id }, { protocol: client.protocol ?? "", transport }, parent);
+    const meta = span?.meta ? { ...options.meta, ...span.meta } : options.meta;
     const response = await client.ask(method, params, { id, meta, inputSchema, timeout: this.timeLeft() });
+    span?.end({ outcome: response.outcome, errorCode: response.error?.code, httpStatus: response.status });
     this.largestResponse = Math.max(this.largestResponse, response.bytes);
     return response.outcome === "ok" ? response : { ...response, detail: `${method}: ${response.detail}` };
   }

@@ -5,6 +5,9 @@ import type { Outcome } from "../protocol/outcome.js";
 import type { StdioCounts } from "../protocol/stdio-transport.js";
 import type { ProbeFindingKind } from "./finding.js";
 
+/** The probe's client name, and the start of its User-Agent. Servers tell its traffic from the agents' by it. */
+export const PROBE_NAME = "mcp-firedrill-probe";
+
 /** Where a request is seen on its way, from the outside in. */
 export const LAYERS = ["client", "edge", "http", "handler", "dependency"] as const;
 export type Layer = (typeof LAYERS)[number];

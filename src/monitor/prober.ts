@@ -5,19 +5,18 @@ import type { Client, ClientOptions } from "../protocol/client.js";
 import { failure, type Response } from "../protocol/response.js";
 import { PROTOCOLS, type Protocol } from "../protocol/versions.js";
 import type { Clock, Endpoint, Headers, Send } from "../protocol/wire.js";
+import type { Spans } from "../trace/spans.js";
 import { CatalogWatch, isReordered, UNSTABLE_ORDER } from "./catalog-watch.js";
 import type { ClientProfile } from "./client-profile.js";
 import { discover, type TokenSource } from "./discover.js";
 import { fetchOnce } from "./fetch-once.js";
 import type { ProbeFinding } from "./finding.js";
 import { Inquiry } from "./inquiry.js";
-import type { CapabilityChange, Check } from "./observation.js";
+import { type CapabilityChange, type Check, PROBE_NAME } from "./observation.js";
 import { Redactor } from "./redact.js";
 import { sideChecks } from "./side-checks.js";
 import { type SyntheticCall, synthesize } from "./synthetic.js";
 import { walk } from "./walk.js";
-
-export const PROBE_NAME = "mcp-firedrill-probe";
 
 export interface ProberOptions {
   endpoint: Endpoint;
@@ -48,6 +47,8 @@ export interface ProberOptions {
   /** In bytes. A larger response is a finding. */
   sizeBudget?: number | undefined;
   redactor?: Redactor | undefined;
+  /** Makes a trace of each check. */
+  spans?: Spans | undefined;
 }
 
 export interface Probed {
@@ -94,7 +95,9 @@ class Probe implements Prober {
     const manifests = this.options.manifests?.() ?? [];
     const protocol = this.options.protocol ?? newestAllowed(manifests);
     const clientOptions = { endpoint, clock, timeout, headers, protocol, fallback: !pinned, info: this.info };
-    const inquiry = new Inquiry(clientOptions, this.redactor);
+    const { spans } = this.options;
+    const span = spans?.check(vantage);
+    const inquiry = new Inquiry(clientOptions, this.redactor, span && { spans: spans!, parent: span.context });
     const calls = !mayCall
       ? []
       : this.options.call
@@ -138,6 +141,11 @@ class Probe implements Prober {
       };
       if (cause) check.detail = this.redactor.text(cause.detail ?? outcome).slice(0, MOST_DETAIL);
       if ("spawn" in endpoint) check.stdio = client.stdio;
+      span?.end(check, {
+        "mcp.protocol.version": check.protocol ?? undefined,
+        "firedrill.tools_digest": check.tools_digest ?? undefined,
+        "firedrill.findings": check.findings,
+      });
       const retryAfter = cause?.headers["retry-after"];
       return {
         check,
@@ -148,6 +156,7 @@ class Probe implements Prober {
         retryAfter,
       };
     } catch (error) {
+      span?.end({ outcome: "protocol_error" });
       await inquiry.closeAll();
       throw error;
     } finally {

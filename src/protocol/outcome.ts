@@ -22,6 +22,9 @@ export const OUTCOMES = [
 ] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
+/** The status that proxies log for a request whose sender gave up. */
+export const CLIENT_CLOSED = 499;
+
 /** What can be told without reading the body. */
 export function outcomeOfStatus(status: number, headers: Headers): Outcome {
   if (status >= 200 && status < 300) return "ok";

@@ -1,12 +1,9 @@
 import type { Caller, Exchange, Hop } from "../../fakes/exchange.js";
 import type { Journal } from "../agent/task.js";
 import type { Event, ExchangeKind, Layer, Recording } from "../monitor/observation.js";
-import { type Outcome, outcomeOfResponse, outcomeOfStatus } from "../protocol/outcome.js";
+import { CLIENT_CLOSED, type Outcome, outcomeOfResponse, outcomeOfStatus } from "../protocol/outcome.js";
 import type { Answer, Clock, Message } from "../protocol/wire.js";
 import { Columns } from "./columns.js";
-
-/** What proxies log for a request whose sender gave up. */
-const CLIENT_CLOSED = 499;
 
 /** Hears what is written down, as it happens. Its times are the recording's. */
 export interface Witness {

@@ -1,7 +1,7 @@
 // Whom a fault before a real server may hurt, whatever the scenario says.
 import type { Caller, Exchange } from "../../../fakes/exchange.js";
 import type { Decision } from "../../../fakes/faults/fault.js";
-import { PROBE_NAME } from "../../monitor/prober.js";
+import { PROBE_NAME } from "../../monitor/observation.js";
 import { META } from "../../protocol/versions.js";
 import { isObject, type Request } from "../../protocol/wire.js";
 

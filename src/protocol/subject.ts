@@ -1,0 +1,23 @@
+// What a request is about, read so that a broken message gives "" and never an error.
+import { META } from "./versions.js";
+import type { JsonObject, Message } from "./wire.js";
+
+export function metaOf(message: Message | undefined): JsonObject | undefined {
+  return message?.params?._meta as JsonObject | undefined;
+}
+
+export function toolOf(message: Message | undefined): string {
+  const name = message?.method === "tools/call" ? message.params?.name : undefined;
+  return typeof name === "string" ? name : "";
+}
+
+/** `header` is the request's MCP-Protocol-Version. */
+export function protocolOf(message: Message | undefined, header?: unknown): string {
+  const protocol = metaOf(message)?.[META.protocolVersion] ?? header ?? message?.params?.protocolVersion;
+  return typeof protocol === "string" ? protocol : "";
+}
+
+/** A copy that has these keys in `params._meta` too. Those that it has already stay. */
+export function withMeta<M extends Message>(message: M, meta: JsonObject | undefined): M {
+  return meta ? { ...message, params: { ...message.params, _meta: { ...meta, ...metaOf(message) } } } : message;
+}
