@@ -1,8 +1,10 @@
 // Which rules read what other rules write.
 import type { Selector } from "../../promql/ast.js";
+import { PromqlError } from "../../promql/error.js";
 import { groupBy, memo } from "../../promql/memo.js";
+import { parse } from "../../promql/parse.js";
 import { type Read, selectorsOf } from "../../promql/reads.js";
-import type { Labels } from "../../promql/series.js";
+import type { Labels, PrometheusMajor } from "../../promql/series.js";
 import type { Rule, RuleSet } from "./rule-set.js";
 
 export const ALERTS = "ALERTS";
@@ -10,6 +12,25 @@ export const ALERTS_FOR_STATE = "ALERTS_FOR_STATE";
 
 export interface RuleRead extends Read {
   producers: Rule[];
+  /** It is in a template's query, so it has no say in whether the alert fires. */
+  inTemplate?: true;
+}
+
+/** A query is often a pattern for printf, so only its metric names can be trusted. */
+function templateReads({ templates }: Rule, major: PrometheusMajor): Omit<RuleRead, "producers">[] {
+  const texts = [...templates.labels, ...templates.annotations].flatMap(([, template]) => template.queries);
+  return texts.flatMap((text) => {
+    try {
+      return selectorsOf(parse(text.replaceAll("%q", '""'), major)).map(({ selector, reach }) => ({
+        selector: { ...selector, matchers: selector.matchers.filter(({ name }) => name === "__name__") },
+        reach,
+        inTemplate: true,
+      }));
+    } catch (error) {
+      if (error instanceof PromqlError) return [];
+      throw error;
+    }
+  });
 }
 
 /** The labels that are the same on all that a rule writes under one name. */
@@ -21,7 +42,7 @@ function fixedLabels({ kind, name, labels }: Rule): Labels[] {
   return [ALERTS, ALERTS_FOR_STATE].map((__name__) => ({ ...constant, alertname: name, __name__ }));
 }
 
-const graphOf = memo(({ rules }: RuleSet) => {
+const graphOf = memo(({ rules, major }: RuleSet) => {
   const outputs = rules.flatMap((rule) => fixedLabels(rule).map((labels) => ({ rule, labels })));
   const byName = groupBy(outputs, ({ labels }) => labels.__name__);
   const producers = ({ name, matchers }: Selector): Rule[] => {
@@ -31,8 +52,11 @@ const graphOf = memo(({ rules }: RuleSet) => {
     );
     return [...new Set(possible.map(({ rule }) => rule))];
   };
-  const reads = memo((rule: Rule) =>
-    selectorsOf(rule.expr).map((read) => ({ ...read, producers: producers(read.selector) })),
+  const reads = memo((rule: Rule): RuleRead[] =>
+    [...selectorsOf(rule.expr), ...templateReads(rule, major)].map((read) => ({
+      ...read,
+      producers: producers(read.selector),
+    })),
   );
   return { producers, reads };
 }, new WeakMap());
@@ -46,9 +70,13 @@ export function readsOf(ruleSet: RuleSet, rule: Rule): RuleRead[] {
   return graphOf(ruleSet).reads(rule);
 }
 
+function exprReadsOf(ruleSet: RuleSet, rule: Rule): RuleRead[] {
+  return readsOf(ruleSet, rule).filter(({ inTemplate }) => !inTemplate);
+}
+
 /** Directly or through others. It is among them itself only if it reads its own output. */
 export function rulesReadBy(ruleSet: RuleSet, rule: Rule): Rule[] {
-  const direct = (reader: Rule): Rule[] => readsOf(ruleSet, reader).flatMap(({ producers }) => producers);
+  const direct = (reader: Rule): Rule[] => exprReadsOf(ruleSet, reader).flatMap(({ producers }) => producers);
   const found = new Set(direct(rule));
   for (const reader of found) for (const producer of direct(reader)) found.add(producer);
   return [...found];
@@ -57,7 +85,7 @@ export function rulesReadBy(ruleSet: RuleSet, rule: Rule): Rule[] {
 /** The selectors of scraped series that a rule depends on in the end, each with the rule that holds it. */
 export function rawSelectorsOf(ruleSet: RuleSet, rule: Rule): { selector: Selector; rule: Rule }[] {
   return [...new Set([rule, ...rulesReadBy(ruleSet, rule)])].flatMap((holder) =>
-    readsOf(ruleSet, holder)
+    exprReadsOf(ruleSet, holder)
       .filter(({ selector, producers }) => producers.length === 0 || selector.name === undefined)
       .map(({ selector }) => ({ selector, rule: holder })),
   );

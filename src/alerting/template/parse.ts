@@ -9,6 +9,7 @@ export interface Parsed {
   defined: Map<string, Statement[]>;
   /** Every function, variable and field that it names, and `.` if it uses the dot as a whole. */
   names: Set<string>;
+  strings: string[];
 }
 
 const KEYWORD_CONSTANTS = new Map([
@@ -37,7 +38,8 @@ class Parser {
   parse(): Parsed {
     const body = this.statements();
     if (this.peek().kind !== "end") this.refuse(`this {{ ${this.peek(1).text} }} closes nothing`, this.peek(1));
-    return { body, defined: this.defined, names: this.names };
+    const strings = this.tokens.filter(({ kind }) => kind === "string").map((token) => String(constantOf(token)));
+    return { body, defined: this.defined, names: this.names, strings };
   }
 
   /** Up to the next `{{ else }}` or `{{ end }}`, or the end of the text. */

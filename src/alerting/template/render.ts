@@ -20,6 +20,8 @@ export interface Template {
   varies: boolean;
   /** Whether it calls a function whose answer comes from the running Prometheus. */
   asksPrometheus: boolean;
+  /** If it calls `query`, its string constants: what it asks is among them, or is made from them. */
+  queries: string[];
 }
 
 const SHORTHANDS = {
@@ -39,12 +41,13 @@ const PRELUDE = Object.entries(SHORTHANDS)
 
 /** Throws a TemplateError for what Prometheus would refuse to load. */
 export function compileTemplate(text: string, major: PrometheusMajor): Template {
-  if (!text.includes("{{")) return { render: () => text, varies: false, asksPrometheus: false };
+  if (!text.includes("{{")) return { render: () => text, varies: false, asksPrometheus: false, queries: [] };
   const parsed = parseTemplate(text, FUNCTIONS_OF[major], Object.keys(SHORTHANDS));
   return {
     render: (context) => render(text, parsed, context),
     varies: VARYING.some((name) => parsed.names.has(name)),
     asksPrometheus: ["query", "now", "externalURL", "pathPrefix"].some((name) => parsed.names.has(name)),
+    queries: parsed.names.has("query") ? parsed.strings : [],
   };
 }
 
