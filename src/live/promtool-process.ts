@@ -8,6 +8,7 @@ import { readMetric } from "../alerting/unit-test/notation.js";
 import { parseDuration } from "../input/duration.js";
 import { InputError } from "../input/problem.js";
 import { parseFloat64 } from "../promql/floats.js";
+import { memo } from "../promql/memo.js";
 import type { Labels, PrometheusMajor } from "../promql/series.js";
 
 /** One unit-test file, with one test. Times count from its own start. */
@@ -40,8 +41,10 @@ function run(program: string, args: string[], cwd?: string): Promise<string> {
   });
 }
 
+const banners = memo((program: string) => run(program, ["--version"]));
+
 export async function requireVersion(program: string, major: PrometheusMajor): Promise<void> {
-  const [, version = "unknown", found] = /version v?((\d+)\S*)/.exec(await run(program, ["--version"])) ?? [];
+  const [, version = "unknown", found] = /version v?((\d+)\S*)/.exec(await banners(program)) ?? [];
   if (Number(found) === major) return;
   throw new InputError({
     message: `${program} is version ${version}, but the rules are to be evaluated as Prometheus ${major}`,

@@ -20,7 +20,7 @@ const single = (rules, group = {}, major = 3) => ruleSetOf([{ name: "g", ...grou
 async function expectAgreement(ruleSet, series) {
   const real = await evaluateWithPromtool(ruleSet, series, options, tool("promtool", ruleSet.major));
   const { episodes, failures } = evaluateRules(ruleSet, series, options);
-  expect(real).toEqual({ episodes, failures });
+  expect(JSON.stringify(real, null, 1)).toBe(JSON.stringify({ episodes, failures }, null, 1));
   return real;
 }
 

@@ -3,6 +3,7 @@ import type { Labels, Series } from "../../promql/series.js";
 import { Store } from "../../promql/store.js";
 import type { Episode, RuleFailure } from "../timeline.js";
 import type { Spell } from "./alert-state.js";
+import { byName } from "./by-name.js";
 import type { RuleOptions } from "./plan.js";
 import type { Rule, RuleSet } from "./rule-set.js";
 import { RuleRun, type View } from "./run.js";
@@ -66,8 +67,8 @@ export function episodesOf<Found extends Omit<Spell, "sightings">>(
       return {
         rule: rule.index,
         name: rule.name,
-        labels: withLabels(externalLabels, labels),
-        annotations: firedAt === undefined ? {} : annotate(rule, spell, firedAt),
+        labels: byName(withLabels(externalLabels, labels)),
+        annotations: firedAt === undefined ? {} : byName(annotate(rule, spell, firedAt)),
         pendingAt,
         ...(firedAt !== undefined && { firedAt }),
         ...(endedAt !== undefined && { endedAt }),

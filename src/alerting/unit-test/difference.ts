@@ -3,6 +3,7 @@ import { formatFloat } from "../../promql/floats.js";
 import { formatLabels, formatSeries, quote } from "../../promql/labels.js";
 import { groupBy } from "../../promql/memo.js";
 import type { Labels } from "../../promql/series.js";
+import { byName } from "../rules/by-name.js";
 import type { Sample } from "../rules/written.js";
 import type { Yaml } from "../yaml.js";
 import type { ExpectedAlert, ExpectedSample } from "./test-file.js";
@@ -28,8 +29,7 @@ function differingNames(expected: Labels, got: Labels): string[] {
   return Object.keys({ ...expected, ...got }).filter((name) => own(expected, name) !== own(got, name));
 }
 
-const identity = (labels: Labels): string =>
-  JSON.stringify(Object.entries(labels).sort(([a], [b]) => (a < b ? -1 : 1)));
+const identity = (labels: Labels): string => JSON.stringify(byName(labels));
 
 /** Sets the equal ones aside, then pairs each expected one that is left with the nearest that was got. */
 function pairUp<Expected extends { labels: Labels }, Got extends { labels: Labels }>(
