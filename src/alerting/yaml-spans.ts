@@ -109,6 +109,7 @@ export class YamlSpans {
 function itemOf({ value, children }: Node, index: number): Entry | undefined {
   // An empty item may have no event of its own.
   const items = value as unknown[];
+  if (items.length === children.length) return children[index] && { key: children[index], node: children[index] };
   if (items[index] === null) return undefined;
   const position = items.slice(0, index).filter((item) => item !== null).length;
   const node = children.filter((child) => child.value !== null)[position];

@@ -4,6 +4,7 @@ import type { Located, Path } from "../input/document.js";
 import { LIMITS } from "../input/limits.js";
 import { InputError, type Place } from "../input/problem.js";
 import type { Source } from "../input/read.js";
+import { countUpTo } from "../promql/engine/statistics.js";
 import { unrenderedTemplate } from "./unrendered.js";
 import { type Listener, type Span, YamlSpans } from "./yaml-spans.js";
 
@@ -92,7 +93,7 @@ export class Yaml implements Located<YamlValue | undefined> {
 /** The documents of a file, without the empty ones. */
 export function parseDocuments(source: Source): Yaml[] {
   const text = source.text.replace(/^\ufeff/, "");
-  return documentsOf({ file: source.file, text, placeAt: (span) => placeInText(source.file, text, span) });
+  return documentsOf({ file: source.file, text, placeAt: placesIn(source.file, text) });
 }
 
 function documentsOf(origin: Origin): Yaml[] {
@@ -132,8 +133,12 @@ function expandedSize(value: YamlValue, known: Map<object, number>): number {
   return size;
 }
 
-function placeInText(file: string, text: string, { from, to }: Span): Place {
-  const before = text.slice(0, from).split("\n");
-  const length = Math.max(1, text.slice(from, to).search(/\r?\n|$/));
-  return { file, line: before.length, column: before.at(-1)!.length + 1, length };
+function placesIn(file: string, text: string): Origin["placeAt"] {
+  let lineStarts: Float64Array | undefined;
+  return ({ from, to }) => {
+    lineStarts ??= Float64Array.from(`\n${text}`.matchAll(/\n/g), ({ index }) => index);
+    const line = countUpTo(lineStarts, from);
+    const length = Math.max(1, text.slice(from, to).search(/\r?\n|$/));
+    return { file, line, column: from - lineStarts[line - 1]! + 1, length };
+  };
 }

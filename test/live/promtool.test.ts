@@ -45,11 +45,11 @@ describe.skipIf(!has.tools)("the promtool backend", { timeout: 120_000 }, () => 
     const settings = fc.constantFrom({}, {}, { interval: "30s" }, { interval: "2m" });
     const cases = fc.sample(fc.tuple(ruleGroups({ loops: false, settings }), inputSeries), {
       seed: major,
-      numRuns: 4,
+      numRuns: 8,
     });
     let fired = 0;
     for (const [groups, input] of cases) {
-      const { episodes } = await expectAgreement(ruleSetOf(groups, major), scrapes(input));
+      const { episodes } = await expectAgreement(ruleSetOf(groups, major), scrapes(input, 4 * MINUTE));
       fired += episodes.filter(({ firedAt }) => firedAt > EPOCH).length;
     }
     expect(fired).toBeGreaterThan(10);

@@ -1,39 +1,28 @@
 import type { Column } from "../../promql/column.js";
 import { labelKey, withLabels } from "../../promql/labels.js";
 import type { Labels, Series } from "../../promql/series.js";
-import { ALERTS, ALERTS_FOR_STATE } from "./dependencies.js";
+import { alertSeries } from "./alert-series.js";
 import type { Task } from "./plan.js";
 import type { RuleState } from "./rule-state.js";
-import { type Sample, Written } from "./written.js";
+import { type Sighting, type Spell, sight } from "./spell.js";
 
-/** A sample that the expression returned, and when. */
-export interface Sighting extends Sample {
-  at: number;
-}
-
-/** One alert, from the evaluation that first found it to the one that ended it. */
-export interface Spell {
+/** One set of an alert's labels. */
+interface Instance {
   labels: Labels;
-  pendingAt: number;
-  firedAt?: number;
-  endedAt?: number;
-  /** Annotations are rendered from the latest of these. */
-  sightings: Sighting[];
-}
-
-interface Active {
-  spell: Spell;
+  foundAt?: number;
   /** Since when `keep_firing_for` has kept it. */
   keptSince?: number;
-  series: Record<"pending" | "firing" | "since", Labels>;
 }
 
 export class AlertState implements RuleState {
   readonly spells: Spell[] = [];
-  private readonly active = new Map<string, Active>();
-  private readonly written = new Written();
-  /** Labels by the series that gave them, where no template can tell two of its samples apart. */
-  private readonly constant: WeakMap<Labels, Labels> | undefined;
+  private readonly instances = new Map<string, Instance>();
+  private readonly active = new Map<Instance, Spell>();
+  /** The evaluations that didn't fail, and so wrote ALERTS. */
+  private readonly succeededAt: number[] = [];
+  private written: Series[] | undefined;
+  /** Instances by the series that gave them, where no template can tell two of its samples apart. */
+  private readonly constant: WeakMap<Labels, Instance> | undefined;
 
   constructor(
     private readonly task: Task,
@@ -47,80 +36,65 @@ export class AlertState implements RuleState {
   }
 
   series(): Series[] {
-    return this.written.series();
+    this.written ??= alertSeries(this.task, this.spells, this.succeededAt);
+    return this.written;
   }
 
   step(at: number, columns: readonly Column[], i: number): string | undefined {
-    const found = new Map<string, [Labels, Sighting]>();
-    for (const column of columns) {
-      if (!column.present[i]) continue;
-      const sighting = { at, labels: column.labels, value: column.values[i]! };
-      const labels = this.labelsOf(sighting);
-      const key = labelKey(labels);
-      if (found.has(key)) return "vector contains metrics with the same labelset after applying alert labels";
-      found.set(key, [labels, sighting]);
+    const present = columns.filter((column) => column.present[i]);
+    const found = present.map((column) => this.instanceOf(column, i, at));
+    for (const instance of found) {
+      if (instance.foundAt === at) return "vector contains metrics with the same labelset after applying alert labels";
+      instance.foundAt = at;
     }
-    for (const [key, [labels, sighting]] of found) {
-      const alert = this.active.get(key) ?? this.begin(key, labels, at);
-      alert.spell.sightings.push(sighting);
-      alert.keptSince = undefined;
-    }
-    for (const [key, alert] of this.active) {
-      if (!found.has(key) && !this.keepsFiring(alert, at)) this.end(key, at);
-    }
+    this.written = undefined;
+    found.forEach((instance, n) => {
+      instance.keptSince = undefined;
+      sight(this.active.get(instance) ?? this.begin(instance, at), present[n]!, i, at);
+    });
+    this.active.forEach((spell, instance) => {
+      if (instance.foundAt !== at && !this.keepsFiring(instance, spell, at)) this.end(instance, at);
+    });
     return this.settle(at);
   }
 
   private settle(at: number): string | undefined {
-    const { rule, queryOffset } = this.task;
+    const { group, holdFor } = this.task.rule;
     const { size } = this.active;
-    if (rule.group.limit > 0 && size > rule.group.limit) {
-      for (const key of this.active.keys()) this.end(key, at);
-      return `exceeded limit of ${rule.group.limit} with ${size} alerts`;
+    if (group.limit > 0 && size > group.limit) {
+      for (const instance of this.active.keys()) this.end(instance, at);
+      return `exceeded limit of ${group.limit} with ${size} alerts`;
     }
-    const samples: Sample[] = [];
-    for (const { spell, series } of this.active.values()) {
-      if (at - spell.pendingAt >= rule.holdFor) spell.firedAt ??= at;
-      samples.push({ labels: spell.firedAt === undefined ? series.pending : series.firing, value: 1 });
-      samples.push({ labels: series.since, value: Math.floor(spell.pendingAt / 1000) });
-    }
-    this.written.write(at - queryOffset, samples);
+    for (const spell of this.active.values()) if (at - spell.pendingAt >= holdFor) spell.firedAt ??= at;
+    this.succeededAt.push(at);
     return undefined;
   }
 
-  private keepsFiring(alert: Active, at: number): boolean {
-    alert.keptSince ??= at;
-    return alert.spell.firedAt !== undefined && at - alert.keptSince < this.task.rule.keepFiringFor;
+  private keepsFiring(instance: Instance, spell: Spell, at: number): boolean {
+    instance.keptSince ??= at;
+    return spell.firedAt !== undefined && at - instance.keptSince < this.task.rule.keepFiringFor;
   }
 
-  private begin(key: string, labels: Labels, at: number): Active {
-    const spell = { labels, pendingAt: at, sightings: [] };
-    // Prometheus starts from the rule's own labels, so one that rendered to nothing shows here as its template.
-    const named = (more: Labels): Labels => withLabels(this.task.rule.labels, { ...labels, ...more });
-    const series = {
-      pending: named({ __name__: ALERTS, alertstate: "pending" }),
-      firing: named({ __name__: ALERTS, alertstate: "firing" }),
-      since: named({ __name__: ALERTS_FOR_STATE }),
-    };
+  private begin(instance: Instance, at: number): Spell {
+    const spell = { labels: instance.labels, pendingAt: at, stretches: [] };
     this.spells.push(spell);
-    return this.active.set(key, { spell, series }).get(key)!;
+    this.active.set(instance, spell);
+    return spell;
   }
 
-  private end(key: string, at: number): void {
-    this.active.get(key)!.spell.endedAt = at;
-    this.active.delete(key);
+  private end(instance: Instance, at: number): void {
+    this.active.get(instance)!.endedAt = at;
+    this.active.delete(instance);
   }
 
-  private labelsOf(sighting: Sighting): Labels {
-    let labels = this.constant?.get(sighting.labels);
-    if (!labels) {
-      labels = withLabels(sighting.labels, {
-        ...this.renderLabels(sighting),
-        __name__: "",
-        alertname: this.task.rule.name,
-      });
-      this.constant?.set(sighting.labels, labels);
-    }
-    return labels;
+  private instanceOf(column: Column, i: number, at: number): Instance {
+    const known = this.constant?.get(column.labels);
+    if (known) return known;
+    const rendered = this.renderLabels({ at, labels: column.labels, value: column.values[i]! });
+    const labels = withLabels(column.labels, { ...rendered, __name__: "", alertname: this.task.rule.name });
+    const instance = this.instances.get(labelKey(labels)) ?? { labels };
+    this.instances.set(labelKey(labels), instance);
+    this.constant?.set(column.labels, instance);
+    return instance;
   }
 }

@@ -2,11 +2,11 @@ import { compareLabels, withLabels } from "../../promql/labels.js";
 import type { Labels, Series } from "../../promql/series.js";
 import { Store } from "../../promql/store.js";
 import type { Episode, RuleFailure } from "../timeline.js";
-import type { Spell } from "./alert-state.js";
 import { byName } from "./by-name.js";
 import type { RuleOptions } from "./plan.js";
 import type { Rule, RuleSet } from "./rule-set.js";
 import { RuleRun, type View } from "./run.js";
+import type { Spell } from "./spell.js";
 
 export interface Evaluation {
   /** Without those that were over before the start. */
@@ -49,7 +49,7 @@ export function evaluateRules(
 }
 
 /** In the order that they began; then by rule and by labels, so that every backend lists them alike. */
-export function episodesOf<Found extends Omit<Spell, "sightings">>(
+export function episodesOf<Found extends Omit<Spell, "stretches">>(
   spells: { rule: Rule; spell: Found }[],
   { start, externalLabels = {} }: RuleOptions,
   annotate: (rule: Rule, spell: Found, firedAt: number) => Labels,

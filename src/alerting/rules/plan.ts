@@ -7,6 +7,7 @@ import { memo } from "../../promql/memo.js";
 import { LOOKBACK } from "../../promql/reads.js";
 import type { Labels } from "../../promql/series.js";
 import { refuse } from "../fields.js";
+import type { Yaml } from "../yaml.js";
 import { readsOf, stagesOf } from "./dependencies.js";
 import type { Group, Rule, RuleSet } from "./rule-set.js";
 
@@ -125,16 +126,14 @@ function gridOf(rule: Rule, head: number, options: RuleOptions): Grid {
   const { start, end, phase = start, lockstep } = options;
   const step = intervalOf(rule, options);
   const first = phase + Math.ceil((start - (lockstep ? 0 : head) - phase) / step) * step;
-  const count = Math.floor((end - first) / step) + 1;
-  if (count > LIMITS.evaluations) {
-    const span = `every ${formatDuration(step)} for ${formatDuration(end - first)}`;
-    refuse(
-      rule.node,
-      `evaluating ${rule.name} ${span} passes the limit of ${LIMITS.evaluations} evaluations`,
-      "Use a longer interval, or a shorter time.",
-    );
-  }
-  return { start: first, step, count };
+  return { start: first, step, count: countEvaluations(rule.node, end - first, step) };
+}
+
+export function countEvaluations(blamed: Yaml, span: number, step: number): number {
+  const count = Math.floor(span / step) + 1;
+  if (count <= LIMITS.evaluations) return count;
+  const message = `evaluating every ${formatDuration(step)} for ${formatDuration(span)} passes the limit of ${LIMITS.evaluations} evaluations`;
+  return refuse(blamed, message, "Use a longer interval, or a shorter time.");
 }
 
 /** Stages in the order that they can run. One with several tasks is a loop. */

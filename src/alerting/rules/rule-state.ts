@@ -1,6 +1,6 @@
 import type { Column, Grid } from "../../promql/column.js";
 import type { Series } from "../../promql/series.js";
-import type { Spell } from "./alert-state.js";
+import type { Spell } from "./spell.js";
 
 /** What a rule keeps from one evaluation to the next. */
 export interface RuleState {

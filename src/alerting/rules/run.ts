@@ -6,12 +6,13 @@ import { parse } from "../../promql/parse.js";
 import type { Labels, Series } from "../../promql/series.js";
 import { Store } from "../../promql/store.js";
 import type { RuleFailure } from "../timeline.js";
-import { AlertState, type Sighting, type Spell } from "./alert-state.js";
+import { AlertState } from "./alert-state.js";
 import { failuresOf } from "./failures.js";
 import { delayFor, planRules, type RuleOptions, type Task, turnOrder } from "./plan.js";
 import { RecordingState } from "./recording-state.js";
 import type { Rule, RuleSet } from "./rule-set.js";
 import type { RuleState } from "./rule-state.js";
+import { lastSighting, type Sighting, type Spell } from "./spell.js";
 import { delayed, type Sample, until } from "./written.js";
 
 export interface Outcome {
@@ -83,7 +84,7 @@ export class RuleRun {
   }
 
   annotationsOf(rule: Rule, spell: Spell, at: number): Labels {
-    return this.render(rule, "annotations", spell.sightings.findLast((sighting) => sighting.at <= at)!);
+    return this.render(rule, "annotations", lastSighting(spell, at, this.tasks.get(rule)!.grid.step));
   }
 
   private runAtOnce(task: Task, known: Map<string, Outcome>): void {

@@ -1,4 +1,5 @@
 // The series that rules write.
+import { countUpTo } from "../../promql/engine/statistics.js";
 import { labelKey } from "../../promql/labels.js";
 import { memo } from "../../promql/memo.js";
 import type { Labels, Series } from "../../promql/series.js";
@@ -56,8 +57,11 @@ function firstSamples({ labels, times, values }: Series, count: number, staleAt?
 
 /** As it was when nothing after `last` had been written. */
 export function until(series: Series, last: number): Series {
-  const isWritten = (time: number): boolean => time <= last;
-  return firstSamples(series, series.times.findLastIndex(isWritten) + 1, series.staleAt?.filter(isWritten));
+  return firstSamples(
+    series,
+    countUpTo(series.times, last),
+    series.staleAt?.filter((time) => time <= last),
+  );
 }
 
 export function delayed(series: readonly Series[], delay: number): Series[] {

@@ -31,6 +31,17 @@ function differingNames(expected: Labels, got: Labels): string[] {
 
 const identity = (labels: Labels): string => JSON.stringify(byName(labels));
 
+function nearestTo<Got extends { labels: Labels }>(labels: Labels, candidates: Iterable<Got>): Got | undefined {
+  let nearest: Got | undefined;
+  let least = Infinity;
+  for (const candidate of candidates) {
+    const distance = differingNames(labels, candidate.labels).length;
+    if (distance < least) [nearest, least] = [candidate, distance];
+    if (least <= 1) break;
+  }
+  return nearest;
+}
+
 /** Sets the equal ones aside, then pairs each expected one that is left with the nearest that was got. */
 function pairUp<Expected extends { labels: Labels }, Got extends { labels: Labels }>(
   expected: Expected[],
@@ -47,13 +58,7 @@ function pairUp<Expected extends { labels: Labels }, Got extends { labels: Label
   const unequal = expected.filter((one) => !take(one, (other) => isEqual(one, other)));
   const namesakes = unequal.map((one) => take(one, () => true));
   const pairs = unequal.map((one, i): [Expected, Got | undefined] => {
-    const distance = (other: Got): number => differingNames(one.labels, other.labels).length;
-    const nearest =
-      namesakes[i] ??
-      [...left].reduce<Got | undefined>(
-        (best, other) => (best && distance(best) <= distance(other) ? best : other),
-        undefined,
-      );
+    const nearest = namesakes[i] ?? nearestTo(one.labels, left);
     if (nearest) left.delete(nearest);
     return [one, nearest];
   });

@@ -6,10 +6,11 @@ import { PromqlError } from "../../promql/error.js";
 import { explain } from "../../promql/explain.js";
 import { formatLabels } from "../../promql/labels.js";
 import { Store } from "../../promql/store.js";
-import type { Spell } from "../rules/alert-state.js";
+import { countEvaluations } from "../rules/plan.js";
 import { readExpr } from "../rules/read-group.js";
 import type { Rule, RuleSet } from "../rules/rule-set.js";
 import { queryAt, RuleRun } from "../rules/run.js";
+import type { Spell } from "../rules/spell.js";
 import type { Yaml } from "../yaml.js";
 import { alertDifferences, type Difference, sampleDifferences } from "./difference.js";
 import { readInputSeries } from "./input-series.js";
@@ -31,7 +32,7 @@ export function runTest(test: Test, file: TestFile, ruleSet: RuleSet, warn: (pro
   const { start, externalLabels, externalUrl } = test;
   const interval = file.evaluationInterval;
   const length = [...test.alerts, ...test.queries].reduce((longest, { time }) => Math.max(longest, time), 0);
-  const end = start + length - (length % interval);
+  const end = start + (countEvaluations(test.node, length, interval) - 1) * interval;
   const series = readInputSeries(test.node.at("input_series"), {
     major: ruleSet.major,
     start,
