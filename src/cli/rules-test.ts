@@ -1,10 +1,9 @@
 import { type FileResult, runTestFiles } from "../alerting/unit-test/run-file.js";
+import { counted } from "../input/counted.js";
 import { printable } from "../input/printable.js";
 import { formatPlace, formatProblem } from "../input/problem.js";
 import type { PrometheusMajor } from "../promql/series.js";
 import { EXIT, printJson, printProblems } from "./output.js";
-
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 function describe({ file, status, cases, failures, errors, warnings }: FileResult): string {
   const failed =

@@ -8,7 +8,7 @@ export function commonDivisor(a: number, b: number): number {
 }
 
 /** The series' samples and staleness markers from `from` to `to`, as promtool writes them. */
-export interface Excerpt {
+interface Excerpt {
   labels: Series["labels"];
   points: [time: number, text: string][];
 }

@@ -1,7 +1,7 @@
 // Has promtool evaluate the rules' expressions, at their own times only. Given the rules themselves, it would evaluate each
 // at every step of the past, and all at one interval.
 import { refuse } from "../alerting/fields.js";
-import type { Task } from "../alerting/rules/plan.js";
+import { stepwiseInputs, type Task } from "../alerting/rules/plan.js";
 import type { Rule } from "../alerting/rules/rule-set.js";
 import { SECOND } from "../input/duration.js";
 import { descendants } from "../promql/ast.js";
@@ -21,9 +21,10 @@ export function refuseRule(rule: Rule, reason: string): never {
   );
 }
 
-export function refuseIfUnfaithful({ rule, grid, inputs }: Task): void {
-  const unordered = [...inputs].find(([, timing]) => timing === "stepwise");
-  if (unordered) refuseRule(rule, `it reads the history of ${unordered[0].name}, which is written after it`);
+export function refuseIfUnfaithful(task: Task): void {
+  const { rule, grid } = task;
+  const [unordered] = stepwiseInputs(task);
+  if (unordered) refuseRule(rule, `it reads the history of ${unordered.name}, which is written after it`);
   if (grid.step % SECOND !== 0) refuseRule(rule, "its interval is not a whole number of seconds");
   for (const part of descendants(rule.expr)) {
     if (part.kind !== "selector" && part.kind !== "subquery") continue;

@@ -28,7 +28,9 @@ export async function evaluateWithPromtool(
   const scraped = new Store(series);
   const results = new Map<Rule, Result>();
   while (waiting.length > 0) {
-    const ready = waiting.filter(({ inputs }) => [...inputs.keys()].every((producer) => results.has(producer)));
+    const ready = waiting.filter(({ rule, inputs }) =>
+      [...inputs.keys()].every((producer) => producer === rule || results.has(producer)),
+    );
     waiting = waiting.filter((task) => !ready.includes(task));
     const answered = await ask(program, ready, (bundle) => storeFor(bundle, results, scraped), options);
     const recorded = answered.filter(({ task }) => task.rule.kind === "record").map(record);
@@ -55,7 +57,7 @@ function storeFor(bundle: Task[], results: Map<Rule, Result>, scraped: Store): S
   const delay = delayFor(bundle[0]!.grid.step);
   return new Store(
     [...inputs].flatMap(([producer, timing]) => {
-      const { series } = results.get(producer)!;
+      const series = results.get(producer)?.series ?? [];
       return timing === "delayed" ? delayed(series, delay) : series;
     }),
     scraped,
@@ -84,7 +86,10 @@ async function ask(
     bundle.map((task) => {
       const answers = printouts[i]!.answers.splice(0, task.grid.count);
       for (const answer of answers) {
-        if (typeof answer !== "string") continue;
+        if (typeof answer !== "string") {
+          if (answer.length > 0 && task.inputs.has(task.rule)) refuseRule(task.rule, "it reads its own output");
+          continue;
+        }
         if (answer.includes("too many samples"))
           refuseRule(task.rule, "it holds more than promtool's 10,000 samples at once");
         if (answer.includes("parse error")) refuseRule(task.rule, answer);

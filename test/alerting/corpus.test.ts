@@ -55,7 +55,11 @@ describe.skipIf(!has.corpus)("public rules", { timeout: 180_000 }, () => {
           each.exp_alerts = first ? [...edited, ...others] : [{}];
         }
         for (const each of test.promql_expr_test ?? []) {
-          each.exp_samples = [{ ...each.exp_samples?.[0], value: "-1234.5" }, ...(each.exp_samples ?? []).slice(1)];
+          const [first, ...others] = (each.exp_samples ?? []).map((sample) => ({
+            ...sample,
+            value: Number(sample.value ?? 0),
+          }));
+          each.exp_samples = [{ ...first, value: -1234.5 }, ...others];
         }
       }
       return [`${i}.yml`, JSON.stringify(value, null, 1)];

@@ -31,11 +31,11 @@ it("says when promtool is missing", async () => {
 });
 
 it.each([
-  [{ record: "r", expr: "r + 1 or vector(0)" }, "it reads the history of r"],
+  [{ alert: "A", expr: "rate(later[5m])" }, "it reads the history of later"],
   [{ alert: "A", expr: "a offset -1m" }, "it has a negative offset"],
   [{ alert: "A", expr: "a @ 100" }, "it has a fixed @ time"],
 ])("refuses %j by name", async (rule, reason) => {
-  await expect(evaluateWithPromtool(single([rule]), [], options)).rejects.toThrow(
+  await expect(evaluateWithPromtool(single([rule, { record: "later", expr: "a" }]), [], options)).rejects.toThrow(
     new RegExp(`rules.yml:\\d+.*${reason}`),
   );
 });
@@ -97,6 +97,8 @@ describe.skipIf(!has.tools)("the promtool backend", { timeout: 120_000 }, () => 
     await expect(run({ alert: "A", expr: "a", labels: { b: '{{ query "a" }}' } })).rejects.toThrow(
       "templates calls query",
     );
+    await expect(run({ record: "r", expr: "r + 1 or vector(0)" })).rejects.toThrow("it reads its own output");
+    expect(await run({ alert: "A", expr: 'count({__name__=~".+"}) > 100' })).toEqual({ episodes: [], failures: [] });
     await expect(run({ alert: "A", expr: "a" }, 2)).rejects.toThrow("or use --prometheus 3");
   });
 });

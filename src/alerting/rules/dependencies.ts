@@ -10,7 +10,7 @@ import type { Rule, RuleSet } from "./rule-set.js";
 export const ALERTS = "ALERTS";
 export const ALERTS_FOR_STATE = "ALERTS_FOR_STATE";
 
-export interface RuleRead extends Read {
+interface RuleRead extends Read {
   producers: Rule[];
   /** It is in a template's query, so it has no say in whether the alert fires. */
   inTemplate?: true;

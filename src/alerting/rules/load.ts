@@ -16,7 +16,7 @@ const IN_A_FOLDER = "**/*.{yml,yaml,json,rules,rule}";
 const MAY_HOLD_RULES =
   /^groups\s*:|(?:^|[{,])[ \t-]*["']?(?:alert|record)["']?\s*:|\\n[ -]*(?:alert|record):|^kind: *(?:Secret|Grafana)/m;
 
-export interface Inspection {
+interface Inspection {
   /** The rules that have no problem. */
   ruleSet: RuleSet;
   problems: Problem[];

@@ -11,7 +11,7 @@ import type { Yaml } from "../yaml.js";
 import { readsOf, stagesOf } from "./dependencies.js";
 import type { Group, Rule, RuleSet } from "./rule-set.js";
 
-export interface Schedule {
+interface Schedule {
   /** For groups that set none, and for subqueries without a step. */
   interval: number;
   /** Prometheus's global `rule_query_offset`. */
@@ -37,7 +37,7 @@ export interface RuleOptions extends Schedule {
  * - `delayed`: just after it was due. Groups run apart, and at worst the writer's turn comes right after the reader's.
  * - `stepwise`: that can only be told at each evaluation, as in a loop of rules, or over a range of a later rule's samples.
  */
-export type Timing = "fresh" | "delayed" | "stepwise";
+type Timing = "fresh" | "delayed" | "stepwise";
 
 /** How much later a `delayed` sample is stamped. */
 export const delayFor = (interval: number): number => Math.min(SECOND, interval);
@@ -48,6 +48,11 @@ export interface Task {
   grid: Grid;
   queryOffset: number;
   inputs: Map<Rule, Timing>;
+}
+
+/** The rules, other than itself, that it has to follow step by step. */
+export function stepwiseInputs({ rule, inputs }: Task): Rule[] {
+  return [...inputs.keys()].filter((producer) => producer !== rule && inputs.get(producer) === "stepwise");
 }
 
 const intervalOf = ({ group }: Rule, options: Schedule & Pick<RuleOptions, "lockstep">): number =>

@@ -8,7 +8,7 @@ import { Store } from "../../promql/store.js";
 import type { RuleFailure } from "../timeline.js";
 import { AlertState } from "./alert-state.js";
 import { failuresOf } from "./failures.js";
-import { delayFor, planRules, type RuleOptions, type Task, turnOrder } from "./plan.js";
+import { delayFor, planRules, type RuleOptions, stepwiseInputs, type Task, turnOrder } from "./plan.js";
 import { RecordingState } from "./recording-state.js";
 import type { Rule, RuleSet } from "./rule-set.js";
 import type { RuleState } from "./rule-state.js";
@@ -48,8 +48,10 @@ export class RuleRun {
     const known = new Map([...(earlier?.outcomes.values() ?? [])].map((outcome) => [outcome.signature, outcome]));
     for (const stage of planRules(ruleSet, options)) {
       for (const task of stage) this.tasks.set(task.rule, task);
-      if (stage.some(({ inputs }) => [...inputs.values()].includes("stepwise"))) this.runInSteps(stage);
-      else this.runAtOnce(stage[0]!, known);
+      const task = stage[0]!;
+      if (stepwiseInputs(task).length > 0) this.runInSteps(stage);
+      else if (task.inputs.has(task.rule)) this.runOnOwnOutput(task);
+      else this.runAtOnce(task, known);
     }
   }
 
@@ -97,6 +99,13 @@ export class RuleRun {
     const { columns, errors } = evaluateOrFail(rule, view);
     if (errors.size === 0 && outcome.state.allAtOnce(columns, view.grid)) return;
     for (let i = 0; i < grid.count; i++) advance(outcome, grid.start + i * grid.step, columns, i, errors.get(i));
+  }
+
+  /** A selector such as `{job="a"}` may match the rule's own output. While there is none, that needs no steps. */
+  private runOnOwnOutput(task: Task): void {
+    this.outcomes.set(task.rule, this.begin(task, ""));
+    const { columns, errors } = evaluateOrFail(task.rule, this.viewOf(task.rule));
+    if (columns.length + errors.size > 0) this.runInSteps([task]);
   }
 
   private runInSteps(stage: Task[]): void {

@@ -5,7 +5,7 @@ import { FUNCTIONS_OF } from "./functions.js";
 import { type Parsed, parseTemplate } from "./parse.js";
 import { GoMap, type Host } from "./values.js";
 
-export interface TemplateContext extends Host {
+interface TemplateContext extends Host {
   alert: string;
   /** Of the sample that the expression returned. */
   labels: Labels;

@@ -16,7 +16,7 @@ export interface Difference {
   isMissing?: boolean;
 }
 
-export interface FiringAlert {
+interface FiringAlert {
   labels: Labels;
   annotations: Labels;
 }
