@@ -5,5 +5,6 @@ export const answersCached = defineFault({
   name: "answers-cached",
   layer: "edge",
   about: "A cache answers each tool's calls with the first result that it saw, so the server never gets them.",
+  movesResults: true,
   arm: replayFirstResult,
 });

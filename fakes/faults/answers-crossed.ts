@@ -13,6 +13,7 @@ export const answersCrossed = defineFault({
   name: "answers-crossed",
   layer: "http",
   about: "When two calls with one id overlap, the first result goes to the other caller, and its own gets none.",
+  movesResults: true,
   arm() {
     const alone = new Map<unknown, Pair>();
     return ({ method, request }) => {

@@ -39,6 +39,8 @@ export interface Fault<Options = never> {
   everyPath?: boolean;
   /** It alters the catalog, so clients get a change signal when it starts and lifts. */
   signalsChange?: boolean;
+  /** It gives one caller's result to another, which before a real server could leak data. */
+  movesResults?: boolean;
   /** Called when the fault starts. Any state lives in the closure. */
   arm(options: Options, context: FaultContext): Interceptor;
 }

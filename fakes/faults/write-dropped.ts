@@ -5,5 +5,6 @@ export const writeDropped = defineFault({
   name: "write-dropped",
   layer: "handler",
   about: "A call gets the tool's usual successful result, but the tool is never run.",
+  movesResults: true,
   arm: replayFirstResult,
 });

@@ -1,4 +1,5 @@
 // What a drill will not be able to tell. The plan says it beforehand, and the verdict keeps to it.
+import { FAULTS } from "../../../fakes/faults/all.js";
 import { formatDuration } from "../../input/duration.js";
 import { listed } from "../../judge/ruling.js";
 import type { Expectation, Told } from "../../scenario/plan.js";
@@ -10,7 +11,8 @@ export function whySilenceIsNoProof({ options, script, rules }: Survey, told?: T
   const { plan, isCutShort } = script;
   if (plan.disturbances.length === 0) return undefined;
   const { share = 1, clients, tools } = options.radius;
-  if (share < 1 || clients || tools) return "the fault is limited to part of the traffic";
+  const sparesAgents = script.faults.some(({ name }) => FAULTS.get(name)!.movesResults);
+  if (share < 1 || clients || tools || sparesAgents) return "the fault is limited to part of the traffic";
   if (isCutShort && (!told || plan.lifted! < plan.onset + told.within))
     return `--time-limit lifts the fault after ${formatDuration(options.timeLimit)}, before the scenario would`;
 

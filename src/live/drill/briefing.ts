@@ -55,7 +55,7 @@ function faultLines({ name, at, until, flap, scope, options }: TimedFault): stri
   return [[when, ...details].join(", "), `  ${FAULTS.get(name)!.about}`];
 }
 
-function limitLines({ options: { radius, dependency }, cast }: Survey): string[] {
+function limitLines({ options: { radius, dependency }, cast, script }: Survey): string[] {
   const { share = 1, clients, tools, includeWrites } = radius;
   const writes = cast.definition.tools!.map(({ name }) => name).filter((name) => !cast.readOnly.has(name));
   const what = dependency ? "Requests other than GET, HEAD and OPTIONS" : `Calls to ${listed(writes)}`;
@@ -71,6 +71,12 @@ function limitLines({ options: { radius, dependency }, cast }: Survey): string[]
     ]
       .join(" ")
       .concat("."),
+    ...script.faults
+      .filter(({ name }) => FAULTS.get(name)!.movesResults)
+      .map(
+        ({ name }) =>
+          `${name} gives one caller's results to another${clients ? "." : ", so without --client it meets only probes and the drill."}`,
+      ),
     ...(dependency || writes.length > 0 ? [`${what} can change data. They ${fate}`] : []),
   ];
 }

@@ -1,6 +1,6 @@
 // Whom a fault before a real server may hurt, whatever the scenario says.
 import type { Caller, Exchange } from "../../../fakes/exchange.js";
-import type { Decision } from "../../../fakes/faults/fault.js";
+import type { Decision, Fault } from "../../../fakes/faults/fault.js";
 import { PROBE_NAME } from "../../monitor/observation.js";
 import { META } from "../../protocol/versions.js";
 import { isObject, type Request } from "../../protocol/wire.js";
@@ -45,9 +45,10 @@ export function clientNameIn({ message }: Request): string {
   return isObject(info) && typeof info.name === "string" ? info.name : "";
 }
 
-export function isWithin({ clients, tools }: BlastRadius, { caller, request, tool }: Exchange): boolean {
+export function isWithin({ clients, tools }: BlastRadius, fault: Fault, { caller, request, tool }: Exchange): boolean {
   if (tools && !tools.includes(tool)) return false;
-  if (!clients || isOwn(caller.client)) return true;
+  if (isOwn(caller.client)) return true;
+  if (!clients) return !fault.movesResults || caller.actor === "probe";
   const names = `${caller.client}\n${clientNameIn(request)}`.toLowerCase();
   return clients.some((client) => names.includes(client.toLowerCase()));
 }

@@ -39,7 +39,7 @@ export class Chaos extends Injector {
   }
 
   override inject(fault: Fault, options: unknown, scope: Scope, random: Random): Injection {
-    const arm: Fault["arm"] = (...given) => this.#restrained(fault.name, fault.arm(...given), scope, random);
+    const arm: Fault["arm"] = (...given) => this.#restrained(fault, fault.arm(...given), scope, random);
     const injection = super.inject({ ...fault, arm }, options, scope, random);
     const { lift } = injection;
     this.#on.add(injection);
@@ -75,18 +75,20 @@ export class Chaos extends Injector {
     return this.#needs.get(inside);
   }
 
-  #restrained(name: string, intercept: Interceptor, { times }: Scope, random: Random): Interceptor {
+  #restrained(fault: Fault, intercept: Interceptor, { times }: Scope, random: Random): Interceptor {
     const { radius } = this;
     if (!radius) return () => undefined;
     const isChosen = sampler(radius.share ?? 1, random);
     return (exchange) => {
       const { client } = exchange.caller;
       // The few exchanges that `times` allows are for those whom the team's monitoring watches.
-      if (!isWithin(radius, exchange) || (times !== undefined && isOwn(client))) return undefined;
+      if (!isWithin(radius, fault, exchange) || (times !== undefined && isOwn(client))) return undefined;
       // The drill's probe is there to see the fault.
       if (!client.startsWith(OWN.probe) && !isChosen(exchange)) return undefined;
       const decision = this.#orElse(undefined, () => intercept(exchange));
-      return decision && !isSpared(radius, exchange, decision) ? this.#carried(name, decision, exchange) : undefined;
+      return decision && !isSpared(radius, exchange, decision)
+        ? this.#carried(fault.name, decision, exchange)
+        : undefined;
     };
   }
 

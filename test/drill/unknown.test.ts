@@ -1,0 +1,122 @@
+// What a drill cannot cause or observe is never a pass, nor a failure of the team's rules.
+import { join } from "node:path";
+import { describe, expect, test, vi } from "vitest";
+import { drillOptionsOf } from "../../src/cli/drill-options.js";
+import { runDrill } from "../../src/live/drill/drill.js";
+import { openFront } from "../../src/live/drill/front.js";
+import { Chaos } from "../../src/live/proxy/chaos.js";
+import { alerting, firing, mockStack } from "./mock-stack.js";
+import { atEnd, call, filesIn, listening, staging } from "./support.js";
+
+// They mostly wait.
+vi.setConfig({ maxConcurrency: 20 });
+
+const scenarioOf = (fault, expectation) =>
+  `duration: 6s\nfaults: [{ fault: ${fault}, at: 0s, for: 5s }]\nexpect: [${expectation}]`;
+const PAGE = "{ page: service, within: 5s }";
+
+/** A drill in this process. A client uses the proxy throughout, unless `isIdle`. With `fires`, an alert follows the fault. */
+async function outcomeOf(flags, { scenario, rules, fires, isIdle, prepare }) {
+  const [server, stack] = [await staging(), await mockStack(rules)];
+  prepare?.({ stack });
+  const file = join(filesIn({ "scenario.yaml": scenario }), "scenario.yaml");
+  const options = await drillOptionsOf(file, [], { upstream: server.url, ...stack.urls, ...flags });
+  const [errors, stop] = [[], new AbortController()];
+  const chaos = new Chaos((error) => errors.push(error));
+  const front = await openFront(options, chaos);
+  const use = flags.dependency ? fetch : call;
+  const client = setInterval(() => isIdle || use(`${front.origin}/mcp`).catch(() => {}), 250);
+  let plan = "";
+  const report = await runDrill({
+    ...{ options, chaos, front, stop, closeLater: atEnd },
+    confirm: async (briefing) => {
+      plan = briefing.Unknown?.join("\n");
+      return true;
+    },
+    say: (line) => fires && line.endsWith(": a fault is on") && stack.alerts.push(fires),
+  }).finally(() => clearInterval(client));
+  atEnd(front.close);
+  expect(errors).toEqual([]);
+  const [{ expectations, ...result }] = report.scenarios;
+  return { plan, said: expectations.map(({ message }) => message).join("\n"), ...result };
+}
+
+describe.concurrent("the plan says so beforehand, and the result is unknown", () => {
+  const own = [
+    { type: "recording", name: "job:errors", query: "rate(mcp_requests_total[5m])" },
+    alerting("Errors", "job:errors > 1"),
+  ];
+  test.for([
+    ["a proxy cannot make the change", {}, { scenario: "changes: [{ restart: server }]\nexpect: [quiet]" }],
+    ["it needs --dependency", {}, { scenario: scenarioOf("dependency-hangs", PAGE) }],
+    [
+      "Errors reads mcp_requests_total, and a server's own",
+      {},
+      { scenario: scenarioOf("tool-error", PAGE), rules: own },
+    ],
+    ["a server's own metrics cannot see", {}, { scenario: scenarioOf("tool-error", "quiet"), rules: own }],
+    ["limited to part of the traffic", { share: "50%" }, { scenario: scenarioOf("tool-error", PAGE) }],
+    ["without --webhook", {}, { scenario: scenarioOf("tool-error", PAGE), fires: firing("ProbeFailing") }],
+    ["has no webhook", { webhook: "0" }, { scenario: scenarioOf("tool-error", PAGE), fires: firing("ProbeFailing") }],
+    ["a real client's registry", {}, { scenario: scenarioOf("tool-error", "{ verdict: stale }") }],
+    ["has no --ready-url", {}, { scenario: scenarioOf("token-expired", "{ status: { ready: true } }") }],
+  ])("%s", async ([why, flags, settings], { expect }) => {
+    const saysSo = expect.stringContaining(why);
+    expect(await outcomeOf(flags, settings)).toMatchObject({ status: "unknown", plan: saysSo, said: saysSo });
+  });
+
+  test("an alert is not put down to a fault that only the drill met", async ({ expect }) => {
+    const settings = { scenario: scenarioOf("tool-error", PAGE), fires: firing("ProbeFailing"), isIdle: true };
+    expect(await outcomeOf({ upTo: "rule" }, settings)).toMatchObject({
+      status: "unknown",
+      said: expect.stringContaining("no traffic but the drill's own"),
+    });
+  });
+
+  test("rules that Prometheus has stopped evaluating are not quiet", async ({ expect }) => {
+    const prepare = ({ stack }) => Object.assign(stack, { isEvaluating: false });
+    expect(await outcomeOf({}, { scenario: scenarioOf("tool-error", "quiet"), prepare })).toMatchObject({
+      status: "unknown",
+      said: expect.stringContaining("ProbeFailing was not evaluated"),
+    });
+  });
+});
+
+describe.concurrent("what it can see is judged", () => {
+  const rules = [alerting("Errors", "rate(mcp_requests_total[5m]) > 1")];
+  test.for([
+    ["quiet, where nothing fires", "pass", {}, { scenario: scenarioOf("tool-error", "quiet") }],
+    [
+      "quiet, where a page fires",
+      "fail",
+      {},
+      { scenario: scenarioOf("tool-error", "quiet"), fires: firing("ProbeFailing") },
+    ],
+    [
+      "up to the route",
+      "pass",
+      { upTo: "route" },
+      { scenario: scenarioOf("tool-error", PAGE), fires: firing("ProbeFailing") },
+    ],
+    [
+      "a fault that the server would not see in real life either",
+      "fail",
+      {},
+      { scenario: scenarioOf("gateway-down", PAGE), rules },
+    ],
+    [
+      "another team's alert",
+      "fail",
+      { match: ["job=ours"], upTo: "rule" },
+      { scenario: scenarioOf("tool-error", PAGE), fires: firing("ProbeFailing", { job: "theirs" }) },
+    ],
+  ])("%s: %s", async ([, status, flags, settings], { expect }) => {
+    expect(await outcomeOf(flags, settings)).toMatchObject({ status });
+  });
+
+  test("before a dependency, the server's own metrics count", async ({ expect }) => {
+    const dependency = await listening((_, outgoing) => outgoing.end("rows"));
+    const result = await outcomeOf({ dependency }, { scenario: scenarioOf("dependency-fails", PAGE), rules });
+    expect(result).toMatchObject({ status: "fail", brokenLink: "rule" });
+  });
+});
