@@ -4,7 +4,7 @@ import { PROTOCOLS } from "../src/protocol/versions.js";
 import { contentBlocks, offersShape } from "./offers.js";
 
 const object = z.record(z.string(), z.unknown());
-const count = (most: number): z.ZodType<number> => quotable(z.int().min(1).max(most));
+const count = (most: number): z.ZodType<number, number> => quotable(z.int().min(1).max(most));
 
 /** A version as people type it: `1.4` is a number to YAML. */
 export const versionText = z.union([z.string(), z.number()]).transform(String);

@@ -1,6 +1,7 @@
 // A scenario's faults and changes as plain data, and how they are played against a running fake.
 import type { Cancel, Clock } from "../src/protocol/wire.js";
 import { FAULTS } from "./faults/all.js";
+import type { Fault } from "./faults/fault.js";
 import type { Injection, Injector } from "./injector.js";
 import { LIST_CHANGED } from "./mcp/signals.js";
 import type { Streams } from "./random.js";
@@ -12,6 +13,8 @@ import type { Site } from "./site.js";
 /** Times are milliseconds from the scenario's start. */
 export interface TimedFault {
   name: string;
+  /** One that a test wrote in code. It is a closure, so its set-up can't be sent to a worker. */
+  custom?: Fault;
   options: Record<string, unknown>;
   scope: Scope;
   at: number;
@@ -43,7 +46,7 @@ export function playFault(
   const spells: Injection[] = [];
   const at = (time: number, action: () => void): Cancel => clock.after(origin + time - clock.now(), action);
   const start = (from: number): void => {
-    const spell = injector.inject(FAULTS.get(fault.name)!, fault.options, fault.scope, random);
+    const spell = injector.inject(fault.custom ?? FAULTS.get(fault.name)!, fault.options, fault.scope, random);
     spells.push(spell);
     const end = Math.min(fault.until, from + (fault.flap?.on ?? Infinity));
     const again = end + (fault.flap?.off ?? Infinity);

@@ -53,7 +53,7 @@ import { versionEchoed } from "./version-echoed.js";
 import { versionRefused } from "./version-refused.js";
 import { writeDropped } from "./write-dropped.js";
 
-const ALL: Fault[] = [
+const ALL = [
   affinityLost,
   answersCached,
   answersCrossed,
@@ -108,5 +108,7 @@ const ALL: Fault[] = [
   versionRefused,
   writeDropped,
 ];
+
+export type ShippedFault = (typeof ALL)[number];
 
 export const FAULTS: ReadonlyMap<string, Fault> = new Map(ALL.map((fault) => [fault.name, fault]));

@@ -45,9 +45,10 @@ export interface Fault<Options = never> {
   arm(options: Options, context: FaultContext): Interceptor;
 }
 
-export function defineFault<Shape extends z.ZodRawShape = Record<never, never>>(
-  fault: Omit<Fault<z.output<z.ZodObject<Shape>>>, "options"> & { options?: Shape },
-): Fault {
+/** Its name and the shape of its options stay in the type, for scenarios written in code. */
+export function defineFault<Name extends string, Shape extends z.ZodRawShape = Record<never, never>>(
+  fault: Omit<Fault<z.output<z.ZodObject<Shape>>>, "options"> & { name: Name; options?: Shape },
+): Fault & { name: Name; shape?: Shape } {
   return { ...fault, options: z.strictObject(fault.options ?? {}) };
 }
 
@@ -57,7 +58,7 @@ export function toolOption(role: string): z.ZodDefault<z.ZodString> {
 }
 
 /** The option by which a fault names a version of the handshake era. */
-export function olderVersionOption(description: string): z.ZodType<Protocol> {
+export function olderVersionOption(description: string): z.ZodType<Protocol, Protocol | undefined> {
   return z
     .enum(PROTOCOLS.filter((protocol) => !isModern(protocol)))
     .default("2025-06-18")

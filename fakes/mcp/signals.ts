@@ -13,6 +13,10 @@ interface Listener {
 export class Signals {
   readonly #listeners = new Map<Listener, string | undefined>();
 
+  get listeners(): number {
+    return this.#listeners.size;
+  }
+
   listen(listener: Listener, session?: string): Cancel {
     this.#listeners.set(listener, session);
     return () => this.#listeners.delete(listener);

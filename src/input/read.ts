@@ -1,3 +1,4 @@
+import { channel } from "node:diagnostics_channel";
 import { readFileSync, statSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
 import { LIMITS } from "./limits.js";
@@ -9,9 +10,13 @@ export interface Source {
   text: string;
 }
 
+/** Hears the path of each file before it is read. Watch mode learns from it what a test depends on. */
+export const READS = channel("mcp-firedrill:read");
+
 /** Reads UTF-8 text, without its byte-order mark. The path `-` is standard input. */
 export function readSource(path: string): Source {
   const file = path === "-" ? "<stdin>" : path;
+  READS.publish(path);
   try {
     if (path !== "-") refuseOversized(file, statSync(path).size);
     const bytes = readFileSync(path === "-" ? 0 : path);

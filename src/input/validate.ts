@@ -14,11 +14,11 @@ export const duration = z.union([z.string(), z.literal(0)], NOT_A_DURATION).tran
 });
 
 /** Lets a number be written in quotes. */
-export function quotable<T extends z.ZodType>(schema: T): z.ZodType<z.output<T>> {
+export function quotable<T extends z.ZodType>(schema: T): z.ZodType<z.output<T>, z.input<T>> {
   return z.preprocess(
     (value) => (typeof value === "string" && /^-?[\d.]+(e-?\d+)?$/i.test(value) ? Number(value) : value),
     schema,
-  );
+  ) as z.ZodType<z.output<T>, z.input<T>>;
 }
 
 /** The optional `format` key of every file that users store. */

@@ -3,7 +3,7 @@ import { seededStreams } from "../../fakes/random.js";
 import { buildSite, type Site } from "../../fakes/site.js";
 import { applyChange, playFault } from "../../fakes/timeline.js";
 import { realClock } from "../protocol/real/clock.js";
-import type { Cancel, Send } from "../protocol/wire.js";
+import type { Cancel, Clock, Send } from "../protocol/wire.js";
 import type { Setup } from "../scenario/setup.js";
 
 export interface LiveFake {
@@ -13,9 +13,8 @@ export interface LiveFake {
   stop(): void;
 }
 
-/** A scenario's fake on the real clock, with its faults and the server's changes counted from now. */
-export function startLiveFake({ world, faults, changes }: Setup): LiveFake {
-  const clock = realClock;
+/** A scenario's fake on the real clock, or another, with its faults and the server's changes counted from now. */
+export function startLiveFake({ world, faults, changes }: Setup, clock: Clock = realClock): LiveFake {
   const streams = seededStreams(world.seed);
   const site = buildSite(world.server, { clock, streams, token: world.token });
   const { injector } = site;

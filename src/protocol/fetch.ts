@@ -29,6 +29,12 @@ export function fetchOver(send: Send): Fetch {
     });
 }
 
+/** The same for a whole `Request`, with a body of any kind. */
+export async function fetchRequest(send: Send, request: Request, signal = request.signal): Promise<Response> {
+  const { url, method, headers } = request;
+  return fetchOver(send)(url, { method, headers, signal, body: await request.text() });
+}
+
 export function responseOf(reply: Reply, signal?: AbortSignal | null): Response {
   const { status, headers, message, body } = reply;
   if (NO_BODY.has(status)) return new Response(null, { status, headers });

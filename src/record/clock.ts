@@ -12,6 +12,12 @@ interface Timer {
   action: (() => void) | undefined;
 }
 
+/** Makes the global timers those of a new clock, until its `uninstall`. */
+export type InstallTimers = (now: number) => FakeTimers.Clock;
+
+const inWholeThread: InstallTimers = (now) =>
+  FakeTimers.install({ now, toFake: ["setTimeout", "clearTimeout", "setInterval", "clearInterval", "Date"] });
+
 /**
  * Virtual time for one thread. It replaces the global timers, so that unmodified SDK clients live in it too.
  * Our own timers, millions a run, wait in a plain queue, which is cheaper. Most of them lead only to
@@ -27,11 +33,8 @@ export class VirtualTime implements Time {
 
   readonly awaitedClock: Clock = { now: this.clock.now, after: (ms, action) => this.#schedule(ms, action, true) };
 
-  constructor(now: number) {
-    this.#globals = FakeTimers.install({
-      now,
-      toFake: ["setTimeout", "clearTimeout", "setInterval", "clearInterval", "Date"],
-    });
+  constructor(now: number, install: InstallTimers = inWholeThread) {
+    this.#globals = install(now);
   }
 
   wake(): void {

@@ -17,11 +17,21 @@ export class RecorderPool {
   async record(setup: Setup): Promise<Recording> {
     const worker = this.#idle.pop() ?? this.#hire() ?? (await new Promise<Worker>((take) => this.#queue.push(take)));
     worker.postMessage(setup);
-    const [recording] = await once(worker, "message");
+    const [recording] = await once(worker, "message").catch((error: Error) => {
+      // The error has ended that worker, so whoever waits needs another.
+      this.#workers.splice(this.#workers.indexOf(worker), 1);
+      this.#queue.shift()?.(this.#hire()!);
+      throw error;
+    });
     const waiting = this.#queue.shift();
     if (waiting) waiting(worker);
     else this.#idle.push(worker);
     return recording;
+  }
+
+  /** Whether the workers keep the process alive. */
+  hold(isHeld: boolean): void {
+    for (const worker of this.#workers) isHeld ? worker.ref() : worker.unref();
   }
 
   async close(): Promise<void> {

@@ -11,6 +11,8 @@ const LONGEST_SHARED_TWIN = 6 * HOUR;
 /** Enough to keep every worker busy while the caller judges, without holding every recording at once. */
 const RECORD_AHEAD = 16;
 
+export type RecordSetup = (setup: Setup) => Promise<Recording>;
+
 export interface Recorded {
   run: Run;
   recording: Recording;
@@ -19,15 +21,16 @@ export interface Recorded {
 }
 
 /** Records each run and its twin. A twin's first hour is the same however long it runs, so runs can share the longest. */
-export async function* recordAll(runs: Run[]): AsyncGenerator<Recorded> {
+export async function* recordAll(runs: Run[], elsewhere?: RecordSetup): AsyncGenerator<Recorded> {
   const twinKeys = runs.map(({ setup }) => JSON.stringify([setup.world, setup.duration > LONGEST_SHARED_TWIN]));
   const twins = new Map<string, Promise<Recording>>();
   const pool = new RecorderPool();
+  const record = elsewhere ?? ((setup: Setup) => pool.record(setup));
 
   const twinOf = (key: string, { world }: Setup): Promise<Recording> => {
     if (!twins.has(key)) {
       const durations = runs.filter((_, index) => twinKeys[index] === key).map(({ setup }) => setup.duration);
-      twins.set(key, pool.record({ world, duration: Math.max(SHORTEST_TWIN, ...durations), faults: [], changes: [] }));
+      twins.set(key, record({ world, duration: Math.max(SHORTEST_TWIN, ...durations), faults: [], changes: [] }));
     }
     return twins.get(key)!;
   };
@@ -37,7 +40,7 @@ export async function* recordAll(runs: Run[]): AsyncGenerator<Recorded> {
     const pendingTwin = twinOf(key, run.setup);
     if (twinKeys.lastIndexOf(key) === index) twins.delete(key);
     const isDisturbed = run.plan.disturbances.length > 0;
-    const [twin, own] = await Promise.all([pendingTwin, isDisturbed ? pool.record(run.setup) : undefined]);
+    const [twin, own] = await Promise.all([pendingTwin, isDisturbed ? record(run.setup) : undefined]);
     return { run, twin, recording: own ?? cutShort(twin, run.setup.duration) };
   };
 

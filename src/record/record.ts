@@ -1,15 +1,15 @@
 import type { Recording } from "../monitor/observation.js";
 import type { Setup } from "../scenario/setup.js";
-import { VirtualTime } from "./clock.js";
+import { type InstallTimers, VirtualTime } from "./clock.js";
 import { play, sdksOf, wakeUpOf } from "./play.js";
 
-const ORIGIN_TIME = Date.UTC(2027, 0, 4, 10);
+export const ORIGIN_TIME = Date.UTC(2027, 0, 4, 10);
 
-/** Plays a set-up in virtual time. It replaces this thread's timers meanwhile, so it belongs in a worker. */
-export async function record(setup: Setup): Promise<Recording> {
+/** Plays a set-up in virtual time. By default it replaces this thread's timers meanwhile, so it belongs in a worker. */
+export async function record(setup: Setup, install?: InstallTimers): Promise<Recording> {
   const { world, duration } = setup;
   const sdks = await sdksOf(world);
-  const time = new VirtualTime(ORIGIN_TIME - wakeUpOf(world));
+  const time = new VirtualTime(ORIGIN_TIME - wakeUpOf(world), install);
   try {
     const { finish } = play(setup, time, ORIGIN_TIME, sdks);
     // What is in flight at the end has to finish too, or it would be missing from the last in-flight gauges.

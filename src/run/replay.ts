@@ -1,9 +1,11 @@
+import { existsSync } from "node:fs";
 import type { Plan } from "../scenario/plan.js";
 import { isShipped } from "./names.js";
 import type { RunOptions } from "./run.js";
 
-/** The command that runs this scenario alone, with the same inputs, for a POSIX shell. */
-export function replayOf({ name, file }: Plan, options: RunOptions, seed: number): string {
+/** The command that runs this scenario alone, with the same inputs, for a POSIX shell. One written in code has none. */
+export function replayOf({ name, file }: Plan, options: RunOptions, seed: number): string | undefined {
+  if (!existsSync(file)) return undefined;
   const { config, rules, alertmanager, backend, prometheus } = options;
   const flags = Object.entries({ config, rules, alertmanager, backend, prometheus, seed }).flatMap(([flag, values]) =>
     [values ?? []].flat().flatMap((value) => [`--${flag}`, String(value)]),

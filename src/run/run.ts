@@ -7,7 +7,8 @@ import { compare, standingOf } from "../judge/baseline.js";
 import type { Report, RuleResult, ScenarioResult } from "../judge/result.js";
 import { listed, worstStatus } from "../judge/ruling.js";
 import type { PrometheusMajor } from "../promql/series.js";
-import { recordAll } from "../record/record-all.js";
+import { type RecordSetup, recordAll } from "../record/record-all.js";
+import type { Config } from "../scenario/config.js";
 import { loadConfig } from "../scenario/config-load.js";
 import { loadScenarios, shippedScenarioNames } from "../scenario/library.js";
 import { planRuns, type Run } from "../scenario/runs.js";
@@ -37,13 +38,22 @@ export interface RunOptions {
   onNotice?(text: string): void;
 }
 
+/** What a test runner takes into its own hands. */
+interface Steering {
+  /** In place of `scenarios`. */
+  plan?(config: Config, seed: number): Run[];
+  record?: RecordSetup;
+  /** Gets each result as soon as it is known. */
+  onResult?(run: Run, result: ScenarioResult): void;
+}
+
 /** Throws an InputError for bad input, before anything is recorded. */
-export async function run(options: RunOptions = {}): Promise<Report> {
+export async function run(options: RunOptions = {}, steering: Steering = {}): Promise<Report> {
   const { scenarios = [], seed = 1, updateBaseline = false } = options;
   const live =
     options.backend === "live" ? await (await import("../live/backend/backend.js")).LiveBackend.open() : undefined;
   const config = loadConfig({ ...options, major: options.prometheus, defaultMajor: live?.engine.major });
-  const runs = planRuns(loadScenarios(scenarios), config, seed);
+  const runs = steering.plan?.(config, seed) ?? planRuns(loadScenarios(scenarios), config, seed);
   if (runs.length === 0)
     throw new InputError({ message: "no scenario was selected", next: "See `mcp-firedrill list`." });
   const plans = runs.map(({ plan }) => plan);
@@ -59,26 +69,30 @@ export async function run(options: RunOptions = {}): Promise<Report> {
   const examiner = new Examiner(monitoring, backend);
   const findRemedy = config.usesReferenceRules ? undefined : remedies(config);
   const results: ScenarioResult[] = [];
-  const all = live?.examineAll(runs, config, examiner, options) ?? examineAll(runs, examiner, options);
+  const all = live?.examineAll(runs, config, examiner, options) ?? examineAll(runs, examiner, options, steering);
+  const today = new Date().toISOString().slice(0, 10);
+  const settle = (result: ScenarioResult, { plan }: Run): void => {
+    result.baseline = baseline && compare(result, baseline, today, config.intervals.evaluation);
+    result.replay = standingOf(result) === "pass" ? undefined : replayOf(plan, options, seed);
+  };
   for await (const { run: one, subject, examined } of all) {
-    results[runs.indexOf(one)] = await explained(subject, examined, findRemedy);
+    const result = await explained(subject, examined, findRemedy);
+    results[runs.indexOf(one)] = result;
+    settle(result, one);
+    steering.onResult?.(one, result);
   }
 
   const notes = notesOn(monitoring, results, options, live?.engine.describe(config.major));
   if (stored && updateBaseline) {
     stored = updatedBaseline(stored, results);
     baseline = parseBaseline(stored);
+    for (const [i, result] of results.entries()) settle(result, runs[i]!);
     writeText(stored.file, stored.text);
     notes.push(
       `Wrote ${stored.file}.${named ? "" : " Name it under `baseline` in firedrill.yaml, or with --baseline."}`,
     );
   }
   const findings = findingsOf(config, monitoring).map((finding) => withSource(finding, monitoring.ruleSet.sources));
-  const today = new Date().toISOString().slice(0, 10);
-  results.forEach((result, i) => {
-    result.baseline = baseline && compare(result, baseline, today, config.intervals.evaluation);
-    if (standingOf(result) !== "pass") result.replay = replayOf(plans[i]!, options, seed);
-  });
   return {
     status: worstStatus(results.map(standingOf)),
     findings,
@@ -88,10 +102,15 @@ export async function run(options: RunOptions = {}): Promise<Report> {
   };
 }
 
-async function* examineAll(runs: Run[], examiner: Examiner, { onProgress }: RunOptions): AsyncGenerator<RunExamined> {
+async function* examineAll(
+  runs: Run[],
+  examiner: Examiner,
+  { onProgress }: RunOptions,
+  { record }: Steering,
+): AsyncGenerator<RunExamined> {
   let done = 0;
   onProgress?.(done, runs.length);
-  for await (const { run, recording, twin } of recordAll(runs)) {
+  for await (const { run, recording, twin } of recordAll(runs, record)) {
     const subject = subjectOf(run.plan, recording, twin);
     yield { run, subject, examined: await examiner.examine(subject) };
     onProgress?.(++done, runs.length);

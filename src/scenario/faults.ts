@@ -27,7 +27,9 @@ export function faultsOf(
   };
 
   return scenario.value.faults.map(({ fault: name }, index) => {
-    const fault = FAULTS.get(mustExist("fault", name, FAULTS.keys(), scenario.placeOf(["faults", index, "fault"])))!;
+    const custom = scenario.customFaults?.[index];
+    const fault =
+      custom ?? FAULTS.get(mustExist("fault", name, FAULTS.keys(), scenario.placeOf(["faults", index, "fault"])))!;
     const { value, placeOf } = validate(scenario, faultEntry.extend(fault.options.shape), ["faults", index]);
     const { fault: _, at, for: held = hold, flap, ...rest } = value as ReturnType<typeof faultEntry.parse>;
     const settings: Record<string, unknown> = rest;
@@ -41,6 +43,14 @@ export function faultsOf(
     }
     const part = (isOption: boolean): Record<string, unknown> =>
       Object.fromEntries(Object.entries(settings).filter(([key]) => key in fault.options.shape === isOption));
-    return { name, at, until: at + held, flap, options: part(true), scope: part(false) as Scope };
+    return {
+      name,
+      at,
+      until: at + held,
+      flap,
+      options: part(true),
+      scope: part(false) as Scope,
+      ...(custom && { custom }),
+    };
   });
 }

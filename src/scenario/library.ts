@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { basename, extname, join, resolve } from "node:path";
 import { globSync } from "tinyglobby";
+import type { Fault } from "../../fakes/faults/fault.js";
 import { type Located, parseYaml } from "../input/document.js";
 import { shippedPath } from "../input/package-root.js";
 import { InputError, type Problem } from "../input/problem.js";
@@ -12,6 +13,8 @@ import { type ScenarioFile, scenarioFile } from "./schema.js";
 export interface Scenario extends Located<ScenarioFile> {
   name: string;
   file: string;
+  /** The faults that a scenario in code brings with it, by their place in `faults`. */
+  customFaults?: (Fault | undefined)[];
 }
 
 function yamlFilesIn(folder: string): string[] {

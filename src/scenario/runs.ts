@@ -49,10 +49,10 @@ export function runsOf(scenario: Scenario, definition: ServerDefinition, config:
   const faults = faultsOf(scenario, { server, agents: habitsOf(scenario, LEGACY) }, releases, holdOf(expect, config));
   const disturbances: Disturbance[] = [
     ...faults.map(
-      ({ name, at, until }, index): Disturbance => ({
+      ({ name, custom, at, until }, index): Disturbance => ({
         kind: "fault",
         name,
-        layer: FAULTS.get(name)!.layer,
+        layer: (custom ?? FAULTS.get(name)!).layer,
         at,
         until,
         place: placeOf(["faults", index]),

@@ -1,0 +1,23 @@
+import type { Tool } from "../../catalog/tool.js";
+
+/** What it takes to put a team's own client through a scenario. Everything else is read from the wire. */
+export interface ClientAdapter {
+  name: string;
+  /** Its refresh policy, such as `5m`: the longest that it keeps a listing without a signal. It is held to this. */
+  maxAge?: string;
+  /** Starts a new client. Meanwhile the global `fetch` is this one too, and the global timers are virtual. */
+  connect(server: { url: string; fetch: typeof fetch }): Promise<ConnectedClient>;
+}
+
+export interface ConnectedClient {
+  /** What it would offer its model now. A field other than `inputSchema` that no tool has is taken as not kept. */
+  tools(): readonly OfferedTool[] | Promise<readonly OfferedTool[]>;
+  close?(): unknown;
+}
+
+export type OfferedTool = Pick<Tool, "name" | "title" | "description"> & {
+  inputSchema: unknown;
+  outputSchema?: unknown;
+  annotations?: unknown;
+  execution?: unknown;
+};

@@ -1,0 +1,158 @@
+// mcp-firedrill/msw: a fake server and its faults, for testing a host that uses `fetch`.
+import { HttpResponse, http, type RequestHandler } from "msw";
+import type { z } from "zod";
+import { MCP_PATH } from "../../fakes/exchange.js";
+import { seededStreams } from "../../fakes/random.js";
+import { HEALTH_PATHS } from "../../fakes/replica.js";
+import { applyChange, playFault } from "../../fakes/timeline.js";
+import { InputError } from "../input/problem.js";
+import { type LiveFake, startLiveFake } from "../live/live-fake.js";
+import { fetchRequest } from "../protocol/fetch.js";
+import { NOTHING_TO_CANCEL } from "../protocol/framing.js";
+import { realClock } from "../protocol/real/clock.js";
+import type { Cancel, Clock, Send, Request as WireRequest } from "../protocol/wire.js";
+import { MCP_URL } from "../record/network.js";
+import { parseConfig } from "../scenario/config-load.js";
+import { planRuns } from "../scenario/runs.js";
+import type { scenarioFile } from "../scenario/schema.js";
+import type { Setup } from "../scenario/setup.js";
+import { FaultErrors } from "./fault-errors.js";
+import { type FaultChoice, type FaultScope, type ScenarioDefinition, scenarioInCode } from "./scenario.js";
+
+type Change = NonNullable<z.input<typeof scenarioFile>["changes"]>[number];
+
+export interface MockOptions extends Pick<ScenarioDefinition, "server" | "credentials"> {
+  /** The MCP endpoint. Default: https://mcp.example/mcp. */
+  url?: string;
+}
+
+export interface StartedFault {
+  /** How many exchanges it has altered. A test of a fault that touched nothing proves nothing. */
+  readonly touched: number;
+  lift(): void;
+}
+
+/** The test's own timers, fake or real. What is due already happens at once, and what is never due sets no timer. */
+const testClock: Clock = {
+  now: realClock.now,
+  after(ms, action) {
+    if (ms === Infinity) return NOTHING_TO_CANCEL;
+    if (ms > 0) return realClock.after(ms, action);
+    let isDue = true;
+    void Promise.resolve().then(() => isDue && action());
+    return () => {
+      isDue = false;
+    };
+  },
+};
+
+export class MockServer {
+  readonly url: string;
+  /** For `setupServer(...)` or `use(...)`: the endpoint and its health checks. */
+  readonly handlers: RequestHandler[];
+  /** What reached the endpoint since the last reset. */
+  requests: WireRequest[] = [];
+  readonly #options: Omit<MockOptions, "url">;
+  readonly #errors = new FaultErrors();
+  #fake: LiveFake;
+  #changes: Change[] = [];
+  #faults: Cancel[] = [];
+  /** A request's signal stops working once the request is collected, and a stream outlives its handler. */
+  readonly #signalled = new WeakMap<AbortSignal, Request>();
+
+  constructor({ url = MCP_URL, ...options }: MockOptions = {}) {
+    if (!URL.canParse(url))
+      throw new InputError({ message: `"${url}" is not a URL`, next: `Give a whole one, such as ${MCP_URL}.` });
+    this.url = url;
+    this.#options = options;
+    this.#fake = startLiveFake(this.#planned({}), testClock);
+    const { origin, pathname } = new URL(url);
+    this.handlers = [
+      this.#handler(origin + pathname, MCP_PATH),
+      ...Object.values(HEALTH_PATHS).map((path) => this.#handler(origin + path, path)),
+    ];
+  }
+
+  /** How many streams would get a change signal now. Clients open theirs in the background, so wait for this. */
+  get listeners(): number {
+    return this.#fake.site.replicas.reduce((sum, { signals }) => sum + signals.listeners, 0);
+  }
+
+  /** Holds a fault until it is lifted, or for as long as `for` says. */
+  start(entry: FaultChoice & FaultScope): StartedFault {
+    const [fault] = this.#planned({ faults: [{ ...entry, at: "0s" }] }).faults;
+    const held = { ...this.#errors.watch(fault!), until: entry.for === undefined ? Infinity : fault!.until };
+    const { touched, stop } = playFault(held, this.#fake.site.injector, testClock, testClock.now(), seededStreams(1));
+    this.#faults.push(stop);
+    return {
+      get touched() {
+        return touched();
+      },
+      lift: stop,
+    };
+  }
+
+  deploy(deployment: Omit<NonNullable<Change["deploy"]>, "approved">): void {
+    this.#change({ deploy: deployment });
+  }
+
+  rollback(rollout: Omit<NonNullable<Change["rollback"]>, "approved"> = {}): void {
+    this.#change({ rollback: rollout });
+  }
+
+  /** Sessions and streams are lost. `target` is the whole server, or one replica. */
+  restart(target = "server"): void {
+    this.#change({ restart: target });
+  }
+
+  /** Back to a healthy first release, with no session, stream or request remembered. Throws what a fault in code threw. */
+  reset(): void {
+    for (const replica of this.#fake.site.replicas) replica.stop();
+    for (const lift of this.#faults) lift();
+    this.#faults = [];
+    this.#changes = [];
+    this.requests = [];
+    this.#fake = startLiveFake(this.#planned({}), testClock);
+    this.#errors.throwFirst();
+  }
+
+  #change(entry: Change): void {
+    const changes = [...this.#changes, entry];
+    const change = this.#planned({ changes }).changes.at(-1)!;
+    this.#changes = changes;
+    if ("replicas" in change) applyChange(change, this.#fake.site);
+  }
+
+  /** As a scenario, so that names and options are checked, and roles filled, exactly as they are there. */
+  #planned(part: Pick<ScenarioDefinition, "faults" | "changes">): Setup {
+    const scenario = scenarioInCode({
+      name: "mock",
+      ...this.#options,
+      changes: this.#changes,
+      ...part,
+      expect: ["quiet"],
+    });
+    const config = parseConfig(undefined, { rules: ["-"] });
+    return planRuns([scenario], { ...config, traffic: { ...config.traffic, latency: 0 } }, 1)[0]!.setup;
+  }
+
+  #handler(url: string, path: string): RequestHandler {
+    const send: Send = (request, respond) => {
+      if (path === MCP_PATH) this.requests.push(request);
+      return this.#fake.send({ ...request, url: path }, respond);
+    };
+    // A predicate, because msw would read a `:` or `*` in a path as a pattern.
+    return http.all(
+      ({ request }) => request.url.split("?", 1)[0] === url,
+      async ({ request }) => {
+        this.#signalled.set(request.signal, request);
+        try {
+          return await fetchRequest(send, request.clone(), request.signal);
+        } catch (error) {
+          if (request.signal.aborted || (error as Error).message === "fetch failed") return HttpResponse.error();
+          throw error;
+        }
+      },
+    );
+  }
+}

@@ -1,0 +1,68 @@
+// One recorder for all the runs that a thread makes from code, so that tests share workers and twins.
+import { setTimeout } from "node:timers";
+import { HOUR, SECOND } from "../input/duration.js";
+import type { Recording } from "../monitor/observation.js";
+import { RecorderPool } from "../record/pool.js";
+import type { Setup } from "../scenario/setup.js";
+import { withFaultErrors } from "./fault-errors.js";
+import { withScopedGlobals } from "./scoped-globals.js";
+
+/** With nothing to record for this long, the workers and the twins are let go. */
+const IDLE = 10 * SECOND;
+const MOST_TWINS = 8;
+/** A longer one takes much memory, and would slow down every short run that shared it. */
+const LONGEST_KEPT_TWIN = 6 * HOUR;
+
+let pool = new RecorderPool();
+let busy = 0;
+let idleTimer: NodeJS.Timeout | undefined;
+const twins = new Map<string, { duration: number; recording: Promise<Recording> }>();
+
+/** A healthy recording may be longer than was asked for. */
+export function recordShared(setup: Setup): Promise<Recording> {
+  const { world, duration, faults, changes } = setup;
+  if (faults.some(({ custom }) => custom)) return recordHere(setup);
+  if (faults.length + changes.length > 0 || duration > LONGEST_KEPT_TWIN) return recordInWorker(setup);
+  const key = JSON.stringify(world);
+  const known = twins.get(key);
+  const twin = known && known.duration >= duration ? known : { duration, recording: recordInWorker(setup) };
+  twins.delete(key);
+  twins.set(key, twin);
+  if (twins.size > MOST_TWINS) twins.delete(twins.keys().next().value!);
+  return twin.recording;
+}
+
+async function recordInWorker(setup: Setup): Promise<Recording> {
+  const mine = pool;
+  if (busy++ === 0) mine.hold(true);
+  try {
+    return await mine.record(setup);
+  } catch (error) {
+    twins.clear();
+    throw error;
+  } finally {
+    if (--busy === 0) {
+      mine.hold(false);
+      idleTimer = idleTimer?.refresh() ?? setTimeout(rest, IDLE).unref();
+    }
+  }
+}
+
+function rest(): void {
+  if (busy > 0) return;
+  void pool.close();
+  pool = new RecorderPool();
+  twins.clear();
+}
+
+let turn: Promise<unknown> = Promise.resolve();
+
+/** One at a time, so that what a closure counts or collects is never a mix of two runs. */
+function recordHere(setup: Setup): Promise<Recording> {
+  const recording = turn.then(async () => {
+    const { record } = await import("../record/record.js");
+    return withFaultErrors(setup, (guarded) => withScopedGlobals((install) => record(guarded, install)));
+  });
+  turn = recording.catch(() => {});
+  return recording;
+}

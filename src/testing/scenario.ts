@@ -1,0 +1,59 @@
+import { z } from "zod";
+import type { ShippedFault } from "../../fakes/faults/all.js";
+import type { Located } from "../input/document.js";
+import { InputError } from "../input/problem.js";
+import { loadScenarios, type Scenario, scenarioOf } from "../scenario/library.js";
+import type { faultEntry, scenarioFile } from "../scenario/schema.js";
+import { type CustomFault, engineFault } from "./custom-fault.js";
+
+type WithOptions<Each> = Each extends { name: infer Name; shape?: infer Shape extends z.ZodRawShape }
+  ? { fault: Name } & (keyof Shape extends never ? unknown : z.input<z.ZodObject<Shape>>)
+  : never;
+
+/** A shipped fault by name, with its own options, or one written in code. */
+export type FaultChoice = WithOptions<ShippedFault> | { fault: CustomFault };
+
+/** Which exchanges a fault meets, and whether it comes and goes. */
+export type FaultScope = Omit<z.input<typeof faultEntry>, "fault" | "at">;
+
+/** What a scenario's file holds. */
+export interface ScenarioDefinition extends Omit<z.input<typeof scenarioFile>, "name" | "faults" | "format"> {
+  name: string;
+  faults?: (FaultChoice & FaultScope & Pick<z.input<typeof faultEntry>, "at">)[];
+}
+
+/** A shipped scenario's name, a file, a folder, or a scenario in code. */
+export type Selector = string | ScenarioDefinition;
+
+/** Checks its form at once, so that an error points at the line that defines it. */
+export function defineScenario(definition: ScenarioDefinition): ScenarioDefinition {
+  scenarioInCode(definition);
+  return definition;
+}
+
+/** It has no lines, so a place in it reads `<name>.faults[0].tool`. Its paths are relative to the current folder. */
+export function scenarioInCode(definition: ScenarioDefinition): Scenario {
+  const file = `<${String(definition.name).replace(/[/\\]/g, " ")}>`;
+  const placeOf: Located["placeOf"] = (path) => ({
+    file: [file, z.core.toDotPath([...path])].filter(Boolean).join("."),
+  });
+  const entries = definition.faults ?? [];
+  const customFaults = entries.map(({ fault }) => (typeof fault === "object" ? engineFault(fault) : undefined));
+  const faults = entries.map((entry, index) => ({ ...entry, fault: customFaults[index]?.name ?? entry.fault }));
+  return { ...scenarioOf({ value: { ...definition, faults }, placeOf }, file), customFaults };
+}
+
+/** No list means the shipped library. An empty one, as a filter may leave, is refused. */
+export function selectScenarios(selectors: Selector[] | undefined): Scenario[] {
+  if (!selectors) return loadScenarios([]);
+  if (selectors.length === 0)
+    throw new InputError({ message: "no scenario was selected", next: "Name some, or leave out `scenarios`." });
+  const named = selectors.filter((selector) => typeof selector === "string");
+  const all = [
+    ...(named.length > 0 ? loadScenarios(named) : []),
+    ...selectors.filter((selector) => typeof selector !== "string").map(scenarioInCode),
+  ];
+  const twice = all.find(({ name }, index) => all.findIndex((other) => other.name === name) < index);
+  if (twice) throw new InputError({ message: `two scenarios are named "${twice.name}"`, next: "Rename one." });
+  return all;
+}

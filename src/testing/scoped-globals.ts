@@ -1,0 +1,67 @@
+// Virtual time in a thread that isn't ours. Replacing the global timers would take over the test runner's and those of
+// concurrent tests, and can't be done on top of a test's own fake ones. So each global answers by who is asking.
+import { AsyncLocalStorage } from "node:async_hooks";
+import FakeTimers from "@sinonjs/fake-timers";
+import type { InstallTimers } from "../record/clock.js";
+
+const TIMERS = [
+  "setTimeout",
+  "clearTimeout",
+  "setInterval",
+  "clearInterval",
+  "setImmediate",
+  "clearImmediate",
+  "Date",
+] as const;
+
+type Overrides = Partial<Record<(typeof TIMERS)[number] | "fetch" | "performance", unknown>>;
+
+const scope = new AsyncLocalStorage<Overrides>();
+let openScopes = 0;
+let restores: (() => void)[] = [];
+
+/** What `action` installs, or puts in `overrides`, is seen by it and by all that it starts, and by nothing else. */
+export async function withScopedGlobals<T>(
+  action: (install: InstallTimers, overrides: Overrides) => Promise<T>,
+): Promise<T> {
+  if (openScopes++ === 0) restores = [...TIMERS, "fetch" as const, "performance" as const].map(divert);
+  const overrides: Overrides = {};
+  try {
+    return await scope.run(overrides, action, (now) => installInto(overrides, now), overrides);
+  } finally {
+    if (--openScopes === 0) {
+      for (const restore of restores) restore();
+      // While it is on, every promise of the thread is slower.
+      scope.disable();
+    }
+  }
+}
+
+function installInto(overrides: Overrides, now: number): FakeTimers.Clock {
+  const clock = FakeTimers.createClock(now);
+  for (const name of TIMERS) overrides[name] = clock[name];
+  overrides.performance = new Proxy(performance, {
+    get(real, key) {
+      const value = key === "now" ? () => clock.now - now : Reflect.get(real, key);
+      return typeof value === "function" ? value.bind(real) : value;
+    },
+  });
+  // The overrides stay: whatever was left running must not wake up on the real clock, or reach the real network.
+  return Object.assign(clock, { uninstall: () => [] });
+}
+
+/** An assignment meanwhile, such as that of `vi.useFakeTimers()` in a concurrent test, goes to everyone else. */
+function divert(name: keyof Overrides): () => void {
+  const original = Object.getOwnPropertyDescriptor(globalThis, name)!;
+  let outside: unknown = globalThis[name];
+  const get = (): unknown => scope.getStore()?.[name] ?? outside;
+  const set = (value: unknown): void => {
+    outside = value;
+  };
+  Object.defineProperty(globalThis, name, { configurable: true, get, set });
+  return () => {
+    if (Object.getOwnPropertyDescriptor(globalThis, name)?.get !== get) return;
+    Object.defineProperty(globalThis, name, original);
+    if (globalThis[name] !== outside) Reflect.set(globalThis, name, outside);
+  };
+}

@@ -1,0 +1,103 @@
+import type { MatcherResult, MatcherState } from "vitest";
+import { VERDICTS, type Verdict } from "../../catalog/verdict.js";
+import { parseDuration, SECOND } from "../../input/duration.js";
+import { standingOf } from "../../judge/baseline.js";
+import type { Report, ScenarioResult } from "../../judge/result.js";
+import { LINKS, type Link } from "../../judge/ruling.js";
+import { mustExist } from "../../scenario/names.js";
+import { explain, isClientResult, type Result } from "../account.js";
+
+interface Firing {
+  /** It has at least these. */
+  labels?: Record<string, string>;
+  /** Counted from the start of the fault, as in `10m`. */
+  within?: string;
+}
+
+/** Each takes a report, a result or an array of results. It must hold of every one, and under `.not` of none. */
+export interface FiredrillMatchers {
+  /** Every expectation is met, or the baseline knows of the gap. */
+  toPassDrill(): void;
+  /** This is the earliest broken link. */
+  toBreakAt(link: Link): void;
+  /** This alert fired because of the fault. Under `.not`, it didn't fire at all. It takes only a whole report. */
+  toHaveFired(alert: string, firing?: Firing): void;
+  toHaveVerdict(verdict: Verdict): void;
+}
+
+export const matchers = {
+  toPassDrill(this: MatcherState, received: unknown): MatcherResult {
+    return ofEvery(this, received, "pass", (result) => ["pass", "known"].includes(standing(result)));
+  },
+
+  toBreakAt(this: MatcherState, received: unknown, link: Link): MatcherResult {
+    mustExist("link", link, LINKS, { file: "toBreakAt" });
+    return ofEvery(this, received, `break at the ${link}`, (result) => ofScenario(result).brokenLink === link);
+  },
+
+  toHaveFired(this: MatcherState, received: unknown, alert: string, firing: Firing = {}): MatcherResult {
+    // Only a report lists the rules, and without them a misspelt name would pass under `.not`.
+    if (!isReport(received)) throw new TypeError("toHaveFired takes the whole report that run() gives");
+    const inScope = received.rules.filter(({ state }) => state !== "out_of_scope").map((rule) => rule.alert);
+    mustExist("alert in scope", alert, inScope, { file: "toHaveFired" });
+    const { labels = {}, within } = firing;
+    const limit = within === undefined ? Infinity : parseDuration(String(within));
+    if (limit === undefined) throw new TypeError(`within cannot be "${within}": give a duration such as 10m`);
+    const wanted = [alert, firing.labels && JSON.stringify(labels), within && `within ${within}`].filter(Boolean);
+    return ofEvery(this, received, `fire ${wanted.join(" ")}`, (result) => {
+      const { alerts, onset } = ofScenario(result);
+      return alerts.some(
+        (one) =>
+          one.name === alert &&
+          (one.caused || this.isNot) &&
+          (one.firedAt - onset) * SECOND <= limit &&
+          Object.entries(labels).every(([name, value]) => one.labels[name] === value),
+      );
+    });
+  },
+
+  toHaveVerdict(this: MatcherState, received: unknown, verdict: Verdict): MatcherResult {
+    mustExist("verdict", verdict, VERDICTS, { file: "toHaveVerdict" });
+    return ofEvery(this, received, `be ${verdict}`, (result) => result.verdict === verdict);
+  },
+};
+
+/** An unknown result proves nothing, so it fails with `.not` too. */
+function ofEvery(
+  { isNot }: MatcherState,
+  received: unknown,
+  claim: string,
+  holds: (result: Result) => boolean,
+): MatcherResult {
+  const wrong = resultsIn(received).filter(
+    (result) => standing(result) === "unknown" || holds(result) === Boolean(isNot),
+  );
+  const heading = claim === "pass" && !isNot ? [] : [`expected ${isNot ? "no" : "each"} run to ${claim}`];
+  return {
+    pass: (wrong.length === 0) !== Boolean(isNot),
+    message: () => [...heading, ...wrong.map(explain)].join("\n"),
+  };
+}
+
+function standing(result: Result): string {
+  return isClientResult(result) ? result.status : standingOf(result);
+}
+
+function ofScenario(result: Result): ScenarioResult {
+  if (isClientResult(result)) throw new TypeError("a client's result has no links and no alerts");
+  return result;
+}
+
+function isReport(value: unknown): value is Report {
+  return Array.isArray((value as Report | undefined)?.scenarios);
+}
+
+function resultsIn(received: unknown): Result[] {
+  const all = (isReport(received) ? received.scenarios : [received].flat()) as Partial<Result>[];
+  if (all.length > 0 && all.every((one) => one?.name !== undefined && one.status !== undefined)) return all as Result[];
+  throw new TypeError(
+    received instanceof Promise
+      ? "this is a promise: await it first"
+      : "expected a report, or at least one result of run() or checkClient()",
+  );
+}

@@ -1,0 +1,35 @@
+// mcp-firedrill/vitest/config: what belongs in vitest.config.ts.
+import { dirname, join, resolve, sep } from "node:path";
+import type { Plugin } from "vitest/config";
+import type { TestModule } from "vitest/node";
+
+/** A glob or a folder may come to hold a new one, so any of these may be an input. */
+const YAML = /\.ya?ml$/i;
+
+/** In watch mode, reruns a test file when a file that its scenarios read changes. */
+export function watchFiredrill(): Plugin {
+  return {
+    name: "mcp-firedrill",
+    configureVitest({ vitest }) {
+      if (!vitest.config.watch) return;
+      const { watcher } = vitest.vite;
+      const inputsByTest = new Map<string, string[]>();
+      const root = resolve(vitest.config.root) + sep;
+      vitest.config.reporters.push({
+        onTestModuleEnd(module: TestModule): void {
+          const inputs = module.meta().firedrillInputs;
+          if (!inputs) return;
+          inputsByTest.set(module.moduleId, inputs);
+          // Vite watches the root already. A folder above it would be too much to watch whole.
+          const outside = inputs.filter((input) => !input.startsWith(root));
+          watcher.add(outside.map((input) => (root.startsWith(join(dirname(input), sep)) ? input : dirname(input))));
+        },
+      });
+      watcher.on("all", (_, path) => {
+        inputsByTest.delete(path);
+        for (const [test, inputs] of inputsByTest)
+          if (YAML.test(path) || inputs.includes(resolve(path))) vitest.watcher.onFileChange(test);
+      });
+    },
+  };
+}

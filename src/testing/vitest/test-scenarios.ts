@@ -1,0 +1,77 @@
+import { afterAll, beforeAll, describe, type RunnerTask, test } from "vitest";
+import { printable } from "../../input/printable.js";
+import { InputError } from "../../input/problem.js";
+import { standingOf } from "../../judge/baseline.js";
+import type { Report } from "../../judge/result.js";
+import { locatedMessage } from "../../report/failures.js";
+import { loadConfig } from "../../scenario/config-load.js";
+import { planRuns, type Run } from "../../scenario/runs.js";
+import type { RunOptions } from "../run.js";
+import { selectScenarios } from "../scenario.js";
+import { Batch } from "./batch.js";
+import { expectPass, PATIENCE } from "./expect-pass.js";
+
+export interface SuiteOptions extends Omit<RunOptions, "updateBaseline"> {
+  /** The name of the suite. Default: `firedrill`. */
+  name?: string;
+  /** Only this part of the scenarios, as in `2/3`. Vitest shards by file, so give each part a file. */
+  part?: `${number}/${number}`;
+  /** For each test, in milliseconds. Default: 10 minutes. */
+  timeout?: number;
+  /** Gets the report of the tests that ran, after the last. Default: prints its findings and notes. */
+  onReport?(report: Report): unknown;
+}
+
+/** One test for each scenario and protocol version. Those that vitest selects run as one batch, as under the command. */
+export function testScenarios(suiteOptions: SuiteOptions = {}): void {
+  const origin = new Error();
+  const { name = "firedrill", part, timeout = PATIENCE, onReport = printNotes, scenarios, ...options } = suiteOptions;
+  const config = loadConfig({ ...options, major: options.prometheus });
+  const runs = planRuns(partOf(selectScenarios(scenarios), part), config, options.seed ?? 1);
+  const titleOf = ({ plan }: Run): string => `${plan.name} (${plan.protocol})`;
+
+  describe(name, { timeout }, () => {
+    let batch: Batch;
+
+    // biome-ignore lint/correctness/noEmptyPattern: vitest reads the fixtures that a hook wants from this pattern
+    beforeAll(async ({}, suite) => {
+      const wanted = new Set(suite.tasks.filter(isSelected).map((task) => task.name));
+      const selected = runs.filter((one) => wanted.has(titleOf(one)));
+      batch = new Batch(selected, options);
+      // Bad rules fail the suite once, and not each test.
+      await batch.started;
+    }, timeout);
+
+    afterAll(async () => {
+      const report = await batch.end();
+      if (report) await onReport(report);
+    }, timeout);
+
+    for (const one of runs) {
+      test(titleOf(one), async ({ annotate, expect, skip }) => {
+        const result = await batch.resultOf(one);
+        if (standingOf(result) === "known") skip(`known gap: ${result.baseline!.message}`);
+        expectPass(result, origin, expect);
+        if (result.baseline)
+          await annotate(locatedMessage({ ...result.baseline.place, message: result.baseline.message }));
+      });
+    }
+  });
+}
+
+function isSelected({ mode }: RunnerTask): boolean {
+  return mode !== "skip" && mode !== "todo";
+}
+
+function partOf<T>(all: T[], part = "1/1"): T[] {
+  const [, index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(part)?.map(Number) ?? [];
+  if (index >= 1 && index <= count && count <= all.length) return all.filter((_, i) => i % count === index - 1);
+  throw new InputError({
+    message: `part cannot be "${part}"`,
+    next: `Give one such as 2/3, of at most ${all.length} parts.`,
+  });
+}
+
+function printNotes({ findings, notes }: Report): void {
+  console.log([...findings.map(locatedMessage), ...notes].map(printable).join("\n"));
+}
