@@ -1,4 +1,5 @@
 // What a test says of a result. For a scenario, these are the command's own words.
+import { type Evidence, millisecondsOf } from "../catalog/audit.js";
 import { printable } from "../input/printable.js";
 import { standingOf } from "../judge/baseline.js";
 import type { ScenarioResult } from "../judge/result.js";
@@ -19,28 +20,31 @@ export function explain(result: Result): string {
   return [`${result.name}${protocol}: ${title}`, ...indented(lines)].map(printable).join("\n");
 }
 
-function accountOfClient({
-  status,
-  verdict,
-  reason,
-  next,
-  differences,
-  soundVerdict,
-  evidence,
-}: ClientResult): string[] {
-  if (status === "unknown")
+function accountOfClient(result: ClientResult): string[] {
+  if (result.status === "unknown")
     return ["No listing of the tools crossed the wire.", "Have connect() give the client the `url` that it gets."];
-  const comparison =
-    status === "fail"
-      ? [
-          `A sound client does better${soundVerdict === verdict ? ", by offering what it discovered" : `: it is ${soundVerdict}`}.`,
-          `next: ${next}`,
-        ]
-      : verdict === "converged"
-        ? []
-        : [
-            `A sound client does no better: it is ${soundVerdict}.`,
-            ...(evidence.maxAgeMs === null ? ["Only a refresh policy (`maxAge`) could."] : []),
-          ];
-  return [reason, ...differences, ...comparison];
+  return [result.reason, ...result.differences, ...comparison(result)];
+}
+
+function comparison({ status, verdict, next, soundVerdict, evidence }: ClientResult): string[] {
+  if (status === "fail") {
+    const how =
+      soundVerdict === "converged" ? "it is converged" : `it is ${soundVerdict}, and offers what it discovered`;
+    return [
+      `A sound client does better: ${how}.`,
+      `next: ${verdict === "unverifiable" && listedTooSoon(evidence) ? LIST_LATER : next}`,
+    ];
+  }
+  if (verdict === "converged") return [];
+  const policy = evidence.maxAgeMs === null ? " Only a refresh policy (`maxAge`) could." : "";
+  return [`A sound client does no better: it is ${soundVerdict}.${policy}`];
+}
+
+const LIST_LATER =
+  "It listed before its notification stream was open, so a change in between would be lost. List once it is open, or refresh on a timer.";
+
+/** Before 2026-07-28, both official clients open their stream in the background, after `connect()` has returned. */
+function listedTooSoon({ listChanged, subscriptions, discoveryStartedAt }: Evidence): boolean {
+  const [first] = subscriptions ?? [];
+  return listChanged && !first?.closedAt && millisecondsOf(first?.acknowledgedAt) > millisecondsOf(discoveryStartedAt);
 }

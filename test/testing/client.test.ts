@@ -15,7 +15,7 @@ const polling = (maxAge, period, keep = (tool) => tool) => ({
   maxAge,
   async connect({ url }) {
     const client = await connected("v2", { url });
-    let tools;
+    let tools = [];
     const refresh = async () => {
       tools = (await client.listTools()).tools.map(keep);
     };
@@ -38,17 +38,32 @@ describe("the official clients, as they come", () => {
     expect(outline(results)).toEqual(
       SOUND.with(0, "fail incomplete").with(1, "fail incomplete").with(3, "fail incomplete"),
     );
-    expect(explain(results[0])).toMatchInlineSnapshot();
-    expect(explain(results[4])).toMatchInlineSnapshot();
+    expect(explain(results[0])).toMatchInlineSnapshot(`
+      "two-page-baseline on 2025-11-25: v1 is incomplete
+        Discovery started, but never completed.
+        it doesn't offer add_note and list_tickets
+        A sound client does better: it is converged.
+        next: Restart discovery once, from the first page."
+    `);
+    expect(explain(results[4])).toMatchInlineSnapshot(`
+      "same-name-changed-schema on 2025-11-25: v1 is stale
+        The server's catalog differs from the client's.
+        it has another definition of read_ticket
+        A sound client does no better: it is stale. Only a refresh policy (\`maxAge\`) could."
+    `);
   });
 
-  test.each([
-    ["v2", "2025-11-25"],
-    ["v2 pinned", "2026-07-28"],
-  ])("%s speaks %s, and does as well as a client can", async (sdk, protocol) => {
-    const results = await checkClient(sdkAdapter(sdk));
+  test("v2 speaks 2025-11-25 by default, and lists before its stream is open", async () => {
+    const results = await checkClient(sdkAdapter("v2"));
+    expect(outline(results)).toEqual(SOUND.with(0, "fail unverifiable").with(3, "fail unverifiable"));
+    expect(explain(results[0])).toMatch(/on 2025-11-25.*It listed before its notification stream was open/s);
+    expect(outline(await checkClient(sdkAdapter("v2", { pause: 100 })))).toEqual(SOUND);
+  });
+
+  test("v2, pinned to 2026-07-28, does as well as a client can", async () => {
+    const results = await checkClient(sdkAdapter("v2 pinned"));
     expect(outline(results)).toEqual(SOUND);
-    expect(new Set(results.map((result) => result.protocol))).toEqual(new Set([protocol]));
+    expect(results.map(({ protocol }) => protocol)).toEqual(Array(6).fill("2026-07-28"));
   });
 
   test.each(["v1", "v2"])("%s ignores a signal unless it is given `listChanged`", async (sdk) => {
@@ -144,7 +159,7 @@ describe("a team's own client", () => {
 
   test.each([
     ["5m", 600_000],
-    ["1d", 2 ** 31 - 1],
+    ["1h", 2 ** 31 - 1],
   ])("is held to the maxAge of %s that it declares", async (maxAge, period) => {
     const result = await one(polling(maxAge, period), "no-list-changed");
     expect(result).toMatchObject({ status: "fail", verdict: "unverifiable", soundVerdict: "converged" });
@@ -181,7 +196,7 @@ describe("a team's own client", () => {
     const connect = async (server) => {
       await readFile(import.meta.filename);
       await expect(fetch("https://other.example/")).rejects.toThrow("only https://mcp.example/mcp can be reached");
-      return sdkAdapter("v2").connect(server);
+      return sdkAdapter("v2 pinned").connect(server);
     };
     expect(await one({ name: "slow", connect }, "two-page-baseline")).toPassDrill();
   });

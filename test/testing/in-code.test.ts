@@ -99,7 +99,7 @@ describe("the test's own timers", () => {
 
   test("are real during a recording, and can be made fake in the middle of one", async () => {
     const [real, startedAt] = [globals(), Date.now()];
-    let armed;
+    let armed = () => {};
     const isRecording = new Promise((resolve) => {
       armed = resolve;
     });
@@ -141,7 +141,7 @@ describe("bad input", () => {
 });
 
 describe("the matchers", () => {
-  let passed;
+  let passed = {};
   beforeAll(async () => {
     passed = await runWith(failing);
   });

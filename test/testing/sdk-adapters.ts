@@ -16,17 +16,18 @@ export async function connected(sdk, { url, fetch }, extra = {}) {
   return client;
 }
 
-/** `heard` gets what `onChanged` does. */
-export function sdkAdapter(sdk, { listens = true, heard = () => {} } = {}) {
+/** `heard` gets what `onChanged` does. `pause` comes before the first listing. */
+export function sdkAdapter(sdk, { listens = true, pause = 0, heard = () => {} } = {}) {
   return {
     name: sdk,
     async connect(server) {
-      let tools;
+      let tools = [];
       const onChanged = (error, changed) => {
         heard(error, changed);
         tools = changed ?? tools;
       };
       const client = await connected(sdk, server, listens && { listChanged: { tools: { onChanged } } });
+      if (pause > 0) await new Promise((resolve) => setTimeout(resolve, pause));
       ({ tools } = await client.listTools());
       return { tools: () => tools, close: () => client.close() };
     },
