@@ -1,6 +1,6 @@
 name: removal-then-refresh
 about: An approved deployment removes a tool. The agents get the signal and list again.
-server: { pages: 2 }
+server: { catalog: support-desk, pages: 2 }
 changes:
   - { at: 10m, deploy: { remove: [$required], approved: true } }
 expect:

@@ -1,6 +1,6 @@
 name: unfinished-pagination
 about: The agents stop after the first of two pages, which matches what they offer.
-server: { pages: 2 }
+server: { catalog: support-desk, pages: 2 }
 agents:
   - { pages: first }
   - { pages: first }

@@ -18,6 +18,14 @@ export const program = new Command("mcp-firedrill")
 // Alerts under test
 
 program
+  .command("list")
+  .description("list the scenarios that can be run, or the faults that they can use")
+  .argument("[scenarios...]", "names, files or folders (default: the shipped library)")
+  .option("--faults", "list the faults instead")
+  .option("--json", "print one JSON document")
+  .action(lazy(() => import("./list.js")));
+
+program
   .command("init")
   .description("write a firedrill.yaml and a CI job for the monitoring in this folder")
   .option("--sample <file|url>", "a real scrape of the server's metrics; - for stdin")

@@ -30,7 +30,6 @@ export function decideObserved(expectation: Observable, { seen, panels }: Trial)
     case "panel": {
       const view = panels?.get(expectation.title);
       if (!view) return { status: "unknown", message: `the panel "${expectation.title}" was not observed` };
-      if (view.shows === undefined) return { status: "untested", message: view.message };
       return view.shows ? pass(view.message) : failure("hidden", `the panel hides the fault: ${view.message}`);
     }
   }

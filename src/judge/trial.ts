@@ -32,8 +32,7 @@ export interface Silence {
 }
 
 export interface PanelView {
-  /** Absent where there is no such panel to look at, which leaves it untested. */
-  shows?: boolean;
+  shows: boolean;
   /** What moved, or why nothing did. */
   message: string;
   place?: Place;

@@ -18,7 +18,6 @@ import { parse } from "../promql/parse.js";
 import { selectorsOf } from "../promql/reads.js";
 import type { Config } from "../scenario/config.js";
 import type { Plan } from "../scenario/plan.js";
-import { isShipped } from "./names.js";
 
 export interface Panels {
   /** The recording rules that the panels read. */
@@ -34,9 +33,7 @@ export function panelsFor(config: Config, plans: Plan[], ruleSet: RuleSet): Pane
   const dashboard = isNeeded
     ? dashboardOf(parseYaml(readSource(config.dashboard!)))
     : { panels: [], variables: [], range: 0 };
-  const wanted = plans.flatMap((plan) =>
-    titlesIn(plan).flatMap((named) => panelsTitled(named, plan, dashboard, config)),
-  );
+  const wanted = plans.flatMap((plan) => titlesIn(plan).flatMap((named) => panelsTitled(named, dashboard, config)));
   const parsed = (text: string, bindings: Bindings, place: Partial<Place>): Expr => {
     try {
       return parse(fillIn(text, bindings), major);
@@ -92,11 +89,10 @@ export function panelsFor(config: Config, plans: Plan[], ruleSet: RuleSet): Pane
     },
     view: (plan, start, run, twin) =>
       new Map(
-        titlesIn(plan).map(({ title }) => {
-          const panels = dashboard.panels.filter((panel) => panel.title === title);
-          const lack = isNeeded ? "the dashboard has no panel of that title" : "firedrill.yaml names no dashboard";
-          return [title, panels.length > 0 ? draw(panels, plan, start, run, twin) : { message: lack }];
-        }),
+        titlesIn(plan).map((named) => [
+          named.title,
+          draw(panelsTitled(named, dashboard, config), plan, start, run, twin),
+        ]),
       ),
   };
 }
@@ -105,15 +101,13 @@ function titlesIn({ expect }: Plan): { title: string; place: Place }[] {
   return expect.filter((expectation) => expectation.kind === "panel");
 }
 
-/** A shipped scenario names our own panels, which a team's dashboard needn't have. */
 function panelsTitled(
   { title, place }: { title: string; place: Place },
-  plan: Plan,
   { panels }: Dashboard,
   config: Config,
 ): Panel[] {
   const found = panels.filter((panel) => panel.title === title);
-  if (found.length > 0 || (isShipped(plan.file) && !isShipped(config.dashboard ?? ""))) return found;
+  if (found.length > 0) return found;
   throw new InputError({
     ...place,
     message: `${config.dashboard ?? "there is no dashboard, so it"} has no panel titled "${title}"`,

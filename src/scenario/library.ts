@@ -36,6 +36,11 @@ export function shippedScenarioNames(): string[] {
   return [...shippedFiles().keys()];
 }
 
+/** Whether nobody may be told. */
+export function isControl({ value }: Scenario): boolean {
+  return value.expect.includes("quiet");
+}
+
 export function scenarioOf(located: Located, file: string): Scenario {
   const checked = validate(located, scenarioFile);
   return { ...checked, file, name: checked.value.name ?? nameOfFile(file) };

@@ -8,7 +8,7 @@ import { changesOf } from "./changes.js";
 import type { Config } from "./config.js";
 import { expectationsOf } from "./expectations.js";
 import { faultsOf } from "./faults.js";
-import type { Scenario } from "./library.js";
+import { isControl, type Scenario } from "./library.js";
 import type { Disturbance, Plan } from "./plan.js";
 import { CHANGE_KINDS } from "./schema.js";
 import { checkDefinition, DEFAULT_FAKE, fakeServerOf, loadDefinition } from "./server.js";
@@ -70,7 +70,7 @@ export function runsOf(scenario: Scenario, definition: ServerDefinition, config:
   const timing = timingOf(scenario, disturbances, expect, config);
   const interval = config.intervals.probe;
   const probe = { interval, timeout: PROBE_TIMEOUT, phase: (timing.onset + interval - PROBE_LEAD) % interval };
-  const control = expect.some((expectation) => expectation.kind === "quiet" && !expectation.owner);
+  const control = isControl(scenario);
   const spoken = [LEGACY, MODERN].filter((protocol) => server.protocols.includes(protocol));
   const protocols = new Set(value.protocols ?? (spoken.length > 0 ? spoken : server.protocols.toSorted().slice(-1)));
 

@@ -1,0 +1,145 @@
+// The whole library against the reference monitoring, recorded and evaluated once.
+import { basename } from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import { findingsOf } from "../../src/adopt/findings.js";
+import { route } from "../../src/alerting/routing/dispatch.js";
+import { evaluateRules } from "../../src/alerting/rules/evaluate.js";
+import { judge } from "../../src/judge/judge.js";
+import { recordAll } from "../../src/record/record-all.js";
+import { EPOCH } from "../../src/run/calendar.js";
+import { Examiner } from "../../src/run/examiner.js";
+import { loadMonitoring } from "../../src/run/monitoring.js";
+import { subjectOf } from "../../src/run/subject.js";
+import { referenceConfig } from "../../src/scenario/config-load.js";
+import { isControl, loadScenarios } from "../../src/scenario/library.js";
+import { planRuns } from "../../src/scenario/runs.js";
+
+const config = referenceConfig();
+const scenarios = loadScenarios([]);
+const runs = planRuns(scenarios, config, 1);
+const monitoring = loadMonitoring(
+  config,
+  runs.map(({ plan }) => plan),
+);
+const { ruleSet, routing, only, past } = monitoring;
+const alertRules = ruleSet.rules.filter(({ kind }) => kind === "alert");
+
+describe("the files", () => {
+  test("are many, with enough controls", () => {
+    expect(scenarios.length).toBeGreaterThanOrEqual(70);
+    expect(scenarios.filter(isControl).length).toBeGreaterThanOrEqual(12);
+  });
+
+  test("are named after their scenario, and say in a sentence or two what happens", () => {
+    for (const { name, file, value } of scenarios) {
+      expect(basename(file)).toBe(`${name}.yaml`);
+      expect(value.about, name).toMatch(/^[A-Z].{10,150}\.$/);
+    }
+  });
+
+  test("bind no team to our alerts, labels or dashboard", () => {
+    const keys = new Set(scenarios.flatMap(({ value }) => value.expect.flatMap(Object.keys)));
+    expect(["alert", "labels", "carries", "panel"].filter((key) => keys.has(key))).toEqual([]);
+  });
+
+  test("are pinned to an alert in the reference config, if anyone is told", () => {
+    const telling = scenarios.filter(({ value }) => value.expect.some(({ page, ticket }) => page || ticket));
+    expect(Object.keys(config.alerts).sort()).toEqual(telling.map(({ name }) => name).sort());
+    expect(scenarios.map(({ name }) => name)).toEqual(expect.arrayContaining(Object.keys(config.expect)));
+  });
+
+  test("give no findings", () => expect(findingsOf(config, monitoring)).toEqual([]));
+});
+
+describe("the runs", () => {
+  const played = [];
+  beforeAll(async () => {
+    const examiner = new Examiner(monitoring);
+    for await (const { run, recording, twin } of recordAll(runs)) {
+      const subject = subjectOf(run.plan, recording, twin);
+      const { judgement } = await examiner.examine(subject);
+      played.push({ ...judgement, subject, name: `${run.plan.name} on ${run.plan.protocol}` });
+    }
+  }, 600_000);
+
+  test("all pass, with nothing left untested", () => {
+    const unmet = played.flatMap(({ name, rulings }) =>
+      rulings.filter(({ status }) => status !== "pass").map(({ message }) => `${name}: ${message}`),
+    );
+    expect(unmet).toEqual([]);
+  });
+
+  test("tell nobody in a control", () => {
+    for (const { name, trial } of played.filter(({ trial }) => trial.plan.control)) {
+      expect(trial.timeline.notifications, name).toEqual([]);
+    }
+  });
+
+  const pagedTwice = (timelineOf) =>
+    played.flatMap(({ name, trial }) => {
+      const { episodes, notifications } = timelineOf(trial);
+      return ["service-page", "workflow-page"].flatMap((pager) => {
+        const paged = notifications.filter(({ receiver, status }) => receiver === pager && status === "firing");
+        const alerts = [...new Set(paged.map(({ episode }) => episode))].map((index) => episodes[index].name);
+        return alerts.length > 1 ? `${name}: ${alerts.join(", ")}` : [];
+      });
+    });
+  const rerouted = ({ start, plan, timeline }, routes, episodes = timeline.episodes) => ({
+    ...timeline,
+    episodes,
+    notifications: route(routes, episodes, start + plan.duration),
+  });
+
+  test("page each owner once at most", () => {
+    expect(pagedTwice(({ timeline }) => timeline)).toEqual([]);
+  });
+
+  test("owe that to the inhibitions", () => {
+    expect(pagedTwice((trial) => rerouted(trial, { ...routing, inhibitions: [] })).length).toBeGreaterThan(20);
+  });
+
+  test.each(alertRules)("need $name", ({ index }) => {
+    const isMissed = ({ trial }) => {
+      const others = trial.timeline.episodes.filter(({ rule }) => rule !== index);
+      if (others.length === trial.timeline.episodes.length) return false;
+      return judge({ ...trial, timeline: rerouted(trial, routing, others) }, config).status === "fail";
+    };
+    expect(played.some(isMissed)).toBe(true);
+  });
+
+  // Each alert's own scenario, beside the next alert's on another server with another workflow.
+  test.each(alertRules.map((rule, i) => [rule.name, alertRules.at(i - 1).name]))(
+    "give %s the same notifications when another server sets off %s",
+    (...names) => {
+      const subjects = names.map(
+        (name) =>
+          played
+            .map(({ subject }) => subject)
+            .filter(({ plan }) => config.alerts[plan.name] === name)
+            .sort((a, b) => a.plan.duration - b.plan.duration)[0],
+      );
+      const [ours, theirs] = subjects.map(({ world }) => world.series(config, { epoch: EPOCH, phase: 0, past }));
+      const elsewhere = theirs.map(({ labels, ...series }) => ({
+        ...series,
+        labels: { ...labels, server: "other", ...(labels.workflow && { workflow: "other" }) },
+      }));
+      const end = EPOCH + subjects[0].plan.duration;
+      const told = (series) => {
+        const { episodes, failures } = evaluateRules(ruleSet, series, {
+          start: EPOCH,
+          end,
+          interval: config.intervals.evaluation,
+          only,
+        });
+        expect(failures).toEqual([]);
+        return route(routing, episodes, end)
+          .map(({ episode, at, receiver, status }) => ({ ...episodes[episode].labels, at, receiver, status }))
+          .filter(({ server, workflow }) => server !== "other" && workflow !== "other");
+      };
+      const alone = told(ours);
+      expect(alone.map(({ alertname }) => alertname)).toContain(names[0]);
+      const firing = (sent) => new Set(sent.map(({ at, status, ...rest }) => JSON.stringify(rest)));
+      expect(firing(told([...ours, ...elsewhere]))).toEqual(firing(alone));
+    },
+  );
+});

@@ -1,0 +1,29 @@
+import { expect, test } from "vitest";
+import { FAULTS } from "../../fakes/faults/all.js";
+import { shippedScenarioNames } from "../../src/scenario/library.js";
+import { firedrill, folderWith } from "../support/cli.js";
+
+test("list gives every shipped scenario, and tells the controls apart", async () => {
+  const { code, json } = await firedrill(["list", "--json"]);
+  expect([code, json.scenarios.map(({ name }) => name)]).toEqual([0, shippedScenarioNames()]);
+  const named = Object.fromEntries(json.scenarios.map((scenario) => [scenario.name, scenario]));
+  expect(named.healthy).toEqual({ name: "healthy", about: "Nothing is wrong.", control: true, family: "controls" });
+  expect(named["outage-with-no-traffic"].control).toBe(false);
+});
+
+test("list --faults gives every fault", async () => {
+  const { stdout } = await firedrill(["list", "--faults"]);
+  for (const { name, about } of FAULTS.values()) expect(stdout.replace(/ +/g, " ")).toContain(` ${name} ${about}\n`);
+});
+
+test("a folder of one's own is listed as plain text, one scenario a line", async () => {
+  const cwd = folderWith({ "drills/mine.yaml": 'about: "Two\\nlines \\e[31m"\nexpect: [quiet]' });
+  const { stdout } = await firedrill(["list", "drills"], { cwd });
+  expect(stdout).toMatch(/^drills\n {2}mine {2}Two lines \S+\n\n1 in all, 1 of them controls/);
+  expect(stdout).not.toContain("\u001b");
+});
+
+test("a name that doesn't exist is bad input", async () => {
+  const { code, stderr } = await firedrill(["list", "helthy"]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('"healthy"')]);
+});
