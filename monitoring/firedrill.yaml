@@ -44,6 +44,7 @@ alerts:
   fast-burn-at-low-traffic: MCPErrorBudgetBurnFast
   fast-burn-barely: MCPErrorBudgetBurnFast
   firewall-blocks-agents: MCPErrorBudgetBurnFast
+  flapping-outage: MCPProbeFailing
   forbidden-tool-added: MCPForbiddenToolPresent
   gateway-down: MCPEdgeFailing
   gateway-hides-backend: MCPEdgeFailing
@@ -65,7 +66,7 @@ alerts:
   one-replica-down: MCPVantageFailing
   one-replica-failing: MCPErrorBudgetBurnFast
   optional-dependency-down: MCPToolFailing
-  optional-tool-removed: MCPProbeWarning
+  optional-tool-removed: AgentFallingBack
   outage-with-no-traffic: MCPNoReadyReplica
   oversized-result: MCPProbeWarning
   partial-rollout: MCPCatalogDrifted
@@ -89,6 +90,7 @@ alerts:
   silent-downgrade: MCPProbeWarning
   slow-burn: MCPErrorBudgetBurnSlow
   slow-calls: MCPCallsSlow
+  some-tokens-expired: MCPCredentialsRejected
   stale-catalog-after-rename: AgentCallingUnknownTools
   steady-burn: MCPErrorBudgetBurnSteady
   stream-ends-early: MCPEdgeFailing
@@ -126,7 +128,7 @@ expect:
   one-replica-down: { panel: Ready }
   one-replica-failing: { panel: HTTP requests by status }
   optional-dependency-down: { panel: Failed dependency calls, carries: [tool] }
-  optional-tool-removed: { panel: Fallbacks, labels: { kind: optional_missing } }
+  optional-tool-removed: { panel: Fallbacks, carries: [tool] }
   oversized-result: { panel: Mean result size, labels: { kind: over_size_budget } }
   partial-rollout: { labels: { kind: description_changed } }
   proxy-buffers-streams: { labels: { kind: sse_buffered } }

@@ -72,7 +72,7 @@ groups:
         expr: |
           topk by (server) (1, sum without (slo) (mcp_slo:failures:rate5m{slo!="workflow"}))
             and on (server) (mcp_slo:burn_rate:1h > 14.4 and mcp_slo:burn_rate:5m > 14.4)
-        for: 4m
+        for: 5m
         labels: { severity: page, owner: service, area: server, tier: symptom, tool: "", outcome: "" }
         annotations:
           summary: "{{ $labels.server }} has spent 2% of its error budget within an hour"

@@ -7,5 +7,5 @@ faults:
   - { fault: tool-removed, tool: $optional }
 expect:
   - status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }
-  - ticket: service
   - ticket: workflow
+  - ticket: service

@@ -1,9 +1,9 @@
 name: errors-within-budget
-about: One call in two thousand fails.
+about: One call in two hundred fails for an hour, which spends less than 1% of a month's budget.
 protocols: [2026-07-28]
-traffic: 2/s
+traffic: 30/m
 faults:
-  - { fault: tool-error, share: 0.05%, callers: agents, for: 1h }
+  - { fault: tool-error, share: 0.5%, callers: agents, for: 1h }
 expect:
   - status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }
   - outcome: tool_error

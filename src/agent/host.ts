@@ -113,6 +113,9 @@ export class Host {
         if (request.message?.id !== undefined) this.#lastAnswer = answer;
         if ("status" in answer && answer.status === 404 && request.headers["mcp-session-id"])
           this.#isSessionLost = true;
+        // An SDK may list by itself, as after a header mismatch, and keep the failure to itself.
+        if (request.message?.method === "tools/list" && !("status" in answer && answer.status === 200))
+          this.#isRefreshOwed = true;
         respond(answer);
       });
   }

@@ -12,6 +12,7 @@ import { type Judgement, judge, worstOf, worstOfWeek } from "../judge/judge.js";
 import type { Trial } from "../judge/trial.js";
 import type { Family } from "../measure/family.js";
 import type { Series } from "../promql/series.js";
+import type { Expectation } from "../scenario/plan.js";
 import type { Run } from "../scenario/runs.js";
 import { EPOCH } from "./calendar.js";
 import type { Monitoring } from "./monitoring.js";
@@ -179,7 +180,9 @@ export class Examiner {
       );
       judgement = judge(trial, config);
     }
-    for (const { rule } of firedDuring(trial.twin, trial)) this.noisy.add(rule);
+    // Such a scenario's flaw is in its set-up, as in agents that read one page, so its twin is no healthy run.
+    const isFlawedSetup = plan.disturbances.length === 0 && plan.expect.some(isOfFlaw);
+    if (!isFlawedSetup) for (const { rule } of firedDuring(trial.twin, trial)) this.noisy.add(rule);
     for (const { episode } of judgement.alerts) this.exercised.add(episode.rule);
     return { judgement, inquiry };
   }
@@ -231,4 +234,8 @@ export class Examiner {
     const { episodes, failures } = this.backend ? await this.backend(ruleSet, series, options) : evaluation;
     return { episodes, failures, evaluation };
   }
+}
+
+function isOfFlaw(expectation: Expectation): boolean {
+  return expectation.kind === "verdict" && expectation.verdict !== "converged";
 }

@@ -53,8 +53,8 @@ describe("the files", () => {
 
 describe("the runs", () => {
   const played = [];
+  const examiner = new Examiner(monitoring);
   beforeAll(async () => {
-    const examiner = new Examiner(monitoring);
     for await (const { run, recording, twin } of recordAll(runs)) {
       const subject = subjectOf(run.plan, recording, twin);
       const { judgement } = await examiner.examine(subject);
@@ -68,6 +68,8 @@ describe("the runs", () => {
     );
     expect(unmet).toEqual([]);
   });
+
+  test("find no rule noisy", () => expect([...examiner.noisy]).toEqual([]));
 
   test("tell nobody in a control", () => {
     for (const { name, trial } of played.filter(({ trial }) => trial.plan.control)) {

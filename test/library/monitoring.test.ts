@@ -58,7 +58,8 @@ test("prometheus.yml has the intervals that the library is run at", () => {
 });
 
 describe.skipIf(!has.tools).each([2, 3])("with the programs of Prometheus %i", (major) => {
-  const real = (program, ...args) => execFileSync(tool(program, major), args, { cwd: MONITORING, encoding: "utf8" });
+  const real = (program, ...args) =>
+    execFileSync(tool(program, major), args, { cwd: MONITORING, encoding: "utf8", stdio: "pipe" });
 
   test("promtool takes the config and every rule, and its lint finds nothing", () => {
     const output = real("promtool", "check", "config", "--lint-fatal", "prometheus.yml");
