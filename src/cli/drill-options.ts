@@ -1,4 +1,5 @@
 // From the flags of `drill` to its options. Nothing here sends a request.
+import { existsSync } from "node:fs";
 import type { z } from "zod";
 import { parseMatchers } from "../alerting/routing/file/matcher-syntax.js";
 import { readManifest } from "../catalog/manifest-file.js";
@@ -9,7 +10,7 @@ import { readSecret } from "../monitor/credentials.js";
 import { Redactor } from "../monitor/redact.js";
 import { connectionTo } from "../monitor/target.js";
 import type { Matcher } from "../promql/matchers.js";
-import { loadConfig } from "../scenario/config-load.js";
+import { CONFIG_NAMES, loadConfig, parseConfig } from "../scenario/config-load.js";
 import { loadScenarios } from "../scenario/library.js";
 import { rate, share } from "../scenario/schema.js";
 import type { ReportFlags } from "./reports.js";
@@ -63,7 +64,9 @@ export async function drillOptionsOf(selector: string, command: string[], flags:
   const { webhook, webhookTokenEnv: env, silence = false, includeWrites = false } = flags;
   return {
     scenario: scenario!,
-    config: loadConfig({ config: flags.config }),
+    // The reference config pins the reference alerts, which the team's stack need not have.
+    config:
+      flags.config || CONFIG_NAMES.some(existsSync) ? loadConfig({ config: flags.config }) : parseConfig(undefined),
     target: await targetOf(flags.upstream === undefined ? command : [urlOf("--upstream", flags.upstream)!], flags),
     manifest: flags.manifest === undefined ? undefined : readManifest(flags.manifest),
     redactor,

@@ -23,7 +23,9 @@ export default async function drill(selector: string, command: string[], flags: 
   const linger = flags.linger === "forever" ? Infinity : waitOf("--linger", flags.linger);
   const clean = (text: string): string => options.redactor.text(text);
   const cleaned = <T>(document: T): T =>
-    JSON.parse(JSON.stringify(document), (_, value) => (typeof value === "string" ? clean(value) : value));
+    JSON.parse(JSON.stringify(document), (key, value) =>
+      typeof value === "string" && key !== "status" ? clean(value) : value,
+    );
   const say = (line: string): void => console.error(printable(clean(line)));
 
   // The first signal ends the drill, and the next one the proxy.

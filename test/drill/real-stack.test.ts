@@ -55,7 +55,7 @@ describe.skipIf(!has.tools)("a drill of the everything server", () => {
     const watched = SERVERS.map((name) => [name, { url: `http://127.0.0.1:${ports[name].proxy}/mcp` }]);
     const call = { tool: "echo", arguments: { message: "hi" } };
     const servers = Object.fromEntries(watched.map(([name, server]) => [name, { ...server, call }]));
-    const monitorFile = JSON.stringify({ interval: "2s", protocol: "2025-11-25", servers });
+    const monitorFile = JSON.stringify({ interval: "2s", servers });
     folder = filesIn({ "monitor.yaml": monitorFile, "bad-output.yaml": SCENARIO });
     const monitor = command(["monitor", "--config", "monitor.yaml", "--listen", "0"], { cwd: folder });
     const [metrics] = await monitor.says(/http:[\d/.:]+\/metrics/);

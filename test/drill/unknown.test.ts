@@ -58,6 +58,8 @@ describe.concurrent("the plan says so beforehand, and the result is unknown", ()
     ["limited to part of the traffic", { share: "50%" }, { scenario: scenarioOf("tool-error", PAGE) }],
     ["without --webhook", {}, { scenario: scenarioOf("tool-error", PAGE), fires: firing("ProbeFailing") }],
     ["has no webhook", { webhook: "0" }, { scenario: scenarioOf("tool-error", PAGE), fires: firing("ProbeFailing") }],
+    ["relies on simulated agents", {}, { scenario: `agents: [{ refresh: never }]\n${scenarioOf("tool-added", PAGE)}` }],
+    ["--time-limit lifts the fault", { timeLimit: "2s" }, { scenario: scenarioOf("tool-error", "quiet") }],
     ["a real client's registry", {}, { scenario: scenarioOf("tool-error", "{ verdict: stale }") }],
     ["has no --ready-url", {}, { scenario: scenarioOf("token-expired", "{ status: { ready: true } }") }],
   ])("%s", async ([why, flags, settings], { expect }) => {
@@ -103,6 +105,16 @@ describe.concurrent("what it can see is judged", () => {
       "fail",
       {},
       { scenario: scenarioOf("gateway-down", PAGE), rules },
+    ],
+    [
+      "our alert, from the second of two rules with one name",
+      "fail",
+      { match: ["job=ours"] },
+      {
+        scenario: scenarioOf("tool-error", "quiet"),
+        rules: ["theirs", "ours"].map((job) => alerting("Down", `probe_success{job="${job}"} == 0`)),
+        fires: firing("Down", { job: "ours" }),
+      },
     ],
     [
       "another team's alert",

@@ -1,14 +1,20 @@
 // What a drill will not be able to tell. The plan says it beforehand, and the verdict keeps to it.
+import { isDeepStrictEqual } from "node:util";
 import { FAULTS } from "../../../fakes/faults/all.js";
 import { formatDuration } from "../../input/duration.js";
 import { listed } from "../../judge/ruling.js";
 import type { Expectation, Told } from "../../scenario/plan.js";
+import { scenarioFile } from "../../scenario/schema.js";
 import { alertsIn, candidatesFor, type StackRule } from "./stack-rules.js";
 import type { Survey } from "./survey.js";
 
 /** Why it would prove nothing if no alert came: for `told`, or without it for a scenario that expects none. */
 export function whySilenceIsNoProof({ options, script, rules }: Survey, told?: Told): string | undefined {
   const { plan, isCutShort } = script;
+  const { agents, traffic } = options.scenario.value;
+  if (!isDeepStrictEqual(agents, scenarioFile.shape.agents.parse(undefined)))
+    return "the scenario relies on simulated agents, and a drill has only the real ones";
+  if (traffic === 0) return "the scenario has no traffic, and a drill cannot stop the real clients'";
   if (plan.disturbances.length === 0) return undefined;
   const { share = 1, clients, tools } = options.radius;
   const sparesAgents = script.faults.some(({ name }) => FAULTS.get(name)!.movesResults);

@@ -12,7 +12,7 @@ import type { AlertWatch } from "./alert-watch.js";
 import { commentator } from "./commentary.js";
 import type { Evidence } from "./evidence.js";
 import type { Front } from "./front.js";
-import { activeIn, metCondition, surprisePage, whyBlind, whyNotQuiet, whyUnhealthy } from "./guard.js";
+import { activeIn, isMatched, metCondition, surprisePage, whyBlind, whyNotQuiet, whyUnhealthy } from "./guard.js";
 import type { OwnTraffic } from "./own-traffic.js";
 import { repeat } from "./repeat.js";
 import type { Survey } from "./survey.js";
@@ -73,7 +73,8 @@ export async function exercise(stage: Stage): Promise<Evidence> {
     const elapsed = Date.now() - start;
     abortIf(whyBlind(survey, watch, start, every));
     if (elapsed < (plan.lifted ?? 0)) abortIf(surprisePage(survey, watch, start));
-    else if (elapsed >= plan.duration || (isCalm(stage) && isDecided(verdictOn(survey, evidence())))) finished.abort();
+    else if (elapsed >= plan.duration || (isCalm(stage, start) && isDecided(verdictOn(survey, evidence()))))
+      finished.abort();
   };
   const probe = async (): Promise<void> => {
     const { check } = await probes.through.check();
@@ -117,7 +118,8 @@ export async function exercise(stage: Stage): Promise<Evidence> {
 }
 
 /** No alert is left, and no receiver has yet to hear that: a webhook that has closed would fail Alertmanager's message. */
-function isCalm({ survey, watch, heard }: Stage): boolean {
+function isCalm({ survey, watch, heard: all }: Stage, start: number): boolean {
+  const heard = all.filter(({ at, labels }) => at > start && isMatched(survey, labels));
   const awaitsResolved = heard.some(
     ({ receiver, status, at }) =>
       status === "firing" &&

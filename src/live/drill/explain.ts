@@ -6,6 +6,7 @@ import type { Detail } from "../../judge/result.js";
 import { type Fired, listed, type Ruling } from "../../judge/ruling.js";
 import type { Trial } from "../../judge/trial.js";
 import { formatMatcher } from "../../promql/matchers.js";
+import type { Labels } from "../../promql/series.js";
 import type { Told } from "../../scenario/plan.js";
 import { foreignSilences } from "./due.js";
 import type { Evidence } from "./evidence.js";
@@ -63,14 +64,23 @@ function whyLost(episode: Fired, ruling: Ruling, trial: Trial, survey: Survey, e
 
 function whyNone(told: Told, trial: Trial, survey: Survey, { watch }: Evidence): Detail[] {
   const since = watch.spells.filter(({ pendingAt }) => pendingAt >= onsetOf(trial));
-  const unmatched = since.filter(({ labels, firedAt }) => firedAt !== undefined && !isMatched(survey, labels));
+  // One that has a label of --match with another value is another server's.
+  const lacksLabel = (labels: Labels): boolean =>
+    !isMatched(survey, labels) &&
+    survey.options.match.every(({ name, test }) => !Object.hasOwn(labels, name) || test(labels[name]!));
+  const names = candidatesFor(told, survey.rules).map(({ name }) => name);
+  const unmatched = since.filter(
+    ({ labels, firedAt }) => firedAt !== undefined && names.includes(labels.alertname!) && lacksLabel(labels),
+  );
   const rules = candidatesFor(told, survey.rules).map(({ name, query }) => ({
     name,
     query,
     spell: since.find(({ labels }) => labels.alertname === name && isMatched(survey, labels)),
   }));
   return [
-    ...unmatched.slice(0, MOST_RULES).map((spell) => ({ message: `${nameOf(spell)} fired, but fails --match` })),
+    ...unmatched
+      .slice(0, MOST_RULES)
+      .map((spell) => ({ message: `${nameOf(spell)} fired, but lacks a label of --match` })),
     ...(rules.length === 0
       ? [{ message: `no rule that is loaded, and fits --match, can give a ${told.urgency}` }]
       : []),
@@ -81,6 +91,7 @@ function whyNone(told: Told, trial: Trial, survey: Survey, { watch }: Evidence):
         message: spell
           ? `${name} was pending from ${when(spell.pendingAt, trial)}, but never outlasted its \`for\``
           : `${name} was never true: ${query}`,
+        next: spell ? undefined : "If it is right, check that whatever it reads is measured through the proxy.",
       })),
   ];
 }

@@ -8,6 +8,7 @@ import type { FailedRule, Spell } from "./alert-watch.js";
 interface NamedRule {
   name: string;
   labels: Labels;
+  inScope?: boolean;
 }
 
 /** Episodes come in the order of `spells`. `rule` is an index into `rules`, or past them for a rule loaded since. */
@@ -50,8 +51,10 @@ export function fixedLabels({ name, labels }: NamedRule): Labels {
 
 export function ruleOf(labels: Labels, rules: readonly NamedRule[]): number {
   const name = labelValue(labels, "alertname");
-  const index = rules.findIndex((rule) => rule.name === name && agree(fixedLabels(rule), labels));
-  return index < 0 ? rules.length : index;
+  // Rules for different servers often share a name and labels, and an alert doesn't say which one raised it.
+  const fitting = rules.filter((rule) => rule.name === name && agree(fixedLabels(rule), labels));
+  const rule = fitting.find(({ inScope }) => inScope) ?? fitting[0];
+  return rule ? rules.indexOf(rule) : rules.length;
 }
 
 /** On its way to Alertmanager, an alert gains the external labels, and relabelling may drop some of its own. */

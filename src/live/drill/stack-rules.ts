@@ -41,10 +41,12 @@ export function stackRulesOf(loaded: LoadedRule[], external: Labels, options: Dr
     const sources = withSources(rule);
     const raw = sources.flatMap((one) => selectors.get(one) ?? []).filter((one) => producersOf(one).length === 0);
     const isUnreadable = sources.some((one) => !selectors.get(one));
-    const isMatched = match.every(({ name, test }) => {
+    const isMatched = match.every(({ name, op, value, test }) => {
       if (Object.hasOwn(fixed, name)) return test(fixed[name]!);
       const asksForOther = ({ matchers }: Selector): boolean =>
-        matchers.some((one) => one.name === name && one.op === "=" && !test(one.value));
+        matchers.some(
+          (one) => one.name === name && (op === "=" ? !one.test(value) : one.op === "=" && !test(one.value)),
+        );
       return raw.length === 0 || !raw.every(asksForOther);
     });
     const isPinned = plan.expect.some((one) => one.kind === "told" && one.alert === rule.name);

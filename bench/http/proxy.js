@@ -1,0 +1,11 @@
+// A drill's proxy before the given URL, with the named fault on, if any.
+import { FAULTS } from "../../dist/fakes/faults/all.js";
+import { Chaos } from "../../dist/src/live/proxy/chaos.js";
+import { HttpProxy } from "../../dist/src/live/proxy/http-proxy.js";
+import { listenOn } from "../../dist/src/protocol/real/listen.js";
+
+const [url, fault] = process.argv.slice(2);
+const chaos = new Chaos(console.error);
+chaos.radius = { readOnly: new Set(["read_ticket"]), includeWrites: false };
+if (fault) chaos.inject(FAULTS.get(fault), {}, {}, Math.random);
+console.log(`${await listenOn(new HttpProxy(chaos, { url }).server, "0")}/mcp`);
