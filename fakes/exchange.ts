@@ -26,6 +26,8 @@ export interface Exchange {
   protocol: string;
   replica: string;
   dependency: string;
+  /** It is the first request that its stdio process has had. */
+  isFirst?: boolean;
   /** What the handler knows of a failure and its caller doesn't. Shared by every copy of the exchange. */
   inside: { outcome?: Outcome; errorCode?: number };
 }

@@ -8,7 +8,11 @@ const readable = {
   ...described,
   mimeType: z.string().optional(),
   text: z.string().optional().describe("What a read gives. In a template, {name} stands for that part of the URI."),
-  blob: z.base64().optional().describe("What a read gives, in base64, instead of `text`."),
+  blob: z
+    .string()
+    .regex(/^[A-Za-z\d+/]*={0,2}$/, "is not base64")
+    .optional()
+    .describe("What a read gives, in base64, instead of `text`."),
 };
 
 export const contentBlocks = z.array(z.looseObject({ type: z.string() })).min(1);

@@ -21,3 +21,7 @@ export function latencyAround(mean: number, random: Random): number {
   const draw = random();
   return Math.round(mean * (0.7 + 1.8 * draw ** 5));
 }
+
+export function randomBytes(length: number, random: Random): Buffer {
+  return Buffer.from(Array.from({ length }, () => random() * 256));
+}

@@ -11,7 +11,7 @@ import { emptyReply } from "./replies.js";
 
 export const HEALTH_PATHS = { live: "/healthz", ready: "/readyz" } as const;
 
-/** Decides whether a request may reach the MCP endpoint, and gives the refusal if not. */
+/** Answers a request that may not reach the MCP endpoint, or that asks how it could. */
 export type Guard = (exchange: Exchange) => Reply | undefined;
 
 /** One process of a fake server. */
@@ -21,7 +21,7 @@ export class Replica {
   readonly signals = new Signals();
   readonly sessions: Sessions;
   /** What ends with it: its stdio processes and HTTP+SSE connections. */
-  readonly connections = new Set<{ end(): void }>();
+  readonly connections = new Set<{ exit(description: string): void }>();
   /** Where stdio enters. */
   readonly handler: Hop;
   readonly http: Hop;
@@ -41,12 +41,12 @@ export class Replica {
     const endpoint = createEndpoint(surroundings.server, this.sessions, this.signals, this.handler);
     const sseEndpoint = createSseEndpoint(surroundings.server, this);
     const routes = wrap("http", (exchange, respond) => {
+      const refusal = guard?.(exchange);
+      if (refusal) return answerNow(respond, refusal);
       if (exchange.path !== MCP_PATH) {
         const isHealth = exchange.path === HEALTH_PATHS.live || exchange.path === HEALTH_PATHS.ready;
         return answerNow(respond, emptyReply(isHealth ? 200 : 404));
       }
-      const refusal = guard?.(exchange);
-      if (refusal) return answerNow(respond, refusal);
       return (exchange.request.url.startsWith(SSE_PATH) ? sseEndpoint : endpoint)(exchange, respond);
     });
     this.http = (exchange, respond) =>
@@ -57,6 +57,6 @@ export class Replica {
     this.up = false;
     this.sessions.forgetAll();
     this.signals.close();
-    for (const connection of this.connections) connection.end();
+    for (const connection of this.connections) connection.exit("SIGTERM");
   }
 }

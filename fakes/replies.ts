@@ -22,6 +22,11 @@ export function refusal(status: number, error: RpcError, headers: Headers = {}):
   return { status, headers: { ...JSON_HEADERS, ...headers }, message: { jsonrpc: "2.0", id: null, error } };
 }
 
+/** JSON that is no part of MCP. */
+export function jsonReply(status: number, body: object, headers: Headers = {}): Reply {
+  return { status, headers: { ...JSON_HEADERS, ...headers }, message: body };
+}
+
 export function emptyReply(status: number, headers: Headers = {}): Reply {
   return { status, headers };
 }

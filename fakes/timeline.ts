@@ -26,7 +26,8 @@ export interface TimedFault {
 /** `replicas` names those that it happens to. */
 export type ServerChange =
   | { kind: "deploy"; replicas: string[]; release: Release; signal: boolean; approved: boolean }
-  | { kind: "stop" | "start" | "restart"; replicas: string[] };
+  | { kind: "stop" | "start" | "restart"; replicas: string[] }
+  | { kind: "rotate_keys"; replicas: [] };
 
 export interface Played {
   touched(): number;
@@ -65,8 +66,12 @@ export function playFault(
   };
 }
 
-/** Returns how many replicas it altered. `onState` hears of each that goes down or comes up. */
+/** Returns how many things it altered. `onState` hears of each replica that goes down or comes up. */
 export function applyChange(change: ServerChange, site: Site, onState?: (replica: Replica) => void): number {
+  if (change.kind === "rotate_keys") {
+    site.authorizationServer!.rotateKeys();
+    return 1;
+  }
   const altered = site.replicas.filter((replica) => {
     if (!change.replicas.includes(replica.name)) return false;
     if (change.kind === "deploy") return JSON.stringify(replica.release) !== JSON.stringify(change.release);

@@ -18,12 +18,14 @@ alerts:
   agent-never-reconnects: AgentErrorBudgetBurnFast
   answers-cross-over: MCPAnswersCrossed
   any-version-claimed: MCPProbeWarning
+  authorization-server-down: MCPCredentialsRejected
   boolean-subschema: MCPProbeFailing
   breaking-schema-change: MCPProbeFailing
   cache-hints-missing: MCPProbeFailing
   cache-outlives-deployment: AgentCallingUnknownTools
   call-counts-disagree: MCPCallCountsDisagree
   calls-time-out: MCPProbeFailing
+  challenge-renamed: MCPProbeWarning
   cursor-never-advances: MCPProbeFailing
   dangling-schema-reference: MCPResultsInvalid
   dependency-errors: MCPDependencyFailing
@@ -37,23 +39,26 @@ alerts:
   endless-progress: MCPProbeFailing
   error-inside-a-success: MCPProbeFailing
   error-with-structured-content: MCPProbeFailing
+  exit-after-first-call: MCPProbeFailing
+  exit-at-start: MCPNoReadyReplica
   expired-credentials: MCPCredentialsRejected
   expired-token-as-success: MCPCredentialsRejected
   expired-token-as-tool-error: MCPCredentialsRejected
-  fast-burn: MCPErrorBudgetBurnFast
   fast-burn-at-low-traffic: MCPErrorBudgetBurnFast
   fast-burn-barely: MCPErrorBudgetBurnFast
+  fast-burn: MCPErrorBudgetBurnFast
   firewall-blocks-agents: MCPErrorBudgetBurnFast
   flapping-outage: MCPProbeFailing
   forbidden-tool-added: MCPForbiddenToolPresent
   gateway-down: MCPEdgeFailing
   gateway-hides-backend: MCPEdgeFailing
-  ghost-tool: MCPRequiredToolMissing
   ghost-tool-as-tool-error: MCPRequiredToolMissing
+  ghost-tool: MCPRequiredToolMissing
   host-header-forbidden: MCPEdgeFailing
   host-header-refused: MCPEdgeFailing
   instructions-changed: MCPCatalogDrifted
   insufficient-scope: MCPCredentialsRejected
+  key-rotation-missed: MCPCredentialsRejected
   list-changed-ignored: AgentRegistryNotConverged
   list-changed-storm: MCPEdgeFailing
   lost-session-gets-a-400: MCPSessionsUnrecoverable
@@ -69,12 +74,13 @@ alerts:
   optional-tool-removed: AgentFallingBack
   outage-with-no-traffic: MCPNoReadyReplica
   oversized-result: MCPProbeWarning
-  partial-rollout: MCPCatalogDrifted
   partial-rollout-of-a-rename: MCPRequiredToolMissing
+  partial-rollout: MCPCatalogDrifted
   proxy-buffers-streams: MCPProbeWarning
   queue-growing: MCPSaturated
   rate-limited: MCPEdgeFailing
   redirect-to-another-origin: MCPEdgeFailing
+  refresh-fails: MCPCredentialsRejected
   required-tool-removed: MCPRequiredToolMissing
   required-version-lost: MCPProbeFailing
   response-id-changes-type: MCPProbeFailing
@@ -87,11 +93,14 @@ alerts:
   session-affinity-lost: MCPEdgeFailing
   session-leak: MCPProbeFailing
   sign-in-page: MCPEdgeFailing
+  sign-in-undiscoverable: MCPCredentialsRejected
   silent-downgrade: MCPProbeWarning
   slow-burn: MCPErrorBudgetBurnSlow
   slow-calls: MCPCallsSlow
   some-tokens-expired: MCPCredentialsRejected
   stale-catalog-after-rename: AgentCallingUnknownTools
+  stdout-polluted: MCPNoReadyReplica
+  stdout-unflushed: MCPNoReadyReplica
   steady-burn: MCPErrorBudgetBurnSteady
   stream-ends-early: MCPEdgeFailing
   structured-content-missing: MCPResultsInvalid
@@ -101,6 +110,8 @@ alerts:
   undeclared-result-field: MCPResultsInvalid
   unstable-tool-order: MCPProbeWarning
   workflow-steady-burn: AgentErrorBudgetBurnSteady
+  wrong-audience: MCPCredentialsRejected
+  wrong-issuer: MCPCredentialsRejected
 
 # Where a fault must show, and what else its notification must say.
 expect:

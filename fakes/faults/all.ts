@@ -1,11 +1,14 @@
 import { affinityLost } from "./affinity-lost.js";
 import { answersCached } from "./answers-cached.js";
 import { answersCrossed } from "./answers-crossed.js";
+import { audienceWrong } from "./audience-wrong.js";
+import { authorizationServerDown } from "./authorization-server-down.js";
 import { backendHidden } from "./backend-hidden.js";
 import { backlogGrows } from "./backlog-grows.js";
 import { booleanSubschema } from "./boolean-subschema.js";
 import { cacheHintsDropped } from "./cache-hints-dropped.js";
 import { catalogFlaps } from "./catalog-flaps.js";
+import { challengeLost } from "./challenge-lost.js";
 import { cursorEmpty } from "./cursor-empty.js";
 import { cursorStuck } from "./cursor-stuck.js";
 import { danglingRef } from "./dangling-ref.js";
@@ -22,13 +25,17 @@ import { getRefused } from "./get-refused.js";
 import { hostRefused } from "./host-refused.js";
 import { idRetyped } from "./id-retyped.js";
 import { invalidOutput } from "./invalid-output.js";
+import { issuerWrong } from "./issuer-wrong.js";
+import { keysStale } from "./keys-stale.js";
 import { notReady } from "./not-ready.js";
 import { notUtf8 } from "./not-utf8.js";
 import { notificationAnswered } from "./notification-answered.js";
 import { pingRefused } from "./ping-refused.js";
+import { processExits } from "./process-exits.js";
 import { rateLimited } from "./rate-limited.js";
 import { rawUnicode } from "./raw-unicode.js";
 import { redirected } from "./redirected.js";
+import { refreshRefused } from "./refresh-refused.js";
 import { resultBloated } from "./result-bloated.js";
 import { routingHeadersStripped } from "./routing-headers-stripped.js";
 import { schemaRootless } from "./schema-rootless.js";
@@ -39,6 +46,9 @@ import { sessionsLeak } from "./sessions-leak.js";
 import { signInPage } from "./sign-in-page.js";
 import { slowHandler } from "./slow-handler.js";
 import { slowWithProgress } from "./slow-with-progress.js";
+import { stderrFloods } from "./stderr-floods.js";
+import { stdoutPolluted } from "./stdout-polluted.js";
+import { stdoutUnflushed } from "./stdout-unflushed.js";
 import { streamBuffered } from "./stream-buffered.js";
 import { streamCut } from "./stream-cut.js";
 import { tokenExpired } from "./token-expired.js";
@@ -57,11 +67,14 @@ const ALL = [
   affinityLost,
   answersCached,
   answersCrossed,
+  audienceWrong,
+  authorizationServerDown,
   backendHidden,
   backlogGrows,
   booleanSubschema,
   cacheHintsDropped,
   catalogFlaps,
+  challengeLost,
   cursorEmpty,
   cursorStuck,
   danglingRef,
@@ -77,13 +90,17 @@ const ALL = [
   hostRefused,
   idRetyped,
   invalidOutput,
+  issuerWrong,
+  keysStale,
+  notificationAnswered,
   notReady,
   notUtf8,
-  notificationAnswered,
   pingRefused,
+  processExits,
   rateLimited,
   rawUnicode,
   redirected,
+  refreshRefused,
   resultBloated,
   routingHeadersStripped,
   schemaRootless,
@@ -94,6 +111,9 @@ const ALL = [
   signInPage,
   slowHandler,
   slowWithProgress,
+  stderrFloods,
+  stdoutPolluted,
+  stdoutUnflushed,
   streamBuffered,
   streamCut,
   tokenExpired,

@@ -35,6 +35,8 @@ export interface Fault<Options = never> {
   layer: Layer;
   about: string;
   options: z.ZodObject;
+  /** It acts on something that only such a scenario has. */
+  needs?: "oauth" | "stdio";
   /** It meets health checks and every other path too, not only the MCP endpoint. */
   everyPath?: boolean;
   /** It alters the catalog, so clients get a change signal when it starts and lifts. */

@@ -24,21 +24,19 @@ export function createSseEndpoint(server: FakeServer, replica: Replica): Hop {
     headers: SSE_HEADERS,
     body: (sink) => {
       const session = `${replica.name}.${++opened}`;
-      const forget = (): void => {
-        open.delete(session);
-        connection.close();
-      };
       const connection = new StdioConnection(server, replica, caller, {
         stdout: (line) => sink.data(`event: message\ndata: ${line}\n`),
         stderr: NOTHING_TO_CANCEL,
         exit: (cause) => {
-          forget();
-          sink.fail(cause);
+          if (open.delete(session)) sink.fail(cause);
         },
       });
       open.set(session, connection);
       sink.data(`event: endpoint\ndata: ${POST_TO}${session}\n\n`);
-      return forget;
+      return () => {
+        open.delete(session);
+        connection.close();
+      };
     },
   });
 

@@ -1,17 +1,14 @@
 import type { Protocol } from "../../src/protocol/versions.js";
-
-/** Clients that never close theirs must not make a long-running fake grow. */
-const MOST_SESSIONS = 10_000;
+import { BoundedMap } from "../bounded-map.js";
 
 /** One replica's sessions. An id starts with the replica's name, which is what the gateway routes on. */
 export class Sessions {
-  readonly #open = new Map<string, Protocol>();
+  readonly #open = new BoundedMap<string, Protocol>();
   #opened = 0;
 
   constructor(readonly replica: string) {}
 
   open(protocol: Protocol): string {
-    if (this.#open.size >= MOST_SESSIONS) this.close(this.#open.keys().next().value!);
     const id = `${this.replica}.${++this.#opened}`;
     this.#open.set(id, protocol);
     return id;

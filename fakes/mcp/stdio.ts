@@ -1,6 +1,6 @@
 import { decodeBody } from "../../src/protocol/encode.js";
 import { ERROR } from "../../src/protocol/errors.js";
-import { NOTHING_TO_CANCEL, readMessages, stdioLine } from "../../src/protocol/framing.js";
+import { NOTHING_TO_CANCEL, stdioLine } from "../../src/protocol/framing.js";
 import type { Answer, Cancel, ProcessEvents } from "../../src/protocol/wire.js";
 import { type Caller, type Exchange, exchangeOf, type Hop } from "../exchange.js";
 import type { FakeServer } from "../release.js";
@@ -8,12 +8,16 @@ import type { Replica } from "../replica.js";
 import { errorReply } from "../replies.js";
 import { answerBatch, batchIn } from "./batch.js";
 import { agreedVersion, isStateless, refusalOfStateless, unsupportedVersion } from "./negotiate.js";
+import { StdioOutput } from "./stdio-output.js";
 
 /** One stdio connection to a replica's handlers, for both eras. A cut is the end of the process. */
 export class StdioConnection {
   /** What `initialize` settled on. */
   #protocol: string | undefined;
   #stopListening: Cancel | undefined;
+  #isFirst = true;
+  #hasExited = false;
+  readonly #output: StdioOutput;
   readonly #inFlight = new Map<unknown, Cancel>();
 
   constructor(
@@ -22,6 +26,7 @@ export class StdioConnection {
     private readonly caller: Caller,
     private readonly process: ProcessEvents,
   ) {
+    this.#output = new StdioOutput({ ...process, exit: (description) => this.exit(description) });
     replica.connections.add(this);
   }
 
@@ -29,31 +34,35 @@ export class StdioConnection {
   owed = 0;
 
   receive(line: string): void {
+    if (this.#hasExited) return;
     const request = { verb: "POST", url: "", headers: {}, ...decodeBody(line) };
-    const exchange = { ...exchangeOf(request, this.caller), replica: this.replica.name };
+    const exchange = { ...exchangeOf(request, this.caller), replica: this.replica.name, isFirst: this.#isFirst };
     const { message } = request;
     if (!message && batchIn(exchange)) this.#dispatchBatch(exchange);
-    else if (!message) this.#write(errorReply(exchange, 400, { code: ERROR.parse, message: "Parse error" }));
+    else if (!message) this.#output.answer(errorReply(exchange, 400, { code: ERROR.parse, message: "Parse error" }));
     else if (message.method === "notifications/cancelled") this.#cancel(message.params?.requestId);
     else if (message.id !== undefined && exchange.method !== "") this.#dispatchOne(exchange, message.id);
   }
 
-  /** Its replica has stopped. */
-  end(): void {
-    this.close();
-    this.process.exit("SIGTERM");
+  /** Its stdin has ended. */
+  close(): void {
+    if (!this.#hasExited) this.#output.flush();
+    this.exit("exit code 0");
   }
 
-  close(): void {
+  exit(description: string): void {
+    if (this.#hasExited) return;
+    this.#hasExited = true;
     this.replica.connections.delete(this);
     this.#stopListening?.();
     for (const id of [...this.#inFlight.keys()]) this.#cancel(id);
+    this.process.exit(description);
   }
 
   #dispatchOne(received: Exchange, id: unknown): void {
     const exchange = this.#negotiated(received);
     if ("request" in exchange) this.#dispatch(exchange, id, this.replica.handler);
-    else this.#write(exchange);
+    else this.#output.answer(exchange);
   }
 
   #dispatchBatch(batch: Exchange): void {
@@ -69,9 +78,10 @@ export class StdioConnection {
       isOwed = false;
     };
     this.owed++;
+    this.#isFirst = false;
     const cancel = hop(exchange, (answer) => {
       settle();
-      stopStreaming = this.#write(answer);
+      stopStreaming = this.#output.answer(answer);
       if (!stopStreaming) this.#inFlight.delete(id);
     });
     if (!isOwed && !stopStreaming) return;
@@ -87,7 +97,7 @@ export class StdioConnection {
     if (exchange.method === "initialize") {
       this.#protocol = agreedVersion(exchange, this.server);
       if (!this.#protocol) return unsupportedVersion(exchange, this.server);
-      const deliver = (signal: unknown): void => this.process.stdout(stdioLine(signal));
+      const deliver = (signal: unknown): void => this.#output.print(stdioLine(signal));
       this.#stopListening ??= this.replica.signals.listen({ deliver, close: NOTHING_TO_CANCEL });
     }
     if (this.#protocol) return { ...exchange, protocol: this.#protocol };
@@ -98,19 +108,4 @@ export class StdioConnection {
     this.#inFlight.get(id)?.();
     this.#inFlight.delete(id);
   }
-
-  #write(answer: Answer): Cancel | undefined {
-    return writeToStdout(answer, this.process);
-  }
-}
-
-/** Returns what stops a body that is still coming. */
-export function writeToStdout(answer: Answer, process: Pick<ProcessEvents, "stdout" | "exit">): Cancel | undefined {
-  if ("cut" in answer) return void process.exit(answer.cut);
-  if (answer.message) return void process.stdout(stdioLine(answer.message));
-  return readMessages(answer, {
-    message: (message) => process.stdout(stdioLine(message)),
-    end: NOTHING_TO_CANCEL,
-    fail: NOTHING_TO_CANCEL,
-  });
 }

@@ -4,11 +4,13 @@ import { MINUTE } from "../input/duration.js";
 import { fetchOver } from "../protocol/fetch.js";
 import { type Outcome, outcomeOfResponse } from "../protocol/outcome.js";
 import type { Protocol } from "../protocol/versions.js";
-import type { Answer, Clock, JsonObject, Send } from "../protocol/wire.js";
+import type { Answer, Clock, Endpoint, JsonObject, Send } from "../protocol/wire.js";
+import type { Credentials } from "./credentials.js";
 import { EvidenceRecorder } from "./evidence.js";
 import type { Habit } from "./habit.js";
 import { causeOfRejection, NO_TOOL, outcomeOfTask } from "./outcome.js";
-import type { CreateSdkClient, SdkClient } from "./sdk.js";
+import { pipeWiretap } from "./pipe-wiretap.js";
+import type { CreateSdkClient, SdkClient, SdkOptions } from "./sdk.js";
 import { finishTask, type Journal, type Task } from "./task.js";
 import { wiretap } from "./wiretap.js";
 
@@ -21,8 +23,8 @@ const TIMER_SLIP = 1;
 export interface HostOptions {
   habit: Habit;
   protocol: Protocol;
-  url: string;
-  send: Send;
+  endpoint: Endpoint;
+  credentials: Credentials | undefined;
   clock: Clock;
   journal: Journal;
   createSdkClient: CreateSdkClient;
@@ -37,6 +39,8 @@ export class Host {
   #isSessionLost = false;
   #isRefreshOwed = false;
   #lastAnswer: Answer | undefined;
+  /** How its child process ended, which is then the answer to everything. */
+  #exit: Answer | undefined;
   readonly #recorder: EvidenceRecorder;
 
   constructor(private readonly options: HostOptions) {
@@ -74,11 +78,13 @@ export class Host {
   }
 
   async #connect(): Promise<void> {
-    const { habit, protocol, url, clock, createSdkClient } = this.options;
+    const { habit, protocol, credentials, clock, createSdkClient } = this.options;
     this.#isConnecting = true;
     await this.close();
+    await credentials?.ready;
+    this.#exit = undefined;
     const onSignal = (): void => void (habit.refresh === "on-signal" && this.#refresh());
-    const client = createSdkClient({ habit, protocol, url, onSignal, fetch: fetchOver(this.#tappedSend()) });
+    const client = createSdkClient({ habit, protocol, onSignal, channel: this.#tappedChannel() });
     const { outcome } = await this.#attempt("connect", "", () => client.connect());
     this.#client = outcome === "ok" ? client : undefined;
     this.#isSessionLost = false;
@@ -101,13 +107,30 @@ export class Host {
   async #repair(): Promise<void> {
     const { reconnect, listen } = this.options.habit;
     if (this.#isConnecting || this.#recorder.isWalking) return;
-    const isCutOff = !this.#client || this.#isSessionLost || (listen && this.#recorder.isDeaf);
+    const isCutOff = !this.#client || this.#isSessionLost || this.#exit || (listen && this.#recorder.isDeaf);
     if (reconnect && isCutOff) await this.#connect();
     else if (this.#isRefreshOwed) await this.#refresh();
   }
 
-  #tappedSend(): Send {
-    const send = wiretap(this.options.send, this.#recorder);
+  #tappedChannel(): SdkOptions["channel"] {
+    const { endpoint, credentials } = this.options;
+    if ("spawn" in endpoint) {
+      const onAnswer = (answer: Answer): void => {
+        this.#lastAnswer = answer;
+        if ("cut" in answer) this.#exit = answer;
+      };
+      return { spawn: pipeWiretap(endpoint.spawn, this.#recorder, onAnswer) };
+    }
+    const fetch = fetchOver(this.#tappedSend(endpoint.send));
+    return {
+      url: endpoint.url,
+      fetch: credentials?.sharingRefreshes(fetch) ?? fetch,
+      authProvider: credentials?.provider,
+    };
+  }
+
+  #tappedSend(untapped: Send): Send {
+    const send = wiretap(untapped, this.#recorder);
     return (request, respond) =>
       send(request, (answer) => {
         if (request.message?.id !== undefined) this.#lastAnswer = answer;
@@ -123,7 +146,7 @@ export class Host {
   async #attempt<T>(method: string, tool: string, action: () => Promise<T>): Promise<{ outcome: Outcome; value?: T }> {
     const { clock, journal, habit } = this.options;
     const startedAt = clock.now();
-    this.#lastAnswer = undefined;
+    this.#lastAnswer = this.#exit;
     const attempt = await action().then(
       (value) => ({ value, outcome: outcomeOfResponse(method, { result: value as JsonObject }) }),
       () =>

@@ -50,6 +50,7 @@ export class Load {
       const outcome = outcomeOfCall(response.outcome, response.result, tool.outputSchema);
       this.#note("tools/call", params.name, { ...response, outcome }, startedAt);
       if (response.status === 404 && this.#client.session !== undefined && habit.reconnect) this.#open();
+      if (response.flaw === "process_exited" && habit.reconnect) this.#refusal = response;
       if (outcome !== "ok" && retries > 0) this.#call(task, taskStartedAt, retries - 1);
       else finishTask(journal, task, outcomeOfTask(outcome, response.result, task), taskStartedAt);
     };

@@ -1,11 +1,19 @@
-import { Client, type jsonSchemaValidator, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import {
+  auth,
+  Client,
+  ClientCredentialsProvider,
+  type jsonSchemaValidator,
+  ReadBuffer,
+  StreamableHTTPClientTransport,
+} from "@modelcontextprotocol/client";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/client/validators/ajv";
 import { isModern } from "../protocol/versions.js";
-import { type CreateSdkClient, HOST_VERSION, sharedValidators } from "./sdk.js";
+import { PipeTransport } from "./pipe-transport.js";
+import { type CreateSdkClient, HOST_VERSION, type Sdk, sharedValidators } from "./sdk.js";
 
 const validators = sharedValidators(new AjvJsonSchemaValidator()) as jsonSchemaValidator;
 
-export const createSdkClient: CreateSdkClient = ({ habit, protocol, url, fetch, onSignal }) => {
+const createSdkClient: CreateSdkClient = ({ habit, protocol, channel, onSignal }) => {
   const client = new Client(
     { name: habit.name, version: HOST_VERSION },
     {
@@ -14,9 +22,16 @@ export const createSdkClient: CreateSdkClient = ({ habit, protocol, url, fetch, 
       ...(habit.listen && { listChanged: { tools: { autoRefresh: false, onChanged: onSignal } } }),
     },
   );
+  const transport =
+    "spawn" in channel
+      ? new PipeTransport(channel.spawn, new ReadBuffer())
+      : new StreamableHTTPClientTransport(new URL(channel.url), {
+          fetch: channel.fetch,
+          authProvider: channel.authProvider,
+        });
   const options = { timeout: habit.timeout };
   return {
-    connect: () => client.connect(new StreamableHTTPClientTransport(new URL(url), { fetch }), options),
+    connect: () => client.connect(transport, options),
     async listTools() {
       const listing =
         habit.pages === "first"
@@ -27,4 +42,10 @@ export const createSdkClient: CreateSdkClient = ({ habit, protocol, url, fetch, 
     callTool: (params) => client.callTool(params, options),
     close: () => client.close(),
   };
+};
+
+export const sdk: Sdk = {
+  createSdkClient,
+  auth,
+  clientCredentialsProvider: (client) => new ClientCredentialsProvider(client),
 };

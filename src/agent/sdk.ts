@@ -1,14 +1,25 @@
+import type { OAuthClientProvider } from "@modelcontextprotocol/sdk/client/auth.js";
 import type { Tool } from "../catalog/tool.js";
 import type { Fetch } from "../protocol/fetch.js";
 import type { Protocol } from "../protocol/versions.js";
-import type { JsonObject } from "../protocol/wire.js";
+import type { JsonObject, Spawn } from "../protocol/wire.js";
 import type { Habit } from "./habit.js";
+
+/** Both SDKs ask the same of one. Ours have their tokens at hand. */
+export type Provider = Omit<OAuthClientProvider, "tokens"> & {
+  tokens(): Awaited<ReturnType<OAuthClientProvider["tokens"]>>;
+};
+
+export interface OAuthClient {
+  clientId: string;
+  clientSecret: string;
+  expectedIssuer: string;
+}
 
 export interface SdkOptions {
   habit: Habit;
   protocol: Protocol;
-  url: string;
-  fetch: Fetch;
+  channel: { url: string; fetch: Fetch; authProvider: Provider | undefined } | { spawn: Spawn };
   onSignal(): void;
 }
 
@@ -21,6 +32,16 @@ export interface SdkClient {
 }
 
 export type CreateSdkClient = (options: SdkOptions) => SdkClient;
+
+export interface Sdk {
+  createSdkClient: CreateSdkClient;
+  clientCredentialsProvider(client: OAuthClient): Provider;
+  /** Discovers the authorization server, and gets or refreshes the provider's tokens. */
+  auth(
+    provider: Provider,
+    options: { serverUrl: string; fetchFn: Fetch; authorizationCode?: string; iss?: string },
+  ): Promise<unknown>;
+}
 
 export const HOST_VERSION = "1.0.0";
 

@@ -7,8 +7,9 @@ import { StdioConnection } from "../../fakes/mcp/stdio.js";
 import { InputError } from "../input/problem.js";
 import { type LiveFake, startLiveFake } from "../live/live-fake.js";
 import { splitLines } from "../protocol/framing.js";
+import type { Chunk } from "../protocol/wire.js";
+import { refuseUnplayable } from "../scenario/access.js";
 import { loadConfig } from "../scenario/config-load.js";
-import type { Plan } from "../scenario/plan.js";
 import { planRuns } from "../scenario/runs.js";
 import { servedScenario } from "../scenario/served.js";
 
@@ -20,8 +21,9 @@ export default async function serve(
   options: { port?: string; stdio?: boolean; config?: string },
 ): Promise<void> {
   const config = loadConfig({ config: options.config });
-  const [run] = planRuns([servedScenario(selector)], { ...config, traffic: { ...config.traffic, latency: 0 } }, 1);
-  if (options.stdio) refuseHttpFaults(run!.plan);
+  const scenario = servedScenario(selector);
+  const [run] = planRuns([scenario], { ...config, traffic: { ...config.traffic, latency: 0 } }, 1);
+  refuseUnplayable(scenario, { ...run!.setup.world, transport: options.stdio ? "stdio" : "http" }, "Add --stdio.");
   const port = Number(options.port ?? 0);
   if (!Number.isInteger(port) || port < 0 || port > 65535) {
     throw new InputError({
@@ -35,16 +37,6 @@ export default async function serve(
   } finally {
     fake.stop();
   }
-}
-
-function refuseHttpFaults({ disturbances }: Plan): void {
-  const fault = disturbances.find(({ layer }) => layer === "client" || layer === "edge" || layer === "http");
-  if (!fault) return;
-  throw new InputError({
-    ...fault.place,
-    message: `the fault "${fault.name}" acts at the ${fault.layer} layer, which stdio doesn't have`,
-    next: "Serve this scenario on a port.",
-  });
 }
 
 async function onPort({ send }: LiveFake, port: number): Promise<void> {
@@ -61,11 +53,19 @@ async function onPort({ send }: LiveFake, port: number): Promise<void> {
 }
 
 async function onStdio({ site }: LiveFake): Promise<void> {
+  // As in a program with blocking writes, nothing is written, and nothing ends, until all before it has been taken.
+  let written = Promise.resolve<unknown>(undefined);
+  const writeTo = (stream: NodeJS.WriteStream) => (chunk: Chunk) => {
+    written = written.then(() => new Promise((resolve) => stream.write(chunk, resolve)));
+  };
   const connection = new StdioConnection(site.server, site.replicas[0]!, stranger("stdio"), {
-    stdout: (chunk) => process.stdout.write(chunk),
-    stderr: (chunk) => process.stderr.write(chunk),
-    exit: () => process.stdout.write("", () => process.exit(1)),
+    stdout: writeTo(process.stdout),
+    stderr: writeTo(process.stderr),
+    exit: (description) =>
+      void written.then(() => process.exit(Number(/^exit code (\d+)$/.exec(description)?.[1] ?? 1))),
   });
+  // A fault at 0s is on a timer, and must be on before the first request.
+  await sleep(1);
   const receive = splitLines({ line: (line) => connection.receive(line), fail: (detail) => console.error(detail) });
   await once(process.stdin.on("data", receive), "end");
   for (let waited = 0; connection.owed > 0 && waited < GRACE_MS; waited += 10) await sleep(10);

@@ -16,7 +16,7 @@ export interface LiveFake {
 /** A scenario's fake on the real clock, or another, with its faults and the server's changes counted from now. */
 export function startLiveFake({ world, faults, changes }: Setup, clock: Clock = realClock): LiveFake {
   const streams = seededStreams(world.seed);
-  const site = buildSite(world.server, { clock, streams, token: world.token });
+  const site = buildSite(world.server, { clock, streams, token: world.token, oauth: world.oauth });
   const { injector } = site;
   const origin = clock.now();
   const timers: Cancel[] = [

@@ -3,12 +3,12 @@ import type { Release } from "../../fakes/release.js";
 import type { Habit } from "../agent/habit.js";
 import { Host } from "../agent/host.js";
 import { Load } from "../agent/load.js";
-import { type CreateSdkClient, HOST_VERSION } from "../agent/sdk.js";
+import { HOST_VERSION, type Sdk } from "../agent/sdk.js";
 import { TaskPicker } from "../agent/task.js";
 import type { Tool } from "../catalog/tool.js";
 import { MINUTE, SECOND } from "../input/duration.js";
 import type { Cancel } from "../protocol/wire.js";
-import { MCP_URL, withToken } from "./network.js";
+import { agentAccess } from "./access.js";
 import type { Stage } from "./stage.js";
 import { tasksFor } from "./tasks.js";
 
@@ -33,16 +33,16 @@ export class Agent {
     readonly habit: Habit,
     private readonly stage: Stage,
     private readonly releases: Release[],
-    createSdkClient: CreateSdkClient,
+    sdk: Sdk,
   ) {
-    const { world, time, site, network, recorder, streams } = stage;
-    const { protocol, token } = world;
+    const { world, time, recorder, streams } = stage;
+    const { protocol, transport } = world;
     const { name, workflow } = habit;
     const caller: Caller = {
       actor: "agent",
       name,
       workflow,
-      transport: "http",
+      transport,
       client: `${name}/${HOST_VERSION}`,
       weight: 1,
     };
@@ -51,21 +51,22 @@ export class Agent {
     recorder.event({ type: "target", exporter: "agent", instance: name, up: true });
     this.#offer([]);
 
+    this.#loadCaller = { ...caller };
+    const access = agentAccess(stage, sdk, caller, this.#loadCaller);
     this.host = new Host({
       habit,
       protocol,
-      createSdkClient,
-      url: MCP_URL,
-      send: withToken(network.awaitedSend(caller, site.edge), token),
+      createSdkClient: sdk.createSdkClient,
+      endpoint: access.host,
+      credentials: access.credentials,
       clock: time.awaitedClock,
       journal: recorder.journalOf(caller, protocol),
       onTools: (tools) => this.#offer(tools),
     });
-    this.#loadCaller = { ...caller };
     this.#load = new Load({
       habit,
       protocol,
-      endpoint: { url: MCP_URL, send: withToken(network.send(this.#loadCaller, site.edge), token) },
+      endpoint: access.load,
       clock: time.clock,
       journal: recorder.journalOf(this.#loadCaller, protocol),
     });

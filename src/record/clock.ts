@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { setImmediate as letPromisesSettle } from "node:timers/promises";
 import FakeTimers from "@sinonjs/fake-timers";
 import TinyQueue from "tinyqueue";
@@ -18,6 +19,13 @@ export type InstallTimers = (now: number) => FakeTimers.Clock;
 const inWholeThread: InstallTimers = (now) =>
   FakeTimers.install({ now, toFake: ["setTimeout", "clearTimeout", "setInterval", "clearInterval", "Date"] });
 
+/** The SDKs hash a secret for each sign-in. WebCrypto would do it in another thread, while our time ran on. */
+const digestAtOnce: typeof crypto.subtle.digest = async (algorithm, data) => {
+  const hash = createHash(typeof algorithm === "string" ? algorithm : algorithm.name);
+  const bytes = ArrayBuffer.isView(data) ? (data as Uint8Array) : new Uint8Array(data);
+  return new Uint8Array(hash.update(bytes).digest()).buffer;
+};
+
 /**
  * Virtual time for one thread. It replaces the global timers, so that unmodified SDK clients live in it too.
  * Our own timers, millions a run, wait in a plain queue, which is cheaper. Most of them lead only to
@@ -35,6 +43,7 @@ export class VirtualTime implements Time {
 
   constructor(now: number, install: InstallTimers = inWholeThread) {
     this.#globals = install(now);
+    crypto.subtle.digest = digestAtOnce;
   }
 
   wake(): void {
@@ -48,6 +57,7 @@ export class VirtualTime implements Time {
 
   restore(): void {
     this.#globals.uninstall();
+    Reflect.deleteProperty(crypto.subtle, "digest");
   }
 
   /** Runs timers until one may have settled a promise. Returns false once none is left before `end`. */

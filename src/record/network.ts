@@ -7,7 +7,7 @@ import type { Time } from "./time.js";
 export const ORIGIN = "https://mcp.example";
 export const MCP_URL = ORIGIN + MCP_PATH;
 
-const HOP_MS = 1;
+export const HOP_MS = 1;
 
 /** Carries callers' requests into the world. */
 export class Network {
@@ -55,10 +55,4 @@ export class Network {
       };
     };
   }
-}
-
-export function withToken(send: Send, token: string | undefined): Send {
-  if (token === undefined) return send;
-  const authorization = `Bearer ${token}`;
-  return (request, respond) => send({ ...request, headers: { ...request.headers, authorization } }, respond);
 }

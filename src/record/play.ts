@@ -5,7 +5,7 @@ import type { Replica } from "../../fakes/replica.js";
 import { buildSite } from "../../fakes/site.js";
 import { applyChange, playFault } from "../../fakes/timeline.js";
 import { loadSdk } from "../agent/load-sdk.js";
-import type { CreateSdkClient } from "../agent/sdk.js";
+import type { Sdk } from "../agent/sdk.js";
 import { SECOND } from "../input/duration.js";
 import type { Recording } from "../monitor/observation.js";
 import type { Change, Setup, World } from "../scenario/setup.js";
@@ -28,12 +28,12 @@ export function wakeUpOf({ probe }: World): number {
   return 30 * SECOND + probe.interval;
 }
 
-export function sdksOf({ agents }: World): Promise<CreateSdkClient[]> {
+export function sdksOf({ agents }: World): Promise<Sdk[]> {
   return Promise.all(agents.map(({ sdk }) => loadSdk(sdk)));
 }
 
 /** `origin` is the clock's time at the scenario's start, at least `wakeUpOf(world)` from now. */
-export function play(setup: Setup, time: Time, origin: number, sdks: CreateSdkClient[], witness?: Witness): Playing {
+export function play(setup: Setup, time: Time, origin: number, sdks: Sdk[], witness?: Witness): Playing {
   const { world, duration, faults, changes } = setup;
   const { clock } = time;
   const streams = seededStreams(world.seed);
@@ -42,6 +42,7 @@ export function play(setup: Setup, time: Time, origin: number, sdks: CreateSdkCl
     clock,
     streams,
     token: world.token,
+    oauth: world.oauth,
     tap: (layer, hop) => recorder.tap(layer, hop),
   });
   const { injector } = site;

@@ -66,7 +66,7 @@ export class Recorder {
           tool,
           outcome,
           verb: "POST",
-          httpStatus,
+          httpStatus: transport === "http" ? httpStatus : 0,
           errorCode,
           protocol,
           transport,

@@ -1,24 +1,24 @@
 import type { Hop } from "../../fakes/exchange.js";
 import type { Release } from "../../fakes/release.js";
-import { HEALTH_PATHS } from "../../fakes/replica.js";
 import { audit } from "../catalog/audit.js";
 import type { Manifest } from "../catalog/manifest.js";
 import { MINUTE } from "../input/duration.js";
 import { createProber } from "../monitor/prober.js";
+import { probeAccess } from "./access.js";
 import type { Agent } from "./agents.js";
 import { approvedManifest } from "./approved.js";
-import { MCP_URL, ORIGIN } from "./network.js";
 import type { Stage } from "./stage.js";
 
 /** After an approval, the old contract is accepted beside the new one for this long. */
 const ROLLOUT = 10 * MINUTE;
 const SIDE_CHECKS_EVERY = 10 * MINUTE;
-const GATEWAY = "gateway";
 
 /** The reference monitor: a probe through the gateway and one at each replica, and the audit of each agent. */
 export class Watch {
   #isUp = false;
   #manifests: Manifest[];
+  /** The vantage that takes the agents' way. */
+  readonly #main: string;
   readonly #vantages: Map<string, Hop>;
 
   constructor(
@@ -27,9 +27,11 @@ export class Watch {
   ) {
     const { site, world } = stage;
     this.#manifests = [approvedManifest(world, world.server.release)];
+    const replicas = world.transport === "stdio" ? [] : site.replicas;
+    this.#main = world.transport === "stdio" ? "local" : "gateway";
     this.#vantages = new Map([
-      [GATEWAY, site.edge],
-      ...site.replicas.map(({ name, http }): [string, Hop] => [name, http]),
+      [this.#main, site.edge],
+      ...replicas.map(({ name, http }): [string, Hop] => [name, http]),
     ]);
     this.setUp(true);
     for (const [vantage, target] of this.#vantages) this.#probeFrom(vantage, target);
@@ -54,11 +56,18 @@ export class Watch {
   }
 
   #probeFrom(vantage: string, target: Hop): void {
-    const { world, time, origin, network, streams, recorder } = this.stage;
+    const { world, time, origin, streams, recorder } = this.stage;
     const { interval, phase, timeout } = world.probe;
-    const caller = { actor: "probe", name: vantage, transport: "http", client: "", workflow: "", weight: 1 } as const;
+    const caller = {
+      actor: "probe",
+      name: vantage,
+      transport: world.transport,
+      client: "",
+      workflow: "",
+      weight: 1,
+    } as const;
     const prober = createProber({
-      endpoint: { url: MCP_URL, send: network.awaitedSend(caller, target) },
+      ...probeAccess(this.stage, caller, target),
       clock: time.awaitedClock,
       random: streams(`probe/${vantage}`),
       vantage,
@@ -67,16 +76,14 @@ export class Watch {
       clients: world.monitor?.clients,
       sizeBudget: world.monitor?.size_budget,
       sideChecksEvery: SIDE_CHECKS_EVERY,
-      token: () => world.token,
       manifests: () => this.#manifests,
-      health: { live: ORIGIN + HEALTH_PATHS.live, ready: ORIGIN + HEALTH_PATHS.ready },
     });
     const untilNext = (): number => interval - mod(time.clock.now() - origin - phase, interval);
     const probe = async (): Promise<void> => {
       const report = this.#isUp ? await prober.check() : undefined;
       if (report && this.#isUp) {
-        for (const event of [report.check, ...(vantage === GATEWAY ? report.changes : [])]) recorder.event(event);
-        if (vantage === GATEWAY) this.#auditAgents(report.check.tools_digest);
+        for (const event of [report.check, ...(vantage === this.#main ? report.changes : [])]) recorder.event(event);
+        if (vantage === this.#main) this.#auditAgents(report.check.tools_digest);
       }
       time.awaitedClock.after(untilNext(), () => void probe());
     };

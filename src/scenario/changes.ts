@@ -51,6 +51,7 @@ export function changesOf(scenario: Scenario, server: FakeServer): Setup["change
           approved: rollout.approved,
         };
       }
+      if (entry.rotate_keys) return { kind: "rotate_keys", replicas: [] };
       if (traffic !== undefined) return { kind: "traffic", rate: traffic };
       const kind = (["stop", "start", "restart"] as const).find((verb) => entry[verb] !== undefined);
       if (!kind) return { kind: "approve" };

@@ -19,9 +19,10 @@ export function faultsOf(
 ): TimedFault[] {
   const roles = rolesOf(server);
   const replicas = replicaNames(server);
+  const vantages = scenario.value.transport === "stdio" ? ["local"] : ["gateway", ...replicas];
   const known = {
     tool: releases.flatMap(({ tools }) => tools.map(({ definition }) => definition.name)),
-    callers: ["agents", "probe", "gateway", ...replicas, ...agents.map(({ name }) => name)],
+    callers: ["agents", "probe", ...vantages, ...agents.map(({ name }) => name)],
     replica: replicas,
     dependency: Object.keys(server.dependencies),
   };

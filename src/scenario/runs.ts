@@ -4,6 +4,7 @@ import type { Habit } from "../agent/habit.js";
 import { SECOND } from "../input/duration.js";
 import { InputError } from "../input/problem.js";
 import { LEGACY, MODERN, type Protocol } from "../protocol/versions.js";
+import { accessOf } from "./access.js";
 import { changesOf } from "./changes.js";
 import type { Config } from "./config.js";
 import { expectationsOf } from "./expectations.js";
@@ -43,6 +44,7 @@ function definitionOf({ value: { server }, placeOf }: Scenario, fallback: () => 
 export function runsOf(scenario: Scenario, definition: ServerDefinition, config: Config, seed: number): Run[] {
   const { name, file, value, placeOf } = scenario;
   const server = fakeServerOf(definition, config.traffic.latency);
+  const access = accessOf(scenario, server);
   const expect = expectationsOf(scenario, config);
   const changes = changesOf(scenario, server);
   const releases = [server.release, ...changes.flatMap((change) => (change.kind === "deploy" ? [change.release] : []))];
@@ -83,7 +85,7 @@ export function runsOf(scenario: Scenario, definition: ServerDefinition, config:
         server,
         probe,
         monitor: value.monitor,
-        token: value.credentials?.token,
+        ...access,
         agents: habitsOf(scenario, protocol),
         rate: value.traffic ?? config.traffic.rate,
       },

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { serverDefinition, toolDefinition, versionText } from "../../fakes/definition.js";
 import { VERDICTS } from "../catalog/verdict.js";
+import { MINUTE } from "../input/duration.js";
 import { duration, formatKey, quotable } from "../input/validate.js";
 import { clientProfileSchema } from "../monitor/client-profile-file.js";
 import { OUTCOMES } from "../protocol/outcome.js";
@@ -55,7 +56,16 @@ const rollout = {
   signal: z.boolean().default(true).describe("Whether clients get a change signal."),
 };
 
-export const CHANGE_KINDS = ["deploy", "rollback", "approve", "stop", "start", "restart", "traffic"] as const;
+export const CHANGE_KINDS = [
+  "deploy",
+  "rollback",
+  "approve",
+  "stop",
+  "start",
+  "restart",
+  "traffic",
+  "rotate_keys",
+] as const;
 
 const changeEntry = z
   .strictObject({
@@ -67,6 +77,7 @@ const changeEntry = z
     start: z.string().optional().describe("`server`, one replica, or `monitor`."),
     restart: z.string().optional().describe("`server` or one replica. Its sessions and counters are lost."),
     traffic: rate.optional().describe("A new rate of calls."),
+    rotate_keys: z.literal(true).optional().describe("The authorization server signs with a new key from now on."),
   })
   .refine(
     (entry) => CHANGE_KINDS.filter((kind) => entry[kind] !== undefined).length === 1,
@@ -95,6 +106,32 @@ const monitorEntry = z.strictObject({
   clients: z.array(clientProfileSchema).optional().describe("What the hosts in production cannot take."),
   size_budget: quotable(z.int().positive()).optional().describe("In bytes. A larger response is a finding."),
 });
+
+const oauthSettings = z.strictObject({
+  lifetime: duration
+    .refine((ms) => ms >= MINUTE, "must be at least 1m")
+    .prefault("5m")
+    .describe("Of an access token."),
+  grant: z
+    .enum(["client_credentials", "authorization_code"])
+    .default("client_credentials")
+    .describe("How agents get tokens. With authorization_code they act for a user, and refresh them."),
+});
+
+const credentials = z
+  .union([
+    z.enum(["oauth"]),
+    z
+      .strictObject({
+        token: z
+          .string()
+          .regex(/^[\w.~+/=-]+$/, "is not a legal bearer token")
+          .optional(),
+        oauth: oauthSettings.optional(),
+      })
+      .refine(({ token, oauth }) => !token !== !oauth, "needs exactly one of: token, oauth"),
+  ])
+  .transform((value) => (value === "oauth" ? { token: undefined, oauth: oauthSettings.parse({}) } : value));
 
 const flag = z.boolean().optional();
 
@@ -125,7 +162,8 @@ export const scenarioFile = z.strictObject({
     .optional()
     .describe("A shipped fake, a path, or a definition. One without tools adjusts the default fake."),
   protocols: z.array(z.enum(PROTOCOLS)).min(1).optional().describe("One run for each."),
-  credentials: z.strictObject({ token: z.string().regex(/^[\w.~+/=-]+$/, "is not a legal bearer token") }).optional(),
+  transport: z.enum(["http", "stdio"]).default("http").describe("With stdio, each caller starts a process of its own."),
+  credentials: credentials.optional().describe("`oauth`, or a fixed bearer token. Default: an open server."),
   traffic: rate.optional().describe("Calls a second, instead of the config's."),
   agents: z.array(agentEntry).min(1).max(20).prefault([{}, {}]),
   monitor: monitorEntry.optional().describe("What the monitor is told besides the manifest."),
@@ -138,4 +176,5 @@ export const scenarioFile = z.strictObject({
 
 export type ScenarioFile = z.output<typeof scenarioFile>;
 export type MonitorSettings = z.output<typeof monitorEntry>;
+export type OAuthSettings = z.output<typeof oauthSettings>;
 export type Deployment = z.output<typeof deployment>;

@@ -2,7 +2,7 @@ import type { FakeServer } from "../../fakes/release.js";
 import type { ServerChange, TimedFault } from "../../fakes/timeline.js";
 import type { Habit } from "../agent/habit.js";
 import type { Protocol } from "../protocol/versions.js";
-import type { MonitorSettings } from "./schema.js";
+import type { MonitorSettings, OAuthSettings } from "./schema.js";
 
 export type Change =
   ServerChange | { kind: "approve" } | { kind: "monitor"; up: boolean } | { kind: "traffic"; rate: number };
@@ -12,8 +12,10 @@ export interface World {
   seed: number;
   protocol: Protocol;
   server: FakeServer;
-  /** What the server demands of callers. Without it, the server is open. */
+  transport: "http" | "stdio";
+  /** What the server demands of callers. Without it or `oauth`, the server is open. */
   token: string | undefined;
+  oauth: OAuthSettings | undefined;
   agents: Habit[];
   /** Calls a second. */
   rate: number;

@@ -1,4 +1,5 @@
 // A scenario as a proxy can play it: against a real catalog, on the real clock, and within the drill's limits.
+import { FAULTS } from "../../../fakes/faults/all.js";
 import type { TimedFault } from "../../../fakes/timeline.js";
 import { InputError } from "../../input/problem.js";
 import type { SyntheticCall } from "../../monitor/synthetic.js";
@@ -70,6 +71,9 @@ function obstacleTo(
   { dependency, target }: DrillOptions,
 ): string | undefined {
   if (kind === "change") return `a proxy cannot make the change "${name}"`;
+  const { needs } = FAULTS.get(name)!;
+  if (needs && layer !== "edge")
+    return `${name} acts inside a fake's ${needs === "stdio" ? "process" : "authorization server"}`;
   if (layer === "dependency" && !dependency) return `${name} acts before a dependency, so it needs --dependency URL`;
   if (layer !== "dependency" && dependency)
     return `${name} acts before the server, and the proxy is before a dependency`;

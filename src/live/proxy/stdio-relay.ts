@@ -1,6 +1,6 @@
 // One stdio connection between a client and a real server. Lines that no fault alters keep their bytes.
 import { exchangeOf, type Hop } from "../../../fakes/exchange.js";
-import { writeToStdout } from "../../../fakes/mcp/stdio.js";
+import { writeToStdout } from "../../../fakes/mcp/stdio-output.js";
 import { JSON_HEADERS } from "../../../fakes/replies.js";
 import { LIMITS } from "../../input/limits.js";
 import { decodeBody } from "../../protocol/encode.js";

@@ -1,0 +1,21 @@
+import { z } from "zod";
+import { quotable } from "../../src/input/validate.js";
+import { defineFault, onCalls } from "./fault.js";
+import { alongside, IN_PROCESS } from "./in-process.js";
+
+export const processExits = defineFault({
+  name: "process-exits",
+  ...IN_PROCESS,
+  about: "The process ends by itself.",
+  options: {
+    when: z
+      .enum(["at-once", "after-call"])
+      .default("at-once")
+      .describe("Before it answers anything, or just after it has answered a call."),
+    code: quotable(z.int().min(0).max(255)).default(1).describe("Its exit code."),
+  },
+  arm({ when, code }) {
+    const exit = `exit code ${code}`;
+    return when === "at-once" ? () => ({ answer: { cut: exit } }) : onCalls(alongside({ exit }));
+  },
+});

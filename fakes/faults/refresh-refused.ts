@@ -1,0 +1,18 @@
+import { z } from "zod";
+import { jsonReply } from "../replies.js";
+import { AT_AUTHORIZATION_SERVER, onTokenRequests } from "./at-authorization-server.js";
+import { defineFault } from "./fault.js";
+
+export const refreshRefused = defineFault({
+  name: "refresh-refused",
+  ...AT_AUTHORIZATION_SERVER,
+  about:
+    "Every refresh token is refused as if it had been used, so access lasts one token lifetime after each sign-in.",
+  options: {
+    error: z.enum(["invalid_grant", "invalid_request"]).default("invalid_grant").describe("The OAuth error."),
+  },
+  arm: ({ error }) =>
+    onTokenRequests((_, form) =>
+      form.get("grant_type") === "refresh_token" ? { answer: jsonReply(400, { error }) } : undefined,
+    ),
+});

@@ -1,0 +1,10 @@
+name: challenge-renamed
+about: The gateway renames the 401's challenge. A new client can still find the metadata at its well-known path.
+protocols: [2026-07-28]
+credentials: oauth
+traffic: 30/m
+faults:
+  - { fault: challenge-lost, header: renamed, at: 5m, for: 1h }
+duration: 70m
+expect:
+  - { status: { synthetic_ok: true }, ticket: service }

@@ -1,0 +1,12 @@
+name: key-rotation-missed
+about: The signing key is rotated, and a cache keeps the new one from the server.
+protocols: [2026-07-28]
+credentials: oauth
+traffic: 30/m
+faults:
+  - { fault: keys-stale, at: 5m }
+changes:
+  - { at: 5m, rotate_keys: true }
+expect:
+  - { status: { live: true, ready: true, synthetic_ok: false }, outcome: auth_invalid_token }
+  - { page: service }

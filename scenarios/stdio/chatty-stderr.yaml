@@ -1,0 +1,11 @@
+name: chatty-stderr
+about: Each process logs 256 KiB before it replies. That is legal, and harms no client that reads stderr.
+protocols: [2026-07-28]
+transport: stdio
+traffic: 30/m
+faults:
+  - { fault: stderr-floods, at: 5m, for: 15m }
+duration: 25m
+expect:
+  - { status: { live: true, ready: true, contract_ok: true, synthetic_ok: true } }
+  - quiet

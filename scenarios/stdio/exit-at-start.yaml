@@ -1,0 +1,10 @@
+name: exit-at-start
+about: The process exits with code 1 before it answers, while its tools stay in every registry.
+protocols: [2026-07-28]
+transport: stdio
+traffic: 30/m
+faults:
+  - { fault: process-exits, at: 5m }
+expect:
+  - { status: { live: false, ready: false }, outcome: transport_error }
+  - { page: service }

@@ -1,0 +1,7 @@
+name: healthy-stdio
+about: Each agent and each probe starts a healthy server as its own child process.
+transport: stdio
+traffic: 30/m
+expect:
+  - { status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }, verdict: converged }
+  - quiet

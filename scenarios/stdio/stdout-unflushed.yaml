@@ -1,0 +1,10 @@
+name: stdout-unflushed
+about: Replies sit in a buffer. A check that closes stdin first would see them all.
+protocols: [2025-11-25]
+transport: stdio
+traffic: 30/m
+faults:
+  - { fault: stdout-unflushed, at: 5m }
+expect:
+  - { status: { live: false, ready: false }, outcome: timeout }
+  - { page: service }
