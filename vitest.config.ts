@@ -9,5 +9,7 @@ export default defineConfig({
     // Generous, because no test measures speed: this only ends a hang.
     testTimeout: 180_000,
     hookTimeout: 180_000,
+    // Tests on the real clock mostly wait.
+    maxConcurrency: 10,
   },
 });

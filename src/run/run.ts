@@ -143,7 +143,7 @@ function notesOn(
     notes.push("Each scenario was played once, at this time of the week. The virtual backend tries the worst timing.");
   else if (config.exporters.length > 0)
     notes.push(
-      `Only --backend live runs ${listed(config.exporters.map(({ name }) => name))}, so no rule saw its series.`,
+      `The rules that read the exporters (${listed(config.exporters.map(({ name }) => name))}) are tested only by --backend live.`,
     );
   if (config.usesReferenceRules)
     notes.push("These are the reference rules. To test your own, run `mcp-firedrill init`.");

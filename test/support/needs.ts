@@ -10,15 +10,20 @@ export const tool = (name, major = 3) => join(process.env.FIREDRILL_TOOLS ?? "no
 /** The official conformance suite doesn't start on Node 20. */
 export const NEWER_NODE = join(process.env.FIREDRILL_TOOLS ?? "no-tools", "node", "bin", "node");
 
+/** Podman, with the image that `.ci/install-containers` makes. */
+export const podman = join(process.env.FIREDRILL_TOOLS ?? "no-tools", "containers", "podman");
+
 /** What some tests need besides Node. Use as `describe.skipIf(!has.corpus)`. In CI a missing one fails the run. */
 export const has = {
   conformance: existsSync(NEWER_NODE),
   corpus: existsSync(corpus("mcp-schema")),
   tools: existsSync(tool("promtool", 2)) && existsSync(tool("promtool", 3)),
+  containers: existsSync(podman),
 };
 
 export const HOW_TO_GET = {
   conformance: "Node 24, for the conformance suite: run .ci/install-tools FOLDER, and set FIREDRILL_TOOLS to it",
   corpus: "the public corpus: set FIREDRILL_CORPUS to its folder",
   tools: "the real Prometheus and Alertmanager: run .ci/install-tools FOLDER, and set FIREDRILL_TOOLS to it",
+  containers: "Podman and an image of those programs: run .ci/install-containers on the same FOLDER",
 };

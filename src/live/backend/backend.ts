@@ -51,10 +51,12 @@ export class LiveBackend {
     const found = await interruptible(({ signal }) =>
       Cleanup.after(async (cleanup) => {
         const { exporters } = await startWorld(healthy(setup), 0, config.exporters, cleanup);
-        return Promise.all(exporters.map(async (one) => familiesIn(await one.scrape(signal), one.target.labels)));
+        return Promise.all(
+          exporters.map(async (one) => ({ sample: await one.scrape(signal), labels: one.target.labels })),
+        );
       }),
     );
-    return { ...config, metrics: { ...config.metrics, families: [...config.metrics.families, ...found.flat()] } };
+    return { ...config, metrics: { ...config.metrics, families: [...config.metrics.families, ...familiesIn(found)] } };
   }
 
   /** Nothing is judged until all have been played: that work would hold up the timers of those still playing. */

@@ -1,5 +1,7 @@
 // Whatever a live run starts is ended, however the run ends.
 import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { SECOND } from "../../input/duration.js";
 
 export class Cleanup {
   readonly #steps: (() => unknown)[] = [];
@@ -35,6 +37,10 @@ export async function interruptible<T>(work: (stopping: AbortController) => Prom
     return await work(stopping);
   } finally {
     for (const name of SIGNALS) process.off(name, interrupt);
-    if (received && process.listenerCount(received) === 0) process.kill(process.pid, received);
+    if (received) {
+      process.kill(process.pid, received);
+      // Where a library listens for it, as one of testcontainers' does, the end comes a little later.
+      await sleep(SECOND);
+    }
   }
 }

@@ -1,33 +1,39 @@
 // A stack that faltered proves nothing about the rules, either way.
+import { z } from "zod";
 import { roughly } from "../../judge/ruling.js";
+import type { Labels } from "../../promql/series.js";
 import type { Gap } from "../drill/alert-watch.js";
-import { ApiError } from "../drill/api.js";
-import type { Pages } from "./pages.js";
-import { storedSeries } from "./team-series.js";
+import { ApiError, callApi } from "../drill/api.js";
+import type { Stack } from "../stack/stack.js";
+import { storedSeries } from "./stored-series.js";
 
 interface Played {
-  /** Of Prometheus. */
-  url: string;
   origin: number;
   duration: number;
+  /** In the reading of Prometheus. One no longer than `shortest`, the least interval of any rules, hides nothing. */
   gaps: Gap[];
-  pages: Pages;
-  /** The shortest interval of any group of rules. */
   shortest: number;
+  /** The targets that answered every scrape, but for `refusals` that the scenario asked for. */
+  targets: Labels[];
+  refusals: number;
 }
 
-export async function doubtOf({ url, origin, duration, gaps, pages, shortest }: Played): Promise<string | undefined> {
+export async function doubtOf({ prometheusUrl, alertmanagerUrl }: Stack, played: Played): Promise<string | undefined> {
+  const { origin, duration, gaps, shortest, targets, refusals } = played;
   const gap = gaps.find(({ from, to }) => to > origin && to - from > shortest);
   if (gap) return `Prometheus could not be read for ${roughly(gap.to - gap.from)}: ${gap.why}`;
   try {
+    if (alertmanagerUrl) await callApi({ url: alertmanagerUrl }, "/api/v2/status", z.unknown());
     const ups = await Promise.all(
-      pages.labels.map((labels) => storedSeries(url, { ...labels, __name__: "up" }, origin + 1, origin + duration)),
+      targets.map((labels) =>
+        storedSeries(prometheusUrl, { ...labels, __name__: "up" }, origin + 1, origin + duration),
+      ),
     );
     const failed = ups.flat().reduce((sum, { values }) => sum + values.filter((up) => up === 0).length, 0);
-    const lost = failed - pages.refusals;
-    return lost > 0 ? `${lost} scrapes of running targets failed, as they do on a machine that is too busy` : undefined;
+    if (failed <= refusals) return undefined;
+    return `${failed - refusals} scrapes of a healthy target failed: the machine was too busy, or an exporter died`;
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
-    return `Prometheus could not be read at the end: ${error.message}`;
+    return `Prometheus or Alertmanager was gone at the end: ${error.message}`;
   }
 }

@@ -4,6 +4,7 @@ import type { Timeline } from "../../alerting/timeline.js";
 import { SECOND } from "../../input/duration.js";
 import { familiesRead } from "../../measure/measure.js";
 import type { Recording } from "../../monitor/observation.js";
+import { withLabels } from "../../promql/labels.js";
 import type { Series } from "../../promql/series.js";
 import { wakeUpOf } from "../../record/play.js";
 import type { Monitoring } from "../../run/monitoring.js";
@@ -14,14 +15,15 @@ import { observedTimeline } from "../drill/observed-timeline.js";
 import type { Engine } from "../stack/engine.js";
 import { listenOnLoopback } from "../stack/loopback.js";
 import { createPager, type Heard } from "../stack/pager.js";
-import { startStack } from "../stack/stack.js";
+import { type Stack, startStack } from "../stack/stack.js";
 import { Cleanup } from "./cleanup.js";
 import { doubtOf } from "./doubt.js";
 import { type LiveWorld, startWorld } from "./live-world.js";
 import { Pages } from "./pages.js";
 import { pastOf, samplesUntil } from "./past.js";
 import type { Slots } from "./slots.js";
-import { heldBackwards, type Scrape, scrapeOf, storedSeries } from "./team-series.js";
+import { storedSeries } from "./stored-series.js";
+import { heldBackwards, type Scrape, scrapeOf } from "./team-series.js";
 
 /** What all the plays of one `run` share. */
 export interface Venue {
@@ -49,7 +51,7 @@ interface Started {
   world: LiveWorld;
   pages: Pages;
   heard: Heard[];
-  prometheusUrl: string;
+  stack: Stack;
   exportedPast: Series[];
 }
 
@@ -101,10 +103,10 @@ async function start(
   const targets = [...pages.targetsAt(metrics.url), ...world.exporters.map(({ target }) => target)];
   const past = samplesUntil(store, origin);
   const spec = { ruleSet, only, routing, intervals, externalLabels, targets, past, pagerUrl: pager.url };
-  const { prometheusUrl, stop } = await startStack(engine, spec, signal);
-  cleanup.add(stop);
+  const stack = await startStack(engine, spec, signal);
+  cleanup.add(stack.stop);
   if (Date.now() + takeOver >= origin) return { needs: 2 * lead };
-  return { world, pages, heard, prometheusUrl, exportedPast };
+  return { world, pages, heard, stack, exportedPast };
 }
 
 /** Two of each exporter, an interval apart if a rule reads one of its counters. */
@@ -122,8 +124,10 @@ function healthyScrapes({ exporters }: LiveWorld, { config, monitoring, signal }
   );
 }
 
-async function watch({ duration }: Setup, started: Started, venue: Venue, cleanup: Cleanup): Promise<Observation> {
-  const { world, pages, heard, prometheusUrl: url, exportedPast } = started;
+async function watch(setup: Setup, started: Started, venue: Venue, cleanup: Cleanup): Promise<Observation> {
+  const { world, pages, heard, stack, exportedPast } = started;
+  const { duration, faults, changes } = setup;
+  const url = stack.prometheusUrl;
   const { config, monitoring, signal } = venue;
   const { origin } = world;
   const shortest = Math.min(
@@ -139,8 +143,19 @@ async function watch({ duration }: Setup, started: Started, venue: Venue, cleanu
   const recording = world.finish();
   // Until the past has run out, Prometheus can store nothing that a rule writes.
   const failures = alerts.failures.filter(({ message }) => message !== "out of bounds");
-  const timeline = observedTimeline({ spells: alerts.spells, failures }, heard, monitoring.ruleSet.rules);
-  const doubt = await doubtOf({ url, origin, duration, gaps: alerts.gaps, pages, shortest });
+  const spells = alerts.spells.map((spell) => ({ ...spell, labels: withLabels(config.externalLabels, spell.labels) }));
+  const timeline = observedTimeline({ spells, failures }, heard, monitoring.ruleSet.rules);
+  // A fault may well break the team's exporter, and that is a finding. With no fault, it must answer.
+  const theirs = faults.length + changes.length > 0 ? [] : world.exporters.map(({ target }) => target.labels);
+  const targets = [...pages.labels, ...theirs];
+  const doubt = await doubtOf(stack, {
+    origin,
+    duration,
+    gaps: alerts.gaps,
+    shortest,
+    targets,
+    refusals: pages.refusals,
+  });
   const scraped = doubt
     ? []
     : await Promise.all(

@@ -36,7 +36,9 @@ export function pastOf(
   };
   const scraped = measure({ ...twin, duration: 0 }, twin, config, { epoch: origin, phase: 0, past: reach });
   const { intervals, externalLabels } = config;
-  const options = { start: origin - lead, end: origin, phase: origin, interval: intervals.evaluation };
+  // A group with a query offset writes its sample for the start that much later.
+  const end = origin + Math.max(0, ...ruleSet.groups.map(({ queryOffset = 0 }) => queryOffset));
+  const options = { start: origin - lead, end, phase: origin, interval: intervals.evaluation };
   const { store, episodes } = evaluateRules(ruleSet, [...scraped, ...others(reach)], {
     ...options,
     externalLabels,

@@ -1,14 +1,10 @@
 // The series of the team's own exporters, of which nothing is known but what they show.
-import { z } from "zod";
-import { SECOND } from "../../input/duration.js";
-import type { Sample } from "../../measure/exposition.js";
+import { namesIn, type Sample } from "../../measure/exposition.js";
 import { declare, type Family } from "../../measure/family.js";
 import { withClashesRenamed } from "../../measure/metrics.js";
-import { parseFloat64, storedBound } from "../../promql/floats.js";
-import { formatLabels, labelKey, withLabels } from "../../promql/labels.js";
+import { storedBound } from "../../promql/floats.js";
+import { dropLabels, labelKey, withLabels } from "../../promql/labels.js";
 import type { Labels, PrometheusMajor, Series } from "../../promql/series.js";
-import { callApi } from "../drill/api.js";
-import { labelSet } from "../drill/prometheus.js";
 
 /** One healthy scrape, as Prometheus would store it. */
 export type Scrape = Map<string, { labels: Labels; value: number; isCounter: boolean }>;
@@ -31,12 +27,15 @@ export function scrapeOf(sample: Sample, target: Labels, major: PrometheusMajor)
   return scrape;
 }
 
-/** A family for each name, which is enough to bring the rules that read it into scope. Nothing measures them. */
-export function familiesIn(sample: Sample, target: Labels): Family[] {
-  const names = [...sample.values()].flatMap(({ name, series }) => [name, ...series.map((one) => one.name)]);
-  return [...new Set(["up", ...names])].map((name) =>
-    declare({ name, help: "", source: "check", measure: "last", exporter: "server", target }),
+/** A family for each name in each job, which is enough to bring the rules that read it into scope. Nothing measures them. */
+export function familiesIn(pages: { sample: Sample; labels: Labels }[]): Family[] {
+  const families = pages.flatMap(({ sample, labels }) =>
+    ["up", ...namesIn(sample)].map((name) => {
+      const target = name === "up" ? labels : dropLabels(labels, ["instance"]);
+      return declare({ name, help: "", source: "check", measure: "last", exporter: "server", target });
+    }),
   );
+  return [...new Map(families.map((family) => [family.name + labelKey(family.target!), family])).values()];
 }
 
 /**
@@ -59,23 +58,6 @@ export function heldBackwards(
     const first = step > 0 ? value + step * count : value;
     return { labels, times, values: times.map((_, i) => first + i * step) };
   });
-}
-
-const matrix = z.object({
-  data: z.object({
-    result: z.array(z.object({ metric: labelSet, values: z.array(z.tuple([z.number(), z.string()])) })),
-  }),
-});
-
-/** The samples of a target that Prometheus holds of the time from `from` to `to`. */
-export async function storedSeries(url: string, target: Labels, from: number, to: number): Promise<Series[]> {
-  const query = { query: `${formatLabels(target)}[${to - from}ms]`, time: String(to / SECOND) };
-  const { data } = await callApi({ url }, "/api/v1/query", matrix, { query });
-  return data.result.map(({ metric, values }) => ({
-    labels: metric,
-    times: Float64Array.from(values, ([time]) => Math.round(time * SECOND)),
-    values: Float64Array.from(values, ([, text]) => parseFloat64(text)!),
-  }));
 }
 
 /** How many of the twin's whole ranges a series that varies anyway, such as a duration, must move to have changed. */

@@ -35,7 +35,7 @@ const READY_WITHIN = 2 * MINUTE;
 const ASK_EVERY = 250;
 
 const folders = new Set<string>();
-const remove = (folder: string): void => rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+const remove = (path: string): void => rmSync(path, { recursive: true, force: true, maxRetries: 5 });
 const removeAll = (): void => folders.forEach(remove);
 
 /** Resolves once Prometheus knows all its targets and its Alertmanager. */
@@ -99,6 +99,7 @@ export async function startStack(engine: Engine, spec: StackSpec, signal?: Abort
         (await ask(`${url}/api/v1/targets?state=active`))?.data?.activeTargets?.length === targets.length &&
         (!routing || (await ask(`${url}/api/v1/alertmanagers`))?.data?.activeAlertmanagers?.length === 1),
     );
+    remove(join(folder, "past.txt"));
     return { prometheusUrl, alertmanagerUrl, stop };
   } catch (error) {
     await stop();
