@@ -130,7 +130,7 @@ function refuseMisfits(command: string[], flags: DrillFlags, match: Matcher[]): 
     [
       isStdio && flags.json && !flags.dryRun,
       "on stdio, standard output belongs to the client, so --json has no place",
-      "Use --junit or --markdown.",
+      "Use --html, --junit or --markdown.",
     ],
     [
       isStdio && !flags.yes && !flags.dryRun,

@@ -53,6 +53,7 @@ program
   .option("--seed <n>", "the seed of the traffic (default: 1)")
   .option("--baseline <file>", "known gaps: fail only on what gets worse")
   .option("--update-baseline", "write these results to the baseline, keeping its reasons and comments")
+  .option("--html <file>", "write one page with the coverage table and a timeline of each scenario")
   .option("--junit <file>", "write a JUnit report")
   .option("--markdown <file>", "write a summary for a pull request")
   .option("--github", "print GitHub annotations (default: on in GitHub Actions)")
@@ -208,6 +209,7 @@ drill
   .option("--manifest <file>", "the contract, with the safe call (default: the catalog at the start)");
 withCall(withConnection(drill))
   .optionsGroup("Reports:")
+  .option("--html <file>", "write one page with the coverage table and a timeline of each scenario")
   .option("--junit <file>", "write a JUnit report")
   .option("--markdown <file>", "write a summary for a pull request")
   .option("--github", "print GitHub annotations (default: on in GitHub Actions)")

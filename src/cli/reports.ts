@@ -2,6 +2,7 @@
 import { writeText } from "../input/write.js";
 import type { Report } from "../judge/result.js";
 import { githubAnnotations } from "../report/github.js";
+import { htmlReport } from "../report/html/page.js";
 import { junitReport } from "../report/junit.js";
 import { markdownReport } from "../report/markdown.js";
 import { terminalReport } from "../report/terminal.js";
@@ -9,6 +10,7 @@ import { EXIT, printJson } from "./output.js";
 
 export interface ReportFlags {
   junit?: string;
+  html?: string;
   markdown?: string;
   github?: boolean;
   verbose?: boolean;
@@ -18,11 +20,12 @@ export interface ReportFlags {
 export function deliver(report: Report, flags: ReportFlags, out: NodeJS.WritableStream = process.stdout): void {
   const { GITHUB_ACTIONS, GITHUB_WORKSPACE = "." } = process.env;
   if (flags.junit) writeText(flags.junit, junitReport(report));
+  if (flags.html) writeText(flags.html, htmlReport(report));
   if (flags.markdown) writeText(flags.markdown, markdownReport(report));
   if (flags.github ?? GITHUB_ACTIONS === "true") {
     (flags.json ? process.stderr : out).write(githubAnnotations(report, GITHUB_WORKSPACE));
   }
-  if (flags.json) printJson(report);
+  if (flags.json) printJson({ ...report, scenarios: report.scenarios.map(({ chart: _, ...result }) => result) });
   else out.write(terminalReport(report, flags.verbose));
   process.exitCode = EXIT[report.status];
 }

@@ -8,8 +8,9 @@ type Flags = Omit<RunOptions, "seed" | "prometheus"> & ReportFlags & { seed?: st
 export default async function runCommand(scenarios: string[], flags: Flags): Promise<void> {
   const seed = flags.seed === undefined ? undefined : wholeNumber("--seed", flags.seed);
   const prometheus = flags.prometheus === undefined ? undefined : (Number(flags.prometheus) as PrometheusMajor);
+  const charts = flags.html !== undefined;
   deliver(
-    await run({ ...flags, scenarios, seed, prometheus, onProgress: showProgress, onNotice: console.error }),
+    await run({ ...flags, scenarios, seed, prometheus, charts, onProgress: showProgress, onNotice: console.error }),
     flags,
   );
 }

@@ -6,6 +6,7 @@ import type { Statuses } from "../monitor/observation.js";
 import type { Labels } from "../promql/series.js";
 import type { Outcome } from "../protocol/outcome.js";
 import type { Owner, Urgency } from "../scenario/plan.js";
+import type { Chart } from "./chart.js";
 import type { Judgement } from "./judge.js";
 import type { Cause, Link, Ruling, Status } from "./ruling.js";
 
@@ -76,6 +77,8 @@ export interface ScenarioResult {
   /** A command that repeats a run that didn't pass. */
   replay?: string;
   baseline?: BaselineNote;
+  /** For the HTML report alone. */
+  chart?: Chart;
 }
 
 export type RuleState = "exercised" | "idle" | "noisy" | "out_of_scope";

@@ -60,7 +60,7 @@ function lastOfEach<T>(items: T[], keyOf: (item: T) => string): T[] {
 }
 
 /** A status is false if it is false from any vantage point. */
-function across(checks: Check[], status: keyof Statuses): boolean | null {
+export function across(checks: Check[], status: keyof Statuses): boolean | null {
   const values = checks.map((check) => check[status]).filter((value) => value !== null);
   return values.length === 0 ? null : values.every(Boolean);
 }

@@ -13,6 +13,7 @@ import { loadConfig } from "../scenario/config-load.js";
 import { loadScenarios, shippedScenarioNames } from "../scenario/library.js";
 import { planRuns, type Run } from "../scenario/runs.js";
 import { baselineSource, parseBaseline, updatedBaseline } from "./baseline-file.js";
+import { charted } from "./charted.js";
 import { Examiner, type RunExamined } from "./examiner.js";
 import { explained, withSource } from "./explained.js";
 import { loadMonitoring, type Monitoring } from "./monitoring.js";
@@ -33,6 +34,8 @@ export interface RunOptions {
   seed?: number;
   baseline?: string;
   updateBaseline?: boolean;
+  /** Gives each result its `chart`. */
+  charts?: boolean;
   onProgress?(done: number, total: number): void;
   /** Told how long the live backend will take. */
   onNotice?(text: string): void;
@@ -77,6 +80,7 @@ export async function run(options: RunOptions = {}, steering: Steering = {}): Pr
   };
   for await (const { run: one, subject, examined } of all) {
     const result = await explained(subject, examined, findRemedy);
+    if (options.charts) result.chart = charted(subject.chart(), examined, result);
     results[runs.indexOf(one)] = result;
     settle(result, one);
     steering.onResult?.(one, result);

@@ -1,5 +1,6 @@
 // One recorded run, as the later stages need it.
 import { type Symptom, symptomOf } from "../judge/blind-spot.js";
+import { type Chart, chartOf } from "../judge/chart.js";
 import { seenIn } from "../judge/seen.js";
 import type { Seen } from "../judge/trial.js";
 import { changedFamilies } from "../measure/difference.js";
@@ -23,6 +24,7 @@ export interface Subject {
   twin: World;
   changed(scraping: Scraping): Family[];
   symptom(): Symptom;
+  chart(): Chart;
 }
 
 const twins = new WeakMap<Recording, World>();
@@ -40,5 +42,6 @@ export function subjectOf(plan: Plan, recording: Recording, twin: Recording): Su
     twin: twins.get(twin)!,
     changed: (scraping) => changedFamilies(recording, twin, scraping),
     symptom: () => symptomOf(recording, twin),
+    chart: () => chartOf(recording, plan),
   };
 }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 
 /** The path of a file in the public corpus. */
 export const corpus = (...parts) => join(process.env.FIREDRILL_CORPUS ?? "no-corpus", ...parts);
@@ -13,12 +13,19 @@ export const NEWER_NODE = join(process.env.FIREDRILL_TOOLS ?? "no-tools", "node"
 /** Podman, with the image that `.ci/install-containers` makes. */
 export const podman = join(process.env.FIREDRILL_TOOLS ?? "no-tools", "containers", "podman");
 
+/** Debian's Chromium, if it is on PATH. */
+export const chromium = (process.env.PATH ?? "")
+  .split(delimiter)
+  .map((folder) => join(folder, "chromium"))
+  .find((path) => existsSync(path));
+
 /** What some tests need besides Node. Use as `describe.skipIf(!has.corpus)`. In CI a missing one fails the run. */
 export const has = {
   conformance: existsSync(NEWER_NODE),
   corpus: existsSync(corpus("mcp-schema")),
   tools: existsSync(tool("promtool", 2)) && existsSync(tool("promtool", 3)),
   containers: existsSync(podman),
+  browser: chromium !== undefined,
 };
 
 export const HOW_TO_GET = {
@@ -26,4 +33,5 @@ export const HOW_TO_GET = {
   corpus: "the public corpus: set FIREDRILL_CORPUS to its folder",
   tools: "the real Prometheus and Alertmanager: run .ci/install-tools FOLDER, and set FIREDRILL_TOOLS to it",
   containers: "Podman and an image of those programs: run .ci/install-containers on the same FOLDER",
+  browser: "a browser: put Chromium on PATH as `chromium` (on Debian, apt-get install chromium)",
 };

@@ -1,5 +1,6 @@
 // Judges what a real stack did. Our own evaluation of the same traffic only explains it.
 import { movedBy, type Timeline } from "../../alerting/timeline.js";
+import { chartOf } from "../../judge/chart.js";
 import type { Judgement } from "../../judge/judge.js";
 import { seenIn } from "../../judge/seen.js";
 import { measure } from "../../measure/measure.js";
@@ -51,7 +52,11 @@ export async function examineObservation(
     twin: twin.timeline.episodes.map((episode) => movedBy(episode, start - twin.start)),
   });
   const doubt = own.doubt ?? (twin.doubt && `in the twin, ${twin.doubt}`);
-  return { run, subject: modelled, examined: { judgement: doubt ? doubted(judgement, doubt) : judgement, inquiry } };
+  return {
+    run,
+    subject: { ...modelled, chart: () => chartOf(recording, plan) },
+    examined: { judgement: doubt ? doubted(judgement, doubt) : judgement, inquiry },
+  };
 }
 
 function movedSeries(series: Series, by: number): Series {

@@ -1,4 +1,5 @@
 import { SECOND } from "../../input/duration.js";
+import { chartOf } from "../../judge/chart.js";
 import type { Judgement } from "../../judge/judge.js";
 import { type Report, type RuleResult, resultOf, type ScenarioResult } from "../../judge/result.js";
 import { roughly } from "../../judge/ruling.js";
@@ -41,7 +42,9 @@ export function reportOn(survey: Survey, evidence: Evidence, notes: string[]): D
       ...untested.map(({ expected, message }) => `${expected} was not tested: ${message}.`),
       ...notes,
     ],
-    scenarios: [{ ...resultOf(judgement, new Map(explanations)), timeTo }],
+    scenarios: [
+      { ...resultOf(judgement, new Map(explanations)), timeTo, chart: chartOf(evidence, judgement.trial.plan) },
+    ],
     rules: ruleStates(survey, judgement),
   };
 }

@@ -1,0 +1,133 @@
+// One run along the chain, from top to bottom: fault, probe, rules, receivers. Lanes are boxes, so their text never shrinks.
+import { SECOND } from "../../input/duration.js";
+import type { Chart, Stretch } from "../../judge/chart.js";
+import type { ScenarioResult } from "../../judge/result.js";
+import { listed, roughly } from "../../judge/ruling.js";
+import { groupBy } from "../../promql/memo.js";
+import { Axis } from "./axis.js";
+import { type Content, html, type Markup } from "./markup.js";
+import { plotLane } from "./plot.js";
+
+const MOST_ALERTS = 6;
+/** An alert that flaps for days, or fires for a thousand tools, is no clearer for more. */
+const MOST_MARKS = 40;
+
+export function timeline(result: ScenarioResult): Markup {
+  const axis = new Axis(result);
+  const { chart, onset, lifted, duration } = result;
+  const deadlines = new Set(result.expectations.flatMap(({ told }) => told?.within ?? []));
+  const ticks = axis.ticks().map((at) => html`<i style="left:${axis.percent(at)}%">${axis.name(at)}</i>`);
+  const marks = [...deadlines]
+    .filter((within) => onset + within <= duration)
+    .map((within) => {
+      const left = axis.percent(onset + within);
+      const label = `deadline ${roughly(within * SECOND)}`;
+      return html`<i class="deadline${left > 70 && " flip"}" style="left:${left}%"><b>${label}</b></i>`;
+    });
+  const disturbances =
+    chart?.disturbances ?? (lifted === undefined ? [] : [{ name: "fault", from: onset, to: lifted }]);
+  const held = disturbances.flatMap(({ from, to }) => (to === undefined ? [] : { from, to }));
+  return html`
+    <div class="timeline" role="group" aria-label="Timeline of ${result.name}">
+      <div class="over">${held.map((stretch) => html`<i class="during" style="${axis.across(stretch)}"></i>`)}${marks}</div>
+      ${disturbanceLanes(disturbances, axis)}
+      ${chart && html`<section>${statusLanes(chart, axis)}</section>`}
+      ${ruleLanes(result, axis)}
+      <section>${receiverLanes(result, axis)}</section>
+      <div class="lane ticks" aria-hidden="true"><span></span><div>${ticks}</div></div>
+    </div>`;
+}
+
+function lane(name: string, marks: Content, look = ""): Markup {
+  return html`<div class="lane${look && ` ${look}`}"><span>${name}</span><div>${marks}</div></div>`;
+}
+
+/** Its title says in words what its colour and its place show. */
+function bar(axis: Axis, look: string, word: string, stretch: Stretch): Markup {
+  const title = `${word}, ${axis.name(Math.max(0, stretch.from))} to ${axis.name(stretch.to)}`;
+  return html`<i class="${look}" style="${axis.across(stretch)}" title="${title}">${word}</i>`;
+}
+
+function point(axis: Axis, look: string, word: string, at: number, isLabelled: boolean): Markup {
+  const left = axis.percent(at);
+  const title = `${word} ${axis.name(at)}`;
+  const label = isLabelled && html`<b>${title}</b>`;
+  return html`<i class="dot ${look}${left > 70 && " flip"}" style="left:${left}%" title="${title}">${label}</i>`;
+}
+
+function disturbanceLanes(disturbances: Chart["disturbances"], axis: Axis): Content {
+  if (disturbances.length === 0) return undefined;
+  const lanes = [...groupBy(disturbances, ({ name }) => name)].map(([name, same]) =>
+    lane(
+      name,
+      same.map(({ from, to }) =>
+        to === undefined ? point(axis, "change", "change", from, false) : bar(axis, "fault", "fault", { from, to }),
+      ),
+      "strong",
+    ),
+  );
+  return html`<section>${lanes}</section>`;
+}
+
+function statusLanes({ statuses }: Chart, axis: Axis): Content {
+  return Object.entries(statuses).map(([name, stretches]) => {
+    const bars = stretches.map((stretch) => bar(axis, stretch.value ? "up" : "down", String(stretch.value), stretch));
+    return lane(name, bars.length > 0 ? bars : html`<em>not checked</em>`, "status");
+  });
+}
+
+function ruleLanes({ chart, alerts, duration }: ScenarioResult, axis: Axis): Content {
+  const fired = groupBy(alerts, ({ name }) => name);
+  const charted = chart?.rules ?? [];
+  const others = [...fired.keys()].filter((name) => !charted.some((rule) => rule.name === name));
+  const states = (name: string, blips: Stretch[] = []): Markup => {
+    const episodes = fired.get(name) ?? [];
+    const pending = [...blips, ...episodes.map(({ pendingAt, firedAt }) => ({ from: pendingAt, to: firedAt }))];
+    const firing = episodes.map(({ firedAt, resolvedAt = duration }) => ({ from: firedAt, to: resolvedAt }));
+    const bars = [
+      ...merged(pending).map((stretch) => bar(axis, "pending", "pending", stretch)),
+      ...merged(firing).map((stretch) => bar(axis, "firing", "firing", stretch)),
+    ];
+    return lane(name, bars.length > 0 ? bars : html`<em>never pending</em>`, others.includes(name) ? "" : "strong");
+  };
+  const hidden = others.slice(MOST_ALERTS);
+  const rest = [
+    others.slice(0, MOST_ALERTS).map((name) => states(name)),
+    hidden.length > 0 && lane("also fired", html`<em>${listed(hidden)}</em>`),
+  ];
+  return [
+    charted.map(({ name, plots, blips }) => html`<section>${states(name, blips)}${plots.map(plotLane)}</section>`),
+    others.length > 0 && html`<section>${rest}</section>`,
+  ];
+}
+
+function merged(stretches: Stretch[]): Stretch[] {
+  const joined: Stretch[] = [];
+  for (const { from, to } of stretches.toSorted((a, b) => a.from - b.from)) {
+    const last = joined.at(-1);
+    if (last && (from <= last.to || joined.length === MOST_MARKS)) last.to = Math.max(last.to, to);
+    else if (to > Math.max(0, from)) joined.push({ from, to });
+  }
+  return joined;
+}
+
+function receiverLanes({ notifications, expectations, onset }: ScenarioResult, axis: Axis): Content {
+  const sent = groupBy(notifications, ({ receiver }) => receiver);
+  const wanted = expectations.flatMap(({ told, receiver }) => (told && receiver) ?? []);
+  const receivers = [...new Set([...wanted, ...sent.keys()])];
+  if (receivers.length === 0) return lane("receivers", html`<em>no notification</em>`);
+  return receivers.map((receiver) => {
+    const messages = [...groupBy(sent.get(receiver) ?? [], ({ at }) => at).values()].slice(0, MOST_MARKS);
+    const first = messages.find((same) => same.some(({ at, status }) => at >= onset && status === "firing"));
+    const points = messages.map((same) => {
+      const { at, delivered, status } = same.find((one) => one.status === "firing") ?? same[0]!;
+      const look = !delivered ? "undelivered" : status === "firing" ? "notified" : "resolved";
+      return at >= 0 && point(axis, look, look, at, same === first);
+    });
+    return lane(
+      receiver,
+      messages.length > 0 ? points : html`<em>not notified</em>`,
+      wanted.includes(receiver) ? "strong" : "",
+    );
+  });
+}
