@@ -1,4 +1,20 @@
 import { InputError } from "../input/problem.js";
+import type { PrometheusMajor } from "../promql/series.js";
+
+export interface SetupFlags {
+  seed?: string;
+  prometheus?: string;
+}
+
+export function setupOf({ seed, prometheus }: SetupFlags): {
+  seed: number | undefined;
+  prometheus: PrometheusMajor | undefined;
+} {
+  return {
+    seed: seed === undefined ? undefined : wholeNumber("--seed", seed),
+    prometheus: prometheus === undefined ? undefined : (Number(prometheus) as PrometheusMajor),
+  };
+}
 
 export function wholeNumber(flag: string, text: string): number {
   if (/^\d{1,9}$/.test(text)) return Number(text);

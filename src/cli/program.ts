@@ -35,13 +35,20 @@ program
   .option("--json", "print one JSON document")
   .action(lazy(() => import("./init.js")));
 
-program
-  .command("run")
-  .description("break a fake server, and check that the right owner is told in time")
-  .argument("[scenarios...]", "names, files or folders (default: the shipped library)")
-  .option("--config <file>", "the set-up (default: firedrill.yaml, or else the reference monitoring)")
-  .option("--rules <file>", "a rule file, folder or glob; - for stdin; may be repeated", repeated)
-  .option("--alertmanager <file>", "an Alertmanager config; - for stdin")
+function chainCommand(name: string, description: string): Command {
+  return program
+    .command(name)
+    .description(description)
+    .argument("[scenarios...]", "names, files or folders (default: the shipped library)")
+    .option("--config <file>", "the set-up (default: firedrill.yaml, or else the reference monitoring)")
+    .option("--rules <file>", "a rule file, folder or glob; - for stdin; may be repeated", repeated)
+    .option("--alertmanager <file>", "an Alertmanager config; - for stdin")
+    .addOption(new Option("--prometheus <major>", "whose semantics apply (default: 3)").choices(["2", "3"]))
+    .option("--seed <n>", "the seed of the traffic (default: 1)")
+    .option("--baseline <file>", "known gaps: fail only on what gets worse");
+}
+
+chainCommand("run", "break a fake server, and check that the right owner is told in time")
   .addOption(
     new Option("--backend <name>", "who evaluates the rules (default: virtual)").choices([
       "virtual",
@@ -49,9 +56,6 @@ program
       "live",
     ]),
   )
-  .addOption(new Option("--prometheus <major>", "whose semantics apply (default: 3)").choices(["2", "3"]))
-  .option("--seed <n>", "the seed of the traffic (default: 1)")
-  .option("--baseline <file>", "known gaps: fail only on what gets worse")
   .option("--update-baseline", "write these results to the baseline, keeping its reasons and comments")
   .option("--html <file>", "write one page with the coverage table and a timeline of each scenario")
   .option("--junit <file>", "write a JUnit report")
@@ -60,6 +64,12 @@ program
   .option("--verbose", "show every scenario and every failure in full")
   .option("--json", "print one JSON document")
   .action(lazy(() => import("./run.js")));
+
+chainCommand("mutate", "break the rules and routes, and see which breaks no scenario notices")
+  .option("--min-score <percent>", "fail if a smaller share of the changes is noticed (default: 0)")
+  .option("--verbose", "also list the changes that were noticed, and by which scenario")
+  .option("--json", "print one JSON document")
+  .action(lazy(() => import("./mutate.js")));
 
 // Rules
 

@@ -31,7 +31,7 @@ export function deliver(report: Report, flags: ReportFlags, out: NodeJS.Writable
 }
 
 /** One line on a terminal, redrawn in place, and gone at the end. */
-export function showProgress(done: number, total: number): void {
+export function showProgress(done: number, total: number, noun = "runs"): void {
   if (!process.stderr.isTTY || process.env.TERM === "dumb") return;
-  process.stderr.write(`\r\x1b[K${done < total ? `${done} of ${total} runs` : ""}`);
+  process.stderr.write(`\r\x1b[K${done < total ? `${done} of ${total} ${noun}` : ""}`);
 }

@@ -59,6 +59,7 @@ export class Examiner {
   constructor(
     readonly monitoring: Monitoring,
     private readonly backend?: Backend,
+    private readonly evaluator = evaluateRules,
   ) {}
 
   async examine(subject: Subject): Promise<Examined> {
@@ -230,7 +231,7 @@ export class Examiner {
       externalLabels: config.externalLabels,
       only,
     };
-    const evaluation = evaluateRules(ruleSet, series, options);
+    const evaluation = this.evaluator(ruleSet, series, options);
     const { episodes, failures } = this.backend ? await this.backend(ruleSet, series, options) : evaluation;
     return { episodes, failures, evaluation };
   }

@@ -26,7 +26,7 @@ export interface Monitoring {
   calendar: number[];
 }
 
-type Chain = Pick<Monitoring, "ruleSet" | "routing">;
+export type Chain = Pick<Monitoring, "ruleSet" | "routing">;
 
 /** A bad rule file doesn't hide a bad Alertmanager config. */
 function loadChain({ rules, major, alertmanager }: Config): Chain {

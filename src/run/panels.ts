@@ -14,6 +14,7 @@ import type { Expr } from "../promql/ast.js";
 import { PromqlError } from "../promql/error.js";
 import { evaluate } from "../promql/evaluate.js";
 import { formatSeries } from "../promql/labels.js";
+import { memo } from "../promql/memo.js";
 import { parse } from "../promql/parse.js";
 import { selectorsOf } from "../promql/reads.js";
 import type { Config } from "../scenario/config.js";
@@ -27,12 +28,12 @@ export interface Panels {
   view(plan: Plan, start: number, run: Evaluation, twin: Evaluation): Map<string, PanelView>;
 }
 
+const dashboardIn = memo((config: Config) => dashboardOf(parseYaml(readSource(config.dashboard!))), new WeakMap());
+
 export function panelsFor(config: Config, plans: Plan[], ruleSet: RuleSet): Panels {
   const { major, intervals } = config;
   const isNeeded = config.dashboard !== undefined && plans.some((plan) => titlesIn(plan).length > 0);
-  const dashboard = isNeeded
-    ? dashboardOf(parseYaml(readSource(config.dashboard!)))
-    : { panels: [], variables: [], range: 0 };
+  const dashboard = isNeeded ? dashboardIn(config) : { panels: [], variables: [], range: 0 };
   const wanted = plans.flatMap((plan) => titlesIn(plan).flatMap((named) => panelsTitled(named, dashboard, config)));
   const parsed = (text: string, bindings: Bindings, place: Partial<Place>): Expr => {
     try {

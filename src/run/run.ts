@@ -50,15 +50,22 @@ interface Steering {
   onResult?(run: Run, result: ScenarioResult): void;
 }
 
+const DEFAULT_SEED = 1;
+
+export function selectRuns(options: RunOptions, config: Config, { plan }: Steering = {}): Run[] {
+  const { scenarios = [], seed = DEFAULT_SEED } = options;
+  const runs = plan?.(config, seed) ?? planRuns(loadScenarios(scenarios), config, seed);
+  if (runs.length > 0) return runs;
+  throw new InputError({ message: "no scenario was selected", next: "See `mcp-firedrill list`." });
+}
+
 /** Throws an InputError for bad input, before anything is recorded. */
 export async function run(options: RunOptions = {}, steering: Steering = {}): Promise<Report> {
-  const { scenarios = [], seed = 1, updateBaseline = false } = options;
+  const { seed = DEFAULT_SEED, updateBaseline = false } = options;
   const live =
     options.backend === "live" ? await (await import("../live/backend/backend.js")).LiveBackend.open() : undefined;
   const config = loadConfig({ ...options, major: options.prometheus, defaultMajor: live?.engine.major });
-  const runs = steering.plan?.(config, seed) ?? planRuns(loadScenarios(scenarios), config, seed);
-  if (runs.length === 0)
-    throw new InputError({ message: "no scenario was selected", next: "See `mcp-firedrill list`." });
+  const runs = selectRuns(options, config, steering);
   const plans = runs.map(({ plan }) => plan);
   const monitoring = loadMonitoring((await live?.widen(config, runs[0]!)) ?? config, plans);
   refuseUnknownNames(monitoring, plans);

@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { chromium as playwright } from "playwright-core";
+import { type Browser, chromium as playwright } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { htmlReport } from "../../src/report/html/page.js";
 import { firedrill } from "../support/cli.js";
@@ -26,7 +26,7 @@ const FILES = {
 receivers: [{ name: oncall, webhook_configs: [{ url: "http://127.0.0.1:9/hunter2" }] }, { name: chat }]`,
 };
 
-let folder;
+let folder = "";
 const pathOf = (name) => join(folder, `${name}.html`);
 const runs = {};
 
@@ -53,7 +53,7 @@ it("takes a few kilobytes for each scenario", () => {
 });
 
 describe.skipIf(!has.browser)("in Chromium", { timeout: 60_000 }, () => {
-  let browser;
+  let browser: Browser;
   beforeAll(async () => {
     browser = await playwright.launch({ executablePath: chromium, args: ["--host-resolver-rules=MAP * ~NOTFOUND"] });
   }, 60_000);

@@ -16,8 +16,10 @@ import { lastSighting, type Sighting, type Spell } from "./spell.js";
 import { delayed, type Sample, until } from "./written.js";
 
 export interface Outcome {
-  /** Equal for two rules that must give the same outcome on the same series. */
+  /** Equal for two rules that must give the same outcome on the same series, given the same `start`. */
   signature: string;
+  /** Its first evaluation. An outcome that began earlier than needed serves as well. */
+  start: number;
   /** Stands for the signature in those of its readers. */
   id: number;
   state: RuleState;
@@ -92,9 +94,10 @@ export class RuleRun {
   private runAtOnce(task: Task, known: Map<string, Outcome>): void {
     const { rule, grid } = task;
     const signature = this.signatureOf(task);
-    const outcome = known.get(signature) ?? this.begin(task, signature);
+    const earlier = known.get(signature);
+    const outcome = earlier && earlier.start <= grid.start ? earlier : this.begin(task, signature);
     this.outcomes.set(rule, outcome);
-    if (known.has(signature)) return;
+    if (outcome === earlier) return;
     const view = this.viewOf(rule);
     const { columns, errors } = evaluateOrFail(rule, view);
     if (errors.size === 0 && outcome.state.allAtOnce(columns, view.grid)) return;
@@ -133,7 +136,7 @@ export class RuleRun {
       rule.kind === "record"
         ? new RecordingState(task)
         : new AlertState(task, (sighting) => this.render(rule, "labels", sighting));
-    return { signature, id: outcomesMade++, state };
+    return { signature, start: task.grid.start, id: outcomesMade++, state };
   }
 
   private signatureOf({ rule, grid, queryOffset, inputs }: Task): string {
@@ -149,7 +152,8 @@ export class RuleRun {
       keepFiringFor,
       labels,
       group.limit,
-      grid,
+      grid.step,
+      grid.start + grid.count * grid.step,
       queryOffset,
       read,
       unique,

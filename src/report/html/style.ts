@@ -4,7 +4,7 @@ export const STYLE = html`<style>
   :root {
     color-scheme: light dark;
     --page: #fff; --panel: #f6f7f9; --line: #dfe3e8; --ink: #171b21; --dim: #5a6472; --blue: #1f5fd1;
-    --green: #17773f; --red: #c4262e; --amber: #946000; --violet: #6b46c9; --on: #fff;
+    --green: #136c38; --red: #b81f28; --amber: #875700; --violet: #6b46c9; --on: #fff;
     --label: 15rem;
   }
   @media (prefers-color-scheme: dark) {

@@ -1,0 +1,166 @@
+// Breaks the rules and routes, one change at a time, and finds the changes that no scenario notices.
+import type { Place } from "../input/problem.js";
+import { compare, standingOf, unmetIn } from "../judge/baseline.js";
+import { counted } from "../judge/coverage.js";
+import type { ScenarioResult } from "../judge/result.js";
+import { listed, type Status, worstStatus } from "../judge/ruling.js";
+import { groupBy } from "../promql/memo.js";
+import { type Recorded, recordAll } from "../record/record-all.js";
+import { baselineSource, parseBaseline } from "../run/baseline-file.js";
+import { loadMonitoring, type Monitoring } from "../run/monitoring.js";
+import { refuseUnknownNames } from "../run/names.js";
+import { type RunOptions, selectRuns } from "../run/run.js";
+import { type Subject, subjectOf } from "../run/subject.js";
+import { loadConfig } from "../scenario/config-load.js";
+import type { Run } from "../scenario/runs.js";
+import { type Mutant, mutantOf } from "./mutant.js";
+import type { Kind } from "./mutation.js";
+import { routeMutations } from "./routes.js";
+import { ruleMutations } from "./rules.js";
+import { type Trial, trialsOf } from "./trials.js";
+
+export interface MutateOptions
+  extends Pick<
+    RunOptions,
+    "scenarios" | "config" | "rules" | "alertmanager" | "prometheus" | "seed" | "baseline" | "onProgress"
+  > {
+  /** In percent. */
+  minScore?: number;
+}
+
+interface Kill {
+  scenario: string;
+  protocol: string;
+  message: string;
+}
+
+export interface MutantResult extends Place {
+  change: string;
+  status: "killed" | "survived" | "invalid";
+  kind: Kind;
+  target: string;
+  killedBy?: Kill;
+  /** Why it doesn't load. */
+  reason?: string;
+}
+
+/** The `--json` document. */
+export interface MutationReport {
+  status: Status;
+  /** The percentage of the valid mutants that were killed, or null if there is nothing to go on. */
+  score: number | null;
+  minScore: number;
+  notes: string[];
+  mutants: MutantResult[];
+}
+
+export async function mutate(
+  options: MutateOptions = {},
+  record: (runs: Run[]) => AsyncIterable<Recorded> = recordAll,
+): Promise<MutationReport> {
+  const { minScore = 0, onProgress } = options;
+  const config = loadConfig({ ...options, major: options.prometheus });
+  const runs = selectRuns(options, config);
+  const plans = runs.map(({ plan }) => plan);
+  const original = loadMonitoring(config, plans);
+  refuseUnknownNames(original, plans);
+  const baselineFile = options.baseline ?? config.baseline;
+  const baseline = baselineFile === undefined ? undefined : parseBaseline(baselineSource(baselineFile, false));
+  const today = new Date().toISOString().slice(0, 10);
+  const noted = (result: ScenarioResult): ScenarioResult => ({
+    ...result,
+    baseline: baseline && compare(result, baseline, today, config.intervals.evaluation),
+  });
+
+  const mutations = [...ruleMutations(original), ...routeMutations(original)];
+  const loaded = mutations.map((mutation) => mutantOf(mutation, original, plans));
+  const valid = loaded.filter((mutant) => typeof mutant !== "string");
+  const trialOf = trialsOf(original, valid);
+  const kills = new Map<Mutant, Kill>();
+  const tryAll = async (trial: Trial, mutants: Mutant[]): Promise<void> => {
+    for (const mutant of mutants.filter((one) => !kills.has(one))) {
+      const result = await trial.resultWith(mutant);
+      const kill = result && killIn(noted(result));
+      if (kill) kills.set(mutant, kill);
+    }
+  };
+
+  // While the workers record, each run meets the mutants that it is likely to kill. The rest wait for a second round.
+  const results: ScenarioResult[] = [];
+  const waiting: { subject: Subject; mutants: Mutant[] }[] = [];
+  let done = 0;
+  onProgress?.(done, 2 * runs.length);
+  for await (const { run, recording, twin } of record(runs)) {
+    const subject = subjectOf(run.plan, recording, twin);
+    const trial = await trialOf(subject);
+    results.push(noted(trial.result));
+    if (standingOf(results.at(-1)!) === "pass") {
+      await tryAll(trial, valid.filter(trial.stirs));
+      waiting.push({ subject, mutants: valid.filter((mutant) => !trial.stirs(mutant)) });
+    } else done++;
+    onProgress?.(++done, 2 * runs.length);
+  }
+  // A rule that has grown too eager is caught where quiet is expected.
+  const [controls, others] = [true, false].map((control) =>
+    waiting.filter(({ subject }) => subject.plan.control === control),
+  );
+  for (const { subject, mutants } of [controls!, others!].flatMap((some) =>
+    [...groupBy(some, (one) => one.subject.twin).values()].flat(),
+  )) {
+    if (mutants.some((mutant) => !kills.has(mutant))) await tryAll(await trialOf(subject), mutants);
+    onProgress?.(++done, 2 * runs.length);
+  }
+
+  const score = valid.length === 0 || waiting.length === 0 ? null : (100 * kills.size) / valid.length;
+  const mutants = mutations.map(({ place, change, kind, target }, i): MutantResult => {
+    const mutant = loaded[i]!;
+    if (typeof mutant === "string") return { ...place, change, status: "invalid", kind, target, reason: mutant };
+    return {
+      ...place,
+      change,
+      status: kills.has(mutant) ? "killed" : "survived",
+      kind,
+      target,
+      killedBy: kills.get(mutant),
+    };
+  });
+  return {
+    status: worstStatus([...results.map(standingOf), score === null ? "unknown" : score < minScore ? "fail" : "pass"]),
+    score: score && Math.floor(score * 10) / 10,
+    minScore,
+    notes: notesOn(original, results),
+    mutants: [...groupBy(mutants, ({ file }) => file).values()].flatMap((some) =>
+      some.sort((a, b) => a.line! - b.line! || a.column! - b.column!),
+    ),
+  };
+}
+
+/** Only what would fail `run` is a kill: neither an unknown result, nor a gap that the baseline excuses. */
+function killIn(result: ScenarioResult): Kill | undefined {
+  if (standingOf(result) !== "fail") return undefined;
+  const { message } = unmetIn(result).find(({ status }) => status === "fail") ?? result.baseline!;
+  return { scenario: result.name, protocol: result.protocol, message };
+}
+
+function notesOn({ ruleSet, scope, routing }: Monitoring, results: ScenarioResult[]): string[] {
+  const names = (...standings: string[]): string[] => [
+    ...new Set(results.filter((result) => standings.includes(standingOf(result))).map(({ name }) => name)),
+  ];
+  const foreign = ruleSet.rules.filter(({ kind, index }) => kind === "alert" && scope.outOfScope.has(index));
+  const line = (all: string[], noun: string, words: string): string[] =>
+    all.length > 0 ? [`${counted(all.length, noun)} ${words}: ${listed(all)}.`] : [];
+  return [
+    ...line(
+      names("fail", "unknown"),
+      "scenario",
+      "didn't pass before any change (see `mcp-firedrill run`), and so killed nothing",
+    ),
+    ...line(names("known"), "gap", "in the baseline killed nothing"),
+    ...line(
+      foreign.map(({ name }) => name),
+      "rule",
+      "out of scope, left unchanged",
+    ),
+    ...(routing ? [] : ["Routes were not changed: there is no Alertmanager config."]),
+  ];
+}
