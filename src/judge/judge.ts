@@ -3,6 +3,7 @@ import { type Alert, alertsOf, URGENCIES, when } from "./alerts.js";
 import { decideObserved } from "./observed.js";
 import { decideQuiet, decideQuietFor, OWNERS } from "./quiet.js";
 import { failure, LINKS, type Link, type Ruling, STATUSES, type Status, worstStatus } from "./ruling.js";
+import { secretRulings } from "./secrets.js";
 import { decideTold } from "./told.js";
 import type { Policy, Trial } from "./trial.js";
 
@@ -41,7 +42,7 @@ export function judge(trial: Trial, policy: Policy): Judgement {
       : decideQuietFor(owner, ["page"], alerts, owed, trial, policy);
     rulings.push({ expected: "no page", place: ticket.place, ...decision });
   }
-  return conclude({ trial, alerts }, [...untouched(trial), ...rulings, ...failedRules(trial)]);
+  return conclude({ trial, alerts }, [...untouched(trial), ...rulings, ...secretRulings(trial), ...failedRules(trial)]);
 }
 
 function nameOf(expectation: Expectation): string {

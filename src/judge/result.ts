@@ -8,7 +8,8 @@ import type { Outcome } from "../protocol/outcome.js";
 import type { Owner, Urgency } from "../scenario/plan.js";
 import type { Chart } from "./chart.js";
 import type { Judgement } from "./judge.js";
-import type { Cause, Link, Ruling, Status } from "./ruling.js";
+import { type Cause, LINKS, type Link, type Ruling, type Status, worstStatus } from "./ruling.js";
+import { reportRuling } from "./secrets.js";
 
 /** A remark on a spot in a user's file. `source` is the text of that line. */
 export interface Detail extends Problem {
@@ -108,7 +109,7 @@ export function resultOf(
   const { plan, seen, start, timeline } = trial;
   const since = (at: number): number => (at - start) / SECOND;
   const shown = new Set<unknown>(alerts.map(({ episode }) => episode));
-  return {
+  const result: ScenarioResult = {
     name: plan.name,
     protocol: plan.protocol,
     status,
@@ -143,6 +144,16 @@ export function resultOf(
     lifted: inSeconds(plan.lifted),
     duration: plan.duration / SECOND,
     period: trial.period,
+  };
+  return plan.secrets ? withRuling(result, reportRuling(result, plan.secrets)) : result;
+}
+
+function withRuling(result: ScenarioResult, ruling: Ruling): ScenarioResult {
+  return {
+    ...result,
+    status: worstStatus([result.status, ruling.status]),
+    brokenLink: LINKS.find((link) => link === result.brokenLink || link === ruling.brokenLink),
+    expectations: [...result.expectations, { ...expectationResult(ruling), details: [] }],
   };
 }
 

@@ -16,6 +16,7 @@ const LINK_OF = {
   unexpected: "evidence",
   unmeasured: "evidence",
   hidden: "evidence",
+  leaked: "evidence",
   never: "rule",
   late: "rule",
   uncaused: "rule",

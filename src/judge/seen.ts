@@ -2,6 +2,7 @@ import { VERDICTS } from "../catalog/verdict.js";
 import type { Audit, Check, Recording, Statuses } from "../monitor/observation.js";
 import { OUTCOMES, type Outcome } from "../protocol/outcome.js";
 import type { Plan } from "../scenario/plan.js";
+import { exposureIn } from "./secrets.js";
 import type { Seen } from "./trial.js";
 
 export function seenIn(recording: Recording, plan: Plan): Seen {
@@ -13,7 +14,7 @@ export function seenIn(recording: Recording, plan: Plan): Seen {
     // The probe asks for some refusals on purpose. Its checks tell of the others.
     if (happened[i] && !(actor === "probe" && (layer === "edge" || layer === "http"))) outcomes.add(outcome);
   }
-  return seenFrom(recording, outcomes, plan);
+  return { ...seenFrom(recording, outcomes, plan), exposure: exposureIn(recording, plan) };
 }
 
 /** `ofExchanges` are the outcomes seen besides the probe's. */

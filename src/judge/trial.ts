@@ -6,6 +6,7 @@ import type { Statuses } from "../monitor/observation.js";
 import type { Outcome } from "../protocol/outcome.js";
 import type { Config } from "../scenario/config.js";
 import type { Plan } from "../scenario/plan.js";
+import type { Exposure } from "./secrets.js";
 
 export type Policy = Pick<Config, "page" | "ticket">;
 
@@ -19,6 +20,8 @@ export interface Seen {
   verdictReason?: string;
   /** For each of the plan's disturbances, how many exchanges it altered. */
   touched: number[];
+  /** Absent where the run was not traced. */
+  exposure?: Exposure | undefined;
 }
 
 /** Why nothing fired, where that is known. */

@@ -111,6 +111,30 @@ export interface Exchanges {
   weight: Uint32Array;
 }
 
+/** A span as plain data. Its times are the recording's. */
+export interface RecordedSpan {
+  traceId: string;
+  spanId: string;
+  parentId: string | undefined;
+  name: string;
+  kind: string;
+  start: number;
+  end: number;
+  attributes: Record<string, unknown>;
+  events: object[];
+  /** The message of its status, if it failed. */
+  error: string | undefined;
+}
+
+/** What is kept of a scenario that plants secrets. */
+export interface Traced {
+  spans: RecordedSpan[];
+  /** The distinct records that the monitor would log, as JSON. */
+  log: string[];
+  /** Where a secret did travel. */
+  planted: ("token" | "arguments" | "results" | "errors")[];
+}
+
 /** One run of one scenario. Times are milliseconds from the scenario's start; the world wakes a little before it. */
 export interface Recording {
   server: string;
@@ -121,4 +145,5 @@ export interface Recording {
   events: (Event & { at: number })[];
   /** For each of the scenario's faults, then each of its changes: how many exchanges it altered. */
   touched: number[];
+  traced?: Traced | undefined;
 }

@@ -13,7 +13,7 @@ export const HOP_MS = 1;
 export class Network {
   constructor(
     private readonly time: Time,
-    private readonly injector: Injector,
+    private readonly injector: Pick<Injector, "wrap">,
   ) {}
 
   /** For a caller that runs on callbacks. */

@@ -1,4 +1,5 @@
 // Wires a set-up's fakes, agents, load and probe to a clock, virtual or real.
+import type { Wrap } from "../../fakes/exchange.js";
 import { seededStreams } from "../../fakes/random.js";
 import type { Release } from "../../fakes/release.js";
 import type { Replica } from "../../fakes/replica.js";
@@ -14,6 +15,7 @@ import { Network } from "./network.js";
 import { Recorder, type Witness } from "./recorder.js";
 import type { Stage } from "./stage.js";
 import type { Time } from "./time.js";
+import { Tracing } from "./tracing.js";
 import { Watch } from "./watch.js";
 
 export interface Playing {
@@ -38,12 +40,14 @@ export function play(setup: Setup, time: Time, origin: number, sdks: Sdk[], witn
   const { clock } = time;
   const streams = seededStreams(world.seed);
   const recorder = new Recorder(clock, origin, witness);
+  const tracing = world.secrets && new Tracing(world.secrets, clock, origin, streams("traces"));
+  const traced: Wrap = tracing?.tap ?? ((_, hop) => hop);
   const site = buildSite(world.server, {
     clock,
     streams,
     token: world.token,
     oauth: world.oauth,
-    tap: (layer, hop) => recorder.tap(layer, hop),
+    tap: (layer, hop) => recorder.tap(layer, traced(layer, hop)),
   });
   const { injector } = site;
   const announce = ({ name, up }: Replica): void =>
@@ -57,7 +61,8 @@ export function play(setup: Setup, time: Time, origin: number, sdks: Sdk[], witn
     streams,
     site,
     recorder,
-    network: new Network(time, injector),
+    tracing,
+    network: new Network(time, { wrap: (layer, hop) => traced(layer, injector.wrap(layer, hop)) }),
   };
   const releases = [
     world.server.release,
@@ -100,6 +105,7 @@ export function play(setup: Setup, time: Time, origin: number, sdks: Sdk[], witn
       duration,
       exchanges,
       events: events.filter(({ at }) => at <= duration),
+      traced: tracing?.finish(),
       touched: [...touchedByFaults, ...touchedByChanges].map((count) => count()),
     };
   };

@@ -92,7 +92,7 @@ export class Recorder {
   }
 }
 
-function kindOf(layer: Layer, exchange: Exchange, answer: Answer | undefined): ExchangeKind {
+export function kindOf(layer: Layer, exchange: Exchange, answer: Answer | undefined): ExchangeKind {
   const { caller, request, method, tool, protocol, replica, dependency } = exchange;
   const reply = answer && "status" in answer ? answer : undefined;
   return {

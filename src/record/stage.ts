@@ -4,6 +4,7 @@ import type { World } from "../scenario/setup.js";
 import type { Network } from "./network.js";
 import type { Recorder } from "./recorder.js";
 import type { Time } from "./time.js";
+import type { Tracing } from "./tracing.js";
 
 /** What the agents and the monitor are wired to. */
 export interface Stage {
@@ -15,4 +16,5 @@ export interface Stage {
   site: Site;
   network: Network;
   recorder: Recorder;
+  tracing: Tracing | undefined;
 }

@@ -56,7 +56,7 @@ export class Watch {
   }
 
   #probeFrom(vantage: string, target: Hop): void {
-    const { world, time, origin, streams, recorder } = this.stage;
+    const { world, time, origin, streams, recorder, tracing } = this.stage;
     const { interval, phase, timeout } = world.probe;
     const caller = {
       actor: "probe",
@@ -76,13 +76,15 @@ export class Watch {
       clients: world.monitor?.clients,
       sizeBudget: world.monitor?.size_budget,
       sideChecksEvery: SIDE_CHECKS_EVERY,
-      manifests: () => this.#manifests,
+      spans: tracing?.spans,
+      manifests: () => (tracing ? this.#manifests.map((one) => tracing.forProbe(one)) : this.#manifests),
     });
     const untilNext = (): number => interval - mod(time.clock.now() - origin - phase, interval);
     const probe = async (): Promise<void> => {
       const report = this.#isUp ? await prober.check() : undefined;
       if (report && this.#isUp) {
         for (const event of [report.check, ...(vantage === this.#main ? report.changes : [])]) recorder.event(event);
+        tracing?.log(report);
         if (vantage === this.#main) this.#auditAgents(report.check.tools_digest);
       }
       time.awaitedClock.after(untilNext(), () => void probe());

@@ -1,12 +1,16 @@
 import type { Verdict } from "../catalog/verdict.js";
 import type { Place } from "../input/problem.js";
-import type { Statuses } from "../monitor/observation.js";
+import type { Statuses, Traced } from "../monitor/observation.js";
 import type { Labels } from "../promql/series.js";
 import type { Outcome } from "../protocol/outcome.js";
 import type { Protocol } from "../protocol/versions.js";
 
 export type Owner = "service" | "workflow";
 export type Urgency = "page" | "ticket";
+
+export type Carrier = Traced["planted"][number];
+/** Synthetic secrets, by where they are planted. */
+export type Secrets = Partial<Record<Carrier, string | undefined>>;
 
 /** Someone must be told. Durations are milliseconds. */
 export interface Told {
@@ -58,4 +62,6 @@ export interface Plan {
   /** Where `resolves_within` starts: the end of the last fault, or else the last of several changes. */
   lifted?: number;
   expect: Expectation[];
+  /** None of them may come out anywhere. */
+  secrets?: { values: Secrets; place: Place } | undefined;
 }

@@ -46,6 +46,7 @@ export function runsOf(scenario: Scenario, definition: ServerDefinition, config:
   const server = fakeServerOf(definition, config.traffic.latency);
   const access = accessOf(scenario, server);
   const expect = expectationsOf(scenario, config);
+  const secrets = secretsOf(scenario);
   const changes = changesOf(scenario, server);
   const releases = [server.release, ...changes.flatMap((change) => (change.kind === "deploy" ? [change.release] : []))];
   const faults = faultsOf(scenario, { server, agents: habitsOf(scenario, LEGACY) }, releases, holdOf(expect, config));
@@ -77,7 +78,7 @@ export function runsOf(scenario: Scenario, definition: ServerDefinition, config:
   const protocols = new Set(value.protocols ?? (spoken.length > 0 ? spoken : server.protocols.toSorted().slice(-1)));
 
   return [...protocols].map((protocol) => ({
-    plan: { name, about: value.about, file, control, protocol, disturbances, expect, ...timing },
+    plan: { name, about: value.about, file, control, protocol, disturbances, expect, secrets, ...timing },
     setup: {
       world: {
         seed,
@@ -86,6 +87,8 @@ export function runsOf(scenario: Scenario, definition: ServerDefinition, config:
         probe,
         monitor: value.monitor,
         ...access,
+        token: value.secrets?.token ?? access.token,
+        secrets: value.secrets,
         agents: habitsOf(scenario, protocol),
         rate: value.traffic ?? config.traffic.rate,
       },
@@ -94,6 +97,15 @@ export function runsOf(scenario: Scenario, definition: ServerDefinition, config:
       changes,
     },
   }));
+}
+
+function secretsOf({ value: { secrets, credentials, transport }, placeOf }: Scenario): Plan["secrets"] {
+  if (secrets?.token && (credentials || transport === "stdio")) {
+    const message = "secrets.token is the token that the fake demands, so it does not go with credentials or stdio";
+    throw new InputError({ ...placeOf(["secrets", "token"]), message, next: "Remove one of them." });
+  }
+  // An excerpt of the file must not put the secrets in a report, so the place has no line.
+  return secrets && { values: secrets, place: { file: placeOf([]).file } };
 }
 
 /** Unless told otherwise, agents take the two SDKs in turn. */

@@ -153,6 +153,20 @@ const expectation = z.union([
   }),
 ]);
 
+const secret = z
+  .string()
+  .regex(/^[\w-]{12,100}$/, "expected a made-up value of 12 to 100 letters, digits, - and _")
+  .optional();
+
+const secrets = z
+  .strictObject({
+    token: secret.describe("The bearer token that the fake demands."),
+    arguments: secret.describe("It is added to the arguments of calls."),
+    results: secret.describe("It is added to the content of their results."),
+    errors: secret.describe("It is added to the text of failures."),
+  })
+  .refine((planted) => Object.keys(planted).length > 0, "needs one of: token, arguments, results, errors");
+
 export const scenarioFile = z.strictObject({
   format: formatKey,
   name: z.string().min(1).optional().describe("Default: the file's name."),
@@ -164,6 +178,7 @@ export const scenarioFile = z.strictObject({
   protocols: z.array(z.enum(PROTOCOLS)).min(1).optional().describe("One run for each."),
   transport: z.enum(["http", "stdio"]).default("http").describe("With stdio, each caller starts a process of its own."),
   credentials: credentials.optional().describe("`oauth`, or a fixed bearer token. Default: an open server."),
+  secrets: secrets.optional().describe("The run fails if one reaches a span, label, notification, log or report."),
   traffic: rate.optional().describe("Calls a second, instead of the config's."),
   agents: z.array(agentEntry).min(1).max(20).prefault([{}, {}]),
   monitor: monitorEntry.optional().describe("What the monitor is told besides the manifest."),

@@ -2,6 +2,7 @@ import type { FakeServer } from "../../fakes/release.js";
 import type { ServerChange, TimedFault } from "../../fakes/timeline.js";
 import type { Habit } from "../agent/habit.js";
 import type { Protocol } from "../protocol/versions.js";
+import type { Secrets } from "./plan.js";
 import type { MonitorSettings, OAuthSettings } from "./schema.js";
 
 export type Change =
@@ -16,6 +17,8 @@ export interface World {
   /** What the server demands of callers. Without it or `oauth`, the server is open. */
   token: string | undefined;
   oauth: OAuthSettings | undefined;
+  /** With them, the run is traced. */
+  secrets?: Secrets | undefined;
   agents: Habit[];
   /** Calls a second. */
   rate: number;
