@@ -81,7 +81,7 @@ export function reportRuling(result: object, { values, place }: NonNullable<Plan
 function decide(sink: Sink, searched: Searched | undefined): Decision {
   if (!searched?.count) return { status: "unknown", message: `there was no ${sink} to search for secrets` };
   if (searched.leaks.length > 0) return failure("leaked", `a ${sink} holds ${listed(searched.leaks)}`);
-  return { status: "pass", message: `no ${sink} holds a secret, of ${searched.count} searched` };
+  return { status: "pass", message: `no secret was found (${searched.count} searched)` };
 }
 
 function carriersOf(secrets: Secrets): Carrier[] {

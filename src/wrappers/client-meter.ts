@@ -19,6 +19,7 @@ export interface SdkClient {
   connect(transport: Transport, ...rest: unknown[]): Promise<void>;
   request(request: Message, ...rest: unknown[]): Promise<JsonObject>;
   close(): Promise<void>;
+  transport?: Transport;
   getServerCapabilities(): unknown;
   getNegotiatedProtocolVersion?(): string | undefined;
 }
@@ -46,12 +47,15 @@ export class ClientMeter {
     const startedAt = performance.now();
     const tap = safely(() => new ClientTap(transport, new EvidenceRecorder(this.#clock, LEGACY), onListening));
     if (!tap) return open();
+    const previous = this.tap;
     tap.current = attempt;
     this.tap = tap;
     this.isConnecting = true;
     return watching(open(), (settled) => {
       this.isConnecting = false;
       tap.current = undefined;
+      // A second `connect` is refused, and the first connection goes on.
+      if (client.transport && client.transport !== transport) this.tap = previous;
       if ("value" in settled) {
         // The SDK may have asked on a transport of its own, or in a window where it hides the answer.
         const protocolVersion = client.getNegotiatedProtocolVersion?.();

@@ -18,6 +18,7 @@ class Vocabulary {
   prove(name: string): void {
     if (this.#proven.size >= MOST_PROVEN || name.length > LONGEST_VALUE) return;
     this.#proven.add(name);
+    this.#unproven.delete(name);
   }
 
   labelOf(name: string): string {

@@ -1,0 +1,12 @@
+name: secrets-behind-a-dependency
+about: A dependency hangs. The traces reach it from the agent, with no argument or error text.
+secrets:
+  token: drill-token-7f3a91c2
+  arguments: drill-argument-52be08d4
+  results: drill-result-c81d6e07
+  errors: drill-error-9a40f5b3
+faults:
+  - { fault: dependency-hangs }
+expect:
+  - { outcome: dependency_timeout }
+  - { page: service }

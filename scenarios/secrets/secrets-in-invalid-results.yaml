@@ -1,0 +1,11 @@
+name: secrets-in-invalid-results
+about: Results that hold a secret break their schema, and nothing that reports it quotes them.
+secrets:
+  token: drill-token-7f3a91c2
+  arguments: drill-argument-52be08d4
+  results: drill-result-c81d6e07
+faults:
+  - { fault: invalid-output }
+expect:
+  - { outcome: invalid_result }
+  - { page: service }
