@@ -89,6 +89,11 @@ alerts:
   routing-headers-lost: MCPEdgeFailing
   schema-violating-output: MCPResultsInvalid
   schema-without-object-root: MCPProbeFailing
+  secrets-behind-a-dependency: MCPDependencyFailing
+  secrets-in-invalid-results: MCPResultsInvalid
+  secrets-in-refusals: MCPCredentialsRejected
+  secrets-in-tool-errors: MCPProbeFailing
+  secrets-on-stdio: MCPProbeFailing
   server-down: MCPNoReadyReplica
   session-affinity-lost: MCPEdgeFailing
   session-leak: MCPProbeFailing

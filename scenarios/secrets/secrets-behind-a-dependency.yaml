@@ -1,5 +1,6 @@
 name: secrets-behind-a-dependency
 about: A dependency hangs. The traces reach it from the agent, with no argument or error text.
+protocols: [2026-07-28]
 secrets:
   token: drill-token-7f3a91c2
   arguments: drill-argument-52be08d4

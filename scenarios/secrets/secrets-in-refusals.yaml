@@ -1,5 +1,6 @@
 name: secrets-in-refusals
 about: A token is refused, and the challenge holds a secret. Neither reaches the page or a trace.
+protocols: [2025-11-25]
 secrets:
   token: drill-token-7f3a91c2
   arguments: drill-argument-52be08d4

@@ -8,7 +8,8 @@ export async function collector(status = 200) {
   const spans = [];
   const server = createServer(async (request, response) => {
     const { resourceSpans } = await json(request);
-    if (request.url === "/v1/traces") spans.push(...resourceSpans.flatMap(({ scopeSpans }) => scopeSpans.flatMap(({ spans }) => spans)));
+    if (request.url === "/v1/traces")
+      spans.push(...resourceSpans.flatMap(({ scopeSpans }) => scopeSpans.flatMap(({ spans }) => spans)));
     response.writeHead(status).end("{}");
   });
   const { url, close } = await listenOnLoopback(server);

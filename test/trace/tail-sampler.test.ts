@@ -6,8 +6,11 @@ import { TailSampler } from "../../src/trace/tail-sampler.js";
 function sampling(options, idGenerator) {
   const kept = [];
   const next = Object.assign(new NoopSpanProcessor(), { onEnd: ({ name }) => kept.push(name) });
-  const tracer = new BasicTracerProvider({ idGenerator, spanProcessors: [new TailSampler(next, options)] }).getTracer("t");
-  const start = (name, parent) => tracer.startSpan(name, { startTime: new Date(0) }, parent && trace.setSpan(ROOT_CONTEXT, parent));
+  const tracer = new BasicTracerProvider({ idGenerator, spanProcessors: [new TailSampler(next, options)] }).getTracer(
+    "t",
+  );
+  const start = (name, parent) =>
+    tracer.startSpan(name, { startTime: new Date(0) }, parent && trace.setSpan(ROOT_CONTEXT, parent));
   return { kept, start };
 }
 const end = (span, ms = 1) => span.end(new Date(ms));
@@ -15,7 +18,11 @@ const fail = (span) => end(span.setStatus({ code: SpanStatusCode.ERROR }));
 
 test("keeps the whole of a trace that fails or is slow, and none of one that is well", () => {
   const { kept, start } = sampling({ ratio: 0, slowMs: 500 });
-  for (const [name, finish] of Object.entries({ well: (span) => end(span, 499), failed: fail, slow: (span) => end(span, 500) })) {
+  for (const [name, finish] of Object.entries({
+    well: (span) => end(span, 499),
+    failed: fail,
+    slow: (span) => end(span, 500),
+  })) {
     const root = start(name);
     end(start("before", root));
     finish(start("cause", root));

@@ -99,7 +99,10 @@ describe.each(PAIRS.filter(([, server, protocol]) => server === 1 || protocol ==
     test("finds by the monitor's digest a change that was never signalled", async () => {
       const { url, state, metrics } = await serveDesk(serverMajor);
       const vantages = [{ target: { url, protocol, timeout: 20_000 } }];
-      const monitor = await startMonitor({ listen: "0", servers: [{ ...DEFAULTS, name: "desk", interval: 100, vantages }] }, () => {});
+      const monitor = await startMonitor(
+        { listen: "0", servers: [{ ...DEFAULTS, name: "desk", interval: 100, vantages }] },
+        () => {},
+      );
       onTestFinished(() => monitor.stop());
       const { agent } = await connected(major, protocol, url, { monitor: monitor.url });
       await vi.waitUntil(async () => (await agent.audit()) && agent.evidence().serverDigest, PATIENCE);

@@ -22,13 +22,17 @@ const SPELT = ["__name__", "method", "le", "reason_class", "verdict"];
 /** The series of real servers and agents after traffic of every sort, and those that `monitor` is built from. */
 async function productionSeries() {
   const series = [];
-  for (const [major, protocol] of [[1, LEGACY], [2, MODERN]]) {
+  for (const [major, protocol] of [
+    [1, LEGACY],
+    [2, MODERN],
+  ]) {
     const { url, metrics } = await serveDesk(major);
     const { client, agent, task } = await connected(major, protocol, url);
     for (const fault of ["none", "error", "invalid", "dependency"]) await task("find", { fault }, { optional: true });
     if (protocol === LEGACY) await client.ping();
     await agent.audit();
-    for (const { registry } of [metrics, agent]) series.push(...(await samplesIn(registry)).map(({ labels }) => labels));
+    for (const { registry } of [metrics, agent])
+      series.push(...(await samplesIn(registry)).map(({ labels }) => labels));
   }
   const ofMonitor = REFERENCE.filter(({ exporter }) => exporter === "monitor").flatMap((family) =>
     partsOf(family).map(({ name, le }) => ({ ...family.labels, __name__: name, ...(le && { le }) })),
@@ -39,7 +43,8 @@ async function productionSeries() {
 function unserved(expressions, recorded, series) {
   return expressions.flatMap(selectorsOf).flatMap(({ selector: { matchers } }) => {
     const named = matchers.filter(({ name }) => name === "__name__");
-    if ([...recorded].some((__name__) => matchesAll(named, { __name__ })) || FROM_ELSEWHERE.test(named[0]?.value)) return [];
+    if ([...recorded].some((__name__) => matchesAll(named, { __name__ })) || FROM_ELSEWHERE.test(named[0]?.value))
+      return [];
     const spelt = matchers.filter(({ name }) => SPELT.includes(name));
     const isServed = series.some((labels) => matchesAll(spelt, labels) && matchers.every(({ name }) => name in labels));
     return isServed ? [] : matchers.map(formatMatcher).join();
@@ -56,6 +61,16 @@ test("every series that monitoring/ reads can be had in production", async () =>
   expect(Math.min(rules.length, drawn.length)).toBeGreaterThan(5);
   expect(unserved([...rules.map(({ expr }) => expr), ...drawn], recorded, series)).toEqual([]);
 
-  const strangers = ["mcp_edge_total", 'mcp_requests_total{replica="a"}', 'mcp_client_requests_total{method="initialize"}'];
-  expect(unserved(strangers.map((text) => parse(text, 3)), recorded, series)).toHaveLength(3);
+  const strangers = [
+    "mcp_edge_total",
+    'mcp_requests_total{replica="a"}',
+    'mcp_client_requests_total{method="initialize"}',
+  ];
+  expect(
+    unserved(
+      strangers.map((text) => parse(text, 3)),
+      recorded,
+      series,
+    ),
+  ).toHaveLength(3);
 });

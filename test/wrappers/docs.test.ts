@@ -16,7 +16,9 @@ async function freePorts(count) {
 
 /** A project with this package installed, and each example of the manual as a file. Only the ports differ. */
 function projectOf(ports) {
-  const manual = ["instrumenting", "traces"].map((page) => readFileSync(join(ROOT, `docs/${page}.md`), "utf8")).join("");
+  const manual = ["instrumenting", "traces"]
+    .map((page) => readFileSync(join(ROOT, `docs/${page}.md`), "utf8"))
+    .join("");
   const examples = [...manual.matchAll(/```js\n\/\/ (\S+)\n(.*?)```/gs)].map(([, name, text]) => [
     name,
     text.replace(/8080|9465|9466/g, (port) => ports[port]),
@@ -38,19 +40,27 @@ test("the manual's server, agent and tracing run as they are printed", async () 
   const { url, spans } = await collector();
   const start = (file) => {
     const env = { OTEL_EXPORTER_OTLP_ENDPOINT: url, OTEL_BSP_SCHEDULE_DELAY: "50" };
-    const child = spawn(process.execPath, ["--import", "./tracing.mjs", file], { cwd, env, stdio: ["ignore", "pipe", "inherit"] });
+    const child = spawn(process.execPath, ["--import", "./tracing.mjs", file], {
+      cwd,
+      env,
+      stdio: ["ignore", "pipe", "inherit"],
+    });
     onTestFinished(() => child.kill());
     return child;
   };
-  const scrape = (port) => expect.poll(async () => (await fetch(`http://127.0.0.1:${port}/metrics`)).text(), { timeout: 60_000 });
+  const scrape = (port) =>
+    expect.poll(async () => (await fetch(`http://127.0.0.1:${port}/metrics`)).text(), { timeout: 60_000 });
 
   start("server.mjs");
   await scrape(serverPort).toContain("mcp_auth_failures_total");
   expect(String(await once(start("agent.mjs").stdout, "data"))).toBe("converged\n");
-  await scrape(serverPort).toContain('method="tools/call",tool="find_invoice",outcome="dependency_timeout",protocol="2026-07-28"} 1');
+  await scrape(serverPort).toContain(
+    'method="tools/call",tool="find_invoice",outcome="dependency_timeout",protocol="2026-07-28"} 1',
+  );
   await scrape(agentPort).toContain('agent_workflow_outcomes_total{workflow="refunds",outcome="tool_error"} 1');
 
-  const ancestry = (span) => (span ? [...ancestry(spans.find(({ spanId }) => spanId === span.parentSpanId)), span.name] : []);
+  const ancestry = (span) =>
+    span ? [...ancestry(spans.find(({ spanId }) => spanId === span.parentSpanId)), span.name] : [];
   await expect
     .poll(() => ancestry(spans.find(({ name }) => name === "invoices-db")), { timeout: 60_000 })
     .toEqual(["task refunds", "tools/call find_invoice", "tools/call find_invoice", "invoices-db"]);

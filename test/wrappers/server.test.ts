@@ -38,26 +38,30 @@ test.each([1, 2])("a flood of made-up names leaves room for the real tool of an 
   expect(await totals(metrics.registry, "mcp_firedrill_dropped_updates_total")).toEqual({});
 });
 
-test.each(PAIRS)("client %i and server %i on %s pass traffic on unchanged while every metric throws", async (major, serverMajor, protocol) => {
-  vi.spyOn(process, "emitWarning").mockImplementation(() => {});
-  const { url, metrics, state } = await serveDesk(serverMajor, { calls: [] });
-  const { agent, task } = await connected(major, protocol, url);
-  const broken = vi.fn(() => {
-    throw new Error("broken");
-  });
-  for (const { registry } of [metrics, agent])
-    for (const metric of registry.getMetricsAsArray()) Object.assign(metric, { inc: broken, observe: broken });
-  expect(await task("find", { text: "世界" })).toMatchObject({ structuredContent: { total: 1 } });
-  expect(await task("gone")).toMatchObject({ code: -32602 });
-  expect(state.calls[0]).toEqual({ name: "find", arguments: { text: "世界" } });
-  expect(broken).toHaveBeenCalled();
-});
+test.each(PAIRS)(
+  "client %i and server %i on %s pass traffic on unchanged while every metric throws",
+  async (major, serverMajor, protocol) => {
+    vi.spyOn(process, "emitWarning").mockImplementation(() => {});
+    const { url, metrics, state } = await serveDesk(serverMajor, { calls: [] });
+    const { agent, task } = await connected(major, protocol, url);
+    const broken = vi.fn(() => {
+      throw new Error("broken");
+    });
+    for (const { registry } of [metrics, agent])
+      for (const metric of registry.getMetricsAsArray()) Object.assign(metric, { inc: broken, observe: broken });
+    expect(await task("find", { text: "世界" })).toMatchObject({ structuredContent: { total: 1 } });
+    expect(await task("gone")).toMatchObject({ code: -32602 });
+    expect(state.calls[0]).toEqual({ name: "find", arguments: { text: "世界" } });
+    expect(broken).toHaveBeenCalled();
+  },
+);
 
 test("a request is in flight until its connection closes", async () => {
   const { url, metrics } = await serveDesk(2);
   const { client, task } = await connected(2, MODERN, url);
-  const inFlight = () => expect.poll(() => totals(metrics.registry, "mcp_inflight_requests", "method"), { timeout: 30_000 });
-  task("find", { fault: "hang" });
+  const inFlight = () =>
+    expect.poll(() => totals(metrics.registry, "mcp_inflight_requests", "method"), { timeout: 30_000 });
+  void task("find", { fault: "hang" });
   await inFlight().toEqual({ "tools/call": 1 });
   await client.close();
   await inFlight().toEqual({});
@@ -68,7 +72,11 @@ test("counts refusals by their challenge, as middleware and around a fetch handl
   const { url, state, metrics } = await serveDesk(2);
   const other = fresh();
   const handler = other.fetch((_, [status, headers]) => new Response(null, { status, headers }));
-  for (const refusal of [[401, {}], [403, {}], [403, scope]]) {
+  for (const refusal of [
+    [401, {}],
+    [403, {}],
+    [403, scope],
+  ]) {
     state.refusal = refusal;
     for (const headers of [{}, { "user-agent": "mcp-firedrill-probe/1 (side check)" }]) {
       await fetch(url, { method: "POST", headers });
@@ -76,7 +84,11 @@ test("counts refusals by their challenge, as middleware and around a fetch handl
     }
   }
   for (const { registry } of [metrics, other]) {
-    expect(await totals(registry, "mcp_auth_failures_total", "reason_class")).toEqual({ invalid_token: 1, forbidden: 1, insufficient_scope: 1 });
+    expect(await totals(registry, "mcp_auth_failures_total", "reason_class")).toEqual({
+      invalid_token: 1,
+      forbidden: 1,
+      insufficient_scope: 1,
+    });
   }
   await expect(handler(new Request(url))).rejects.toThrow();
   expect(await totals(other.registry, "mcp_http_requests_total", "code")).toEqual({ 401: 1, 403: 2, 500: 1 });
@@ -88,7 +100,11 @@ test("a dependency's call ends as its value or its error says", async () => {
   await call(() => new Response(null, { status: 429 }));
   for (const error of [{ code: "ETIMEDOUT" }, { cause: { name: "HeadersTimeoutError" } }, null])
     await expect(call(() => Promise.reject(error))).rejects.toBe(error);
-  expect(await totals(metrics.registry, "mcp_downstream_duration_seconds_count", "outcome")).toEqual({ rate_limited: 1, dependency_timeout: 2, transport_error: 1 });
+  expect(await totals(metrics.registry, "mcp_downstream_duration_seconds_count", "outcome")).toEqual({
+    rate_limited: 1,
+    dependency_timeout: 2,
+    transport_error: 1,
+  });
 });
 
 test("the entry points load no SDK, validator or parser", () => {
