@@ -21,7 +21,10 @@ for (let i = 0; i < ${CALLS}; i++) await client.callTool({ name: "echo", argumen
 
 export default async function* () {
   for (const [how, WRAPPED] of Object.entries({ bare: "", "with both wrappers": "1" })) {
-    const seconds = timeProcess(process.execPath, ["--input-type=module", "-e", SCRIPT], { cwd: ROOT, env: { WRAPPED } });
+    const seconds = timeProcess(process.execPath, ["--input-type=module", "-e", SCRIPT], {
+      cwd: ROOT,
+      env: { WRAPPED },
+    });
     yield { name: `${CALLS} calls between an SDK client and server in one process, ${how}`, value: seconds, unit: "s" };
   }
 }

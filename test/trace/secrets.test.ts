@@ -78,7 +78,14 @@ test("a leak into the report alone fails the run", async () => {
     scenario({ duration: "2m", secrets: { token: secrets.token }, about: secrets.token.toUpperCase() }),
   );
   expect(result).toMatchObject({ status: "fail", brokenLink: "evidence" });
-  expect(result.expectations.map(({ status }) => status)).toMatchObject(["pass", "pass", "pass", "pass", expect.not.stringMatching("fail"), "fail"]);
+  expect(result.expectations.map(({ status }) => status)).toMatchObject([
+    "pass",
+    "pass",
+    "pass",
+    "pass",
+    expect.not.stringMatching("fail"),
+    "fail",
+  ]);
 });
 
 test("a secret that no traffic carried fails at the wire", async () => {
