@@ -29,9 +29,14 @@ export function startLiveFake({ world, faults, changes }: Setup, clock: Clock = 
   const caller = stranger("http");
   return {
     site,
-    send: (request, respond) => entry(exchangeOf(request, caller, request.url.split("?", 1)[0]), respond),
+    send: (request, respond) => entry(exchangeOf(request, caller, pathOf(request.url)), respond),
     stop: () => {
       for (const cancel of timers) cancel();
     },
   };
+}
+
+/** A request from a socket has no origin in its URL. */
+function pathOf(url: string): string {
+  return url.replace(/^https?:\/\/[^/]+|\?.*/gs, "");
 }

@@ -16,14 +16,17 @@ interface Timer {
 /** Makes the global timers those of a new clock, until its `uninstall`. */
 export type InstallTimers = (now: number) => FakeTimers.Clock;
 
-const inWholeThread: InstallTimers = (now) =>
-  FakeTimers.install({ now, toFake: ["setTimeout", "clearTimeout", "setInterval", "clearInterval", "Date"] });
-
 /** The SDKs hash a secret for each sign-in. WebCrypto would do it in another thread, while our time ran on. */
-const digestAtOnce: typeof crypto.subtle.digest = async (algorithm, data) => {
+export const digestAtOnce: typeof crypto.subtle.digest = async (algorithm, data) => {
   const hash = createHash(typeof algorithm === "string" ? algorithm : algorithm.name);
   const bytes = ArrayBuffer.isView(data) ? (data as Uint8Array) : new Uint8Array(data);
   return new Uint8Array(hash.update(bytes).digest()).buffer;
+};
+
+/** For a worker, which does nothing else. */
+const inWholeThread: InstallTimers = (now) => {
+  crypto.subtle.digest = digestAtOnce;
+  return FakeTimers.install({ now, toFake: ["setTimeout", "clearTimeout", "setInterval", "clearInterval", "Date"] });
 };
 
 /**
@@ -43,7 +46,6 @@ export class VirtualTime implements Time {
 
   constructor(now: number, install: InstallTimers = inWholeThread) {
     this.#globals = install(now);
-    crypto.subtle.digest = digestAtOnce;
   }
 
   wake(): void {
@@ -57,7 +59,6 @@ export class VirtualTime implements Time {
 
   restore(): void {
     this.#globals.uninstall();
-    Reflect.deleteProperty(crypto.subtle, "digest");
   }
 
   /** Runs timers until one may have settled a promise. Returns false once none is left before `end`. */

@@ -41,7 +41,9 @@ export class RecorderPool {
   #hire(): Worker | undefined {
     if (this.#workers.length >= Math.min(availableParallelism(), MOST_WORKERS)) return undefined;
     // The SDKs log to the console, and stdout may be holding a JSON report.
-    const worker = new Worker(createRequire(import.meta.url).resolve("#record-worker"), { stdout: true, stderr: true });
+    // Some of the flags that the caller's Node was started with, such as --input-type, would stop a worker.
+    const options = { stdout: true, stderr: true, execArgv: [] };
+    const worker = new Worker(createRequire(import.meta.url).resolve("#record-worker"), options);
     worker.stdout.resume();
     worker.stderr.resume();
     this.#workers.push(worker);

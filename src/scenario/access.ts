@@ -23,13 +23,13 @@ export function accessOf(scenario: Scenario, server: FakeServer): Access {
 
 /** A fault or a change that has nothing to act on would test nothing. */
 export function refuseUnplayable(
-  { value, placeOf }: Scenario,
+  { value, placeOf, customFaults }: Scenario,
   access: Access,
   toUseStdio = 'Add "transport: stdio".',
 ): void {
   const toUseOAuth = 'Add "credentials: oauth".';
   for (const [index, { fault: name }] of value.faults.entries()) {
-    const { layer, needs } = FAULTS.get(name) ?? {};
+    const { layer, needs } = customFaults?.[index] ?? FAULTS.get(name) ?? {};
     const refuse = (problem: string, next: string): never => {
       throw new InputError({ ...placeOf(["faults", index]), message: `the fault "${name}" ${problem}`, next });
     };

@@ -1,7 +1,8 @@
 // mcp-firedrill/msw: a fake server and its faults, for testing a host that uses `fetch`.
 import { HttpResponse, http, type RequestHandler } from "msw";
 import type { z } from "zod";
-import { MCP_PATH } from "../../fakes/exchange.js";
+import { MCP_PATH, SSE_PATH } from "../../fakes/exchange.js";
+import { AUTH_PATHS, RESOURCE_METADATA_PATHS } from "../../fakes/oauth/places.js";
 import { seededStreams } from "../../fakes/random.js";
 import { HEALTH_PATHS } from "../../fakes/replica.js";
 import { applyChange, playFault } from "../../fakes/timeline.js";
@@ -48,9 +49,9 @@ const testClock: Clock = {
 
 export class MockServer {
   readonly url: string;
-  /** For `setupServer(...)` or `use(...)`: the endpoint and its health checks. */
+  /** For `setupServer(...)` or `use(...)`: the endpoint, its health checks and what a sign-in needs. */
   readonly handlers: RequestHandler[];
-  /** What reached the endpoint since the last reset. */
+  /** What it has been sent since the last reset. */
   requests: WireRequest[] = [];
   readonly #options: Omit<MockOptions, "url">;
   readonly #errors = new FaultErrors();
@@ -67,9 +68,18 @@ export class MockServer {
     this.#options = options;
     this.#fake = startLiveFake(this.#planned({}), testClock);
     const { origin, pathname } = new URL(url);
+    const hasOAuth = this.#fake.site.authorizationServer !== undefined;
+    if (hasOAuth && pathname !== MCP_PATH)
+      throw new InputError({ message: `tokens are issued only for ${MCP_PATH}`, next: `Use ${origin}${MCP_PATH}.` });
+    const others = [
+      ...Object.values(HEALTH_PATHS),
+      ...(options.credentials ? RESOURCE_METADATA_PATHS : []),
+      ...(hasOAuth ? Object.values(AUTH_PATHS) : []),
+    ];
     this.handlers = [
-      this.#handler(origin + pathname, MCP_PATH),
-      ...Object.values(HEALTH_PATHS).map((path) => this.#handler(origin + path, path)),
+      this.#handler(origin + SSE_PATH, SSE_PATH),
+      this.#handler(origin + pathname, origin + MCP_PATH),
+      ...others.map((path) => this.#handler(origin + path, origin + path)),
     ];
   }
 
@@ -136,10 +146,11 @@ export class MockServer {
     return planRuns([scenario], { ...config, traffic: { ...config.traffic, latency: 0 } }, 1)[0]!.setup;
   }
 
-  #handler(url: string, path: string): RequestHandler {
+  /** `inside` is the URL by which the fake knows it. */
+  #handler(url: string, inside: string): RequestHandler {
     const send: Send = (request, respond) => {
-      if (path === MCP_PATH) this.requests.push(request);
-      return this.#fake.send({ ...request, url: path }, respond);
+      this.requests.push(request);
+      return this.#fake.send({ ...request, url: inside + new URL(request.url).search }, respond);
     };
     // A predicate, because msw would read a `:` or `*` in a path as a pattern.
     return http.all(

@@ -2,7 +2,7 @@
 // concurrent tests, and can't be done on top of a test's own fake ones. So each global answers by who is asking.
 import { AsyncLocalStorage } from "node:async_hooks";
 import FakeTimers from "@sinonjs/fake-timers";
-import type { InstallTimers } from "../record/clock.js";
+import { digestAtOnce, type InstallTimers } from "../record/clock.js";
 
 const TIMERS = [
   "setTimeout",
@@ -14,7 +14,9 @@ const TIMERS = [
   "Date",
 ] as const;
 
-type Overrides = Partial<Record<(typeof TIMERS)[number] | "fetch" | "performance", unknown>>;
+const GLOBALS = [...TIMERS, "fetch", "performance"] as const;
+
+type Overrides = Partial<Record<(typeof GLOBALS)[number] | "digest", unknown>>;
 
 const scope = new AsyncLocalStorage<Overrides>();
 let openScopes = 0;
@@ -24,7 +26,8 @@ let restores: (() => void)[] = [];
 export async function withScopedGlobals<T>(
   action: (install: InstallTimers, overrides: Overrides) => Promise<T>,
 ): Promise<T> {
-  if (openScopes++ === 0) restores = [...TIMERS, "fetch" as const, "performance" as const].map(divert);
+  if (openScopes++ === 0)
+    restores = [...GLOBALS.map((name) => divert(globalThis, name)), divert(crypto.subtle, "digest")];
   const overrides: Overrides = {};
   try {
     return await scope.run(overrides, action, (now) => installInto(overrides, now), overrides);
@@ -40,28 +43,30 @@ export async function withScopedGlobals<T>(
 function installInto(overrides: Overrides, now: number): FakeTimers.Clock {
   const clock = FakeTimers.createClock(now);
   for (const name of TIMERS) overrides[name] = clock[name];
+  overrides.digest = digestAtOnce;
   overrides.performance = new Proxy(performance, {
     get(real, key) {
       const value = key === "now" ? () => clock.now - now : Reflect.get(real, key);
       return typeof value === "function" ? value.bind(real) : value;
     },
   });
-  // The overrides stay: whatever was left running must not wake up on the real clock, or reach the real network.
+  // Nothing to undo: the overrides end with their scope.
   return Object.assign(clock, { uninstall: () => [] });
 }
 
 /** An assignment meanwhile, such as that of `vi.useFakeTimers()` in a concurrent test, goes to everyone else. */
-function divert(name: keyof Overrides): () => void {
-  const original = Object.getOwnPropertyDescriptor(globalThis, name)!;
-  let outside: unknown = globalThis[name];
+function divert(target: object, name: keyof Overrides): () => void {
+  const original = Object.getOwnPropertyDescriptor(target, name);
+  let outside: unknown = Reflect.get(target, name);
   const get = (): unknown => scope.getStore()?.[name] ?? outside;
   const set = (value: unknown): void => {
     outside = value;
   };
-  Object.defineProperty(globalThis, name, { configurable: true, get, set });
+  Object.defineProperty(target, name, { configurable: true, get, set });
   return () => {
-    if (Object.getOwnPropertyDescriptor(globalThis, name)?.get !== get) return;
-    Object.defineProperty(globalThis, name, original);
-    if (globalThis[name] !== outside) Reflect.set(globalThis, name, outside);
+    if (Object.getOwnPropertyDescriptor(target, name)?.get !== get) return;
+    if (original) Object.defineProperty(target, name, original);
+    else Reflect.deleteProperty(target, name);
+    if (Reflect.get(target, name) !== outside) Reflect.set(target, name, outside);
   };
 }

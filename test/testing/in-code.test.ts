@@ -53,6 +53,11 @@ describe("a fault written in code", () => {
       expect(inCode.scenarios[0][key]).toEqual(shipped.scenarios[0][key]);
   });
 
+  test.each([{ transport: "stdio" }, { credentials: { oauth: { grant: "authorization_code" } } }])(
+    "works with %j",
+    async (access) => expect(await run({ scenarios: [{ ...scenarioWith(failing), ...access }] })).toPassDrill(),
+  );
+
   test("may alter a result in place, and the fake is well again when it lifts", async () => {
     const inPlace = onCalls({ result: (result) => Object.assign(result, { isError: true }) });
     const scenario = {
@@ -128,6 +133,8 @@ describe("bad input", () => {
     await expect(run({ scenarios: [scenario] })).rejects.toThrow(
       /^<typo>\.faults\[0\]\.tool: there is no tool named "read_tiket"\n.*read_ticket/,
     );
+    const overStdio = { ...scenarioWith(onCalls({}, "edge")), transport: "stdio" };
+    await expect(run({ scenarios: [overStdio] })).rejects.toThrow("which stdio doesn't have");
     expect(() => defineScenario({ name: "none", expect: [] })).toThrow(InputError);
     expect(() => defineFault({ ...failing, layer: "handlers" })).toThrow(/no layer named "handlers"/);
   });

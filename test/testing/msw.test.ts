@@ -1,6 +1,12 @@
 import { setImmediate as turn } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
+import {
+  Client,
+  ClientCredentialsProvider,
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
+} from "@modelcontextprotocol/client";
 import { toolError } from "mcp-firedrill";
 import { MockServer } from "mcp-firedrill/msw";
 import { HttpResponse, http } from "msw";
@@ -140,9 +146,32 @@ test("it serves a team's own tools behind a token, and leaves other paths to the
   expect(await (await fetch("https://mcp.example/other")).text()).toBe("theirs");
 });
 
+test("a client signs in with OAuth, and again when its token has expired", async () => {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  const guarded = new MockServer({ credentials: "oauth" });
+  network.use(...guarded.handlers);
+  const known = { clientId: "firedrill", clientSecret: "not-a-secret", expectedIssuer: "https://mcp.example/auth" };
+  const client = new Client({ name: "host", version: "1" }, { versionNegotiation: { mode: "auto" } });
+  await client.connect(
+    new StreamableHTTPClientTransport(new URL(guarded.url), { authProvider: new ClientCredentialsProvider(known) }),
+  );
+  vi.advanceTimersByTime(3_600_000);
+  expect((await client.callTool(READ)).structuredContent).toHaveProperty("subject");
+  expect(guarded.requests.filter(({ url }) => url.endsWith("/auth/token"))).toHaveLength(2);
+  await client.close();
+});
+
+test("the old HTTP+SSE transport is there too", async () => {
+  const client = new Client({ name: "host", version: "1" });
+  await client.connect(new SSEClientTransport(new URL("/sse", mcp.url)));
+  expect(namesOf(await client.listTools())).toContain("read_ticket");
+  await client.close();
+});
+
 test("a name that doesn't exist is refused at once", () => {
   expect(() => mcp.start({ fault: "token-expird" })).toThrow(/token-expired/);
   expect(() => mcp.deploy({ remove: ["add_nite"] })).toThrow(/add_note/);
+  expect(() => new MockServer({ url: mcp.url, credentials: "oauth" })).toThrow("only for /mcp");
   expect(() => mcp.rollback()).toThrow("no deployment to roll back");
   expect(() => new MockServer({ url: "/mcp" })).toThrow("not a URL");
 });

@@ -52,7 +52,7 @@ export interface ClientResult {
 export interface ClientOptions {
   /** Default: the six convergence scenarios. Only a scenario's server, faults and changes count. */
   scenarios?: Selector[];
-  /** The path of a catalog, a manifest or a fake's definition, for scenarios that name no tools. */
+  /** The path of a catalog, a manifest or a fake's definition, in place of the default fake. */
   server?: string;
 }
 
@@ -69,7 +69,8 @@ export async function checkClientIn(
   adapter: ClientAdapter,
   { server }: ClientOptions,
 ): Promise<ClientResult> {
-  const [run] = planRuns([scenario], { ...parseConfig(undefined, { rules: ["-"] }), server }, 1) as [Run];
+  const open = { ...scenario, value: { ...scenario.value, transport: "http" as const, credentials: undefined } };
+  const [run] = planRuns([open], { ...parseConfig(undefined, { rules: ["-"] }), server }, 1) as [Run];
   const maxAge = maxAgeOf(adapter);
   const from = Math.max(0, ...run.plan.disturbances.map(({ at, until }) => until ?? at)) + GRACE + (maxAge ?? 0);
   // Long enough to find out a policy that is only declared.
