@@ -15,6 +15,8 @@ export class UserProvider implements OAuthClientProvider {
   /** Never fetched: the host reads the code off the redirect. */
   readonly redirectUrl = "http://127.0.0.1/callback";
   readonly clientMetadata = { redirect_uris: [this.redirectUrl], token_endpoint_auth_method: "none" };
+  /** The v2 SDK would print each refused refresh, which a scenario causes on purpose. */
+  readonly sdkLogger = { debug(): void {}, warn(): void {} };
   /** The last that the SDK made, until a person has dealt with it. */
   link: SignInLink | undefined;
   followed: SignInLink | undefined;

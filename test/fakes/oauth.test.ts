@@ -154,10 +154,10 @@ describe("in virtual time", () => {
     );
 
   test("expiry shows only at the server, under either grant, and the same way each time", async () => {
-    // At 4/s the SDK client and the load call at the same moment, and so meet the expiry together.
+    // At 4/s the SDK client and the load call at the same moment, and the fifth expiry falls on one.
     const runs = ["client_credentials", "authorization_code"].flatMap((grant) =>
       runsOf(
-        `{ credentials: { oauth: { grant: ${grant}, lifetime: 1m } }, protocols: [2025-11-25], traffic: 4/s, expect: [quiet] }`,
+        `{ credentials: { oauth: { grant: ${grant}, lifetime: 61s } }, protocols: [2025-11-25], traffic: 4/s, expect: [quiet] }`,
       ),
     );
     const results = await recorded(runs);
