@@ -8,6 +8,7 @@ import { rulesReadBy } from "../alerting/rules/dependencies.js";
 import { inspectRules } from "../alerting/rules/load.js";
 import type { Rule, RuleSet } from "../alerting/rules/rule-set.js";
 import type { Problem } from "../input/problem.js";
+import { nativeProblem, nativeReads } from "../judge/native.js";
 import type { Config } from "../scenario/config.js";
 import { bucketFlaws } from "./flaws/buckets.js";
 import type { Flaw } from "./flaws/flaw.js";
@@ -39,10 +40,15 @@ function loadWhatLoads({ rules, major, alertmanager }: Config, problems: Problem
 
 /** A flaw in a recording rule is a finding for each alert that depends on it. */
 function ruleFindings(config: Config, ruleSet: RuleSet): Finding[] {
+  const alerts = ruleSet.rules.filter(({ kind }) => kind === "alert");
+  const native = new Map(alerts.map((alert) => [alert, nativeReads(alert, ruleSet, config)]));
+  const nativeSelectors = new Set<unknown>([...native.values()].flat().map(({ selector }) => selector));
   const known = new Map<Rule, Problem[]>();
   const problemsOf = (rule: Rule): Problem[] => {
     if (!known.has(rule)) {
-      const flaws = [selectorFlaws, bucketFlaws, windowFlaws].flatMap((find) => find(rule, ruleSet, config));
+      const flaws = [selectorFlaws, bucketFlaws, windowFlaws]
+        .flatMap((find) => find(rule, ruleSet, config))
+        .filter(({ at }) => !nativeSelectors.has(at));
       const isFirst = (flaw: Flaw, i: number): boolean =>
         flaws.findIndex(({ message }) => message === flaw.message) === i;
       const placed = ({ at, ...flaw }: Flaw): Problem => ({ ...rule.node.at("expr").placeIn(at.from, at.to), ...flaw });
@@ -50,11 +56,10 @@ function ruleFindings(config: Config, ruleSet: RuleSet): Finding[] {
     }
     return known.get(rule)!;
   };
-  return ruleSet.rules
-    .filter(({ kind }) => kind === "alert")
-    .flatMap((alert) =>
-      [alert, ...rulesReadBy(ruleSet, alert).filter(({ kind }) => kind === "record")]
-        .flatMap(problemsOf)
-        .map((problem) => ({ ...problem, alert: alert.name })),
-    );
+  return alerts.flatMap((alert) => {
+    const rules = [alert, ...rulesReadBy(ruleSet, alert).filter(({ kind }) => kind === "record")];
+    const needed = native.get(alert)!.find(({ hasFallback }) => !hasFallback);
+    const problems = [...(needed ? [nativeProblem(alert, needed)] : []), ...rules.flatMap(problemsOf)];
+    return problems.map((problem) => ({ ...problem, alert: alert.name }));
+  });
 }

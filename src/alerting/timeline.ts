@@ -1,3 +1,4 @@
+import type { Place } from "../input/problem.js";
 import type { Labels } from "../promql/series.js";
 
 /** One alert, from the evaluation that first found it to the one that no longer did. Times are Unix milliseconds. */
@@ -14,6 +15,8 @@ export interface Episode {
   firedAt?: number;
   /** Absent if it was still pending or firing at the end. */
   endedAt?: number;
+  /** The step of `alert_relabel_configs` that keeps it from Alertmanager. */
+  droppedBy?: Place;
 }
 
 export interface Notification {
@@ -37,6 +40,10 @@ export interface Timeline {
   episodes: Episode[];
   failures: RuleFailure[];
   notifications: Notification[];
+}
+
+export function isSent({ firedAt, droppedBy }: Episode): boolean {
+  return firedAt !== undefined && !droppedBy;
 }
 
 export function movedBy(episode: Episode, by: number): Episode {

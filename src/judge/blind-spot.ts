@@ -59,7 +59,8 @@ function statusOf({ httpStatus, outcome }: ExchangeKind): string {
 
 /** For each layer, the agents' commonest failure that the twin doesn't have. */
 function newFailures(recording: Recording, twin: Recording): Failures {
-  const keyOf = ({ layer, outcome, httpStatus }: ExchangeKind): string => `${layer} ${outcome} ${httpStatus}`;
+  const keyOf = ({ actor, layer, outcome, httpStatus }: ExchangeKind): string =>
+    `${actor} ${layer} ${outcome} ${httpStatus}`;
   const usual = new Set(twin.exchanges.kinds.map(keyOf));
   const { kinds, kind } = recording.exchanges;
   const counts = new Uint32Array(kinds.length);

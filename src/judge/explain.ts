@@ -7,12 +7,13 @@ import { type Family, UP } from "../measure/family.js";
 import { descendants, isRange } from "../promql/ast.js";
 import { formatLabels } from "../promql/labels.js";
 import type { Labels } from "../promql/series.js";
-import type { Told } from "../scenario/plan.js";
-import { describeUrgency, onsetOf, when } from "./alerts.js";
+import type { Told, Urgency } from "../scenario/plan.js";
+import { describeUrgency, onsetOf, URGENCIES, when } from "./alerts.js";
 import type { Judgement } from "./judge.js";
+import { nativeProblem } from "./native.js";
 import type { Detail } from "./result.js";
 import { type Fired, listed, type Ruling, roughly } from "./ruling.js";
-import type { Policy, Silence, Trial } from "./trial.js";
+import type { Doubt, Policy, Silence, Trial } from "./trial.js";
 import { placeInExpr, type Stretch, type Workings, whySilent } from "./why-silent.js";
 
 export interface Inquiry extends Workings {
@@ -34,6 +35,7 @@ export function explainRuling(ruling: Ruling, judgement: Judgement, inquiry: Inq
   if (ruling.expectation?.kind === "panel") {
     return [{ ...trial.panels?.get(ruling.expectation.title)?.place, message: "this is what the panel draws" }];
   }
+  if (ruling.doubt) return [ruling.doubt];
   if (!episode) return told ? explainNever(told, ruling, judgement, inquiry) : [];
   const rule = inquiry.ruleSet.rules[episode.rule]!;
   switch (ruling.cause) {
@@ -61,6 +63,10 @@ export function explainRuling(ruling: Ruling, judgement: Judgement, inquiry: Inq
           message: `this route takes ${formatLabels(episode.labels)}`,
         }));
     default: {
+      if (episode.droppedBy) {
+        const message = `this step of alert_relabel_configs drops ${formatLabels(episode.labels)}`;
+        return [{ ...episode.droppedBy, message, next: "Narrow it, so that it lets this alert through." }];
+      }
       const { episodes } = trial.timeline;
       const deadline = onsetOf(trial) + told!.within;
       return explainLoss(inquiry.routing!, episodes, episodes.indexOf(episode), ruling.receiver!, deadline).map(
@@ -68,6 +74,17 @@ export function explainRuling(ruling: Ruling, judgement: Judgement, inquiry: Inq
       );
     }
   }
+}
+
+/** The rules of which we can't tell whether they fire. */
+export function doubtsOf(inquiry: Pick<Inquiry, "ruleSet" | "scope" | "policy">): Doubt[] {
+  return [...inquiry.scope.needNative].flatMap(([rule, read]) =>
+    URGENCIES.filter((urgency) => mayHave(rule, urgency, inquiry.policy)).map((urgency) => ({
+      alert: rule.name,
+      urgency,
+      detail: nativeProblem(rule, read),
+    })),
+  );
 }
 
 /** Why no alert fired, as far as that changes the ruling. */
@@ -97,7 +114,7 @@ export function silenceOf(told: Told, trial: Trial, inquiry: Inquiry): Silence {
 function stretchOf(told: Told, trial: Trial): Stretch {
   const { start, plan } = trial;
   const to = Math.min(plan.duration, Math.max(plan.onset + told.within, plan.lifted ?? Infinity));
-  return { from: onsetOf(trial), to: start + to };
+  return { from: onsetOf(trial), to: start + to, when: (time) => when(time, trial) };
 }
 
 function fixedLabels({ labels }: Rule): Labels {
@@ -106,13 +123,16 @@ function fixedLabels({ labels }: Rule): Labels {
 
 /** The alerting rules that could meet this expectation, in scope or not. */
 export function rulesFor(told: Told, { ruleSet, policy }: Pick<Inquiry, "ruleSet" | "policy">): Rule[] {
-  return ruleSet.rules.filter((rule) => {
-    if (rule.kind !== "alert" || (told.alert ?? rule.name) !== rule.name) return false;
-    const fixed = fixedLabels(rule);
-    return Object.entries(policy[told.urgency].labels).every(([name, values]) =>
-      Object.hasOwn(fixed, name) ? values.includes(fixed[name]!) : Object.hasOwn(rule.labels, name),
-    );
-  });
+  return ruleSet.rules.filter(
+    (rule) => rule.kind === "alert" && (told.alert ?? rule.name) === rule.name && mayHave(rule, told.urgency, policy),
+  );
+}
+
+function mayHave(rule: Rule, urgency: Urgency, policy: Policy): boolean {
+  const fixed = fixedLabels(rule);
+  return Object.entries(policy[urgency].labels).every(([name, values]) =>
+    Object.hasOwn(fixed, name) ? values.includes(fixed[name]!) : Object.hasOwn(rule.labels, name),
+  );
 }
 
 function explainNever(told: Told, ruling: Ruling, { trial, alerts }: Judgement, inquiry: Inquiry): Detail[] {
@@ -187,7 +207,7 @@ function explainLate(rule: Rule, episode: Fired, told: Told, trial: Trial, inqui
       },
     ];
   }
-  const { details } = whySilent(rule, { from: onsetOf(trial), to: deadline }, inquiry);
+  const { details } = whySilent(rule, { ...stretchOf(told, trial), to: deadline }, inquiry);
   return details.map((detail) => ({ ...detail, message: `until the deadline, ${detail.message}` }));
 }
 

@@ -1,7 +1,7 @@
 // Was nobody disturbed who shouldn't be?
 import type { Owner, Urgency } from "../scenario/plan.js";
 import { type Alert, URGENCIES, when } from "./alerts.js";
-import { type Decision, type Fired, failure, listed } from "./ruling.js";
+import { type Decision, type Fired, failure, inDoubt, listed } from "./ruling.js";
 import type { Policy, Trial } from "./trial.js";
 
 export const OWNERS = ["service", "workflow"] as const;
@@ -18,9 +18,16 @@ export function decideQuiet(urgencies: readonly Urgency[], alerts: Alert[], tria
   const inboxes = OWNERS.map((owner) => policy.ticket.receiver[owner]);
   const pagers = OWNERS.map((owner) => policy.page.receiver[owner]).filter((name) => !inboxes.includes(name));
   const stray = firstSent(alerts, (receiver) => pagers.includes(receiver));
-  if (!stray) return { status: "pass", message: urgencies.includes("ticket") ? "nobody was told" : "nobody was paged" };
-  const { episode, receiver } = stray;
-  return failure("stray", `${episode.name} is no page, but it reached ${receiver}`, { episodes: [episode], receiver });
+  if (stray) {
+    const { episode, receiver } = stray;
+    return failure("stray", `${episode.name} is no page, but it reached ${receiver}`, {
+      episodes: [episode],
+      receiver,
+    });
+  }
+  const doubt = trial.doubts?.find(({ urgency }) => urgencies.includes(urgency));
+  if (doubt) return inDoubt(doubt);
+  return { status: "pass", message: urgencies.includes("ticket") ? "nobody was told" : "nobody was paged" };
 }
 
 /** `owed` are the alerts that another expectation wants someone to get: if this owner gets one, the route is wrong. */
@@ -60,6 +67,8 @@ export function decideQuietFor(
   if (firstSent(loud, (receiver) => shared.includes(receiver))) {
     return { status: "untested", message: `both owners share ${listed(shared)}` };
   }
+  const doubt = trial.doubts?.find(({ urgency }) => urgencies.includes(urgency));
+  if (doubt) return inDoubt(doubt);
   return { status: "pass", message: `the ${owner} owner was not ${urgencies.includes("ticket") ? "told" : "paged"}` };
 }
 

@@ -1,7 +1,8 @@
 import type { Episode } from "../alerting/timeline.js";
 import { formatDuration, SECOND } from "../input/duration.js";
-import type { Place } from "../input/problem.js";
+import type { Place, Problem } from "../input/problem.js";
 import type { Expectation } from "../scenario/plan.js";
+import type { Doubt } from "./trial.js";
 
 /** From worst to best. */
 export const STATUSES = ["fail", "unknown", "pass"] as const;
@@ -46,6 +47,8 @@ export interface Ruling {
   /** The alerts that decided it, the most telling first. */
   episodes?: Fired[];
   receiver?: string;
+  /** What keeps it from being decided. */
+  doubt?: Problem;
   /** Milliseconds from the onset until someone was told, even if too late. */
   after?: number;
   /** Milliseconds by which the nearest time limit was kept. */
@@ -57,6 +60,10 @@ export type Decision = Omit<Ruling, "expected" | "expectation" | "place">;
 
 export function failure(cause: Cause, message: string, more: Partial<Decision> = {}): Decision {
   return { ...more, status: "fail", brokenLink: LINK_OF[cause], cause, message };
+}
+
+export function inDoubt({ alert, detail }: Doubt): Decision {
+  return { status: "unknown", message: `${alert} might have fired, but it can't be evaluated`, doubt: detail };
 }
 
 /** Fail beats unknown, and unknown beats pass. With nothing to go on, it is unknown. */

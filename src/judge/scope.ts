@@ -7,13 +7,14 @@ import { type Scraping, targetLabels } from "../measure/metrics.js";
 import { familiesOf, scopeOf } from "../measure/scope.js";
 import type { Selector } from "../promql/ast.js";
 import { formatMatcher, type Matcher, matcher } from "../promql/matchers.js";
+import { type NativeRead, nativeReads } from "./native.js";
 
 /** A selector that no rule produces, and the rule whose expression holds it. */
 export interface Input {
   selector: Selector;
   rule: Rule;
   /** `misspelt` would be `modelled` but for a slip. */
-  kind: "modelled" | "unmodelled" | "foreign" | "misspelt";
+  kind: "modelled" | "unmodelled" | "foreign" | "misspelt" | "native";
   families: Family[];
   /** For a misspelt one: the matcher that slipped, and what it nearly says. */
   slip?: { matcher: Selector["matchers"][number]; meant: string };
@@ -28,10 +29,19 @@ export interface Scope {
   alerts: Rule[];
   /** Those, and all that they read. */
   evaluated: Rule[];
+  /** The alerts that need a native histogram of our target. Their silence proves nothing. */
+  needNative: Map<Rule, NativeRead>;
 }
 
 export function scopeRules(ruleSet: RuleSet, scraping: Scraping): Scope {
   const known = new Map<Selector, Input>();
+  const needNative = new Map<Rule, NativeRead>();
+  for (const alert of ruleSet.rules.filter(({ kind }) => kind === "alert")) {
+    for (const read of nativeReads(alert, ruleSet, scraping)) {
+      known.set(read.selector, { selector: read.selector, rule: read.rule, kind: "native", families: [] });
+      if (!read.hasFallback) needNative.set(alert, read);
+    }
+  }
   const inputs = ruleSet.rules.map((rule) =>
     rawSelectorsOf(ruleSet, rule).map((read) => {
       if (!known.has(read.selector)) known.set(read.selector, { ...read, ...classify(read.selector, scraping) });
@@ -47,6 +57,7 @@ export function scopeRules(ruleSet: RuleSet, scraping: Scraping): Scope {
     inputs,
     outOfScope: new Set(ruleSet.rules.filter((rule) => !isOurs(rule)).map(({ index }) => index)),
     alerts,
+    needNative,
     evaluated: [...new Set(alerts.flatMap((rule) => [rule, ...rulesReadBy(ruleSet, rule)]))],
   };
 }

@@ -2,7 +2,7 @@
 import { formatLabels, labelKey, labelValue } from "../promql/labels.js";
 import type { Told } from "../scenario/plan.js";
 import { type Alert, onsetOf, when } from "./alerts.js";
-import { type Decision, type Fired, failure, listed, roughly } from "./ruling.js";
+import { type Decision, type Fired, failure, inDoubt, listed, roughly } from "./ruling.js";
 import type { Policy, Silence, Trial } from "./trial.js";
 
 /** An alert reaching the end of the chain: its receiver, or without routes its own firing. */
@@ -39,11 +39,13 @@ export function decideTold(told: Told, alerts: Alert[], trial: Trial, policy: Po
       ? `reached ${receiver} only after ${roughly(slow.at - onsetOf(trial))}; ${allowed}`
       : elsewhere.length > 0
         ? `went to ${listed(elsewhere)}, not to ${receiver}`
-        : `never reached ${receiver}`;
+        : `never reached ${receiver ?? "Alertmanager"}`;
     const episodes = [...new Set([episode, ...punctual])];
     return failure("lost", `${episode.name} fired ${when(episode.firedAt, trial)}, but ${fate}`, { ...more, episodes });
   }
   const sought = `${told.alert ?? `${told.urgency} alert`}${told.labels ? ` with ${formatLabels(told.labels)}` : ""}`;
+  const doubt = trial.doubts?.find(({ alert, urgency }) => urgency === told.urgency && (told.alert ?? alert) === alert);
+  if (doubt) return inDoubt(doubt);
   if (silence?.unchanged) return failure("unmeasured", `no ${sought} could fire: no metric differs from a healthy run`);
   if (silence?.unknowable) return { status: "unknown", message: silence.unknowable };
   if (fired[0]) {
@@ -68,7 +70,7 @@ function isPinned({ name, labels }: Fired, told: Told): boolean {
 }
 
 function arrivalsOf({ episode, sent }: Alert, receiver: string | undefined): Arrival[] {
-  if (receiver === undefined) return [{ episode, at: episode.firedAt, delivered: true }];
+  if (receiver === undefined) return episode.droppedBy ? [] : [{ episode, at: episode.firedAt, delivered: true }];
   return sent.filter((one) => one.receiver === receiver).map(({ at, delivered }) => ({ episode, at, delivered }));
 }
 

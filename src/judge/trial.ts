@@ -1,11 +1,11 @@
 // All that the judge is given. It is plain data, and holds no series, so a real stack can supply it too.
 import type { Timeline } from "../alerting/timeline.js";
 import type { Verdict } from "../catalog/verdict.js";
-import type { Place } from "../input/problem.js";
+import type { Place, Problem } from "../input/problem.js";
 import type { Statuses } from "../monitor/observation.js";
 import type { Outcome } from "../protocol/outcome.js";
 import type { Config } from "../scenario/config.js";
-import type { Plan } from "../scenario/plan.js";
+import type { Plan, Urgency } from "../scenario/plan.js";
 import type { Exposure } from "./secrets.js";
 
 export type Policy = Pick<Config, "page" | "ticket">;
@@ -34,6 +34,13 @@ export interface Silence {
   starved?: number;
 }
 
+/** A rule about our target that we can't evaluate, so that its silence proves nothing. */
+export interface Doubt {
+  alert: string;
+  urgency: Urgency;
+  detail: Problem;
+}
+
 export interface PanelView {
   shows: boolean;
   /** What moved, or why nothing did. */
@@ -54,6 +61,7 @@ export interface Trial {
   routed: boolean;
   /** The rules about other things. They neither pass nor fail a scenario. */
   outOfScope: ReadonlySet<number>;
+  doubts?: readonly Doubt[];
   /** By the expectation's index in the plan. */
   silences?: ReadonlyMap<number, Silence>;
   /** By title. A panel that is missing here was not observed. */

@@ -1,15 +1,14 @@
 // Why one alerting rule did not fire, down to the part of the user's file that is to blame.
 
-import { producersOf } from "../alerting/rules/dependencies.js";
+import { blameChain } from "../alerting/rules/blame.js";
 import type { Evaluation } from "../alerting/rules/evaluate.js";
 import type { Rule, RuleSet } from "../alerting/rules/rule-set.js";
 import type { Episode } from "../alerting/timeline.js";
 import type { Place } from "../input/problem.js";
 import { describeFamily } from "../measure/family.js";
-import type { Selector } from "../promql/ast.js";
 import type { Span } from "../promql/error.js";
-import { CAUSES } from "../promql/explain/explanation.js";
-import { explain } from "../promql/explain.js";
+import { because, CAUSES } from "../promql/explain/explanation.js";
+import { type Explanation, explain } from "../promql/explain.js";
 import { labelValue } from "../promql/labels.js";
 import type { Detail } from "./result.js";
 import { roughly } from "./ruling.js";
@@ -28,6 +27,7 @@ export interface Workings {
 export interface Stretch {
   from: number;
   to: number;
+  when(time: number): string;
 }
 
 export interface Blame {
@@ -43,11 +43,11 @@ export function placeInExpr(rule: Rule, { from, to }: Span = rule.expr): Place {
   return rule.node.at("expr").placeIn(from, to);
 }
 
-export function whySilent(rule: Rule, { from, to }: Stretch, workings: Workings): Blame {
+export function whySilent(rule: Rule, { from, to, when }: Stretch, workings: Workings): Blame {
   const misspelt = workings.scope.inputs[rule.index]!.find(({ slip }) => slip);
   if (misspelt) return { details: [slipOf(misspelt)], distance: -1 };
   const { shift = 0 } = workings;
-  const stretch = { from: from - shift, to: to - shift };
+  const stretch = { from: from - shift, to: to - shift, when: (time: number): string => when(time + shift) };
   const pending = workings.evaluation.episodes.filter(
     (episode) =>
       episode.rule === rule.index && episode.pendingAt <= stretch.to && (episode.endedAt ?? Infinity) > stretch.from,
@@ -63,7 +63,7 @@ export function whySilent(rule: Rule, { from, to }: Stretch, workings: Workings)
     const message = `${rule.name} was pending for ${roughly(longest)} of the ${roughly(rule.holdFor)} that its \`for\` asks`;
     return { details: [{ ...rule.node.placeOf(["for"]), message, next: "Shorten `for`." }], distance: -1 };
   }
-  return blameExpr(rule, stretch, workings, [rule]) ?? { details: [], distance: CAUSES.length };
+  return blameExpr(rule, stretch, workings);
 }
 
 /** Each new label value is a new alert, with its own `for`. */
@@ -80,38 +80,34 @@ function restlessLabel(rule: Rule, pending: Episode[]): Detail | undefined {
   };
 }
 
-/** `path` leads from the alert to this rule. Undefined if the expression did return something. */
-function blameExpr(rule: Rule, stretch: Stretch, workings: Workings, path: Rule[]): Blame | undefined {
-  const { store, grid, options } = workings.evaluation.viewOf(rule);
-  const first = Math.max(0, Math.ceil((stretch.from - grid.start) / grid.step));
-  const last = Math.min(grid.count - 1, Math.floor((stretch.to - grid.start) / grid.step));
-  if (last < first) {
-    const message = `${rule.name} was not evaluated in time: its group's interval is ${roughly(grid.step)}`;
-    return { details: [{ ...rule.group.node.placeOf(["interval"]), message }], distance: -1 };
-  }
-  const during = { start: grid.start + first * grid.step, step: grid.step, count: last - first + 1 };
-  const found = explain(rule.expr, store, during, { ...options, holdFor: rule.holdFor });
-  if (!found) return undefined;
+function blameExpr(alert: Rule, stretch: Stretch, workings: Workings): Blame {
+  const chain = blameChain(workings.ruleSet, alert, (rule) => explainDuring(rule, stretch, workings));
+  const details = chain.map(({ rule, found }) => ({
+    ...placeInExpr(rule, found),
+    message: `${rule.name}: ${found.message}`,
+    next: found.hint,
+  }));
+  if (chain.length === 0) return { details, distance: CAUSES.length };
+  const { rule, found } = chain.at(-1)!;
   const input = workings.scope.inputs[rule.index]!.find(({ selector }) => selector === found.selector);
-  const place = placeInExpr(rule, found);
-  const distance = CAUSES.indexOf(found.cause) + (found.shortfall ?? 0);
   const [family] = found.cause === "no_such_metric" ? (input?.families ?? []) : [];
   if (family) {
     const message = `${rule.name}: ${family.name} has no series here; it ${describeFamily(family)}`;
-    return { details: [{ ...place, message }], input, distance };
+    Object.assign(details.at(-1)!, { message, next: undefined });
   }
-  const deeper = found.selector && blameProducers(found.selector, stretch, workings, path);
-  if (!deeper)
-    return { details: [{ ...place, message: `${rule.name}: ${found.message}`, next: found.hint }], input, distance };
-  const message = `${rule.name} reads ${found.selector?.name ?? "a recorded series"}, which its rule left empty`;
-  return { ...deeper, details: [{ ...place, message }, ...deeper.details] };
+  return { details, input, distance: CAUSES.indexOf(found.cause) + (found.shortfall ?? 0) };
 }
 
-function blameProducers(selector: Selector, stretch: Stretch, workings: Workings, path: Rule[]): Blame | undefined {
-  const blames = producersOf(workings.ruleSet, selector)
-    .filter((producer) => !path.includes(producer))
-    .map((producer) => blameExpr(producer, stretch, workings, [...path, producer]));
-  return blames.includes(undefined) ? undefined : blames[0];
+function explainDuring(rule: Rule, { from, to, when }: Stretch, { evaluation }: Workings): Explanation | undefined {
+  const { store, grid, options } = evaluation.viewOf(rule);
+  const first = Math.max(0, Math.ceil((from - grid.start) / grid.step));
+  const last = Math.min(grid.count - 1, Math.floor((to - grid.start) / grid.step));
+  if (last < first) {
+    const message = `it was not evaluated in time: its group's interval is ${roughly(grid.step)}`;
+    return because("not_evaluated", rule.expr, message, "Shorten the interval.");
+  }
+  const during = { start: grid.start + first * grid.step, step: grid.step, count: last - first + 1 };
+  return explain(rule.expr, store, during, { ...options, holdFor: rule.holdFor, when });
 }
 
 function slipOf({ rule, slip }: Input): Detail {

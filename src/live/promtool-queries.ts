@@ -24,7 +24,13 @@ export function refuseRule(rule: Rule, reason: string): never {
 export function refuseIfUnfaithful(task: Task): void {
   const { rule, grid } = task;
   const [unordered] = stepwiseInputs(task);
-  if (unordered) refuseRule(rule, `it reads the history of ${unordered.name}, which is written after it`);
+  if (unordered) {
+    const isOffset = unordered.group.queryOffset !== rule.group.queryOffset;
+    const what = isOffset
+      ? `${unordered.name}, whose group has another query_offset`
+      : `the history of ${unordered.name}, which is written after it`;
+    refuseRule(rule, `it reads ${what}`);
+  }
   if (grid.step % SECOND !== 0) refuseRule(rule, "its interval is not a whole number of seconds");
   for (const part of descendants(rule.expr)) {
     if (part.kind !== "selector" && part.kind !== "subquery") continue;

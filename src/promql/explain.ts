@@ -2,10 +2,9 @@ import { formatDuration } from "../input/duration.js";
 import { children, type Expr, type Selector } from "./ast.js";
 import { type Column, edgesOf, type Grid } from "./column.js";
 import { anyPresent } from "./engine/presence.js";
-import type { Scope } from "./engine/scope.js";
 import { type EvaluationOptions, evaluate, scopeOf } from "./evaluate.js";
 import { whyEmpty } from "./explain/empty.js";
-import { because, type Explanation, showMoment } from "./explain/explanation.js";
+import { because, type Explanation, type Inquest } from "./explain/explanation.js";
 import { differingNames } from "./explain/matching.js";
 import { sparseSamples } from "./explain/selector.js";
 import type { Store } from "./store.js";
@@ -42,10 +41,10 @@ function instantSelectors(expr: Expr): Selector[] {
 }
 
 /** Why results that did come never lasted for `holdFor`. */
-function whyNotHeld(expr: Expr, columns: Column[], run: Run, holdFor: number, scope: Scope): Explanation {
+function whyNotHeld(expr: Expr, columns: Column[], run: Run, holdFor: number, scope: Inquest): Explanation {
   const { grid } = scope;
   const [held, needed] = [lengthOf(run, grid), holdFor].map(formatDuration);
-  const moment = (step: number): string => showMoment(grid.start + step * grid.step, grid);
+  const moment = (step: number): string => scope.when(grid.start + step * grid.step);
   if (run.end === grid.count && run.of === 1 && columns.length === 1) {
     return because(
       "too_brief",
@@ -73,7 +72,12 @@ function whyNotHeld(expr: Expr, columns: Column[], run: Run, holdFor: number, sc
   if (sparse || atGap.cause === "too_few_samples") return { ...atGap, message: `${atGap.message}, so ${pending}` };
   if (run.of === 1) return because("too_brief", atGap, `${pending}, and stopped being true ${moment(gap)}`);
   const message = `it flapped: true ${run.of} separate times, and each break resets the timer, so ${pending}`;
-  return because("flapping", atGap, message, "Smooth the value over a window, with avg_over_time(), and shorten for.");
+  return because(
+    "flapping",
+    atGap,
+    message,
+    "Smooth the value over a window, with avg_over_time(), and shorten `for`.",
+  );
 }
 
 /**
@@ -84,17 +88,16 @@ export function explain(
   expr: Expr,
   store: Store,
   grid: Grid,
-  { holdFor = 0, ...options }: EvaluationOptions & { holdFor?: number },
+  { holdFor = 0, when, ...options }: EvaluationOptions & Pick<Inquest, "when"> & { holdFor?: number },
 ): Explanation | undefined {
-  if (grid.count < 1) return because("no_result", expr, "it was not evaluated in the window");
   const { columns, errors } = evaluate(expr, store, grid, options);
   const run = longestRun(columns.map(({ present }) => present));
   if (columns.length > 0 && lengthOf(run, grid) >= holdFor) return undefined;
   const [error] = errors.values();
   if (error) {
-    const message = `it failed at ${errors.size} of ${grid.count} evaluations: ${error.message}`;
+    const message = `it failed${grid.count > 1 ? ` at ${errors.size} of ${grid.count} evaluations` : ""}: ${error.message}`;
     return because("evaluation_error", error, message, error.hint);
   }
-  const scope = scopeOf(store, grid, options);
+  const scope = { ...scopeOf(store, grid, options), when };
   return columns.length === 0 ? whyEmpty(expr, scope) : whyNotHeld(expr, columns, run, holdFor, scope);
 }

@@ -7,13 +7,14 @@ import type { RuleOptions } from "../alerting/rules/plan.js";
 import type { RuleSet } from "../alerting/rules/rule-set.js";
 import { type Episode, movedBy, type Timeline } from "../alerting/timeline.js";
 import { firedDuring } from "../judge/alerts.js";
-import { type Inquiry, silenceOf } from "../judge/explain.js";
+import { doubtsOf, type Inquiry, silenceOf } from "../judge/explain.js";
 import { type Judgement, judge, worstOf, worstOfWeek } from "../judge/judge.js";
 import type { Trial } from "../judge/trial.js";
 import type { Family } from "../measure/family.js";
 import type { Series } from "../promql/series.js";
 import type { Expectation } from "../scenario/plan.js";
 import type { Run } from "../scenario/runs.js";
+import { asSent } from "./alert-relabelling.js";
 import { EPOCH } from "./calendar.js";
 import type { Monitoring } from "./monitoring.js";
 import { otherPhases, type Phase, worstPhases } from "./phases.js";
@@ -162,6 +163,7 @@ export class Examiner {
       twin: twin.episodes,
       routed: routing !== undefined,
       outOfScope: scope.outOfScope,
+      doubts: doubtsOf({ ruleSet, scope, policy: config }),
       panels: panels.view(plan, start, run.evaluation, twin.evaluation),
       period: calendar.length > 0 ? `${WEEK_TIME.format(start + plan.onset)} UTC` : undefined,
       ...observed,
@@ -228,12 +230,13 @@ export class Examiner {
       end: start + world.duration,
       interval: config.intervals.evaluation,
       phase: start + phase.evaluation,
+      queryOffset: config.queryOffset,
       externalLabels: config.externalLabels,
       only,
     };
     const evaluation = this.evaluator(ruleSet, series, options);
     const { episodes, failures } = this.backend ? await this.backend(ruleSet, series, options) : evaluation;
-    return { episodes, failures, evaluation };
+    return { episodes: episodes.map((episode) => asSent(episode, config)), failures, evaluation };
   }
 }
 

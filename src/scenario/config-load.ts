@@ -60,6 +60,8 @@ export function parseConfig(source: Source | undefined, options: ConfigOptions =
     major,
     intervals: { scrape: MINUTE, evaluation: MINUTE, probe: MINUTE, ...job.intervals, ...written.intervals },
     externalLabels: job.externalLabels,
+    queryOffset: job.queryOffset,
+    alertRelabelling: job.alertRelabelling,
     metrics: {
       ...resolveFamilies(located, sample),
       target,

@@ -17,6 +17,8 @@ import { type ConfigFile, INTERVAL_RANGE, isInterval } from "./config-schema.js"
 interface ScrapeJob {
   intervals: { scrape?: number; evaluation?: number };
   externalLabels: Labels;
+  queryOffset?: number;
+  alertRelabelling: Relabelling[];
   /** The target's, but for `instance`. */
   labels: Labels;
   instances: string[];
@@ -27,6 +29,7 @@ interface ScrapeJob {
 const NO_JOB: ScrapeJob = {
   intervals: {},
   externalLabels: {},
+  alertRelabelling: [],
   labels: {},
   instances: [],
   relabelling: [],
@@ -40,13 +43,15 @@ export function readScrapeJob(
 ): ScrapeJob {
   const file = config.value.prometheus?.file;
   if (file === undefined) return NO_JOB;
-  const { global, jobs } = readPrometheus(near(file));
+  const { document, global, jobs } = readPrometheus(near(file));
   const job = chooseJob(jobs, config, major);
   const scrape = intervalAt(job?.at("scrape_interval")) ?? intervalAt(global.at("scrape_interval"));
   const evaluation = intervalAt(global.at("evaluation_interval"));
   const common = {
     intervals: { ...(scrape && { scrape }), ...(evaluation && { evaluation }) },
     externalLabels: textMap(global.at("external_labels")),
+    queryOffset: duration(global.at("rule_query_offset")),
+    alertRelabelling: readAlertRelabelling(document.at("alerting")),
   };
   if (!job) return { ...NO_JOB, ...common };
   const wanted = Object.entries(config.value.target ?? {});
@@ -60,6 +65,11 @@ export function readScrapeJob(
     relabelling: readRelabelling(job.at("metric_relabel_configs")),
     honorLabels: flag(job.at("honor_labels")) ?? false,
   };
+}
+
+/** The steps for all Alertmanagers, then those of the first. */
+function readAlertRelabelling(alerting: Yaml): Relabelling[] {
+  return [alerting, alerting.at("alertmanagers", 0)].flatMap((one) => readRelabelling(one.at("alert_relabel_configs")));
 }
 
 export const nameOf = (job: Yaml): string => text(job.at("job_name"));

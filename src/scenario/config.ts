@@ -1,5 +1,6 @@
 import type { Place } from "../input/problem.js";
 import type { Metrics } from "../measure/metrics.js";
+import type { Relabelling } from "../measure/relabel.js";
 import type { Labels, PrometheusMajor } from "../promql/series.js";
 import type { ExporterCommand } from "./config-exporters.js";
 import type { Owner } from "./plan.js";
@@ -32,6 +33,9 @@ export interface Config {
   exporters: ExporterCommand[];
   intervals: { scrape: number; evaluation: number; probe: number };
   externalLabels: Labels;
+  /** For the groups that set no `query_offset`. */
+  queryOffset?: number;
+  alertRelabelling: Relabelling[];
   /** The path of a fake's definition, a catalog or a manifest, or the name of a shipped fake. */
   server?: string;
   /** `rate` is calls a second. */

@@ -47,6 +47,19 @@ describe("rules test", { timeout: 30_000 }, () => {
     });
   });
 
+  it("follows a silent alert into its recording rule, and speaks of the one evaluation", async () => {
+    const rules = `groups: [{name: g, rules: [{record: down, expr: up == 0}, {alert: ServerDown, expr: down}]}]`;
+    const cwd = folderWith({ "rules.yml": rules, "t.yml": test({ values: "1x9" }) });
+    const { stdout } = await firedrill(["rules", "test", "t.yml"], { cwd });
+    expect(stdout).toMatch(/it reads down, which its rule left empty\n.*up\{job="mcp"} is 1, which is not == 0\n\n/);
+  });
+
+  it("says when a failing file passes as the other version", async () => {
+    const { code, stdout } = await run({ "t.yml": test({ time: "5m", values: "0" }) });
+    expect(code).toBe(1);
+    expect(stdout).toMatch(/its last sample was at 0s.*passes as Prometheus 2.*--prometheus 2/s);
+  });
+
   it("shows only what differs, at its line, and why an alert was silent", async () => {
     const { code, stdout } = await run({
       "differs.yml": test({ severity: "ticket", word: "ten", count: 2 }),

@@ -6,6 +6,8 @@ import { parse } from "../../src/promql/parse.js";
 import { expressions, INTERVAL, inputs } from "./generate.js";
 import { MINUTE, storeOf } from "./support.js";
 
+const when = (time) => `at minute ${time / MINUTE}`;
+
 /** The window runs from minute 20 to minute 50. `at` is the text under the carets. */
 function why(text, input, holdFor = 0) {
   const grid = { start: 20 * MINUTE, step: MINUTE, count: 31 };
@@ -13,6 +15,7 @@ function why(text, input, holdFor = 0) {
     major: 3,
     subqueryStep: MINUTE,
     holdFor: holdFor * MINUTE,
+    when,
   });
   return found && { ...found, at: text.slice(found.from, found.to) };
 }
@@ -25,14 +28,14 @@ const SILENT_ALERTS = [
     input: { 'up{job="mcp"}': "1x21 stale" },
     broken: 'up{job="mcp"} == 0',
     mended: 'up{job="mcp"} == 0 or absent(up{job="mcp"})',
-    expected: ["vanished", 'up{job="mcp"}', 'up{job="mcp"} vanished: its last sample was 1m into the window'],
+    expected: ["vanished", 'up{job="mcp"}', 'up{job="mcp"} vanished: its last sample was at minute 21'],
   },
   {
     name: "the series vanished before the window, while another stays healthy",
     input: { 'up{i="a"}': "1x18 stale", 'up{i="b"}': "1x60" },
     broken: "up == 0",
     mended: "up offset 30m unless up",
-    expected: ["vanished", "up", 'up{i="a"} vanished: its last sample was 2m before the window'],
+    expected: ["vanished", "up", 'up{i="a"} vanished: its last sample was at minute 18'],
   },
   {
     name: "absent() over several targets",
@@ -46,7 +49,7 @@ const SILENT_ALERTS = [
     input: { errors_total: "_x22 1x38" },
     broken: "increase(errors_total[5m]) > 0",
     mended: "increase(errors_total[5m]) > 0 or (errors_total > 0 unless errors_total offset 5m)",
-    expected: ["born_counter", "errors_total", /born at 1, 2m into the window/],
+    expected: ["born_counter", "errors_total", /born at 1, at minute 22/],
   },
   {
     name: "a window too short for the scrape",
@@ -177,7 +180,7 @@ const DATA = {
 };
 
 test.each([
-  ["ratio > 0.05", "threshold", "ratio > 0.05", 'ratio{tool="busy"} peaked at 0.04 against > 0.05, 5m into the window'],
+  ["ratio > 0.05", "threshold", "ratio > 0.05", 'ratio{tool="busy"} peaked at 0.04 against > 0.05, at minute 25'],
   ["0.05 < ratio", "threshold", "0.05 < ratio", "peaked at 0.04 against > 0.05"],
   ["ratio < 0.001", "threshold", "ratio < 0.001", "fell no lower than 0.01"],
   ["1 + rising > 1.00001", "threshold", /^1 \+/, "peaked at 1.000005 against > 1.00001"],
@@ -189,24 +192,24 @@ test.each([
   ["late > scalar(gone)", "not_a_number", "scalar(gone)", "exactly one series"],
   ["histogram_quantile(0.9, slow_bucket) > 0", "not_a_number", /^histogram/, 'no le="+Inf" bucket'],
   ["histogram_quantile(0.9, sum(slow_bucket)) > 0", "no_buckets", "sum(slow_bucket)", "le label"],
-  ["histogram_count(rate(slow[5m])) > 0", "no_buckets", /^histogram_count/, "native histograms"],
+  ["histogram_count(rate(slow[5m])) > 0", "native", /^histogram_count/, "native histograms"],
   ["sum(rate(call_total[5m])) > 0", "no_such_metric", "call_total", "no metric named call_total", '"calls_total"'],
   ['max_over_time(late{sever="x"}[5m:]) > 0', "no_such_label", 'sever="x"', "late has no label sever", '"server"'],
   ['late{server="biling-mcp"}', "no_such_label", 'server="biling-mcp"', "only ever", '"billing-mcp"'],
   ['late{server=~"billing"}', "no_such_label", 'server=~"billing"', "matches nothing", "whole value"],
-  ["brief > 100", "vanished", "brief", "2m into the window"],
-  ["future", "no_samples", "future", "until after the window"],
+  ["brief > 100", "vanished", "brief", "at minute 22"],
+  ["future", "no_samples", "future", "has its first sample only at minute 55"],
   ["late > 0 and early > 0", "never_together", "late > 0 and early > 0", "never at the same evaluation"],
   ["late > 0 unless early", "suppressed", "early", 'early{server="billing-mcp"}'],
+  ["rate((ratio == 0.04)[5m:1m])", "too_few_samples", /^\(ratio/, "begins, ends or has a gap there"],
+  ["max_over_time(brief[1m:1m]) > 100", "vanished", "brief", "at minute 22"],
   ["absent(late)", "still_present", "absent(late)", "stayed"],
   ["topk(0, late)", "no_result", "topk(0, late)", "keeps no series"],
 ])("%s is explained as %s", (text, ...expected) => expectExplanation(why(text, DATA), expected));
 
 test("a result that doesn't last says how long it was pending", () => {
-  expect(why("late > 0", DATA, 5).message).toBe(
-    "it became true only 26m into the window, and was pending for 4m of 5m",
-  );
-  expect(why("early > 0", DATA, 5).message).toMatch("at most 2m of 5m, and stopped being true 4m into the window");
+  expect(why("late > 0", DATA, 5).message).toBe("it became true only at minute 46, and was pending for 4m of 5m");
+  expect(why("early > 0", DATA, 5).message).toMatch("at most 2m of 5m, and stopped being true at minute 24");
   expect(why("late > 0", DATA, 4)).toBeUndefined();
 });
 
@@ -220,7 +223,7 @@ test("any expression is explained at a place inside its text", () => {
   const causes = new Set();
   const check = fc.property(expressions, inputs, fc.nat(12), (text, input, minutes) => {
     const grid = { start: 10 * MINUTE, step: MINUTE, count: 1 + minutes };
-    const options = { major: 3, subqueryStep: MINUTE, horizon: 0, holdFor: (minutes % 3) * 3 * MINUTE };
+    const options = { major: 3, subqueryStep: MINUTE, horizon: 0, when, holdFor: (minutes % 3) * 3 * MINUTE };
     try {
       const found = explain(parse(text, 3), storeOf(input, INTERVAL), grid, options);
       causes.add(found?.cause);

@@ -12,7 +12,9 @@ describe("why an alert didn't fire", () => {
       ],
       given: [probe({ vantage: "gateway" })],
     });
-    expect(account).toMatch(/Down reads probe:ok:min.*probe:ok:min reads probe:ok.*vantage is only ever "gateway"/s);
+    expect(account).toMatch(
+      /Down: it reads probe:ok:min.*probe:ok:min: it reads probe:ok.*vantage is only ever "gateway"/s,
+    );
   });
 
   test("it stops at the alert where the recorded value is merely too small", async () => {

@@ -50,6 +50,7 @@ export async function play({
   expect = [page()],
   config = {},
   plan = {},
+  prometheus,
 }) {
   const json = (value) => JSON.stringify(value ?? {}, null, 2);
   const folder = folderWith({
@@ -57,10 +58,12 @@ export async function play({
       rules: ["rules.yml"],
       alertmanager: routes && "routes.yml",
       dashboard: dashboard && "dashboard.json",
+      prometheus: prometheus && "prometheus.yml",
       ...config,
     }),
     "rules.yml": json({ groups: [{ name: "mcp", interval, rules }] }),
     "routes.yml": typeof routes === "string" ? routes : json({ receivers: RECEIVERS, ...routes }),
+    "prometheus.yml": json({ global: {}, ...prometheus }),
     "dashboard.json": json(dashboard),
     "scenario.yaml": "expect:",
   });

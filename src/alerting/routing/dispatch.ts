@@ -1,7 +1,7 @@
 import { keepLabels, labelKey } from "../../promql/labels.js";
 import { formatMatcher } from "../../promql/matchers.js";
 import { groupBy, memo } from "../../promql/memo.js";
-import type { Episode, Notification } from "../timeline.js";
+import { type Episode, isSent, type Notification } from "../timeline.js";
 import type { Route, RoutingConfig } from "./config.js";
 import { type Alert, type Flush, Group, type NotificationLog } from "./group.js";
 import { indexInhibitors } from "./inhibit.js";
@@ -37,7 +37,7 @@ export function* flushes(config: RoutingConfig, episodes: readonly Episode[], un
  */
 function groupAlerts(config: RoutingConfig, episodes: readonly Episode[]): Iterable<Map<Route, Alert[]>> {
   const inhibitorsOf = indexInhibitors(config, episodes);
-  const fired = episodes.flatMap((episode, index) => (episode.firedAt === undefined ? [] : { index, episode }));
+  const fired = episodes.flatMap((episode, index) => (isSent(episode) ? { index, episode } : []));
   const byLogKey = new Map<string, Map<Route, Alert[]>>();
   const sharing = memo(() => new Map<Route, Alert[]>(), byLogKey);
   [...groupBy(fired, ({ episode }) => labelKey(episode.labels)).values()].forEach((same, identity) => {

@@ -2,7 +2,7 @@ import { keepLabels, labelKey } from "../../promql/labels.js";
 import { matchesAll } from "../../promql/matchers.js";
 import { groupBy } from "../../promql/memo.js";
 import type { Labels } from "../../promql/series.js";
-import type { Episode } from "../timeline.js";
+import { type Episode, isSent } from "../timeline.js";
 import type { Inhibition, RoutingConfig } from "./config.js";
 
 /** The alerts that hold back a target, by one rule, whenever one of them fires. */
@@ -20,7 +20,7 @@ export function indexInhibitors(config: RoutingConfig, episodes: readonly Episod
   const lookUps = config.inhibitions.map((rule) => {
     const keyOf = (labels: Labels): string => labelKey(keepLabels(labels, rule.equal));
     const index = (sources: Episode[]): Map<string, Episode[]> => groupBy(sources, ({ labels }) => keyOf(labels));
-    const sources = episodes.filter(({ firedAt, labels }) => firedAt !== undefined && matchesAll(rule.source, labels));
+    const sources = episodes.filter((episode) => isSent(episode) && matchesAll(rule.source, episode.labels));
     // Alerts that match both sides of a rule don't inhibit each other, or themselves.
     const [all, oneSided] = [index(sources), index(sources.filter(({ labels }) => !matchesAll(rule.target, labels)))];
     return (labels: Labels): Inhibitors[] => {

@@ -22,21 +22,31 @@ export interface FileResult {
   warnings: Problem[];
 }
 
+type Load = (files: string[], major: PrometheusMajor) => RuleSet;
+
 /** Runs promtool unit-test files. A problem in one leaves the others' results as they are. */
 export function* runTestFiles(paths: string[], major: PrometheusMajor): Generator<FileResult> {
   const ruleSets = new Map<string, RuleSet>();
-  const load = (files: string[]): RuleSet => {
-    const key = files.join("\0");
-    if (!ruleSets.has(key)) ruleSets.set(key, parseRules(files.map(readShared), major, { asPromtool: true }));
+  const load: Load = (files, version) => {
+    const key = [version, ...files].join("\0");
+    if (!ruleSets.has(key)) ruleSets.set(key, parseRules(files.map(readShared), version, { asPromtool: true }));
     return ruleSets.get(key)!;
   };
   for (const path of paths) {
     const matches = path === "-" ? [] : matchingFiles(path);
-    for (const file of matches.length > 0 ? matches : [path]) yield runFile(file, major, load);
+    for (const file of matches.length > 0 ? matches : [path]) {
+      const result = runFile(file, major, load);
+      const other = major === 3 ? 2 : 3;
+      if (result.failures.length > 0 && runFile(file, other, load).status === "pass") {
+        const next = `If your server is version ${other}, add --prometheus ${other}. Version 3 leaves out a sample at the very start of a range or of the 5m lookback.`;
+        result.warnings.push({ file, message: `this file passes as Prometheus ${other}`, next });
+      }
+      yield result;
+    }
   }
 }
 
-function runFile(file: string, major: PrometheusMajor, load: (files: string[]) => RuleSet): FileResult {
+function runFile(file: string, major: PrometheusMajor, load: Load): FileResult {
   const result: FileResult = { file, status: "fail", cases: 0, failures: [], errors: [], warnings: [] };
   const warn = (problem: Problem): void => void result.warnings.push(problem);
   const attempt = attemptInto(result.errors);
@@ -44,7 +54,7 @@ function runFile(file: string, major: PrometheusMajor, load: (files: string[]) =
     const parsed = readTestFile(readShared(file), major);
     const ruleFiles = [...new Set(parsed.ruleFiles.flatMap((node) => ruleFilesAt(node, dirname(file), warn)))];
     for (const test of parsed.tests) {
-      const ruleSet = load(ruleFiles);
+      const ruleSet = load(ruleFiles, major);
       result.cases += test.alerts.length + test.queries.length;
       attempt(() => result.failures.push(...runTest(test, parsed, ruleSet, warn)));
     }

@@ -6,6 +6,7 @@ import { PromqlError } from "../../promql/error.js";
 import { explain } from "../../promql/explain.js";
 import { formatLabels } from "../../promql/labels.js";
 import { Store } from "../../promql/store.js";
+import { blameChain } from "../rules/blame.js";
 import { countEvaluations } from "../rules/plan.js";
 import { readExpr } from "../rules/read-group.js";
 import type { Rule, RuleSet } from "../rules/rule-set.js";
@@ -109,21 +110,16 @@ function whySilent(rule: Rule, active: Spell[], run: RuleRun, at: number): Detai
       message: `${formatLabels({ ...labels, alertname: "" })} has been pending for ${formatDuration(at - pendingAt)} of ${formatDuration(rule.holdFor)}`,
     }));
   }
-  const { store, grid, options } = run.viewOf(rule);
-  const reason = explain(
-    rule.expr,
-    store,
-    { ...grid, start: at - run.tasks.get(rule)!.queryOffset, count: 1 },
-    options,
-  );
-  return reason
-    ? [
-        {
-          ...rule.node.at("expr").placeIn(reason.from, reason.to),
-          message: [reason.message, reason.hint].join("\n  ").trim(),
-        },
-      ]
-    : [];
+  const when = (time: number): string => `at ${formatDuration(time - run.options.start)}`;
+  const chain = blameChain(run.ruleSet, rule, (each) => {
+    const { store, grid, options } = run.viewOf(each);
+    const start = at - run.tasks.get(each)!.queryOffset;
+    return explain(each.expr, store, { ...grid, start, count: 1 }, { ...options, when });
+  });
+  return chain.map(({ rule, found }) => ({
+    ...rule.node.at("expr").placeIn(found.from, found.to),
+    message: [found.message, found.hint].join("\n  ").trim(),
+  }));
 }
 
 function checkQuery({ node, time, expected }: QueryCase, run: RuleRun, store: Store, fuzzy: boolean): Detail[] {

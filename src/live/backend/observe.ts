@@ -99,10 +99,10 @@ async function start(
   const metrics = await listenOnLoopback(pages.server());
   cleanup.add(metrics.close);
   const { ruleSet, only, routing } = monitoring;
-  const { intervals, externalLabels } = config;
+  const { intervals, externalLabels, queryOffset } = config;
   const targets = [...pages.targetsAt(metrics.url), ...world.exporters.map(({ target }) => target)];
   const past = samplesUntil(store, origin);
-  const spec = { ruleSet, only, routing, intervals, externalLabels, targets, past, pagerUrl: pager.url };
+  const spec = { ruleSet, only, routing, intervals, externalLabels, queryOffset, targets, past, pagerUrl: pager.url };
   const stack = await startStack(engine, spec, signal);
   cleanup.add(stack.stop);
   if (Date.now() + takeOver >= origin) return { needs: 2 * lead };

@@ -35,13 +35,14 @@ export function pastOf(
     return needed && needed + lead;
   };
   const scraped = measure({ ...twin, duration: 0 }, twin, config, { epoch: origin, phase: 0, past: reach });
-  const { intervals, externalLabels } = config;
+  const { intervals, externalLabels, queryOffset } = config;
   // A group with a query offset writes its sample for the start that much later.
-  const end = origin + Math.max(0, ...ruleSet.groups.map(({ queryOffset = 0 }) => queryOffset));
+  const end = origin + Math.max(0, ...ruleSet.groups.map((group) => group.queryOffset ?? queryOffset ?? 0));
   const options = { start: origin - lead, end, phase: origin, interval: intervals.evaluation };
   const { store, episodes } = evaluateRules(ruleSet, [...scraped, ...others(reach)], {
     ...options,
     externalLabels,
+    queryOffset,
     only,
   });
   const takeOverOf = ({ group: { interval = intervals.evaluation } }: Rule): number =>

@@ -19,6 +19,7 @@ export interface PrometheusSettings {
   intervals: { scrape: number; evaluation: number };
   targets: ScrapeTarget[];
   externalLabels?: Labels;
+  queryOffset?: number;
 }
 
 const duration = (ms: number | undefined): string | undefined => (ms === undefined ? undefined : `${ms}ms`);
@@ -30,6 +31,7 @@ export function prometheusConfig(settings: PrometheusSettings, ruleFiles: string
     global: {
       scrape_interval: duration(intervals.scrape),
       evaluation_interval: duration(intervals.evaluation),
+      rule_query_offset: duration(settings.queryOffset),
       // Version 3 would fill in variables, from an environment that isn't the team's.
       external_labels: Object.fromEntries(
         Object.entries(externalLabels).map(([name, value]) => [

@@ -68,7 +68,7 @@ function subqueryGrid(subquery: Subquery, scope: Scope): Grid {
   return { start, step, count };
 }
 
-export function subqueryScope(subquery: Subquery, scope: Scope): Scope {
+export function subqueryScope<Outer extends Scope>(subquery: Subquery, scope: Outer): Outer {
   return { ...scope, grid: subqueryGrid(subquery, scope), inSubquery: true, failures: new Map() };
 }
 

@@ -1,12 +1,11 @@
 import { formatDuration } from "../../input/duration.js";
 import { type Binary, type Comparison, descendants, type Expr, typeOf } from "../ast.js";
 import type { Pair } from "../engine/binary.js";
-import type { Scope } from "../engine/scope.js";
 import { formatSeries } from "../labels.js";
 import { selectorsOf } from "../reads.js";
 import type { Labels } from "../series.js";
 import { MIRRORED } from "../thresholds.js";
-import { because, type Explanation, showMoment, showNumber } from "./explanation.js";
+import { because, type Explanation, type Inquest, showNumber } from "./explanation.js";
 import { notANumber } from "./nan.js";
 import { lostSeries, vanished } from "./selector.js";
 import { bornCounter, countersOf, stoppedClock, topBucket } from "./traps.js";
@@ -48,9 +47,11 @@ function ofSeries(labels: Labels): string {
   return Object.keys(labels).length > 0 ? ` of ${formatSeries(labels)}` : "";
 }
 
-function frozen({ expr, value: part, op }: Test, { labels, value, threshold }: Approach, scope: Scope): Explanation {
+function frozen({ expr, value: part, op }: Test, { labels, value, threshold }: Approach, scope: Inquest): Explanation {
   const needed = `${op} ${showNumber(threshold, value)}`;
-  const message = `the value${ofSeries(labels)} stayed at ${showNumber(value, threshold)} throughout, and never became ${needed}`;
+  const [subject, shown] = [`the value${ofSeries(labels)}`, showNumber(value, threshold)];
+  if (scope.grid.count === 1) return because("threshold", expr, `${subject} is ${shown}, which is not ${needed}`);
+  const message = `${subject} stayed at ${shown} throughout, and never became ${needed}`;
   if (countersOf(part).length > 0) return because("threshold", expr, message);
   const clock = stoppedClock(scope);
   const hint = clock
@@ -59,12 +60,13 @@ function frozen({ expr, value: part, op }: Test, { labels, value, threshold }: A
   return because("frozen", expr, message, hint);
 }
 
-function fellShort({ expr, value: part, op }: Test, approach: Approach, { grid }: Scope): Explanation {
+function fellShort({ expr, value: part, op }: Test, approach: Approach, scope: Inquest): Explanation {
+  const { grid } = scope;
   const { labels, step, value, threshold } = approach;
   const verb = op.startsWith(">") ? "peaked at" : op.startsWith("<") ? "fell no lower than" : "came no closer than";
   const message =
     `the value${ofSeries(labels)} ${verb} ${showNumber(value, threshold)} ` +
-    `against ${op} ${showNumber(threshold, value)}, ${showMoment(grid.start + step * grid.step, grid)}`;
+    `against ${op} ${showNumber(threshold, value)}, ${scope.when(grid.start + step * grid.step)}`;
   if (step < grid.count - 1) return because("threshold", expr, message);
   const range = Math.max(0, ...descendants(part).map((each) => ("range" in each ? each.range : 0)));
   const dilution = `Its ${formatDuration(range)} range was still mostly filled with the time before. Add a shorter one.`;
@@ -76,7 +78,7 @@ function fellShort({ expr, value: part, op }: Test, approach: Approach, { grid }
   );
 }
 
-function firstLoss(value: Expr, scope: Scope): Explanation | undefined {
+function firstLoss(value: Expr, scope: Inquest): Explanation | undefined {
   for (const { selector } of selectorsOf(value)) {
     const [lost] = lostSeries(selector, scope);
     if (lost) return vanished(lost, selector, scope);
@@ -85,7 +87,7 @@ function firstLoss(value: Expr, scope: Scope): Explanation | undefined {
 }
 
 /** Why a comparison that had values to compare held for none of them. */
-export function whyFalse(expr: Binary, op: Comparison, pairs: Pair[], scope: Scope): Explanation {
+export function whyFalse(expr: Binary, op: Comparison, pairs: Pair[], scope: Inquest): Explanation {
   const isMirrored = typeOf(expr.left) === "scalar";
   const test: Test = isMirrored ? { expr, value: expr.right, op: MIRRORED[op] } : { expr, value: expr.left, op };
   const approaches = pairs

@@ -13,13 +13,12 @@ import {
 } from "../ast.js";
 import { pairsOf } from "../engine/binary.js";
 import { samplesNeeded } from "../engine/over-time.js";
-import type { Scope } from "../engine/scope.js";
 import { selectRange, subqueryScope } from "../engine/select.js";
 import { formatSeries } from "../labels.js";
 import { selectorsOf } from "../reads.js";
 import { NATIVE_HISTOGRAM_FUNCTIONS } from "../syntax/signatures.js";
 import { whyFalse } from "./comparison.js";
-import { because, CAUSES, type Explanation, sampleInterval, showList } from "./explanation.js";
+import { because, CAUSES, type Explanation, type Inquest, sampleInterval, showList } from "./explanation.js";
 import { whyUnpaired } from "./matching.js";
 import { lostSeries, whyNoSamples } from "./selector.js";
 
@@ -27,11 +26,13 @@ function tooFewSamples(call: Call, range: RangeSelector | Subquery, interval: nu
   const needed = samplesNeeded(call) === 2 ? "two samples" : "a sample";
   const holds = `${call.name}() needs ${needed}, and its ${formatDuration(range.range)} window holds fewer`;
   if (interval === undefined) return because("too_few_samples", range, `${holds}: the series has only one`);
+  if (range.range >= samplesNeeded(call) * interval)
+    return because("too_few_samples", range, `${holds}: the series begins, ends or has a gap there`);
   const hint = `Use a range of at least four intervals: [${formatDuration(4 * interval)}].`;
   return because("too_few_samples", range, `${holds}: they come every ${formatDuration(interval)}`, hint);
 }
 
-function whyRangeEmpty(call: Call, range: RangeSelector | Subquery, scope: Scope): Explanation {
+function whyRangeEmpty(call: Call, range: RangeSelector | Subquery, scope: Inquest): Explanation {
   if (range.kind === "subquery") {
     const inner = subqueryScope(range, scope);
     const isEmpty = inner.grid.count > 0 && inner.vector(range.expr).length === 0;
@@ -46,31 +47,31 @@ function whyRangeEmpty(call: Call, range: RangeSelector | Subquery, scope: Scope
   return whyNoSamples(selector, scope);
 }
 
-function whyNotAbsent(call: Call, scope: Scope): Explanation {
+function whyNotAbsent(call: Call, scope: Inquest): Explanation {
   const arg = call.args[0]!;
   const found = isRange(arg) ? selectRange(arg, scope).map(({ series }) => series) : scope.vector(arg);
   const lost = selectorsOf(arg).flatMap(({ selector }) => lostSeries(selector, scope));
   const gone = lost.map(({ labels }) => formatSeries(labels));
   const survivors = found.map(({ labels }) => formatSeries(labels)).filter((name) => !gone.includes(name));
   if (gone.length > 0 && survivors.length > 0) {
-    const message = `${showList(gone, 2)} vanished, but ${call.name}() is hidden by a survivor: ${showList(survivors, 2)}`;
+    const message = `${showList(gone, 1)} vanished, but ${call.name}() is hidden by a survivor: ${survivors[0]}`;
     const hint = "It fires only when every series is gone. Compare with what should be there: expected unless on(…) x.";
     return because("survivor", call, message, hint);
   }
   const message =
     gone.length > 0
-      ? `${showList(gone, 2)} vanished, but its last sample was still within reach of ${call.name}()`
-      : `${call.name}() gives nothing while there is a series, and ${showList(survivors, 2)} stayed`;
+      ? `${showList(gone, 1)} vanished, but its last sample was still within reach of ${call.name}()`
+      : `${call.name}() gives nothing while there is a series, and ${showList(survivors, 1)} stayed`;
   return because("still_present", call, message);
 }
 
-function whyCallEmpty(call: Call, scope: Scope): Explanation | undefined {
+function whyCallEmpty(call: Call, scope: Inquest): Explanation | undefined {
   if (call.name.startsWith("absent")) return whyNotAbsent(call, scope);
   const range = call.args.find(isRange);
   if (range) return whyRangeEmpty(call, range, scope);
   if (NATIVE_HISTOGRAM_FUNCTIONS.includes(call.name) || (call.name === "histogram_fraction" && scope.major === 2)) {
-    const message = `${call.name}() reads only native histograms, which are not supported`;
-    return because("no_buckets", call, message, "Use the classic _bucket, _count and _sum series.");
+    const message = `${call.name}() reads only native histograms, and there are none here`;
+    return because("native", call, message, "Use the classic _bucket, _count and _sum series.");
   }
   const buckets = call.args.at(-1)!;
   if (!call.name.startsWith("histogram_") || scope.vector(buckets).length === 0) return undefined;
@@ -90,7 +91,7 @@ function emptyTerm(inner: Explanation, op: string): Explanation {
   return { ...inner, cause: "empty_term", message, hint: [inner.hint, hint].join(" ").trim() };
 }
 
-function whyBinaryEmpty(expr: Binary, scope: Scope): Explanation {
+function whyBinaryEmpty(expr: Binary, scope: Inquest): Explanation {
   const { op } = expr;
   if (op === "or") return moreTelling(whyEmpty(expr.left, scope), whyEmpty(expr.right, scope));
   const [left, right] = [scope.vector(expr.left), scope.vector(expr.right)];
@@ -105,7 +106,7 @@ function whyBinaryEmpty(expr: Binary, scope: Scope): Explanation {
 }
 
 /** Why a vector expression gave nothing at any step, found in its innermost part that is to blame. */
-export function whyEmpty(expr: Expr, scope: Scope): Explanation {
+export function whyEmpty(expr: Expr, scope: Inquest): Explanation {
   if (expr.kind === "selector") return whyNoSamples(expr, scope);
   if (expr.kind === "binary") return whyBinaryEmpty(expr, scope);
   const own = expr.kind === "call" ? whyCallEmpty(expr, scope) : undefined;

@@ -1,12 +1,13 @@
-import { formatDuration } from "../../input/duration.js";
 import type { Selector } from "../ast.js";
 import type { Grid } from "../column.js";
+import type { Scope } from "../engine/scope.js";
 import type { Span } from "../error.js";
 import { formatFloat } from "../floats.js";
 import type { Series } from "../series.js";
 
 /** From the most telling to the least. Of the two sides of an `or`, the one with the earlier cause is reported. */
 export const CAUSES = [
+  "not_evaluated",
   "evaluation_error",
   "sparse_samples",
   "flapping",
@@ -29,9 +30,15 @@ export const CAUSES = [
   "no_such_label",
   "no_samples",
   "no_such_metric",
+  "native",
   "still_present",
   "no_result",
 ] as const;
+
+export interface Inquest extends Scope {
+  /** A time in the reader's terms: "4m after the fault began". */
+  when(time: number): string;
+}
 
 export interface Explanation extends Span {
   cause: (typeof CAUSES)[number];
@@ -53,13 +60,6 @@ export function showNumber(value: number, other?: number): string {
   let digits = 4;
   while (digits < 17 && value !== other && value.toPrecision(digits) === other?.toPrecision(digits)) digits++;
   return formatFloat(Number(value.toPrecision(digits)), "g");
-}
-
-export function showMoment(time: number, { start }: Grid): string {
-  if (time === start) return "as the window began";
-  return time < start
-    ? `${formatDuration(start - time)} before the window`
-    : `${formatDuration(time - start)} into the window`;
 }
 
 export function showList(items: string[], most = 5): string {

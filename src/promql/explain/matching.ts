@@ -47,6 +47,6 @@ export function whyUnpaired(expr: Binary, left: Column[], right: Column[]): Expl
   const hint =
     expr.op === "and"
       ? `Match on the labels that they share: and on(${shared}).`
-      : `Aggregate both sides alike, with sum by (${shared}), or match with on(${shared}).`;
+      : `Aggregate both sides alike, with sum by (${shared}).`;
   return because("labels_differ", expr, `the two sides of "${expr.op}" never match: ${differences}`, hint);
 }

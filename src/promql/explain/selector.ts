@@ -1,7 +1,6 @@
 import { formatDuration } from "../../input/duration.js";
 import { nearest } from "../../input/suggest.js";
 import type { Selector } from "../ast.js";
-import type { Scope } from "../engine/scope.js";
 import { countUpTo } from "../engine/statistics.js";
 import { shifted } from "../engine/windows.js";
 import { parseFloat64, storedBound } from "../floats.js";
@@ -10,7 +9,7 @@ import { formatMatcher, matchesAll } from "../matchers.js";
 import { LOOKBACK } from "../reads.js";
 import { compileRegex } from "../regex.js";
 import type { Series } from "../series.js";
-import { because, type Explanation, lastTime, sampleInterval, showList, showMoment } from "./explanation.js";
+import { because, type Explanation, type Inquest, lastTime, sampleInterval, showList } from "./explanation.js";
 
 type PlacedMatcher = Selector["matchers"][number];
 
@@ -64,7 +63,7 @@ function whyRejected(matcher: PlacedMatcher, candidates: Series[], subject: stri
   return otherSpelling(matcher, values) ?? because("no_such_label", matcher, message, hint);
 }
 
-function whyUnmatched({ name, matchers }: Selector, { store }: Scope): Explanation {
+function whyUnmatched({ name, matchers }: Selector, { store }: Inquest): Explanation {
   const ordered = matchers.toSorted((a, b) => Number(b.name === "__name__") - Number(a.name === "__name__"));
   let candidates = store.all();
   const passed: string[] = [];
@@ -81,19 +80,19 @@ function whyUnmatched({ name, matchers }: Selector, { store }: Scope): Explanati
 }
 
 /** The time of the last sample that the grid's last step could have seen. */
-function lastSeen({ times }: Series, selector: Selector, scope: Scope): number {
+function lastSeen({ times }: Series, selector: Selector, scope: Inquest): number {
   return times[countUpTo(times, lastTime(shifted(selector, scope))) - 1] ?? -Infinity;
 }
 
-export function vanished(series: Series, selector: Selector, scope: Scope): Explanation {
-  const when = showMoment(lastSeen(series, selector, scope), scope.grid);
+export function vanished(series: Series, selector: Selector, scope: Inquest): Explanation {
+  const when = scope.when(lastSeen(series, selector, scope));
   const message = `${formatSeries(series.labels)} vanished: its last sample was ${when}`;
   const hint = "A comparison says nothing of a series that is gone. Add an alert on absent(), or on up == 0.";
   return { ...because("vanished", selector, message, hint), selector };
 }
 
 /** A series whose samples lie so far apart that an instant selector loses it between them. */
-export function sparseSamples(selector: Selector, scope: Scope): Explanation | undefined {
+export function sparseSamples(selector: Selector, scope: Inquest): Explanation | undefined {
   for (const series of scope.store.select(selector.matchers)) {
     const interval = sampleInterval(series) ?? 0;
     if (interval <= LOOKBACK) continue;
@@ -108,7 +107,7 @@ export function sparseSamples(selector: Selector, scope: Scope): Explanation | u
 }
 
 /** Why a selector, with or without a range, found no sample at any step. */
-export function whyNoSamples(selector: Selector, scope: Scope): Explanation {
+export function whyNoSamples(selector: Selector, scope: Inquest): Explanation {
   const matched = scope.store.select(selector.matchers);
   if (matched.length === 0) return { ...whyUnmatched(selector, scope), selector };
   const latest = matched.reduce((a, b) => (lastSeen(b, selector, scope) > lastSeen(a, selector, scope) ? b : a));
@@ -116,13 +115,15 @@ export function whyNoSamples(selector: Selector, scope: Scope): Explanation {
     const returns = latest.times.at(-1)! > lastTime(scope.grid);
     return (returns && sparseSamples(selector, scope)) || vanished(latest, selector, scope);
   }
-  const when = selector.offset > 0 ? `as early as ${formatDuration(selector.offset)} before` : "until after";
-  const message = `${formatSeries(latest.labels)} has no sample ${when} the window`;
+  const first = matched.reduce((least, { times }) => Math.min(least, times[0] ?? least), Infinity);
+  const offset = selector.offset > 0 ? `, and the offset asks for ${formatDuration(selector.offset)} before` : "";
+  const begins = first === Infinity ? "has no sample" : `has its first sample only ${scope.when(first)}${offset}`;
+  const message = `${formatSeries(latest.labels)} ${begins}`;
   return { ...because("no_samples", selector, message), selector };
 }
 
 /** The selector's series that were there shortly before or during the window, and were gone by its end. */
-export function lostSeries(selector: Selector, scope: Scope): Series[] {
+export function lostSeries(selector: Selector, scope: Inquest): Series[] {
   const reads = shifted(selector, scope);
   const end = lastTime(reads);
   return scope.store.select(selector.matchers).filter((series) => {

@@ -1,12 +1,11 @@
 import { formatDuration } from "../../input/duration.js";
 import { type Binary, type Comparison, descendants, type Expr, type Selector } from "../ast.js";
 import { boundOf } from "../engine/histogram.js";
-import type { Scope } from "../engine/scope.js";
 import { countUpTo } from "../engine/statistics.js";
 import { formatSeries } from "../labels.js";
 import type { Series } from "../series.js";
 import { Store } from "../store.js";
-import { because, type Explanation, lastTime, sampleInterval, showMoment, showNumber } from "./explanation.js";
+import { because, type Explanation, type Inquest, lastTime, sampleInterval, showNumber } from "./explanation.js";
 
 const OF_CHANGE = ["rate", "increase", "irate", "delta", "idelta", "changes"];
 
@@ -23,7 +22,7 @@ function zeroBefore(series: Series, range: number): Series {
 }
 
 /** A counter that first appeared above zero, where the comparison would have held had it been exported as 0 before. */
-export function bornCounter(comparison: Binary, scope: Scope): Explanation | undefined {
+export function bornCounter(comparison: Binary, scope: Inquest): Explanation | undefined {
   const { grid, store } = scope;
   const born = countersOf(comparison).flatMap(({ selector, range }) => {
     // At time 0 a series is not born: a test's data begins.
@@ -44,7 +43,7 @@ export function bornCounter(comparison: Binary, scope: Scope): Explanation | und
   const { selector, series, range } = born[0]!;
   const message =
     `${formatSeries(series.labels)} was born at ${showNumber(series.values[0]!)}, ` +
-    `${showMoment(series.times[0]!, grid)}: with no earlier sample of 0, its first count is no increase`;
+    `${scope.when(series.times[0]!)}: with no earlier sample of 0, its first count is no increase`;
   const hint = `Export it as 0 from the start, or add: or (x > 0 unless x offset ${formatDuration(range)}).`;
   return { ...because("born_counter", selector, message, hint), selector };
 }
@@ -56,7 +55,7 @@ function sourceOfValues(expr: Expr): Expr {
 }
 
 /** A quantile that no data could take past its threshold, since it can't exceed the highest finite bound. */
-export function topBucket(value: Expr, op: Comparison, threshold: number, scope: Scope): Explanation | undefined {
+export function topBucket(value: Expr, op: Comparison, threshold: number, scope: Inquest): Explanation | undefined {
   const quantile = sourceOfValues(value);
   if (quantile.kind !== "call" || quantile.name !== "histogram_quantile" || !op.startsWith(">")) return undefined;
   const bounds = scope.vector(quantile.args[1]!).map((bucket) => boundOf(bucket) ?? Infinity);
@@ -68,7 +67,7 @@ export function topBucket(value: Expr, op: Comparison, threshold: number, scope:
 }
 
 /** A metric such as `probe_last_run_seconds` that stood still in the window: a sign that its writer has stopped. */
-export function stoppedClock({ store, grid }: Scope): string | undefined {
+export function stoppedClock({ store, grid }: Inquest): string | undefined {
   return store.all().find(({ labels, times, values }) => {
     if (!/last_.*_seconds$|last_.*_timestamp|push_time_seconds/.test(labels.__name__ ?? "")) return false;
     const seen = values.subarray(countUpTo(times, grid.start), countUpTo(times, lastTime(grid)));
