@@ -1,33 +1,45 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import { setImmediate } from "node:timers";
 import { LIMITS } from "../src/input/limits.js";
-import { decodeBody, encodeMessage } from "../src/protocol/encode.js";
+import { decodeBody } from "../src/protocol/encode.js";
 import type { Answer, Cancel, Headers, Send } from "../src/protocol/wire.js";
 import { textReply } from "./replies.js";
+import { messageBytes } from "./reply-bytes.js";
 
 const LOOPBACK = /^(https?:\/\/)?(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
 
 /** Puts a fake behind real sockets. It is meant for loopback, so it refuses a page that rebinds its own name there. */
 export function createHttpServer(send: Send): Server {
+  // Requests that came in together are answered together, which takes less CPU than answering each as it is read.
+  let waiting: (() => void)[] = [];
+  const answerAll = (): void => {
+    const batch = waiting;
+    waiting = [];
+    for (const answer of batch) answer();
+  };
   return createServer((incoming, outgoing) => {
-    const { host = "", origin = host } = incoming.headers;
-    if (!LOOPBACK.test(host) || !LOOPBACK.test(origin))
+    const { host = "", origin } = incoming.headers;
+    if (!LOOPBACK.test(host) || (origin !== undefined && !LOOPBACK.test(origin)))
       return void writeAnswer(textReply(403, "foreign Host or Origin"), outgoing);
     readBody(incoming, outgoing, (text) => {
-      let stopStreaming: Cancel | undefined;
-      let isAnswered = false;
-      const request = {
-        verb: incoming.method!,
-        url: incoming.url!,
-        headers: incoming.headers as Headers,
-        ...decodeBody(text),
-      };
-      const cancel = send(request, (answer) => {
-        isAnswered = true;
-        stopStreaming = writeAnswer(answer, outgoing);
-      });
-      if (!outgoing.writableEnded) outgoing.on("close", () => (isAnswered ? stopStreaming?.() : cancel()));
+      if (waiting.push(() => exchange(send, incoming, text, outgoing)) === 1) setImmediate(answerAll);
     });
   });
+}
+
+function exchange(send: Send, incoming: IncomingMessage, text: string, outgoing: ServerResponse): void {
+  let stopStreaming: Cancel | undefined;
+  let isAnswered = false;
+  const { message, body } = decodeBody(text);
+  const request = { verb: incoming.method!, url: incoming.url!, headers: incoming.headers as Headers, message, body };
+  const cancel = send(request, (answer) => {
+    isAnswered = true;
+    stopStreaming = writeAnswer(answer, outgoing);
+  });
+  if (outgoing.writableEnded) return;
+  const leave = (): void => (isAnswered ? stopStreaming?.() : cancel());
+  if (outgoing.destroyed) leave();
+  else outgoing.on("close", leave);
 }
 
 function readBody(incoming: IncomingMessage, outgoing: ServerResponse, done: (text: string) => void): void {
@@ -39,17 +51,18 @@ function readBody(incoming: IncomingMessage, outgoing: ServerResponse, done: (te
     else if (!outgoing.headersSent)
       writeAnswer(textReply(413, "the request is too large", { connection: "close" }), outgoing);
   });
-  incoming.on("end", () => bytes <= LIMITS.messageBytes && done(Buffer.concat(chunks).toString()));
+  incoming.on("end", () => bytes <= LIMITS.messageBytes && done((chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks)).toString()));
 }
 
 /** A proxy may have sent the head already. Returns what stops a body that is still coming. */
 export function writeAnswer(answer: Answer, outgoing: ServerResponse): Cancel | undefined {
   if ("cut" in answer) return void outgoing.destroy();
   if (!answer.body) {
-    const text = answer.message ? encodeMessage(answer) : "";
-    if (!outgoing.headersSent)
-      outgoing.writeHead(answer.status, { ...answer.headers, "content-length": Buffer.byteLength(text) });
-    return void outgoing.end(text);
+    const bytes = messageBytes(answer);
+    const headers = ["content-length", `${bytes.length}`];
+    for (const name in answer.headers) if (name !== "content-length") headers.push(name, answer.headers[name]!);
+    if (!outgoing.headersSent) outgoing.writeHead(answer.status, headers);
+    return void outgoing.end(bytes, "latin1");
   }
   if (!outgoing.headersSent) outgoing.writeHead(answer.status, answer.headers).flushHeaders();
   return answer.body({

@@ -7,5 +7,5 @@ import { listenOn } from "../../dist/src/protocol/real/listen.js";
 const [url, fault] = process.argv.slice(2);
 const chaos = new Chaos(console.error);
 chaos.radius = { readOnly: new Set(["read_ticket"]), includeWrites: false };
-if (fault) chaos.inject(FAULTS.get(fault), {}, {}, Math.random);
+if (fault) chaos.inject(FAULTS.get(fault), FAULTS.get(fault).options.parse({}), {}, Math.random);
 console.log(`${await listenOn(new HttpProxy(chaos, { url }).server, "0")}/mcp`);

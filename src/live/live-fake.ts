@@ -1,4 +1,4 @@
-import { exchangeOf, stranger } from "../../fakes/exchange.js";
+import { exchangeOf, MCP_PATH, stranger } from "../../fakes/exchange.js";
 import { seededStreams } from "../../fakes/random.js";
 import { buildSite, type Site } from "../../fakes/site.js";
 import { applyChange, playFault } from "../../fakes/timeline.js";
@@ -38,5 +38,5 @@ export function startLiveFake({ world, faults, changes }: Setup, clock: Clock = 
 
 /** A request from a socket has no origin in its URL. */
 function pathOf(url: string): string {
-  return url.replace(/^https?:\/\/[^/]+|\?.*/gs, "");
+  return url === MCP_PATH ? url : url.replace(/^https?:\/\/[^/]+|\?.*/gs, "");
 }

@@ -1,0 +1,25 @@
+import { encodeMessage } from "../src/protocol/encode.js";
+import { framingOf } from "../src/protocol/framing.js";
+import { isObject, type JsonObject, type Reply } from "../src/protocol/wire.js";
+
+/** A fake gives the same result again and again, and never changes one. */
+const endings = new WeakMap<JsonObject, string>();
+
+function bytesOf(text: string): string {
+  return Buffer.from(text).toString("latin1");
+}
+
+/** The UTF-8 of a reply's `message`, a character for each byte: Node writes such text with the head, as it stands. */
+export function messageBytes(reply: Reply): string {
+  const { message } = reply;
+  if (!message) return "";
+  const { jsonrpc, id, result } = message;
+  const isUsual = jsonrpc === "2.0" && Number.isInteger(id) && Object.keys(message).length === 3;
+  if (!isUsual || !isObject(result) || framingOf(reply) !== "json") return bytesOf(encodeMessage(reply));
+  let ending = endings.get(result);
+  if (ending === undefined) {
+    ending = bytesOf(`,"result":${JSON.stringify(result)}}`);
+    endings.set(result, ending);
+  }
+  return `{"jsonrpc":"2.0","id":${id}${ending}`;
+}
