@@ -51,7 +51,10 @@ function readBody(incoming: IncomingMessage, outgoing: ServerResponse, done: (te
     else if (!outgoing.headersSent)
       writeAnswer(textReply(413, "the request is too large", { connection: "close" }), outgoing);
   });
-  incoming.on("end", () => bytes <= LIMITS.messageBytes && done((chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks)).toString()));
+  incoming.on(
+    "end",
+    () => bytes <= LIMITS.messageBytes && done((chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks)).toString()),
+  );
 }
 
 /** A proxy may have sent the head already. Returns what stops a body that is still coming. */

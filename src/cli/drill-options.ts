@@ -67,7 +67,10 @@ export async function drillOptionsOf(selector: string, command: string[], flags:
     // The reference config pins the reference alerts, which the team's stack need not have.
     config:
       flags.config || CONFIG_NAMES.some(existsSync) ? loadConfig({ config: flags.config }) : parseConfig(undefined),
-    target: await targetOf(flags.upstream === undefined ? command : [urlOf("--upstream", flags.upstream)!], flags),
+    target: await targetOf(flags.upstream === undefined ? command : [urlOf("--upstream", flags.upstream)!], {
+      protocol: scenario!.value.protocols?.toSorted().at(-1),
+      ...flags,
+    }),
     manifest: flags.manifest === undefined ? undefined : readManifest(flags.manifest),
     redactor,
     dependency: urlOf("--dependency", flags.dependency),

@@ -64,7 +64,14 @@ export function cellsOf({ name, standing, result, expected, told, after, alert =
   const outcome = { pass: "pass", unknown: "unknown", known: "known gap", fail: `fail (${broke})` }[standing];
   const others = result.expectations.map((one) => one.expected);
   const should = expected || (others.includes("quiet") ? "quiet" : (others.at(-1) ?? ""));
-  return [name, should, told || "nobody", after === undefined ? "" : roughly(after * SECOND), alert, outcome];
+  return [
+    name,
+    should,
+    told || (standing === "unknown" ? "" : "nobody"),
+    after === undefined ? "" : roughly(after * SECOND),
+    alert,
+    outcome,
+  ];
 }
 
 /** "26 runs of 13 scenarios: 22 passed, 4 failed" */

@@ -60,6 +60,12 @@ describe.concurrent("the plan says so beforehand, and the result is unknown", ()
     ["has no webhook", { webhook: "0" }, { scenario: scenarioOf("tool-error", PAGE), fires: firing("ProbeFailing") }],
     ["relies on simulated agents", {}, { scenario: `agents: [{ refresh: never }]\n${scenarioOf("tool-added", PAGE)}` }],
     ["--time-limit lifts the fault", { timeLimit: "2s" }, { scenario: scenarioOf("tool-error", "quiet") }],
+    [
+      "the scenario is for 2026-07-28",
+      { protocol: "2025-11-25" },
+      { scenario: "protocols: [2026-07-28]\nexpect: [quiet]" },
+    ],
+    ["--expect", {}, { scenario: scenarioOf("answers-cached", "{ status: { synthetic_ok: false } }") }],
     ["a real client's registry", {}, { scenario: scenarioOf("tool-error", "{ verdict: stale }") }],
     ["has no --ready-url", {}, { scenario: scenarioOf("token-expired", "{ status: { ready: true } }") }],
   ])("%s", async ([why, flags, settings], { expect }) => {

@@ -8,12 +8,15 @@ import { scenarioFile } from "../../scenario/schema.js";
 import { alertsIn, candidatesFor, type StackRule } from "./stack-rules.js";
 import type { Survey } from "./survey.js";
 
+const SIMULATED_MONITOR = "the scenario relies on settings of the simulated monitor";
+
 /** Why it would prove nothing if no alert came: for `told`, or without it for a scenario that expects none. */
 export function whySilenceIsNoProof({ options, script, rules }: Survey, told?: Told): string | undefined {
   const { plan, isCutShort } = script;
-  const { agents, traffic } = options.scenario.value;
+  const { agents, traffic, monitor } = options.scenario.value;
   if (!isDeepStrictEqual(agents, scenarioFile.shape.agents.parse(undefined)))
     return "the scenario relies on simulated agents, and a drill has only the real ones";
+  if (monitor) return SIMULATED_MONITOR;
   if (traffic === 0) return "the scenario has no traffic, and a drill cannot stop the real clients'";
   if (plan.disturbances.length === 0) return undefined;
   const { share = 1, clients, tools } = options.radius;
@@ -65,6 +68,10 @@ export function whyUnobservable(
     ...(statuses.includes("synthetic_ok") && !cast.call ? ["--call"] : []),
   ];
   if (lacking.length > 0) return `the drill's probe has no ${lacking.join(" or ")}`;
+  if (options.scenario.value.monitor) return SIMULATED_MONITOR;
+  const { synthetic_ok, contract_ok } = expectation.status;
+  const mustNotice = statuses.some((name) => ({ synthetic_ok, contract_ok })[name] === false);
+  if (mustNotice) return "the drill's probe notices only what its --call, --expect and --manifest let it";
   const isSpared = options.radius.tools || script.faults.some(({ scope }) => scope.times !== undefined);
   return isSpared ? "the fault need not meet the drill's probe" : undefined;
 }

@@ -139,7 +139,7 @@ async function carryOut(drill: Drill, survey: Survey, { direct, ...lookouts }: L
 
 function proberOf(connection: Connection, more: Partial<ProberOptions>): Prober {
   const info = { name: OWN.probe, version: packageVersion() };
-  return createProber({ ...connection, vantage: "drill", pinned: connection.protocol !== undefined, info, ...more });
+  return createProber({ ...connection, vantage: "drill", info, ...more });
 }
 
 /** Asks until there is no objection, or time is up. Gives the last one. */

@@ -31,7 +31,16 @@ export function scriptOf(options: DrillOptions, cast: Cast, protocol: string): S
   for (const tool of options.radius.tools ?? []) mustExist("tool", tool, tools, {} as never);
   // What the scenario says of its fake, such as replicas, still decides which names it may use.
   const { tools: _, catalog: __, ...fake } = typeof scenario.value.server === "object" ? scenario.value.server : {};
-  const [run] = runsOf(scenario, { ...fake, ...cast.definition }, config, 1);
+  // The only dependency is the one that the proxy stands before.
+  const entries = scenario.value.faults.map(
+    ({ dependency: _, ...entry }) => entry as (typeof scenario.value.faults)[0],
+  );
+  const [run] = runsOf(
+    { ...scenario, value: { ...scenario.value, faults: entries } },
+    { ...fake, ...cast.definition },
+    config,
+    1,
+  );
   const { plan, setup } = run!;
   if (options.lead !== undefined && plan.disturbances.length === 0)
     throw new InputError({ message: "--lead needs a scenario with a fault", next: "Leave it out." });
@@ -58,10 +67,23 @@ export function scriptOf(options: DrillOptions, cast: Cast, protocol: string): S
     },
     faults,
     isCutShort: setup.faults.some(({ at, until }) => until - at > timeLimit),
-    obstacles: plan.disturbances.flatMap((one, i) => obstacleTo(one, faults[i], setup.faults[i], options) ?? []),
+    obstacles: [
+      ...plan.disturbances.flatMap((one, i) => obstacleTo(one, faults[i], setup.faults[i], options) ?? []),
+      ...misfits(options, protocol),
+    ],
     calls: [...(cast.call ? [cast.call] : []), ...others.map(exampleCall)],
     rate: options.rate ?? Math.min(setup.world.rate, USUAL_RATE),
   };
+}
+
+function misfits({ scenario: { value } }: DrillOptions, protocol: string): string[] {
+  const { protocols = [protocol], secrets } = value;
+  return [
+    ...(protocols.some((one) => one === protocol)
+      ? []
+      : [`the scenario is for ${protocols.join(" or ")}, not ${protocol}`]),
+    ...(secrets ? ["a drill plants no secrets, and reads no spans or logs"] : []),
+  ];
 }
 
 function obstacleTo(
