@@ -23,7 +23,7 @@ tests:
           - labels: >-
               {alertname="MCPErrorBudgetBurnFast", alertstate="pending", server="billing",
               severity="page", owner="service", area="server", tier="symptom"}
-            value: 4
+            value: 5
     alert_rule_test:
       - alertname: MCPErrorBudgetBurnFast
         eval_time: 20m

@@ -1,8 +1,9 @@
 // monitoring/ as the real programs, and its readers, meet it.
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { createInterface } from "node:readline";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { loadRules } from "../../src/alerting/rules/load.js";
 import { parseYaml } from "../../src/input/document.js";
 import { readSource } from "../../src/input/read.js";
@@ -75,6 +76,26 @@ describe.skipIf(!has.tools).each([2, 3])("with the programs of Prometheus %i", (
 
   test("promtool reads merged rules, and keeps one alert while a blanked label changes", () => {
     expect(real("promtool", "test", "rules", join(ROOT, "test/library/budget.test.yml"))).toContain("SUCCESS");
+  });
+
+  test("Prometheus serves a runbook at the path that its alert links to", async () => {
+    const cwd = folderWith({ "prometheus.yml": "" });
+    const assets = `--web.user-assets=${join(MONITORING, "runbooks")}`;
+    const args = [
+      "--config.file=prometheus.yml",
+      "--storage.tsdb.path=data",
+      "--web.listen-address=127.0.0.1:0",
+      assets,
+    ];
+    const prometheus = spawn(tool("prometheus", major), args, { cwd });
+    onTestFinished(() => prometheus.kill("SIGKILL"));
+    let address: string | undefined;
+    for await (const line of createInterface(prometheus.stderr)) {
+      address ??= /"Listening on".* address=(127\.0\.0\.1:\d+)/.exec(line)?.[1];
+      if (line.includes("Server is ready")) break;
+    }
+    const response = await fetch(`http://${address}/user/MCPEdgeFailing.md`);
+    expect(await response.text()).toMatch(/^# MCPEdgeFailing\n/);
   });
 
   test("amtool takes the routes, and sends each alert to its owner alone", () => {
