@@ -15,26 +15,29 @@ export function withoutArgument(message: Message): Message {
   return { ...message, params: { ...message.params, arguments: rest } };
 }
 
-/** As one more block of a successful call's content. */
+/** At the end of a successful call's text. */
 export function withResult(answer: Answer, secret: string): Answer {
-  return withContent(answer, (content, isError) => (isError ? content : [...content, { type: "text", text: secret }]));
+  return withText(answer, (text, isError) => (isError ? text : ending(text, secret)));
 }
 
 export function withoutResult(answer: Answer, secret: string): Answer {
-  return withContent(answer, (content) => (content.at(-1)?.text === secret ? content.slice(0, -1) : content));
+  return withText(answer, (text) => text.replace(ending("", secret), ""));
 }
 
 /** At the end of whatever words a failure has. The same answer if it is no failure. */
 export function withErrorText(answer: Answer, secret: string): Answer {
   if ("cut" in answer) return answer;
   const { message, status } = answer;
-  const told = (text: unknown): string => (String(text).includes(secret) ? String(text) : `${text} (${secret})`);
-  if (message?.error)
-    return { ...answer, message: { ...message, error: { ...message.error, message: told(message.error.message) } } };
+  if (message?.error) {
+    const error = { ...message.error, message: ending(String(message.error.message), secret) };
+    return { ...answer, message: { ...message, error } };
+  }
   if (status >= 400) return refusalWith(answer, secret);
-  return withContent(answer, (content, isError) =>
-    isError ? [{ type: "text", text: told(content[0]?.text ?? "") }, ...content.slice(1)] : content,
-  );
+  return withText(answer, (text, isError) => (isError ? ending(text, secret) : text));
+}
+
+function ending(text: string, secret: string): string {
+  return text.includes(secret) ? text : `${text} (${secret})`;
 }
 
 function refusalWith(reply: Reply, secret: string): Reply {
@@ -51,14 +54,13 @@ function refusalWith(reply: Reply, secret: string): Reply {
   return { ...reply, body: longer };
 }
 
-type Block = { type?: unknown; text?: unknown } | undefined;
-
-function withContent(answer: Answer, change: (content: Block[], isError: boolean) => Block[]): Answer {
+/** Changes a result's first block of text, which is the one that gets quoted. */
+function withText(answer: Answer, change: (text: string, isError: boolean) => string): Answer {
   if ("cut" in answer) return answer;
   const result = answer.message?.result;
-  if (!Array.isArray(result?.content)) return answer;
-  const content = change(result.content, result.isError === true);
-  return content === result.content
-    ? answer
-    : { ...answer, message: { ...answer.message, result: { ...result, content } } };
+  const [first, ...rest] = Array.isArray(result?.content) ? result.content : [];
+  if (typeof first?.text !== "string") return answer;
+  const text = change(first.text, result?.isError === true);
+  if (text === first.text) return answer;
+  return { ...answer, message: { ...answer.message, result: { ...result, content: [{ ...first, text }, ...rest] } } };
 }

@@ -16,7 +16,7 @@ import { withArgument, withErrorText, withoutArgument, withoutResult, withResult
 import { kindOf } from "./recorder.js";
 
 /** Each caller has at most one call traced this often. That is every call of an SDK client, and a sample of the load. */
-const TRACE_A_CALL_EVERY = 10 * SECOND;
+const TRACE_A_CALL_EVERY = 30 * SECOND;
 
 /** Traces a scenario that has secrets, plants them in what it traces, and keeps the spans and the monitor's log. */
 export class Tracing {
