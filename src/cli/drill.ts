@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { formatDuration, MINUTE } from "../input/duration.js";
 import { printable } from "../input/printable.js";
 import { InputError } from "../input/problem.js";
+import type { Report } from "../judge/result.js";
 import type { Briefing } from "../live/drill/briefing.js";
 import { runDrill } from "../live/drill/drill.js";
 import { type Front, openFront } from "../live/drill/front.js";
@@ -63,7 +64,7 @@ export default async function drill(selector: string, command: string[], flags: 
   try {
     const report = await runDrill({ options, chaos, front, stop, confirm, say, closeLater: (f) => closers.push(f) });
     isOver = true;
-    if (!flags.dryRun || !shown) deliver(cleaned(report), flags, out);
+    if (!flags.dryRun || !shown) deliverResult(cleaned(report), flags, out);
     else if (flags.json) printJson({ plan: shown });
     else console.log(printable(textOf(shown)));
   } catch (error) {
@@ -78,6 +79,18 @@ export default async function drill(selector: string, command: string[], flags: 
   // A probe that was abandoned, or the client's end of a pipe, would keep the process alive.
   await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done))));
   process.exit();
+}
+
+/** A drill is costly to repeat, so a file that cannot be written must not lose its result. */
+function deliverResult(report: Report, flags: DrillFlags, out: NodeJS.WritableStream): void {
+  try {
+    deliver(report, flags, out);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    deliver(report, { json: flags.json, verbose: true }, out);
+    printProblems(error.problems, false);
+    process.exitCode = EXIT.badInput;
+  }
 }
 
 function textOf(briefing: Briefing): string {

@@ -88,6 +88,14 @@ describe.concurrent("all faults lift, and traffic keeps flowing", () => {
     expect(messagesOf(result)).toMatch(new RegExp(`^aborted: .*${why}`));
   });
 
+  test("and a report that cannot be written loses no result", async ({ expect }) => {
+    const drill = await drilling([...GO, "--junit", "scenario.yaml/r.xml"]);
+    await drill.says(/a fault is on/);
+    drill.child.kill("SIGHUP");
+    const result = await drill.done;
+    expect([result.code, messagesOf(result)]).toEqual([2, expect.stringContaining("aborted: SIGHUP")]);
+  });
+
   test("at the time limit, whatever the scenario says", async ({ expect }) => {
     const drill = await drilling([...GO, "--time-limit", "1s"]);
     await drill.says(/server-error, from 0s for 1s/);

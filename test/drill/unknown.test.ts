@@ -58,14 +58,14 @@ describe.concurrent("the plan says so beforehand, and the result is unknown", ()
     ["limited to part of the traffic", { share: "50%" }, { scenario: scenarioOf("tool-error", PAGE) }],
     ["without --webhook", {}, { scenario: scenarioOf("tool-error", PAGE), fires: firing("ProbeFailing") }],
     ["has no webhook", { webhook: "0" }, { scenario: scenarioOf("tool-error", PAGE), fires: firing("ProbeFailing") }],
-    ["relies on simulated agents", {}, { scenario: `agents: [{ refresh: never }]\n${scenarioOf("tool-added", PAGE)}` }],
+    ["relies on simulated agents", {}, { scenario: `agents: [{ refresh: never }]\n${scenarioOf("tool-error", PAGE)}` }],
     ["--time-limit lifts the fault", { timeLimit: "2s" }, { scenario: scenarioOf("tool-error", "quiet") }],
     [
       "the scenario is for 2026-07-28",
       { protocol: "2025-11-25" },
       { scenario: "protocols: [2026-07-28]\nexpect: [quiet]" },
     ],
-    ["--expect", {}, { scenario: scenarioOf("answers-cached", "{ status: { synthetic_ok: false } }") }],
+    ["--expect", {}, { scenario: scenarioOf("error-as-success", "{ status: { synthetic_ok: false } }") }],
     ["a real client's registry", {}, { scenario: scenarioOf("tool-error", "{ verdict: stale }") }],
     ["has no --ready-url", {}, { scenario: scenarioOf("token-expired", "{ status: { ready: true } }") }],
   ])("%s", async ([why, flags, settings], { expect }) => {

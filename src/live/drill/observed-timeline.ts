@@ -63,7 +63,7 @@ export function agree(a: Labels, b: Labels): boolean {
 }
 
 /** The index of the spell that Alertmanager spoke of at that time, or -1. */
-export function spellMeant(spells: readonly Spell[], labels: Labels, at: number, status: Heard["status"]): number {
+function spellMeant(spells: readonly Spell[], labels: Labels, at: number, status: Heard["status"]): number {
   const begun = spells.filter(
     (spell) =>
       spell.firedAt !== undefined &&

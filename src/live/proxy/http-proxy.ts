@@ -11,7 +11,7 @@ import { type RealReply, readReply, readUpToLimit } from "./real-reply.js";
 import { relayBody, relayHead, tie } from "./relay.js";
 import { endToEnd, MAX_HEADER_BYTES, Upstream } from "./upstream.js";
 
-export interface HttpProxyOptions {
+interface HttpProxyOptions {
   /** Requests keep their own path. This one is the MCP endpoint's. */
   url: string;
   isDependency?: boolean | undefined;

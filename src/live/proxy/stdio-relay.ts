@@ -11,7 +11,7 @@ import { callerNamed, clientNameIn } from "./blast-radius.js";
 import type { Chaos } from "./chaos.js";
 import { subscribed } from "./listening.js";
 
-export interface StdioEnds {
+interface StdioEnds {
   toServer(chunk: Chunk): void;
   toClient(chunk: Chunk): void;
   /** A fault has cut the connection. */
