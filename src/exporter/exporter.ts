@@ -1,7 +1,7 @@
 // Feeds prom-client from the declarations that also turn a recording into series.
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { Family } from "../measure/family.js";
-import type { Setting } from "../measure/fields.js";
+import type { Seen, Setting } from "../measure/fields.js";
 import { amountOf, FamilyReader } from "../measure/reader.js";
 import type { Event, ExchangeKind } from "../monitor/observation.js";
 import type { Labels } from "../promql/series.js";
@@ -76,7 +76,9 @@ export class Feed {
 
   /** `at` is when a check ended, on the clock of its `startedAt`. */
   event(event: Event & { at?: number }): void {
-    for (const { reader, apply } of this.readers) {
+    for (const { family, reader, apply, zero } of this.readers) {
+      if (family.source === event.type && family.type !== "gauge")
+        this.bringIntoBeing(reader.siblingsOf(event as Seen), zero);
       for (const { labels, amount } of reader.updatesOf(event)) if (this.admits(labels)) apply(labels, amount);
     }
   }
@@ -108,12 +110,13 @@ export class Feed {
     return this.readers.flatMap(({ family, reader, apply, zero }) => {
       const labels = (family.measure === "inflight") === inFlight ? reader.labelsOf(kind) : undefined;
       if (!labels) return [];
-      if (!this.admitted.has(labels)) {
-        for (const sibling of reader.siblingsOf(kind))
-          if (!this.admitted.has(sibling) && this.admits(sibling)) zero(sibling);
-      }
+      if (!this.admitted.has(labels)) this.bringIntoBeing(reader.siblingsOf(kind), zero);
       return this.admits(labels) ? [{ family, apply, labels }] : [];
     });
+  }
+
+  private bringIntoBeing(labelSets: Labels[], zero: Instrument["zero"]): void {
+    for (const labels of labelSets) if (!this.admitted.has(labels) && this.admits(labels)) zero(labels);
   }
 
   private bounded(kind: ExchangeKind): ExchangeKind {

@@ -2,6 +2,7 @@
 import { stranger } from "../../../fakes/exchange.js";
 import { createHttpServer } from "../../../fakes/http-server.js";
 import type { Recording } from "../../monitor/observation.js";
+import type { Clock } from "../../protocol/wire.js";
 import { ORIGIN } from "../../record/network.js";
 import { play, sdksOf } from "../../record/play.js";
 import type { Witness } from "../../record/recorder.js";
@@ -15,6 +16,8 @@ import { TeamExporter } from "./team-exporter.js";
 export interface LiveWorld {
   /** The scenario's time 0. */
   origin: number;
+  /** It stops with the world. */
+  clock: Clock;
   exporters: TeamExporter[];
   finish(): Recording;
 }
@@ -58,5 +61,5 @@ export async function startWorld(
     });
     await exporter.setUp(true);
   }
-  return { origin, exporters, finish };
+  return { origin, clock: time.clock, exporters, finish };
 }

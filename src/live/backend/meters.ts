@@ -2,8 +2,10 @@
 import { Exporter, type Feed } from "../../exporter/exporter.js";
 import { type Family, type Part, partsOf } from "../../measure/family.js";
 import type { Setting } from "../../measure/fields.js";
+import type { ExchangeKind } from "../../monitor/observation.js";
 import { parseFloat64 } from "../../promql/floats.js";
 import type { Labels } from "../../promql/series.js";
+import { Spread } from "./spread.js";
 
 export interface Reading {
   family: Family;
@@ -24,11 +26,14 @@ const NO_CAPS = { labelSets: Infinity, labelValues: Infinity };
 export class Meters {
   /** prom-client can't count one call as several, so calls of each weight are kept apart, and multiplied when read. */
   readonly #byWeight = new Map<number, { exporter: Exporter; feed: Feed }>();
+  readonly #spread: Spread;
 
   constructor(
     private readonly families: readonly Family[],
     private readonly setting: Setting,
+    scrapeInterval: number,
   ) {
+    this.#spread = new Spread(families, setting, scrapeInterval);
     this.feedFor(1);
   }
 
@@ -40,7 +45,15 @@ export class Meters {
     return this.#byWeight.get(weight)!.feed;
   }
 
-  /** Every series, as it is at the moment of the call. */
+  started(kind: ExchangeKind, weight: number): () => void {
+    const end = this.feedFor(1).started(kind);
+    if (weight === 1) return end;
+    // That has brought its series into being.
+    end();
+    return this.#spread.started(kind, weight);
+  }
+
+  /** Every series, as it is now. */
   async read(): Promise<Map<string, Reading>> {
     const asked = [...this.#byWeight].flatMap(([weight, { exporter }]) =>
       this.families.map(async (family, index) => {
@@ -49,17 +62,20 @@ export class Meters {
       }),
     );
     const readings = new Map<string, Reading>();
+    const add = (reading: Reading): void => {
+      const key = JSON.stringify([reading.part, reading.labels]);
+      readings.set(key, { ...reading, value: reading.value + (readings.get(key)?.value ?? 0) });
+    };
     for (const { family, weight, values } of await Promise.all(asked)) {
       const parts = partsOf(family);
       for (const one of values) {
         const part = partOf(one, parts);
-        if (!part) continue;
         const labels = Object.keys(family.labels).map((name, i) => [name, String(one.labels[`l${i}`] ?? "")]);
-        const key = JSON.stringify([part, labels]);
-        const value = (readings.get(key)?.value ?? 0) + one.value * weight;
-        readings.set(key, { family, part, labels: Object.fromEntries(labels), value });
+        if (part) add({ family, part, labels: Object.fromEntries(labels), value: one.value * weight });
       }
     }
+    for (const share of this.#spread.shares()) add({ ...share, part: partsOf(share.family)[0]! });
+    for (const one of readings.values()) if (one.family.measure === "inflight") one.value = Math.round(one.value);
     return readings;
   }
 }

@@ -91,7 +91,7 @@ async function start(
     return exportedPast;
   });
   if (Date.now() + takeOver >= origin) return { needs: 2 * lead + takeOver };
-  pages.continueFrom(store, origin);
+  pages.continueFrom(store, origin, world.clock);
 
   const heard: Heard[] = [];
   const pager = await listenOnLoopback(createPager((one) => heard.push(one)));

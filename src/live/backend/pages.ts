@@ -9,6 +9,7 @@ import { periodOf, steadyEvents } from "../../measure/steady.js";
 import type { ExchangeKind, Recording } from "../../monitor/observation.js";
 import type { Labels } from "../../promql/series.js";
 import type { Store } from "../../promql/store.js";
+import type { Clock } from "../../protocol/wire.js";
 import type { Witness } from "../../record/recorder.js";
 import type { ScrapeTarget } from "../stack/configs.js";
 import { ProcessPage } from "./process-page.js";
@@ -49,27 +50,27 @@ export class Pages implements Witness {
     }
     const page = this.#pages.get(this.#targets.named(event.exporter, event.instance)!);
     if (!page) return;
-    this.#crossSeam();
+    if (event.at >= 0) this.#crossSeam();
     if (event.up && !page.isUp) page.restart();
     page.isUp = event.up;
     page.meters.feedFor(1).event(event);
   }
 
   started(kind: ExchangeKind, weight: number): () => void {
-    const ends = this.#counting(kind).map((page) => page.meters.feedFor(weight).started(kind));
+    const ends = this.#counting(kind).map((page) => page.meters.started(kind, weight));
     return () => {
       for (const end of ends) end();
     };
   }
 
   finished(kind: ExchangeKind, milliseconds: number, responseBytes: number, weight: number): void {
-    this.#crossSeam();
     for (const page of this.#counting(kind)) page.meters.feedFor(weight).finished(kind, milliseconds, responseBytes);
   }
 
   /** `past` is what Prometheus was given, up to `at`. */
-  continueFrom(past: Store, at: number): void {
+  continueFrom(past: Store, at: number, clock: Clock): void {
     this.#seam = { at, past };
+    clock.after(at - clock.now(), () => this.#crossSeam());
   }
 
   /** It isn't listening yet. */
@@ -78,7 +79,8 @@ export class Pages implements Witness {
     return createServer((request, response) => {
       const page = pages[Number(request.url!.slice(1))];
       if (!page) return void response.writeHead(404).end();
-      this.#crossSeam();
+      // A scrape can get here before a late timer.
+      if (this.#seam && Date.now() > this.#seam.at) this.#crossSeam();
       if (!page.isUp) {
         this.refusals++;
         return void response.writeHead(503).end();
@@ -98,9 +100,8 @@ export class Pages implements Witness {
     return this.labels.map((labels, index) => ({ url: `${url}/${index}`, labels, honorLabels: true }));
   }
 
-  /** Asked before anything that depends on it, rather than left to a timer that may be late. */
   #crossSeam(): void {
-    if (!this.#seam || Date.now() < this.#seam.at) return;
+    if (!this.#seam) return;
     for (const page of this.#pages.values()) page.continueFrom(this.#seam.past);
     this.#seam = undefined;
   }

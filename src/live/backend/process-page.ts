@@ -30,12 +30,12 @@ export class ProcessPage {
   ) {
     this.labels = targetLabels(scraping.metrics, UP, target);
     this.#families = families.filter((family) => family !== UP && family.exporter === target.exporter);
-    this.meters = new Meters(this.#families, setting);
+    this.meters = this.#newMeters();
   }
 
   /** A new process has forgotten what the last one counted. */
   restart(): void {
-    this.meters = new Meters(this.#families, this.setting);
+    this.meters = this.#newMeters();
     this.#seams = Promise.resolve(new Map());
   }
 
@@ -65,6 +65,10 @@ export class ProcessPage {
       if (labels) text += `${seriesText({ ...blanks, ...labels })} ${valueText(past + (reading.value - live))}\n`;
     }
     return text;
+  }
+
+  #newMeters(): Meters {
+    return new Meters(this.#families, this.setting, this.scraping.intervals.scrape);
   }
 
   #labelsOf(key: string, { family, part, labels }: Reading): Labels | undefined {
