@@ -40,14 +40,10 @@ function parseNumber(typed: string): number | undefined {
   return Number.isNaN(size) ? undefined : sign === "-" ? -size : size;
 }
 
-/** Go reads a number in quotes as text, and refuses the file. */
+/** Go reads a number or a flag in quotes as text, and refuses the file. */
 export function unquoted(node: Yaml): Yaml {
   if (typeof node.value !== "string" || !node.isQuoted()) return node;
-  return refuse(
-    node,
-    `${String(node.path.at(-1))} is in quotes, so Prometheus won't read it as a number`,
-    "Remove the quotes.",
-  );
+  return refuse(node, `${String(node.path.at(-1))} is in quotes, which make it text`, "Remove the quotes.");
 }
 
 export function float(node: Yaml): number | undefined {
@@ -59,7 +55,7 @@ export function integer(node: Yaml): number | undefined {
 }
 
 export function flag(node: Yaml): boolean | undefined {
-  return scalar(node, "true or false", (typed) =>
+  return scalar(unquoted(node), "true or false", (typed) =>
     /^(y|yes|true|on)$/i.test(typed) ? true : /^(n|no|false|off)$/i.test(typed) ? false : undefined,
   );
 }

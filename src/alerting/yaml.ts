@@ -107,7 +107,7 @@ function documentsOf(origin: Origin): Yaml[] {
       unrenderedTemplate(origin.text, origin.placeAt, { broken: true }) ?? {
         ...origin.placeAt({ from, to: from + 1 }),
         message: `invalid YAML: ${error.reason}`,
-        next: "Check the indentation, quotes and brackets at or just before this line.",
+        next: adviceOn(error, origin.text),
       },
     );
   }
@@ -119,6 +119,14 @@ function documentsOf(origin: Origin): Yaml[] {
     });
   }
   return documents.map((value, index) => new Yaml(value, origin, [index])).filter(({ value }) => value !== null);
+}
+
+function adviceOn({ reason, mark }: YAMLException, text: string): string {
+  if (reason.startsWith("duplicated")) return 'Remove one of the two, or start a new item with "- ".';
+  const line = text.split(/\r\n?|\n/)[mark?.line] ?? "";
+  return /^[\s-]*\w+: +(\{|[^"'|>[#].*: )/.test(line)
+    ? "Put the value in quotes if it starts with a brace, or holds a colon and a space."
+    : "Check the indentation, quotes and brackets at or just before this line.";
 }
 
 function expandedSize(value: YamlValue, known: Map<object, number>): number {
@@ -136,9 +144,9 @@ function expandedSize(value: YamlValue, known: Map<object, number>): number {
 function placesIn(file: string, text: string): Origin["placeAt"] {
   let lineStarts: Float64Array | undefined;
   return ({ from, to }) => {
-    lineStarts ??= Float64Array.from(`\n${text}`.matchAll(/\n/g), ({ index }) => index);
+    lineStarts ??= Float64Array.from(`\n${text}`.matchAll(/\n|\r(?!\n)/g), ({ index }) => index);
     const line = countUpTo(lineStarts, from);
-    const length = Math.max(1, text.slice(from, to).search(/\r?\n|$/));
+    const length = Math.max(1, text.slice(from, to).search(/[\r\n]|$/));
     return { file, line, column: from - lineStarts[line - 1]! + 1, length };
   };
 }

@@ -1,4 +1,5 @@
 // Faults against who was told, and how soon.
+import { counted } from "../input/counted.js";
 import { SECOND } from "../input/duration.js";
 import { groupBy } from "../promql/memo.js";
 import { standingOf, unmetIn } from "./baseline.js";
@@ -82,8 +83,4 @@ export function tally(results: ScenarioResult[]): string {
     return count > 0 ? `${count} ${words[standing]}` : [];
   });
   return `${counted(results.length, "run")} of ${counted(byScenario(results).size, "scenario")}: ${counts.join(", ")}`;
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

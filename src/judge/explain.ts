@@ -2,11 +2,11 @@
 import type { RoutingConfig } from "../alerting/routing/config.js";
 import { explainLoss } from "../alerting/routing/explain.js";
 import { receiversOf, routesOf } from "../alerting/routing/tree.js";
+import { fixedLabels } from "../alerting/rules/dependencies.js";
 import type { Rule } from "../alerting/rules/rule-set.js";
 import { type Family, UP } from "../measure/family.js";
 import { descendants, isRange } from "../promql/ast.js";
 import { formatLabels } from "../promql/labels.js";
-import type { Labels } from "../promql/series.js";
 import type { Told, Urgency } from "../scenario/plan.js";
 import { describeUrgency, onsetOf, URGENCIES, when } from "./alerts.js";
 import type { Judgement } from "./judge.js";
@@ -117,10 +117,6 @@ function stretchOf(told: Told, trial: Trial): Stretch {
   return { from: onsetOf(trial), to: start + to, when: (time) => when(time, trial) };
 }
 
-function fixedLabels({ labels }: Rule): Labels {
-  return Object.fromEntries(Object.entries(labels).filter(([, value]) => !value.includes("{{")));
-}
-
 /** The alerting rules that could meet this expectation, in scope or not. */
 export function rulesFor(told: Told, { ruleSet, policy }: Pick<Inquiry, "ruleSet" | "policy">): Rule[] {
   return ruleSet.rules.filter(
@@ -185,7 +181,7 @@ function suspects(rules: Rule[], { receiver }: Ruling, trial: Trial, inquiry: In
     const signs = [
       trial.timeline.episodes.some((episode) => episode.rule === rule.index && episode.pendingAt >= onsetOf(trial)),
       isStirred,
-      routing !== undefined && receiversOf(routing, { alertname: rule.name, ...fixedLabels(rule) }).includes(receiver!),
+      routing !== undefined && receiversOf(routing, fixedLabels(rule)).includes(receiver!),
       families.some((family) => family !== UP),
     ];
     return { rule, isStirred: isStirred || signs[0], score: signs.reduce((sum, sign) => sum * 2 + Number(sign), 0) };

@@ -60,8 +60,12 @@ export function whySilent(rule: Rule, { from, to, when }: Stretch, workings: Wor
   );
   const wasInterrupted = pending.some(({ endedAt = Infinity }) => pending.some(({ pendingAt }) => pendingAt > endedAt));
   if (pending.length > 0 && !wasInterrupted) {
-    const message = `${rule.name} was pending for ${roughly(longest)} of the ${roughly(rule.holdFor)} that its \`for\` asks`;
-    return { details: [{ ...rule.node.placeOf(["for"]), message, next: "Shorten `for`." }], distance: -1 };
+    const ended = Math.max(...pending.map(({ endedAt = Infinity }) => endedAt));
+    const wasCut = ended < stretch.to;
+    const held = `${rule.name} was pending for ${roughly(longest)} of the ${roughly(rule.holdFor)} that its \`for\` asks`;
+    const message = wasCut ? `${held}, and its expression stopped being true ${stretch.when(ended)}` : held;
+    const next = `Shorten \`for\`${wasCut ? ", or make the expression hold for as long as the fault does" : ""}.`;
+    return { details: [{ ...rule.node.placeOf(["for"]), message, next }], distance: -1 };
   }
   return blameExpr(rule, stretch, workings);
 }

@@ -1,7 +1,8 @@
 // Breaks the rules and routes, one change at a time, and finds the changes that no scenario notices.
+
+import { counted } from "../input/counted.js";
 import type { Place } from "../input/problem.js";
 import { compare, standingOf, unmetIn } from "../judge/baseline.js";
-import { counted } from "../judge/coverage.js";
 import type { ScenarioResult } from "../judge/result.js";
 import { listed, type Status, worstStatus } from "../judge/ruling.js";
 import { groupBy } from "../promql/memo.js";

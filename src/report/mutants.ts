@@ -1,8 +1,8 @@
 // What `mutate` prints: the survivors, by file and line, and then the score.
 import { styleText } from "node:util";
+import { counted } from "../input/counted.js";
 import { printable } from "../input/printable.js";
 import { formatPlace } from "../input/problem.js";
-import { counted } from "../judge/coverage.js";
 import type { MutantResult, MutationReport } from "../mutate/mutate.js";
 import { groupBy } from "../promql/memo.js";
 

@@ -1,6 +1,8 @@
 // The lines that close a report.
+
+import { counted } from "../input/counted.js";
 import { SECOND } from "../input/duration.js";
-import { type CoverageRow, counted } from "../judge/coverage.js";
+import type { CoverageRow } from "../judge/coverage.js";
 import type { Report, RuleState } from "../judge/result.js";
 import { listed, roughly } from "../judge/ruling.js";
 

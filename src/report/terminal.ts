@@ -1,8 +1,9 @@
 // What matters most comes last, where the eye is when the command ends.
 import { styleText } from "node:util";
+import { counted } from "../input/counted.js";
 import { printable } from "../input/printable.js";
 import { standingOf } from "../judge/baseline.js";
-import { COLUMNS, type CoverageRow, cellsOf, counted, coverageOf, tally } from "../judge/coverage.js";
+import { COLUMNS, type CoverageRow, cellsOf, coverageOf, tally } from "../judge/coverage.js";
 import type { Report } from "../judge/result.js";
 import { accountOf, excerptOf, failuresOf, indented, locatedMessage } from "./failures.js";
 import { closedGaps, coverageLine, ruleLines } from "./summary.js";

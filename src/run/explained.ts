@@ -49,6 +49,6 @@ export function withSource<T extends Problem>(problem: T, loaded: Source[]): T &
   const path = file === "<stdin>" ? "-" : file;
   const canRead = path === "-" || statSync(path, { throwIfNoEntry: false })?.isFile();
   const found = loaded.find((one) => one.file === file) ?? (canRead ? readShared(path) : undefined);
-  const source = found?.text.split(/\r?\n/, line)[line - 1];
+  const source = found?.text.split(/\r\n?|\n/, line)[line - 1];
   return source === undefined || MAY_HOLD_SECRET.test(source) ? problem : { ...problem, source };
 }

@@ -44,7 +44,7 @@ export function loadMonitoring(config: Config, plans: Plan[], { ruleSet, routing
   const panels = panelsFor(config, plans, ruleSet);
   const only = [...scope.evaluated, ...panels.rules];
   const needed = pastNeeded(ruleSet, { interval: config.intervals.evaluation, queryOffset: config.queryOffset, only });
-  const past = (name: string): number | undefined => Math.max(needed.of(name), panels.past(name)) || undefined;
+  const past = (name: string): number | undefined => Math.max(needed(name), panels.past(name)) || undefined;
   return {
     config,
     ruleSet,

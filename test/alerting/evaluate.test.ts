@@ -111,9 +111,9 @@ describe("the past", () => {
 
   it("is as long as each metric needs, through recording rules, offsets and for", () => {
     const past = pastNeeded(ruleSet, { interval: MINUTE });
-    expect(Math.floor(past.of("slow_total") / (HOUR / 2))).toBe(2 * (6 + 1 + 24) + 1);
-    expect([past.longest, past.of("up"), past.of("unread")]).toEqual([past.of("slow_total"), 7 * MINUTE, 0]);
-    expect(pastNeeded(ruleSet, { interval: MINUTE, only: [ruleSet.rules[2]] }).longest).toBe(7 * MINUTE);
+    expect(Math.floor(past("slow_total") / (HOUR / 2))).toBe(2 * (6 + 1 + 24) + 1);
+    expect([past("up"), past("unread")]).toEqual([7 * MINUTE, 0]);
+    expect(pastNeeded(ruleSet, { interval: MINUTE, only: [ruleSet.rules[2]] })("slow_total")).toBe(0);
   });
 
   it("covers what a template's query reads, which may be another rule", () => {
@@ -123,7 +123,7 @@ describe("the past", () => {
       { name: "h", rules: [{ record: "owner", expr: "max_over_time(info[1h])" }] },
     ]);
     const only = [routed.rules[0]];
-    expect(pastNeeded(routed, { interval: MINUTE, only }).of("info")).toBeGreaterThan(HOUR);
+    expect(pastNeeded(routed, { interval: MINUTE, only })("info")).toBeGreaterThan(HOUR);
     expect(rulesReadBy(routed, only[0])).toEqual([]);
     const series = seriesOf([
       { series: 'a{job="x"}', values: "_x2 1x30" },
@@ -166,7 +166,7 @@ describe("on generated rules", () => {
         const [ruleSet, series] = [ruleSetOf(groups), seriesOf(input)];
         const past = pastNeeded(ruleSet, late);
         const trimmed = series.map((each) => {
-          const isKept = (_, i) => each.times[i] >= late.start - past.of(each.labels.__name__);
+          const isKept = (_, i) => each.times[i] >= late.start - past(each.labels.__name__);
           return { ...each, times: each.times.filter(isKept), values: each.values.filter(isKept) };
         });
         expect(states(evaluateRules(ruleSet, trimmed, late))).toEqual(
@@ -180,7 +180,8 @@ describe("on generated rules", () => {
   it("an edited rule set, evaluated on top of the earlier result, gives what it gives afresh", () => {
     const groupsOf = fc.boolean().chain((loops) => ruleGroups({ loops, settings }));
     fc.assert(
-      fc.property(groupsOf, inputSeries, fc.nat(3), fc.boolean(), (groups, input, which, remove) => {
+      fc.property(groupsOf, inputSeries, fc.nat(3), fc.boolean(), (generated, input, which, remove) => {
+        const groups = structuredClone(generated);
         const series = seriesOf(input);
         const before = evaluateRules(ruleSetOf(groups), series, late);
         if (remove) groups[0].rules.splice(which, 1);

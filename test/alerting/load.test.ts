@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { inspectRules, loadRules, parseRules } from "../../src/alerting/rules/load.js";
-import { folderWith } from "../support/cli.js";
+import { firedrill, folderWith } from "../support/cli.js";
 
 const plain = (name) => `groups:\n- name: g\n  rules:\n  - alert: ${name}\n    expr: up == 0\n`;
 const indented = (text, by) => text.replace(/^(?=.)/gm, " ".repeat(by));
@@ -36,7 +36,7 @@ describe("loading rules", () => {
       { line: 10, message: 'unknown key "fro"', next: 'Did you mean "for"?' },
       { file: join(folder, "b.yml"), message: expect.stringContaining("invalid YAML") },
       { line: 7, column: 29, length: 8, next: 'Did you mean "humanize"?' },
-      { message: "there is no rule file here" },
+      { message: "there are no Prometheus rules here" },
     ]);
   });
 
@@ -57,6 +57,14 @@ describe("loading rules", () => {
     [plain("A").replace("0", "{{ .Values.limit }}"), "r.yml:5:17: this is an unrendered Helm template"],
     [`${plain("A")}---\n${plain("B")}`, "r.yml:7:1: Prometheus reads only the first YAML document"],
     ["kind: Deployment", "none of these Kubernetes objects holds Prometheus rules"],
+    [`kind: PrometheusRule\n${plain("A")}`, /r.yml:2:1: these rules are not where.*spec\.groups/s],
+    ["- alert: A\n  expr: up", /r.yml:1:\d: these rules are not where.*"groups"/s],
+    [`${plain("A")}    annotations:\n      summary: Error: down`, /r.yml:7:.*Put the value in quotes/s],
+    [`${plain("A")}    expr: up`, /r.yml:6:.*Remove one of the two/s],
+    [`${plain("A")}    fro: 5m`.replaceAll("\n", "\r"), "r.yml:6:5: unknown key"],
+    [plain("A").replace("up ", "up{job=“a”} "), "only plain quotes"],
+    [plain("A").replace("up ", 'up{job=~"(?!a).*"} '), "use !~"],
+    [`${plain("A")}    labels: {a: "{{ $labels.app/name }}"}`, 'index $labels "name"'],
     ["rule_files: [a.yml]", "this is not a rule file"],
     [`${plain("A")}    labels:\n      at: {{ $labels.pod }}`, "r.yml:7:7: at must be text"],
     [`${plain("A")}    for: 300`, "r.yml:6:5: for must be a duration"],
@@ -64,6 +72,15 @@ describe("loading rules", () => {
   ])("refuses %j", (text, message) => {
     expect(() => loadRules([join(folderWith({ "r.yml": text }), "r.yml")], 3)).toThrow(message);
   });
+
+  it("refuses a folder or a stream in which it finds no rule", async () => {
+    const folder = folderWith({ "r.yml": operator("A").replace("PrometheusRule", "VMRule") });
+    expect(() => loadRules([folder], 3)).toThrow("there are no Prometheus rules here");
+    expect(await firedrill(["run", "healthy", "--rules", "-"], { cwd: folder })).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(/<stdin>: there are no Prometheus rules here.*succeeded/s),
+    });
+  }, 60_000);
 
   it("merges anchors and a group's labels", () => {
     const { rules } = parse(`groups:

@@ -74,6 +74,8 @@ describe("loading", () => {
     ["receiver: pager", "receiver: pagr", 5, /no receiver named "pagr"/, /Did you mean "pager"/],
     ["name: chat", "name: null", 7, /has no name/, /"null" in quotes/],
     [/webhook.*url/s, "email_configs:\n      - subject", 10, /unknown key "subject"/, /headers/],
+    ["receiver: pager", 'continue: "true"', 5, /continue is in quotes/, /Remove the quotes/],
+    ["routes:", "routes:\n    -", expect.any(Number), /this route is empty/, /Remove it/],
     ["matchers", "matcher", 4, /unknown key "matcher"/, /Did you mean "matchers"/],
     ['="page"', '=~"("', 4, /invalid matcher: .*missing closing/, /RE2/],
     ["receiver: chat", "receiver: chat\n  continue: true", 3, /root route cannot have continue/, /Move/],

@@ -29,7 +29,7 @@ describe("why an alert didn't fire", () => {
   test("it was pending for 4 of 5 minutes", async () => {
     const given = [series("mcp_ready", {}, (_, faulty) => (faulty > 0 && faulty < 5 ? 0 : 1))];
     const { account } = await play({ given, rules: [rule("mcp_ready == 0", { for: "5m" })] });
-    expect(account).toContain("pending for 4m of the 5m");
+    expect(account).toMatch(/pending for 4m of the 5m.*stopped being true 6m57s after the fault began/);
     expect(underlined(account)).toBe('"for"');
   });
 

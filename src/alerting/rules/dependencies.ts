@@ -1,6 +1,7 @@
 // Which rules read what other rules write.
 import type { Selector } from "../../promql/ast.js";
 import { PromqlError } from "../../promql/error.js";
+import { dropLabels } from "../../promql/labels.js";
 import { groupBy, memo } from "../../promql/memo.js";
 import { parse } from "../../promql/parse.js";
 import { type Read, selectorsOf } from "../../promql/reads.js";
@@ -33,17 +34,20 @@ function templateReads({ templates }: Rule, major: PrometheusMajor): Omit<RuleRe
   });
 }
 
+/** An alerting rule's name and labels, without those that a template fills in. */
+export function fixedLabels({ name, labels }: Pick<Rule, "name" | "labels">): Labels {
+  return { ...Object.fromEntries(Object.entries(labels).filter(([, text]) => !text.includes("{{"))), alertname: name };
+}
+
 /** The labels that are the same on all that a rule writes under one name. */
-function fixedLabels({ kind, name, labels }: Rule): Labels[] {
-  if (kind === "record") return [{ ...labels, __name__: name }];
-  const constant = Object.fromEntries(
-    Object.entries(labels).filter(([name, value]) => name !== "alertstate" && !value.includes("{{")),
-  );
-  return [ALERTS, ALERTS_FOR_STATE].map((__name__) => ({ ...constant, alertname: name, __name__ }));
+function outputsOf(rule: Rule): Labels[] {
+  if (rule.kind === "record") return [{ ...rule.labels, __name__: rule.name }];
+  const constant = dropLabels(fixedLabels(rule), ["alertstate"]);
+  return [ALERTS, ALERTS_FOR_STATE].map((__name__) => ({ ...constant, __name__ }));
 }
 
 const graphOf = memo(({ rules, major }: RuleSet) => {
-  const outputs = rules.flatMap((rule) => fixedLabels(rule).map((labels) => ({ rule, labels })));
+  const outputs = rules.flatMap((rule) => outputsOf(rule).map((labels) => ({ rule, labels })));
   const byName = groupBy(outputs, ({ labels }) => labels.__name__);
   const producers = ({ name, matchers }: Selector): Rule[] => {
     const candidates = name === undefined ? outputs : (byName.get(name) ?? []);

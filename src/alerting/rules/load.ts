@@ -40,6 +40,8 @@ function filesAt(pattern: string): string[] {
   return isFolder ? matchingFiles(IN_A_FOLDER, { cwd: pattern, ignore: ["**/node_modules"] }) : matchingFiles(pattern);
 }
 
+const identityOf = (path: string): string => (path === "-" ? path : realpathSync.native(path));
+
 class Collector {
   readonly problems: Problem[] = [];
   readonly attempt = attemptInto(this.problems);
@@ -47,6 +49,11 @@ class Collector {
   private readonly groups: Group[] = [];
 
   constructor(private readonly major: PrometheusMajor) {}
+
+  /** How many groups and problems so far. */
+  get found(): number {
+    return this.groups.length + this.problems.length;
+  }
 
   add(source: Source, reading?: Partial<Reading>): void {
     this.sources.push(source);
@@ -68,22 +75,27 @@ export function inspectRules(patterns: string[], major: PrometheusMajor): Inspec
   const collector = new Collector(major);
   const seen = new Set<string>();
   for (const pattern of patterns) {
+    const before = collector.found;
     const files = filesAt(pattern);
     const mayBeUnrelated = files[0] !== pattern;
     const candidates = files
       .map((path) => ({ path, source: collector.attempt(() => readShared(path)) }))
       .filter(({ source }) => !source || !mayBeUnrelated || MAY_HOLD_RULES.test(source.text));
-    if (candidates.length === 0) {
-      collector.problems.push({
-        file: pattern,
-        message: "there is no rule file here",
-        next: "Check the path or the glob.",
-      });
-    }
+    const isRepeated = candidates.some(({ path, source }) => source && seen.has(identityOf(path)));
     for (const { path, source } of candidates) {
-      const identity = path === "-" || !source ? path : realpathSync.native(path);
-      if (source && !seen.has(identity)) collector.add(source, { mayBeUnrelated });
-      seen.add(identity);
+      if (!source || seen.has(identityOf(path))) continue;
+      seen.add(identityOf(path));
+      collector.add(source, { mayBeUnrelated });
+    }
+    // A named file may be empty, as for Prometheus. An empty stream or search means that something went wrong.
+    if (collector.found === before && !isRepeated && (mayBeUnrelated || pattern === "-")) {
+      const isStream = pattern === "-";
+      const next = isStream ? "Check that the command before the pipe succeeded." : "Check the path or the glob.";
+      collector.problems.push({
+        file: isStream ? "<stdin>" : pattern,
+        message: "there are no Prometheus rules here",
+        next,
+      });
     }
   }
   return collector.inspection();

@@ -85,8 +85,8 @@ function headStarts(ruleSet: RuleSet, stages: Rule[][], options: Schedule): Map<
   return heads;
 }
 
-/** How far before the start the rules read scraped samples: of any metric, and `of` one, which is 0 if none reads it. */
-export function pastNeeded(ruleSet: RuleSet, options: Schedule): { longest: number; of(metric: string): number } {
+/** How far before the start the rules read a metric's scraped samples. It is 0 if none reads it. */
+export function pastNeeded(ruleSet: RuleSet, options: Schedule): (metric: string) => number {
   const heads = headStarts(ruleSet, stagesOf(ruleSet, options.only ?? ruleSet.rules), options);
   const needs = [...heads].flatMap(([rule, head]) =>
     readsOf(ruleSet, rule).map(({ selector, reach }) => ({
@@ -94,13 +94,11 @@ export function pastNeeded(ruleSet: RuleSet, options: Schedule): { longest: numb
       past: head + queryOffsetOf(rule, options) + reach,
     })),
   );
-  const longest = (some: typeof needs): number => some.reduce((most, { past }) => Math.max(most, past), 0);
   const mayRead = ({ matchers }: Selector, metric: string): boolean =>
     matchers.every((matcher) => matcher.name !== "__name__" || matcher.test(metric));
-  return {
-    longest: longest(needs),
-    of: memo((metric) => longest(needs.filter(({ selector }) => mayRead(selector, metric)))),
-  };
+  return memo((metric) =>
+    needs.reduce((most, { selector, past }) => (mayRead(selector, metric) ? Math.max(most, past) : most), 0),
+  );
 }
 
 /** Negative if `a` runs before `b` at one instant, and NaN if they run apart. */

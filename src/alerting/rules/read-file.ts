@@ -26,6 +26,7 @@ export function readRuleFile(source: Source, reading: Reading): Group[] {
   if (found.length === 0 && !mayBeUnrelated && /^\W*kind\W*:/m.test(source.text.replace(/^\s*#.*/gm, ""))) {
     throw new InputError({
       file: source.file,
+      line: 1,
       message: "none of these Kubernetes objects holds Prometheus rules",
       next: "Pass a rule file, a PrometheusRule, or a ConfigMap with a rule file in it.",
     });
@@ -60,6 +61,11 @@ function readPart({ document, kind }: Unwrapped, { major, attempt, asPromtool }:
   }
   if (root.at("rule_files").value !== undefined) {
     refuse(root.at("rule_files"), "this is not a rule file: it names rule files", "Pass the files that it lists.");
+  }
+  const isMisplaced = inOperator ? document.at("groups").value !== undefined : Array.isArray(root.value);
+  if (isMisplaced) {
+    const next = `Put each under "rules" of a named group, in ${inOperator ? "spec.groups" : '"groups"'}.`;
+    refuse(inOperator ? document.at("groups") : root, "these rules are not where Prometheus looks for them", next);
   }
   onlyKeys(root, asPromtool ? ["groups"] : ["groups", "namespace"]);
   const groups = entries(root.at("groups")).flatMap(

@@ -52,7 +52,10 @@ export function tokenize(source: string): Token[] {
       const match = matchAt(TOKEN);
       if (!match && at === source.length)
         throw new TemplateError("this {{ is never closed", open.index, open.index + 2);
-      if (!match) throw new TemplateError(`unexpected ${source[at]} inside {{ }}`, at);
+      if (!match) {
+        const hint = 'If it is part of a label\'s name, write: index $labels "name".';
+        throw new TemplateError(`unexpected ${source[at]} inside {{ }}`, at, at + 1, hint);
+      }
       const kind = KINDS.find((_, i) => match[i + 1] !== undefined)!;
       if (kind !== "space") tokens.push({ kind, text: match[0], at, joined: previous !== "space" });
       previous = kind;

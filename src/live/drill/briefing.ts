@@ -2,8 +2,8 @@
 import { basename } from "node:path";
 import { FAULTS } from "../../../fakes/faults/all.js";
 import type { TimedFault } from "../../../fakes/timeline.js";
+import { counted } from "../../input/counted.js";
 import { formatDuration } from "../../input/duration.js";
-import { counted } from "../../judge/coverage.js";
 import { listed } from "../../judge/ruling.js";
 import { resourceOf } from "../../monitor/target.js";
 import { formatMatcher, matchesAll } from "../../promql/matchers.js";

@@ -1,4 +1,5 @@
 // From what was observed on the real clock to the timeline that the judge takes.
+import { fixedLabels } from "../../alerting/rules/dependencies.js";
 import type { Episode, Notification, Timeline } from "../../alerting/timeline.js";
 import { labelValue } from "../../promql/labels.js";
 import type { Labels } from "../../promql/series.js";
@@ -42,11 +43,6 @@ export function observedTimeline(
       rules.flatMap((rule, index) => (rule.name === name ? { rule: index, at, message } : [])),
     ),
   };
-}
-
-/** A rule's labels, without those that a template fills in. */
-export function fixedLabels({ name, labels }: NamedRule): Labels {
-  return { ...Object.fromEntries(Object.entries(labels).filter(([, text]) => !text.includes("{{"))), alertname: name };
 }
 
 export function ruleOf(labels: Labels, rules: readonly NamedRule[]): number {

@@ -1,5 +1,6 @@
 // Which of a running stack's rules a drill is about, and what they can see of a fault in a proxy.
 import { isInfrastructure } from "../../adopt/infrastructure.js";
+import { fixedLabels } from "../../alerting/rules/dependencies.js";
 import { seriesNames } from "../../measure/family.js";
 import { REFERENCE } from "../../measure/reference.js";
 import { shapesNamed } from "../../measure/scope.js";
@@ -8,7 +9,6 @@ import { parse } from "../../promql/parse.js";
 import { selectorsOf } from "../../promql/reads.js";
 import type { Labels } from "../../promql/series.js";
 import type { Plan, Told, Urgency } from "../../scenario/plan.js";
-import { fixedLabels } from "./observed-timeline.js";
 import type { DrillOptions } from "./options.js";
 import type { LoadedRule } from "./prometheus.js";
 

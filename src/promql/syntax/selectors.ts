@@ -39,7 +39,8 @@ function readMatcher(node: SyntaxNode, source: Source): Matcher & Span {
   try {
     return { ...matcher(label, textOf(op, source) as MatchOp, pattern, source.major === 3), ...span };
   } catch (error) {
-    throw error instanceof SyntaxError ? new PromqlError(error.message, value) : error;
+    const hint = "Write it in RE2's syntax, which has no look-around or back-reference. To exclude, use !~.";
+    throw error instanceof SyntaxError ? new PromqlError(error.message, value, hint) : error;
   }
 }
 

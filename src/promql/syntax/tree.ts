@@ -52,7 +52,13 @@ function unexpected(tokens: RegExpExecArray[], position: number): PromqlError {
   if (!found) return new PromqlError("unexpected end of input", span, "Is a bracket or an operand missing?");
   const isTemplate =
     token === "$" || (token === "{" && tokens.some((t) => t[0] === "{" && Math.abs(t.index - from) === 1));
-  const hint = isTemplate ? "This looks like a template variable. Render the template first." : undefined;
+  const hint = isTemplate
+    ? "This looks like a template variable. Render the template first."
+    : /^\P{ASCII}/u.test(token)
+      ? "Retype it: outside a string, PromQL has only plain quotes, spaces and letters."
+      : token === "|"
+        ? 'Write "or" between expressions. A LogQL pipeline is for Loki, and is not supported.'
+        : "Look for a missing operator, comma, quote or bracket just before it.";
   return new PromqlError(`unexpected ${quote(token.slice(0, 40))}`, span, hint);
 }
 

@@ -1,6 +1,8 @@
 // One page that holds all that it needs. It has no script: the browser's own disclosure opens each row.
+
+import { counted } from "../../input/counted.js";
 import { standingOf } from "../../judge/baseline.js";
-import { byScenario, COLUMNS, type CoverageRow, cellsOf, counted, coverageOf, tally } from "../../judge/coverage.js";
+import { byScenario, COLUMNS, type CoverageRow, cellsOf, coverageOf, tally } from "../../judge/coverage.js";
 import type { Report, ScenarioResult } from "../../judge/result.js";
 import { listed } from "../../judge/ruling.js";
 import { groupBy } from "../../promql/memo.js";

@@ -26,7 +26,12 @@ const ROUTE = {
 };
 
 export type RawRoute = Section<typeof ROUTE> & { routes?: RawRoute[] };
-const route: Shape<RawRoute> = section({ ...ROUTE, routes: listOf((node) => route(node)) });
+const route: Shape<RawRoute> = section({
+  ...ROUTE,
+  routes: listOf((node) =>
+    node.value === null ? refuse(node, "this route is empty", "Remove it, or give it a receiver.") : route(node),
+  ),
+});
 
 const inhibition = section({
   name: text,

@@ -1,4 +1,4 @@
-import { didYouMean } from "../../../input/suggest.js";
+import { nearest } from "../../../input/suggest.js";
 import { WEEKDAYS } from "../calendar.js";
 import type { NamedInterval, Range, TimeSpec } from "../config.js";
 import { isZone } from "../zones.js";
@@ -39,12 +39,8 @@ function buildSpec(raw: RawTimeSpec): TimeSpec {
   // `Local` is the clock of Alertmanager's own machine, which in a container is UTC.
   const zone = !raw.location || raw.location === "Local" ? "UTC" : raw.location;
   if (!isZone(zone)) {
-    reject(
-      raw,
-      ["location"],
-      `unknown time zone "${zone}"`,
-      didYouMean(zone, ["UTC", ...Intl.supportedValuesOf("timeZone")]),
-    );
+    const [meant = "Europe/Berlin"] = nearest(zone, ["UTC", ...Intl.supportedValuesOf("timeZone")]);
+    reject(raw, ["location"], `unknown time zone "${zone}"`, `Use a name of the IANA database, such as "${meant}".`);
   }
   return {
     zone,
