@@ -145,20 +145,21 @@ describe("the past", () => {
 describe("on generated rules", () => {
   const settings = fc.constantFrom({}, { interval: "30s" }, { interval: "2m" }, { query_offset: "1m" });
   const late = { start: 40 * MINUTE, end: 55 * MINUTE, phase: 0, interval: MINUTE };
+  /** What came before the start depends on how early a rule began. */
+  const states = ({ episodes }) =>
+    episodes
+      .filter(({ endedAt }) => !(endedAt <= late.start))
+      .map(({ labels, pendingAt, firedAt, endedAt }) =>
+        JSON.stringify([
+          Object.entries(labels).sort(),
+          Math.max(pendingAt, late.start),
+          Math.max(firedAt, late.start),
+          endedAt,
+        ]),
+      )
+      .sort();
 
   it("starting late, on only the past that is needed, gives the states of a Prometheus that ran all along", () => {
-    const states = ({ episodes }) =>
-      episodes
-        .filter(({ endedAt }) => !(endedAt <= late.start))
-        .map(({ labels, pendingAt, firedAt, endedAt }) =>
-          JSON.stringify([
-            Object.entries(labels).sort(),
-            Math.max(pendingAt, late.start),
-            Math.max(firedAt, late.start),
-            endedAt,
-          ]),
-        )
-        .sort();
     fc.assert(
       fc.property(ruleGroups({ loops: false, settings }), inputSeries, (groups, input) => {
         // With it, a flapping alert's state can go back without end.
@@ -188,7 +189,8 @@ describe("on generated rules", () => {
         else groups[0].rules[which].expr = "b < 5";
         const edited = ruleSetOf(groups);
         const [reused, fresh] = [before, undefined].map((previous) => evaluateRules(edited, series, late, previous));
-        expect([reused.episodes, reused.failures]).toEqual([fresh.episodes, fresh.failures]);
+        const since = ({ episodes }) => episodes.filter(({ pendingAt }) => pendingAt >= late.start);
+        expect([states(reused), since(reused), reused.failures]).toEqual([states(fresh), since(fresh), fresh.failures]);
       }),
       { seed: 1, numRuns: 60 },
     );

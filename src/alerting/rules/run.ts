@@ -95,7 +95,9 @@ export class RuleRun {
     const { rule, grid } = task;
     const signature = this.signatureOf(task);
     const earlier = known.get(signature);
-    const outcome = earlier && earlier.start <= grid.start ? earlier : this.begin(task, signature);
+    // With `keep_firing_for`, a flapping alert's state depends on when it began, however long ago.
+    const serves = earlier && (rule.keepFiringFor > 0 ? earlier.start === grid.start : earlier.start <= grid.start);
+    const outcome = serves ? earlier : this.begin(task, signature);
     this.outcomes.set(rule, outcome);
     if (outcome === earlier) return;
     const view = this.viewOf(rule);
