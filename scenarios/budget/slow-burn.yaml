@@ -1,11 +1,13 @@
 name: slow-burn
 about: Just under one request in two hundred gets a 500, all day.
+# On one tool with 40% of the calls, the failures come evenly. Spread over many, they can bunch up enough to page.
+server: support-desk
 protocols: [2026-07-28]
 traffic: 12/m
 agents: [{}]
 duration: 18h15m
 faults:
-  - { fault: server-error, share: 0.45%, callers: agents, for: 18h }
+  - { fault: server-error, tool: $dependent, share: 1.2%, callers: agents, for: 18h }
 expect:
   - status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }
   - outcome: transport_error
