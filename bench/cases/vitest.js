@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { ROOT, timeProcess } from "../measure.js";
 
-const LIBRARY = [join(ROOT, "node_modules/vitest/vitest.mjs"), "run", "test/library.test.ts"];
+const LIBRARY = [join(ROOT, "node_modules/vitest/vitest.mjs"), "run", "--root", join(ROOT, "bench/vitest")];
 
 const time = (args, runs) => timeProcess(process.execPath, [...LIBRARY, ...args], { cwd: ROOT, runs });
 

@@ -1,6 +1,7 @@
 // Virtual time in a thread that isn't ours. Replacing the global timers would take over the test runner's and those of
 // concurrent tests, and can't be done on top of a test's own fake ones. So each global answers by who is asking.
 import { AsyncLocalStorage } from "node:async_hooks";
+import * as realTimers from "node:timers";
 import FakeTimers from "@sinonjs/fake-timers";
 import { digestAtOnce, type InstallTimers } from "../record/clock.js";
 
@@ -17,6 +18,13 @@ const TIMERS = [
 const GLOBALS = [...TIMERS, "fetch", "performance"] as const;
 
 type Overrides = Partial<Record<(typeof GLOBALS)[number] | "digest", unknown>>;
+
+/** A set-up file may have faked `Date` before this module loads, and one fake can't extend another. A clone is real. */
+const { createClock } = FakeTimers.withGlobal({
+  ...realTimers,
+  process,
+  Date: structuredClone(new Date()).constructor as DateConstructor,
+});
 
 const scope = new AsyncLocalStorage<Overrides>();
 let openScopes = 0;
@@ -41,7 +49,7 @@ export async function withScopedGlobals<T>(
 }
 
 function installInto(overrides: Overrides, now: number): FakeTimers.Clock {
-  const clock = FakeTimers.createClock(now);
+  const clock = createClock(now);
   for (const name of TIMERS) overrides[name] = clock[name];
   overrides.digest = digestAtOnce;
   overrides.performance = new Proxy(performance, {

@@ -1,6 +1,6 @@
 // The whole library against the reference monitoring, recorded and evaluated once.
 import { basename } from "node:path";
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test, vi } from "vitest";
 import { findingsOf } from "../../src/adopt/findings.js";
 import { route } from "../../src/alerting/routing/dispatch.js";
 import { evaluateRules } from "../../src/alerting/rules/evaluate.js";
@@ -13,6 +13,7 @@ import { subjectOf } from "../../src/run/subject.js";
 import { referenceConfig } from "../../src/scenario/config-load.js";
 import { isControl, loadScenarios } from "../../src/scenario/library.js";
 import { planRuns } from "../../src/scenario/runs.js";
+import { testScenarios } from "../../src/testing/vitest/entry.js";
 
 const config = referenceConfig();
 const scenarios = loadScenarios([]);
@@ -51,15 +52,21 @@ describe("the files", () => {
   test("give no findings", () => expect(findingsOf(config, monitoring)).toEqual([]));
 });
 
+// The tests of the runs as a whole use what this suite works out, and run only what a filter kept from it.
+const examine = vi.spyOn(Examiner.prototype, "examine");
+testScenarios({ name: "each run", onReport: () => {} });
+
 describe("the runs", () => {
   const played = [];
-  const examiner = new Examiner(monitoring);
   beforeAll(async () => {
-    for await (const { run, recording, twin } of recordAll(runs)) {
-      const subject = subjectOf(run.plan, recording, twin);
-      const { judgement } = await examiner.examine(subject);
-      played.push({ ...judgement, subject, name: `${run.plan.name} on ${run.plan.protocol}` });
-    }
+    const nameOf = ({ plan }) => `${plan.name} on ${plan.protocol}`;
+    const done = new Set(examine.mock.calls.map(([subject]) => nameOf(subject)));
+    const examiner = new Examiner(monitoring);
+    for await (const { run, recording, twin } of recordAll(runs.filter((run) => !done.has(nameOf(run)))))
+      await examiner.examine(subjectOf(run.plan, recording, twin));
+    for (const [i, [subject]] of examine.mock.calls.entries())
+      played.push({ ...(await examine.mock.results[i].value).judgement, subject, name: nameOf(subject) });
+    expect(played).toHaveLength(runs.length);
   }, 600_000);
 
   test("all pass, with nothing left untested", () => {
@@ -69,7 +76,7 @@ describe("the runs", () => {
     expect(unmet).toEqual([]);
   });
 
-  test("find no rule noisy", () => expect([...examiner.noisy]).toEqual([]));
+  test("find no rule noisy", () => expect(examine.mock.contexts.flatMap(({ noisy }) => [...noisy])).toEqual([]));
 
   test("tell nobody in a control", () => {
     for (const { name, trial } of played.filter(({ trial }) => trial.plan.control)) {

@@ -16,12 +16,13 @@ const suite = (options, more = "") => `import { testScenarios } from "mcp-firedr
 ${more}
 testScenarios(${options});`;
 
-/** The rules lie outside the project's root, as in a monorepo. */
+/** The rules lie outside the project's root, as in a monorepo, and timers are fake from the start. */
 function project(files) {
   const inApp = {
     "package.json": '{"type": "module"}',
     "vitest.config.js": `import { watchFiredrill } from "mcp-firedrill/vitest/config";
-export default { plugins: [watchFiredrill()], test: { server: { deps: { external: [/dist/] } } } };`,
+export default { plugins: [watchFiredrill()], test: { setupFiles: ["setup.js"], server: { deps: { external: [/dist/] } } } };`,
+    "setup.js": `import { vi } from "vitest"; vi.useFakeTimers();`,
     "firedrill.yaml": CONFIG,
     "drills/errors.yaml": drill("tool-error"),
     ...files,
@@ -54,15 +55,21 @@ test("each run is a test: a failure and an unknown fail, a known gap is skipped,
     "drills/unsure.yaml": drill("tool-added").replace("page", "ticket"),
     "../deploy/more.yml": `groups: [{name: m, rules: [{alert: Joined, expr: mcp_contract_match == 0 and on() kube_pod_info, labels: {severity: ticket}}]}]`,
     "a.test.js": suite(
-      `{ scenarios: ["drills", { name: "filtered", faults: [{ fault }], expect: ["quiet"] }] }`,
-      `import { vi } from "vitest";
-vi.useFakeTimers();
-const fault = { name: "fatal", layer: "edge", arm: () => process.kill(process.pid) };`,
+      `{ scenarios: ["drills", inCode("filtered", () => process.kill(process.pid)), inCode("closure", () => hang)] }`,
+      `const hang = ({ method }) => (method === "tools/call" ? { delay: Infinity } : undefined);
+const inCode = (name, arm) =>
+  ({ name, protocols: ["2025-11-25"], faults: [{ fault: { name, layer: "edge", arm } }], expect: [{ page: "service" }] });`,
     ),
   });
-  const { code, output, tests } = await vitest(app, "-t", "errors|accepted|missed|unsure", "--sequence.shuffle");
+  const { code, output, tests } = await vitest(
+    app,
+    "-t",
+    "errors|closure|accepted|missed|unsure",
+    "--sequence.shuffle",
+  );
   expect(tests).toEqual({
     errors: "passed",
+    closure: "passed",
     accepted: "skipped",
     missed: "failed",
     unsure: "failed",

@@ -1,0 +1,2 @@
+// Node loads the built package, as it would from node_modules.
+export default { test: { server: { deps: { external: [/\/dist\//] } } } };
