@@ -40,12 +40,10 @@ export class RecorderPool {
 
   #hire(): Worker | undefined {
     if (this.#workers.length >= Math.min(availableParallelism(), MOST_WORKERS)) return undefined;
-    // The SDKs log to the console, and stdout may be holding a JSON report.
+    // Its output is kept from stdout, which may be holding a JSON report, and never read: that would hold the process.
     // Some of the flags that the caller's Node was started with, such as --input-type, would stop a worker.
     const options = { stdout: true, stderr: true, execArgv: [] };
     const worker = new Worker(createRequire(import.meta.url).resolve("#record-worker"), options);
-    worker.stdout.resume();
-    worker.stderr.resume();
     this.#workers.push(worker);
     return worker;
   }
