@@ -15,6 +15,7 @@ import { Inquiry } from "./inquiry.js";
 import { type CapabilityChange, type Check, PROBE_NAME } from "./observation.js";
 import { Redactor } from "./redact.js";
 import { sideChecks } from "./side-checks.js";
+import { stillAnswers } from "./survival.js";
 import { type SyntheticCall, synthesize } from "./synthetic.js";
 import { walk } from "./walk.js";
 
@@ -109,7 +110,7 @@ class Probe implements Prober {
       const { client, isOpen, discovery, failed, firstFailure } = await discover(inquiry, token, random);
       if (isOpen) this.noteDowngrade(inquiry, client.protocol!);
       const callFailed = discovery && (await this.call(inquiry, client, discovery, calls, manifests));
-      const brokeDown = discovery && (await this.listTheRest(inquiry, client, discovery, manifests));
+      const brokeDown = discovery && (await this.listTheRest(inquiry, client, discovery, manifests, calls.length > 0));
       if (discovery && this.sideChecksAreDue(inquiry)) await this.checkOnTheSide(inquiry, client, discovery);
       const [live, ready] = [await asked[0], await asked[1]];
       await inquiry.closeAll();
@@ -202,16 +203,20 @@ class Probe implements Prober {
     client: Client,
     discovery: Discovery,
     manifests: readonly Manifest[],
+    hasCalled: boolean,
   ): Promise<Response | undefined> {
+    const isFatal = (failed?: Response): boolean =>
+      failed?.flaw === "process_exited" || failed?.flaw === "stdout_polluted";
     for (const list of LIST_NAMES) {
       if (list === "tools" || !(this.options.everyList || manifests.some((manifest) => manifest[list].length > 0)))
         continue;
       const listed = await walk(inquiry, client, list);
       if (listed.failed) inquiry.note("list_failed", listed.failed.detail!);
       else discovery[list] = listed.items;
-      if (listed.failed?.flaw === "process_exited" || listed.failed?.flaw === "stdout_polluted") return listed.failed;
+      if (isFatal(listed.failed)) return listed.failed;
     }
-    return undefined;
+    const failed = hasCalled ? undefined : await stillAnswers(inquiry, client, "the listing");
+    return isFatal(failed) ? failed : undefined;
   }
 
   private sideChecksAreDue(inquiry: Inquiry): boolean {

@@ -7,6 +7,7 @@ import { isModern } from "../protocol/versions.js";
 import type { JsonObject } from "../protocol/wire.js";
 import type { Inquiry } from "./inquiry.js";
 import { flawOfResult } from "./result.js";
+import { stillAnswers } from "./survival.js";
 
 export interface SyntheticCall {
   tool: string;
@@ -34,10 +35,7 @@ export async function synthesize(
   const failed = isParallel
     ? await callInParallel(inquiry, client, tool, call, random)
     : judge(inquiry, await invoke(inquiry, client, tool, call), tool, call);
-  if (failed || !("spawn" in client.options.endpoint)) return failed;
-  // A process that quits after its first call looks healthy until the next request.
-  const next = await inquiry.ask(client, "tools/list");
-  return next.outcome === "ok" ? undefined : { ...next, detail: `after the call, ${next.detail}` };
+  return failed ?? stillAnswers(inquiry, client, "the call");
 }
 
 /** Two callers use the same id at the same moment, each with a value that only it should get back. */

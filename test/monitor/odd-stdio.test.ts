@@ -27,10 +27,16 @@ test.each([
   ["foreign-ids", "protocol_error", "id_mismatch"],
   ["crash", "transport_error", "process_exited"],
   ["exits-after-call", "transport_error", "process_exited"],
+  ["exits-soon-after-tools/call", "transport_error", "process_exited"],
 ])("%s gives %s", async (oddity, outcome, finding) => {
   const check = await checkOf([ODD, oddity], { call });
   expect(check).toMatchObject({ synthetic_ok: false, outcome, findings: [finding] });
   expect(check.stdio.exits).toBe(finding === "process_exited" ? 1 : 0);
+});
+
+test("an exit soon after the listing is seen with no call", async () => {
+  const check = await checkOf([ODD, "exits-soon-after-tools/list"]);
+  expect(check).toMatchObject({ contract_ok: false, outcome: "transport_error", findings: ["process_exited"] });
 });
 
 test("a flood of requests gets a timeout", async () => {

@@ -49,4 +49,5 @@ createInterface({ input: process.stdin }).on("line", (line) => {
     );
   } else send(answer);
   if (oddity === "exits-after-call" && method === "tools/call") process.stdin.destroy();
+  if (oddity === `exits-soon-after-${method}`) setTimeout(() => process.exit(0), 40);
 });
