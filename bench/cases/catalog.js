@@ -66,10 +66,6 @@ export default async function* rows() {
   const edits = [{ maxLength: 50 }, { states: ["open", "closed", "held"] }, { note: " Newest first." }];
   const some = catalog("some.json", (index) => (index % 10 === 0 ? edits[index % 3] : {}));
   yield seconds("`diff`, 10,000 tools of which 1,000 changed", ["diff", base, some], 2, { code: 1 });
-  const widened = catalog("widened.json", () => edits[1]);
-  yield seconds("`diff`, 10,000 tools, every one widened", ["diff", base, widened], undefined, { runs: 1 });
-  const broken = catalog("broken.json", () => edits[0]);
-  yield seconds("`diff`, 10,000 tools, every one broken", ["diff", base, broken], undefined, { runs: 1, code: 1 });
   const script = saved("digest.cjs", DIGEST_SCRIPT);
   yield seconds("`invariants` on a Node script", ["invariants", "--", process.execPath, script], 20, { runs: 1 });
 }

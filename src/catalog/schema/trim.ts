@@ -1,9 +1,18 @@
 // Cuts schemas down to what a comparison needs, so that it is quick and often remembered.
-import type { Schema } from "../tool.js";
+import { isObject, type Schema } from "../tool.js";
 import { listOf, mapOf } from "./compile.js";
 import { eachSchema } from "./references.js";
 
 const PLAIN = new Set(["$schema", "type", "title", "description", "properties", "required", "additionalProperties"]);
+
+/** Whether each property of an object is judged on its own, by nothing but its own schema. */
+function isPlain(schema: Schema): boolean {
+  const { properties = {}, required = [] } = schema;
+  const isWellFormed = isObject(properties) && Array.isArray(required);
+  return (
+    isWellFormed && Object.keys(schema).every((key) => PLAIN.has(key)) && !/"\$\w*[rR]ef"/.test(JSON.stringify(schema))
+  );
+}
 
 /**
  * Two schemas with `true` for each optional property that they spell alike, which is most of a typical edit. Where
@@ -12,9 +21,7 @@ const PLAIN = new Set(["$schema", "type", "title", "description", "properties", 
  */
 export function withoutUnchanged(before: Schema, after: Schema): [Schema, Schema] {
   const both = [before, after];
-  const isPlain = both.every((schema) => Object.keys(schema).every((keyword) => PLAIN.has(keyword)));
-  if (!isPlain || before.$schema !== after.$schema || /"\$\w*[rR]ef"/.test(JSON.stringify(both)))
-    return [before, after];
+  if (before.$schema !== after.$schema || !both.every(isPlain)) return [before, after];
   const required = new Set(both.flatMap((schema) => listOf(schema.required)));
   const [was, is] = [mapOf(before.properties), mapOf(after.properties)];
   const unchanged = Object.keys(was).filter(
@@ -25,6 +32,21 @@ export function withoutUnchanged(before: Schema, after: Schema): [Schema, Schema
   return [
     { ...before, properties: { ...was, ...blanks } },
     { ...after, properties: { ...is, ...blanks } },
+  ];
+}
+
+/**
+ * A schema and a value that fit exactly when the given ones do, with numbers for names and without the properties
+ * that the value lacks. Compiling is most of what ajv costs, and many tools then share one compiled schema.
+ */
+export function anonymous(schema: Schema, value: unknown): [Schema, unknown] {
+  if (!isObject(value) || !isPlain(schema)) return [schema, value];
+  const [keys, described] = [Object.keys(value), mapOf(schema.properties)];
+  const properties = keys.flatMap((key, index) => (Object.hasOwn(described, key) ? [[index, described[key]]] : []));
+  const required = new Set(listOf(schema.required).map((key) => String(keys.indexOf(key as string))));
+  return [
+    { ...schema, properties: Object.fromEntries(properties), required: [...required] },
+    { ...Object.values(value) },
   ];
 }
 
