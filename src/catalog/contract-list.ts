@@ -2,7 +2,7 @@ import type { ToolChange } from "./change.js";
 import { differ, diffTool } from "./diff-tool.js";
 import { pick, project } from "./digest.js";
 import type { Finding, FindingKind } from "./finding.js";
-import { banOn, type Discovery, type Entry, LISTS, type ListName, type Manifest } from "./manifest.js";
+import { allowsWriting, banOn, type Discovery, type Entry, LISTS, type ListName, type Manifest } from "./manifest.js";
 import { listOf, mapOf } from "./schema/compile.js";
 import { changesData, type JsonObject, type Tool } from "./tool.js";
 
@@ -30,12 +30,10 @@ export function checkList(list: ListName, discovery: Discovery, manifest: Manife
     const ban = banOn(name, bans);
     const entry = allowed.get(name);
     if (ban) report({ ...ban, name }, "forbidden_present", true, "is forbidden");
-    else if (!entry && writes(item)) {
-      report({ name }, "unapproved_tool", true, "is new and can change data: add it to the manifest to approve it");
-    } else if (!entry) report({ name }, "added", false, "is not in the manifest");
-    else if (entry.definition && writes(item) && !writes(entry.definition)) {
-      report(entry, "unapproved_tool", true, "was approved as read-only, and can now change data");
-    } else if (entry.definition) {
+    else if (writes(item) && !allowsWriting(entry))
+      report({ ...entry, name }, "unapproved_tool", true, whyUnapproved(entry));
+    else if (!entry) report({ name }, "added", false, "is new");
+    else if (entry.definition) {
       for (const change of changesOf(list, entry.definition, item, discovery.protocol)) {
         const kind = kindOf(change, entry);
         report(entry, kind, kind === "breaking_change", `changed at ${change.path}: ${change.message}`);
@@ -51,6 +49,13 @@ export function checkList(list: ListName, discovery: Discovery, manifest: Manife
     else report(entry, "removed", false, "is gone");
   }
   return findings;
+}
+
+function whyUnapproved(entry: Entry | undefined): string {
+  if (!entry) return "is new and can change data, so the manifest must approve it";
+  return entry.approved === false
+    ? 'can change data: delete "approved: false" from its entry to approve it'
+    : "was approved as read-only, and can now change data";
 }
 
 function kindOf({ kind, severity }: ToolChange, entry: Entry): FindingKind {

@@ -25,13 +25,16 @@ export function checkContract(discovery: Discovery, manifests: readonly Manifest
 }
 
 function check(discovery: Discovery, manifest: Manifest | undefined): Finding[] {
-  const breaches = manifest
-    ? [...checkServer(discovery, manifest), ...LIST_NAMES.flatMap((list) => checkList(list, discovery, manifest))]
-    : [];
+  const breaches = manifest ? departuresFrom(manifest, discovery) : [];
   const owner = manifest?.owners.service;
   return [...breaches, ...lint(discovery, manifest?.lint)]
     .map((finding) => (owner === undefined ? finding : { owner, ...finding }))
     .sort((a, b) => Number(b.blocking) - Number(a.blocking));
+}
+
+/** How a server differs from a manifest. */
+export function departuresFrom(manifest: Manifest, discovery: Discovery): Finding[] {
+  return [...checkServer(discovery, manifest), ...LIST_NAMES.flatMap((list) => checkList(list, discovery, manifest))];
 }
 
 function checkServer({ protocol, serverInfo, capabilities, instructions }: Discovery, manifest: Manifest): Finding[] {

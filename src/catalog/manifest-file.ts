@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Located, Path } from "../input/document.js";
 import { readSource, type Source } from "../input/read.js";
 import { didYouMean } from "../input/suggest.js";
-import { duration, quotable, validate } from "../input/validate.js";
+import { duration, formatKey, validate } from "../input/validate.js";
 import { PROTOCOLS } from "../protocol/versions.js";
 import { pick } from "./digest.js";
 import { errorAt, parseData } from "./json-file.js";
@@ -24,6 +24,7 @@ function entries<T extends JsonObject>(list: ListName): z.ZodType<Entry<T>[]> {
       ...Object.fromEntries([...fields, "icons", "_meta"].map((field) => [field, z.unknown().optional()])),
       [key]: z.string(),
       class: z.enum(CLASSES).default("required"),
+      ...(list === "tools" && { approved: z.boolean().optional() }),
       workflow: text.optional(),
       owner: text.optional(),
     })
@@ -32,7 +33,7 @@ function entries<T extends JsonObject>(list: ListName): z.ZodType<Entry<T>[]> {
       const isDefined = Object.keys(definition).length > 1;
       return {
         name: written[key],
-        ...pick(written, ["class", "workflow", "owner"]),
+        ...pick(written, ["class", "approved", "workflow", "owner"]),
         ...(isDefined && { definition }),
       } as Entry<T>;
     });
@@ -40,7 +41,7 @@ function entries<T extends JsonObject>(list: ListName): z.ZodType<Entry<T>[]> {
 }
 
 const manifestSchema = z.strictObject({
-  format: quotable(z.literal(1)).optional(),
+  format: formatKey,
   environment: text.optional(),
   server: z.strictObject({ name: z.string().optional(), version: z.coerce.string().optional() }).optional(),
   owners: section(z.strictObject({ service: text.optional(), workflow: text.optional() }), {}),
@@ -76,22 +77,15 @@ export function parseManifest(source: Source): Manifest {
 
 /** The manifest at `base` in a parsed file. */
 export function manifestAt(located: Located, base: Path = []): Manifest {
-  const written = validate(located, z.looseObject({}), base);
-  const unreadable = flawOfFormat(written.value) ?? flawOfJson(written.value, -2);
+  // The format comes first, since the rest of a newer one would be a list of unknown keys.
+  validate(located, z.object({ format: formatKey }), base);
+  const written = validate(located, z.unknown(), base);
+  const unreadable = flawOfJson(written.value, -2);
   if (unreadable) throw errorAt(written, unreadable);
   const { format: _, digests: __, ...manifest } = validate(written, manifestSchema).value;
   const flaw = flawOfManifest(manifest);
   if (flaw) throw errorAt(written, flaw);
   return manifest;
-}
-
-function flawOfFormat({ format }: JsonObject): Flaw | undefined {
-  if (!(Number(format) > 1)) return undefined;
-  return {
-    path: ["format"],
-    message: `this manifest has format ${format}, and this version reads only format 1`,
-    next: "Upgrade mcp-firedrill.",
-  };
 }
 
 function flawOfManifest(manifest: Manifest): Flaw | undefined {

@@ -9,6 +9,7 @@ import { compareText, isObject, type JsonObject } from "./tool.js";
 
 const HEADER = ` What this server must offer. \`mcp-firedrill snapshot\` refreshes it, and keeps your classes, owners and comments.
  class: required (absence blocks), optional (absence degrades its \`workflow\`), forbidden (presence blocks) or informational.
+ approved: false blocks a tool that can change data, until you delete that line.
  You may add: environment, owners, lint and synthetic.`;
 
 /** What a reviewer looks for first in a schema. The other keys follow in code-unit order. */
@@ -61,7 +62,7 @@ function written(list: ListName, entry: Entry): JsonObject {
   const definition = Object.entries(pick({ ...blank, ...entry.definition }, fields));
   return {
     [key]: entry.name,
-    ...pick({ ...entry }, ["class", "workflow", "owner"]),
+    ...pick({ ...entry }, ["class", "approved", "workflow", "owner"]),
     ...Object.fromEntries(definition.map(([field, value]) => [field, sorted(value)])),
   };
 }

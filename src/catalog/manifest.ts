@@ -1,5 +1,5 @@
 import { digestOf, digestOfItems, digestOfText, FIELDS, pick } from "./digest.js";
-import { compareText, type JsonObject, type Tool } from "./tool.js";
+import { changesData, compareText, type JsonObject, type Tool } from "./tool.js";
 
 export const CLASSES = ["required", "optional", "forbidden", "informational"] as const;
 
@@ -35,6 +35,8 @@ export interface Entry<T = JsonObject> {
   /** What degrades without it. */
   workflow?: string;
   owner?: string;
+  /** False until a person lets this tool change data. */
+  approved?: boolean;
   /** What was approved. Without it, only presence is checked. */
   definition?: T;
 }
@@ -96,6 +98,12 @@ export function definitionsOf<T>(entries: Entry<T>[]): T[] {
   return entries.flatMap((entry) => (entry.class !== "forbidden" && entry.definition ? [entry.definition] : []));
 }
 
+/** Whether an entry lets its tool change data. One that defines the tool as read-only doesn't. */
+export function allowsWriting(entry: Entry | undefined): boolean {
+  if (!entry || entry.approved === false) return false;
+  return !entry.definition || changesData(entry.definition as Tool);
+}
+
 /** Finds the forbidden entry that covers a name. */
 export function banOn(name: string, entries: Entry[]): Entry | undefined {
   return entries.find((entry) => entry.class === "forbidden" && fitsWildcard(entry.name, name));
@@ -114,7 +122,7 @@ function fitsWildcard(wildcard: string, name: string): boolean {
   return name.startsWith(head) && name.slice(at).endsWith(tail);
 }
 
-/** The manifest that approves what was discovered. What a person decided in the previous one stands. */
+/** The manifest of what was discovered. What a person decided in the previous one stands, and so does what they didn't. */
 export function manifestOf(discovery: Discovery, previous?: Manifest): Manifest {
   const { name, version } = discovery.serverInfo ?? {};
   return {
@@ -137,19 +145,24 @@ function entriesOf(list: ListName, discovery: Discovery, previous?: Manifest): E
   const { key, fields, capability } = LISTS[list];
   if (!discovery[list] && discovery.capabilities[capability]) return before;
   const bans = before.filter((entry) => entry.class === "forbidden");
+  const known = new Map(before.map((entry) => [entry.name, entry]));
+  const guarded = ({ approved: _, ...entry }: Entry, mayWrite: boolean): Entry =>
+    list === "tools" && previous && mayWrite && !allowsWriting(known.get(entry.name))
+      ? { ...entry, approved: false }
+      : entry;
   // An entry outlives its item, so that a snapshot of a broken server never waives a requirement.
   const entries = new Map<string, Entry>(
     before
       .filter((entry) => entry.class !== "informational" || entry.owner || entry.workflow)
-      .map(({ definition: _, ...entry }) => [entry.name, entry]),
+      .map(({ definition: _, ...entry }) => [entry.name, guarded(entry, entry.class !== "forbidden")]),
   );
-  const known = new Map(before.map((entry) => [entry.name, entry]));
   for (const item of discovery[list] ?? []) {
     const name = String(item[key]);
     if (banOn(name, bans)) continue;
     // Resources are often data that comes and goes.
     const usual = list === "resources" ? "informational" : "required";
-    entries.set(name, { name, class: usual, ...known.get(name), definition: pick(item, fields) });
+    const entry: Entry = { name, class: usual, ...known.get(name), definition: pick(item, fields) };
+    entries.set(name, guarded(entry, changesData(item as Tool)));
   }
   return [...entries.values()].sort((a, b) => compareText(a.name, b.name));
 }

@@ -1,8 +1,10 @@
 import { chmodSync, existsSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { departuresFrom } from "../catalog/contract.js";
 import { lint } from "../catalog/lint.js";
-import { type Discovery, LIST_NAMES, LISTS, type Manifest, manifestOf } from "../catalog/manifest.js";
+import { type Discovery, type Manifest, manifestOf } from "../catalog/manifest.js";
 import { parseManifest } from "../catalog/manifest-file.js";
 import { manifestText } from "../catalog/manifest-text.js";
+import { changesData } from "../catalog/tool.js";
 import { printable } from "../input/printable.js";
 import { InputError } from "../input/problem.js";
 import { readSource } from "../input/read.js";
@@ -22,6 +24,8 @@ interface Options extends TargetOptions {
   json?: boolean;
 }
 
+const MOST_NAMES = 30;
+
 export default async function snapshot(words: string[], options: Options): Promise<void> {
   const target = await targetOf(words, options);
   const output = options.output === "-" ? undefined : options.output;
@@ -38,7 +42,7 @@ export default async function snapshot(words: string[], options: Options): Promi
   const { discovered, check } = probed;
   const failedLists = probed.findings.filter(({ kind }) => kind === "list_failed");
   const findings = discovered
-    ? [...lint(discovered, previous?.lint), ...failedLists, ...absentees(discovered, previous)]
+    ? [...lint(discovered, previous?.lint), ...failedLists, ...(previous ? news(discovered, previous) : [])]
     : probed.findings;
   const record = recordOf({ ...probed, findings }, { environment: previous?.environment }, redactor);
   const isFlawed = findings.some(({ blocking }) => blocking);
@@ -49,7 +53,7 @@ export default async function snapshot(words: string[], options: Options): Promi
   else if (!options.force && (findings.some(({ kind }) => kind === "secret") || redactor.isKnownIn(text))) {
     refusal = "The catalog holds a secret. Take it out of the server, or add --force if it is none.";
   } else if (!options.force && isFlawed && old) {
-    refusal = "A flawed catalog would replace the manifest. Mend the server, or add --force.";
+    refusal = "What blocks above would spoil the manifest. Check the server, or add --force.";
   }
   const manifest = refusal ? undefined : text;
   if (manifest && output) replace(output, manifest);
@@ -57,27 +61,33 @@ export default async function snapshot(words: string[], options: Options): Promi
   if (options.json)
     printJson({ ...record, file: manifest && output ? output : null, manifest: (!output && manifest) || null });
   else if (manifest && !output) process.stdout.write(manifest);
-  const verdict = refusal
-    ? [refusal, "Nothing was written."]
-    : output
-      ? [`Wrote ${output}, with ${record.tools} tools.`]
-      : [];
+  const wrote = output ? [`Wrote ${output}, with ${record.tools} tools.`] : [];
+  const verdict = refusal ? [refusal, "Nothing was written."] : [...wrote, ...approvals(discovered!, previous)];
   for (const line of [...describeFindings(record), ...verdict]) console.error(printable(line));
   printServerWords(probed, redactor, options.verbose);
   process.exitCode = refusal || isFlawed ? EXIT.fail : failedLists.length > 0 ? EXIT.unknown : EXIT.pass;
 }
 
-/** A snapshot never waives a requirement, so the gate will go on failing for these until a person does. */
-function absentees(discovered: Discovery, previous: Manifest | undefined): ProbeFinding[] {
-  const manifest = manifestOf(discovered, previous);
-  return LIST_NAMES.flatMap((list) =>
-    manifest[list]
-      .filter((entry) => discovered[list] && entry.class === "required" && !entry.definition)
-      .map(({ name }): ProbeFinding => {
-        const message = `the ${LISTS[list].noun} "${name}" is gone, but stays required; delete its entry if that is intended`;
-        return { kind: "required_missing", blocking: false, name, message };
-      }),
-  );
+/** What has come, gone or changed since the last snapshot. Only another server's catalog is not to be written. */
+function news(discovered: Discovery, previous: Manifest): ProbeFinding[] {
+  return departuresFrom(previous, discovered).map((finding) => {
+    const isKept = finding.kind === "required_missing" || finding.kind === "optional_missing";
+    const message = `${finding.message}${isKept ? "; its entry stays until you delete it" : ""}`;
+    return { ...finding, message, blocking: finding.kind === "wrong_server" };
+  });
+}
+
+/** Names the tools that can change data: those that a first snapshot approves, or those that still await approval. */
+function approvals(discovered: Discovery, previous: Manifest | undefined): string[] {
+  const names = manifestOf(discovered, previous)
+    .tools.filter(({ definition, approved }) => definition && (previous ? approved === false : changesData(definition)))
+    .map(({ name }) => name);
+  if (names.length === 0) return [];
+  const more = names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : "";
+  const tools = `${names.slice(0, MOST_NAMES).join(", ")}${more}`;
+  return previous
+    ? [`Not approved to change data: ${tools}.`, '`probe` blocks until you delete "approved: false" from each entry.']
+    : [`A first snapshot approves every tool. Review those that can change data: ${tools}.`];
 }
 
 /** In one step, so that neither a crash nor a monitor that reloads it meets half a file. */

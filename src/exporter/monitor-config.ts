@@ -4,7 +4,7 @@ import { type Located, type Path, parseYaml } from "../input/document.js";
 import { MINUTE, SECOND } from "../input/duration.js";
 import { InputError } from "../input/problem.js";
 import { readSource } from "../input/read.js";
-import { duration, quotable, validate } from "../input/validate.js";
+import { duration, formatKey, quotable, validate } from "../input/validate.js";
 import { clientProfileSchema } from "../monitor/client-profile-file.js";
 import { HEADER_VALUE, type Secret } from "../monitor/credentials.js";
 import { SIDE_FINDINGS } from "../monitor/finding.js";
@@ -110,7 +110,7 @@ const server = shared.extend({
 });
 
 const config = shared.extend({
-  format: quotable(z.literal(1)).optional(),
+  format: formatKey,
   listen: label.optional(),
   vantage: label.optional(),
   maxLabelSets: quotable(z.int().positive()).optional(),
@@ -119,10 +119,6 @@ const config = shared.extend({
 
 export function readMonitorConfig(path: string): MonitorConfig {
   const located = parseYaml(readSource(path));
-  if (isObject(located.value) && Number(located.value.format) > 1) {
-    const message = "this file has a newer format than 1, the only one that this version reads";
-    throw new InputError({ ...located.placeOf(["format"]), message, next: "Upgrade mcp-firedrill." });
-  }
   const { format: _, listen, vantage, maxLabelSets, servers: written, ...common } = validate(located, config).value;
   const reader = new ServerReader(located, dirname(path));
   const servers = Object.entries(written).map(([name, own]) => reader.read(name, { ...common, ...own }));

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { parseYaml } from "../input/document.js";
 import { readSource } from "../input/read.js";
-import { quotable, validate } from "../input/validate.js";
+import { formatKey, quotable, validate } from "../input/validate.js";
 import type { ClientProfile } from "./client-profile.js";
 
 export const clientProfileSchema = z.strictObject({
-  format: quotable(z.literal(1, "this version reads only format 1; upgrade mcp-firedrill")).optional(),
+  format: formatKey,
   name: z.string().min(1),
   prefix: z.string().optional(),
   maxNameLength: quotable(z.int().positive()).optional(),

@@ -146,13 +146,27 @@ test("a snapshot keeps all that a person added", () => {
   expect(manifestText(server, source(EDITED.replaceAll("\n", "\r\n")))).toBe(text);
 });
 
+test("only a person approves a tool that can change data, however many snapshots are taken", () => {
+  const reader = (name) => tool(name, { annotations: { readOnlyHint: true } });
+  const unapprovedAfter = (...catalogs) => {
+    const text = catalogs.reduce((old, tools) => manifestText({ ...server, tools }, old && source(old)), undefined);
+    return parseManifest(source(text)).tools.flatMap(({ name, approved }) => (approved === false ? name : []));
+  };
+  const grown = [tool("a"), tool("b"), reader("c")];
+  expect(unapprovedAfter(grown, grown)).toEqual([]);
+  expect(unapprovedAfter([tool("a")], grown, grown)).toEqual(["b"]);
+  expect(unapprovedAfter([reader("a")], [tool("a")], [tool("a")])).toEqual(["a"]);
+  expect(unapprovedAfter([reader("a")], [], [tool("a")])).toEqual(["a"]);
+  expect(unapprovedAfter([reader("a")], [], [reader("a")])).toEqual([]);
+});
+
 test.each([
   ["tools:\n  - name: a\n    class: requird", /m.yaml:3:5: .*\n.*"required"/],
   ["tools:\n  - name: a\n    clas: optional", /m.yaml:3:5: unknown key "clas"\n.*"class"/],
   ["tools:\n  - name: a\n  - name: a", /m.yaml:3:5: tool "a" is listed twice/],
   ["protocols: [2025-11-26]", /m.yaml:1:13: .*\n.*"2025-11-25"/],
   ["synthetic: { tool: a }\ntools: [{ name: a, class: forbidden }]", /m.yaml:1:14: the synthetic call needs "a"/],
-  ["format: 2\nnovelty: 1", /m.yaml:1:1: .*format 2/],
+  ["format: 2\nnovelty: 1", /^m.yaml:1:1: .*upgrade mcp-firedrill$/],
   ["tools: &a [{ name: a, inputSchema: *a }]", /m.yaml:1/],
   ["", /m.yaml:1/],
 ])("%j is refused", (text, message) => {

@@ -129,20 +129,36 @@ describe("snapshot", () => {
     );
 
     server.seen.length = 0;
-    expect(await snapshot()).toBe(0);
+    const again = await firedrill(["snapshot", server.url, "-o", file]);
+    expect(again).toMatchObject({ code: 0, stderr: expect.stringContaining("Not approved to change data: wipe.") });
     const refreshed = readFileSync(file, "utf8");
     for (const kept of ["class: optional # only for reports", "synthetic:", "name: wipe"])
       expect(refreshed).toContain(kept);
     expect(server.seen.map((x) => x.method)).not.toContain("tools/call");
 
-    server.tools = [ECHO, OTHER];
+    const gate = () => firedrill(["probe", server.url, "--manifest", file]);
+    expect(await gate()).toMatchObject({ code: 1, stdout: expect.stringContaining('delete "approved: false"') });
+    writeFileSync(file, refreshed.replace("    approved: false\n", ""));
+    expect((await gate()).code).toBe(0);
+
+    server.tools = [ECHO, OTHER, { ...OTHER, name: "peek", annotations: { readOnlyHint: true } }];
     const { stderr } = await firedrill(["snapshot", server.url, "-o", file]);
-    expect(stderr).toContain('the tool "wipe" is gone, but stays required');
+    expect(stderr).toContain('tool "wipe" is required, and missing; its entry stays');
+    expect(stderr).toContain('tool "peek" is new');
 
     const last = readFileSync(file, "utf8");
     server.tools = [];
     expect(await snapshot()).toBe(1);
     expect(readFileSync(file, "utf8")).toBe(last);
+  });
+
+  test("never replaces a manifest with another server's catalog", async () => {
+    const { url } = await wireServer();
+    const text = "server: { name: billing }\n";
+    const cwd = folderWith({ "m.yaml": text });
+    const refused = await firedrill(["snapshot", url, "-o", "m.yaml"], { cwd });
+    expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining("wrong_server") });
+    expect(readFileSync(join(cwd, "m.yaml"), "utf8")).toBe(text);
   });
 
   test.each([
