@@ -26,7 +26,7 @@ interface Flags {
 }
 
 /** Each case costs a process or two, so a program gets fewer of them than a function. */
-const FOR_A_PROGRAM = { runs: 3, shrinks: 60 };
+const FOR_A_PROGRAM = { runs: 2, shrinks: 60 };
 
 export default async function invariants(command: string[], flags: Flags): Promise<void> {
   const fields = flags.fields && fieldsIn(flags.fields);

@@ -62,6 +62,37 @@ test.each([
   expect(counterexample.inputs.map((input) => digest(JSON.parse(input).tools))).toEqual(counterexample.digests);
 });
 
+const argumentsOf = (tool) => Object.values(tool.inputSchema.properties ?? {});
+const inArguments = (spoil) => (tool) => argumentsOf(tool).forEach(spoil);
+
+test.each([
+  ["no $schema", "kept-fields", (tool) => delete tool.inputSchema.$schema],
+  ["no additionalProperties", "kept-fields", (tool) => delete tool.inputSchema.additionalProperties],
+  ["no descriptions of arguments", "kept-fields", inArguments((it) => delete it.description)],
+  ["no defaults of arguments", "kept-fields", inArguments((it) => delete it.default)],
+  ["no title among the hints", "kept-fields", (tool) => delete tool.annotations?.title],
+  [
+    "no false hint",
+    "kept-fields",
+    (tool) => tool.annotations?.destructiveHint || delete tool.annotations?.destructiveHint,
+  ],
+  ["no taskSupport", "kept-fields", (tool) => delete tool.execution?.taskSupport],
+  ["sorted enums of arguments", "array-order", inArguments((it) => it.enum?.sort())],
+  ["sorted required results", "array-order", (tool) => tool.outputSchema?.required?.sort()],
+  ["names folded", "distinct-strings", (tool) => Object.assign(tool, { name: tool.name.replaceAll("-", "_") })],
+  [
+    "arguments in their given order",
+    "key-order",
+    (tool) => Object.assign(tool.inputSchema, { order: Object.keys(tool.inputSchema.properties ?? {}) }),
+  ],
+])("a digest that knows schemas, with %s, is caught by %s", async (_, name, spoil) => {
+  const digest = (tools) => {
+    tools.forEach(spoil);
+    return digestWith()(tools);
+  };
+  expect((await failures(digest, { runs: 1 })).map((result) => result.name)).toEqual([name]);
+});
+
 test("a generated counterexample is shrunk, and its seed repeats it", async () => {
   const digest = digestWith(on("number", (it) => Math.max(it, -1000)));
   const found = await failures(digest, { runs: 200, seed: 5 });

@@ -4,6 +4,7 @@ import { canonical, digestOfItems } from "../digest.js";
 import type { Tool } from "../tool.js";
 import { catalogs, contentsOf, filled, holdsText, numbers, texts, toolWith, values } from "./generators.js";
 import { type Case, caseOf, type Invariant } from "./invariant.js";
+import { REAL_CHANGES, REAL_REORDERINGS } from "./realistic.js";
 
 type Pair = [unknown, unknown];
 
@@ -57,8 +58,6 @@ const INNER_CHANGES: Pair[] = [
   [1, 2].map((leaf) => ({ a: { a: [{ a: { a: { a: { a: { a: { a: { a: leaf } } } } } } }] } })) as Pair,
 ];
 
-const HINTS = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
-
 export function sensitivityInvariants(fields: readonly string[]): Invariant[] {
   const structured = fields.filter((field) => !holdsText(field));
   const prose = fields.find((field) => field === "description") ?? fields.find((field) => field !== "name");
@@ -92,7 +91,7 @@ export function sensitivityInvariants(fields: readonly string[]): Invariant[] {
       [
         ...fields.map((field) => holding(field, ["a", "b"])),
         ...within(structured[0], INNER_CHANGES),
-        ...HINTS.map((hint) => [true, false].map((value) => [toolWith({ annotations: { [hint]: value } })])),
+        ...REAL_CHANGES,
         [[toolWith()], [toolWith({ description: "" })]],
       ],
       anywhere(fields, (field) => fc.tuple(contentsOf(field), contentsOf(field))),
@@ -112,7 +111,8 @@ export function sensitivityInvariants(fields: readonly string[]): Invariant[] {
       "Strings that differ in case, spacing or Unicode form stay different",
       [
         ...within(prose, CLOSE_STRINGS),
-        ...within("name", [CLOSE_STRINGS[0]!]),
+        ...within("name", [CLOSE_STRINGS[0]!, ["a-b", "a_b"]]),
+        ...within("title", [CLOSE_STRINGS[1]!]),
         ...within(structured[0], [
           ["E ", "E"],
           ["E", "e"],
@@ -131,8 +131,6 @@ export function sensitivityInvariants(fields: readonly string[]): Invariant[] {
     ),
   ];
   if (structured.length === 0) return invariants;
-  const schemaWith = (keyword: string, pair: Pair): Tool[][] =>
-    pair.map((value) => [toolWith({ inputSchema: { type: "object", [keyword]: value } })]);
   return [
     ...invariants,
     invariant(
@@ -150,12 +148,7 @@ export function sensitivityInvariants(fields: readonly string[]): Invariant[] {
           ],
           [["a"], ["a", "a"]],
         ]),
-        ...["required", "enum"].map((keyword) =>
-          schemaWith(keyword, [
-            ["a", "b"],
-            ["b", "a"],
-          ]),
-        ),
+        ...REAL_REORDERINGS,
       ],
       anywhere(structured, () =>
         fc.uniqueArray(values, { minLength: 2, maxLength: 3, selector: canonical }).map((it) => [it, it.toReversed()]),

@@ -4,6 +4,7 @@ import { digestOfItems } from "../digest.js";
 import type { Tool } from "../tool.js";
 import { catalogs, contentsOf, filled, holdsText, KNOWN_FIELDS, type Spelling, spell, toolWith } from "./generators.js";
 import { type Case, caseOf, type Invariant } from "./invariant.js";
+import { withArguments } from "./realistic.js";
 
 function respelled(tools: Tool[], spelling: Spelling): Case {
   return { inputs: [JSON.stringify({ tools }), spell({ tools }, spelling)] };
@@ -48,6 +49,7 @@ export function stabilityInvariants(fields: readonly string[]): Invariant[] {
       examples: [
         named("a"),
         ...structured.map((field) => holding(field, { a: 1, b: 2 })),
+        withArguments({ a: {}, b: {} }),
         holding(deep, [{ a: 1, A: 2 }]),
         holding(deep, { a: { a: [[{ a: { a: { a: { a: { a: 1, b: 2 } } } } }]] } }),
       ].map((tools) => respelled(tools, REVERSED)),
