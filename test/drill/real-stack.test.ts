@@ -90,7 +90,7 @@ describe.skipIf(!has.tools)("a drill of the everything server", () => {
     for (const name of SERVERS) {
       const flags = `--upstream ${upstream} --listen ${ports[name].proxy} --webhook ${ports[name].webhook}
         --prometheus ${stack.prometheusUrl} --alertmanager ${stack.alertmanagerUrl} --match server=${name},cluster=staging
-        --call echo --arguments {"message":"hi"} --settle 2m --traffic 1/s --yes --json --junit ${name}.xml --linger 0`;
+        --call echo --arguments {"message":"hi"} --settle 2m --timeout 1m --traffic 1/s --yes --json --junit ${name}.xml --linger 0`;
       const more = name === "hushed" ? ["--silence"] : [];
       drills[name] = command(["drill", "bad-output.yaml", ...flags.split(/\s+/), ...more], { cwd: folder });
     }

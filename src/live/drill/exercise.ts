@@ -111,6 +111,7 @@ export async function exercise(stage: Stage): Promise<Evidence> {
   finished.abort();
   cancelOnset();
   lift();
+  if (stop.signal.aborted) say(`Aborting, as ${stop.signal.reason}.`);
   comment(false);
   const soFar = evidence();
   await Promise.all([...running.map((end) => end()), watch.stop(), probes.through.abandon(), probes.direct.abandon()]);
