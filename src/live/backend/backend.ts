@@ -67,11 +67,6 @@ export class LiveBackend {
     listeners: Listeners,
   ): AsyncGenerator<RunExamined> {
     refuseUnmeasurable(config, examiner.monitoring);
-    const [step] = config.alertRelabelling;
-    if (step) {
-      const message = "the live backend doesn't apply alert_relabel_configs";
-      throw new InputError({ ...step.place, message, next: "Use the virtual backend, which does." });
-    }
     const recorded: Recorded[] = [];
     for await (const one of recordAll(runs)) recorded.push(one);
     const observed = await this.#observeAll(recorded, config, examiner.monitoring, listeners);

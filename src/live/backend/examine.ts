@@ -10,6 +10,7 @@ import { cutShort, type Recorded } from "../../record/record-all.js";
 import type { Examiner, RunExamined } from "../../run/examiner.js";
 import { type Subject, subjectOf, type World } from "../../run/subject.js";
 import type { Config } from "../../scenario/config.js";
+import type { Setup } from "../../scenario/setup.js";
 import type { Observation } from "./observe.js";
 import { changedNames } from "./team-series.js";
 
@@ -51,7 +52,7 @@ export async function examineObservation(
     timeline: until(own.timeline, start + plan.duration),
     twin: twin.timeline.episodes.map((episode) => movedBy(episode, start - twin.start)),
   });
-  const doubt = own.doubt ?? (twin.doubt && `in the twin, ${twin.doubt}`);
+  const doubt = own.doubt ?? (twin.doubt && `in the twin, ${twin.doubt}`) ?? outOfReach(run.setup, config, judgement);
   return {
     run,
     subject: { ...modelled, chart: () => chartOf(recording, plan) },
@@ -73,6 +74,14 @@ function until({ episodes, failures, notifications }: Timeline, end: number): Ti
   };
 }
 
+/** The team's exporters get the fake over HTTP, with a fixed token at most. */
+function outOfReach({ world }: Setup, { exporters }: Config, { status }: Judgement): string | undefined {
+  if (exporters.length === 0) return undefined;
+  if (world.transport === "stdio") return "your exporters can't be pointed at a server on stdio";
+  if (world.oauth && status === "fail") return "it failed, but your exporters had no way to sign in through OAuth";
+  return undefined;
+}
+
 function doubted({ trial, alerts }: Judgement, message: string): Judgement {
-  return { trial, alerts, status: "unknown", rulings: [{ expected: "a sound stack", status: "unknown", message }] };
+  return { trial, alerts, status: "unknown", rulings: [{ expected: "a sound trial", status: "unknown", message }] };
 }

@@ -4,14 +4,12 @@ import type { Timeline } from "../../alerting/timeline.js";
 import { SECOND } from "../../input/duration.js";
 import { familiesRead } from "../../measure/measure.js";
 import type { Recording } from "../../monitor/observation.js";
-import { withLabels } from "../../promql/labels.js";
 import type { Series } from "../../promql/series.js";
 import { wakeUpOf } from "../../record/play.js";
 import type { Monitoring } from "../../run/monitoring.js";
 import type { Config } from "../../scenario/config.js";
 import type { Setup } from "../../scenario/setup.js";
 import { AlertWatch } from "../drill/alert-watch.js";
-import { observedTimeline } from "../drill/observed-timeline.js";
 import type { Engine } from "../stack/engine.js";
 import { listenOnLoopback } from "../stack/loopback.js";
 import { createPager, type Heard } from "../stack/pager.js";
@@ -24,6 +22,7 @@ import { pastOf, samplesUntil } from "./past.js";
 import type { Slots } from "./slots.js";
 import { storedSeries } from "./stored-series.js";
 import { heldBackwards, type Scrape, scrapeOf } from "./team-series.js";
+import { timelineOf } from "./timeline.js";
 
 /** What all the plays of one `run` share. */
 export interface Venue {
@@ -99,10 +98,9 @@ async function start(
   const metrics = await listenOnLoopback(pages.server());
   cleanup.add(metrics.close);
   const { ruleSet, only, routing } = monitoring;
-  const { intervals, externalLabels, queryOffset } = config;
   const targets = [...pages.targetsAt(metrics.url), ...world.exporters.map(({ target }) => target)];
   const past = samplesUntil(store, origin);
-  const spec = { ruleSet, only, routing, intervals, externalLabels, queryOffset, targets, past, pagerUrl: pager.url };
+  const spec = { ...config, ruleSet, only, routing, targets, past, pagerUrl: pager.url };
   const stack = await startStack(engine, spec, signal);
   cleanup.add(stack.stop);
   if (Date.now() + takeOver >= origin) return { needs: 2 * lead };
@@ -141,10 +139,7 @@ async function watch(setup: Setup, started: Started, venue: Venue, cleanup: Clea
   await alerts.stop();
 
   const recording = world.finish();
-  // Until the past has run out, Prometheus can store nothing that a rule writes.
-  const failures = alerts.failures.filter(({ message }) => message !== "out of bounds");
-  const spells = alerts.spells.map((spell) => ({ ...spell, labels: withLabels(config.externalLabels, spell.labels) }));
-  const timeline = observedTimeline({ spells, failures }, heard, monitoring.ruleSet.rules);
+  const timeline = timelineOf(alerts, heard, monitoring.ruleSet.rules, config);
   // A fault may well break the team's exporter, and that is a finding. With no fault, it must answer.
   const theirs = faults.length + changes.length > 0 ? [] : world.exporters.map(({ target }) => target.labels);
   const targets = [...pages.labels, ...theirs];

@@ -2,6 +2,7 @@
 // things that decide an alert or its route, so no address, secret or template of a user's can get into them.
 import type { RoutingConfig } from "../../alerting/routing/config.js";
 import type { Rule, RuleSet } from "../../alerting/rules/rule-set.js";
+import type { Relabelling } from "../../measure/relabel.js";
 import type { Labels } from "../../promql/series.js";
 import { NOBODY_PATH } from "./pager.js";
 
@@ -20,6 +21,7 @@ export interface PrometheusSettings {
   targets: ScrapeTarget[];
   externalLabels?: Labels;
   queryOffset?: number;
+  alertRelabelling?: readonly Relabelling[];
 }
 
 const duration = (ms: number | undefined): string | undefined => (ms === undefined ? undefined : `${ms}ms`);
@@ -42,6 +44,7 @@ export function prometheusConfig(settings: PrometheusSettings, ruleFiles: string
     },
     rule_files: ruleFiles,
     alerting: alertmanagerUrl && {
+      alert_relabel_configs: settings.alertRelabelling?.map(stepOf),
       alertmanagers: [{ static_configs: [{ targets: [new URL(alertmanagerUrl).host] }] }],
     },
     scrape_configs: targets.map(({ url, labels, honorLabels }, index) => {
@@ -54,6 +57,19 @@ export function prometheusConfig(settings: PrometheusSettings, ruleFiles: string
         static_configs: [{ targets: [host], labels }],
       };
     }),
+  };
+}
+
+/** Some actions refuse source labels or a regex, even those that say the default. */
+function stepOf({ action, sourceLabels, separator, regex, targetLabel, replacement, modulus }: Relabelling): object {
+  return {
+    action,
+    source_labels: sourceLabels.length > 0 ? sourceLabels : undefined,
+    regex: regex === "(.*)" ? undefined : regex,
+    target_label: targetLabel,
+    separator,
+    replacement,
+    modulus,
   };
 }
 
