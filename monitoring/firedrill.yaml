@@ -5,6 +5,7 @@ dashboard: dashboard.json
 intervals: { scrape: 1m, evaluation: 1m, probe: 1m }
 
 page:
+  once: true
   carries:
     service: [server, area, error_class, summary, runbook]
     workflow: [workflow, error_class, summary, runbook]

@@ -46,6 +46,13 @@ export function explainRuling(ruling: Ruling, judgement: Judgement, inquiry: Inq
       const message = `${rule.name}: this was true ${when(episode.pendingAt, trial)}, for ${formatLabels(episode.labels)}`;
       return [{ ...placeInExpr(rule), message }];
     }
+    case "repeated": {
+      const isAgain = episode.rule === ruling.episodes![1]!.rule;
+      const next = isAgain
+        ? "Bridge its gaps with `keep_firing_for`, and keep labels that change out of it."
+        : "Have one of the two inhibit the other. The one that inhibits must fire first, and last as long.";
+      return [{ ...rule.node.placeOf(["alert"]), message: `${rule.name} fired with ${formatLabels(episode.labels)}`, next }];
+    }
     case "unresolved":
       return [explainLingering(rule)];
     case "incomplete":

@@ -1,6 +1,7 @@
 import type { Expectation } from "../scenario/plan.js";
 import { type Alert, alertsOf, URGENCIES, when } from "./alerts.js";
 import { decideObserved } from "./observed.js";
+import { decideOnce } from "./once.js";
 import { decideQuiet, decideQuietFor, OWNERS } from "./quiet.js";
 import { failure, LINKS, type Link, type Ruling, STATUSES, type Status, worstStatus } from "./ruling.js";
 import { secretRulings } from "./secrets.js";
@@ -42,6 +43,8 @@ export function judge(trial: Trial, policy: Policy): Judgement {
       : decideQuietFor(owner, ["page"], alerts, owed, trial, policy);
     rulings.push({ expected: "no page", place: ticket.place, ...decision });
   }
+  if (policy.page.once && trial.routed && alerts.some(({ urgency }) => urgency === "page"))
+    rulings.push({ expected: "one page", ...decideOnce(alerts, trial, policy) });
   return conclude({ trial, alerts }, [...untouched(trial), ...rulings, ...secretRulings(trial), ...failedRules(trial)]);
 }
 

@@ -27,6 +27,7 @@ const LINK_OF = {
   error: "rule",
   lost: "route",
   stray: "route",
+  repeated: "route",
   undelivered: "receiver",
 } as const satisfies Record<string, Link>;
 export type Cause = keyof typeof LINK_OF;

@@ -49,8 +49,11 @@ const urgency = z
       ])
       .optional()
       .describe("The labels or annotations that every such notification must hold, for both owners or for each."),
-  })
-  .optional();
+  });
+
+const page = urgency.extend({
+  once: z.boolean().optional().describe("One fault may page each owner only once, and open no ticket meanwhile."),
+});
 
 const addedExpectation = z.strictObject({
   panel: z.string().optional().describe("The title of a dashboard panel on which the fault must show."),
@@ -84,8 +87,8 @@ export const configSchema = z.strictObject({
     .strictObject({ rate: rateSchema.optional(), latency: positive.optional() })
     .optional()
     .describe("The healthy load: 2/s and 80ms by default."),
-  page: urgency.describe("By default, severity page or critical, within 15m."),
-  ticket: urgency.describe("By default, severity ticket or warning, within 1h."),
+  page: page.optional().describe("By default, severity page or critical, within 15m."),
+  ticket: urgency.optional().describe("By default, severity ticket or warning, within 1h."),
   alerts: z.record(z.string(), z.string()).optional().describe("For a scenario, the alert that must catch it."),
   expect: z.record(z.string(), addedExpectation).optional().describe("For a scenario, what else you expect of it."),
   profiles: z

@@ -12,6 +12,8 @@ export interface UrgencyPolicy {
   receiver: Record<Owner, string>;
   /** What every notification to that owner must hold. */
   carries?: Partial<Record<Owner, string[]>>;
+  /** Of pages: one fault may page each owner only once. */
+  once?: boolean;
   /** False if the receivers are our default names, which the user's routes need not have. */
   receiverNamed: boolean;
 }
