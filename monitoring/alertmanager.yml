@@ -15,7 +15,7 @@ route:
 # One fault pages each owner once, with the alert that says the most. No alert silences the other owner.
 inhibit_rules:
   - source_matchers: ['owner="service"', 'tier="cause"']
-    target_matchers: ['owner="service"', 'tier=~"probe|symptom"']
+    target_matchers: ['tier=~"probe|symptom"']
     equal: [server]
   - source_matchers: ['tier="probe"']
     target_matchers: ['tier="symptom"']

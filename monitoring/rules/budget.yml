@@ -70,10 +70,10 @@ groups:
       # otherwise each change of it would be a new alert.
       - alert: MCPErrorBudgetBurnFast
         expr: |
-          topk by (server) (1, sum without (slo) (mcp_slo:failures:rate5m{slo!="workflow"}))
+          topk by (server) (1, mcp_slo:failures:rate5m{slo!="workflow"})
             and on (server) (mcp_slo:burn_rate:1h > 14.4 and mcp_slo:burn_rate:5m > 14.4)
         for: 5m
-        labels: { severity: page, owner: service, area: server, tier: symptom, tool: "", outcome: "" }
+        labels: { severity: page, owner: service, area: server, tier: symptom, slo: "", tool: "", outcome: "" }
         annotations:
           summary: "{{ $labels.server }} has spent 2% of its error budget within an hour"
           error_class: '{{ or $labels.outcome "http_5xx" }}'
@@ -85,6 +85,7 @@ groups:
           topk by (workflow) (1, mcp_slo:failures:rate5m{slo="workflow"})
             and on (workflow) (mcp_slo:burn_rate:1h > 14.4 and mcp_slo:burn_rate:5m > 14.4)
         for: 2m
+        keep_firing_for: 3m
         labels: { severity: page, owner: workflow, area: workflow, tier: symptom, outcome: "" }
         annotations:
           summary: "{{ $labels.workflow }} has spent 2% of its error budget within an hour"
@@ -110,7 +111,7 @@ groups:
       - record: mcp_slo:burn_rate:3d
         expr: |
           sum without (tool, outcome) (sum_over_time(mcp_slo_slow:failures:rate5m{slo!="workflow"}[3d]))
-            / sum_over_time(mcp_slo_slow:budget:rate5m{slo!="workflow"}[3d])
+            / sum_over_time(mcp_slo_slow:budget:rate5m[3d])
 
       # 5% in six hours. Without the last term, an outage that is over would page again for another half hour.
       - alert: MCPErrorBudgetBurnSteady

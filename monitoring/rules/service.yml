@@ -63,7 +63,7 @@ groups:
 
       # Once is enough for these two.
       - alert: MCPForbiddenToolPresent
-        expr: max by (server) (mcp_contract_findings{kind=~"forbidden_present|unapproved_tool"}) == 1
+        expr: group by (server) (mcp_contract_findings{kind=~"forbidden_present|unapproved_tool"} == 1)
         keep_firing_for: 5m
         labels: { severity: page, owner: service, area: security }
         annotations:
@@ -72,7 +72,7 @@ groups:
           runbook_url: "{{ $externalURL }}/user/MCPForbiddenToolPresent.md"
 
       - alert: MCPAnswersCrossed
-        expr: max by (server) (mcp_contract_findings{kind="answers_crossed"}) == 1
+        expr: group by (server) (mcp_contract_findings{kind="answers_crossed"} == 1)
         keep_firing_for: 10m
         labels: { severity: page, owner: service, area: security, tier: cause }
         annotations:
@@ -138,7 +138,7 @@ groups:
       - alert: MCPCredentialsRejected
         expr: |
           sum by (server) (rate(mcp_auth_failures_total[5m])) / server:mcp_http_requests:floored_rate5m > 0.1
-            or max by (server) (mcp_contract_findings{kind="auth_error_in_result"}) == 1
+            or group by (server) (mcp_contract_findings{kind="auth_error_in_result"} == 1)
         for: 3m
         keep_firing_for: 8m
         labels: { severity: page, owner: service, area: identity, tier: cause }
@@ -151,7 +151,6 @@ groups:
         expr: |
           sum by (server) (rate(mcp_http_requests_total{code="400"}[5m])) / server:mcp_http_requests:floored_rate5m > 0.1
             and on (server) mcp_contract_findings{kind="session_unrecoverable"} == 1
-        for: 1m
         labels: { severity: page, owner: service, area: server, tier: cause }
         annotations:
           summary: "{{ $labels.server }} answers lost sessions with a 400, so its clients never reconnect"

@@ -7,7 +7,7 @@ groups:
           sum by (workflow) (rate(agent_workflow_outcomes_total{outcome="unknown_tool"}[5m]))
             / clamp_min(sum by (workflow) (rate(agent_workflow_outcomes_total[5m])), 0.2) > 0.05
         for: 3m
-        keep_firing_for: 3m
+        keep_firing_for: 5m
         labels: { severity: page, owner: workflow, area: workflow, tier: cause }
         annotations:
           summary: "{{ $value | humanizePercentage }} of {{ $labels.workflow }} tasks call a tool that no longer exists"
@@ -17,7 +17,7 @@ groups:
       - alert: AgentHasNoTools
         expr: |
           group by (server, workflow) (
-            agent_tools_offered == 0 and on (instance, server, workflow) rate(agent_tool_selections_total[5m]) > 0
+            agent_tools_offered == 0 and ignoring (tool) rate(agent_tool_selections_total[5m]) > 0
           )
         for: 3m
         keep_firing_for: 8m
@@ -35,7 +35,7 @@ groups:
                 / clamp_min(sum by (instance, server) (rate(agent_tool_selections_total[5m])), 0.2) > 2
           )
         for: 3m
-        keep_firing_for: 3m
+        keep_firing_for: 5m
         labels: { severity: page, owner: workflow, area: workflow, tier: cause }
         annotations:
           summary: "Agents of {{ $labels.workflow }} call {{ $labels.server }} more than twice for each task"

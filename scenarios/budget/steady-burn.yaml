@@ -1,10 +1,10 @@
 name: steady-burn
-about: One call in eighty fails, for hours.
+about: For hours, one call in forty fails during every other ten minutes.
 protocols: [2026-07-28]
 traffic: 30/m
 duration: 5h
 faults:
-  - { fault: tool-error, share: 1.25%, callers: agents, for: 4h }
+  - { fault: tool-error, share: 2.5%, flap: { on: 10m, off: 10m }, callers: agents, for: 4h }
 expect:
   - status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }
   - outcome: tool_error

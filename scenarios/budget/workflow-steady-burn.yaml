@@ -1,11 +1,11 @@
 name: workflow-steady-burn
-about: One write in eight is lost while the server reports success, for hours.
+about: For hours, one write in four is lost during every other ten minutes, while the server reports success.
 server: notebook
 protocols: [2026-07-28]
 traffic: 12/m
 duration: 4h15m
 faults:
-  - { fault: write-dropped, tool: save_note, share: 12.5%, for: 4h }
+  - { fault: write-dropped, tool: save_note, share: 25%, flap: { on: 10m, off: 10m }, for: 4h }
 expect:
   - status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }
   - outcome: wrong_answer

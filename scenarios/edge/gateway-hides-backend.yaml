@@ -7,3 +7,4 @@ expect:
   - status: { live: true, ready: true, contract_ok: false, synthetic_ok: false }
   - outcome: contract_mismatch
   - { page: service, resolves_within: 15m }
+  - page: workflow

@@ -1,6 +1,7 @@
 import type { Episode } from "../alerting/timeline.js";
 import { labelValue } from "../promql/labels.js";
 import type { Labels } from "../promql/series.js";
+import { isNeighbours } from "../scenario/neighbour.js";
 import type { Urgency } from "../scenario/plan.js";
 import { type Fired, roughly } from "./ruling.js";
 import type { Policy, Trial } from "./trial.js";
@@ -36,7 +37,8 @@ export function firedDuring(episodes: readonly Episode[], { start, plan, outOfSc
     (episode): episode is Fired =>
       (episode.firedAt ?? Infinity) <= start + plan.duration &&
       (episode.endedAt ?? Infinity) > start &&
-      !outOfScope.has(episode.rule),
+      !outOfScope.has(episode.rule) &&
+      !isNeighbours(episode.labels, plan),
   );
 }
 

@@ -51,7 +51,9 @@ export function explainRuling(ruling: Ruling, judgement: Judgement, inquiry: Inq
       const next = isAgain
         ? "Bridge its gaps with `keep_firing_for`, and keep labels that change out of it."
         : "Have one of the two inhibit the other. The one that inhibits must fire first, and last as long.";
-      return [{ ...rule.node.placeOf(["alert"]), message: `${rule.name} fired with ${formatLabels(episode.labels)}`, next }];
+      return [
+        { ...rule.node.placeOf(["alert"]), message: `${rule.name} fired with ${formatLabels(episode.labels)}`, next },
+      ];
     }
     case "unresolved":
       return [explainLingering(rule)];

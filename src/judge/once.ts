@@ -18,7 +18,11 @@ export function decideOnce(alerts: Alert[], trial: Trial, policy: Policy): Decis
         const first = sent.find((one) => one.delivered && one.receiver === receiver);
         return first ? { episode, at: first.at } : [];
       })
-      .sort((a, b) => a.at - b.at);
+      .sort((a, b) => a.at - b.at)
+      // One rule that fires for several tools at once is one message.
+      .filter(
+        (one, i, all) => !all.slice(0, i).some(({ at, episode }) => at === one.at && episode.rule === one.episode.rule),
+      );
   const repeated = ({ episode, at }: Delivery, page: Delivery, receiver: string): Decision => {
     const message = `${episode.name} reached ${receiver} ${when(at, trial)}, though ${page.episode.name} had paged`;
     return failure("repeated", message, { episodes: [episode, page.episode], receiver });

@@ -75,6 +75,8 @@ export interface ScenarioResult {
   duration: number;
   /** The time of the week of this result, where that matters. */
   period?: string;
+  /** The scenario that a second server went through meanwhile. */
+  beside?: string;
   /** A command that repeats a run that didn't pass. */
   replay?: string;
   baseline?: BaselineNote;
@@ -144,6 +146,7 @@ export function resultOf(
     lifted: inSeconds(plan.lifted),
     duration: plan.duration / SECOND,
     period: trial.period,
+    beside: plan.neighbour?.scenario,
   };
   return plan.secrets ? withRuling(result, reportRuling(result, plan.secrets)) : result;
 }

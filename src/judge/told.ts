@@ -109,11 +109,13 @@ function lastEnd({ rule, labels }: Fired, alerts: Alert[]): number {
 
 const BROKEN_TEMPLATE = /<error expanding template|<no value>|%!\w?\(/;
 
-/** What `carries` names and the alert lacks. `runbook_url` is the usual name of a `runbook`. */
+/** What `carries` names and the alert lacks: a name, or `name=value`. `runbook_url` is the usual name of a `runbook`. */
 function lacking({ labels, annotations }: Fired, { carries = [] }: Told): string[] {
-  return carries.flatMap((name) => {
+  return carries.flatMap((wanted) => {
+    const [name = "", text] = wanted.split(/=(.*)/s);
     const values = [name, `${name}_url`].flatMap((key) => [labelValue(labels, key), labelValue(annotations, key)]);
     const given = values.filter((value) => value.trim() !== "");
+    if (text !== undefined) return given.includes(text) ? [] : `${wanted}${given[0] ? ` (it has ${given[0]})` : ""}`;
     if (given.some((value) => !BROKEN_TEMPLATE.test(value))) return [];
     return given.length > 0 ? `a readable ${name} (its template gave ${JSON.stringify(given[0])})` : name;
   });

@@ -2,7 +2,7 @@
 
 import { counted } from "../input/counted.js";
 import type { Place } from "../input/problem.js";
-import { compare, standingOf, unmetIn } from "../judge/baseline.js";
+import { compare, standingOf } from "../judge/baseline.js";
 import type { ScenarioResult } from "../judge/result.js";
 import { listed, type Status, worstStatus } from "../judge/ruling.js";
 import { groupBy } from "../promql/memo.js";
@@ -11,14 +11,13 @@ import { baselineSource, parseBaseline } from "../run/baseline-file.js";
 import { loadMonitoring, type Monitoring } from "../run/monitoring.js";
 import { refuseUnknownNames } from "../run/names.js";
 import { type RunOptions, selectRuns } from "../run/run.js";
-import { type Subject, subjectOf } from "../run/subject.js";
 import { loadConfig } from "../scenario/config-load.js";
 import type { Run } from "../scenario/runs.js";
-import { type Mutant, mutantOf } from "./mutant.js";
+import { hunt, type Kill } from "./hunt.js";
+import { mutantOf } from "./mutant.js";
 import type { Kind } from "./mutation.js";
 import { routeMutations } from "./routes.js";
 import { ruleMutations } from "./rules.js";
-import { type Trial, trialsOf } from "./trials.js";
 
 export interface MutateOptions
   extends Pick<
@@ -27,12 +26,6 @@ export interface MutateOptions
   > {
   /** In percent. */
   minScore?: number;
-}
-
-interface Kill {
-  scenario: string;
-  protocol: string;
-  message: string;
 }
 
 export interface MutantResult extends Place {
@@ -76,43 +69,14 @@ export async function mutate(
   const mutations = [...ruleMutations(original), ...routeMutations(original)];
   const loaded = mutations.map((mutation) => mutantOf(mutation, original, plans));
   const valid = loaded.filter((mutant) => typeof mutant !== "string");
-  const trialOf = trialsOf(original, valid);
-  const kills = new Map<Mutant, Kill>();
-  const tryAll = async (trial: Trial, mutants: Mutant[]): Promise<void> => {
-    for (const mutant of mutants.filter((one) => !kills.has(one))) {
-      const result = await trial.resultWith(mutant);
-      const kill = result && killIn(noted(result));
-      if (kill) kills.set(mutant, kill);
-    }
-  };
-
-  // While the workers record, each run meets the mutants that it is likely to kill. The rest wait for a second round.
-  const results: ScenarioResult[] = [];
-  const waiting: { subject: Subject; mutants: Mutant[] }[] = [];
-  let done = 0;
-  onProgress?.(done, 2 * runs.length);
-  for await (const { run, recording, twin } of record(runs)) {
-    const subject = subjectOf(run.plan, recording, twin);
-    const trial = await trialOf(subject);
-    results.push(noted(trial.result));
-    if (standingOf(results.at(-1)!) === "pass") {
-      await tryAll(trial, valid.filter(trial.stirs));
-      waiting.push({ subject, mutants: valid.filter((mutant) => !trial.stirs(mutant)) });
-    } else done++;
-    onProgress?.(++done, 2 * runs.length);
-  }
-  // A rule that has grown too eager is caught where quiet is expected.
-  const [controls, others] = [true, false].map((control) =>
-    waiting.filter(({ subject }) => subject.plan.control === control),
+  const { results, kills } = await hunt(original, valid, record(runs), noted, (done) =>
+    onProgress?.(done, 2 * runs.length),
   );
-  for (const { subject, mutants } of [controls!, others!].flatMap((some) =>
-    [...groupBy(some, (one) => one.subject.twin).values()].flat(),
-  )) {
-    if (mutants.some((mutant) => !kills.has(mutant))) await tryAll(await trialOf(subject), mutants);
-    onProgress?.(++done, 2 * runs.length);
-  }
 
-  const score = valid.length === 0 || waiting.length === 0 ? null : (100 * kills.size) / valid.length;
+  const score =
+    valid.length === 0 || !results.some((result) => standingOf(result) === "pass")
+      ? null
+      : (100 * kills.size) / valid.length;
   const mutants = mutations.map(({ place, change, kind, target }, i): MutantResult => {
     const mutant = loaded[i]!;
     if (typeof mutant === "string") return { ...place, change, status: "invalid", kind, target, reason: mutant };
@@ -134,13 +98,6 @@ export async function mutate(
       some.sort((a, b) => a.line! - b.line! || a.column! - b.column!),
     ),
   };
-}
-
-/** Only what would fail `run` is a kill: neither an unknown result, nor a gap that the baseline excuses. */
-function killIn(result: ScenarioResult): Kill | undefined {
-  if (standingOf(result) !== "fail") return undefined;
-  const { message } = unmetIn(result).find(({ status }) => status === "fail") ?? result.baseline!;
-  return { scenario: result.name, protocol: result.protocol, message };
 }
 
 function notesOn({ ruleSet, scope, routing }: Monitoring, results: ScenarioResult[]): string[] {

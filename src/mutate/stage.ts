@@ -1,6 +1,8 @@
 // The series of one recording, and what the unchanged rules make of them. Mutants share both.
 import { type Evaluation, evaluateRules } from "../alerting/rules/evaluate.js";
 import type { RuleOptions } from "../alerting/rules/plan.js";
+import type { MeasureOptions } from "../measure/measure.js";
+import type { Scraping } from "../measure/metrics.js";
 import type { Series } from "../promql/series.js";
 import type { Monitoring } from "../run/monitoring.js";
 import type { World } from "../run/subject.js";
@@ -13,16 +15,26 @@ export interface Original {
 }
 
 /** Measures once for each timing, always with this much `past`. */
-export function remembering(world: World, past: Monitoring["past"]): World {
-  const known = new Map<string, Series[]>();
-  return {
-    duration: world.duration,
-    series(scraping, { epoch, phase }) {
-      const key = `${epoch} ${phase % scraping.intervals.scrape}`;
-      if (!known.has(key)) known.set(key, world.series(scraping, { epoch, phase, past }));
-      return known.get(key)!;
-    },
-  };
+export class Stage implements World {
+  readonly duration: number;
+  readonly #known = new Map<string, Series[]>();
+
+  constructor(
+    private readonly world: World,
+    private readonly past: Monitoring["past"],
+  ) {
+    this.duration = world.duration;
+  }
+
+  series(scraping: Scraping, { epoch, phase }: MeasureOptions): Series[] {
+    const key = `${epoch} ${phase % scraping.intervals.scrape}`;
+    if (!this.#known.has(key)) this.#known.set(key, this.world.series(scraping, { epoch, phase, past: this.past }));
+    return this.#known.get(key)!;
+  }
+
+  holds(series: readonly Series[]): boolean {
+    return [...this.#known.values()].some((known) => known === series);
+  }
 }
 
 export class Originals {

@@ -3,6 +3,7 @@ import { evaluateRules } from "../alerting/rules/evaluate.js";
 import type { RuleOptions } from "../alerting/rules/plan.js";
 import type { RuleSet } from "../alerting/rules/rule-set.js";
 import { HOUR } from "../input/duration.js";
+import type { Judgement } from "../judge/judge.js";
 import { resultOf, type ScenarioResult } from "../judge/result.js";
 import { seriesNames, UP } from "../measure/family.js";
 import { memo } from "../promql/memo.js";
@@ -12,7 +13,7 @@ import type { Monitoring } from "../run/monitoring.js";
 import type { Subject, World } from "../run/subject.js";
 import type { Mutant } from "./mutant.js";
 import { screenFor } from "./screen.js";
-import { type Original, Originals, remembering } from "./stage.js";
+import { type Original, Originals, Stage } from "./stage.js";
 
 /** The shared series go back at most this much further than the original rules need. */
 const SPARE_PAST = 6 * HOUR;
@@ -22,8 +23,8 @@ const TWINS_KEPT = 4;
 /** One run, with its result under the unchanged rules and routes. */
 export interface Trial {
   result: ScenarioResult;
-  /** Whether a rule that the mutant affects fired in it, which makes a kill likely. */
-  stirs(mutant: Mutant): boolean;
+  /** Whether the mutant touches an alert that met an expectation here, which makes a kill likely. */
+  dependsOn(mutant: Mutant): boolean;
   /** Undefined if it would be the same. */
   resultWith(mutant: Mutant): Promise<ScenarioResult | undefined>;
 }
@@ -38,34 +39,45 @@ export function trialsOf(original: Monitoring, mutants: Mutant[]): (subject: Sub
   const past = (name: string): number | undefined => longest(name) || undefined;
   const screenOf = memo((mutant: Mutant) => screenFor(mutant, original));
   const originals = new Originals(original);
-  const twins = new Map<World, World>();
+  const twins = new Map<World, Stage>();
 
   return async (subject) => {
-    const twin = twins.get(subject.twin) ?? remembering(subject.twin, past);
+    const twin = twins.get(subject.twin) ?? new Stage(subject.twin, past);
     twins.delete(subject.twin);
     if (twins.set(subject.twin, twin).size > TWINS_KEPT) twins.delete(twins.keys().next().value!);
-    const world = subject.world === subject.twin ? twin : remembering(subject.world, past);
+    const world = subject.world === subject.twin ? twin : new Stage(subject.world, past);
     let families: ReturnType<Subject["changed"]> | undefined;
     const shared: Subject = { ...subject, world, twin, changed: (config) => (families ??= subject.changed(config)) };
 
     const tried: Original[] = [];
     const noting = (_: RuleSet, series: readonly Series[], options: RuleOptions): Original["evaluation"] =>
       tried[tried.push(originals.on(series, options)) - 1]!.evaluation;
-    const reusing: typeof noting = (ruleSet, series, options) => {
-      const { evaluation } = originals.on(series, options);
-      return ruleSet === original.ruleSet ? evaluation : evaluateRules(ruleSet, series, options, evaluation);
-    };
     const { judgement } = await new Examiner(original, undefined, noting).examine(shared);
-    const fired = new Set(judgement.alerts.map(({ episode }) => episode.rule));
+    const deciding = new Set(judgement.rulings.map(({ episodes }) => episodes?.[0]?.rule));
+    const expect = subject.plan.expect.filter(({ kind }) => kind !== "panel");
+    const hasPanel = expect.length < subject.plan.expect.length;
+
+    const judgementWith = async (mutant: Mutant): Promise<Judgement | undefined> => {
+      const { monitoring } = mutant;
+      if (!isModest(mutant)) return (await new Examiner(monitoring).examine(subject)).judgement;
+      const { mayDiffer, isOnPanel } = screenOf(mutant);
+      const drawsPanel = hasPanel && isOnPanel;
+      if (!drawsPanel && !tried.some(mayDiffer)) return undefined;
+      const reusing: typeof noting = (ruleSet, series, options) => {
+        const before = originals.on(series, options);
+        // Only its alerts are read of a twin, unless a panel is drawn from it.
+        const isSameTwin = world !== twin && twin.holds(series) && !drawsPanel && !mayDiffer(before);
+        if (ruleSet === original.ruleSet || isSameTwin) return before.evaluation;
+        return evaluateRules(ruleSet, series, options, before.evaluation);
+      };
+      const asked = drawsPanel ? shared : { ...shared, plan: { ...subject.plan, expect } };
+      return (await new Examiner(monitoring, undefined, reusing).examine(asked)).judgement;
+    };
     return {
       result: resultOf(judgement),
-      stirs: ({ changed, affected }) =>
-        changed.length === 0 ? fired.size > 0 : affected.some(({ index }) => fired.has(index)),
-      async resultWith(mutant) {
-        if (isModest(mutant) && !screenOf(mutant)(subject.plan, tried)) return undefined;
-        const examiner = new Examiner(mutant.monitoring, undefined, isModest(mutant) ? reusing : undefined);
-        return resultOf((await examiner.examine(isModest(mutant) ? shared : subject)).judgement);
-      },
+      dependsOn: ({ changed, affected }) =>
+        changed.length === 0 ? judgement.alerts.length > 0 : affected.some(({ index }) => deciding.has(index)),
+      resultWith: (mutant) => judgementWith(mutant).then((found) => found && resultOf(found)),
     };
   };
 }

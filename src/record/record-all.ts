@@ -18,6 +18,7 @@ export interface Recorded {
   recording: Recording;
   /** It may be longer than the run. Runs that share a twin get the same object. */
   twin: Recording;
+  neighbour?: { recording: Recording; twin: Recording };
 }
 
 /** Records each run and its twin. A twin's first hour is the same however long it runs, so runs can share the longest. */
@@ -34,14 +35,25 @@ export async function* recordAll(runs: Run[], elsewhere?: RecordSetup): AsyncGen
     }
     return twins.get(key)!;
   };
+  const recordApart = async (setup: Setup): Promise<Recorded["neighbour"]> => {
+    const [recording, twin] = await Promise.all([
+      record(setup),
+      record({ world: setup.world, duration: SHORTEST_TWIN, faults: [], changes: [] }),
+    ]);
+    return { recording, twin };
+  };
   const start = async (index: number): Promise<Recorded> => {
     const run = runs[index]!;
     const key = twinKeys[index]!;
     const pendingTwin = twinOf(key, run.setup);
     if (twinKeys.lastIndexOf(key) === index) twins.delete(key);
     const isDisturbed = run.plan.disturbances.length > 0;
-    const [twin, own] = await Promise.all([pendingTwin, isDisturbed ? record(run.setup) : undefined]);
-    return { run, twin, recording: own ?? cutShort(twin, run.setup.duration) };
+    const [twin, own, neighbour] = await Promise.all([
+      pendingTwin,
+      isDisturbed ? record(run.setup) : undefined,
+      run.neighbour && recordApart(run.neighbour),
+    ]);
+    return { run, twin, neighbour, recording: own ?? cutShort(twin, run.setup.duration) };
   };
 
   const ahead: Promise<Recorded>[] = [];

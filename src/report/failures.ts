@@ -47,7 +47,7 @@ export function unmetInOrder(result: ScenarioResult): ScenarioResult["expectatio
 
 /** The whole story of a run that didn't pass, as plain lines. A brief one leaves out the files' text. */
 export function accountOf(result: ScenarioResult, isBrief = false): string[] {
-  const { baseline, period, replay } = result;
+  const { baseline, period, beside, replay } = result;
   const unmet = unmetInOrder(result).flatMap(({ expected, message, reason, details, remedy }) => [
     `${expected}: ${message}`,
     ...indented([
@@ -59,6 +59,7 @@ export function accountOf(result: ScenarioResult, isBrief = false): string[] {
     ]),
   ]);
   const notes = [
+    ...(beside ? [`beside: a second server, in ${beside}`] : []),
     ...(period ? [`when: ${period}`] : []),
     ...(baseline ? [locatedMessage({ ...baseline.place, message: baseline.message })] : []),
   ];

@@ -6,6 +6,7 @@ import type { Chart, Plot, RuleText } from "../judge/chart.js";
 import type { Detail, ScenarioResult } from "../judge/result.js";
 import { evaluate } from "../promql/evaluate.js";
 import { type Threshold, thresholdsOf } from "../promql/thresholds.js";
+import { isNeighbours } from "../scenario/neighbour.js";
 import type { Examined } from "./examiner.js";
 import { withSource } from "./explained.js";
 
@@ -23,7 +24,8 @@ export function charted(chart: Chart, examined: Examined, result: ScenarioResult
   const blamed = [...new Set(details.flatMap((detail) => ruleSet.rules.find((rule) => holds(rule, detail)) ?? []))];
   const deciding = rulings.flatMap(({ episodes: [episode] = [] }) => (episode ? ruleSet.rules[episode.rule]! : []));
   const blips = trial.timeline.episodes.filter(
-    ({ firedAt, rule }) => firedAt === undefined && !trial.outOfScope.has(rule),
+    ({ firedAt, rule, labels }) =>
+      firedAt === undefined && !isNeighbours(labels, trial.plan) && !trial.outOfScope.has(rule),
   );
   const drawn = [...new Set([...deciding, ...blamed])].filter((rule) => scope.alerts.includes(rule));
   if (drawn.length === 0) drawn.push(...new Set(blips.map(({ rule }) => ruleSet.rules[rule]!)));
@@ -77,11 +79,11 @@ function valuesOf(rule: Rule, { value, op, threshold }: Threshold, { judgement, 
   const start = judgement.trial.start - (inquiry.shift ?? 0);
   const first = Math.max(0, Math.floor((start - grid.start) / grid.step));
   const during = { start: grid.start + first * grid.step, step: grid.step, count: grid.count - first };
-  const { columns } = evaluate(value, store, during, options);
+  const { plan } = judgement.trial;
+  const columns = evaluate(value, store, during, options).columns.filter(({ labels }) => !isNeighbours(labels, plan));
   const heat = (x: number): number =>
     op[0] === ">" ? x : op[0] === "<" ? -x : Math.abs(x - threshold) * (op === "==" ? -1 : 1);
-  const { duration } = judgement.trial.plan;
-  const stepAt = (share: number): number => Math.floor((start + share * duration - during.start) / grid.step);
+  const stepAt = (share: number): number => Math.floor((start + share * plan.duration - during.start) / grid.step);
   return Array.from({ length: MOST_POINTS }, (_, point) => {
     const [from, to] = [stepAt(point / MOST_POINTS), stepAt((point + 1) / MOST_POINTS)];
     let hottest = Number.NaN;

@@ -28,7 +28,10 @@ export interface Panels {
   view(plan: Plan, start: number, run: Evaluation, twin: Evaluation): Map<string, PanelView>;
 }
 
+// Each mutant of the rules has its own panels, from the same dashboard.
 const dashboardIn = memo((config: Config) => dashboardOf(parseYaml(readSource(config.dashboard!))), new WeakMap());
+
+const parserFor = memo(({ major }: Config) => memo((text: string) => parse(text, major)), new WeakMap());
 
 export function panelsFor(config: Config, plans: Plan[], ruleSet: RuleSet): Panels {
   const { major, intervals } = config;
@@ -37,7 +40,7 @@ export function panelsFor(config: Config, plans: Plan[], ruleSet: RuleSet): Pane
   const wanted = plans.flatMap((plan) => titlesIn(plan).flatMap((named) => panelsTitled(named, dashboard, config)));
   const parsed = (text: string, bindings: Bindings, place: Partial<Place>): Expr => {
     try {
-      return parse(fillIn(text, bindings), major);
+      return parserFor(config)(fillIn(text, bindings));
     } catch (error) {
       if (!(error instanceof PromqlError)) throw error;
       throw new InputError({

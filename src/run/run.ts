@@ -121,8 +121,8 @@ async function* examineAll(
 ): AsyncGenerator<RunExamined> {
   let done = 0;
   onProgress?.(done, runs.length);
-  for await (const { run, recording, twin } of recordAll(runs, record)) {
-    const subject = subjectOf(run.plan, recording, twin);
+  for await (const { run, recording, twin, neighbour } of recordAll(runs, record)) {
+    const subject = subjectOf(run.plan, recording, twin, neighbour);
     yield { run, subject, examined: await examiner.examine(subject) };
     onProgress?.(++done, runs.length);
   }

@@ -37,7 +37,10 @@ export function loadConfig(options: ConfigOptions = {}): Config {
     options.config ??
     CONFIG_NAMES.find((name) => existsSync(name)) ??
     (options.rules?.length ? undefined : referenceFile());
-  return parseConfig(file === undefined ? undefined : readSource(file), options);
+  const config = parseConfig(file === undefined ? undefined : readSource(file), options);
+  // Our own routes' timers and inhibitions are no demand on a team that only names its routes.
+  const isBorrowed = file === referenceFile() && options.config === undefined && options.alertmanager !== undefined;
+  return isBorrowed ? { ...config, page: { ...config.page, once: false }, expect: Object.create(null) } : config;
 }
 
 export function parseConfig(source: Source | undefined, options: ConfigOptions = {}): Config {
@@ -78,6 +81,7 @@ export function parseConfig(source: Source | undefined, options: ConfigOptions =
     ticket: policyOf("ticket", written.ticket),
     alerts: Object.assign(Object.create(null), written.alerts),
     expect: Object.assign(Object.create(null), written.expect),
+    serverLabels: written.server_labels ?? ["server", "workflow"],
   };
 }
 

@@ -28,28 +28,27 @@ export const rateSchema = z
 
 const carried = z.array(z.string());
 
-const urgency = z
-  .strictObject({
-    labels: byLabel(oneOrMore(labelText))
-      .refine((labels) => Object.keys(labels).length > 0, "needs a label, such as severity")
-      .optional()
-      .describe("An alert has this urgency when, for each label here, it has one of the values."),
-    within: positive.optional().describe("From a fault's start to the notification."),
-    receiver: z
-      .union([
-        z.string().transform((name) => ({ service: name, workflow: name })),
-        z.strictObject({ service: z.string(), workflow: z.string() }),
-      ])
-      .optional()
-      .describe("The Alertmanager receiver of both owners, or of each."),
-    carries: z
-      .union([
-        carried.transform((names) => ({ service: names, workflow: names })),
-        z.strictObject({ service: carried.optional(), workflow: carried.optional() }),
-      ])
-      .optional()
-      .describe("The labels or annotations that every such notification must hold, for both owners or for each."),
-  });
+const urgency = z.strictObject({
+  labels: byLabel(oneOrMore(labelText))
+    .refine((labels) => Object.keys(labels).length > 0, "needs a label, such as severity")
+    .optional()
+    .describe("An alert has this urgency when, for each label here, it has one of the values."),
+  within: positive.optional().describe("From a fault's start to the notification."),
+  receiver: z
+    .union([
+      z.string().transform((name) => ({ service: name, workflow: name })),
+      z.strictObject({ service: z.string(), workflow: z.string() }),
+    ])
+    .optional()
+    .describe("The Alertmanager receiver of both owners, or of each."),
+  carries: z
+    .union([
+      carried.transform((names) => ({ service: names, workflow: names })),
+      z.strictObject({ service: carried.optional(), workflow: carried.optional() }),
+    ])
+    .optional()
+    .describe("The labels or annotations that every such notification must hold, for both owners or for each."),
+});
 
 const page = urgency.extend({
   once: z.boolean().optional().describe("One fault may page each owner only once, and open no ticket meanwhile."),
@@ -59,6 +58,12 @@ const addedExpectation = z.strictObject({
   panel: z.string().optional().describe("The title of a dashboard panel on which the fault must show."),
   labels: byLabel(labelText).optional().describe("Labels that its first alert must have."),
   carries: carried.optional().describe("Labels or annotations that its first notification must hold."),
+  within: positive.optional().describe("A tighter deadline for its first notification."),
+  beside: z
+    .string()
+    .regex(/^[\w-]+$/, "expected a shipped scenario's name")
+    .optional()
+    .describe("A shipped scenario that a second server goes through meanwhile."),
 });
 
 const prometheus = z.strictObject({
@@ -91,6 +96,9 @@ export const configSchema = z.strictObject({
   ticket: urgency.optional().describe("By default, severity ticket or warning, within 1h."),
   alerts: z.record(z.string(), z.string()).optional().describe("For a scenario, the alert that must catch it."),
   expect: z.record(z.string(), addedExpectation).optional().describe("For a scenario, what else you expect of it."),
+  server_labels: oneOrMore(z.string())
+    .optional()
+    .describe("For `beside`: the labels that tell two servers apart. By default, server and workflow."),
   profiles: z
     .union([z.enum(["reference", "otel"]).transform((one) => [one]), z.array(z.enum(["reference", "otel"]))])
     .optional()

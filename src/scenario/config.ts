@@ -47,5 +47,9 @@ export interface Config {
   /** Scenario name to the alert that must catch it. */
   alerts: Readonly<Record<string, string>>;
   /** Scenario name to what this team expects of it, besides what its file says. */
-  expect: Readonly<Record<string, { panel?: string; labels?: Labels; carries?: string[] }>>;
+  expect: Readonly<
+    Record<string, { panel?: string; labels?: Labels; carries?: string[]; within?: number; beside?: string }>
+  >;
+  /** The labels that tell one server's series and alerts from another's. */
+  serverLabels: string[];
 }

@@ -52,3 +52,10 @@ export function expectationsOf(scenario: Scenario, config: Config): Expectation[
   if (added.panel === undefined) return own;
   return [...own, { kind: "panel", title: added.panel, place: config.placeOf(["expect", scenario.name, "panel"]) }];
 }
+
+/** The config's tighter deadline comes after the timing is settled, so that it changes nothing that is recorded. */
+export function tightened(expect: Expectation[], { name }: Scenario, config: Config): Expectation[] {
+  const { within = Infinity } = config.expect[name] ?? {};
+  const first = expect.find((expectation) => expectation.kind === "told");
+  return expect.map((one) => (one === first && within < one.within ? { ...one, within } : one));
+}

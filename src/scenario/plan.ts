@@ -62,6 +62,8 @@ export interface Plan {
   /** Where `resolves_within` starts: the end of the last fault, or else the last of several changes. */
   lifted?: number;
   expect: Expectation[];
+  /** Another server, which goes through this scenario meanwhile, and the labels that tell its alerts from ours. */
+  neighbour?: { scenario: string; labels: string[]; place: Place };
   /** None of them may come out anywhere. */
   secrets?: { values: Secrets; place: Place } | undefined;
 }

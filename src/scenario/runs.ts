@@ -7,9 +7,10 @@ import { LEGACY, MODERN, type Protocol } from "../protocol/versions.js";
 import { accessOf } from "./access.js";
 import { changesOf } from "./changes.js";
 import type { Config } from "./config.js";
-import { expectationsOf } from "./expectations.js";
+import { expectationsOf, tightened } from "./expectations.js";
 import { faultsOf } from "./faults.js";
 import { isControl, type Scenario } from "./library.js";
+import { withNeighbour } from "./neighbour.js";
 import type { Disturbance, Plan } from "./plan.js";
 import { CHANGE_KINDS } from "./schema.js";
 import { checkDefinition, DEFAULT_FAKE, fakeServerOf, loadDefinition } from "./server.js";
@@ -24,6 +25,7 @@ const PROBE_LEAD = SECOND;
 export interface Run {
   plan: Plan;
   setup: Setup;
+  neighbour?: Setup;
 }
 
 export function planRuns(scenarios: Scenario[], config: Config, seed: number): Run[] {
@@ -32,7 +34,8 @@ export function planRuns(scenarios: Scenario[], config: Config, seed: number): R
     defaultFake ??= loadDefinition(config.server ?? DEFAULT_FAKE, config.server ? config.placeOf(["server"]) : {});
     return defaultFake;
   };
-  return scenarios.flatMap((scenario) => runsOf(scenario, definitionOf(scenario, fallback), config, seed));
+  const alone = (scenario: Scenario): Run[] => runsOf(scenario, definitionOf(scenario, fallback), config, seed);
+  return scenarios.flatMap(alone).map((run) => withNeighbour(run, config, alone));
 }
 
 function definitionOf({ value: { server }, placeOf }: Scenario, fallback: () => ServerDefinition): ServerDefinition {
@@ -78,7 +81,17 @@ export function runsOf(scenario: Scenario, definition: ServerDefinition, config:
   const protocols = new Set(value.protocols ?? (spoken.length > 0 ? spoken : server.protocols.toSorted().slice(-1)));
 
   return [...protocols].map((protocol) => ({
-    plan: { name, about: value.about, file, control, protocol, disturbances, expect, secrets, ...timing },
+    plan: {
+      name,
+      about: value.about,
+      file,
+      control,
+      protocol,
+      disturbances,
+      expect: tightened(expect, scenario, config),
+      secrets,
+      ...timing,
+    },
     setup: {
       world: {
         seed,

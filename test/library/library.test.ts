@@ -62,8 +62,8 @@ describe("the runs", () => {
     const nameOf = ({ plan }) => `${plan.name} on ${plan.protocol}`;
     const done = new Set(examine.mock.calls.map(([subject]) => nameOf(subject)));
     const examiner = new Examiner(monitoring);
-    for await (const { run, recording, twin } of recordAll(runs.filter((run) => !done.has(nameOf(run)))))
-      await examiner.examine(subjectOf(run.plan, recording, twin));
+    for await (const { run, recording, twin, neighbour } of recordAll(runs.filter((run) => !done.has(nameOf(run)))))
+      await examiner.examine(subjectOf(run.plan, recording, twin, neighbour));
     for (const [i, [subject]] of examine.mock.calls.entries())
       played.push({ ...(await examine.mock.results[i].value).judgement, subject, name: nameOf(subject) });
     expect(played).toHaveLength(runs.length);
@@ -79,20 +79,15 @@ describe("the runs", () => {
   test("find no rule noisy", () => expect(examine.mock.contexts.flatMap(({ noisy }) => [...noisy])).toEqual([]));
 
   test("tell nobody in a control", () => {
-    for (const { name, trial } of played.filter(({ trial }) => trial.plan.control)) {
+    for (const { name, trial } of played.filter(({ trial }) => trial.plan.control && !trial.plan.neighbour)) {
       expect(trial.timeline.notifications, name).toEqual([]);
     }
   });
 
   const pagedTwice = (timelineOf) =>
-    played.flatMap(({ name, trial }) => {
-      const { episodes, notifications } = timelineOf(trial);
-      return ["service-page", "workflow-page"].flatMap((pager) => {
-        const paged = notifications.filter(({ receiver, status }) => receiver === pager && status === "firing");
-        const alerts = [...new Set(paged.map(({ episode }) => episode))].map((index) => episodes[index].name);
-        return alerts.length > 1 ? `${name}: ${alerts.join(", ")}` : [];
-      });
-    });
+    played.filter(({ trial }) =>
+      judge({ ...trial, timeline: timelineOf(trial) }, config).rulings.some(({ cause }) => cause === "repeated"),
+    );
   const rerouted = ({ start, plan, timeline }, routes, episodes = timeline.episodes) => ({
     ...timeline,
     episodes,
@@ -100,7 +95,7 @@ describe("the runs", () => {
   });
 
   test("page each owner once at most", () => {
-    expect(pagedTwice(({ timeline }) => timeline)).toEqual([]);
+    expect(pagedTwice(({ timeline }) => timeline).map(({ name }) => name)).toEqual([]);
   });
 
   test("owe that to the inhibitions", () => {
@@ -124,7 +119,7 @@ describe("the runs", () => {
         (name) =>
           played
             .map(({ subject }) => subject)
-            .filter(({ plan }) => config.alerts[plan.name] === name)
+            .filter(({ plan }) => config.alerts[plan.name] === name && !plan.neighbour)
             .sort((a, b) => a.plan.duration - b.plan.duration)[0],
       );
       const [ours, theirs] = subjects.map(({ world }) => world.series(config, { epoch: EPOCH, phase: 0, past }));

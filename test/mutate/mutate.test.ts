@@ -18,7 +18,8 @@ const SCENARIOS = {
   "outage.yaml": scenario("at: 10m", "{ page: service, resolves_within: 15m }"),
   "blip.yaml": scenario("for: 70s", "quiet"),
 };
-const alert = (expr, more = "for: 7m") => `      - { alert: Refused, expr: '${expr}', ${more}, labels: { severity: page } }\n`;
+const alert = (expr, more = "for: 7m") =>
+  `      - { alert: Refused, expr: '${expr}', ${more}, labels: { severity: page } }\n`;
 const rules = (...lines) => `groups:\n  - name: mcp\n    rules:\n${lines.join("")}`;
 const REFUSED = "sum(rate(mcp_auth_failures_total[5m])) > 0.05";
 
@@ -68,11 +69,18 @@ describe("a mutant", { timeout: 120_000 }, () => {
   });
 
   test("is not killed by a run that failed before, whether or not the baseline excuses it", async () => {
-    const options = setUp({ "rules.yml": rules(alert(REFUSED, "for: 20m")), "gaps.yaml": "gaps: { outage: { reason: later } }" });
-    const [red, excused] = [await mutate(options, recordOnce), await mutate({ ...options, baseline: join(options.folder, "gaps.yaml") }, recordOnce)];
+    const options = setUp({
+      "rules.yml": rules(alert(REFUSED, "for: 20m")),
+      "gaps.yaml": "gaps: { outage: { reason: later } }",
+    });
+    const [red, excused] = [
+      await mutate(options, recordOnce),
+      await mutate({ ...options, baseline: join(options.folder, "gaps.yaml") }, recordOnce),
+    ];
     expect([red.status, excused.status]).toEqual(["fail", "pass"]);
     expect(red.notes[0]).toMatch(/^1 scenario didn't pass before any change.*: outage\.$/);
-    for (const report of [red, excused]) expect(new Set(Object.values(fates(report)))).toEqual(new Set(["blip", "survived"]));
+    for (const report of [red, excused])
+      expect(new Set(Object.values(fates(report)))).toEqual(new Set(["blip", "survived"]));
   });
 
   test("is killed by being slower than the baseline, and not where the baseline would excuse it", async () => {
@@ -90,7 +98,10 @@ describe("a mutant", { timeout: 120_000 }, () => {
     const recorded = [
       "      - { record: refused, expr: 'sum by (server) (rate(mcp_auth_failures_total[5m]))' }\n",
       "      - { record: all, expr: 'sum by (server) (rate(mcp_http_requests_total{code!=\"404\"}[2h]))' }\n",
-      alert('max_over_time(refused[2m]) > 0.3 * all and on (server) mcp_ready{vantage!="x"} == 1', "for: 4m, keep_firing_for: 2m"),
+      alert(
+        'max_over_time(refused[2m]) > 0.3 * all and on (server) mcp_ready{vantage!="x"} == 1',
+        "for: 4m, keep_firing_for: 2m",
+      ),
       "      - { alert: Again, expr: 'count(ALERTS{severity=\"page\"}) > 1', labels: { severity: ticket } }\n",
     ];
     const options = setUp({ "rules.yml": rules(...recorded) });
@@ -128,7 +139,9 @@ describe("the command", { timeout: 120_000 }, () => {
 
   test("prints one JSON document, and passes at the score", async () => {
     const { code, json } = await command(["outage.yaml", "--min-score", "62.5%", "--json"]);
-    expect(json.mutants).toContainEqual(expect.objectContaining({ file: "rules.yml", line: 4, change: "> → <", status: "killed" }));
+    expect(json.mutants).toContainEqual(
+      expect.objectContaining({ file: "rules.yml", line: 4, change: "> → <", status: "killed" }),
+    );
     expect([code, json.score]).toEqual([0, 62.5]);
   });
 
@@ -138,6 +151,9 @@ describe("the command", { timeout: 120_000 }, () => {
   });
 
   test.each(["0.9", "101", "most"])("refuses --min-score %s", async (score) => {
-    expect(await command(["--min-score", score])).toMatchObject({ code: 2, stderr: expect.stringContaining("such as 90") });
+    expect(await command(["--min-score", score])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("such as 90"),
+    });
   });
 });

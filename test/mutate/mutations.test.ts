@@ -21,12 +21,33 @@ describe("an expression", () => {
     ["threshold", "-4 < x", ["-8 < x", "-2 < x"]],
     ["threshold", "x > (14.4 * 0.001)", ["x > (0.0288)", "x > (0.0072)"]],
     ["threshold", "x > 0.01 * y", ["x > 0.02 * y", "x > 0.005 * y"]],
-    ["threshold", "x == 0 or x != 1 or x > 0", ["x == 1 or x != 1 or x > 0", "x == 0 or x != 0 or x > 0", "x == 0 or x != 1 or x > 1"]],
+    [
+      "threshold",
+      "x == 0 or x != 1 or x > 0",
+      ["x == 1 or x != 1 or x > 0", "x == 0 or x != 0 or x > 0", "x == 0 or x != 1 or x > 1"],
+    ],
     ["comparison", "x >= bool 1", ["x <= bool 1"]],
     ["comparison", 'x{a="<"} UNLESS # >\n y', ['x{a="<"} and # >\n y']],
-    ["window", "rate(x[5m]) / rate(y[300s] offset 5m)", ["rate(x[25m]) / rate(y[25m] offset 5m)", "rate(x[1m]) / rate(y[1m] offset 5m)"]],
-    ["window", "sum_over_time(rate(x[5m])[1h:1m])", ["sum_over_time(rate(x[5m])[5h:1m])", "sum_over_time(rate(x[5m])[12m:1m])", "sum_over_time(rate(x[25m])[1h:1m])", "sum_over_time(rate(x[1m])[1h:1m])"]],
-    ["matcher", `x{a='1', b!~"\\\\d"}`, [`x{a!="1", b!~"\\\\d"}`, `x{ b!~"\\\\d"}`, `x{a='1', b=~"\\\\d"}`, "x{a='1', }"]],
+    [
+      "window",
+      "rate(x[5m]) / rate(y[300s] offset 5m)",
+      ["rate(x[25m]) / rate(y[25m] offset 5m)", "rate(x[1m]) / rate(y[1m] offset 5m)"],
+    ],
+    [
+      "window",
+      "sum_over_time(rate(x[5m])[1h:1m])",
+      [
+        "sum_over_time(rate(x[5m])[5h:1m])",
+        "sum_over_time(rate(x[5m])[12m:1m])",
+        "sum_over_time(rate(x[25m])[1h:1m])",
+        "sum_over_time(rate(x[1m])[1h:1m])",
+      ],
+    ],
+    [
+      "matcher",
+      `x{a='1', b!~"\\\\d"}`,
+      [`x{a!="1", b!~"\\\\d"}`, `x{ b!~"\\\\d"}`, `x{a='1', b=~"\\\\d"}`, "x{a='1', }"],
+    ],
     ["grouping", "max(x) by (a, b)", ["min(x) by (a, b)", "max(x) by ( b)", "max(x) by (a, )"]],
     ["grouping", "x * on (a) group_left (b) y", ["x * on () group_left (b) y", "x * on (a) group_left () y"]],
   ])("has its %s changed in %s", (kind, text, expected) => {
@@ -167,6 +188,9 @@ spec:
       "5: receiver: ai/mcp/pager → receiver: null",
     ]);
     const { routing } = mutations[1].mutant.monitoring;
-    expect([{}, { namespace: "ai" }].map((labels) => receiversOf(routing, labels))).toEqual([["null"], ["ai/mcp/pager"]]);
+    expect([{}, { namespace: "ai" }].map((labels) => receiversOf(routing, labels))).toEqual([
+      ["null"],
+      ["ai/mcp/pager"],
+    ]);
   });
 });

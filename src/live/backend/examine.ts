@@ -21,7 +21,8 @@ export async function examineObservation(
   config: Config,
   examiner: Examiner,
 ): Promise<RunExamined> {
-  const { plan } = run;
+  // The real stack watches one server.
+  const plan = { ...run.plan, neighbour: undefined };
   const { start } = own;
   const worldOf = ({ exported, start: itsStart }: Observation, recording: Recording): World => ({
     duration: plan.duration,

@@ -86,10 +86,14 @@ function timeUsed({ after, result }: CoverageRow): Content {
 
 function account(alike: ScenarioResult[]): Markup {
   const [result] = alike as [ScenarioResult];
-  const { baseline, period, replay, expectations } = result;
+  const { baseline, period, beside, replay, expectations } = result;
   const isPass = result.status === "pass" && standingOf(result) === "pass";
   const others = alike.slice(1).map(({ protocol }) => protocol);
-  const context = [`Protocol ${result.protocol}${others.length > 0 ? `, and likewise ${listed(others)}` : ""}`, period];
+  const context = [
+    `Protocol ${result.protocol}${others.length > 0 ? `, and likewise ${listed(others)}` : ""}`,
+    period,
+    beside && `Beside a second server, in ${beside}`,
+  ];
   const met = expectations.filter(({ status }) => status === "pass" || status === "untested");
   return html`
     <article class="${standingOf(result)}">

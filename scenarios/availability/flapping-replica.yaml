@@ -1,0 +1,10 @@
+name: flapping-replica
+about: One of two replicas fails two checks in five.
+protocols: [2026-07-28]
+traffic: 12/m
+server: { replicas: 2 }
+duration: 72m
+faults:
+  - { fault: server-error, callers: replica-2, flap: { on: 2m, off: 3m }, for: 1h }
+expect:
+  - ticket: service

@@ -1,0 +1,10 @@
+name: some-calls-slow
+about: One call in seven takes six seconds longer, while the agents send far more pings than calls.
+protocols: [2025-11-25]
+traffic: 12/m
+agents: [{ ping: 4s }]
+duration: 42m
+faults:
+  - { fault: slow-handler, by: 6s, share: 15%, callers: agents, method: tools/call, for: 30m }
+expect:
+  - { ticket: service, within: 30m }

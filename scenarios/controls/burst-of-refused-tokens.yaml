@@ -1,0 +1,9 @@
+name: burst-of-refused-tokens
+about: For four minutes, one request in eight carries a token that has just expired.
+protocols: [2026-07-28]
+traffic: 2/s
+duration: 22m
+faults:
+  - { fault: token-expired, share: 12%, callers: agents, for: 4m }
+expect:
+  - quiet

@@ -1,0 +1,14 @@
+name: errors-grow-with-traffic
+about: Traffic grows fiftyfold. About one request in a hundred fails in the server and one at the edge, and some writes are lost.
+protocols: [2026-07-28]
+traffic: 12/m
+server: notebook
+duration: 25m
+faults:
+  - { fault: tool-error, share: 1.1%, callers: agents, for: 13m }
+  - { fault: firewall-blocks, share: 1.1%, callers: agents, for: 13m }
+  - { fault: write-dropped, tool: save_note, share: 7%, for: 13m }
+changes:
+  - { at: 10m, traffic: 10/s }
+expect:
+  - quiet

@@ -1,0 +1,11 @@
+name: outage-during-a-drift
+about: A tool's description has changed without approval. Twenty minutes later, every call times out.
+protocols: [2026-07-28]
+traffic: 12/m
+duration: 47m
+faults:
+  - { fault: description-poisoned, for: 35m }
+  - { fault: slow-handler, by: 90s, at: 30m, for: 15m }
+expect:
+  - outcome: timeout
+  - { page: service, within: 35m }
