@@ -1,5 +1,5 @@
-import { banOn, type Discovery, LIST_NAMES, type Manifest } from "../catalog/manifest.js";
-import type { Tool } from "../catalog/tool.js";
+import { allowsWriting, banOn, type Discovery, LIST_NAMES, type Manifest } from "../catalog/manifest.js";
+import { changesData, type Tool } from "../catalog/tool.js";
 import { packageVersion } from "../input/package-root.js";
 import type { Client, ClientOptions } from "../protocol/client.js";
 import { failure, type Response } from "../protocol/response.js";
@@ -193,6 +193,11 @@ class Probe implements Prober {
     if (!tool) return failure("unknown_tool", `the server lists no tool ${JSON.stringify(call.tool)}`);
     if (manifests.some((manifest) => banOn(tool.name, manifest.tools))) {
       return failure("contract_mismatch", `the tool ${JSON.stringify(call.tool)} is forbidden, so it was not called`);
+    }
+    const entries = manifests.flatMap(({ tools }) => tools.filter(({ name }) => name === tool.name));
+    if (changesData(tool) && entries.length > 0 && !entries.some(allowsWriting)) {
+      const detail = `the tool ${JSON.stringify(call.tool)} isn't approved to change data, so it was not called`;
+      return failure("contract_mismatch", detail);
     }
     return synthesize(inquiry, client, tool, call, this.options.random);
   }

@@ -14,6 +14,20 @@ export function flawOfResult(
   return violation && `structuredContent breaks the outputSchema: ${violation}`;
 }
 
+/** The strings that each type of block must have. */
+const BLOCKS = new Map<unknown, string[]>([
+  ["text", ["text"]],
+  ["image", ["data", "mimeType"]],
+  ["audio", ["data", "mimeType"]],
+  ["resource_link", ["uri", "name"]],
+]);
+
 function isContentBlock(block: unknown): boolean {
-  return isObject(block) && typeof block.type === "string" && (block.type !== "text" || typeof block.text === "string");
+  if (!isObject(block)) return false;
+  if (block.type === "resource") return ["text", "blob"].some((body) => hasStrings(block.resource, ["uri", body]));
+  return BLOCKS.has(block.type) && hasStrings(block, BLOCKS.get(block.type)!);
+}
+
+function hasStrings(value: unknown, keys: string[]): boolean {
+  return isObject(value) && keys.every((key) => typeof value[key] === "string");
 }

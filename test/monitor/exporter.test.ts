@@ -139,7 +139,7 @@ test.each([
   ["servers:\n  a:\n    url: http://a\n    command: [x]", ':2:3: the server "a" needs either a url or a command'],
   ["servers:\n  a:\n    command: node server.js", "expected a list"],
   ["interval: 0s\nservers: {a: {url: 'http://a'}}", "above zero"],
-  ["format: 2\nnew: 1", "Upgrade"],
+  ["format: 2\nnew: 1", "upgrade mcp-firedrill"],
   ["servers: {}", "at least one"],
 ])("the config %j is refused", (text, message) => {
   expect(() => readMonitorConfig(join(folderWith({ "m.yaml": text }), "m.yaml"))).toThrow(message);

@@ -30,7 +30,7 @@ describe("statuses", () => {
     expect(check).toMatchObject({ live: true, ready: false, contract_ok: true, outcome: "transport_error" });
   });
 
-  test("no tool is called unasked, in an instance check, unlisted or forbidden", async () => {
+  test("no tool is called unasked, in an instance check, unlisted, forbidden or no longer read-only", async () => {
     const server = await wireServer();
     expect((await checkOf(server.url)).synthetic_ok).toBe(null);
     expect((await proberOf(server.url, { call }).check({ call: false })).check.synthetic_ok).toBe(null);
@@ -40,6 +40,11 @@ describe("statuses", () => {
     });
     const manifests = () => [manifest({ tools: [{ name: "ec*", class: "forbidden" }] })];
     expect(await checkOf(server.url, { call, manifests })).toMatchObject({
+      synthetic_ok: false,
+      outcome: "contract_mismatch",
+    });
+    server.tools = [{ ...ECHO, annotations: { readOnlyHint: false } }];
+    expect(await checkOf(server.url, { call, manifests: () => [manifest({ tools: [ECHO] })] })).toMatchObject({
       synthetic_ok: false,
       outcome: "contract_mismatch",
     });
