@@ -72,8 +72,11 @@ export function audit(evidence: Evidence): AuditResult {
     : result("unverifiable", `The digests match, but nothing bounds their freshness: ${whyUnbounded(evidence)}.`);
 }
 
-function whyIncomplete({ discoveryCompletedAt, pages }: Evidence): string | undefined {
+function whyIncomplete({ discoveryStartedAt, discoveryCompletedAt, pages }: Evidence): string | undefined {
   if (!discoveryCompletedAt) return "Discovery started, but never completed.";
+  if (millisecondsOf(discoveryCompletedAt) < millisecondsOf(discoveryStartedAt)) {
+    return "The last discovery never completed: discoveryCompletedAt is that of an earlier one.";
+  }
   if (!pages?.length) return "Discovery recorded no pages.";
   const followed = new Set<string | null>();
   let expected: string | null = null;

@@ -33,6 +33,8 @@ test.each([
   ["converged", /signalled/, {}],
   ["unverifiable", /No discovery/, { discoveryStartedAt: null, clientDigest: "sha256:b" }],
   ["incomplete", /never completed/, { discoveryCompletedAt: null, clientDigest: "sha256:b" }],
+  ["incomplete", /an earlier one/, { discoveryStartedAt: at("04:00") }],
+  ["converged", /complete/, { discoveryStartedAt: at("00:02") }],
   ["incomplete", /no pages/, chain()],
   ["incomplete", /first page/, chain(["", null])],
   ["incomplete", /gap/, chain([null, "a"], ["b", null])],
