@@ -15,7 +15,7 @@ export function diffTool(before: Tool, after: Tool): ToolChange[] {
 }
 
 export function differ(a: unknown, b: unknown): boolean {
-  return JSON.stringify(a) !== JSON.stringify(b) && canonical(a) !== canonical(b);
+  return a !== b && JSON.stringify(a) !== JSON.stringify(b) && canonical(a) !== canonical(b);
 }
 
 function diffField(field: string, before: Tool, after: Tool): ToolChange[] {

@@ -1,3 +1,4 @@
+import { CLASSES } from "./manifest.js";
 import { type Flaw, flawOfTool, isObject, type JsonObject, type Tool } from "./tool.js";
 
 export interface Listing {
@@ -11,7 +12,8 @@ const FORMS = "Give a tools/list response, its result, an array of tools or a ma
 /** A manifest has keys that no `tools/list` result has, or entries with a class. */
 export function isManifest(value: unknown): boolean {
   if (!isObject(value) || "result" in value) return false;
-  const isClassed = (entry: unknown): boolean => isObject(entry) && "class" in entry && !("inputSchema" in entry);
+  const isClassed = (entry: unknown): boolean =>
+    isObject(entry) && "class" in entry && (!("inputSchema" in entry) || CLASSES.some((name) => name === entry.class));
   return "format" in value || "digests" in value || (Array.isArray(value.tools) && value.tools.some(isClassed));
 }
 

@@ -77,9 +77,13 @@ export function parseManifest(source: Source): Manifest {
 
 /** The manifest at `base` in a parsed file. */
 export function manifestAt(located: Located, base: Path = []): Manifest {
-  // The format comes first, since the rest of a newer one would be a list of unknown keys.
-  validate(located, z.object({ format: formatKey }), base);
   const written = validate(located, z.unknown(), base);
+  if (!isObject(written.value)) {
+    const next = "Write one with `mcp-firedrill snapshot -o`, to a new file.";
+    throw errorAt(written, { path: [], message: "this is not a manifest, which is a mapping", next });
+  }
+  // The format comes first, since the rest of a newer one would be a list of unknown keys.
+  validate(written, z.object({ format: formatKey }));
   const unreadable = flawOfJson(written.value, -2);
   if (unreadable) throw errorAt(written, unreadable);
   const { format: _, digests: __, ...manifest } = validate(written, manifestSchema).value;

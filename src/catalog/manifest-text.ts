@@ -21,7 +21,7 @@ const FRAGILE = /^<<$|^\s|[^\S\n]$|\n\n$|\r|[^\S\n]\n/;
 /** The manifest of a discovery as YAML, as an edit of the previous one where there is one. */
 export function manifestText(discovery: Discovery, previous?: Source): string {
   const manifest = manifestOf(discovery, previous && parseManifest(previous));
-  const old = previous && parseYaml(previous);
+  const old = previous && parseYaml({ ...previous, text: previous.text.replaceAll("\r\n", "\n") });
   const fresh: JsonObject = {
     format: 1,
     ...pick({ ...manifest }, ["server", "protocols", "capabilities"]),

@@ -71,6 +71,10 @@ describe("the command", () => {
       "a manifest",
       `format: 1\ntools:\n${[...tools, { name: "c", title: "C", class: "forbidden" }].map((it) => `- ${JSON.stringify(it)}\n`).join("")}`,
     ],
+    [
+      "a manifest with no format",
+      JSON.stringify({ tools: [...tools, { name: "c", inputSchema: {}, class: "forbidden" }] }),
+    ],
   ])("reads %s", async (_, content) => {
     const { code, json, stderr } = await run(content, "--json");
     expect([code, json, stderr]).toEqual([0, { projection: "v1", tools_digest: DIGEST }, ""]);
@@ -92,7 +96,7 @@ describe("the command", () => {
     ['[\n{"name": "a", "inputSchema": 1e999}]', /json:2:30: .*not finite/],
     ['{"id": 1,\n"error": {"message": "No"}}', /json:2:10: this response is an error/],
     [`[{"name": "a", "title": ${"[".repeat(1e5)}${"]".repeat(1e5)}}]`, /json:1.*deeper than the limit/],
-    ["format: 2\ntools: []", /json:1:1: .*format 2.*\n.*Upgrade/],
+    ["format: 2\ntools: []", /json:1:1: .*format 1 only: upgrade/],
     ["// mine\n[]", /json:1:1: invalid JSON: invalid comment/],
     ["", /json:1:1: this is not a catalog/],
   ])("refuses malformed file %#", async (content, message) => {

@@ -93,6 +93,7 @@ test("each list has a digest of its own", () => {
 });
 
 const EDITED = `# Reviewed by payments
+# each quarter
 format: 1
 environment: production # not staging
 owners:
@@ -168,7 +169,7 @@ test.each([
   ["synthetic: { tool: a }\ntools: [{ name: a, class: forbidden }]", /m.yaml:1:14: the synthetic call needs "a"/],
   ["format: 2\nnovelty: 1", /^m.yaml:1:1: .*upgrade mcp-firedrill$/],
   ["tools: &a [{ name: a, inputSchema: *a }]", /m.yaml:1/],
-  ["", /m.yaml:1/],
+  ["# nothing", /m.yaml:1.*not a manifest.*\n.*snapshot/],
 ])("%j is refused", (text, message) => {
   expect(() => parseManifest(source(text))).toThrow(message);
 });
