@@ -2,7 +2,6 @@
 import { rewording } from "./change.js";
 import { canonical } from "./digest.js";
 import { limitsFor } from "./effort.js";
-import { byContent } from "./memo.js";
 import { BOUNDS, Document } from "./schema/compile.js";
 import { isAsserted } from "./schema/formats.js";
 import { all, type Formula, has, later, not, ofType, TRUE } from "./schema/formula.js";
@@ -21,9 +20,9 @@ const NOT_PROSE = new Set([
   ...["$schema", "$id", "$ref", "$anchor", "$comment", "discriminator"],
 ]);
 
-export const diffProse = byContent(([side, before, after]: [Side, Schema, Schema], text): Graded[] => {
+export function diffProse(side: Side, before: Schema, after: Schema): Graded[] {
   const notes: Graded[] = [];
-  const isFinished = limitsFor(text)(() => {
+  const isFinished = limitsFor(JSON.stringify([before, after]))(() => {
     findNotes(Pair.of(new Document(before), new Document(after)), side, notes);
     return true;
   });
@@ -35,7 +34,7 @@ export const diffProse = byContent(([side, before, after]: [Side, Schema, Schema
     notes.push({ steps: [], aspect: "description text", kind: "description_changed", severity: "review", message });
   }
   return isFinished ? notes : [...notes, TOO_COMPLEX];
-});
+}
 
 function descriptionsIn(schema: Schema): Set<unknown> {
   const found = new Set();

@@ -3,7 +3,7 @@ import { diffProse } from "./diff-prose.js";
 import { diffValues } from "./diff-values.js";
 import { faultsOf } from "./lint-schema.js";
 import { byContent } from "./memo.js";
-import { withoutProse, withoutUnchanged } from "./schema/trim.js";
+import { type Trimmed, trimmed, withoutProse } from "./schema/trim.js";
 import { type Graded, pathOf, type Side } from "./schema-words.js";
 import { isObject, type Schema } from "./tool.js";
 
@@ -11,10 +11,29 @@ import { isObject, type Schema } from "./tool.js";
 export const diffSchemas = byContent(([side, before, after]: [Side, unknown, unknown]): ToolChange[] => {
   const changes = diffValidity(side, before, after);
   if (!isObject(before) || !isObject(after)) return changes;
-  const [was, is] = withoutUnchanged(before, after);
-  const graded = [...diffValues([side, withoutProse(was), withoutProse(is)]), ...diffProse([side, was, is])];
-  return [...changes, ...worstOfEach(side, graded)];
+  const { schemas, nameOf } = trimmed(before, after);
+  return [
+    ...changes,
+    ...worstOfEach(
+      side,
+      diffMeaning([side, ...schemas]).map((it) => named(it, nameOf)),
+    ),
+  ];
 });
+
+const diffMeaning = byContent(([side, was, is]: [Side, Schema, Schema]): Graded[] => [
+  ...diffValues([side, withoutProse(was), withoutProse(is)]),
+  ...diffProse(side, was, is),
+]);
+
+function named(graded: Graded, nameOf: Trimmed["nameOf"]): Graded {
+  const steps = graded.steps.map((step, depth) =>
+    depth === 0 && typeof step === "object" && "key" in step ? { key: nameOf(step.key) } : step,
+  );
+  if (!isObject(graded.witness)) return { ...graded, steps };
+  const entries = Object.entries(graded.witness).map(([alias, value]) => [nameOf(alias), value]);
+  return { ...graded, steps, witness: Object.fromEntries(entries) };
+}
 
 /** Why clients refuse a schema. A reference to another document may be sound, although we never fetch it. */
 function refusalOf(side: Side, schema: unknown): string | undefined {

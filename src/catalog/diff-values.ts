@@ -6,7 +6,6 @@ import { all, ofType, TRUE } from "./schema/formula.js";
 import { findGaps, type Gap } from "./schema/gaps.js";
 import { Pair } from "./schema/pair.js";
 import { newSolver } from "./schema/solve.js";
-import { anonymous } from "./schema/trim.js";
 import { type Graded, type Side, TOO_COMPLEX, type Wording, wordingOf } from "./schema-words.js";
 import type { Schema } from "./tool.js";
 import { fitOf, TOO_COSTLY } from "./validator.js";
@@ -32,7 +31,7 @@ export const diffValues = byContent(([side, before, after]: [Side, Schema, Schem
   let isCheckable = true;
   const isWitness = (value: unknown): boolean => {
     // Once ajv has run out of time, it would for each other value too.
-    const fits = isCheckable ? [before, after].map((schema) => fitOf(...anonymous(schema, value))) : [];
+    const fits = isCheckable ? [before, after].map((schema) => fitOf(schema, value)) : [];
     if (fits.includes(TOO_COSTLY)) isCheckable = false;
     return fits[0]?.fits === isInput && fits[1]?.fits === !isInput;
   };

@@ -237,3 +237,13 @@ describe("a hostile schema gets an answer", () => {
     expect(worstOf(argument(string, text({ maxLength: 1e9 })))).toBe("review");
   });
 });
+
+test.each(["query", "example", "#0", "7"])("one edit to many tools names each one's own argument: %s", (name) => {
+  const open = object({ other: string, [name]: string }, { required: [name] });
+  const shorter = { ...open, properties: { other: string, [name]: text({ maxLength: 1 }) } };
+  const [tightened] = diffSide("inputSchema", open, shorter);
+  expect([tightened.path, Object.keys(tightened.witness)]).toEqual([expect.stringContaining(name), [name]]);
+  expect(summary(diffSide("inputSchema", open, { ...open, ...closed }))).toEqual([
+    "breaking extra_properties_forbidden inputSchema.*",
+  ]);
+});

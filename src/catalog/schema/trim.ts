@@ -14,40 +14,40 @@ function isPlain(schema: Schema): boolean {
   );
 }
 
-/**
- * Two schemas with `true` for each optional property that they spell alike, which is most of a typical edit. Where
- * nothing ties properties together, no witness needs such a property, and the schemas agree with the originals on
- * every value without one.
- */
-export function withoutUnchanged(before: Schema, after: Schema): [Schema, Schema] {
-  const both = [before, after];
-  if (before.$schema !== after.$schema || !both.every(isPlain)) return [before, after];
-  const required = new Set(both.flatMap((schema) => listOf(schema.required)));
-  const [was, is] = [mapOf(before.properties), mapOf(after.properties)];
-  const unchanged = Object.keys(was).filter(
-    (key) => !required.has(key) && Object.hasOwn(is, key) && JSON.stringify(was[key]) === JSON.stringify(is[key]),
-  );
-  if (unchanged.length === 0) return [before, after];
-  const blanks = Object.fromEntries(unchanged.map((key) => [key, true]));
-  return [
-    { ...before, properties: { ...was, ...blanks } },
-    { ...after, properties: { ...is, ...blanks } },
-  ];
+export interface Trimmed {
+  schemas: [Schema, Schema];
+  /** From a name at the root of the trimmed schemas to the real one. */
+  nameOf(alias: string): string;
 }
 
 /**
- * A schema and a value that fit exactly when the given ones do, with numbers for names and without the properties
- * that the value lacks. Compiling is most of what ajv costs, and many tools then share one compiled schema.
+ * Two schemas with `true` for each optional property that they spell alike, which is most of a typical edit, and with
+ * numbers for names, so that one edit to many tools is judged once. Where nothing ties properties together, no witness
+ * needs such a property, and the schemas agree with the originals on every value without one.
  */
-export function anonymous(schema: Schema, value: unknown): [Schema, unknown] {
-  if (!isObject(value) || !isPlain(schema)) return [schema, value];
-  const [keys, described] = [Object.keys(value), mapOf(schema.properties)];
-  const properties = keys.flatMap((key, index) => (Object.hasOwn(described, key) ? [[index, described[key]]] : []));
-  const required = new Set(listOf(schema.required).map((key) => String(keys.indexOf(key as string))));
-  return [
-    { ...schema, properties: Object.fromEntries(properties), required: [...required] },
-    { ...Object.values(value) },
-  ];
+export function trimmed(before: Schema, after: Schema): Trimmed {
+  const both = [before, after];
+  const required = new Set(both.flatMap((schema) => listOf(schema.required) as string[]));
+  const [was, is] = [mapOf(before.properties), mapOf(after.properties)];
+  const names = [...new Set([...Object.keys(was), ...Object.keys(is), ...required])];
+  if (before.$schema !== after.$schema || !both.every(isPlain) || !names.every(isAliasable)) {
+    return { schemas: [before, after], nameOf: (name) => name };
+  }
+  // Names and aliases trade places, so a key that a witness invents can't meet a real one.
+  const swaps = new Map(names.flatMap((name, index) => [[name, `#${index}`] as const, [`#${index}`, name] as const]));
+  const swap = (name: string): string => swaps.get(name) ?? name;
+  const isUnchanged = (key: string): boolean =>
+    !required.has(key) && JSON.stringify(was[key]) === JSON.stringify(is[key]);
+  const trim = (schema: Schema): Schema => {
+    const entries = Object.entries(mapOf(schema.properties));
+    const properties = Object.fromEntries(entries.map(([key, of]) => [swap(key), isUnchanged(key) || of]));
+    return { ...schema, properties, required: (listOf(schema.required) as string[]).map(swap) };
+  };
+  return { schemas: [trim(before), trim(after)], nameOf: swap };
+}
+
+function isAliasable(name: unknown): boolean {
+  return typeof name === "string" && !name.startsWith("#") && name !== "__proto__";
 }
 
 /** A schema that accepts the same values, without what is written for people and models. */
