@@ -35,7 +35,7 @@ export async function fetchRequest(send: Send, request: Request, signal = reques
   return fetchOver(send)(url, { method, headers, signal, body: await request.text() });
 }
 
-export function responseOf(reply: Reply, signal?: AbortSignal | null): Response {
+function responseOf(reply: Reply, signal?: AbortSignal | null): Response {
   const { status, headers, message, body } = reply;
   if (NO_BODY.has(status)) return new Response(null, { status, headers });
   return new Response(body ? streamOf(body, signal) : message ? encodeMessage(reply) : null, { status, headers });
