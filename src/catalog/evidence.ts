@@ -39,7 +39,9 @@ function listOf(check: Check): Check {
 }
 
 function isTime(value: unknown): boolean {
-  const match = /^(\d{4}-\d\d-(\d\d))[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/i.exec(String(value));
+  const match = /^(\d{4}-\d\d-(\d\d))[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/i.exec(
+    typeof value === "string" ? value : "",
+  );
   // Date.parse takes 30 February for a day in March.
   return match !== null && !Number.isNaN(Date.parse(match[0])) && new Date(match[1]!).getUTCDate() === Number(match[2]);
 }
@@ -81,11 +83,18 @@ export function evidenceIn(value: unknown): Evidence | Flaw {
   return checkEvidence(value, []) ?? flawOfOrder(evidence) ?? evidence;
 }
 
-function flawOfOrder({ discoveryStartedAt, observedAt }: Evidence): Flaw | undefined {
-  if (!(millisecondsOf(discoveryStartedAt) > millisecondsOf(observedAt))) return undefined;
+/** A discovery that lies in the future would pass for a fresh one. */
+function flawOfOrder({ discoveryStartedAt, discoveryCompletedAt, pages, observedAt }: Evidence): Flaw | undefined {
+  const times = [
+    { path: ["discoveryStartedAt"], at: discoveryStartedAt },
+    { path: ["discoveryCompletedAt"], at: discoveryCompletedAt },
+    ...(pages ?? []).map((page, index) => ({ path: ["pages", index, "receivedAt"], at: page.receivedAt })),
+  ];
+  const { path } = times.find(({ at }) => millisecondsOf(at) > millisecondsOf(observedAt)) ?? {};
+  if (!path) return undefined;
   return {
-    path: ["discoveryStartedAt"],
-    message: "discoveryStartedAt is later than observedAt",
+    path,
+    message: `${nameOf(path)} is later than observedAt`,
     next: "Take every time from the same clock, and check the offsets.",
   };
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { audit } from "../../src/catalog/audit.js";
+import { evidenceIn } from "../../src/catalog/evidence.js";
 import { firedrill } from "../support/cli.js";
 
 const at = (time) => `2027-01-01T10:${time}Z`;
@@ -94,4 +95,11 @@ test.each([
 ])("the command refuses %j", async (change, message) => {
   const { code, stderr } = await run(change);
   expect([code, stderr]).toEqual([2, expect.stringMatching(message)]);
+});
+
+test.each([
+  ["discoveryCompletedAt", { discoveryCompletedAt: at("05:01") }],
+  ["pages.0.receivedAt", { pages: [{ ttlMs: 1, receivedAt: at("05:01") }] }],
+])("%s may not lie in the future", (name, edit) => {
+  expect(evidenceIn({ ...converged, ...edit }).message).toBe(`${name} is later than observedAt`);
 });
