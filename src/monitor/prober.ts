@@ -1,4 +1,4 @@
-import { allowsWriting, banOn, type Discovery, LIST_NAMES, type Manifest } from "../catalog/manifest.js";
+import { allowsWriting, banOn, type Discovery, LIST_NAMES, type ListName, type Manifest } from "../catalog/manifest.js";
 import { changesData, type Tool } from "../catalog/tool.js";
 import { packageVersion } from "../input/package-root.js";
 import type { Client, ClientOptions } from "../protocol/client.js";
@@ -109,8 +109,9 @@ class Probe implements Prober {
     try {
       const { client, isOpen, discovery, failed, firstFailure } = await discover(inquiry, token, random);
       if (isOpen) this.noteDowngrade(inquiry, client.protocol!);
-      const callFailed = discovery && (await this.call(inquiry, client, discovery, calls, manifests));
-      const brokeDown = discovery && (await this.listTheRest(inquiry, client, discovery, manifests, calls.length > 0));
+      const { callFailed, brokeDown } = discovery
+        ? await this.exercise(inquiry, client, discovery, calls, manifests)
+        : {};
       if (discovery && this.sideChecksAreDue(inquiry)) await this.checkOnTheSide(inquiry, client, discovery);
       const [live, ready] = [await asked[0], await asked[1]];
       await inquiry.closeAll();
@@ -202,26 +203,22 @@ class Probe implements Prober {
     return synthesize(inquiry, client, tool, call, this.options.random);
   }
 
-  /** A list that fails stays undefined, which blocks only if a manifest needs it. A broken process always does. */
-  private async listTheRest(
+  /** The lists that a manifest needs come before the call and the others after, so that no hang costs another status. */
+  private async exercise(
     inquiry: Inquiry,
     client: Client,
     discovery: Discovery,
+    calls: SyntheticCall[],
     manifests: readonly Manifest[],
-    hasCalled: boolean,
-  ): Promise<Response | undefined> {
-    const isFatal = (failed?: Response): boolean =>
-      failed?.flaw === "process_exited" || failed?.flaw === "stdout_polluted";
-    for (const list of LIST_NAMES) {
-      if (list === "tools" || !(this.options.everyList || manifests.some((manifest) => manifest[list].length > 0)))
-        continue;
-      const listed = await walk(inquiry, client, list);
-      if (listed.failed) inquiry.note("list_failed", listed.failed.detail!);
-      else discovery[list] = listed.items;
-      if (isFatal(listed.failed)) return listed.failed;
-    }
-    const failed = hasCalled ? undefined : await stillAnswers(inquiry, client, "the listing");
-    return isFatal(failed) ? failed : undefined;
+  ): Promise<{ callFailed: Response | undefined; brokeDown: Response | undefined }> {
+    const lists = LIST_NAMES.filter((list) => list !== "tools");
+    const needed = lists.filter((list) => manifests.some((manifest) => manifest[list].length > 0));
+    const others = this.options.everyList ? lists.filter((list) => !needed.includes(list)) : [];
+    let brokeDown = await readLists(inquiry, client, discovery, needed);
+    const callFailed = await this.call(inquiry, client, discovery, calls, manifests);
+    brokeDown ??= await readLists(inquiry, client, discovery, others);
+    if (calls.length === 0) brokeDown ??= ifFatal(await stillAnswers(inquiry, client, "the listing"));
+    return { callFailed, brokeDown };
   }
 
   private sideChecksAreDue(inquiry: Inquiry): boolean {
@@ -250,6 +247,26 @@ class Probe implements Prober {
       `a response has ${inquiry.largestResponse} bytes, and the budget is ${sizeBudget}`,
     );
   }
+}
+
+/** A list that fails stays undefined, which blocks only if a manifest needs it. A broken process always does. */
+async function readLists(
+  inquiry: Inquiry,
+  client: Client,
+  discovery: Discovery,
+  lists: Exclude<ListName, "tools">[],
+): Promise<Response | undefined> {
+  for (const list of lists) {
+    const listed = await walk(inquiry, client, list);
+    if (listed.failed) inquiry.note("list_failed", listed.failed.detail!);
+    else discovery[list] = listed.items;
+    if (ifFatal(listed.failed)) return listed.failed;
+  }
+  return undefined;
+}
+
+function ifFatal(failed: Response | undefined): Response | undefined {
+  return failed?.flaw === "process_exited" || failed?.flaw === "stdout_polluted" ? failed : undefined;
 }
 
 export function newestAllowed(manifests: readonly Manifest[]): Protocol | undefined {

@@ -51,6 +51,21 @@ describe("statuses", () => {
     expect(methodsOf(server)).not.toContain("tools/call");
   });
 
+  test("a call that hangs doesn't cost the contract its lists", async () => {
+    const { url } = await wireServer((x) => {
+      if (x.method === "server/discover") x.answer.result.capabilities = { tools: {}, prompts: {} };
+      if (x.method === "tools/call") x.hang();
+      if (x.method !== "prompts/list") return;
+      const result = { prompts: [{ name: "p" }], resultType: "complete", ttlMs: 0, cacheScope: "public" };
+      x.send({ jsonrpc: "2.0", id: x.message.id, result });
+    });
+    const manifests = () => [manifest({ prompts: [{ name: "p" }] })];
+    expect(await checkOf(url, { call, manifests, timeout: 2000 })).toMatchObject({
+      contract_ok: true,
+      outcome: "timeout",
+    });
+  });
+
   test("a server without tools is green, unless the manifest needs one", async () => {
     const { url } = await wireServer(
       on("server/discover", ({ answer }) => void Object.assign(answer.result, { capabilities: {} })),
