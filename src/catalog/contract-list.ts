@@ -1,10 +1,13 @@
 import type { ToolChange } from "./change.js";
 import { differ, diffTool } from "./diff-tool.js";
-import { pick, project } from "./digest.js";
+import { FIELDS, pick } from "./digest.js";
 import type { Finding, FindingKind } from "./finding.js";
 import { allowsWriting, banOn, type Discovery, type Entry, LISTS, type ListName, type Manifest } from "./manifest.js";
 import { listOf, mapOf } from "./schema/compile.js";
 import { changesData, type JsonObject, type Tool } from "./tool.js";
+
+/** The only version whose tools have `execution`. */
+const WITH_TASKS = "2025-11-25";
 
 /** Applies the four classes to one of a server's lists. */
 export function checkList(list: ListName, discovery: Discovery, manifest: Manifest): Finding[] {
@@ -25,6 +28,10 @@ export function checkList(list: ListName, discovery: Discovery, manifest: Manife
   const allowed = new Map(entries.filter((entry) => entry.class !== "forbidden").map((entry) => [entry.name, entry]));
   const offered = new Map((discovery[list] ?? []).map((item) => [String(item[key]), item]));
   const writes = (item: JsonObject): boolean => list === "tools" && changesData(item as Tool);
+  // A snapshot is taken on the newest allowed version. On any other than this one, it says nothing of `execution`.
+  const isTakenWithTasks = (manifest.protocols?.toSorted().at(-1) ?? WITH_TASKS) === WITH_TASKS;
+  const hasTasks = (approved: JsonObject): boolean =>
+    discovery.protocol === WITH_TASKS && (isTakenWithTasks || "execution" in approved);
 
   for (const [name, item] of offered) {
     const ban = banOn(name, bans);
@@ -34,7 +41,7 @@ export function checkList(list: ListName, discovery: Discovery, manifest: Manife
       report({ ...entry, name }, "unapproved_tool", true, whyUnapproved(entry));
     else if (!entry) report({ name }, "added", false, "is new");
     else if (entry.definition) {
-      for (const change of changesOf(list, entry.definition, item, discovery.protocol)) {
+      for (const change of changesOf(list, entry.definition, item, hasTasks(entry.definition))) {
         const kind = kindOf(change, entry);
         report(entry, kind, kind === "breaking_change", `changed at ${change.path}: ${change.message}`);
       }
@@ -64,9 +71,10 @@ function kindOf({ kind, severity }: ToolChange, entry: Entry): FindingKind {
   return kind === "description_changed" || kind === "title_changed" ? "description_changed" : "schema_changed";
 }
 
-function changesOf(list: ListName, approved: JsonObject, offered: JsonObject, protocol: string): ToolChange[] {
+function changesOf(list: ListName, approved: JsonObject, offered: JsonObject, hasTasks: boolean): ToolChange[] {
+  const fields = FIELDS.filter((field) => hasTasks || field !== "execution");
   const [before, after] = [approved, offered].map((item) =>
-    list === "tools" ? project(item as Tool, protocol) : asTool(item, list),
+    list === "tools" ? (pick(item, fields) as Tool) : asTool(item, list),
   );
   const changes = differ(before, after) ? diffTool(before!, after!).filter(({ kind }) => kind !== "respelled") : [];
   if (list === "tools") return changes;

@@ -156,3 +156,15 @@ test.each([
 ])("an expected value: %s", (mismatch, expected, result) => {
   expect(mismatchOf(expected, result)).toBe(mismatch);
 });
+
+test.each([
+  ["2025-11-25", "2025-11-25", ["BREAKING_CHANGE"]],
+  ["2026-07-28", "2025-11-25", []],
+  ["2025-11-25", "2025-06-18", []],
+])("a snapshot on %s and a check on %s that differ in execution give %j", (taken, protocol, expected) => {
+  const plain = { name: "a", inputSchema: { type: "object" } };
+  const [early, late] = [plain, { ...plain, execution: { taskSupport: "required" } }];
+  const [approved, offered] = protocol === "2025-11-25" ? [early, late] : [late, early];
+  const manifest = { ...manifestOf({ ...server, protocol: taken, tools: [approved] }), protocols: [taken, protocol] };
+  expect(kinds({ ...server, protocol, tools: [offered] }, [manifest])).toEqual(expected);
+});
