@@ -48,7 +48,7 @@ export class Load {
     const startedAt = clock.now();
     const done = (response: Response): void => {
       const outcome = outcomeOfCall(response.outcome, response.result, tool.outputSchema);
-      this.#note("tools/call", params.name, { ...response, outcome }, startedAt);
+      this.#note("tools/call", params.name, response, startedAt, outcome);
       if (response.status === 404 && this.#client.session !== undefined && habit.reconnect) this.#open();
       if (response.flaw === "process_exited" && habit.reconnect) this.#refusal = response;
       if (outcome !== "ok" && retries > 0) this.#call(task, taskStartedAt, retries - 1);
@@ -76,7 +76,8 @@ export class Load {
     });
   }
 
-  #note(method: string, tool: string, { outcome, status, error, bytes }: Response, startedAt: number): void {
+  #note(method: string, tool: string, response: Response, startedAt: number, outcome = response.outcome): void {
+    const { status, error, bytes } = response;
     const errorCode = error?.code ?? 0;
     this.options.journal({ layer: "client", method, tool, outcome, httpStatus: status, errorCode, startedAt, bytes });
   }

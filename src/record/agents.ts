@@ -13,9 +13,9 @@ import type { Stage } from "./stage.js";
 import { tasksFor } from "./tasks.js";
 
 /** Above this many calls a second, each recorded call stands for several. */
-const MOST_CALLS_A_SECOND = 2;
+export const MOST_CALLS_A_SECOND = 2;
 /** One task this often goes through the SDK client instead of the wire-level one. */
-const SDK_CALL_EVERY = 5 * MINUTE;
+const SDK_CALL_EVERY = 10 * MINUTE;
 /** By then a healthy host has filled its registry. */
 const READY_AFTER = 5 * SECOND;
 

@@ -37,15 +37,17 @@ const inWholeThread: InstallTimers = (now) => {
 export class VirtualTime implements Time {
   readonly #globals: FakeTimers.Clock;
   readonly #timers = new TinyQueue<Timer>([], (a, b) => a.at - b.at || a.order - b.order);
+  #now: number;
   #scheduled = 0;
   #isSettled = false;
 
-  readonly clock: Clock = { now: () => this.#globals.now, after: (ms, action) => this.#schedule(ms, action, false) };
+  readonly clock: Clock = { now: () => this.#now, after: (ms, action) => this.#schedule(ms, action, false) };
 
   readonly awaitedClock: Clock = { now: this.clock.now, after: (ms, action) => this.#schedule(ms, action, true) };
 
   constructor(now: number, install: InstallTimers = inWholeThread) {
     this.#globals = install(now);
+    this.#now = now;
   }
 
   wake(): void {
@@ -68,11 +70,13 @@ export class VirtualTime implements Time {
       const at = this.#timers.peek()?.at ?? Infinity;
       if (Math.min(at, globalAt) > end) return false;
       if (globalAt < at) {
+        this.#now = globalAt;
         this.#globals.next();
         break;
       }
       const { action, isAwaited } = this.#timers.pop()!;
       if (!action) continue;
+      this.#now = at;
       this.#globals.now = at;
       this.#isSettled = !isAwaited;
       action();
@@ -82,7 +86,7 @@ export class VirtualTime implements Time {
 
   #schedule(ms: number, action: () => void, isAwaited: boolean): Cancel {
     const timer: Timer = {
-      at: this.#globals.now + Math.max(0, Math.floor(ms)),
+      at: this.#now + Math.max(0, Math.floor(ms)),
       order: this.#scheduled++,
       isAwaited,
       action,

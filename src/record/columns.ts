@@ -2,38 +2,25 @@ import type { ExchangeKind, Exchanges } from "../monitor/observation.js";
 
 type Column = Uint16Array | Uint32Array | Float64Array;
 
-const FIRST_ROWS = 1 << 15;
-
-/** A step in the lookup from a kind's fields to its number. Most steps see one value again and again. */
-class Branch {
-  id = -1;
-  #lastKey: unknown;
-  #last: Branch | undefined;
-  readonly #children = new Map<unknown, Branch>();
-
-  to(key: unknown): Branch {
-    if (this.#last && key === this.#lastKey) return this.#last;
-    let child = this.#children.get(key);
-    if (!child) {
-      child = new Branch();
-      this.#children.set(key, child);
-    }
-    this.#lastKey = key;
-    this.#last = child;
-    return child;
-  }
-}
-
 /** Collects exchanges as columns. Each distinct kind is stored once. */
 export class Columns {
   readonly #kinds: ExchangeKind[] = [];
-  readonly #root = new Branch();
+  readonly #idsByTool = new Map<string, Record<ExchangeKind["layer"], number[]>>();
   #length = 0;
-  #kind = new Uint16Array(FIRST_ROWS);
-  #start = new Float64Array(FIRST_ROWS);
-  #end = new Float64Array(FIRST_ROWS);
-  #responseBytes = new Uint32Array(FIRST_ROWS);
-  #weight = new Uint32Array(FIRST_ROWS);
+  #kind: Uint16Array;
+  #start: Float64Array;
+  #end: Float64Array;
+  #responseBytes: Uint32Array;
+  #weight: Uint32Array;
+
+  /** Room that is never written to takes no memory, while growing holds two copies at once. */
+  constructor(likelyRows: number) {
+    this.#kind = new Uint16Array(likelyRows);
+    this.#start = new Float64Array(likelyRows);
+    this.#end = new Float64Array(likelyRows);
+    this.#responseBytes = new Uint32Array(likelyRows);
+    this.#weight = new Uint32Array(likelyRows);
+  }
 
   add(kind: ExchangeKind, start: number, end: number, responseBytes: number, weight: number): void {
     if (this.#length === this.#kind.length) this.#grow();
@@ -57,27 +44,18 @@ export class Columns {
     };
   }
 
+  /** One tool at one layer has only a few kinds, and comparing those is cheaper than building a key. */
   #idOf(kind: ExchangeKind): number {
-    const branch = this.#root
-      .to(kind.layer)
-      .to(kind.actor)
-      .to(kind.replica)
-      .to(kind.client)
-      .to(kind.workflow)
-      .to(kind.transport)
-      .to(kind.protocol)
-      .to(kind.verb)
-      .to(kind.method)
-      .to(kind.tool)
-      .to(kind.dependency)
-      .to(kind.outcome)
-      .to(kind.httpStatus)
-      .to(kind.errorCode);
-    if (branch.id < 0) {
-      if (this.#kinds.length > 0xffff) throw new RangeError("a recording holds too many kinds of exchange");
-      branch.id = this.#kinds.push(kind) - 1;
+    let byLayer = this.#idsByTool.get(kind.tool);
+    if (!byLayer) {
+      byLayer = { workflow: [], client: [], edge: [], http: [], handler: [], dependency: [] };
+      this.#idsByTool.set(kind.tool, byLayer);
     }
-    return branch.id;
+    const ids = byLayer[kind.layer];
+    for (const id of ids) if (isAlike(this.#kinds[id]!, kind)) return id;
+    if (this.#kinds.length > 0xffff) throw new RangeError("a recording holds too many kinds of exchange");
+    ids.push(this.#kinds.length);
+    return this.#kinds.push(kind) - 1;
   }
 
   #grow(): void {
@@ -92,4 +70,21 @@ export class Columns {
     this.#responseBytes = grown(this.#responseBytes);
     this.#weight = grown(this.#weight);
   }
+}
+
+function isAlike(a: ExchangeKind, b: ExchangeKind): boolean {
+  return (
+    a.httpStatus === b.httpStatus &&
+    a.errorCode === b.errorCode &&
+    a.replica === b.replica &&
+    a.outcome === b.outcome &&
+    a.method === b.method &&
+    a.actor === b.actor &&
+    a.verb === b.verb &&
+    a.protocol === b.protocol &&
+    a.transport === b.transport &&
+    a.dependency === b.dependency &&
+    a.client === b.client &&
+    a.workflow === b.workflow
+  );
 }

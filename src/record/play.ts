@@ -10,7 +10,8 @@ import type { Sdk } from "../agent/sdk.js";
 import { SECOND } from "../input/duration.js";
 import type { Recording } from "../monitor/observation.js";
 import type { Change, Setup, World } from "../scenario/setup.js";
-import { Agent } from "./agents.js";
+import { Agent, MOST_CALLS_A_SECOND } from "./agents.js";
+import { Columns } from "./columns.js";
 import { Network } from "./network.js";
 import { Recorder, type Witness } from "./recorder.js";
 import type { Stage } from "./stage.js";
@@ -39,7 +40,7 @@ export function play(setup: Setup, time: Time, origin: number, sdks: Sdk[], witn
   const { world, duration, faults, changes } = setup;
   const { clock } = time;
   const streams = seededStreams(world.seed);
-  const recorder = new Recorder(clock, origin, witness);
+  const recorder = new Recorder(clock, origin, new Columns(likelyRows(setup)), witness);
   const tracing = world.secrets && new Tracing(world.secrets, clock, origin, streams("traces"));
   const traced: Wrap = tracing?.tap ?? ((_, hop) => hop);
   const site = buildSite(world.server, {
@@ -110,4 +111,9 @@ export function play(setup: Setup, time: Time, origin: number, sdks: Sdk[], witn
     };
   };
   return { stage, agents, finish };
+}
+
+/** A call is seen at up to six layers, and the probes add a little. */
+function likelyRows({ world, duration }: Setup): number {
+  return Math.ceil(((duration + wakeUpOf(world)) / SECOND) * (6 * Math.min(world.rate, MOST_CALLS_A_SECOND) + 2));
 }

@@ -3,7 +3,8 @@ import type { Setup } from "../scenario/setup.js";
 import { type InstallTimers, VirtualTime } from "./clock.js";
 import { play, sdksOf, wakeUpOf } from "./play.js";
 
-export const ORIGIN_TIME = Date.UTC(2027, 0, 4, 10);
+/** A recording holds only times since its start. Dates this early stay small integers, which V8 need not allocate. */
+const ORIGIN_TIME = Date.UTC(1970, 0, 2);
 
 /** Plays a set-up in virtual time. By default it replaces this thread's timers meanwhile, so it belongs in a worker. */
 export async function record(setup: Setup, install?: InstallTimers): Promise<Recording> {

@@ -3,7 +3,7 @@ import type { Journal } from "../agent/task.js";
 import type { Event, ExchangeKind, Layer, Recording } from "../monitor/observation.js";
 import { CLIENT_CLOSED, type Outcome, outcomeOfResponse, outcomeOfStatus } from "../protocol/outcome.js";
 import type { Answer, Clock, Message } from "../protocol/wire.js";
-import { Columns } from "./columns.js";
+import type { Columns } from "./columns.js";
 
 /** Hears what is written down, as it happens. Its times are the recording's. */
 export interface Witness {
@@ -15,12 +15,12 @@ export interface Witness {
 
 /** Writes down what each layer sees, with times counted from `origin`. */
 export class Recorder {
-  readonly #columns = new Columns();
   readonly #events: Recording["events"] = [];
 
   constructor(
     private readonly clock: Clock,
     private readonly origin: number,
+    private readonly columns: Columns,
     private readonly witness?: Witness,
   ) {}
 
@@ -82,12 +82,12 @@ export class Recorder {
   }
 
   finish(): Pick<Recording, "exchanges" | "events"> {
-    return { exchanges: this.#columns.finish(), events: this.#events };
+    return { exchanges: this.columns.finish(), events: this.#events };
   }
 
   #add(kind: ExchangeKind, startedAt: number, bytes: number, weight: number): void {
     const now = this.clock.now();
-    this.#columns.add(kind, startedAt - this.origin, now - this.origin, bytes, weight);
+    this.columns.add(kind, startedAt - this.origin, now - this.origin, bytes, weight);
     this.witness?.finished(kind, now - startedAt, bytes, weight);
   }
 }

@@ -12,7 +12,7 @@ import { fetchRequest } from "../../protocol/fetch.js";
 import type { Send } from "../../protocol/wire.js";
 import { VirtualTime } from "../../record/clock.js";
 import { MCP_URL, Network, ORIGIN } from "../../record/network.js";
-import { ORIGIN_TIME } from "../../record/record.js";
+import { EPOCH } from "../../run/calendar.js";
 import type { Setup } from "../../scenario/setup.js";
 import { withScopedGlobals } from "../scoped-globals.js";
 import type { ClientAdapter, OfferedTool } from "./adapter.js";
@@ -35,7 +35,7 @@ export function observe(
   { moments, from, maxAgeMs }: { moments: number[]; from: number; maxAgeMs: number | null },
 ): Promise<Sighting[]> {
   return withScopedGlobals(async (install, overrides) => {
-    const time = new VirtualTime(ORIGIN_TIME, install);
+    const time = new VirtualTime(EPOCH, install);
     const { site } = startLiveFake(setup, time.awaitedClock);
     const recorder = new EvidenceRecorder(time.clock, "");
     const caller = stranger("http");
@@ -57,7 +57,7 @@ export function observe(
     const sightings: Sighting[] = [];
     try {
       for (const moment of moments) {
-        await advance(time, Math.max(0, ORIGIN_TIME + moment - time.clock.now()));
+        await advance(time, Math.max(0, EPOCH + moment - time.clock.now()));
         let kept = await settled(time, "tools()", () => client.tools());
         for (let waited = 0; recorder.isWalking && waited < WALK_DEADLINE; waited += SECOND) {
           await advance(time, SECOND);
