@@ -14,4 +14,21 @@ metrics:
   orders_tool_duration_seconds: { time: handler }
 unrelated: [process_*]
 
+# Without this key, the library runs. With it, a release that adds scenarios brings no new gaps.
+scenarios:
+  - healthy
+  - approved-deployment-and-rollback
+  - quiet-hour
+  - server-down
+  - fast-burn
+  - dependency-timeout
+  - calls-time-out
+  - slow-calls
+  - expired-credentials
+  - rate-limited
+  - schema-violating-output
+  - required-tool-removed
+  - forbidden-tool-added
+  - stale-catalog-after-rename
+
 baseline: firedrill.baseline.yaml

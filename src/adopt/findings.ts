@@ -11,9 +11,11 @@ import type { Problem } from "../input/problem.js";
 import { nativeProblem, nativeReads } from "../judge/native.js";
 import type { Config } from "../scenario/config.js";
 import { bucketFlaws } from "./flaws/buckets.js";
+import { dilutionFlaws } from "./flaws/dilution.js";
 import type { Flaw } from "./flaws/flaw.js";
 import { selectorFlaws } from "./flaws/selectors.js";
 import { windowFlaws } from "./flaws/windows.js";
+import { wiringFlaws } from "./flaws/wiring.js";
 
 export interface Finding extends Problem {
   alert?: string;
@@ -28,7 +30,12 @@ export interface Loaded {
 export function findingsOf(config: Config, loaded?: Loaded): Finding[] {
   const problems: Problem[] = [];
   const { ruleSet, routing } = loaded ?? loadWhatLoads(config, problems);
-  return [...problems, ...ruleFindings(config, ruleSet), ...(routing ? routingFindings(routing, Date.now()) : [])];
+  return [
+    ...problems,
+    ...wiringFlaws(config, ruleSet),
+    ...ruleFindings(config, ruleSet),
+    ...(routing ? routingFindings(routing, Date.now()) : []),
+  ];
 }
 
 function loadWhatLoads({ rules, major, alertmanager }: Config, problems: Problem[]): Loaded {
@@ -46,7 +53,7 @@ function ruleFindings(config: Config, ruleSet: RuleSet): Finding[] {
   const known = new Map<Rule, Problem[]>();
   const problemsOf = (rule: Rule): Problem[] => {
     if (!known.has(rule)) {
-      const flaws = [selectorFlaws, bucketFlaws, windowFlaws]
+      const flaws = [selectorFlaws, bucketFlaws, windowFlaws, dilutionFlaws]
         .flatMap((find) => find(rule, ruleSet, config))
         .filter(({ at }) => !nativeSelectors.has(at));
       const isFirst = (flaw: Flaw, i: number): boolean =>

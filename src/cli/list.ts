@@ -1,9 +1,8 @@
-import { basename, dirname, resolve } from "node:path";
 import { styleText } from "node:util";
 import { FAULTS } from "../../fakes/faults/all.js";
 import { printable } from "../input/printable.js";
 import { groupBy } from "../promql/memo.js";
-import { isControl, loadScenarios } from "../scenario/library.js";
+import { familyOf, isControl, loadScenarios } from "../scenario/library.js";
 import { printJson } from "./output.js";
 
 interface Entry {
@@ -22,7 +21,7 @@ export default function list(selectors: string[], options: { faults?: boolean; j
     name: scenario.name,
     about: scenario.value.about,
     control: isControl(scenario),
-    family: basename(dirname(resolve(scenario.file))),
+    family: familyOf(scenario),
   }));
   if (options.json) {
     printJson({ scenarios });

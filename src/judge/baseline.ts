@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Located } from "../input/document.js";
 import { SECOND } from "../input/duration.js";
 import { duration, quotable } from "../input/validate.js";
+import { firstWord } from "./first-word.js";
 import type { BaselineNote, ExpectationResult, ScenarioResult } from "./result.js";
 import { LINKS, roughly, type Status } from "./ruling.js";
 
@@ -31,6 +32,18 @@ export function unmetIn({ expectations }: ScenarioResult): ExpectationResult[] {
   return expectations.filter(({ status }) => status === "fail" || status === "unknown");
 }
 
+/** In a gap, the key of the time until someone else hears of the fault. That alert can be weakened too. */
+export const ANYONE = "anyone";
+
+/** The seconds until each expected word, and until any at all. Infinity if it never came. */
+export function timesIn(result: ScenarioResult): Map<string, number> {
+  const times = new Map<string, number>();
+  for (const { expected, told, after = Infinity } of result.expectations) {
+    if (told) times.set(expected, Math.max(after, times.get(expected) ?? 0));
+  }
+  return times.size > 0 ? times.set(ANYONE, firstWord(result)?.after ?? Infinity) : times;
+}
+
 /** `today` is an ISO date. `evaluation` is the interval, in milliseconds. */
 export function compare(
   result: ScenarioResult,
@@ -53,11 +66,11 @@ export function compare(
     });
     if (worse) return { state: "worse", message: `the baseline doesn't know of this: ${worse.message}`, place };
   }
-  for (const { expected, after = Infinity, told } of result.expectations) {
+  for (const [expected, after] of timesIn(result)) {
     const was = own(own(value.detection, result.name), expected);
-    if (!told || was === undefined || after * SECOND - was <= Math.max(was * TOLERANCE, evaluation)) continue;
+    if (was === undefined || after * SECOND - was <= Math.max(was * TOLERANCE, evaluation)) continue;
     const now = after === Infinity ? "never comes" : `takes ${roughly(after * SECOND)}`;
-    const message = `${expected} ${now}, where the baseline has ${roughly(was)}`;
+    const message = `${expected === ANYONE ? "word to anyone" : expected} ${now}, where the baseline has ${roughly(was)}`;
     return { state: "slower", message, place: placeOf(["detection", result.name, expected]) };
   }
   if (!known) return undefined;

@@ -18,7 +18,29 @@ export function symptomOf(recording: Recording, twin: Recording): Symptom {
   const story = storyOfCalls(failed) ?? storyOfEvents(recording.events, failed);
   const checks = recording.events.filter((event) => event.type === "check");
   const isSlow = [...failed.values(), ...checks].some(({ outcome }) => outcome.endsWith("timeout"));
-  return { story: story ?? "no call fails", failures: [...failed.values()], isInTiming: isSlow || !story };
+  const isInTiming = isSlow || (!story && hasOtherPace(recording, twin));
+  return { story: story ?? "no call fails", failures: [...failed.values()], isInTiming };
+}
+
+/** A few more requests, as for a refresh, move every counter without showing anything. */
+const CLEAR_CHANGE = 1.25;
+
+function hasOtherPace(recording: Recording, twin: Recording): boolean {
+  const [run, usual] = [paceOf(recording), paceOf(twin)];
+  return run.some((value, i) => value > usual[i]! * CLEAR_CHANGE || usual[i]! > value * CLEAR_CHANGE);
+}
+
+/** The agents' requests that reach the server, and the time that they wait for theirs, each per millisecond. */
+function paceOf({ exchanges: { kinds, kind, start, end, weight }, duration }: Recording): number[] {
+  let [requests, waiting] = [0, 0];
+  for (const [i, index] of kind.entries()) {
+    const { actor, layer, method } = kinds[index]!;
+    if (actor !== "agent") continue;
+    if (layer === "handler") requests += weight[i]!;
+    if (layer === "client" && method === "tools/call")
+      waiting += weight[i]! * (Math.min(end[i]!, duration) - start[i]!);
+  }
+  return [requests / duration, waiting / duration];
 }
 
 type Failures = Map<ExchangeKind["layer"], ExchangeKind>;

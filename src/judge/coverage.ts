@@ -3,6 +3,7 @@ import { counted } from "../input/counted.js";
 import { SECOND } from "../input/duration.js";
 import { groupBy } from "../promql/memo.js";
 import { standingOf, unmetIn } from "./baseline.js";
+import { firstWord } from "./first-word.js";
 import type { ScenarioResult } from "./result.js";
 import { listed, roughly } from "./ruling.js";
 
@@ -47,14 +48,7 @@ function rowOf(result: ScenarioResult): CoverageRow {
     const told = listed(met.map(({ receiver, told }) => receiver ?? `a ${told!.urgency}`));
     return { ...row, told, after: met[0].after, alert: met[0].alert };
   }
-  const caused = result.alerts.filter(({ caused, urgency }) => caused && urgency);
-  const isRouted = result.notifications.length > 0 || wanted.some(({ receiver }) => receiver);
-  const [first] = isRouted
-    ? result.notifications.filter(({ delivered, alert }) => delivered && caused.some(({ name }) => name === alert))
-    : caused.map(({ name, urgency, firedAt }) => ({ receiver: `a ${urgency}`, alert: name, at: firedAt }));
-  return first
-    ? { ...row, told: first.receiver, after: first.at - result.onset, alert: first.alert }
-    : { ...row, told: "" };
+  return { ...row, told: "", ...firstWord(result) };
 }
 
 export const COLUMNS = ["Scenario", "Expects", "Told", "After", "By", "Result"];

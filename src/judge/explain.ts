@@ -145,7 +145,7 @@ function explainNever(told: Told, ruling: Ruling, { trial, alerts }: Judgement, 
   const starved = trial.silences?.get(trial.plan.expect.indexOf(ruling.expectation!))?.starved;
   if (ruling.status === "unknown" && starved !== undefined) {
     const input = scope.inputs[starved]!.find(({ kind }) => kind === "foreign" || kind === "unmodelled")!;
-    const next = "If it tells of this server, declare it under `metrics` in firedrill.yaml.";
+    const next = `If it tells of this server, declare it under \`metrics\` in firedrill.yaml.${input.kind === "unmodelled" ? " If no fault moves it, list it under `unrelated`." : ""}`;
     return [{ ...placeInExpr(input.rule, input.selector), message: "no series of this exists here", next }];
   }
   const meaning = `a ${told.urgency} is an alert whose ${describeUrgency(told.urgency, policy)}`;

@@ -2,9 +2,10 @@
 import { distance } from "fastest-levenshtein";
 import { rawSelectorsOf, rulesReadBy } from "../alerting/rules/dependencies.js";
 import type { Rule, RuleSet } from "../alerting/rules/rule-set.js";
+import { isSlip } from "../input/slip.js";
 import { type Family, seriesNames, UP } from "../measure/family.js";
 import { type Scraping, targetLabels } from "../measure/metrics.js";
-import { familiesOf, scopeOf } from "../measure/scope.js";
+import { canBeMade, familiesOf, scopeOf } from "../measure/scope.js";
 import type { Selector } from "../promql/ast.js";
 import { formatMatcher, type Matcher, matcher } from "../promql/matchers.js";
 import { type NativeRead, nativeReads } from "./native.js";
@@ -16,6 +17,8 @@ export interface Input {
   /** `misspelt` would be `modelled` but for a slip. */
   kind: "modelled" | "unmodelled" | "foreign" | "misspelt" | "native";
   families: Family[];
+  /** Whether it is known to match once the right thing goes wrong. */
+  isSound?(): boolean;
   /** For a misspelt one: the matcher that slipped, and what it nearly says. */
   slip?: { matcher: Selector["matchers"][number]; meant: string };
 }
@@ -62,9 +65,10 @@ export function scopeRules(ruleSet: RuleSet, scraping: Scraping): Scope {
   };
 }
 
-function classify(selector: Selector, scraping: Scraping): Pick<Input, "kind" | "families" | "slip"> {
+function classify(selector: Selector, scraping: Scraping): Pick<Input, "kind" | "families" | "isSound" | "slip"> {
   const kind = scopeOf(scraping, selector.matchers);
-  if (kind !== "foreign") return { kind, families: familiesOf(scraping, selector.matchers) };
+  const isSound = (): boolean => canBeMade(scraping, selector.matchers);
+  if (kind !== "foreign") return { kind, families: familiesOf(scraping, selector.matchers), isSound };
   for (const slipped of selector.matchers) {
     for (const mended of mendings(slipped, scraping)) {
       const matchers = selector.matchers.map((one) => (one === slipped ? mended : one));
@@ -89,15 +93,4 @@ function mendings({ name, op, value }: Matcher, { metrics }: Scraping): Matcher[
     .filter(([label, text]) => (label === name ? isSlip(value, text) : text === value && isSlip(name, label)))
     .sort(([, a], [, b]) => distance(value, a) - distance(value, b))
     .map(([label, text]) => matcher(label, "=", text));
-}
-
-const SUFFIXES = /(_(total|seconds|bytes|bucket|count|sum))+$/;
-
-/** A letter or two, or a forgotten suffix. Names that differ in a number are siblings. */
-export function isSlip(typed: string, meant: string): boolean {
-  if (typed.replace(/[-_]?\d+/g, "") === meant.replace(/[-_]?\d+/g, "")) return false;
-  return (
-    distance(typed, meant) <= Math.min(2, meant.length - 2, Math.ceil(meant.length / 4)) ||
-    typed.replace(SUFFIXES, "") === meant.replace(SUFFIXES, "")
-  );
 }

@@ -99,6 +99,11 @@ function blameExpr(alert: Rule, stretch: Stretch, workings: Workings): Blame {
     const message = `${rule.name}: ${family.name} has no series here; it ${describeFamily(family)}`;
     Object.assign(details.at(-1)!, { message, next: undefined });
   }
+  if (found.cause === "no_such_label" && input?.isSound?.()) {
+    const message = `${rule.name}: this fault gives no series with ${rule.text.slice(found.from, found.to)}`;
+    Object.assign(details.at(-1)!, { message, next: undefined });
+    return { details, input, distance: CAUSES.length };
+  }
   return { details, input, distance: CAUSES.indexOf(found.cause) + (found.shortfall ?? 0) };
 }
 

@@ -72,6 +72,16 @@ function needsMoreThanWeMake(scraping: Scraping, shape: Shape, matchers: readonl
   return sampled.some(isSelected) || (hasUnknownLabels && shape.stored !== undefined);
 }
 
+/** Whether some fault would give a series that the selector reads, such as one with code="401". */
+export function canBeMade(scraping: Scraping, matchers: readonly Matcher[]): boolean {
+  return shapesSelected(scraping, matchers).some((shape) =>
+    madeExamples(scraping, shape, matchers).some((scraped) => {
+      const stored = storedLabels(scraping, shape.family, scraped);
+      return stored !== undefined && passes(matchers, stored, () => true);
+    }),
+  );
+}
+
 /** The modelled families that a selector reads. */
 export function familiesOf(scraping: Scraping, matchers: readonly Matcher[]): Family[] {
   const modelled = shapesSelected(scraping, matchers).filter(({ isModelled }) => isModelled);

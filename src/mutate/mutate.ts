@@ -54,7 +54,7 @@ export async function mutate(
 ): Promise<MutationReport> {
   const { minScore = 0, onProgress } = options;
   const config = loadConfig({ ...options, major: options.prometheus });
-  const runs = selectRuns(options, config);
+  const { runs } = selectRuns(options, config);
   const plans = runs.map(({ plan }) => plan);
   const original = loadMonitoring(config, plans);
   refuseUnknownNames(original, plans);

@@ -19,6 +19,9 @@ export function failuresOf(results: ScenarioResult[], withKnownGaps = false): Fa
     (result) => standingOf(result) !== "pass" && (withKnownGaps || standingOf(result) !== "known"),
   );
   const groups = groupBy(failed, (result) => {
+    // One input that we can't make leaves many scenarios unknown alike.
+    if (result.status === "unknown" && !result.baseline)
+      return [...new Set(unmetIn(result).map((one) => one.message))].join();
     const unmet = unmetIn(result).map(({ expected, cause, alert, reason }) => [expected, cause, alert, reason]);
     // One noisy rule fails every control alike. Anything else is about its own fault.
     const isShared = !result.baseline && unmetIn(result).every(({ cause }) => cause === "noise" || cause === "error");
@@ -31,6 +34,35 @@ export function failuresOf(results: ScenarioResult[], withKnownGaps = false): Fa
     const protocols = isPartial ? ` on ${listed(group.map(({ protocol }) => protocol))}` : "";
     return { results: group, title: `${listed(names)}${protocols}: ${headlineOf(first)}` };
   });
+}
+
+export const GAPS_TITLE = "The other faults that no rule catches, by reason, and how to close each gap";
+/** Up to this many failures are each told on their own. */
+const FEW = 10;
+/** What the rules read is told with the first failures. */
+const SAME_FOR_ALL = /; your \w+ rules read only [^;]*$/;
+
+/**
+ * A first run has dozens of faults that no rule sees. After the first `kept` failures, those are gathered by their
+ * reason, with a line each on how to close them.
+ */
+export function gathered(failures: Failure[], kept: number): { alone: Failure[]; gaps: string[] } {
+  const isGap = ({ results: [result] }: Failure): boolean =>
+    result!.status === "fail" && !result!.baseline && unmetIn(result!).every(({ reason }) => reason);
+  const many = failures.length > FEW ? failures.slice(kept).filter(isGap) : [];
+  const unmet = many.flatMap(({ results: [result] }) =>
+    unmetIn(result!).map((one) => ({ name: result!.name, ...one })),
+  );
+  const gaps = [...groupBy(unmet, ({ reason }) => reason!.replace(SAME_FOR_ALL, ""))].map(
+    ([reason, group]): [string, string[]] => [
+      reason,
+      [...new Set(group.map(({ name, remedy }) => (remedy ? `${name}: ${remedy.message}` : name)))],
+    ],
+  );
+  return {
+    alone: failures.filter((failure) => !many.includes(failure)),
+    gaps: gaps.sort(([, a], [, b]) => b.length - a.length).flatMap(([reason, lines]) => [reason, ...indented(lines)]),
+  };
 }
 
 export function headlineOf({ status, brokenLink }: ScenarioResult): string {

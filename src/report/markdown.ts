@@ -1,7 +1,7 @@
 import { printable } from "../input/printable.js";
 import { COLUMNS, cellsOf, coverageOf, tally } from "../judge/coverage.js";
 import type { Report } from "../judge/result.js";
-import { accountOf, excerptOf, failuresOf } from "./failures.js";
+import { accountOf, excerptOf, failuresOf, GAPS_TITLE, gathered } from "./failures.js";
 import { closedGaps, coverageLine, ruleLines } from "./summary.js";
 
 const MARKS = { pass: "✅", fail: "❌", unknown: "❓", known: "⚠️" };
@@ -22,15 +22,15 @@ export function markdownReport(report: Report): string {
   const open = rows.filter(({ standing }) => standing !== "pass");
   const passed = rows.filter(({ standing }) => standing === "pass");
   const known = rows.filter(({ standing }) => standing === "known");
+  const { alone, gaps } = gathered(failuresOf(report.scenarios), IN_FULL);
   const sections = [
     `## ${MARKS[report.status]} mcp-firedrill: ${tally(report.scenarios)}`,
     ...[...coverageLine(rows), ...closedGaps(rows)].map(text),
     report.findings.length > 0 &&
       folded(`Findings: ${report.findings.length}`, code(report.findings.flatMap(excerptOf))),
     open.length > 0 && table(open),
-    ...failuresOf(report.scenarios).map(({ title, results }, i) =>
-      folded(title, code(accountOf(results[0]!, i >= IN_FULL))),
-    ),
+    ...alone.map(({ title, results }, i) => folded(title, code(accountOf(results[0]!, i >= IN_FULL)))),
+    gaps.length > 0 && folded(GAPS_TITLE, code(gaps)),
     known.length > 0 &&
       folded(
         `Known gaps: ${known.length}`,

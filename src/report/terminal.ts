@@ -5,7 +5,7 @@ import { printable } from "../input/printable.js";
 import { standingOf } from "../judge/baseline.js";
 import { COLUMNS, type CoverageRow, cellsOf, coverageOf, tally } from "../judge/coverage.js";
 import type { Report } from "../judge/result.js";
-import { accountOf, excerptOf, failuresOf, indented, locatedMessage } from "./failures.js";
+import { accountOf, excerptOf, failuresOf, GAPS_TITLE, gathered, indented, locatedMessage } from "./failures.js";
 import { closedGaps, coverageLine, ruleLines } from "./summary.js";
 
 /** Past this many, failures and findings are brief. */
@@ -24,6 +24,7 @@ const LOOKS = {
 export function terminalReport(report: Report, isVerbose = false): string {
   const rows = coverageOf(report.scenarios);
   const failures = failuresOf(report.scenarios, isVerbose);
+  const { alone, gaps } = gathered(failures, isVerbose ? Infinity : IN_FULL);
   const isBrief = (i: number): boolean => !isVerbose && i >= IN_FULL;
   const findings = report.findings.flatMap((finding, i) =>
     isBrief(i) ? [locatedMessage(finding)] : excerptOf(finding),
@@ -41,11 +42,12 @@ export function terminalReport(report: Report, isVerbose = false): string {
           ...plain(indented(findings)),
         ]
       : [],
-    ...failures.map(({ title, results }, i) => {
+    ...alone.map(({ title, results }, i) => {
       const { mark, colour } = LOOKS[standingOf(results[0]!)];
       return [styled(colour, `${mark} ${title}`), ...plain(indented(accountOf(results[0]!, isBrief(i))))];
     }),
-    hasTable ? table(rows) : [],
+    gaps.length > 0 ? [styled("red", `✗ ${GAPS_TITLE}`), ...plain(indented(gaps))] : [],
+    hasTable ? table(rows, isVerbose || rows.length <= SHORT_TABLE) : [],
     [...ruleLines(report, isVerbose ? Infinity : 4), ...report.notes, ...hints].map((line) => styled("dim", line)),
     [
       ...plain([...closedGaps(rows), ...coverageLine(rows)]),
@@ -58,7 +60,10 @@ export function terminalReport(report: Report, isVerbose = false): string {
     .join("\n");
 }
 
-function table(rows: CoverageRow[]): string[] {
+/** Unless it is whole, one line stands for the passes in which nobody need be told. */
+function table(all: CoverageRow[], isWhole: boolean): string[] {
+  const rows = all.filter(({ standing, expected }) => isWhole || standing !== "pass" || expected);
+  const rest = all.length - rows.length;
   const cells = [COLUMNS, ...rows.map(cellsOf)];
   const widths = COLUMNS.map((_, column) => Math.max(...cells.map((row) => row[column]!.length)));
   const [header, ...lines] = cells.map((row) =>
@@ -71,7 +76,11 @@ function table(rows: CoverageRow[]): string[] {
     const { mark, colour } = LOOKS[rows[i]!.standing];
     return `${styled(colour, mark)} ${printable(line)}`;
   });
-  return [styled("bold", `  ${header}`), ...marked];
+  return [
+    styled("bold", `  ${header}`),
+    ...marked,
+    ...(rest > 0 ? [`${styled("green", "✓")} ${rest} more, in which nobody need be told`] : []),
+  ];
 }
 
 function styled(style: Parameters<typeof styleText>[0], text: string): string {

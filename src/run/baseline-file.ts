@@ -4,7 +4,7 @@ import { parseYaml } from "../input/document.js";
 import { SECOND } from "../input/duration.js";
 import { readSource, type Source } from "../input/read.js";
 import { validate } from "../input/validate.js";
-import { type Baseline, baselineSchema, unmetIn } from "../judge/baseline.js";
+import { ANYONE, type Baseline, baselineSchema, timesIn, unmetIn } from "../judge/baseline.js";
 import { byScenario } from "../judge/coverage.js";
 import type { ScenarioResult } from "../judge/result.js";
 import { roughly } from "../judge/ruling.js";
@@ -45,16 +45,22 @@ export function updatedBaseline(source: Source, results: ScenarioResult[]): Sour
       );
     } else put(document, gap, undefined);
 
-    const told = runs.flatMap(({ expectations }) => expectations.filter((expectation) => expectation.told));
-    const times = told.flatMap(({ expected }) => {
-      const slowest = Math.max(
-        ...told.filter((one) => one.expected === expected).map(({ after }) => after ?? Infinity),
-      );
-      return slowest === Infinity ? [] : [[expected, roughly(slowest * SECOND)]];
-    });
+    const times = slowestOf(runs);
     put(document, ["detection", name], times.length > 0 ? Object.fromEntries(times) : undefined);
   }
   return { file: source.file, text: document.toString({ lineWidth: 0 }) };
+}
+
+/** Over the protocol versions. Word to anyone matters only where no expected word came. */
+function slowestOf(runs: ScenarioResult[]): [string, string][] {
+  const slowest = new Map<string, number>();
+  for (const [key, after] of runs.flatMap((run) => [...timesIn(run)])) {
+    slowest.set(key, Math.max(after, slowest.get(key) ?? 0));
+  }
+  const came = [...slowest].filter(([, after]) => after < Infinity);
+  return came
+    .filter(([key]) => key !== ANYONE || came.length === 1)
+    .map(([key, after]) => [key, roughly(after * SECOND)]);
 }
 
 /** Changes a mapping entry by entry, so that its comments stay. Undefined deletes. */

@@ -1,19 +1,13 @@
 // A name that doesn't exist is bad input: an expectation about it could only pass or fail by accident.
-import { resolve, sep } from "node:path";
-import { shippedPath } from "../input/package-root.js";
 import { InputError, type Problem } from "../input/problem.js";
+import { isSlip } from "../input/slip.js";
 import { didYouMean } from "../input/suggest.js";
-import { isSlip } from "../judge/scope.js";
 import { shippedScenarioNames } from "../scenario/library.js";
 import type { Owner, Plan, Urgency } from "../scenario/plan.js";
 import type { Monitoring } from "./monitoring.js";
 
 interface Named extends Pick<Monitoring, "config" | "routing"> {
   ruleSet: { rules: { kind: string; name: string }[] };
-}
-
-export function isShipped(file: string): boolean {
-  return ["scenarios", "monitoring"].some((folder) => resolve(file).startsWith(shippedPath(folder) + sep));
 }
 
 /** A name in `alerts` may be that of a team's scenario which isn't selected, so only a near miss is refused. */

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
+import { isShipped } from "../scenario/library.js";
 import type { Plan } from "../scenario/plan.js";
-import { isShipped } from "./names.js";
 import type { RunOptions } from "./run.js";
 
 /** The command that runs this scenario alone, with the same inputs, for a POSIX shell. One written in code has none. */

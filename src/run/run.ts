@@ -10,8 +10,9 @@ import type { PrometheusMajor } from "../promql/series.js";
 import { type RecordSetup, recordAll } from "../record/record-all.js";
 import type { Config } from "../scenario/config.js";
 import { loadConfig } from "../scenario/config-load.js";
-import { loadScenarios, shippedScenarioNames } from "../scenario/library.js";
+import { shippedScenarioNames } from "../scenario/library.js";
 import { planRuns, type Run } from "../scenario/runs.js";
+import { type Selection, selectionOf } from "../scenario/selection.js";
 import { baselineSource, parseBaseline, updatedBaseline } from "./baseline-file.js";
 import { charted } from "./charted.js";
 import { Examiner, type RunExamined } from "./examiner.js";
@@ -52,10 +53,15 @@ interface Steering {
 
 const DEFAULT_SEED = 1;
 
-export function selectRuns(options: RunOptions, config: Config, { plan }: Steering = {}): Run[] {
-  const { scenarios = [], seed = DEFAULT_SEED } = options;
-  const runs = plan?.(config, seed) ?? planRuns(loadScenarios(scenarios), config, seed);
-  if (runs.length > 0) return runs;
+interface Selected extends Pick<Selection, "skipped"> {
+  runs: Run[];
+}
+
+export function selectRuns(options: RunOptions, config: Config, { plan }: Steering = {}): Selected {
+  const { scenarios: named = [], seed = DEFAULT_SEED } = options;
+  const { scenarios, skipped } = plan ? { scenarios: [], skipped: new Map() } : selectionOf(named, config);
+  const runs = plan?.(config, seed) ?? planRuns(scenarios, config, seed);
+  if (runs.length > 0) return { runs, skipped };
   throw new InputError({ message: "no scenario was selected", next: "See `mcp-firedrill list`." });
 }
 
@@ -65,7 +71,7 @@ export async function run(options: RunOptions = {}, steering: Steering = {}): Pr
   const live =
     options.backend === "live" ? await (await import("../live/backend/backend.js")).LiveBackend.open() : undefined;
   const config = loadConfig({ ...options, major: options.prometheus, defaultMajor: live?.engine.major });
-  const runs = selectRuns(options, config, steering);
+  const { runs, skipped } = selectRuns(options, config, steering);
   const plans = runs.map(({ plan }) => plan);
   const monitoring = loadMonitoring((await live?.widen(config, runs[0]!)) ?? config, plans);
   refuseUnknownNames(monitoring, plans);
@@ -94,6 +100,13 @@ export async function run(options: RunOptions = {}, steering: Steering = {}): Pr
   }
 
   const notes = notesOn(monitoring, results, options, live?.engine.describe(config.major));
+  if (skipped.size > 0) {
+    const groups = [...skipped].map(([group, count]) => (count > 1 ? `${group} (${count})` : group));
+    const how = config.skip
+      ? "`skip` says so"
+      : "they suit only the reference monitoring. With `skip: []` in firedrill.yaml, all run";
+    notes.push(`Left out: ${listed(groups, Infinity)}; ${how}.`);
+  }
   if (stored && updateBaseline) {
     stored = updatedBaseline(stored, results);
     baseline = parseBaseline(stored);

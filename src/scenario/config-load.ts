@@ -8,11 +8,12 @@ import { validate } from "../input/validate.js";
 import type { PrometheusMajor } from "../promql/series.js";
 import type { Config, UrgencyPolicy } from "./config.js";
 import { exportersOf } from "./config-exporters.js";
-import { resolveFamilies } from "./config-metrics.js";
+import { profilesOf, resolveFamilies } from "./config-metrics.js";
 import { readScrapeJob } from "./config-prometheus.js";
 import { readSamples } from "./config-sample.js";
 import { type ConfigFile, configSchema } from "./config-schema.js";
 import type { Urgency } from "./plan.js";
+import { DEFAULT_RATE } from "./traffic.js";
 
 export const CONFIG_NAMES = ["firedrill.yaml", "firedrill.yml"];
 
@@ -52,12 +53,16 @@ export function parseConfig(source: Source | undefined, options: ConfigOptions =
   const job = readScrapeJob(located, near, major);
   const { instance, ...target } = { ...job.labels, ...written.target };
   const sample = written.sample && readSamples(written.sample.map(near));
-  const isFakeName = /^[\w-]+$/.test(written.server ?? "") && !existsSync(near(written.server!));
+  const nameOrPath = (text: string): string => (/^[\w-]+$/.test(text) && !existsSync(near(text)) ? text : near(text));
+  const usesReferenceMetrics = profilesOf(written).includes("reference");
   const exporters = exportersOf(located, () => near("."));
   return {
     file: source?.file,
     placeOf,
     ...chainOf(located, source, near, options),
+    prometheus: written.prometheus?.file
+      ? { file: near(written.prometheus.file), intervals: job.intervals }
+      : undefined,
     baseline: written.baseline && near(written.baseline),
     dashboard: written.dashboard && near(written.dashboard),
     major,
@@ -74,9 +79,13 @@ export function parseConfig(source: Source | undefined, options: ConfigOptions =
       sample,
       liveJobs: exporters.map(({ labels }) => labels.job!),
     },
+    usesReferenceMetrics,
     exporters,
-    server: isFakeName ? written.server : written.server && near(written.server),
-    traffic: { rate: 2, latency: 80, ...written.traffic },
+    server: written.server && nameOrPath(written.server),
+    traffic: { rate: DEFAULT_RATE, latency: 80, ...written.traffic },
+    hasOwnRate: written.traffic?.rate !== undefined || !usesReferenceMetrics,
+    scenarios: written.scenarios?.map(nameOrPath),
+    skip: written.skip,
     page: policyOf("page", written.page),
     ticket: policyOf("ticket", written.ticket),
     alerts: Object.assign(Object.create(null), written.alerts),

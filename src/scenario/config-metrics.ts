@@ -17,6 +17,10 @@ export const PROFILES = { reference: REFERENCE, otel: OTEL };
 /** What Prometheus's client libraries use when they are given none. */
 const DEFAULT_BUCKETS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10];
 
+export function profilesOf({ profiles, metrics }: ConfigFile): (keyof typeof PROFILES)[] {
+  return [...new Set(profiles ?? (metrics ? [] : (["reference"] as const)))];
+}
+
 export function resolveFamilies(
   { value: written, placeOf }: Located<ConfigFile>,
   sample: Sample | undefined,
@@ -33,7 +37,7 @@ export function resolveFamilies(
   });
   if (problems.length > 0) throw new InputError(problems);
 
-  const shipped = [...new Set(written.profiles ?? (written.metrics ? [] : (["reference"] as const)))]
+  const shipped = profilesOf(written)
     .flatMap((profile) => PROFILES[profile])
     .filter(({ name }) => !own.some((family) => family.name === name));
   if (!sample) return { families: [...shipped, ...own], unmodelled: [] };
@@ -41,13 +45,16 @@ export function resolveFamilies(
   const families = [...shipped, ...own].flatMap((family) => fitToSample(family, sample, own.includes(family)) ?? []);
   // A summary's quantiles depend on the exporter's own sliding window.
   const whole = new Set(families.filter(({ type }) => type !== "summary").map(({ name }) => name));
-  const unrelated = (written.unrelated ?? []).map((glob) =>
-    compileRegex(glob.replace(/[^\w*]/g, "[$&]").replaceAll("*", ".*")),
-  );
+  const unrelated = (written.unrelated ?? []).map(globRegex);
   const unmodelled = [...sample.keys()].filter(
     (name) => name !== "up" && !whole.has(name) && !unrelated.some((glob) => glob.test(name)),
   );
   return { families, unmodelled };
+}
+
+export function globRegex(glob: string): ReturnType<typeof compileRegex> {
+  const parts = glob.split("*").map((part) => part.replace(/[\\^$.+?()[\]{}|]/g, "\\$&"));
+  return compileRegex(parts.join(".*"));
 }
 
 export function familyOf(name: string, declaration: Declaration): Family {

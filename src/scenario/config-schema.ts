@@ -94,6 +94,15 @@ export const configSchema = z.strictObject({
     .describe("The healthy load: 2/s and 80ms by default."),
   page: page.optional().describe("By default, severity page or critical, within 15m."),
   ticket: urgency.optional().describe("By default, severity ticket or warning, within 1h."),
+  scenarios: z
+    .array(path)
+    .min(1, "needs at least one entry")
+    .optional()
+    .describe("What `run` plays when it is given none: names, files or folders. The shipped library by default."),
+  skip: z
+    .array(z.string())
+    .optional()
+    .describe("Scenarios, families or groups to leave out of those, such as oauth or thresholds."),
   alerts: z.record(z.string(), z.string()).optional().describe("For a scenario, the alert that must catch it."),
   expect: z.record(z.string(), addedExpectation).optional().describe("For a scenario, what else you expect of it."),
   server_labels: oneOrMore(z.string())

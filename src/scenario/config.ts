@@ -28,10 +28,14 @@ export interface Config {
   /** The user named no rules, so these are ours. */
   usesReferenceRules: boolean;
   alertmanager?: string;
+  /** prometheus.yml, and the intervals that it sets. */
+  prometheus?: { file: string; intervals: { scrape?: number; evaluation?: number } };
   baseline?: string;
   dashboard?: string;
   major: PrometheusMajor;
   metrics: Metrics;
+  /** The `reference` profile is among the metrics. */
+  usesReferenceMetrics: boolean;
   exporters: ExporterCommand[];
   intervals: { scrape: number; evaluation: number; probe: number };
   externalLabels: Labels;
@@ -42,6 +46,10 @@ export interface Config {
   server?: string;
   /** `rate` is calls a second. */
   traffic: { rate: number; latency: number };
+  /** The rate is a team's, so the shipped scenarios must keep to it. */
+  hasOwnRate: boolean;
+  scenarios?: string[];
+  skip?: string[];
   page: UrgencyPolicy;
   ticket: UrgencyPolicy;
   /** Scenario name to the alert that must catch it. */

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { basename, extname, join, resolve } from "node:path";
+import { basename, dirname, extname, join, resolve, sep } from "node:path";
 import { globSync } from "tinyglobby";
 import type { Fault } from "../../fakes/faults/fault.js";
 import { type Located, parseYaml } from "../input/document.js";
@@ -34,6 +34,15 @@ function shippedFiles(): Map<string, string> {
 
 export function shippedScenarioNames(): string[] {
   return [...shippedFiles().keys()];
+}
+
+export function isShipped(file: string): boolean {
+  return resolve(file).startsWith(shippedPath("scenarios") + sep);
+}
+
+/** The folder that it stands in. */
+export function familyOf({ file }: Scenario): string {
+  return basename(dirname(resolve(file)));
 }
 
 /** Whether nobody may be told. */

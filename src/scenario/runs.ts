@@ -16,6 +16,7 @@ import { CHANGE_KINDS } from "./schema.js";
 import { checkDefinition, DEFAULT_FAKE, fakeServerOf, loadDefinition } from "./server.js";
 import type { Setup } from "./setup.js";
 import { holdOf, timingOf } from "./timing.js";
+import { rateFor } from "./traffic.js";
 
 const PROBE_TIMEOUT = 10 * SECOND;
 /** A healthy probe is over by then, so the fault starts just after one has found nothing. */
@@ -50,7 +51,9 @@ export function runsOf(scenario: Scenario, definition: ServerDefinition, config:
   const access = accessOf(scenario, server);
   const expect = expectationsOf(scenario, config);
   const secrets = secretsOf(scenario);
-  const changes = changesOf(scenario, server);
+  const changes = changesOf(scenario, server).map((change) =>
+    change.kind === "traffic" ? { ...change, rate: rateFor(change.rate, scenario, config) } : change,
+  );
   const releases = [server.release, ...changes.flatMap((change) => (change.kind === "deploy" ? [change.release] : []))];
   const faults = faultsOf(scenario, { server, agents: habitsOf(scenario, LEGACY) }, releases, holdOf(expect, config));
   const disturbances: Disturbance[] = [
@@ -103,7 +106,7 @@ export function runsOf(scenario: Scenario, definition: ServerDefinition, config:
         token: value.secrets?.token ?? access.token,
         secrets: value.secrets,
         agents: habitsOf(scenario, protocol),
-        rate: value.traffic ?? config.traffic.rate,
+        rate: rateFor(value.traffic, scenario, config),
       },
       duration: timing.duration,
       faults,

@@ -8,17 +8,17 @@ const EXAMPLE = join(ROOT, "examples/team");
 test("the example team passes on its baseline, with its gaps and its finding in view", {
   timeout: 60_000,
 }, async () => {
-  const scenarios = ["healthy", "dependency-timeout", "expired-credentials", "schema-violating-output"];
-  const { code, json } = await firedrill(["run", ...scenarios, "--json"], { cwd: EXAMPLE });
+  const { code, json } = await firedrill(["run", "--json"], { cwd: EXAMPLE });
   expect(code).toBe(0);
   expect(
     Object.fromEntries(json.scenarios.map(({ name, status, baseline }) => [name, [status, baseline?.state]])),
-  ).toEqual({
+  ).toMatchObject({
     healthy: ["pass", undefined],
     "dependency-timeout": ["pass", undefined],
     "expired-credentials": ["fail", "known"],
     "schema-violating-output": ["fail", "known"],
   });
+  expect(json.scenarios.filter(({ baseline }) => baseline?.state === "closed")).toEqual([]);
   expect(json.findings).toMatchObject([{ alert: "OrdersToolsSlow", message: expect.stringMatching(/top bucket/) }]);
 });
 

@@ -53,6 +53,45 @@ const findingsIn = (files, options) =>
   findingsOf(loadConfig({ config: join(folderWith({ ...FILES, ...files }), "firedrill.yaml"), ...options }));
 
 test.each([
+  [
+    'sum(rate(hits_total{code="500"}[5m])) / sum(rate(hits_total[5m])) > 0.1',
+    [/^90% of this total .* not path="\/mcp"/],
+  ],
+  ['sum(rate(hits_total{code="500"}[5m])) / sum(rate(hits_total{path="/mcp"}[5m])) > 0.1', []],
+  ['sum by (path) (rate(hits_total{code="500"}[5m])) / sum by (path) (rate(hits_total[5m])) > 0.1', []],
+])("health checks in the total of %s", (expr, expected) => {
+  const findings = findingsIn({
+    "rules.yml": rulesWith(expr),
+    "metrics.txt": 'hits_total{code="200",path="/mcp"} 10\nhits_total{code="200",path="/healthz"} 90\n',
+    "firedrill.yaml":
+      "rules: rules.yml\nsample: metrics.txt\nmetrics: { hits_total: { count: http, labels: { code: $http_status, path: /mcp } } }",
+  });
+  expect(findings.map(({ message }) => message)).toEqual(expected.map((one) => expect.stringMatching(one)));
+});
+
+describe("prometheus.yml", () => {
+  const ALERTING = "alerting: { alertmanagers: [{ static_configs: [{ targets: [am] }] }] }";
+  const messages = (prometheus, config = "") =>
+    findingsIn({
+      "rules.yml": rulesWith("tool_calls_total"),
+      "routes.yml":
+        "route: { receiver: a }\nreceivers: [{ name: a, webhook_configs: [{ url: 'http://127.0.0.1:9/' }] }]",
+      "prometheus.yml": `${prometheus}\n${FILES["prometheus.yml"]}`,
+      "firedrill.yaml": `alertmanager: routes.yml\n${config}\n${FILES["firedrill.yaml"]}`,
+    }).map(({ message, line }) => `${line}: ${message}`);
+
+  test.each([
+    ["loads the rules from another folder", `rule_files: [/etc/prometheus/*.yml]\n${ALERTING}`, "", []],
+    ["leaves the rules to another program", "", "", []],
+    ["doesn't load them", `rule_files: ["*.yaml"]\n${ALERTING}`, "", [/^1: no entry of rule_files matches rules.yml/]],
+    ["has no Alertmanager", "rule_files: [rules.yml]", "", [/^1: .*has no Alertmanager/]],
+    ["scrapes less often than the drills", "", "intervals: { scrape: 5s }", [/^2: .*is 5s, but .* has 30s/]],
+  ])("that %s", (_, prometheus, config, expected) => {
+    expect(messages(prometheus, config)).toEqual(expected.map((one) => expect.stringMatching(one)));
+  });
+});
+
+test.each([
   ["tool_call_total", /has no metric tool_call_total/],
   ["tool_errors_total", /has no metric tool_errors_total/],
   ['breaker_open{job="shop-mcp"}', /has no metric breaker_open/],

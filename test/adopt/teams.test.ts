@@ -1,6 +1,5 @@
 // Public teams' monitoring, set up as the guide says. Each expected row was worked out from the team's rules.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { askNobody } from "../../src/adopt/init/ask.js";
 import { init } from "../../src/adopt/init/init.js";
@@ -9,8 +8,16 @@ import { firedrill, folderWith, ROOT } from "../support/cli.js";
 import { corpus, has } from "../support/needs.js";
 import { renderChart } from "./helm.js";
 
-const drill = (name) => join(ROOT, "test/adopt/drills", `${name}.yaml`);
-const DRILLS = [join(ROOT, "test/adopt/drills")];
+const DRILLS = [
+  "healthy",
+  "server-down",
+  "one-replica-failing",
+  "fast-burn",
+  "slow-calls",
+  "dependency-timeout",
+  "expired-credentials",
+  "schema-violating-output",
+];
 
 function enter(files) {
   process.chdir(folderWith(files));
@@ -25,7 +32,7 @@ function enterTeam(team) {
 const edit = (file, change) => writeFileSync(file, change(readFileSync(file, "utf8")));
 const uncommentLabels = (text) => text.replace(/^( {6}| {2})# ((?!tool_calls_total)\w+: )/gm, "$1$2");
 
-/** For each drill: its status, then each alert that the fault caused, with the minute in which it first fired. */
+/** For each scenario, once if both protocols agree: its status, then each alert that the fault caused, with the minute in which it first fired. */
 async function table() {
   const { scenarios, rules, findings } = await run({ scenarios: DRILLS });
   const rows = scenarios.map(({ name, status, alerts, onset }) => {
@@ -40,8 +47,13 @@ async function table() {
     `${wanted}:`,
     ...rules.filter(({ state }) => state === wanted).map(({ alert }) => alert),
   ];
-  const lines = [...rows, inState("idle"), inState("noisy"), ["findings:", ...findings.map(({ alert }) => alert)]];
-  return lines.map((words) => words.join("  ")).join("\n");
+  const lines = [
+    ...new Set(rows.map((row) => row.join("  "))),
+    inState("idle"),
+    inState("noisy"),
+    ["findings:", ...findings.map(({ alert }) => alert)],
+  ];
+  return lines.map((words) => [words].flat().join("  ")).join("\n");
 }
 
 describe.skipIf(!has.corpus)("public teams", { timeout: 120_000 }, () => {
@@ -51,14 +63,15 @@ describe.skipIf(!has.corpus)("public teams", { timeout: 120_000 }, () => {
     expect(new Set(findings.map(({ message }) => /label "(\w+)"/.exec(message)[1]))).toEqual(new Set(["namespace"]));
     edit("firedrill.yaml", uncommentLabels);
     expect(await table()).toMatchInlineSnapshot(`
-      "dependency-hangs: fail
-      is-error-results: fail
-      no-fault: pass
-      server-errors: fail  GrafanaMcpHigh5xxRate 12
-      server-stopped: pass  GrafanaMcpDown 6
-      slow-tools: pass  GrafanaMcpHighOperationLatencyP95 11  GrafanaMcpHighOperationLatencyP99 11
-      tokens-expired: fail
-      idle:  GrafanaMcpUpstreamGrafanaSlow
+      "healthy: pass
+      server-down: pass  GrafanaMcpDown 6
+      one-replica-failing: fail  GrafanaMcpHigh5xxRate 12
+      fast-burn: fail
+      slow-calls: pass  GrafanaMcpHighOperationLatencyP95 11
+      dependency-timeout: fail
+      expired-credentials: fail
+      schema-violating-output: fail
+      idle:  GrafanaMcpHighOperationLatencyP99  GrafanaMcpUpstreamGrafanaSlow
       noisy:
       findings:"
     `);
@@ -73,13 +86,14 @@ describe.skipIf(!has.corpus)("public teams", { timeout: 120_000 }, () => {
     edit("prometheus-slo-alerts.yaml", (text) => text.replace(/^.*\(mul .*\n/gm, ""));
     edit("firedrill.yaml", (text) => uncommentLabels(text).replace("latency: 80ms", "latency: 30ms"));
     expect(await table()).toMatchInlineSnapshot(`
-      "dependency-hangs: pass  LatencyP95SLOViolation 6  LatencyP99Critical 6  MCPProtocolErrorsHigh 7
-      is-error-results: fail  MCPProtocolErrorsHigh 7
-      no-fault: pass
-      server-errors: fail
-      server-stopped: fail
-      slow-tools: pass  LatencyP95SLOViolation 6  LatencyP99Critical 6
-      tokens-expired: pass  AuthenticationSLOViolation 7
+      "healthy: pass
+      server-down: fail
+      one-replica-failing: fail
+      fast-burn: fail  MCPProtocolErrorsHigh 7
+      slow-calls: fail  LatencyP95SLOViolation 6  LatencyP99Critical 6
+      dependency-timeout: pass  LatencyP95SLOViolation 6  LatencyP99Critical 6  MCPProtocolErrorsHigh 7
+      expired-credentials: pass  AuthenticationSLOViolation 7
+      schema-violating-output: fail
       idle:  SLOErrorBudgetBurnRateTooHigh  SLOErrorBudgetBurnRateHigh  ServiceAvailabilitySLOViolation  ErrorBudgetNearlyExhausted  ErrorBudgetExhausted
       noisy:
       findings:"
@@ -104,13 +118,14 @@ describe.skipIf(!has.corpus)("public teams", { timeout: 120_000 }, () => {
     // Its `wc_auth` is the server's login to a cluster, which the name doesn't give away.
     edit("firedrill.yaml", (text) => uncommentLabels(text).replace(/(wc_auth_total:\n +count:) http/, "$1 dependency"));
     expect(await table()).toMatchInlineSnapshot(`
-      "dependency-hangs: fail  MCPKubernetesK8sOperationFailures 22
-      is-error-results: fail  MCPKubernetesK8sOperationFailures 21
-      no-fault: pass
-      server-errors: fail  MCPKubernetesHighErrorRate 17
-      server-stopped: fail
-      slow-tools: fail
-      tokens-expired: fail
+      "healthy: pass
+      server-down: fail
+      one-replica-failing: fail  MCPKubernetesHighErrorRate 17
+      fast-burn: fail  MCPKubernetesK8sOperationFailures 27
+      slow-calls: fail
+      dependency-timeout: fail  MCPKubernetesK8sOperationFailures 22
+      expired-credentials: fail
+      schema-violating-output: fail
       idle:  MCPKubernetesWorkloadClusterAuthFailures  MCPKubernetesClusterOperationFailures
       noisy:
       findings:  MCPKubernetesClusterOperationFailures"
@@ -123,13 +138,14 @@ describe.skipIf(!has.corpus)("public teams", { timeout: 120_000 }, () => {
     expect(findings[0]).toMatchObject({ file: "alertmanager.yml", line: 103, message: 'unknown key "subject"' });
     edit("firedrill.yaml", (text) => uncommentLabels(text).replace("latency: 80ms", "latency: 30ms"));
     expect(await table()).toMatchInlineSnapshot(`
-      "dependency-hangs: pass  TaskMCPCriticalLatency 6  TaskMCPHighToolErrorRate 6  TaskMCPLatencyDegradation 11  TaskMCPToolLatencyDegradation 11
-      is-error-results: pass  TaskMCPHighToolErrorRate 6
-      no-fault: fail
-      server-errors: pass  TaskMCPHighErrorRateFastBurn 7  TaskMCPHighErrorRateMediumBurn 17  TaskMCPHighErrorRateSlowBurn 32
-      server-stopped: fail
-      slow-tools: pass  TaskMCPCriticalLatency 6  TaskMCPLatencyDegradation 11  TaskMCPToolLatencyDegradation 11
-      tokens-expired: fail  TaskMCPHighAuthFailureRate 7
+      "healthy: fail
+      server-down: fail
+      one-replica-failing: pass  TaskMCPHighErrorRateFastBurn 7  TaskMCPHighErrorRateMediumBurn 17  TaskMCPHighErrorRateSlowBurn 32
+      fast-burn: pass  TaskMCPHighToolErrorRate 6
+      slow-calls: fail  TaskMCPCriticalLatency 6  TaskMCPLatencyDegradation 11  TaskMCPToolLatencyDegradation 11
+      dependency-timeout: pass  TaskMCPCriticalLatency 6  TaskMCPHighToolErrorRate 6  TaskMCPLatencyDegradation 11  TaskMCPToolLatencyDegradation 11
+      expired-credentials: fail  TaskMCPHighAuthFailureRate 7
+      schema-violating-output: fail
       idle:  TaskMCPRateLimitHits  TaskMCPZeroActivity  TaskMCPActiveExecutionsStuck
       noisy:  TaskMCPLowThroughput
       findings:"
@@ -143,24 +159,26 @@ describe("a blind layer", { timeout: 60_000 }, () => {
       "firedrill.yaml": `rules: rules.yml\nmetrics: { ${metric} }`,
       "rules.yml": `groups: [{ name: g, rules: [{ alert: Errors, expr: '${expr}', labels: { severity: page } }] }]`,
     });
-    const report = await run({ scenarios: scenarios.map(drill) });
-    return report.scenarios.map(({ status, expectations }) => [status, expectations.at(-1).reason]);
+    const report = await run({ scenarios });
+    return report.scenarios
+      .filter(({ protocol }) => protocol === "2026-07-28")
+      .map(({ status, expectations }) => [status, expectations.find(({ told }) => told).reason]);
   };
 
   test("a team that counts errors in the handler learns that expired credentials reach nobody, and why", async () => {
     const metric = "tool_errors_total: { count: handler, when: failed }";
-    expect(
-      await reasonsFor(metric, "rate(tool_errors_total[5m]) > 0.1", ["is-error-results", "tokens-expired"]),
-    ).toEqual([
-      ["pass", undefined],
-      ["fail", expect.stringMatching(/401.*handler/)],
-    ]);
+    expect(await reasonsFor(metric, "rate(tool_errors_total[5m]) > 0.1", ["fast-burn", "expired-credentials"])).toEqual(
+      [
+        ["pass", undefined],
+        ["fail", expect.stringMatching(/401.*handler/)],
+      ],
+    );
   });
 
   test("a team that alerts on HTTP 5xx learns the same of isError results", async () => {
     const metric = "requests_total: { count: http, labels: { code: $http_status } }";
     expect(
-      await reasonsFor(metric, 'rate(requests_total{code=~"5.."}[5m]) > 0.1', ["server-errors", "is-error-results"]),
+      await reasonsFor(metric, 'rate(requests_total{code=~"5.."}[5m]) > 0.1', ["one-replica-failing", "fast-burn"]),
     ).toEqual([
       ["pass", undefined],
       ["fail", expect.stringMatching(/isError.*200/)],
@@ -174,6 +192,6 @@ describe("a blind layer", { timeout: 60_000 }, () => {
       "rules.yml":
         "groups: [{ name: g, rules: [{ alert: Open, expr: breaker_open > 0, labels: { severity: page } }] }]",
     });
-    expect((await run({ scenarios: [drill("server-errors")] })).status).toBe("unknown");
+    expect((await run({ scenarios: ["one-replica-failing"] })).status).toBe("unknown");
   });
 });

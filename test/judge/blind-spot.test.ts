@@ -19,6 +19,18 @@ test("a counter that merely slows doesn't show a failure", () => {
   );
 });
 
+test("where no call fails, only a clear change of pace shows", () => {
+  const kinds = [{ actor: "agent", layer: "client", method: "tools/call", outcome: "ok" }];
+  const taking = (ms) => ({
+    events: [],
+    duration: 60_000,
+    exchanges: { kinds, kind: [0], start: [0], end: [ms], weight: [1] },
+  });
+  const reasonAt = (ms) => blindSpot(symptomOf(taking(ms), taking(100)), [seconds], [seconds], "page");
+  expect(reasonAt(105)).not.toContain("shows");
+  expect(reasonAt(6000)).toContain("where it shows");
+});
+
 test("a latency metric shows a timeout, and not an error", () => {
   expect(reason([{ layer: "handler", outcome: "dependency_timeout" }], [], [seconds])).toContain("where it shows");
   expect(reason([{ layer: "handler", outcome: "tool_error" }], [], [seconds])).not.toContain("show");

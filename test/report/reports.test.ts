@@ -55,6 +55,25 @@ describe("the terminal", () => {
     expect(text).toContain("38 reaching nobody");
   });
 
+  test("gathers a first run's gaps by their reason, and leaves the quiet passes out of a long table", () => {
+    const gap = resultOf(judged([page()]));
+    Object.assign(gap.expectations[0], {
+      reason: "only a probe sees it",
+      remedy: { message: "with a probe", place: {} },
+    });
+    const report = reportOf([...many(gap, 40, "fault"), ...many(resultOf(judged([quiet()])), 30, "control")]);
+    const text = terminalReport(report);
+    expect(text.match(/only a probe sees it/g)).toHaveLength(4);
+    expect(text).toContain("\n    fault-39: with a probe\n");
+    expect(text).toContain("✓ 30 more, in which nobody need be told");
+    expect(terminalReport(report, true).match(/only a probe sees it|control-\d+/g)).toHaveLength(70);
+    expect(markdownReport(report).match(/only a probe sees it/g)).toHaveLength(11);
+  });
+
+  test("tells once of an input that leaves many scenarios unknown", () => {
+    expect(terminalReport(reportOf(many(unknown, 20, "fault"))).match(/^\? .*: unknown$/gm)).toHaveLength(1);
+  });
+
   test("names the protocol where only one fails, and shows the worse in the table", () => {
     const text = terminalReport(reportOf([passed, { ...silent, protocol: "2026-07-28" }]));
     expect(text).toContain("✗ outage on 2026-07-28: the chain broke at the rule");

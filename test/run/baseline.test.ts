@@ -81,9 +81,20 @@ detection:
 `;
     const { text } = updatedBaseline(source(before), [misrouted, { ...pagedAt(14), name: "closed" }]);
     expect(text).toBe(
-      `${before.replace("service: rule", "service: route").replace(/ {2}closed.*\n/, "")}  closed:\n    page service: 4m\n`,
+      `${before.replace("service: rule", "service: route").replace(/ {2}closed.*\n/, "")}  outage:\n    anyone: 3m\n  closed:\n    page service: 4m\n`,
     );
     expect(updatedBaseline(source(text), [misrouted]).text).toBe(text);
+  });
+
+  test("in a gap, the alert that tells someone else can't be weakened either", () => {
+    const ticketAt = (at) => resultOf(judged([page()], [alert({ at, severity: "ticket", to: { chat: at + 1 } })]));
+    const { text } = updatedBaseline(source(""), [ticketAt(14)]);
+    expect(parseBaseline(source(text)).value.detection).toEqual({ outage: { anyone: 5 * MIN } });
+    expect([ticketAt(14), ticketAt(24), silent].map((result) => against(text, result))).toEqual([
+      "known: known",
+      "fail: slower",
+      "fail: slower",
+    ]);
   });
 
   test("an empty file can be updated", () => {

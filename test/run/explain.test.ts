@@ -60,6 +60,13 @@ describe("why an alert didn't fire", () => {
   });
 });
 
+test("a label value that another fault would give is not called a slip", async () => {
+  const given = [series("mcp_requests_total", { outcome: "ok" }, () => 1)];
+  const { account } = await play({ given, rules: [rule('mcp_requests_total{outcome="timeout"} > 0')] });
+  expect(account).toContain('this fault gives no series with outcome="timeout"');
+  expect(account).not.toContain("only ever");
+});
+
 describe("scope", () => {
   const given = [probe(), series("up", {}, () => 1)];
 

@@ -4,6 +4,10 @@ global:
 
 rule_files: [alerts.yml]
 
+alerting:
+  alertmanagers:
+    - static_configs: [{ targets: [alertmanager.example:9093] }]
+
 scrape_configs:
   - job_name: orders-mcp
     static_configs:

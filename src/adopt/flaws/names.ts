@@ -1,5 +1,6 @@
-import { distance } from "fastest-levenshtein";
 import type { RuleSet } from "../../alerting/rules/rule-set.js";
+import { isNear, isSlip, stemOf } from "../../input/slip.js";
+import { nearest } from "../../input/suggest.js";
 import { namesIn } from "../../measure/exposition.js";
 import { seriesNames, UP } from "../../measure/family.js";
 import type { Metrics } from "../../measure/metrics.js";
@@ -12,7 +13,6 @@ import type { Config } from "../../scenario/config.js";
 import { isInfrastructure } from "../infrastructure.js";
 import type { Flaw } from "./flaw.js";
 
-const stemOf = (name: string): string => name.replace(/(_(total|seconds|count|sum|bucket))+$/, "");
 const prefixOf = (name: string): string => name.split("_")[0]!;
 
 /** Names, for finding the one that was meant. */
@@ -28,9 +28,8 @@ class Names {
   /** The name that differs only by a slip of the hand or by a suffix. */
   meantBy(name: string): string | undefined {
     const similar = [0, -1, 1, -2, 2].flatMap((longer) => this.byLength.get(name.length + longer) ?? []);
-    return (
-      similar.find((one) => distance(one, name) <= Math.min(2, name.length / 8)) ?? this.byStem.get(stemOf(name))?.[0]
-    );
+    const near = similar.filter((one) => isNear(name, one));
+    return nearest(name, near)[0] ?? this.byStem.get(stemOf(name))?.[0];
   }
 }
 
@@ -92,10 +91,9 @@ function targetFlaw({ name, matchers }: Selector, target: Labels): Flaw | undefi
   if (!matcher || matcher.op.startsWith("!")) return undefined;
   const ours = target[matcher.name]!;
   // job="billing" for billing-mcp is a slip, but job="billing-mcp-db" is a neighbour.
-  const isSlip =
-    distance(matcher.value, ours) <= Math.min(2, ours.length / 4) || (name !== "up" && ours.includes(matcher.value));
+  const isMeant = isSlip(matcher.value, ours) || (name !== "up" && ours.includes(matcher.value));
   const isUnset = matcher.name === "job" && ours === "mcp-server" && name !== "up";
-  if (!isSlip && !isUnset) return undefined;
+  if (!isMeant && !isUnset) return undefined;
   return {
     at: matcher,
     message: `${formatMatcher(matcher)} doesn't select the server's ${name}, whose ${matcher.name} is "${ours}"`,

@@ -1,0 +1,19 @@
+import type { ScenarioResult } from "./result.js";
+
+export interface Word {
+  /** A receiver, or without routes an urgency. */
+  told: string;
+  /** Seconds from the onset. */
+  after: number;
+  alert: string;
+}
+
+/** The first page or ticket that anyone got because of the fault, whether or not it is the one expected. */
+export function firstWord({ alerts, notifications, expectations, onset }: ScenarioResult): Word | undefined {
+  const caused = alerts.filter(({ caused, urgency }) => caused && urgency);
+  const isRouted = notifications.length > 0 || expectations.some(({ told, receiver }) => told && receiver);
+  const [first] = isRouted
+    ? notifications.filter(({ delivered, alert }) => delivered && caused.some(({ name }) => name === alert))
+    : caused.map(({ name, urgency, firedAt }) => ({ receiver: `a ${urgency}`, alert: name, at: firedAt }));
+  return first && { told: first.receiver, after: first.at - onset, alert: first.alert };
+}
