@@ -181,6 +181,7 @@ expect:
   partial-rollout: { labels: { kind: description_changed } }
   proxy-buffers-streams: { labels: { kind: sse_buffered } }
   queue-growing: { panel: Queue, within: 10m }
+  rename-through-alias: { panel: Tools chosen }
   required-tool-missing-on-one-replica: { within: 8m, beside: gateway-down-beside-a-blip }
   required-tool-removed: { panel: Findings }
   retry-storm: { panel: Calls for each task }

@@ -8,7 +8,7 @@ const message = "Invalid Host header";
 
 export const hostRefused = defineFault({
   name: "host-refused",
-  layer: "edge",
+  layer: "http",
   about: "Whatever comes through the gateway is refused for its `Host`. Health checks and direct requests pass.",
   options: {
     status: quotable(z.literal([421, 403]))
@@ -17,6 +17,6 @@ export const hostRefused = defineFault({
   },
   arm({ status }) {
     const answer = status === 421 ? textReply(status, message) : refusal(status, { code: ERROR.server, message });
-    return () => ({ answer });
+    return ({ caller }) => (caller.actor === "probe" && caller.name.startsWith("replica-") ? undefined : { answer });
   },
 });

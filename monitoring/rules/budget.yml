@@ -14,7 +14,7 @@ groups:
           sum by (server, tool, outcome) (
             rate(mcp_requests_total{method=~"tools/.+", outcome!~"ok|unknown_tool"}[5m])
               or rate(mcp_http_requests_total{code=~"5.."}[5m])
-          ) unless on (server, tool) agent_fallbacks_total
+          ) unless on (server, tool) agent_fallbacks_total{tool!=""}
 
       # What the server can't see or doesn't count: the edge, timeouts, refusals and results that are no use.
       - &client_failures
@@ -23,7 +23,7 @@ groups:
         expr: |
           sum by (server, tool, outcome) (
             rate(mcp_client_requests_total{outcome!~"ok|unknown_tool|tool_error|protocol_error"}[5m])
-          ) unless on (server, tool) agent_fallbacks_total
+          ) unless on (server, tool) agent_fallbacks_total{tool!=""}
 
       - &workflow_failures
         record: mcp_slo:failures:rate5m

@@ -135,9 +135,11 @@ groups:
       - record: server:mcp_queue:seconds
         expr: sum by (server) (mcp_inflight_requests{method="tools/call"}) / server:mcp_calls:floored_rate5m
 
+      # A 403 with no challenge is as likely to be about the Host or the Origin.
       - alert: MCPCredentialsRejected
         expr: |
-          sum by (server) (rate(mcp_auth_failures_total[5m])) / server:mcp_http_requests:floored_rate5m > 0.1
+          sum by (server) (rate(mcp_auth_failures_total{reason_class!="forbidden"}[5m]))
+            / server:mcp_http_requests:floored_rate5m > 0.1
             or group by (server) (mcp_contract_findings{kind="auth_error_in_result"} == 1)
         for: 3m
         keep_firing_for: 8m
@@ -157,10 +159,12 @@ groups:
           error_class: session_unrecoverable
           runbook_url: "{{ $externalURL }}/user/MCPSessionsUnrecoverable.md"
 
+      # A 404 or a 409 is an answer. A failure that a retry or a fallback makes good burns no budget, and wakes nobody.
       - alert: MCPDependencyFailing
         expr: |
-          sum by (server, dependency) (rate(mcp_downstream_duration_seconds_count{outcome!="ok"}[5m]))
+          sum by (server, dependency) (rate(mcp_downstream_duration_seconds_count{outcome!~"ok|protocol_error"}[5m]))
             / on (server) group_left server:mcp_calls:floored_rate5m > 0.1
+            and on (server) mcp_slo:burn_rate:5m > 14.4
         for: 3m
         keep_firing_for: 8m
         labels: { severity: page, owner: service, area: server, tier: cause }
@@ -182,8 +186,11 @@ groups:
           runbook_url: "{{ $externalURL }}/user/MCPResultsInvalid.md"
 
       # A step to a longer wait has left the window before `for` is over. Only a wait that keeps growing stays.
+      # Where calls are always slow, the number in flight often rises for minutes by chance, but it doesn't double.
       - alert: MCPSaturated
-        expr: server:mcp_queue:seconds > 3 and deriv(server:mcp_queue:seconds[5m]) > 0.01
+        expr: |
+          server:mcp_queue:seconds > 3 and deriv(server:mcp_queue:seconds[5m]) > 0.01
+            and server:mcp_queue:seconds > 2 * avg_over_time(server:mcp_queue:seconds[1h])
         for: 5m
         keep_firing_for: 10m
         labels: { severity: page, owner: service, area: server, tier: cause }

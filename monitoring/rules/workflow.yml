@@ -57,5 +57,5 @@ groups:
         for: 30m
         labels: { severity: ticket, owner: workflow, area: workflow }
         annotations:
-          summary: "{{ $labels.workflow }} does without {{ $labels.tool }} in {{ $value | humanizePercentage }} of the tasks that want it"
+          summary: '{{ $labels.workflow }} does without {{ or $labels.tool "a tool" }} in {{ $value | humanizePercentage }} of the tasks that want it'
           runbook_url: "{{ $externalURL }}/user/AgentFallingBack.md"

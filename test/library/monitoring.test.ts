@@ -6,6 +6,7 @@ import { createInterface } from "node:readline";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { loadRules } from "../../src/alerting/rules/load.js";
 import { parseYaml } from "../../src/input/document.js";
+import { MINUTE } from "../../src/input/duration.js";
 import { readSource } from "../../src/input/read.js";
 import { dashboardOf } from "../../src/judge/dashboard.js";
 import { fillIn, settingsOf } from "../../src/judge/variables.js";
@@ -52,6 +53,13 @@ test("the dashboard names both owners, and reads only series that exist", () => 
   expect(read.filter((name) => !known.includes(name))).toEqual([]);
 });
 
+// Grafana assumes a scrape every 15s, which would leave one sample in each window, and the panel empty.
+test("each of the dashboard's rates tells Grafana the scrape interval", () => {
+  const targets = JSON.parse(readFileSync(config.dashboard, "utf8")).panels.flatMap(({ targets = [] }) => targets);
+  const steps = targets.filter(({ expr }) => expr.includes("$__rate_interval")).map(({ interval }) => interval);
+  expect(new Set(steps)).toEqual(new Set([`${config.intervals.scrape / MINUTE}m`]));
+});
+
 test("prometheus.yml has the intervals that the library is run at", () => {
   const text = `prometheus: ${JSON.stringify({ file: join(MONITORING, "prometheus.yml"), job: "mcp-server" })}`;
   const file = join(folderWith({ "firedrill.yaml": text }), "firedrill.yaml");
@@ -74,8 +82,8 @@ describe.skipIf(!has.tools).each([2, 3])("with the programs of Prometheus %i", (
     expect(real("promtool", "check", "rules", file)).toContain(`SUCCESS: ${queries.length} rules found`);
   });
 
-  test("promtool reads merged rules, and keeps one alert while a blanked label changes", () => {
-    expect(real("promtool", "test", "rules", join(ROOT, "test/library/budget.test.yml"))).toContain("SUCCESS");
+  test("promtool passes the cases that no scenario can stage", () => {
+    expect(real("promtool", "test", "rules", join(ROOT, "test/library/rules.test.yml"))).toContain("SUCCESS");
   });
 
   test("Prometheus serves a runbook at the path that its alert links to", async () => {
