@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { defineFault } from "./fault.js";
-import { rewriteTools } from "./rewrite-tools.js";
+import { hideTool, rewriteTools } from "./rewrite-tools.js";
 
 export const backendHidden = defineFault({
   name: "backend-hidden",
@@ -8,5 +8,5 @@ export const backendHidden = defineFault({
   about: "The gateway leaves a backend's tools out of the catalog, and still answers 200.",
   options: { tool: z.string().optional().describe("The one tool to leave out: a name or a role. Without it, all.") },
   signalsChange: true,
-  arm: ({ tool }) => rewriteTools((tools) => (tool === undefined ? [] : tools.filter(({ name }) => name !== tool))),
+  arm: ({ tool }) => (tool === undefined ? rewriteTools(() => []) : hideTool(tool)),
 });

@@ -2,7 +2,7 @@ import { duration } from "../../src/input/validate.js";
 import { LIST_CHANGED } from "../mcp/signals.js";
 import { everyOther } from "./every-other.js";
 import { defineFault, toolOption } from "./fault.js";
-import { rewriteTools } from "./rewrite-tools.js";
+import { hideTool } from "./rewrite-tools.js";
 
 export const catalogFlaps = defineFault({
   name: "catalog-flaps",
@@ -23,7 +23,7 @@ export const catalogFlaps = defineFault({
     };
     clock.after(every, signal);
     const isPartial = everyOther();
-    const hide = rewriteTools((tools) => tools.filter(({ name }) => name !== tool));
+    const hide = hideTool(tool);
     return (exchange) => (exchange.method === "tools/list" && isPartial(exchange) ? hide(exchange) : undefined);
   },
 });

@@ -18,3 +18,7 @@ export function rewriteTools(rewrite: (tools: Tool[], isLastPage: boolean) => un
 export function rewriteTool(name: string, fields: (tool: Tool) => Partial<Tool>): Interceptor {
   return rewriteTools((tools) => tools.map((tool) => (tool.name === name ? { ...tool, ...fields(tool) } : tool)));
 }
+
+export function hideTool(name: string): Interceptor {
+  return rewriteTools((tools) => tools.filter((tool) => tool.name !== name));
+}

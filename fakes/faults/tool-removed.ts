@@ -1,7 +1,7 @@
 import { ERROR } from "../../src/protocol/errors.js";
 import { errorReply } from "../replies.js";
 import { defineFault, toolOption } from "./fault.js";
-import { rewriteTools } from "./rewrite-tools.js";
+import { hideTool } from "./rewrite-tools.js";
 
 export const toolRemoved = defineFault({
   name: "tool-removed",
@@ -10,7 +10,7 @@ export const toolRemoved = defineFault({
   options: { tool: toolOption("$required") },
   signalsChange: true,
   arm({ tool }) {
-    const hide = rewriteTools((tools) => tools.filter(({ name }) => name !== tool));
+    const hide = hideTool(tool);
     const error = { code: ERROR.invalidParams, message: `Unknown tool: ${tool}` };
     return (exchange) => (exchange.tool === tool ? { answer: errorReply(exchange, 200, error) } : hide(exchange));
   },

@@ -1,6 +1,6 @@
 // What a request is about, read so that a broken message gives "" and never an error.
 import { META } from "./versions.js";
-import type { JsonObject, Message } from "./wire.js";
+import { isObject, type JsonObject, type Message } from "./wire.js";
 
 export function metaOf(message: Message | undefined): JsonObject | undefined {
   return message?.params?._meta as JsonObject | undefined;
@@ -9,6 +9,13 @@ export function metaOf(message: Message | undefined): JsonObject | undefined {
 export function toolOf(message: Message | undefined): string {
   const name = message?.method === "tools/call" ? message.params?.name : undefined;
   return typeof name === "string" ? name : "";
+}
+
+/** Who the sender says it is: in each request from 2026-07-28 on, and in the handshake before. */
+export function clientInfoOf(message: Message): JsonObject | undefined {
+  const inHandshake = message.method === "initialize" ? message.params?.clientInfo : undefined;
+  const info = metaOf(message)?.[META.clientInfo] ?? inHandshake;
+  return isObject(info) ? info : undefined;
 }
 
 /** `header` is the request's MCP-Protocol-Version. */

@@ -1,7 +1,7 @@
 import type { EvidenceRecorder } from "../agent/evidence.js";
-import { metaOf, protocolOf } from "../protocol/subject.js";
+import { clientInfoOf, metaOf, protocolOf } from "../protocol/subject.js";
 import { META } from "../protocol/versions.js";
-import { type Answer, isObject, type JsonObject, type Message } from "../protocol/wire.js";
+import type { Answer, JsonObject, Message } from "../protocol/wire.js";
 import { answerOfError } from "./rejection.js";
 import { safely } from "./safely.js";
 import { CANCELLED, isResponse, type SendOptions, type Transport } from "./transport.js";
@@ -74,8 +74,8 @@ export class ClientTap {
     const { id, method, params } = message;
     if (method === CANCELLED) this.release(params?.requestId);
     if (method === undefined || id === undefined) return options;
-    const info = metaOf(message)?.[META.clientInfo] ?? (method === "initialize" ? params?.clientInfo : undefined);
-    if (isObject(info)) this.client = `${info.name}/${info.version}`;
+    const info = clientInfoOf(message);
+    if (info) this.client = `${info.name}/${info.version}`;
     if (method === "initialize" || method === "server/discover") this.recorder.protocol = protocolOf(message);
     if (this.current) Object.assign(this.current, { id, answer: undefined });
     this.#pending.set(id, { attempt: this.current, settle: this.recorder.requested(message) });

@@ -1,8 +1,7 @@
 import { type ExchangeKind, PROBE_NAME } from "../monitor/observation.js";
 import { type Outcome, outcomeOfResponse } from "../protocol/outcome.js";
-import { metaOf, protocolOf, toolOf } from "../protocol/subject.js";
-import { META } from "../protocol/versions.js";
-import { isObject, type Message } from "../protocol/wire.js";
+import { clientInfoOf, protocolOf, toolOf } from "../protocol/subject.js";
+import type { Message } from "../protocol/wire.js";
 import type { OpenSpan, Spans } from "../trace/spans.js";
 import { kindOf, type Outlet } from "./feed.js";
 import { safely } from "./safely.js";
@@ -64,8 +63,8 @@ export class HandlerTap {
     // Of two open requests with one id, only one can be told its answer.
     this.#finish(id);
     const header = (name: string): unknown => extra?.request?.headers.get(name) ?? extra?.requestInfo?.headers[name];
-    const info = metaOf(message)?.[META.clientInfo] ?? (method === "initialize" ? params?.clientInfo : undefined);
-    if (isObject(info)) this.#client = info.name;
+    const info = clientInfoOf(message);
+    if (info) this.#client = info.name;
     const kind = kindOf({
       layer: "handler",
       actor: actorOf(this.#client) === "probe" ? "probe" : actorOf(header("user-agent")),
