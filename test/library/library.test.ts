@@ -12,6 +12,7 @@ import { loadMonitoring } from "../../src/run/monitoring.js";
 import { subjectOf } from "../../src/run/subject.js";
 import { referenceConfig } from "../../src/scenario/config-load.js";
 import { isControl, loadScenarios } from "../../src/scenario/library.js";
+import { isNeighbours } from "../../src/scenario/neighbour.js";
 import { planRuns } from "../../src/scenario/runs.js";
 import { testScenarios } from "../../src/testing/vitest/entry.js";
 
@@ -119,10 +120,14 @@ describe("the runs", () => {
         (name) =>
           played
             .map(({ subject }) => subject)
-            .filter(({ plan }) => config.alerts[plan.name] === name && !plan.neighbour)
-            .sort((a, b) => a.plan.duration - b.plan.duration)[0],
+            .filter(({ plan }) => config.alerts[plan.name] === name)
+            .sort(
+              (a, b) => Number(!!a.plan.neighbour) - Number(!!b.plan.neighbour) || a.plan.duration - b.plan.duration,
+            )[0],
       );
-      const [ours, theirs] = subjects.map(({ world }) => world.series(config, { epoch: EPOCH, phase: 0, past }));
+      const [ours, theirs] = subjects.map(({ world, plan }) =>
+        world.series(config, { epoch: EPOCH, phase: 0, past }).filter(({ labels }) => !isNeighbours(labels, plan)),
+      );
       const elsewhere = theirs.map(({ labels, ...series }) => ({
         ...series,
         labels: { ...labels, server: "other", ...(labels.workflow && { workflow: "other" }) },
