@@ -54,7 +54,9 @@ export async function mutate(
 ): Promise<MutationReport> {
   const { minScore = 0, onProgress } = options;
   const config = loadConfig({ ...options, major: options.prometheus });
-  const { runs } = selectRuns(options, config);
+  // Runs that share a twin go together, so that its series are made once.
+  const byWorld = groupBy(selectRuns(options, config).runs, ({ setup }) => JSON.stringify(setup.world));
+  const runs = [...byWorld.values()].flat();
   const plans = runs.map(({ plan }) => plan);
   const original = loadMonitoring(config, plans);
   refuseUnknownNames(original, plans);
