@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { duration, formatKey, quotable } from "../src/input/validate.js";
+import { duration, formatKey } from "../src/input/validate.js";
 import { PROTOCOLS } from "../src/protocol/versions.js";
 import { contentBlocks, offersShape } from "./offers.js";
 
 const object = z.record(z.string(), z.unknown());
-const count = (most: number): z.ZodType<number, number> => quotable(z.int().min(1).max(most));
+const count = (most: number): z.ZodType<number, number> => z.int().min(1).max(most);
 
 /** A version as people type it: `1.4` is a number to YAML. */
 export const versionText = z.union([z.string(), z.number()]).transform(String);
@@ -12,7 +12,7 @@ export const versionText = z.union([z.string(), z.number()]).transform(String);
 /** How the fake treats a tool. None of this goes on the wire. */
 export const behaviourShape = {
   class: z.enum(["required", "optional", "informational"]).optional().describe("Its class in the approved manifest."),
-  traffic: quotable(z.number().min(0)).optional().describe("Its weight among the agents' calls. Default 1."),
+  traffic: z.number().min(0).optional().describe("Its weight among the agents' calls. Default 1."),
   arguments: object.optional().describe("What agents send. Default: an example that fits inputSchema."),
   result: z.looseObject({ content: contentBlocks }).optional().describe("Its whole MCP result, instead of `returns`."),
   needs: z.array(z.string()).optional().describe("Capabilities that a client must declare, from 2026-07-28 on."),

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { quotable } from "../../src/input/validate.js";
 import { ERROR } from "../../src/protocol/errors.js";
 import { refusal, textReply } from "../replies.js";
 import { defineFault } from "./fault.js";
@@ -11,9 +10,7 @@ export const hostRefused = defineFault({
   layer: "http",
   about: "Whatever comes through the gateway is refused for its `Host`. Health checks and direct requests pass.",
   options: {
-    status: quotable(z.literal([421, 403]))
-      .default(421)
-      .describe("421, or 403 as some SDKs answer."),
+    status: z.literal([421, 403]).default(421).describe("421, or 403 as some SDKs answer."),
   },
   arm({ status }) {
     const answer = status === 421 ? textReply(status, message) : refusal(status, { code: ERROR.server, message });

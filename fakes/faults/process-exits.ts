@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { quotable } from "../../src/input/validate.js";
 import { defineFault, onCalls } from "./fault.js";
 import { alongside, IN_PROCESS } from "./in-process.js";
 
@@ -12,7 +11,7 @@ export const processExits = defineFault({
       .enum(["at-once", "after-call"])
       .default("at-once")
       .describe("Before it answers anything, or just after it has answered a call."),
-    code: quotable(z.int().min(0).max(255)).default(1).describe("Its exit code."),
+    code: z.int().min(0).max(255).default(1).describe("Its exit code."),
   },
   arm({ when, code }) {
     const exit = `exit code ${code}`;

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { quotable } from "../../src/input/validate.js";
 import { sseEvent } from "../../src/protocol/framing.js";
 import { bodyOf, SSE_HEADERS } from "../replies.js";
 import { defineFault, onCalls } from "./fault.js";
@@ -9,7 +8,7 @@ export const resultBloated = defineFault({
   name: "result-bloated",
   layer: "handler",
   about: "A valid result grows by one long line of text.",
-  options: { kib: quotable(z.int().min(1).max(32_768)).default(65).describe("The line's length in KiB.") },
+  options: { kib: z.int().min(1).max(32_768).default(65).describe("The line's length in KiB.") },
   arm: ({ kib }) =>
     onCalls({
       result: withText("x".repeat(kib * 1024)),

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { quotable } from "../../src/input/validate.js";
 import { textReply } from "../replies.js";
 import { defineFault } from "./fault.js";
 
@@ -7,7 +6,7 @@ export const serverError = defineFault({
   name: "server-error",
   layer: "http",
   about: "The server answers with a 5xx before the handler is reached.",
-  options: { status: quotable(z.int().min(500).max(599)).default(500).describe("The HTTP status.") },
+  options: { status: z.int().min(500).max(599).default(500).describe("The HTTP status.") },
   arm:
     ({ status }) =>
     () => ({ answer: textReply(status, "internal error") }),

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { quotable } from "../../src/input/validate.js";
 import { textReply } from "../replies.js";
 import { defineFault } from "./fault.js";
 
@@ -7,7 +6,7 @@ export const sessionsLeak = defineFault({
   name: "sessions-leak",
   layer: "http",
   about: "No session is ever freed. Once they fill the memory, `initialize` gets a 503; open sessions still work.",
-  options: { room: quotable(z.int().min(0)).default(4).describe("How many more sessions fit.") },
+  options: { room: z.int().min(0).default(4).describe("How many more sessions fit.") },
   arm({ room }) {
     let held = 0;
     return ({ method }) =>

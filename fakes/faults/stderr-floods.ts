@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { quotable } from "../../src/input/validate.js";
 import { defineFault } from "./fault.js";
 import { alongside, IN_PROCESS } from "./in-process.js";
 
@@ -9,7 +8,7 @@ export const stderrFloods = defineFault({
   name: "stderr-floods",
   ...IN_PROCESS,
   about: "Each new process logs more than a pipe holds, and replies only once that has been read.",
-  options: { kib: quotable(z.int().min(1).max(16_384)).default(256).describe("How many KiB it writes to stderr.") },
+  options: { kib: z.int().min(1).max(16_384).default(256).describe("How many KiB it writes to stderr.") },
   arm({ kib }) {
     const flood = alongside({ stderr: KIB_OF_LOG.repeat(kib) });
     return ({ isFirst }) => (isFirst ? flood : undefined);

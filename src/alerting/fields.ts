@@ -1,7 +1,7 @@
 // Typed reads of a Yaml value, with Go's leniency: a field that is absent or null has its empty value.
 import { parseDuration } from "../input/duration.js";
 import { InputError } from "../input/problem.js";
-import { didYouMean } from "../input/suggest.js";
+import { didYouMean, slipOf } from "../input/suggest.js";
 import { isMap, type Yaml, type YamlMap } from "./yaml.js";
 
 export function refuse(node: Yaml, message: string, next?: string): never {
@@ -78,4 +78,10 @@ export function textMap(node: Yaml): Record<string, string> {
 export function onlyKeys(node: Yaml, known: readonly string[]): void {
   const unknown = Object.keys(mapping(node)).find((key) => !known.includes(key));
   if (unknown !== undefined) refuse(node.at(unknown), `unknown key "${unknown}"`, didYouMean(unknown, known));
+}
+
+/** For a mapping of which we read only a part, so that other keys may be right. */
+export function noSlips(node: Yaml, read: readonly string[]): void {
+  const slip = Object.keys(mapping(node)).find((key) => slipOf(key, read));
+  if (slip !== undefined) refuse(node.at(slip), `unknown key "${slip}"`, didYouMean(slip, read));
 }

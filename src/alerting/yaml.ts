@@ -1,10 +1,11 @@
 // The reader for Prometheus's and Alertmanager's files. It has to be as lenient as Go's, which `yaml` is not.
 import { FAILSAFE_SCHEMA, loadAll, Type, types, YAMLException } from "js-yaml";
 import type { Located, Path } from "../input/document.js";
+import { flawOfAliases } from "../input/extent.js";
 import { LIMITS } from "../input/limits.js";
+import { placesIn } from "../input/places.js";
 import { InputError, type Place } from "../input/problem.js";
 import type { Source } from "../input/read.js";
-import { countUpTo } from "../promql/engine/statistics.js";
 import { unrenderedTemplate } from "./unrendered.js";
 import { type Listener, type Span, YamlSpans } from "./yaml-spans.js";
 
@@ -111,13 +112,8 @@ function documentsOf(origin: Origin): Yaml[] {
       },
     );
   }
-  if (origin.text.includes("&") && expandedSize(documents, new Map()) > LIMITS.yamlValues) {
-    throw new InputError({
-      ...origin.placeAt({ from: 0, to: 1 }),
-      message: `its aliases expand to more than the limit of ${LIMITS.yamlValues} values`,
-      next: "Look for an anchor that contains itself, or aliases of aliases many levels deep.",
-    });
-  }
+  const flaw = origin.text.includes("&") && flawOfAliases(documents);
+  if (flaw) throw new InputError({ ...origin.placeAt({ from: 0, to: 1 }), ...flaw });
   return documents.map((value, index) => new Yaml(value, origin, [index])).filter(({ value }) => value !== null);
 }
 
@@ -127,26 +123,4 @@ function adviceOn({ reason, mark }: YAMLException, text: string): string {
   return /^[\s-]*\w+: +(\{|[^"'|>[#].*: )/.test(line)
     ? "Put the value in quotes if it starts with a brace, or holds a colon and a space."
     : "Check the indentation, quotes and brackets at or just before this line.";
-}
-
-function expandedSize(value: YamlValue, known: Map<object, number>): number {
-  if (typeof value !== "object" || value === null) return 1;
-  let size = known.get(value);
-  if (size === undefined) {
-    // Met again before it is done, it contains itself.
-    known.set(value, Number.POSITIVE_INFINITY);
-    size = Object.values(value).reduce<number>((sum, inner) => sum + expandedSize(inner, known), 1);
-    known.set(value, size);
-  }
-  return size;
-}
-
-function placesIn(file: string, text: string): Origin["placeAt"] {
-  let lineStarts: Float64Array | undefined;
-  return ({ from, to }) => {
-    lineStarts ??= Float64Array.from(`\n${text}`.matchAll(/\n|\r(?!\n)/g), ({ index }) => index);
-    const line = countUpTo(lineStarts, from);
-    const length = Math.max(1, text.slice(from, to).search(/[\r\n]|$/));
-    return { file, line, column: from - lineStarts[line - 1]! + 1, length };
-  };
 }

@@ -1,5 +1,6 @@
 // Checked without zod, which takes longer to load than the whole audit may.
 import type { Path } from "../input/document.js";
+import { unquoted } from "../input/quoted.js";
 import { didYouMean } from "../input/suggest.js";
 import { type Evidence, millisecondsOf } from "./audit.js";
 import { PROJECTION } from "./digest.js";
@@ -24,7 +25,8 @@ function recordOf(fields: Record<string, Check>, required: string[] = []): Check
         return { path: [...path, key], message: `unknown key "${key}"`, next: didYouMean(key, Object.keys(fields)) };
       }
       const flaw = field === null && !required.includes(key) ? undefined : fields[key]!(field, [...path, key]);
-      if (flaw) return flaw;
+      if (flaw && fields[key]!(unquoted(field), [])) return flaw;
+      if (flaw) value[key] = unquoted(field);
     }
     const missing = required.find((key) => !(key in value));
     return missing ? { path, message: `${missing} is missing`, next: `Add "${missing}".` } : undefined;

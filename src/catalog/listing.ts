@@ -1,3 +1,4 @@
+import { didYouMean, slipOf } from "../input/suggest.js";
 import { CLASSES } from "./manifest.js";
 import { type Flaw, flawOfTool, isObject, type JsonObject, type Tool } from "./tool.js";
 
@@ -29,9 +30,14 @@ export function listingIn(value: unknown): Listing | Flaw {
   return listingAt(["tools"], value);
 }
 
-function listingAt(path: string[], { tools, nextCursor }: JsonObject): Listing | Flaw {
+function listingAt(path: string[], { tools, nextCursor, ...others }: JsonObject): Listing | Flaw {
   if (!Array.isArray(tools)) {
-    return { path, message: tools === undefined ? 'there is no "tools" list' : '"tools" must be a list', next: FORMS };
+    if (tools !== undefined) return { path, message: '"tools" must be a list', next: FORMS };
+    const slip = Object.keys(others).find((key) => slipOf(key, ["tools"]));
+    const message = 'there is no "tools" list';
+    return slip
+      ? { path: path.with(-1, slip), message, next: didYouMean(slip, ["tools"]) }
+      : { path, message, next: FORMS };
   }
   for (const [index, tool] of tools.entries()) {
     const flaw = flawOfTool(tool);

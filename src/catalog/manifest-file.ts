@@ -43,7 +43,7 @@ function entries<T extends JsonObject>(list: ListName): z.ZodType<Entry<T>[]> {
 const manifestSchema = z.strictObject({
   format: formatKey,
   environment: text.optional(),
-  server: z.strictObject({ name: z.string().optional(), version: z.coerce.string().optional() }).optional(),
+  server: z.strictObject({ name: z.string().optional(), version: z.string().optional() }).optional(),
   owners: section(z.strictObject({ service: text.optional(), workflow: text.optional() }), {}),
   protocols: z.array(z.enum(PROTOCOLS)).min(1).optional(),
   capabilities: section(z.array(text), []),

@@ -1,4 +1,5 @@
 import type { Path } from "../input/document.js";
+import { TOO_DEEP } from "../input/extent.js";
 import { LIMITS } from "../input/limits.js";
 import { isObject, type JsonObject } from "../protocol/wire.js";
 
@@ -51,7 +52,7 @@ export function flawOfJson(value: unknown, depth = 0): Flaw | undefined {
     return { path: [], message: "this number is not finite as a 64-bit float, so it has no canonical form" };
   }
   if (typeof value !== "object" || value === null) return undefined;
-  if (depth > LIMITS.nesting) return { path: [], message: `values nest deeper than the limit of ${LIMITS.nesting}` };
+  if (depth > LIMITS.nesting) return { path: [], ...TOO_DEEP };
   for (const key of Object.keys(value)) {
     const flaw = flawOfJson(key) ?? flawOfJson((value as JsonObject)[key], depth + 1);
     if (flaw) return { ...flaw, path: [key, ...flaw.path] };

@@ -4,7 +4,7 @@ import { type Located, type Path, parseYaml } from "../input/document.js";
 import { MINUTE, SECOND } from "../input/duration.js";
 import { InputError } from "../input/problem.js";
 import { readSource } from "../input/read.js";
-import { duration, formatKey, quotable, validate } from "../input/validate.js";
+import { duration, formatKey, validate } from "../input/validate.js";
 import { clientProfileSchema } from "../monitor/client-profile-file.js";
 import { HEADER_VALUE, type Secret } from "../monitor/credentials.js";
 import { SIDE_FINDINGS } from "../monitor/finding.js";
@@ -38,13 +38,12 @@ export interface MonitorConfig {
 export const DEFAULTS = { interval: 30 * SECOND, rollout: 15 * MINUTE, sideChecks: 5 * MINUTE };
 
 const text = z.string().min(1);
-const label = z.union([text, z.number()]).transform(String);
 const url = z
   .string()
   .refine(isHttpUrl, "expected an http:// or https:// URL")
   .transform((given) => new URL(given).href);
 const period = duration.refine((ms) => ms > 0, "expected a duration above zero");
-const headerValue = label.refine((value) => HEADER_VALUE.test(value), "expected one line of plain ASCII");
+const headerValue = text.refine((value) => HEADER_VALUE.test(value), "expected one line of plain ASCII");
 const health = z.strictObject({ live: url.optional(), ready: url.optional() });
 const secret = z
   .strictObject(
@@ -58,7 +57,7 @@ const secret = z
 
 /** What a server may set for itself, or the file for all of them. */
 const shared = z.strictObject({
-  environment: label.optional(),
+  environment: text.optional(),
   interval: period.optional(),
   callInterval: period.optional(),
   timeout: period.optional(),
@@ -66,7 +65,7 @@ const shared = z.strictObject({
   sideChecks: z.union([z.literal(false), period]).optional(),
   ignore: z.array(z.enum(SIDE_FINDINGS)).optional(),
   userAgent: headerValue.optional(),
-  sizeBudget: quotable(z.int().positive()).optional(),
+  sizeBudget: z.int().positive().optional(),
   clients: z.array(clientProfileSchema).optional(),
 });
 
@@ -81,10 +80,8 @@ const server = shared.extend({
       ]),
     )
     .optional(),
-  command: z.array(label, "expected a list, such as [node, server.js]").min(1).optional(),
-  env: z
-    .record(text, z.union([z.string(), z.number().transform(String), z.boolean().transform(String), secret]))
-    .optional(),
+  command: z.array(text, "expected a list, such as [node, server.js]").min(1).optional(),
+  env: z.record(text, z.union([z.string(), secret])).optional(),
   protocol: z.enum(PROTOCOLS).optional(),
   manifest: text.optional(),
   call: z
@@ -99,7 +96,7 @@ const server = shared.extend({
   oauth: z
     .strictObject({
       tokenUrl: url,
-      clientId: label,
+      clientId: text,
       clientSecret: secret,
       scope: text.optional(),
       resource: text.optional(),
@@ -111,9 +108,9 @@ const server = shared.extend({
 
 const config = shared.extend({
   format: formatKey,
-  listen: label.optional(),
-  vantage: label.optional(),
-  maxLabelSets: quotable(z.int().positive()).optional(),
+  listen: text.optional(),
+  vantage: text.optional(),
+  maxLabelSets: z.int().positive().optional(),
   servers: z.record(text, server).refine((all) => Object.keys(all).length > 0, "name at least one server"),
 });
 

@@ -1,7 +1,8 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
-import { LIMITS } from "./limits.js";
+import { isAlias, isCollection, isMap, isNode, isPair, isScalar, isSeq, LineCounter } from "yaml";
+import { flawOfAliases } from "./extent.js";
 import { InputError, type Place } from "./problem.js";
 import type { Source } from "./read.js";
+import { isMergeKey, type Refuse, type Tree, treeOf } from "./yaml-tree.js";
 
 export type Path = readonly PropertyKey[];
 
@@ -10,47 +11,84 @@ export interface Located<T = unknown> {
   value: T;
   /** The place of the entry at `path`, or of its nearest ancestor that the file has. */
   placeOf(path: Path): Place;
+  /** The scalar at `path` as it was typed: `1.10` or `007`, which YAML reads as other numbers. */
+  typedAt?(path: Path): string | undefined;
+  /** Whether the top-level key at `path` holds nothing but anchors for the rest of the file. */
+  holdsAnchors?(path: Path): boolean;
 }
 
-export function parseYaml({ file, text }: Source): Located & { document: Document } {
+export function parseYaml({ file, text }: Source): Located & Tree {
   const lineCounter = new LineCounter();
-  // YAML ends a line at a lone CR too. This library doesn't, and would take the rest of the file for a comment.
-  const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), { lineCounter, merge: true, prettyErrors: false });
   const placeAt = (start: number, end: number): Place => {
     const { line, col } = lineCounter.linePos(start);
-    return { file, line, column: col, length: Math.max(1, text.slice(start, end).search(/[\r\n]|$/)) };
+    return { file, line: line || 1, column: col || 1, length: Math.max(1, text.slice(start, end).search(/[\r\n]|$/)) };
   };
-  const [error] = document.errors;
-  if (error) {
-    throw new InputError({
-      ...placeAt(...error.pos),
-      message: `invalid YAML: ${error.message}`,
-      next: "Check the indentation, quotes and brackets at or just before this line.",
-    });
-  }
+  const refuse: Refuse = (start, end, problem) => {
+    throw new InputError({ ...placeAt(start, end), ...problem });
+  };
+  // YAML ends a line at a lone CR too. This library doesn't, and would take the rest of the file for a comment.
+  const tree = treeOf(text.replace(/\r(?!\n)/g, "\n"), lineCounter, refuse);
+  let value: unknown;
   try {
-    const value: unknown = document.toJS({ maxAliasCount: LIMITS.yamlAliases });
-    return { value, document, placeOf: (path) => placeAt(...rangeOf(document, path)) };
+    value = tree.document.toJS({ maxAliasCount: -1 });
   } catch (cause) {
-    throw new InputError({
-      file,
-      line: 1,
-      message: `invalid YAML: ${(cause as Error).message}`,
-      next: "Check its anchors and aliases.",
-    });
+    refuse(0, 0, { message: `invalid YAML: ${(cause as Error).message}`, next: "Check its anchors and aliases." });
   }
+  const flaw = tree.targets.size > 0 && flawOfAliases(value);
+  if (flaw) refuse(0, 0, flaw);
+  const used = new Set<unknown>(tree.targets.values());
+  return {
+    ...tree,
+    value,
+    placeOf(path) {
+      const { shown } = entryAt(tree, path);
+      return isNode(shown) && shown.range ? placeAt(shown.range[0], shown.range[1]) : placeAt(0, 0);
+    },
+    typedAt(path) {
+      const { node } = entryAt(tree, path);
+      return isScalar(node) ? node.source : undefined;
+    },
+    holdsAnchors(path) {
+      if (path.length !== 1) return false;
+      const { node } = entryAt(tree, path);
+      // Docker Compose's and GitLab's marks for such a key.
+      const isMarked = /^(x-|\.)/.test(String(path[0]));
+      const isAnchors = (inner: unknown): boolean =>
+        (isMarked ? isNode(inner) && inner.anchor !== undefined : used.has(inner)) ||
+        (isCollection(inner) &&
+          inner.items.length > 0 &&
+          inner.items.every((item) => isAnchors(isPair(item) ? item.value : item)));
+      return isAnchors(node);
+    },
+  };
 }
 
-function rangeOf(document: Document, path: Path): [number, number] {
-  let node: unknown = document.contents;
-  let shown = node;
-  for (const step of path) {
-    if (isAlias(node)) node = node.resolve(document);
-    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step) : undefined;
+/** `shown` is what a message points at: the key of a mapping's entry, or the item of a list. */
+interface Entry {
+  shown: unknown;
+  node?: unknown;
+}
+
+function entryAt({ document, targets }: Tree, path: Path): Entry {
+  const resolved = (node: unknown): unknown => (isAlias(node) ? targets.get(node) : node);
+  const childOf = (node: unknown, step: PropertyKey): Entry | undefined => {
     const item = isSeq(node) ? node.items[Number(step)] : undefined;
-    if (!pair && !item) break;
-    shown = pair ? pair.key : item;
-    node = pair ? pair.value : item;
+    if (item) return { shown: item, node: resolved(item) };
+    if (!isMap(node)) return undefined;
+    const pair = node.items.find(({ key }) => isScalar(key) && String(key.value) === step);
+    if (pair) return { shown: pair.key, node: resolved(pair.value) };
+    return node.items
+      .filter(({ key }) => isMergeKey(key))
+      .map(({ value }) => resolved(value))
+      .flatMap((merged) => (isSeq(merged) ? merged.items.map(resolved) : [merged]))
+      .map((merged) => childOf(merged, step))
+      .find(Boolean);
+  };
+  let entry: Entry = { shown: document.contents, node: document.contents };
+  for (const step of path) {
+    const child = childOf(entry.node, step);
+    if (!child) return { shown: entry.shown };
+    entry = child;
   }
-  return isNode(shown) && shown.range ? [shown.range[0], shown.range[1]] : [0, 0];
+  return entry;
 }

@@ -2,6 +2,7 @@
 export const LIMITS = {
   fileBytes: 64 * 2 ** 20,
   yamlAliases: 10_000,
+  yamlSeparators: 1_000_000,
   yamlValues: 5_000_000,
   templateRounds: 1_000_000,
   evaluations: 2_000_000,

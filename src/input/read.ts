@@ -1,5 +1,5 @@
 import { channel } from "node:diagnostics_channel";
-import { readFileSync, statSync } from "node:fs";
+import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
 import { LIMITS } from "./limits.js";
 import { InputError } from "./problem.js";
@@ -18,8 +18,9 @@ export function readSource(path: string): Source {
   const file = path === "-" ? "<stdin>" : path;
   READS.publish(path);
   try {
-    if (path !== "-") refuseOversized(file, statSync(path).size);
-    const bytes = readFileSync(path === "-" ? 0 : path);
+    const stats = path === "-" ? undefined : statSync(path);
+    refuseOversized(file, stats?.size ?? 0);
+    const bytes = stats?.isFile() ? readFileSync(path) : readStream(path);
     refuseOversized(file, bytes.length);
     return { file, text: new TextDecoder("utf-8", { fatal: true }).decode(bytes) };
   } catch (error) {
@@ -31,6 +32,20 @@ export function readSource(path: string): Source {
     const cause = getSystemErrorMap().get(errno ?? 0)?.[1] ?? message;
     throw new InputError({ file, message: `cannot be read: ${cause}`, next: "Check that the path names a file." });
   }
+}
+
+/** A pipe has no size and may never end, so reading stops just past the limit. */
+function readStream(path: string): Buffer {
+  const descriptor = path === "-" ? 0 : openSync(path, "r");
+  const bytes = Buffer.allocUnsafe(LIMITS.fileBytes + 1);
+  let length = 0;
+  try {
+    for (let read = 1; read > 0 && length < bytes.length; length += read)
+      read = readSync(descriptor, bytes, length, bytes.length - length, null);
+  } finally {
+    if (path !== "-") closeSync(descriptor);
+  }
+  return bytes.subarray(0, length);
 }
 
 function refuseOversized(file: string, bytes: number): void {

@@ -18,3 +18,10 @@ export function didYouMean(name: string, choices: Iterable<string>): string {
   if (all.length === 0) return "There are none to choose from.";
   return `Choose from: ${all.slice(0, 20).join(", ")}${all.length > 20 ? `, and ${all.length - 20} more` : ""}.`;
 }
+
+/** The choice that `name` misses by a slip of the fingers, if any. */
+export function slipOf(name: string, choices: readonly string[]): string | undefined {
+  return choices.includes(name)
+    ? undefined
+    : choices.find((choice) => distance(name.toLowerCase(), choice.toLowerCase()) <= 2);
+}

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { asMeant, valueAt } from "./as-meant.js";
 import type { Located, Path } from "./document.js";
 import { parseDuration } from "./duration.js";
 import { InputError, type Problem } from "./problem.js";
@@ -13,30 +14,34 @@ export const duration = z.union([z.string(), z.literal(0)], NOT_A_DURATION).tran
   return ms ?? z.NEVER;
 });
 
-/** Lets a number be written in quotes. */
-export function quotable<T extends z.ZodType>(schema: T): z.ZodType<z.output<T>, z.input<T>> {
-  return z.preprocess(
-    (value) => (typeof value === "string" && /^-?[\d.]+(e-?\d+)?$/i.test(value) ? Number(value) : value),
-    schema,
-  ) as z.ZodType<z.output<T>, z.input<T>>;
-}
-
 /** The optional `format` key of every file that users store. */
-export const formatKey = quotable(
-  z.number().refine((format) => format === 1, "this release reads format 1 only: upgrade mcp-firedrill"),
-).optional();
+export const formatKey = z
+  .number()
+  .refine((format) => format === 1, "this release reads format 1 only: upgrade mcp-firedrill")
+  .optional();
+
+/** A value is mended at most this often: once for its type, and again for what that lets the schema reach. */
+const MOST_ROUNDS = 3;
+const MOST_PROBLEMS = 100;
 
 /** Checks the part of a document at `base` against a schema, and reports every problem at its line. */
 export function validate<T>(located: Located, schema: z.ZodType<T>, base: Path = []): Located<T> {
-  const part = base.reduce<unknown>((value, step) => (value as Record<PropertyKey, unknown>)[step], located.value);
-  const placeOf: Located["placeOf"] = (path) => located.placeOf([...base, ...path]);
-  const result = schema.safeParse(part, { reportInput: true, error: explainUnknownKeys });
-  if (result.success) return { value: result.data, placeOf };
-  throw new InputError(
-    result.error.issues
-      .flatMap((issue) => describe(issue, []))
-      .map(({ path, ...problem }) => ({ ...placeOf(path), ...problem })),
-  );
+  const part: Required<Located> = {
+    value: valueAt(located.value, base),
+    placeOf: (path) => located.placeOf([...base, ...path]),
+    typedAt: (path) => located.typedAt?.([...base, ...path]),
+    holdsAnchors: (path) => located.holdsAnchors?.([...base, ...path]) ?? false,
+  };
+  for (let round = 0; ; round++) {
+    const result = schema.safeParse(part.value, { reportInput: true, error: explainUnknownKeys });
+    if (result.success) return { ...part, value: result.data };
+    const meant = round < MOST_ROUNDS ? asMeant(part, result.error.issues) : part.value;
+    if (Object.is(meant, part.value)) {
+      const problems = result.error.issues.flatMap((issue) => describe(issue, [])).slice(0, MOST_PROBLEMS);
+      throw new InputError(problems.map(({ path, ...problem }) => ({ ...part.placeOf(path), ...problem })));
+    }
+    part.value = meant;
+  }
 }
 
 /** Only an error map can see the object's schema, so it passes the known keys on in the message. */

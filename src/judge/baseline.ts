@@ -2,7 +2,7 @@
 import { z } from "zod";
 import type { Located } from "../input/document.js";
 import { SECOND } from "../input/duration.js";
-import { duration, quotable } from "../input/validate.js";
+import { duration, formatKey } from "../input/validate.js";
 import { firstWord } from "./first-word.js";
 import type { BaselineNote, ExpectationResult, ScenarioResult } from "./result.js";
 import { LINKS, roughly, type Status } from "./ruling.js";
@@ -18,7 +18,7 @@ const gap = z.strictObject({
 });
 
 export const baselineSchema = z.strictObject({
-  format: quotable(z.literal(1, "this version reads only format 1. Upgrade mcp-firedrill")).optional(),
+  format: formatKey,
   gaps: z.record(z.string(), gap).nullish(),
   detection: z.record(z.string(), z.record(z.string(), duration)).nullish(),
 });

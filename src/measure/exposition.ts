@@ -2,6 +2,7 @@
 import { LIMITS } from "../input/limits.js";
 import { InputError, type Place } from "../input/problem.js";
 import type { Source } from "../input/read.js";
+import { didYouMean } from "../input/suggest.js";
 import { labelValue } from "../promql/labels.js";
 import { memo } from "../promql/memo.js";
 import { parseComment, parseSeries, type SampledSeries } from "./exposition-line.js";
@@ -68,7 +69,10 @@ export function parseExposition({ file, text }: Source): Sample {
 
 function typeNamed(text: string): SampledFamily["type"] {
   const type = TYPES.get(text);
-  if (!type) throw new SyntaxError(`"${text.slice(0, 40)}" is not a metric type`);
+  if (!type)
+    throw new SyntaxError(
+      `"${text.slice(0, 40)}" is not a metric type. ${didYouMean(text.slice(0, 40), TYPES.keys())}`,
+    );
   return type;
 }
 

@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { parseYaml } from "../input/document.js";
 import { readSource } from "../input/read.js";
-import { formatKey, quotable, validate } from "../input/validate.js";
+import { formatKey, validate } from "../input/validate.js";
 import type { ClientProfile } from "./client-profile.js";
 
 export const clientProfileSchema = z.strictObject({
   format: formatKey,
   name: z.string().min(1),
   prefix: z.string().optional(),
-  maxNameLength: quotable(z.int().positive()).optional(),
+  maxNameLength: z.int().positive().optional(),
   namePunctuation: z.string().optional(),
   booleanSchemas: z.boolean().optional(),
   dialects: z

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import { type Document, isMap } from "yaml";
+import { isDeepStrictEqual } from "node:util";
+import { type Document, isAlias, isMap, visit } from "yaml";
 import { parseYaml } from "../input/document.js";
 import { SECOND } from "../input/duration.js";
 import { readSource, type Source } from "../input/read.js";
@@ -26,7 +27,8 @@ export function baselineSource(file: string, mayBeNew: boolean): Source {
 
 /** The baseline with these results in it. Reasons, expiries, comments and the scenarios that didn't run all stay. */
 export function updatedBaseline(source: Source, results: ScenarioResult[]): Source {
-  const { document } = parseYaml(source);
+  const { document, targets } = parseYaml(source);
+  const meant = new Map([...new Set(targets.values())].map((node) => [node, node.toJS(document)]));
   for (const [name, runs] of byScenario(results)) {
     const failed = runs.filter(({ status }) => status !== "pass");
     const unmet = failed.flatMap(unmetIn);
@@ -48,6 +50,16 @@ export function updatedBaseline(source: Source, results: ScenarioResult[]): Sour
     const times = slowestOf(runs);
     put(document, ["detection", name], times.length > 0 ? Object.fromEntries(times) : undefined);
   }
+  // An alias whose anchor has changed or gone is written out as it was.
+  const kept = new Set<unknown>();
+  visit(document, {
+    Value: (_, node) => void kept.add(node),
+    Alias(_, alias) {
+      const target = targets.get(alias)!;
+      const isIntact = kept.has(target) && isDeepStrictEqual(target.toJS(document), meant.get(target));
+      return isIntact ? undefined : document.createNode(meant.get(target));
+    },
+  });
   return { file: source.file, text: document.toString({ lineWidth: 0 }) };
 }
 
@@ -65,11 +77,16 @@ function slowestOf(runs: ScenarioResult[]): [string, string][] {
 
 /** Changes a mapping entry by entry, so that its comments stay. Undefined deletes. */
 function put(document: Document, path: string[], value: unknown): void {
+  // What an alias stands for belongs to another entry, so this one gets a copy to change.
+  for (const way of path.slice(1).map((_, i) => path.slice(0, i + 1))) {
+    const node = document.getIn(way, true);
+    if (isAlias(node)) document.setIn(way, document.createNode(node.toJS(document)));
+  }
   const old = document.getIn(path, true);
   if (value === undefined) {
     if (old !== undefined) document.deleteIn(path);
   } else if (isMap(old) && typeof value === "object" && value !== null) {
-    for (const key of new Set([...Object.keys(old.toJSON()), ...Object.keys(value)])) {
+    for (const key of new Set([...Object.keys(old.toJS(document)), ...Object.keys(value)])) {
       put(document, [...path, key], Reflect.get(value, key));
     }
   } else {

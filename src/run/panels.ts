@@ -2,7 +2,7 @@
 import { producersOf } from "../alerting/rules/dependencies.js";
 import type { Evaluation } from "../alerting/rules/evaluate.js";
 import type { Rule, RuleSet } from "../alerting/rules/rule-set.js";
-import { parseYaml } from "../input/document.js";
+import { parseData } from "../catalog/json-file.js";
 import { InputError, type Place } from "../input/problem.js";
 import { readSource } from "../input/read.js";
 import { didYouMean } from "../input/suggest.js";
@@ -29,7 +29,7 @@ export interface Panels {
 }
 
 // Each mutant of the rules has its own panels, from the same dashboard.
-const dashboardIn = memo((config: Config) => dashboardOf(parseYaml(readSource(config.dashboard!))), new WeakMap());
+const dashboardIn = memo((config: Config) => dashboardOf(parseData(readSource(config.dashboard!))), new WeakMap());
 
 const parserFor = memo(({ major }: Config) => memo((text: string) => parse(text, major)), new WeakMap());
 

@@ -1,7 +1,6 @@
 // One entry under `metrics` in firedrill.yaml.
 import { z } from "zod";
 import { didYouMean } from "../input/suggest.js";
-import { quotable } from "../input/validate.js";
 import type { LabelRule } from "../measure/family.js";
 import { CLOSED, FIELDS, type Field, fieldNamedBy } from "../measure/fields.js";
 import { LAYERS } from "../monitor/observation.js";
@@ -10,10 +9,8 @@ import { OUTCOMES } from "../protocol/outcome.js";
 const FIELD_NAMES = Object.keys(FIELDS) as Field[];
 export const KINDS = ["count", "time", "size", "inflight", "status", "constant"] as const;
 
-const NOT_TEXT = 'expected text (in quotes if it looks like a fraction: "1.0")';
-
-/** YAML reads 1.10 as 1.1, so a fraction must be quoted to be a label's value. */
-export const labelText = z.union([z.string(), z.int(), z.boolean()], NOT_TEXT).transform(String);
+/** A fraction fails here, and so is taken as it was typed: 1.10 stays 1.10. */
+export const labelText = z.union([z.string(), z.int(), z.boolean()], "expected text").transform(String);
 
 export function oneOrMore<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   return z.union([item.transform((one) => [one]), z.array(item).min(1)]);
@@ -57,7 +54,7 @@ const conditions = z.strictObject({
 }) as z.ZodType<Partial<Record<Field, string[]>>>;
 
 const layer = z.enum([...LAYERS, "workflow"]);
-const number = quotable(z.number());
+const number = z.number();
 
 export const declarationSchema = z
   .strictObject({

@@ -1,8 +1,8 @@
 // What prometheus.yml says of the job that scrapes the server.
 import { dirname, resolve } from "node:path";
-import { globSync } from "tinyglobby";
-import { duration, flag, items, refuse, text, textMap } from "../alerting/fields.js";
+import { duration, flag, items, noSlips, refuse, text, textMap } from "../alerting/fields.js";
 import { unwrap } from "../alerting/kubernetes.js";
+import { matchingFiles } from "../alerting/rules/load.js";
 import { parseDocuments, type Yaml } from "../alerting/yaml.js";
 import type { Located } from "../input/document.js";
 import { InputError } from "../input/problem.js";
@@ -35,6 +35,16 @@ const NO_JOB: ScrapeJob = {
   relabelling: [],
   honorLabels: false,
 };
+
+const JOB_KEYS = [
+  "job_name",
+  "scrape_interval",
+  "metrics_path",
+  "honor_labels",
+  "static_configs",
+  "relabel_configs",
+  "metric_relabel_configs",
+];
 
 export function readScrapeJob(
   config: Located<ConfigFile>,
@@ -88,11 +98,15 @@ export function readPrometheus(path: string): { document: Yaml; global: Yaml; jo
     throw new InputError({ file: source.file, line: 1, message: "this is not a Prometheus config", next });
   }
   const included = items(document.at("scrape_config_files")).flatMap((entry) => {
-    const files = globSync(text(entry), { cwd: dirname(path), expandDirectories: false }).sort();
+    const files = matchingFiles(text(entry), { cwd: dirname(path) });
     if (files.length === 0) refuse(entry, `no file matches ${text(entry)}`, "Make the path relative to this file.");
-    return files.flatMap((file) => parseDocuments(readSource(resolve(dirname(path), file))));
+    return files.flatMap((file) => parseDocuments(readSource(resolve(file))));
   });
   const jobs = [document, ...included].flatMap((one) => items(one.at("scrape_configs")));
+  noSlips(document, ["global", "alerting", "scrape_configs", "scrape_config_files"]);
+  noSlips(document.at("alerting"), ["alertmanagers", "alert_relabel_configs"]);
+  noSlips(document.at("global"), ["scrape_interval", "evaluation_interval", "external_labels", "rule_query_offset"]);
+  for (const job of jobs) noSlips(job, JOB_KEYS);
   return { document, global: document.at("global"), jobs };
 }
 

@@ -1,7 +1,7 @@
 // firedrill.yaml as it is written. The descriptions are what an editor shows.
 import { z } from "zod";
 import { formatDuration, HOUR, MINUTE, SECOND } from "../input/duration.js";
-import { duration, formatKey, quotable } from "../input/validate.js";
+import { duration, formatKey } from "../input/validate.js";
 import { STEADY_WINDOW } from "../measure/steady.js";
 import { byLabel, declarationSchema, labelText, oneOrMore } from "./config-declaration.js";
 import { exporterSchema } from "./config-exporters.js";
@@ -69,9 +69,7 @@ const addedExpectation = z.strictObject({
 const prometheus = z.strictObject({
   file: path.optional(),
   job: z.string().optional().describe("The job_name that scrapes the server, if it is not the target's job."),
-  version: quotable(z.literal([2, 3]))
-    .optional()
-    .describe("The major version. 3 by default."),
+  version: z.literal([2, 3]).optional().describe("The major version. 3 by default."),
 });
 
 export const configSchema = z.strictObject({

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { serverDefinition, toolDefinition, versionText } from "../../fakes/definition.js";
 import { VERDICTS } from "../catalog/verdict.js";
 import { MINUTE } from "../input/duration.js";
-import { duration, formatKey, quotable } from "../input/validate.js";
+import { duration, formatKey } from "../input/validate.js";
 import { clientProfileSchema } from "../monitor/client-profile-file.js";
 import { OUTCOMES } from "../protocol/outcome.js";
 import { PROTOCOLS } from "../protocol/versions.js";
@@ -28,7 +28,7 @@ export const faultEntry = z.strictObject({
   for: positiveDuration.optional().describe("How long it is held. Default: twice the deadline."),
   flap: z.strictObject({ on: positiveDuration, off: positiveDuration }).optional().describe("It comes and goes."),
   share: share.optional().describe("It meets only this share of the exchanges."),
-  times: quotable(z.int().min(1)).optional().describe("It alters no more exchanges than this."),
+  times: z.int().min(1).optional().describe("It alters no more exchanges than this."),
   tool: z.string().optional().describe("It meets only calls to this tool: a name or a role."),
   method: z.string().optional().describe("It meets only this JSON-RPC method."),
   callers: z.string().optional().describe("It meets only `agents`, `probe`, one agent or one vantage."),
@@ -95,16 +95,16 @@ const agentEntry = z.strictObject({
   pages: z.enum(["all", "first"]).default("all"),
   listen: z.boolean().default(true).describe("Whether it subscribes to change signals, from 2026-07-28 on."),
   reconnect: z.boolean().default(true).describe("Whether it starts anew after losing its session or stream."),
-  retries: quotable(z.int().min(0).max(10)).default(0),
+  retries: z.int().min(0).max(10).default(0),
   timeout: positiveDuration.prefault("30s"),
   ping: positiveDuration.optional().describe("The time between its pings. Default: it sends none."),
-  traffic: quotable(z.number().min(0)).default(1).describe("Its weight among the agents."),
+  traffic: z.number().min(0).default(1).describe("Its weight among the agents."),
 });
 
 const monitorEntry = z.strictObject({
   protocols: z.array(z.enum(PROTOCOLS)).optional().describe("Revisions that the manifest allows besides the run's."),
   clients: z.array(clientProfileSchema).optional().describe("What the hosts in production cannot take."),
-  size_budget: quotable(z.int().positive()).optional().describe("In bytes. A larger response is a finding."),
+  size_budget: z.int().positive().optional().describe("In bytes. A larger response is a finding."),
 });
 
 const oauthSettings = z.strictObject({

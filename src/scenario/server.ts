@@ -67,10 +67,12 @@ export function checkDefinition(
     throw new InputError({ ...placeOf([]), message: "this server has no tools", next: 'Add "tools" or "catalog".' });
   const definition = { ...inherited, ...value };
   const names = definition.tools!.map(({ name }) => name);
+  const seen = new Set<string>();
   for (const [index, tool] of (value.tools ?? []).entries()) {
     const place = placeOf(["tools", index]);
-    if (names.indexOf(tool.name) < index)
+    if (seen.has(tool.name))
       throw new InputError({ ...place, message: `two tools are named "${tool.name}"`, next: "Rename one." });
+    seen.add(tool.name);
     refuseMisfits(fakeToolOf(tool), place);
   }
   if (value.synthetic !== undefined) mustExist("tool", value.synthetic, names, placeOf(["synthetic"]));

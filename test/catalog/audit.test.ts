@@ -87,7 +87,7 @@ test.each([
 test.each([
   [{ observedAt: "2027-02-30T10:00:00Z" }, /:4:\d+: observedAt must be an RFC 3339 time/],
   [{ notificationAt: "2027-01-01T10:00:00" }, /:5:\d+: notificationAt must be .* offset/],
-  [{ listChanged: "false" }, /:3:\d+: listChanged must be true or false/],
+  [{ listChanged: "maybe" }, /:3:\d+: listChanged must be true or false/],
   [{ listChanged: undefined }, /:1:1: listChanged is missing/],
   [{ notifcationAt: at("04:00") }, /:22:\d+: unknown key .*\n.*"notificationAt"/],
   [chain([null, 2]), /:11:\d+: pages.0.nextCursor must be a string/],

@@ -2,12 +2,12 @@ import { expect, test } from "vitest";
 import { z } from "zod";
 import { parseYaml } from "../../src/input/document.js";
 import { formatDuration, parseDuration } from "../../src/input/duration.js";
-import { duration, quotable, validate } from "../../src/input/validate.js";
+import { duration, validate } from "../../src/input/validate.js";
 
 const schema = z.strictObject({
   name: z.string(),
   steps: z.array(z.strictObject({ wait: duration, mode: z.enum(["fast", "slow"]).optional() })).optional(),
-  count: quotable(z.number()).optional(),
+  count: z.number().optional(),
 });
 const load = (text) => validate(parseYaml({ file: "a.yaml", text }), schema).value;
 

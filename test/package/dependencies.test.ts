@@ -11,7 +11,9 @@ const IMPORT = /(?:\bfrom |\bimport[( ]|\brequire\(|import\.meta\.url\)\()"((?:@
 test("the package declares what it imports, and nothing else", () => {
   const sources = globSync("{src,fakes}/**/*.ts", { cwd: ROOT }).map((file) => read(file));
   const imported = sources.flatMap((text) => [...text.matchAll(IMPORT)].map(([, library]) => library));
-  const theirs = Object.keys(JSON.parse(read("node_modules/@prometheus-io/lezer-promql/package.json")).peerDependencies);
+  const theirs = Object.keys(
+    JSON.parse(read("node_modules/@prometheus-io/lezer-promql/package.json")).peerDependencies,
+  );
   const needed = new Set([...imported, ...theirs].filter((library) => library !== name));
   expect([...needed].sort()).toEqual(Object.keys({ ...dependencies, ...peerDependencies }).sort());
 });

@@ -81,7 +81,6 @@ test.each([
   ["metrics:\n  a: { count: http, labels: { t: $tools } }", /:2:31: .*Did you mean "\$tool"/],
   ["metrics:\n  a: { count: http, labels: { s: { ok: y } } }", /needs an "else"/],
   ["metrics:\n  a: { count: http, labels: { s: { time_out: y, else: n } } }", /Did you mean "timeout"/],
-  ["metrics:\n  a: { count: http, labels: { v: 1.10 } }", /in quotes/],
   ["metrics:\n  a: { time: http, buckets: [2, 1] }", /rising order/],
   ["metrics:\n  a_bucket: { time: http }", /without its _bucket/],
 ])("refuses %j", (text, message) => expect(() => load(text)).toThrow(message));

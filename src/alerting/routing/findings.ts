@@ -5,16 +5,17 @@ import { intervalsOf, isMuted } from "./calendar.js";
 import type { Route, RoutingConfig } from "./config.js";
 import { describeRoute, UNSELECTED } from "./describe.js";
 import { distinctPeriods } from "./periods.js";
-import { allRoutes, pathTo, rivalsOf } from "./tree.js";
+import { possibleValues, Rivals } from "./rivals.js";
+import { allRoutes, pathTo } from "./tree.js";
 
 /** The routes and receivers that lead nowhere, whatever the alerts, from `from` on. Only what is certain is reported. */
 export function routingFindings(config: RoutingConfig, from: number): Problem[] {
   const findings: Problem[] = [];
   const periods = distinctPeriods(config, from);
   const getAlerts = new Set<string>();
-  const visit = (route: Route): void => {
+  const visit = (route: Route, rivals: Rivals): void => {
     const known = pathTo(route).flatMap((step) => step.matchers);
-    const unreachable = whyUnreachable(route, known);
+    const unreachable = whyUnreachable(route, known, rivals);
     if (unreachable) findings.push({ ...route.place, ...unreachable });
     if (unreachable) return;
     const keepsAlerts = !alwaysTaken(route.routes, known);
@@ -26,9 +27,13 @@ export function routingFindings(config: RoutingConfig, from: number): Problem[] 
         next: "Check its time intervals: one with no fields holds always, and one in a past year never does.",
       });
     }
-    route.routes.forEach(visit);
+    const earlier = new Rivals();
+    for (const child of route.routes) {
+      visit(child, earlier);
+      if (!child.continues) earlier.add(child);
+    }
   };
-  visit(config.root);
+  visit(config.root, new Rivals());
 
   const named = new Set(allRoutes(config.root).map((route) => route.receiver));
   for (const receiver of config.receivers.values()) {
@@ -52,7 +57,7 @@ export function routingFindings(config: RoutingConfig, from: number): Problem[] 
   return findings;
 }
 
-function whyUnreachable(route: Route, known: Matcher[]): Problem | undefined {
+function whyUnreachable(route: Route, known: Matcher[], rivals: Rivals): Problem | undefined {
   const never = `${describeRoute(route)} can never be reached`;
   const impossible = route.matchers.find(({ name }) => possibleValues(known, name)?.length === 0);
   if (impossible) {
@@ -62,7 +67,7 @@ function whyUnreachable(route: Route, known: Matcher[]): Problem | undefined {
       next: 'All matchers of a route and its parents must hold. For a choice of values, write name=~"a|b".',
     };
   }
-  const takers = alwaysTaken(rivalsOf(route), known);
+  const takers = alwaysTaken(rivals.near(known), known);
   return (
     takers && {
       message: `${never}: all its alerts are taken first by ${takers.map(describeRoute).join(" and ")}`,
@@ -94,12 +99,4 @@ function alwaysTaken(routes: Route[], known: Matcher[]): Route[] | undefined {
     if (takers.length > 0 && takers.every((taker) => taker !== undefined)) return [...new Set(takers)];
   }
   return undefined;
-}
-
-/** The values that a label can have, if a matcher lists them: `a="x"` or `a=~"x|y"`. */
-function possibleValues(known: Matcher[], name: string): string[] | undefined {
-  const facts = known.filter((fact) => fact.name === name);
-  const listing = facts.find(({ op, value }) => op === "=" || (op === "=~" && /^[\w |-]*$/.test(value)));
-  const listed = listing?.op === "=" ? [listing.value] : listing?.value.split("|");
-  return listed?.filter((value) => facts.every((fact) => fact.test(value)));
 }

@@ -1,5 +1,5 @@
+import { countUpTo } from "../../input/count-up-to.js";
 import { SECOND } from "../../input/duration.js";
-import { countUpTo } from "../../promql/engine/statistics.js";
 import { labelKey, withLabels } from "../../promql/labels.js";
 import { groupBy } from "../../promql/memo.js";
 import type { Labels, Series } from "../../promql/series.js";

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
-import { isAbsolute, join } from "node:path";
+import { dirname, isAbsolute, join } from "node:path";
 import type { GlobOptions } from "tinyglobby";
 import { InputError, type Problem } from "../../input/problem.js";
 import type { Source } from "../../input/read.js";
@@ -29,9 +29,13 @@ export function matchingFiles(pattern: string, options: GlobOptions & { cwd?: st
   if (existsSync(located(pattern))) return [located(pattern)];
   // Loaded on demand: most runs name their files.
   const { globSync } = createRequire(import.meta.url)("tinyglobby") as typeof import("tinyglobby");
-  return globSync(pattern, { ...options, absolute, expandDirectories: false })
+  // The name of a folder that exists is no pattern, whatever brackets it has.
+  let base = dirname(pattern);
+  while (!existsSync(located(base)) && base !== dirname(base)) base = dirname(base);
+  const rest = base === "." ? pattern : pattern.slice(base.length).replace(/^[\\/]+/, "");
+  return globSync(rest, { ...options, cwd: located(base), expandDirectories: false })
     .sort()
-    .map(located);
+    .map((path) => join(located(base), path));
 }
 
 function filesAt(pattern: string): string[] {

@@ -1,5 +1,5 @@
 // The series that rules write.
-import { countUpTo } from "../../promql/engine/statistics.js";
+import { countUpTo } from "../../input/count-up-to.js";
 import { labelKey } from "../../promql/labels.js";
 import { memo } from "../../promql/memo.js";
 import type { Labels, Series } from "../../promql/series.js";

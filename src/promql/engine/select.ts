@@ -1,3 +1,4 @@
+import { countUpTo } from "../../input/count-up-to.js";
 import { LIMITS } from "../../input/limits.js";
 import type { RangeSelector, Selector, Subquery } from "../ast.js";
 import { type Column, type Grid, timesOf, toSeries } from "../column.js";
@@ -8,7 +9,6 @@ import type { Series } from "../series.js";
 import { checkSubquerySize } from "../syntax/check.js";
 import { type Failure, fail, failEveryStep, type Scope } from "./scope.js";
 import { zeros } from "./scratch.js";
-import { countUpTo } from "./statistics.js";
 import { shifted, Windows } from "./windows.js";
 
 export interface Windowed {

@@ -1,5 +1,6 @@
 // Rule tests compare floats exactly, so each of these rounds as the version of Prometheus that it stands for.
 // All take the values from index `lo` up to but excluding `hi`, of which there is at least one.
+import { countUpTo } from "../../input/count-up-to.js";
 
 /** What rounding lost when `a + b` came to `sum`. */
 export function roundoff(a: number, b: number, sum: number): number {
@@ -141,17 +142,6 @@ export class SortedValues {
     const weight = rank - Math.floor(rank);
     return this.#items[below]! * (1 - weight) + this.#items[Math.min(below + 1, this.#length - 1)]! * weight;
   }
-}
-
-/** How many of the first `length` sorted entries are at most `limit`. */
-export function countUpTo(sorted: ArrayLike<number>, limit: number, length = sorted.length): number {
-  let lo = 0;
-  for (let hi = length; lo < hi; ) {
-    const middle = (lo + hi) >>> 1;
-    if (sorted[middle]! <= limit) lo = middle + 1;
-    else hi = middle;
-  }
-  return lo;
 }
 
 /** The larger value, or with `sign` -1 the smaller. NaN loses to anything. */

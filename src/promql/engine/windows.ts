@@ -1,8 +1,8 @@
+import { countUpTo } from "../../input/count-up-to.js";
 import type { Shift } from "../ast.js";
 import type { Grid } from "../column.js";
 import type { Scope } from "./scope.js";
 import { zeros } from "./scratch.js";
-import { countUpTo } from "./statistics.js";
 
 /** Which samples each step's window holds: those from index `lo[step]` up to but excluding `hi[step]`. */
 export class Windows {

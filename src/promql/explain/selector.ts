@@ -1,7 +1,7 @@
+import { countUpTo } from "../../input/count-up-to.js";
 import { formatDuration } from "../../input/duration.js";
 import { nearest } from "../../input/suggest.js";
 import type { Selector } from "../ast.js";
-import { countUpTo } from "../engine/statistics.js";
 import { shifted } from "../engine/windows.js";
 import { parseFloat64, storedBound } from "../floats.js";
 import { formatSeries, labelValue, quote } from "../labels.js";

@@ -1,7 +1,7 @@
+import { countUpTo } from "../../input/count-up-to.js";
 import { formatDuration } from "../../input/duration.js";
 import { type Binary, type Comparison, descendants, type Expr, type Selector } from "../ast.js";
 import { boundOf } from "../engine/histogram.js";
-import { countUpTo } from "../engine/statistics.js";
 import { formatSeries } from "../labels.js";
 import type { Series } from "../series.js";
 import { Store } from "../store.js";
