@@ -26,7 +26,7 @@ export function byLabel<T>(value: z.ZodType<T>): z.ZodType<Record<string, T>> {
 }
 
 const labelRule = z
-  .union([labelText, z.record(z.string(), labelText)], `${NOT_TEXT}, or a map from the outcome`)
+  .union([labelText, z.record(z.string(), labelText)], "expected text, or a map from the outcome")
   .transform((written, context): LabelRule => {
     const refuseUnknown = (name: string, what: string, known: readonly string[], ...path: string[]): void => {
       if (known.includes(name)) return;
