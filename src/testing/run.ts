@@ -1,3 +1,5 @@
+import { z } from "zod";
+import { validate } from "../input/validate.js";
 import type { Report } from "../judge/result.js";
 import { type RunOptions as CommandOptions, run as runSteered } from "../run/run.js";
 import { planRuns } from "../scenario/runs.js";
@@ -10,8 +12,30 @@ export interface RunOptions extends Omit<CommandOptions, "scenarios"> {
   scenarios?: Selector[];
 }
 
+const anything = z.unknown().optional();
+const runOptions = z.strictObject({
+  config: z.string().optional(),
+  rules: z.array(z.string()).min(1, "names no file: leave it out to use the config's").optional(),
+  alertmanager: z.string().optional(),
+  backend: z.enum(["virtual", "promtool", "live"]).optional(),
+  prometheus: z.literal([2, 3]).optional(),
+  seed: z.int().optional(),
+  baseline: z.string().optional(),
+  scenarios: z.array(z.unknown()).optional(),
+  updateBaseline: anything,
+  charts: anything,
+  onProgress: anything,
+  onNotice: anything,
+} satisfies Record<keyof RunOptions, z.ZodType>);
+
+/** A test runner checks no types. With `rules` misspelt or empty, our rules would pass in place of the team's. */
+export function checkOptions(value: RunOptions): void {
+  validate({ value, placeOf: () => ({ file: "<options>" }) }, runOptions);
+}
+
 /** Gives what `run --json` prints. It rejects with an InputError for bad input, and never for a scenario that fails. */
 export async function run({ scenarios, ...options }: RunOptions = {}): Promise<Report> {
+  checkOptions({ scenarios, ...options });
   const selected = selectScenarios(scenarios);
   return runSteered(options, { plan: (config, seed) => planRuns(selected, config, seed), record: recordShared });
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { defineFault, defineScenario, explain, InputError, run, toolError } from "mcp-firedrill";
-import "mcp-firedrill/vitest";
+import { testScenarios } from "mcp-firedrill/vitest";
 import { afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { firedrill, folderWith } from "../support/cli.js";
 
@@ -139,6 +139,15 @@ describe("bad input", () => {
     expect(() => defineFault({ ...failing, layer: "handlers" })).toThrow(/no layer named "handlers"/);
   });
 
+  test.each([
+    [{ rules: [] }, "names no file"],
+    [{ rule: ["alerts.yml"] }, 'Did you mean "rules"'],
+    [{ backend: "promtol" }, 'Did you mean "promtool"'],
+  ])("includes %j, which would test something else", async (options, why) => {
+    await expect(run({ scenarios: ["healthy"], ...options })).rejects.toThrow(why);
+    expect(() => testScenarios({ scenarios: ["healthy"], ...options })).toThrow(why);
+  });
+
   test("includes an empty selection, and one name twice", async () => {
     await expect(run({ scenarios: [] })).rejects.toThrow("no scenario was selected");
     await expect(run({ scenarios: ["healthy", { name: "healthy", expect: ["quiet"] }] })).rejects.toThrow(
@@ -181,6 +190,22 @@ describe("the matchers", () => {
     expect(() => expect(unknown).toPassDrill()).toThrow("unknown");
     expect(() => expect(unknown).not.toPassDrill()).toThrow("unknown");
     expect(() => expect(unknown).not.toBreakAt("rule")).toThrow("unknown");
+  });
+
+  test("don't hold under .not of what was never tested", () => {
+    const [result] = passed.scenarios;
+    const notFired = (changes) => () =>
+      expect({ ...passed, scenarios: [{ ...result, ...changes }] }).not.toHaveFired("MCPForbiddenToolPresent");
+    const unmet = (cause) => ({ status: "fail", expectations: [{ ...result.expectations[0], status: "fail", cause }] });
+    const refusal = "expected no run to";
+    expect(notFired(unmet("never"))).not.toThrow();
+    expect(notFired(unmet("untouched"))).toThrow(refusal);
+    expect(notFired(unmet("error"))).toThrow(refusal);
+    expect(notFired({ status: "unknown", baseline: { state: "known", message: "later" } })).toThrow(refusal);
+    expect(() => expect({ ...result, verdict: undefined }).not.toHaveVerdict("stale")).toThrow(refusal);
+    const atRule = { ...withStatus("fail"), brokenLink: "rule" };
+    expect(atRule).not.toBreakAt("evidence");
+    expect(() => expect(atRule).not.toBreakAt("route")).toThrow(refusal);
   });
 
   test("hold of every result, or of none", () => {

@@ -27,12 +27,19 @@ export interface FiredrillMatchers {
 
 export const matchers = {
   toPassDrill(this: MatcherState, received: unknown): MatcherResult {
-    return ofEvery(this, received, "pass", (result) => ["pass", "known"].includes(standing(result)));
+    return ofEvery(this, received, "pass", (result) => {
+      const standing = isClientResult(result) ? result.status : standingOf(result);
+      return standing === "unknown" ? undefined : standing !== "fail";
+    });
   },
 
   toBreakAt(this: MatcherState, received: unknown, link: Link): MatcherResult {
     mustExist("link", link, LINKS, { file: "toBreakAt" });
-    return ofEvery(this, received, `break at the ${link}`, (result) => ofScenario(result).brokenLink === link);
+    return ofEvery(this, received, `break at the ${link}`, (result) => {
+      const { status, brokenLink } = ofScenario(result);
+      const wasReached = status !== "unknown" && LINKS.indexOf(brokenLink ?? link) >= LINKS.indexOf(link);
+      return wasReached ? brokenLink === link : undefined;
+    });
   },
 
   toHaveFired(this: MatcherState, received: unknown, alert: string, firing: Firing = {}): MatcherResult {
@@ -46,6 +53,7 @@ export const matchers = {
     const wanted = [alert, firing.labels && JSON.stringify(labels), within && `within ${within}`].filter(Boolean);
     return ofEvery(this, received, `fire ${wanted.join(" ")}`, (result) => {
       const { alerts, onset } = ofScenario(result);
+      if (!isSound(result)) return undefined;
       return alerts.some(
         (one) =>
           one.name === alert &&
@@ -58,20 +66,20 @@ export const matchers = {
 
   toHaveVerdict(this: MatcherState, received: unknown, verdict: Verdict): MatcherResult {
     mustExist("verdict", verdict, VERDICTS, { file: "toHaveVerdict" });
-    return ofEvery(this, received, `be ${verdict}`, (result) => result.verdict === verdict);
+    return ofEvery(this, received, `be ${verdict}`, (result) =>
+      isSound(result) && result.verdict ? result.verdict === verdict : undefined,
+    );
   },
 };
 
-/** An unknown result proves nothing, so it fails with `.not` too. */
+/** `holds` is undefined where a result proves nothing either way, and that fails with `.not` too. */
 function ofEvery(
   { isNot }: MatcherState,
   received: unknown,
   claim: string,
-  holds: (result: Result) => boolean,
+  holds: (result: Result) => boolean | undefined,
 ): MatcherResult {
-  const wrong = resultsIn(received).filter(
-    (result) => standing(result) === "unknown" || holds(result) === Boolean(isNot),
-  );
+  const wrong = resultsIn(received).filter((result) => holds(result) !== !isNot);
   const heading = claim === "pass" && !isNot ? [] : [`expected ${isNot ? "no" : "each"} run to ${claim}`];
   return {
     pass: (wrong.length === 0) !== Boolean(isNot),
@@ -79,8 +87,10 @@ function ofEvery(
   };
 }
 
-function standing(result: Result): string {
-  return isClientResult(result) ? result.status : standingOf(result);
+/** It is not unknown, whatever the baseline says, its faults touched something, and its rules evaluated. */
+function isSound(result: Result): boolean {
+  if (result.status === "unknown") return false;
+  return isClientResult(result) || !result.expectations.some(({ cause }) => cause === "untouched" || cause === "error");
 }
 
 function ofScenario(result: Result): ScenarioResult {

@@ -6,7 +6,7 @@ import type { Report } from "../../judge/result.js";
 import { locatedMessage } from "../../report/failures.js";
 import { loadConfig } from "../../scenario/config-load.js";
 import { planRuns, type Run } from "../../scenario/runs.js";
-import type { RunOptions } from "../run.js";
+import { checkOptions, type RunOptions } from "../run.js";
 import { selectScenarios } from "../scenario.js";
 import { Batch } from "./batch.js";
 import { expectPass, PATIENCE } from "./expect-pass.js";
@@ -26,6 +26,7 @@ export interface SuiteOptions extends Omit<RunOptions, "updateBaseline"> {
 export function testScenarios(suiteOptions: SuiteOptions = {}): void {
   const origin = new Error();
   const { name = "firedrill", part, timeout = PATIENCE, onReport = printNotes, scenarios, ...options } = suiteOptions;
+  checkOptions({ scenarios, ...options });
   const config = loadConfig({ ...options, major: options.prometheus });
   const runs = planRuns(partOf(selectScenarios(scenarios), part), config, options.seed ?? 1);
   const titleOf = ({ plan }: Run): string => `${plan.name} (${plan.protocol})`;
