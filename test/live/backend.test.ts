@@ -53,7 +53,7 @@ function expectAgreement({ expect }, live, virtual) {
   expect(live.code).toBe(0);
 }
 
-describe.concurrent("the live backend", { timeout: 600_000 }, () => {
+describe.concurrent("the live backend", { timeout: 900_000 }, () => {
   it.skipIf(!has.tools).for([2, 3])(
     "agrees with the virtual one on Prometheus %i, and contacts nobody",
     async (major, context) => {
@@ -61,12 +61,12 @@ describe.concurrent("the live backend", { timeout: 600_000 }, () => {
       const box = sandbox(context, FIXTURE);
       const wire = await tripwire(context, box);
       const virtual = await box.start(["scenarios", "--prometheus", String(major)]).done;
-      const live = await box.start(["scenarios", ...LIVE], { ...onPath(major), ...wire.env }).done;
+      const live = await box.played(["scenarios", ...LIVE], { ...onPath(major), ...wire.env });
+      expect(wire.connections(), "connections to the addresses in the user's configs").toBe(0);
       expectAgreement(context, live, virtual);
       expect(live.report.notes[0]).toContain(`Prometheus ${major}.`);
       const told = live.report.scenarios.flatMap(({ notifications }) => notifications.map(({ receiver }) => receiver));
       expect(new Set(told)).toEqual(new Set(["service-page", "service-ticket", "workflow-page", "no.body"]));
-      expect(wire.connections()).toBe(0);
       expect([box.processes(), box.files()]).toEqual([[], []]);
     },
   );
@@ -79,14 +79,17 @@ describe.concurrent("the live backend", { timeout: 600_000 }, () => {
       const box = sandbox(context, FIXTURE);
       const wire = await tripwire(context, box);
       const interrupted = box.start(["scenarios/quiet.yaml", ...LIVE], env);
-      await until(async () => boundAddresses(await containers()).length > 0 || interrupted.child.exitCode !== null);
-      expect(new Set(boundAddresses(await containers()))).toEqual(new Set([LOOPBACK]));
+      const bound = await until(async () => {
+        const addresses = boundAddresses(await containers());
+        return (addresses.length > 0 || interrupted.child.exitCode !== null) && addresses;
+      });
+      expect(new Set(bound)).toEqual(new Set([LOOPBACK]));
       interrupted.child.kill("SIGINT");
       expect((await interrupted.done).signal).toBe("SIGINT");
       expect([await containers(), box.files()]).toEqual([[], []]);
 
       const [live, virtual] = await Promise.all(
-        [LIVE, []].map((more) => box.start(["scenarios/burn.yaml", ...more], env).done),
+        [LIVE, []].map((more) => box.played(["scenarios/burn.yaml", ...more], env)),
       );
       expectAgreement(context, live, virtual);
       expect(live.report.notes[0]).toContain("in a container");
@@ -97,7 +100,7 @@ describe.concurrent("the live backend", { timeout: 600_000 }, () => {
   it.skipIf(!has.tools)("shows which faults the real blackbox_exporter misses", async (context) => {
     const { expect } = context;
     const box = sandbox(context, "examples/blackbox");
-    const { code, report, stderr } = await box.start(["scenarios", ...LIVE], onPath(3)).done;
+    const { code, report, stderr } = await box.played(["scenarios", ...LIVE], onPath(3));
     const seenBy = ({ alerts }) => alerts.map(({ labels }) => labels.instance).sort();
     expect(
       report?.scenarios?.map((one) => [one.name, one.status, seenBy(one)]),
@@ -110,8 +113,13 @@ describe.concurrent("the live backend", { timeout: 600_000 }, () => {
       ["tokens-expire", "pass", ["handshake"]],
       ["tool-vanishes", "fail", []],
     ]);
-    // Both come of the scraped series. On a busy machine, a single check can time out.
-    expect(report.scenarios[0].expectations[0].details[0].message).toMatch(/probe_success.* stayed at 1|was pending/);
+    // So they were missed by checks that ran and succeeded. On a busy machine one check can time out, in one of the runs.
+    const missed = report.scenarios
+      .filter(({ status }) => status === "fail")
+      .map(({ expectations }) => expectations[0]);
+    const reasons = missed.map(({ details }) => details[0].message);
+    for (const reason of reasons) expect(reason).toMatch(/probe_success.* stayed at 1|HttpCheckFailing.* was pending/);
+    expect(reasons).toContainEqual(expect.stringMatching(/probe_success.* stayed at 1/));
     expect([code, box.processes(), box.files()]).toEqual([1, [], []]);
   });
 
@@ -136,12 +144,14 @@ describe.concurrent("the live backend", { timeout: 600_000 }, () => {
       const { expect } = context;
       const box = sandbox(context, "examples/blackbox");
       const { child, done } = box.start(["scenarios/healthy.yaml", ...LIVE], onPath(3));
-      const prometheus = () => box.processes().filter(({ name }) => name === "prometheus");
-      await until(() => boundAddresses(prometheus()).length > 0 || child.exitCode !== null);
-      const addresses = boundAddresses(box.processes());
       // Prometheus, Alertmanager, the pager, the metrics, and two exporters with a front of the fake for each.
-      expect(addresses).toEqual(Array(8).fill(LOOPBACK));
-      expect(box.files()).toHaveLength(1);
+      const listeners = Array(8).fill(LOOPBACK);
+      // In one look, since a slow start is tried anew.
+      const seen = await until(() => {
+        const [files, addresses] = [box.files().length, boundAddresses(box.processes())];
+        return (addresses.length >= listeners.length || child.exitCode !== null) && { files, addresses };
+      });
+      expect(seen).toEqual({ files: 1, addresses: listeners });
       child.kill(signal);
       expect((await done).signal).toBe(signal);
       expect([box.processes(), box.files()]).toEqual([[], []]);

@@ -41,6 +41,14 @@ export function sandbox({ onTestFinished }, source) {
       started.push({ child, done });
       return { child, done };
     },
+    /** A run says itself when the machine was too busy for it. Only then is it played again. */
+    async played(args, env, triesLeft = 2) {
+      const result = await this.start(args, env).done;
+      const isUnsound = result.report?.scenarios?.some(
+        ({ expectations }) => expectations[0].expected === "a sound trial",
+      );
+      return isUnsound && triesLeft > 0 ? this.played(args, env, triesLeft - 1) : result;
+    },
   };
 }
 
@@ -70,8 +78,12 @@ export function boundAddresses(processes) {
 
 export const LOOPBACK = "0100007F";
 
-export async function until(holds) {
-  while (!(await holds())) await sleep(200);
+/** Gives the first answer that is truthy. */
+export async function until(ask) {
+  for (; ; await sleep(200)) {
+    const answer = await ask();
+    if (answer) return answer;
+  }
 }
 
 /** Podman's service on a socket of its own. Gives the environment of a machine that has it, and no Prometheus. */

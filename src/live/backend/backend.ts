@@ -26,7 +26,7 @@ const STACK_BYTES = 200 * 2 ** 20;
 /** A stack spends most of its start waiting. */
 const STARTS_PER_CORE = 3;
 
-export interface Listeners {
+interface Listeners {
   onNotice?: ((text: string) => void) | undefined;
   onProgress?: ((done: number, total: number) => void) | undefined;
 }
