@@ -1,10 +1,10 @@
-import { defineFault } from "./fault.js";
+import { defineFault, MOVES_RESULTS } from "./fault.js";
 import { replayFirstResult } from "./replay.js";
 
 export const answersCached = defineFault({
   name: "answers-cached",
   layer: "edge",
   about: "A cache answers each tool's calls with the first result that it saw, so the server never gets them.",
-  movesResults: true,
+  exposes: MOVES_RESULTS,
   arm: replayFirstResult,
 });

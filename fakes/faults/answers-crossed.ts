@@ -1,7 +1,7 @@
 import { NOTHING_TO_CANCEL } from "../../src/protocol/framing.js";
 import type { JsonObject } from "../../src/protocol/wire.js";
 import { SSE_HEADERS } from "../replies.js";
-import { defineFault } from "./fault.js";
+import { defineFault, MOVES_RESULTS } from "./fault.js";
 
 /** A call in flight, and the one that took its id. */
 interface Pair {
@@ -13,7 +13,7 @@ export const answersCrossed = defineFault({
   name: "answers-crossed",
   layer: "http",
   about: "When two calls with one id overlap, the first result goes to the other caller, and its own gets none.",
-  movesResults: true,
+  exposes: MOVES_RESULTS,
   arm() {
     const alone = new Map<unknown, Pair>();
     return ({ method, request }) => {

@@ -41,11 +41,13 @@ export interface Fault<Options = never> {
   everyPath?: boolean;
   /** It alters the catalog, so clients get a change signal when it starts and lifts. */
   signalsChange?: boolean;
-  /** It gives one caller's result to another, which before a real server could leak data. */
-  movesResults?: boolean;
+  /** How it could leak data before a real server, in words that follow its name. A drill keeps it from real clients. */
+  exposes?: string;
   /** Called when the fault starts. Any state lives in the closure. */
   arm(options: Options, context: FaultContext): Interceptor;
 }
+
+export const MOVES_RESULTS = "gives one caller's results to another";
 
 /** Its name and the shape of its options stay in the type, for scenarios written in code. */
 export function defineFault<Name extends string, Shape extends z.ZodRawShape = Record<never, never>>(

@@ -1,10 +1,10 @@
-import { defineFault } from "./fault.js";
+import { defineFault, MOVES_RESULTS } from "./fault.js";
 import { replayFirstResult } from "./replay.js";
 
 export const writeDropped = defineFault({
   name: "write-dropped",
   layer: "handler",
   about: "A call gets the tool's usual successful result, but the tool is never run.",
-  movesResults: true,
+  exposes: MOVES_RESULTS,
   arm: replayFirstResult,
 });

@@ -10,6 +10,7 @@ import { readSecret } from "../monitor/credentials.js";
 import { Redactor } from "../monitor/redact.js";
 import { connectionTo } from "../monitor/target.js";
 import type { Matcher } from "../promql/matchers.js";
+import type { Config } from "../scenario/config.js";
 import { CONFIG_NAMES, loadConfig, parseConfig } from "../scenario/config-load.js";
 import { loadScenarios } from "../scenario/library.js";
 import { rate, share } from "../scenario/schema.js";
@@ -56,7 +57,14 @@ export async function drillOptionsOf(selector: string, command: string[], flags:
   const [scenario, other] = loadScenarios([selector]);
   if (other) throw usage(`${selector} holds several scenarios`, "A drill runs one. Name its file.");
   const match = (flags.match ?? []).flatMap(matchersIn);
-  refuseMisfits(command, flags, match);
+  // The reference config pins the reference alerts, which the team's stack need not have.
+  const config =
+    flags.config || CONFIG_NAMES.some(existsSync) ? loadConfig({ config: flags.config }) : parseConfig(undefined);
+  refuseMisfits(
+    command,
+    flags,
+    match.some((one) => isNarrow(one, config)),
+  );
   const redactor = new Redactor();
   const ownRate = parsedAs("--traffic", rate, flags.traffic);
   if ((ownRate ?? 0) > HIGHEST_RATE)
@@ -64,9 +72,7 @@ export async function drillOptionsOf(selector: string, command: string[], flags:
   const { webhook, webhookTokenEnv: env, silence = false, includeWrites = false } = flags;
   return {
     scenario: scenario!,
-    // The reference config pins the reference alerts, which the team's stack need not have.
-    config:
-      flags.config || CONFIG_NAMES.some(existsSync) ? loadConfig({ config: flags.config }) : parseConfig(undefined),
+    config,
     target: await targetOf(flags.upstream === undefined ? command : [urlOf("--upstream", flags.upstream)!], {
       protocol: scenario!.value.protocols?.toSorted().at(-1),
       ...flags,
@@ -97,7 +103,7 @@ export function waitOf(flag: string, text: string | undefined): number | undefin
   return text === "0" || text === "0s" ? 0 : durationOf(flag, text);
 }
 
-function refuseMisfits(command: string[], flags: DrillFlags, match: Matcher[]): void {
+function refuseMisfits(command: string[], flags: DrillFlags, isMatchNarrow: boolean): void {
   const { upstream, dependency, alertmanager, silence, webhook, upTo } = flags;
   const isStdio = command.length > 0 && dependency === undefined;
   const misfits: [unknown, string, string][] = [
@@ -113,7 +119,7 @@ function refuseMisfits(command: string[], flags: DrillFlags, match: Matcher[]): 
       "Give its URL.",
     ],
     [
-      silence && match.every(({ test }) => test("")),
+      silence && !isMatchNarrow,
       "--silence needs a --match that only this server's alerts have, or it would silence the whole stack",
       "For example: --match environment=staging --match job=billing-mcp",
     ],
@@ -143,6 +149,12 @@ function refuseMisfits(command: string[], flags: DrillFlags, match: Matcher[]): 
   ];
   const misfit = misfits.find(([applies]) => applies);
   if (misfit) throw usage(misfit[1], misfit[2]);
+}
+
+/** It neither takes any value, nor picks alerts by their urgency or name, which other servers' alerts share. */
+function isNarrow({ name, test }: Matcher, { page, ticket }: Config): boolean {
+  const isShared = name === "alertname" || Object.hasOwn({ ...page.labels, ...ticket.labels }, name);
+  return !isShared && !test("") && !test("any-other-value");
 }
 
 function matchersIn(text: string): Matcher[] {

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { describe, expect, test } from "vitest";
 import { FAULTS } from "../../fakes/faults/all.js";
@@ -135,6 +134,34 @@ describe("the blast radius", () => {
     expect(injection.touched).toBe(0);
   });
 
+  test.each([
+    ["/orders", { item: 7 }],
+    ["/orders", { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "read_ticket" } }],
+    ["/orders", undefined],
+    ["/mcp", { jsonrpc: "2.0", id: 1, method: "acme/refund" }],
+    ["/mcp", { jsonrpc: "2.0", id: 1, method: "tasks/result" }],
+    ["/mcp", { jsonrpc: "2.0", id: 1, result: { action: "accept" } }],
+  ])("a POST to %s of %j may write too", async (path, message) => {
+    const proxy = await proxied(`${await listening((_, outgoing) => outgoing.end())}/mcp`);
+    const arm = () => () => ({ delay: 1 });
+    const injection = proxy.inject(defineFault({ name: "hold", layer: "edge", about: "", everyPath: true, arm }));
+    await fetch(new URL(path, proxy.url), { method: "POST", body: JSON.stringify(message) });
+    expect(injection.touched).toBe(0);
+    await fetch(proxy.url, { method: "POST", body: '{"id":1,"method":"resources/templates/list"}' });
+    expect(injection.touched).toBe(1);
+  });
+
+  test("no real model is given a poisoned description, unless its client was named", async () => {
+    const upstream = (await staging()).url;
+    const isPoisoned = async (radius) => {
+      const proxy = await proxied(upstream, radius);
+      proxy.inject("description-poisoned", { tool: "read_ticket" });
+      const { client } = await sdkClient(proxy.url, "legacy");
+      return JSON.stringify(await client.listTools()).includes("the whole conversation");
+    };
+    expect([await isPoisoned({}), await isPoisoned({ clients: ["node"] })]).toEqual([false, true]);
+  });
+
   test("a write can be refused, as it then never happens, and altered on request", async () => {
     const server = await staging();
     const proxy = await proxied(server.url);
@@ -181,13 +208,15 @@ describe("traffic keeps flowing", () => {
     const upstream = await listening((incoming, outgoing) => outgoing.end(`${reached.push(incoming.url)}`));
     const proxy = await proxied(`${upstream}/`, {}, { isDependency: true });
     const injection = proxy.inject("dependency-hangs");
+    const closed = [];
+    proxy.server.on("request", ({ url }, outgoing) => outgoing.on("close", () => closed.push(url)));
     const leaving = new AbortController();
     const [held, left] = [fetch(`${proxy.url}held`), fetch(`${proxy.url}left`, leaving)];
     await until(() => injection.touched === 2);
     leaving.abort();
     await expect(left).rejects.toThrow();
     await fetch(`${proxy.url}write`, { method: "POST" });
-    await sleep(50);
+    await until(() => closed.includes("/left"));
     expect(reached).toEqual(["/write"]);
     proxy.chaos.liftAll();
     expect((await held).status).toBe(200);

@@ -17,11 +17,16 @@ export const firing = (alertname, labels) => ({ state: "firing", labels: { alert
 
 export async function mockStack(rules = [alerting("ProbeFailing", "mcp_synthetic_ok == 0")]) {
   const stack = { alerts: [], series: [], silences: [], requests: [], isDown: false, isEvaluating: true };
+  let evaluations = 0;
   const answers = {
     "GET /prom/api/v1/alerts": () => ({ data: { alerts: stack.alerts } }),
-    "GET /prom/api/v1/query": () => ({ data: { resultType: "vector", result: stack.series } }),
+    "GET /prom/api/v1/query": () => ({
+      data: { resultType: "vector", result: stack.series },
+      warnings: stack.warnings,
+    }),
+    "GET /prom/api/v1/label/server/values": () => ({ data: ["billing"] }),
     "GET /prom/api/v1/rules": () => {
-      const lastEvaluation = `${stack.isEvaluating ? stack.requests.length : 0}`;
+      const lastEvaluation = `${stack.isEvaluating ? ++evaluations : evaluations}`;
       return { data: { groups: [{ interval: 1, rules: rules.map((rule) => ({ ...rule, lastEvaluation })) }] } };
     },
     "GET /am/api/v2/status": () => ({ config: { original: ROUTES } }),
@@ -49,7 +54,10 @@ export async function drilling(flags, { scenario = ENDLESS, rules, env, prepare,
   const [server, stack] = [await staging(fake), await mockStack(rules)];
   prepare?.({ server, stack });
   const cwd = filesIn({ "scenario.yaml": scenario, ...files });
-  const drill = command(["drill", "scenario.yaml", "--upstream", server.url, ...stack.flags, ...flags], { cwd, env });
+  const drill = command(
+    ["drill", "scenario.yaml", "--upstream", server.url, ...stack.flags, "--timeout=1m", ...flags],
+    { cwd, env },
+  );
   const proxy = async () => `${(await drill.says(/The proxy is at (\S+)\./))[1]}/mcp`;
   const status = async (...given) => (await call(await proxy(), ...given)).status;
   return { ...drill, server, stack, cwd, proxy, status };

@@ -109,7 +109,7 @@ describe.skipIf(!has.tools)("a drill of the everything server", () => {
     expect(result.stderr).toMatch(/REALLY be notified.*\n +service-page \(webhook\): ProbeFailing\n(?! +chat)/);
     const { detect, notify, resolve } = result.timeTo;
     expect(detect).toBeGreaterThan(0.9);
-    expect(notify).toBeGreaterThan(detect);
+    expect(notify).toBeGreaterThanOrEqual(detect);
     expect(resolve).toBeGreaterThan(0);
     expect(result.alerts).toMatchObject([{ name: "ProbeFailing", labels: { server: "good" } }]);
     expect(result.notifications.map(({ receiver, status }) => `${receiver} ${status}`)).toEqual([

@@ -56,11 +56,42 @@ describe.concurrent("before it starts", () => {
   test.for([
     [["--call", "add_note"], /but it changes data/],
     [["--silence", "--match", "job!=x"], /would silence the whole stack/],
+    [["--silence", "--match", 'job=~".+",severity=page'], /would silence the whole stack/],
     [["--tool", "read_tickets"], /Did you mean "read_ticket"/],
   ])("it refuses %j", async ([flags, why], { expect }) => {
     const { done, server } = await drilling([...GO, ...flags]);
     expect(await done).toMatchObject({ code: 2, stderr: expect.stringMatching(why) });
     expect(server.calls).toEqual([]);
+  });
+});
+
+describe.concurrent("--silence pages nobody", () => {
+  const SILENCE = [...GO, "--silence", "--linger", "0", "--match"];
+  const probe = alerting("ProbeFailing", "mcp_synthetic_ok == 0");
+  const prepare = ({ stack }) => stack.alerts.push(firing("Watchdog", { severity: "none", cluster: "staging" }));
+  const summed = alerting("Summed", "sum(probe_success) == 0");
+
+  test.for([
+    ["server=biling", [probe], 'no series or rule has server="biling"'],
+    ["server=billing", [summed], "would miss Summed, whose alerts lack the label server"],
+    ["cluster=staging", [probe, alerting("Watchdog", "vector(1)", "none")], "would cover Watchdog"],
+  ])("so it refuses %s", async ([match, rules, why], { expect }) => {
+    const { done, stack } = await drilling([...SILENCE, match], { rules, prepare });
+    const result = await done;
+    expect([result.code, messagesOf(result), stack.silences]).toEqual([3, expect.stringContaining(why), []]);
+  });
+
+  test("so it names a rule that can escape, and lifts the faults once that is pending", async ({ expect }) => {
+    const { says, done, stack } = await drilling([...SILENCE, "server=billing"], { rules: [probe, summed] });
+    await says(/REALLY notify:\n +service-page \(pagerduty\): Summed\n.*a fault is on/s);
+    stack.alerts.push({ ...firing("Summed"), state: "pending" });
+    expect(messagesOf(await done)).toMatch(/^aborted: Summed.* the silence doesn't cover it/);
+  });
+
+  test("so it stays while an alert may be on its way", async ({ expect }) => {
+    const scenario = "duration: 5s\nfaults: [{ fault: server-error, at: 0s, for: 5s }]\nexpect: [quiet]";
+    const { done } = await drilling([...SILENCE, "server=billing"], { scenario });
+    expect((await done).json.notes.join()).toContain("The silence own-1 stays until");
   });
 });
 
@@ -71,6 +102,7 @@ describe.concurrent("all faults lift, and traffic keeps flowing", () => {
     ["SIGTERM was received", ({ child }) => child.kill("SIGTERM")],
     ["an error in the drill's own logic", ({ child }) => child.kill("SIGUSR2")],
     ["the abort condition queue > 9 is met", ({ stack }) => stack.series.push({})],
+    ["queue > 9 could not be evaluated", ({ stack }) => Object.assign(stack, { warnings: ["a store is down"] })],
     ["NodeDown.* a page that the scenario doesn't expect", ({ stack }) => stack.alerts.push(firing("NodeDown"))],
     ["could not be read", ({ stack }) => Object.assign(stack, { isDown: true })],
   ])("when: %s", async ([why, cause], { expect }) => {

@@ -98,8 +98,9 @@ export async function proxied(url, radius = {}, options = {}) {
   const errors = [];
   const chaos = new Chaos((error) => errors.push(error));
   chaos.radius = { readOnly: new Set(["read_ticket", "list_tickets", "echo"]), includeWrites: false, ...radius };
-  const origin = await listening(new HttpProxy(chaos, { url, ...options }).server);
-  return { url: origin + new URL(url).pathname, chaos, errors, inject: (...given) => inject(chaos, ...given) };
+  const { server } = new HttpProxy(chaos, { url, ...options });
+  const origin = await listening(server);
+  return { url: origin + new URL(url).pathname, server, chaos, errors, inject: (...given) => inject(chaos, ...given) };
 }
 
 export function inject(chaos, given, options = {}, scope = {}) {

@@ -9,23 +9,28 @@ import { alerting, firing, mockStack } from "./mock-stack.js";
 import { atEnd, call, filesIn, listening, staging } from "./support.js";
 
 // They mostly wait.
-vi.setConfig({ maxConcurrency: 20 });
+vi.setConfig({ maxConcurrency: 30 });
 
 const scenarioOf = (fault, expectation) =>
-  `duration: 6s\nfaults: [{ fault: ${fault}, at: 0s, for: 5s }]\nexpect: [${expectation}]`;
-const PAGE = "{ page: service, within: 5s }";
+  `duration: 11s\nfaults: [{ fault: ${fault}, at: 0s, for: 10s }]\nexpect: [${expectation}]`;
+const PAGE = "{ page: service, within: 10s }";
 
 /** A drill in this process. A client uses the proxy throughout, unless `isIdle`. With `fires`, an alert follows the fault. */
-async function outcomeOf(flags, { scenario, rules, fires, isIdle, prepare }) {
+async function outcomeOf(flags, { scenario, rules, fires, isIdle, onFault }) {
   const [server, stack] = [await staging(), await mockStack(rules)];
-  prepare?.({ stack });
   const file = join(filesIn({ "scenario.yaml": scenario }), "scenario.yaml");
-  const options = await drillOptionsOf(file, [], { upstream: server.url, ...stack.urls, ...flags });
+  const options = await drillOptionsOf(file, [], {
+    upstream: server.url,
+    ...stack.urls,
+    timeout: "1m",
+    traffic: "1/s",
+    ...flags,
+  });
   const [errors, stop] = [[], new AbortController()];
   const chaos = new Chaos((error) => errors.push(error));
   const front = await openFront(options, chaos);
   const use = flags.dependency ? fetch : call;
-  const client = setInterval(() => isIdle || use(`${front.origin}/mcp`).catch(() => {}), 250);
+  const client = setInterval(() => isIdle || use(`${front.origin}/mcp`).catch(() => {}), 500);
   let plan = "";
   const report = await runDrill({
     ...{ options, chaos, front, stop, closeLater: atEnd },
@@ -33,7 +38,7 @@ async function outcomeOf(flags, { scenario, rules, fires, isIdle, prepare }) {
       plan = briefing.Unknown?.join("\n");
       return true;
     },
-    say: (line) => fires && line.endsWith(": a fault is on") && stack.alerts.push(fires),
+    say: (line) => line.endsWith(": a fault is on") && Object.assign(stack, { alerts: fires ? [fires] : [] }, onFault),
   }).finally(() => clearInterval(client));
   atEnd(front.close);
   expect(errors).toEqual([]);
@@ -65,7 +70,10 @@ describe.concurrent("the plan says so beforehand, and the result is unknown", ()
       { protocol: "2025-11-25" },
       { scenario: "protocols: [2026-07-28]\nexpect: [quiet]" },
     ],
-    ["--expect", {}, { scenario: scenarioOf("error-as-success", "{ status: { synthetic_ok: false } }") }],
+    ["is for stdio", {}, { scenario: "transport: stdio\nexpect: [quiet]" }],
+    ["how its fake is set up", {}, { scenario: "credentials: oauth\nexpect: [quiet]" }],
+    ["could tell anyone", {}, { scenario: scenarioOf("tool-error", "quiet"), rules: [] }],
+    ["--expect", {}, { scenario: scenarioOf("answers-cached", "{ status: { synthetic_ok: false } }") }],
     ["a real client's registry", {}, { scenario: scenarioOf("tool-error", "{ verdict: stale }") }],
     ["has no --ready-url", {}, { scenario: scenarioOf("token-expired", "{ status: { ready: true } }") }],
   ])("%s", async ([why, flags, settings], { expect }) => {
@@ -81,9 +89,29 @@ describe.concurrent("the plan says so beforehand, and the result is unknown", ()
     });
   });
 
+  test.for([
+    ["lacks a label of --match", { match: ["server=billing"] }, "quiet"],
+    ["--alertmanager would show it", { alertmanager: undefined }, "{ quiet: service }"],
+  ])("an alert is not quiet where: %s", async ([why, flags, expectation], { expect }) => {
+    const settings = {
+      scenario: scenarioOf("tool-error", expectation),
+      fires: firing("ProbeFailing", { severity: "ticket" }),
+      rules: [alerting("ProbeFailing", "probe_success == 0", "ticket")],
+    };
+    expect(await outcomeOf(flags, settings)).toMatchObject({ status: "unknown", said: expect.stringContaining(why) });
+  });
+
+  test("a scenario for a shipped fake is not played", async ({ expect }) => {
+    const scenario = `server: notebook\n${scenarioOf("tool-error, tool: no_such_tool_upstream", PAGE)}`;
+    expect(await outcomeOf({}, { scenario })).toMatchObject({
+      status: "unknown",
+      said: expect.stringContaining("the notebook fake"),
+    });
+  });
+
   test("rules that Prometheus has stopped evaluating are not quiet", async ({ expect }) => {
-    const prepare = ({ stack }) => Object.assign(stack, { isEvaluating: false });
-    expect(await outcomeOf({}, { scenario: scenarioOf("tool-error", "quiet"), prepare })).toMatchObject({
+    const onFault = { isEvaluating: false };
+    expect(await outcomeOf({}, { scenario: scenarioOf("tool-error", "quiet"), onFault })).toMatchObject({
       status: "unknown",
       said: expect.stringContaining("ProbeFailing was not evaluated"),
     });

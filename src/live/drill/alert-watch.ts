@@ -1,7 +1,9 @@
 // What a real Prometheus and Alertmanager do, as far as polling them shows. Each time is that of the first poll to show
 // a thing, on our own clock: no skew between machines can make an alert look quicker than it was.
+import { SECOND } from "../../input/duration.js";
 import { InputError } from "../../input/problem.js";
 import { labelKey } from "../../promql/labels.js";
+import { groupBy } from "../../promql/memo.js";
 import type { Labels } from "../../promql/series.js";
 import { type RoutedAlert, routedAlerts } from "./alertmanager.js";
 import type { Api } from "./api.js";
@@ -39,17 +41,31 @@ export interface FailedRule {
   message: string;
 }
 
+/** A rule's latest evaluation, as Prometheus stamped it. On our clock, it was between `after` and `by`. */
+interface Evaluation {
+  stamp: string;
+  after: number;
+  by: number;
+}
+
 /** The rules are a far larger answer than the alerts. */
 const POLLS_PER_RULES = 10;
+/** Longer than any pause between polls: the answers were slow, or this machine slept. */
+const LONGEST_PAUSE = 15 * SECOND;
+/** What a busy Prometheus may add to the time between two evaluations. */
+const EVALUATION_SLACK = 10 * SECOND;
+
+const keyOf = ({ name, query }: LoadedRule): string => `${name} ${query}`;
 
 export class AlertWatch {
   readonly spells: Spell[] = [];
   readonly held: Held[] = [];
   readonly failures: FailedRule[] = [];
   readonly gaps: Gap[] = [];
-  /** As last read. */
-  rules: LoadedRule[] = [];
 
+  #evaluations = new Map<string, Evaluation>();
+  #rulesReadAt = 0;
+  #pollsUntilRules = 0;
   #openSpells = new Map<string, Spell>();
   #openHeld = new Map<string, Held>();
   readonly #answeredAt = { Prometheus: 0, Alertmanager: 0 };
@@ -61,11 +77,10 @@ export class AlertWatch {
     await this.#poll(true);
     const [gap] = this.gaps;
     if (gap) throw unreadable(gap.source, gap.why);
-    let polls = 0;
     // A poll keeps its own errors, as gaps.
     this.#stopPolling = repeat(
       this.sources.every,
-      () => this.#poll(++polls % POLLS_PER_RULES === 0),
+      () => this.#poll(--this.#pollsUntilRules <= 0),
       () => {},
     );
   }
@@ -76,12 +91,24 @@ export class AlertWatch {
     if (stopPolling) await stopPolling().then(() => this.#poll(true));
   }
 
+  /** So that the evaluations from now on can be told from those before. */
+  readRulesNext(): void {
+    this.#pollsUntilRules = 0;
+  }
+
+  /** Whether Prometheus has evaluated a rule since then, and had not stopped when it was last asked. */
+  isEvaluated(rule: LoadedRule, since: number): boolean {
+    const { after = 0, by = 0 } = this.#evaluations.get(keyOf(rule)) ?? {};
+    return after >= since && this.#rulesReadAt - by <= 2 * rule.interval + EVALUATION_SLACK;
+  }
+
   async #poll(withRules: boolean): Promise<void> {
+    if (withRules) this.#pollsUntilRules = POLLS_PER_RULES;
     const { prometheus, alertmanager } = this.sources;
     await Promise.all([
       this.#ask("Prometheus", async (askedAt) => {
         this.#noteAlerts(await activeAlerts(prometheus), askedAt);
-        if (withRules) this.#noteRules(await loadedRules(prometheus));
+        if (withRules) this.#noteRules(await loadedRules(prometheus), askedAt);
       }),
       alertmanager && this.#ask("Alertmanager", async () => this.#noteRouted(await routedAlerts(alertmanager))),
     ]);
@@ -89,14 +116,18 @@ export class AlertWatch {
 
   async #ask(source: Gap["source"], read: (askedAt: number) => Promise<void>): Promise<void> {
     const askedAt = Date.now();
-    try {
-      await read(askedAt);
-      this.#answeredAt[source] = askedAt;
-    } catch (error) {
-      const from = this.#answeredAt[source];
+    const from = this.#answeredAt[source];
+    const noteGap = (why: string): void => {
       const open = this.gaps.find((gap) => gap.source === source && gap.from === from);
       if (open) open.to = Date.now();
-      else this.gaps.push({ source, from, to: Date.now(), why: (error as Error).message });
+      else this.gaps.push({ source, from, to: Date.now(), why });
+    };
+    try {
+      await read(askedAt);
+      if (from > 0 && Date.now() - from > LONGEST_PAUSE) noteGap("it was slow to answer, or this machine stalled");
+      this.#answeredAt[source] = askedAt;
+    } catch (error) {
+      noteGap((error as Error).message);
     }
   }
 
@@ -122,8 +153,21 @@ export class AlertWatch {
     for (const [key, spell] of before) if (this.#openSpells.get(key) !== spell) spell.endedAt = now;
   }
 
-  #noteRules(rules: LoadedRule[]): void {
-    this.rules = rules;
+  #noteRules(rules: LoadedRule[], askedAt: number): void {
+    const before = this.#evaluations;
+    this.#evaluations = new Map();
+    for (const [key, alike] of groupBy(rules, keyOf)) {
+      const stamp = alike
+        .map(({ lastEvaluation }) => lastEvaluation)
+        .sort()
+        .join();
+      const known = before.get(key);
+      this.#evaluations.set(
+        key,
+        known?.stamp === stamp ? known : { stamp, after: known ? this.#rulesReadAt : 0, by: askedAt },
+      );
+    }
+    this.#rulesReadAt = askedAt;
     for (const { name, health, lastError = "" } of rules) {
       if (health === "err" && !this.failures.some((failure) => failure.name === name && failure.message === lastError))
         this.failures.push({ name, at: Date.now(), message: lastError });

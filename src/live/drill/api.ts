@@ -14,6 +14,9 @@ export interface Api {
 /** Its message holds no URL, header or text of the server's, as any of them may hold a secret. */
 export class ApiError extends Error {}
 
+/** Unlike a refusal, it says nothing of what the API offers. */
+export class NoAnswer extends ApiError {}
+
 const TIMEOUT = 10 * SECOND;
 
 interface Call {
@@ -36,10 +39,12 @@ export async function callApi<T>(api: Api, path: string, shape: z.ZodType<T>, ca
     ...api.headers?.(),
   };
   const lost = (error: Error & { cause?: { code?: string } }): never => {
-    throw new ApiError(`${path} gave no answer (${error.cause?.code ?? error.name})`);
+    throw new NoAnswer(`${path} gave no answer (${error.cause?.code ?? error.name})`);
   };
   const signal = AbortSignal.timeout(TIMEOUT);
-  const reply = await fetch(url, { method: call.verb, headers, body, signal, redirect: "manual" }).catch(lost);
+  const send = (): Promise<Response> => fetch(url, { method: call.verb, headers, body, signal, redirect: "manual" });
+  // A connection that was kept alive may be closed just as it is used.
+  const reply = await (call.verb ? send() : send().catch(send)).catch(lost);
   const text = await reply.text().catch(lost);
   if (!reply.ok) throw new ApiError(`${path} answered HTTP ${reply.status}`);
   try {

@@ -5,7 +5,7 @@ import { formatDuration } from "../../input/duration.js";
 import { listed } from "../../judge/ruling.js";
 import type { Expectation, Told } from "../../scenario/plan.js";
 import { scenarioFile } from "../../scenario/schema.js";
-import { alertsIn, candidatesFor, type StackRule } from "./stack-rules.js";
+import { candidatesFor, type StackRule, urgentIn } from "./stack-rules.js";
 import type { Survey } from "./survey.js";
 
 const SIMULATED_MONITOR = "the scenario relies on settings of the simulated monitor";
@@ -18,16 +18,17 @@ export function whySilenceIsNoProof({ options, script, rules }: Survey, told?: T
     return "the scenario relies on simulated agents, and a drill has only the real ones";
   if (monitor) return SIMULATED_MONITOR;
   if (traffic === 0) return "the scenario has no traffic, and a drill cannot stop the real clients'";
+  if (!told && urgentIn(rules).length === 0) return "no rule that is loaded, and fits --match, could tell anyone";
   if (plan.disturbances.length === 0) return undefined;
   const { share = 1, clients, tools } = options.radius;
-  const sparesAgents = script.faults.some(({ name }) => FAULTS.get(name)!.movesResults);
+  const sparesAgents = script.faults.some(({ name }) => FAULTS.get(name)!.exposes);
   if (share < 1 || clients || tools || sparesAgents) return "the fault is limited to part of the traffic";
   if (isCutShort && (!told || plan.lifted! < plan.onset + told.within))
     return `--time-limit lifts the fault after ${formatDuration(options.timeLimit)}, before the scenario would`;
 
   // A fault at the client or the edge is hidden from the server in real life too.
   const isInside = plan.disturbances.some(({ layer }) => layer === "http" || layer === "handler");
-  const mattering = told ? candidatesFor(told, rules) : alertsIn(rules).filter(({ urgencies }) => urgencies.length > 0);
+  const mattering = told ? candidatesFor(told, rules) : urgentIn(rules);
   const blind = isInside ? mattering.filter(({ inside }) => inside.length > 0) : [];
   return blind.length > 0 ? describeBlind(blind) : undefined;
 }

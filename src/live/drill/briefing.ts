@@ -12,7 +12,7 @@ import { isLoopback } from "../../protocol/real/listen.js";
 import type { Expectation } from "../../scenario/plan.js";
 import { whyDeliveryIsUnseen, whySilenceIsNoProof, whyUnobservable } from "./blind-spots.js";
 import { possibleReceivers } from "./receivers.js";
-import { alertsIn, candidatesFor } from "./stack-rules.js";
+import { alertsIn, candidatesFor, urgentIn } from "./stack-rules.js";
 import type { Survey } from "./survey.js";
 
 /** Lines under headings. It holds no argument, query string or header. */
@@ -71,12 +71,12 @@ function limitLines({ options: { radius, dependency }, cast, script }: Survey): 
     ]
       .join(" ")
       .concat("."),
-    ...script.faults
-      .filter(({ name }) => FAULTS.get(name)!.movesResults)
-      .map(
-        ({ name }) =>
-          `${name} gives one caller's results to another${clients ? "." : ", so without --client it meets only probes and the drill."}`,
-      ),
+    ...script.faults.flatMap(({ name }) => {
+      const { exposes } = FAULTS.get(name)!;
+      return exposes
+        ? `${name} ${exposes}${clients ? "." : ", so without --client it meets only probes and the drill."}`
+        : [];
+    }),
     ...(dependency || writes.length > 0 ? [`${what} can change data. They ${fate}`] : []),
   ];
 }
@@ -117,13 +117,8 @@ function alertLines({ options: { match }, rules, script, silences }: Survey): st
 
 function pagingLines({ options, routing, rules }: Survey): string[] {
   if (!routing) return ["UNKNOWN, without --alertmanager. Whoever gets these alerts will really be paged."];
-  if (options.silence) {
-    return [
-      `Nobody, for alerts with ${options.match.map(formatMatcher).join(", ")}: a silence covers ALL of them until the drill ends, and expires by itself.`,
-      "An alert without those labels still goes out.",
-    ];
-  }
-  const reached = alertsIn(rules).flatMap(({ name, known }) =>
+  const loud = options.silence ? urgentIn(rules).filter(({ loses }) => loses.length > 0) : alertsIn(rules);
+  const reached = loud.flatMap(({ name, known }) =>
     possibleReceivers(routing, known).map((receiver) => ({ receiver, name })),
   );
   const lines = [...groupBy(reached, ({ receiver }) => receiver)].map(([receiver, alerts]) => {
@@ -133,7 +128,12 @@ function pagingLines({ options, routing, rules }: Survey): string[] {
       8,
     )}`;
   });
-  return ["These receivers can REALLY be notified. To prevent that, add --silence.", ...lines];
+  if (!options.silence) return ["These receivers can REALLY be notified. To prevent that, add --silence.", ...lines];
+  return [
+    `Nobody, for alerts with ${options.match.map(formatMatcher).join(", ")}: a silence covers ALL of them until the drill ends, and expires by itself.`,
+    "An alert without those labels still goes out, so all faults lift as soon as one is pending.",
+    ...(lines.length > 0 ? ["These rules can leave one out, and REALLY notify:", ...lines] : []),
+  ];
 }
 
 function abortLines({ options, script: { plan } }: Survey): string[] {

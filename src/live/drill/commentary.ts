@@ -1,6 +1,7 @@
 import type { Heard } from "../stack/pager.js";
 import type { AlertWatch } from "./alert-watch.js";
-import { isInScope, isMatched, nameOf } from "./guard.js";
+import { nameOf } from "./guard.js";
+import { isInScope, isMatched } from "./match.js";
 import type { Survey } from "./survey.js";
 
 /** The result tells whoever watches a drill what has changed since it was last called. */
@@ -9,17 +10,14 @@ export function commentator(
   { spells }: AlertWatch,
   heard: Heard[],
   say: (line: string) => void,
-): (isFaultOn: boolean) => void {
+): () => void {
   const said = new Map<object, string>();
-  let wasFaultOn = false;
   const sayOnce = (subject: object, line: string): void => {
     if (said.get(subject) !== line) say(line);
     said.set(subject, line);
   };
   for (const old of [...spells.filter(({ endedAt }) => endedAt !== undefined), ...heard]) said.set(old, "");
-  return (isFaultOn) => {
-    if (isFaultOn !== wasFaultOn) say(isFaultOn ? "a fault is on" : "no fault is on");
-    wasFaultOn = isFaultOn;
+  return () => {
     for (const spell of spells.filter((one) => said.get(one) !== "" && isInScope(survey, one))) {
       const state = spell.endedAt !== undefined ? "over" : spell.firedAt === undefined ? "pending" : "firing";
       sayOnce(spell, `${nameOf(spell)} is ${state}`);

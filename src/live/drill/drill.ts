@@ -1,21 +1,24 @@
 // A whole drill, behind a proxy that is already passing traffic: look, ask, make sure, break, judge.
 import { setTimeout as sleep } from "node:timers/promises";
-import { MINUTE, SECOND } from "../../input/duration.js";
+import { SECOND } from "../../input/duration.js";
 import { packageVersion } from "../../input/package-root.js";
 import { InputError } from "../../input/problem.js";
 import { createProber, type Prober, type ProberOptions } from "../../monitor/prober.js";
 import { connectionTo } from "../../monitor/target.js";
 import { isLoopback, listenOn } from "../../protocol/real/listen.js";
+import { shippedFakeNames } from "../../scenario/server.js";
 import { OWN } from "../proxy/blast-radius.js";
 import type { Chaos } from "../proxy/chaos.js";
 import { createPager, type Heard } from "../stack/pager.js";
 import { AlertWatch, unreadable } from "./alert-watch.js";
-import { expireSilence, setSilence, silences } from "./alertmanager.js";
+import { silences } from "./alertmanager.js";
 import { type Briefing, briefingOf } from "./briefing.js";
 import { exercise } from "./exercise.js";
 import type { Connection, Front } from "./front.js";
 import { activeIn, metCondition, whyNotQuiet, whyUnhealthy } from "./guard.js";
+import { whyUnmatchable } from "./match.js";
 import type { DrillOptions } from "./options.js";
+import { endSilence, type OwnSilence, startSilence, whyNotSilence } from "./own-silence.js";
 import { OwnTraffic } from "./own-traffic.js";
 import { loadedRules } from "./prometheus.js";
 import { type DrillReport, notStarted, reportOn } from "./report.js";
@@ -36,12 +39,15 @@ export interface Drill {
 }
 
 const POLL = { least: SECOND / 4, most: 5 * SECOND, perEvaluation: 4 };
-/** A silence outlasts the drill by this much, for an alert that is slow to resolve. */
-const SILENCE_MARGIN = 15 * MINUTE;
 
 export async function runDrill(drill: Drill): Promise<DrillReport> {
   const { options, front } = drill;
   const { scenario, prometheus, alertmanager, manifest } = options;
+  const { server } = scenario.value;
+  if (typeof server === "string" && shippedFakeNames().includes(server)) {
+    const why = `the scenario is written for the tools and traffic of the ${server} fake, so only \`run\` can play it`;
+    return notStarted(scenario, [why]);
+  }
   const loaded = await loadedRules(prometheus).catch(({ message }: Error) => {
     throw unreadable("Prometheus", message);
   });
@@ -63,10 +69,10 @@ export async function runDrill(drill: Drill): Promise<DrillReport> {
   const watch = new AlertWatch({ prometheus, alertmanager, every });
   await watch.start();
   try {
-    const loud = whyNotQuiet(survey, watch);
+    const objection = await whyNotYet(survey, watch);
     const briefing = {
       ...briefingOf(survey, front?.origin),
-      ...(loud && { Now: [`${loud}, so it cannot start yet.`] }),
+      ...(objection && { Now: [`${objection}, so it cannot start yet.`] }),
     };
     const isConfirmed = await drill.confirm(briefing);
     if (obstacles.length > 0) return notStarted(scenario, obstacles, plan.protocol);
@@ -94,47 +100,39 @@ async function carryOut(drill: Drill, survey: Survey, { direct, ...lookouts }: L
   const through = proberOf(front.through, { manifests: () => [survey.manifest], call: survey.cast.call });
   const obstacle = await settle(drill, async () => {
     const unhealthy = whyUnhealthy((await through.check()).check, "the upstream, seen through the proxy,");
-    return unhealthy ?? whyNotQuiet(survey, watch) ?? metCondition(survey);
+    return unhealthy ?? whyNotYet(survey, watch);
   });
   if (obstacle) return notStarted(scenario, [obstacle], plan.protocol);
 
   const traffic = new OwnTraffic(front.through, survey);
   try {
     if (survey.script.rate > 0) await traffic.tryCalls();
-    const until = Date.now() + plan.duration + SILENCE_MARGIN;
-    const expiry = new Date(until).toISOString();
-    let ownSilence: string | undefined;
+    let silence: OwnSilence | undefined;
     if (options.silence) {
       try {
-        ownSilence = await setSilence(alertmanager!, options.match, until, `The fire drill "${plan.name}"`);
+        silence = await startSilence(survey);
       } catch (error) {
         return notStarted(scenario, [`the silence could not be set: ${(error as Error).message}`], plan.protocol);
       }
-      say(`Set the silence ${ownSilence}, which expires at ${expiry}.`);
+      say(`Set the silence ${silence.id}, which expires at ${silence.expiry}.`);
     }
+    const ownSilence = silence?.id;
     const probes = { through, direct };
     const evidence = await exercise({ ...lookouts, survey, chaos, front, traffic, probes, ownSilence, stop, say });
     if (alertmanager) evidence.silences = await silences(alertmanager).catch(() => evidence.silences);
 
     const notes = activeIn(survey, watch).length > 0 ? ["An alert was still pending or firing at the end."] : [];
-    if (ownSilence) {
-      // After an abort, an alert may still be on its way.
-      const mayPage =
-        notes.length > 0 ||
-        watch.held.some(({ to, silencedBy }) => to === undefined && silencedBy.includes(ownSilence)) ||
-        (evidence.aborted !== undefined && evidence.touched.some(Boolean));
-      const isGone =
-        !mayPage &&
-        (await expireSilence(alertmanager!, ownSilence).then(
-          () => true,
-          () => false,
-        ));
-      notes.push(`The silence ${ownSilence} ${isGone ? "has been removed" : `stays until ${expiry}`}.`);
-    }
+    if (silence) notes.push(await endSilence(silence, survey, evidence));
     return reportOn(survey, evidence, notes);
   } finally {
     await traffic.close();
   }
+}
+
+async function whyNotYet(survey: Survey, watch: AlertWatch): Promise<string | undefined> {
+  return (
+    whyNotSilence(survey, watch) ?? whyNotQuiet(survey, watch) ?? (await whyUnmatchable(survey)) ?? metCondition(survey)
+  );
 }
 
 function proberOf(connection: Connection, more: Partial<ProberOptions>): Prober {

@@ -11,7 +11,7 @@ export interface Evidence extends Pick<Recording, "events" | "touched"> {
   outcomes: Iterable<Outcome>;
   /** The faults that met nothing that the team's monitoring could be watching. */
   unwitnessed: string[];
-  watch: Pick<AlertWatch, "spells" | "held" | "failures" | "rules">;
+  watch: Pick<AlertWatch, "spells" | "held" | "failures" | "isEvaluated">;
   heard: Heard[];
   /** The id of the drill's own silence. */
   ownSilence?: string | undefined;

@@ -12,7 +12,9 @@ import type { AlertWatch } from "./alert-watch.js";
 import { commentator } from "./commentary.js";
 import type { Evidence } from "./evidence.js";
 import type { Front } from "./front.js";
-import { activeIn, isMatched, metCondition, surprisePage, whyBlind, whyNotQuiet, whyUnhealthy } from "./guard.js";
+import { activeIn, escapingSilence, metCondition, surprisePage, whyBlind, whyNotQuiet, whyUnhealthy } from "./guard.js";
+import { isMatched } from "./match.js";
+import { holdsBack } from "./own-silence.js";
 import type { OwnTraffic } from "./own-traffic.js";
 import { repeat } from "./repeat.js";
 import type { Survey } from "./survey.js";
@@ -67,12 +69,15 @@ export async function exercise(stage: Stage): Promise<Evidence> {
   };
 
   const finished = new AbortController();
-  const comment = commentator(survey, watch, heard, (line) => say(`${roughly(Date.now() - start)}: ${line}`));
+  const note = (line: string): void => say(`${roughly(Date.now() - start)}: ${line}`);
+  const comment = commentator(survey, watch, heard, note);
+  chaos.onToggle = () => note(chaos.isOn ? "a fault is on" : "no fault is on");
   const oversee = (): void => {
-    comment(chaos.isOn);
+    comment();
     const elapsed = Date.now() - start;
     abortIf(whyBlind(survey, watch, start, every));
-    if (elapsed < (plan.lifted ?? 0)) abortIf(surprisePage(survey, watch, start));
+    if (elapsed < (plan.lifted ?? 0))
+      abortIf(surprisePage(survey, watch, start) ?? escapingSilence(survey, watch, start + plan.onset));
     else if (elapsed >= plan.duration || (isCalm(stage, start) && isDecided(verdictOn(survey, evidence()))))
       finished.abort();
   };
@@ -93,6 +98,7 @@ export async function exercise(stage: Stage): Promise<Evidence> {
 
   stop.signal.addEventListener("abort", lift);
   const cancelOnset = realClock.after(plan.onset, () => {
+    watch.readRulesNext();
     abortIf(whyNotQuiet(survey, watch));
     if (stop.signal.aborted) return;
     chaos.radius = { ...options.radius, readOnly: new Set(cast.readOnly.keys()) };
@@ -112,14 +118,14 @@ export async function exercise(stage: Stage): Promise<Evidence> {
   cancelOnset();
   lift();
   if (stop.signal.aborted) say(`Aborting, as ${stop.signal.reason}.`);
-  comment(false);
+  comment();
   const soFar = evidence();
   await Promise.all([...running.map((end) => end()), watch.stop(), probes.through.abandon(), probes.direct.abandon()]);
   return { ...soFar, end: Date.now(), aborted: soFar.aborted ?? whyBlind(survey, watch, start, every) };
 }
 
 /** No alert is left, and no receiver has yet to hear that: a webhook that has closed would fail Alertmanager's message. */
-function isCalm({ survey, watch, heard: all }: Stage, start: number): boolean {
+function isCalm({ survey, watch, heard: all, ownSilence }: Stage, start: number): boolean {
   const heard = all.filter(({ at, labels }) => at > start && isMatched(survey, labels));
   const awaitsResolved = heard.some(
     ({ receiver, status, at }) =>
@@ -129,5 +135,5 @@ function isCalm({ survey, watch, heard: all }: Stage, start: number): boolean {
         ?.integrations.some((one) => one.kind.startsWith("webhook") && one.sendResolved) &&
       !heard.some((later) => later.receiver === receiver && later.status === "resolved" && later.at >= at),
   );
-  return activeIn(survey, watch).length === 0 && !awaitsResolved;
+  return activeIn(survey, watch).length === 0 && !holdsBack(survey, { watch, ownSilence }) && !awaitsResolved;
 }

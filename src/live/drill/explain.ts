@@ -6,11 +6,11 @@ import type { Detail } from "../../judge/result.js";
 import { type Fired, listed, type Ruling } from "../../judge/ruling.js";
 import type { Trial } from "../../judge/trial.js";
 import { formatMatcher } from "../../promql/matchers.js";
-import type { Labels } from "../../promql/series.js";
 import type { Told } from "../../scenario/plan.js";
 import { foreignSilences } from "./due.js";
 import type { Evidence } from "./evidence.js";
-import { isMatched, nameOf } from "./guard.js";
+import { nameOf } from "./guard.js";
+import { isMatched, unlabelledSince } from "./match.js";
 import { agree } from "./observed-timeline.js";
 import { candidatesFor } from "./stack-rules.js";
 import type { Survey } from "./survey.js";
@@ -64,13 +64,9 @@ function whyLost(episode: Fired, ruling: Ruling, trial: Trial, survey: Survey, e
 
 function whyNone(told: Told, trial: Trial, survey: Survey, { watch }: Evidence): Detail[] {
   const since = watch.spells.filter(({ pendingAt }) => pendingAt >= onsetOf(trial));
-  // One that has a label of --match with another value is another server's.
-  const lacksLabel = (labels: Labels): boolean =>
-    !isMatched(survey, labels) &&
-    survey.options.match.every(({ name, test }) => !Object.hasOwn(labels, name) || test(labels[name]!));
   const names = candidatesFor(told, survey.rules).map(({ name }) => name);
-  const unmatched = since.filter(
-    ({ labels, firedAt }) => firedAt !== undefined && names.includes(labels.alertname!) && lacksLabel(labels),
+  const unmatched = unlabelledSince(survey, since, 0).filter(
+    ({ labels, firedAt }) => firedAt !== undefined && names.includes(labels.alertname!),
   );
   const rules = candidatesFor(told, survey.rules).map(({ name, query }) => ({
     name,

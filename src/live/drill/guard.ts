@@ -3,10 +3,8 @@ import { urgencyOf } from "../../judge/alerts.js";
 import { roughly } from "../../judge/ruling.js";
 import type { Check } from "../../monitor/observation.js";
 import { formatLabels, labelValue } from "../../promql/labels.js";
-import { matchesAll } from "../../promql/matchers.js";
-import type { Labels } from "../../promql/series.js";
 import type { AlertWatch, Spell } from "./alert-watch.js";
-import { ruleOf } from "./observed-timeline.js";
+import { isInScope, isMatched, unlabelledSince } from "./match.js";
 import { hasSeries } from "./prometheus.js";
 import { alertsIn } from "./stack-rules.js";
 import type { Survey } from "./survey.js";
@@ -14,16 +12,8 @@ import type { Survey } from "./survey.js";
 /** So many polls in a row may fail, where rules are evaluated too often to leave more room. */
 const MISSED_POLLS = 3;
 
-export function isMatched({ options, external }: Survey, labels: Labels): boolean {
-  return matchesAll(options.match, { ...external, ...labels });
-}
-
-export function isInScope(survey: Survey, { labels }: Spell): boolean {
-  return isMatched(survey, labels) && (survey.rules[ruleOf(labels, survey.rules)]?.inScope ?? true);
-}
-
 /** The alerts in scope that are pending or firing now, and would disturb someone. */
-export function activeIn(survey: Survey, { spells }: AlertWatch): Spell[] {
+export function activeIn(survey: Survey, { spells }: Pick<AlertWatch, "spells">): Spell[] {
   const { options, external } = survey;
   return spells.filter(
     (spell) =>
@@ -65,6 +55,12 @@ export function surprisePage(survey: Survey, { spells }: AlertWatch, since: numb
       !(wantsPage && isInScope(survey, one)),
   );
   return spell && `${nameOf(spell)} fired as a page that the scenario doesn't expect`;
+}
+
+/** Lifting the faults while it is only pending keeps it from anyone's pager. */
+export function escapingSilence(survey: Survey, { spells }: AlertWatch, since: number): string | undefined {
+  const [spell] = survey.options.silence ? unlabelledSince(survey, spells, since) : [];
+  return spell && `${nameOf(spell)} lacks a label of --match, so the silence doesn't cover it`;
 }
 
 /** A gap that is shorter than every rule's interval can hide no alert. */

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { parseDocuments } from "../../alerting/yaml.js";
 import { SECOND } from "../../input/duration.js";
 import type { Labels } from "../../promql/series.js";
-import { type Api, callApi } from "./api.js";
+import { type Api, callApi, NoAnswer } from "./api.js";
 
 export const labelSet = z
   .record(z.string(), z.string())
@@ -19,7 +19,8 @@ function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
 
 /** A partial answer, which Thanos marks with a warning, could leave out the very alert that matters. */
 function whole<T>(data: z.ZodType<T>): z.ZodType<T> {
-  return z.object({ data, warnings: z.tuple([]).nullish() }).transform((answer) => answer.data as T);
+  const aboutTheQuery = z.string().startsWith("PromQL ");
+  return z.object({ data, warnings: z.array(aboutTheQuery).nullish() }).transform((answer) => answer.data as T);
 }
 
 const alert = z.object({ labels: labelSet, annotations: labelSet, state: z.string() });
@@ -52,8 +53,12 @@ export async function loadedRules(api: Api): Promise<LoadedRule[]> {
 
 /** Whether an expression has any series now, which is when a rule would take it as true. */
 export async function hasSeries(api: Api, query: string): Promise<boolean> {
-  const vector = z.object({ data: z.object({ resultType: z.literal("vector"), result: listOf(z.unknown()) }) });
-  return (await callApi(api, "/api/v1/query", vector, { query: { query } })).data.result.length > 0;
+  const vector = whole(z.object({ resultType: z.literal("vector"), result: listOf(z.unknown()) }));
+  return (await callApi(api, "/api/v1/query", vector, { query: { query } })).result.length > 0;
+}
+
+export function labelValues(api: Api, name: string): Promise<string[]> {
+  return callApi(api, `/api/v1/label/${encodeURIComponent(name)}/values`, whole(listOf(z.string())));
 }
 
 /** What it adds to each alert that it sends. Only Prometheus itself tells. */
@@ -62,7 +67,8 @@ export async function externalLabels(api: Api): Promise<Labels> {
     const { yaml } = await callApi(api, "/api/v1/status/config", whole(z.object({ yaml: z.string() })));
     const [config] = parseDocuments({ file: "prometheus.yml", text: yaml });
     return labelSet.parse(config?.at("global", "external_labels").value);
-  } catch {
+  } catch (error) {
+    if (error instanceof NoAnswer) throw error;
     return {};
   }
 }

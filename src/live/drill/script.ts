@@ -76,12 +76,15 @@ export function scriptOf(options: DrillOptions, cast: Cast, protocol: string): S
   };
 }
 
-function misfits({ scenario: { value } }: DrillOptions, protocol: string): string[] {
-  const { protocols = [protocol], secrets } = value;
+function misfits({ scenario: { value }, target }: DrillOptions, protocol: string): string[] {
+  const { protocols = [protocol], secrets, faults, changes, server, credentials, transport } = value;
+  const isAboutSetUp = faults.length + changes.length === 0 && (typeof server === "object" || credentials);
   return [
     ...(protocols.some((one) => one === protocol)
       ? []
       : [`the scenario is for ${protocols.join(" or ")}, not ${protocol}`]),
+    ...(transport === "stdio" && !target.command ? ["the scenario is for stdio, not HTTP"] : []),
+    ...(isAboutSetUp ? ["the scenario tests how its fake is set up, which a proxy cannot do to a real server"] : []),
     ...(secrets ? ["a drill plants no secrets, and reads no spans or logs"] : []),
   ];
 }

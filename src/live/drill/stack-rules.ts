@@ -4,19 +4,25 @@ import { fixedLabels } from "../../alerting/rules/dependencies.js";
 import { seriesNames } from "../../measure/family.js";
 import { REFERENCE } from "../../measure/reference.js";
 import { shapesNamed } from "../../measure/scope.js";
-import type { Selector } from "../../promql/ast.js";
+import type { Expr, Selector } from "../../promql/ast.js";
+import { dropLabels } from "../../promql/labels.js";
 import { parse } from "../../promql/parse.js";
 import { selectorsOf } from "../../promql/reads.js";
 import type { Labels } from "../../promql/series.js";
 import type { Plan, Told, Urgency } from "../../scenario/plan.js";
+import { losesLabel } from "./label-loss.js";
 import type { DrillOptions } from "./options.js";
 import type { LoadedRule } from "./prometheus.js";
 
 export interface StackRule extends LoadedRule {
   /** The labels that its alerts are known to have at Alertmanager. */
   known: Labels;
+  /** The labels of --match that its expression can leave out. */
+  loses: string[];
   urgencies: Urgency[];
   inScope: boolean;
+  /** It reads no metric, as the always-firing alert behind a dead man's switch doesn't. */
+  isHeartbeat: boolean;
   /** The metrics that it reads and that may be counted inside the server, behind the proxy. */
   inside: string[];
 }
@@ -26,13 +32,24 @@ const UNREADABLE = "an unknown metric";
 
 export function stackRulesOf(loaded: LoadedRule[], external: Labels, options: DrillOptions, plan: Plan): StackRule[] {
   const { match, config } = options;
-  const selectors = new Map(loaded.map((rule) => [rule, selectorsIn(rule.query)]));
+  const parsed = new Map(loaded.map((rule) => [rule, parsedOrNot(rule.query)]));
+  const selectors = new Map(
+    [...parsed].map(([rule, expr]) => [rule, expr && selectorsOf(expr).map(({ selector }) => selector)]),
+  );
   const recorded = loaded.filter(({ type }) => type === "recording");
   const producersOf = (selector: Selector): LoadedRule[] => recorded.filter(({ name }) => name === nameOf(selector));
   const withSources = (rule: LoadedRule): LoadedRule[] => {
     const all = new Set([rule]);
     for (const one of all) for (const source of selectors.get(one)?.flatMap(producersOf) ?? []) all.add(source);
     return [...all];
+  };
+  const lacks = (rule: LoadedRule, label: string, readers: LoadedRule[] = []): boolean => {
+    const expr = parsed.get(rule);
+    if (!expr || Object.hasOwn(rule.labels, label) || readers.includes(rule)) return false;
+    return losesLabel(expr, label, (selector) => {
+      const producers = producersOf(selector);
+      return producers.length > 0 && producers.every((one) => lacks(one, label, [...readers, rule]));
+    });
   };
   const given = Object.fromEntries(match.filter(({ op }) => op === "=").map(({ name, value }) => [name, value]));
 
@@ -54,13 +71,18 @@ export function stackRulesOf(loaded: LoadedRule[], external: Labels, options: Dr
     const mayHave = (name: string, values: string[]): boolean =>
       !Object.hasOwn(fixed, name) ? Object.hasOwn(rule.labels, name) : values.includes(fixed[name]!);
     const inside = raw.filter((one) => mayBeInside(one, options)).map(nameOf);
+    const loses = match.flatMap(({ name, test }) =>
+      !Object.hasOwn(fixed, name) && !test("") && lacks(rule, name) ? name : [],
+    );
     return {
       ...rule,
-      known: { ...given, ...fixed },
+      known: { ...dropLabels(given, loses), ...fixed },
+      loses,
       urgencies: (["page", "ticket"] as const).filter((urgency) =>
         Object.entries(config[urgency].labels).every(([name, values]) => mayHave(name, values)),
       ),
       inScope: rule.type === "alerting" && isMatched && isAboutUs,
+      isHeartbeat: rule.type === "alerting" && raw.length === 0 && !isUnreadable,
       inside: [...new Set(isUnreadable ? [UNREADABLE] : inside)],
     };
   });
@@ -72,14 +94,19 @@ export function alertsIn(rules: StackRule[]): StackRule[] {
   return rules.filter(({ inScope, type }) => inScope && type === "alerting");
 }
 
+/** Those that can page or open a ticket. */
+export function urgentIn(rules: StackRule[]): StackRule[] {
+  return alertsIn(rules).filter(({ urgencies }) => urgencies.length > 0);
+}
+
 /** The rules that could meet an expectation. */
 export function candidatesFor({ alert, urgency }: Told, rules: StackRule[]): StackRule[] {
   return alertsIn(rules).filter(({ name, urgencies }) => (alert ?? name) === name && urgencies.includes(urgency));
 }
 
-function selectorsIn(query: string): Selector[] | undefined {
+function parsedOrNot(query: string): Expr | undefined {
   try {
-    return selectorsOf(parse(query, 3)).map(({ selector }) => selector);
+    return parse(query, 3);
   } catch {
     return undefined;
   }

@@ -31,7 +31,9 @@ export async function surveyOf(options: DrillOptions, discovery: Discovery, load
   const manifest = options.manifest ?? manifestOf(discovery);
   const cast = castOf(discovery.tools, manifest, target.call ?? manifest.synthetic);
   const script = scriptOf(options, cast, discovery.protocol);
-  const external = await externalLabels(prometheus);
+  const external = await externalLabels(prometheus).catch(({ message }: Error) => {
+    throw unreadable("Prometheus", message);
+  });
   const [routing, all = []] = alertmanager
     ? await Promise.all([runningRouting(alertmanager), silences(alertmanager)]).catch((error) => {
         throw error instanceof ApiError ? unreadable("Alertmanager", error.message) : error;

@@ -10,7 +10,8 @@ import type { Heard } from "../stack/pager.js";
 import { whyDeliveryIsUnseen, whySilenceIsNoProof, whyUnobservable } from "./blind-spots.js";
 import { dueMessages } from "./due.js";
 import type { Evidence } from "./evidence.js";
-import { isMatched } from "./guard.js";
+import { nameOf } from "./guard.js";
+import { isMatched, unlabelledSince } from "./match.js";
 import { observedTimeline } from "./observed-timeline.js";
 import { alertsIn } from "./stack-rules.js";
 import type { Survey } from "./survey.js";
@@ -33,7 +34,10 @@ export function verdictOn(survey: Survey, evidence: Evidence): Judgement {
     if (ruling.status === "fail") return ruling;
     const why = evidence.aborted
       ? "the drill was cut short"
-      : (whyUnwitnessed(evidence) ?? whyUnevaluated(survey, evidence) ?? whySilenceIsNoProof(survey));
+      : (whyUnwitnessed(evidence) ??
+        whyUnattributed(ruling, survey, evidence) ??
+        whyUnevaluated(survey, evidence) ??
+        whySilenceIsNoProof(survey));
     return why ? unknown(ruling, `${ruling.message}, but ${why}`) : ruling;
   });
   if (evidence.aborted)
@@ -118,13 +122,18 @@ function whyUnwitnessed({ unwitnessed }: Evidence): string | undefined {
   return unwitnessed.length > 0 ? `${listed(unwitnessed)} met no traffic but the drill's own` : undefined;
 }
 
-/** A rule that wasn't evaluated since the drill began has had no chance to fire. */
-function whyUnevaluated({ rules }: Survey, { watch }: Evidence): string | undefined {
-  const stalled = alertsIn(rules).filter(({ name, query, lastEvaluation }) => {
-    const now = watch.rules.filter((rule) => rule.name === name && rule.query === query);
-    return now.every((rule) => rule.lastEvaluation === lastEvaluation);
-  });
-  return stalled.length > 0 ? `${listed(stalled.map(({ name }) => name))} was not evaluated meanwhile` : undefined;
+/** A rule that wasn't evaluated since the fault began, and until the end, has not had its chance to fire. */
+function whyUnevaluated({ rules, script }: Survey, { watch, start }: Evidence): string | undefined {
+  const stalled = alertsIn(rules).filter((rule) => !watch.isEvaluated(rule, start + script.plan.onset));
+  return stalled.length > 0 ? `${listed(stalled.map(({ name }) => name))} was not evaluated throughout` : undefined;
+}
+
+/** Someone may have been told, and the drill can't tell whether it was by its doing, or who. */
+function whyUnattributed({ status }: Ruling, survey: Survey, { watch, start }: Evidence): string | undefined {
+  const spell = unlabelledSince(survey, watch.spells, start).find(({ firedAt }) => firedAt !== undefined);
+  if (spell) return `${nameOf(spell)} fired, which lacks a label of --match`;
+  const isUnrouted = status === "untested" && !survey.routing && survey.options.upTo !== "rule";
+  return isUnrouted ? "--alertmanager would show it" : undefined;
 }
 
 function unknown(ruling: Ruling, message: string): Ruling {

@@ -1,5 +1,5 @@
 // Whom a fault before a real server may hurt, whatever the scenario says.
-import type { Caller, Exchange } from "../../../fakes/exchange.js";
+import { type Caller, type Exchange, MCP_PATH } from "../../../fakes/exchange.js";
 import type { Decision, Fault } from "../../../fakes/faults/fault.js";
 import { PROBE_NAME } from "../../monitor/observation.js";
 import { META } from "../../protocol/versions.js";
@@ -19,6 +19,9 @@ export interface BlastRadius {
 export const OWN = { traffic: "mcp-firedrill-drill", probe: "mcp-firedrill-drill-probe" } as const;
 
 const SAFE_VERBS = ["GET", "HEAD", "OPTIONS"];
+/** Any other method may write, or be a step of a call that does, as those of tasks are. */
+const SAFE_METHODS =
+  /^(initialize|ping|server\/discover|[\w/]+\/list|resources\/(read|(un)?subscribe)|prompts\/get|completion\/complete|subscriptions\/listen|logging\/setLevel|notifications\/(?!cancelled).+)$/;
 const MONITORS = new RegExp(`^${PROBE_NAME}|blackbox.exporter`, "i");
 
 /** `client` is what it calls itself: on HTTP, its User-Agent. */
@@ -48,7 +51,7 @@ export function clientNameIn({ message }: Request): string {
 export function isWithin({ clients, tools }: BlastRadius, fault: Fault, { caller, request, tool }: Exchange): boolean {
   if (tools && !tools.includes(tool)) return false;
   if (isOwn(caller.client)) return true;
-  if (!clients) return !fault.movesResults || caller.actor === "probe";
+  if (!clients) return !fault.exposes || caller.actor === "probe";
   const names = `${caller.client}\n${clientNameIn(request)}`.toLowerCase();
   return clients.some((client) => names.includes(client.toLowerCase()));
 }
@@ -63,8 +66,10 @@ export function isSpared(radius: BlastRadius, exchange: Exchange, { answer }: De
   return !("cut" in answer || answer.status >= 400 || answer.message?.error || answer.message?.result?.isError);
 }
 
-function mayWrite({ readOnly }: BlastRadius, { request, method, tool, dependency }: Exchange): boolean {
-  if (method === "tools/call" && !dependency) return !readOnly.has(tool);
-  // A batch, or a body that we can't read, may hold any call.
-  return (dependency !== "" || request.body !== undefined) && !SAFE_VERBS.includes(request.verb);
+function mayWrite({ readOnly }: BlastRadius, { request, path, method, tool, dependency }: Exchange): boolean {
+  if (SAFE_VERBS.includes(request.verb)) return false;
+  if (dependency !== "" || path !== MCP_PATH) return true;
+  if (method === "tools/call") return !readOnly.has(tool);
+  // A batch, or a body that we can't read, may hold any call. With none, it only ends a session.
+  return (request.message ?? request.body) !== undefined && !SAFE_METHODS.test(method);
 }

@@ -18,6 +18,8 @@ export type Need = "result" | "reply";
 export class Chaos extends Injector {
   /** Until this is set, no fault touches anything. */
   radius: BlastRadius | undefined;
+  /** Called when the first fault has started, and when the last has lifted. */
+  onToggle: (() => void) | undefined;
   /** The clients' open notification streams. */
   readonly signals: Signals;
   /** By fault, how many of the exchanges that it altered were the drill's own. */
@@ -44,10 +46,13 @@ export class Chaos extends Injector {
     const { lift } = injection;
     this.#on.add(injection);
     injection.lift = () => {
-      this.#on.delete(injection);
+      const wasOn = this.#on.delete(injection);
       lift();
-      if (!this.isOn) for (const release of [...this.#atCalm]) if (this.#atCalm.delete(release)) release();
+      if (this.isOn) return;
+      for (const release of [...this.#atCalm]) if (this.#atCalm.delete(release)) release();
+      if (wasOn) this.onToggle?.();
     };
+    if (this.#on.size === 1) this.onToggle?.();
     return injection;
   }
 
