@@ -98,10 +98,14 @@ describe.skipIf(!has.tools).each([2, 3])("with the programs of Prometheus %i", (
     const prometheus = spawn(tool("prometheus", major), args, { cwd });
     onTestFinished(() => prometheus.kill("SIGKILL"));
     let address: string | undefined;
+    let isReady = false;
+    // The two lines come in either order.
     for await (const line of createInterface(prometheus.stderr)) {
       address ??= /"Listening on".* address=(127\.0\.0\.1:\d+)/.exec(line)?.[1];
-      if (line.includes("Server is ready")) break;
+      isReady ||= line.includes("Server is ready");
+      if (address && isReady) break;
     }
+    expect(address).toBeDefined();
     const response = await fetch(`http://${address}/user/MCPEdgeFailing.md`);
     expect(await response.text()).toMatch(/^# MCPEdgeFailing\n/);
   });
