@@ -1,8 +1,9 @@
 import { dirname } from "node:path";
-import { describe, expect, test } from "vitest";
+import { afterAll, describe, expect, test } from "vitest";
 import { evaluateRules } from "../../src/alerting/rules/evaluate.js";
 import { evaluateWithPromtool } from "../../src/live/promtool.js";
 import { measure } from "../../src/measure/measure.js";
+import { RecorderPool } from "../../src/record/pool.js";
 import { EPOCH } from "../../src/run/calendar.js";
 import { loadMonitoring } from "../../src/run/monitoring.js";
 import { worstPhases } from "../../src/run/phases.js";
@@ -17,12 +18,15 @@ describe.skipIf(!has.tools)("promtool", () => {
   const config = referenceConfig();
   const { ruleSet, only, past } = loadMonitoring(config, []);
 
+  const pool = new RecorderPool();
+  afterAll(() => pool.close());
+
   // The protocol version changes only a label, so scenarios take the versions in turn.
   test.each(shippedScenarioNames().map((name, i) => [name, i]))(
     "fires the same alerts at the same times in %s",
     async (name, i) => {
       const runs = planRuns(loadScenarios([name]), config, 1);
-      const [{ run, recording, twin }] = await recorded([runs[i % runs.length]]);
+      const [{ run, recording, twin }] = await recorded([runs[i % runs.length]], (setup) => pool.record(setup));
       const [phase] = worstPhases(run.plan.onset, config.intervals);
       const series = measure(recording, twin, config, { epoch: EPOCH, phase: phase.scrape, past });
       const options = {

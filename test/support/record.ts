@@ -10,9 +10,9 @@ export function runsOf(text, { seed = 1, ...config } = {}) {
   return planRuns([scenarioOf(parseYaml({ file, text }), file)], { ...referenceConfig(), ...config }, seed);
 }
 
-export async function recorded(runs) {
+export async function recorded(runs, record = undefined) {
   const all = [];
-  for await (const one of recordAll(runs)) all.push(one);
+  for await (const one of recordAll(runs, record)) all.push(one);
   return all;
 }
 
