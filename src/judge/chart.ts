@@ -19,7 +19,7 @@ export interface Plot {
   values: number[];
 }
 
-export interface RuleChart {
+interface RuleChart {
   name: string;
   plots: Plot[];
   /** When it was pending, and then didn't fire. */

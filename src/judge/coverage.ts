@@ -7,7 +7,7 @@ import { firstWord } from "./first-word.js";
 import type { ScenarioResult } from "./result.js";
 import { listed, roughly } from "./ruling.js";
 
-export type Standing = ReturnType<typeof standingOf>;
+type Standing = ReturnType<typeof standingOf>;
 
 /** From worst to best. */
 const STANDINGS: Standing[] = ["fail", "unknown", "known", "pass"];

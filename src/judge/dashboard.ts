@@ -5,7 +5,7 @@ import { HOUR, parseDuration } from "../input/duration.js";
 import type { Place } from "../input/problem.js";
 import { validate } from "../input/validate.js";
 
-export interface Query {
+interface Query {
   text: string;
   place: Place;
 }

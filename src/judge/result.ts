@@ -37,7 +37,7 @@ export interface ExpectationResult extends Pick<Ruling, "expected" | "status" | 
   remedy?: Remedy;
 }
 
-export interface AlertResult {
+interface AlertResult {
   name: string;
   labels: Labels;
   annotations: Labels;

@@ -6,7 +6,7 @@ import { type Decision, failure, listed, type Ruling } from "./ruling.js";
 import type { Trial } from "./trial.js";
 
 /** What one sink got. Each leak says where a secret is, without repeating it. */
-export interface Searched {
+interface Searched {
   count: number;
   leaks: string[];
 }

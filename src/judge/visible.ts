@@ -6,7 +6,7 @@ import type { Labels } from "../promql/series.js";
 /** The share of the panel's scale by which a line must move. */
 const VISIBLE = 0.05;
 
-export interface Movement {
+interface Movement {
   labels: Labels;
   healthy: number;
   faulty: number;

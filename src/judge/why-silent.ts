@@ -30,7 +30,7 @@ export interface Stretch {
   when(time: number): string;
 }
 
-export interface Blame {
+interface Blame {
   /** From the alerting rule down through the recording rules that it reads. */
   details: Detail[];
   /** The input that was empty, if the blame ends at one. */

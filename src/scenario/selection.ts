@@ -57,6 +57,8 @@ export function selectionOf(named: string[], config: Config): Selection {
     config.skip?.map((name, i) => mustExist("scenario or group", name, known, config.placeOf(["skip", i]))) ??
     (config.scenarios || config.usesReferenceMetrics ? [] : notForOwnMetrics(config));
   const scenarios = all.filter((scenario) => {
+    const isPinned = scenario.name in config.alerts || scenario.name in config.expect;
+    if (isPinned && !config.skip) return true;
     const group = groupsOf(scenario).find((name) => skip.includes(name));
     if (group) skipped.set(group, (skipped.get(group) ?? 0) + 1);
     return !group;

@@ -8,7 +8,7 @@ import { type Selector, selectScenarios } from "./scenario.js";
 
 /** The options of the `run` command. */
 export interface RunOptions extends Omit<CommandOptions, "scenarios"> {
-  /** Default: the shipped library. */
+  /** Default: what the command plays. */
   scenarios?: Selector[];
 }
 
@@ -36,6 +36,9 @@ export function checkOptions(value: RunOptions): void {
 /** Gives what `run --json` prints. It rejects with an InputError for bad input, and never for a scenario that fails. */
 export async function run({ scenarios, ...options }: RunOptions = {}): Promise<Report> {
   checkOptions({ scenarios, ...options });
-  const selected = selectScenarios(scenarios);
-  return runSteered(options, { plan: (config, seed) => planRuns(selected, config, seed), record: recordShared });
+  const selected = scenarios && selectScenarios(scenarios);
+  return runSteered(options, {
+    plan: selected && ((config, seed) => planRuns(selected, config, seed)),
+    record: recordShared,
+  });
 }

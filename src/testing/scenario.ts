@@ -43,9 +43,8 @@ export function scenarioInCode(definition: ScenarioDefinition): Scenario {
   return { ...scenarioOf({ value: { ...definition, faults }, placeOf }, file), customFaults };
 }
 
-/** No list means the shipped library. An empty one, as a filter may leave, is refused. */
-export function selectScenarios(selectors: Selector[] | undefined): Scenario[] {
-  if (!selectors) return loadScenarios([]);
+/** An empty list, as a filter may leave, is refused. */
+export function selectScenarios(selectors: Selector[]): Scenario[] {
   if (selectors.length === 0)
     throw new InputError({ message: "no scenario was selected", next: "Name some, or leave out `scenarios`." });
   const named = selectors.filter((selector) => typeof selector === "string");

@@ -27,6 +27,10 @@ describe("a run that names no scenario", { timeout: 60_000 }, () => {
     expect(namesOf(configOf(OWN), ours)).toEqual(ours);
   });
 
+  test("keeps a scenario that the team has pinned", () => {
+    expect(namesOf(configOf(`${OWN}alerts: { slow-burn: Burn }`))).toContain("slow-burn");
+  });
+
   test("follows `scenarios` and `skip`, and counts what it left out", () => {
     const folder = folderWith({
       "firedrill.yaml": `${OWN}scenarios: [drills, healthy, wrong-audience, wrong-issuer]\nskip: [oauth]`,

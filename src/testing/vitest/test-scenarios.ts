@@ -6,6 +6,7 @@ import type { Report } from "../../judge/result.js";
 import { locatedMessage } from "../../report/failures.js";
 import { loadConfig } from "../../scenario/config-load.js";
 import { planRuns, type Run } from "../../scenario/runs.js";
+import { selectionOf } from "../../scenario/selection.js";
 import { checkOptions, type RunOptions } from "../run.js";
 import { selectScenarios } from "../scenario.js";
 import { Batch } from "./batch.js";
@@ -28,7 +29,8 @@ export function testScenarios(suiteOptions: SuiteOptions = {}): void {
   const { name = "firedrill", part, timeout = PATIENCE, onReport = printNotes, scenarios, ...options } = suiteOptions;
   checkOptions({ scenarios, ...options });
   const config = loadConfig({ ...options, major: options.prometheus });
-  const runs = planRuns(partOf(selectScenarios(scenarios), part), config, options.seed ?? 1);
+  const chosen = scenarios ? selectScenarios(scenarios) : selectionOf([], config).scenarios;
+  const runs = planRuns(partOf(chosen, part), config, options.seed ?? 1);
   const titleOf = ({ plan }: Run): string => `${plan.name} (${plan.protocol})`;
 
   describe(name, { timeout }, () => {
