@@ -64,7 +64,8 @@ export function callTool(
     respond(isWell ? success : fail(`${dependency} failed`));
   });
   if (!answered) {
-    stopWaiting = clock.after(server.dependencies[dependency]?.timeout ?? DEPENDENCY_TIMEOUT, () => {
+    // A real call that times out takes a little longer than its timeout, and so lands in the bucket above it.
+    stopWaiting = clock.after((server.dependencies[dependency]?.timeout ?? DEPENDENCY_TIMEOUT) + 1, () => {
       exchange.inside.outcome = "dependency_timeout";
       abandon();
       respond(fail(`${dependency} did not answer in time`));

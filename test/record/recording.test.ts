@@ -45,6 +45,12 @@ describe("each layer sees only what reaches it", () => {
     expect(outcomesAt(recording, "dependency")).toEqual(["dependency_timeout", "ok"]);
     expect(outcomesAt(recording, "handler")).toEqual(["dependency_timeout", "ok"]);
     expect(outcomesAt(recording, "http")).toEqual(["ok"]);
+    const [{ start, end }] = rowsOf(recording, {
+      layer: "handler",
+      tool: "search_orders",
+      outcome: "dependency_timeout",
+    });
+    expect(end - start).toBe(5001);
     expect(outcomesAt(recording, "client")).toEqual(["ok", "tool_error"]);
   });
 
