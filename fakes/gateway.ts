@@ -1,25 +1,32 @@
-import { answerNow, type Hop } from "./exchange.js";
+import { answerNow, type Exchange, type Hop } from "./exchange.js";
 import { sseSessionOf } from "./mcp/http-sse.js";
 import type { Replica } from "./replica.js";
 import { textReply } from "./replies.js";
 
 /** Sends a session to its own replica, and everything else to each running one in turn. */
 export function createGateway(replicas: Replica[]): Hop {
-  let turn = 0;
+  const turns = new Map<string, number>();
 
-  function next(): Replica | undefined {
+  function nextOn(rota: string): Replica | undefined {
     for (let tried = 0; tried < replicas.length; tried++) {
-      const replica = replicas[turn++ % replicas.length]!;
-      if (replica.up) return replica;
+      const turn = turns.get(rota) ?? 0;
+      turns.set(rota, (turn + 1) % replicas.length);
+      if (replicas[turn]!.up) return replicas[turn];
     }
     return undefined;
+  }
+
+  function next({ caller, method }: Exchange): Replica | undefined {
+    const shared = nextOn("");
+    // Evenly paced agents that shared one rota would each keep meeting the same replica.
+    return caller.actor === "agent" && method === "tools/call" ? nextOn(`calls of ${caller.name}`) : shared;
   }
 
   return (exchange, respond) => {
     const session = exchange.request.headers["mcp-session-id"] ?? sseSessionOf(exchange.request);
     const home =
       session && replicas.find(({ name, up }) => up && session.startsWith(name) && session[name.length] === ".");
-    const replica = home || next();
+    const replica = home || next(exchange);
     if (!replica) return answerNow(respond, textReply(503, "no healthy upstream"));
     return replica.http(exchange, (answer) => respond("cut" in answer ? textReply(502, "bad gateway") : answer));
   };

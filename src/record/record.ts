@@ -4,17 +4,17 @@ import { type InstallTimers, VirtualTime } from "./clock.js";
 import { play, sdksOf, wakeUpOf } from "./play.js";
 
 /** A recording holds only times since its start. Dates this early stay small integers, which V8 need not allocate. */
-const ORIGIN_TIME = Date.UTC(1970, 0, 2);
+const EARLY_DATE = Date.UTC(1970, 0, 2);
 
 /** Plays a set-up in virtual time. By default it replaces this thread's timers meanwhile, so it belongs in a worker. */
-export async function record(setup: Setup, install?: InstallTimers): Promise<Recording> {
+export async function record(setup: Setup, install?: InstallTimers, origin = EARLY_DATE): Promise<Recording> {
   const { world, duration } = setup;
   const sdks = await sdksOf(world);
-  const time = new VirtualTime(ORIGIN_TIME - wakeUpOf(world), install);
+  const time = new VirtualTime(origin - wakeUpOf(world), install);
   try {
-    const { finish } = play(setup, time, ORIGIN_TIME, sdks);
+    const { finish } = play(setup, time, origin, sdks);
     // What is in flight at the end has to finish too, or it would be missing from the last in-flight gauges.
-    await time.runUntil(ORIGIN_TIME + duration + Math.max(...world.agents.map(({ timeout }) => timeout)));
+    await time.runUntil(origin + duration + Math.max(...world.agents.map(({ timeout }) => timeout)));
     return finish();
   } finally {
     time.restore();

@@ -3,6 +3,7 @@ import { setTimeout } from "node:timers";
 import { HOUR, SECOND } from "../input/duration.js";
 import type { Recording } from "../monitor/observation.js";
 import { RecorderPool } from "../record/pool.js";
+import { EPOCH } from "../run/calendar.js";
 import type { Setup } from "../scenario/setup.js";
 import { withFaultErrors } from "./fault-errors.js";
 import { withScopedGlobals } from "./scoped-globals.js";
@@ -61,7 +62,7 @@ let turn: Promise<unknown> = Promise.resolve();
 function recordHere(setup: Setup): Promise<Recording> {
   const recording = turn.then(async () => {
     const { record } = await import("../record/record.js");
-    return withFaultErrors(setup, (guarded) => withScopedGlobals((install) => record(guarded, install)));
+    return withFaultErrors(setup, (guarded) => withScopedGlobals((install) => record(guarded, install, EPOCH)));
   });
   turn = recording.catch(() => {});
   return recording;

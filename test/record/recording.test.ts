@@ -132,3 +132,19 @@ test("agents that poll converge without signals, and those that reconnect surviv
     ).toEqual([]);
   }
 });
+
+test("each agent's stateless calls are spread evenly over the replicas", async () => {
+  const runs = runsOf(`
+    server: { replicas: 2 }
+    protocols: [2026-07-28]
+    faults: [{ fault: tool-error, at: 0, for: 4m, replica: replica-2 }]
+    duration: 4m
+    expect: [quiet]`);
+  const [{ recording }] = await recorded(runs);
+  for (const replica of ["agent-1", "agent-2"]) {
+    const calls = rowsOf(recording, { layer: "client", method: "tools/call", replica }).filter(
+      ({ start }) => start > 0 && start < MINUTE,
+    );
+    expect(calls.filter(({ outcome }) => outcome === "tool_error").length / calls.length).toBeCloseTo(0.5, 1);
+  }
+});
