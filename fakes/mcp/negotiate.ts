@@ -7,7 +7,7 @@ import type { Exchange } from "../exchange.js";
 import type { FakeServer } from "../release.js";
 import { errorReply } from "../replies.js";
 
-export function metaOf({ request }: Exchange): Record<string, unknown> | undefined {
+function metaOf({ request }: Exchange): Record<string, unknown> | undefined {
   const meta = request.message?.params?._meta;
   return isObject(meta) ? meta : undefined;
 }

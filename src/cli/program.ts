@@ -1,10 +1,11 @@
 // Every command's name, arguments and options. Each command's code loads only when it runs.
 import { Command, Option } from "commander";
+import { packageVersion } from "../input/package-root.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: commander passes each command its own arguments
 type Action = (...args: any[]) => void | Promise<void>;
 
-export function lazy(load: () => Promise<{ default: Action }>): Action {
+function lazy(load: () => Promise<{ default: Action }>): Action {
   return async (...args) => (await load()).default(...args);
 }
 
@@ -12,6 +13,7 @@ const repeated = (value: string, earlier: string[] = []): string[] => [...earlie
 
 export const program = new Command("mcp-firedrill")
   .description("Break an MCP server on purpose, and prove that the right person is told in time.")
+  .version(packageVersion())
   .addHelpText("after", "\nExit codes: 0 pass, 1 fail, 2 bad input or usage, 3 unknown.")
   .exitOverride();
 
@@ -86,7 +88,7 @@ program
 // Fakes and real servers
 program
   .command("serve")
-  .description("Put a scenario's fake on a loopback port or on stdio, on the real clock, until stopped")
+  .description("put a scenario's fake on a loopback port or on stdio, on the real clock, until stopped")
   .argument("[name|path]", "a scenario, a fake's definition, a catalog or a manifest", "healthy")
   .addOption(new Option("--port <number>", "default: any free port").conflicts("stdio"))
   .option("--stdio", "speak on standard input and output")

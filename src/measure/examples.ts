@@ -18,7 +18,7 @@ const ENUMERATED: Partial<Record<Field, readonly string[]>> = {
 
 const MOST_EXAMPLES = 20_000;
 
-export function possibleValues(rule: LabelRule): string[] {
+function possibleValues(rule: LabelRule): string[] {
   const values = choicesOf(rule).flatMap((choice) => {
     const field = fieldNamedBy(choice);
     return field ? (ENUMERATED[field] ?? [ANY]) : [choice];

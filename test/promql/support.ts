@@ -96,7 +96,7 @@ export async function promtoolAnswers(groups, major) {
   return answers;
 }
 
-export function isClose(a, b, tolerance) {
+function isClose(a, b, tolerance) {
   return a === b || Object.is(a, b) || Math.abs(a - b) <= tolerance * Math.min(Math.abs(a), Math.abs(b));
 }
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 
-export const SEED = Number(process.env.FIREDRILL_SEED ?? 1);
+const SEED = Number(process.env.FIREDRILL_SEED ?? 1);
 export const sample = (arbitrary, numRuns, seed = SEED) => fc.sample(arbitrary, { numRuns, seed, unbiased: true });
 
 /** An object with any of these keys. */

@@ -3,7 +3,7 @@ import { Client as V2, StreamableHTTPClientTransport as V2Transport } from "@mod
 import { Client as V1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport as V1Transport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 
-export const SDKS = {
+const SDKS = {
   v1: { Client: V1, Transport: V1Transport },
   v2: { Client: V2, Transport: V2Transport },
   "v2 pinned": { Client: V2, Transport: V2Transport, options: { versionNegotiation: { mode: { pin: "2026-07-28" } } } },

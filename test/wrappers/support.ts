@@ -17,7 +17,7 @@ import { instrumentClient } from "../../src/wrappers/client.js";
 import { serverMetrics } from "../../src/wrappers/server.js";
 import { desk } from "./desk.js";
 
-export const DESK = fileURLToPath(new URL("desk.js", import.meta.url));
+const DESK = fileURLToPath(new URL("desk.js", import.meta.url));
 
 /** The SDK of the client, that of the server, and the protocol. */
 export const PAIRS = [

@@ -48,7 +48,7 @@ export const values: fc.Arbitrary<unknown> = fc.letrec((tie) => ({
   ),
 })).value;
 
-export const names = fc.stringMatching(/^[\w.-]{1,8}$/);
+const names = fc.stringMatching(/^[\w.-]{1,8}$/);
 
 export function contentsOf(field: string): fc.Arbitrary<unknown> {
   return field === "name" ? names : holdsText(field) ? texts : values;
