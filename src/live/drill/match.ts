@@ -1,11 +1,13 @@
 // --match decides which alerts count and which are silenced. An alert of ours that it misses goes unseen, and pages.
 import { urgencyOf } from "../../judge/alerts.js";
+import { listed } from "../../judge/ruling.js";
 import { formatMatcher, matchesAll } from "../../promql/matchers.js";
 import type { Labels } from "../../promql/series.js";
 import type { Spell } from "./alert-watch.js";
 import { NoAnswer } from "./api.js";
 import { ruleOf } from "./observed-timeline.js";
 import { labelValues } from "./prometheus.js";
+import { candidatesFor } from "./stack-rules.js";
 import type { Survey } from "./survey.js";
 
 export function isMatched({ options, external }: Survey, labels: Labels): boolean {
@@ -36,7 +38,7 @@ export function unlabelledSince(survey: Survey, spells: readonly Spell[], since:
 }
 
 /** Why no alert that the drill causes could fit --match. */
-export async function whyUnmatchable({ options, external, rules }: Survey): Promise<string | undefined> {
+export async function whyUnmatchable({ options, external, rules, script }: Survey): Promise<string | undefined> {
   for (const matcher of options.match) {
     const { name, test } = matcher;
     const mayMakeIt = rules.some(
@@ -49,5 +51,10 @@ export async function whyUnmatchable({ options, external, rules }: Survey): Prom
     if (values instanceof Error) continue;
     if (!values.some(test)) return `no series or rule has ${formatMatcher(matcher)}, which --match asks for`;
   }
-  return undefined;
+  const missed = script.plan.expect
+    .map((one) => (one.kind === "told" ? candidatesFor(one, rules) : []))
+    .find((candidates) => candidates.length > 0 && candidates.every(({ loses }) => loses.length > 0));
+  if (!missed) return undefined;
+  const lost = listed(missed.flatMap(({ loses }) => loses));
+  return `--match would miss ${listed(missed.map(({ name }) => name))}, whose alerts lack the label ${lost}`;
 }

@@ -1,13 +1,11 @@
 // The silence that keeps a drill's alerts from anyone's pager.
 import { MINUTE } from "../../input/duration.js";
 import { urgencyOf } from "../../judge/alerts.js";
-import { listed } from "../../judge/ruling.js";
 import type { AlertWatch } from "./alert-watch.js";
 import { expireSilence, setSilence } from "./alertmanager.js";
 import type { Evidence } from "./evidence.js";
 import { activeIn } from "./guard.js";
 import { isInScope, isMatched } from "./match.js";
-import { candidatesFor } from "./stack-rules.js";
 import type { Survey } from "./survey.js";
 
 /** It outlasts the drill by this much, for an alert that is slow to resolve. */
@@ -20,19 +18,13 @@ export interface OwnSilence {
   expiry: string;
 }
 
-/** Why someone would be paged in spite of it, or because of it. */
+/** Why someone would be paged because of it. */
 export function whyNotSilence(survey: Survey, { held }: AlertWatch): string | undefined {
-  const { options, rules, script } = survey;
+  const { options, rules } = survey;
   if (!options.silence) return undefined;
   const covered = held.filter(({ labels }) => isMatched(survey, labels)).map(({ labels }) => labels.alertname);
   const heartbeat = rules.find(({ isHeartbeat, name }) => isHeartbeat && covered.includes(name));
-  if (heartbeat) return `the silence would cover ${heartbeat.name}, and a dead man's switch pages when that stops`;
-  const missed = script.plan.expect
-    .map((one) => (one.kind === "told" ? candidatesFor(one, rules) : []))
-    .find((candidates) => candidates.length > 0 && candidates.every(({ loses }) => loses.length > 0));
-  if (!missed) return undefined;
-  const lost = listed(missed.flatMap(({ loses }) => loses));
-  return `the silence would miss ${listed(missed.map(({ name }) => name))}, whose alerts lack the label ${lost}`;
+  return heartbeat && `the silence would cover ${heartbeat.name}, and a dead man's switch pages when that stops`;
 }
 
 export async function startSilence({ options, script: { plan } }: Survey): Promise<OwnSilence> {
