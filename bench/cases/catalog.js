@@ -1,37 +1,5 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { scratch, timeFiredrill, timeProcess } from "../measure.js";
-
-function saved(name, content) {
-  writeFileSync(join(scratch, name), typeof content === "string" ? content : JSON.stringify(content));
-  return join(scratch, name);
-}
-
-/** No two tools have the same schema, so nothing can be answered from a cache. */
-function tool(index, { maxLength = 200, states = ["open", "closed"], note = "" } = {}) {
-  return {
-    name: `search_${index}`,
-    description: `Search collection ${index} for the records that match a query.${note}`,
-    annotations: { readOnlyHint: true },
-    inputSchema: {
-      type: "object",
-      properties: {
-        [`query${index}`]: { type: "string", maxLength, description: "What to look for" },
-        limit: { type: "integer", minimum: 1, maximum: 100 },
-        state: { type: "string", enum: states },
-        filter: {
-          type: "object",
-          properties: { owner: { type: "string" }, labels: { type: "array", items: { type: "string" } } },
-        },
-      },
-      required: [`query${index}`],
-    },
-    outputSchema: { type: "object", properties: { total: { type: "integer" } }, required: ["total"] },
-  };
-}
-
-const catalog = (name, editOf = () => ({}), length = 10_000) =>
-  saved(name, { tools: Array.from({ length }, (_, index) => tool(index, editOf(index))) });
+import { catalog, listOf, saved } from "../inputs.js";
+import { timeFiredrill, timeProcess } from "../measure.js";
 
 const DIGEST_SCRIPT = `
 const text = (v) => Array.isArray(v) ? "[" + v.map(text) + "]" : v && typeof v === "object"
@@ -49,23 +17,32 @@ export default async function* rows() {
     atMost,
   });
   const node = timeProcess(process.execPath, ["-e", ""], { runs: 15 });
-  const evidence = saved("evidence.json", {
-    protocolVersion: "2025-11-25",
-    listChanged: true,
-    observedAt: "2027-01-01T10:05:00Z",
-  });
-  for (const [command, file, code] of [
-    ["digest", catalog("small.json", undefined, 20), 0],
-    ["audit", evidence, 3],
+  const observed = { protocolVersion: "2025-11-25", listChanged: true, observedAt: "2027-01-01T10:05:00Z" };
+  const small = catalog("small.json", undefined, 20);
+  for (const [name, args, code] of [
+    ["`--help`", ["--help"], 0],
+    ["`digest` of a small file", ["digest", small], 0],
+    ["`audit` of a small file", ["audit", saved("evidence.json", observed)], 3],
   ]) {
-    const value = timeFiredrill([command, file], { runs: 15, code }).seconds / node;
-    yield { name: `\`${command}\` of a small file, against \`node -e ''\``, value, unit: "×", atMost: 3 };
+    const value = timeFiredrill(args, { runs: 15, code }).seconds / node;
+    yield { name: `${name}, against \`node -e ''\``, value, unit: "×", atMost: 3 };
   }
+  const pages = listOf(1000, (i) => ({ cursor: i ? `p${i}` : null, nextCursor: `p${i + 1}` }));
+  const walk = saved("walk.json", {
+    ...observed,
+    discoveryStartedAt: observed.observedAt,
+    discoveryCompletedAt: observed.observedAt,
+    pages,
+  });
+  yield seconds("`audit`, 1,000 pages", ["audit", walk], undefined, { code: 1 });
+  const narrowed = catalog("narrowed.json", (index) => (index === 0 ? { maxLength: 50 } : {}), 20);
+  yield seconds("`diff`, 20 tools of which 1 changed", ["diff", small, narrowed], undefined, { code: 1 });
   const base = catalog("base.json");
   yield seconds("`digest`, 10,000 tools", ["digest", base], 1);
   const edits = [{ maxLength: 50 }, { states: ["open", "closed", "held"] }, { note: " Newest first." }];
   const some = catalog("some.json", (index) => (index % 10 === 0 ? edits[index % 3] : {}));
   yield seconds("`diff`, 10,000 tools of which 1,000 changed", ["diff", base, some], 2, { code: 1 });
+  yield seconds("`invariants` on our own digest", ["invariants"], undefined, { runs: 1 });
   const script = saved("digest.cjs", DIGEST_SCRIPT);
   yield seconds("`invariants` on a Node script", ["invariants", "--", process.execPath, script], 20, { runs: 1 });
 }

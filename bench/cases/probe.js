@@ -62,6 +62,11 @@ export default async function* rows() {
   const odd = ["--", process.execPath, join(ROOT, "test/monitor/servers/odd-stdio.js")];
   const small = timeFiredrill(["probe", "--call", "echo", ...odd, "none"]);
   yield { name: "`probe --call` of a small stdio server", value: small.seconds, unit: "s" };
+  yield {
+    name: "`snapshot` of a small stdio server",
+    value: timeFiredrill(["snapshot", ...odd, "none"]).seconds,
+    unit: "s",
+  };
   const flooded = timeFiredrill(["probe", ...odd, "flood-bytes"], { code: 1, runs: 1 });
   yield { name: "`probe` of a server that floods: memory", value: flooded.megabytes, unit: "MB", atMost: 200 };
 
