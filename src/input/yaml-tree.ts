@@ -34,7 +34,7 @@ export function treeOf(text: string, lines: LineCounter, refuse: Refuse): Tree {
     const message = `this YAML has more than the limit of ${LIMITS.yamlSeparators} lines, commas, dashes and brackets`;
     refuse(0, 0, { message, next: "Split it, or save a catalog or a manifest as JSON." });
   }
-  const composer = new Composer({ merge: true, uniqueKeys: false });
+  const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: "error" });
   const [document, second] = composer.compose(tokensOf(text, lines, refuse), true, text.length);
   const [error] = document!.errors;
   if (error) {

@@ -37,6 +37,8 @@ createInterface({ input: process.stdin }).on("line", (line) => {
   if (method === "server/discover" && oddity === "quits-on-discover") process.exit(1);
   if (method === "server/discover" && oddity === "answers-notifications") send({ ...answerTo({}), id: null });
   else if (id === undefined) oddity === "answers-notifications" && send({ ...answer, id: null });
+  else if (oddity === "endless-pages" && method === "tools/list")
+    send({ ...answer, result: { ...answer.result, tools: [], nextCursor: `after-${id}` } });
   else if (oddity === "numeric-ids") send({ ...answer, id: Number(id) });
   else if (oddity === "foreign-ids") send({ ...answer, id: 4711 });
   else if (oddity === "exits-after-call" && method === "tools/call") send(answer, () => process.exit(0));
