@@ -10,7 +10,7 @@ import type { Flaw } from "./tool.js";
 export function parseData(source: Source): Located {
   if (!/^\s*[[{/]/.test(source.text)) return parseYaml(source);
   const placeAt = placesIn(source.file, source.text);
-  const at = (offset = 0): Place => placeAt({ from: offset, to: offset });
+  const at = (offset = 0, length = 1): Place => placeAt({ from: offset, to: offset + length });
   let value: unknown;
   try {
     value = JSON.parse(source.text);
@@ -30,7 +30,10 @@ export function parseData(source: Source): Located {
     value,
     placeOf(path) {
       tree ??= treeOf(source);
-      return at(nearestNode(tree, path)?.offset);
+      const node = nearestNode(tree, path);
+      // As in YAML, an entry's place is its key.
+      const shown = node?.parent?.type === "property" ? node.parent.children![0] : node;
+      return at(shown?.offset, shown?.length);
     },
   };
 }

@@ -1,4 +1,4 @@
-import type { Matcher } from "../../promql/matchers.js";
+import { formatMatcher, type Matcher } from "../../promql/matchers.js";
 import type { Route } from "./config.js";
 
 /** The values that a label can have, if a matcher lists them: `a="x"` or `a=~"x|y"`. */
@@ -9,7 +9,10 @@ export function possibleValues(known: Matcher[], name: string): string[] | undef
   return listed?.filter((value) => facts.every((fact) => fact.test(value)));
 }
 
-/** Sibling routes, filed under a value that each demands, so that a wide tree isn't compared pair by pair. */
+/**
+ * Sibling routes, each filed under one of its matchers, so that a wide tree isn't compared pair by pair. A matcher that
+ * lists no values covers only its own repetition, or values that are listed for its label.
+ */
 export class Rivals {
   private readonly order = new Map<Route, number>();
   private readonly filed = new Map<string, Route[]>();
@@ -18,10 +21,9 @@ export class Rivals {
   add(route: Route): void {
     this.order.set(route, this.order.size);
     const load = (keys: string[]): number => keys.reduce((sum, key) => sum + (this.filed.get(key)?.length ?? 0), 0);
-    const choices = route.matchers.flatMap((matcher) => {
-      const keys = keysOf([matcher]);
-      return keys.length > 0 ? [keys] : [];
-    });
+    const choices = route.matchers
+      .filter(({ op, value }) => op !== "=~" || value !== ".*")
+      .map((matcher) => listedKeys([matcher], matcher.name) ?? [formatMatcher(matcher), matcher.name]);
     const [rarest] = choices.sort((a, b) => load(a) - load(b));
     if (!rarest) this.unfiled.push(route);
     for (const key of rarest ?? []) {
@@ -32,11 +34,15 @@ export class Rivals {
 
   /** In order, at least those that take some alert that meets `known`, whatever its other labels. */
   near(known: Matcher[]): Route[] {
-    const found = new Set([...this.unfiled, ...keysOf(known).flatMap((key) => this.filed.get(key) ?? [])]);
+    const keys = known.flatMap((fact) => {
+      const listed = listedKeys(known, fact.name);
+      return [formatMatcher(fact), ...(listed ? [fact.name, ...listed] : [])];
+    });
+    const found = new Set([...this.unfiled, ...keys.flatMap((key) => this.filed.get(key) ?? [])]);
     return [...found].sort((a, b) => this.order.get(a)! - this.order.get(b)!);
   }
 }
 
-function keysOf(matchers: Matcher[]): string[] {
-  return matchers.flatMap(({ name }) => possibleValues(matchers, name)?.map((value) => `${name}=${value}`) ?? []);
+function listedKeys(matchers: Matcher[], name: string): string[] | undefined {
+  return possibleValues(matchers, name)?.map((value) => `${name}=${value}`);
 }
