@@ -31,9 +31,7 @@ export function parseData(source: Source): Located {
     placeOf(path) {
       tree ??= treeOf(source);
       const node = nearestNode(tree, path);
-      // As in YAML, an entry's place is its key.
-      const shown = node?.parent?.type === "property" ? node.parent.children![0] : node;
-      return at(shown?.offset, shown?.length);
+      return at(node?.offset, node?.length);
     },
   };
 }

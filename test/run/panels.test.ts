@@ -49,7 +49,7 @@ test.each([
   const result = await look(dashboard);
   expect(result.brokenLink).toBe("evidence");
   expect(result.account).toContain(why);
-  expect(underlined(result.account)).toMatch(/"expr"|"title"/);
+  expect(underlined(result.account)).toMatch(/^"(Health|.*mcp_.*)"$/);
 });
 
 test.each([
