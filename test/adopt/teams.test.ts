@@ -68,10 +68,10 @@ describe.skipIf(!has.corpus)("public teams", { timeout: 120_000 }, () => {
       one-replica-failing: fail  GrafanaMcpHigh5xxRate 12
       fast-burn: fail
       slow-calls: pass  GrafanaMcpHighOperationLatencyP95 11
-      dependency-timeout: fail
+      dependency-timeout: fail  GrafanaMcpHighOperationLatencyP95 12  GrafanaMcpUpstreamGrafanaSlow 12
       expired-credentials: fail
       schema-violating-output: fail
-      idle:  GrafanaMcpHighOperationLatencyP99  GrafanaMcpUpstreamGrafanaSlow
+      idle:  GrafanaMcpHighOperationLatencyP99
       noisy:
       findings:"
     `);

@@ -107,7 +107,7 @@ describe("a mutant", { timeout: 120_000 }, () => {
     const options = setUp({ "rules.yml": rules(...recorded) });
     const report = await mutate(options, recordOnce);
     const config = loadConfig(options);
-    const runs = selectRuns(options, config);
+    const { runs } = selectRuns(options, config);
     const plans = runs.map(({ plan }) => plan);
     const expected = [];
     for (const { place, change, apply } of ruleMutations(loadMonitoring(config, plans))) {
