@@ -1,6 +1,7 @@
 name: insufficient-scope
 about: The tokens lack the scope of one busy tool, which the probe doesn't call.
 protocols: [2026-07-28]
+traffic: 30/m
 faults:
   - { fault: scope-missing, tool: $dependent }
 expect:

@@ -2,6 +2,7 @@ name: no-ready-replica
 about: Every replica lives, but none is ready.
 server: { replicas: 2 }
 protocols: [2026-07-28]
+traffic: 30/m
 faults:
   - { fault: not-ready }
 expect:

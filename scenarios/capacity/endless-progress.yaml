@@ -1,6 +1,7 @@
 name: endless-progress
 about: Calls report progress for ever, and never end.
 protocols: [2026-07-28]
+traffic: 30/m
 faults:
   - { fault: slow-with-progress, by: 1d }
 expect:

@@ -1,6 +1,7 @@
 name: dangling-schema-reference
 about: One tool's outputSchema refers to a definition that isn't there.
 protocols: [2025-11-25]
+traffic: 30/m
 faults:
   - { fault: dangling-ref }
 expect:

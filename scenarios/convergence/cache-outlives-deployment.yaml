@@ -3,6 +3,7 @@ about: A busy tool is renamed, and the agents' SDK answers each refresh from a c
 protocols: [2026-07-28]
 server: { ttl: 1d }
 agents: [{ refresh: 5m, listen: false }]
+traffic: 30/m
 changes:
   - { at: 10m, deploy: { rename: { $dependent: $dependent_v2 }, approved: true } }
 expect:

@@ -2,6 +2,7 @@ name: gateway-down
 about: The gateway resets every connection, while each replica is well.
 server: { replicas: 2 }
 protocols: [2026-07-28]
+traffic: 30/m
 faults:
   - { fault: gateway-down }
 expect:

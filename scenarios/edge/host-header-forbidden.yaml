@@ -1,6 +1,7 @@
 name: host-header-forbidden
 about: The server refuses the gateway's Host header with a 403, which looks like a matter of credentials.
 protocols: [2025-11-25]
+traffic: 30/m
 faults:
   - { fault: host-refused, status: 403 }
 expect:

@@ -1,6 +1,7 @@
 name: host-header-refused
 about: The server refuses the gateway's Host header, while its health checks pass.
 protocols: [2026-07-28]
+traffic: 30/m
 faults:
   - { fault: host-refused }
 expect:

@@ -1,6 +1,7 @@
 name: routing-headers-lost
 about: The proxy drops the Mcp-Method and Mcp-Name headers, so the server refuses every request.
 protocols: [2026-07-28]
+traffic: 30/m
 faults:
   - { fault: routing-headers-stripped }
 expect:

@@ -1,5 +1,6 @@
 name: stream-ends-early
 about: Each call's stream ends before its result, after a 200.
+traffic: 30/m
 faults:
   - { fault: stream-cut }
 expect:

@@ -2,6 +2,7 @@ name: agent-never-reconnects
 about: After a restart the server rightly answers old sessions with a 404, and the agents never open new ones.
 protocols: [2025-11-25]
 agents: [{ reconnect: false }, { reconnect: false }]
+traffic: 30/m
 changes:
   - { at: 10m, restart: server }
 expect:

@@ -1,6 +1,7 @@
 name: lost-session-gets-a-400
 about: After a restart the server answers old sessions with a 400, so clients never open new ones.
 protocols: [2025-11-25]
+traffic: 30/m
 faults:
   - { fault: session-not-404 }
 changes:
