@@ -6,9 +6,6 @@ import { contentBlocks, offersShape } from "./offers.js";
 const object = z.record(z.string(), z.unknown());
 const count = (most: number): z.ZodType<number, number> => z.int().min(1).max(most);
 
-/** A version as people type it: `1.4` is a number to YAML. */
-export const versionText = z.union([z.string(), z.number()]).transform(String);
-
 /** How the fake treats a tool. None of this goes on the wire. */
 export const behaviourShape = {
   class: z.enum(["required", "optional", "informational"]).optional().describe("Its class in the approved manifest."),
@@ -48,7 +45,7 @@ const dependencyDefinition = z.strictObject({
 export const serverDefinition = z.strictObject({
   format: formatKey,
   name: z.string().optional(),
-  version: versionText.optional(),
+  version: z.string().optional(),
   instructions: z.string().optional(),
   catalog: z.string().optional().describe("The path of a real server's catalog or manifest, instead of `tools`."),
   tools: z.array(toolDefinition).min(1).optional(),

@@ -10,7 +10,7 @@ const FIELD_NAMES = Object.keys(FIELDS) as Field[];
 export const KINDS = ["count", "time", "size", "inflight", "status", "constant"] as const;
 
 /** A fraction fails here, and so is taken as it was typed: 1.10 stays 1.10. */
-export const labelText = z.union([z.string(), z.int(), z.boolean()], "expected text").transform(String);
+export const labelText = z.string("expected text");
 
 export function oneOrMore<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   return z.union([item.transform((one) => [one]), z.array(item).min(1)]);

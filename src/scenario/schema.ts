@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { serverDefinition, toolDefinition, versionText } from "../../fakes/definition.js";
+import { serverDefinition, toolDefinition } from "../../fakes/definition.js";
 import { VERDICTS } from "../catalog/verdict.js";
 import { MINUTE } from "../input/duration.js";
 import { duration, formatKey } from "../input/validate.js";
@@ -37,7 +37,7 @@ export const faultEntry = z.strictObject({
 });
 
 const deployment = z.strictObject({
-  version: versionText.optional(),
+  version: z.string().optional(),
   instructions: z.string().optional(),
   rename: z.record(z.string(), z.string()).optional().describe("Old name to new name."),
   alias: z.record(z.string(), z.string()).optional().describe("Likewise, but the old name keeps working."),
@@ -148,7 +148,7 @@ const expectation = z.union([
     within: positiveDuration.optional(),
     resolves_within: positiveDuration.optional(),
     alert: z.string().optional(),
-    labels: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String)).optional(),
+    labels: z.record(z.string(), z.string()).optional(),
     carries: z.array(z.string()).optional().describe("Labels or annotations that the notification must hold."),
   }),
 ]);

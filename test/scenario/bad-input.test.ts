@@ -46,3 +46,10 @@ test("a fault is held for twice the deadline, and the run outlasts its resolutio
   );
   expect(plan).toMatchObject({ onset: 10 * MINUTE, lifted: 30 * MINUTE, duration: 52 * MINUTE });
 });
+
+test("a version or a label that looks like a number keeps its spelling", () => {
+  const [{ plan, setup }] = runsOf(
+    "{ server: { version: 1.10 }, faults: [{ fault: tool-error }], expect: [{ page: service, labels: { shard: 007 } }] }",
+  );
+  expect([setup.world.server.release.version, plan.expect[0].labels]).toEqual(["1.10", { shard: "007" }]);
+});
