@@ -5,9 +5,9 @@ import { textReply } from "./replies.js";
 
 /** Sends a session to its own replica, and everything else to each running one in turn. */
 export function createGateway(replicas: Replica[]): Hop {
-  const turns = new Map<string, number>();
+  const turns = new WeakMap<object, number>();
 
-  function nextOn(rota: string): Replica | undefined {
+  function nextOn(rota: object): Replica | undefined {
     for (let tried = 0; tried < replicas.length; tried++) {
       const turn = turns.get(rota) ?? 0;
       turns.set(rota, (turn + 1) % replicas.length);
@@ -17,9 +17,9 @@ export function createGateway(replicas: Replica[]): Hop {
   }
 
   function next({ caller, method }: Exchange): Replica | undefined {
-    const shared = nextOn("");
+    const shared = nextOn(replicas);
     // Evenly paced agents that shared one rota would each keep meeting the same replica.
-    return caller.actor === "agent" && method === "tools/call" ? nextOn(`calls of ${caller.name}`) : shared;
+    return caller.actor === "agent" && method === "tools/call" ? nextOn(caller) : shared;
   }
 
   return (exchange, respond) => {

@@ -1,7 +1,6 @@
 import { InputError } from "../input/problem.js";
 import { type MutateOptions, mutate } from "../mutate/mutate.js";
 import { mutationReport } from "../report/mutants.js";
-import { inlineLess } from "./compiler.js";
 import { type SetupFlags, setupOf } from "./options.js";
 import { EXIT, printJson } from "./output.js";
 import { showProgress } from "./reports.js";
@@ -10,7 +9,6 @@ type Flags = Omit<MutateOptions, keyof SetupFlags | "minScore"> &
   SetupFlags & { minScore?: string; verbose?: boolean; json?: boolean };
 
 export default async function mutateCommand(scenarios: string[], flags: Flags): Promise<void> {
-  inlineLess();
   const minScore = flags.minScore === undefined ? undefined : percentage(flags.minScore);
   const onProgress = (done: number, total: number): void => showProgress(done, total, "steps");
   const report = await mutate({ ...flags, ...setupOf(flags), scenarios, minScore, onProgress });

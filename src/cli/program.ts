@@ -11,6 +11,13 @@ function lazy(load: () => Promise<{ default: Action }>): Action {
 
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
+function withHeadStart<T>(load: () => Promise<T>): () => Promise<T> {
+  return async () => {
+    (await import("./head-start.js")).headStart();
+    return load();
+  };
+}
+
 export const program = new Command("mcp-firedrill")
   .description("Break an MCP server on purpose, and prove that the right person is told in time.")
   .version(packageVersion())
@@ -65,13 +72,13 @@ chainCommand("run", "break a fake server, and check that the right owner is told
   .option("--github", "print GitHub annotations (default: on in GitHub Actions)")
   .option("--verbose", "show every scenario and every failure in full")
   .option("--json", "print one JSON document")
-  .action(lazy(() => import("./run.js")));
+  .action(lazy(withHeadStart(() => import("./run.js"))));
 
 chainCommand("mutate", "break the rules and routes, and see which breaks no scenario notices")
   .option("--min-score <percent>", "fail if a smaller share of the changes is noticed (default: 0)")
   .option("--verbose", "also list the changes that were noticed, and by which scenario")
   .option("--json", "print one JSON document")
-  .action(lazy(() => import("./mutate.js")));
+  .action(lazy(withHeadStart(() => import("./mutate.js"))));
 
 // Rules
 

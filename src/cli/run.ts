@@ -1,12 +1,10 @@
 import { type RunOptions, run } from "../run/run.js";
-import { inlineLess } from "./compiler.js";
 import { type SetupFlags, setupOf } from "./options.js";
 import { deliver, type ReportFlags, showProgress } from "./reports.js";
 
 type Flags = Omit<RunOptions, keyof SetupFlags> & SetupFlags & ReportFlags;
 
 export default async function runCommand(scenarios: string[], flags: Flags): Promise<void> {
-  inlineLess();
   const options = { ...flags, ...setupOf(flags), scenarios, charts: flags.html !== undefined };
   deliver(await run({ ...options, onProgress: showProgress, onNotice: console.error }), flags);
 }

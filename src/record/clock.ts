@@ -63,11 +63,12 @@ export class VirtualTime implements Time {
     this.#globals.uninstall();
   }
 
-  /** Runs timers until one may have settled a promise. Returns false once none is left before `end`. */
+  /** Runs timers up to a moment at which one may have settled a promise. Returns false once none is left before `end`. */
   #runCallbacks(end: number): boolean {
     const globalAt = this.#globals.timerHeap?.peek()?.callAt ?? Infinity;
-    for (this.#isSettled = true; this.#isSettled; ) {
+    for (this.#isSettled = true; ; ) {
       const at = this.#timers.peek()?.at ?? Infinity;
+      if (!this.#isSettled && at > this.#now) break;
       if (Math.min(at, globalAt) > end) return false;
       if (globalAt < at) {
         this.#now = globalAt;
@@ -78,7 +79,7 @@ export class VirtualTime implements Time {
       if (!action) continue;
       this.#now = at;
       this.#globals.now = at;
-      this.#isSettled = !isAwaited;
+      this.#isSettled &&= !isAwaited;
       action();
     }
     return true;

@@ -8,6 +8,21 @@ import type { Setup } from "../scenario/setup.js";
 /** Each worker loads the SDKs anew, so beyond this more of them only cost memory. */
 const MOST_WORKERS = 8;
 
+const spares: Worker[] = [];
+
+function newWorker(): Worker {
+  // Its output is kept from stdout, which may be holding a JSON report, and never read: that would hold the process.
+  // Some of the flags that the caller's Node was started with, such as --input-type, would stop a worker.
+  const options = { stdout: true, stderr: true, execArgv: [] };
+  return new Worker(createRequire(import.meta.url).resolve("#record-worker"), options);
+}
+
+/** Lets workers for a run and its twin load while the caller reads its files. Unused, they don't hold the process. */
+export function startSpareWorkers(): void {
+  while (spares.length < Math.min(availableParallelism(), 2)) spares.push(newWorker());
+  for (const worker of spares) worker.unref();
+}
+
 /** Records in worker threads, in the order asked: fake timers must not leak into the caller's thread. */
 export class RecorderPool {
   readonly #workers: Worker[] = [];
@@ -40,10 +55,8 @@ export class RecorderPool {
 
   #hire(): Worker | undefined {
     if (this.#workers.length >= Math.min(availableParallelism(), MOST_WORKERS)) return undefined;
-    // Its output is kept from stdout, which may be holding a JSON report, and never read: that would hold the process.
-    // Some of the flags that the caller's Node was started with, such as --input-type, would stop a worker.
-    const options = { stdout: true, stderr: true, execArgv: [] };
-    const worker = new Worker(createRequire(import.meta.url).resolve("#record-worker"), options);
+    const worker = spares.pop() ?? newWorker();
+    worker.ref();
     this.#workers.push(worker);
     return worker;
   }
