@@ -103,9 +103,9 @@ export interface Exchanges {
   kinds: ExchangeKind[];
   /** Index into `kinds`. */
   kind: Uint16Array;
-  start: Float64Array;
-  /** Infinity for one that was still in flight when the recording ended. */
-  end: Float64Array;
+  start: Int32Array;
+  /** Past the recording's duration for one that was still in flight then. */
+  end: Int32Array;
   responseBytes: Uint32Array;
   /** How many real exchanges this one stands for: above a few calls a second, traffic is sampled. */
   weight: Uint32Array;

@@ -1,6 +1,6 @@
 import type { ExchangeKind, Exchanges } from "../monitor/observation.js";
 
-type Column = Uint16Array | Uint32Array | Float64Array;
+type Column = Uint16Array | Uint32Array | Int32Array;
 
 /** Collects exchanges as columns. Each distinct kind is stored once. */
 export class Columns {
@@ -8,16 +8,16 @@ export class Columns {
   readonly #idsByTool = new Map<string, Record<ExchangeKind["layer"], number[]>>();
   #length = 0;
   #kind: Uint16Array;
-  #start: Float64Array;
-  #end: Float64Array;
+  #start: Int32Array;
+  #end: Int32Array;
   #responseBytes: Uint32Array;
   #weight: Uint32Array;
 
   /** Room that is never written to takes no memory, while growing holds two copies at once. */
   constructor(likelyRows: number) {
     this.#kind = new Uint16Array(likelyRows);
-    this.#start = new Float64Array(likelyRows);
-    this.#end = new Float64Array(likelyRows);
+    this.#start = new Int32Array(likelyRows);
+    this.#end = new Int32Array(likelyRows);
     this.#responseBytes = new Uint32Array(likelyRows);
     this.#weight = new Uint32Array(likelyRows);
   }
