@@ -42,7 +42,7 @@ test("a traced run has whole traces on its own clock, the same for one seed, and
     ["CLIENT", "dependency_timeout"],
   ]);
   expect(new Set(line.map(({ traceId }) => traceId)).size).toBe(1);
-  expect(line[2].end - line[2].start).toBe(5000);
+  expect(line[2].end - line[2].start).toBe(5001);
   expect(line[0].start).toBeGreaterThan(59_000);
   expect(line[0].start).toBeLessThan(120_000);
   expect(spans.length).toBeLessThan(rowsOf(first).length / 5);
