@@ -2,9 +2,12 @@
 import { readdirSync } from "node:fs";
 
 const wanted = process.argv.slice(2);
-const files = readdirSync(new URL("cases", import.meta.url)).filter(
-  (file) => wanted.length === 0 || wanted.some((name) => file.includes(name)),
-);
+const all = readdirSync(new URL("cases", import.meta.url));
+const files = all.filter((file) => wanted.length === 0 || wanted.some((name) => file.includes(name)));
+if (files.length === 0) {
+  console.error(`No such case. Choose from: ${all.join(", ")}.`);
+  process.exit(2);
+}
 
 function describe({ value, unit, atMost, atLeast, skipped }) {
   if (skipped) return `skipped: ${skipped} | `;

@@ -76,7 +76,7 @@ export async function mutate(
   );
 
   const score =
-    valid.length === 0 || !results.some((result) => standingOf(result) === "pass")
+    !valid.some(({ changed }) => changed.length > 0) || !results.some((result) => standingOf(result) === "pass")
       ? null
       : (100 * kills.size) / valid.length;
   const mutants = mutations.map(({ place, change, kind, target }, i): MutantResult => {

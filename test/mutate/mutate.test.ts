@@ -10,7 +10,7 @@ import { loadMonitoring } from "../../src/run/monitoring.js";
 import { selectRuns } from "../../src/run/run.js";
 import { subjectOf } from "../../src/run/subject.js";
 import { loadConfig } from "../../src/scenario/config-load.js";
-import { firedrill, folderWith } from "../support/cli.js";
+import { firedrill, folderWith, ROOT } from "../support/cli.js";
 
 const scenario = (fault, expect) =>
   `protocols: [2026-07-28]\ntraffic: 30/m\nagents: [{}]\nfaults: [{ fault: token-expired, ${fault} }]\nexpect: [${expect}]`;
@@ -148,6 +148,16 @@ describe("the command", { timeout: 120_000 }, () => {
   test("has no score, and doesn't pass, when there is nothing to change", async () => {
     const { code, json } = await command(["blip.yaml", "--json"], rules(alert("node_load1 > 4")));
     expect([code, json.score, json.mutants]).toEqual([3, null, []]);
+  });
+
+  test("has no score when only routes can be changed", async () => {
+    const cwd = folderWith({ "rules.yml": rules(alert("node_load1 > 4")), "blip.yaml": SCENARIOS["blip.yaml"] });
+    const routes = join(ROOT, "monitoring/alertmanager.yml");
+    const { code, json } = await firedrill(
+      ["mutate", "blip.yaml", "--rules", "rules.yml", "--alertmanager", routes, "--json"],
+      { cwd },
+    );
+    expect([code, json.score]).toEqual([3, null]);
   });
 
   test.each(["0.9", "101", "most"])("refuses --min-score %s", async (score) => {
