@@ -1,20 +1,5 @@
+import { CORE } from "../../test/support/core.js";
 import { timeFiredrill } from "../measure.js";
-
-const CORE = [
-  "healthy",
-  "two-page-baseline",
-  "removal-then-refresh",
-  "notification-without-refresh",
-  "unfinished-pagination",
-  "same-name-changed-schema",
-  "no-list-changed",
-  "stale-catalog-after-rename",
-  "expired-credentials",
-  "dependency-timeout",
-  "schema-violating-output",
-  "required-tool-removed",
-  "forbidden-tool-added",
-];
 
 export default async function* rows() {
   yield { name: "run: one scenario", value: timeFiredrill(["run", "expired-credentials"]).seconds, unit: "s" };

@@ -1,11 +1,7 @@
 // The healthy past: the twin's first half hour, repeated backwards.
-import { MINUTE } from "../input/duration.js";
-import type { Recording } from "../monitor/observation.js";
+import { type Recording, STEADY_WINDOW } from "../monitor/observation.js";
 import type { Family } from "./family.js";
 import { LONG_AGO } from "./scrapes.js";
-
-/** Every twin is at least this long, and no more of it is used. */
-export const STEADY_WINDOW = 30 * MINUTE;
 
 /** A whole number of scrapes, so that each repeat is sampled at the same moments. */
 export function periodOf(interval: number): number {

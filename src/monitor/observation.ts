@@ -1,6 +1,7 @@
 // What the server, the agents and the monitor can see for themselves. Metric families read nothing else,
 // so one declaration serves a recording and a production exporter alike.
 import type { Verdict } from "../catalog/verdict.js";
+import { MINUTE } from "../input/duration.js";
 import type { Outcome } from "../protocol/outcome.js";
 import type { StdioCounts } from "../protocol/stdio-transport.js";
 import type { ProbeFindingKind } from "./finding.js";
@@ -147,3 +148,6 @@ export interface Recording {
   touched: number[];
   traced?: Traced | undefined;
 }
+
+/** The healthy past is made from this much of a twin, so every twin is at least this long. */
+export const STEADY_WINDOW = 30 * MINUTE;

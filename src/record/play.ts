@@ -9,7 +9,7 @@ import { loadSdk } from "../agent/load-sdk.js";
 import type { Sdk } from "../agent/sdk.js";
 import { SECOND } from "../input/duration.js";
 import type { Recording } from "../monitor/observation.js";
-import type { Change, Setup, World } from "../scenario/setup.js";
+import { type Change, releasesOf, type Setup, type World } from "../scenario/setup.js";
 import { Agent, MOST_CALLS_A_SECOND } from "./agents.js";
 import { Columns } from "./columns.js";
 import { Network } from "./network.js";
@@ -65,10 +65,7 @@ export function play(setup: Setup, time: Time, origin: number, sdks: Sdk[], witn
     tracing,
     network: new Network(time, { wrap: (layer, hop) => traced(layer, injector.wrap(layer, hop)) }),
   };
-  const releases = [
-    world.server.release,
-    ...changes.flatMap((change) => (change.kind === "deploy" ? [change.release] : [])),
-  ];
+  const releases = releasesOf(world.server, changes);
   const agents = world.agents.map((habit, index) => new Agent(habit, stage, releases, sdks[index]!));
   const watch = new Watch(stage, agents);
 

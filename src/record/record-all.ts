@@ -1,11 +1,9 @@
-import { HOUR, MINUTE } from "../input/duration.js";
-import type { Recording } from "../monitor/observation.js";
+import { HOUR } from "../input/duration.js";
+import { type Recording, STEADY_WINDOW } from "../monitor/observation.js";
 import type { Run } from "../scenario/runs.js";
 import type { Setup } from "../scenario/setup.js";
 import { RecorderPool } from "./pool.js";
 
-/** The healthy past is made from the twin's first half hour. */
-const SHORTEST_TWIN = 30 * MINUTE;
 /** A longer run would hold up, and slow down, every run that shared its twin. */
 const LONGEST_SHARED_TWIN = 6 * HOUR;
 /** Enough to keep every worker busy while the caller judges, without holding every recording at once. */
@@ -31,14 +29,14 @@ export async function* recordAll(runs: Run[], elsewhere?: RecordSetup): AsyncGen
   const twinOf = (key: string, { world }: Setup): Promise<Recording> => {
     if (!twins.has(key)) {
       const durations = runs.filter((_, index) => twinKeys[index] === key).map(({ setup }) => setup.duration);
-      twins.set(key, record({ world, duration: Math.max(SHORTEST_TWIN, ...durations), faults: [], changes: [] }));
+      twins.set(key, record({ world, duration: Math.max(STEADY_WINDOW, ...durations), faults: [], changes: [] }));
     }
     return twins.get(key)!;
   };
   const recordApart = async (setup: Setup): Promise<Recorded["neighbour"]> => {
     const [recording, twin] = await Promise.all([
       record(setup),
-      record({ world: setup.world, duration: SHORTEST_TWIN, faults: [], changes: [] }),
+      record({ world: setup.world, duration: STEADY_WINDOW, faults: [], changes: [] }),
     ]);
     return { recording, twin };
   };

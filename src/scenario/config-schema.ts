@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { formatDuration, HOUR, MINUTE, SECOND } from "../input/duration.js";
 import { duration, formatKey } from "../input/validate.js";
-import { STEADY_WINDOW } from "../measure/steady.js";
+import { STEADY_WINDOW } from "../monitor/observation.js";
 import { byLabel, declarationSchema, labelText, oneOrMore } from "./config-declaration.js";
 import { exporterSchema } from "./config-exporters.js";
 

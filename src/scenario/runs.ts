@@ -14,7 +14,7 @@ import { withNeighbour } from "./neighbour.js";
 import type { Disturbance, Plan } from "./plan.js";
 import { CHANGE_KINDS } from "./schema.js";
 import { checkDefinition, DEFAULT_FAKE, fakeServerOf, loadDefinition } from "./server.js";
-import type { Setup } from "./setup.js";
+import { releasesOf, type Setup } from "./setup.js";
 import { holdOf, timingOf } from "./timing.js";
 import { rateFor } from "./traffic.js";
 
@@ -54,7 +54,7 @@ export function runsOf(scenario: Scenario, definition: ServerDefinition, config:
   const changes = changesOf(scenario, server).map((change) =>
     change.kind === "traffic" ? { ...change, rate: rateFor(change.rate, scenario, config) } : change,
   );
-  const releases = [server.release, ...changes.flatMap((change) => (change.kind === "deploy" ? [change.release] : []))];
+  const releases = releasesOf(server, changes);
   const faults = faultsOf(scenario, { server, agents: habitsOf(scenario, LEGACY) }, releases, holdOf(expect, config));
   const disturbances: Disturbance[] = [
     ...faults.map(

@@ -1,4 +1,4 @@
-import type { FakeServer } from "../../fakes/release.js";
+import type { FakeServer, Release } from "../../fakes/release.js";
 import type { ServerChange, TimedFault } from "../../fakes/timeline.js";
 import type { Habit } from "../agent/habit.js";
 import type { Protocol } from "../protocol/versions.js";
@@ -33,4 +33,9 @@ export interface Setup {
   duration: number;
   faults: TimedFault[];
   changes: (Change & { at: number })[];
+}
+
+/** Every release that a scenario ever serves, the first one first. */
+export function releasesOf(server: FakeServer, changes: Change[]): Release[] {
+  return [server.release, ...changes.flatMap((change) => (change.kind === "deploy" ? [change.release] : []))];
 }
