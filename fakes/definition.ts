@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { duration, formatKey } from "../src/input/validate.js";
-import { PROTOCOLS } from "../src/protocol/versions.js";
+import { duration, formatKey } from "../src/base/validate.js";
+import { PROTOCOLS } from "../src/mcp/protocol/versions.js";
 import { contentBlocks, offersShape } from "./offers.js";
 
 const object = z.record(z.string(), z.unknown());

@@ -1,4 +1,4 @@
-import type { Cancel, Clock } from "../src/protocol/wire.js";
+import type { Cancel, Clock } from "../src/mcp/protocol/wire.js";
 import { answerNow, type Hop } from "./exchange.js";
 import { latencyAround, type Random } from "./random.js";
 import { emptyReply } from "./replies.js";

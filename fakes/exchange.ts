@@ -1,8 +1,8 @@
-import type { Layer } from "../src/monitor/observation.js";
-import { NOTHING_TO_CANCEL } from "../src/protocol/framing.js";
-import type { Outcome } from "../src/protocol/outcome.js";
-import { protocolOf, toolOf } from "../src/protocol/subject.js";
-import type { Answer, Cancel, Request } from "../src/protocol/wire.js";
+import { NOTHING_TO_CANCEL } from "../src/mcp/protocol/framing.js";
+import type { Outcome } from "../src/mcp/protocol/outcome.js";
+import { protocolOf, toolOf } from "../src/mcp/protocol/subject.js";
+import type { Answer, Cancel, Request } from "../src/mcp/protocol/wire.js";
+import type { Layer } from "../src/model/recording.js";
 
 export interface Caller {
   actor: "agent" | "probe";

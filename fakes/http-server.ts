@@ -1,8 +1,8 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { setImmediate } from "node:timers";
-import { LIMITS } from "../src/input/limits.js";
-import { decodeBody } from "../src/protocol/encode.js";
-import type { Answer, Cancel, Headers, Send } from "../src/protocol/wire.js";
+import { LIMITS } from "../src/base/limits.js";
+import { decodeBody } from "../src/mcp/protocol/encode.js";
+import type { Answer, Cancel, Headers, Send } from "../src/mcp/protocol/wire.js";
 import { textReply } from "./replies.js";
 import { messageBytes } from "./reply-bytes.js";
 

@@ -1,6 +1,6 @@
-import type { Layer } from "../src/monitor/observation.js";
-import { NOTHING_TO_CANCEL } from "../src/protocol/framing.js";
-import type { Answer, Cancel, Clock, Message } from "../src/protocol/wire.js";
+import { NOTHING_TO_CANCEL } from "../src/mcp/protocol/framing.js";
+import type { Answer, Cancel, Clock, Message } from "../src/mcp/protocol/wire.js";
+import type { Layer } from "../src/model/recording.js";
 import { answerNow, type Exchange, type Hop, MCP_PATH } from "./exchange.js";
 import type { Decision, Fault } from "./faults/fault.js";
 import { LIST_CHANGED } from "./mcp/signals.js";

@@ -1,7 +1,7 @@
-import { exampleOf } from "../src/catalog/example.js";
-import { isObject, type Tool } from "../src/catalog/tool.js";
-import type { Protocol } from "../src/protocol/versions.js";
-import type { JsonObject } from "../src/protocol/wire.js";
+import { exampleOf } from "../src/mcp/catalog/example.js";
+import { isObject, type Tool } from "../src/mcp/catalog/tool.js";
+import type { Protocol } from "../src/mcp/protocol/versions.js";
+import type { JsonObject } from "../src/mcp/protocol/wire.js";
 import { behaviourShape, type DependencyDefinition, type ToolDefinition } from "./definition.js";
 import type { Offers } from "./offers.js";
 import { textResult } from "./replies.js";

@@ -1,4 +1,4 @@
-import type { Reply } from "../src/protocol/wire.js";
+import type { Reply } from "../src/mcp/protocol/wire.js";
 import { answerNow, type Exchange, type Hop, MCP_PATH, SSE_PATH, type Wrap } from "./exchange.js";
 import type { Surroundings } from "./mcp/call-tool.js";
 import { createHandler } from "./mcp/handler.js";

@@ -1,5 +1,5 @@
-import { NOTHING_TO_CANCEL } from "../src/protocol/framing.js";
-import type { Body, Chunk, Headers, JsonObject, Reply, RpcError } from "../src/protocol/wire.js";
+import { NOTHING_TO_CANCEL } from "../src/mcp/protocol/framing.js";
+import type { Body, Chunk, Headers, JsonObject, Reply, RpcError } from "../src/mcp/protocol/wire.js";
 import type { Exchange } from "./exchange.js";
 
 export const JSON_HEADERS: Headers = { "content-type": "application/json" };

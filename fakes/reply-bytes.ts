@@ -1,6 +1,6 @@
-import { encodeMessage } from "../src/protocol/encode.js";
-import { framingOf } from "../src/protocol/framing.js";
-import { isObject, type JsonObject, type Reply } from "../src/protocol/wire.js";
+import { encodeMessage } from "../src/mcp/protocol/encode.js";
+import { framingOf } from "../src/mcp/protocol/framing.js";
+import { isObject, type JsonObject, type Reply } from "../src/mcp/protocol/wire.js";
 
 /** A fake gives the same result again and again, and never changes one. */
 const endings = new WeakMap<JsonObject, string>();

@@ -1,5 +1,5 @@
 // Scenarios pick tools by role, so that they run on any catalog.
-import { changesData, type Tool } from "../src/catalog/tool.js";
+import { changesData, type Tool } from "../src/mcp/catalog/tool.js";
 import type { ToolDefinition } from "./definition.js";
 import type { FakeServer } from "./release.js";
 

@@ -1,4 +1,4 @@
-import type { Clock } from "../src/protocol/wire.js";
+import type { Clock } from "../src/mcp/protocol/wire.js";
 import { acceptOnly, requireToken } from "./bearer.js";
 import { createDependency } from "./dependency.js";
 import { Effects } from "./effects.js";

@@ -1,5 +1,5 @@
 // A scenario's faults and changes as plain data, and how they are played against a running fake.
-import type { Cancel, Clock } from "../src/protocol/wire.js";
+import type { Cancel, Clock } from "../src/mcp/protocol/wire.js";
 import { FAULTS } from "./faults/all.js";
 import type { Fault } from "./faults/fault.js";
 import type { Injection, Injector } from "./injector.js";

@@ -1,5 +1,5 @@
-import { measure } from "../../dist/src/measure/measure.js";
-import { parseConfig } from "../../dist/src/scenario/config-load.js";
+import { measure } from "../../dist/src/model/metrics/measure.js";
+import { parseConfig } from "../../dist/src/setup/config/load.js";
 
 const [MINUTE, DAY] = [60_000, 86_400_000];
 const LAYERS = ["dependency", "handler", "http", "client", "workflow"];

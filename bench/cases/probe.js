@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { manifestOf } from "../../dist/src/catalog/manifest.js";
-import { createProber } from "../../dist/src/monitor/prober.js";
-import { Client } from "../../dist/src/protocol/client.js";
-import { answerTo, ECHO } from "../../test/monitor/servers/answers.js";
+import { manifestOf } from "../../dist/src/mcp/catalog/manifest.js";
+import { createProber } from "../../dist/src/mcp/probe/prober.js";
+import { Client } from "../../dist/src/mcp/protocol/client.js";
+import { answerTo, ECHO } from "../../test/mcp/probe/servers/answers.js";
 import { ROOT, scratch, timeFiredrill } from "../measure.js";
 
 const catalog = (size) => Array.from({ length: size }, (_, i) => Object.freeze({ ...ECHO, name: `echo_${i}` }));
@@ -59,7 +59,7 @@ export default async function* rows() {
     yield { name: `One simulated check of 20 tools, ${protocol}`, value: check, unit: "µs", atMost: 100 };
   }
 
-  const odd = ["--", process.execPath, join(ROOT, "test/monitor/servers/odd-stdio.js")];
+  const odd = ["--", process.execPath, join(ROOT, "test/mcp/probe/servers/odd-stdio.js")];
   const small = timeFiredrill(["probe", "--call", "echo", ...odd, "none"]);
   yield { name: "`probe --call` of a small stdio server", value: small.seconds, unit: "s" };
   yield {

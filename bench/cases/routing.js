@@ -1,6 +1,6 @@
-import { route } from "../../dist/src/alerting/routing/dispatch.js";
-import { loadRouting } from "../../dist/src/alerting/routing/load.js";
-import { distinctPeriods } from "../../dist/src/alerting/routing/periods.js";
+import { route } from "../../dist/src/prometheus/routing/dispatch.js";
+import { loadRouting } from "../../dist/src/prometheus/routing/load.js";
+import { distinctPeriods } from "../../dist/src/prometheus/routing/periods.js";
 
 const START = Date.UTC(2027, 0, 4);
 const HOUR = 3_600_000;

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
-import { listenOnLoopback } from "../../dist/src/live/stack/loopback.js";
+import { listenOnLoopback } from "../../dist/src/real/stack/loopback.js";
 import { start } from "../http/load.js";
 import { catalog, counted, listOf, saved } from "../inputs.js";
 import { MAIN, scratch } from "../measure.js";

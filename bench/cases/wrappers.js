@@ -6,7 +6,7 @@ const CALLS = 20_000;
 const SCRIPT = `
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
-import { sdkServer } from ${JSON.stringify(join(ROOT, "test/monitor/servers/sdk.js"))};
+import { sdkServer } from ${JSON.stringify(join(ROOT, "test/mcp/probe/servers/sdk.js"))};
 const [server, client] = [sdkServer(1), new Client({ name: "bench", version: "1" })];
 if (process.env.WRAPPED) {
   (await import("mcp-firedrill/server")).serverMetrics({ server: "bench" }).instrument(server);

@@ -1,8 +1,8 @@
 // A drill's proxy before the given URL, with the named fault on, if any.
 import { FAULTS } from "../../dist/fakes/faults/all.js";
-import { Chaos } from "../../dist/src/live/proxy/chaos.js";
-import { HttpProxy } from "../../dist/src/live/proxy/http-proxy.js";
-import { listenOn } from "../../dist/src/protocol/real/listen.js";
+import { listenOn } from "../../dist/src/mcp/protocol/real/listen.js";
+import { Chaos } from "../../dist/src/real/proxy/chaos.js";
+import { HttpProxy } from "../../dist/src/real/proxy/http-proxy.js";
 
 const [url, fault] = process.argv.slice(2);
 const chaos = new Chaos(console.error);

@@ -1,5 +1,5 @@
-import { NOTHING_TO_CANCEL } from "../../src/protocol/framing.js";
-import type { JsonObject } from "../../src/protocol/wire.js";
+import { NOTHING_TO_CANCEL } from "../../src/mcp/protocol/framing.js";
+import type { JsonObject } from "../../src/mcp/protocol/wire.js";
 import { SSE_HEADERS } from "../replies.js";
 import { defineFault, MOVES_RESULTS } from "./fault.js";
 

@@ -1,4 +1,4 @@
-import type { Request } from "../../src/protocol/wire.js";
+import type { Request } from "../../src/mcp/protocol/wire.js";
 import { AUTH_PATHS } from "../oauth/places.js";
 import type { Decision, Interceptor } from "./fault.js";
 

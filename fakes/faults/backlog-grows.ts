@@ -1,5 +1,5 @@
-import { MINUTE } from "../../src/input/duration.js";
-import { duration } from "../../src/input/validate.js";
+import { MINUTE } from "../../src/base/duration.js";
+import { duration } from "../../src/base/validate.js";
 import { defineFault } from "./fault.js";
 
 export const backlogGrows = defineFault({

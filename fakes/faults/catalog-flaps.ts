@@ -1,4 +1,4 @@
-import { duration } from "../../src/input/validate.js";
+import { duration } from "../../src/base/validate.js";
 import { LIST_CHANGED } from "../mcp/signals.js";
 import { everyOther } from "./every-other.js";
 import { defineFault, toolOption } from "./fault.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Headers } from "../../src/protocol/wire.js";
+import type { Headers } from "../../src/mcp/protocol/wire.js";
 import { RESOURCE_METADATA_PATHS } from "../oauth/places.js";
 import { emptyReply } from "../replies.js";
 import { type Decision, defineFault } from "./fault.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ERROR } from "../../src/protocol/errors.js";
+import { ERROR } from "../../src/mcp/protocol/errors.js";
 import type { Exchange } from "../exchange.js";
 import { errorReply, refusal } from "../replies.js";
 import { type Decision, defineFault } from "./fault.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Layer } from "../../src/monitor/observation.js";
-import { isModern, PROTOCOLS, type Protocol } from "../../src/protocol/versions.js";
-import type { Answer, Clock, JsonObject, Message, Reply, Request } from "../../src/protocol/wire.js";
+import { isModern, PROTOCOLS, type Protocol } from "../../src/mcp/protocol/versions.js";
+import type { Answer, Clock, JsonObject, Message, Reply, Request } from "../../src/mcp/protocol/wire.js";
+import type { Layer } from "../../src/model/recording.js";
 import type { Exchange } from "../exchange.js";
 import type { Random } from "../random.js";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ERROR } from "../../src/protocol/errors.js";
+import { ERROR } from "../../src/mcp/protocol/errors.js";
 import { refusal, textReply } from "../replies.js";
 import { defineFault } from "./fault.js";
 

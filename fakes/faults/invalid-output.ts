@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { JsonObject } from "../../src/protocol/wire.js";
+import type { JsonObject } from "../../src/mcp/protocol/wire.js";
 import { textResult } from "../replies.js";
 import { defineFault, onCalls } from "./fault.js";
 

@@ -1,4 +1,4 @@
-import type { JsonObject, Message } from "../../src/protocol/wire.js";
+import type { JsonObject, Message } from "../../src/mcp/protocol/wire.js";
 import { AUTH_PATHS } from "../oauth/places.js";
 import { AT_AUTHORIZATION_SERVER } from "./at-authorization-server.js";
 import { type Decision, defineFault } from "./fault.js";

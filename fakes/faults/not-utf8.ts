@@ -1,4 +1,4 @@
-import { encodeMessage } from "../../src/protocol/encode.js";
+import { encodeMessage } from "../../src/mcp/protocol/encode.js";
 import { bodyOf } from "../replies.js";
 import { defineFault, onCalls } from "./fault.js";
 import { withText } from "./with-text.js";

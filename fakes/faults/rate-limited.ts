@@ -1,6 +1,6 @@
-import { SECOND } from "../../src/input/duration.js";
-import { duration } from "../../src/input/validate.js";
-import { ERROR } from "../../src/protocol/errors.js";
+import { SECOND } from "../../src/base/duration.js";
+import { duration } from "../../src/base/validate.js";
+import { ERROR } from "../../src/mcp/protocol/errors.js";
 import { refusal } from "../replies.js";
 import { defineFault } from "./fault.js";
 

@@ -1,4 +1,4 @@
-import { sseEvent } from "../../src/protocol/framing.js";
+import { sseEvent } from "../../src/mcp/protocol/framing.js";
 import { bodyOf, SSE_HEADERS } from "../replies.js";
 import { defineFault, onCalls } from "./fault.js";
 import { withText } from "./with-text.js";

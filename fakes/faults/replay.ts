@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../src/protocol/wire.js";
+import type { JsonObject } from "../../src/mcp/protocol/wire.js";
 import { resultReply } from "../replies.js";
 import type { Interceptor } from "./fault.js";
 

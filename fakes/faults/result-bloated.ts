@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { sseEvent } from "../../src/protocol/framing.js";
+import { sseEvent } from "../../src/mcp/protocol/framing.js";
 import { bodyOf, SSE_HEADERS } from "../replies.js";
 import { defineFault, onCalls } from "./fault.js";
 import { withText } from "./with-text.js";

@@ -1,5 +1,5 @@
-import type { Tool } from "../../src/catalog/tool.js";
-import type { JsonObject } from "../../src/protocol/wire.js";
+import type { Tool } from "../../src/mcp/catalog/tool.js";
+import type { JsonObject } from "../../src/mcp/protocol/wire.js";
 import type { Interceptor } from "./fault.js";
 
 /** Rewrites each page of `tools/list`. A page whose tools all come back as they were counts as untouched. */

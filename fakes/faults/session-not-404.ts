@@ -1,4 +1,4 @@
-import { ERROR } from "../../src/protocol/errors.js";
+import { ERROR } from "../../src/mcp/protocol/errors.js";
 import { refusal } from "../replies.js";
 import { defineFault } from "./fault.js";
 

@@ -1,4 +1,4 @@
-import { duration } from "../../src/input/validate.js";
+import { duration } from "../../src/base/validate.js";
 import { defineFault, onCalls } from "./fault.js";
 
 export const slowHandler = defineFault({

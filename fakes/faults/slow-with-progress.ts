@@ -1,7 +1,7 @@
-import { SECOND } from "../../src/input/duration.js";
-import { duration } from "../../src/input/validate.js";
-import { sseEvent } from "../../src/protocol/framing.js";
-import { type Body, type Cancel, type Clock, isObject, type Message } from "../../src/protocol/wire.js";
+import { SECOND } from "../../src/base/duration.js";
+import { duration } from "../../src/base/validate.js";
+import { sseEvent } from "../../src/mcp/protocol/framing.js";
+import { type Body, type Cancel, type Clock, isObject, type Message } from "../../src/mcp/protocol/wire.js";
 import { SSE_HEADERS } from "../replies.js";
 import { defineFault } from "./fault.js";
 

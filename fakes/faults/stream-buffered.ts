@@ -1,4 +1,4 @@
-import type { Body, Chunk } from "../../src/protocol/wire.js";
+import type { Body, Chunk } from "../../src/mcp/protocol/wire.js";
 import { defineFault } from "./fault.js";
 
 export const streamBuffered = defineFault({

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { NOTHING_TO_CANCEL } from "../../src/protocol/framing.js";
-import type { Body } from "../../src/protocol/wire.js";
+import { NOTHING_TO_CANCEL } from "../../src/mcp/protocol/framing.js";
+import type { Body } from "../../src/mcp/protocol/wire.js";
 import { SSE_HEADERS } from "../replies.js";
 import { defineFault, onCalls } from "./fault.js";
 

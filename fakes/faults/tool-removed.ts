@@ -1,4 +1,4 @@
-import { ERROR } from "../../src/protocol/errors.js";
+import { ERROR } from "../../src/mcp/protocol/errors.js";
 import { errorReply } from "../replies.js";
 import { defineFault, toolOption } from "./fault.js";
 import { hideTool } from "./rewrite-tools.js";

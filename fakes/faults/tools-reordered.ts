@@ -1,5 +1,5 @@
-import type { Tool } from "../../src/catalog/tool.js";
-import { isObject } from "../../src/protocol/wire.js";
+import type { Tool } from "../../src/mcp/catalog/tool.js";
+import { isObject } from "../../src/mcp/protocol/wire.js";
 import { everyOther } from "./every-other.js";
 import { defineFault } from "./fault.js";
 import { rewriteTools } from "./rewrite-tools.js";

@@ -1,5 +1,5 @@
-import { outcomeOfResponse } from "../../src/protocol/outcome.js";
-import { isModern } from "../../src/protocol/versions.js";
+import { outcomeOfResponse } from "../../src/mcp/protocol/outcome.js";
+import { isModern } from "../../src/mcp/protocol/versions.js";
 import { resultReply, toolError } from "../replies.js";
 import { defineFault } from "./fault.js";
 

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../src/protocol/wire.js";
+import type { JsonObject } from "../../src/mcp/protocol/wire.js";
 
 /** Adds a block of text to the end of a call's result. */
 export function withText(text: string): (result: JsonObject) => JsonObject {

@@ -1,6 +1,6 @@
-import { ERROR } from "../../src/protocol/errors.js";
-import { NOTHING_TO_CANCEL, readMessages } from "../../src/protocol/framing.js";
-import { type Answer, type Cancel, isObject, type Message } from "../../src/protocol/wire.js";
+import { ERROR } from "../../src/mcp/protocol/errors.js";
+import { NOTHING_TO_CANCEL, readMessages } from "../../src/mcp/protocol/framing.js";
+import { type Answer, type Cancel, isObject, type Message } from "../../src/mcp/protocol/wire.js";
 import { answerNow, type Exchange, exchangeOf, type Hop } from "../exchange.js";
 import { emptyReply, errorReply, JSON_HEADERS } from "../replies.js";
 import { allowsBatches } from "./revision.js";

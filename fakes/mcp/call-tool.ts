@@ -1,7 +1,7 @@
-import { violationOf } from "../../src/catalog/validator.js";
-import { ERROR } from "../../src/protocol/errors.js";
-import { outcomeOfStatus } from "../../src/protocol/outcome.js";
-import type { Answer, Cancel, Clock } from "../../src/protocol/wire.js";
+import { violationOf } from "../../src/mcp/catalog/validator.js";
+import { ERROR } from "../../src/mcp/protocol/errors.js";
+import { outcomeOfStatus } from "../../src/mcp/protocol/outcome.js";
+import type { Answer, Cancel, Clock } from "../../src/mcp/protocol/wire.js";
 import type { Effects } from "../effects.js";
 import { answerNow, type Exchange, type Hop } from "../exchange.js";
 import { latencyAround, type Random } from "../random.js";

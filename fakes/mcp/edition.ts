@@ -1,7 +1,7 @@
-import type { Tool } from "../../src/catalog/tool.js";
-import { headerParams } from "../../src/protocol/headers.js";
-import { isModern, META } from "../../src/protocol/versions.js";
-import type { JsonObject } from "../../src/protocol/wire.js";
+import type { Tool } from "../../src/mcp/catalog/tool.js";
+import { headerParams } from "../../src/mcp/protocol/headers.js";
+import { isModern, META } from "../../src/mcp/protocol/versions.js";
+import type { JsonObject } from "../../src/mcp/protocol/wire.js";
 import type { Offers } from "../offers.js";
 import type { FakeServer, FakeTool, Release } from "../release.js";
 import { offerOnWire, resultOnWire, toolOnWire } from "./revision.js";

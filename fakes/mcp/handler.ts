@@ -1,8 +1,8 @@
-import { isObject } from "../../src/catalog/tool.js";
-import { ERROR } from "../../src/protocol/errors.js";
-import { sseEvent } from "../../src/protocol/framing.js";
-import { isModern, META } from "../../src/protocol/versions.js";
-import type { Message, Reply } from "../../src/protocol/wire.js";
+import { isObject } from "../../src/mcp/catalog/tool.js";
+import { ERROR } from "../../src/mcp/protocol/errors.js";
+import { sseEvent } from "../../src/mcp/protocol/framing.js";
+import { isModern, META } from "../../src/mcp/protocol/versions.js";
+import type { Message, Reply } from "../../src/mcp/protocol/wire.js";
 import { answerNow, type Exchange, type Hop } from "../exchange.js";
 import type { FakeServer, Release } from "../release.js";
 import { errorReply, resultReply } from "../replies.js";

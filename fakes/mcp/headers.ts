@@ -1,6 +1,6 @@
-import { ERROR } from "../../src/protocol/errors.js";
-import { decodeHeaderValue, paramHeaders } from "../../src/protocol/headers.js";
-import type { Reply } from "../../src/protocol/wire.js";
+import { ERROR } from "../../src/mcp/protocol/errors.js";
+import { decodeHeaderValue, paramHeaders } from "../../src/mcp/protocol/headers.js";
+import type { Reply } from "../../src/mcp/protocol/wire.js";
 import type { Exchange } from "../exchange.js";
 import { errorReply } from "../replies.js";
 

@@ -1,6 +1,6 @@
 // The HTTP+SSE transport of 2024-11-05: a GET carries all that the server says, and names the URL to POST to.
-import { NOTHING_TO_CANCEL } from "../../src/protocol/framing.js";
-import type { Reply, Request } from "../../src/protocol/wire.js";
+import { NOTHING_TO_CANCEL } from "../../src/mcp/protocol/framing.js";
+import type { Reply, Request } from "../../src/mcp/protocol/wire.js";
 import { answerNow, type Exchange, type Hop, SSE_PATH } from "../exchange.js";
 import type { FakeServer } from "../release.js";
 import type { Replica } from "../replica.js";

@@ -1,8 +1,8 @@
 // The version rules that hold on every transport.
-import { isObject } from "../../src/catalog/tool.js";
-import { ERROR } from "../../src/protocol/errors.js";
-import { isModern, META, type Protocol } from "../../src/protocol/versions.js";
-import type { Reply } from "../../src/protocol/wire.js";
+import { isObject } from "../../src/mcp/catalog/tool.js";
+import { ERROR } from "../../src/mcp/protocol/errors.js";
+import { isModern, META, type Protocol } from "../../src/mcp/protocol/versions.js";
+import type { Reply } from "../../src/mcp/protocol/wire.js";
 import type { Exchange } from "../exchange.js";
 import type { FakeServer } from "../release.js";
 import { errorReply } from "../replies.js";

@@ -1,8 +1,8 @@
 // Listing, getting and reading a fake's prompts and resources.
 import { UriTemplate } from "@modelcontextprotocol/sdk/shared/uriTemplate.js";
-import { ERROR } from "../../src/protocol/errors.js";
-import { isModern } from "../../src/protocol/versions.js";
-import { isObject, type JsonObject, type Reply } from "../../src/protocol/wire.js";
+import { ERROR } from "../../src/mcp/protocol/errors.js";
+import { isModern } from "../../src/mcp/protocol/versions.js";
+import { isObject, type JsonObject, type Reply } from "../../src/mcp/protocol/wire.js";
 import type { Exchange } from "../exchange.js";
 import type { Offers } from "../offers.js";
 import { errorReply, resultReply } from "../replies.js";

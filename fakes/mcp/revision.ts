@@ -1,8 +1,8 @@
 // What a tool and its result look like on each revision's wire.
-import type { Tool } from "../../src/catalog/tool.js";
-import { isObject } from "../../src/catalog/tool.js";
-import { isModern, MODERN } from "../../src/protocol/versions.js";
-import type { JsonObject } from "../../src/protocol/wire.js";
+import type { Tool } from "../../src/mcp/catalog/tool.js";
+import { isObject } from "../../src/mcp/catalog/tool.js";
+import { isModern, MODERN } from "../../src/mcp/protocol/versions.js";
+import type { JsonObject } from "../../src/mcp/protocol/wire.js";
 
 const STRUCTURED = "2025-06-18";
 

@@ -1,4 +1,4 @@
-import type { Protocol } from "../../src/protocol/versions.js";
+import type { Protocol } from "../../src/mcp/protocol/versions.js";
 import { BoundedMap } from "../bounded-map.js";
 
 /** One replica's sessions. An id starts with the replica's name, which is what the gateway routes on. */

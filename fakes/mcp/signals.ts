@@ -1,5 +1,5 @@
-import { sseEvent } from "../../src/protocol/framing.js";
-import type { Cancel, Message, Reply } from "../../src/protocol/wire.js";
+import { sseEvent } from "../../src/mcp/protocol/framing.js";
+import type { Cancel, Message, Reply } from "../../src/mcp/protocol/wire.js";
 import { SSE_HEADERS } from "../replies.js";
 
 export const LIST_CHANGED: Message = { jsonrpc: "2.0", method: "notifications/tools/list_changed" };

@@ -1,5 +1,5 @@
-import { NOTHING_TO_CANCEL, readMessages, stdioLine } from "../../src/protocol/framing.js";
-import type { Answer, Cancel, Chunk, ProcessEvents, Reply } from "../../src/protocol/wire.js";
+import { NOTHING_TO_CANCEL, readMessages, stdioLine } from "../../src/mcp/protocol/framing.js";
+import type { Answer, Cancel, Chunk, ProcessEvents, Reply } from "../../src/mcp/protocol/wire.js";
 
 /** A reply, and what a faulty process does around it, in this order. */
 export interface ProcessReply extends Reply {

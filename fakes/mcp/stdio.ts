@@ -1,7 +1,7 @@
-import { decodeBody } from "../../src/protocol/encode.js";
-import { ERROR } from "../../src/protocol/errors.js";
-import { NOTHING_TO_CANCEL, stdioLine } from "../../src/protocol/framing.js";
-import type { Answer, Cancel, ProcessEvents } from "../../src/protocol/wire.js";
+import { decodeBody } from "../../src/mcp/protocol/encode.js";
+import { ERROR } from "../../src/mcp/protocol/errors.js";
+import { NOTHING_TO_CANCEL, stdioLine } from "../../src/mcp/protocol/framing.js";
+import type { Answer, Cancel, ProcessEvents } from "../../src/mcp/protocol/wire.js";
 import { type Caller, type Exchange, exchangeOf, type Hop } from "../exchange.js";
 import type { FakeServer } from "../release.js";
 import type { Replica } from "../replica.js";

@@ -1,6 +1,6 @@
-import { ERROR } from "../../src/protocol/errors.js";
-import type { Protocol } from "../../src/protocol/versions.js";
-import type { Answer, Cancel, Reply } from "../../src/protocol/wire.js";
+import { ERROR } from "../../src/mcp/protocol/errors.js";
+import type { Protocol } from "../../src/mcp/protocol/versions.js";
+import type { Answer, Cancel, Reply } from "../../src/mcp/protocol/wire.js";
 import { answerNow, type Exchange, type Hop } from "../exchange.js";
 import type { FakeServer } from "../release.js";
 import { emptyReply, errorReply, SSE_HEADERS } from "../replies.js";

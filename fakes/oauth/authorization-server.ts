@@ -1,6 +1,6 @@
 import { unescape as decodePercent } from "node:querystring";
-import { SECOND } from "../../src/input/duration.js";
-import type { Clock, JsonObject, Reply, Request } from "../../src/protocol/wire.js";
+import { SECOND } from "../../src/base/duration.js";
+import type { Clock, JsonObject, Reply, Request } from "../../src/mcp/protocol/wire.js";
 import type { Exchange } from "../exchange.js";
 import type { Random } from "../random.js";
 import { emptyReply, jsonReply } from "../replies.js";

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { MINUTE } from "../../src/input/duration.js";
-import type { Clock } from "../../src/protocol/wire.js";
+import { MINUTE } from "../../src/base/duration.js";
+import type { Clock } from "../../src/mcp/protocol/wire.js";
 import { BoundedMap } from "../bounded-map.js";
 import { type Random, randomBytes } from "../random.js";
 import { KNOWN_CLIENT, MCP_SCOPE } from "./places.js";

@@ -1,6 +1,6 @@
 // The authorization server shares the MCP server's origin, so that `serve` needs one port.
 
-import type { Request } from "../../src/protocol/wire.js";
+import type { Request } from "../../src/mcp/protocol/wire.js";
 import { MCP_PATH } from "../exchange.js";
 
 export const ISSUER_PATH = "/auth";

@@ -1,5 +1,5 @@
-import { SECOND } from "../../src/input/duration.js";
-import type { Clock, JsonObject } from "../../src/protocol/wire.js";
+import { SECOND } from "../../src/base/duration.js";
+import type { Clock, JsonObject } from "../../src/mcp/protocol/wire.js";
 import type { Verifier } from "../bearer.js";
 import { BoundedMap } from "../bounded-map.js";
 import { type Exchange, exchangeOf, type Hop, MCP_PATH } from "../exchange.js";

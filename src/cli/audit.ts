@@ -1,6 +1,6 @@
-import { audit, type Evidence } from "../catalog/audit.js";
-import { evidenceIn } from "../catalog/evidence.js";
-import { readSource } from "../input/read.js";
+import { readSource } from "../base/read.js";
+import { audit, type Evidence } from "../mcp/convergence/audit.js";
+import { evidenceIn } from "../mcp/convergence/evidence.js";
 import { plainJson } from "./catalog-input.js";
 import { EXIT, printJson } from "./output.js";
 
@@ -17,7 +17,7 @@ async function loadEvidence(file: string): Promise<Evidence> {
   const source = readSource(file);
   const plain = evidenceIn(plainJson(source));
   if (!("path" in plain)) return plain;
-  const { errorAt, parseData } = await import("../catalog/json-file.js");
+  const { errorAt, parseData } = await import("../mcp/catalog/json-file.js");
   const located = parseData(source);
   const evidence = evidenceIn(located.value);
   if ("path" in evidence) throw errorAt(located, evidence);

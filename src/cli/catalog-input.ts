@@ -1,7 +1,7 @@
-import { isManifest, listingIn } from "../catalog/listing.js";
-import type { Tool } from "../catalog/tool.js";
-import { printable } from "../input/printable.js";
-import { readSource, type Source } from "../input/read.js";
+import { printable } from "../base/printable.js";
+import { readSource, type Source } from "../base/read.js";
+import { isManifest, listingIn } from "../mcp/catalog/listing.js";
+import type { Tool } from "../mcp/catalog/tool.js";
 
 /** Undefined for anything but valid JSON. The parsers that know lines are slow to load, so they wait until needed. */
 export function plainJson({ text }: Source): unknown {
@@ -18,8 +18,8 @@ export async function loadTools(path: string): Promise<Tool[]> {
   const json = plainJson(source);
   let listing = isManifest(json) ? undefined : listingIn(json);
   if (!listing || "path" in listing) {
-    const { parseData } = await import("../catalog/json-file.js");
-    const { catalogOf } = await import("../catalog/catalog-file.js");
+    const { parseData } = await import("../mcp/catalog/json-file.js");
+    const { catalogOf } = await import("../mcp/catalog/catalog-file.js");
     const catalog = catalogOf(parseData(source));
     const bare = catalog.manifest?.tools.filter((entry) => entry.class !== "forbidden" && !entry.definition) ?? [];
     if (bare.length > 0) {

@@ -1,6 +1,6 @@
-import { brief, type Change, SEVERITIES } from "../catalog/change.js";
-import { diffCatalogs } from "../catalog/diff.js";
-import { printable } from "../input/printable.js";
+import { printable } from "../base/printable.js";
+import { brief, type Change, SEVERITIES } from "../mcp/catalog/change.js";
+import { diffCatalogs } from "../mcp/catalog/diff.js";
 import { loadTools } from "./catalog-input.js";
 import { EXIT, printJson } from "./output.js";
 

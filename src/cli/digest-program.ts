@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
-import type { DigestText } from "../catalog/invariants/check.js";
-import { formatDuration } from "../input/duration.js";
+import { formatDuration } from "../base/duration.js";
+import type { DigestText } from "../mcp/catalog/invariants/check.js";
 
 /** Runs a user's digest program once for each input. After one hang it isn't run again. */
 export function programDigest([command, ...args]: string[], timeout: number): DigestText {

@@ -1,4 +1,4 @@
-import { digestOf, PROJECTION } from "../catalog/digest.js";
+import { digestOf, PROJECTION } from "../mcp/catalog/digest.js";
 import { loadTools } from "./catalog-input.js";
 import { printJson } from "./output.js";
 

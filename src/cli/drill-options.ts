@@ -1,19 +1,19 @@
 // From the flags of `drill` to its options. Nothing here sends a request.
 import { existsSync } from "node:fs";
 import type { z } from "zod";
-import { parseMatchers } from "../alerting/routing/file/matcher-syntax.js";
-import { readManifest } from "../catalog/manifest-file.js";
-import { MINUTE } from "../input/duration.js";
-import type { Api } from "../live/drill/api.js";
-import type { DrillOptions } from "../live/drill/options.js";
-import { readSecret } from "../monitor/credentials.js";
-import { Redactor } from "../monitor/redact.js";
-import { connectionTo } from "../monitor/target.js";
-import type { Matcher } from "../promql/matchers.js";
-import type { Config } from "../scenario/config.js";
-import { CONFIG_NAMES, loadConfig, parseConfig } from "../scenario/config-load.js";
-import { loadScenarios } from "../scenario/library.js";
-import { rate, share } from "../scenario/schema.js";
+import { MINUTE } from "../base/duration.js";
+import { readManifest } from "../mcp/catalog/manifest-file.js";
+import { readSecret } from "../mcp/probe/credentials.js";
+import { Redactor } from "../mcp/probe/redact.js";
+import { connectionTo } from "../mcp/probe/target.js";
+import type { Api } from "../prometheus/api/request.js";
+import type { Matcher } from "../prometheus/promql/matchers.js";
+import { parseMatchers } from "../prometheus/routing/file/matcher-syntax.js";
+import type { DrillOptions } from "../real/drill/options.js";
+import type { Config } from "../setup/config/config.js";
+import { CONFIG_NAMES, loadConfig, parseConfig } from "../setup/config/load.js";
+import { loadScenarios } from "../setup/scenario/library.js";
+import { rate, share } from "../setup/scenario/schema.js";
 import type { ReportFlags } from "./reports.js";
 import { durationOf, type TargetOptions, targetOf, urlOf, usage } from "./target-options.js";
 

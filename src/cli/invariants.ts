@@ -1,4 +1,8 @@
-import { digestOf, digestOfItems } from "../catalog/digest.js";
+import { parseDuration } from "../base/duration.js";
+import { printable } from "../base/printable.js";
+import { InputError } from "../base/problem.js";
+import { didYouMean, nearest } from "../base/suggest.js";
+import { digestOf, digestOfItems } from "../mcp/catalog/digest.js";
 import {
   checkInvariant,
   DEFAULT_SEED,
@@ -6,12 +10,8 @@ import {
   describeResult,
   invariantsOf,
   type Result,
-} from "../catalog/invariants/check.js";
-import { KNOWN_FIELDS, toolWith } from "../catalog/invariants/generators.js";
-import { parseDuration } from "../input/duration.js";
-import { printable } from "../input/printable.js";
-import { InputError } from "../input/problem.js";
-import { didYouMean, nearest } from "../input/suggest.js";
+} from "../mcp/catalog/invariants/check.js";
+import { KNOWN_FIELDS, toolWith } from "../mcp/catalog/invariants/generators.js";
 import { programDigest } from "./digest-program.js";
 import { wholeNumber } from "./options.js";
 import { EXIT, printJson } from "./output.js";

@@ -1,8 +1,8 @@
 import { styleText } from "node:util";
 import { FAULTS } from "../../fakes/faults/all.js";
-import { printable } from "../input/printable.js";
-import { groupBy } from "../promql/memo.js";
-import { familyOf, isControl, loadScenarios } from "../scenario/library.js";
+import { printable } from "../base/printable.js";
+import { groupBy } from "../prometheus/promql/memo.js";
+import { familyOf, isControl, loadScenarios } from "../setup/scenario/library.js";
 import { printJson } from "./output.js";
 
 interface Entry {

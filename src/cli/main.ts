@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { InputError } from "../input/problem.js";
+import { InputError } from "../base/problem.js";
 import { EXIT, printProblems } from "./output.js";
 import { program } from "./program.js";
 

@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 import type { Command } from "commander";
-import { startMonitor } from "../exporter/monitor.js";
-import { DEFAULTS, type MonitorConfig, readMonitorConfig, type Watched } from "../exporter/monitor-config.js";
-import type { Log } from "../exporter/server-watch.js";
-import { printable } from "../input/printable.js";
-import { InputError } from "../input/problem.js";
+import { printable } from "../base/printable.js";
+import { InputError } from "../base/problem.js";
+import { startMonitor } from "../production/monitor/monitor.js";
+import { DEFAULTS, type MonitorConfig, readMonitorConfig, type Watched } from "../production/monitor/monitor-config.js";
+import type { Log } from "../production/monitor/server-watch.js";
 import { EXIT } from "./output.js";
 import { durationOf, type TargetOptions, targetOf } from "./target-options.js";
 import { tracingOf } from "./traces.js";

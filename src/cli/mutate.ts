@@ -1,5 +1,5 @@
-import { InputError } from "../input/problem.js";
-import { type MutateOptions, mutate } from "../mutate/mutate.js";
+import { InputError } from "../base/problem.js";
+import { type MutateOptions, mutate } from "../check/mutate/mutate.js";
 import { mutationReport } from "../report/mutants.js";
 import { type SetupFlags, setupOf } from "./options.js";
 import { EXIT, printJson } from "./output.js";

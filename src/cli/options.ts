@@ -1,5 +1,5 @@
-import { InputError } from "../input/problem.js";
-import type { PrometheusMajor } from "../promql/series.js";
+import { InputError } from "../base/problem.js";
+import type { PrometheusMajor } from "../prometheus/promql/series.js";
 
 export interface SetupFlags {
   seed?: string;

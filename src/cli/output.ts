@@ -1,5 +1,5 @@
-import { printable } from "../input/printable.js";
-import { formatProblem, type Problem } from "../input/problem.js";
+import { printable } from "../base/printable.js";
+import { formatProblem, type Problem } from "../base/problem.js";
 
 export const EXIT = { pass: 0, fail: 1, badInput: 2, unknown: 3 } as const;
 

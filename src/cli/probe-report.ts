@@ -1,7 +1,7 @@
-import { printable } from "../input/printable.js";
-import type { Probed } from "../monitor/prober.js";
-import type { ObservationRecord } from "../monitor/record.js";
-import type { Redactor } from "../monitor/redact.js";
+import { printable } from "../base/printable.js";
+import type { Probed } from "../mcp/probe/prober.js";
+import type { ObservationRecord } from "../mcp/probe/record.js";
+import type { Redactor } from "../mcp/probe/redact.js";
 
 const STATUSES = ["live", "ready", "contract_ok", "synthetic_ok"] as const;
 const MOST_FINDINGS = 30;

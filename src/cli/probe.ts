@@ -1,7 +1,7 @@
-import { printable } from "../input/printable.js";
-import { recordOf } from "../monitor/record.js";
-import { Redactor } from "../monitor/redact.js";
-import { connectionTo } from "../monitor/target.js";
+import { printable } from "../base/printable.js";
+import { recordOf } from "../mcp/probe/record.js";
+import { Redactor } from "../mcp/probe/redact.js";
+import { connectionTo } from "../mcp/probe/target.js";
 import { EXIT, printJson } from "./output.js";
 import { describeRecord, printServerWords } from "./probe-report.js";
 import { checkOnce, type TargetOptions, targetOf } from "./target-options.js";
@@ -19,7 +19,7 @@ interface Options extends TargetOptions {
 
 export default async function probe(words: string[], options: Options): Promise<void> {
   const target = await targetOf(words, options);
-  const manifests = options.manifest?.map((await import("../catalog/manifest-file.js")).readManifest) ?? [];
+  const manifests = options.manifest?.map((await import("../mcp/catalog/manifest-file.js")).readManifest) ?? [];
   const redactor = new Redactor();
   const tracing = await tracingOf(options.traces, { ratio: 1 }, () => console.error("The trace could not be sent."));
   const probed = await checkOnce({

@@ -1,6 +1,6 @@
 // Every command's name, arguments and options. Each command's code loads only when it runs.
 import { Command, Option } from "commander";
-import { packageVersion } from "../input/package-root.js";
+import { packageVersion } from "../base/package-root.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: commander passes each command its own arguments
 type Action = (...args: any[]) => void | Promise<void>;
@@ -42,7 +42,7 @@ program
   .option("--alertmanager <file>", "the Alertmanager config, in place of the one that it finds")
   .option("-y, --yes", "ask nothing, and mark each guess in the file")
   .option("--json", "print one JSON document")
-  .action(lazy(() => import("./init.js")));
+  .action(lazy(() => import("./init/command.js")));
 
 function chainCommand(name: string, description: string): Command {
   return program

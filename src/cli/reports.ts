@@ -1,6 +1,6 @@
 // Where a report goes, and the exit code that follows from it.
-import { writeText } from "../input/write.js";
-import type { Report } from "../judge/result.js";
+import { writeText } from "../base/write.js";
+import type { Report } from "../check/judge/result.js";
 import { githubAnnotations } from "../report/github.js";
 import { htmlReport } from "../report/html/page.js";
 import { junitReport } from "../report/junit.js";

@@ -1,8 +1,8 @@
-import { type FileResult, runTestFiles } from "../alerting/unit-test/run-file.js";
-import { counted } from "../input/counted.js";
-import { printable } from "../input/printable.js";
-import { formatPlace, formatProblem } from "../input/problem.js";
-import type { PrometheusMajor } from "../promql/series.js";
+import { counted } from "../base/counted.js";
+import { printable } from "../base/printable.js";
+import { formatPlace, formatProblem } from "../base/problem.js";
+import type { PrometheusMajor } from "../prometheus/promql/series.js";
+import { type FileResult, runTestFiles } from "../prometheus/unit-test/run-file.js";
 import { EXIT, printJson, printProblems } from "./output.js";
 
 function describe({ file, status, cases, failures, errors, warnings }: FileResult): string {

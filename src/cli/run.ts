@@ -1,4 +1,4 @@
-import { type RunOptions, run } from "../run/run.js";
+import { type RunOptions, run } from "../check/run/run.js";
 import { type SetupFlags, setupOf } from "./options.js";
 import { deliver, type ReportFlags, showProgress } from "./reports.js";
 

@@ -4,14 +4,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { MCP_PATH, stranger } from "../../fakes/exchange.js";
 import { createHttpServer } from "../../fakes/http-server.js";
 import { StdioConnection } from "../../fakes/mcp/stdio.js";
-import { InputError } from "../input/problem.js";
-import { type LiveFake, startLiveFake } from "../live/live-fake.js";
-import { splitLines } from "../protocol/framing.js";
-import type { Chunk } from "../protocol/wire.js";
-import { refuseUnplayable } from "../scenario/access.js";
-import { loadConfig } from "../scenario/config-load.js";
-import { planRuns } from "../scenario/runs.js";
-import { servedScenario } from "../scenario/served.js";
+import { InputError } from "../base/problem.js";
+import { splitLines } from "../mcp/protocol/framing.js";
+import type { Chunk } from "../mcp/protocol/wire.js";
+import { type LiveFake, startLiveFake } from "../real/live-fake.js";
+import { loadConfig } from "../setup/config/load.js";
+import { refuseUnplayable } from "../setup/scenario/access.js";
+import { planRuns } from "../setup/scenario/runs.js";
+import { servedScenario } from "../setup/scenario/served.js";
 
 /** How long calls in flight may take to finish once stdin has closed. */
 const GRACE_MS = 2000;

@@ -1,16 +1,16 @@
 // The arguments with which `probe`, `snapshot` and `monitor` name a real server.
 import { constants } from "node:os";
-import { parseDuration, SECOND } from "../input/duration.js";
-import { InputError } from "../input/problem.js";
-import { readSource } from "../input/read.js";
-import { didYouMean } from "../input/suggest.js";
-import { type ClientCredentials, HEADER_VALUE, type Secret } from "../monitor/credentials.js";
-import { createProber, type Probed, type ProberOptions } from "../monitor/prober.js";
-import type { SyntheticCall } from "../monitor/synthetic.js";
-import { DEFAULT_TIMEOUT, isHttpUrl, type Target } from "../monitor/target.js";
-import { HEADER_NAME } from "../protocol/headers.js";
-import { PROTOCOLS, type Protocol } from "../protocol/versions.js";
-import { isObject } from "../protocol/wire.js";
+import { parseDuration, SECOND } from "../base/duration.js";
+import { InputError } from "../base/problem.js";
+import { readSource } from "../base/read.js";
+import { didYouMean } from "../base/suggest.js";
+import { type ClientCredentials, HEADER_VALUE, type Secret } from "../mcp/probe/credentials.js";
+import { createProber, type Probed, type ProberOptions } from "../mcp/probe/prober.js";
+import type { SyntheticCall } from "../mcp/probe/synthetic.js";
+import { DEFAULT_TIMEOUT, isHttpUrl, type Target } from "../mcp/probe/target.js";
+import { HEADER_NAME } from "../mcp/protocol/headers.js";
+import { PROTOCOLS, type Protocol } from "../mcp/protocol/versions.js";
+import { isObject } from "../mcp/protocol/wire.js";
 
 export interface TargetOptions {
   timeout?: string;
@@ -49,7 +49,7 @@ export async function targetOf(words: string[], options: TargetOptions): Promise
     call: callOf(options),
     health: { live: urlOf("--live-url", liveUrl), ready: urlOf("--ready-url", readyUrl) },
     sizeBudget: sizeBudget === undefined ? undefined : Number(sizeBudget),
-    clients: clientProfile?.map((await import("../monitor/client-profile-file.js")).readClientProfile),
+    clients: clientProfile?.map((await import("../mcp/probe/client-profile-file.js")).readClientProfile),
   };
   if (target.command && (target.token || target.oauth || Object.keys(target.headers!).length > 0)) {
     throw usage(

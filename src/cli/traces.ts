@@ -1,6 +1,6 @@
-import { InputError } from "../input/problem.js";
-import { isHttpUrl } from "../monitor/target.js";
-import type { Tracing, traceTo } from "../trace/otlp.js";
+import { InputError } from "../base/problem.js";
+import { isHttpUrl } from "../mcp/probe/target.js";
+import type { Tracing, traceTo } from "../model/trace/otlp.js";
 
 /** For `--traces`. OpenTelemetry is loaded only if it was given. */
 export async function tracingOf(
@@ -13,5 +13,5 @@ export async function tracingOf(
     const next = "Give your collector's OTLP address, such as http://localhost:4318.";
     throw new InputError({ message: "--traces needs an http or https URL", next });
   }
-  return (await import("../trace/otlp.js")).traceTo(new URL(url), sampling, onLoss);
+  return (await import("../model/trace/otlp.js")).traceTo(new URL(url), sampling, onLoss);
 }

@@ -2,12 +2,12 @@
 import type { Caller, Hop } from "../../fakes/exchange.js";
 import { AUTH_PATHS, ISSUER_PATH, KNOWN_CLIENT } from "../../fakes/oauth/places.js";
 import { HEALTH_PATHS } from "../../fakes/replica.js";
-import { Credentials, withBearer } from "../agent/credentials.js";
-import type { Sdk } from "../agent/sdk.js";
-import { grantedToken } from "../monitor/credentials.js";
-import type { ProberOptions } from "../monitor/prober.js";
-import { Redactor } from "../monitor/redact.js";
-import type { Endpoint, Send } from "../protocol/wire.js";
+import { grantedToken } from "../mcp/probe/credentials.js";
+import type { ProberOptions } from "../mcp/probe/prober.js";
+import { Redactor } from "../mcp/probe/redact.js";
+import type { Endpoint, Send } from "../mcp/protocol/wire.js";
+import { Credentials, withBearer } from "./agent/credentials.js";
+import type { Sdk } from "./agent/sdk.js";
 import { childOf } from "./child-process.js";
 import { MCP_URL, ORIGIN } from "./network.js";
 import type { Stage } from "./stage.js";

@@ -1,14 +1,14 @@
 import type { Caller } from "../../fakes/exchange.js";
 import type { Release } from "../../fakes/release.js";
-import type { Habit } from "../agent/habit.js";
-import { Host } from "../agent/host.js";
-import { Load } from "../agent/load.js";
-import { HOST_VERSION, type Sdk } from "../agent/sdk.js";
-import { TaskPicker } from "../agent/task.js";
-import type { Tool } from "../catalog/tool.js";
-import { MINUTE, SECOND } from "../input/duration.js";
-import type { Cancel } from "../protocol/wire.js";
+import { MINUTE, SECOND } from "../base/duration.js";
+import type { Tool } from "../mcp/catalog/tool.js";
+import type { Cancel } from "../mcp/protocol/wire.js";
+import type { Habit } from "../setup/scenario/agent-config.js";
 import { agentAccess } from "./access.js";
+import { Host } from "./agent/host.js";
+import { Load } from "./agent/load.js";
+import { HOST_VERSION, type Sdk } from "./agent/sdk.js";
+import { TaskPicker } from "./agent/task-picker.js";
 import type { Stage } from "./stage.js";
 import { tasksFor } from "./tasks.js";
 

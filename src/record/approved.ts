@@ -1,7 +1,7 @@
 import { editionOf } from "../../fakes/mcp/edition.js";
 import type { Release } from "../../fakes/release.js";
-import { type Manifest, manifestOf } from "../catalog/manifest.js";
-import type { World } from "../scenario/setup.js";
+import { type Manifest, manifestOf } from "../mcp/catalog/manifest.js";
+import type { World } from "../setup/scenario/setup.js";
 
 /** The manifest that a team would have committed for a release. It is all that the monitor is told. */
 export function approvedManifest({ server, protocol, monitor }: World, release: Release): Manifest {

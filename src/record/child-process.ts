@@ -1,7 +1,7 @@
 import type { Caller } from "../../fakes/exchange.js";
 import { StdioConnection } from "../../fakes/mcp/stdio.js";
 import type { Site } from "../../fakes/site.js";
-import type { Clock, Spawn } from "../protocol/wire.js";
+import type { Clock, Spawn } from "../mcp/protocol/wire.js";
 import { HOP_MS } from "./network.js";
 
 /** Starts the fake as a caller's own child, on that caller's clock. Bytes take a hop each way. */

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { setImmediate as letPromisesSettle } from "node:timers/promises";
 import FakeTimers from "@sinonjs/fake-timers";
 import TinyQueue from "tinyqueue";
-import type { Cancel, Clock } from "../protocol/wire.js";
+import type { Cancel, Clock } from "../mcp/protocol/wire.js";
 import type { Time } from "./time.js";
 
 interface Timer {

@@ -1,4 +1,4 @@
-import type { ExchangeKind, Exchanges } from "../monitor/observation.js";
+import type { ExchangeKind, Exchanges } from "../model/recording.js";
 
 type Column = Uint16Array | Uint32Array | Int32Array;
 

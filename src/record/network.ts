@@ -1,6 +1,6 @@
 import { type Caller, exchangeOf, type Hop, MCP_PATH } from "../../fakes/exchange.js";
 import type { Injector } from "../../fakes/injector.js";
-import type { Body, Send } from "../protocol/wire.js";
+import type { Body, Send } from "../mcp/protocol/wire.js";
 import type { Time } from "./time.js";
 
 /** A name reserved for examples: nothing in a recording ever resolves it. */

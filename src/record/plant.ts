@@ -1,5 +1,5 @@
 // Puts a scenario's secrets into messages, and takes them out again before they could change how a call ends.
-import { type Answer, type Body, isObject, type JsonObject, type Message, type Reply } from "../protocol/wire.js";
+import { type Answer, type Body, isObject, type JsonObject, type Message, type Reply } from "../mcp/protocol/wire.js";
 
 const ARGUMENT = "firedrill_secret";
 

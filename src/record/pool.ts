@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
-import type { Recording } from "../monitor/observation.js";
-import type { Setup } from "../scenario/setup.js";
+import type { Recording } from "../model/recording.js";
+import type { Setup } from "../setup/scenario/setup.js";
 
 /** Each worker loads the SDKs anew, so beyond this more of them only cost memory. */
 const MOST_WORKERS = 8;

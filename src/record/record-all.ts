@@ -1,7 +1,7 @@
-import { HOUR } from "../input/duration.js";
-import { type Recording, STEADY_WINDOW } from "../monitor/observation.js";
-import type { Run } from "../scenario/runs.js";
-import type { Setup } from "../scenario/setup.js";
+import { HOUR } from "../base/duration.js";
+import { type Recording, STEADY_WINDOW } from "../model/recording.js";
+import type { Run } from "../setup/scenario/runs.js";
+import type { Setup } from "../setup/scenario/setup.js";
 import { RecorderPool } from "./pool.js";
 
 /** A longer run would hold up, and slow down, every run that shared its twin. */

@@ -1,5 +1,5 @@
-import type { Recording } from "../monitor/observation.js";
-import type { Setup } from "../scenario/setup.js";
+import type { Recording } from "../model/recording.js";
+import type { Setup } from "../setup/scenario/setup.js";
 import { type InstallTimers, VirtualTime } from "./clock.js";
 import { play, sdksOf, wakeUpOf } from "./play.js";
 

@@ -1,8 +1,8 @@
 import type { Caller, Exchange, Hop } from "../../fakes/exchange.js";
-import type { Journal } from "../agent/task.js";
-import type { Event, ExchangeKind, Layer, Recording } from "../monitor/observation.js";
-import { CLIENT_CLOSED, type Outcome, outcomeOfResponse, outcomeOfStatus } from "../protocol/outcome.js";
-import type { Answer, Clock, Message } from "../protocol/wire.js";
+import { CLIENT_CLOSED, type Outcome, outcomeOfResponse, outcomeOfStatus } from "../mcp/protocol/outcome.js";
+import type { Answer, Clock, Message } from "../mcp/protocol/wire.js";
+import type { Journal } from "../model/agent/task.js";
+import type { Event, ExchangeKind, Layer, Recording } from "../model/recording.js";
 import type { Columns } from "./columns.js";
 
 /** Hears what is written down, as it happens. Its times are the recording's. */

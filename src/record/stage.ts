@@ -1,6 +1,6 @@
 import type { Streams } from "../../fakes/random.js";
 import type { Site } from "../../fakes/site.js";
-import type { World } from "../scenario/setup.js";
+import type { World } from "../setup/scenario/setup.js";
 import type { Network } from "./network.js";
 import type { Recorder } from "./recorder.js";
 import type { Time } from "./time.js";

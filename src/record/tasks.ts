@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { FakeTool, Release } from "../../fakes/release.js";
-import type { Task } from "../agent/task.js";
-import type { Tool } from "../catalog/tool.js";
+import type { Tool } from "../mcp/catalog/tool.js";
+import type { Task } from "../model/agent/task.js";
 
 /**
  * What an agent's users ask for, and how its registry lets it try: every job of the approved release,

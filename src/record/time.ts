@@ -1,4 +1,4 @@
-import type { Clock } from "../protocol/wire.js";
+import type { Clock } from "../mcp/protocol/wire.js";
 
 /** The time that a world lives in. Only virtual time has to tell its two clocks apart. */
 export interface Time {

@@ -1,9 +1,9 @@
 import type { Hop } from "../../fakes/exchange.js";
 import type { Release } from "../../fakes/release.js";
-import { audit } from "../catalog/audit.js";
-import type { Manifest } from "../catalog/manifest.js";
-import { MINUTE } from "../input/duration.js";
-import { createProber } from "../monitor/prober.js";
+import { MINUTE } from "../base/duration.js";
+import type { Manifest } from "../mcp/catalog/manifest.js";
+import { audit } from "../mcp/convergence/audit.js";
+import { createProber } from "../mcp/probe/prober.js";
 import { probeAccess } from "./access.js";
 import type { Agent } from "./agents.js";
 import { approvedManifest } from "./approved.js";

@@ -1,8 +1,8 @@
 import { Console } from "node:console";
 import { Writable } from "node:stream";
 import { parentPort } from "node:worker_threads";
-import { loadSdk } from "../agent/load-sdk.js";
-import type { Setup } from "../scenario/setup.js";
+import type { Setup } from "../setup/scenario/setup.js";
+import { loadSdk } from "./agent/load-sdk.js";
 import { record } from "./record.js";
 
 // The SDKs log to the console, and what nobody reads would pile up.

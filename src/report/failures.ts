@@ -1,11 +1,11 @@
 // What went wrong, in words that every report shares.
 
-import { SECOND } from "../input/duration.js";
-import { formatPlace } from "../input/problem.js";
-import { standingOf, unmetIn } from "../judge/baseline.js";
-import type { Detail, ScenarioResult } from "../judge/result.js";
-import { LINKS, listed, roughly } from "../judge/ruling.js";
-import { groupBy } from "../promql/memo.js";
+import { SECOND } from "../base/duration.js";
+import { formatPlace } from "../base/problem.js";
+import { standingOf, unmetIn } from "../check/judge/baseline.js";
+import type { Detail, ScenarioResult } from "../check/judge/result.js";
+import { LINKS, listed, roughly } from "../check/judge/ruling.js";
+import { groupBy } from "../prometheus/promql/memo.js";
 
 /** Runs that went wrong in the same way. */
 export interface Failure {

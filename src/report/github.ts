@@ -1,8 +1,8 @@
 // Workflow commands, which GitHub Actions shows on the lines of a pull request.
 import { relative, resolve, sep } from "node:path";
-import { printable } from "../input/printable.js";
-import type { Place } from "../input/problem.js";
-import type { Report } from "../judge/result.js";
+import { printable } from "../base/printable.js";
+import type { Place } from "../base/problem.js";
+import type { Report } from "../check/judge/result.js";
 import { accountOf, failuresOf, unmetInOrder } from "./failures.js";
 
 /** `root` is the repository's folder. A file outside it has no line in the pull request. */

@@ -1,6 +1,6 @@
-import { printable } from "../input/printable.js";
-import { standingOf } from "../judge/baseline.js";
-import type { Report, ScenarioResult } from "../judge/result.js";
+import { printable } from "../base/printable.js";
+import { standingOf } from "../check/judge/baseline.js";
+import type { Report, ScenarioResult } from "../check/judge/result.js";
 import { accountOf, headlineOf, locatedMessage, unmetInOrder } from "./failures.js";
 
 /** One test case for each run. An unknown result is an error, and a gap that the baseline knows of is skipped. */

@@ -1,6 +1,6 @@
-import { printable } from "../input/printable.js";
-import { COLUMNS, cellsOf, coverageOf, tally } from "../judge/coverage.js";
-import type { Report } from "../judge/result.js";
+import { printable } from "../base/printable.js";
+import { COLUMNS, cellsOf, coverageOf, tally } from "../check/judge/coverage.js";
+import type { Report } from "../check/judge/result.js";
 import { accountOf, excerptOf, failuresOf, GAPS_TITLE, gathered } from "./failures.js";
 import { closedGaps, coverageLine, ruleLines } from "./summary.js";
 

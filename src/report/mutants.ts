@@ -1,10 +1,10 @@
 // What `mutate` prints: the survivors, by file and line, and then the score.
 import { styleText } from "node:util";
-import { counted } from "../input/counted.js";
-import { printable } from "../input/printable.js";
-import { formatPlace } from "../input/problem.js";
-import type { MutantResult, MutationReport } from "../mutate/mutate.js";
-import { groupBy } from "../promql/memo.js";
+import { counted } from "../base/counted.js";
+import { printable } from "../base/printable.js";
+import { formatPlace } from "../base/problem.js";
+import type { MutantResult, MutationReport } from "../check/mutate/mutate.js";
+import { groupBy } from "../prometheus/promql/memo.js";
 
 export function mutationReport({ mutants, notes, score, minScore, status }: MutationReport, isVerbose = false): string {
   const having = (wanted: MutantResult["status"]): MutantResult[] => mutants.filter((one) => one.status === wanted);

@@ -1,10 +1,10 @@
 // The lines that close a report.
 
-import { counted } from "../input/counted.js";
-import { SECOND } from "../input/duration.js";
-import type { CoverageRow } from "../judge/coverage.js";
-import type { Report, RuleState } from "../judge/result.js";
-import { listed, roughly } from "../judge/ruling.js";
+import { counted } from "../base/counted.js";
+import { SECOND } from "../base/duration.js";
+import type { CoverageRow } from "../check/judge/coverage.js";
+import type { Report, RuleState } from "../check/judge/result.js";
+import { listed, roughly } from "../check/judge/ruling.js";
 
 const STATES: Record<RuleState, string> = {
   exercised: "exercised",

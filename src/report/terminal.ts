@@ -1,10 +1,10 @@
 // What matters most comes last, where the eye is when the command ends.
 import { styleText } from "node:util";
-import { counted } from "../input/counted.js";
-import { printable } from "../input/printable.js";
-import { standingOf } from "../judge/baseline.js";
-import { COLUMNS, type CoverageRow, cellsOf, coverageOf, tally } from "../judge/coverage.js";
-import type { Report } from "../judge/result.js";
+import { counted } from "../base/counted.js";
+import { printable } from "../base/printable.js";
+import { standingOf } from "../check/judge/baseline.js";
+import { COLUMNS, type CoverageRow, cellsOf, coverageOf, tally } from "../check/judge/coverage.js";
+import type { Report } from "../check/judge/result.js";
 import { accountOf, excerptOf, failuresOf, GAPS_TITLE, gathered, indented, locatedMessage } from "./failures.js";
 import { closedGaps, coverageLine, ruleLines } from "./summary.js";
 

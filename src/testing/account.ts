@@ -1,8 +1,9 @@
 // What a test says of a result. For a scenario, these are the command's own words.
-import { type Evidence, millisecondsOf } from "../catalog/audit.js";
-import { printable } from "../input/printable.js";
-import { standingOf } from "../judge/baseline.js";
-import type { ScenarioResult } from "../judge/result.js";
+
+import { printable } from "../base/printable.js";
+import { standingOf } from "../check/judge/baseline.js";
+import type { ScenarioResult } from "../check/judge/result.js";
+import { type Evidence, millisecondsOf } from "../mcp/convergence/audit.js";
 import { accountOf, headlineOf, indented } from "../report/failures.js";
 import type { ClientResult } from "./client/check.js";
 

@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import type { Exchange } from "../../fakes/exchange.js";
 import type { Decision, Fault, FaultContext } from "../../fakes/faults/fault.js";
-import { LAYERS, type Layer } from "../monitor/observation.js";
-import { mustExist } from "../scenario/names.js";
+import { LAYERS, type Layer } from "../model/recording.js";
+import { mustExist } from "../setup/scenario/names.js";
 
 /** A fault written in code. */
 export interface CustomFault {

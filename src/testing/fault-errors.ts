@@ -1,7 +1,7 @@
 // A client would take a bug in a fault for a network error, and a test could pass on what follows from that.
 import type { Fault } from "../../fakes/faults/fault.js";
 import type { TimedFault } from "../../fakes/timeline.js";
-import type { Setup } from "../scenario/setup.js";
+import type { Setup } from "../setup/scenario/setup.js";
 
 /** Keeps what faults written in code throw, and lets the exchange pass. */
 export class FaultErrors {

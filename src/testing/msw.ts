@@ -6,17 +6,17 @@ import { AUTH_PATHS, RESOURCE_METADATA_PATHS } from "../../fakes/oauth/places.js
 import { seededStreams } from "../../fakes/random.js";
 import { HEALTH_PATHS } from "../../fakes/replica.js";
 import { applyChange, playFault } from "../../fakes/timeline.js";
-import { InputError } from "../input/problem.js";
-import { type LiveFake, startLiveFake } from "../live/live-fake.js";
-import { fetchRequest } from "../protocol/fetch.js";
-import { NOTHING_TO_CANCEL } from "../protocol/framing.js";
-import { realClock } from "../protocol/real/clock.js";
-import type { Cancel, Clock, Send, Request as WireRequest } from "../protocol/wire.js";
+import { InputError } from "../base/problem.js";
+import { fetchRequest } from "../mcp/protocol/fetch.js";
+import { NOTHING_TO_CANCEL } from "../mcp/protocol/framing.js";
+import { realClock } from "../mcp/protocol/real/clock.js";
+import type { Cancel, Clock, Send, Request as WireRequest } from "../mcp/protocol/wire.js";
+import { type LiveFake, startLiveFake } from "../real/live-fake.js";
 import { MCP_URL } from "../record/network.js";
-import { parseConfig } from "../scenario/config-load.js";
-import { planRuns } from "../scenario/runs.js";
-import type { scenarioFile } from "../scenario/schema.js";
-import type { Setup } from "../scenario/setup.js";
+import { parseConfig } from "../setup/config/load.js";
+import { planRuns } from "../setup/scenario/runs.js";
+import type { scenarioFile } from "../setup/scenario/schema.js";
+import type { Setup } from "../setup/scenario/setup.js";
 import { FaultErrors } from "./fault-errors.js";
 import { type FaultChoice, type FaultScope, type ScenarioDefinition, scenarioInCode } from "./scenario.js";
 

@@ -1,10 +1,10 @@
 // One recorder for all the runs that a thread makes from code, so that tests share workers and twins.
 import { setTimeout } from "node:timers";
-import { HOUR, SECOND } from "../input/duration.js";
-import type { Recording } from "../monitor/observation.js";
+import { HOUR, SECOND } from "../base/duration.js";
+import { EPOCH } from "../check/run/calendar.js";
+import type { Recording } from "../model/recording.js";
 import { RecorderPool } from "../record/pool.js";
-import { EPOCH } from "../run/calendar.js";
-import type { Setup } from "../scenario/setup.js";
+import type { Setup } from "../setup/scenario/setup.js";
 import { withFaultErrors } from "./fault-errors.js";
 import { withScopedGlobals } from "./scoped-globals.js";
 

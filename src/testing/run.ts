@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { validate } from "../input/validate.js";
-import type { Report } from "../judge/result.js";
-import { type RunOptions as CommandOptions, run as runSteered } from "../run/run.js";
-import { planRuns } from "../scenario/runs.js";
+import { validate } from "../base/validate.js";
+import type { Report } from "../check/judge/result.js";
+import { type RunOptions as CommandOptions, run as runSteered } from "../check/run/run.js";
+import { planRuns } from "../setup/scenario/runs.js";
 import { recordShared } from "./recorder.js";
 import { type Selector, selectScenarios } from "./scenario.js";
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { ShippedFault } from "../../fakes/faults/all.js";
-import type { Located } from "../input/document.js";
-import { InputError } from "../input/problem.js";
-import { loadScenarios, type Scenario, scenarioOf } from "../scenario/library.js";
-import type { faultEntry, scenarioFile } from "../scenario/schema.js";
+import type { Located } from "../base/document.js";
+import { InputError } from "../base/problem.js";
+import { loadScenarios, type Scenario, scenarioOf } from "../setup/scenario/library.js";
+import type { faultEntry, scenarioFile } from "../setup/scenario/schema.js";
 import { type CustomFault, engineFault } from "./custom-fault.js";
 
 type WithOptions<Each> = Each extends { name: infer Name; shape?: infer Shape extends z.ZodRawShape }

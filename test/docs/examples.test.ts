@@ -4,11 +4,11 @@ import { dirname, join } from "node:path";
 import { globSync } from "tinyglobby";
 import { describe, expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
+import { parseYaml } from "../../src/base/document.js";
+import { validate } from "../../src/base/validate.js";
 import { program } from "../../src/cli/program.js";
-import { parseYaml } from "../../src/input/document.js";
-import { validate } from "../../src/input/validate.js";
-import { configSchema } from "../../src/scenario/config-schema.js";
-import { KINDS } from "../input/kinds.js";
+import { configSchema } from "../../src/setup/config/schema.js";
+import { KINDS } from "../base/kinds.js";
 import { folderWith, ROOT } from "../support/cli.js";
 
 const FENCE = /^ *```(\w*).*\n([\s\S]*?)^ *```$/gm;

@@ -8,9 +8,9 @@ import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/
 import { createRemoteJWKSet, generateKeyPair, jwtVerify, SignJWT } from "jose";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createHttpServer } from "../../fakes/http-server.js";
-import { startLiveFake } from "../../src/live/live-fake.js";
-import { listenOnLoopback } from "../../src/live/stack/loopback.js";
-import { realClock } from "../../src/protocol/real/clock.js";
+import { realClock } from "../../src/mcp/protocol/real/clock.js";
+import { startLiveFake } from "../../src/real/live-fake.js";
+import { listenOnLoopback } from "../../src/real/stack/loopback.js";
 import { folderWith } from "../support/cli.js";
 import { eventsOf, recorded, rowsOf, runsOf } from "../support/record.js";
 import { served } from "../support/serve.js";

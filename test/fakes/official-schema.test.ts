@@ -2,11 +2,11 @@ import { readFileSync } from "node:fs";
 import { Ajv } from "ajv";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { startLiveFake } from "../../src/live/live-fake.js";
-import { Client } from "../../src/protocol/client.js";
-import { readMessages } from "../../src/protocol/framing.js";
-import { realClock } from "../../src/protocol/real/clock.js";
-import { isModern, PROTOCOLS } from "../../src/protocol/versions.js";
+import { Client } from "../../src/mcp/protocol/client.js";
+import { readMessages } from "../../src/mcp/protocol/framing.js";
+import { realClock } from "../../src/mcp/protocol/real/clock.js";
+import { isModern, PROTOCOLS } from "../../src/mcp/protocol/versions.js";
+import { startLiveFake } from "../../src/real/live-fake.js";
 import { corpus, has } from "../support/needs.js";
 import { runsOf } from "../support/record.js";
 

@@ -2,11 +2,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { afterAll, describe, expect, test } from "vitest";
 import { FAULTS } from "../../fakes/faults/all.js";
-import { MINUTE } from "../../src/input/duration.js";
+import { MINUTE } from "../../src/base/duration.js";
 import { RecorderPool } from "../../src/record/pool.js";
-import { referenceConfig } from "../../src/scenario/config-load.js";
-import { loadScenarios } from "../../src/scenario/library.js";
-import { planRuns } from "../../src/scenario/runs.js";
+import { referenceConfig } from "../../src/setup/config/load.js";
+import { loadScenarios } from "../../src/setup/scenario/library.js";
+import { planRuns } from "../../src/setup/scenario/runs.js";
 import { eventsOf, rowsOf } from "../support/record.js";
 
 /** Longer than the time between the probe's side checks, which alone meet some faults. */

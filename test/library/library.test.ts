@@ -1,19 +1,19 @@
 // The whole library against the reference monitoring, recorded and evaluated once.
 import { basename } from "node:path";
 import { beforeAll, describe, expect, test, vi } from "vitest";
-import { findingsOf } from "../../src/adopt/findings.js";
-import { route } from "../../src/alerting/routing/dispatch.js";
-import { evaluateRules } from "../../src/alerting/rules/evaluate.js";
-import { judge } from "../../src/judge/judge.js";
+import { findingsOf } from "../../src/check/findings/findings.js";
+import { judge } from "../../src/check/judge/judge.js";
+import { EPOCH } from "../../src/check/run/calendar.js";
+import { Examiner } from "../../src/check/run/examiner.js";
+import { loadMonitoring } from "../../src/check/run/monitoring.js";
+import { subjectOf } from "../../src/check/run/subject.js";
+import { route } from "../../src/prometheus/routing/dispatch.js";
+import { evaluateRules } from "../../src/prometheus/rules/evaluate.js";
 import { recordAll } from "../../src/record/record-all.js";
-import { EPOCH } from "../../src/run/calendar.js";
-import { Examiner } from "../../src/run/examiner.js";
-import { loadMonitoring } from "../../src/run/monitoring.js";
-import { subjectOf } from "../../src/run/subject.js";
-import { referenceConfig } from "../../src/scenario/config-load.js";
-import { isControl, loadScenarios } from "../../src/scenario/library.js";
-import { isNeighbours } from "../../src/scenario/neighbour.js";
-import { planRuns } from "../../src/scenario/runs.js";
+import { referenceConfig } from "../../src/setup/config/load.js";
+import { isControl, loadScenarios } from "../../src/setup/scenario/library.js";
+import { isNeighbours } from "../../src/setup/scenario/neighbour.js";
+import { planRuns } from "../../src/setup/scenario/runs.js";
 import { testScenarios } from "../../src/testing/vitest/entry.js";
 
 const config = referenceConfig();

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { FAULTS } from "../../fakes/faults/all.js";
-import { shippedScenarioNames } from "../../src/scenario/library.js";
+import { shippedScenarioNames } from "../../src/setup/scenario/library.js";
 import { firedrill, folderWith } from "../support/cli.js";
 
 test("list gives every shipped scenario, and tells the controls apart", async () => {

@@ -3,9 +3,9 @@ import { basename, dirname, join, relative } from "node:path";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { FAULTS } from "../../fakes/faults/all.js";
-import { referenceConfig } from "../../src/scenario/config-load.js";
-import { isControl, loadScenarios } from "../../src/scenario/library.js";
-import { CHANGE_KINDS } from "../../src/scenario/schema.js";
+import { referenceConfig } from "../../src/setup/config/load.js";
+import { isControl, loadScenarios } from "../../src/setup/scenario/library.js";
+import { CHANGE_KINDS } from "../../src/setup/scenario/schema.js";
 import { ROOT } from "../support/cli.js";
 
 const code = (text) => `\`${text === "" ? '""' : text}\``;

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { MINUTE } from "../../src/input/duration.js";
-import { PROTOCOLS } from "../../src/protocol/versions.js";
+import { MINUTE } from "../../src/base/duration.js";
+import { PROTOCOLS } from "../../src/mcp/protocol/versions.js";
 import { eventsOf, recorded, rowsOf, runsOf } from "../support/record.js";
 
 const outcomesAt = (recording, layer, fields = {}) =>

@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { resultOf } from "../../src/judge/result.js";
-import { worstStatus } from "../../src/judge/ruling.js";
+import { resultOf } from "../../src/check/judge/result.js";
+import { worstStatus } from "../../src/check/judge/ruling.js";
 import { excerptOf } from "../../src/report/failures.js";
 import { githubAnnotations } from "../../src/report/github.js";
 import { junitReport } from "../../src/report/junit.js";
 import { markdownReport } from "../../src/report/markdown.js";
 import { terminalReport } from "../../src/report/terminal.js";
-import { alert, judged, page, quiet } from "../judge/trials.js";
+import { alert, judged, page, quiet } from "../check/judge/trials.js";
 
 const passed = resultOf(judged([page()], [alert({ at: 13, to: { "service-page": 14 } })]));
 const noisy = resultOf(judged([quiet()], [alert({ at: 13 })]));

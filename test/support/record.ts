@@ -1,8 +1,8 @@
-import { parseYaml } from "../../src/input/document.js";
+import { parseYaml } from "../../src/base/document.js";
 import { recordAll } from "../../src/record/record-all.js";
-import { referenceConfig } from "../../src/scenario/config-load.js";
-import { scenarioOf } from "../../src/scenario/library.js";
-import { planRuns } from "../../src/scenario/runs.js";
+import { referenceConfig } from "../../src/setup/config/load.js";
+import { scenarioOf } from "../../src/setup/scenario/library.js";
+import { planRuns } from "../../src/setup/scenario/runs.js";
 
 /** The runs of a scenario given as YAML text, under the reference config with any changes. */
 export function runsOf(text, { seed = 1, ...config } = {}) {

@@ -1,7 +1,7 @@
 // Why a run didn't pass, beside the text of the rules at fault.
-import { formatPlace } from "../../input/problem.js";
-import type { RuleText } from "../../judge/chart.js";
-import type { Detail, ExpectationResult, ScenarioResult } from "../../judge/result.js";
+import { formatPlace } from "../../base/problem.js";
+import type { RuleText } from "../../check/judge/chart.js";
+import type { Detail, ExpectationResult, ScenarioResult } from "../../check/judge/result.js";
 import { unmetInOrder } from "../failures.js";
 import { type Content, html, type Markup } from "./markup.js";
 

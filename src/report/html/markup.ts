@@ -1,4 +1,4 @@
-import { printable } from "../../input/printable.js";
+import { printable } from "../../base/printable.js";
 
 /** Only `html` makes one, so whatever else reaches the page is text. */
 class Markup {

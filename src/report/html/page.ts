@@ -1,11 +1,11 @@
 // One page that holds all that it needs. It has no script: the browser's own disclosure opens each row.
 
-import { counted } from "../../input/counted.js";
-import { standingOf } from "../../judge/baseline.js";
-import { byScenario, COLUMNS, type CoverageRow, cellsOf, coverageOf, tally } from "../../judge/coverage.js";
-import type { Report, ScenarioResult } from "../../judge/result.js";
-import { listed } from "../../judge/ruling.js";
-import { groupBy } from "../../promql/memo.js";
+import { counted } from "../../base/counted.js";
+import { standingOf } from "../../check/judge/baseline.js";
+import { byScenario, COLUMNS, type CoverageRow, cellsOf, coverageOf, tally } from "../../check/judge/coverage.js";
+import type { Report, ScenarioResult } from "../../check/judge/result.js";
+import { listed } from "../../check/judge/ruling.js";
+import { groupBy } from "../../prometheus/promql/memo.js";
 import { headlineOf, locatedMessage, unmetInOrder } from "../failures.js";
 import { closedGaps, coverageLine, ruleLines } from "../summary.js";
 import { excerpt, explanation, prose, remark } from "./explanation.js";

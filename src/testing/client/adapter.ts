@@ -1,4 +1,4 @@
-import type { Tool } from "../../catalog/tool.js";
+import type { Tool } from "../../mcp/catalog/tool.js";
 
 /** What it takes to put a team's own client through a scenario. Everything else is read from the wire. */
 export interface ClientAdapter {

@@ -1,14 +1,15 @@
 // A team's client through a scenario, against what a sound client makes of the same one.
-import { audit, type Evidence } from "../../catalog/audit.js";
-import { canonical, project } from "../../catalog/digest.js";
-import { VERDICTS, type Verdict } from "../../catalog/verdict.js";
-import { MINUTE, parseDuration, SECOND } from "../../input/duration.js";
-import { InputError } from "../../input/problem.js";
-import { listed, type Status } from "../../judge/ruling.js";
-import { PROTOCOLS } from "../../protocol/versions.js";
-import { parseConfig } from "../../scenario/config-load.js";
-import type { Scenario } from "../../scenario/library.js";
-import { planRuns, type Run } from "../../scenario/runs.js";
+
+import { MINUTE, parseDuration, SECOND } from "../../base/duration.js";
+import { InputError } from "../../base/problem.js";
+import { listed, type Status } from "../../check/judge/ruling.js";
+import { canonical, project } from "../../mcp/catalog/digest.js";
+import { VERDICTS, type Verdict } from "../../mcp/catalog/verdict.js";
+import { audit, type Evidence } from "../../mcp/convergence/audit.js";
+import { PROTOCOLS } from "../../mcp/protocol/versions.js";
+import { parseConfig } from "../../setup/config/load.js";
+import type { Scenario } from "../../setup/scenario/library.js";
+import { planRuns, type Run } from "../../setup/scenario/runs.js";
 import { withFaultErrors } from "../fault-errors.js";
 import { recordShared } from "../recorder.js";
 import { type Selector, selectScenarios } from "../scenario.js";

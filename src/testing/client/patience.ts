@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { formatDuration, MINUTE } from "../../input/duration.js";
+import { formatDuration, MINUTE } from "../../base/duration.js";
 import type { VirtualTime } from "../../record/clock.js";
 
 const STEP = 250;

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
-import type { Report, ScenarioResult } from "../../judge/result.js";
-import { type RunOptions, run } from "../../run/run.js";
-import type { Run } from "../../scenario/runs.js";
+import type { Report, ScenarioResult } from "../../check/judge/result.js";
+import { type RunOptions, run } from "../../check/run/run.js";
+import type { Run } from "../../setup/scenario/runs.js";
 import { recordShared } from "../recorder.js";
 
 /** One run of many scenarios, whose results can be awaited one by one, in any order. */

@@ -1,7 +1,7 @@
 // Rule files are read, not imported, so vitest doesn't know that a test depends on them. A test file's `meta` tells it.
 import { resolve } from "node:path";
 import { TestRunner } from "vitest";
-import { READS } from "../../input/read.js";
+import { READS } from "../../base/read.js";
 
 declare module "vitest" {
   interface TaskMeta {

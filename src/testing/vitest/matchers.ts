@@ -1,10 +1,10 @@
 import type { MatcherResult, MatcherState } from "vitest";
-import { VERDICTS, type Verdict } from "../../catalog/verdict.js";
-import { parseDuration, SECOND } from "../../input/duration.js";
-import { standingOf } from "../../judge/baseline.js";
-import type { Report, ScenarioResult } from "../../judge/result.js";
-import { LINKS, type Link } from "../../judge/ruling.js";
-import { mustExist } from "../../scenario/names.js";
+import { parseDuration, SECOND } from "../../base/duration.js";
+import { standingOf } from "../../check/judge/baseline.js";
+import type { Report, ScenarioResult } from "../../check/judge/result.js";
+import { LINKS, type Link } from "../../check/judge/ruling.js";
+import { VERDICTS, type Verdict } from "../../mcp/catalog/verdict.js";
+import { mustExist } from "../../setup/scenario/names.js";
 import { explain, isClientResult, type Result } from "../account.js";
 
 interface Firing {

@@ -1,9 +1,0 @@
-import type { Place } from "../../input/problem.js";
-
-/** One reason why an alert didn't reach a receiver. */
-export interface Loss {
-  kind: "misrouted" | "inhibited" | "muted" | "held" | "no-integration";
-  message: string;
-  place: Place;
-  hint: string;
-}

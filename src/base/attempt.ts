@@ -1,0 +1,17 @@
+import { InputError, type Problem } from "./problem.js";
+
+/** Runs one step of reading, and gives undefined if its input is bad. */
+export type Attempt = <T>(step: () => T) => T | undefined;
+
+/** Keeps each step's problems instead of throwing them, so that one hides no other. */
+export function attemptInto(problems: Problem[]): Attempt {
+  return (step) => {
+    try {
+      return step();
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      problems.push(...error.problems);
+      return undefined;
+    }
+  };
+}

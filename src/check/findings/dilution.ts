@@ -1,0 +1,44 @@
+import { mayMatch, sampledExamples } from "../../model/metrics/examples.js";
+import { storedLabels } from "../../model/metrics/metrics.js";
+import { shapesSelected } from "../../model/metrics/scope.js";
+import type { Shape } from "../../model/metrics/shapes.js";
+import { descendants, type Selector } from "../../prometheus/promql/ast.js";
+import { selectorsOf } from "../../prometheus/promql/reads.js";
+import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
+import type { Config } from "../../setup/config/config.js";
+import type { Flaw } from "./flaw.js";
+
+/** With this share of a total from elsewhere, a ratio is at most half of what the drills see. */
+const DILUTED = 0.5;
+
+/** Ratios whose total, in the sample, is mostly traffic that the drills don't make, such as health checks. */
+export function dilutionFlaws(rule: Rule, _: RuleSet, config: Config): Flaw[] {
+  const parts = descendants(rule.expr);
+  const kept = parts.flatMap((part) => (part.kind === "aggregation" && part.grouping.keep ? part.grouping.names : []));
+  return parts
+    .flatMap((part) => (part.kind === "binary" && part.op === "/" ? selectorsOf(part.right) : []))
+    .flatMap(({ selector }) =>
+      shapesSelected(config, selector.matchers).flatMap((shape) => dilutionOf(shape, selector, kept, config)),
+    );
+}
+
+function dilutionOf(shape: Shape, selector: Selector, kept: string[], config: Config): Flaw[] {
+  const { family, name } = shape;
+  const sampled = config.metrics.sample?.get(family.name)?.series.filter((one) => one.name === name) ?? [];
+  const selected = sampled.filter((_, i) => {
+    const stored = storedLabels(config, family, sampledExamples(config, shape)[i]!);
+    return stored && selector.matchers.every((matcher) => mayMatch(matcher, stored));
+  });
+  const total = (series: typeof sampled): number => series.reduce((sum, { value }) => sum + value, 0);
+  return Object.entries(family.labels).flatMap(([label, ours]) => {
+    if (typeof ours !== "string" || ours.startsWith("$") || kept.includes(label)) return [];
+    const share = total(selected.filter(({ labels }) => labels[label] !== ours)) / total(selected);
+    if (!(share >= DILUTED && share < 1)) return [];
+    const pinned = `${label}=${JSON.stringify(ours)}`;
+    return {
+      at: selector,
+      message: `${Math.floor(share * 100)}% of this total in the sample is not ${pinned}, so a fault moves the real ratio far less than in the drills`,
+      next: `Select ${pinned} on both sides, or keep ${label} in the sums.`,
+    };
+  });
+}

@@ -1,0 +1,43 @@
+import { InputError } from "../../base/problem.js";
+import { PromqlError } from "../../prometheus/promql/error.js";
+import { rulesReadBy } from "../../prometheus/rules/dependencies.js";
+import type { Rule } from "../../prometheus/rules/rule-set.js";
+import type { Plan } from "../../setup/scenario/plan.js";
+import { loadMonitoring, type Monitoring } from "../run/monitoring.js";
+import type { Mutation } from "./mutation.js";
+
+/** A mutation that loads. */
+export interface Mutant {
+  monitoring: Monitoring;
+  /** The rules that it changed, in its own rule set. None if it changed the routes. */
+  changed: Rule[];
+  /** Those, and the evaluated rules that read them. */
+  affected: Rule[];
+}
+
+/** The mutant, or why it doesn't load. */
+export function mutantOf({ apply }: Mutation, original: Monitoring, plans: Plan[]): Mutant | string {
+  try {
+    const { ruleSet, routing } = apply();
+    if (ruleSet === original.ruleSet) return { monitoring: { ...original, routing }, changed: [], affected: [] };
+    const monitoring = loadMonitoring(original.config, plans, { ruleSet, routing });
+    const changed = ruleSet.rules.filter((rule) => differ(rule, original.ruleSet.rules[rule.index]!));
+    const readsChange = (of: Monitoring, { index }: Rule): boolean =>
+      [of.ruleSet.rules[index]!, ...rulesReadBy(of.ruleSet, of.ruleSet.rules[index]!)].some((read) =>
+        changed.some((rule) => rule.index === read.index),
+      );
+    // A new severity can hide an alert from a rule that read it in ALERTS.
+    const affected = [...new Set(monitoring.only)].filter(
+      (rule) => readsChange(monitoring, rule) || readsChange(original, rule),
+    );
+    return { monitoring, changed, affected };
+  } catch (error) {
+    if (error instanceof InputError) return error.problems[0]!.message;
+    if (error instanceof PromqlError) return error.message;
+    throw error;
+  }
+}
+
+function differ(a: Rule, b: Rule): boolean {
+  return (["text", "holdFor", "keepFiringFor", "labels"] as const).some((field) => a[field] !== b[field]);
+}

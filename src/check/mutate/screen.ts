@@ -1,0 +1,45 @@
+// Most mutants do in most runs just what the original did. Finding that out costs only the affected rules.
+import { isDeepStrictEqual } from "node:util";
+import { memo } from "../../prometheus/promql/memo.js";
+import { evaluateRules } from "../../prometheus/rules/evaluate.js";
+import type { Rule } from "../../prometheus/rules/rule-set.js";
+import type { Monitoring } from "../run/monitoring.js";
+import type { Mutant } from "./mutant.js";
+import type { Original } from "./stage.js";
+
+export interface Screen {
+  /** False only if the mutant's alerts, and so its notifications, are sure to be the original's. */
+  mayDiffer(original: Original): boolean;
+  /** Whether a panel reads a rule that it affects. */
+  isOnPanel: boolean;
+}
+
+export function screenFor({ monitoring, changed, affected }: Mutant, original: Monitoring): Screen {
+  const frameOf = ({ scope, calendar, only }: Monitoring): unknown => [
+    scope.outOfScope,
+    calendar,
+    new Set(only.map(({ index }) => index)),
+  ];
+  if (!isDeepStrictEqual(frameOf(monitoring), frameOf(original))) return { mayDiffer: () => true, isOnPanel: true };
+
+  const isAffected = ({ rule }: { rule: number }): boolean => affected.some(({ index }) => index === rule);
+  const isRecorded = affected.some(({ kind }) => kind === "record");
+  const isHeldOtherwise = changed.some(({ index, holdFor }) => original.ruleSet.rules[index]!.holdFor !== holdFor);
+  const mayDiffer = ({ series, options, evaluation: before }: Original): boolean => {
+    if (changed.length === 0) return before.episodes.some(({ firedAt }) => firedAt !== undefined);
+    const theirs = before.episodes.filter(isAffected);
+    // A template may query any rule. And how near a blip came to its `for` decides which other timings are tried.
+    if (isRecorded && before.episodes.some(({ rule }) => hasQuery(original.ruleSet.rules[rule]!))) return true;
+    if (isHeldOtherwise && theirs.length > 0) return true;
+    const after = evaluateRules(monitoring.ruleSet, series, { ...options, only: affected }, before);
+    return after.failures.length > 0 || !isDeepStrictEqual(after.episodes.filter(isAffected), theirs);
+  };
+  return {
+    mayDiffer: memo(mayDiffer, new WeakMap()),
+    isOnPanel: affected.some((rule) => monitoring.panels.rules.includes(rule)),
+  };
+}
+
+function hasQuery({ templates }: Rule): boolean {
+  return [...templates.labels, ...templates.annotations].some(([, template]) => template.asksPrometheus);
+}

@@ -1,0 +1,41 @@
+import { createInterface } from "node:readline/promises";
+import { printable } from "../../base/printable.js";
+import { formatProblem } from "../../base/problem.js";
+import { printJson } from "../output.js";
+import { askNobody, askOn } from "./ask.js";
+import { type InitOptions, type InitResult, init } from "./init.js";
+
+export default async function initCommand(options: InitOptions & { yes?: boolean; json?: boolean }): Promise<void> {
+  const canAsk = process.stdin.isTTY && process.stderr.isTTY && !options.yes && !options.json && options.sample !== "-";
+  const terminal = canAsk ? createInterface({ input: process.stdin, output: process.stderr }) : undefined;
+  const result = await init(options, terminal ? askOn(terminal) : askNobody).finally(() => terminal?.close());
+  if (options.json) printJson(result);
+  else console.log(printable(`${terminal ? "\n" : ""}${describe(result, options)}`));
+}
+
+function describe({ findings, written, kept, guesses }: InitResult, options: InitOptions): string {
+  const isNew = written.includes("firedrill.yaml");
+  const steps = [
+    !isNew &&
+      (options.sample ?? options.rules ?? options.alertmanager) &&
+      "The options were not used. To start again with them, move firedrill.yaml away.",
+    isNew &&
+      !options.sample &&
+      "The metrics are assumed. To have them from a real scrape, remove firedrill.yaml and run init --sample FILE|URL.",
+    guesses > 0 &&
+      `Check the ${guesses === 1 ? "line" : `${guesses} lines`} marked GUESS in firedrill.yaml: a wrong layer can hide a gap.`,
+    "Run mcp-firedrill run, to see which faults would reach nobody.",
+    isNew && "To accept today's gaps in CI, uncomment `baseline` in firedrill.yaml and run it with --update-baseline.",
+  ];
+  return [
+    ...findings.map(
+      ({ alert, ...problem }) =>
+        `${formatProblem({ ...problem, message: `${alert ? `${alert}: ` : ""}${problem.message}` })}\n`,
+    ),
+    `${findings.length || "No"} finding${findings.length === 1 ? "" : "s"}.`,
+    ...written.map((file) => `Wrote ${file}`),
+    ...kept.map((file) => `Kept ${file} as it was`),
+    "\nNext:",
+    ...steps.filter(Boolean).map((step, i) => `  ${i + 1}. ${step}`),
+  ].join("\n");
+}

@@ -1,0 +1,76 @@
+import { formatDuration } from "../../base/duration.js";
+import { isModern } from "../protocol/versions.js";
+import type { Finding, FindingKind } from "./finding.js";
+import { leaksIn } from "./leaks.js";
+import { faultsOf, unboundedIn } from "./lint-schema.js";
+import { type Discovery, LIST_NAMES, LISTS, type LintPolicy } from "./manifest.js";
+import { isObject, type Tool } from "./tool.js";
+
+const LEGAL_NAME = /^[\w.-]{1,128}$/;
+
+/** What is wrong with a catalog in itself, whatever was approved. */
+export function lint(discovery: Discovery, policy: LintPolicy = {}): Finding[] {
+  const findings = discovery.tools.flatMap((tool) => lintTool(tool, discovery.protocol, policy));
+  for (const list of LIST_NAMES) {
+    const { noun, key, fields } = LISTS[list];
+    const seen = new Map<string, number>();
+    for (const item of discovery[list] ?? []) {
+      const name = String(item[key]);
+      seen.set(name, (seen.get(name) ?? 0) + 1);
+      if (seen.get(name) === 2) {
+        findings.push({ kind: "duplicate_name", blocking: true, name, message: `${noun} "${name}" is listed twice` });
+      }
+      // An internal address is just what a resource's own URI may be.
+      const prose = fields.filter((field) => field !== key).map((field) => item[field]);
+      findings.push(...leaksIn(prose, `${noun} "${name}"`, policy).map((finding) => ({ ...finding, name })));
+    }
+  }
+  findings.push(...leaksIn(discovery.instructions, "the instructions", policy));
+  if (discovery.capabilities.tools && discovery.tools.length === 0) {
+    const message = "the server declares the tools capability, but lists no tool";
+    findings.push({ kind: "empty_catalog", blocking: true, message });
+  }
+  const { deploymentWindow } = policy;
+  if (deploymentWindow !== undefined && (discovery.ttlMs ?? 0) > deploymentWindow) {
+    const [ttl, window] = [discovery.ttlMs!, deploymentWindow].map(formatDuration);
+    const message = `clients may cache the tools for ${ttl}, which is longer than the deployment window of ${window}`;
+    findings.push({ kind: "ttl_too_long", blocking: true, message });
+  }
+  return findings;
+}
+
+function lintTool(tool: Tool, protocol: string, policy: LintPolicy): Finding[] {
+  const { name } = tool;
+  const findings: Finding[] = [];
+  const report = (kind: FindingKind, problem: string, blocking = true): void => {
+    findings.push({ kind, blocking, name, message: `tool "${name}": ${problem}` });
+  };
+  if (!LEGAL_NAME.test(name)) report("illegal_name", "a name is 1 to 128 letters, digits, _, - or .");
+  for (const field of ["title", "description"]) {
+    if (tool[field] !== undefined && typeof tool[field] !== "string")
+      report("invalid_tool", `${field} is not a string`);
+  }
+  for (const field of ["annotations", "execution"]) {
+    if (tool[field] !== undefined && !isObject(tool[field])) report("invalid_tool", `${field} is not an object`);
+  }
+  for (const [hint, value] of Object.entries(isObject(tool.annotations) ? tool.annotations : {})) {
+    const isKnown = /^(readOnly|destructive|idempotent|openWorld)Hint$/.test(hint);
+    if (isKnown && typeof value !== "boolean") report("invalid_tool", `${hint} is neither true nor false`);
+  }
+  for (const field of ["inputSchema", "outputSchema"] as const) {
+    const schema = tool[field];
+    const isInput = field === "inputSchema";
+    if (schema === undefined && !isInput) continue;
+    if (!isObject(schema)) {
+      report("invalid_schema", `${field} is ${schema === undefined ? "missing" : "not an object"}`);
+      continue;
+    }
+    if (schema.type !== "object" && (isInput || !isModern(protocol))) {
+      report("invalid_schema", `${field} must have "type": "object" at its root`);
+    }
+    // Clients compile an output schema, but only pass an input schema on to the model.
+    for (const { kind, message, isFatal } of faultsOf(schema)) report(kind, `${field} ${message}`, isFatal || !isInput);
+    if (isInput) for (const message of unboundedIn(schema, policy)) report("unbounded", `${field}${message}`);
+  }
+  return findings;
+}

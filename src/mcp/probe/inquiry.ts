@@ -1,0 +1,64 @@
+import type { Context } from "@opentelemetry/api";
+import { Client, type ClientOptions, type RequestOptions } from "../protocol/client.js";
+import type { Response } from "../protocol/response.js";
+import type { Clock, JsonObject } from "../protocol/wire.js";
+import type { ProbeFinding, ProbeFindingKind } from "./finding.js";
+import type { Redactor } from "./redact.js";
+import type { ProbeSpans } from "./tracing.js";
+
+/** What the steps of one check share: its deadline, its clients and what has been noticed so far. */
+export class Inquiry {
+  readonly findings: ProbeFinding[] = [];
+  readonly clients: Client[] = [];
+  readonly clock: Clock;
+  readonly startedAt: number;
+  token: string | undefined;
+  largestResponse = 0;
+  /** When each progress notification came, up to a handful. */
+  readonly progressTimes: number[] = [];
+
+  constructor(
+    readonly options: ClientOptions,
+    readonly redactor: Redactor,
+    private readonly tracing?: { spans: ProbeSpans; parent: Context },
+  ) {
+    this.clock = options.clock;
+    this.startedAt = this.clock.now();
+  }
+
+  timeLeft(): number {
+    return Math.max(0, this.startedAt + this.options.timeout - this.clock.now());
+  }
+
+  newClient(overrides?: Partial<ClientOptions>): Client {
+    const onNotification: ClientOptions["onNotification"] = ({ method }) => {
+      if (method === "notifications/progress" && this.progressTimes.length < 8)
+        this.progressTimes.push(this.clock.now());
+    };
+    const own = { timeout: this.timeLeft(), token: () => this.token, onNotification };
+    const client = new Client(Object.assign({}, this.options, own, overrides));
+    this.clients.push(client);
+    return client;
+  }
+
+  async ask(client: Client, method: string, params?: JsonObject, options: RequestOptions = {}): Promise<Response> {
+    const { id, inputSchema } = options;
+    const transport = "url" in client.options.endpoint ? "http" : "stdio";
+    const { spans, parent } = this.tracing ?? {};
+    const span = spans?.client({ method, params, id }, { protocol: client.protocol ?? "", transport }, parent);
+    const meta = span?.meta ? { ...options.meta, ...span.meta } : options.meta;
+    const response = await client.ask(method, params, { id, meta, inputSchema, timeout: this.timeLeft() });
+    span?.end({ outcome: response.outcome, errorCode: response.error?.code, httpStatus: response.status });
+    this.largestResponse = Math.max(this.largestResponse, response.bytes);
+    return response.outcome === "ok" ? response : { ...response, detail: `${method}: ${response.detail}` };
+  }
+
+  note(kind: ProbeFindingKind, message: string, blocking = false): void {
+    if (this.findings.some((known) => known.kind === kind && known.message === message)) return;
+    this.findings.push({ kind, blocking, message });
+  }
+
+  closeAll(): Promise<unknown> {
+    return Promise.all(this.clients.map((client) => new Promise<void>((resolve) => client.close(resolve))));
+  }
+}

@@ -1,0 +1,95 @@
+import { LIMITS } from "../../base/limits.js";
+import { LISTS, type ListName } from "../catalog/manifest.js";
+import { flawOfJson, flawOfTool } from "../catalog/tool.js";
+import type { Client } from "../protocol/client.js";
+import { ERROR } from "../protocol/errors.js";
+import { failure, type Response } from "../protocol/response.js";
+import { isModern } from "../protocol/versions.js";
+import { isObject, type JsonObject } from "../protocol/wire.js";
+import type { Inquiry } from "./inquiry.js";
+
+const REQUESTS = {
+  tools: { method: "tools/list", field: "tools" },
+  prompts: { method: "prompts/list", field: "prompts" },
+  resources: { method: "resources/list", field: "resources" },
+  templates: { method: "resources/templates/list", field: "resourceTemplates" },
+} as const;
+
+export type Walk = { items: JsonObject[]; ttlMs?: number | undefined; failed?: undefined } | { failed: Response };
+
+/** Reads every page of one of the server's lists. A list that the server doesn't declare is empty. */
+export async function walk(inquiry: Inquiry, client: Client, list: ListName): Promise<Walk> {
+  if (!client.server?.capabilities[LISTS[list].capability]) return { items: [] };
+  const { method, field } = REQUESTS[list];
+  const fail = (...[outcome, detail, flaw]: Parameters<typeof failure>): Walk => ({
+    failed: failure(outcome, `${method}: ${detail}`, flaw),
+  });
+  const isStateless = isModern(client.protocol!);
+  const items: JsonObject[] = [];
+  const cursors = new Set<string>();
+  let params: JsonObject | undefined;
+  let bytes = 0;
+  let ttlMs: number | undefined;
+  while (cursors.size < LIMITS.pages) {
+    // Other requests have numbers for ids, so a server that mangles either type is found out.
+    const response = await inquiry.ask(client, method, params, { id: String(client.takeId()) });
+    const page = response.result;
+    // Many servers have resources but no handler for templates.
+    if (list === "templates" && !params && response.error?.code === ERROR.methodNotFound) return { items };
+    if (!page) return { failed: response };
+    const listed = page[field];
+    if (!Array.isArray(listed)) return fail("invalid_result", `the result has no "${field}" list`);
+    bytes += response.bytes;
+    if (bytes > LIMITS.listBytes) {
+      return fail("bad_framing", `the list is larger than the limit of ${LIMITS.listBytes / 2 ** 20} MiB`, "oversized");
+    }
+    for (const item of listed) {
+      const flaw = flawOfItem(item, list);
+      if (flaw) {
+        inquiry.note(
+          list === "tools" ? "invalid_tool" : "list_failed",
+          `item ${items.length + 1}: ${flaw}`,
+          list === "tools",
+        );
+        return fail("contract_mismatch", `item ${items.length + 1}: ${flaw}`);
+      }
+      items.push(item);
+    }
+    if (isStateless) {
+      if (!hasCacheHints(page)) {
+        const message = `the result lacks a resultType, ttlMs or cacheScope that is valid in ${client.protocol}`;
+        inquiry.note("cache_hints_missing", message, list === "tools");
+        return fail("invalid_result", message);
+      }
+      ttlMs = Math.max(ttlMs ?? 0, page.ttlMs as number);
+    }
+    const cursor = page.nextCursor;
+    if (cursor === null) {
+      // Every revision's schema forbids it, but the text of the stateless ones reads it as the end.
+      inquiry.note(
+        "null_cursor",
+        "nextCursor is null, for which the official clients reject the list",
+        !isStateless && list === "tools",
+      );
+      if (isStateless) return { items, ttlMs };
+    }
+    if (cursor === undefined) return { items, ttlMs };
+    if (typeof cursor !== "string") return fail("invalid_result", "nextCursor is not a string");
+    if (cursors.has(cursor)) return fail("pagination_loop", `page ${cursors.size + 1} repeats an earlier cursor`);
+    cursors.add(cursor);
+    params = { cursor };
+  }
+  return fail("pagination_loop", `the list has not ended after ${LIMITS.pages} pages`);
+}
+
+function flawOfItem(item: unknown, list: ListName): string | undefined {
+  if (list === "tools") return flawOfTool(item)?.message;
+  const { noun, key } = LISTS[list];
+  if (!isObject(item) || typeof item[key] !== "string") return `a ${noun} needs a "${key}" that is a string`;
+  return flawOfJson(item)?.message;
+}
+
+function hasCacheHints({ resultType, ttlMs, cacheScope }: JsonObject): boolean {
+  const hasTtl = Number.isInteger(ttlMs) && (ttlMs as number) >= 0;
+  return resultType === "complete" && hasTtl && (cacheScope === "public" || cacheScope === "private");
+}

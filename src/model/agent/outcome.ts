@@ -1,0 +1,29 @@
+import { flawOfResult } from "../../mcp/probe/result.js";
+import { type Outcome, outcomeOfResponse, outcomeOfStatus } from "../../mcp/protocol/outcome.js";
+import type { Answer, JsonObject } from "../../mcp/protocol/wire.js";
+import type { Task } from "./task.js";
+
+/** A call that the wire calls `ok` is still of no use to its client if the result breaks the tool's schema. */
+export function outcomeOfCall(wire: Outcome, result: JsonObject | undefined, outputSchema: unknown): Outcome {
+  if (wire !== "ok") return wire;
+  return result && flawOfResult(result, outputSchema) === undefined ? "ok" : "invalid_result";
+}
+
+/** Only the workflow can tell a valid answer from a true one. */
+export function outcomeOfTask(call: Outcome, result: JsonObject | undefined, task: Pick<Task, "isRight">): Outcome {
+  return call === "ok" && !task.isRight(result!) ? "wrong_answer" : call;
+}
+
+/** The agent's registry offers nothing for the job. */
+export const NO_TOOL: Outcome = "contract_mismatch";
+
+/** The SDKs' own errors blur their causes, so the cause is read from the wire. If that was fine, the SDK refused the result. */
+export function causeOfRejection(method: string, answer: Answer | undefined): Outcome {
+  if (!answer) return "invalid_result";
+  if ("cut" in answer) return "transport_error";
+  const ofStatus = outcomeOfStatus(answer.status, answer.headers);
+  if (ofStatus !== "ok") return ofStatus;
+  if (!answer.message) return "bad_framing";
+  const ofResponse = outcomeOfResponse(method, answer.message);
+  return ofResponse === "ok" ? "invalid_result" : ofResponse;
+}

@@ -1,0 +1,29 @@
+import type { Recording } from "../recording.js";
+import { type Family, UP } from "./family.js";
+import { labelsOfParts, tallyOf, twinTallyOf } from "./measure.js";
+import type { Scraping } from "./metrics.js";
+import { Scrapes } from "./scrapes.js";
+
+/** The families, read by a rule or not, that have a stored series which differs from the twin's. */
+export function changedFamilies(recording: Recording, twin: Recording, scraping: Scraping): Family[] {
+  const families = [UP, ...scraping.metrics.families];
+  const scrapesOf = ({ duration }: Recording): Scrapes => new Scrapes(scraping.intervals.scrape, 0, duration + 1);
+  const faulty = tallyOf(recording, twin, scraping, families, scrapesOf(recording));
+  const healthy = twinTallyOf(twin, scraping, families, scrapesOf(twin));
+  const shared = Math.min(scrapesOf(recording).count, scrapesOf(twin).count);
+  const changed = new Set<Family>();
+  for (const [key, track] of new Map([...healthy.tracks, ...faulty.tracks])) {
+    if (changed.has(track.family)) continue;
+    const [ours, twins] = [faulty, healthy].map(({ tracks }) => tracks.get(key)?.values());
+    const differs = (part: number): boolean => !isSame(ours?.[part], twins?.[part], shared);
+    if (labelsOfParts(scraping, key, track).some((labels, part) => labels && differs(part))) changed.add(track.family);
+  }
+  return families.filter((family) => changed.has(family));
+}
+
+function isSame(a: Float64Array | undefined, b: Float64Array | undefined, scrapes: number): boolean {
+  for (let slot = 1; slot <= scrapes; slot++) {
+    if (!Object.is(a?.[slot] ?? Number.NaN, b?.[slot] ?? Number.NaN)) return false;
+  }
+  return true;
+}

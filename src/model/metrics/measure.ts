@@ -1,0 +1,118 @@
+import { LIMITS } from "../../base/limits.js";
+import { InputError } from "../../base/problem.js";
+import type { Labels, Series } from "../../prometheus/promql/series.js";
+import type { Recording } from "../recording.js";
+import { Columns } from "./columns.js";
+import { type Family, partsOf, seriesNames, UP } from "./family.js";
+import { hasProbe, type Scraping, scrapedLabels, storedLabels, targetLabels } from "./metrics.js";
+import { Scrapes } from "./scrapes.js";
+import { periodOf, steadyEvents, withPast } from "./steady.js";
+import { Tally } from "./tally.js";
+import type { Track } from "./track.js";
+
+export interface MeasureOptions {
+  /** The Unix time of the scenario's start. */
+  epoch: number;
+  /** Some scrape falls this long after the start. */
+  phase: number;
+  /** How much healthy past the series of this name need, or undefined if nothing reads them. */
+  past(name: string): number | undefined;
+}
+
+/** The series that Prometheus would hold of a recording, after a healthy past like the twin's. */
+export function measure(recording: Recording, twin: Recording, scraping: Scraping, options: MeasureOptions): Series[] {
+  const interval = scraping.intervals.scrape;
+  const phase = ((options.phase % interval) + interval) % interval;
+  const families = familiesRead(scraping, options.past);
+  const scrapes = new Scrapes(interval, phase, recording.duration + 1);
+  const recorded = tallyOf(recording, twin, scraping, families, scrapes);
+  const steady = twinTallyOf(twin, scraping, families, new Scrapes(interval, phase, periodOf(interval)));
+  if (recorded.tracks.size > LIMITS.series) throw tooManySeries();
+
+  const wanted = [...new Map([...steady.tracks, ...recorded.tracks])].flatMap(([key, track]) =>
+    labelsOfParts(scraping, key, track).flatMap((labels, part) => {
+      const past = labels && options.past(labels.__name__!);
+      return past === undefined ? [] : { key, track, part, labels: labels!, past: Math.ceil(past / interval) + 1 };
+    }),
+  );
+  if (wanted.length > LIMITS.series) throw tooManySeries();
+  // One age for all, so that a ratio of two counters holds.
+  const age =
+    Math.ceil((wanted.reduce((most, { past }) => Math.max(most, past), 0) * interval) / periodOf(interval)) + 1;
+  const columns = new Columns((scrape) => options.epoch + scrapes.timeOf(scrape));
+  return wanted.flatMap(({ key, track: { family, target }, part, labels, past }) => {
+    const since = recorded.targets.named(target.exporter, target.instance)?.since;
+    if (!since) return [];
+    const valuesIn = ({ tracks }: Tally): Float64Array | undefined => tracks.get(key)?.values()[part];
+    const values = withPast({ family, recorded: valuesIn(recorded), steady: valuesIn(steady), since, past, age });
+    return columns.seriesOf(labels, values, -past) ?? [];
+  });
+}
+
+export function tallyOf(
+  recording: Recording,
+  twin: Recording,
+  { metrics }: Scraping,
+  families: readonly Family[],
+  scrapes: Scrapes,
+): Tally {
+  const earlier = steadyEvents(twin, scrapes.interval);
+  return new Tally(recording, {
+    families,
+    exported: metrics.families,
+    countsProbe: hasProbe(metrics),
+    scrapes,
+    earlier,
+  });
+}
+
+export function familiesRead({ metrics }: Scraping, past: MeasureOptions["past"]): Family[] {
+  const mayRename = metrics.relabelling.some(
+    ({ action, targetLabel }) => targetLabel === "__name__" || targetLabel.includes("$") || action === "labelmap",
+  );
+  const isRead = (family: Family): boolean => seriesNames(family).some((name) => past(name) !== undefined);
+  return [UP, ...metrics.families].filter((family) => mayRename || isRead(family));
+}
+
+/** Scenarios share a twin, and label sets recur in every run. */
+interface Memo {
+  twins: WeakMap<Recording, Map<string, Tally>>;
+  labels: Map<string, (Labels | undefined)[]>;
+}
+const memos = new WeakMap<Scraping["metrics"], Memo>();
+
+function memoOf({ metrics }: Scraping): Memo {
+  if (!memos.has(metrics)) memos.set(metrics, { twins: new WeakMap(), labels: new Map() });
+  return memos.get(metrics)!;
+}
+
+export function twinTallyOf(twin: Recording, scraping: Scraping, families: Family[], scrapes: Scrapes): Tally {
+  const { twins } = memoOf(scraping);
+  const known = twins.get(twin) ?? new Map<string, Tally>();
+  const key = [scrapes.interval, scrapes.phase, scrapes.until, ...families.map(({ name }) => name)].join();
+  const tally = known.get(key) ?? tallyOf(twin, twin, scraping, families, scrapes);
+  twins.set(twin, known.set(key, tally));
+  return tally;
+}
+
+/** The stored labels of each of a track's parts; undefined for one that relabelling drops. */
+export function labelsOfParts(scraping: Scraping, trackKey: string, track: Track): (Labels | undefined)[] {
+  const { labels: known } = memoOf(scraping);
+  const key = `${scraping.major} ${track.target.index} ${trackKey}`;
+  if (!known.has(key)) {
+    const { family, labels } = track;
+    const target = targetLabels(scraping.metrics, family, track.target);
+    known.set(
+      key,
+      partsOf(family).map((part) => storedLabels(scraping, family, scrapedLabels(scraping, part, labels, target))),
+    );
+  }
+  return known.get(key)!;
+}
+
+function tooManySeries(): InputError {
+  return new InputError({
+    message: `the metrics come to more than the limit of ${LIMITS.series} series`,
+    next: "Declare fewer labels or buckets in firedrill.yaml.",
+  });
+}

@@ -1,0 +1,76 @@
+import { storedBound } from "../../prometheus/promql/floats.js";
+import { labelValue, withLabels } from "../../prometheus/promql/labels.js";
+import type { Labels, PrometheusMajor } from "../../prometheus/promql/series.js";
+import type { Sample } from "../../prometheus/scrape/exposition.js";
+import { type Relabelling, relabel } from "../../prometheus/scrape/relabel.js";
+import { type Exporter, type Family, type Part, UP } from "./family.js";
+
+/** What a team's Prometheus holds of its MCP server. */
+export interface Metrics {
+  families: readonly Family[];
+  /** The labels that Prometheus gives every series of the target, but for `instance`. */
+  target: Labels;
+  /** The replicas' `instance` labels, as far as the team has named them. */
+  instances: readonly string[];
+  relabelling: readonly Relabelling[];
+  honorLabels: boolean;
+  /** Without one, the metrics are assumed. */
+  sample?: Sample;
+  /** The sampled families that are of our target, and that we can't make: a rule that needs one proves nothing. */
+  unmodelled: readonly string[];
+  /** The jobs of the team's own exporters, which only the live backend runs. */
+  liveJobs?: readonly string[];
+}
+
+export interface Scraping {
+  metrics: Metrics;
+  intervals: { scrape: number };
+  major: PrometheusMajor;
+}
+
+/** A process that Prometheus scrapes. `index` is its place among those of its kind. */
+export interface TargetName {
+  exporter: Exporter;
+  instance: string;
+  index: number;
+}
+
+/** Health checks are not MCP traffic. Without a family that needs a real call, nobody is running a probe. */
+export function hasProbe({ families }: Metrics): boolean {
+  const isHealthCheck = ({ amount, where }: Family): boolean =>
+    amount === "live" || amount === "ready" || "live" in where || "ready" in where;
+  return families.some((family) => ["check", "capability_change"].includes(family.source) && !isHealthCheck(family));
+}
+
+export function targetLabels(metrics: Metrics, family: Family, { exporter, instance, index }: TargetName): Labels {
+  const job = `mcp-${exporter}`;
+  const [first] = metrics.instances;
+  const named = exporter === "server" && first && (metrics.instances[index] ?? `${first}-${index + 1}`);
+  // `up` of the team's job must tell of its server alone.
+  const ownJob: Labels = family === UP && exporter !== "server" ? { job } : {};
+  return { job, instance: named || instance, ...(family.target ?? metrics.target), ...ownJob };
+}
+
+/** A series as an exporter shows it, with the target's labels on it, before metric relabelling. */
+export function scrapedLabels({ metrics, major }: Scraping, part: Part, labels: Labels, target: Labels): Labels {
+  const le: Labels = part.le === undefined ? {} : { le: storedBound(part.le, major) };
+  const exposed = withLabels({}, { __name__: part.name, ...labels, ...le });
+  return metrics.honorLabels ? withLabels(target, exposed) : withClashesRenamed(exposed, target);
+}
+
+/** Unless a job honours a series' own labels, those that the target has too get the prefix `exported_`. */
+export function withClashesRenamed(exposed: Labels, target: Labels): Labels {
+  const clashes = Object.keys(target).map((name) => [`exported_${name}`, labelValue(exposed, name)]);
+  return withLabels(exposed, { ...Object.fromEntries(clashes.filter(([, value]) => value)), ...target });
+}
+
+/** Metric relabelling belongs to one scrape job, and never touches `up`. */
+export function relabellingOf(metrics: Metrics, family: Family): readonly Relabelling[] {
+  return family === UP || family.target ? [] : metrics.relabelling;
+}
+
+/** A series as Prometheus stores it, or undefined if relabelling drops it. */
+export function storedLabels(scraping: Scraping, family: Family, scraped: Labels): Labels | undefined {
+  const stored = relabel(scraped, relabellingOf(scraping.metrics, family), scraping.major);
+  return stored?.__name__ ? stored : undefined;
+}

@@ -1,0 +1,145 @@
+import type { Labels } from "../../prometheus/promql/series.js";
+import type { Event, ExchangeKind } from "../recording.js";
+import { type Family, fieldsOf, type LabelRule } from "./family.js";
+import { AMOUNTS, CLOSED, type Field, fieldNamedBy, fieldOf, type Seen, type Setting } from "./fields.js";
+
+/** Add it to a counter, set a gauge to it, or observe it in a histogram. */
+interface Update {
+  labels: Labels;
+  amount: number;
+}
+
+/** What one finished exchange adds to a counter or a histogram. */
+export function amountOf(
+  family: Pick<Family, "measure" | "inMilliseconds">,
+  milliseconds: number,
+  bytes: number,
+): number {
+  if (family.measure === "time") return family.inMilliseconds ? milliseconds : milliseconds / 1000;
+  return family.measure === "size" ? bytes : 1;
+}
+
+/** One family in one process: turns what the process sees into label sets and amounts. Equal label sets are one object. */
+export class FamilyReader {
+  /** The label sets that exist at 0 from the start. */
+  readonly initial: Labels[];
+  private readonly conditions: [Field, readonly string[]][];
+  private readonly rules: ((seen: Seen) => string)[];
+  private readonly fields: Field[];
+  private readonly known = new Map<string, Labels>();
+  /** For each vantage or agent, the label sets that it counts towards. */
+  private readonly states = new Map<string, Labels[]>();
+
+  constructor(
+    private readonly family: Family,
+    private readonly setting: Setting,
+  ) {
+    this.conditions = Object.entries(family.where) as [Field, readonly string[]][];
+    this.rules = Object.values(family.labels).map((rule) => compile(rule, setting));
+    const inLabels = Object.values(family.labels).flatMap(fieldsOf);
+    this.fields = [...new Set([...inLabels, ...this.conditions.map(([field]) => field)])];
+    const isKnown = (field: Field): boolean => field in setting || (family.zero === true && field in CLOSED);
+    // A gauge says nothing until it is set. Client libraries create any other series at once if its labels can't vary.
+    const isPreset =
+      family.measure !== "last" && family.measure !== "state" && family.zero !== false && inLabels.every(isKnown);
+    this.initial = isPreset ? this.variantsOf({}, (field) => field in CLOSED) : [];
+  }
+
+  /** Undefined if the family doesn't see this exchange. */
+  labelsOf(kind: ExchangeKind): Labels | undefined {
+    return kind.layer === this.family.source && this.admits(kind) ? this.labelsFor(kind) : undefined;
+  }
+
+  /** The label sets that come into being at 0 when the family's process sees this. */
+  siblingsOf(seen: Seen): Labels[] {
+    return this.family.zero && this.initial.length === 0 ? this.variantsOf(seen, () => true) : [];
+  }
+
+  /** `at` is when the event happened, on the clock of a check's `startedAt`. Only a family that times checks needs it. */
+  updatesOf(event: Event & { at?: number }): Update[] {
+    const { source, measure } = this.family;
+    if (event.type !== source) return [];
+    const whole = event as Seen;
+    const views = this.fields.includes("finding")
+      ? (whole.findings ?? []).map((finding) => ({ ...whole, finding }))
+      : [whole];
+    const labelSets = views.filter((seen) => this.admits(seen)).map((seen) => this.labelsFor(seen));
+    if (measure === "state") return this.enter(whole, labelSets);
+    const amount = measure === "time" ? this.timeOf(event) : this.amountIn(whole);
+    return amount === undefined ? [] : labelSets.map((labels) => ({ labels, amount }));
+  }
+
+  /** What follows when an agent has gone. */
+  forget(agent: string): Update[] {
+    const left = this.states.get(agent) ?? [];
+    this.states.delete(agent);
+    return this.countsOf(left);
+  }
+
+  private timeOf(event: Event & { at?: number }): number | undefined {
+    return event.type === "check" && event.at !== undefined
+      ? amountOf(this.family, event.at - event.startedAt, 0)
+      : undefined;
+  }
+
+  private amountIn(seen: Seen): number | undefined {
+    const { amount, levels } = this.family;
+    const value = amount ? AMOUNTS[amount](seen) : 1;
+    if (value === null || value === undefined) return undefined;
+    return levels ? levels[Number(value)] : Number(value);
+  }
+
+  private enter(seen: Seen, labelSets: Labels[]): Update[] {
+    const subject = seen.vantage ?? seen.agent ?? "";
+    const left = this.states.get(subject) ?? [];
+    if (left.length === labelSets.length && left.every((labels, i) => labels === labelSets[i])) return [];
+    this.states.set(subject, labelSets);
+    return this.countsOf([...this.siblingsOf(seen), ...left, ...labelSets]);
+  }
+
+  private countsOf(labelSets: Labels[]): Update[] {
+    const held = [...this.states.values()];
+    return [...new Set(labelSets)].map((labels) => ({
+      labels,
+      amount: held.filter((state) => state.includes(labels)).length,
+    }));
+  }
+
+  private admits(seen: Seen, applies: (field: Field) => boolean = always): boolean {
+    for (const [field, values] of this.conditions) {
+      if (applies(field) && !values.includes(fieldOf(field, seen, this.setting))) return false;
+    }
+    return true;
+  }
+
+  private variantsOf(seen: Seen, applies: (field: Field) => boolean): Labels[] {
+    const variants = this.fields.reduce(
+      (all, field) => all.flatMap((one) => CLOSED[field]?.map((value) => ({ ...one, [field]: value })) ?? one),
+      [seen],
+    );
+    return [...new Set(variants.filter((one) => this.admits(one, applies)).map((one) => this.labelsFor(one)))];
+  }
+
+  private labelsFor(seen: Seen): Labels {
+    const values = this.rules.map((rule) => rule(seen));
+    const key = values.join("\0");
+    let labels = this.known.get(key);
+    if (!labels) {
+      labels = Object.fromEntries(Object.keys(this.family.labels).map((name, i) => [name, values[i]!]));
+      this.known.set(key, labels);
+    }
+    return labels;
+  }
+}
+
+const always = (): boolean => true;
+
+function compile(rule: LabelRule, setting: Setting): (seen: Seen) => string {
+  if (typeof rule === "string") {
+    const field = fieldNamedBy(rule);
+    return field ? (seen) => fieldOf(field, seen, setting) : () => rule;
+  }
+  const cases = new Map(Object.entries(rule.cases).map(([value, choice]) => [value, compile(choice, setting)]));
+  const otherwise = compile(rule.else, setting);
+  return (seen) => (cases.get(fieldOf(rule.of, seen, setting)) ?? otherwise)(seen);
+}

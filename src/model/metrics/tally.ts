@@ -1,0 +1,138 @@
+import { labelKey } from "../../prometheus/promql/labels.js";
+import type { Labels } from "../../prometheus/promql/series.js";
+import type { ExchangeKind, Recording } from "../recording.js";
+import { type Family, UP } from "./family.js";
+import type { Seen } from "./fields.js";
+import { amountOf, FamilyReader } from "./reader.js";
+import { type Scrapes, type Target, Targets } from "./scrapes.js";
+import { Track } from "./track.js";
+
+type Events = Recording["events"];
+
+interface TallyOptions {
+  families: readonly Family[];
+  /** Every family that the team has. Only their exporters have an `up`. */
+  exported: readonly Family[];
+  countsProbe: boolean;
+  scrapes: Scrapes;
+  /** Events from before the recording. A gauge starts where they left it. */
+  earlier: Events;
+}
+
+/** The tracks that one kind of exchange feeds, and those that it only brings into being. */
+interface Feed {
+  counted: Track[];
+  held: Track[];
+  touched: Track[];
+}
+
+/** One family in one process. */
+interface Meter {
+  reader: FamilyReader;
+  tracks: Map<Labels, Track>;
+}
+
+/** What every exporter would show at each scrape of a recording. */
+export class Tally {
+  /** A series has the same key in every recording. */
+  readonly tracks = new Map<string, Track>();
+  readonly targets: Targets;
+  private readonly meters = new Map<Target, Map<Family, Meter>>();
+  private readonly bySource = new Map<string, Family[]>();
+
+  constructor(
+    private readonly recording: Recording,
+    private readonly options: TallyOptions,
+  ) {
+    const { families, exported, scrapes, earlier } = options;
+    this.targets = new Targets(recording, scrapes);
+    for (const family of families) {
+      if (family !== UP) this.bySource.set(family.source, [...(this.bySource.get(family.source) ?? []), family]);
+    }
+    for (const target of this.targets.all) {
+      const isScraped = target.exporter === "server" || exported.some(({ exporter }) => exporter === target.exporter);
+      if (isScraped && families.includes(UP)) this.trackOf(UP, target, {});
+      this.start(target, -1);
+    }
+    for (const event of earlier) if (event.type !== "target") this.readEvent(event, -1, true);
+    for (const event of recording.events) if (event.at < scrapes.until) this.readEvent(event, event.at, false);
+    this.readExchanges();
+  }
+
+  /** A new process has forgotten what the last one knew. */
+  private start(target: Target, at: number): void {
+    const meters = new Map<Family, Meter>();
+    this.meters.set(target, meters);
+    for (const family of this.options.families) {
+      if (family === UP || family.exporter !== target.exporter) continue;
+      const { server, environment } = this.recording;
+      const reader = new FamilyReader(family, { server, environment });
+      meters.set(family, { reader, tracks: new Map() });
+      for (const labels of reader.initial)
+        this.trackOf(family, target, labels).touch(at, this.options.scrapes.slotOf(at));
+    }
+  }
+
+  private readEvent(event: Events[number], at: number, gaugesOnly: boolean): void {
+    const seen = event as Seen;
+    if (event.type === "target" && event.up && at > 0)
+      this.start(this.targets.named(event.exporter, event.instance)!, at);
+    const slot = this.options.scrapes.slotOf(event.type === "target" && at === 0 ? -1 : at);
+    for (const family of this.bySource.get(event.type) ?? []) {
+      if (gaugesOnly && family.type !== "gauge") continue;
+      if (event.type === "target" && event.exporter !== family.exporter) continue;
+      const target = this.targets.seeing(family.exporter, seen.vantage ?? seen.agent ?? seen.instance);
+      if (!target) continue;
+      const { reader } = this.meters.get(target)!.get(family)!;
+      for (const { labels, amount } of reader.updatesOf(event)) {
+        this.trackOf(family, target, labels).record(at, slot, amount, 1);
+      }
+      if (family.type === "gauge") continue;
+      for (const labels of reader.siblingsOf(seen)) this.trackOf(family, target, labels).touch(at, slot);
+    }
+  }
+
+  private readExchanges(): void {
+    const { kinds, kind, start, end, responseBytes, weight } = this.recording.exchanges;
+    const { scrapes } = this.options;
+    const feeds = kinds.map((one) => this.feedOf(one));
+    for (let row = 0; row < kind.length; row++) {
+      const feed = feeds[kind[row]!];
+      if (feed === undefined) continue;
+      const time = end[row]!;
+      for (const track of feed.held) track.hold(start[row]!, time, weight[row]!);
+      if (time >= scrapes.until) continue;
+      const slot = scrapes.slotOf(time);
+      for (const track of feed.counted) {
+        track.record(time, slot, amountOf(track, time - start[row]!, responseBytes[row]!), weight[row]!);
+      }
+      for (const track of feed.touched) track.touch(time, slot);
+    }
+  }
+
+  private feedOf(kind: ExchangeKind): Feed | undefined {
+    const families = this.bySource.get(kind.layer);
+    if (!families || (kind.actor === "probe" && !this.options.countsProbe)) return undefined;
+    const feed: Feed = { counted: [], held: [], touched: [] };
+    for (const family of families) {
+      const target = this.targets.seeing(family.exporter, kind.replica);
+      if (!target) continue;
+      const { reader } = this.meters.get(target)!.get(family)!;
+      const labels = reader.labelsOf(kind);
+      if (labels) feed[family.measure === "inflight" ? "held" : "counted"].push(this.trackOf(family, target, labels));
+      feed.touched.push(...reader.siblingsOf(kind).map((sibling) => this.trackOf(family, target, sibling)));
+    }
+    return Object.values(feed).some((tracks) => tracks.length > 0) ? feed : undefined;
+  }
+
+  private trackOf(family: Family, target: Target, labels: Labels): Track {
+    const known = this.meters.get(target)?.get(family)?.tracks;
+    let track = known?.get(labels);
+    if (track) return track;
+    const key = `${family.name}\0${target.exporter}\0${target.instance}\0${labelKey(labels)}`;
+    track = this.tracks.get(key) ?? new Track(family, target, labels, this.options.scrapes);
+    this.tracks.set(key, track);
+    known?.set(labels, track);
+    return track;
+  }
+}

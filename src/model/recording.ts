@@ -1,0 +1,116 @@
+// What the server, the agents and the monitor can see for themselves. Metric families read nothing else,
+// so one declaration serves a recording and a production exporter alike.
+
+import { MINUTE } from "../base/duration.js";
+import type { Verdict } from "../mcp/catalog/verdict.js";
+import type { CapabilityChange, Check } from "../mcp/probe/check.js";
+import type { Outcome } from "../mcp/protocol/outcome.js";
+
+/** Where a request is seen on its way, from the outside in. */
+export const LAYERS = ["client", "edge", "http", "handler", "dependency"] as const;
+export type Layer = (typeof LAYERS)[number];
+
+/** All that is known of an exchange at one layer, but for its times and size. A field that doesn't apply is "" or 0. */
+export interface ExchangeKind {
+  /** `workflow` is an agent's whole task: choosing a tool, the call, any retry or fallback, and the business result. */
+  layer: Layer | "workflow";
+  actor: "agent" | "probe";
+  /** The JSON-RPC method. At `dependency`, the operation. */
+  method: string;
+  tool: string;
+  /** As this layer sees it: `edge` and `http` know only the status, so an `isError` result is `ok` there. */
+  outcome: Outcome;
+  verb: string;
+  httpStatus: number;
+  /** The JSON-RPC error code. */
+  errorCode: number;
+  protocol: string;
+  transport: "http" | "stdio";
+  /** The replica that served it, at `http`, `handler` and `dependency`. */
+  replica: string;
+  dependency: string;
+  /** At `client` and `workflow`: the client's name and version, and its workflow. */
+  client: string;
+  workflow: string;
+}
+
+/** The convergence audit of one agent. */
+export interface Audit {
+  type: "audit";
+  agent: string;
+  workflow: string;
+  verdict: Verdict;
+  reason: string;
+}
+
+/** An agent's registry changed. */
+export interface ToolsOffered {
+  type: "tools_offered";
+  agent: string;
+  workflow: string;
+  count: number;
+}
+
+/** A scrape target went down or came up. Coming up resets its counters. `instance` is a replica, vantage or agent. */
+export interface TargetState {
+  type: "target";
+  exporter: "server" | "monitor" | "agent";
+  instance: string;
+  up: boolean;
+}
+
+/** Something that happens too seldom to need a column. */
+export type Event = Check | CapabilityChange | Audit | ToolsOffered | TargetState;
+
+/** Exchanges as columns, in the order in which they ended. */
+export interface Exchanges {
+  kinds: ExchangeKind[];
+  /** Index into `kinds`. */
+  kind: Uint16Array;
+  start: Int32Array;
+  /** Past the recording's duration for one that was still in flight then. */
+  end: Int32Array;
+  responseBytes: Uint32Array;
+  /** How many real exchanges this one stands for: above a few calls a second, traffic is sampled. */
+  weight: Uint32Array;
+}
+
+/** A span as plain data. Its times are the recording's. */
+export interface RecordedSpan {
+  traceId: string;
+  spanId: string;
+  parentId: string | undefined;
+  name: string;
+  kind: string;
+  start: number;
+  end: number;
+  attributes: Record<string, unknown>;
+  events: object[];
+  /** The message of its status, if it failed. */
+  error: string | undefined;
+}
+
+/** What is kept of a scenario that plants secrets. */
+export interface Traced {
+  spans: RecordedSpan[];
+  /** The distinct records that the monitor would log, as JSON. */
+  log: string[];
+  /** Where a secret did travel. */
+  planted: ("token" | "arguments" | "results" | "errors")[];
+}
+
+/** One run of one scenario. Times are milliseconds from the scenario's start; the world wakes a little before it. */
+export interface Recording {
+  server: string;
+  environment: string;
+  duration: number;
+  exchanges: Exchanges;
+  /** In time order. Every target announces itself with a `target` event before anything else is seen of it. */
+  events: (Event & { at: number })[];
+  /** For each of the scenario's faults, then each of its changes: how many exchanges it altered. */
+  touched: number[];
+  traced?: Traced | undefined;
+}
+
+/** The healthy past is made from this much of a twin, so every twin is at least this long. */
+export const STEADY_WINDOW = 30 * MINUTE;

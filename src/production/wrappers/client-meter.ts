@@ -1,0 +1,137 @@
+import { context } from "@opentelemetry/api";
+import { EvidenceRecorder } from "../../mcp/convergence/collect.js";
+import type { SpanEnding } from "../../mcp/probe/tracing.js";
+import { type Outcome, outcomeOfResponse } from "../../mcp/protocol/outcome.js";
+import { toolOf, withMeta } from "../../mcp/protocol/subject.js";
+import { isModern, LEGACY } from "../../mcp/protocol/versions.js";
+import { isObject, type JsonObject, type Message } from "../../mcp/protocol/wire.js";
+import { outcomeOfCall } from "../../model/agent/outcome.js";
+import type { ExchangeKind } from "../../model/recording.js";
+import type { Spans } from "../../model/trace/spans.js";
+import { type Attempt, ClientTap } from "./client-tap.js";
+import { kindOf, type Outlet } from "./feed.js";
+import type { RegistryWatch } from "./registry-watch.js";
+import { outcomeOfRejection } from "./rejection.js";
+import { safely } from "./safely.js";
+import type { Transport } from "./transport.js";
+
+/** What the clients of both SDKs have in common. */
+export interface SdkClient {
+  connect(transport: Transport, ...rest: unknown[]): Promise<void>;
+  request(request: Message, ...rest: unknown[]): Promise<JsonObject>;
+  close(): Promise<void>;
+  transport?: Transport;
+  getServerCapabilities(): unknown;
+  getNegotiatedProtocolVersion?(): string | undefined;
+}
+
+type Settled = { value: unknown } | { error: unknown };
+
+/** Measures one client's connections and requests. */
+export class ClientMeter {
+  tap: ClientTap | undefined;
+  isConnecting = false;
+  /** How each request ended, by the result or the error that its caller got. */
+  readonly outcomes = new WeakMap<object, Outcome>();
+  /** The audit orders a signal and a listing by their times, so no two moments may be the same millisecond. */
+  #lastMoment = 0;
+  readonly #clock = { now: (): number => (this.#lastMoment = Math.max(Date.now(), this.#lastMoment + 1)) };
+
+  constructor(
+    private readonly outlet: Outlet,
+    private readonly spans: Spans,
+    private readonly registry: RegistryWatch,
+  ) {}
+
+  connect(client: SdkClient, transport: Transport, onListening: () => void, open: () => Promise<void>): Promise<void> {
+    const attempt: Attempt = {};
+    const startedAt = performance.now();
+    const tap = safely(() => new ClientTap(transport, new EvidenceRecorder(this.#clock, LEGACY), onListening));
+    if (!tap) return open();
+    const previous = this.tap;
+    tap.current = attempt;
+    this.tap = tap;
+    this.isConnecting = true;
+    return watching(open(), (settled) => {
+      this.isConnecting = false;
+      tap.current = undefined;
+      // A second `connect` is refused, and the first connection goes on.
+      if (client.transport && client.transport !== transport) this.tap = previous;
+      if ("value" in settled) {
+        // The SDK may have asked on a transport of its own, or in a window where it hides the answer.
+        const protocolVersion = client.getNegotiatedProtocolVersion?.();
+        tap.recorder.opened({ protocolVersion, capabilities: client.getServerCapabilities() });
+        if (tap.transport === "stdio" && !isModern(tap.recorder.protocol)) tap.listen(transport);
+      }
+      const outcome = "value" in settled ? "ok" : outcomeOfRejection("connect", settled.error, attempt.answer);
+      this.#count(tap, { method: "connect", outcome }, startedAt);
+    });
+  }
+
+  request(request: Message, send: (request: Message) => Promise<JsonObject>): Promise<JsonObject> {
+    const { tap } = this;
+    const connection = { protocol: tap?.recorder.protocol ?? "", transport: tap?.transport ?? "http" };
+    const span = safely(() => this.spans.client(request, connection));
+    if (!tap || !span) return send(request);
+    const method = request.method!;
+    const before = tap.current;
+    const attempt = method === "initialize" && before ? before : {};
+    const startedAt = performance.now();
+    const finish = (settled: Settled): void => {
+      tap.release(attempt.id);
+      const ending = this.#endingOf(request, attempt, settled);
+      const handedOver = "value" in settled ? settled.value : settled.error;
+      if (isObject(handedOver)) this.outcomes.set(handedOver, ending.outcome);
+      // The handshake is counted as `connect`.
+      if (method !== "initialize")
+        this.#count(tap, { ...ending, method, tool: toolOf(request) }, startedAt, Object(handedOver));
+      span.end(ending, { "jsonrpc.request.id": attempt.id?.toString() });
+    };
+    // Both SDKs hand a request to the transport before `request` returns.
+    tap.current = attempt;
+    try {
+      return watching(context.with(span.context, send, undefined, withMeta(request, span.meta)), finish);
+    } catch (error) {
+      safely(() => finish({ error }));
+      throw error;
+    } finally {
+      tap.current = before;
+    }
+  }
+
+  #endingOf(request: Message, { answer }: Attempt, settled: Settled): SpanEnding {
+    const method = request.method!;
+    const reply = answer && "status" in answer ? answer : undefined;
+    const codes = { httpStatus: reply?.status ?? 0, errorCode: reply?.message?.error?.code ?? 0 };
+    if ("error" in settled) return { ...codes, outcome: outcomeOfRejection(method, settled.error, answer) };
+    const result = settled.value as JsonObject;
+    const sent = reply?.message?.result;
+    if (method === "tools/list" && sent)
+      safely(() => this.registry.page(request.params?.cursor === undefined, sent, result));
+    const outcome = outcomeOfResponse(method, { result });
+    // A request for input, or the handle of a task, is not yet the tool's result.
+    if (method !== "tools/call" || "task" in result || (result.resultType ?? "complete") !== "complete")
+      return { ...codes, outcome };
+    return { ...codes, outcome: outcomeOfCall(outcome, result, this.registry.outputSchemaOf(toolOf(request))) };
+  }
+
+  #count(tap: ClientTap, fields: Partial<ExchangeKind>, startedAt: number, result?: JsonObject): void {
+    const { client, transport, recorder } = tap;
+    const kind = kindOf({ layer: "client", client, transport, protocol: recorder.protocol, ...fields });
+    this.outlet.feed.finished(this.outlet.names.bounded(kind, result), performance.now() - startedAt, 0);
+  }
+}
+
+/** Settles as the promise does, and is as much in need of a handler. */
+export function watching<T>(promise: Promise<T>, see: (settled: Settled) => void): Promise<T> {
+  return promise.then(
+    (value) => {
+      safely(() => see({ value }));
+      return value;
+    },
+    (error) => {
+      safely(() => see({ error }));
+      throw error;
+    },
+  );
+}

@@ -1,0 +1,161 @@
+// The entry point mcp-firedrill/client.
+import { randomUUID } from "node:crypto";
+import { context } from "@opentelemetry/api";
+import type { Registry } from "prom-client";
+import type { Tool } from "../../mcp/catalog/tool.js";
+import { type AuditResult, audit, type Evidence } from "../../mcp/convergence/audit.js";
+import { ERROR } from "../../mcp/protocol/errors.js";
+import type { Fetch } from "../../mcp/protocol/fetch.js";
+import type { Outcome } from "../../mcp/protocol/outcome.js";
+import { isModern } from "../../mcp/protocol/versions.js";
+import { NO_TOOL, outcomeOfTask } from "../../model/agent/outcome.js";
+import { finishTask, type Journal } from "../../model/agent/task.js";
+import { Spans } from "../../model/trace/spans.js";
+import { ClientMeter, type SdkClient, watching } from "./client-meter.js";
+import { demandName, kindOf, type MetricsOptions, outletOf } from "./feed.js";
+import { RegistryWatch } from "./registry-watch.js";
+import { safely } from "./safely.js";
+import type { Connectable } from "./transport.js";
+import { watchedFetch } from "./watched-fetch.js";
+
+export type { AuditResult, Evidence };
+
+export interface AgentOptions extends MetricsOptions {
+  /** The `workflow` label. */
+  workflow: string;
+  /** Your refresh policy: the greatest age that you let a listing reach. */
+  maxAgeMs?: number | undefined;
+  /** The address of a `monitor`, whose digest shows a change that the server never signalled. */
+  monitor?: string | URL | undefined;
+  /** What `agent.fetch` calls. Default: the global one. */
+  fetch?: Fetch | undefined;
+}
+
+export interface TaskOptions<T> {
+  /** The tool that the agent chose, or undefined if none was offered for the job. */
+  tool: string | undefined;
+  /** The workflow does without it, so a failure counts as a fallback. */
+  optional?: boolean | undefined;
+  /** Whether the answer is the true one. */
+  isRight?: ((result: T) => boolean) | undefined;
+}
+
+/** Its functions can be passed around on their own. */
+export interface Agent {
+  registry: Registry;
+  /** For the `fetch` option of an HTTP transport. */
+  fetch: Fetch;
+  /** Resolves once a change signal could arrive, or none will, and in 2 seconds at most. List the tools after it. */
+  listening(): Promise<void>;
+  /** Tell it this server's tools, as they were listed, whenever those that the model is offered change. */
+  offer(tools: readonly { name: string }[]): void;
+  /** Counts one whole task, with all its attempts. It returns or throws what `work` does. */
+  task<T>(options: TaskOptions<T>, work: () => T | PromiseLike<T>): Promise<T>;
+  /** What `mcp-firedrill audit` reads. There is none before the first connection, or during one or a listing. */
+  evidence(): Evidence | undefined;
+  /** Audits now, and exports the verdict. It also runs by itself until the client is closed. */
+  audit(): Promise<AuditResult | undefined>;
+}
+
+const AUDIT_EVERY_MS = 30_000;
+const STREAM_OPENS_WITHIN_MS = 2000;
+
+const instrumented = new WeakSet<object>();
+
+/** Gives a `Client` of either SDK the agents' families of the `reference` profile, and spans. Call it before `connect`. */
+export function instrumentClient(given: Connectable, options: AgentOptions): Agent {
+  const { server, workflow, maxAgeMs = null, fetch = (url, init) => globalThis.fetch(url, init) } = options;
+  demandName("workflow", workflow);
+  if (instrumented.has(given)) throw new TypeError("mcp-firedrill: this client is instrumented already");
+  const monitor = options.monitor === undefined ? undefined : new URL(options.monitor);
+  const outlet = outletOf("agent", options);
+  const { feed, names } = outlet;
+  const spans = new Spans();
+  const watch = new RegistryWatch(maxAgeMs);
+  const meter = new ClientMeter(outlet, spans, watch);
+  const agent = randomUUID();
+  let audits: NodeJS.Timeout | undefined;
+  let stopWaiting = (): void => {};
+  let streamDecided = Promise.resolve();
+
+  const client = given as unknown as SdkClient;
+  const { connect, request, close } = client;
+  instrumented.add(client);
+  client.request = (message, ...rest) => meter.request(message, (traced) => request.call(client, traced, ...rest));
+  client.connect = (transport, ...rest) => {
+    streamDecided = new Promise((resolve) => {
+      stopWaiting = resolve;
+    });
+    const opening = meter.connect(client, transport, stopWaiting, () => connect.call(client, transport, ...rest));
+    return watching(opening, () => {
+      audits ??= setInterval(auditNow, AUDIT_EVERY_MS).unref();
+      // From 2026-07-28 on, `connect` itself waits for the subscription.
+      if (isModern(meter.tap!.recorder.protocol) || !meter.tap!.recorder.isDeaf) stopWaiting();
+    });
+  };
+  client.close = () => {
+    clearInterval(audits);
+    audits = undefined;
+    safely(() => feed.forget(agent));
+    return close.call(client);
+  };
+
+  function evidence(): Evidence | undefined {
+    const recorder = meter.tap?.recorder;
+    return !recorder || meter.isConnecting || recorder.isWalking ? undefined : safely(() => watch.evidence(recorder));
+  }
+
+  async function auditNow(): Promise<AuditResult | undefined> {
+    if (monitor) await watch.consult(monitor, server);
+    const known = evidence();
+    const result = known && audit(known);
+    if (result && audits) safely(() => feed.event({ type: "audit", agent, workflow, ...result }));
+    return result;
+  }
+
+  /** An error that no request ended in is the SDK's own check of a result, or else the task's own. */
+  function outcomeOfThrown(error: unknown): Outcome {
+    const { code, cause } = Object(error);
+    const isRefusedResult = code === ERROR.invalidParams || code === ERROR.invalidRequest;
+    const known = meter.outcomes.get(Object(error)) ?? meter.outcomes.get(Object(cause));
+    return known ?? (isRefusedResult ? "invalid_result" : "tool_error");
+  }
+
+  return {
+    registry: outlet.registry,
+    fetch: watchedFetch(
+      fetch,
+      () => meter.tap,
+      () => stopWaiting(),
+    ),
+    evidence,
+    audit: auditNow,
+
+    async listening() {
+      const timer = setTimeout(stopWaiting, STREAM_OPENS_WITHIN_MS);
+      await streamDecided;
+      clearTimeout(timer);
+    },
+
+    offer(tools) {
+      safely(() => {
+        feed.event({ type: "tools_offered", agent, workflow, count: tools.length });
+        watch.offer(tools as Tool[]);
+      });
+    },
+
+    task({ tool, optional = false, isRight = () => true }, work) {
+      const span = safely(() => spans.task(workflow, tool ?? ""));
+      const journal: Journal = ({ method, tool, outcome }) =>
+        feed.finished(kindOf({ layer: "workflow", workflow, method, tool: names.tools.labelOf(tool), outcome }), 0, 0);
+      const working = context.with(span?.context ?? context.active(), async () => work());
+      return watching(working, (settled) => {
+        const call = "error" in settled ? outcomeOfThrown(settled.error) : meter.outcomes.get(Object(settled.value));
+        const judged = { isRight: (result: unknown) => safely(() => isRight(result as never)) === true };
+        const outcome = tool ? outcomeOfTask(call ?? "ok", Object(settled).value, judged) : NO_TOOL;
+        finishTask(journal, { purpose: "", optional, call: tool ? { params: { name: tool } } : undefined }, outcome, 0);
+        span?.end({ outcome });
+      });
+    },
+  };
+}

@@ -1,0 +1,141 @@
+// The entry point mcp-firedrill/server.
+import { AsyncLocalStorage } from "node:async_hooks";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { context } from "@opentelemetry/api";
+import type { Registry } from "prom-client";
+import { CLIENT_CLOSED, type Outcome, outcomeOfStatus } from "../../mcp/protocol/outcome.js";
+import { Spans } from "../../model/trace/spans.js";
+import { demandName, kindOf, type MetricsOptions, outletOf } from "./feed.js";
+import { actorOf, HandlerTap, type Handling } from "./handler-tap.js";
+import { safely } from "./safely.js";
+import type { Connectable, Transport } from "./transport.js";
+
+export type { MetricsOptions };
+
+/** Its functions can be passed around on their own. */
+export interface ServerMetrics {
+  registry: Registry;
+  /** Takes an `McpServer` or a `Server` of either SDK, before it connects, and gives it back. */
+  instrument<S extends Connectable>(server: S): S;
+  /** Middleware for node:http, Express and the like. Put it before authentication. */
+  http(request: IncomingMessage, response: ServerResponse, next?: () => void): void;
+  /** The same, around a handler from `Request` to `Response`. */
+  fetch<Rest extends unknown[]>(
+    handler: (request: Request, ...rest: Rest) => Response | Promise<Response>,
+  ): (request: Request, ...rest: Rest) => Promise<Response>;
+  /** Gives a function through which tools make their calls to this dependency. */
+  dependency(name: string): <T>(call: () => T | PromiseLike<T>) => Promise<T>;
+}
+
+const instrumented = new WeakSet<object>();
+const running = new AsyncLocalStorage<Handling>();
+/** Following requests across awaits has a cost for every promise, so it starts with the first dependency. */
+let hasDependencies = false;
+
+/** The server's families of the `reference` profile, and its spans. */
+export function serverMetrics(options: MetricsOptions): ServerMetrics {
+  const outlet = outletOf("server", options);
+  const { registry, feed, names } = outlet;
+  const spans = new Spans();
+
+  function answered(header: (name: string) => unknown, httpStatus: number, challenge: string): void {
+    const actor = actorOf(header("user-agent"));
+    const outcome = outcomeOfStatus(httpStatus, { "www-authenticate": challenge });
+    feed.finished(kindOf({ layer: "http", actor, httpStatus, outcome }), 0, 0);
+    // The SDK serves a subscription itself, and no server's transport sees it.
+    const method = header("mcp-method");
+    if (method !== "subscriptions/listen" || httpStatus !== 200) return;
+    const protocol = String(header("mcp-protocol-version") ?? "");
+    const kind = names.bounded(kindOf({ layer: "handler", actor, method, protocol }));
+    feed.started(kind)();
+    feed.finished(kind, 0, 0);
+  }
+
+  return {
+    registry,
+    instrument(given) {
+      const server = ("server" in given ? given.server : given) as { connect(transport: Transport): Promise<void> };
+      if (instrumented.has(server)) return given;
+      instrumented.add(server);
+      const { connect } = server;
+      server.connect = (transport) => {
+        safely(() => new HandlerTap(outlet, spans).attach(transport, enter));
+        return connect.call(server, transport);
+      };
+      return given;
+    },
+
+    http(request, response, next) {
+      let isCounted = false;
+      const count = (status: number, given?: unknown): void => {
+        if (isCounted) return;
+        isCounted = true;
+        safely(() => {
+          const challenge = status === 403 ? JSON.stringify([response.getHeader("www-authenticate"), given]) : "";
+          answered((name) => request.headers[name], status, challenge);
+        });
+      };
+      // A stream may stay open for hours, so an answer counts when its head is written.
+      const { writeHead } = response;
+      response.writeHead = ((...head: Parameters<typeof writeHead>) => {
+        const written = writeHead.apply(response, head);
+        count(response.statusCode, head);
+        return written;
+      }) as typeof writeHead;
+      response.once("close", () => count(CLIENT_CLOSED));
+      next?.();
+    },
+
+    fetch:
+      (handler) =>
+      async (request, ...rest) => {
+        let response: Response | undefined;
+        try {
+          response = await handler(request, ...rest);
+          return response;
+        } finally {
+          safely(() => {
+            const challenge = response?.headers.get("www-authenticate") ?? "";
+            answered((name) => request.headers.get(name), response?.status ?? 500, challenge);
+          });
+        }
+      },
+
+    dependency(dependency) {
+      demandName("dependency", dependency);
+      hasDependencies = true;
+      return async (call) => {
+        const handling = running.getStore();
+        const span = safely(() => spans.dependency(dependency, handling?.span.context ?? context.active()));
+        const startedAt = performance.now();
+        const finish = (outcome: Outcome): void => {
+          if (handling && outcome === "dependency_timeout") handling.cause = outcome;
+          const { actor = "agent", tool = "" } = handling?.kind ?? {};
+          const kind = kindOf({ layer: "dependency", actor, dependency, method: names.tools.labelOf(tool), outcome });
+          feed.finished(kind, performance.now() - startedAt, 0);
+          span?.end(kind);
+        };
+        try {
+          const value = await context.with(span?.context ?? context.active(), call);
+          safely(() => finish(value instanceof Response ? outcomeOfStatus(value.status, {}) : "ok"));
+          return value;
+        } catch (error) {
+          safely(() => finish(outcomeOfThrown(error)));
+          throw error;
+        }
+      };
+    },
+  };
+}
+
+function enter(handling: Handling, dispatch: () => void): void {
+  context.with(handling.span.context, hasDependencies ? () => running.run(handling, dispatch) : dispatch);
+}
+
+/** Drivers have no common error for a deadline, but nearly all of them say so. */
+function outcomeOfThrown(error: unknown): Outcome {
+  const { name, code, message, cause } = Object(error);
+  const words = [name, code, message, cause?.name, cause?.code].join(" ");
+  if (/timed? ?out|deadline/i.test(words)) return "dependency_timeout";
+  return name === "AbortError" ? "timeout" : "transport_error";
+}

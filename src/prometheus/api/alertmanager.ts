@@ -1,0 +1,76 @@
+// Alertmanager's v2 API.
+import { z } from "zod";
+import { type Matcher, matcher } from "../promql/matchers.js";
+import type { RoutingConfig } from "../routing/config.js";
+import { loadRouting } from "../routing/load.js";
+import { labelSet } from "./prometheus.js";
+import { type Api, callApi } from "./request.js";
+
+const names = z
+  .array(z.string())
+  .nullish()
+  .transform((list) => list ?? []);
+
+const routedAlert = z
+  .object({
+    labels: labelSet,
+    receivers: z.array(z.object({ name: z.string() })),
+    status: z.object({ silencedBy: names, inhibitedBy: names, mutedBy: names }),
+  })
+  .transform(({ labels, receivers, status }) => ({ labels, receivers: receivers.map(({ name }) => name), ...status }));
+
+const silence = z.object({
+  id: z.string(),
+  createdBy: z.string(),
+  comment: z.string(),
+  endsAt: z.string(),
+  status: z.object({ state: z.string() }),
+  matchers: z.array(
+    z
+      .object({ name: z.string(), value: z.string(), isRegex: z.boolean(), isEqual: z.boolean().default(true) })
+      .transform(({ name, value, isRegex, isEqual }) =>
+        matcher(name, isRegex ? (isEqual ? "=~" : "!~") : isEqual ? "=" : "!=", value, false),
+      ),
+  ),
+});
+
+export type RoutedAlert = z.output<typeof routedAlert>;
+export type Silence = z.output<typeof silence>;
+
+export function routedAlerts(api: Api): Promise<RoutedAlert[]> {
+  return callApi(api, "/api/v2/alerts", z.array(routedAlert));
+}
+
+/** The expired ones too, for as long as it keeps them. */
+export function silences(api: Api): Promise<Silence[]> {
+  return callApi(api, "/api/v2/silences", z.array(silence));
+}
+
+/** The config that it is running, which may differ from any file. It masks the secrets itself. */
+export async function runningRouting(api: Api): Promise<RoutingConfig> {
+  const { config } = await callApi(api, "/api/v2/status", z.object({ config: z.object({ original: z.string() }) }));
+  return loadRouting({ file: "Alertmanager's running config", text: config.original });
+}
+
+/** Returns its id. */
+export async function setSilence(api: Api, matchers: Matcher[], until: number, comment: string): Promise<string> {
+  const body = {
+    matchers: matchers.map(({ name, op, value }) => ({
+      name,
+      value,
+      isRegex: op.endsWith("~"),
+      isEqual: op.startsWith("="),
+    })),
+    // A start in the past means now on Alertmanager's own clock, however far ours is ahead of it.
+    startsAt: new Date(0).toISOString(),
+    endsAt: new Date(until).toISOString(),
+    createdBy: "mcp-firedrill",
+    comment,
+  };
+  const created = z.object({ silenceID: z.string() });
+  return (await callApi(api, "/api/v2/silences", created, { verb: "POST", body })).silenceID;
+}
+
+export async function expireSilence(api: Api, id: string): Promise<void> {
+  await callApi(api, `/api/v2/silence/${encodeURIComponent(id)}`, z.unknown(), { verb: "DELETE" });
+}

@@ -1,0 +1,107 @@
+import { countUpTo } from "../../../base/count-up-to.js";
+import { LIMITS } from "../../../base/limits.js";
+import type { RangeSelector, Selector, Subquery } from "../ast.js";
+import { type Column, type Grid, timesOf, toSeries } from "../column.js";
+import { PromqlError } from "../error.js";
+import { memo } from "../memo.js";
+import { LOOKBACK, selectorsOf } from "../reads.js";
+import type { Series } from "../series.js";
+import { checkSubquerySize } from "../syntax/check.js";
+import { type Failure, fail, failEveryStep, type Scope } from "./scope.js";
+import { zeros } from "./scratch.js";
+import { shifted, Windows } from "./windows.js";
+
+export interface Windowed {
+  series: Series;
+  windows: Windows;
+}
+
+function windowed(all: Series[], ends: Grid, range: number, scope: Pick<Scope, "major" | "until">): Windowed[] {
+  const windowsOver = memo((times: Float64Array) => new Windows(times, ends, range, scope));
+  return all
+    .map((series) => ({ series, windows: windowsOver(series.times) }))
+    .filter(({ windows }) => windows.total > 0);
+}
+
+/** Each window's newest entry. If every step has a sample of its own, that is a view and not a copy. */
+export function newest(entries: Float64Array, { hi }: Windows): Float64Array {
+  const first = hi[0]! - 1;
+  let i = 0;
+  if (first >= 0) while (i < hi.length && hi[i] === first + i + 1) i++;
+  if (i === hi.length) return entries.subarray(first, first + i);
+  const result = zeros(Float64Array, hi.length);
+  for (i = 0; i < hi.length; i++) if (hi[i]! > 0) result[i] = entries[hi[i]! - 1]!;
+  return result;
+}
+
+/** The steps with a sample in reach that no staleness marker has followed. */
+function freshSteps({ series: { times, staleAt }, windows }: Windowed, until: number): Uint8Array {
+  if (!staleAt?.length) return windows.holding(1);
+  const { hi, ends } = windows;
+  const present = windows.holding(1).slice();
+  const known = countUpTo(staleAt, until);
+  let passed = countUpTo(staleAt, ends.start, known);
+  for (let i = 0; i < hi.length; i++) {
+    while (passed < known && staleAt[passed]! <= ends.start + i * ends.step) passed++;
+    if (present[i] && passed > 0 && staleAt[passed - 1]! > times[hi[i]! - 1]!) present[i] = 0;
+  }
+  return present;
+}
+
+/** The newest sample's value at each step, or its time in milliseconds. */
+export function selectInstant(selector: Selector, scope: Scope, field: "values" | "times"): Column[] {
+  return windowed(scope.store.select(selector.matchers), shifted(selector, scope), LOOKBACK, scope).map((each) => ({
+    labels: each.series.labels,
+    values: newest(each.series[field], each.windows),
+    present: freshSteps(each, scope.until),
+  }));
+}
+
+/** The steps that any window of a subquery holds. They are multiples of its step, whenever the query runs. */
+function subqueryGrid(subquery: Subquery, scope: Scope): Grid {
+  const ends = shifted(subquery, scope);
+  const step = subquery.step ?? scope.subqueryStep;
+  const earliest = ends.start - subquery.range + (scope.major === 3 ? 1 : 0);
+  const start = Math.ceil(earliest / step) * step + 0;
+  const count = Math.floor((ends.start + (ends.count - 1) * ends.step - start) / step) + 1;
+  checkSubquerySize(subquery, count * step, step);
+  return { start, step, count };
+}
+
+export function subqueryScope<Outer extends Scope>(subquery: Subquery, scope: Outer): Outer {
+  return { ...scope, grid: subqueryGrid(subquery, scope), inSubquery: true, failures: new Map() };
+}
+
+function failWindows(failures: Map<number, Failure>, { lo, hi }: Windows, scope: Scope): void {
+  let latest: Failure | undefined;
+  for (let i = 0, inner = 0; i < lo.length; i++) {
+    for (; inner < hi[i]!; inner++) {
+      const failure = failures.get(inner);
+      if (failure && failure.since >= (latest?.since ?? 0)) latest = failure;
+    }
+    if (latest && latest.since >= lo[i]!) fail(scope, latest.error, i);
+  }
+}
+
+function selectSubquery(subquery: Subquery, scope: Scope): Windowed[] {
+  const inner = subqueryScope(subquery, scope);
+  const { grid } = inner;
+  if (grid.count <= 0) return [];
+  const width = Math.max(...selectorsOf(subquery).map(({ selector }) => scope.store.select(selector.matchers).length));
+  if (width * grid.count > LIMITS.querySamples) {
+    const message = `the subquery would load more than ${LIMITS.querySamples} samples into memory`;
+    return failEveryStep(scope, new PromqlError(message, subquery, "Lengthen its step, or select fewer series."));
+  }
+  const series = toSeries(inner.vector(subquery.expr), grid);
+  const ends = shifted(subquery, scope);
+  const edges = { major: scope.major, until: Infinity };
+  if (inner.failures.size > 0)
+    failWindows(inner.failures, new Windows(timesOf(grid), ends, subquery.range, edges), scope);
+  return windowed(series, ends, subquery.range, edges);
+}
+
+/** The series of a range vector that have a sample in some window. */
+export function selectRange(expr: RangeSelector | Subquery, scope: Scope): Windowed[] {
+  if (expr.kind === "subquery") return selectSubquery(expr, scope);
+  return windowed(scope.store.select(expr.selector.matchers), shifted(expr.selector, scope), expr.range, scope);
+}

@@ -1,0 +1,48 @@
+import { InputError } from "../../base/problem.js";
+import type { Source } from "../../base/read.js";
+import { refuse, text } from "../files/fields.js";
+import { readShared, type Unwrapped, unwrap } from "../files/kubernetes.js";
+import type { RoutingConfig } from "./config.js";
+import { buildConfig } from "./file/build.js";
+import { readDocument } from "./file/document.js";
+import { mergeResources } from "./file/operator.js";
+
+/** Reads an Alertmanager config, plain or inside Kubernetes objects, from a path (`-` is standard input) or from text. */
+export function loadRouting(input: string | Source): RoutingConfig {
+  const source = typeof input === "string" ? readShared(input) : input;
+  const found = unwrap(source, { kinds: ["AlertmanagerConfig", "Alertmanager"], topKey: "route" });
+  const resources = found.filter(({ kind }) => kind === "AlertmanagerConfig");
+  const instances = found.filter(({ kind }) => kind === "Alertmanager");
+  const main = mainConfig(found, instances);
+  const raw = main && readDocument(main.document);
+  if (resources.length > 0)
+    return mergeResources(source.file, raw, resources, only(instances, "Alertmanager resource"));
+  if (raw) return buildConfig(source.file, raw);
+  throw new InputError({
+    file: source.file,
+    line: 1,
+    message: "this holds no Alertmanager config",
+    next: "Give an alertmanager.yml with `route` and `receivers` at its top, or a ConfigMap, Secret or AlertmanagerConfig. Render a chart's values with helm template first.",
+  });
+}
+
+function mainConfig(found: Unwrapped[], instances: Unwrapped[]): Unwrapped | undefined {
+  const candidates = found.filter(({ kind, key, document }) =>
+    kind ? key !== undefined : ["route", "receivers"].some((top) => document.at(top).value !== undefined),
+  );
+  const secrets = instances.map(
+    ({ name, document }) => text(document.at("spec", "configSecret")) || `alertmanager-${name}`,
+  );
+  const named = candidates.filter(({ kind, name }) => kind === "Secret" && secrets.includes(name!));
+  // Other programs' ConfigMaps have a `route` too.
+  const complete = candidates.filter(({ document }) => document.at("receivers").value !== undefined);
+  const own = candidates.filter(({ kind, key }) => !kind || key!.includes("alertmanager"));
+  return only([named, complete, own].find((list) => list.length > 0) ?? [], "Alertmanager config");
+}
+
+function only(list: Unwrapped[], noun: string): Unwrapped | undefined {
+  const [first, second] = list;
+  if (!first || !second) return first;
+  const message = `this is a second ${noun}, after the one at line ${first.document.placeOf().line}`;
+  return refuse(second.document, message, "Give only the one that these alerts are sent to.");
+}

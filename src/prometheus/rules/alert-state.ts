@@ -1,0 +1,100 @@
+import type { Column } from "../promql/column.js";
+import { labelKey, withLabels } from "../promql/labels.js";
+import type { Labels, Series } from "../promql/series.js";
+import { alertSeries } from "./alert-series.js";
+import type { Task } from "./plan.js";
+import type { RuleState } from "./rule-state.js";
+import { type Sighting, type Spell, sight } from "./spell.js";
+
+/** One set of an alert's labels. */
+interface Instance {
+  labels: Labels;
+  foundAt?: number;
+  /** Since when `keep_firing_for` has kept it. */
+  keptSince?: number;
+}
+
+export class AlertState implements RuleState {
+  readonly spells: Spell[] = [];
+  private readonly instances = new Map<string, Instance>();
+  private readonly active = new Map<Instance, Spell>();
+  /** The evaluations that didn't fail, and so wrote ALERTS. */
+  private readonly succeededAt: number[] = [];
+  private written: Series[] | undefined;
+  /** Instances by the series that gave them, where no template can tell two of its samples apart. */
+  private readonly constant: WeakMap<Labels, Instance> | undefined;
+
+  constructor(
+    private readonly task: Task,
+    private readonly renderLabels: (sighting: Sighting) => Labels,
+  ) {
+    this.constant = task.rule.templates.labels.some(([, template]) => template.varies) ? undefined : new WeakMap();
+  }
+
+  allAtOnce(columns: readonly Column[]): boolean {
+    return columns.length === 0;
+  }
+
+  series(): Series[] {
+    this.written ??= alertSeries(this.task, this.spells, this.succeededAt);
+    return this.written;
+  }
+
+  step(at: number, columns: readonly Column[], i: number): string | undefined {
+    const present = columns.filter((column) => column.present[i]);
+    const found = present.map((column) => this.instanceOf(column, i, at));
+    for (const instance of found) {
+      if (instance.foundAt === at) return "vector contains metrics with the same labelset after applying alert labels";
+      instance.foundAt = at;
+    }
+    this.written = undefined;
+    found.forEach((instance, n) => {
+      instance.keptSince = undefined;
+      sight(this.active.get(instance) ?? this.begin(instance, at), present[n]!, i, at);
+    });
+    this.active.forEach((spell, instance) => {
+      if (instance.foundAt !== at && !this.keepsFiring(instance, spell, at)) this.end(instance, at);
+    });
+    return this.settle(at);
+  }
+
+  private settle(at: number): string | undefined {
+    const { group, holdFor } = this.task.rule;
+    const { size } = this.active;
+    if (group.limit > 0 && size > group.limit) {
+      for (const instance of this.active.keys()) this.end(instance, at);
+      return `exceeded limit of ${group.limit} with ${size} alerts`;
+    }
+    for (const spell of this.active.values()) if (at - spell.pendingAt >= holdFor) spell.firedAt ??= at;
+    this.succeededAt.push(at);
+    return undefined;
+  }
+
+  private keepsFiring(instance: Instance, spell: Spell, at: number): boolean {
+    instance.keptSince ??= at;
+    return spell.firedAt !== undefined && at - instance.keptSince < this.task.rule.keepFiringFor;
+  }
+
+  private begin(instance: Instance, at: number): Spell {
+    const spell = { labels: instance.labels, pendingAt: at, stretches: [] };
+    this.spells.push(spell);
+    this.active.set(instance, spell);
+    return spell;
+  }
+
+  private end(instance: Instance, at: number): void {
+    this.active.get(instance)!.endedAt = at;
+    this.active.delete(instance);
+  }
+
+  private instanceOf(column: Column, i: number, at: number): Instance {
+    const known = this.constant?.get(column.labels);
+    if (known) return known;
+    const rendered = this.renderLabels({ at, labels: column.labels, value: column.values[i]! });
+    const labels = withLabels(column.labels, { ...rendered, __name__: "", alertname: this.task.rule.name });
+    const instance = this.instances.get(labelKey(labels)) ?? { labels };
+    this.instances.set(labelKey(labels), instance);
+    this.constant?.set(column.labels, instance);
+    return instance;
+  }
+}

@@ -1,0 +1,120 @@
+// Which rules read what other rules write.
+import type { Selector } from "../promql/ast.js";
+import { PromqlError } from "../promql/error.js";
+import { dropLabels } from "../promql/labels.js";
+import { groupBy, memo } from "../promql/memo.js";
+import { parse } from "../promql/parse.js";
+import { type Read, selectorsOf } from "../promql/reads.js";
+import type { Labels, PrometheusMajor } from "../promql/series.js";
+import type { Rule, RuleSet } from "./rule-set.js";
+
+export const ALERTS = "ALERTS";
+export const ALERTS_FOR_STATE = "ALERTS_FOR_STATE";
+
+interface RuleRead extends Read {
+  producers: Rule[];
+  /** It is in a template's query, so it has no say in whether the alert fires. */
+  inTemplate?: true;
+}
+
+/** A query is often a pattern for printf, so only its metric names can be trusted. */
+function templateReads({ templates }: Rule, major: PrometheusMajor): Omit<RuleRead, "producers">[] {
+  const texts = [...templates.labels, ...templates.annotations].flatMap(([, template]) => template.queries);
+  return texts.flatMap((text) => {
+    try {
+      return selectorsOf(parse(text.replaceAll("%q", '""'), major)).map(({ selector, reach }) => ({
+        selector: { ...selector, matchers: selector.matchers.filter(({ name }) => name === "__name__") },
+        reach,
+        inTemplate: true,
+      }));
+    } catch (error) {
+      if (error instanceof PromqlError) return [];
+      throw error;
+    }
+  });
+}
+
+/** An alerting rule's name and labels, without those that a template fills in. */
+export function fixedLabels({ name, labels }: Pick<Rule, "name" | "labels">): Labels {
+  return { ...Object.fromEntries(Object.entries(labels).filter(([, text]) => !text.includes("{{"))), alertname: name };
+}
+
+/** The labels that are the same on all that a rule writes under one name. */
+function outputsOf(rule: Rule): Labels[] {
+  if (rule.kind === "record") return [{ ...rule.labels, __name__: rule.name }];
+  const constant = dropLabels(fixedLabels(rule), ["alertstate"]);
+  return [ALERTS, ALERTS_FOR_STATE].map((__name__) => ({ ...constant, __name__ }));
+}
+
+const graphOf = memo(({ rules, major }: RuleSet) => {
+  const outputs = rules.flatMap((rule) => outputsOf(rule).map((labels) => ({ rule, labels })));
+  const byName = groupBy(outputs, ({ labels }) => labels.__name__);
+  const producers = ({ name, matchers }: Selector): Rule[] => {
+    const candidates = name === undefined ? outputs : (byName.get(name) ?? []);
+    const possible = candidates.filter(({ labels }) =>
+      matchers.every((matcher) => !Object.hasOwn(labels, matcher.name) || matcher.test(labels[matcher.name]!)),
+    );
+    return [...new Set(possible.map(({ rule }) => rule))];
+  };
+  const reads = memo((rule: Rule): RuleRead[] =>
+    [...selectorsOf(rule.expr), ...templateReads(rule, major)].map((read) => ({
+      ...read,
+      producers: producers(read.selector),
+    })),
+  );
+  return { producers, reads };
+}, new WeakMap());
+
+/** The rules that may write a series that the selector matches. */
+export function producersOf(ruleSet: RuleSet, selector: Selector): Rule[] {
+  return graphOf(ruleSet).producers(selector);
+}
+
+export function readsOf(ruleSet: RuleSet, rule: Rule): RuleRead[] {
+  return graphOf(ruleSet).reads(rule);
+}
+
+function exprReadsOf(ruleSet: RuleSet, rule: Rule): RuleRead[] {
+  return readsOf(ruleSet, rule).filter(({ inTemplate }) => !inTemplate);
+}
+
+/** Directly or through others. It is among them itself only if it reads its own output. */
+export function rulesReadBy(ruleSet: RuleSet, rule: Rule): Rule[] {
+  const direct = (reader: Rule): Rule[] => exprReadsOf(ruleSet, reader).flatMap(({ producers }) => producers);
+  const found = new Set(direct(rule));
+  for (const reader of found) for (const producer of direct(reader)) found.add(producer);
+  return [...found];
+}
+
+/** The selectors of scraped series that a rule depends on in the end, each with the rule that holds it. */
+export function rawSelectorsOf(ruleSet: RuleSet, rule: Rule): { selector: Selector; rule: Rule }[] {
+  return [...new Set([rule, ...rulesReadBy(ruleSet, rule)])].flatMap((holder) =>
+    exprReadsOf(ruleSet, holder)
+      .filter(({ selector, producers }) => producers.length === 0 || selector.name === undefined)
+      .map(({ selector }) => ({ selector, rule: holder })),
+  );
+}
+
+/**
+ * The rules and all that they read, each after what it reads. Rules that read each other form one stage, and every other
+ * stage is a single rule (Tarjan's strongly connected components).
+ */
+export function stagesOf(ruleSet: RuleSet, rules: readonly Rule[]): Rule[][] {
+  const stages: Rule[][] = [];
+  const path: Rule[] = [];
+  const depths = new Map<Rule, number>();
+  const visit = (rule: Rule): number => {
+    const known = depths.get(rule);
+    if (known !== undefined) return known;
+    const depth = path.push(rule) - 1;
+    depths.set(rule, depth);
+    const producers = readsOf(ruleSet, rule).flatMap((read) => read.producers);
+    const lowest = producers.reduce((least, producer) => Math.min(least, visit(producer)), depth);
+    if (lowest < depth) return lowest;
+    stages.push(path.splice(depth));
+    for (const member of stages.at(-1)!) depths.set(member, Number.POSITIVE_INFINITY);
+    return Number.POSITIVE_INFINITY;
+  };
+  for (const rule of rules) visit(rule);
+  return stages;
+}

@@ -1,0 +1,157 @@
+// When each rule has to be evaluated, and what it sees of the others. Both backends follow this plan.
+import { formatDuration, SECOND } from "../../base/duration.js";
+import { LIMITS } from "../../base/limits.js";
+import { refuse } from "../files/fields.js";
+import type { Yaml } from "../files/yaml.js";
+import { descendants, type Expr, isRange, type Selector } from "../promql/ast.js";
+import type { Grid } from "../promql/column.js";
+import { memo } from "../promql/memo.js";
+import { LOOKBACK } from "../promql/reads.js";
+import type { Labels } from "../promql/series.js";
+import { readsOf, stagesOf } from "./dependencies.js";
+import type { Group, Rule, RuleSet } from "./rule-set.js";
+
+interface Schedule {
+  /** For groups that set none, and for subqueries without a step. */
+  interval: number;
+  /** Prometheus's global `rule_query_offset`. */
+  queryOffset?: number;
+  /** Evaluate these, and what they read. */
+  only?: readonly Rule[];
+}
+
+export interface RuleOptions extends Schedule {
+  start: number;
+  end: number;
+  /** Evaluations fall at `phase` plus a multiple of the interval. It defaults to `start`. */
+  phase?: number;
+  externalLabels?: Labels;
+  externalUrl?: string;
+  /** As in a unit test: nothing runs before `start`, and then these groups run in this order at every `interval`. */
+  lockstep?: readonly Group[];
+}
+
+/**
+ * When a rule sees a sample that another writes.
+ * - `fresh`: at once, as from an earlier rule of its group.
+ * - `delayed`: just after it was due. Groups run apart, and at worst the writer's turn comes right after the reader's.
+ * - `stepwise`: that can only be told at each evaluation, as in a loop of rules, or over a range of a later rule's samples.
+ */
+type Timing = "fresh" | "delayed" | "stepwise";
+
+/** How much later a `delayed` sample is stamped. */
+export const delayFor = (interval: number): number => Math.min(SECOND, interval);
+
+export interface Task {
+  rule: Rule;
+  /** The times of its evaluations. It queries `queryOffset` earlier. */
+  grid: Grid;
+  queryOffset: number;
+  inputs: Map<Rule, Timing>;
+}
+
+/** The rules, other than itself, that it has to follow step by step. */
+export function stepwiseInputs({ rule, inputs }: Task): Rule[] {
+  return [...inputs.keys()].filter((producer) => producer !== rule && inputs.get(producer) === "stepwise");
+}
+
+const intervalOf = ({ group }: Rule, options: Schedule & Pick<RuleOptions, "lockstep">): number =>
+  options.lockstep ? options.interval : (group.interval ?? options.interval);
+
+const queryOffsetOf = ({ group }: Rule, options: Schedule): number => group.queryOffset ?? options.queryOffset ?? 0;
+
+/** How long before the start each rule must begin, at most, for every alert's state to be right from then on. */
+function headStarts(ruleSet: RuleSet, stages: Rule[][], options: Schedule): Map<Rule, number> {
+  const neededBy = new Map<Rule, number>();
+  const heads = new Map<Rule, number>();
+  // Whole intervals, and two more: one for the phase, and one for the state that was in force.
+  const warmUp = (rule: Rule): number => rule.holdFor + rule.keepFiringFor + 2 * intervalOf(rule, options);
+  for (const stage of stages.toReversed()) {
+    const lags = stage.flatMap((rule) =>
+      readsOf(ruleSet, rule).filter(({ producers }) => producers.some((p) => stage.includes(p))),
+    );
+    // A loop's past has no end, so it gets one full turn.
+    const turn = lags.reduce((sum, { reach }) => sum + reach, 0);
+    const head =
+      Math.max(...stage.map((rule) => neededBy.get(rule) ?? 0)) + stage.reduce((sum, rule) => sum + warmUp(rule), turn);
+    for (const rule of stage) {
+      heads.set(rule, head);
+      for (const { reach, producers } of readsOf(ruleSet, rule)) {
+        const need = head + queryOffsetOf(rule, options) + reach;
+        for (const producer of producers) neededBy.set(producer, Math.max(need, neededBy.get(producer) ?? 0));
+      }
+    }
+  }
+  return heads;
+}
+
+/** How far before the start the rules read a metric's scraped samples. It is 0 if none reads it. */
+export function pastNeeded(ruleSet: RuleSet, options: Schedule): (metric: string) => number {
+  const heads = headStarts(ruleSet, stagesOf(ruleSet, options.only ?? ruleSet.rules), options);
+  const needs = [...heads].flatMap(([rule, head]) =>
+    readsOf(ruleSet, rule).map(({ selector, reach }) => ({
+      selector,
+      past: head + queryOffsetOf(rule, options) + reach,
+    })),
+  );
+  const mayRead = ({ matchers }: Selector, metric: string): boolean =>
+    matchers.every((matcher) => matcher.name !== "__name__" || matcher.test(metric));
+  return memo((metric) =>
+    needs.reduce((most, { selector, past }) => (mayRead(selector, metric) ? Math.max(most, past) : most), 0),
+  );
+}
+
+/** Negative if `a` runs before `b` at one instant, and NaN if they run apart. */
+export function turnOrder(a: Rule, b: Rule, { lockstep }: RuleOptions): number {
+  if (a.group === b.group) return a.index - b.index;
+  return lockstep ? lockstep.indexOf(a.group) - lockstep.indexOf(b.group) : Number.NaN;
+}
+
+/** Whether all that the expression takes from the selector is each series' latest value. */
+function takesLatestValue(expr: Expr, selector: Selector): boolean {
+  const looksAtTimes = (part: Expr): boolean => isRange(part) || (part.kind === "call" && part.name === "timestamp");
+  const isWrapped = descendants(expr).some((part) => looksAtTimes(part) && descendants(part).includes(selector));
+  return selector.offset === 0 && selector.at === undefined && !isWrapped;
+}
+
+function timingOf(reader: Rule, producer: Rule, selectors: Selector[], options: RuleOptions): Timing {
+  const lag = queryOffsetOf(producer, options) - queryOffsetOf(reader, options);
+  const order = turnOrder(producer, reader, options);
+  if (lag !== 0) return lag < 0 ? "fresh" : "stepwise";
+  if (order < 0) return "fresh";
+  if (Number.isNaN(order)) return "delayed";
+  // The previous evaluation's value is then the same thing, and needs no steps.
+  const isSimple = intervalOf(reader, options) < LOOKBACK && selectors.every((s) => takesLatestValue(reader.expr, s));
+  return isSimple ? "delayed" : "stepwise";
+}
+
+function gridOf(rule: Rule, head: number, options: RuleOptions): Grid {
+  const { start, end, phase = start, lockstep } = options;
+  const step = intervalOf(rule, options);
+  const first = phase + Math.ceil((start - (lockstep ? 0 : head) - phase) / step) * step;
+  return { start: first, step, count: countEvaluations(rule.node, end - first, step) };
+}
+
+export function countEvaluations(blamed: Yaml, span: number, step: number): number {
+  const count = Math.floor(span / step) + 1;
+  if (count <= LIMITS.evaluations) return count;
+  const message = `evaluating every ${formatDuration(step)} for ${formatDuration(span)} passes the limit of ${LIMITS.evaluations} evaluations`;
+  return refuse(blamed, message, "Use a longer interval, or a shorter time.");
+}
+
+/** Stages in the order that they can run. One with several tasks is a loop. */
+export function planRules(ruleSet: RuleSet, options: RuleOptions): Task[][] {
+  const stages = stagesOf(ruleSet, options.only ?? ruleSet.rules);
+  const heads = headStarts(ruleSet, stages, options);
+  return stages.map((stage) =>
+    stage.map((rule) => {
+      const reads = readsOf(ruleSet, rule);
+      const inputs = new Map<Rule, Timing>();
+      for (const producer of new Set(reads.flatMap(({ producers }) => producers))) {
+        const selectors = reads.filter(({ producers }) => producers.includes(producer)).map(({ selector }) => selector);
+        inputs.set(producer, stage.includes(producer) ? "stepwise" : timingOf(rule, producer, selectors, options));
+      }
+      return { rule, grid: gridOf(rule, heads.get(rule)!, options), queryOffset: queryOffsetOf(rule, options), inputs };
+    }),
+  );
+}

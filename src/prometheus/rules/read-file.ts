@@ -1,0 +1,89 @@
+// The groups of one file, whether it is plain or holds Kubernetes objects.
+
+import type { Attempt } from "../../base/attempt.js";
+import { InputError } from "../../base/problem.js";
+import type { Source } from "../../base/read.js";
+import { onlyKeys, refuse } from "../files/fields.js";
+import { type Unwrapped, unwrap } from "../files/kubernetes.js";
+import type { Yaml } from "../files/yaml.js";
+import type { PrometheusMajor } from "../promql/series.js";
+import { entries, readGroup } from "./read-group.js";
+import type { Group } from "./rule-set.js";
+
+const GRAFANA_KIND = "GrafanaAlertRuleGroup";
+
+export interface Reading {
+  major: PrometheusMajor;
+  attempt: Attempt;
+  /** Leave out a plain file's later documents, as promtool does, instead of refusing them. */
+  asPromtool?: boolean;
+  /** It was found in a folder or by a glob, so it may well hold no rules. */
+  mayBeUnrelated?: boolean;
+}
+
+export function readRuleFile(source: Source, reading: Reading): Group[] {
+  const { attempt, asPromtool, mayBeUnrelated } = reading;
+  const found = unwrap(source, { kinds: ["PrometheusRule", GRAFANA_KIND], topKey: "groups" });
+  if (found.length === 0 && !mayBeUnrelated && /^\W*kind\W*:/m.test(source.text.replace(/^\s*#.*/gm, ""))) {
+    throw new InputError({
+      file: source.file,
+      line: 1,
+      message: "none of these Kubernetes objects holds Prometheus rules",
+      next: "Pass a rule file, a PrometheusRule, or a ConfigMap with a rule file in it.",
+    });
+  }
+  // One stream may hold the routes too.
+  const parts = found.filter(({ document }) => found.length === 1 || document.at("route").value === undefined);
+  const [, ...unread] = source.file === "<stdin>" ? [] : parts.filter(isReadWholeByPrometheus);
+  if (unread[0] && !asPromtool) {
+    refuse(
+      unread[0].document,
+      "Prometheus reads only the first YAML document of a rule file",
+      "Move these groups into it, or into a file of their own.",
+    );
+  }
+  return parts.filter((part) => !unread.includes(part)).flatMap((part) => attempt(() => readPart(part, reading)) ?? []);
+}
+
+/** `namespace` marks the files of Mimir's and Cortex's ruler, which takes several documents. */
+function isReadWholeByPrometheus({ kind, document }: Unwrapped): boolean {
+  return kind === undefined && document.at("namespace").value === undefined;
+}
+
+function readPart({ document, kind }: Unwrapped, { major, attempt, asPromtool }: Reading): Group[] {
+  const inOperator = kind === "PrometheusRule";
+  const root = inOperator ? document.at("spec") : document;
+  if (kind === GRAFANA_KIND || isGrafanaManaged(root.at("groups", 0))) {
+    refuse(
+      document,
+      "these are Grafana-managed rules, which Prometheus cannot evaluate",
+      'Write each query and its threshold as the "expr" of a Prometheus alerting rule, and pass that file.',
+    );
+  }
+  if (root.at("rule_files").value !== undefined) {
+    refuse(root.at("rule_files"), "this is not a rule file: it names rule files", "Pass the files that it lists.");
+  }
+  const isMisplaced = inOperator ? document.at("groups").value !== undefined : Array.isArray(root.value);
+  if (isMisplaced) {
+    const next = `Put each under "rules" of a named group, in ${inOperator ? "spec.groups" : '"groups"'}.`;
+    refuse(inOperator ? document.at("groups") : root, "these rules are not where Prometheus looks for them", next);
+  }
+  onlyKeys(root, asPromtool ? ["groups"] : ["groups", "namespace"]);
+  const groups = entries(root.at("groups")).flatMap(
+    (node) => attempt(() => readGroup(node, major, inOperator, attempt)) ?? [],
+  );
+  const names = new Set<string>();
+  for (const { name, node } of groups) {
+    if (names.has(name))
+      attempt(() =>
+        refuse(node.at("name"), `there is already a group named "${name}" here`, "Rename one, or join them."),
+      );
+    names.add(name);
+  }
+  return groups;
+}
+
+function isGrafanaManaged(group: Yaml): boolean {
+  const signs = [["orgId"], ["folder"], ["rules", 0, "condition"], ["rules", 0, "grafana_alert"]];
+  return signs.some((path) => group.at(...path).value !== undefined);
+}

@@ -1,0 +1,49 @@
+import { type Column, type Grid, toSeries } from "../promql/column.js";
+import { labelKey, withLabels } from "../promql/labels.js";
+import type { Labels, Series } from "../promql/series.js";
+import type { Task } from "./plan.js";
+import type { RuleState } from "./rule-state.js";
+import { Written } from "./written.js";
+
+export class RecordingState implements RuleState {
+  readonly spells = [];
+  private readonly written = new Written();
+  private whole: Series[] | undefined;
+  private readonly renamed = new WeakMap<Labels, Labels>();
+
+  constructor(private readonly task: Task) {}
+
+  step(at: number, columns: readonly Column[], i: number): string | undefined {
+    const present = columns.filter((column) => column.present[i]);
+    const failure = this.whyRefused(present);
+    if (failure) return failure;
+    const samples = present.map((column) => ({ labels: this.labelsOf(column), value: column.values[i]! }));
+    this.written.write(at - this.task.queryOffset, samples);
+    return undefined;
+  }
+
+  allAtOnce(columns: readonly Column[], queries: Grid): boolean {
+    if (this.whyRefused(columns)) return false;
+    this.whole = toSeries(columns, queries, (column) => this.labelsOf(column));
+    return true;
+  }
+
+  series(): Series[] {
+    return this.whole ?? this.written.series();
+  }
+
+  private whyRefused(columns: readonly Column[]): string | undefined {
+    const { limit } = this.task.rule.group;
+    if (new Set(columns.map((column) => labelKey(this.labelsOf(column)))).size < columns.length) {
+      return "vector contains metrics with the same labelset after applying rule labels";
+    }
+    return limit > 0 && columns.length > limit ? `exceeded limit of ${limit} with ${columns.length} series` : undefined;
+  }
+
+  private labelsOf({ labels }: Column): Labels {
+    const { rule } = this.task;
+    if (!this.renamed.has(labels))
+      this.renamed.set(labels, withLabels(labels, { ...rule.labels, __name__: rule.name }));
+    return this.renamed.get(labels)!;
+  }
+}

@@ -1,0 +1,43 @@
+import type { Source } from "../../base/read.js";
+import type { Yaml } from "../files/yaml.js";
+import type { Expr } from "../promql/ast.js";
+import type { Labels, PrometheusMajor } from "../promql/series.js";
+import type { Template } from "../template/render.js";
+
+/** Durations are milliseconds. One that is undefined takes the global setting. */
+export interface Group {
+  name: string;
+  interval?: number;
+  queryOffset?: number;
+  /** The most series or alerts that one rule may give; 0 is no limit. */
+  limit: number;
+  rules: Rule[];
+  node: Yaml;
+}
+
+export interface Rule {
+  /** Its position in the rule set's `rules`. */
+  index: number;
+  kind: "alert" | "record";
+  name: string;
+  group: Group;
+  /** The expression as typed. */
+  text: string;
+  expr: Expr;
+  holdFor: number;
+  keepFiringFor: number;
+  /** With those of its group. */
+  labels: Labels;
+  annotations: Labels;
+  /** An alert's labels and annotations, compiled. */
+  templates: Record<"labels" | "annotations", [name: string, template: Template][]>;
+  node: Yaml;
+}
+
+export interface RuleSet {
+  major: PrometheusMajor;
+  sources: Source[];
+  groups: Group[];
+  /** Every group's rules, in order. */
+  rules: Rule[];
+}

@@ -1,0 +1,225 @@
+// Carries out a plan. A rule is evaluated over its whole time range at once wherever that gives the same result.
+import { type Column, type Grid, timesOf } from "../promql/column.js";
+import { PromqlError } from "../promql/error.js";
+import { type EvaluationOptions, evaluate } from "../promql/evaluate.js";
+import { parse } from "../promql/parse.js";
+import type { Labels, Series } from "../promql/series.js";
+import { Store } from "../promql/store.js";
+import type { RuleFailure } from "../timeline.js";
+import { AlertState } from "./alert-state.js";
+import { failuresOf } from "./failures.js";
+import { delayFor, planRules, type RuleOptions, stepwiseInputs, type Task, turnOrder } from "./plan.js";
+import { RecordingState } from "./recording-state.js";
+import type { Rule, RuleSet } from "./rule-set.js";
+import type { RuleState } from "./rule-state.js";
+import { lastSighting, type Sighting, type Spell } from "./spell.js";
+import { delayed, type Sample, until } from "./written.js";
+
+export interface Outcome {
+  /** Equal for two rules that must give the same outcome on the same series, given the same `start`. */
+  signature: string;
+  /** Its first evaluation. An outcome that began earlier than needed serves as well. */
+  start: number;
+  /** Stands for the signature in those of its readers. */
+  id: number;
+  state: RuleState;
+  /** Its first. */
+  failure?: { at: number; message: string };
+}
+
+/** What a rule's expression was evaluated on. */
+export interface View {
+  store: Store;
+  grid: Grid;
+  options: EvaluationOptions;
+}
+
+let outcomesMade = 0;
+
+export class RuleRun {
+  readonly tasks = new Map<Rule, Task>();
+  readonly outcomes = new Map<Rule, Outcome>();
+
+  /** Outcomes of an `earlier` run on the same store and options are kept for the rules that nothing has changed. */
+  constructor(
+    readonly ruleSet: RuleSet,
+    readonly scraped: Store,
+    readonly options: RuleOptions,
+    earlier?: RuleRun,
+  ) {
+    const known = new Map([...(earlier?.outcomes.values() ?? [])].map((outcome) => [outcome.signature, outcome]));
+    for (const stage of planRules(ruleSet, options)) {
+      for (const task of stage) this.tasks.set(task.rule, task);
+      const task = stage[0]!;
+      if (stepwiseInputs(task).length > 0) this.runInSteps(stage);
+      else if (task.inputs.has(task.rule)) this.runOnOwnOutput(task);
+      else this.runAtOnce(task, known);
+    }
+  }
+
+  viewOf(rule: Rule): View {
+    const { grid, queryOffset } = this.tasks.get(rule)!;
+    return {
+      store: this.storeFor(rule),
+      grid: { ...grid, start: grid.start - queryOffset },
+      options: this.queryOptions(queryOffset),
+    };
+  }
+
+  /** The scraped series, and all that the rules wrote. */
+  wholeStore(): Store {
+    return new Store(
+      this.inTurn().flatMap((rule) => this.outcomes.get(rule)!.state.series()),
+      this.scraped,
+    );
+  }
+
+  failures(): RuleFailure[] {
+    const results = this.inTurn().map((rule) => {
+      const { state, failure } = this.outcomes.get(rule)!;
+      return { rule, series: state.series(), failure };
+    });
+    return failuresOf(results, this.options, this.scraped);
+  }
+
+  inTurn(): Rule[] {
+    const groups = this.options.lockstep ?? this.ruleSet.groups;
+    return groups.flatMap((group) => group.rules).filter((rule) => this.outcomes.has(rule));
+  }
+
+  annotationsOf(rule: Rule, spell: Spell, at: number): Labels {
+    return this.render(rule, "annotations", lastSighting(spell, at, this.tasks.get(rule)!.grid.step));
+  }
+
+  private runAtOnce(task: Task, known: Map<string, Outcome>): void {
+    const { rule, grid } = task;
+    const signature = this.signatureOf(task);
+    const earlier = known.get(signature);
+    // With `keep_firing_for`, a flapping alert's state depends on when it began, however long ago.
+    const serves = earlier && (rule.keepFiringFor > 0 ? earlier.start === grid.start : earlier.start <= grid.start);
+    const outcome = serves ? earlier : this.begin(task, signature);
+    this.outcomes.set(rule, outcome);
+    if (outcome === earlier) return;
+    const view = this.viewOf(rule);
+    const { columns, errors } = evaluateOrFail(rule, view);
+    if (errors.size === 0 && outcome.state.allAtOnce(columns, view.grid)) return;
+    for (let i = 0; i < grid.count; i++) advance(outcome, grid.start + i * grid.step, columns, i, errors.get(i));
+  }
+
+  /** A selector such as `{job="a"}` may match the rule's own output. While there is none, that needs no steps. */
+  private runOnOwnOutput(task: Task): void {
+    this.outcomes.set(task.rule, this.begin(task, ""));
+    const { columns, errors } = evaluateOrFail(task.rule, this.viewOf(task.rule));
+    if (columns.length + errors.size > 0) this.runInSteps([task]);
+  }
+
+  private runInSteps(stage: Task[]): void {
+    for (const task of stage) this.outcomes.set(task.rule, this.begin(task, ""));
+    const order = this.inTurn();
+    const turns = stage
+      .toSorted((a, b) => order.indexOf(a.rule) - order.indexOf(b.rule))
+      .flatMap((task) => Array.from(timesOf(task.grid), (at) => ({ task, at })))
+      .sort((a, b) => a.at - b.at);
+    for (const { task, at } of turns) {
+      const { rule, grid, queryOffset } = task;
+      const view = {
+        store: this.storeFor(rule, at),
+        grid: { ...grid, start: at - queryOffset, count: 1 },
+        options: this.queryOptions(queryOffset),
+      };
+      const { columns, errors } = evaluateOrFail(rule, view);
+      advance(this.outcomes.get(rule)!, at, columns, 0, errors.get(0));
+    }
+  }
+
+  private begin(task: Task, signature: string): Outcome {
+    const { rule } = task;
+    const state =
+      rule.kind === "record"
+        ? new RecordingState(task)
+        : new AlertState(task, (sighting) => this.render(rule, "labels", sighting));
+    return { signature, start: task.grid.start, id: outcomesMade++, state };
+  }
+
+  private signatureOf({ rule, grid, queryOffset, inputs }: Task): string {
+    // A label's query may read anything, so such an outcome is never reused.
+    const unique = rule.templates.labels.some(([, template]) => template.asksPrometheus) && outcomesMade;
+    const read = [...inputs].map(([producer, timing]) => this.outcomes.get(producer)!.id + timing);
+    const { kind, name, text, holdFor, keepFiringFor, labels, group } = rule;
+    return JSON.stringify([
+      kind,
+      name,
+      text,
+      holdFor,
+      keepFiringFor,
+      labels,
+      group.limit,
+      grid.step,
+      grid.start + grid.count * grid.step,
+      queryOffset,
+      read,
+      unique,
+    ]);
+  }
+
+  /** With `at`, only what had been written before the rule's turn at that time. */
+  private storeFor(rule: Rule, at?: number): Store {
+    const { inputs, grid } = this.tasks.get(rule)!;
+    const series = [...inputs].flatMap(([producer, timing]) => {
+      if (timing === "stepwise" && at !== undefined) return this.writtenBefore(rule, at, producer);
+      const written = this.outcomes.get(producer)!.state.series();
+      return timing === "delayed" ? delayed(written, delayFor(grid.step)) : written;
+    });
+    return series.length > 0 ? new Store(series, this.scraped) : this.scraped;
+  }
+
+  private writtenBefore(rule: Rule, at: number, producer: Rule): Series[] {
+    const last = at - this.tasks.get(producer)!.queryOffset - (turnOrder(producer, rule, this.options) < 0 ? 0 : 1);
+    return this.outcomes
+      .get(producer)!
+      .state.series()
+      .map((series) => until(series, last));
+  }
+
+  private queryOptions(horizon: number): EvaluationOptions {
+    return { major: this.ruleSet.major, subqueryStep: this.options.interval, horizon };
+  }
+
+  private render(rule: Rule, field: "labels" | "annotations", sighting: Sighting): Labels {
+    const { externalLabels = {}, externalUrl = "" } = this.options;
+    const query = (text: string): Sample[] => this.query(text, rule, sighting.at);
+    const context = { ...sighting, alert: rule.name, major: this.ruleSet.major, externalLabels, externalUrl, query };
+    return Object.fromEntries(rule.templates[field].map(([name, template]) => [name, template.render(context)]));
+  }
+
+  private query(text: string, rule: Rule, at: number): Sample[] {
+    const store = new Store(
+      this.inTurn().flatMap((producer) => this.writtenBefore(rule, at, producer)),
+      this.scraped,
+    );
+    return queryAt(parse(text, this.ruleSet.major), store, at, this.queryOptions(0));
+  }
+}
+
+/** An instant query. Throws a PromqlError if it fails. */
+export function queryAt(expr: Rule["expr"], store: Store, at: number, options: EvaluationOptions): Sample[] {
+  const { columns, errors } = evaluate(expr, store, { start: at, step: options.subqueryStep, count: 1 }, options);
+  for (const error of errors.values()) throw error;
+  return columns.map(({ labels, values }) => ({ labels, value: values[0]! }));
+}
+
+/** Prometheus loads a rule whose expression is a range or a string, and fails it at every evaluation. */
+function evaluateOrFail({ expr }: Rule, { store, grid, options }: View): ReturnType<typeof evaluate> {
+  try {
+    return evaluate(expr, store, grid, options);
+  } catch (error) {
+    if (!(error instanceof PromqlError)) throw error;
+    return { columns: [], errors: new Map(Array.from({ length: grid.count }, (_, i) => [i, error])) };
+  }
+}
+
+/** A failed evaluation changes nothing: alerts stay as they were, and no series goes stale. */
+function advance(outcome: Outcome, at: number, columns: readonly Column[], i: number, error?: PromqlError): void {
+  const message = error?.message ?? outcome.state.step(at, columns, i);
+  if (message !== undefined) outcome.failure ??= { at, message };
+}

@@ -1,0 +1,78 @@
+// The series that rules write.
+import { countUpTo } from "../../base/count-up-to.js";
+import { labelKey } from "../promql/labels.js";
+import { memo } from "../promql/memo.js";
+import type { Labels, Series } from "../promql/series.js";
+
+export interface Sample {
+  labels: Labels;
+  value: number;
+}
+
+interface Track extends Series {
+  staleAt: number[];
+  length: number;
+}
+
+function doubled(entries: Float64Array): Float64Array {
+  const larger = new Float64Array(2 * entries.length);
+  larger.set(entries);
+  return larger;
+}
+
+/** One rule's output, an evaluation at a time. A series that it stops writing gets a staleness marker. */
+export class Written {
+  private readonly tracks = new Map<string, Track>();
+  private live: Track[] = [];
+
+  write(at: number, samples: Sample[]): void {
+    const live = samples.map(({ labels, value }) => {
+      const track = this.trackOf(labels);
+      if (track.length === track.times.length)
+        [track.times, track.values] = [doubled(track.times), doubled(track.values)];
+      track.times[track.length] = at;
+      track.values[track.length++] = value;
+      return track;
+    });
+    for (const track of this.live) if (track.times[track.length - 1] !== at) track.staleAt.push(at);
+    this.live = live;
+  }
+
+  series(): Series[] {
+    return [...this.tracks.values()].map((track) => firstSamples(track, track.length, track.staleAt));
+  }
+
+  private trackOf(labels: Labels): Track {
+    const key = labelKey(labels);
+    if (!this.tracks.has(key)) {
+      this.tracks.set(key, { labels, times: new Float64Array(8), values: new Float64Array(8), staleAt: [], length: 0 });
+    }
+    return this.tracks.get(key)!;
+  }
+}
+
+function firstSamples({ labels, times, values }: Series, count: number, staleAt?: readonly number[]): Series {
+  return { labels, times: times.subarray(0, count), values: values.subarray(0, count), staleAt };
+}
+
+/** As it was when nothing after `last` had been written. */
+export function until(series: Series, last: number): Series {
+  return firstSamples(
+    series,
+    countUpTo(series.times, last),
+    series.staleAt?.filter((time) => time <= last),
+  );
+}
+
+export function delayed(series: readonly Series[], delay: number): Series[] {
+  const later = (time: number): number => time + delay;
+  const shared = memo((times: Float64Array) => times.map(later));
+  return series.map((each) => ({ ...each, times: shared(each.times), staleAt: each.staleAt?.map(later) }));
+}
+
+/** The first time at which `second` has a sample and `first`, under the same labels, already has something else. */
+export function firstClash(first: Series, second: Series): number | undefined {
+  const taken = new Map<number, number | undefined>(first.staleAt?.map((time) => [time, undefined]));
+  for (const [i, time] of first.times.entries()) taken.set(time, first.values[i]);
+  return second.times.find((time, i) => taken.has(time) && !Object.is(taken.get(time), second.values[i]));
+}

@@ -1,0 +1,56 @@
+import type { Place } from "../base/problem.js";
+import type { Labels } from "./promql/series.js";
+
+/** One alert, from the evaluation that first found it to the one that no longer did. Times are Unix milliseconds. */
+export interface Episode {
+  /** Index into the rule set's rules. */
+  rule: number;
+  name: string;
+  /** As Alertmanager receives them: with `alertname` and the external labels. */
+  labels: Labels;
+  /** As rendered when it fired. */
+  annotations: Labels;
+  pendingAt: number;
+  /** Absent if it never outlasted its `for`. */
+  firedAt?: number;
+  /** Absent if it was still pending or firing at the end. */
+  endedAt?: number;
+  /** The step of `alert_relabel_configs` that keeps it from Alertmanager. */
+  droppedBy?: Place;
+}
+
+export interface Notification {
+  at: number;
+  receiver: string;
+  status: "firing" | "resolved";
+  /** Index into the timeline's episodes. A grouped message gives one entry for each alert in it. */
+  episode: number;
+  /** False when the receiver has no integration, so that nobody got it. */
+  delivered: boolean;
+}
+
+/** A rule that failed to evaluate, with the first time that it did. */
+export interface RuleFailure {
+  rule: number;
+  at: number;
+  message: string;
+}
+
+export interface Timeline {
+  episodes: Episode[];
+  failures: RuleFailure[];
+  notifications: Notification[];
+}
+
+export function isSent({ firedAt, droppedBy }: Episode): boolean {
+  return firedAt !== undefined && !droppedBy;
+}
+
+export function movedBy(episode: Episode, by: number): Episode {
+  return {
+    ...episode,
+    pendingAt: episode.pendingAt + by,
+    firedAt: episode.firedAt === undefined ? undefined : episode.firedAt + by,
+    endedAt: episode.endedAt === undefined ? undefined : episode.endedAt + by,
+  };
+}

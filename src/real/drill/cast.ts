@@ -1,0 +1,53 @@
+// Which of a real server's tools play a scenario's roles, and which of them a drill may call.
+import type { ServerDefinition } from "../../../fakes/definition.js";
+import { InputError } from "../../base/problem.js";
+import { didYouMean } from "../../base/suggest.js";
+import { exampleOf } from "../../mcp/catalog/example.js";
+import { banOn, type Manifest } from "../../mcp/catalog/manifest.js";
+import { changesData, type Tool } from "../../mcp/catalog/tool.js";
+import type { SyntheticCall } from "../../mcp/probe/synthetic.js";
+import { isObject } from "../../mcp/protocol/wire.js";
+import { definitionOfCatalog } from "../../setup/scenario/catalog-server.js";
+
+export interface Cast {
+  definition: ServerDefinition;
+  /** The tools that are known to change nothing. */
+  readOnly: Map<string, Tool>;
+  /** The probe's call, if any tool is safe. */
+  call: SyntheticCall | undefined;
+}
+
+/** Naming a tool as the `given` call vouches for it, unless the server itself says that it changes data. */
+export function castOf(tools: Tool[], manifest: Manifest, given: SyntheticCall | undefined): Cast {
+  if (given) refuseUnsafe(given.tool, tools, manifest);
+  const isSafe = (tool: Tool): boolean =>
+    (tool.name === given?.tool || !changesData(tool)) && !banOn(tool.name, manifest.tools);
+  // Roles go to the first tools that fit, and a fault on a read-only one is never spared.
+  const ordered = tools.toSorted((a, b) => Number(isSafe(b)) - Number(isSafe(a)));
+  const synthetic = given && { tool: given.tool, arguments: given.arguments ?? {} };
+  const catalog = { tools: ordered, manifest: { ...manifest, synthetic }, partial: false };
+  const definition = definitionOfCatalog(catalog, "the upstream's catalog");
+  const readOnly = new Map(tools.filter(isSafe).map((tool) => [tool.name, tool]));
+  const picked = readOnly.get(definition.synthetic!);
+  return { definition, readOnly, call: given ?? (picked && exampleCall(picked)) };
+}
+
+export function exampleCall({ name, inputSchema = {} }: Tool): SyntheticCall {
+  const example = exampleOf(inputSchema);
+  return { tool: name, arguments: isObject(example) ? example : {} };
+}
+
+function refuseUnsafe(name: string, tools: Tool[], manifest: Manifest): void {
+  const tool = tools.find((one) => one.name === name);
+  if (!tool) {
+    const names = tools.map((one) => one.name);
+    throw new InputError({ message: `the upstream has no tool "${name}"`, next: didYouMean(name, names) });
+  }
+  const { readOnlyHint, destructiveHint } = isObject(tool.annotations) ? tool.annotations : ({} as never);
+  const isDeclaredWrite = readOnlyHint === false || (readOnlyHint !== true && destructiveHint === true);
+  if (!isDeclaredWrite && !banOn(name, manifest.tools)) return;
+  throw new InputError({
+    message: `a drill would call "${name}" again and again, but ${isDeclaredWrite ? "it changes data" : "it is forbidden"}`,
+    next: "Name a read-only tool with --call.",
+  });
+}

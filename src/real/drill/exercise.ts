@@ -1,0 +1,139 @@
+// The part of a drill that takes time: faults on and off, under watch.
+import { once } from "node:events";
+import { seededStreams } from "../../../fakes/random.js";
+import { type Played, playFault } from "../../../fakes/timeline.js";
+import { SECOND } from "../../base/duration.js";
+import { roughly } from "../../check/judge/ruling.js";
+import type { Prober } from "../../mcp/probe/prober.js";
+import { realClock } from "../../mcp/protocol/real/clock.js";
+import type { Chaos } from "../proxy/chaos.js";
+import type { Heard } from "../stack/pager.js";
+import type { AlertWatch } from "./alert-watch.js";
+import { commentator } from "./commentary.js";
+import type { Evidence } from "./evidence.js";
+import type { Front } from "./front.js";
+import { activeIn, escapingSilence, metCondition, surprisePage, whyBlind, whyNotQuiet, whyUnhealthy } from "./guard.js";
+import { isMatched } from "./match.js";
+import { holdsBack } from "./own-silence.js";
+import type { OwnTraffic } from "./own-traffic.js";
+import { repeat } from "./repeat.js";
+import type { Survey } from "./survey.js";
+import { isDecided, verdictOn } from "./verdict.js";
+
+export interface Stage {
+  survey: Survey;
+  chaos: Chaos;
+  front: Front;
+  watch: AlertWatch;
+  /** Milliseconds between its polls. */
+  every: number;
+  heard: Heard[];
+  traffic: OwnTraffic;
+  /** One probe meets the faults. The other goes past the proxy, and tells their doing from the upstream's own. */
+  probes: { through: Prober; direct: Prober };
+  ownSilence: string | undefined;
+  /** Aborted with the reason, in words. */
+  stop: AbortController;
+  say(line: string): void;
+}
+
+/** So that even a short fault is probed, and an upstream that fails is noticed soon. */
+const CHECKS_PER_FAULT = 4;
+const CHECK_EVERY = { least: SECOND / 2, most: 15 * SECOND };
+const FAILURES_IN_A_ROW = 2;
+
+export async function exercise(stage: Stage): Promise<Evidence> {
+  const { survey, chaos, front, watch, every, heard, traffic, probes, ownSilence, stop, say } = stage;
+  const { script, options, cast } = survey;
+  const { plan, faults, rate } = script;
+  const start = Date.now();
+  const events: Evidence["events"] = [];
+  let played: Played[] = [];
+  const abortIf = (why: string | undefined): void => void (why && stop.abort(why));
+  const lift = (): void => {
+    for (const fault of played) fault.stop();
+    chaos.liftAll();
+  };
+  const evidence = (): Evidence => {
+    const touched = faults.map((_, i) => played[i]?.touched() ?? 0);
+    const total = (name: string): number => touched.reduce((sum, n, i) => sum + (faults[i]!.name === name ? n : 0), 0);
+    // Through a gateway, or into a dependency, the drill's own calls are counted like anyone's.
+    const own = (name: string): number => (options.via || options.dependency ? 0 : (chaos.ownTouches.get(name) ?? 0));
+    return {
+      ...{ start, end: Date.now(), events, touched, watch, heard, ownSilence },
+      outcomes: traffic.outcomes,
+      unwitnessed: faults.flatMap(({ name }) => (total(name) > 0 && total(name) <= own(name) ? name : [])),
+      silences: survey.silences,
+      aborted: stop.signal.aborted ? stop.signal.reason : undefined,
+    };
+  };
+
+  const finished = new AbortController();
+  const note = (line: string): void => say(`${roughly(Date.now() - start)}: ${line}`);
+  const comment = commentator(survey, watch, heard, note);
+  chaos.onToggle = () => note(chaos.isOn ? "a fault is on" : "no fault is on");
+  const oversee = (): void => {
+    comment();
+    const elapsed = Date.now() - start;
+    abortIf(whyBlind(survey, watch, start, every));
+    if (elapsed < (plan.lifted ?? 0))
+      abortIf(surprisePage(survey, watch, start) ?? escapingSilence(survey, watch, start + plan.onset));
+    else if (elapsed >= plan.duration || (isCalm(stage, start) && isDecided(verdictOn(survey, evidence()))))
+      finished.abort();
+  };
+  const probe = async (): Promise<void> => {
+    const { check } = await probes.through.check();
+    if (!finished.signal.aborted) events.push({ ...check, startedAt: check.startedAt - start, at: Date.now() - start });
+  };
+  let failures = 0;
+  const checkUpstream = async (): Promise<void> => {
+    const { check } = await probes.direct.check({ call: false });
+    // A dependency's fault may rightly make the server unready.
+    const why = options.dependency && played.length > 0 && check.live ? undefined : whyUnhealthy(check);
+    failures = why ? failures + 1 : 0;
+    if (failures >= FAILURES_IN_A_ROW && !finished.signal.aborted) abortIf(why);
+  };
+  const shortest = Math.min(plan.duration, ...faults.map(({ at, until }) => until - at));
+  const checkEvery = Math.max(CHECK_EVERY.least, Math.min(CHECK_EVERY.most, shortest / CHECKS_PER_FAULT));
+
+  stop.signal.addEventListener("abort", lift);
+  const cancelOnset = realClock.after(plan.onset, () => {
+    watch.readRulesNext();
+    abortIf(whyNotQuiet(survey, watch));
+    if (stop.signal.aborted) return;
+    chaos.radius = { ...options.radius, readOnly: new Set(cast.readOnly.keys()) };
+    played = faults.map((fault) => playFault(fault, chaos, realClock, start, seededStreams(1)));
+  });
+  const steps: [number, () => unknown][] = [
+    [every, oversee],
+    [every, async () => abortIf(await metCondition(survey))],
+    [checkEvery, probe],
+    [checkEvery, checkUpstream],
+  ];
+  if (rate > 0) steps.push([SECOND / rate, () => traffic.tick(options.dependency ? 0 : front.requests())]);
+  const running = steps.map(([period, step]) => repeat(period, step, chaos.onError));
+
+  if (!stop.signal.aborted) await Promise.race([once(stop.signal, "abort"), once(finished.signal, "abort")]);
+  finished.abort();
+  cancelOnset();
+  lift();
+  if (stop.signal.aborted) say(`Aborting, as ${stop.signal.reason}.`);
+  comment();
+  const soFar = evidence();
+  await Promise.all([...running.map((end) => end()), watch.stop(), probes.through.abandon(), probes.direct.abandon()]);
+  return { ...soFar, end: Date.now(), aborted: soFar.aborted ?? whyBlind(survey, watch, start, every) };
+}
+
+/** No alert is left, and no receiver has yet to hear that: a webhook that has closed would fail Alertmanager's message. */
+function isCalm({ survey, watch, heard: all, ownSilence }: Stage, start: number): boolean {
+  const heard = all.filter(({ at, labels }) => at > start && isMatched(survey, labels));
+  const awaitsResolved = heard.some(
+    ({ receiver, status, at }) =>
+      status === "firing" &&
+      survey.routing?.receivers
+        .get(receiver)
+        ?.integrations.some((one) => one.kind.startsWith("webhook") && one.sendResolved) &&
+      !heard.some((later) => later.receiver === receiver && later.status === "resolved" && later.at >= at),
+  );
+  return activeIn(survey, watch).length === 0 && !holdsBack(survey, { watch, ownSilence }) && !awaitsResolved;
+}

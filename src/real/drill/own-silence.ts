@@ -1,0 +1,61 @@
+// The silence that keeps a drill's alerts from anyone's pager.
+import { MINUTE } from "../../base/duration.js";
+import { urgencyOf } from "../../check/judge/alerts.js";
+import { expireSilence, setSilence } from "../../prometheus/api/alertmanager.js";
+import type { AlertWatch } from "./alert-watch.js";
+import type { Evidence } from "./evidence.js";
+import { activeIn } from "./guard.js";
+import { isInScope, isMatched } from "./match.js";
+import type { Survey } from "./survey.js";
+
+/** It outlasts the drill by this much, for an alert that is slow to resolve. */
+const MARGIN = 15 * MINUTE;
+/** A probe, a scrape and an evaluation come between a fault and its alert. */
+const ALERT_LAG = 5 * MINUTE;
+
+export interface OwnSilence {
+  id: string;
+  expiry: string;
+}
+
+/** Why someone would be paged because of it. */
+export function whyNotSilence(survey: Survey, { held }: AlertWatch): string | undefined {
+  const { options, rules } = survey;
+  if (!options.silence) return undefined;
+  const covered = held.filter(({ labels }) => isMatched(survey, labels)).map(({ labels }) => labels.alertname);
+  const heartbeat = rules.find(({ isHeartbeat, name }) => isHeartbeat && covered.includes(name));
+  return heartbeat && `the silence would cover ${heartbeat.name}, and a dead man's switch pages when that stops`;
+}
+
+export async function startSilence({ options, script: { plan } }: Survey): Promise<OwnSilence> {
+  const until = Date.now() + plan.duration + MARGIN;
+  const id = await setSilence(options.alertmanager!, options.match, until, `The fire drill "${plan.name}"`);
+  return { id, expiry: new Date(until).toISOString() };
+}
+
+/** Removes it unless that could page someone, and says which. */
+export async function endSilence({ id, expiry }: OwnSilence, survey: Survey, evidence: Evidence): Promise<string> {
+  const stays = `The silence ${id} stays until ${expiry}.`;
+  if (mayStillPage(survey, evidence)) return stays;
+  return expireSilence(survey.options.alertmanager!, id).then(
+    () => `The silence ${id} has been removed.`,
+    () => stays,
+  );
+}
+
+/** Alertmanager learns a moment after Prometheus that an alert is over. */
+export function holdsBack({ options }: Survey, { watch, ownSilence }: Pick<Evidence, "watch" | "ownSilence">): boolean {
+  return watch.held.some(
+    ({ to, silencedBy, labels }) =>
+      to === undefined && silencedBy.includes(ownSilence!) && urgencyOf(labels, options.config),
+  );
+}
+
+function mayStillPage(survey: Survey, evidence: Evidence): boolean {
+  const { watch, touched, aborted, start, end } = evidence;
+  if (activeIn(survey, watch).length > 0 || holdsBack(survey, evidence)) return true;
+  if (!touched.some(Boolean)) return false;
+  const lifted = start + survey.script.plan.lifted!;
+  const sawRecovery = watch.spells.some((spell) => isInScope(survey, spell) && (spell.endedAt ?? 0) > lifted);
+  return aborted !== undefined || (!sawRecovery && end - lifted < ALERT_LAG);
+}

@@ -1,0 +1,151 @@
+// `run --backend live`: every run and every twin on the real clock, side by side, each before a real stack.
+import { availableParallelism, totalmem } from "node:os";
+import { InputError } from "../../base/problem.js";
+import { roughly } from "../../check/judge/ruling.js";
+import type { Examiner, RunExamined } from "../../check/run/examiner.js";
+import type { Monitoring } from "../../check/run/monitoring.js";
+import { familiesRead } from "../../model/metrics/measure.js";
+import { groupBy } from "../../prometheus/promql/memo.js";
+import { wakeUpOf } from "../../record/play.js";
+import { type Recorded, recordAll } from "../../record/record-all.js";
+import type { Config } from "../../setup/config/config.js";
+import type { Run } from "../../setup/scenario/runs.js";
+import type { Setup } from "../../setup/scenario/setup.js";
+import { containers } from "../stack/containers.js";
+import type { Engine } from "../stack/engine.js";
+import { programsIn } from "../stack/programs.js";
+import { Cleanup, interruptible } from "./cleanup.js";
+import { examineObservation } from "./examine.js";
+import { startWorld } from "./live-world.js";
+import { type Observation, observe } from "./observe.js";
+import { Slots } from "./slots.js";
+import { familiesIn } from "./team-series.js";
+
+/** A generous allowance for a Prometheus and an Alertmanager. Stacks may have half of the memory. */
+const STACK_BYTES = 200 * 2 ** 20;
+/** A stack spends most of its start waiting. */
+const STARTS_PER_CORE = 3;
+
+interface Listeners {
+  onNotice?: ((text: string) => void) | undefined;
+  onProgress?: ((done: number, total: number) => void) | undefined;
+}
+
+export class LiveBackend {
+  private constructor(readonly engine: Engine) {}
+
+  static async open(): Promise<LiveBackend> {
+    return new LiveBackend(programsIn() ?? (await containers()));
+  }
+
+  /** The config, with the names that the team's exporters show of a healthy fake. */
+  async widen(config: Config, { setup }: Run): Promise<Config> {
+    const { engine } = this;
+    if ((engine.major ?? config.major) !== config.major) {
+      throw new InputError({
+        message: `Prometheus ${config.major} was asked for, and the live backend has ${engine.describe(config.major)}`,
+        next: `Put version ${config.major} ahead of it on PATH, or pass --prometheus ${engine.major}.`,
+      });
+    }
+    if (config.exporters.length === 0) return config;
+    const found = await interruptible(({ signal }) =>
+      Cleanup.after(async (cleanup) => {
+        const { exporters } = await startWorld(healthy(setup), 0, config.exporters, cleanup);
+        return Promise.all(
+          exporters.map(async (one) => ({ sample: await one.scrape(signal), labels: one.target.labels })),
+        );
+      }),
+    );
+    return { ...config, metrics: { ...config.metrics, families: [...config.metrics.families, ...familiesIn(found)] } };
+  }
+
+  /** Nothing is judged until all have been played: that work would hold up the timers of those still playing. */
+  async *examineAll(
+    runs: Run[],
+    config: Config,
+    examiner: Examiner,
+    listeners: Listeners,
+  ): AsyncGenerator<RunExamined> {
+    refuseUnmeasurable(config, examiner.monitoring);
+    const recorded: Recorded[] = [];
+    for await (const one of recordAll(runs)) recorded.push(one);
+    const observed = await this.#observeAll(recorded, config, examiner.monitoring, listeners);
+    for (const one of recorded) {
+      const twin = observed.get(one.twin)!;
+      yield examineObservation(one, observed.get(one.run) ?? twin, twin, config, examiner);
+    }
+  }
+
+  /** By the run, or by the virtual twin. A run with no fault and no change is its twin. */
+  async #observeAll(
+    recorded: Recorded[],
+    config: Config,
+    monitoring: Monitoring,
+    { onNotice, onProgress }: Listeners,
+  ): Promise<Map<object, Observation>> {
+    const plays = [...groupBy(recorded, ({ twin }) => twin)].flatMap(([twin, sharing]) => {
+      const runs = sharing.map(({ run }) => run);
+      const duration = Math.max(...runs.map(({ setup }) => setup.duration));
+      return [
+        { key: twin as object, twin, setup: { ...healthy(runs[0]!.setup), duration } },
+        ...runs.filter(({ plan }) => plan.disturbances.length > 0).map((run) => ({ key: run, twin, setup: run.setup })),
+      ];
+    });
+    // The longest first, so that the last to find room is a short one.
+    plays.sort((a, b) => b.setup.duration - a.setup.duration);
+    const room = Math.max(
+      2,
+      Math.floor(Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2 / STACK_BYTES),
+    );
+    const time = roughly(
+      timeFor(
+        plays.map(({ setup }) => wakeUpOf(setup.world) + setup.duration),
+        room,
+      ),
+    );
+    onNotice?.(`Playing ${plays.length} runs and twins, ${Math.min(room, plays.length)} at a time, for about ${time}.`);
+
+    const stacks = new Slots(room);
+    const starts = new Slots(STARTS_PER_CORE * availableParallelism());
+    const observed = new Map<object, Observation>();
+    await interruptible(async (stopping) => {
+      const venue = { engine: this.engine, config, monitoring, starts, signal: stopping.signal };
+      await Promise.all(
+        plays.map(async ({ key, twin, setup }) => {
+          try {
+            observed.set(key, await stacks.use(() => observe(setup, twin, venue)));
+            onProgress?.(observed.size, plays.length);
+          } catch (error) {
+            stopping.abort(error);
+          }
+        }),
+      );
+      stopping.signal.throwIfAborted();
+    });
+    return observed;
+  }
+}
+
+function healthy(setup: Setup): Setup {
+  return { ...setup, faults: [], changes: [] };
+}
+
+/** How long these take in this order, `room` at a time. */
+function timeFor(durations: number[], room: number): number {
+  const ends = durations.slice(0, room);
+  for (const duration of durations.slice(room)) ends[ends.indexOf(Math.min(...ends))]! += duration;
+  return Math.max(...ends);
+}
+
+/** An agent writes a call down only once it is over. */
+function refuseUnmeasurable(config: Config, { past }: Monitoring): void {
+  const family = familiesRead(config, past).find(
+    ({ measure, source }) => measure === "inflight" && (source === "client" || source === "workflow"),
+  );
+  if (!family) return;
+  throw new InputError({
+    ...config.placeOf(["metrics", family.name]),
+    message: `the live backend can't count what is in flight at the ${family.source} layer, as ${family.name} does`,
+    next: "Test the rules that read it on the virtual backend.",
+  });
+}

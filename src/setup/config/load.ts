@@ -1,0 +1,141 @@
+import { existsSync } from "node:fs";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import { type Located, parseYaml } from "../../base/document.js";
+import { HOUR, MINUTE } from "../../base/duration.js";
+import { shippedPath } from "../../base/package-root.js";
+import { readSource, type Source } from "../../base/read.js";
+import { validate } from "../../base/validate.js";
+import type { PrometheusMajor } from "../../prometheus/promql/series.js";
+import type { Urgency } from "../scenario/plan.js";
+import { DEFAULT_RATE } from "../scenario/traffic.js";
+import type { Config, UrgencyPolicy } from "./config.js";
+import { exportersOf } from "./exporters.js";
+import { profilesOf, resolveFamilies } from "./metrics.js";
+import { readScrapeJob } from "./prometheus.js";
+import { readSamples } from "./sample.js";
+import { type ConfigFile, configSchema } from "./schema.js";
+
+export const CONFIG_NAMES = ["firedrill.yaml", "firedrill.yml"];
+
+interface ConfigOptions {
+  config?: string;
+  rules?: string[];
+  alertmanager?: string;
+  major?: PrometheusMajor;
+  /** For when neither `major` nor the file names one. */
+  defaultMajor?: PrometheusMajor;
+}
+
+const referenceFile = (): string => shippedPath("monitoring", "firedrill.yaml");
+
+export function referenceConfig(major?: PrometheusMajor): Config {
+  return loadConfig({ config: referenceFile(), major });
+}
+
+/** The file that applies, under the command's options. */
+export function loadConfig(options: ConfigOptions = {}): Config {
+  const file =
+    options.config ??
+    CONFIG_NAMES.find((name) => existsSync(name)) ??
+    (options.rules?.length ? undefined : referenceFile());
+  const config = parseConfig(file === undefined ? undefined : readSource(file), options);
+  // Our own routes' timers and inhibitions are no demand on a team that only names its routes.
+  const isBorrowed = file === referenceFile() && options.config === undefined && options.alertmanager !== undefined;
+  return isBorrowed ? { ...config, page: { ...config.page, once: false }, expect: Object.create(null) } : config;
+}
+
+export function parseConfig(source: Source | undefined, options: ConfigOptions = {}): Config {
+  const parsed = parseYaml(source ?? { file: CONFIG_NAMES[0]!, text: "" });
+  const located = validate({ ...parsed, value: withoutBlankKeys(parsed.value) }, configSchema);
+  const { value: written, placeOf } = located;
+  const near = (path: string): string => (isAbsolute(path) || path === "-" ? path : join(dirname(source!.file), path));
+  const major = options.major ?? written.prometheus?.version ?? options.defaultMajor ?? 3;
+  const job = readScrapeJob(located, near, major);
+  const { instance, ...target } = { ...job.labels, ...written.target };
+  const sample = written.sample && readSamples(written.sample.map(near));
+  const nameOrPath = (text: string): string => (/^[\w-]+$/.test(text) && !existsSync(near(text)) ? text : near(text));
+  const usesReferenceMetrics = profilesOf(written).includes("reference");
+  const exporters = exportersOf(located, () => near("."));
+  return {
+    file: source?.file,
+    placeOf,
+    ...chainOf(located, source, near, options),
+    prometheus: written.prometheus?.file
+      ? { file: near(written.prometheus.file), intervals: job.intervals }
+      : undefined,
+    baseline: written.baseline && near(written.baseline),
+    dashboard: written.dashboard && near(written.dashboard),
+    major,
+    intervals: { scrape: MINUTE, evaluation: MINUTE, probe: MINUTE, ...job.intervals, ...written.intervals },
+    externalLabels: job.externalLabels,
+    queryOffset: job.queryOffset,
+    alertRelabelling: job.alertRelabelling,
+    metrics: {
+      ...resolveFamilies(located, sample),
+      target,
+      instances: instance === undefined ? job.instances : [instance],
+      relabelling: job.relabelling,
+      honorLabels: job.honorLabels,
+      sample,
+      liveJobs: exporters.map(({ labels }) => labels.job!),
+    },
+    usesReferenceMetrics,
+    exporters,
+    server: written.server && nameOrPath(written.server),
+    traffic: { rate: DEFAULT_RATE, latency: 80, ...written.traffic },
+    hasOwnRate: written.traffic?.rate !== undefined || !usesReferenceMetrics,
+    scenarios: written.scenarios?.map(nameOrPath),
+    skip: written.skip,
+    page: policyOf("page", written.page),
+    ticket: policyOf("ticket", written.ticket),
+    alerts: Object.assign(Object.create(null), written.alerts),
+    expect: Object.assign(Object.create(null), written.expect),
+    serverLabels: written.server_labels ?? ["server", "workflow"],
+  };
+}
+
+/** A key whose entries are all commented out reads as null. It is kept as empty where absence would bring in ours. */
+function withoutBlankKeys(value: unknown): unknown {
+  if (typeof value !== "object" || Array.isArray(value)) return value;
+  const emptied = new Map<string, unknown>([
+    ["metrics", {}],
+    ["rules", []],
+  ]);
+  const entries = Object.entries(value ?? {}).map(([key, inner]) => [key, inner ?? emptied.get(key)]);
+  return Object.fromEntries(entries.filter(([, inner]) => inner !== undefined));
+}
+
+/** A user's rules never get our routes. Our rules get theirs, if they give any. */
+function chainOf(
+  { value: written }: Located<ConfigFile>,
+  source: Source | undefined,
+  near: (path: string) => string,
+  options: ConfigOptions,
+): Pick<Config, "rules" | "usesReferenceRules" | "alertmanager"> {
+  const isOurs = source !== undefined && resolve(source.file) === referenceFile();
+  const alertmanager = options.alertmanager ?? (written.alertmanager && near(written.alertmanager));
+  if (options.rules?.length) {
+    return {
+      rules: options.rules,
+      usesReferenceRules: false,
+      alertmanager: isOurs ? options.alertmanager : alertmanager,
+    };
+  }
+  if (written.rules) return { rules: written.rules.map(near), usesReferenceRules: isOurs, alertmanager };
+  const reference = referenceConfig();
+  return { rules: reference.rules, usesReferenceRules: true, alertmanager: alertmanager ?? reference.alertmanager };
+}
+
+export const DEFAULT_POLICIES = {
+  page: { labels: { severity: ["page", "critical"] }, within: 15 * MINUTE },
+  ticket: { labels: { severity: ["ticket", "warning"] }, within: HOUR },
+};
+
+function policyOf(urgency: Urgency, written: ConfigFile[Urgency]): UrgencyPolicy {
+  return {
+    ...DEFAULT_POLICIES[urgency],
+    receiver: { service: `service-${urgency}`, workflow: `workflow-${urgency}` },
+    receiverNamed: written?.receiver !== undefined,
+    ...written,
+  };
+}

@@ -1,0 +1,143 @@
+import type { ServerDefinition } from "../../../fakes/definition.js";
+import { FAULTS } from "../../../fakes/faults/all.js";
+import { SECOND } from "../../base/duration.js";
+import { InputError } from "../../base/problem.js";
+import { LEGACY, MODERN, type Protocol } from "../../mcp/protocol/versions.js";
+import type { Config } from "../config/config.js";
+import { accessOf } from "./access.js";
+import type { Habit } from "./agent-config.js";
+import { changesOf } from "./changes.js";
+import { expectationsOf, tightened } from "./expectations.js";
+import { faultsOf } from "./faults.js";
+import { isControl, type Scenario } from "./library.js";
+import { withNeighbour } from "./neighbour.js";
+import type { Disturbance, Plan } from "./plan.js";
+import { CHANGE_KINDS } from "./schema.js";
+import { checkDefinition, DEFAULT_FAKE, fakeServerOf, loadDefinition } from "./server.js";
+import { releasesOf, type Setup } from "./setup.js";
+import { holdOf, timingOf } from "./timing.js";
+import { rateFor } from "./traffic.js";
+
+const PROBE_TIMEOUT = 10 * SECOND;
+/** A healthy probe is over by then, so the fault starts just after one has found nothing. */
+const PROBE_LEAD = SECOND;
+
+/** One scenario on one protocol version: what to record, and what to expect of it. */
+export interface Run {
+  plan: Plan;
+  setup: Setup;
+  neighbour?: Setup;
+}
+
+export function planRuns(scenarios: Scenario[], config: Config, seed: number): Run[] {
+  let defaultFake: ServerDefinition | undefined;
+  const fallback = (): ServerDefinition => {
+    defaultFake ??= loadDefinition(config.server ?? DEFAULT_FAKE, config.server ? config.placeOf(["server"]) : {});
+    return defaultFake;
+  };
+  const alone = (scenario: Scenario): Run[] => runsOf(scenario, definitionOf(scenario, fallback), config, seed);
+  return scenarios.flatMap(alone).map((run) => withNeighbour(run, config, alone));
+}
+
+function definitionOf({ value: { server }, placeOf }: Scenario, fallback: () => ServerDefinition): ServerDefinition {
+  if (server === undefined) return fallback();
+  if (typeof server === "string") return loadDefinition(server, placeOf(["server"]));
+  return checkDefinition({ value: server, placeOf: (path) => placeOf(["server", ...path]) }, fallback);
+}
+
+export function runsOf(scenario: Scenario, definition: ServerDefinition, config: Config, seed: number): Run[] {
+  const { name, file, value, placeOf } = scenario;
+  const server = fakeServerOf(definition, config.traffic.latency);
+  const access = accessOf(scenario, server);
+  const expect = expectationsOf(scenario, config);
+  const secrets = secretsOf(scenario);
+  const changes = changesOf(scenario, server).map((change) =>
+    change.kind === "traffic" ? { ...change, rate: rateFor(change.rate, scenario, config) } : change,
+  );
+  const releases = releasesOf(server, changes);
+  const faults = faultsOf(scenario, { server, agents: habitsOf(scenario, LEGACY) }, releases, holdOf(expect, config));
+  const disturbances: Disturbance[] = [
+    ...faults.map(
+      ({ name, custom, at, until }, index): Disturbance => ({
+        kind: "fault",
+        name,
+        layer: (custom ?? FAULTS.get(name)!).layer,
+        at,
+        until,
+        place: placeOf(["faults", index]),
+      }),
+    ),
+    ...value.changes.map(
+      (entry, index): Disturbance => ({
+        kind: "change",
+        name: CHANGE_KINDS.find((kind) => entry[kind] !== undefined)!,
+        at: entry.at,
+        place: placeOf(["changes", index]),
+      }),
+    ),
+  ];
+  const timing = timingOf(scenario, disturbances, expect, config);
+  const interval = config.intervals.probe;
+  const probe = { interval, timeout: PROBE_TIMEOUT, phase: (timing.onset + interval - PROBE_LEAD) % interval };
+  const control = isControl(scenario);
+  const spoken = [LEGACY, MODERN].filter((protocol) => server.protocols.includes(protocol));
+  const protocols = new Set(value.protocols ?? (spoken.length > 0 ? spoken : server.protocols.toSorted().slice(-1)));
+
+  return [...protocols].map((protocol) => ({
+    plan: {
+      name,
+      about: value.about,
+      file,
+      control,
+      protocol,
+      disturbances,
+      expect: tightened(expect, scenario, config),
+      secrets,
+      ...timing,
+    },
+    setup: {
+      world: {
+        seed,
+        protocol,
+        server,
+        probe,
+        monitor: value.monitor,
+        ...access,
+        token: value.secrets?.token ?? access.token,
+        secrets: value.secrets,
+        agents: habitsOf(scenario, protocol),
+        rate: rateFor(value.traffic, scenario, config),
+      },
+      duration: timing.duration,
+      faults,
+      changes,
+    },
+  }));
+}
+
+function secretsOf({ value: { secrets, credentials, transport }, placeOf }: Scenario): Plan["secrets"] {
+  if (secrets?.token && (credentials || transport === "stdio")) {
+    const message = "secrets.token is the token that the fake demands, so it does not go with credentials or stdio";
+    throw new InputError({ ...placeOf(["secrets", "token"]), message, next: "Remove one of them." });
+  }
+  // An excerpt of the file must not put the secrets in a report, so the place has no line.
+  return secrets && { values: secrets, place: { file: placeOf([]).file } };
+}
+
+/** Unless told otherwise, agents take the two SDKs in turn. */
+function habitsOf({ value: { agents }, placeOf }: Scenario, protocol: Protocol): Habit[] {
+  const total = agents.reduce((sum, { traffic }) => sum + traffic, 0);
+  const names = agents.map(({ name }, index) => name ?? `agent-${index + 1}`);
+  return agents.map(({ traffic, sdk, ...habit }, index) => {
+    const name = names[index]!;
+    if (names.indexOf(name) < index) {
+      throw new InputError({
+        ...placeOf(["agents", index]),
+        message: `two agents are named "${name}"`,
+        next: "Rename one.",
+      });
+    }
+    const chosen = sdk ?? (index % 2 === 0 ? "v1" : "v2");
+    return { ...habit, name, sdk: protocol === LEGACY ? chosen : "v2", share: total === 0 ? 0 : traffic / total };
+  });
+}

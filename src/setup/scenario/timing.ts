@@ -1,0 +1,70 @@
+import { formatDuration, MINUTE } from "../../base/duration.js";
+import { LIMITS } from "../../base/limits.js";
+import { InputError } from "../../base/problem.js";
+import type { Config } from "../config/config.js";
+import type { Scenario } from "./library.js";
+import type { Disturbance, Expectation, Plan, Told } from "./plan.js";
+
+/** After the last disturbance, long enough to see whether health returns. */
+const SHORTEST_TAIL = 5 * MINUTE;
+
+function toldIn(expect: Expectation[]): (Expectation & Told)[] {
+  return expect.filter((expectation) => expectation.kind === "told");
+}
+
+/** Twice the deadline: long enough to tell an alert that is late from one that never comes. */
+export function holdOf(expect: Expectation[], { page }: Pick<Config, "page">): number {
+  const deadlines = toldIn(expect).map(({ within }) => within);
+  return 2 * (deadlines.length > 0 ? Math.max(...deadlines) : page.within);
+}
+
+/** When a scenario's clocks start, and how long it must run for every expectation to be decided. */
+export function timingOf(
+  scenario: Scenario,
+  disturbances: Disturbance[],
+  expect: Expectation[],
+  config: Pick<Config, "page" | "intervals">,
+): Pick<Plan, "onset" | "lifted" | "duration"> {
+  const faults = disturbances.filter(({ kind }) => kind === "fault");
+  const causes = faults.length > 0 ? faults : disturbances;
+  const onset = causes.length > 0 ? Math.min(...causes.map(({ at }) => at)) : 0;
+  const endOf = (some: Disturbance[]): number => Math.max(0, ...some.map(({ at, until }) => until ?? at));
+  const lifted = faults.length > 0 || endOf(causes) > onset ? endOf(causes) : undefined;
+
+  const told = toldIn(expect);
+  const unresolvable = told.find(({ resolvesWithin }) => resolvesWithin !== undefined && lifted === undefined);
+  if (unresolvable) {
+    throw new InputError({
+      ...unresolvable.place,
+      message: "resolves_within has nothing to count from",
+      next: "Add a fault, or a later change that undoes the first.",
+    });
+  }
+  const needed = Math.max(
+    ...disturbances.map(({ at }) => at + 1),
+    ...told.map(({ within, resolvesWithin }) =>
+      Math.max(onset + within, resolvesWithin === undefined ? 0 : lifted! + resolvesWithin),
+    ),
+  );
+  const tail = expect.some(({ kind }) => kind === "quiet") ? config.page.within : SHORTEST_TAIL;
+  const slack = config.intervals.scrape + config.intervals.evaluation;
+  const duration =
+    scenario.value.duration ?? Math.max(needed + slack, onset + holdOf(expect, config), endOf(disturbances) + tail);
+
+  const refuse = (message: string, next: string): never => {
+    throw new InputError({ ...scenario.placeOf(["duration"]), message, next });
+  };
+  if (duration < needed) {
+    refuse(
+      `the run ends at ${formatDuration(duration)}, before its last fault, change or deadline`,
+      `Make it at least ${formatDuration(Math.ceil(needed / MINUTE) * MINUTE)}, or leave "duration" out.`,
+    );
+  }
+  if (duration > LIMITS.scenarioMs) {
+    refuse(
+      `this run would last ${formatDuration(duration)}, and the limit is ${formatDuration(LIMITS.scenarioMs)}`,
+      "Shorten its faults or deadlines.",
+    );
+  }
+  return { onset, duration, ...(lifted !== undefined && { lifted }) };
+}

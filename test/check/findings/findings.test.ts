@@ -1,0 +1,162 @@
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { findingsOf } from "../../../src/check/findings/findings.js";
+import { loadConfig } from "../../../src/setup/config/load.js";
+import { folderWith } from "../../support/cli.js";
+import { corpus, has } from "../../support/needs.js";
+
+const FILES = {
+  "metrics.txt": `# TYPE tool_calls_total counter
+tool_calls_total{tool="a",status="success"} 5
+tool_calls_total{tool="a",status="error"} 1
+# TYPE tool_seconds histogram
+tool_seconds_bucket{le="1"} 1
+tool_seconds_bucket{le="10"} 1
+tool_seconds_bucket{le="+Inf"} 1
+tool_seconds_sum 1
+tool_seconds_count 1
+# TYPE http_requests_total counter
+http_requests_total{code="200",route="/mcp",pod_ip="1"} 1
+# TYPE retries_total counter
+queue_depth{queue="a"} 0
+debug_total 1
+process_open_fds 9
+`,
+  "prometheus.yml": `global: { scrape_interval: 30s }
+scrape_configs:
+  - job_name: shop-mcp
+    metric_relabel_configs:
+      - { source_labels: [__name__], regex: "debug_.*", action: drop }
+      - { source_labels: [code], regex: "4..", action: drop }
+      - { regex: pod_ip, action: labeldrop }`,
+  "firedrill.yaml": `rules: rules.yml
+prometheus: prometheus.yml
+sample: metrics.txt
+unrelated: [process_*]
+metrics:
+  tool_calls_total: { count: handler, labels: { tool: $tool, status: { ok: success, else: error } } }
+  http_requests_total: { count: http, labels: { code: $http_status } }
+  tool_seconds: { time: handler }`,
+};
+
+const rulesWith = (expr) => `groups:
+  - name: g
+    rules:
+      - alert: A
+        expr: '${expr}'
+      - record: tool:p99
+        expr: histogram_quantile(0.99, rate(tool_seconds_bucket[5m]))
+      - record: tool:lost
+        expr: tool_calls_total{state="x"}`;
+
+const findingsIn = (files, options) =>
+  findingsOf(loadConfig({ config: join(folderWith({ ...FILES, ...files }), "firedrill.yaml"), ...options }));
+
+test.each([
+  [
+    'sum(rate(hits_total{code="500"}[5m])) / sum(rate(hits_total[5m])) > 0.1',
+    [/^90% of this total .* not path="\/mcp"/],
+  ],
+  ['sum(rate(hits_total{code="500"}[5m])) / sum(rate(hits_total{path="/mcp"}[5m])) > 0.1', []],
+  ['sum by (path) (rate(hits_total{code="500"}[5m])) / sum by (path) (rate(hits_total[5m])) > 0.1', []],
+])("health checks in the total of %s", (expr, expected) => {
+  const findings = findingsIn({
+    "rules.yml": rulesWith(expr),
+    "metrics.txt": 'hits_total{code="200",path="/mcp"} 10\nhits_total{code="200",path="/healthz"} 90\n',
+    "firedrill.yaml":
+      "rules: rules.yml\nsample: metrics.txt\nmetrics: { hits_total: { count: http, labels: { code: $http_status, path: /mcp } } }",
+  });
+  expect(findings.map(({ message }) => message)).toEqual(expected.map((one) => expect.stringMatching(one)));
+});
+
+describe("prometheus.yml", () => {
+  const ALERTING = "alerting: { alertmanagers: [{ static_configs: [{ targets: [am] }] }] }";
+  const messages = (prometheus, config = "") =>
+    findingsIn({
+      "rules.yml": rulesWith("tool_calls_total"),
+      "routes.yml":
+        "route: { receiver: a }\nreceivers: [{ name: a, webhook_configs: [{ url: 'http://127.0.0.1:9/' }] }]",
+      "prometheus.yml": `${prometheus}\n${FILES["prometheus.yml"]}`,
+      "firedrill.yaml": `alertmanager: routes.yml\n${config}\n${FILES["firedrill.yaml"]}`,
+    }).map(({ message, line }) => `${line}: ${message}`);
+
+  test.each([
+    ["loads the rules from another folder", `rule_files: [/etc/prometheus/*.yml]\n${ALERTING}`, "", []],
+    ["leaves the rules to another program", "", "", []],
+    ["doesn't load them", `rule_files: ["*.yaml"]\n${ALERTING}`, "", [/^1: no entry of rule_files matches rules.yml/]],
+    ["has no Alertmanager", "rule_files: [rules.yml]", "", [/^1: .*has no Alertmanager/]],
+    ["scrapes less often than the drills", "", "intervals: { scrape: 5s }", [/^2: .*is 5s, but .* has 30s/]],
+  ])("that %s", (_, prometheus, config, expected) => {
+    expect(messages(prometheus, config)).toEqual(expected.map((one) => expect.stringMatching(one)));
+  });
+});
+
+test.each([
+  ["tool_call_total", /has no metric tool_call_total/],
+  ["tool_errors_total", /has no metric tool_errors_total/],
+  ['breaker_open{job="shop-mcp"}', /has no metric breaker_open/],
+  ["tool:p98", /no rule records tool:p98/],
+  ['tool_calls_total{job="shop"}', /whose job is "shop-mcp"/],
+  ['tool_calls_total{outcome="error"}', /has no label "outcome"/],
+  ['up{job="shop-mcp", namespace="shop"}', /the target has no label "namespace"/],
+  ['queue_depth{name="a"}', /has no label "name"/],
+  ['tool_calls_total{status="failed"}', /is "success" or "error"/],
+  ['http_requests_total{code="5xx"}', /an HTTP status/],
+  ['tool_seconds_bucket{le="1"}', /"1.0", "10.0" or "\+Inf"/],
+  ["debug_total", /prometheus.yml:5 drops debug_total/],
+  ['http_requests_total{code="401"}', /prometheus.yml:6 drops what code="401" selects/],
+  ['http_requests_total{pod_ip="1"}', /prometheus.yml:7 drops what pod_ip/],
+  ["histogram_quantile(0.9, sum by (le) (rate(tool_seconds_bucket[5m]))) > 10", /top bucket of tool_seconds is 10/],
+  ["30000 <= max(tool:p99) * 1000", /never be >= 30000/],
+  ["rate(tool_calls_total[30s])", /never holds two at the scrape interval of 30s/],
+  ["increase(tool_calls_total[45s])", /only sometimes/],
+  ["delta(tool:p99[1m])", /never holds two at the evaluation interval of 1m/],
+])("%s is a finding", (expr, message) => {
+  expect(findingsIn({ "rules.yml": rulesWith(expr) })).toMatchObject([
+    { alert: "A", line: 5, message: expect.stringMatching(message) },
+  ]);
+});
+
+test.each([
+  'rate(tool_calls_total{job=~"shop.*", instance="b:80", tool=~"other|tools", status!="success"}[1m])',
+  'tool_calls_total{region!="eu", zone=""}',
+  'http_requests_total{code=~"5..", route="/mcp"}',
+  'http_requests_total{job="frontend", status="500"}',
+  'queue_depth{queue="not yet used"}',
+  'retries_total{reason="any"}',
+  'tool_seconds_bucket{le=~"1(.0)?"}',
+  "tool:p99 >= 10 or tool:p99 > 9.9 or sum(tool:p99) > 30",
+  "histogram_quantile(0.9, rate(other_bucket[5s])) > 1000",
+  'absent(up{job="node"}) or up{job="shop-mcp-db"} or kube_pod_info or process_open_fds{job="shop-mcp"} or ALERTS',
+  "max_over_time(tool_calls_total[30s])",
+])("%s is none", (expr) => expect(findingsIn({ "rules.yml": rulesWith(expr) })).toEqual([]));
+
+test("a bound's spelling depends on the version", () => {
+  expect(findingsIn({ "rules.yml": rulesWith('tool_seconds_bucket{le="1"}') }, { major: 2 })).toEqual([]);
+});
+
+test("a flaw in a recording rule is shown at its line, under the alert's name", () => {
+  expect(findingsIn({ "rules.yml": rulesWith("tool:lost > 0") })).toMatchObject([{ alert: "A", line: 9, column: 32 }]);
+});
+
+test("one bad file hides nothing else", () => {
+  const findings = findingsIn({
+    "firedrill.yaml": FILES["firedrill.yaml"].replace(
+      "rules: rules.yml",
+      "rules: [bad.yml, rules.yml]\nalertmanager: am.yml",
+    ),
+    "bad.yml": "groups: [",
+    "rules.yml": rulesWith("debug_total"),
+    "am.yml": "route: { receiver: a }\nreceivers: [{ name: a }]",
+  });
+  expect(findings.map(({ message }) => message)).toEqual(
+    [/invalid YAML/, /drops debug_total/, /has no integration/].map((pattern) => expect.stringMatching(pattern)),
+  );
+});
+
+describe.skipIf(!has.corpus)("public rules about other things", () => {
+  test("give no finding, but for the one that selects our own metric in any job", () => {
+    const findings = findingsIn({}, { rules: [corpus("rules")] }).filter(({ alert }) => alert);
+    expect(findings.map(({ alert }) => alert)).toEqual(["GitlabHighHttpErrorRate"]);
+  }, 30_000);
+});
