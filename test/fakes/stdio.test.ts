@@ -2,7 +2,6 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { firedrill, folderWith, MAIN } from "../support/cli.js";
 import { eventsOf, recorded, rowsOf, runsOf } from "../support/record.js";
@@ -53,24 +52,34 @@ describe("as a real process", () => {
   });
 
   test("unflushed replies come only once stdin has closed", async () => {
-    // The log line shows that the request has been dealt with.
-    const child = started("stderr-floods, kib: 1, at: 0s }, { fault: stdout-unflushed");
-    const output = once(child.stdout, "data");
-    await once(child.stderr, "data");
-    expect(await Promise.race([output, sleep(300, "nothing")])).toBe("nothing");
+    const call = { name: "read_ticket", arguments: { ticketId: "T-1" } };
+    const outputOfOneThatDies = (more) => {
+      const child = started(`process-exits, when: after-call${more}`);
+      child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: 2, method: "tools/call", params: call })}\n`);
+      return text(child.stdout);
+    };
+    expect(await outputOfOneThatDies("")).toContain("serverInfo");
+    expect(await outputOfOneThatDies(", at: 0s }, { fault: stdout-unflushed")).toBe("");
+
+    const child = started("stdout-unflushed");
     child.stdin.end();
-    expect(String(await output)).toContain("serverInfo");
+    expect(await text(child.stdout)).toContain("serverInfo");
   });
 
   test("a host that doesn't read stderr gets no reply until it does", async () => {
+    const LOG = 4096 * 1024;
     const child = started("stderr-floods, kib: 4096");
-    const reply = once(child.stdout, "data");
-    await once(child.stderr, "readable");
-    expect(await Promise.race([reply, sleep(300, "nothing")])).toBe("nothing");
-    const log = text(child.stderr);
-    expect(String(await reply)).toContain("serverInfo");
+    let read = 0;
+    child.stderr.on("data", ({ length }) => {
+      read += length;
+    });
+    const [reply] = await once(child.stdout, "data");
+    // The rest may be in the pipe, which holds far less than this.
+    expect(read).toBeGreaterThan(LOG / 2);
+    expect(String(reply)).toContain("serverInfo");
     child.stdin.end();
-    expect(await log).toHaveLength(4096 * 1024);
+    await once(child, "close");
+    expect(read).toBe(LOG);
   });
 });
 

@@ -1,28 +1,18 @@
 import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
-import { createServer } from "node:http";
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { expect, onTestFinished, test } from "vitest";
-import { listenOnLoopback } from "../../../src/real/stack/loopback.js";
+import { fixture } from "../../mcp/probe/support.js";
 import { collector } from "../../model/trace/collector.js";
 import { folderWith, ROOT } from "../../support/cli.js";
 
-async function freePorts(count) {
-  const servers = await Promise.all(Array.from({ length: count }, () => listenOnLoopback(createServer())));
-  for (const { close } of servers) close();
-  return servers.map(({ url }) => new URL(url).port);
-}
-
-/** A project with this package installed, and each example of the manual as a file. Only the ports differ. */
-function projectOf(ports) {
+/** A project with this package installed, and each example of the manual as a file. */
+function projectOf() {
   const manual = ["instrumenting", "traces"]
     .map((page) => readFileSync(join(ROOT, `docs/${page}.md`), "utf8"))
     .join("");
-  const examples = [...manual.matchAll(/```js\n\/\/ (\S+)\n(.*?)```/gs)].map(([, name, text]) => [
-    name,
-    text.replace(/8080|9465|9466/g, (port) => ports[port]),
-  ]);
+  const examples = [...manual.matchAll(/```js\n\/\/ (\S+)\n(.*?)```/gs)].map(([, name, text]) => [name, text]);
   const folder = folderWith({
     ...Object.fromEntries(examples),
     "invoices.mjs": 'export const findInvoice = async () => { throw new Error("the query timed out"); };',
@@ -35,25 +25,34 @@ function projectOf(ports) {
 }
 
 test("the manual's server, agent and tracing run as they are printed", async () => {
-  const [mcp, serverPort, agentPort] = await freePorts(3);
-  const cwd = projectOf({ 8080: mcp, 9465: serverPort, 9466: agentPort });
+  const cwd = projectOf();
   const { url, spans } = await collector();
-  const start = (file) => {
+  /** Gives the first two lines that it prints. Only the ports differ: it takes any that is free, and prints it. */
+  const start = async (file) => {
     const env = { OTEL_EXPORTER_OTLP_ENDPOINT: url, OTEL_BSP_SCHEDULE_DELAY: "50" };
-    const child = spawn(process.execPath, ["--import", "./tracing.mjs", file], {
-      cwd,
-      env,
-      stdio: ["ignore", "pipe", "inherit"],
-    });
+    const child = spawn(
+      process.execPath,
+      ["--require", fixture("on-loopback.cjs"), "--import", "./tracing.mjs", file],
+      {
+        cwd,
+        env,
+        stdio: ["ignore", "pipe", "inherit"],
+      },
+    );
     onTestFinished(() => child.kill());
-    return child;
+    const lines = [];
+    for await (const line of createInterface(child.stdout)) if (lines.push(line.replace("port ", "")) === 2) break;
+    return lines;
   };
   const scrape = (port) =>
     expect.poll(async () => (await fetch(`http://127.0.0.1:${port}/metrics`)).text(), { timeout: 60_000 });
 
-  start("server.mjs");
+  const [mcpPort, serverPort] = await start("server.mjs");
   await scrape(serverPort).toContain("mcp_auth_failures_total");
-  expect(String(await once(start("agent.mjs").stdout, "data"))).toBe("converged\n");
+  const agent = join(cwd, "agent.mjs");
+  writeFileSync(agent, readFileSync(agent, "utf8").replace("8080", mcpPort));
+  const [verdict, agentPort] = await start("agent.mjs");
+  expect(verdict).toBe("converged");
   await scrape(serverPort).toContain(
     'method="tools/call",tool="find_invoice",outcome="dependency_timeout",protocol="2026-07-28"} 1',
   );

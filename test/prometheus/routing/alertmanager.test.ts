@@ -15,10 +15,9 @@ import { has, tool } from "../../support/needs.js";
 import { sample, timeSpec } from "./generate.js";
 import { episode, least, load } from "./support.js";
 
-// Alerts change on whole steps and timers tick on half steps, so a little delay changes no decision.
-const STEP = 1000;
+// Alerts change on whole steps and timers tick on half steps, so a delay of under half a step changes no decision.
 const STEPS = 10;
-const steps = (count) => `${count * STEP}ms`;
+const MINUTE = 60_000;
 
 /** When an alert fires and resolves, by turns. */
 const life = fc
@@ -38,7 +37,8 @@ const generated = fc.record({
   lives: fc.tuple(life, life, life),
 });
 
-function configOf(cases, sink) {
+function configOf(cases, sink, step) {
+  const steps = (count) => `${count * step}ms`;
   const routesOfCase = ({ wait, interval, repeat, groupBy, timed, lookAlike }, id) => {
     const own = {
       matchers: [`case="${id}"`],
@@ -72,10 +72,10 @@ function configOf(cases, sink) {
   };
 }
 
-function episodesOf({ lives }, id, start) {
+function episodesOf({ lives }, id, start, step) {
   return lives.flatMap((changes, i) => {
     const labels = { alertname: "ABC"[i], case: `${id}`, zone: "xxy"[i] };
-    const times = changes.map((step) => start + step * STEP);
+    const times = changes.map((count) => start + count * step);
     return times.flatMap((at, turn) => (turn % 2 ? [] : episode(labels, at, times[turn + 1])));
   });
 }
@@ -101,6 +101,48 @@ async function startAlertmanager(major, config) {
   });
 }
 
+/** Sends the cases' alerts to a real Alertmanager. `delay` is the most that an alert or a timer was late. */
+async function play(major, cases, step) {
+  const received = [];
+  const sink = createServer(async (request, response) => {
+    const at = Date.now();
+    const { alerts } = await json(request);
+    received.push(...alerts.map(({ labels, status }) => ({ at, labels, status })));
+    response.end();
+  }).listen(0, "127.0.0.1");
+  onTestFinished(() => void sink.close().closeAllConnections());
+  await once(sink, "listening");
+  const raw = configOf(cases, `http://127.0.0.1:${sink.address().port}/`, step);
+  const config = load(raw);
+  const api = await startAlertmanager(major, config.raw);
+  await (await fetch(`${api}/alerts`)).text();
+
+  // Time intervals begin and end on the minute, so it all happens within one.
+  const nextMinute = Math.ceil(Date.now() / MINUTE) * MINUTE;
+  const start = (Date.now() + (STEPS + 2) * step < nextMinute ? Date.now() : nextMinute) + step;
+  const end = start + STEPS * step;
+  const delays = [];
+  const episodes = cases.flatMap((each, id) => episodesOf(each, id, start, step));
+  const iso = (at) => new Date(at).toISOString();
+  for (let now = start; now < end; now += step) {
+    await sleep(now + 5 - Date.now());
+    const changed = episodes.filter(({ firedAt, endedAt }) => firedAt === now || endedAt === now);
+    const alerts = changed.map(({ labels, firedAt, endedAt }) => ({
+      labels,
+      startsAt: iso(firedAt),
+      endsAt: iso(endedAt === now ? now : now + 3_600_000),
+    }));
+    const headers = { "content-type": "application/json" };
+    expect((await fetch(`${api}/alerts`, { method: "POST", headers, body: JSON.stringify(alerts) })).status).toBe(200);
+    delays.push(Date.now() - now);
+  }
+  await sleep(end - Date.now());
+
+  const heard = received.filter(({ at }) => at < end);
+  delays.push(...heard.map(({ at }) => (at - start + step / 2) % step));
+  return { config, episodes, heard, start, end, step, delay: Math.max(...delays) };
+}
+
 describe.skipIf(!has.tools)("beside a running Alertmanager", () => {
   it("every kind of integration has the same default for send_resolved", async () => {
     const receivers = Object.entries(least).map(([name, settings]) => ({ name, [`${name}_configs`]: [settings] }));
@@ -116,56 +158,27 @@ describe.skipIf(!has.tools)("beside a running Alertmanager", () => {
     ).toEqual(theirs);
   });
 
-  // A retry covers a stalled machine, and a time interval that begins in mid-test.
-  it.for([2, 3])("timers, inhibition and muting send the same notifications (set %i)", { retry: 2 }, async (major) => {
+  it.for([2, 3])("timers, inhibition and muting send the same notifications (set %i)", async (major) => {
     let cases = sample(generated, 60);
     // Before 0.33 an emptied group lingers for up to 30 seconds, so there each case has one group that never empties.
     if (major === 2) {
       cases = cases.map((each) => ({ ...each, groupBy: [], lives: [...each.lives.slice(0, 2), [0]] }));
     }
-    const received = [];
-    const sink = createServer(async (request, response) => {
-      const at = Date.now();
-      const { alerts } = await json(request);
-      received.push(...alerts.map(({ labels, status }) => ({ at, labels, status })));
-      response.end();
-    }).listen(0, "127.0.0.1");
-    onTestFinished(() => void sink.close().closeAllConnections());
-    await once(sink, "listening");
-    const raw = configOf(cases, `http://127.0.0.1:${sink.address().port}/`);
-    const config = load(raw);
-    const api = await startAlertmanager(major, config.raw);
-    await (await fetch(`${api}/alerts`)).text();
+    // Only a measured delay, never a difference, has it played again, and then more slowly.
+    const isSound = ({ delay, step }) => delay < 0.4 * step;
+    let played = await play(major, cases, 1000);
+    while (!isSound(played) && played.step < 4000) played = await play(major, cases, played.step * 2);
+    expect(isSound(played), `the machine was ${played.delay} ms late`).toBe(true);
 
-    const start = Date.now() + STEP;
-    const episodes = cases.flatMap((each, id) => episodesOf(each, id, start));
-    const iso = (at) => new Date(at).toISOString();
-    for (let now = start; now < start + STEPS * STEP; now += STEP) {
-      await sleep(now + 5 - Date.now());
-      const changed = episodes.filter(({ firedAt, endedAt }) => firedAt === now || endedAt === now);
-      const alerts = changed.map(({ labels, firedAt, endedAt }) => ({
-        labels,
-        startsAt: iso(firedAt),
-        endsAt: iso(endedAt === now ? now : now + 3_600_000),
-      }));
-      const headers = { "content-type": "application/json" };
-      expect((await fetch(`${api}/alerts`, { method: "POST", headers, body: JSON.stringify(alerts) })).status).toBe(
-        200,
-      );
-    }
-    await sleep(start + STEPS * STEP - Date.now());
-
+    const { config, episodes, heard, start, end, step } = played;
     const lines = (list) => {
       const line = ({ at, labels, status }) =>
-        `${labels.case} ${Math.floor((at - start) / STEP)} ${labels.alertname} ${status}`;
-      return [...new Set(list.filter(({ at }) => at < start + STEPS * STEP).map(line))].sort();
+        `${labels.case} ${Math.floor((at - start) / step)} ${labels.alertname} ${status}`;
+      return [...new Set(list.filter(({ at }) => at < end).map(line))].sort();
     };
-    const ours = route(config, episodes, start + STEPS * STEP).map((sent) => ({
-      ...sent,
-      labels: episodes[sent.episode].labels,
-    }));
-    expect(lines(ours)).toEqual(lines(received));
-    expect(lines(received).length).toBeGreaterThan(100);
+    const ours = route(config, episodes, end).map((sent) => ({ ...sent, labels: episodes[sent.episode].labels }));
+    expect(lines(ours)).toEqual(lines(heard));
+    expect(lines(heard).length).toBeGreaterThan(100);
     expect(episodes.some(({ labels }) => isMuted(routesOf(config, labels)[0], start))).toBe(true);
   });
 });

@@ -10,7 +10,7 @@ import { parseRules } from "../../../src/prometheus/rules/load.js";
 import { programsIn } from "../../../src/real/stack/programs.js";
 import { startStack } from "../../../src/real/stack/stack.js";
 import { has, tool } from "../../support/needs.js";
-import { atEnd, command, everything, filesIn, freePort, listening } from "./support.js";
+import { atEnd, command, everything, filesIn, listening, relay } from "./support.js";
 
 // Each is a `server` of its own on one shared stack.
 const SERVERS = ["good", "broken", "misrouted", "silenced", "deaf", "hushed"];
@@ -50,9 +50,9 @@ describe.skipIf(!has.tools)("a drill of the everything server", () => {
 
   beforeAll(async () => {
     const upstream = await everything();
-    const ports = {};
-    for (const name of SERVERS) ports[name] = { proxy: await freePort(), webhook: await freePort() };
-    const watched = SERVERS.map((name) => [name, { url: `http://127.0.0.1:${ports[name].proxy}/mcp` }]);
+    const [proxies, webhooks] = [{}, {}];
+    for (const name of SERVERS) proxies[name] = await relay();
+    const watched = SERVERS.map((name) => [name, { url: `http://127.0.0.1:${proxies[name].port}/mcp` }]);
     const call = { tool: "echo", arguments: { message: "hi" } };
     const servers = Object.fromEntries(watched.map(([name, server]) => [name, { ...server, call }]));
     const monitorFile = JSON.stringify({ interval: "2s", servers });
@@ -66,8 +66,8 @@ describe.skipIf(!has.tools)("a drill of the everything server", () => {
       const { groupLabels, status } = JSON.parse(body);
       const { server } = groupLabels;
       paged.push({ server, status, at: Date.now() });
-      if (ports[server] && server !== "deaf")
-        await fetch(`http://127.0.0.1:${ports[server].webhook}`, { method: "POST", body }).catch(() => {});
+      if (webhooks[server] && server !== "deaf")
+        await fetch(webhooks[server], { method: "POST", body }).catch(() => {});
       outgoing.end();
     });
     const stack = await startStack(programsIn(dirname(tool("prometheus"))), {
@@ -88,11 +88,15 @@ describe.skipIf(!has.tools)("a drill of the everything server", () => {
     );
 
     for (const name of SERVERS) {
-      const flags = `--upstream ${upstream} --listen ${ports[name].proxy} --webhook ${ports[name].webhook}
+      const flags = `--upstream ${upstream} --listen 0 --webhook 0
         --prometheus ${stack.prometheusUrl} --alertmanager ${stack.alertmanagerUrl} --match server=${name},cluster=staging
         --call echo --arguments {"message":"hi"} --settle 2m --timeout 1m --traffic 1/s --yes --json --junit ${name}.xml --linger 0`;
       const more = name === "hushed" ? ["--silence"] : [];
       drills[name] = command(["drill", "bad-output.yaml", ...flags.split(/\s+/), ...more], { cwd: folder });
+    }
+    for (const name of SERVERS) {
+      [, webhooks[name]] = await drills[name].says(/The webhook is at (\S+)\.\n/);
+      [, proxies[name].to] = await drills[name].says(/127\.0\.0\.1:(\d+), before /);
     }
   });
 

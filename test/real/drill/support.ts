@@ -2,8 +2,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { connect, createServer as createTcpServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { pipeline } from "node:stream";
 import { afterAll, vi } from "vitest";
 import { answerNow } from "../../../fakes/exchange.js";
 import { FAULTS } from "../../../fakes/faults/all.js";
@@ -29,10 +31,29 @@ export async function listening(server) {
   return url;
 }
 
-export async function freePort() {
-  const { url, close } = await listenOnLoopback(createServer());
-  close();
-  return new URL(url).port;
+/** A port that refuses connections. It is the near end of an open one, so no other test is given it. */
+export async function refusingPort() {
+  const server = createTcpServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const socket = connect({ port: server.address().port, host: "127.0.0.1", localAddress: "127.0.0.1" });
+  atEnd(() => {
+    socket.destroy();
+    server.close();
+  });
+  await once(socket, "connect");
+  return socket.localPort;
+}
+
+/** A port for a server that has yet to start. It cuts each connection until `to` is set to that server's port. */
+export async function relay() {
+  const server = createTcpServer((socket) => {
+    if (!relayed.to) return socket.destroy();
+    pipeline(socket, connect(relayed.to, "127.0.0.1"), socket, () => {});
+  }).listen(0, "127.0.0.1");
+  atEnd(() => void server.close());
+  await once(server, "listening");
+  const relayed = { port: server.address().port, to: undefined };
+  return relayed;
 }
 
 export function filesIn(files) {

@@ -4,12 +4,18 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, it } from "vitest";
+import { loadConfig } from "../../../src/setup/config/load.js";
+import { ROOT } from "../../support/cli.js";
 import { has } from "../../support/needs.js";
 import { boundAddresses, containerService, LOOPBACK, onPath, sandbox, until } from "./sandbox.js";
 
 const FIXTURE = "test/fixtures/live";
 const LIVE = ["--backend", "live"];
-const TWO_EVALUATIONS = 8;
+const { intervals } = loadConfig({ config: join(ROOT, FIXTURE, "firedrill.yaml") });
+/** In seconds: an event waits for a probe, a scrape and an evaluation, each at a phase that Prometheus or we pick. */
+const PHASES = (intervals.probe + intervals.scrape + intervals.evaluation) / 1000;
+/** A busy machine only makes things late. Past this much the run itself says that it was unsound, and is played again. */
+const STALL = intervals.evaluation / 1000;
 
 /** Points every address in the fixture's configs at a listener, and gives the number of connections to it so far. */
 async function tripwire({ onTestFinished }, { folder }) {
@@ -46,7 +52,8 @@ function expectAgreement({ expect }, live, virtual) {
     expect(real.facts, JSON.stringify(scenario.expectations)).toEqual(model.facts);
     real.times.forEach((at, i) => {
       const what = `${scenario.name}: ${JSON.stringify(real.facts.moments[i])} at ${at}, and ${model.times[i]}`;
-      expect(Math.abs(at - model.times[i]), what).toBeLessThanOrEqual(TWO_EVALUATIONS);
+      expect(at, what).toBeGreaterThanOrEqual(model.times[i] - PHASES);
+      expect(at, what).toBeLessThanOrEqual(model.times[i] + PHASES + STALL);
     });
   });
   expect(live.report.rules).toEqual(virtual.report.rules);
