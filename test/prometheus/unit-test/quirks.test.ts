@@ -4,7 +4,7 @@ import { describe, expect, it } from "vitest";
 import { runTestFiles } from "../../../src/prometheus/unit-test/run-file.js";
 import { folderWith } from "../../support/cli.js";
 import { has } from "../../support/needs.js";
-import { promtoolVerdicts } from "./support.js";
+import { promtoolVerdicts } from "../rules/support.js";
 
 const series = (values, name = "a") => `input_series: [{series: '${name}', values: ${values}}]`;
 const expects = (expr, samples, time = "0m") =>

@@ -12,7 +12,7 @@ import { Chaos } from "../../../src/real/proxy/chaos.js";
 import { behindFaults } from "../../../src/real/proxy/stdio-proxy.js";
 import { reference } from "../../mcp/probe/support.js";
 import { runsOf } from "../../support/record.js";
-import { atEnd, call, everything, inject, listening, proxied, staging, streaming, until } from "./support.js";
+import { atEnd, call, everything, inject, listening, proxied, staging, streaming, until } from "../drill/support.js";
 
 async function probe(endpoint, call, protocol) {
   const options = { clock: realClock, random: Math.random, vantage: "", timeout: 60_000, call, protocol };

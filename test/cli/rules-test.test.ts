@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { firedrill, folderWith } from "../../support/cli.js";
+import { firedrill, folderWith } from "../support/cli.js";
 
 const RULES = `kind: PrometheusRule
 spec:

@@ -7,8 +7,8 @@ import { compileTemplate } from "../../../src/prometheus/template/render.js";
 import { runJobs } from "../../../src/real/promtool/process.js";
 import { folderWith } from "../../support/cli.js";
 import { has, tool } from "../../support/needs.js";
-import { MINUTE, promtoolVerdicts, ruleSetOf, seriesOf } from "./support.js";
-import { INVALID, VALID } from "./template-cases.js";
+import { MINUTE, promtoolVerdicts, ruleSetOf, seriesOf } from "../rules/support.js";
+import { INVALID, VALID } from "./cases.js";
 
 const input = [
   { series: String.raw`m{instance="db-1.example.org:9100", n="42", text="é <a b>&'\""}`, values: "1234567.891" },

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { firedrill, folderWith } from "../../support/cli.js";
+import { firedrill, folderWith } from "../support/cli.js";
 
 const SCENARIO = `name: tokens
 about: Tokens expire.

@@ -11,7 +11,7 @@ import { Chaos } from "../../../src/real/proxy/chaos.js";
 import { proxyStdio } from "../../../src/real/proxy/stdio-proxy.js";
 import { conformance } from "../../support/conformance.js";
 import { has } from "../../support/needs.js";
-import { everything, listening, proxied, refusingPort, staging, streaming, until } from "./support.js";
+import { everything, listening, proxied, refusingPort, staging, streaming, until } from "../drill/support.js";
 
 const CALL = '{ "jsonrpc":"2.0", "id":12345678901234567890, "method":"tools/call", "params":{"name":"echo"} }';
 const SSE = { "content-type": "text/event-stream" };
