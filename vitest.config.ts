@@ -1,15 +1,35 @@
 import { defineConfig } from "vitest/config";
 
-export default defineConfig({
+const SLOW = "test/**/*.slow.test.ts";
+/** These mostly wait, so they overlap. Busy tests would make them late, so those run at another time. */
+const REAL_CLOCK = [
+  "test/real/{drill,live}/*.slow.test.ts",
+  "test/real/proxy/faults.slow.test.ts",
+  "test/prometheus/routing/alertmanager.slow.test.ts",
+];
+
+const project = (name: string, groupOrder: number, own: object) => ({
   test: {
-    include: ["test/**/*.test.ts"],
+    name,
+    sequence: { groupOrder },
     // Node loads the built package as it does for users, and faster than vitest would.
     server: { deps: { external: [/\/dist\/(src|fakes)\//] } },
-    globalSetup: "test/support/report-skips.ts",
     // Generous, because no test measures speed: this only ends a hang.
     testTimeout: 180_000,
     hookTimeout: 180_000,
-    // Tests on the real clock mostly wait.
     maxConcurrency: 10,
+    ...own,
+  },
+});
+
+export default defineConfig({
+  test: {
+    globalSetup: "test/support/report-skips.ts",
+    maxWorkers: "100%",
+    projects: [
+      project("quick", 1, { include: ["test/**/*.test.ts"], exclude: [SLOW] }),
+      project("slow", 2, { include: [SLOW], exclude: REAL_CLOCK }),
+      project("real-clock", 3, { include: REAL_CLOCK, maxWorkers: 3 }),
+    ],
   },
 });

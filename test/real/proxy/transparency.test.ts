@@ -9,9 +9,7 @@ import { describe, expect, test } from "vitest";
 import { defineFault } from "../../../fakes/faults/fault.js";
 import { Chaos } from "../../../src/real/proxy/chaos.js";
 import { proxyStdio } from "../../../src/real/proxy/stdio-proxy.js";
-import { conformance } from "../../support/conformance.js";
-import { has } from "../../support/needs.js";
-import { everything, listening, proxied, refusingPort, staging, streaming, until } from "../drill/support.js";
+import { listening, proxied, refusingPort, streaming, until } from "../drill/support.js";
 
 const CALL = '{ "jsonrpc":"2.0", "id":12345678901234567890, "method":"tools/call", "params":{"name":"echo"} }';
 const SSE = { "content-type": "text/event-stream" };
@@ -166,18 +164,4 @@ test("stdio passes every byte, both ways", async () => {
   await proxyStdio([process.execPath, "-e", "process.stdin.pipe(process.stdout)"], new Chaos(() => {}), input, output);
   output.end();
   expect(digest(await echoed)).toBe(digest(bytes));
-});
-
-test.skipIf(!has.conformance).each([
-  ["the everything server", "2025-11-25", everything],
-  ["a fake", "2026-07-28", async () => (await staging()).url],
-])("the official conformance results of %s on %s are the same through the proxy", async (_, protocol, start) => {
-  const direct = await start();
-  const resultsAt = async (url) =>
-    Object.entries(await conformance(url, protocol))
-      .flatMap(([scenario, checks]) => checks.map(({ id, status }) => `${scenario} ${id} ${status}`))
-      .sort();
-  const [without, through] = await Promise.all([resultsAt(direct), resultsAt((await proxied(direct)).url)]);
-  expect(through).toEqual(without);
-  expect(without.filter((result) => result.endsWith("SUCCESS")).length).toBeGreaterThan(20);
 });

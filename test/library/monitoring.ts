@@ -1,0 +1,16 @@
+import { join } from "node:path";
+import { parseYaml } from "../../src/base/document.js";
+import { readSource } from "../../src/base/read.js";
+import { dashboardOf } from "../../src/check/judge/dashboard.js";
+import { fillIn, settingsOf } from "../../src/check/judge/variables.js";
+import { loadRules } from "../../src/prometheus/rules/load.js";
+import { referenceConfig } from "../../src/setup/config/load.js";
+import { ROOT } from "../support/cli.js";
+
+export const MONITORING = join(ROOT, "monitoring");
+export const config = referenceConfig();
+export const { rules } = loadRules(config.rules, config.major);
+export const alerts = rules.filter(({ kind }) => kind === "alert");
+export const dashboard = dashboardOf(parseYaml(readSource(config.dashboard)));
+const [bindings] = settingsOf(dashboard, config.intervals.scrape, config.major);
+export const queries = dashboard.panels.flatMap((panel) => panel.queries.map(({ text }) => fillIn(text, bindings)));
