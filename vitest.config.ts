@@ -3,7 +3,8 @@ import { defineConfig } from "vitest/config";
 const SLOW = "test/**/*.slow.test.ts";
 /** These mostly wait, so they overlap. Busy tests would make them late, so those run at another time. */
 const REAL_CLOCK = [
-  "test/real/{drill,live}/*.slow.test.ts",
+  "test/real/drill/*.slow.test.ts",
+  "test/real/live/{backend,exporters}.slow.test.ts",
   "test/real/proxy/faults.slow.test.ts",
   "test/prometheus/routing/alertmanager.slow.test.ts",
 ];
