@@ -4,11 +4,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { formatDuration, MINUTE } from "../base/duration.js";
 import { printable } from "../base/printable.js";
 import { InputError } from "../base/problem.js";
-import type { Report } from "../check/judge/result.js";
-import type { Briefing } from "../real/drill/briefing.js";
+import type { DrillProposal } from "../real/drill/drill.js";
 import { runDrill } from "../real/drill/drill.js";
 import { type Front, openFront } from "../real/drill/front.js";
 import { Chaos } from "../real/proxy/chaos.js";
+import type { Briefing } from "../report/drill/briefing.js";
+import { drillBriefing } from "../report/drill/briefing.js";
+import { drillReport } from "../report/drill/report.js";
+import type { Report } from "../report/result.js";
 import { type DrillFlags, drillOptionsOf, waitOf } from "./drill-options.js";
 import { EXIT, printJson, printProblems } from "./output.js";
 import { deliver } from "./reports.js";
@@ -55,14 +58,17 @@ export default async function drill(selector: string, command: string[], flags: 
   const out = front?.ended ? process.stderr : process.stdout;
   const closers: (() => void)[] = [];
   let shown: Briefing | undefined;
-  const confirm = async (briefing: Briefing): Promise<boolean> => {
+  const confirm = async (proposal: DrillProposal): Promise<boolean> => {
+    const briefing = drillBriefing(proposal, front?.origin);
     shown = cleaned(briefing);
     if (flags.dryRun) return false;
     say(textOf(shown));
-    return flags.yes === true || !("Proxy" in briefing) || ask(stop.signal, onSignal);
+    return flags.yes === true || proposal.survey.script.obstacles.length > 0 || ask(stop.signal, onSignal);
   };
   try {
-    const report = await runDrill({ options, chaos, front, stop, confirm, say, closeLater: (f) => closers.push(f) });
+    const report = drillReport(
+      await runDrill({ options, chaos, front, stop, confirm, say, closeLater: (f) => closers.push(f) }),
+    );
     isOver = true;
     if (!flags.dryRun || !shown) deliverResult(cleaned(report), flags, out);
     else if (flags.json) printJson({ plan: shown });

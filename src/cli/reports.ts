@@ -1,10 +1,10 @@
 // Where a report goes, and the exit code that follows from it.
 import { writeText } from "../base/write.js";
-import type { Report } from "../check/judge/result.js";
 import { githubAnnotations } from "../report/github.js";
 import { htmlReport } from "../report/html/page.js";
 import { junitReport } from "../report/junit.js";
 import { markdownReport } from "../report/markdown.js";
+import type { Report } from "../report/result.js";
 import { terminalReport } from "../report/terminal.js";
 import { EXIT, printJson } from "./output.js";
 

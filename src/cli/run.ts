@@ -1,4 +1,5 @@
-import { type RunOptions, run } from "../check/run/run.js";
+import type { RunOptions } from "../check/run/prepare.js";
+import { runScenarios } from "../testing/run-scenarios.js";
 import { type SetupFlags, setupOf } from "./options.js";
 import { deliver, type ReportFlags, showProgress } from "./reports.js";
 
@@ -6,5 +7,5 @@ type Flags = Omit<RunOptions, keyof SetupFlags> & SetupFlags & ReportFlags;
 
 export default async function runCommand(scenarios: string[], flags: Flags): Promise<void> {
   const options = { ...flags, ...setupOf(flags), scenarios, charts: flags.html !== undefined };
-  deliver(await run({ ...options, onProgress: showProgress, onNotice: console.error }), flags);
+  deliver(await runScenarios({ ...options, onProgress: showProgress, onNotice: console.error }), flags);
 }

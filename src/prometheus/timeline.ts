@@ -27,6 +27,8 @@ export interface Notification {
   episode: number;
   /** False when the receiver has no integration, so that nobody got it. */
   delivered: boolean;
+  /** It was not seen: the state of a running Alertmanager says that it was due then. */
+  isInferred?: boolean;
 }
 
 /** A rule that failed to evaluate, with the first time that it did. */

@@ -2,10 +2,11 @@
 
 import { SECOND } from "../base/duration.js";
 import { formatPlace } from "../base/problem.js";
-import { standingOf, unmetIn } from "../check/judge/baseline.js";
-import type { Detail, ScenarioResult } from "../check/judge/result.js";
-import { LINKS, listed, roughly } from "../check/judge/ruling.js";
+import { listed, roughly } from "../base/words.js";
+import { LINKS } from "../check/judge/check-result.js";
+import { effectiveStatus, unmetChecks } from "../check/result/baseline.js";
 import { groupBy } from "../prometheus/promql/memo.js";
+import type { Detail, ScenarioResult } from "./result.js";
 
 /** Runs that went wrong in the same way. */
 export interface Failure {
@@ -16,15 +17,16 @@ export interface Failure {
 
 export function failuresOf(results: ScenarioResult[], withKnownGaps = false): Failure[] {
   const failed = results.filter(
-    (result) => standingOf(result) !== "pass" && (withKnownGaps || standingOf(result) !== "known"),
+    (result) => effectiveStatus(result) !== "pass" && (withKnownGaps || effectiveStatus(result) !== "known"),
   );
   const groups = groupBy(failed, (result) => {
     // One input that we can't make leaves many scenarios unknown alike.
     if (result.status === "unknown" && !result.baseline)
-      return [...new Set(unmetIn(result).map((one) => one.message))].join();
-    const unmet = unmetIn(result).map(({ expected, cause, alert, reason }) => [expected, cause, alert, reason]);
+      return [...new Set(unmetChecks(result).map((one) => one.message))].join();
+    const unmet = unmetChecks(result).map(({ expected, cause, alert, reason }) => [expected, cause, alert, reason]);
     // One noisy rule fails every control alike. Anything else is about its own fault.
-    const isShared = !result.baseline && unmetIn(result).every(({ cause }) => cause === "noise" || cause === "error");
+    const isShared =
+      !result.baseline && unmetChecks(result).every(({ cause }) => cause === "noise" || cause === "error");
     return JSON.stringify([isShared || result.name, unmet, result.baseline?.state]);
   });
   return [...groups.values()].map((group) => {
@@ -48,10 +50,10 @@ const SAME_FOR_ALL = /; your \w+ rules read only [^;]*$/;
  */
 export function gathered(failures: Failure[], kept: number): { alone: Failure[]; gaps: string[] } {
   const isGap = ({ results: [result] }: Failure): boolean =>
-    result!.status === "fail" && !result!.baseline && unmetIn(result!).every(({ reason }) => reason);
+    result!.status === "fail" && !result!.baseline && unmetChecks(result!).every(({ reason }) => reason);
   const many = failures.length > FEW ? failures.slice(kept).filter(isGap) : [];
   const unmet = many.flatMap(({ results: [result] }) =>
-    unmetIn(result!).map((one) => ({ name: result!.name, ...one })),
+    unmetChecks(result!).map((one) => ({ name: result!.name, ...one })),
   );
   const gaps = [...groupBy(unmet, ({ reason }) => reason!.replace(SAME_FOR_ALL, ""))].map(
     ([reason, group]): [string, string[]] => [
@@ -74,7 +76,7 @@ export function headlineOf({ status, brokenLink }: ScenarioResult): string {
 export function unmetInOrder(result: ScenarioResult): ScenarioResult["expectations"] {
   const order = ({ brokenLink }: ScenarioResult["expectations"][number]): number =>
     brokenLink ? LINKS.indexOf(brokenLink) : LINKS.length;
-  return unmetIn(result).sort((a, b) => order(a) - order(b));
+  return unmetChecks(result).sort((a, b) => order(a) - order(b));
 }
 
 /** The whole story of a run that didn't pass, as plain lines. A brief one leaves out the files' text. */

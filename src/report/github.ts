@@ -2,8 +2,8 @@
 import { relative, resolve, sep } from "node:path";
 import { printable } from "../base/printable.js";
 import type { Place } from "../base/problem.js";
-import type { Report } from "../check/judge/result.js";
 import { accountOf, failuresOf, unmetInOrder } from "./failures.js";
+import type { Report } from "./result.js";
 
 /** `root` is the repository's folder. A file outside it has no line in the pull request. */
 export function githubAnnotations({ findings, scenarios }: Report, root: string): string {

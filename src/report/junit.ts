@@ -1,11 +1,11 @@
 import { printable } from "../base/printable.js";
-import { standingOf } from "../check/judge/baseline.js";
-import type { Report, ScenarioResult } from "../check/judge/result.js";
+import { effectiveStatus } from "../check/result/baseline.js";
 import { accountOf, headlineOf, locatedMessage, unmetInOrder } from "./failures.js";
+import type { Report, ScenarioResult } from "./result.js";
 
 /** One test case for each run. An unknown result is an error, and a gap that the baseline knows of is skipped. */
 export function junitReport({ scenarios, findings, notes }: Report): string {
-  const count = (standing: string): number => scenarios.filter((result) => standingOf(result) === standing).length;
+  const count = (standing: string): number => scenarios.filter((result) => effectiveStatus(result) === standing).length;
   const totals = `tests="${scenarios.length}" failures="${count("fail")}" errors="${count("unknown")}"`;
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
@@ -21,7 +21,7 @@ export function junitReport({ scenarios, findings, notes }: Report): string {
 
 function testCase(result: ScenarioResult): string {
   const open = `    <testcase classname="${escaped(result.name)}" name="${escaped(`${result.name} (${result.protocol})`)}"`;
-  const standing = standingOf(result);
+  const standing = effectiveStatus(result);
   if (standing === "pass") return `${open}/>`;
   const [first = result.baseline!] = unmetInOrder(result);
   const tag = standing === "fail" ? "failure" : "error";

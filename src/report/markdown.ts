@@ -1,7 +1,7 @@
 import { printable } from "../base/printable.js";
-import { COLUMNS, cellsOf, coverageOf, tally } from "../check/judge/coverage.js";
-import type { Report } from "../check/judge/result.js";
+import { COLUMNS, coverageCells, coverageRows, tally } from "./coverage.js";
 import { accountOf, excerptOf, failuresOf, GAPS_TITLE, gathered } from "./failures.js";
+import type { Report } from "./result.js";
 import { closedGaps, coverageLine, ruleLines } from "./summary.js";
 
 const MARKS = { pass: "✅", fail: "❌", unknown: "❓", known: "⚠️" };
@@ -10,12 +10,12 @@ const IN_FULL = 10;
 
 /** A summary for a pull request. What needs no attention is folded away. */
 export function markdownReport(report: Report): string {
-  const rows = coverageOf(report.scenarios);
+  const rows = coverageRows(report.scenarios);
   const table = (wanted: typeof rows): string =>
     [
       ["", ...COLUMNS],
       ["---", ...COLUMNS.map(() => "---")],
-      ...wanted.map((row) => [MARKS[row.standing], ...cellsOf(row).map(text)]),
+      ...wanted.map((row) => [MARKS[row.standing], ...coverageCells(row).map(text)]),
     ]
       .map((cells) => `| ${cells.join(" | ")} |`)
       .join("\n");

@@ -3,8 +3,8 @@ import { styleText } from "node:util";
 import { counted } from "../base/counted.js";
 import { printable } from "../base/printable.js";
 import { formatPlace } from "../base/problem.js";
-import type { MutantResult, MutationReport } from "../check/mutate/mutate.js";
 import { groupBy } from "../prometheus/promql/memo.js";
+import type { MutantResult, MutationReport } from "./mutation-result.js";
 
 export function mutationReport({ mutants, notes, score, minScore, status }: MutationReport, isVerbose = false): string {
   const having = (wanted: MutantResult["status"]): MutantResult[] => mutants.filter((one) => one.status === wanted);

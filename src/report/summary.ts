@@ -2,9 +2,10 @@
 
 import { counted } from "../base/counted.js";
 import { SECOND } from "../base/duration.js";
-import type { CoverageRow } from "../check/judge/coverage.js";
-import type { Report, RuleState } from "../check/judge/result.js";
-import { listed, roughly } from "../check/judge/ruling.js";
+import { listed, roughly } from "../base/words.js";
+import type { RuleState } from "../check/result/summary.js";
+import type { CoverageRow } from "./coverage.js";
+import type { Report } from "./result.js";
 
 const STATES: Record<RuleState, string> = {
   exercised: "exercised",

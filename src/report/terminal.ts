@@ -2,10 +2,10 @@
 import { styleText } from "node:util";
 import { counted } from "../base/counted.js";
 import { printable } from "../base/printable.js";
-import { standingOf } from "../check/judge/baseline.js";
-import { COLUMNS, type CoverageRow, cellsOf, coverageOf, tally } from "../check/judge/coverage.js";
-import type { Report } from "../check/judge/result.js";
+import { effectiveStatus } from "../check/result/baseline.js";
+import { COLUMNS, type CoverageRow, coverageCells, coverageRows, tally } from "./coverage.js";
 import { accountOf, excerptOf, failuresOf, GAPS_TITLE, gathered, indented, locatedMessage } from "./failures.js";
+import type { Report } from "./result.js";
 import { closedGaps, coverageLine, ruleLines } from "./summary.js";
 
 /** Past this many, failures and findings are brief. */
@@ -22,7 +22,7 @@ const LOOKS = {
 
 /** `styleText` leaves text plain unless stdout is a terminal, and honours NO_COLOR. */
 export function terminalReport(report: Report, isVerbose = false): string {
-  const rows = coverageOf(report.scenarios);
+  const rows = coverageRows(report.scenarios);
   const failures = failuresOf(report.scenarios, isVerbose);
   const { alone, gaps } = gathered(failures, isVerbose ? Infinity : IN_FULL);
   const isBrief = (i: number): boolean => !isVerbose && i >= IN_FULL;
@@ -43,7 +43,7 @@ export function terminalReport(report: Report, isVerbose = false): string {
         ]
       : [],
     ...alone.map(({ title, results }, i) => {
-      const { mark, colour } = LOOKS[standingOf(results[0]!)];
+      const { mark, colour } = LOOKS[effectiveStatus(results[0]!)];
       return [styled(colour, `${mark} ${title}`), ...plain(indented(accountOf(results[0]!, isBrief(i))))];
     }),
     gaps.length > 0 ? [styled("red", `✗ ${GAPS_TITLE}`), ...plain(indented(gaps))] : [],
@@ -64,7 +64,7 @@ export function terminalReport(report: Report, isVerbose = false): string {
 function table(all: CoverageRow[], isWhole: boolean): string[] {
   const rows = all.filter(({ standing, expected }) => isWhole || standing !== "pass" || expected);
   const rest = all.length - rows.length;
-  const cells = [COLUMNS, ...rows.map(cellsOf)];
+  const cells = [COLUMNS, ...rows.map(coverageCells)];
   const widths = COLUMNS.map((_, column) => Math.max(...cells.map((row) => row[column]!.length)));
   const [header, ...lines] = cells.map((row) =>
     row

@@ -1,10 +1,10 @@
 // What a test says of a result. For a scenario, these are the command's own words.
 
 import { printable } from "../base/printable.js";
-import { standingOf } from "../check/judge/baseline.js";
-import type { ScenarioResult } from "../check/judge/result.js";
+import { effectiveStatus } from "../check/result/baseline.js";
 import { type Evidence, millisecondsOf } from "../mcp/convergence/audit.js";
 import { accountOf, headlineOf, indented } from "../report/failures.js";
+import type { ScenarioResult } from "../report/result.js";
 import type { ClientResult } from "./client/check.js";
 
 export type Result = ScenarioResult | ClientResult;
@@ -16,7 +16,7 @@ export function isClientResult(result: Result): result is ClientResult {
 export function explain(result: Result): string {
   const [title, lines] = isClientResult(result)
     ? [`${result.client} is ${result.verdict}`, accountOfClient(result)]
-    : [standingOf(result) === "pass" ? "passed" : headlineOf(result), accountOf(result)];
+    : [effectiveStatus(result) === "pass" ? "passed" : headlineOf(result), accountOf(result)];
   const protocol = result.protocol ? ` on ${result.protocol}` : "";
   return [`${result.name}${protocol}: ${title}`, ...indented(lines)].map(printable).join("\n");
 }

@@ -3,7 +3,7 @@ export type { Exchange } from "../../fakes/exchange.js";
 export type { Decision, FaultContext } from "../../fakes/faults/fault.js";
 export { errorReply, resultReply, textReply, textResult, toolError } from "../../fakes/replies.js";
 export { InputError } from "../base/problem.js";
-export type { Report, ScenarioResult } from "../check/judge/result.js";
+export type { Report, ScenarioResult } from "../report/result.js";
 export { terminalReport } from "../report/terminal.js";
 export { explain } from "./account.js";
 export type { ClientAdapter, ConnectedClient, OfferedTool } from "./client/adapter.js";

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { validate } from "../base/validate.js";
-import type { Report } from "../check/judge/result.js";
-import { type RunOptions as CommandOptions, run as runSteered } from "../check/run/run.js";
+import type { RunOptions as CommandOptions } from "../check/run/prepare.js";
+import type { Report } from "../report/result.js";
 import { planRuns } from "../setup/scenario/runs.js";
 import { recordShared } from "./recorder.js";
+import { runScenarios } from "./run-scenarios.js";
 import { type Selector, selectScenarios } from "./scenario.js";
 
 /** The options of the `run` command. */
@@ -37,7 +38,7 @@ export function checkOptions(value: RunOptions): void {
 export async function run({ scenarios, ...options }: RunOptions = {}): Promise<Report> {
   checkOptions({ scenarios, ...options });
   const selected = scenarios && selectScenarios(scenarios);
-  return runSteered(options, {
+  return runScenarios(options, {
     plan: selected && ((config, seed) => planRuns(selected, config, seed)),
     record: recordShared,
   });

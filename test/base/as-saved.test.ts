@@ -1,7 +1,7 @@
 // Every kind of file, as people really save it.
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { parseBaseline, updatedBaseline } from "../../src/check/run/baseline-file.js";
+import { parseBaseline, updatedBaseline } from "../../src/check/result/baseline-file.js";
 import { folderWith } from "../support/cli.js";
 import { KINDS, NEIGHBOURS } from "./kinds.js";
 

@@ -2,8 +2,8 @@
 import { dirname, join } from "node:path";
 import { InputError } from "../../src/base/problem.js";
 import { readSource } from "../../src/base/read.js";
-import { dashboardOf } from "../../src/check/judge/dashboard.js";
-import { parseBaseline } from "../../src/check/run/baseline-file.js";
+import { readDashboard } from "../../src/check/panels/dashboard.js";
+import { parseBaseline } from "../../src/check/result/baseline-file.js";
 import { readCatalog } from "../../src/mcp/catalog/catalog-file.js";
 import { errorAt, parseData } from "../../src/mcp/catalog/json-file.js";
 import { readManifest } from "../../src/mcp/catalog/manifest-file.js";
@@ -179,6 +179,6 @@ scrape_configs:
   },
   dashboard: {
     text: '{\n  "panels": [{ "title": "word", "targets": [{ "expr": "up" }, { "expr": "1", "hide": true }] }]\n}\n',
-    load: (file) => dashboardOf(parseData(readSource(file))),
+    load: (file) => readDashboard(parseData(readSource(file))),
   },
 };

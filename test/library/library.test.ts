@@ -1,20 +1,19 @@
 // The whole library against the reference monitoring, recorded and evaluated once.
 import { basename } from "node:path";
-import { beforeAll, describe, expect, test, vi } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { findingsOf } from "../../src/check/findings/findings.js";
 import { judge } from "../../src/check/judge/judge.js";
+import { virtualBackend } from "../../src/check/run/backend.js";
 import { EPOCH } from "../../src/check/run/calendar.js";
-import { Examiner } from "../../src/check/run/examiner.js";
 import { loadMonitoring } from "../../src/check/run/monitoring.js";
-import { subjectOf } from "../../src/check/run/subject.js";
+import { measureRun } from "../../src/check/run/recorded-run.js";
 import { route } from "../../src/prometheus/routing/dispatch.js";
 import { evaluateRules } from "../../src/prometheus/rules/evaluate.js";
-import { recordAll } from "../../src/record/record-all.js";
+import { checkMessage } from "../../src/report/words/checks.js";
 import { referenceConfig } from "../../src/setup/config/load.js";
 import { isControl, loadScenarios } from "../../src/setup/scenario/library.js";
 import { isNeighbours } from "../../src/setup/scenario/neighbour.js";
 import { planRuns } from "../../src/setup/scenario/runs.js";
-import { testScenarios } from "../../src/testing/vitest/entry.js";
 
 const config = referenceConfig();
 const scenarios = loadScenarios([]);
@@ -53,41 +52,36 @@ describe("the files", () => {
   test("give no findings", () => expect(findingsOf(config, monitoring)).toEqual([]));
 });
 
-// The tests of the runs as a whole use what this suite works out, and run only what a filter kept from it.
-const examine = vi.spyOn(Examiner.prototype, "examine");
-testScenarios({ name: "each run", onReport: () => {} });
-
 describe("the runs", () => {
   const played = [];
   beforeAll(async () => {
-    const nameOf = ({ plan }) => `${plan.name} on ${plan.protocol}`;
-    const done = new Set(examine.mock.calls.map(([subject]) => nameOf(subject)));
-    const examiner = new Examiner(monitoring);
-    for await (const { run, recording, twin, neighbour } of recordAll(runs.filter((run) => !done.has(nameOf(run)))))
-      await examiner.examine(subjectOf(run.plan, recording, twin, neighbour));
-    for (const [i, [subject]] of examine.mock.calls.entries())
-      played.push({ ...(await examine.mock.results[i].value).judgement, subject, name: nameOf(subject) });
+    for await (const [{ plan }, { judgement, recorded, rules }] of virtualBackend().judgeAll({ runs, monitoring }, {}))
+      played.push({ ...judgement, recorded, rules, name: `${plan.name} on ${plan.protocol}` });
     expect(played).toHaveLength(runs.length);
   }, 600_000);
 
   test("all pass, with nothing left untested", () => {
-    const unmet = played.flatMap(({ name, rulings }) =>
-      rulings.filter(({ status }) => status !== "pass").map(({ message }) => `${name}: ${message}`),
+    const unmet = played.flatMap(({ name, checks, record }) =>
+      checks.filter(({ status }) => status !== "pass").map((check) => `${name}: ${checkMessage(check, record)}`),
     );
     expect(unmet).toEqual([]);
   });
 
-  test("find no rule noisy", () => expect(examine.mock.contexts.flatMap(({ noisy }) => [...noisy])).toEqual([]));
+  test("find no rule noisy", () => expect(played.flatMap(({ rules }) => rules.noisy)).toEqual([]));
+
+  test("give records and recordings that a worker could be sent", () => {
+    for (const { record, recorded } of played) expect(() => structuredClone({ record, recorded })).not.toThrow();
+  });
 
   test("tell nobody in a control", () => {
-    for (const { name, trial } of played.filter(({ trial }) => trial.plan.control && !trial.plan.neighbour)) {
-      expect(trial.timeline.notifications, name).toEqual([]);
+    for (const { name, record } of played.filter(({ record }) => record.plan.control && !record.plan.neighbour)) {
+      expect(record.timeline.notifications, name).toEqual([]);
     }
   });
 
   const pagedTwice = (timelineOf) =>
-    played.filter(({ trial }) =>
-      judge({ ...trial, timeline: timelineOf(trial) }, config).rulings.some(({ cause }) => cause === "repeated"),
+    played.filter(({ record }) =>
+      judge({ ...record, timeline: timelineOf(record) }, config).checks.some(({ cause }) => cause === "repeated"),
     );
   const rerouted = ({ start, plan, timeline }, routes, episodes = timeline.episodes) => ({
     ...timeline,
@@ -100,14 +94,14 @@ describe("the runs", () => {
   });
 
   test("owe that to the inhibitions", () => {
-    expect(pagedTwice((trial) => rerouted(trial, { ...routing, inhibitions: [] })).length).toBeGreaterThan(20);
+    expect(pagedTwice((record) => rerouted(record, { ...routing, inhibitions: [] })).length).toBeGreaterThan(20);
   });
 
   test.each(alertRules)("need $name", ({ index }) => {
-    const isMissed = ({ trial }) => {
-      const others = trial.timeline.episodes.filter(({ rule }) => rule !== index);
-      if (others.length === trial.timeline.episodes.length) return false;
-      return judge({ ...trial, timeline: rerouted(trial, routing, others) }, config).status === "fail";
+    const isMissed = ({ record }) => {
+      const others = record.timeline.episodes.filter(({ rule }) => rule !== index);
+      if (others.length === record.timeline.episodes.length) return false;
+      return judge({ ...record, timeline: rerouted(record, routing, others) }, config).status === "fail";
     };
     expect(played.some(isMissed)).toBe(true);
   });
@@ -116,23 +110,25 @@ describe("the runs", () => {
   test.each(alertRules.map((rule, i) => [rule.name, alertRules.at(i - 1).name]))(
     "give %s the same notifications when another server sets off %s",
     (...names) => {
-      const subjects = names.map(
+      const pair = names.map(
         (name) =>
           played
-            .map(({ subject }) => subject)
+            .map(({ recorded }) => recorded)
             .filter(({ plan }) => config.alerts[plan.name] === name)
             .sort(
               (a, b) => Number(!!a.plan.neighbour) - Number(!!b.plan.neighbour) || a.plan.duration - b.plan.duration,
             )[0],
       );
-      const [ours, theirs] = subjects.map(({ world, plan }) =>
-        world.series(config, { epoch: EPOCH, phase: 0, past }).filter(({ labels }) => !isNeighbours(labels, plan)),
+      const [ours, theirs] = pair.map((run) =>
+        measureRun(run, "recording", config, { epoch: EPOCH, phase: 0, past }).filter(
+          ({ labels }) => !isNeighbours(labels, run.plan),
+        ),
       );
       const elsewhere = theirs.map(({ labels, ...series }) => ({
         ...series,
         labels: { ...labels, server: "other", ...(labels.workflow && { workflow: "other" }) },
       }));
-      const end = EPOCH + subjects[0].plan.duration;
+      const end = EPOCH + pair[0].plan.duration;
       const told = (series) => {
         const { episodes, failures } = evaluateRules(ruleSet, series, {
           start: EPOCH,

@@ -7,8 +7,8 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { parseYaml } from "../../src/base/document.js";
 import { MINUTE } from "../../src/base/duration.js";
 import { readSource } from "../../src/base/read.js";
-import { dashboardOf } from "../../src/check/judge/dashboard.js";
-import { fillIn, settingsOf } from "../../src/check/judge/variables.js";
+import { readDashboard } from "../../src/check/panels/dashboard.js";
+import { fillIn, variableSettings } from "../../src/check/panels/variables.js";
 import { seriesNames } from "../../src/model/metrics/family.js";
 import { REFERENCE } from "../../src/model/metrics/reference.js";
 import { parse } from "../../src/prometheus/promql/parse.js";
@@ -22,8 +22,8 @@ const MONITORING = join(ROOT, "monitoring");
 const config = referenceConfig();
 const { rules } = loadRules(config.rules, config.major);
 const alerts = rules.filter(({ kind }) => kind === "alert");
-const dashboard = dashboardOf(parseYaml(readSource(config.dashboard)));
-const [bindings] = settingsOf(dashboard, config.intervals.scrape, config.major);
+const dashboard = readDashboard(parseYaml(readSource(config.dashboard)));
+const [bindings] = variableSettings(dashboard, config.intervals.scrape, config.major);
 const queries = dashboard.panels.flatMap((panel) => panel.queries.map(({ text }) => fillIn(text, bindings)));
 
 test("each alert links to its own runbook, whose panels and drill exist", () => {

@@ -1,15 +1,15 @@
 import { describe, expect, test } from "vitest";
-import { resultOf } from "../../src/check/judge/result.js";
-import { worstStatus } from "../../src/check/judge/ruling.js";
+import { worstStatus } from "../../src/check/judge/check-result.js";
 import { excerptOf } from "../../src/report/failures.js";
 import { githubAnnotations } from "../../src/report/github.js";
 import { junitReport } from "../../src/report/junit.js";
 import { markdownReport } from "../../src/report/markdown.js";
+import { scenarioResult } from "../../src/report/result.js";
 import { terminalReport } from "../../src/report/terminal.js";
-import { alert, judged, page, quiet } from "../check/judge/trials.js";
+import { alert, judged, missingInput, page, quiet } from "../check/judge/records.js";
 
-const passed = resultOf(judged([page()], [alert({ at: 13, to: { "service-page": 14 } })]));
-const noisy = resultOf(judged([quiet()], [alert({ at: 13 })]));
+const passed = scenarioResult(judged([page()], [alert({ at: 13, to: { "service-page": 14 } })]));
+const noisy = scenarioResult(judged([quiet()], [alert({ at: 13 })]));
 const detail = {
   file: "/repo/alerts/a,b.yml",
   line: 5,
@@ -18,9 +18,9 @@ const detail = {
   source: "  expr: up == 2",
   message: "100% flat",
 };
-const silent = resultOf(judged([page()]));
+const silent = scenarioResult(judged([page()]));
 silent.expectations[0].details = [detail];
-const unknown = resultOf(judged([page()], [], { silences: new Map([[0, { unknowable: "needs more" }]]) }));
+const unknown = scenarioResult(judged([page()], [], { caveats: [missingInput] }));
 const known = { ...silent, baseline: { state: "known", message: "No probe yet", place: { file: "gaps.yaml" } } };
 
 const reportOf = (scenarios, findings = []) => ({
@@ -36,7 +36,7 @@ const many = (result, count, prefix) =>
   ).flat();
 
 const HOSTILE = '</details><img src=x> | `a` ``` \x1b[2J\n::stop-commands::x & "q"';
-const hostile = reportOf([{ ...resultOf(judged([quiet()], [alert({ at: 13, name: HOSTILE })])), name: HOSTILE }]);
+const hostile = reportOf([{ ...scenarioResult(judged([quiet()], [alert({ at: 13, name: HOSTILE })])), name: HOSTILE }]);
 
 describe("the terminal", () => {
   test("is short when a large library is green", () => {
@@ -56,12 +56,12 @@ describe("the terminal", () => {
   });
 
   test("gathers a first run's gaps by their reason, and leaves the quiet passes out of a long table", () => {
-    const gap = resultOf(judged([page()]));
+    const gap = scenarioResult(judged([page()]));
     Object.assign(gap.expectations[0], {
       reason: "only a probe sees it",
       remedy: { message: "with a probe", place: {} },
     });
-    const report = reportOf([...many(gap, 40, "fault"), ...many(resultOf(judged([quiet()])), 30, "control")]);
+    const report = reportOf([...many(gap, 40, "fault"), ...many(scenarioResult(judged([quiet()])), 30, "control")]);
     const text = terminalReport(report);
     expect(text.match(/only a probe sees it/g)).toHaveLength(4);
     expect(text).toContain("\n    fault-39: with a probe\n");

@@ -3,19 +3,19 @@ import type { Labels } from "../../prometheus/promql/series.js";
 import type { Episode } from "../../prometheus/timeline.js";
 import { isNeighbours } from "../../setup/scenario/neighbour.js";
 import type { Urgency } from "../../setup/scenario/plan.js";
-import { type Fired, roughly } from "./ruling.js";
-import type { Policy, Trial } from "./trial.js";
+import type { FiredAlert } from "./check-result.js";
+import type { Policy, RunRecord } from "./record.js";
 
 export const URGENCIES = ["page", "ticket"] as const;
 
-/** An in-scope alert that fired during a trial. */
-export interface Alert {
-  episode: Fired;
+/** An in-scope alert that fired during a run. */
+export interface JudgedAlert {
+  interval: FiredAlert;
   urgency: Urgency | undefined;
   /** If the fault can't be its cause: the same rule, firing without the fault. */
-  alsoFired: Fired | undefined;
+  alsoFired: FiredAlert | undefined;
   /** Its firing notifications, in time order. */
-  sent: Trial["timeline"]["notifications"];
+  sent: RunRecord["timeline"]["notifications"];
 }
 
 export function urgencyOf(labels: Labels, policy: Policy): Urgency | undefined {
@@ -24,21 +24,14 @@ export function urgencyOf(labels: Labels, policy: Policy): Urgency | undefined {
   );
 }
 
-/** "severity is page or critical" */
-export function describeUrgency(urgency: Urgency, policy: Policy): string {
-  return Object.entries(policy[urgency].labels)
-    .map(([name, values]) => `${name} is ${values.join(" or ")}`)
-    .join(" and ");
-}
-
-/** The in-scope episodes that were firing at some time between the trial's start and its end. */
-export function firedDuring(episodes: readonly Episode[], { start, plan, outOfScope }: Trial): Fired[] {
+/** The in-scope episodes that were firing at some time between the run's start and its end. */
+export function firedDuring(episodes: readonly Episode[], { start, plan, outOfScope }: RunRecord): FiredAlert[] {
   return episodes.filter(
-    (episode): episode is Fired =>
-      (episode.firedAt ?? Infinity) <= start + plan.duration &&
-      (episode.endedAt ?? Infinity) > start &&
-      !outOfScope.has(episode.rule) &&
-      !isNeighbours(episode.labels, plan),
+    (interval): interval is FiredAlert =>
+      (interval.firedAt ?? Infinity) <= start + plan.duration &&
+      (interval.endedAt ?? Infinity) > start &&
+      !outOfScope.has(interval.rule) &&
+      !isNeighbours(interval.labels, plan),
   );
 }
 
@@ -46,16 +39,23 @@ export function firedDuring(episodes: readonly Episode[], { start, plan, outOfSc
  * In the order in which they fired. A rule that fires without the fault proves nothing under any labels: one that
  * fires for every `outcome` gains an alert with each new outcome. Only a change of urgency is news.
  */
-export function alertsOf(trial: Trial, policy: Policy): Alert[] {
-  const { episodes, notifications } = trial.timeline;
-  const fired = firedDuring(episodes, trial).sort((a, b) => a.firedAt - b.firedAt);
-  const early = fired.filter(({ firedAt }) => firedAt < onsetOf(trial));
+export function judgeAlerts(record: RunRecord, policy: Policy): JudgedAlert[] {
+  const { episodes, notifications } = record.timeline;
+  const fired = firedDuring(episodes, record).sort((a, b) => a.firedAt - b.firedAt);
+  const early = fired.filter(({ firedAt }) => firedAt < onsetTime(record));
   const kindOf = ({ rule, labels }: Episode): string => `${rule} ${urgencyOf(labels, policy)}`;
-  const without = new Map([...early, ...firedDuring(trial.twin, trial)].map((episode) => [kindOf(episode), episode]));
-  const alerts = new Map<Episode | undefined, Alert>(
-    fired.map((episode) => [
-      episode,
-      { episode, urgency: urgencyOf(episode.labels, policy), alsoFired: without.get(kindOf(episode)), sent: [] },
+  const without = new Map(
+    [...early, ...firedDuring(record.healthyAlerts, record)].map((interval) => [kindOf(interval), interval]),
+  );
+  const alerts = new Map<Episode | undefined, JudgedAlert>(
+    fired.map((interval) => [
+      interval,
+      {
+        interval,
+        urgency: urgencyOf(interval.labels, policy),
+        alsoFired: without.get(kindOf(interval)),
+        sent: [],
+      },
     ]),
   );
   for (const notification of notifications.toSorted((a, b) => a.at - b.at)) {
@@ -64,16 +64,6 @@ export function alertsOf(trial: Trial, policy: Policy): Alert[] {
   return [...alerts.values()];
 }
 
-export function onsetOf({ start, plan }: Trial): number {
+export function onsetTime({ start, plan }: RunRecord): number {
   return start + plan.onset;
-}
-
-/** A moment in a trial, for people: "4m after the fault began". */
-export function when(at: number, trial: Trial): string {
-  const { start, plan } = trial;
-  if (at <= start) return "from the start";
-  if (plan.disturbances.length === 0) return `${roughly(at - start)} into the run`;
-  const onset = plan.disturbances.some(({ kind }) => kind === "fault") ? "the fault began" : "the change";
-  const since = at - onsetOf(trial);
-  return `${roughly(Math.abs(since))} ${since < 0 ? "before" : "after"} ${onset}`;
 }

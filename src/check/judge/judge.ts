@@ -1,54 +1,65 @@
-import type { Expectation } from "../../setup/scenario/plan.js";
-import { type Alert, alertsOf, URGENCIES, when } from "./alerts.js";
-import { decideObserved } from "./observed.js";
-import { decideOnce } from "./once.js";
-import { decideQuiet, decideQuietFor, OWNERS } from "./quiet.js";
-import { failure, LINKS, type Link, type Ruling, STATUSES, type Status, worstStatus } from "./ruling.js";
-import { secretRulings } from "./secrets.js";
-import { decideTold } from "./told.js";
-import type { Policy, Trial } from "./trial.js";
+import type { Expectation, Owner, Urgency } from "../../setup/scenario/plan.js";
+import { type JudgedAlert, judgeAlerts, URGENCIES } from "./alerts.js";
+import { type CheckResult, failure, LINKS, type Link, type Status, worstStatus } from "./check-result.js";
+import { checkObserved } from "./observed.js";
+import { checkOnePage } from "./once.js";
+import { caveatCheck, qualified } from "./qualify.js";
+import { checkQuiet, checkQuietFor, OWNERS } from "./quiet.js";
+import type { Policy, RunRecord } from "./record.js";
+import { secretChecks } from "./secrets.js";
+import { checkTold } from "./told.js";
 
 export interface Judgement {
-  trial: Trial;
+  record: RunRecord;
   status: Status;
   brokenLink?: Link;
-  rulings: Ruling[];
-  alerts: Alert[];
+  checks: CheckResult[];
+  alerts: JudgedAlert[];
 }
 
-export function judge(trial: Trial, policy: Policy): Judgement {
-  const { expect } = trial.plan;
-  const alerts = alertsOf(trial, policy);
-  const told = expect.map((expectation, i) =>
-    expectation.kind === "told" ? decideTold(expectation, alerts, trial, policy, trial.silences?.get(i)) : undefined,
-  );
-  const owed = told.flatMap((decision) =>
-    decision?.after !== undefined || decision?.cause === "lost" ? decision.episodes! : [],
-  );
-  const rulings = expect.map((expectation, i): Ruling => {
-    const about = { expected: nameOf(expectation), expectation, place: expectation.place };
+/** The one place where a verdict is made, for every backend. It is pure. */
+export function judge(record: RunRecord, policy: Policy): Judgement {
+  const alerts = judgeAlerts(record, policy);
+  const checks = [
+    ...untouched(record),
+    ...expectedChecks(record, alerts, policy),
+    ...secretChecks(record),
+    ...failedRules(record),
+  ].map((check) => qualified(check, record));
+  const hasFailed = checks.some(({ status }) => status === "fail");
+  const unsound = record.caveats.find(({ about }) => about === "run" || (about === "failure" && hasFailed));
+  if (unsound) return conclude({ record, alerts }, [caveatCheck("a sound trial", unsound)]);
+  const ending = record.caveats.find(({ about }) => about === "ending");
+  return conclude({ record, alerts }, ending ? [caveatCheck("drill completes", ending), ...checks] : checks);
+}
+
+function expectedChecks(record: RunRecord, alerts: JudgedAlert[], policy: Policy): CheckResult[] {
+  const { expect } = record.plan;
+  const told = expect.map((one) => (one.kind === "told" ? checkTold(one, alerts, record, policy) : undefined));
+  const owed = told.flatMap((one) => (one?.after !== undefined || one?.cause === "lost" ? one.alerts! : []));
+  const quiet = (owner: Owner | undefined, quietFor: readonly Urgency[]): Omit<CheckResult, "expected"> => ({
+    quietFor,
+    ...(owner ? checkQuietFor(owner, quietFor, alerts, owed, record, policy) : checkQuiet(quietFor, alerts, policy)),
+  });
+  const checks = expect.map((expectation, i): CheckResult => {
+    const about = { expected: checkName(expectation), expectation, place: expectation.place };
     if (expectation.kind === "told") return { ...about, ...told[i]! };
-    if (expectation.kind !== "quiet") return { ...about, ...decideObserved(expectation, trial) };
-    if (!expectation.owner) return { ...about, ...decideQuiet(URGENCIES, alerts, trial, policy) };
-    return { ...about, ...decideQuietFor(expectation.owner, URGENCIES, alerts, owed, trial, policy) };
+    if (expectation.kind === "quiet") return { ...about, ...quiet(expectation.owner, URGENCIES) };
+    return { ...about, ...checkObserved(expectation, record) };
   });
 
   // A ticket also means that nobody is paged, but for an owner whose page the scenario asks for.
   const wanted = expect.filter((expectation) => expectation.kind === "told");
   const ticket = wanted.find(({ urgency }) => urgency === "ticket");
   const [owner, both] = OWNERS.filter((one) => !wanted.some((it) => it.urgency === "page" && it.owner === one));
-  if (ticket && owner) {
-    const decision = both
-      ? decideQuiet(["page"], alerts, trial, policy)
-      : decideQuietFor(owner, ["page"], alerts, owed, trial, policy);
-    rulings.push({ expected: "no page", place: ticket.place, ...decision });
-  }
-  if (policy.page.once && trial.routed && alerts.some(({ urgency }) => urgency === "page"))
-    rulings.push({ expected: "one page", ...decideOnce(alerts, trial, policy) });
-  return conclude({ trial, alerts }, [...untouched(trial), ...rulings, ...secretRulings(trial), ...failedRules(trial)]);
+  if (ticket && owner)
+    checks.push({ expected: "no page", place: ticket.place, ...quiet(both ? undefined : owner, ["page"]) });
+  if (policy.page.once && record.routed && alerts.some(({ urgency }) => urgency === "page"))
+    checks.push({ expected: "one page", ...checkOnePage(alerts, policy) });
+  return checks;
 }
 
-function nameOf(expectation: Expectation): string {
+function checkName(expectation: Expectation): string {
   switch (expectation.kind) {
     case "told":
       return [expectation.urgency, expectation.owner, expectation.alert ?? []].flat().join(" ");
@@ -65,53 +76,22 @@ function nameOf(expectation: Expectation): string {
   }
 }
 
-function untouched({ plan, seen }: Trial): Ruling[] {
+function untouched({ plan, seen }: RunRecord): CheckResult[] {
   return plan.disturbances
     .filter((_, i) => !seen.touched[i])
-    .map(({ kind, name, place }) => ({
-      expected: `${kind} ${name}`,
-      place,
-      ...failure("untouched", `the ${kind} ${name} touched nothing, so this run tests nothing`),
+    .map((disturbance) => ({
+      expected: `${disturbance.kind} ${disturbance.name}`,
+      place: disturbance.place,
+      ...failure("untouched", { kind: "untouched", disturbance }),
     }));
 }
 
-function failedRules(trial: Trial): Ruling[] {
-  const first = trial.timeline.failures.find(({ rule }) => !trial.outOfScope.has(rule));
-  if (!first) return [];
-  const message = `a rule failed to evaluate ${when(first.at, trial)}: ${first.message}`;
-  return [{ expected: "rules evaluate", ...failure("error", message) }];
+function failedRules(record: RunRecord): CheckResult[] {
+  const first = record.timeline.failures.find(({ rule }) => !record.outOfScope.has(rule));
+  return first ? [{ expected: "rules evaluate", ...failure("error", { kind: "rule_failed", failure: first }) }] : [];
 }
 
-export function conclude({ trial, alerts }: Pick<Judgement, "trial" | "alerts">, rulings: Ruling[]): Judgement {
-  const brokenLink = LINKS.find((link) => rulings.some((ruling) => ruling.brokenLink === link));
-  return { trial, alerts, rulings, brokenLink, status: worstStatus(rulings.map(({ status }) => status)) };
-}
-
-/** Of one plan's trials, the one with the worst status, then the earliest broken link, then the slowest word. */
-export function worstOf(judgements: Judgement[]): Judgement {
-  const rank = ({ status, brokenLink, rulings }: Judgement): number[] => [
-    STATUSES.indexOf(status),
-    LINKS.indexOf(brokenLink ?? "wire"),
-    -rulings.filter((ruling) => ruling.status === "fail").length,
-    -rulings.reduce((sum, { expectation, after }) => sum + (expectation?.kind === "told" ? (after ?? Infinity) : 0), 0),
-  ];
-  return judgements.reduce((worst, next) => {
-    const [a, b] = [rank(worst), rank(next)];
-    const differs = a.findIndex((value, i) => value !== b[i]);
-    return differs >= 0 && b[differs]! < a[differs]! ? next : worst;
-  });
-}
-
-/** A page must arrive at every time of the week. A ticket may wait for working hours, so one time is enough. */
-export function worstOfWeek(judgements: Judgement[]): Judgement {
-  const all = judgements.flatMap(({ rulings, trial }) => rulings.map((ruling) => ({ ruling, period: trial.period })));
-  const excused = (ruling: Ruling): Ruling => {
-    const { expectation } = ruling;
-    if (expectation?.kind !== "told" || expectation.urgency !== "ticket") return ruling;
-    const same = all.filter((other) => other.ruling.expectation === expectation);
-    const met = same.find((other) => other.ruling.status === "pass")?.ruling;
-    const missed = same.find((other) => other.ruling.status !== "pass");
-    return met && missed ? { ...met, message: `${met.message}, but not on ${missed.period}` } : ruling;
-  };
-  return worstOf(judgements.map((one) => conclude(one, one.rulings.map(excused))));
+export function conclude({ record, alerts }: Pick<Judgement, "record" | "alerts">, checks: CheckResult[]): Judgement {
+  const brokenLink = LINKS.find((link) => checks.some((check) => check.brokenLink === link));
+  return { record, alerts, checks, brokenLink, status: worstStatus(checks.map(({ status }) => status)) };
 }

@@ -1,14 +1,17 @@
 // Did a secret that the scenario planted come out anywhere that people, or other systems, can read?
+
 import { FIELDS, type Field, fieldOf, type Seen } from "../../model/metrics/fields.js";
 import type { Recording } from "../../model/recording.js";
 import type { Carrier, Plan, Secrets } from "../../setup/scenario/plan.js";
-import { type Decision, failure, listed, type Ruling } from "./ruling.js";
-import type { Trial } from "./trial.js";
+import type { CheckOutcome } from "./check-result.js";
+import { type CheckResult, failure } from "./check-result.js";
+import type { Leak, SecretSink } from "./reason.js";
+import type { RunRecord } from "./record.js";
 
-/** What one sink got. Each leak says where a secret is, without repeating it. */
+/** What one sink got. */
 interface Searched {
   count: number;
-  leaks: string[];
+  leaks: Leak[];
 }
 
 /** What a recording shows of a scenario's secrets. */
@@ -18,8 +21,6 @@ export interface Exposure {
   label: Searched;
   log: Searched;
 }
-
-type Sink = "span" | "label" | "log" | "notification" | "report";
 
 export function exposureIn(recording: Recording, plan: Plan): Exposure | undefined {
   const { traced, exchanges, events } = recording;
@@ -44,7 +45,7 @@ export function exposureIn(recording: Recording, plan: Plan): Exposure | undefin
   };
 }
 
-export function secretRulings({ plan, seen, timeline }: Trial): Ruling[] {
+export function secretChecks({ plan, seen, timeline }: RunRecord): CheckResult[] {
   if (!plan.secrets) return [];
   const { values, place } = plan.secrets;
   const exposure = seen.exposure;
@@ -53,43 +54,45 @@ export function secretRulings({ plan, seen, timeline }: Trial): Ruling[] {
     fired.map(({ labels, annotations }) => ({ labels, annotations })),
     values,
   );
-  const decisions: [Sink, Decision][] = [
-    ...(["span", "label", "log"] as const).map((sink): [Sink, Decision] => [sink, decide(sink, exposure?.[sink])]),
+  const decisions: [SecretSink, CheckOutcome][] = [
+    ...(["span", "label", "log"] as const).map((sink): [SecretSink, CheckOutcome] => [
+      sink,
+      decide(sink, exposure?.[sink]),
+    ]),
     [
       "notification",
       fired.length > 0
         ? decide("notification", notification)
-        : { status: "untested", message: "no alert fired, so no notification was searched for secrets" },
+        : { status: "untested", reason: { kind: "no_alert_to_search" } },
     ],
   ];
-  const unplanted = exposure ? carriersOf(values).filter((carrier) => !exposure.planted.includes(carrier)) : [];
+  const unplanted = exposure ? plantedCarriers(values).filter((carrier) => !exposure.planted.includes(carrier)) : [];
   return [
     ...unplanted.map((carrier) => ({
       expected: `secret in ${carrier}`,
       place,
-      ...failure("untouched", `no traffic carried the secret in ${carrier}, so this run does not test it`),
+      ...failure("untouched", { kind: "secret_unplanted", carrier }),
     })),
     ...decisions.map(([sink, decision]) => ({ expected: `no secret in a ${sink}`, place, ...decision })),
   ];
 }
 
 /** `result` is all that any report is made from. */
-export function reportRuling(result: object, { values, place }: NonNullable<Plan["secrets"]>): Ruling {
+export function reportCheck(result: object, { values, place }: NonNullable<Plan["secrets"]>): CheckResult {
   return { expected: "no secret in a report", place, ...decide("report", search([result], values)) };
 }
 
-function decide(sink: Sink, searched: Searched | undefined): Decision {
-  if (!searched?.count) return { status: "unknown", message: `there was no ${sink} to search for secrets` };
-  if (searched.leaks.length > 0) return failure("leaked", `a ${sink} holds ${listed(searched.leaks)}`);
-  return { status: "pass", message: `no secret was found (${searched.count} searched)` };
+function decide(sink: SecretSink, { count, leaks }: Searched = { count: 0, leaks: [] }): CheckOutcome {
+  const reason = { kind: "searched", sink, count, leaks } as const;
+  return leaks.length > 0 ? failure("leaked", reason) : { status: count > 0 ? "pass" : "unknown", reason };
 }
 
-function carriersOf(secrets: Secrets): Carrier[] {
+function plantedCarriers(secrets: Secrets): Carrier[] {
   return (Object.keys(secrets) as Carrier[]).filter((carrier) => secrets[carrier] !== undefined);
 }
 
 function search(items: object[], secrets: Secrets): Searched {
-  const leaks = carriersOf(secrets).flatMap((carrier) => {
+  const leaks = plantedCarriers(secrets).flatMap((carrier) => {
     const secret = secrets[carrier]!.toLowerCase();
     const holds = (value: unknown): boolean =>
       JSON.stringify(value ?? "")
@@ -100,7 +103,7 @@ function search(items: object[], secrets: Secrets): Searched {
         typeof value === "object" && Object.entries(value!).find(([key, part]) => !holds(key) && holds(part));
       return inner ? [inner[0], ...pathIn(inner[1])] : [];
     };
-    return items.filter(holds).map((item) => `the secret of ${carrier} (at ${pathIn(item).join(".") || "a key"})`);
+    return items.filter(holds).map((item) => ({ carrier, path: pathIn(item) }));
   });
-  return { count: items.length, leaks: [...new Set(leaks)] };
+  return { count: items.length, leaks };
 }

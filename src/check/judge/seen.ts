@@ -3,8 +3,8 @@ import type { Check, Statuses } from "../../mcp/probe/check.js";
 import { OUTCOMES, type Outcome } from "../../mcp/protocol/outcome.js";
 import type { Audit, Recording } from "../../model/recording.js";
 import type { Plan } from "../../setup/scenario/plan.js";
+import type { Seen } from "./record.js";
 import { exposureIn } from "./secrets.js";
-import type { Seen } from "./trial.js";
 
 export function seenIn(recording: Recording, plan: Plan): Seen {
   const { kinds, kind, end } = recording.exchanges;

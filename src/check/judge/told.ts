@@ -1,122 +1,114 @@
 // Was the right owner told, in time, because of the fault?
-import { formatLabels, labelKey, labelValue } from "../../prometheus/promql/labels.js";
+
+import { labelKey, labelValue } from "../../prometheus/promql/labels.js";
 import type { Told } from "../../setup/scenario/plan.js";
-import { type Alert, onsetOf, when } from "./alerts.js";
-import { type Decision, type Fired, failure, inDoubt, listed, roughly } from "./ruling.js";
-import type { Policy, Silence, Trial } from "./trial.js";
+import type { JudgedAlert } from "./alerts.js";
+import { onsetTime } from "./alerts.js";
+import type { CheckOutcome, FiredAlert } from "./check-result.js";
+import { failure } from "./check-result.js";
+import type { Lack, ToldReason } from "./reason.js";
+import type { Policy, RunRecord } from "./record.js";
 
 /** An alert reaching the end of the chain: its receiver, or without routes its own firing. */
 interface Arrival {
-  episode: Fired;
+  interval: FiredAlert;
   at: number;
   delivered: boolean;
+  isInferred?: boolean | undefined;
 }
 
-export function decideTold(told: Told, alerts: Alert[], trial: Trial, policy: Policy, silence?: Silence): Decision {
-  const deadline = onsetOf(trial) + told.within;
-  const receiver = trial.routed ? policy[told.urgency].receiver[told.owner] : undefined;
-  const fitting = alerts.filter((alert) => alert.urgency === told.urgency && isPinned(alert.episode, told));
+export function checkTold(told: Told, alerts: JudgedAlert[], record: RunRecord, policy: Policy): CheckOutcome {
+  const onset = onsetTime(record);
+  const deadline = onset + told.within;
+  const receiver = record.routed ? policy[told.urgency].receiver[told.owner] : undefined;
+  const fitting = alerts.filter((alert) => alert.urgency === told.urgency && isPinned(alert.interval, told));
   const caused = fitting.filter((alert) => !alert.alsoFired);
-  const arrivals = caused.flatMap((alert) => arrivalsOf(alert, receiver)).sort((a, b) => a.at - b.at);
+  const arrivals = caused.flatMap((alert) => arrivalsAt(receiver, alert)).sort((a, b) => a.at - b.at);
   const delivered = arrivals.filter((arrival) => arrival.delivered);
   const inTime = delivered.filter(({ at }) => at <= deadline);
-  if (inTime.length > 0) return { receiver, ...decideOnArrivals(inTime, told, alerts, trial, receiver) };
-
-  const allowed = `${roughly(told.within)} is allowed`;
-  const fired = caused.map(({ episode }) => episode);
-  const more = { receiver, after: delivered[0] && delivered[0].at - onsetOf(trial) };
-  const dropped = arrivals.find(({ at }) => at <= deadline);
-  if (dropped) {
-    const message = `${dropped.episode.name} reached ${receiver}, which delivered it to nobody`;
-    return failure("undelivered", message, { ...more, episodes: [dropped.episode] });
+  if (inTime.length > 0) {
+    // What was seen to arrive comes before what was only due.
+    const seen = inTime.filter(({ isInferred }) => !isInferred);
+    const outcome = seen.length > 0 ? checkArrivals(seen, told, alerts, record) : undefined;
+    return { receiver, ...(outcome?.status === "pass" ? outcome : checkArrivals(inTime, told, alerts, record)) };
   }
+
+  const fired = caused.map(({ interval }) => interval);
+  const more = { receiver, after: delivered[0] && delivered[0].at - onset };
+  const dropped = arrivals.find(({ at }) => at <= deadline);
+  if (dropped) return failure("undelivered", { kind: "no_integration" }, { ...more, alerts: [dropped.interval] });
   const punctual = fired.filter(({ firedAt }) => firedAt <= deadline);
   if (punctual.length > 0) {
-    const slow = arrivals.find(({ episode }) => punctual.includes(episode));
-    const episode = slow?.episode ?? punctual[0]!;
-    const elsewhere = caused.find((alert) => alert.episode === episode)!.sent.map((sent) => sent.receiver);
-    const fate = slow
-      ? `reached ${receiver} only after ${roughly(slow.at - onsetOf(trial))}; ${allowed}`
-      : elsewhere.length > 0
-        ? `went to ${listed(elsewhere)}, not to ${receiver}`
-        : `never reached ${receiver ?? "Alertmanager"}`;
-    const episodes = [...new Set([episode, ...punctual])];
-    return failure("lost", `${episode.name} fired ${when(episode.firedAt, trial)}, but ${fate}`, { ...more, episodes });
+    const slow = arrivals.find(({ interval }) => punctual.includes(interval));
+    const first = slow?.interval ?? punctual[0]!;
+    const receivers = caused.find(({ interval }) => interval === first)!.sent.map((sent) => sent.receiver);
+    const reason: ToldReason = slow
+      ? { kind: "arrived_late", after: slow.at - onset }
+      : receivers.length > 0
+        ? { kind: "went_elsewhere", receivers }
+        : { kind: "never_arrived" };
+    return failure("lost", reason, { ...more, alerts: [...new Set([first, ...punctual])] });
   }
-  const sought = `${told.alert ?? `${told.urgency} alert`}${told.labels ? ` with ${formatLabels(told.labels)}` : ""}`;
-  const doubt = trial.doubts?.find(({ alert, urgency }) => urgency === told.urgency && (told.alert ?? alert) === alert);
-  if (doubt) return inDoubt(doubt);
-  if (silence?.unchanged) return failure("unmeasured", `no ${sought} could fire: no metric differs from a healthy run`);
-  if (silence?.unknowable) return { status: "unknown", message: silence.unknowable };
-  if (fired[0]) {
-    const message = `${fired[0].name} fired late, ${when(fired[0].firedAt, trial)}; ${allowed}`;
-    return failure("late", message, { ...more, episodes: fired });
-  }
+  if (record.metricsDiffer === false) return failure("unmeasured", { kind: "metrics_unchanged" });
+  if (fired[0]) return failure("late", { kind: "fired_late" }, { ...more, alerts: fired });
   const noisy = fitting[0]?.alsoFired;
-  if (noisy) {
-    const labels = fitting.some(({ episode }) => labelKey(episode.labels) === labelKey(noisy.labels));
-    const how = trial.twin.includes(noisy) ? "also fires with no fault" : `fired ${when(noisy.firedAt, trial)}`;
-    const message = `${noisy.name} ${how}${labels ? "" : ", under other labels"}, so it proves nothing`;
-    return failure("uncaused", message, { episodes: [noisy] });
-  }
-  return failure("never", `no ${sought} fired in the ${roughly(trial.plan.duration - trial.plan.onset)} that followed`);
+  if (!noisy) return failure("never", { kind: "never_fired" });
+  const hasOtherLabels = !fitting.some(({ interval }) => labelKey(interval.labels) === labelKey(noisy.labels));
+  const inHealthyRun = record.healthyAlerts.includes(noisy);
+  return failure("uncaused", { kind: "fires_anyway", inHealthyRun, hasOtherLabels }, { alerts: [noisy] });
 }
 
-function isPinned({ name, labels }: Fired, told: Told): boolean {
+function isPinned({ name, labels }: FiredAlert, told: Told): boolean {
   return (
     (told.alert ?? name) === name &&
     Object.entries(told.labels ?? {}).every(([label, value]) => labelValue(labels, label) === value)
   );
 }
 
-function arrivalsOf({ episode, sent }: Alert, receiver: string | undefined): Arrival[] {
-  if (receiver === undefined) return episode.droppedBy ? [] : [{ episode, at: episode.firedAt, delivered: true }];
-  return sent.filter((one) => one.receiver === receiver).map(({ at, delivered }) => ({ episode, at, delivered }));
+function arrivalsAt(receiver: string | undefined, { interval, sent }: JudgedAlert): Arrival[] {
+  if (receiver === undefined) return interval.droppedBy ? [] : [{ interval, at: interval.firedAt, delivered: true }];
+  return sent
+    .filter((one) => one.receiver === receiver)
+    .map(({ at, delivered, isInferred }) => ({ interval, at, delivered, isInferred }));
 }
 
 /** The first alert to arrive with all that it must carry is the one that has to resolve. */
-function decideOnArrivals(arrivals: Arrival[], told: Told, alerts: Alert[], trial: Trial, receiver?: string): Decision {
-  const complete = arrivals.filter(({ episode }) => lacking(episode, told).length === 0);
-  const endOf = ({ episode }: Arrival): number => lastEnd(episode, alerts);
-  const [first = arrivals[0]!] = complete.sort((a, b) => a.at - b.at || endOf(a) - endOf(b) || 0);
-  const { episode, at } = first;
-  const after = at - onsetOf(trial);
-  const more = { episodes: [episode], after };
-  if (complete.length === 0) {
-    return failure("incomplete", `${episode.name} arrived without ${listed(lacking(episode, told))}`, more);
-  }
-  const arrived = `${episode.name} ${receiver === undefined ? "fired" : `reached ${receiver}`} in ${roughly(after)}`;
-  if (told.resolvesWithin === undefined) {
-    return { status: "pass", message: arrived, margin: told.within - after, ...more };
-  }
-  const { lifted = trial.plan.onset, duration } = trial.plan;
-  const took = endOf(first) - trial.start - lifted;
-  if (took <= told.resolvesWithin) {
-    const resolved = took < 0 ? `${roughly(-took)} before the fault ended` : `${roughly(took)} after the fault ended`;
-    const margin = Math.min(told.within - after, told.resolvesWithin - took);
-    return { status: "pass", message: `${arrived}, and resolved ${resolved}`, margin, ...more };
-  }
-  const fate = took === Infinity ? `was still firing ${roughly(duration - lifted)}` : `resolved only ${roughly(took)}`;
-  const message = `${episode.name} ${fate} after the fault ended; ${roughly(told.resolvesWithin)} is allowed`;
-  return failure("unresolved", message, more);
+function checkArrivals(arrivals: Arrival[], told: Told, alerts: JudgedAlert[], record: RunRecord): CheckOutcome {
+  const complete = arrivals.filter(({ interval }) => lacking(interval, told).length === 0);
+  const end = ({ interval }: Arrival): number => lastEnd(interval, alerts);
+  const [first = arrivals[0]!] = complete.sort((a, b) => a.at - b.at || end(a) - end(b) || 0);
+  const { interval, at, isInferred = false } = first;
+  const after = at - onsetTime(record);
+  const more = { alerts: [interval], after };
+  if (complete.length === 0) return failure("incomplete", { kind: "incomplete", lacks: lacking(interval, told) }, more);
+  const arrived = { kind: "arrived", after, isInferred } as const;
+  if (told.resolvesWithin === undefined)
+    return { status: "pass", reason: arrived, margin: told.within - after, ...more };
+  const resolvedAfter = end(first) - record.start - (record.plan.lifted ?? record.plan.onset);
+  if (resolvedAfter > told.resolvesWithin) return failure("unresolved", { kind: "unresolved", resolvedAfter }, more);
+  const margin = Math.min(told.within - after, told.resolvesWithin - resolvedAfter);
+  return { status: "pass", reason: { ...arrived, resolvedAfter }, margin, ...more };
 }
 
 /** An alert that comes back has not resolved. */
-function lastEnd({ rule, labels }: Fired, alerts: Alert[]): number {
-  const same = alerts.filter(({ episode }) => episode.rule === rule && labelKey(episode.labels) === labelKey(labels));
-  return Math.max(...same.map(({ episode }) => episode.endedAt ?? Infinity));
+function lastEnd({ rule, labels }: FiredAlert, alerts: JudgedAlert[]): number {
+  const same = alerts.filter(
+    ({ interval }) => interval.rule === rule && labelKey(interval.labels) === labelKey(labels),
+  );
+  return Math.max(...same.map(({ interval }) => interval.endedAt ?? Infinity));
 }
 
 const BROKEN_TEMPLATE = /<error expanding template|<no value>|%!\w?\(/;
 
 /** What `carries` names and the alert lacks: a name, or `name=value`. `runbook_url` is the usual name of a `runbook`. */
-function lacking({ labels, annotations }: Fired, { carries = [] }: Told): string[] {
-  return carries.flatMap((wanted) => {
-    const [name = "", text] = wanted.split(/=(.*)/s);
+function lacking({ labels, annotations }: FiredAlert, { carries = [] }: Told): Lack[] {
+  return carries.flatMap((entry): Lack[] => {
+    const [name = "", wanted] = entry.split(/=(.*)/s);
     const values = [name, `${name}_url`].flatMap((key) => [labelValue(labels, key), labelValue(annotations, key)]);
     const given = values.filter((value) => value.trim() !== "");
-    if (text !== undefined) return given.includes(text) ? [] : `${wanted}${given[0] ? ` (it has ${given[0]})` : ""}`;
+    const [found] = given;
+    if (wanted !== undefined) return given.includes(wanted) ? [] : [{ kind: "other_value", name, wanted, found }];
     if (given.some((value) => !BROKEN_TEMPLATE.test(value))) return [];
-    return given.length > 0 ? `a readable ${name} (its template gave ${JSON.stringify(given[0])})` : name;
+    return [found === undefined ? { kind: "missing", name } : { kind: "broken_template", name, found }];
   });
 }

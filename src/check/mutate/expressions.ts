@@ -33,7 +33,7 @@ interface Edit {
   by: string;
 }
 
-export function rewritesOf(text: string, expr: Expr, major: PrometheusMajor): Rewrite[] {
+export function rewriteExpression(text: string, expr: Expr, major: PrometheusMajor): Rewrite[] {
   const nodes = nodesBelow(syntaxTree(text, major));
   const parts = descendants(expr);
   const typed = ({ from, to }: Span): string => text.slice(from, to).replace(/\s+/g, " ");

@@ -16,7 +16,7 @@ export interface Mutant {
 }
 
 /** The mutant, or why it doesn't load. */
-export function mutantOf({ apply }: Mutation, original: Monitoring, plans: Plan[]): Mutant | string {
+export function loadMutant({ apply }: Mutation, original: Monitoring, plans: Plan[]): Mutant | string {
   try {
     const { ruleSet, routing } = apply();
     if (ruleSet === original.ruleSet) return { monitoring: { ...original, routing }, changed: [], affected: [] };

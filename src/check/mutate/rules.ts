@@ -2,6 +2,7 @@
 
 import { formatDuration, MINUTE } from "../../base/duration.js";
 import { formatPlace, type Place } from "../../base/problem.js";
+import { listed } from "../../base/words.js";
 import { labelValue } from "../../prometheus/promql/labels.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
 import { parse } from "../../prometheus/promql/parse.js";
@@ -9,10 +10,9 @@ import type { PrometheusMajor } from "../../prometheus/promql/series.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import { compileTemplate } from "../../prometheus/template/render.js";
 import { urgencyOf } from "../judge/alerts.js";
-import { listed } from "../judge/ruling.js";
-import type { Policy } from "../judge/trial.js";
+import type { Policy } from "../judge/record.js";
 import type { Monitoring } from "../run/monitoring.js";
-import { rewritesOf } from "./expressions.js";
+import { rewriteExpression } from "./expressions.js";
 import { DURATION_FACTOR, type Kind, type Mutation } from "./mutation.js";
 
 /** The `for` that is given to an alert that has none. */
@@ -49,7 +49,7 @@ export function ruleMutations({ config, ruleSet, routing, scope, only }: Monitor
 }
 
 function expressionEdits({ text: old, expr, node }: Rule, major: PrometheusMajor): RuleEdit[] {
-  return rewritesOf(old, expr, major).map(({ kind, change, at, text }) => ({
+  return rewriteExpression(old, expr, major).map(({ kind, change, at, text }) => ({
     kind,
     change,
     place: node.at("expr").placeIn(at.from, at.to),

@@ -5,7 +5,7 @@ import { evaluateRules } from "../../prometheus/rules/evaluate.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
 import type { Monitoring } from "../run/monitoring.js";
 import type { Mutant } from "./mutant.js";
-import type { Original } from "./stage.js";
+import type { Original } from "./shared-work.js";
 
 export interface Screen {
   /** False only if the mutant's alerts, and so its notifications, are sure to be the original's. */

@@ -1,16 +1,18 @@
 // The chain under test: a team's rules, routes and dashboard, loaded once for all runs.
+
 import { attemptInto } from "../../base/attempt.js";
 import { InputError, type Problem } from "../../base/problem.js";
 import type { RoutingConfig } from "../../prometheus/routing/config.js";
 import { loadRouting } from "../../prometheus/routing/load.js";
 import { loadRules } from "../../prometheus/rules/load.js";
+import type { RuleOptions } from "../../prometheus/rules/plan.js";
 import { pastNeeded } from "../../prometheus/rules/plan.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import type { Config } from "../../setup/config/config.js";
 import type { Plan } from "../../setup/scenario/plan.js";
 import { type Scope, scopeRules } from "../judge/scope.js";
+import { type Panels, panelsFor } from "../panels/panels.js";
 import { calendarTimes } from "./calendar.js";
-import { type Panels, panelsFor } from "./panels.js";
 
 export interface Monitoring {
   config: Config;
@@ -55,4 +57,11 @@ export function loadMonitoring(config: Config, plans: Plan[], { ruleSet, routing
     past,
     calendar: calendarTimes(scope.evaluated, config.major),
   };
+}
+
+/** `phase` is a moment at which rules are evaluated, in milliseconds from the start. */
+export function ruleOptions({ config, only }: Monitoring, start: number, duration: number, phase = 0): RuleOptions {
+  const { intervals, queryOffset, externalLabels } = config;
+  const interval = intervals.evaluation;
+  return { start, end: start + duration, interval, phase: start + phase, queryOffset, externalLabels, only };
 }

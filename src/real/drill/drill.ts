@@ -1,19 +1,22 @@
 // A whole drill, behind a proxy that is already passing traffic: look, ask, make sure, break, judge.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { SECOND } from "../../base/duration.js";
 import { packageVersion } from "../../base/package-root.js";
 import { InputError } from "../../base/problem.js";
+import type { Judgement } from "../../check/judge/judge.js";
 import { createProber, type Prober, type ProberOptions } from "../../mcp/probe/prober.js";
 import { connectionTo } from "../../mcp/probe/target.js";
 import { isLoopback, listenOn } from "../../mcp/protocol/real/listen.js";
 import { silences } from "../../prometheus/api/alertmanager.js";
 import { loadedRules } from "../../prometheus/api/prometheus.js";
+import type { Scenario } from "../../setup/scenario/library.js";
 import { shippedFakeNames } from "../../setup/scenario/server.js";
 import { OWN } from "../proxy/blast-radius.js";
 import type { Chaos } from "../proxy/chaos.js";
 import { createPager, type Heard } from "../stack/pager.js";
 import { AlertWatch, unreadable } from "./alert-watch.js";
-import { type Briefing, briefingOf } from "./briefing.js";
+import type { Evidence } from "./evidence.js";
 import { exercise } from "./exercise.js";
 import type { Connection, Front } from "./front.js";
 import { activeIn, metCondition, whyNotQuiet, whyUnhealthy } from "./guard.js";
@@ -21,8 +24,22 @@ import { whyUnmatchable } from "./match.js";
 import type { DrillOptions } from "./options.js";
 import { endSilence, type OwnSilence, startSilence, whyNotSilence } from "./own-silence.js";
 import { OwnTraffic } from "./own-traffic.js";
-import { type DrillReport, notStarted, reportOn } from "./report.js";
+import { judgeDrill } from "./run-record.js";
 import { type Survey, surveyOf } from "./survey.js";
+
+/** What a drill would do, and why it can't start yet, if it can't. */
+export interface DrillProposal {
+  survey: Survey;
+  objection: string | undefined;
+}
+
+export type DrillOutcome =
+  | { judgement: Judgement; survey: Survey; evidence: Evidence; notes: string[] }
+  | { scenario: Scenario; obstacles: string[]; protocol: string };
+
+function notStarted(scenario: Scenario, obstacles: string[], protocol = ""): DrillOutcome {
+  return { scenario, obstacles, protocol };
+}
 
 export interface Drill {
   options: DrillOptions;
@@ -32,7 +49,7 @@ export interface Drill {
   /** Aborted with the reason, in words. */
   stop: AbortController;
   /** Shows the plan, and gives the answer to it. No tool is called before a yes. */
-  confirm(briefing: Briefing): Promise<boolean>;
+  confirm(proposal: DrillProposal): Promise<boolean>;
   say(line: string): void;
   /** Takes what must stay up for as long as the proxy does. */
   closeLater(close: () => void): void;
@@ -40,7 +57,7 @@ export interface Drill {
 
 const POLL = { least: SECOND / 4, most: 5 * SECOND, perEvaluation: 4 };
 
-export async function runDrill(drill: Drill): Promise<DrillReport> {
+export async function runDrill(drill: Drill): Promise<DrillOutcome> {
   const { options, front } = drill;
   const { scenario, prometheus, alertmanager, manifest } = options;
   const { server } = scenario.value;
@@ -69,12 +86,7 @@ export async function runDrill(drill: Drill): Promise<DrillReport> {
   const watch = new AlertWatch({ prometheus, alertmanager, every });
   await watch.start();
   try {
-    const objection = await whyNotYet(survey, watch);
-    const briefing = {
-      ...briefingOf(survey, front?.origin),
-      ...(objection && { Now: [`${objection}, so it cannot start yet.`] }),
-    };
-    const isConfirmed = await drill.confirm(briefing);
+    const isConfirmed = await drill.confirm({ survey, objection: await whyNotYet(survey, watch) });
     if (obstacles.length > 0) return notStarted(scenario, obstacles, plan.protocol);
     if (!isConfirmed) return notStarted(scenario, ["the plan was not confirmed"], plan.protocol);
     return await carryOut(drill, survey, { watch, every, heard, direct });
@@ -91,7 +103,7 @@ interface Lookouts {
   direct: Prober;
 }
 
-async function carryOut(drill: Drill, survey: Survey, { direct, ...lookouts }: Lookouts): Promise<DrillReport> {
+async function carryOut(drill: Drill, survey: Survey, { direct, ...lookouts }: Lookouts): Promise<DrillOutcome> {
   const { options, chaos, stop, say } = drill;
   const { alertmanager, scenario } = options;
   const { plan } = survey.script;
@@ -123,7 +135,7 @@ async function carryOut(drill: Drill, survey: Survey, { direct, ...lookouts }: L
 
     const notes = activeIn(survey, watch).length > 0 ? ["An alert was still pending or firing at the end."] : [];
     if (silence) notes.push(await endSilence(silence, survey, evidence));
-    return reportOn(survey, evidence, notes);
+    return { judgement: judgeDrill(survey, evidence), survey, evidence, notes };
   } finally {
     await traffic.close();
   }

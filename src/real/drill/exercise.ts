@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { seededStreams } from "../../../fakes/random.js";
 import { type Played, playFault } from "../../../fakes/timeline.js";
 import { SECOND } from "../../base/duration.js";
-import { roughly } from "../../check/judge/ruling.js";
+import { roughly } from "../../base/words.js";
 import type { Prober } from "../../mcp/probe/prober.js";
 import { realClock } from "../../mcp/protocol/real/clock.js";
 import type { Chaos } from "../proxy/chaos.js";
@@ -17,8 +17,8 @@ import { isMatched } from "./match.js";
 import { holdsBack } from "./own-silence.js";
 import type { OwnTraffic } from "./own-traffic.js";
 import { repeat } from "./repeat.js";
+import { isDecided, judgeDrill } from "./run-record.js";
 import type { Survey } from "./survey.js";
-import { isDecided, verdictOn } from "./verdict.js";
 
 export interface Stage {
   survey: Survey;
@@ -78,7 +78,7 @@ export async function exercise(stage: Stage): Promise<Evidence> {
     abortIf(whyBlind(survey, watch, start, every));
     if (elapsed < (plan.lifted ?? 0))
       abortIf(surprisePage(survey, watch, start) ?? escapingSilence(survey, watch, start + plan.onset));
-    else if (elapsed >= plan.duration || (isCalm(stage, start) && isDecided(verdictOn(survey, evidence()))))
+    else if (elapsed >= plan.duration || (isCalm(stage, start) && isDecided(judgeDrill(survey, evidence()))))
       finished.abort();
   };
   const probe = async (): Promise<void> => {

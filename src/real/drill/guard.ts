@@ -1,6 +1,7 @@
 // The reasons not to start a drill, and not to go on with one.
+
+import { roughly } from "../../base/words.js";
 import { urgencyOf } from "../../check/judge/alerts.js";
-import { roughly } from "../../check/judge/ruling.js";
 import type { Check } from "../../mcp/probe/check.js";
 import { hasSeries } from "../../prometheus/api/prometheus.js";
 import { formatLabels, labelValue } from "../../prometheus/promql/labels.js";

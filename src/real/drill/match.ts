@@ -1,6 +1,7 @@
 // --match decides which alerts count and which are silenced. An alert of ours that it misses goes unseen, and pages.
+
+import { listed } from "../../base/words.js";
 import { urgencyOf } from "../../check/judge/alerts.js";
-import { listed } from "../../check/judge/ruling.js";
 import { labelValues } from "../../prometheus/api/prometheus.js";
 import { NoAnswer } from "../../prometheus/api/request.js";
 import { formatMatcher, matchesAll } from "../../prometheus/promql/matchers.js";

@@ -1,11 +1,15 @@
 // `run --backend live`: every run and every twin on the real clock, side by side, each before a real stack.
+
 import { availableParallelism, totalmem } from "node:os";
 import { InputError } from "../../base/problem.js";
-import { roughly } from "../../check/judge/ruling.js";
-import type { Examiner, RunExamined } from "../../check/run/examiner.js";
+import { roughly } from "../../base/words.js";
+import type { Backend } from "../../check/run/backend.js";
 import type { Monitoring } from "../../check/run/monitoring.js";
+import type { PreparedRuns, RunListeners } from "../../check/run/prepare.js";
+import type { JudgedRun } from "../../check/run/timing-search.js";
 import { familiesRead } from "../../model/metrics/measure.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
+import type { PrometheusMajor } from "../../prometheus/promql/series.js";
 import { wakeUpOf } from "../../record/play.js";
 import { type Recorded, recordAll } from "../../record/record-all.js";
 import type { Config } from "../../setup/config/config.js";
@@ -15,9 +19,9 @@ import { containers } from "../stack/containers.js";
 import type { Engine } from "../stack/engine.js";
 import { programsIn } from "../stack/programs.js";
 import { Cleanup, interruptible } from "./cleanup.js";
-import { examineObservation } from "./examine.js";
 import { startWorld } from "./live-world.js";
 import { type Observation, observe } from "./observe.js";
+import { judgeObservation } from "./run-record.js";
 import { Slots } from "./slots.js";
 import { familiesIn } from "./team-series.js";
 
@@ -26,13 +30,17 @@ const STACK_BYTES = 200 * 2 ** 20;
 /** A stack spends most of its start waiting. */
 const STARTS_PER_CORE = 3;
 
-interface Listeners {
-  onNotice?: ((text: string) => void) | undefined;
-  onProgress?: ((done: number, total: number) => void) | undefined;
-}
+export class LiveBackend implements Backend {
+  readonly isLive = true;
+  readonly major: PrometheusMajor | undefined;
 
-export class LiveBackend {
-  private constructor(readonly engine: Engine) {}
+  private constructor(private readonly engine: Engine) {
+    this.major = engine.major;
+  }
+
+  evaluator(major: PrometheusMajor): string {
+    return this.engine.describe(major);
+  }
 
   static async open(): Promise<LiveBackend> {
     return new LiveBackend(programsIn() ?? (await containers()));
@@ -60,19 +68,15 @@ export class LiveBackend {
   }
 
   /** Nothing is judged until all have been played: that work would hold up the timers of those still playing. */
-  async *examineAll(
-    runs: Run[],
-    config: Config,
-    examiner: Examiner,
-    listeners: Listeners,
-  ): AsyncGenerator<RunExamined> {
-    refuseUnmeasurable(config, examiner.monitoring);
+  async *judgeAll(prepared: PreparedRuns, listeners: RunListeners): AsyncGenerator<[Run, JudgedRun]> {
+    const { runs, config, monitoring } = prepared;
+    refuseUnmeasurable(config, monitoring);
     const recorded: Recorded[] = [];
     for await (const one of recordAll(runs)) recorded.push(one);
-    const observed = await this.#observeAll(recorded, config, examiner.monitoring, listeners);
+    const observed = await this.#observeAll(recorded, config, monitoring, listeners);
     for (const one of recorded) {
       const twin = observed.get(one.twin)!;
-      yield examineObservation(one, observed.get(one.run) ?? twin, twin, config, examiner);
+      yield [one.run, judgeObservation(one, observed.get(one.run) ?? twin, twin, prepared)];
     }
   }
 
@@ -81,7 +85,7 @@ export class LiveBackend {
     recorded: Recorded[],
     config: Config,
     monitoring: Monitoring,
-    { onNotice, onProgress }: Listeners,
+    { onNotice, onProgress }: RunListeners,
   ): Promise<Map<object, Observation>> {
     const plays = [...groupBy(recorded, ({ twin }) => twin)].flatMap(([twin, sharing]) => {
       const runs = sharing.map(({ run }) => run);

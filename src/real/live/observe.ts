@@ -1,6 +1,8 @@
 // One set-up, played once before a stack of its own.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { SECOND } from "../../base/duration.js";
+import type { StackFailure } from "../../check/judge/caveat.js";
 import type { Monitoring } from "../../check/run/monitoring.js";
 import { familiesRead } from "../../model/metrics/measure.js";
 import type { Recording } from "../../model/recording.js";
@@ -15,11 +17,11 @@ import { listenOnLoopback } from "../stack/loopback.js";
 import { createPager, type Heard } from "../stack/pager.js";
 import { type Stack, startStack } from "../stack/stack.js";
 import { Cleanup } from "./cleanup.js";
-import { doubtOf } from "./doubt.js";
 import { type LiveWorld, startWorld } from "./live-world.js";
 import { Pages } from "./pages.js";
 import { pastOf, samplesUntil } from "./past.js";
 import type { Slots } from "./slots.js";
+import { stackFailure } from "./stack-failure.js";
 import { storedSeries } from "./stored-series.js";
 import { heldBackwards, type Scrape, scrapeOf } from "./team-series.js";
 import { timelineOf } from "./timeline.js";
@@ -43,7 +45,7 @@ export interface Observation {
   /** Of the team's exporters: the past that they were given, and what was scraped from the start on. */
   exported: { past: Series[]; scraped: Series[] };
   /** Why it can't be trusted, if the stack itself failed. */
-  doubt: string | undefined;
+  failure: StackFailure | undefined;
 }
 
 interface Started {
@@ -143,7 +145,7 @@ async function watch(setup: Setup, started: Started, venue: Venue, cleanup: Clea
   // A fault may well break the team's exporter, and that is a finding. With no fault, it must answer.
   const theirs = faults.length + changes.length > 0 ? [] : world.exporters.map(({ target }) => target.labels);
   const targets = [...pages.labels, ...theirs];
-  const doubt = await doubtOf(stack, {
+  const failure = await stackFailure(stack, {
     origin,
     duration,
     gaps: alerts.gaps,
@@ -151,10 +153,10 @@ async function watch(setup: Setup, started: Started, venue: Venue, cleanup: Clea
     targets,
     refusals: pages.refusals,
   });
-  const scraped = doubt
+  const scraped = failure
     ? []
     : await Promise.all(
         world.exporters.map(({ target }) => storedSeries(url, target.labels, origin, origin + duration)),
       );
-  return { start: origin, recording, timeline, exported: { past: exportedPast, scraped: scraped.flat() }, doubt };
+  return { start: origin, recording, timeline, exported: { past: exportedPast, scraped: scraped.flat() }, failure };
 }

@@ -2,7 +2,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../base/problem.js";
-import { listed } from "../../check/judge/ruling.js";
+import { listed } from "../../base/words.js";
 import type { PrometheusMajor } from "../../prometheus/promql/series.js";
 import { type Engine, failedToStart, type Launch, LISTEN_FLAG, LISTENING, type Running } from "./engine.js";
 import { missingPrograms } from "./programs.js";

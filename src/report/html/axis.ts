@@ -1,7 +1,7 @@
 import { SECOND } from "../../base/duration.js";
-import type { Stretch } from "../../check/judge/chart.js";
-import type { ScenarioResult } from "../../check/judge/result.js";
-import { roughly } from "../../check/judge/ruling.js";
+import { roughly } from "../../base/words.js";
+import type { Stretch } from "../../check/result/chart.js";
+import type { ScenarioResult } from "../result.js";
 
 const STEPS = [1, 5, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200, 86_400, 172_800];
 const MOST_TICKS = 7;

@@ -1,8 +1,8 @@
 // Why a run didn't pass, beside the text of the rules at fault.
 import { formatPlace } from "../../base/problem.js";
-import type { RuleText } from "../../check/judge/chart.js";
-import type { Detail, ExpectationResult, ScenarioResult } from "../../check/judge/result.js";
+import type { RuleText } from "../../check/result/chart.js";
 import { unmetInOrder } from "../failures.js";
+import type { Detail, ExpectationResult, ScenarioResult } from "../result.js";
 import { type Content, html, type Markup } from "./markup.js";
 
 const WIDTH = 300;

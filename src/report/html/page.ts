@@ -1,12 +1,12 @@
 // One page that holds all that it needs. It has no script: the browser's own disclosure opens each row.
 
 import { counted } from "../../base/counted.js";
-import { standingOf } from "../../check/judge/baseline.js";
-import { byScenario, COLUMNS, type CoverageRow, cellsOf, coverageOf, tally } from "../../check/judge/coverage.js";
-import type { Report, ScenarioResult } from "../../check/judge/result.js";
-import { listed } from "../../check/judge/ruling.js";
+import { listed } from "../../base/words.js";
+import { effectiveStatus } from "../../check/result/baseline.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
+import { byScenario, COLUMNS, type CoverageRow, coverageCells, coverageRows, tally } from "../coverage.js";
 import { headlineOf, locatedMessage, unmetInOrder } from "../failures.js";
+import type { Report, ScenarioResult } from "../result.js";
 import { closedGaps, coverageLine, ruleLines } from "../summary.js";
 import { excerpt, explanation, prose, remark } from "./explanation.js";
 import { type Content, html, type Markup } from "./markup.js";
@@ -17,7 +17,7 @@ const MARKS = { pass: "✓", fail: "✗", unknown: "?", known: "~" };
 
 export function htmlReport(report: Report): string {
   const { scenarios, findings, status } = report;
-  const rows = coverageOf(scenarios);
+  const rows = coverageRows(scenarios);
   const runs = byScenario(scenarios);
   const shares = [...groupBy(rows, ({ standing }) => standing)].map(
     ([standing, { length }]) => html`<i class="${standing}" style="flex:${length}"></i>`,
@@ -57,12 +57,12 @@ function verdictOf(rows: CoverageRow[]): string {
 }
 
 function scenario(row: CoverageRow, runs: ScenarioResult[]): Markup {
-  const [name, expects, told, after, by, outcome] = cellsOf(row);
+  const [name, expects, told, after, by, outcome] = coverageCells(row);
   const { standing, result } = row;
   const gist = standing !== "pass" && (result.baseline ?? unmetInOrder(result)[0])?.message;
   // Protocol versions that came to the same thing share the timeline of the worst.
   const alike = groupBy([result, ...runs.filter((run) => run !== result)], (run) =>
-    JSON.stringify([standingOf(run), run.expectations.map(({ status, cause }) => [status, cause])]),
+    JSON.stringify([effectiveStatus(run), run.expectations.map(({ status, cause }) => [status, cause])]),
   );
   return html`
     <tbody class="${standing}" id="scenario-${name}">
@@ -87,7 +87,7 @@ function timeUsed({ after, result }: CoverageRow): Content {
 function account(alike: ScenarioResult[]): Markup {
   const [result] = alike as [ScenarioResult];
   const { baseline, period, beside, replay, expectations } = result;
-  const isPass = result.status === "pass" && standingOf(result) === "pass";
+  const isPass = result.status === "pass" && effectiveStatus(result) === "pass";
   const others = alike.slice(1).map(({ protocol }) => protocol);
   const context = [
     `Protocol ${result.protocol}${others.length > 0 ? `, and likewise ${listed(others)}` : ""}`,
@@ -96,7 +96,7 @@ function account(alike: ScenarioResult[]): Markup {
   ];
   const met = expectations.filter(({ status }) => status === "pass" || status === "untested");
   return html`
-    <article class="${standingOf(result)}">
+    <article class="${effectiveStatus(result)}">
       <p class="context">${!isPass && html`<b>${headlineOf(result)}</b>`}${context.filter(Boolean).join(" · ")}</p>
       ${explanation(result)}
       ${result.duration > 0 && timeline(result)}

@@ -1,5 +1,5 @@
 // A rule's value against its threshold.
-import type { Plot } from "../../check/judge/chart.js";
+import type { Plot } from "../../check/result/chart.js";
 import { html, type Markup } from "./markup.js";
 
 /** A value this many times its threshold would press the threshold flat against the floor. */

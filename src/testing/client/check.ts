@@ -2,7 +2,8 @@
 
 import { MINUTE, parseDuration, SECOND } from "../../base/duration.js";
 import { InputError } from "../../base/problem.js";
-import { listed, type Status } from "../../check/judge/ruling.js";
+import { listed } from "../../base/words.js";
+import type { Status } from "../../check/judge/check-result.js";
 import { canonical, project } from "../../mcp/catalog/digest.js";
 import { VERDICTS, type Verdict } from "../../mcp/catalog/verdict.js";
 import { audit, type Evidence } from "../../mcp/convergence/audit.js";

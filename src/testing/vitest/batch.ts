@@ -1,8 +1,9 @@
 import { EventEmitter, once } from "node:events";
-import type { Report, ScenarioResult } from "../../check/judge/result.js";
-import { type RunOptions, run } from "../../check/run/run.js";
+import type { RunOptions } from "../../check/run/prepare.js";
+import type { Report, ScenarioResult } from "../../report/result.js";
 import type { Run } from "../../setup/scenario/runs.js";
 import { recordShared } from "../recorder.js";
+import { runScenarios } from "../run-scenarios.js";
 
 /** One run of many scenarios, whose results can be awaited one by one, in any order. */
 export class Batch {
@@ -17,7 +18,7 @@ export class Batch {
     private readonly runs: Run[],
     options: RunOptions,
   ) {
-    this.#report = run(options, {
+    this.#report = runScenarios(options, {
       plan: () => runs,
       record: recordShared,
       onResult: (one, result) => {

@@ -1,9 +1,9 @@
 import type { MatcherResult, MatcherState } from "vitest";
 import { parseDuration, SECOND } from "../../base/duration.js";
-import { standingOf } from "../../check/judge/baseline.js";
-import type { Report, ScenarioResult } from "../../check/judge/result.js";
-import { LINKS, type Link } from "../../check/judge/ruling.js";
+import { LINKS, type Link } from "../../check/judge/check-result.js";
+import { effectiveStatus } from "../../check/result/baseline.js";
 import { VERDICTS, type Verdict } from "../../mcp/catalog/verdict.js";
+import type { Report, ScenarioResult } from "../../report/result.js";
 import { mustExist } from "../../setup/scenario/names.js";
 import { explain, isClientResult, type Result } from "../account.js";
 
@@ -28,7 +28,7 @@ export interface FiredrillMatchers {
 export const matchers = {
   toPassDrill(this: MatcherState, received: unknown): MatcherResult {
     return ofEvery(this, received, "pass", (result) => {
-      const standing = isClientResult(result) ? result.status : standingOf(result);
+      const standing = isClientResult(result) ? result.status : effectiveStatus(result);
       return standing === "unknown" ? undefined : standing !== "fail";
     });
   },

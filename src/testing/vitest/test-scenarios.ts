@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, describe, type RunnerTask, test } from "vitest";
 import { printable } from "../../base/printable.js";
 import { InputError } from "../../base/problem.js";
-import { standingOf } from "../../check/judge/baseline.js";
-import type { Report } from "../../check/judge/result.js";
+import { effectiveStatus } from "../../check/result/baseline.js";
 import { locatedMessage } from "../../report/failures.js";
+import type { Report } from "../../report/result.js";
 import { loadConfig } from "../../setup/config/load.js";
 import { planRuns, type Run } from "../../setup/scenario/runs.js";
 import { selectionOf } from "../../setup/scenario/selection.js";
@@ -53,7 +53,7 @@ export function testScenarios(suiteOptions: SuiteOptions = {}): void {
     for (const one of runs) {
       test(titleOf(one), async ({ annotate, expect, skip }) => {
         const result = await batch.resultOf(one);
-        if (standingOf(result) === "known") skip(`known gap: ${result.baseline!.message}`);
+        if (effectiveStatus(result) === "known") skip(`known gap: ${result.baseline!.message}`);
         expectPass(result, origin, expect);
         if (result.baseline)
           await annotate(locatedMessage({ ...result.baseline.place, message: result.baseline.message }));

@@ -1,9 +1,22 @@
 import { describe, expect, test } from "vitest";
-import { worstOf, worstOfWeek } from "../../../src/check/judge/judge.js";
-import { resultOf } from "../../../src/check/judge/result.js";
-import { worstStatus } from "../../../src/check/judge/ruling.js";
+import { worstStatus } from "../../../src/check/judge/check-result.js";
 import { seenIn } from "../../../src/check/judge/seen.js";
-import { alert, judged, MIN, outcome, page, place, planOf, policy, quiet, seen, ticket } from "./trials.js";
+import { worstInWeek, worstJudgement } from "../../../src/check/judge/worst.js";
+import { scenarioResult } from "../../../src/report/result.js";
+import {
+  alert,
+  judged,
+  MIN,
+  missingInput,
+  outcome,
+  page,
+  place,
+  planOf,
+  policy,
+  quiet,
+  seen,
+  ticket,
+} from "./records.js";
 
 const paged = (more = {}) => alert({ at: 13, to: { "service-page": 14 }, ...more });
 const ticketed = (more = {}) =>
@@ -31,7 +44,7 @@ describe("someone must be told", () => {
     const twin = [paged({ at: -5, end: null, outcome: "ok" })];
     const judgement = judged([page()], [paged({ outcome: "timeout" })], { twin });
     expect(outcome(judgement)).toBe("rule: uncaused");
-    expect(judgement.rulings[0].message).toBe(
+    expect(scenarioResult(judgement).expectations[0].message).toBe(
       "Down also fires with no fault, under other labels, so it proves nothing",
     );
   });
@@ -49,8 +62,8 @@ describe("someone must be told", () => {
   });
 
   test("without routes the time runs to the firing", () => {
-    const { rulings } = judged([page()], [alert({ at: 25 })], { routed: false });
-    expect(rulings).toMatchObject([{ status: "pass", after: 15 * MIN, receiver: undefined }]);
+    const { checks } = judged([page()], [alert({ at: 25 })], { routed: false });
+    expect(checks).toMatchObject([{ status: "pass", after: 15 * MIN, receiver: undefined }]);
   });
 
   test("a pinned name and labels must match", () => {
@@ -85,10 +98,9 @@ describe("someone must be told", () => {
   });
 
   test("silence is a lack of evidence, or unknown, where the series say so", () => {
-    const given = (silence, expectations = [page()]) => judged(expectations, [], { silences: new Map([[0, silence]]) });
-    expect(outcome(given({ unchanged: true }))).toBe("evidence: unmeasured");
-    expect(outcome(given({ unchanged: false, unknowable: "needs kube_pod_info" }))).toBe("unknown");
-    expect(given({ unchanged: false, unknowable: "needs kube_pod_info" }, [page(), ticket()]).status).toBe("fail");
+    expect(outcome(judged([page()], [], { metricsDiffer: false }))).toBe("evidence: unmeasured");
+    expect(outcome(judged([page()], [], { caveats: [missingInput] }))).toBe("unknown");
+    expect(judged([page(), ticket()], [], { caveats: [missingInput] }).status).toBe("fail");
   });
 });
 
@@ -137,7 +149,7 @@ describe("quiet", () => {
       judged(expectations, [alert({ at: 13 })], { routed: false }),
       judged(expectations, [paged({ to: { oncall: 14 } })], { receivers }),
     ]) {
-      expect(judgement).toMatchObject({ status: "pass", rulings: [{ status: "pass" }, { status: "untested" }] });
+      expect(judgement).toMatchObject({ status: "pass", checks: [{ status: "pass" }, { status: "untested" }] });
     }
   });
 });
@@ -176,19 +188,19 @@ describe("the chain", () => {
 
   test("the worst timing is the one reported", () => {
     const at = (minute) => judged([page()], [paged({ to: { "service-page": minute } })]);
-    expect(worstOf([at(14), at(20), at(15)]).rulings[0].after).toBe(10 * MIN);
-    expect(worstOf([at(14), at(30), at(20)]).status).toBe("fail");
+    expect(worstJudgement([at(14), at(20), at(15)]).checks[0].after).toBe(10 * MIN);
+    expect(worstJudgement([at(14), at(30), at(20)]).status).toBe("fail");
   });
 
   test("a page must arrive all week, and a ticket at some time of it", () => {
     const week = (expectation, make) =>
-      worstOfWeek([judged([expectation], [make()]), judged([expectation], [make({ to: {} })], { period: "night" })]);
-    expect(week(page(), paged)).toMatchObject({ brokenLink: "route", trial: { period: "night" } });
+      worstInWeek([judged([expectation], [make()]), judged([expectation], [make({ to: {} })], { period: "night" })]);
+    expect(week(page(), paged)).toMatchObject({ brokenLink: "route", record: { period: "night" } });
     expect(week(ticket(), ticketed).status).toBe("pass");
   });
 
   test("a result gives times in seconds from the start", () => {
-    expect(resultOf(judged([page()], [paged()]))).toMatchObject({
+    expect(scenarioResult(judged([page()], [paged()]))).toMatchObject({
       alerts: [{ name: "Down", firedAt: 780, resolvedAt: 2520 }],
       notifications: [{ receiver: "service-page", alert: "Down", status: "firing", at: 840 }],
       expectations: [{ expected: "page service", after: 240 }],
@@ -230,5 +242,43 @@ describe("what was seen", () => {
   test("the verdict is the worst agent's last", () => {
     const audit = (agent, verdict) => ({ type: "audit", agent, verdict });
     expect(of([audit("a", "incomplete"), audit("b", "stale"), audit("a", "converged")]).verdict).toBe("stale");
+  });
+});
+
+describe("a caveat", () => {
+  const statusWith = (about, expectations, alerts, more) =>
+    judged(expectations, alerts, { caveats: [{ about, reason: { kind: "no_check" }, ...more }] }).status;
+  const wrongStatuses = { kind: "status", status: { live: false, ready: false }, place };
+
+  test.each([
+    ["run", [page()], [paged()], "unknown"],
+    ["run", [page()], [], "unknown"],
+    ["failure", [page()], [paged()], "pass"],
+    ["failure", [page()], [], "unknown"],
+    ["ending", [page()], [paged()], "unknown"],
+    ["ending", [quiet()], [paged()], "fail"],
+    ["cause", [page()], [paged()], "unknown"],
+    ["silence", [page()], [paged()], "pass"],
+    ["silence", [page()], [paged({ to: {} })], "fail"],
+    ["quiet", [quiet()], [], "unknown"],
+    ["quiet", [quiet()], [paged()], "fail"],
+    ["delivery", [page()], [paged()], "pass"],
+  ])("about %s (case %#)", (about, expectations, alerts, status) => {
+    expect(statusWith(about, expectations, alerts)).toBe(status);
+  });
+
+  test("alone lets a notification pass that was due and not seen", () => {
+    const due = paged();
+    due.sent[0].isInferred = true;
+    expect(outcome(judged([page()], [due]))).toBe("receiver: undelivered");
+    expect(statusWith("delivery", [page()], [due])).toBe("unknown");
+    expect(statusWith("assumed_delivery", [page()], [due])).toBe("pass");
+  });
+
+  test("about one status excuses no other", () => {
+    expect(statusWith("observation", [wrongStatuses], [], { status: "live" })).toBe("fail");
+    expect(statusWith("observation", [{ ...wrongStatuses, status: { live: false } }], [], { status: "live" })).toBe(
+      "unknown",
+    );
   });
 });

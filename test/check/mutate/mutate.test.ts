@@ -1,16 +1,18 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { standingOf } from "../../../src/check/judge/baseline.js";
-import { mutate } from "../../../src/check/mutate/mutate.js";
+import { mutate as mutateRules } from "../../../src/check/mutate/mutate.js";
 import { ruleMutations } from "../../../src/check/mutate/rules.js";
-import { Examiner } from "../../../src/check/run/examiner.js";
+import { effectiveStatus } from "../../../src/check/result/baseline.js";
 import { loadMonitoring } from "../../../src/check/run/monitoring.js";
-import { selectRuns } from "../../../src/check/run/run.js";
-import { subjectOf } from "../../../src/check/run/subject.js";
+import { prepareRuns } from "../../../src/check/run/prepare.js";
+import { recordedRun } from "../../../src/check/run/recorded-run.js";
+import { TimingSearch } from "../../../src/check/run/timing-search.js";
 import { recordAll } from "../../../src/record/record-all.js";
-import { loadConfig } from "../../../src/setup/config/load.js";
+import { mutationResult } from "../../../src/report/mutation-result.js";
 import { firedrill, folderWith, ROOT } from "../../support/cli.js";
+
+const mutate = (...args) => mutateRules(...args).then(mutationResult);
 
 const scenario = (fault, expect) =>
   `protocols: [2026-07-28]\ntraffic: 30/m\nagents: [{}]\nfaults: [{ fault: token-expired, ${fault} }]\nexpect: [${expect}]`;
@@ -106,16 +108,15 @@ describe("a mutant", { timeout: 120_000 }, () => {
     ];
     const options = setUp({ "rules.yml": rules(...recorded) });
     const report = await mutate(options, recordOnce);
-    const config = loadConfig(options);
-    const { runs } = selectRuns(options, config);
+    const { config, runs } = await prepareRuns(options);
     const plans = runs.map(({ plan }) => plan);
     const expected = [];
     for (const { place, change, apply } of ruleMutations(loadMonitoring(config, plans))) {
-      const examiner = new Examiner(loadMonitoring(config, plans, apply()));
+      const search = new TimingSearch(loadMonitoring(config, plans, apply()));
       let status = "survived";
-      for await (const { run, recording, twin } of recordOnce(runs)) {
-        const { judgement } = await examiner.examine(subjectOf(run.plan, recording, twin));
-        if (standingOf(judgement) === "fail") status = "killed";
+      for await (const recorded of recordOnce(runs)) {
+        const { judgement } = await search.judge(recordedRun(recorded));
+        if (effectiveStatus(judgement) === "fail") status = "killed";
       }
       expected.push(`${place.line}:${place.column} ${change} ${status}`);
     }

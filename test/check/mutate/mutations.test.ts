@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { rewritesOf } from "../../../src/check/mutate/expressions.js";
-import { mutantOf } from "../../../src/check/mutate/mutant.js";
+import { rewriteExpression } from "../../../src/check/mutate/expressions.js";
+import { loadMutant } from "../../../src/check/mutate/mutant.js";
 import { routeMutations } from "../../../src/check/mutate/routes.js";
 import { ruleMutations } from "../../../src/check/mutate/rules.js";
 import { loadMonitoring } from "../../../src/check/run/monitoring.js";
@@ -12,7 +12,7 @@ import { folderWith } from "../../support/cli.js";
 
 describe("an expression", () => {
   const rewritten = (text, kind) =>
-    rewritesOf(text, parse(text, 3), 3)
+    rewriteExpression(text, parse(text, 3), 3)
       .filter((rewrite) => rewrite.kind === kind)
       .map((rewrite) => rewrite.text);
 
@@ -63,7 +63,7 @@ function mutationsIn(files) {
   return [...ruleMutations(monitoring), ...routeMutations(monitoring)].map((mutation) => ({
     ...mutation,
     said: `${mutation.place.line}: ${mutation.change}`,
-    mutant: mutantOf(mutation, monitoring, []),
+    mutant: loadMutant(mutation, monitoring, []),
     monitoring,
   }));
 }

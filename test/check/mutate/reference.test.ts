@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
-import { mutate } from "../../../src/check/mutate/mutate.js";
+import { mutate as mutateRules } from "../../../src/check/mutate/mutate.js";
+import { mutationResult } from "../../../src/report/mutation-result.js";
+
+const mutate = (...args) => mutateRules(...args).then(mutationResult);
 
 test("the library kills 90% of the reference monitoring's mutants", { timeout: 900_000 }, async () => {
   const { mutants, notes, score, status } = await mutate({ minScore: 90 });

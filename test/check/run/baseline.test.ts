@@ -1,17 +1,18 @@
 import { describe, expect, test } from "vitest";
-import { compare, standingOf } from "../../../src/check/judge/baseline.js";
-import { resultOf } from "../../../src/check/judge/result.js";
-import { baselineSource, parseBaseline, updatedBaseline } from "../../../src/check/run/baseline-file.js";
-import { alert, judged, MIN, page, quiet } from "../judge/trials.js";
+import { compareWithBaseline, effectiveStatus } from "../../../src/check/result/baseline.js";
+import { baselineSource, parseBaseline, updatedBaseline } from "../../../src/check/result/baseline-file.js";
+import { scenarioResult } from "../../../src/report/result.js";
+import { alert, judged, MIN, page, quiet } from "../judge/records.js";
 
-const pagedAt = (minute) => resultOf(judged([page()], [alert({ at: minute - 0.5, to: { "service-page": minute } })]));
-const silent = resultOf(judged([page()]));
-const misrouted = resultOf(judged([page()], [alert({ at: 12, to: { chat: 13 } })]));
+const pagedAt = (minute) =>
+  scenarioResult(judged([page()], [alert({ at: minute - 0.5, to: { "service-page": minute } })]));
+const silent = scenarioResult(judged([page()]));
+const misrouted = scenarioResult(judged([page()], [alert({ at: 12, to: { chat: 13 } })]));
 const source = (text) => ({ file: "gaps.yaml", text });
 
 function against(text, result) {
-  const baseline = compare(result, parseBaseline(source(text)), "2027-03-01", MIN);
-  return `${standingOf({ ...result, baseline })}: ${baseline?.state}`;
+  const baseline = compareWithBaseline(result, parseBaseline(source(text)), "2027-03-01", MIN);
+  return `${effectiveStatus({ ...result, baseline })}: ${baseline?.state}`;
 }
 
 describe("against a baseline", () => {
@@ -30,13 +31,13 @@ describe("against a baseline", () => {
     [
       "another expectation",
       gap("unmet: { page service: rule }"),
-      resultOf(judged([quiet()], [alert({ at: 1 })])),
+      scenarioResult(judged([quiet()], [alert({ at: 1 })])),
       "fail: worse",
     ],
     [
       "a rule that fails to evaluate",
       gap(),
-      resultOf(judged([page()], [], { failures: [{ rule: 0, at: 0 }] })),
+      scenarioResult(judged([page()], [], { failures: [{ rule: 0, at: 0 }] })),
       "fail: worse",
     ],
     ["one evaluation slower", took("2m"), pagedAt(13), "pass: undefined"],
@@ -87,7 +88,8 @@ detection:
   });
 
   test("in a gap, the alert that tells someone else can't be weakened either", () => {
-    const ticketAt = (at) => resultOf(judged([page()], [alert({ at, severity: "ticket", to: { chat: at + 1 } })]));
+    const ticketAt = (at) =>
+      scenarioResult(judged([page()], [alert({ at, severity: "ticket", to: { chat: at + 1 } })]));
     const { text } = updatedBaseline(source(""), [ticketAt(14)]);
     expect(parseBaseline(source(text)).value.detection).toEqual({ outage: { anyone: 5 * MIN } });
     expect([ticketAt(14), ticketAt(24), silent].map((result) => against(text, result))).toEqual([

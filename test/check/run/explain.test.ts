@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { MIN, page, quiet } from "../judge/trials.js";
+import { MIN, page, quiet } from "../judge/records.js";
 import { play, probe, rule, series, underlined } from "./literal.js";
 
 describe("why an alert didn't fire", () => {

@@ -1,12 +1,12 @@
 // Plays a scenario whose series are written out, for cases that no shipped fault gives.
 import { join } from "node:path";
-import { Examiner } from "../../../src/check/run/examiner.js";
-import { explained } from "../../../src/check/run/explained.js";
 import { loadMonitoring } from "../../../src/check/run/monitoring.js";
+import { TimingSearch } from "../../../src/check/run/timing-search.js";
+import { explainedResult } from "../../../src/report/explain/explained.js";
 import { accountOf } from "../../../src/report/failures.js";
 import { loadConfig } from "../../../src/setup/config/load.js";
 import { folderWith } from "../../support/cli.js";
-import { MIN, page, planOf, seen } from "../judge/trials.js";
+import { MIN, page, planOf, seen } from "../judge/records.js";
 
 /** A series. `value` is given the minute, and how many minutes of the fault have passed; it may return nothing. */
 export const series = (name, labels, value) => ({ labels: { __name__: name, job: "mcp-server", ...labels }, value });
@@ -22,23 +22,21 @@ export const RECEIVERS = ["service-page", "service-ticket", "workflow-page", "wo
   webhook_configs: [{ url: "http://127.0.0.1:9/" }],
 }));
 
-function worldOf(specs, isFaulty) {
-  return {
-    duration: 60 * MIN,
-    series: ({ intervals: { scrape } }, { epoch, phase }) =>
-      specs.map(({ labels, value }) => {
-        const [times, values, staleAt] = [[], [], []];
-        for (let at = (phase % scrape) - 180 * MIN; at <= 60 * MIN; at += scrape) {
-          const sample = value(at / MIN, isFaulty ? Math.min(30, Math.max(0, at / MIN - 10)) : 0);
-          if (typeof sample === "number") {
-            times.push(epoch + at);
-            values.push(sample);
-          } else if (sample !== "skipped" && times.at(-1) === epoch + at - scrape) staleAt.push(epoch + at);
-        }
-        return { labels, times: Float64Array.from(times), values: Float64Array.from(values), staleAt };
-      }),
-  };
+function written(specs, isFaulty, { intervals: { scrape } }, { epoch, phase }) {
+  return specs.map(({ labels, value }) => {
+    const [times, values, staleAt] = [[], [], []];
+    for (let at = (phase % scrape) - 180 * MIN; at <= 60 * MIN; at += scrape) {
+      const sample = value(at / MIN, isFaulty ? Math.min(30, Math.max(0, at / MIN - 10)) : 0);
+      if (typeof sample === "number") {
+        times.push(epoch + at);
+        values.push(sample);
+      } else if (sample !== "skipped" && times.at(-1) === epoch + at - scrape) staleAt.push(epoch + at);
+    }
+    return { labels, times: Float64Array.from(times), values: Float64Array.from(values), staleAt };
+  });
 }
+
+const idleHour = () => ({ duration: 60 * MIN, exchanges: { kinds: [], kind: [] }, events: [] });
 
 /** A fault from minute 10 to 40. Gives the result, and its `account` as a report prints it. */
 export async function play({
@@ -68,19 +66,21 @@ export async function play({
     "scenario.yaml": "expect:",
   });
   const place = { file: join(folder, "scenario.yaml"), line: 1 };
-  const subject = {
+  const recorded = {
     plan: planOf(
       expect.map((one) => ({ ...one, place })),
       plan,
     ),
     seen,
-    world: worldOf(given, true),
-    twin: worldOf(given, false),
-    changed: ({ metrics }) => metrics.families,
-    symptom: () => ({ story: "it fails", failures: [] }),
+    recording: idleHour(),
+    healthy: idleHour(),
   };
-  const monitoring = loadMonitoring(loadConfig({ config: join(folder, "firedrill.yaml") }), [subject.plan]);
-  const result = await explained(subject, await new Examiner(monitoring).examine(subject));
+  const steps = {
+    measure: (_, side, scraping, options) => written(given, side === "recording", scraping, options),
+    changed: (_, { metrics }) => metrics.families,
+  };
+  const monitoring = loadMonitoring(loadConfig({ config: join(folder, "firedrill.yaml") }), [recorded.plan]);
+  const result = await explainedResult(await new TimingSearch(monitoring, steps).judge(recorded), monitoring);
   return { ...result, account: accountOf(result).join("\n").replaceAll(`${folder}/`, "") };
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { page, quiet, ticket } from "../judge/trials.js";
+import { page, quiet, ticket } from "../judge/records.js";
 import { play, rule, series, underlined } from "./literal.js";
 
 const NAME = "mcp_request_duration_seconds";

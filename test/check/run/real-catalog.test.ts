@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { run } from "../../../src/check/run/run.js";
 import { loadConfig } from "../../../src/setup/config/load.js";
 import { loadScenarios } from "../../../src/setup/scenario/library.js";
 import { planRuns } from "../../../src/setup/scenario/runs.js";
+import { runScenarios as run } from "../../../src/testing/run-scenarios.js";
 import { firedrill, folderWith, ROOT } from "../../support/cli.js";
 import { CORE } from "../../support/core.js";
 

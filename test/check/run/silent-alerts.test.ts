@@ -1,6 +1,6 @@
 // Alerts that never fired or never arrived, from public bug reports. Each fails for its own reason, and passes once mended.
 import { expect, test } from "vitest";
-import { ticket } from "../judge/trials.js";
+import { ticket } from "../judge/records.js";
 import { play, probe, rule, series } from "./literal.js";
 
 const calls = (labels, value) => series("mcp_requests_total", labels, value);

@@ -2,7 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { loadConfig } from "../../../src/setup/config/load.js";
 import { firedrill, folderWith } from "../../support/cli.js";
-import { page } from "../judge/trials.js";
+import { page } from "../judge/records.js";
 import { play, RECEIVERS, rule, series } from "./literal.js";
 
 describe("once", () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { worstPhases } from "../../../src/check/run/phases.js";
-import { MIN, page, quiet, ticket } from "../judge/trials.js";
+import { MIN, page, quiet, ticket } from "../judge/records.js";
 import { play, probe, rule, series } from "./literal.js";
 
 const SEC = 1000;

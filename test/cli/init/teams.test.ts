@@ -1,9 +1,9 @@
 // Public teams' monitoring, set up as the guide says. Each expected row was worked out from the team's rules.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { run } from "../../../src/check/run/run.js";
 import { askNobody } from "../../../src/cli/init/ask.js";
 import { init } from "../../../src/cli/init/init.js";
+import { runScenarios as run } from "../../../src/testing/run-scenarios.js";
 import { firedrill, folderWith, ROOT } from "../../support/cli.js";
 import { corpus, has } from "../../support/needs.js";
 import { renderChart } from "./helm.js";

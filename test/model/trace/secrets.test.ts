@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { exposureIn, secretRulings } from "../../../src/check/judge/secrets.js";
-import { run } from "../../../src/check/run/run.js";
+import { exposureIn, secretChecks } from "../../../src/check/judge/secrets.js";
+import { runScenarios as run } from "../../../src/testing/run-scenarios.js";
 import { TOOLS } from "../../production/wrappers/desk.js";
 import { folderWith } from "../../support/cli.js";
 import { recorded, rowsOf, runsOf } from "../../support/record.js";
@@ -97,8 +97,8 @@ test("with nothing to search, the result is unknown", () => {
   const [{ plan }] = runsOf(scenario({ secrets: { token: secrets.token } }));
   const empty = { exchanges: { kinds: [] }, events: [] };
   for (const traced of [undefined, { spans: [], log: [], planted: ["token"] }]) {
-    const trial = { plan, seen: { exposure: exposureIn({ ...empty, traced }, plan) }, timeline: { episodes: [] } };
-    expect(secretRulings(trial).map(({ status }) => status)).toEqual(["unknown", "unknown", "unknown", "untested"]);
+    const record = { plan, seen: { exposure: exposureIn({ ...empty, traced }, plan) }, timeline: { episodes: [] } };
+    expect(secretChecks(record).map(({ status }) => status)).toEqual(["unknown", "unknown", "unknown", "untested"]);
   }
 });
 

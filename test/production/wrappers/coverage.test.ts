@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parseYaml } from "../../../src/base/document.js";
 import { readSource } from "../../../src/base/read.js";
-import { dashboardOf } from "../../../src/check/judge/dashboard.js";
-import { fillIn, settingsOf } from "../../../src/check/judge/variables.js";
+import { readDashboard } from "../../../src/check/panels/dashboard.js";
+import { fillIn, variableSettings } from "../../../src/check/panels/variables.js";
 import { LEGACY, MODERN } from "../../../src/mcp/protocol/versions.js";
 import { partsOf } from "../../../src/model/metrics/family.js";
 import { REFERENCE } from "../../../src/model/metrics/reference.js";
@@ -53,8 +53,8 @@ function unserved(expressions, recorded, series) {
 
 test("every series that monitoring/ reads can be had in production", async () => {
   const { rules } = loadRules([join(ROOT, "monitoring/rules/*.yml")], 3);
-  const dashboard = dashboardOf(parseYaml(readSource(join(ROOT, "monitoring/dashboard.json"))));
-  const [bindings] = settingsOf(dashboard, 60_000, 3);
+  const dashboard = readDashboard(parseYaml(readSource(join(ROOT, "monitoring/dashboard.json"))));
+  const [bindings] = variableSettings(dashboard, 60_000, 3);
   const drawn = dashboard.panels.flatMap(({ queries }) => queries.map(({ text }) => parse(fillIn(text, bindings), 3)));
   const recorded = new Set(rules.filter(({ kind }) => kind === "record").map(({ name }) => name));
   const series = await productionSeries();

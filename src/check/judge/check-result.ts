@@ -1,0 +1,71 @@
+import type { Place } from "../../base/problem.js";
+import type { Episode } from "../../prometheus/timeline.js";
+import type { Expectation, Urgency } from "../../setup/scenario/plan.js";
+import type { Caveat } from "./caveat.js";
+import type { CheckReason } from "./reason.js";
+
+/** From worst to best. */
+export const STATUSES = ["fail", "unknown", "pass"] as const;
+export type Status = (typeof STATUSES)[number];
+
+/** The chain, in order. */
+export const LINKS = ["wire", "evidence", "rule", "route", "receiver"] as const;
+export type Link = (typeof LINKS)[number];
+
+const LINK_OF = {
+  untouched: "wire",
+  unexpected: "evidence",
+  unmeasured: "evidence",
+  hidden: "evidence",
+  leaked: "evidence",
+  never: "rule",
+  late: "rule",
+  uncaused: "rule",
+  noise: "rule",
+  unresolved: "rule",
+  incomplete: "rule",
+  error: "rule",
+  lost: "route",
+  stray: "route",
+  repeated: "route",
+  undelivered: "receiver",
+} as const satisfies Record<string, Link>;
+export type Cause = keyof typeof LINK_OF;
+
+export type FiredAlert = Episode & { firedAt: number };
+
+/** The decision on one expectation, or on something that every run must satisfy. */
+export interface CheckResult {
+  /** The key in a baseline: a short name that stays the same from run to run, such as "page service". */
+  expected: string;
+  /** Set if it holds that nobody was disturbed by alerts of these urgencies. */
+  quietFor?: readonly Urgency[];
+  expectation?: Expectation;
+  place?: Place;
+  /** What is `untested` counts for nothing, and the report says so. */
+  status: Status | "untested";
+  brokenLink?: Link;
+  cause?: Cause;
+  reason: CheckReason;
+  /** The alerts that decided it, the most telling first. */
+  alerts?: FiredAlert[];
+  receiver?: string;
+  /** What keeps it from being decided. */
+  caveats?: Caveat[];
+  /** Milliseconds from the onset until someone was told, even if too late. */
+  after?: number;
+  /** Milliseconds by which the nearest time limit was kept. */
+  margin?: number;
+}
+
+/** A check's result, before it is known what it is about. */
+export type CheckOutcome = Omit<CheckResult, "expected" | "quietFor" | "expectation" | "place">;
+
+export function failure(cause: Cause, reason: CheckReason, more: Partial<CheckOutcome> = {}): CheckOutcome {
+  return { ...more, status: "fail", brokenLink: LINK_OF[cause], cause, reason };
+}
+
+/** Fail beats unknown, and unknown beats pass. With nothing to go on, it is unknown. */
+export function worstStatus(statuses: readonly string[]): Status {
+  return statuses.length === 0 ? "unknown" : (STATUSES.find((status) => statuses.includes(status)) ?? "pass");
+}

@@ -1,0 +1,91 @@
+// Tries mutants on one recorded run after another.
+
+import { HOUR } from "../../base/duration.js";
+import { changedFamilies } from "../../model/metrics/difference.js";
+import type { Family } from "../../model/metrics/family.js";
+import { seriesNames, UP } from "../../model/metrics/family.js";
+import { memo } from "../../prometheus/promql/memo.js";
+import type { Series } from "../../prometheus/promql/series.js";
+import { evaluateRules } from "../../prometheus/rules/evaluate.js";
+import type { RuleOptions } from "../../prometheus/rules/plan.js";
+import type { RuleSet } from "../../prometheus/rules/rule-set.js";
+import type { Judgement } from "../judge/judge.js";
+import type { Monitoring } from "../run/monitoring.js";
+import type { RecordedRun } from "../run/recorded-run.js";
+import { healthyKey } from "../run/recorded-run.js";
+import type { SearchSteps } from "../run/timing-search.js";
+import { TimingSearch } from "../run/timing-search.js";
+import type { Mutant } from "./mutant.js";
+import { screenFor } from "./screen.js";
+import { type Original, Originals, SharedSeries } from "./shared-work.js";
+
+/** The shared series go back at most this much further than the original rules need. */
+const SPARE_PAST = 6 * HOUR;
+/** A healthy run's series are kept for the runs that share it, but not those of all at once. */
+const HEALTHY_RUNS_KEPT = 4;
+
+/** One run, with its result under the unchanged rules and routes. */
+export interface MutantRun {
+  judgement: Judgement;
+  /** Whether the mutant touches an alert that met an expectation here, which makes a kill likely. */
+  dependsOn(mutant: Mutant): boolean;
+  /** Undefined if it would be the same. */
+  judgeWith(mutant: Mutant): Promise<Judgement | undefined>;
+}
+
+export function mutantRuns(original: Monitoring, mutants: Mutant[]): (recorded: RecordedRun) => Promise<MutantRun> {
+  const names = [UP, ...original.config.metrics.families].flatMap(seriesNames);
+  const isModest = memo(({ monitoring }: Mutant) =>
+    names.every((name) => (monitoring.past(name) ?? 0) <= (original.past(name) ?? 0) + SPARE_PAST),
+  );
+  const sharing = [original, ...mutants.filter(isModest).map(({ monitoring }) => monitoring)];
+  const longest = memo((name: string) => sharing.reduce((most, { past }) => Math.max(most, past(name) ?? 0), 0));
+  const past = (name: string): number | undefined => longest(name) || undefined;
+  const screenOf = memo((mutant: Mutant) => screenFor(mutant, original));
+  const originals = new Originals(original);
+  const kept = new Map<object, SharedSeries>();
+
+  return async (recorded) => {
+    const key = healthyKey(recorded);
+    const shared = { recording: new SharedSeries(past), healthy: kept.get(key) ?? new SharedSeries(past) };
+    kept.delete(key);
+    if (kept.set(key, shared.healthy).size > HEALTHY_RUNS_KEPT) kept.delete(kept.keys().next().value!);
+    let families: Family[] | undefined;
+    const steps: Partial<SearchSteps> = {
+      measure: (run, side, scraping, options) => shared[side].measure(run, side, scraping, options),
+      changed: (run, scraping) => (families ??= changedFamilies(run.recording, run.healthy, scraping)),
+    };
+
+    const tried: Original[] = [];
+    const noting = (_: RuleSet, series: readonly Series[], options: RuleOptions): Original["evaluation"] =>
+      tried[tried.push(originals.on(series, options)) - 1]!.evaluation;
+    const { judgement } = await new TimingSearch(original, { ...steps, evaluate: noting }).judge(recorded);
+    const deciding = new Set(judgement.checks.map(({ alerts: episodes }) => episodes?.[0]?.rule));
+    const expect = recorded.plan.expect.filter(({ kind }) => kind !== "panel");
+    const hasPanel = expect.length < recorded.plan.expect.length;
+
+    const judgeWith = async (mutant: Mutant): Promise<Judgement | undefined> => {
+      const { monitoring } = mutant;
+      if (!isModest(mutant)) return (await new TimingSearch(monitoring).judge(recorded)).judgement;
+      const { mayDiffer, isOnPanel } = screenOf(mutant);
+      const drawsPanel = hasPanel && isOnPanel;
+      if (!drawsPanel && !tried.some(mayDiffer)) return undefined;
+      const reusing: typeof noting = (ruleSet, series, options) => {
+        const before = originals.on(series, options);
+        // Only its alerts are read of a healthy run, unless a panel is drawn from it.
+        const isSameHealthyRun =
+          recorded.recording !== recorded.healthy && shared.healthy.holds(series) && !drawsPanel && !mayDiffer(before);
+        if (ruleSet === original.ruleSet || isSameHealthyRun) return before.evaluation;
+        return evaluateRules(ruleSet, series, options, before.evaluation);
+      };
+      const asked = drawsPanel ? recorded : { ...recorded, plan: { ...recorded.plan, expect } };
+      return (await new TimingSearch(monitoring, { ...steps, evaluate: reusing }).judge(asked)).judgement;
+    };
+    return {
+      judgement,
+      dependsOn: ({ changed, affected }) =>
+        changed.length === 0 ? judgement.alerts.length > 0 : affected.some(({ index }) => deciding.has(index)),
+      judgeWith,
+    };
+  };
+}

@@ -1,0 +1,63 @@
+// Everything that `run` and `mutate` read, before anything is recorded.
+
+import { InputError } from "../../base/problem.js";
+import type { PrometheusMajor } from "../../prometheus/promql/series.js";
+import type { Config } from "../../setup/config/config.js";
+import { loadConfig } from "../../setup/config/load.js";
+import type { Run } from "../../setup/scenario/runs.js";
+import { planRuns } from "../../setup/scenario/runs.js";
+import type { Selection } from "../../setup/scenario/selection.js";
+import { selectionOf } from "../../setup/scenario/selection.js";
+import type { Monitoring } from "./monitoring.js";
+import { loadMonitoring } from "./monitoring.js";
+import { refuseUnknownNames } from "./names.js";
+
+/** The options of the `run` command. */
+export interface RunOptions {
+  /** Names, files or folders. None means the shipped library. */
+  scenarios?: string[];
+  config?: string;
+  rules?: string[];
+  alertmanager?: string;
+  backend?: "virtual" | "promtool" | "live";
+  prometheus?: PrometheusMajor;
+  seed?: number;
+  baseline?: string;
+  updateBaseline?: boolean;
+  /** Gives each result its `chart`. */
+  charts?: boolean;
+  onProgress?(done: number, total: number): void;
+  /** Told how long the live backend will take. */
+  onNotice?(text: string): void;
+}
+
+export type RunListeners = Pick<RunOptions, "onProgress" | "onNotice">;
+
+/** Runs that a test runner has chosen, in place of `scenarios`. */
+export type PlanRuns = (config: Config, seed: number) => Run[];
+
+export const DEFAULT_SEED = 1;
+
+export interface PreparedRuns extends Pick<Selection, "skipped"> {
+  runs: Run[];
+  /** As the team wrote it. That of `monitoring` also has what the backend added. */
+  config: Config;
+  monitoring: Monitoring;
+}
+
+/** Throws an InputError for bad input. */
+export async function prepareRuns(
+  options: RunOptions,
+  backend: { major?: PrometheusMajor | undefined; widen?(config: Config, run: Run): Promise<Config> } = {},
+  plan?: PlanRuns,
+): Promise<PreparedRuns> {
+  const { scenarios: named = [], seed = DEFAULT_SEED } = options;
+  const config = loadConfig({ ...options, major: options.prometheus, defaultMajor: backend.major });
+  const { scenarios, skipped } = plan ? { scenarios: [], skipped: new Map() } : selectionOf(named, config);
+  const runs = plan?.(config, seed) ?? planRuns(scenarios, config, seed);
+  if (!runs[0]) throw new InputError({ message: "no scenario was selected", next: "See `mcp-firedrill list`." });
+  const plans = runs.map((run) => run.plan);
+  const monitoring = loadMonitoring((await backend.widen?.(config, runs[0])) ?? config, plans);
+  refuseUnknownNames(monitoring, plans);
+  return { runs, skipped, config, monitoring };
+}

@@ -1,0 +1,57 @@
+// One recorded run, as the later stages need it, and the series that it gives.
+
+import { InputError } from "../../base/problem.js";
+import type { MeasureOptions } from "../../model/metrics/measure.js";
+import { measure } from "../../model/metrics/measure.js";
+import type { Scraping } from "../../model/metrics/metrics.js";
+import type { Recording } from "../../model/recording.js";
+import { withLabels } from "../../prometheus/promql/labels.js";
+import type { Series } from "../../prometheus/promql/series.js";
+import type { Recorded } from "../../record/record-all.js";
+import { NEIGHBOUR } from "../../setup/scenario/neighbour.js";
+import type { Plan } from "../../setup/scenario/plan.js";
+import type { Seen } from "../judge/record.js";
+import { seenIn } from "../judge/seen.js";
+
+/** Plain data. */
+export interface RecordedRun {
+  plan: Plan;
+  seen: Seen;
+  recording: Recording;
+  /** The same set-up with no fault and no change. Runs that share it have the same object. */
+  healthy: Recording;
+  neighbour?: Recorded["neighbour"];
+}
+
+/** The run itself, or its healthy run. */
+export type RunSide = "recording" | "healthy";
+
+export function recordedRun({ run: { plan }, recording, twin, neighbour }: Recorded): RecordedRun {
+  return { plan, seen: seenIn(recording, plan), recording, healthy: twin, neighbour };
+}
+
+/** The same for all runs whose healthy series are the same. */
+export function healthyKey(run: RecordedRun): object {
+  return run.neighbour ?? run.healthy;
+}
+
+export function sideDuration(run: RecordedRun, side: RunSide): number {
+  return run.neighbour ? run.plan.duration : run[side].duration;
+}
+
+/** The healthy run has the neighbour too, so that an alert which the neighbour alone sets off meets no expectation. */
+export function measureRun(run: RecordedRun, side: RunSide, scraping: Scraping, options: MeasureOptions): Series[] {
+  const ours = measure(run[side], run.healthy, scraping, options);
+  if (!run.neighbour) return ours;
+  const { labels: names, place } = run.plan.neighbour!;
+  const theirs = measure(run.neighbour.recording, run.neighbour.twin, scraping, options).flatMap((series) => {
+    const own = names.filter((name) => Object.hasOwn(series.labels, name)).map((name) => [name, NEIGHBOUR]);
+    return own.length > 0 ? { ...series, labels: withLabels(series.labels, Object.fromEntries(own)) } : [];
+  });
+  if (theirs.length > 0) return [...ours, ...theirs];
+  throw new InputError({
+    ...place,
+    message: `no metric that the rules read has the label ${names.join(" or ")}, so a second server can't be told apart`,
+    next: "Set server_labels in firedrill.yaml.",
+  });
+}

@@ -1,0 +1,42 @@
+// Completes a backend's alerts and notifications to the record that the judge takes.
+
+import type { Family } from "../../model/metrics/family.js";
+import type { Evaluation } from "../../prometheus/rules/evaluate.js";
+import type { RunRecord } from "../judge/record.js";
+import type { Monitoring } from "./monitoring.js";
+import type { RecordedRun } from "./recorded-run.js";
+import { ruleCaveats } from "./rule-caveats.js";
+
+/** Our own evaluations of a run and of its healthy run. They give the panels and the caveats on any backend. */
+export interface Evaluations {
+  recording: Evaluation;
+  healthy: Evaluation;
+}
+
+/** `changed` gives the families whose series differ from the healthy run's. It is costly, and seldom needed. */
+export function runRecord(
+  { plan, seen }: RecordedRun,
+  happened: Pick<RunRecord, "start" | "timeline" | "healthyAlerts" | "period" | "caveats">,
+  evaluations: Evaluations,
+  changed: () => Family[],
+  monitoring: Monitoring,
+): RunRecord {
+  const { routing, scope, panels } = monitoring;
+  const { start, timeline, healthyAlerts } = happened;
+  const usual = new Set(healthyAlerts.map(({ rule }) => rule));
+  const hasNewAlert = timeline.episodes.some(
+    ({ rule, pendingAt }) => pendingAt >= start + plan.onset && !usual.has(rule),
+  );
+  const isNeeded = plan.expect.some(({ kind }) => kind === "told");
+  const metricsDiffer = isNeeded ? hasNewAlert || changed().length > 0 : undefined;
+  return {
+    ...happened,
+    plan,
+    seen,
+    routed: routing !== undefined,
+    outOfScope: scope.outOfScope,
+    metricsDiffer,
+    caveats: [...happened.caveats, ...ruleCaveats({ start, plan, metricsDiffer }, evaluations.recording, monitoring)],
+    panels: panels.view(plan, start, evaluations.recording, evaluations.healthy),
+  };
+}

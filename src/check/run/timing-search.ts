@@ -1,0 +1,227 @@
+// Joins measure, evaluate and judge: one recorded run in, its judgement at the worst timing out.
+
+import { changedFamilies } from "../../model/metrics/difference.js";
+import type { Family } from "../../model/metrics/family.js";
+import type { Scraping } from "../../model/metrics/metrics.js";
+import type { Series } from "../../prometheus/promql/series.js";
+import { route } from "../../prometheus/routing/dispatch.js";
+import { distinctPeriods } from "../../prometheus/routing/periods.js";
+import { rulesReadBy } from "../../prometheus/rules/dependencies.js";
+import type { Evaluation } from "../../prometheus/rules/evaluate.js";
+import { evaluateRules } from "../../prometheus/rules/evaluate.js";
+import type { RuleOptions } from "../../prometheus/rules/plan.js";
+import type { RuleSet } from "../../prometheus/rules/rule-set.js";
+import type { Episode, Timeline } from "../../prometheus/timeline.js";
+import { movedBy } from "../../prometheus/timeline.js";
+import type { Judgement } from "../judge/judge.js";
+import { judge } from "../judge/judge.js";
+import type { RunRecord } from "../judge/record.js";
+import { worstInWeek, worstJudgement } from "../judge/worst.js";
+import type { FiredRules } from "../result/rule-states.js";
+import { firedRules } from "../result/rule-states.js";
+import { asSent } from "./alert-relabelling.js";
+import { EPOCH } from "./calendar.js";
+import type { Monitoring } from "./monitoring.js";
+import { ruleOptions } from "./monitoring.js";
+import type { Phase } from "./phases.js";
+import { otherPhases, worstPhases } from "./phases.js";
+import type { RecordedRun, RunSide } from "./recorded-run.js";
+import { healthyKey, measureRun, sideDuration } from "./recorded-run.js";
+import { runRecord } from "./run-record.js";
+
+type RuleOutput = Pick<Timeline, "episodes" | "failures">;
+
+/** The steps of the search that a caller can replace: to share work, or to ask a real program. */
+export interface SearchSteps {
+  measure: typeof measureRun;
+  /** The families whose series differ from the healthy run's. */
+  changed(run: RecordedRun, scraping: Scraping): Family[];
+  evaluate(ruleSet: RuleSet, series: readonly Series[], options: RuleOptions): Evaluation;
+  /** Has the last word on which alerts fire. Explanations and panels always come from `evaluate`. */
+  alerts?(ruleSet: RuleSet, series: Series[], options: RuleOptions): Promise<RuleOutput>;
+}
+
+const OWN_STEPS: SearchSteps = {
+  measure: measureRun,
+  changed: ({ recording, healthy }, scraping) => changedFamilies(recording, healthy, scraping),
+  evaluate: evaluateRules,
+};
+
+type Moment = Pick<RunRecord, "start" | "period">;
+
+interface Evaluated extends RuleOutput {
+  evaluation: Evaluation;
+}
+
+/** A judgement, with the evaluation that explains it. */
+export interface JudgedTiming {
+  judgement: Judgement;
+  evaluation: Evaluation;
+  /** How much later than that evaluation the run is set, where it was moved to another time of the week. */
+  shift?: number;
+}
+
+export interface JudgedRun extends JudgedTiming {
+  recorded: RecordedRun;
+  /** The families whose series differ from the healthy run's. Known where someone who should be told was not. */
+  changed: Family[];
+  /** Over all timings. */
+  rules: FiredRules;
+}
+
+const WEEK_TIME = new Intl.DateTimeFormat("en-GB", {
+  weekday: "long",
+  hour: "2-digit",
+  minute: "2-digit",
+  timeZone: "UTC",
+});
+
+export class TimingSearch {
+  readonly #steps: SearchSteps;
+  readonly #healthy = new WeakMap<object, Map<string, Evaluated>>();
+
+  constructor(
+    readonly monitoring: Monitoring,
+    steps: Partial<SearchSteps> = {},
+  ) {
+    this.#steps = { ...OWN_STEPS, ...steps };
+  }
+
+  async judge(recorded: RecordedRun): Promise<JudgedRun> {
+    const { config } = this.monitoring;
+    const { onset } = recorded.plan;
+    let families: Family[] | undefined;
+    const changed = (): Family[] => (families ??= this.#steps.changed(recorded, config));
+    const timings: JudgedTiming[] = [];
+    const judgements: Judgement[] = [];
+    const tryPhases = async (phases: Phase[]): Promise<Judgement> => {
+      for (const phase of phases) {
+        const week = await this.#throughTheWeek(recorded, phase, changed);
+        timings.push(...week);
+        judgements.push(worstInWeek(week.map(({ judgement }) => judgement)));
+      }
+      return worstJudgement(judgements);
+    };
+    let judgement = await tryPhases(worstPhases(onset, config.intervals));
+    const close = judgement.status === "pass" ? this.#closeCalls(judgement) : [];
+    const steps = close.flatMap((rule) => this.#groupIntervals(rule));
+    if (steps.length > 0) judgement = await tryPhases(otherPhases(onset, config.intervals, Math.max(...steps)));
+    const isMissed = judgement.checks.some(
+      ({ expectation, status }) => expectation?.kind === "told" && status !== "pass",
+    );
+    return {
+      ...timings.find((timing) => timing.judgement.record === judgement.record)!,
+      judgement,
+      recorded,
+      changed: isMissed ? changed() : [],
+      rules: firedRules(timings.map((timing) => timing.judgement)),
+    };
+  }
+
+  /** The rules with which other phases could turn this pass: they barely kept a time limit, or barely stayed pending. */
+  #closeCalls({ checks, record }: Judgement): number[] {
+    const { config, ruleSet } = this.monitoring;
+    const slack = (rule: number): number =>
+      this.#groupIntervals(rule).reduce((sum, step) => sum + step, config.intervals.scrape);
+    const kept = checks.flatMap(({ margin = Infinity, alerts: [episode] = [] }) =>
+      episode && margin <= slack(episode.rule) ? episode.rule : [],
+    );
+    if (!checks.some(({ quietFor }) => quietFor)) return kept;
+    const blips = record.timeline.episodes.filter(
+      ({ rule, pendingAt, firedAt, endedAt }) =>
+        firedAt === undefined &&
+        endedAt !== undefined &&
+        ruleSet.rules[rule]!.holdFor - (endedAt - pendingAt) < slack(rule),
+    );
+    return [...kept, ...blips.map(({ rule }) => rule)];
+  }
+
+  /** The interval of each group through which a sample passes on its way to this alert. */
+  #groupIntervals(index: number): number[] {
+    const { config, ruleSet } = this.monitoring;
+    const rule = ruleSet.rules[index]!;
+    const groups = new Set([rule, ...rulesReadBy(ruleSet, rule)].map(({ group }) => group));
+    return [...groups].map(({ interval }) => interval ?? config.intervals.evaluation);
+  }
+
+  async #throughTheWeek(recorded: RecordedRun, phase: Phase, changed: () => Family[]): Promise<JudgedTiming[]> {
+    const { calendar, routing } = this.monitoring;
+    const { onset, duration } = recorded.plan;
+    const week: JudgedTiming[] = [];
+    for (const at of calendar.length > 0 ? calendar : [EPOCH + onset]) {
+      const period = calendar.length > 0 ? `${WEEK_TIME.format(at)} UTC` : undefined;
+      week.push(await this.#at(recorded, phase, { start: at - onset, period }, changed));
+    }
+    const periods = routing ? distinctPeriods(routing, EPOCH, duration - onset) : [];
+    if (periods.length < 2) return week;
+    // Each period of the routes begins as an alert that matters fires: a short one could be over before it did.
+    const starts = new Map<number, { timing: JudgedTiming; period: string }>();
+    for (const timing of week) {
+      const { record, checks, alerts } = timing.judgement;
+      const deciding = [...checks.map((check) => check.alerts?.[0]), alerts[0]?.interval];
+      for (const { firedAt } of deciding.filter((alert) => alert !== undefined)) {
+        const into = Math.max(firedAt - record.start, onset);
+        for (const { at, name } of periods) starts.set(at - into, { timing, period: name });
+      }
+    }
+    const named: JudgedTiming[] = [];
+    for (const [start, { timing, period }] of starts) {
+      const moment = { start, period };
+      named.push(calendar.length > 0 ? await this.#at(recorded, phase, moment, changed) : this.#moved(timing, moment));
+    }
+    return [...named, ...week];
+  }
+
+  async #at(recorded: RecordedRun, phase: Phase, moment: Moment, changed: () => Family[]): Promise<JudgedTiming> {
+    const { start } = moment;
+    const healthy = await this.#healthyAt(recorded, phase, start);
+    const isHealthy = recorded.recording === recorded.healthy;
+    const own = isHealthy ? healthy : await this.#evaluate(recorded, "recording", phase, start);
+    const timeline = this.#timeline(own, start + recorded.plan.duration);
+    const happened = { ...moment, timeline, healthyAlerts: healthy.episodes, caveats: [] };
+    const evaluations = { recording: own.evaluation, healthy: healthy.evaluation };
+    const record = runRecord(recorded, happened, evaluations, changed, this.monitoring);
+    return { judgement: judge(record, this.monitoring.config), evaluation: own.evaluation };
+  }
+
+  /** The same alerts at another time of the week. Only their routes can differ. */
+  #moved({ judgement: { record }, evaluation }: JudgedTiming, moment: Moment): JudgedTiming {
+    const shift = moment.start - record.start;
+    const move = (alert: Episode): Episode => movedBy(alert, shift);
+    const { episodes, failures } = record.timeline;
+    const output = { episodes: episodes.map(move), failures: failures.map((one) => ({ ...one, at: one.at + shift })) };
+    const timeline = this.#timeline(output, moment.start + record.plan.duration);
+    const moved = { ...record, ...moment, timeline, healthyAlerts: record.healthyAlerts.map(move) };
+    return { judgement: judge(moved, this.monitoring.config), evaluation, shift };
+  }
+
+  #timeline({ episodes: all, failures }: RuleOutput, end: number): Timeline {
+    const { routing, scope } = this.monitoring;
+    // An alert that fires only because we make no series for it must inhibit nothing.
+    const episodes = all.filter(({ rule }) => scope.alerts.some(({ index }) => index === rule));
+    return { episodes, failures, notifications: routing ? route(routing, episodes, end) : [] };
+  }
+
+  async #healthyAt(recorded: RecordedRun, phase: Phase, start: number): Promise<Evaluated> {
+    const { config, only } = this.monitoring;
+    const steps = new Set(only.map(({ group }) => group.interval ?? config.intervals.evaluation));
+    const key = [
+      start,
+      phase.scrape % config.intervals.scrape,
+      ...[...steps].map((step) => phase.evaluation % step),
+    ].join();
+    const known = this.#healthy.get(healthyKey(recorded)) ?? new Map<string, Evaluated>();
+    this.#healthy.set(healthyKey(recorded), known);
+    if (!known.has(key)) known.set(key, await this.#evaluate(recorded, "healthy", phase, start));
+    return known.get(key)!;
+  }
+
+  async #evaluate(recorded: RecordedRun, side: RunSide, phase: Phase, start: number): Promise<Evaluated> {
+    const { config, ruleSet, past } = this.monitoring;
+    const series = this.#steps.measure(recorded, side, config, { epoch: start, phase: phase.scrape, past });
+    const options = ruleOptions(this.monitoring, start, sideDuration(recorded, side), phase.evaluation);
+    const evaluation = this.#steps.evaluate(ruleSet, series, options);
+    const { episodes, failures } = (await this.#steps.alerts?.(ruleSet, series, options)) ?? evaluation;
+    return { episodes: episodes.map((alert) => asSent(alert, config)), failures, evaluation };
+  }
+}

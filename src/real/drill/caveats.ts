@@ -1,0 +1,113 @@
+// What a drill will not be able to tell. The plan says it beforehand, and the verdict keeps to it.
+
+import { isDeepStrictEqual } from "node:util";
+import { FAULTS } from "../../../fakes/faults/all.js";
+import type { Caveat, CaveatReason } from "../../check/judge/caveat.js";
+import type { Seen } from "../../check/judge/record.js";
+import type { Statuses } from "../../mcp/probe/check.js";
+import type { Expectation, Told } from "../../setup/scenario/plan.js";
+import { scenarioFile } from "../../setup/scenario/schema.js";
+import type { Evidence } from "./evidence.js";
+import { nameOf } from "./guard.js";
+import { unlabelledSince } from "./match.js";
+import { alertsIn, candidatesFor, urgentIn } from "./stack-rules.js";
+import type { Survey } from "./survey.js";
+
+export function drillCaveats(survey: Survey, evidence: Evidence, { statuses }: Seen): Caveat[] {
+  const { options, routing, rules, script } = survey;
+  const { aborted, unwitnessed, watch, start } = evidence;
+  const caveats: Caveat[] = [];
+  const add = (about: Caveat["about"], reason: CaveatReason | undefined | false, more: Partial<Caveat> = {}): void => {
+    if (reason) caveats.push({ about, reason, ...more });
+  };
+  // A rule that wasn't evaluated since the fault began, and until the end, has not had its chance to fire.
+  const stalled = alertsIn(rules).filter((rule) => !watch.isEvaluated(rule, start + script.plan.onset));
+  const unevaluated =
+    stalled.length > 0 && ({ kind: "not_evaluated", alerts: stalled.map(({ name }) => name) } satisfies CaveatReason);
+  // Someone may have been told, and the drill can't tell whether it was by its doing.
+  const unmatched = unlabelledSince(survey, watch.spells, start).find(({ firedAt }) => firedAt !== undefined);
+
+  add("ending", aborted !== undefined && { kind: "aborted", reason: aborted });
+  add("cause", unwitnessed.length > 0 && { kind: "own_traffic_only", faults: unwitnessed });
+  add("quiet", unmatched && { kind: "alert_unmatched", alert: nameOf(unmatched) });
+  add("owner", !routing && options.upTo !== "rule" && { kind: "owner_unseen" });
+  add("quiet", unevaluated || whySilenceIsNoProof(survey));
+  add("assumed_delivery", options.upTo === "route" && { kind: "due_is_enough" });
+  for (const [expectation, one] of script.plan.expect.entries()) {
+    if (one.kind === "told") {
+      add("silence", whySilenceIsNoProof(survey, one) ?? unevaluated, { expectation });
+      add("delivery", whyDeliveryIsUnseen(survey, one), { expectation });
+    } else if (one.kind === "status") {
+      for (const status of Object.keys(one.status) as (keyof Statuses)[]) {
+        const unchecked = statuses[status] === null && ({ kind: "no_check" } as const);
+        add("observation", whyUnobservable(survey, one, [status]) ?? unchecked, { expectation, status });
+      }
+    } else if (one.kind !== "quiet")
+      add("observation", whyUnobservable(survey, one) ?? { kind: "own_requests_only" }, { expectation });
+  }
+  return caveats;
+}
+
+/** Why it would prove nothing if no alert came: for `told`, or without it for a scenario that expects none. */
+export function whySilenceIsNoProof({ options, script, rules }: Survey, told?: Told): CaveatReason | undefined {
+  const { plan, isCutShort } = script;
+  const { agents, traffic, monitor } = options.scenario.value;
+  if (!isDeepStrictEqual(agents, scenarioFile.shape.agents.parse(undefined))) return { kind: "simulated_agents" };
+  if (monitor) return { kind: "simulated_monitor" };
+  if (traffic === 0) return { kind: "real_traffic" };
+  if (!told && urgentIn(rules).length === 0) return { kind: "no_urgent_rule" };
+  if (plan.disturbances.length === 0) return undefined;
+  const { share = 1, clients, tools } = options.radius;
+  const sparesAgents = script.faults.some(({ name }) => FAULTS.get(name)!.exposes);
+  if (share < 1 || clients || tools || sparesAgents) return { kind: "partial_fault" };
+  if (isCutShort && (!told || plan.lifted! < plan.onset + told.within))
+    return { kind: "time_limit", limit: options.timeLimit };
+
+  // A fault at the client or the edge is hidden from the server in real life too.
+  const isInside = plan.disturbances.some(({ layer }) => layer === "http" || layer === "handler");
+  const mattering = told ? candidatesFor(told, rules) : urgentIn(rules);
+  const blind = isInside ? mattering.filter(({ inside }) => inside.length > 0) : [];
+  if (blind.length === 0) return undefined;
+  return {
+    kind: "server_metrics",
+    alerts: blind.map(({ name }) => name),
+    metrics: blind.flatMap(({ inside }) => inside),
+  };
+}
+
+/** Why it can't be seen whether the owner gets the message, where the drill must see that. */
+export function whyDeliveryIsUnseen({ options, routing }: Survey, { urgency, owner }: Told): CaveatReason | undefined {
+  if (options.upTo === "rule") return undefined;
+  if (!routing) return { kind: "no_alertmanager" };
+  if (options.upTo === "route") return undefined;
+  if (!options.webhook) return { kind: "no_webhook" };
+  const { name, integrations } = routing.receivers.get(options.config[urgency].receiver[owner])!;
+  if (integrations.length === 0 || integrations.some(({ kind }) => kind.startsWith("webhook"))) return undefined;
+  return { kind: "no_webhook_receiver", receiver: name };
+}
+
+/** Why the drill has no way to observe this, or the part of it that `statuses` names. */
+export function whyUnobservable(
+  { options, cast, script }: Survey,
+  expectation: Expectation,
+  statuses = expectation.kind === "status" ? Object.keys(expectation.status) : [],
+): CaveatReason | undefined {
+  if (expectation.kind === "verdict") return { kind: "registry_unseen" };
+  if (expectation.kind === "panel") return { kind: "dashboard_unseen" };
+  if (expectation.kind === "outcome" && expectation.outcome === "dependency_timeout")
+    return { kind: "dependency_timeout_unseen" };
+  if (expectation.kind !== "status") return undefined;
+  const { live, ready } = options.target.health ?? {};
+  const lacking = [
+    ...(statuses.includes("live") && !live ? ["--live-url"] : []),
+    ...(statuses.includes("ready") && !ready ? ["--ready-url"] : []),
+    ...(statuses.includes("synthetic_ok") && !cast.call ? ["--call"] : []),
+  ];
+  if (lacking.length > 0) return { kind: "probe_lacks", options: lacking };
+  if (options.scenario.value.monitor) return { kind: "simulated_monitor" };
+  const { synthetic_ok, contract_ok } = expectation.status;
+  const mustNotice = statuses.some((name) => ({ synthetic_ok, contract_ok })[name] === false);
+  if (mustNotice) return { kind: "probe_too_weak" };
+  const isSpared = options.radius.tools || script.faults.some(({ scope }) => scope.times !== undefined);
+  return isSpared ? { kind: "probe_spared" } : undefined;
+}

@@ -1,0 +1,223 @@
+// For a check that didn't pass: the lines of the user's files that are to blame.
+
+import { listed, roughly } from "../../base/words.js";
+import { onsetTime } from "../../check/judge/alerts.js";
+import type { Caveat } from "../../check/judge/caveat.js";
+import type { CheckResult, FiredAlert } from "../../check/judge/check-result.js";
+import type { Judgement } from "../../check/judge/judge.js";
+import { nativeProblem } from "../../check/judge/native.js";
+import type { Policy, RunRecord } from "../../check/judge/record.js";
+import { expectedSpan, rulesFor } from "../../check/run/rule-caveats.js";
+import { type Family, UP } from "../../model/metrics/family.js";
+import { descendants, isRange } from "../../prometheus/promql/ast.js";
+import { formatLabels } from "../../prometheus/promql/labels.js";
+import type { RoutingConfig } from "../../prometheus/routing/config.js";
+import { explainLoss } from "../../prometheus/routing/explain.js";
+import { receiversOf, routesOf } from "../../prometheus/routing/tree.js";
+import { fixedLabels } from "../../prometheus/rules/dependencies.js";
+import type { Rule } from "../../prometheus/rules/rule-set.js";
+import type { Told, Urgency } from "../../setup/scenario/plan.js";
+import type { Detail } from "../result.js";
+import { when } from "../words/when.js";
+import { placeInExpr, type Stretch, type Workings, whySilent } from "./why-silent.js";
+
+export interface ExplainContext extends Workings {
+  policy: Policy;
+  routing: RoutingConfig | undefined;
+  /** The families whose series differ from the twin's. */
+  changed: Family[];
+}
+
+/** How many silent rules are looked into, and how many of those are explained. */
+const EXAMINED = 8;
+const EXPLAINED = 3;
+
+export function explainCheck(check: CheckResult, judgement: Judgement, context: ExplainContext): Detail[] {
+  const { record } = judgement;
+  const [episode] = check.alerts ?? [];
+  const told = check.expectation?.kind === "told" ? check.expectation : undefined;
+  if (check.cause === "error") return explainErrors(record, context);
+  if (check.expectation?.kind === "panel") {
+    return [{ ...record.panels?.get(check.expectation.title)?.place, message: "this is what the panel draws" }];
+  }
+  if (check.caveats) return check.caveats.flatMap((caveat) => explainCaveat(caveat, context));
+  if (!episode) return told ? explainNever(told, check, judgement, context) : [];
+  const rule = context.ruleSet.rules[episode.rule]!;
+  switch (check.cause) {
+    case "late":
+      return explainLate(rule, episode, told!, record, context);
+    case "uncaused":
+    case "noise": {
+      const message = `${rule.name}: this was true ${when(episode.pendingAt, record)}, for ${formatLabels(episode.labels)}`;
+      return [{ ...placeInExpr(rule), message }];
+    }
+    case "repeated": {
+      const isAgain = episode.rule === check.alerts![1]!.rule;
+      const next = isAgain
+        ? "Bridge its gaps with `keep_firing_for`, and keep labels that change out of it."
+        : "Have one of the two inhibit the other. The one that inhibits must fire first, and last as long.";
+      return [
+        { ...rule.node.placeOf(["alert"]), message: `${rule.name} fired with ${formatLabels(episode.labels)}`, next },
+      ];
+    }
+    case "unresolved":
+      return [explainLingering(rule)];
+    case "incomplete":
+      return [
+        {
+          ...rule.node.placeOf(["annotations"]),
+          message: `${rule.name} has ${listed(Object.keys({ ...episode.labels, ...episode.annotations }), Infinity)}`,
+        },
+      ];
+    case "stray":
+      return routesOf(context.routing!, episode.labels)
+        .filter(({ receiver }) => receiver === check.receiver)
+        .map((route) => ({
+          ...route.placeOf("receiver"),
+          message: `this route takes ${formatLabels(episode.labels)}`,
+        }));
+    default: {
+      if (episode.droppedBy) {
+        const message = `this step of alert_relabel_configs drops ${formatLabels(episode.labels)}`;
+        return [{ ...episode.droppedBy, message, next: "Narrow it, so that it lets this alert through." }];
+      }
+      const { episodes } = record.timeline;
+      const deadline = onsetTime(record) + told!.within;
+      return explainLoss(context.routing!, episodes, episodes.indexOf(episode), check.receiver!, deadline).map(
+        ({ place, message, hint }) => ({ ...place, message, next: hint }),
+      );
+    }
+  }
+}
+
+function stretchOf(told: Told, record: RunRecord): Stretch {
+  return { ...expectedSpan(told, record), when: (time) => when(time, record) };
+}
+
+function explainCaveat({ reason }: Caveat, { ruleSet, scope }: ExplainContext): Detail[] {
+  if (reason.kind === "native_histogram") {
+    const rule = ruleSet.rules[reason.rule]!;
+    return [nativeProblem(rule, scope.needNative.get(rule)!)];
+  }
+  if (reason.kind !== "missing_input") return [];
+  const next = `If it tells of this server, declare it under \`metrics\` in firedrill.yaml.${reason.isOfTarget ? " If no fault moves it, list it under `unrelated`." : ""}`;
+  return [{ ...reason.place, message: "no series of this exists here", next }];
+}
+
+function explainNever(
+  told: Told,
+  check: CheckResult,
+  { record, alerts }: Judgement,
+  context: ExplainContext,
+): Detail[] {
+  const { ruleSet, scope, policy } = context;
+  const meaning = `a ${told.urgency} is an alert whose ${describeUrgency(told.urgency, policy)}`;
+  const nearMiss = alerts.find(
+    ({ interval: episode, alsoFired }) => !alsoFired && (told.alert ?? episode.name) === episode.name,
+  );
+  const details: Detail[] = [];
+  if (nearMiss) {
+    const { interval: episode, urgency } = nearMiss;
+    const [label = ""] = Object.keys(policy[told.urgency].labels);
+    const fired = `${episode.name} fired ${when(episode.firedAt, record)}`;
+    details.push({
+      ...ruleSet.rules[episode.rule]!.node.placeOf(["labels", label]),
+      message: urgency === told.urgency ? `${fired}, with ${formatLabels(episode.labels)}` : `${fired}, but ${meaning}`,
+      next: urgency ? undefined : `If your labels differ, set ${told.urgency}.labels in firedrill.yaml.`,
+    });
+  }
+  const rules = rulesFor(told, ruleSet.rules, policy);
+  const inScope = rules.filter(({ index }) => !scope.outOfScope.has(index));
+  if (rules.length === 0 && !nearMiss)
+    return [{ message: `no rule could ${told.urgency === "page" ? "page" : "open a ticket"}: ${meaning}` }];
+  if (inScope.length === 0 && rules[0]) {
+    details.push({
+      ...placeInExpr(rules[0]),
+      message: `${listed(rules.map(({ name }) => name))} ${rules.length > 1 ? "read" : "reads"} no metric of our target`,
+      next: "Name your own metrics and job under `metrics` and `target` in firedrill.yaml; `init` drafts both.",
+    });
+  }
+  const silent = inScope.filter(({ index }) => !alerts.some(({ interval: episode }) => episode.rule === index));
+  const blames = suspects(silent, check, record, context).map((rule) =>
+    whySilent(rule, stretchOf(told, record), context),
+  );
+  const nearest = blames.sort((a, b) => a.distance - b.distance).slice(0, EXPLAINED);
+  return [...details, ...nearest.flatMap((blame) => blame.details)];
+}
+
+/** The rules that the fault may have stirred, the likeliest first. If it left all their inputs alone, one will do. */
+function suspects(rules: Rule[], { receiver }: CheckResult, record: RunRecord, context: ExplainContext): Rule[] {
+  const { scope, routing } = context;
+  const scored = rules.map((rule) => {
+    const inputs = scope.inputs[rule.index]!;
+    const families = inputs.flatMap((input) => input.families);
+    const isStirred = inputs.some(({ slip }) => slip) || families.some((family) => context.changed.includes(family));
+    const signs = [
+      record.timeline.episodes.some((episode) => episode.rule === rule.index && episode.pendingAt >= onsetTime(record)),
+      isStirred,
+      routing !== undefined && receiversOf(routing, fixedLabels(rule)).includes(receiver!),
+      families.some((family) => family !== UP),
+    ];
+    return { rule, isStirred: isStirred || signs[0], score: signs.reduce((sum, sign) => sum * 2 + Number(sign), 0) };
+  });
+  scored.sort((a, b) => b.score - a.score);
+  return scored.filter(({ isStirred }, i) => i === 0 || (isStirred && i < EXAMINED)).map(({ rule }) => rule);
+}
+
+function explainLate(
+  rule: Rule,
+  episode: FiredAlert,
+  told: Told,
+  record: RunRecord,
+  context: ExplainContext,
+): Detail[] {
+  const deadline = onsetTime(record) + told.within;
+  const became = `its expression became true ${when(episode.pendingAt, record)}`;
+  if (episode.pendingAt <= deadline) {
+    const message = `${rule.name}: ${became}, and then \`for\` held it for ${roughly(episode.firedAt - episode.pendingAt)}`;
+    return [
+      {
+        ...rule.node.placeOf(["for"]),
+        message,
+        next: `Shorten \`for\` by ${roughly(episode.firedAt - deadline)} or more.`,
+      },
+    ];
+  }
+  const { details } = whySilent(rule, { ...stretchOf(told, record), to: deadline }, context);
+  return details.map((detail) => ({ ...detail, message: `until the deadline, ${detail.message}` }));
+}
+
+function explainLingering(rule: Rule): Detail {
+  if (rule.keepFiringFor > 0) {
+    return {
+      ...rule.node.placeOf(["keep_firing_for"]),
+      message: `this keeps it firing for ${roughly(rule.keepFiringFor)} more`,
+    };
+  }
+  const [widest] = descendants(rule.expr)
+    .filter(isRange)
+    .sort((a, b) => b.range - a.range);
+  if (!widest) return { ...placeInExpr(rule), message: `${rule.name}: this stayed true after the fault ended` };
+  return {
+    ...placeInExpr(rule, widest),
+    message: `${rule.name}: this window remembers the fault for ${roughly(widest.range)}`,
+    next: "Join it with `and` to the same test over a short window.",
+  };
+}
+
+function explainErrors({ timeline, outOfScope }: RunRecord, { ruleSet }: ExplainContext): Detail[] {
+  return timeline.failures
+    .filter(({ rule }) => !outOfScope.has(rule))
+    .map(({ rule }) => ruleSet.rules[rule]!)
+    .map((rule) => ({
+      ...placeInExpr(rule),
+      message: `while this fails, ${rule.name} ${rule.kind === "alert" ? "cannot fire" : "records nothing"}`,
+    }));
+}
+
+/** "severity is page or critical" */
+function describeUrgency(urgency: Urgency, policy: Policy): string {
+  return Object.entries(policy[urgency].labels)
+    .map(([name, values]) => `${name} is ${values.join(" or ")}`)
+    .join(" and ");
+}

@@ -1,0 +1,59 @@
+import { SECOND } from "../../base/duration.js";
+import { listed, roughly } from "../../base/words.js";
+import type { Cause, CheckResult } from "../../check/judge/check-result.js";
+import type { Monitoring } from "../../check/run/monitoring.js";
+import type { FindRemedy, ReferenceCatch } from "../../check/run/remedy.js";
+import { rulesFor } from "../../check/run/rule-caveats.js";
+import type { JudgedRun } from "../../check/run/timing-search.js";
+import type { Exporter } from "../../model/metrics/family.js";
+import type { Told } from "../../setup/scenario/plan.js";
+import type { Explained, Remedy, ScenarioResult } from "../result.js";
+import { scenarioResult } from "../result.js";
+import { blindSpot, findSymptom } from "./blind-spot.js";
+import { explainCheck } from "./checks.js";
+import { withSource } from "./source.js";
+
+/** The rules are what is missing. */
+const GAPS: (Cause | undefined)[] = ["never", "unmeasured", "late", "uncaused", undefined];
+
+const SOURCES: Record<Exporter, string> = {
+  monitor: "`monitor`",
+  server: "the server wrapper",
+  agent: "the client wrapper",
+  gateway: "the gateway's metrics",
+};
+
+/** The result of a run. Only what didn't pass costs any more work. */
+export async function explainedResult(
+  { judgement, evaluation, shift, changed, recorded }: JudgedRun,
+  { ruleSet, scope, routing, config }: Monitoring,
+  findRemedy?: FindRemedy,
+): Promise<ScenarioResult> {
+  const context = { ruleSet, scope, routing, policy: config, evaluation, shift, changed };
+  const explanations = new Map<CheckResult, Explained>();
+  for (const check of judgement.checks) {
+    const { status, cause, expectation, place } = check;
+    if (status === "pass" || status === "untested") continue;
+    const found = explainCheck(check, judgement, context);
+    const details =
+      found.length === 0 && place ? [{ ...place, message: expectation ? "expected here" : "declared here" }] : found;
+    const explanation: Explained = { details: details.map((detail) => withSource(detail, ruleSet.sources)) };
+    explanations.set(check, explanation);
+    if (expectation?.kind !== "told" || !GAPS.includes(cause) || judgement.brokenLink === "wire") continue;
+    const caught = await findRemedy?.(recorded, expectation);
+    explanation.remedy = caught && describeRemedy(caught, expectation);
+    if (cause !== "never" && cause !== "unmeasured") continue;
+    const read = rulesFor(expectation, ruleSet.rules, config).flatMap(({ index }) =>
+      scope.inputs[index]!.flatMap(({ kind, families }) => (kind === "modelled" ? families : [])),
+    );
+    const symptom = findSymptom(recorded.recording, recorded.healthy);
+    explanation.reason = blindSpot(symptom, read, changed, expectation.urgency);
+  }
+  return scenarioResult(judgement, explanations);
+}
+
+function describeRemedy({ alert, place, after, exporters }: ReferenceCatch, { urgency }: Told): Remedy {
+  const means = listed([...exporters.map((exporter) => SOURCES[exporter]), `the reference rule ${alert}`]);
+  const message = `with ${means}, ${urgency === "page" ? "paged" : "a ticket"} in ${roughly(after)}`;
+  return { message, alert, place, after: after / SECOND };
+}

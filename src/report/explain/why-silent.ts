@@ -1,0 +1,127 @@
+// Why one alerting rule did not fire, down to the part of the user's file that is to blame.
+
+import type { Place } from "../../base/problem.js";
+import { roughly } from "../../base/words.js";
+import type { Input, Scope } from "../../check/judge/scope.js";
+import { describeFamily } from "../../model/metrics/family.js";
+import type { Span } from "../../prometheus/promql/error.js";
+import { because, CAUSES } from "../../prometheus/promql/explain/explanation.js";
+import { type Explanation, explain } from "../../prometheus/promql/explain.js";
+import { labelValue } from "../../prometheus/promql/labels.js";
+import { blameChain } from "../../prometheus/rules/blame.js";
+import type { Evaluation } from "../../prometheus/rules/evaluate.js";
+import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
+import type { Episode } from "../../prometheus/timeline.js";
+import type { Detail } from "../result.js";
+
+/** The rules, and what they were evaluated on. */
+export interface Workings {
+  ruleSet: RuleSet;
+  scope: Scope;
+  evaluation: Evaluation;
+  /** How much later than this evaluation the trial is set, where it was moved to another time of the week. */
+  shift?: number;
+}
+
+/** The stretch in which the rule should have fired, in Unix milliseconds. */
+export interface Stretch {
+  from: number;
+  to: number;
+  when(time: number): string;
+}
+
+interface Blame {
+  /** From the alerting rule down through the recording rules that it reads. */
+  details: Detail[];
+  /** The input that was empty, if the blame ends at one. */
+  input?: Input;
+  /** The lower, the nearer the rule came to firing, or the plainer its flaw. */
+  distance: number;
+}
+
+export function placeInExpr(rule: Rule, { from, to }: Span = rule.expr): Place {
+  return rule.node.at("expr").placeIn(from, to);
+}
+
+export function whySilent(rule: Rule, { from, to, when }: Stretch, workings: Workings): Blame {
+  const misspelt = workings.scope.inputs[rule.index]!.find(({ slip }) => slip);
+  if (misspelt) return { details: [slipOf(misspelt)], distance: -1 };
+  const { shift = 0 } = workings;
+  const stretch = { from: from - shift, to: to - shift, when: (time: number): string => when(time + shift) };
+  const pending = workings.evaluation.episodes.filter(
+    (episode) =>
+      episode.rule === rule.index && episode.pendingAt <= stretch.to && (episode.endedAt ?? Infinity) > stretch.from,
+  );
+  const restless = restlessLabel(rule, pending);
+  if (restless) return { details: [restless], distance: -1 };
+  const { step } = workings.evaluation.viewOf(rule).grid;
+  const longest = Math.max(
+    ...pending.map(({ pendingAt, endedAt = Infinity }) => Math.min(endedAt - step, stretch.to) - pendingAt),
+  );
+  const wasInterrupted = pending.some(({ endedAt = Infinity }) => pending.some(({ pendingAt }) => pendingAt > endedAt));
+  if (pending.length > 0 && !wasInterrupted) {
+    const ended = Math.max(...pending.map(({ endedAt = Infinity }) => endedAt));
+    const wasCut = ended < stretch.to;
+    const held = `${rule.name} was pending for ${roughly(longest)} of the ${roughly(rule.holdFor)} that its \`for\` asks`;
+    const message = wasCut ? `${held}, and its expression stopped being true ${stretch.when(ended)}` : held;
+    const next = `Shorten \`for\`${wasCut ? ", or make the expression hold for as long as the fault does" : ""}.`;
+    return { details: [{ ...rule.node.placeOf(["for"]), message, next }], distance: -1 };
+  }
+  return blameExpr(rule, stretch, workings);
+}
+
+/** Each new label value is a new alert, with its own `for`. */
+function restlessLabel(rule: Rule, pending: Episode[]): Detail | undefined {
+  const [name] =
+    rule.templates.labels.find(
+      ([label, { varies }]) => varies && new Set(pending.map(({ labels }) => labelValue(labels, label))).size > 1,
+    ) ?? [];
+  if (name === undefined) return undefined;
+  return {
+    ...rule.node.placeOf(["labels", name]),
+    message: `${rule.name} began pending ${pending.length} times: its label "${name}" holds $value, so each new value is a new alert`,
+    next: "Move it to the annotations.",
+  };
+}
+
+function blameExpr(alert: Rule, stretch: Stretch, workings: Workings): Blame {
+  const chain = blameChain(workings.ruleSet, alert, (rule) => explainDuring(rule, stretch, workings));
+  const details = chain.map(({ rule, found }) => ({
+    ...placeInExpr(rule, found),
+    message: `${rule.name}: ${found.message}`,
+    next: found.hint,
+  }));
+  if (chain.length === 0) return { details, distance: CAUSES.length };
+  const { rule, found } = chain.at(-1)!;
+  const input = workings.scope.inputs[rule.index]!.find(({ selector }) => selector === found.selector);
+  const [family] = found.cause === "no_such_metric" ? (input?.families ?? []) : [];
+  if (family) {
+    const message = `${rule.name}: ${family.name} has no series here; it ${describeFamily(family)}`;
+    Object.assign(details.at(-1)!, { message, next: undefined });
+  }
+  if (found.cause === "no_such_label" && input?.isSound?.()) {
+    const message = `${rule.name}: this fault gives no series with ${rule.text.slice(found.from, found.to)}`;
+    Object.assign(details.at(-1)!, { message, next: undefined });
+    return { details, input, distance: CAUSES.length };
+  }
+  return { details, input, distance: CAUSES.indexOf(found.cause) + (found.shortfall ?? 0) };
+}
+
+function explainDuring(rule: Rule, { from, to, when }: Stretch, { evaluation }: Workings): Explanation | undefined {
+  const { store, grid, options } = evaluation.viewOf(rule);
+  const first = Math.max(0, Math.ceil((from - grid.start) / grid.step));
+  const last = Math.min(grid.count - 1, Math.floor((to - grid.start) / grid.step));
+  if (last < first) {
+    const message = `it was not evaluated in time: its group's interval is ${roughly(grid.step)}`;
+    return because("not_evaluated", rule.expr, message, "Shorten the interval.");
+  }
+  const during = { start: grid.start + first * grid.step, step: grid.step, count: last - first + 1 };
+  return explain(rule.expr, store, during, { ...options, holdFor: rule.holdFor, when });
+}
+
+function slipOf({ rule, slip }: Input): Detail {
+  const { matcher, meant } = slip!;
+  const typed = rule.text.slice(matcher.from, matcher.to);
+  const what = matcher.name === "__name__" ? `there is no metric ${matcher.value}` : `no target has ${typed}`;
+  return { ...placeInExpr(rule, matcher), message: `${rule.name}: ${what}`, next: `Did you mean ${meant}?` };
+}

@@ -1,0 +1,80 @@
+// Why a check could not be decided.
+
+import { formatDuration } from "../../base/duration.js";
+import { listed, roughly } from "../../base/words.js";
+import type { Caveat, CaveatReason, PlainCaveatKind } from "../../check/judge/caveat.js";
+import type { CheckResult } from "../../check/judge/check-result.js";
+
+const OR_STOP_AT_ROUTE = "to end the chain before it, add --up-to route";
+
+const PLAIN: Record<PlainCaveatKind | "exporters_need_http" | "exporters_cannot_sign_in", string> = {
+  exporters_need_http: "your exporters can't be pointed at a server on stdio",
+  exporters_cannot_sign_in: "it failed, but your exporters had no way to sign in through OAuth",
+  simulated_agents: "the scenario relies on simulated agents, and a drill has only the real ones",
+  simulated_monitor: "the scenario relies on settings of the simulated monitor",
+  real_traffic: "the scenario has no traffic, and a drill cannot stop the real clients'",
+  no_urgent_rule: "no rule that is loaded, and fits --match, could tell anyone",
+  partial_fault: "the fault is limited to part of the traffic",
+  no_alertmanager: "routes cannot be seen without --alertmanager; to end the chain before them, add --up-to rule",
+  owner_unseen: "--alertmanager would show it",
+  no_webhook: `delivery cannot be seen without --webhook; ${OR_STOP_AT_ROUTE}`,
+  due_is_enough: "the chain ended at the route, when Alertmanager's timers made the message due",
+  registry_unseen: "a drill cannot look into a real client's registry",
+  dashboard_unseen: "a drill doesn't look at dashboards",
+  dependency_timeout_unseen: "only the server itself can see a dependency_timeout",
+  own_requests_only: "a drill sees only its own requests",
+  probe_too_weak: "the drill's probe notices only what its --call, --expect and --manifest let it",
+  probe_spared: "the fault need not meet the drill's probe",
+  no_check: "no check was made during the fault",
+};
+
+export function describeCaveat(reason: CaveatReason): string {
+  const where = "inHealthyRun" in reason && reason.inHealthyRun ? "in the healthy run, " : "";
+  switch (reason.kind) {
+    case "native_histogram":
+      return `${reason.alert} might have fired, but it can't be evaluated`;
+    case "missing_input": {
+      const why = reason.isOfTarget ? "which `metrics` doesn't declare" : "which is not of our target";
+      return `${reason.alert} might have fired, but it needs ${reason.selector}, ${why}`;
+    }
+    case "prometheus_unread":
+      return `${where}Prometheus could not be read for ${roughly(reason.duration)}: ${reason.error}`;
+    case "scrapes_failed":
+      return `${where}${reason.count} scrapes of a healthy target failed: the machine was too busy, or an exporter died`;
+    case "stack_gone":
+      return `${where}Prometheus or Alertmanager was gone at the end: ${reason.error}`;
+    case "aborted":
+      return "the drill was cut short";
+    case "own_traffic_only":
+      return `${listed(reason.faults)} met no traffic but the drill's own`;
+    case "not_evaluated":
+      return `${listed(reason.alerts)} was not evaluated throughout`;
+    case "alert_unmatched":
+      return `${reason.alert} fired, which lacks a label of --match`;
+    case "time_limit":
+      return `--time-limit lifts the fault after ${formatDuration(reason.limit)}, before the scenario would`;
+    case "server_metrics": {
+      const reads = `${listed(reason.alerts)} ${new Set(reason.alerts).size > 1 ? "read" : "reads"} ${listed(reason.metrics)}`;
+      return `${reads}, and a server's own metrics cannot see a fault in a proxy before it`;
+    }
+    case "no_webhook_receiver":
+      return `delivery cannot be seen, as ${reason.receiver} has no webhook to send the drill a copy; ${OR_STOP_AT_ROUTE}`;
+    case "probe_lacks":
+      return `the drill's probe has no ${reason.options.join(" or ")}`;
+    default:
+      return PLAIN[reason.kind];
+  }
+}
+
+/** `found` is what the check came to without them. */
+export function caveatMessage(found: string, check: CheckResult, caveats: Caveat[]): string {
+  const { about, reason } = caveats[0]!;
+  const why = listed(caveats.map((caveat) => describeCaveat(caveat.reason)));
+  if (check.reason.kind === "caveat") return reason.kind === "aborted" ? `aborted: ${reason.reason}` : why;
+  if (reason.kind === "native_histogram" || reason.kind === "missing_input") return why;
+  if (check.quietFor || about === "silence" || about === "delivery") return `${found}, but ${why}`;
+  if (about === "cause") return `${why}, so no alert can be put down to it`;
+  return about === "observation" && (check.reason.kind === "status" || reason.kind === "own_requests_only")
+    ? `${found}; ${why}`
+    : why;
+}

@@ -1,0 +1,51 @@
+// What the results of a run rest on, and what they leave untested.
+
+import { formatDuration } from "../../base/duration.js";
+import { listed } from "../../base/words.js";
+import type { Backend } from "../../check/run/backend.js";
+import type { PreparedRuns } from "../../check/run/prepare.js";
+import { shippedScenarioNames } from "../../setup/scenario/library.js";
+import type { ScenarioResult } from "../result.js";
+
+export function runNotes(
+  { monitoring: { config, routing }, skipped }: PreparedRuns,
+  results: ScenarioResult[],
+  backend: Backend,
+): string[] {
+  const intervals = Object.entries(config.intervals).map(([name, ms]) => `${name} ${formatDuration(ms)}`);
+  const evaluator = backend.evaluator?.(config.major);
+  const engine = evaluator ? `by ${evaluator}` : `as in Prometheus ${config.major}`;
+  const notes = [`Intervals: ${intervals.join(", ")}. Rules are evaluated ${engine}.`];
+  if (backend.isLive)
+    notes.push("Each scenario was played once, at this time of the week. The virtual backend tries the worst timing.");
+  else if (config.exporters.length > 0)
+    notes.push(
+      `The rules that read the exporters (${listed(config.exporters.map(({ name }) => name))}) are tested only by --backend live.`,
+    );
+  if (config.usesReferenceRules)
+    notes.push("These are the reference rules. To test your own, run `mcp-firedrill init`.");
+  else if (!config.metrics.sample)
+    notes.push("The metrics are assumed: firedrill.yaml names no `sample` of a real scrape.");
+  if (!routing) notes.push("Routes and owners were not tested: there is no Alertmanager config.");
+  const shipped = shippedScenarioNames();
+  const unused = Object.keys(config.alerts).filter((name) => {
+    const result = results.find((one) => one.name === name);
+    return result ? !result.expectations.some(({ told }) => told) : !shipped.includes(name);
+  });
+  if (unused.length > 0) notes.push(`\`alerts\` pins ${listed(unused)}, but no such scenario ran that tells anyone.`);
+  const untested = results.flatMap(({ name, expectations }) =>
+    expectations.filter(({ status }) => status === "untested").map(({ message }) => ({ name, message })),
+  );
+  for (const why of new Set(untested.map(({ message }) => message))) {
+    const names = untested.filter(({ message }) => message === why).map(({ name }) => name);
+    notes.push(`Part of ${listed(names, 3)} was not tested: ${why}.`);
+  }
+  if (skipped.size > 0) {
+    const groups = [...skipped].map(([group, count]) => (count > 1 ? `${group} (${count})` : group));
+    const how = config.skip
+      ? "`skip` says so"
+      : "they suit only the reference monitoring. With `skip: []` in firedrill.yaml, all run";
+    notes.push(`Left out: ${listed(groups, Infinity)}; ${how}.`);
+  }
+  return notes;
+}

@@ -1,0 +1,88 @@
+// What the `run` command, `run()` and vitest share: choose the backend, judge each run, explain it, and report.
+
+import { writeText } from "../base/write.js";
+import { findingsOf } from "../check/findings/findings.js";
+import { worstStatus } from "../check/judge/check-result.js";
+import { compareWithBaseline, effectiveStatus } from "../check/result/baseline.js";
+import { baselineSource, parseBaseline, updatedBaseline } from "../check/result/baseline-file.js";
+import type { FiredRules } from "../check/result/rule-states.js";
+import { ruleStates } from "../check/result/rule-states.js";
+import type { Backend } from "../check/run/backend.js";
+import { virtualBackend } from "../check/run/backend.js";
+import type { PlanRuns, RunOptions } from "../check/run/prepare.js";
+import { DEFAULT_SEED, prepareRuns } from "../check/run/prepare.js";
+import { remedies } from "../check/run/remedy.js";
+import type { RecordSetup } from "../record/record-all.js";
+import { explainedResult } from "../report/explain/explained.js";
+import { withSource } from "../report/explain/source.js";
+import { runChart } from "../report/html/rule-chart.js";
+import { replayCommand } from "../report/replay.js";
+import type { Report, ScenarioResult } from "../report/result.js";
+import { baselineNote } from "../report/words/baseline.js";
+import { runNotes } from "../report/words/notes.js";
+import type { Run } from "../setup/scenario/runs.js";
+
+/** What a test runner takes into its own hands. */
+interface Steering {
+  plan?: PlanRuns | undefined;
+  record?: RecordSetup;
+  /** Gets each result as soon as it is known. */
+  onResult?(run: Run, result: ScenarioResult): void;
+}
+
+/** The real backends are loaded only when they are asked for. */
+async function openBackend(name: RunOptions["backend"], record?: RecordSetup): Promise<Backend> {
+  if (name === "live") return (await import("../real/live/backend.js")).LiveBackend.open();
+  if (name !== "promtool") return virtualBackend({}, record);
+  const { evaluateWithPromtool } = await import("../real/promtool/backend.js");
+  return { ...virtualBackend({ alerts: evaluateWithPromtool }, record), evaluator: () => "promtool" };
+}
+
+/** Throws an InputError for bad input, before anything is recorded. */
+export async function runScenarios(options: RunOptions = {}, steering: Steering = {}): Promise<Report> {
+  const { seed = DEFAULT_SEED, updateBaseline = false } = options;
+  const backend = await openBackend(options.backend, steering.record);
+  const prepared = await prepareRuns(options, backend, steering.plan);
+  const { runs, config, monitoring } = prepared;
+  const named = options.baseline ?? config.baseline;
+  const baselineFile = named ?? (updateBaseline ? "firedrill.baseline.yaml" : undefined);
+  let stored = baselineFile === undefined ? undefined : baselineSource(baselineFile, updateBaseline);
+  let baseline = stored && parseBaseline(stored);
+
+  const findRemedy = config.usesReferenceRules ? undefined : remedies(config);
+  const results: ScenarioResult[] = [];
+  const fired: FiredRules[] = [];
+  const today = new Date().toISOString().slice(0, 10);
+  const settle = (result: ScenarioResult, { plan }: Run): void => {
+    const comparison = baseline && compareWithBaseline(result, baseline, today, config.intervals.evaluation);
+    result.baseline = comparison && baselineNote(comparison, result);
+    result.replay = effectiveStatus(result) === "pass" ? undefined : replayCommand(plan, options, seed);
+  };
+  for await (const [run, judged] of backend.judgeAll(prepared, options)) {
+    const result = await explainedResult(judged, monitoring, findRemedy);
+    if (options.charts) result.chart = runChart(judged, monitoring, result);
+    results[runs.indexOf(run)] = result;
+    fired.push(judged.rules);
+    settle(result, run);
+    steering.onResult?.(run, result);
+  }
+
+  const notes = runNotes(prepared, results, backend);
+  if (stored && updateBaseline) {
+    stored = updatedBaseline(stored, results);
+    baseline = parseBaseline(stored);
+    for (const [i, result] of results.entries()) settle(result, runs[i]!);
+    writeText(stored.file, stored.text);
+    notes.push(
+      `Wrote ${stored.file}.${named ? "" : " Name it under `baseline` in firedrill.yaml, or with --baseline."}`,
+    );
+  }
+  const findings = findingsOf(config, monitoring).map((finding) => withSource(finding, monitoring.ruleSet.sources));
+  return {
+    status: worstStatus(results.map(effectiveStatus)),
+    findings,
+    notes,
+    scenarios: results,
+    rules: ruleStates(monitoring, fired),
+  };
+}
