@@ -5,6 +5,8 @@ import { drillOptionsOf } from "../../../src/cli/drill-options.js";
 import { runDrill } from "../../../src/real/drill/drill.js";
 import { openFront } from "../../../src/real/drill/front.js";
 import { Chaos } from "../../../src/real/proxy/chaos.js";
+import { drillBriefing } from "../../../src/report/drill/briefing.js";
+import { drillReport } from "../../../src/report/drill/report.js";
 import { alerting, firing, mockStack } from "./mock-stack.js";
 import { atEnd, call, filesIn, listening, staging } from "./support.js";
 
@@ -32,17 +34,17 @@ async function outcomeOf(flags, { scenario, rules, fires, isIdle, onFault }) {
   const use = flags.dependency ? fetch : call;
   const client = setInterval(() => isIdle || use(`${front.origin}/mcp`).catch(() => {}), 500);
   let plan = "";
-  const report = await runDrill({
+  const outcome = await runDrill({
     ...{ options, chaos, front, stop, closeLater: atEnd },
-    confirm: async (briefing) => {
-      plan = briefing.Unknown?.join("\n");
+    confirm: async (proposal) => {
+      plan = drillBriefing(proposal).Unknown?.join("\n");
       return true;
     },
     say: (line) => line.endsWith(": a fault is on") && Object.assign(stack, { alerts: fires ? [fires] : [] }, onFault),
   }).finally(() => clearInterval(client));
   atEnd(front.close);
   expect(errors).toEqual([]);
-  const [{ expectations, ...result }] = report.scenarios;
+  const [{ expectations, ...result }] = drillReport(outcome).scenarios;
   return { plan, said: expectations.map(({ message }) => message).join("\n"), ...result };
 }
 
