@@ -2,22 +2,24 @@
 
 import type { Place } from "../../base/problem.js";
 import { describeFamily } from "../../model/metrics/family.js";
+import { canBeMade } from "../../model/metrics/scope.js";
 import type { Span } from "../../prometheus/promql/error.js";
 import { because, CAUSES } from "../../prometheus/promql/explain/explanation.js";
 import { type Explanation, explain } from "../../prometheus/promql/explain.js";
 import { labelValue } from "../../prometheus/promql/labels.js";
+import { formatMatcher } from "../../prometheus/promql/matchers.js";
 import { blameChain } from "../../prometheus/rules/blame.js";
 import type { Evaluation } from "../../prometheus/rules/evaluate.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import type { Episode } from "../../prometheus/timeline.js";
+import type { RuleInput, RuleScope } from "../rules/scope.js";
 import type { Detail } from "./result.js";
 import { roughly } from "./ruling.js";
-import type { Input, Scope } from "./scope.js";
 
 /** The rules, and what they were evaluated on. */
 export interface Workings {
   ruleSet: RuleSet;
-  scope: Scope;
+  scope: RuleScope;
   evaluation: Evaluation;
   /** How much later than this evaluation the trial is set, where it was moved to another time of the week. */
   shift?: number;
@@ -34,8 +36,8 @@ interface Blame {
   /** From the alerting rule down through the recording rules that it reads. */
   details: Detail[];
   /** The input that was empty, if the blame ends at one. */
-  input?: Input;
-  /** The lower, the nearer the rule came to firing, or the plainer its flaw. */
+  input?: RuleInput;
+  /** The lower, the nearer the rule came to firing, or the plainer its problem. */
   distance: number;
 }
 
@@ -45,7 +47,7 @@ export function placeInExpr(rule: Rule, { from, to }: Span = rule.expr): Place {
 
 export function whySilent(rule: Rule, { from, to, when }: Stretch, workings: Workings): Blame {
   const misspelt = workings.scope.inputs[rule.index]!.find(({ slip }) => slip);
-  if (misspelt) return { details: [slipOf(misspelt)], distance: -1 };
+  if (misspelt) return { details: [describeTypo(misspelt)], distance: -1 };
   const { shift = 0 } = workings;
   const stretch = { from: from - shift, to: to - shift, when: (time: number): string => when(time + shift) };
   const pending = workings.evaluation.episodes.filter(
@@ -99,7 +101,7 @@ function blameExpr(alert: Rule, stretch: Stretch, workings: Workings): Blame {
     const message = `${rule.name}: ${family.name} has no series here; it ${describeFamily(family)}`;
     Object.assign(details.at(-1)!, { message, next: undefined });
   }
-  if (found.cause === "no_such_label" && input?.isSound?.()) {
+  if (found.cause === "no_such_label" && input && canBeMade(workings.scope.scraping, input.selector.matchers)) {
     const message = `${rule.name}: this fault gives no series with ${rule.text.slice(found.from, found.to)}`;
     Object.assign(details.at(-1)!, { message, next: undefined });
     return { details, input, distance: CAUSES.length };
@@ -119,9 +121,10 @@ function explainDuring(rule: Rule, { from, to, when }: Stretch, { evaluation }: 
   return explain(rule.expr, store, during, { ...options, holdFor: rule.holdFor, when });
 }
 
-function slipOf({ rule, slip }: Input): Detail {
+function describeTypo({ rule, slip }: RuleInput): Detail {
   const { matcher, meant } = slip!;
   const typed = rule.text.slice(matcher.from, matcher.to);
   const what = matcher.name === "__name__" ? `there is no metric ${matcher.value}` : `no target has ${typed}`;
-  return { ...placeInExpr(rule, matcher), message: `${rule.name}: ${what}`, next: `Did you mean ${meant}?` };
+  const mended = meant.name === "__name__" ? meant.value : formatMatcher({ ...matcher, ...meant });
+  return { ...placeInExpr(rule, matcher), message: `${rule.name}: ${what}`, next: `Did you mean ${mended}?` };
 }

@@ -1,7 +1,7 @@
 // The `profiles` and `metrics` of a new firedrill.yaml, without a sample. The rules give the names, and never a label:
 // a rule that selects a label which the server lacks would then pass its own test.
 
-import { isInfrastructure } from "../../check/findings/infrastructure.js";
+import { isPlatformMetric } from "../../check/rules/platform.js";
 import { type Family, seriesNames } from "../../model/metrics/family.js";
 import type { Selector } from "../../prometheus/promql/ast.js";
 import type { Matcher } from "../../prometheus/promql/matchers.js";
@@ -33,7 +33,7 @@ export async function assumedMetrics(selectors: Selector[], ask: Ask): Promise<s
     const readers = own.filter((selector) => stemOf(selector.name!) === name);
     const declared = await declare(name, readers, ask);
     lines.push(...declared);
-    if (declared.length === 0 && !isInfrastructure(name)) left.push(name);
+    if (declared.length === 0 && !isPlatformMetric(name)) left.push(name);
   }
   return [
     comment(

@@ -1,6 +1,6 @@
 // What a metric's name suggests that it measures.
 
-import { isInfrastructure } from "../../check/findings/infrastructure.js";
+import { isPlatformMetric } from "../../check/rules/platform.js";
 import type { Layer } from "../../model/recording.js";
 import type { SampledFamily } from "../../prometheus/scrape/exposition.js";
 
@@ -29,7 +29,7 @@ export function guessLayer(name: string, labels: ReadonlyMap<string, string[]>):
   const hasLabel = (pattern: RegExp): boolean => [...labels.keys()].some((label) => pattern.test(label));
   const hasValue = (pattern: RegExp): boolean =>
     [...labels.values()].some((values) => values.every((one) => pattern.test(one)));
-  if (isInfrastructure(name) || has(name, "session|connection|cache|health|startup|gc|retr(y|ie)|websocket|job|trace"))
+  if (isPlatformMetric(name) || has(name, "session|connection|cache|health|startup|gc|retr(y|ie)|websocket|job|trace"))
     return undefined;
   if (has(name, "downstream|upstream|dependency|backend|db|database|external|outbound|outgoing|http_client")) {
     return has(name, TRAFFIC) ? "dependency" : undefined;
@@ -69,7 +69,7 @@ export const HEALTH_DOUBT = "it follows the server's own readiness check";
 /** A family that needs no layer. `values` are the sampled ones. A process can't report its own death, hence `exporter`. */
 export function guessLayerless(name: string, values: number[]): Record<string, unknown> | undefined {
   const isOne = values.length === 1 && values[0] === 1;
-  if (isInfrastructure(name)) return undefined;
+  if (isPlatformMetric(name)) return undefined;
   if (name.endsWith("_info") && isOne) return { constant: 1 };
   if (!has(name, "health|healthy|ready|readiness")) return undefined;
   if (!name.endsWith("_total")) return isOne ? { status: "ready", exporter: "server" } : undefined;

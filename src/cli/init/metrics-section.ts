@@ -1,6 +1,6 @@
 // The `profiles`, `metrics` and `unrelated` of a new firedrill.yaml, from a sample.
 
-import { isInfrastructure } from "../../check/findings/infrastructure.js";
+import { isPlatformMetric } from "../../check/rules/platform.js";
 import { OUTCOMES } from "../../mcp/protocol/outcome.js";
 import type { Family } from "../../model/metrics/family.js";
 import { LAYERS } from "../../model/recording.js";
@@ -50,12 +50,12 @@ export async function sampledMetrics(
   const declared: string[] = [];
   const unknown: string[] = [];
   for (const family of sample.values()) {
-    if (isShipped(family.name) || isInfrastructure(family.name) || family.name === "up") continue;
+    if (isShipped(family.name) || isPlatformMetric(family.name) || family.name === "up") continue;
     const lines = await declare(family, sample, isRead(family) ? ask : askNobody);
     if (lines) declared.push(...lines);
     else if (isRead(family)) unknown.push(family.name);
   }
-  const runtimes = new Set([...sample.keys()].filter(isInfrastructure).map((name) => `${name.split("_")[0]}_*`));
+  const runtimes = new Set([...sample.keys()].filter(isPlatformMetric).map((name) => `${name.split("_")[0]}_*`));
   return [
     ...(profiles.length > 0
       ? [

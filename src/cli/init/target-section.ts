@@ -3,7 +3,7 @@
 import { attemptInto } from "../../base/attempt.js";
 import { parseDuration } from "../../base/duration.js";
 import type { Problem } from "../../base/problem.js";
-import { isInfrastructure } from "../../check/findings/infrastructure.js";
+import { isPlatformMetric } from "../../check/rules/platform.js";
 import type { Selector } from "../../prometheus/promql/ast.js";
 import { parseConfig } from "../../setup/config/load.js";
 import { nameOf, obviousJob, readPrometheus } from "../../setup/config/prometheus.js";
@@ -31,7 +31,7 @@ export async function targetSection(
   ask: Ask,
   problems: Problem[],
 ): Promise<string[]> {
-  const ours = selectors.filter(({ name }) => !isInfrastructure(name ?? ""));
+  const ours = selectors.filter(({ name }) => !isPlatformMetric(name ?? ""));
   const jobInRules =
     commonest(
       ours.filter(({ name }) => name !== "up"),

@@ -11,14 +11,23 @@ import type { Rule, RuleSet } from "./rule-set.js";
 export const ALERTS = "ALERTS";
 export const ALERTS_FOR_STATE = "ALERTS_FOR_STATE";
 
-interface RuleRead extends Read {
-  producers: Rule[];
+/** All that the graph needs, so that it also serves rules that come from a running Prometheus, and have no file. */
+export type GraphRule = Pick<Rule, "kind" | "name" | "labels" | "expr"> & Partial<Pick<Rule, "templates">>;
+
+export interface GraphRules<R extends GraphRule> {
+  rules: readonly R[];
+  major: PrometheusMajor;
+}
+
+interface RuleRead<R = Rule> extends Read {
+  producers: R[];
   /** It is in a template's query, so it has no say in whether the alert fires. */
   inTemplate?: true;
 }
 
 /** A query is often a pattern for printf, so only its metric names can be trusted. */
-function templateReads({ templates }: Rule, major: PrometheusMajor): Omit<RuleRead, "producers">[] {
+function templateReads({ templates }: GraphRule, major: PrometheusMajor): Omit<RuleRead, "producers">[] {
+  if (!templates) return [];
   const texts = [...templates.labels, ...templates.annotations].flatMap(([, template]) => template.queries);
   return texts.flatMap((text) => {
     try {
@@ -40,54 +49,64 @@ export function fixedLabels({ name, labels }: Pick<Rule, "name" | "labels">): La
 }
 
 /** The labels that are the same on all that a rule writes under one name. */
-function outputsOf(rule: Rule): Labels[] {
+function outputsOf(rule: GraphRule): Labels[] {
   if (rule.kind === "record") return [{ ...rule.labels, __name__: rule.name }];
   const constant = dropLabels(fixedLabels(rule), ["alertstate"]);
   return [ALERTS, ALERTS_FOR_STATE].map((__name__) => ({ ...constant, __name__ }));
 }
 
-const graphOf = memo(({ rules, major }: RuleSet) => {
+interface Graph<R> {
+  producers(selector: Selector): R[];
+  reads(rule: R): RuleRead<R>[];
+}
+
+const graphOf = memo(buildGraph<GraphRule>, new WeakMap()) as typeof buildGraph;
+
+function buildGraph<R extends GraphRule>({ rules, major }: GraphRules<R>): Graph<R> {
   const outputs = rules.flatMap((rule) => outputsOf(rule).map((labels) => ({ rule, labels })));
   const byName = groupBy(outputs, ({ labels }) => labels.__name__);
-  const producers = ({ name, matchers }: Selector): Rule[] => {
+  const producers = ({ name, matchers }: Selector): R[] => {
     const candidates = name === undefined ? outputs : (byName.get(name) ?? []);
     const possible = candidates.filter(({ labels }) =>
       matchers.every((matcher) => !Object.hasOwn(labels, matcher.name) || matcher.test(labels[matcher.name]!)),
     );
     return [...new Set(possible.map(({ rule }) => rule))];
   };
-  const reads = memo((rule: Rule): RuleRead[] =>
+  const reads = memo((rule: R): RuleRead<R>[] =>
     [...selectorsOf(rule.expr), ...templateReads(rule, major)].map((read) => ({
       ...read,
       producers: producers(read.selector),
     })),
   );
   return { producers, reads };
-}, new WeakMap());
+}
 
 /** The rules that may write a series that the selector matches. */
-export function producersOf(ruleSet: RuleSet, selector: Selector): Rule[] {
+export function producersOf<R extends GraphRule>(ruleSet: GraphRules<R>, selector: Selector): R[] {
   return graphOf(ruleSet).producers(selector);
 }
 
-export function readsOf(ruleSet: RuleSet, rule: Rule): RuleRead[] {
+export function readsOf<R extends GraphRule>(ruleSet: GraphRules<R>, rule: R): RuleRead<R>[] {
   return graphOf(ruleSet).reads(rule);
 }
 
-function exprReadsOf(ruleSet: RuleSet, rule: Rule): RuleRead[] {
+function exprReadsOf<R extends GraphRule>(ruleSet: GraphRules<R>, rule: R): RuleRead<R>[] {
   return readsOf(ruleSet, rule).filter(({ inTemplate }) => !inTemplate);
 }
 
 /** Directly or through others. It is among them itself only if it reads its own output. */
-export function rulesReadBy(ruleSet: RuleSet, rule: Rule): Rule[] {
-  const direct = (reader: Rule): Rule[] => exprReadsOf(ruleSet, reader).flatMap(({ producers }) => producers);
+export function rulesReadBy<R extends GraphRule>(ruleSet: GraphRules<R>, rule: R): R[] {
+  const direct = (reader: R): R[] => exprReadsOf(ruleSet, reader).flatMap(({ producers }) => producers);
   const found = new Set(direct(rule));
   for (const reader of found) for (const producer of direct(reader)) found.add(producer);
   return [...found];
 }
 
 /** The selectors of scraped series that a rule depends on in the end, each with the rule that holds it. */
-export function rawSelectorsOf(ruleSet: RuleSet, rule: Rule): { selector: Selector; rule: Rule }[] {
+export function rawSelectorsOf<R extends GraphRule>(
+  ruleSet: GraphRules<R>,
+  rule: R,
+): { selector: Selector; rule: R }[] {
   return [...new Set([rule, ...rulesReadBy(ruleSet, rule)])].flatMap((holder) =>
     exprReadsOf(ruleSet, holder)
       .filter(({ selector, producers }) => producers.length === 0 || selector.name === undefined)

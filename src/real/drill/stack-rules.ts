@@ -1,15 +1,17 @@
 // Which of a running stack's rules a drill is about, and what they can see of a fault in a proxy.
-import { isInfrastructure } from "../../check/findings/infrastructure.js";
+
+import type { ClassifiedSelector } from "../../check/rules/scope.js";
+import { classifySelector, putsInScope } from "../../check/rules/scope.js";
 import { seriesNames } from "../../model/metrics/family.js";
 import { REFERENCE } from "../../model/metrics/reference.js";
 import { shapesNamed } from "../../model/metrics/scope.js";
 import type { LoadedRule } from "../../prometheus/api/prometheus.js";
-import type { Expr, Selector } from "../../prometheus/promql/ast.js";
+import type { Selector } from "../../prometheus/promql/ast.js";
 import { dropLabels } from "../../prometheus/promql/labels.js";
 import { parse } from "../../prometheus/promql/parse.js";
-import { selectorsOf } from "../../prometheus/promql/reads.js";
 import type { Labels } from "../../prometheus/promql/series.js";
-import { fixedLabels } from "../../prometheus/rules/dependencies.js";
+import type { GraphRule } from "../../prometheus/rules/dependencies.js";
+import { fixedLabels, producersOf, rawSelectorsOf, rulesReadBy } from "../../prometheus/rules/dependencies.js";
 import type { Plan, Told, Urgency } from "../../setup/scenario/plan.js";
 import { losesLabel } from "./label-loss.js";
 import type { DrillOptions } from "./options.js";
@@ -27,52 +29,40 @@ export interface StackRule extends LoadedRule {
   inside: string[];
 }
 
-/** Where a rule can't be parsed, or names no metric. */
+/** Stands in for what a rule reads, where it can't be parsed or names no metric. */
 const UNREADABLE = "an unknown metric";
 
 export function stackRulesOf(loaded: LoadedRule[], external: Labels, options: DrillOptions, plan: Plan): StackRule[] {
   const { match, config } = options;
-  const parsed = new Map(loaded.map((rule) => [rule, parsedOrNot(rule.query)]));
-  const selectors = new Map(
-    [...parsed].map(([rule, expr]) => [rule, expr && selectorsOf(expr).map(({ selector }) => selector)]),
-  );
-  const recorded = loaded.filter(({ type }) => type === "recording");
-  const producersOf = (selector: Selector): LoadedRule[] => recorded.filter(({ name }) => name === nameOf(selector));
-  const withSources = (rule: LoadedRule): LoadedRule[] => {
-    const all = new Set([rule]);
-    for (const one of all) for (const source of selectors.get(one)?.flatMap(producersOf) ?? []) all.add(source);
-    return [...all];
-  };
-  const lacks = (rule: LoadedRule, label: string, readers: LoadedRule[] = []): boolean => {
-    const expr = parsed.get(rule);
-    if (!expr || Object.hasOwn(rule.labels, label) || readers.includes(rule)) return false;
-    return losesLabel(expr, label, (selector) => {
-      const producers = producersOf(selector);
+  const parsed = loaded.map(parseRule);
+  // An alert that another reads through ALERTS doesn't come into scope by that.
+  const recording = { rules: parsed.filter(({ kind }) => kind === "record"), major: 3 as const };
+  const lacks = (rule: GraphRule, label: string, readers: GraphRule[] = []): boolean => {
+    if (Object.hasOwn(rule.labels, label) || readers.includes(rule)) return false;
+    return losesLabel(rule.expr, label, (selector) => {
+      const producers = producersOf(recording, selector);
       return producers.length > 0 && producers.every((one) => lacks(one, label, [...readers, rule]));
     });
   };
   const given = Object.fromEntries(match.filter(({ op }) => op === "=").map(({ name, value }) => [name, value]));
 
-  const rules = loaded.map((rule): StackRule => {
+  const rules = loaded.map((rule, i): StackRule => {
     const fixed: Labels = { ...external, ...fixedLabels(rule) };
-    const sources = withSources(rule);
-    const raw = sources.flatMap((one) => selectors.get(one) ?? []).filter((one) => producersOf(one).length === 0);
-    const isUnreadable = sources.some((one) => !selectors.get(one));
+    const inputs = rawSelectorsOf(recording, parsed[i]!).map(({ selector }) => classifySelector(selector, config));
     const isMatched = match.every(({ name, op, value, test }) => {
       if (Object.hasOwn(fixed, name)) return test(fixed[name]!);
-      const asksForOther = ({ matchers }: Selector): boolean =>
-        matchers.some(
+      const asksForOther = ({ selector }: ClassifiedSelector): boolean =>
+        selector.matchers.some(
           (one) => one.name === name && (op === "=" ? !one.test(value) : one.op === "=" && !test(one.value)),
         );
-      return raw.length === 0 || !raw.every(asksForOther);
+      return inputs.length === 0 || !inputs.every(asksForOther);
     });
     const isPinned = plan.expect.some((one) => one.kind === "told" && one.alert === rule.name);
-    const isAboutUs = isPinned || isUnreadable || raw.some((one) => !isInfrastructure(nameOf(one)));
+    const ours = inputs.filter((input) => putsInScope(input, "real")).map(({ selector }) => selector);
     const mayHave = (name: string, values: string[]): boolean =>
       !Object.hasOwn(fixed, name) ? Object.hasOwn(rule.labels, name) : values.includes(fixed[name]!);
-    const inside = raw.filter((one) => mayBeInside(one, options)).map(nameOf);
     const loses = match.flatMap(({ name, test }) =>
-      !Object.hasOwn(fixed, name) && !test("") && lacks(rule, name) ? name : [],
+      !Object.hasOwn(fixed, name) && !test("") && lacks(parsed[i]!, name) ? name : [],
     );
     return {
       ...rule,
@@ -81,13 +71,13 @@ export function stackRulesOf(loaded: LoadedRule[], external: Labels, options: Dr
       urgencies: (["page", "ticket"] as const).filter((urgency) =>
         Object.entries(config[urgency].labels).every(([name, values]) => mayHave(name, values)),
       ),
-      inScope: rule.type === "alerting" && isMatched && isAboutUs,
-      isHeartbeat: rule.type === "alerting" && raw.length === 0 && !isUnreadable,
-      inside: [...new Set(isUnreadable ? [UNREADABLE] : inside)],
+      inScope: rule.type === "alerting" && isMatched && (isPinned || ours.length > 0),
+      isHeartbeat: rule.type === "alerting" && inputs.length === 0,
+      inside: [...new Set(ours.filter((one) => mayBeInside(one, options)).map(({ name }) => name ?? UNREADABLE))],
     };
   });
-  const read = new Set(loaded.filter((_, i) => rules[i]!.inScope).flatMap(withSources));
-  return rules.map((rule, i) => ({ ...rule, inScope: read.has(loaded[i]!) }));
+  const read = new Set(parsed.filter((_, i) => rules[i]!.inScope).flatMap((rule) => rulesReadBy(recording, rule)));
+  return rules.map((rule, i) => ({ ...rule, inScope: rule.inScope || read.has(parsed[i]!) }));
 }
 
 export function alertsIn(rules: StackRule[]): StackRule[] {
@@ -104,22 +94,19 @@ export function candidatesFor({ alert, urgency }: Told, rules: StackRule[]): Sta
   return alertsIn(rules).filter(({ name, urgencies }) => (alert ?? name) === name && urgencies.includes(urgency));
 }
 
-function parsedOrNot(query: string): Expr | undefined {
+function parseRule({ type, name, labels, query }: LoadedRule): GraphRule {
+  const rule = { kind: type === "alerting" ? "alert" : "record", name, labels } as const;
   try {
-    return parse(query, 3);
+    return { ...rule, expr: parse(query, 3) };
   } catch {
-    return undefined;
+    return { ...rule, expr: parse(`{__name__="${UNREADABLE}"}`, 3) };
   }
-}
-
-function nameOf({ matchers }: Selector): string {
-  return matchers.find(({ name, op }) => name === "__name__" && op === "=")?.value ?? UNREADABLE;
 }
 
 /** Unless it is known to be measured from outside, as by a probe, a gateway or a client. */
 function mayBeInside(selector: Selector, { config }: DrillOptions): boolean {
-  const name = nameOf(selector);
-  if (name === "up" || name.startsWith("probe_") || isInfrastructure(name)) return false;
+  const { name = "" } = selector;
+  if (name === "up" || name.startsWith("probe_")) return false;
   const declared = shapesNamed(config, selector.matchers).map(({ family }) => family);
   const families = [...declared, ...REFERENCE.filter((family) => seriesNames(family).includes(name))];
   return (families[0]?.exporter ?? "server") === "server";

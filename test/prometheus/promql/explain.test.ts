@@ -140,6 +140,18 @@ const SILENT_ALERTS = [
     expected: ["top_bucket", /^histogram_quantile.*\)$/, /never be > 30.*which is 10/],
   },
   {
+    name: "a threshold above the top bucket, in another unit",
+    input: { 'd_bucket{le="1"}': "0x60", 'd_bucket{le="10"}': "0+1x60", 'd_bucket{le="+Inf"}': "0+6x60" },
+    broken: "1000 * histogram_quantile(0.95, rate(d_bucket[5m])) > 30000",
+    mended: "1000 * histogram_quantile(0.95, rate(d_bucket[5m])) >= 10000",
+    expected: [
+      "top_bucket",
+      /^histogram_quantile.*\)$/,
+      /never be > 30000.*which is 10/,
+      "above 30, or test for >= 10000",
+    ],
+  },
+  {
     name: "a join that fails on duplicates",
     input: {
       'probe_ok{server="a"}': "0x60",

@@ -15,6 +15,7 @@ import { pairsOf } from "../engine/binary.js";
 import { samplesNeeded } from "../engine/over-time.js";
 import { selectRange, subqueryScope } from "../engine/select.js";
 import { formatSeries } from "../labels.js";
+import { shortWindow } from "../limits.js";
 import { selectorsOf } from "../reads.js";
 import { NATIVE_HISTOGRAM_FUNCTIONS } from "../syntax/signatures.js";
 import { whyFalse } from "./comparison.js";
@@ -23,12 +24,12 @@ import { whyUnpaired } from "./matching.js";
 import { lostSeries, whyNoSamples } from "./selector.js";
 
 function tooFewSamples(call: Call, range: RangeSelector | Subquery, interval: number | undefined): Explanation {
-  const needed = samplesNeeded(call) === 2 ? "two samples" : "a sample";
+  const short = interval === undefined ? undefined : shortWindow(call, range.range, interval);
+  const needed = (short?.samples ?? samplesNeeded(call)) === 2 ? "two samples" : "a sample";
   const holds = `${call.name}() needs ${needed}, and its ${formatDuration(range.range)} window holds fewer`;
   if (interval === undefined) return because("too_few_samples", range, `${holds}: the series has only one`);
-  if (range.range >= samplesNeeded(call) * interval)
-    return because("too_few_samples", range, `${holds}: the series begins, ends or has a gap there`);
-  const hint = `Use a range of at least four intervals: [${formatDuration(4 * interval)}].`;
+  if (!short) return because("too_few_samples", range, `${holds}: the series begins, ends or has a gap there`);
+  const hint = `Use a range of at least four intervals: [${formatDuration(short.enough)}].`;
   return because("too_few_samples", range, `${holds}: they come every ${formatDuration(interval)}`, hint);
 }
 
@@ -42,7 +43,7 @@ function whyRangeEmpty(call: Call, range: RangeSelector | Subquery, scope: Inque
   const [seen] = selectRange(range, scope);
   const intervals = scope.store.select(selector.matchers).flatMap((series) => sampleInterval(series) ?? []);
   const shortest = intervals.sort((a, b) => a - b)[0];
-  const isTooShort = shortest !== undefined && range.range < samplesNeeded(call) * shortest;
+  const isTooShort = shortest !== undefined && shortWindow(call, range.range, shortest);
   if (isTooShort || (seen && lostSeries(selector, scope).length === 0)) return tooFewSamples(call, range, shortest);
   return whyNoSamples(selector, scope);
 }

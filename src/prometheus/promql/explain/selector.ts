@@ -3,8 +3,9 @@ import { formatDuration } from "../../../base/duration.js";
 import { nearest } from "../../../base/suggest.js";
 import type { Selector } from "../ast.js";
 import { shifted } from "../engine/windows.js";
-import { parseFloat64, storedBound } from "../floats.js";
+import { storedBound } from "../floats.js";
 import { formatSeries, labelValue, quote } from "../labels.js";
+import { storedSpelling } from "../limits.js";
 import { formatMatcher, matchesAll } from "../matchers.js";
 import { LOOKBACK } from "../reads.js";
 import { compileRegex } from "../regex.js";
@@ -25,12 +26,7 @@ function suggest(name: string, choices: string[]): string | undefined {
 
 /** A bucket's bound that is there, but spelt another way. */
 function otherSpelling(matcher: PlacedMatcher, values: string[]): Explanation | undefined {
-  if (matcher.name !== "le" && matcher.name !== "quantile") return undefined;
-  const stored = values.find((value) => {
-    const number = parseFloat64(value);
-    if (number === undefined) return false;
-    return matcher.op === "=" ? number === parseFloat64(matcher.value) : matcher.test(String(number));
-  });
+  const stored = storedSpelling(matcher, values);
   if (stored === undefined) return undefined;
   const message = `${formatMatcher(matcher)} matches nothing: the bound is stored as ${matcher.name}=${quote(stored)}`;
   const isWhole = /^\d+\.0$/.test(storedBound(stored, 3));

@@ -3,6 +3,7 @@ import { formatDuration } from "../../../base/duration.js";
 import { type Binary, type Comparison, descendants, type Expr, type Selector } from "../ast.js";
 import { boundOf } from "../engine/histogram.js";
 import { formatSeries } from "../labels.js";
+import { blockingCeiling } from "../limits.js";
 import type { Series } from "../series.js";
 import { Store } from "../store.js";
 import { because, type Explanation, type Inquest, lastTime, sampleInterval, showNumber } from "./explanation.js";
@@ -48,22 +49,19 @@ export function bornCounter(comparison: Binary, scope: Inquest): Explanation | u
   return { ...because("born_counter", selector, message, hint), selector };
 }
 
-/** The part whose values pass unchanged through filters and aggregations such as `max`. */
-function sourceOfValues(expr: Expr): Expr {
-  const isSelection = expr.kind === "aggregation" && ["max", "min", "avg", "topk", "bottomk"].includes(expr.op);
-  return isSelection ? sourceOfValues(expr.expr) : expr;
-}
-
-/** A quantile that no data could take past its threshold, since it can't exceed the highest finite bound. */
+/** A quantile that no data could take past its threshold. */
 export function topBucket(value: Expr, op: Comparison, threshold: number, scope: Inquest): Explanation | undefined {
-  const quantile = sourceOfValues(value);
-  if (quantile.kind !== "call" || quantile.name !== "histogram_quantile" || !op.startsWith(">")) return undefined;
-  const bounds = scope.vector(quantile.args[1]!).map((bucket) => boundOf(bucket) ?? Infinity);
-  const top = Math.max(...new Set(bounds.filter(Number.isFinite)));
-  if (top > threshold || (top === threshold && op === ">=")) return undefined;
-  const [bound, limit] = [showNumber(top), showNumber(threshold)];
-  const message = `the quantile can never be ${op} ${limit}: it stops at the highest finite bucket, which is ${bound}`;
-  return because("top_bucket", quantile, message, `Add buckets above ${limit}, or test for >= ${bound}.`);
+  const topBuckets = (buckets: Expr): { bound: number }[] =>
+    [...new Set(scope.vector(buckets).map(boundOf))].flatMap((bound) =>
+      Number.isFinite(bound) ? { bound: bound! } : [],
+    );
+  const ceiling = blockingCeiling({ value, op, threshold }, { topBuckets });
+  if (!ceiling) return undefined;
+  const quantile = descendants(value).find((part) => part.kind === "call" && part.name === "histogram_quantile")!;
+  const needed = ceiling.value === ceiling.bound ? threshold : (threshold * ceiling.bound) / ceiling.value;
+  const message = `the quantile can never be ${op} ${showNumber(threshold)}: it stops at the highest finite bucket, which is ${showNumber(ceiling.bound)}`;
+  const hint = `Add buckets above ${showNumber(needed)}, or test for >= ${showNumber(ceiling.value)}.`;
+  return because("top_bucket", quantile, message, hint);
 }
 
 /** A metric such as `probe_last_run_seconds` that stood still in the window: a sign that its writer has stopped. */

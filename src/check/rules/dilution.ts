@@ -6,23 +6,23 @@ import { descendants, type Selector } from "../../prometheus/promql/ast.js";
 import { selectorsOf } from "../../prometheus/promql/reads.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import type { Config } from "../../setup/config/config.js";
-import type { Flaw } from "./flaw.js";
+import type { ExprProblem } from "./problem.js";
 
 /** With this share of a total from elsewhere, a ratio is at most half of what the drills see. */
 const DILUTED = 0.5;
 
 /** Ratios whose total, in the sample, is mostly traffic that the drills don't make, such as health checks. */
-export function dilutionFlaws(rule: Rule, _: RuleSet, config: Config): Flaw[] {
+export function dilutionProblems(rule: Rule, _: RuleSet, config: Config): ExprProblem[] {
   const parts = descendants(rule.expr);
   const kept = parts.flatMap((part) => (part.kind === "aggregation" && part.grouping.keep ? part.grouping.names : []));
   return parts
     .flatMap((part) => (part.kind === "binary" && part.op === "/" ? selectorsOf(part.right) : []))
     .flatMap(({ selector }) =>
-      shapesSelected(config, selector.matchers).flatMap((shape) => dilutionOf(shape, selector, kept, config)),
+      shapesSelected(config, selector.matchers).flatMap((shape) => dilutedLabels(shape, selector, kept, config)),
     );
 }
 
-function dilutionOf(shape: Shape, selector: Selector, kept: string[], config: Config): Flaw[] {
+function dilutedLabels(shape: Shape, selector: Selector, kept: string[], config: Config): ExprProblem[] {
   const { family, name } = shape;
   const sampled = config.metrics.sample?.get(family.name)?.series.filter((one) => one.name === name) ?? [];
   const selected = sampled.filter((_, i) => {
@@ -34,11 +34,6 @@ function dilutionOf(shape: Shape, selector: Selector, kept: string[], config: Co
     if (typeof ours !== "string" || ours.startsWith("$") || kept.includes(label)) return [];
     const share = total(selected.filter(({ labels }) => labels[label] !== ours)) / total(selected);
     if (!(share >= DILUTED && share < 1)) return [];
-    const pinned = `${label}=${JSON.stringify(ours)}`;
-    return {
-      at: selector,
-      message: `${Math.floor(share * 100)}% of this total in the sample is not ${pinned}, so a fault moves the real ratio far less than in the drills`,
-      next: `Select ${pinned} on both sides, or keep ${label} in the sums.`,
-    };
+    return { kind: "diluted", at: selector, label, ours, percent: Math.floor(share * 100) };
   });
 }

@@ -1,0 +1,85 @@
+// What each rule reads, and whether that is of our target or of other things.
+import type { Family } from "../../model/metrics/family.js";
+import type { Scraping } from "../../model/metrics/metrics.js";
+import { familiesOf, scopeOf } from "../../model/metrics/scope.js";
+import type { Selector } from "../../prometheus/promql/ast.js";
+import { matcher } from "../../prometheus/promql/matchers.js";
+import { memo } from "../../prometheus/promql/memo.js";
+import { rawSelectorsOf, rulesReadBy } from "../../prometheus/rules/dependencies.js";
+import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
+import { type NativeRead, nativeReads } from "../judge/native.js";
+import { isPlatformMetric } from "./platform.js";
+import { possibleTypos, type Typo } from "./typos.js";
+
+/** What a selector that no rule produces is to us. */
+export interface ClassifiedSelector {
+  selector: Selector;
+  /** `misspelt` would be `modelled` but for its typo. */
+  kind: "modelled" | "unmodelled" | "foreign" | "misspelt" | "native";
+  families: Family[];
+  slip?: Typo;
+}
+
+export interface RuleInput extends ClassifiedSelector {
+  /** The rule whose expression holds the selector. */
+  rule: Rule;
+}
+
+export interface RuleScope {
+  scraping: Scraping;
+  /** By rule index, through recording rules. */
+  inputs: RuleInput[][];
+  /** The rules that read no series that we make. Whether they fire says nothing of a scenario. */
+  outOfScope: Set<number>;
+  /** The alerts that we can evaluate truly. One that reads nothing at all is among them, as it may inhibit another. */
+  alerts: Rule[];
+  /** Those, and all that they read. */
+  evaluated: Rule[];
+  /** The alerts that need a native histogram of our target. Their silence proves nothing. */
+  needNative: Map<Rule, NativeRead>;
+}
+
+export function classifySelector(selector: Selector, scraping: Scraping): ClassifiedSelector {
+  const kind = scopeOf(scraping, selector.matchers);
+  if (kind !== "foreign") return { selector, kind, families: familiesOf(scraping, selector.matchers) };
+  for (const typo of possibleTypos(selector, scraping.metrics).filter(({ isCertain }) => isCertain)) {
+    const mended = matcher(typo.meant.name, "=", typo.meant.value);
+    const matchers = selector.matchers.map((one) => (one === typo.matcher ? mended : one));
+    if (scopeOf(scraping, matchers) === "modelled")
+      return { selector, kind: "misspelt", families: familiesOf(scraping, matchers), slip: typo };
+  }
+  return { selector, kind, families: [] };
+}
+
+/**
+ * Whether reading this puts a rule in scope. A simulated stack has only the series that we make. A real one has many
+ * that nobody declared, so there all count but the platform's, unless one is declared as something that a fault moves.
+ */
+export function putsInScope({ selector, kind, families }: ClassifiedSelector, stack: "simulated" | "real"): boolean {
+  if (stack === "simulated") return kind === "modelled" || kind === "misspelt";
+  return !isPlatformMetric(selector.name ?? "") || families.some(({ source }) => source !== "target");
+}
+
+export function scopeRules(ruleSet: RuleSet, scraping: Scraping): RuleScope {
+  const allAlerts = ruleSet.rules.filter(({ kind }) => kind === "alert");
+  const native = allAlerts.flatMap((alert) => nativeReads(alert, ruleSet, scraping).map((read) => ({ alert, read })));
+  const read = memo(
+    (selector: Selector): ClassifiedSelector =>
+      native.some(({ read }) => read.selector === selector)
+        ? { selector, kind: "native", families: [] }
+        : classifySelector(selector, scraping),
+  );
+  const inputs = ruleSet.rules.map((reader) =>
+    rawSelectorsOf(ruleSet, reader).map(({ selector, rule }) => ({ ...read(selector), rule })),
+  );
+  const isOurs = ({ index }: Rule): boolean => inputs[index]!.some((input) => putsInScope(input, "simulated"));
+  const alerts = allAlerts.filter((rule) => isOurs(rule) || inputs[rule.index]!.length === 0);
+  return {
+    scraping,
+    inputs,
+    outOfScope: new Set(ruleSet.rules.filter((rule) => !isOurs(rule)).map(({ index }) => index)),
+    alerts,
+    needNative: new Map(native.filter(({ read }) => !read.hasFallback).map(({ alert, read }) => [alert, read])),
+    evaluated: [...new Set(alerts.flatMap((rule) => [rule, ...rulesReadBy(ruleSet, rule)]))],
+  };
+}
