@@ -2,11 +2,11 @@ import { children, type Expr, typeOf } from "./ast.js";
 import type { Column, Grid } from "./column.js";
 import { evaluateAggregation } from "./engine/aggregate.js";
 import { evaluateBinary } from "./engine/binary.js";
+import { type EvalContext, failEveryStep } from "./engine/context.js";
 import { evaluateCall, evaluateScalarCall, unlabelled } from "./engine/functions.js";
 import { dropNames } from "./engine/labelsets.js";
 import { operateOnSteps } from "./engine/operators.js";
 import { except, isEverPresent, onlyAt } from "./engine/presence.js";
-import { failEveryStep, type Scope } from "./engine/scope.js";
 import { withScratch, zeros } from "./engine/scratch.js";
 import { selectInstant } from "./engine/select.js";
 import { PromqlError } from "./error.js";
@@ -35,22 +35,22 @@ function negate(values: Float64Array): Float64Array {
   return values.map((value) => -value);
 }
 
-function columnsOf(expr: Expr, scope: Scope): Column[] {
-  if (typeOf(expr) === "scalar") return [unlabelled(scope.scalar(expr))];
-  if (expr.kind === "selector") return selectInstant(expr, scope, "values");
-  if (expr.kind === "call") return evaluateCall(expr, scope);
-  if (expr.kind === "aggregation") return evaluateAggregation(expr, scope);
-  if (expr.kind === "binary") return evaluateBinary(expr, scope);
-  const operand = expr.kind === "negation" ? scope.vector(expr.expr) : [];
+function columnsOf(expr: Expr, context: EvalContext): Column[] {
+  if (typeOf(expr) === "scalar") return [unlabelled(context.scalar(expr))];
+  if (expr.kind === "selector") return selectInstant(expr, context, "values");
+  if (expr.kind === "call") return evaluateCall(expr, context);
+  if (expr.kind === "aggregation") return evaluateAggregation(expr, context);
+  if (expr.kind === "binary") return evaluateBinary(expr, context);
+  const operand = expr.kind === "negation" ? context.vector(expr.expr) : [];
   return dropNames(
     operand.map((column) => ({ ...column, values: negate(column.values) })),
     expr,
-    scope,
+    context,
     "series",
   );
 }
 
-function vector(this: Scope, expr: Expr): Column[] {
+function vector(this: EvalContext, expr: Expr): Column[] {
   try {
     return columnsOf(expr, this).filter(isEverPresent);
   } catch (error) {
@@ -59,7 +59,7 @@ function vector(this: Scope, expr: Expr): Column[] {
   }
 }
 
-function scalar(this: Scope, expr: Expr): Float64Array {
+function scalar(this: EvalContext, expr: Expr): Float64Array {
   const constant = constantOf(expr);
   if (constant !== undefined) return zeros(Float64Array, this.grid.count).fill(constant);
   if (expr.kind === "call") return evaluateScalarCall(expr, this);
@@ -67,20 +67,20 @@ function scalar(this: Scope, expr: Expr): Float64Array {
   return negate(this.scalar((expr as Extract<Expr, { kind: "negation" }>).expr));
 }
 
-export function scopeOf(
+export function evalContext(
   store: Store,
   grid: Grid,
   { major, subqueryStep, horizon = Infinity }: EvaluationOptions,
-): Scope {
+): EvalContext {
   const now = grid.start + (grid.count - 1) * grid.step;
   const until = now + horizon;
   return { store, grid, major, subqueryStep, now, until, inSubquery: false, failures: new Map(), vector, scalar };
 }
 
 function evaluateTogether(expr: Expr, store: Store, grid: Grid, options: EvaluationOptions): Evaluation {
-  const scope = scopeOf(store, grid, options);
-  const columns = withScratch(() => scope.vector(expr));
-  const errors = new Map([...scope.failures].sort(([a], [b]) => a - b).map(([step, { error }]) => [step, error]));
+  const context = evalContext(store, grid, options);
+  const columns = withScratch(() => context.vector(expr));
+  const errors = new Map([...context.failures].sort(([a], [b]) => a - b).map(([step, { error }]) => [step, error]));
   if (errors.size === 0) return { columns, errors };
   const failed = new Uint8Array(grid.count);
   for (const step of errors.keys()) failed[step] = 1;

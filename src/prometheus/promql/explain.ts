@@ -2,9 +2,9 @@ import { formatDuration } from "../../base/duration.js";
 import { children, type Expr, type Selector } from "./ast.js";
 import { type Column, edgesOf, type Grid } from "./column.js";
 import { anyPresent } from "./engine/presence.js";
-import { type EvaluationOptions, evaluate, scopeOf } from "./evaluate.js";
+import { type EvaluationOptions, evalContext, evaluate } from "./evaluate.js";
 import { whyEmpty } from "./explain/empty.js";
-import { because, type Explanation, type Inquest } from "./explain/explanation.js";
+import { because, type Explanation, type QueryContext } from "./explain/explanation.js";
 import { differingNames } from "./explain/matching.js";
 import { sparseSamples } from "./explain/selector.js";
 import type { Store } from "./store.js";
@@ -41,10 +41,10 @@ function instantSelectors(expr: Expr): Selector[] {
 }
 
 /** Why results that did come never lasted for `holdFor`. */
-function whyNotHeld(expr: Expr, columns: Column[], run: Run, holdFor: number, scope: Inquest): Explanation {
-  const { grid } = scope;
+function whyNotHeld(expr: Expr, columns: Column[], run: Run, holdFor: number, context: QueryContext): Explanation {
+  const { grid } = context;
   const [held, needed] = [lengthOf(run, grid), holdFor].map(formatDuration);
-  const moment = (step: number): string => scope.when(grid.start + step * grid.step);
+  const moment = (step: number): string => context.when(grid.start + step * grid.step);
   if (run.end === grid.count && run.of === 1 && columns.length === 1) {
     return because(
       "too_brief",
@@ -66,9 +66,9 @@ function whyNotHeld(expr: Expr, columns: Column[], run: Run, holdFor: number, sc
   const gap = anyResult.indexOf(0, run.end < grid.count ? run.end : anyResult.indexOf(1));
   const pending = `it was pending for at most ${held} of ${needed}`;
   if (gap < 0) return because("too_brief", expr, pending);
-  const sparse = instantSelectors(expr).flatMap((selector) => sparseSamples(selector, scope) ?? [])[0];
+  const sparse = instantSelectors(expr).flatMap((selector) => sparseSamples(selector, context) ?? [])[0];
   const atGap =
-    sparse ?? whyEmpty(expr, { ...scope, grid: { ...grid, start: grid.start + gap * grid.step, count: 1 } });
+    sparse ?? whyEmpty(expr, { ...context, grid: { ...grid, start: grid.start + gap * grid.step, count: 1 } });
   if (sparse || atGap.cause === "too_few_samples") return { ...atGap, message: `${atGap.message}, so ${pending}` };
   if (run.of === 1) return because("too_brief", atGap, `${pending}, and stopped being true ${moment(gap)}`);
   const message = `it flapped: true ${run.of} separate times, and each break resets the timer, so ${pending}`;
@@ -88,7 +88,7 @@ export function explain(
   expr: Expr,
   store: Store,
   grid: Grid,
-  { holdFor = 0, when, ...options }: EvaluationOptions & Pick<Inquest, "when"> & { holdFor?: number },
+  { holdFor = 0, when, ...options }: EvaluationOptions & Pick<QueryContext, "when"> & { holdFor?: number },
 ): Explanation | undefined {
   const { columns, errors } = evaluate(expr, store, grid, options);
   const run = longestRun(columns.map(({ present }) => present));
@@ -98,6 +98,6 @@ export function explain(
     const message = `it failed${grid.count > 1 ? ` at ${errors.size} of ${grid.count} evaluations` : ""}: ${error.message}`;
     return because("evaluation_error", error, message, error.hint);
   }
-  const scope = { ...scopeOf(store, grid, options), when };
-  return columns.length === 0 ? whyEmpty(expr, scope) : whyNotHeld(expr, columns, run, holdFor, scope);
+  const context = { ...evalContext(store, grid, options), when };
+  return columns.length === 0 ? whyEmpty(expr, context) : whyNotHeld(expr, columns, run, holdFor, context);
 }

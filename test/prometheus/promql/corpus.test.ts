@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { loadAll } from "js-yaml";
 import { describe, expect, test } from "vitest";
 import { selectRange } from "../../../src/prometheus/promql/engine/select.js";
-import { scopeOf } from "../../../src/prometheus/promql/evaluate.js";
+import { evalContext } from "../../../src/prometheus/promql/evaluate.js";
 import { formatLabels } from "../../../src/prometheus/promql/labels.js";
 import { matchesAll } from "../../../src/prometheus/promql/matchers.js";
 import { parse } from "../../../src/prometheus/promql/parse.js";
@@ -63,8 +63,8 @@ function storeFor({ loaded }) {
 function samplesOfRange(each) {
   const { start, step, count } = each.sampleGrid;
   const steps = Array.from({ length: count }, () => ({}));
-  const scope = scopeOf(storeFor(each), each.grid, { major: 3, subqueryStep: MINUTE });
-  for (const { series, windows } of selectRange(parse(each.text, 3), scope)) {
+  const context = evalContext(storeFor(each), each.grid, { major: 3, subqueryStep: MINUTE });
+  for (const { series, windows } of selectRange(parse(each.text, 3), context)) {
     for (let k = windows.lo[0]; k < windows.hi[0]; k++) {
       steps[(series.times[k] - start) / step][formatLabels(series.labels)] = series.values[k];
     }

@@ -6,14 +6,14 @@ import { formatFloat } from "../floats.js";
 import { labelKey, withLabels } from "../labels.js";
 import { memo } from "../memo.js";
 import type { Labels } from "../series.js";
+import { type EvalContext, fail, failEveryStep } from "./context.js";
 import { groupColumns, projection } from "./labelsets.js";
 import { anyPresent } from "./presence.js";
 import { isLabelName } from "./relabel.js";
-import { fail, failEveryStep, type Scope } from "./scope.js";
 import { zeros } from "./scratch.js";
 import { corrected, extreme, roundoff, runningMean, SortedValues, summedMean, variance } from "./statistics.js";
 
-function sumOf(members: Column[], { grid: { count }, major }: Scope): Float64Array {
+function sumOf(members: Column[], { grid: { count }, major }: EvalContext): Float64Array {
   const sums = zeros(Float64Array, count).fill(major === 2 ? -0 : 0);
   const errors = zeros(Float64Array, count);
   for (const { values, present } of members) addInto(sums, errors, values, present);
@@ -46,11 +46,16 @@ function reduceSteps(
   return result;
 }
 
-function reduceGroup(op: string, members: Column[], params: Float64Array | undefined, scope: Scope): Float64Array {
-  const { count } = scope.grid;
+function reduceGroup(
+  op: string,
+  members: Column[],
+  params: Float64Array | undefined,
+  context: EvalContext,
+): Float64Array {
+  const { count } = context.grid;
   switch (op) {
     case "sum":
-      return sumOf(members, scope);
+      return sumOf(members, context);
     case "group":
       return zeros(Float64Array, count).fill(1);
     case "count":
@@ -66,7 +71,7 @@ function reduceGroup(op: string, members: Column[], params: Float64Array | undef
     }
     case "avg":
       return reduceSteps(members, count, (values, length) =>
-        scope.major === 3 ? summedMean(values, 0, length) : runningMean(values, 0, length, false),
+        context.major === 3 ? summedMean(values, 0, length) : runningMean(values, 0, length, false),
       );
     case "quantile": {
       const sorted = new SortedValues(members.length);
@@ -75,7 +80,7 @@ function reduceGroup(op: string, members: Column[], params: Float64Array | undef
     default:
       return reduceSteps(members, count, (values, length) => {
         // Version 2 gives one value no spread, even if it is NaN or infinite.
-        const spread = scope.major === 2 && length === 1 ? 0 : variance(values, 0, length, false);
+        const spread = context.major === 2 && length === 1 ? 0 : variance(values, 0, length, false);
         return op === "stddev" ? Math.sqrt(spread) : spread;
       });
   }
@@ -105,23 +110,23 @@ function topOfGroup(members: Column[], sizes: Float64Array, sign: number): Colum
   return Array.from(order, (index) => ({ ...members[index]!, present: ranked[index]!.kept }));
 }
 
-function checkSizes(expr: Aggregation, sizes: Float64Array, columns: Column[], scope: Scope): void {
+function checkSizes(expr: Aggregation, sizes: Float64Array, columns: Column[], context: EvalContext): void {
   const overflow = memo(
     (k: number) => new PromqlError(`Scalar value ${formatFloat(k, "g")} overflows int64`, expr.param!),
   );
   sizes.forEach((k, step) => {
     if (k >= -(2 ** 63) && k < 2 ** 63) return;
-    const isRead = scope.major === 2 || (!(k < 1) && columns.some(({ present }) => present[step]));
-    if (isRead) fail(scope, overflow(k), step);
+    const isRead = context.major === 2 || (!(k < 1) && columns.some(({ present }) => present[step]));
+    if (isRead) fail(context, overflow(k), step);
   });
 }
 
-function countValues(expr: Aggregation, scope: Scope): Column[] {
+function countValues(expr: Aggregation, context: EvalContext): Column[] {
   const { value: name } = expr.param as StringLiteral;
-  if (!isLabelName(name, scope.major)) {
-    return failEveryStep(scope, new PromqlError(`invalid label name "${name}"`, expr.param!));
+  if (!isLabelName(name, context.major)) {
+    return failEveryStep(context, new PromqlError(`invalid label name "${name}"`, expr.param!));
   }
-  const { count } = scope.grid;
+  const { count } = context.grid;
   const { keep, names } = expr.grouping;
   const project = projection({ keep, names: keep ? [...names, name] : names });
   const results = new Map<string, Column>();
@@ -130,7 +135,7 @@ function countValues(expr: Aggregation, scope: Scope): Column[] {
       () => ({ labels, values: zeros(Float64Array, count), present: zeros(Uint8Array, count) }),
       results,
     )(labelKey(labels));
-  for (const { labels, values, present } of scope.vector(expr.expr)) {
+  for (const { labels, values, present } of context.vector(expr.expr)) {
     // A Map takes -0 for 0, and Prometheus doesn't.
     const tallyOf = memo((value: number | "-0") =>
       resultFor(project(withLabels(labels, { [name]: value === "-0" ? value : formatFloat(value) }))),
@@ -152,21 +157,21 @@ function countValues(expr: Aggregation, scope: Scope): Column[] {
   return [...results.values()];
 }
 
-export function evaluateAggregation(expr: Aggregation, scope: Scope): Column[] {
+export function evaluateAggregation(expr: Aggregation, context: EvalContext): Column[] {
   const { op, grouping, param } = expr;
-  if (op === "count_values") return countValues(expr, scope);
-  let params = param && scope.scalar(param);
+  if (op === "count_values") return countValues(expr, context);
+  let params = param && context.scalar(param);
   // Version 2 reads the parameter once for a whole subquery.
-  if (params && scope.major === 2 && scope.inSubquery) params = params.slice().fill(params[0]!);
-  const columns = scope.vector(expr.expr);
+  if (params && context.major === 2 && context.inSubquery) params = params.slice().fill(params[0]!);
+  const columns = context.vector(expr.expr);
   const groups = [...groupColumns(columns, grouping).values()];
   if (op === "topk" || op === "bottomk") {
-    checkSizes(expr, params!, columns, scope);
+    checkSizes(expr, params!, columns, context);
     return groups.flatMap((members) => topOfGroup(members, params!, op === "topk" ? 1 : -1));
   }
   return groups.map((members) => ({
     labels: projection(grouping)(members[0]!.labels),
-    values: reduceGroup(op, members, params, scope),
-    present: anyPresent(members, scope.grid.count),
+    values: reduceGroup(op, members, params, context),
+    present: anyPresent(members, context.grid.count),
   }));
 }

@@ -4,10 +4,10 @@ import { PromqlError } from "../error.js";
 import { dropLabels, formatLabels, formatSeries, labelKey, labelValue, withLabels, withoutName } from "../labels.js";
 import { groupBy, memo } from "../memo.js";
 import type { Labels } from "../series.js";
+import { type EvalContext, fail } from "./context.js";
 import { distinct, dropNames, findClashes, groupColumns, projection } from "./labelsets.js";
 import { operateOnSteps, whereTrue } from "./operators.js";
 import { anyPresent, both, except, isEverPresent, onlyAt } from "./presence.js";
-import { fail, type Scope } from "./scope.js";
 import { zeros } from "./scratch.js";
 
 /** A series of the result before the operator is applied: its labels, and the two values that meet at each step. */
@@ -18,10 +18,10 @@ export interface Pair {
   present: Uint8Array;
 }
 
-function pairWithScalar(expr: Binary, scope: Scope): Pair[] {
+function pairWithScalar(expr: Binary, context: EvalContext): Pair[] {
   const onLeft = typeOf(expr.left) === "scalar";
-  const columns = scope.vector(onLeft ? expr.right : expr.left);
-  const scalar = scope.scalar(onLeft ? expr.left : expr.right);
+  const columns = context.vector(onLeft ? expr.right : expr.left);
+  const scalar = context.scalar(onLeft ? expr.left : expr.right);
   return columns.map(({ labels, values, present }) =>
     onLeft ? { labels, left: scalar, right: values, present } : { labels, left: values, right: scalar, present },
   );
@@ -47,11 +47,11 @@ function resultLabels(many: Labels, one: Labels, expr: Binary): Labels {
 }
 
 /** The "one" side by match group. A step at which a group has two series fails, if the other side has anything at all. */
-function uniquePartners(ones: Column[], manys: Column[], expr: Binary, scope: Scope): Map<string, Column[]> {
+function uniquePartners(ones: Column[], manys: Column[], expr: Binary, context: EvalContext): Map<string, Column[]> {
   const groups = groupColumns(ones, expr.matching);
   if (groups.size === ones.length) return groups;
   const side = expr.group?.many === "right" ? "left" : "right";
-  const needed = anyPresent(manys, scope.grid.count);
+  const needed = anyPresent(manys, context.grid.count);
   const duplicate = (a: Column, b: Column): PromqlError =>
     new PromqlError(
       `found duplicate series for the match group ${formatLabels(projection(expr.matching)(a.labels))} on the ${side} ` +
@@ -61,22 +61,22 @@ function uniquePartners(ones: Column[], manys: Column[], expr: Binary, scope: Sc
     );
   for (const [key, members] of groups) {
     if (members.length === 1) continue;
-    const clashes = zeros(Uint8Array, scope.grid.count);
+    const clashes = zeros(Uint8Array, context.grid.count);
     findClashes(members, duplicate, (error, step) => {
       clashes[step] = 1;
-      if (needed[step]) fail(scope, error, step);
+      if (needed[step]) fail(context, error, step);
     });
     groups.set(key, members.map((one) => onlyAt(one, except(one.present, clashes))).filter(isEverPresent));
   }
   return groups;
 }
 
-function pairByLabels(expr: Binary, scope: Scope): Pair[] {
-  const sides = [scope.vector(expr.left), scope.vector(expr.right)];
+function pairByLabels(expr: Binary, context: EvalContext): Pair[] {
+  const sides = [context.vector(expr.left), context.vector(expr.right)];
   const swapped = expr.group?.many === "right";
   const [manys, ones] = (swapped ? sides.reverse() : sides) as [Column[], Column[]];
   if (manys.length === 0 || ones.length === 0) return [];
-  const partners = uniquePartners(ones, manys, expr, scope);
+  const partners = uniquePartners(ones, manys, expr, context);
   const project = projection(expr.matching);
   const pairs: Pair[] = [];
   for (const many of manys) {
@@ -90,12 +90,12 @@ function pairByLabels(expr: Binary, scope: Scope): Pair[] {
   return pairs;
 }
 
-export function pairsOf(expr: Binary, scope: Scope): Pair[] {
-  return hasScalarSide(expr) ? pairWithScalar(expr, scope) : pairByLabels(expr, scope);
+export function pairsOf(expr: Binary, context: EvalContext): Pair[] {
+  return hasScalarSide(expr) ? pairWithScalar(expr, context) : pairByLabels(expr, context);
 }
 
 /** Without `group_left` or `group_right`, a match group may give only one result. */
-function failAmbiguous(results: Column[], expr: Binary, scope: Scope): void {
+function failAmbiguous(results: Column[], expr: Binary, context: EvalContext): void {
   const ambiguous = ({ labels }: Column): PromqlError =>
     new PromqlError(
       `multiple matches for labels ${formatLabels(withoutName(labels))}: many-to-one matching must be explicit`,
@@ -106,29 +106,29 @@ function failAmbiguous(results: Column[], expr: Binary, scope: Scope): void {
   for (const same of groupBy(results, ({ labels }) =>
     labelKey(expr.matching.keep ? labels : withoutName(labels)),
   ).values()) {
-    findClashes(same, ambiguous, (error, step) => fail(scope, error, step));
+    findClashes(same, ambiguous, (error, step) => fail(context, error, step));
   }
 }
 
-function combineSets(expr: Binary, scope: Scope): Column[] {
-  const [left, right] = [scope.vector(expr.left), scope.vector(expr.right)];
-  const { count } = scope.grid;
-  if (expr.op === "or") return distinct([...left, ...sift(right, left, except, expr, count)], expr, scope);
+function combineSets(expr: Binary, context: EvalContext): Column[] {
+  const [left, right] = [context.vector(expr.left), context.vector(expr.right)];
+  const { count } = context.grid;
+  if (expr.op === "or") return distinct([...left, ...sift(right, left, except, expr, count)], expr, context);
   return sift(left, right, expr.op === "and" ? both : except, expr, count);
 }
 
 /** A binary operation with a vector on at least one side. */
-export function evaluateBinary(expr: Binary, scope: Scope): Column[] {
-  if (isSetOperator(expr.op)) return combineSets(expr, scope);
+export function evaluateBinary(expr: Binary, context: EvalContext): Column[] {
+  if (isSetOperator(expr.op)) return combineSets(expr, context);
   // A comparison without `bool` keeps or drops samples, and leaves them as they are.
   const filter = isComparison(expr.op) && !expr.bool ? expr.op : undefined;
   const keepsRight = typeOf(expr.left) === "scalar";
-  const results = pairsOf(expr, scope).map(({ labels, left, right, present }) =>
+  const results = pairsOf(expr, context).map(({ labels, left, right, present }) =>
     filter
       ? { labels, values: keepsRight ? right : left, present: whereTrue(filter, left, right, present) }
       : { labels, values: operateOnSteps(expr.op, left, right), present },
   );
-  if (hasScalarSide(expr)) return filter ? results : dropNames(results, expr, scope);
-  if (!expr.group) failAmbiguous(results, expr, scope);
-  return distinct(results, expr, scope);
+  if (hasScalarSide(expr)) return filter ? results : dropNames(results, expr, context);
+  if (!expr.group) failAmbiguous(results, expr, context);
+  return distinct(results, expr, context);
 }

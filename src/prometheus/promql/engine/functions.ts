@@ -4,6 +4,7 @@ import { NO_LABELS, withLabels } from "../labels.js";
 import type { Labels } from "../series.js";
 import { NATIVE_HISTOGRAM_FUNCTIONS } from "../syntax/signatures.js";
 import { byValue } from "./aggregate.js";
+import type { EvalContext } from "./context.js";
 import { evaluateHistogram } from "./histogram.js";
 import { dropNames } from "./labelsets.js";
 import { OF_EACH_SAMPLE } from "./math.js";
@@ -11,7 +12,6 @@ import { whereTrue } from "./operators.js";
 import { evaluateOverTime } from "./over-time.js";
 import { anyPresent, everyStep, except } from "./presence.js";
 import { relabel } from "./relabel.js";
-import type { Scope } from "./scope.js";
 import { zeros } from "./scratch.js";
 import { selectInstant } from "./select.js";
 
@@ -37,30 +37,30 @@ function absentLabels(arg: Expr): Labels {
   return withLabels(Object.fromEntries(fixed), { __name__: "" });
 }
 
-function absent(found: Column[], arg: Expr, { grid: { count } }: Scope): Column[] {
+function absent(found: Column[], arg: Expr, { grid: { count } }: EvalContext): Column[] {
   const present = except(everyStep(count), anyPresent(found, count));
   return [{ labels: absentLabels(arg), values: zeros(Float64Array, count).fill(1), present }];
 }
 
-function timestamps(call: Call, scope: Scope): Column[] {
+function timestamps(call: Call, context: EvalContext): Column[] {
   const arg = call.args[0]!;
-  const steps = timesOf(scope.grid);
+  const steps = timesOf(context.grid);
   // Only a bare selector tells when its sample was taken.
   const columns =
     arg.kind === "selector"
-      ? selectInstant(arg, scope, "times")
-      : scope.vector(arg).map((column) => ({ ...column, values: steps }));
+      ? selectInstant(arg, context, "times")
+      : context.vector(arg).map((column) => ({ ...column, values: steps }));
   return dropNames(
     columns.map((column) => ({ ...column, values: toSeconds(column.values) })),
     call,
-    scope,
+    context,
   );
 }
 
-function mapSamples(call: Call, scope: Scope): Column[] {
+function mapSamples(call: Call, context: EvalContext): Column[] {
   const [arg, ...params] = call.args;
-  const columns = arg ? scope.vector(arg) : [unlabelled(toSeconds(timesOf(scope.grid)))];
-  const [first, second] = params.map((param) => scope.scalar(param));
+  const columns = arg ? context.vector(arg) : [unlabelled(toSeconds(timesOf(context.grid)))];
+  const [first, second] = params.map((param) => context.scalar(param));
   // The one argument that may be left out is that of round(), which is then 1.
   const compute = OF_EACH_SAMPLE[call.name]!;
   const results = columns.map(({ labels, values, present }) => {
@@ -74,45 +74,45 @@ function mapSamples(call: Call, scope: Scope): Column[] {
       present: second ? except(present, whereTrue(">", first!, second, present)) : present,
     };
   });
-  return dropNames(results, call, scope);
+  return dropNames(results, call, context);
 }
 
 /** A call that gives a vector. */
-export function evaluateCall(call: Call, scope: Scope): Column[] {
+export function evaluateCall(call: Call, context: EvalContext): Column[] {
   const arg = call.args[0]!;
   switch (call.name) {
     case "absent":
-      return absent(scope.vector(arg), arg, scope);
+      return absent(context.vector(arg), arg, context);
     case "absent_over_time":
-      return absent(evaluateOverTime(call, scope), arg, scope);
+      return absent(evaluateOverTime(call, context), arg, context);
     case "histogram_fraction":
     case "histogram_quantile":
-      return evaluateHistogram(call, scope);
+      return evaluateHistogram(call, context);
     case "label_join":
     case "label_replace":
-      return relabel(call, scope);
+      return relabel(call, context);
     case "sort":
     case "sort_desc":
-      return scope.vector(arg).toSorted((a, b) => byValue(a.values[0]!, b.values[0]!, call.name === "sort" ? -1 : 1));
+      return context.vector(arg).toSorted((a, b) => byValue(a.values[0]!, b.values[0]!, call.name === "sort" ? -1 : 1));
     case "timestamp":
-      return timestamps(call, scope);
+      return timestamps(call, context);
     case "vector":
-      return [unlabelled(scope.scalar(arg))];
+      return [unlabelled(context.scalar(arg))];
   }
-  if (call.args.some(isRange)) return evaluateOverTime(call, scope);
-  if (!NATIVE_HISTOGRAM_FUNCTIONS.includes(call.name)) return mapSamples(call, scope);
-  scope.vector(arg); // It may still fail.
+  if (call.args.some(isRange)) return evaluateOverTime(call, context);
+  if (!NATIVE_HISTOGRAM_FUNCTIONS.includes(call.name)) return mapSamples(call, context);
+  context.vector(arg); // It may still fail.
   return [];
 }
 
 /** A call that gives a scalar. */
-export function evaluateScalarCall({ name, args }: Call, scope: Scope): Float64Array {
-  if (name === "time") return toSeconds(timesOf(scope.grid));
-  const { count } = scope.grid;
+export function evaluateScalarCall({ name, args }: Call, context: EvalContext): Float64Array {
+  if (name === "time") return toSeconds(timesOf(context.grid));
+  const { count } = context.grid;
   if (name === "pi") return zeros(Float64Array, count).fill(Math.PI);
   const result = zeros(Float64Array, count).fill(Number.NaN);
   const seen = zeros(Uint8Array, count);
-  for (const { values, present } of scope.vector(args[0]!)) {
+  for (const { values, present } of context.vector(args[0]!)) {
     for (let i = 0; i < count; i++) {
       if (!present[i]) continue;
       result[i] = seen[i] ? Number.NaN : values[i]!;

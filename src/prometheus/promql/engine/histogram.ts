@@ -4,9 +4,9 @@ import { parseFloat64 } from "../floats.js";
 import { dropLabels, labelKey, labelValue } from "../labels.js";
 import { groupBy, memo } from "../memo.js";
 import type { Labels } from "../series.js";
+import type { EvalContext } from "./context.js";
 import { dropNames } from "./labelsets.js";
 import { anyPresent } from "./presence.js";
-import type { Scope } from "./scope.js";
 import { zeros } from "./scratch.js";
 import { outOfRangeQuantile } from "./statistics.js";
 
@@ -93,15 +93,15 @@ function readHistogram(members: Column[], count: number, read: (buckets: Buckets
 }
 
 /** `histogram_quantile` and `histogram_fraction`, of classic histograms. */
-export function evaluateHistogram(call: Call, scope: Scope): Column[] {
-  const [first, second] = call.args.slice(0, -1).map((arg) => scope.scalar(arg)) as [Float64Array, Float64Array?];
-  const buckets = scope.vector(call.args.at(-1)!).filter((column) => boundOf(column) !== undefined);
+export function evaluateHistogram(call: Call, context: EvalContext): Column[] {
+  const [first, second] = call.args.slice(0, -1).map((arg) => context.scalar(arg)) as [Float64Array, Float64Array?];
+  const buckets = context.vector(call.args.at(-1)!).filter((column) => boundOf(column) !== undefined);
   // In version 2, histogram_fraction reads only native histograms.
-  if (second && scope.major === 2) return [];
+  if (second && context.major === 2) return [];
   const columns = [...groupBy(buckets, ({ labels }) => labelKey(withoutBound(labels))).values()].map((members) =>
-    readHistogram(members, scope.grid.count, (histogram, i) =>
+    readHistogram(members, context.grid.count, (histogram, i) =>
       second ? fraction(first[i]!, second[i]!, histogram) : quantile(first[i]!, histogram),
     ),
   );
-  return dropNames(columns, call, scope);
+  return dropNames(columns, call, context);
 }

@@ -4,8 +4,8 @@ import { PromqlError, type Span } from "../error.js";
 import { dropLabels, formatSeries, keepLabels, labelKey, withoutName } from "../labels.js";
 import { groupBy, memo } from "../memo.js";
 import type { Labels } from "../series.js";
+import { type EvalContext, fail } from "./context.js";
 import { anyPresent, isEverPresent } from "./presence.js";
-import { fail, type Scope } from "./scope.js";
 import { zeros } from "./scratch.js";
 
 /** The labels that a series is grouped or matched by. They are worked out once, however often a rule is evaluated. */
@@ -43,13 +43,13 @@ export function findClashes(
 }
 
 /** Fails each subquery window in which one of the columns takes over from another. */
-function failHandovers(columns: Column[], error: PromqlError, scope: Scope): void {
+function failHandovers(columns: Column[], error: PromqlError, context: EvalContext): void {
   let last: Column | undefined;
   let lastStep = 0;
-  for (let i = 0; i < scope.grid.count; i++) {
+  for (let i = 0; i < context.grid.count; i++) {
     const current = columns.find(({ present }) => present[i]);
     if (!current) continue;
-    if (last && current !== last) fail(scope, error, i, lastStep);
+    if (last && current !== last) fail(context, error, i, lastStep);
     last = current;
     lastStep = i;
   }
@@ -62,14 +62,14 @@ function failHandovers(columns: Column[], error: PromqlError, scope: Scope): voi
 export function distinct(
   columns: Column[],
   span: Span,
-  scope: Scope,
+  context: EvalContext,
   compares: "steps" | "series" = "steps",
 ): Column[] {
   const shown = columns.filter(isEverPresent);
   if (shown.length < 2) return shown;
   const groups = groupBy(shown, ({ labels }) => labelKey(labels));
   if (groups.size === shown.length) return shown;
-  const { count } = scope.grid;
+  const { count } = context.grid;
   return [...groups.values()].map((same) => {
     if (same.length === 1) return same[0]!;
     const { labels } = same[0]!;
@@ -79,16 +79,16 @@ export function distinct(
         span,
         "Two series differ only in their name, or in a label that is dropped here. Aggregate them, or keep them apart.",
       );
-    findClashes(same, collision, (error, step) => fail(scope, error, step));
-    if (compares === "series" && scope.inSubquery) failHandovers(same, collision(), scope);
+    findClashes(same, collision, (error, step) => fail(context, error, step));
+    if (compares === "series" && context.inSubquery) failHandovers(same, collision(), context);
     const merged = zeros(Float64Array, count);
     for (const { values, present } of same) for (let i = 0; i < count; i++) if (present[i]) merged[i] = values[i]!;
     return { labels, values: merged, present: anyPresent(same, count) };
   });
 }
 
-export function dropNames(columns: Column[], span: Span, scope: Scope, compares?: "series"): Column[] {
+export function dropNames(columns: Column[], span: Span, context: EvalContext, compares?: "series"): Column[] {
   const renamed = columns.map(({ labels, values, present }) => ({ labels: withoutName(labels), values, present }));
   const name = columns[0]?.labels.__name__;
-  return columns.every(({ labels }) => labels.__name__ === name) ? renamed : distinct(renamed, span, scope, compares);
+  return columns.every(({ labels }) => labels.__name__ === name) ? renamed : distinct(renamed, span, context, compares);
 }

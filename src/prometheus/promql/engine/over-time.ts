@@ -1,9 +1,9 @@
 import { type Call, isRange } from "../ast.js";
 import type { Column } from "../column.js";
 import { PromqlError } from "../error.js";
+import { type EvalContext, fail } from "./context.js";
 import { dropNames } from "./labelsets.js";
 import { eventsInWindows, extrapolate, findResets } from "./rates.js";
-import { fail, type Scope } from "./scope.js";
 import { zeros } from "./scratch.js";
 import { newest, selectRange } from "./select.js";
 import { slidingExtreme, slidingMoments, slidingSum } from "./sliding.js";
@@ -11,7 +11,7 @@ import { fitLine, runningMean, SortedValues, summedMean, variance } from "./stat
 import type { Windows } from "./windows.js";
 
 /** One series' result at each step. `params` are the call's scalar arguments. */
-type OverTime = (values: Float64Array, windows: Windows, params: Float64Array[], scope: Scope) => Float64Array;
+type OverTime = (values: Float64Array, windows: Windows, params: Float64Array[], context: EvalContext) => Float64Array;
 
 function eachWindow(
   { lo, hi }: Pick<Windows, "lo" | "hi">,
@@ -128,33 +128,33 @@ export function samplesNeeded({ name }: Call): number {
   return name in OF_TWO_SAMPLES ? 2 : 1;
 }
 
-function checkFactors(call: Call, factors: Float64Array[], windows: Windows[], scope: Scope): void {
+function checkFactors(call: Call, factors: Float64Array[], windows: Windows[], context: EvalContext): void {
   factors.forEach((factor, n) => {
     const message = `invalid ${n === 0 ? "smoothing" : "trend"} factor: it must lie between 0 and 1`;
     const error = new PromqlError(message, call.args[n + 1]!);
     factor.forEach((value, i) => {
-      if ((value <= 0 || value >= 1) && windows.some((each) => each.holding(1)[i])) fail(scope, error, i);
+      if ((value <= 0 || value >= 1) && windows.some((each) => each.holding(1)[i])) fail(context, error, i);
     });
   });
 }
 
 /** A function of a range vector. For `absent_over_time` it gives the series that are not absent. */
-export function evaluateOverTime(call: Call, scope: Scope): Column[] {
-  const selected = selectRange(call.args.find(isRange)!, scope);
-  const params = call.args.filter((arg) => !isRange(arg)).map((arg) => scope.scalar(arg));
+export function evaluateOverTime(call: Call, context: EvalContext): Column[] {
+  const selected = selectRange(call.args.find(isRange)!, context);
+  const params = call.args.filter((arg) => !isRange(arg)).map((arg) => context.scalar(arg));
   if (call.name === "holt_winters")
     checkFactors(
       call,
       params,
       selected.map(({ windows }) => windows),
-      scope,
+      context,
     );
   const compute = OF_TWO_SAMPLES[call.name] ?? OF_ONE_SAMPLE[call.name]!;
   const columns = selected.map(({ series, windows }) => ({
     labels: series.labels,
-    values: compute(series.values, windows, params, scope),
+    values: compute(series.values, windows, params, context),
     present: windows.holding(samplesNeeded(call)),
   }));
   const keepsNames = call.name === "last_over_time" || call.name === "absent_over_time";
-  return keepsNames ? columns : dropNames(columns, call, scope, "series");
+  return keepsNames ? columns : dropNames(columns, call, context, "series");
 }

@@ -5,8 +5,8 @@ import { CLASSIC_LABEL_NAME, labelValue, withLabels } from "../labels.js";
 import { memo } from "../memo.js";
 import { compileRegex, type Regex } from "../regex.js";
 import type { Labels, PrometheusMajor } from "../series.js";
+import { type EvalContext, failEveryStep } from "./context.js";
 import { distinct } from "./labelsets.js";
-import { failEveryStep, type Scope } from "./scope.js";
 
 export function isLabelName(name: string, major: PrometheusMajor): boolean {
   return major === 2 ? CLASSIC_LABEL_NAME.test(name) : name !== "" && !name.includes("\ufffd");
@@ -37,13 +37,13 @@ function rewriteOf(call: Call, major: PrometheusMajor): Rewrite | PromqlError {
 }
 
 /** `label_replace` and `label_join`. */
-export function relabel(call: Call, scope: Scope): Column[] {
-  const rewrite = rewriteOf(call, scope.major);
-  if (rewrite instanceof PromqlError) return failEveryStep(scope, rewrite);
+export function relabel(call: Call, context: EvalContext): Column[] {
+  const rewrite = rewriteOf(call, context.major);
+  if (rewrite instanceof PromqlError) return failEveryStep(context, rewrite);
   const destination = (call.args[1] as StringLiteral).value;
-  const columns = scope.vector(call.args[0]!).map((column) => {
+  const columns = context.vector(call.args[0]!).map((column) => {
     const value = rewrite(column.labels);
     return value === undefined ? column : { ...column, labels: withLabels(column.labels, { [destination]: value }) };
   });
-  return distinct(columns, call, scope, "series");
+  return distinct(columns, call, context, "series");
 }

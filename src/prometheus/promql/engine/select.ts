@@ -7,7 +7,7 @@ import { memo } from "../memo.js";
 import { LOOKBACK, selectorsOf } from "../reads.js";
 import type { Series } from "../series.js";
 import { checkSubquerySize } from "../syntax/check.js";
-import { type Failure, fail, failEveryStep, type Scope } from "./scope.js";
+import { type EvalContext, type Failure, fail, failEveryStep } from "./context.js";
 import { zeros } from "./scratch.js";
 import { shifted, Windows } from "./windows.js";
 
@@ -16,8 +16,8 @@ export interface Windowed {
   windows: Windows;
 }
 
-function windowed(all: Series[], ends: Grid, range: number, scope: Pick<Scope, "major" | "until">): Windowed[] {
-  const windowsOver = memo((times: Float64Array) => new Windows(times, ends, range, scope));
+function windowed(all: Series[], ends: Grid, range: number, context: Pick<EvalContext, "major" | "until">): Windowed[] {
+  const windowsOver = memo((times: Float64Array) => new Windows(times, ends, range, context));
   return all
     .map((series) => ({ series, windows: windowsOver(series.times) }))
     .filter(({ windows }) => windows.total > 0);
@@ -49,59 +49,63 @@ function freshSteps({ series: { times, staleAt }, windows }: Windowed, until: nu
 }
 
 /** The newest sample's value at each step, or its time in milliseconds. */
-export function selectInstant(selector: Selector, scope: Scope, field: "values" | "times"): Column[] {
-  return windowed(scope.store.select(selector.matchers), shifted(selector, scope), LOOKBACK, scope).map((each) => ({
-    labels: each.series.labels,
-    values: newest(each.series[field], each.windows),
-    present: freshSteps(each, scope.until),
-  }));
+export function selectInstant(selector: Selector, context: EvalContext, field: "values" | "times"): Column[] {
+  return windowed(context.store.select(selector.matchers), shifted(selector, context), LOOKBACK, context).map(
+    (each) => ({
+      labels: each.series.labels,
+      values: newest(each.series[field], each.windows),
+      present: freshSteps(each, context.until),
+    }),
+  );
 }
 
 /** The steps that any window of a subquery holds. They are multiples of its step, whenever the query runs. */
-function subqueryGrid(subquery: Subquery, scope: Scope): Grid {
-  const ends = shifted(subquery, scope);
-  const step = subquery.step ?? scope.subqueryStep;
-  const earliest = ends.start - subquery.range + (scope.major === 3 ? 1 : 0);
+function subqueryGrid(subquery: Subquery, context: EvalContext): Grid {
+  const ends = shifted(subquery, context);
+  const step = subquery.step ?? context.subqueryStep;
+  const earliest = ends.start - subquery.range + (context.major === 3 ? 1 : 0);
   const start = Math.ceil(earliest / step) * step + 0;
   const count = Math.floor((ends.start + (ends.count - 1) * ends.step - start) / step) + 1;
   checkSubquerySize(subquery, count * step, step);
   return { start, step, count };
 }
 
-export function subqueryScope<Outer extends Scope>(subquery: Subquery, scope: Outer): Outer {
-  return { ...scope, grid: subqueryGrid(subquery, scope), inSubquery: true, failures: new Map() };
+export function subqueryContext<Outer extends EvalContext>(subquery: Subquery, context: Outer): Outer {
+  return { ...context, grid: subqueryGrid(subquery, context), inSubquery: true, failures: new Map() };
 }
 
-function failWindows(failures: Map<number, Failure>, { lo, hi }: Windows, scope: Scope): void {
+function failWindows(failures: Map<number, Failure>, { lo, hi }: Windows, context: EvalContext): void {
   let latest: Failure | undefined;
   for (let i = 0, inner = 0; i < lo.length; i++) {
     for (; inner < hi[i]!; inner++) {
       const failure = failures.get(inner);
       if (failure && failure.since >= (latest?.since ?? 0)) latest = failure;
     }
-    if (latest && latest.since >= lo[i]!) fail(scope, latest.error, i);
+    if (latest && latest.since >= lo[i]!) fail(context, latest.error, i);
   }
 }
 
-function selectSubquery(subquery: Subquery, scope: Scope): Windowed[] {
-  const inner = subqueryScope(subquery, scope);
+function selectSubquery(subquery: Subquery, context: EvalContext): Windowed[] {
+  const inner = subqueryContext(subquery, context);
   const { grid } = inner;
   if (grid.count <= 0) return [];
-  const width = Math.max(...selectorsOf(subquery).map(({ selector }) => scope.store.select(selector.matchers).length));
+  const width = Math.max(
+    ...selectorsOf(subquery).map(({ selector }) => context.store.select(selector.matchers).length),
+  );
   if (width * grid.count > LIMITS.querySamples) {
     const message = `the subquery would load more than ${LIMITS.querySamples} samples into memory`;
-    return failEveryStep(scope, new PromqlError(message, subquery, "Lengthen its step, or select fewer series."));
+    return failEveryStep(context, new PromqlError(message, subquery, "Lengthen its step, or select fewer series."));
   }
   const series = toSeries(inner.vector(subquery.expr), grid);
-  const ends = shifted(subquery, scope);
-  const edges = { major: scope.major, until: Infinity };
+  const ends = shifted(subquery, context);
+  const edges = { major: context.major, until: Infinity };
   if (inner.failures.size > 0)
-    failWindows(inner.failures, new Windows(timesOf(grid), ends, subquery.range, edges), scope);
+    failWindows(inner.failures, new Windows(timesOf(grid), ends, subquery.range, edges), context);
   return windowed(series, ends, subquery.range, edges);
 }
 
 /** The series of a range vector that have a sample in some window. */
-export function selectRange(expr: RangeSelector | Subquery, scope: Scope): Windowed[] {
-  if (expr.kind === "subquery") return selectSubquery(expr, scope);
-  return windowed(scope.store.select(expr.selector.matchers), shifted(expr.selector, scope), expr.range, scope);
+export function selectRange(expr: RangeSelector | Subquery, context: EvalContext): Windowed[] {
+  if (expr.kind === "subquery") return selectSubquery(expr, context);
+  return windowed(context.store.select(expr.selector.matchers), shifted(expr.selector, context), expr.range, context);
 }

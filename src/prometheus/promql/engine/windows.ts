@@ -1,7 +1,7 @@
 import { countUpTo } from "../../../base/count-up-to.js";
 import type { Shift } from "../ast.js";
 import type { Grid } from "../column.js";
-import type { Scope } from "./scope.js";
+import type { EvalContext } from "./context.js";
 import { zeros } from "./scratch.js";
 
 /** Which samples each step's window holds: those from index `lo[step]` up to but excluding `hi[step]`. */
@@ -17,7 +17,7 @@ export class Windows {
     /** When each window ends. */
     readonly ends: Grid,
     readonly range: number,
-    { major, until }: Pick<Scope, "major" | "until">,
+    { major, until }: Pick<EvalContext, "major" | "until">,
   ) {
     const { start, step, count } = ends;
     const lo = zeros(Int32Array, count);
@@ -59,7 +59,7 @@ export class Windows {
 }
 
 /** The time that each step reads at, after `@` and `offset`. */
-export function shifted({ at, offset }: Shift, { grid, now, inSubquery }: Scope): Grid {
+export function shifted({ at, offset }: Shift, { grid, now, inSubquery }: EvalContext): Grid {
   if (at === undefined || (at === "now" && !inSubquery))
     return { start: grid.start - offset, step: grid.step, count: grid.count };
   return { start: (at === "now" ? now : at) - offset, step: 0, count: grid.count };

@@ -13,13 +13,13 @@ import {
 } from "../ast.js";
 import { pairsOf } from "../engine/binary.js";
 import { samplesNeeded } from "../engine/over-time.js";
-import { selectRange, subqueryScope } from "../engine/select.js";
+import { selectRange, subqueryContext } from "../engine/select.js";
 import { formatSeries } from "../labels.js";
 import { shortWindow } from "../limits.js";
 import { selectorsOf } from "../reads.js";
 import { NATIVE_HISTOGRAM_FUNCTIONS } from "../syntax/signatures.js";
 import { whyFalse } from "./comparison.js";
-import { because, CAUSES, type Explanation, type Inquest, sampleInterval, showList } from "./explanation.js";
+import { because, CAUSES, type Explanation, type QueryContext, sampleInterval, showList } from "./explanation.js";
 import { whyUnpaired } from "./matching.js";
 import { lostSeries, whyNoSamples } from "./selector.js";
 
@@ -33,25 +33,25 @@ function tooFewSamples(call: Call, range: RangeSelector | Subquery, interval: nu
   return because("too_few_samples", range, `${holds}: they come every ${formatDuration(interval)}`, hint);
 }
 
-function whyRangeEmpty(call: Call, range: RangeSelector | Subquery, scope: Inquest): Explanation {
+function whyRangeEmpty(call: Call, range: RangeSelector | Subquery, context: QueryContext): Explanation {
   if (range.kind === "subquery") {
-    const inner = subqueryScope(range, scope);
+    const inner = subqueryContext(range, context);
     const isEmpty = inner.grid.count > 0 && inner.vector(range.expr).length === 0;
     return isEmpty ? whyEmpty(range.expr, inner) : tooFewSamples(call, range, inner.grid.step);
   }
   const { selector } = range;
-  const [seen] = selectRange(range, scope);
-  const intervals = scope.store.select(selector.matchers).flatMap((series) => sampleInterval(series) ?? []);
+  const [seen] = selectRange(range, context);
+  const intervals = context.store.select(selector.matchers).flatMap((series) => sampleInterval(series) ?? []);
   const shortest = intervals.sort((a, b) => a - b)[0];
   const isTooShort = shortest !== undefined && shortWindow(call, range.range, shortest);
-  if (isTooShort || (seen && lostSeries(selector, scope).length === 0)) return tooFewSamples(call, range, shortest);
-  return whyNoSamples(selector, scope);
+  if (isTooShort || (seen && lostSeries(selector, context).length === 0)) return tooFewSamples(call, range, shortest);
+  return whyNoSamples(selector, context);
 }
 
-function whyNotAbsent(call: Call, scope: Inquest): Explanation {
+function whyNotAbsent(call: Call, context: QueryContext): Explanation {
   const arg = call.args[0]!;
-  const found = isRange(arg) ? selectRange(arg, scope).map(({ series }) => series) : scope.vector(arg);
-  const lost = selectorsOf(arg).flatMap(({ selector }) => lostSeries(selector, scope));
+  const found = isRange(arg) ? selectRange(arg, context).map(({ series }) => series) : context.vector(arg);
+  const lost = selectorsOf(arg).flatMap(({ selector }) => lostSeries(selector, context));
   const gone = lost.map(({ labels }) => formatSeries(labels));
   const survivors = found.map(({ labels }) => formatSeries(labels)).filter((name) => !gone.includes(name));
   if (gone.length > 0 && survivors.length > 0) {
@@ -66,16 +66,16 @@ function whyNotAbsent(call: Call, scope: Inquest): Explanation {
   return because("still_present", call, message);
 }
 
-function whyCallEmpty(call: Call, scope: Inquest): Explanation | undefined {
-  if (call.name.startsWith("absent")) return whyNotAbsent(call, scope);
+function whyCallEmpty(call: Call, context: QueryContext): Explanation | undefined {
+  if (call.name.startsWith("absent")) return whyNotAbsent(call, context);
   const range = call.args.find(isRange);
-  if (range) return whyRangeEmpty(call, range, scope);
-  if (NATIVE_HISTOGRAM_FUNCTIONS.includes(call.name) || (call.name === "histogram_fraction" && scope.major === 2)) {
+  if (range) return whyRangeEmpty(call, range, context);
+  if (NATIVE_HISTOGRAM_FUNCTIONS.includes(call.name) || (call.name === "histogram_fraction" && context.major === 2)) {
     const message = `${call.name}() reads only native histograms, and there are none here`;
     return because("native", call, message, "Use the classic _bucket, _count and _sum series.");
   }
   const buckets = call.args.at(-1)!;
-  if (!call.name.startsWith("histogram_") || scope.vector(buckets).length === 0) return undefined;
+  if (!call.name.startsWith("histogram_") || context.vector(buckets).length === 0) return undefined;
   const hint = "Read the _bucket series, and keep le when aggregating: sum by (le).";
   return because("no_buckets", buckets, `${call.name}() needs series with an le label, and these have none`, hint);
 }
@@ -92,26 +92,28 @@ function emptyTerm(inner: Explanation, op: string): Explanation {
   return { ...inner, cause: "empty_term", message, hint: [inner.hint, hint].join(" ").trim() };
 }
 
-function whyBinaryEmpty(expr: Binary, scope: Inquest): Explanation {
+function whyBinaryEmpty(expr: Binary, context: QueryContext): Explanation {
   const { op } = expr;
-  if (op === "or") return moreTelling(whyEmpty(expr.left, scope), whyEmpty(expr.right, scope));
-  const [left, right] = [scope.vector(expr.left), scope.vector(expr.right)];
+  if (op === "or") return moreTelling(whyEmpty(expr.left, context), whyEmpty(expr.right, context));
+  const [left, right] = [context.vector(expr.left), context.vector(expr.right)];
   if (left.length === 0 || right.length === 0) {
-    const inner = whyEmpty(left.length === 0 ? expr.left : expr.right, scope);
+    const inner = whyEmpty(left.length === 0 ? expr.left : expr.right, context);
     const other = left.length === 0 ? expr.right : expr.left;
     const isLoneTerm = (op === "+" || op === "-") && left.length + right.length > 0 && typeOf(other) === "vector";
     return isLoneTerm ? emptyTerm(inner, op) : inner;
   }
-  const pairs = isSetOperator(op) ? [] : pairsOf(expr, scope);
-  return pairs.length > 0 && isComparison(op) ? whyFalse(expr, op, pairs, scope) : whyUnpaired(expr, left, right);
+  const pairs = isSetOperator(op) ? [] : pairsOf(expr, context);
+  return pairs.length > 0 && isComparison(op) ? whyFalse(expr, op, pairs, context) : whyUnpaired(expr, left, right);
 }
 
 /** Why a vector expression gave nothing at any step, found in its innermost part that is to blame. */
-export function whyEmpty(expr: Expr, scope: Inquest): Explanation {
-  if (expr.kind === "selector") return whyNoSamples(expr, scope);
-  if (expr.kind === "binary") return whyBinaryEmpty(expr, scope);
-  const own = expr.kind === "call" ? whyCallEmpty(expr, scope) : undefined;
+export function whyEmpty(expr: Expr, context: QueryContext): Explanation {
+  if (expr.kind === "selector") return whyNoSamples(expr, context);
+  if (expr.kind === "binary") return whyBinaryEmpty(expr, context);
+  const own = expr.kind === "call" ? whyCallEmpty(expr, context) : undefined;
   if (own) return own;
-  const operand = children(expr).find((child) => typeOf(child) === "vector" && scope.vector(child).length === 0);
-  return operand ? whyEmpty(operand, scope) : because("no_result", expr, "with these arguments, this keeps no series");
+  const operand = children(expr).find((child) => typeOf(child) === "vector" && context.vector(child).length === 0);
+  return operand
+    ? whyEmpty(operand, context)
+    : because("no_result", expr, "with these arguments, this keeps no series");
 }

@@ -1,6 +1,6 @@
 import type { Selector } from "../ast.js";
 import type { Grid } from "../column.js";
-import type { Scope } from "../engine/scope.js";
+import type { EvalContext } from "../engine/context.js";
 import type { Span } from "../error.js";
 import { formatFloat } from "../floats.js";
 import type { Series } from "../series.js";
@@ -35,7 +35,7 @@ export const CAUSES = [
   "no_result",
 ] as const;
 
-export interface Inquest extends Scope {
+export interface QueryContext extends EvalContext {
   /** A time in the reader's terms: "4m after the fault began". */
   when(time: number): string;
 }

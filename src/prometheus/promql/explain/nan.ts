@@ -1,30 +1,32 @@
 import { formatDuration } from "../../../base/duration.js";
 import { type Binary, children, type Expr, type RangeSelector, typeOf } from "../ast.js";
 import { atPresentSteps } from "../column.js";
+import type { EvalContext } from "../engine/context.js";
 import { boundOf } from "../engine/histogram.js";
-import type { Scope } from "../engine/scope.js";
-import { selectRange, subqueryScope } from "../engine/select.js";
+import { selectRange, subqueryContext } from "../engine/select.js";
 import { because, type Explanation } from "./explanation.js";
 
-function scopeWithin(expr: Expr, scope: Scope): Scope {
-  return expr.kind === "subquery" ? subqueryScope(expr, scope) : scope;
+function contextWithin(expr: Expr, context: EvalContext): EvalContext {
+  return expr.kind === "subquery" ? subqueryContext(expr, context) : context;
 }
 
-function holdsNaN(expr: Expr, scope: Scope): boolean {
-  if (typeOf(expr) === "string" || scope.grid.count <= 0) return false;
-  if (expr.kind === "subquery") return holdsNaN(expr.expr, scopeWithin(expr, scope));
+function holdsNaN(expr: Expr, context: EvalContext): boolean {
+  if (typeOf(expr) === "string" || context.grid.count <= 0) return false;
+  if (expr.kind === "subquery") return holdsNaN(expr.expr, contextWithin(expr, context));
   const runs =
     expr.kind === "range"
-      ? selectRange(expr, scope).map(({ series, windows }) => series.values.subarray(windows.lo[0], windows.hi.at(-1)))
-      : scope.vector(expr).map(({ values, present }) => atPresentSteps(values, present));
+      ? selectRange(expr, context).map(({ series, windows }) =>
+          series.values.subarray(windows.lo[0], windows.hi.at(-1)),
+        )
+      : context.vector(expr).map(({ values, present }) => atPresentSteps(values, present));
   return runs.some((values) => values.includes(Number.NaN));
 }
 
 /** The parts that hold NaN, from `expr` in to the one that made it. */
-function trace(expr: Expr, scope: Scope): { expr: Expr; scope: Scope }[] {
-  const inner = scopeWithin(expr, scope);
+function trace(expr: Expr, context: EvalContext): { expr: Expr; context: EvalContext }[] {
+  const inner = contextWithin(expr, context);
   const source = expr.kind === "range" ? undefined : children(expr).find((child) => holdsNaN(child, inner));
-  return [{ expr, scope }, ...(source ? trace(source, inner) : [])];
+  return [{ expr, context }, ...(source ? trace(source, inner) : [])];
 }
 
 function withoutNaN(expr: Expr): Expr {
@@ -62,29 +64,29 @@ function replaceChild(parent: Expr, child: Expr, replacement: Expr): Expr {
   return Object.fromEntries(Object.entries(parent).map(([key, part]) => [key, swap(part)])) as unknown as Expr;
 }
 
-function describeOrigin(origin: Expr, scope: Scope): [message: string, hint?: string] {
+function describeOrigin(origin: Expr, context: EvalContext): [message: string, hint?: string] {
   if (origin.kind === "binary" && origin.op === "/") {
     return ["this is 0/0, which is NaN, while there is no traffic", "Divide by (… > 0), which drops the idle moments."];
   }
   if (origin.kind === "call" && origin.name === "scalar") return ["scalar() is NaN unless it gets exactly one series"];
   if (origin.kind === "call" && origin.name === "histogram_quantile") {
-    const isWhole = scope.vector(origin.args[1]!).some((bucket) => boundOf(bucket) === Infinity);
+    const isWhole = context.vector(origin.args[1]!).some((bucket) => boundOf(bucket) === Infinity);
     return [`the quantile is NaN, because ${isWhole ? "its buckets counted nothing" : 'there is no le="+Inf" bucket'}`];
   }
   return [origin.kind === "selector" || origin.kind === "range" ? "its samples include NaN" : "this comes to NaN"];
 }
 
 /** NaN is the cause if there is no other value to compare, or if the comparison would hold were it left out. */
-export function notANumber(comparison: Binary, isAllNaN: boolean, scope: Scope): Explanation | undefined {
-  const path = trace(comparison, scope);
+export function notANumber(comparison: Binary, isAllNaN: boolean, context: EvalContext): Explanation | undefined {
+  const path = trace(comparison, context);
   if (path.length === 1) return undefined;
   const parts = path.map(({ expr }) => expr);
   const origin = parts.at(-1)!;
   const mended = parts
     .slice(0, -1)
     .reduceRight((inner, parent, i) => replaceChild(parent, parts[i + 1]!, inner), withoutNaN(origin));
-  if (!isAllNaN && scope.vector(mended).length === 0) return undefined;
-  let [message, hint] = describeOrigin(origin, path.at(-1)!.scope);
+  if (!isAllNaN && context.vector(mended).length === 0) return undefined;
+  let [message, hint] = describeOrigin(origin, path.at(-1)!.context);
   const window = parts.find((part): part is RangeSelector => "range" in part);
   if (window) {
     message += `; one NaN spreads through the whole ${formatDuration(window.range)} window`;

@@ -10,7 +10,7 @@ import { formatMatcher, matchesAll } from "../matchers.js";
 import { LOOKBACK } from "../reads.js";
 import { compileRegex } from "../regex.js";
 import type { Series } from "../series.js";
-import { because, type Explanation, type Inquest, lastTime, sampleInterval, showList } from "./explanation.js";
+import { because, type Explanation, lastTime, type QueryContext, sampleInterval, showList } from "./explanation.js";
 
 type PlacedMatcher = Selector["matchers"][number];
 
@@ -59,7 +59,7 @@ function whyRejected(matcher: PlacedMatcher, candidates: Series[], subject: stri
   return otherSpelling(matcher, values) ?? because("no_such_label", matcher, message, hint);
 }
 
-function whyUnmatched({ name, matchers }: Selector, { store }: Inquest): Explanation {
+function whyUnmatched({ name, matchers }: Selector, { store }: QueryContext): Explanation {
   const ordered = matchers.toSorted((a, b) => Number(b.name === "__name__") - Number(a.name === "__name__"));
   let candidates = store.all();
   const passed: string[] = [];
@@ -76,20 +76,20 @@ function whyUnmatched({ name, matchers }: Selector, { store }: Inquest): Explana
 }
 
 /** The time of the last sample that the grid's last step could have seen. */
-function lastSeen({ times }: Series, selector: Selector, scope: Inquest): number {
-  return times[countUpTo(times, lastTime(shifted(selector, scope))) - 1] ?? -Infinity;
+function lastSeen({ times }: Series, selector: Selector, context: QueryContext): number {
+  return times[countUpTo(times, lastTime(shifted(selector, context))) - 1] ?? -Infinity;
 }
 
-export function vanished(series: Series, selector: Selector, scope: Inquest): Explanation {
-  const when = scope.when(lastSeen(series, selector, scope));
+export function vanished(series: Series, selector: Selector, context: QueryContext): Explanation {
+  const when = context.when(lastSeen(series, selector, context));
   const message = `${formatSeries(series.labels)} vanished: its last sample was ${when}`;
   const hint = "A comparison says nothing of a series that is gone. Add an alert on absent(), or on up == 0.";
   return { ...because("vanished", selector, message, hint), selector };
 }
 
 /** A series whose samples lie so far apart that an instant selector loses it between them. */
-export function sparseSamples(selector: Selector, scope: Inquest): Explanation | undefined {
-  for (const series of scope.store.select(selector.matchers)) {
+export function sparseSamples(selector: Selector, context: QueryContext): Explanation | undefined {
+  for (const series of context.store.select(selector.matchers)) {
     const interval = sampleInterval(series) ?? 0;
     if (interval <= LOOKBACK) continue;
     const [gap, lookback, enough] = [interval, LOOKBACK, 2.5 * interval].map(formatDuration);
@@ -103,27 +103,27 @@ export function sparseSamples(selector: Selector, scope: Inquest): Explanation |
 }
 
 /** Why a selector, with or without a range, found no sample at any step. */
-export function whyNoSamples(selector: Selector, scope: Inquest): Explanation {
-  const matched = scope.store.select(selector.matchers);
-  if (matched.length === 0) return { ...whyUnmatched(selector, scope), selector };
-  const latest = matched.reduce((a, b) => (lastSeen(b, selector, scope) > lastSeen(a, selector, scope) ? b : a));
-  if (lastSeen(latest, selector, scope) > -Infinity) {
-    const returns = latest.times.at(-1)! > lastTime(scope.grid);
-    return (returns && sparseSamples(selector, scope)) || vanished(latest, selector, scope);
+export function whyNoSamples(selector: Selector, context: QueryContext): Explanation {
+  const matched = context.store.select(selector.matchers);
+  if (matched.length === 0) return { ...whyUnmatched(selector, context), selector };
+  const latest = matched.reduce((a, b) => (lastSeen(b, selector, context) > lastSeen(a, selector, context) ? b : a));
+  if (lastSeen(latest, selector, context) > -Infinity) {
+    const returns = latest.times.at(-1)! > lastTime(context.grid);
+    return (returns && sparseSamples(selector, context)) || vanished(latest, selector, context);
   }
   const first = matched.reduce((least, { times }) => Math.min(least, times[0] ?? least), Infinity);
   const offset = selector.offset > 0 ? `, and the offset asks for ${formatDuration(selector.offset)} before` : "";
-  const begins = first === Infinity ? "has no sample" : `has its first sample only ${scope.when(first)}${offset}`;
+  const begins = first === Infinity ? "has no sample" : `has its first sample only ${context.when(first)}${offset}`;
   const message = `${formatSeries(latest.labels)} ${begins}`;
   return { ...because("no_samples", selector, message), selector };
 }
 
 /** The selector's series that were there shortly before or during the window, and were gone by its end. */
-export function lostSeries(selector: Selector, scope: Inquest): Series[] {
-  const reads = shifted(selector, scope);
+export function lostSeries(selector: Selector, context: QueryContext): Series[] {
+  const reads = shifted(selector, context);
   const end = lastTime(reads);
-  return scope.store.select(selector.matchers).filter((series) => {
-    const last = lastSeen(series, selector, scope);
+  return context.store.select(selector.matchers).filter((series) => {
+    const last = lastSeen(series, selector, context);
     const isGone = last <= end - LOOKBACK || series.staleAt?.some((time) => time > last && time <= end);
     return isGone && last >= reads.start - 2 * LOOKBACK && (sampleInterval(series) ?? 0) <= LOOKBACK;
   });

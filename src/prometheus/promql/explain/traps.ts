@@ -6,7 +6,7 @@ import { formatSeries } from "../labels.js";
 import { blockingCeiling } from "../limits.js";
 import type { Series } from "../series.js";
 import { Store } from "../store.js";
-import { because, type Explanation, type Inquest, lastTime, sampleInterval, showNumber } from "./explanation.js";
+import { because, type Explanation, lastTime, type QueryContext, sampleInterval, showNumber } from "./explanation.js";
 
 const OF_CHANGE = ["rate", "increase", "irate", "delta", "idelta", "changes"];
 
@@ -23,8 +23,8 @@ function zeroBefore(series: Series, range: number): Series {
 }
 
 /** A counter that first appeared above zero, where the comparison would have held had it been exported as 0 before. */
-export function bornCounter(comparison: Binary, scope: Inquest): Explanation | undefined {
-  const { grid, store } = scope;
+export function bornCounter(comparison: Binary, context: QueryContext): Explanation | undefined {
+  const { grid, store } = context;
   const born = countersOf(comparison).flatMap(({ selector, range }) => {
     // At time 0 a series is not born: a test's data begins.
     const earliest = Math.max(0, grid.start - selector.offset - range);
@@ -40,19 +40,24 @@ export function bornCounter(comparison: Binary, scope: Inquest): Explanation | u
     born.map(({ series, range }) => zeroBefore(series, range)),
     store,
   );
-  if ({ ...scope, store: seeded }.vector(comparison).length === 0) return undefined;
+  if ({ ...context, store: seeded }.vector(comparison).length === 0) return undefined;
   const { selector, series, range } = born[0]!;
   const message =
     `${formatSeries(series.labels)} was born at ${showNumber(series.values[0]!)}, ` +
-    `${scope.when(series.times[0]!)}: with no earlier sample of 0, its first count is no increase`;
+    `${context.when(series.times[0]!)}: with no earlier sample of 0, its first count is no increase`;
   const hint = `Export it as 0 from the start, or add: or (x > 0 unless x offset ${formatDuration(range)}).`;
   return { ...because("born_counter", selector, message, hint), selector };
 }
 
 /** A quantile that no data could take past its threshold. */
-export function topBucket(value: Expr, op: Comparison, threshold: number, scope: Inquest): Explanation | undefined {
+export function topBucket(
+  value: Expr,
+  op: Comparison,
+  threshold: number,
+  context: QueryContext,
+): Explanation | undefined {
   const topBuckets = (buckets: Expr): { bound: number }[] =>
-    [...new Set(scope.vector(buckets).map(boundOf))].flatMap((bound) =>
+    [...new Set(context.vector(buckets).map(boundOf))].flatMap((bound) =>
       Number.isFinite(bound) ? { bound: bound! } : [],
     );
   const ceiling = blockingCeiling({ value, op, threshold }, { topBuckets });
@@ -65,7 +70,7 @@ export function topBucket(value: Expr, op: Comparison, threshold: number, scope:
 }
 
 /** A metric such as `probe_last_run_seconds` that stood still in the window: a sign that its writer has stopped. */
-export function stoppedClock({ store, grid }: Inquest): string | undefined {
+export function stoppedClock({ store, grid }: QueryContext): string | undefined {
   return store.all().find(({ labels, times, values }) => {
     if (!/last_.*_seconds$|last_.*_timestamp|push_time_seconds/.test(labels.__name__ ?? "")) return false;
     const seen = values.subarray(countUpTo(times, grid.start), countUpTo(times, lastTime(grid)));

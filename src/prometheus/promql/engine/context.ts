@@ -10,8 +10,8 @@ export interface Failure {
   error: PromqlError;
 }
 
-/** What an expression is evaluated against. A subquery has a scope of its own. */
-export interface Scope {
+/** What an expression is evaluated against. A subquery has a context of its own. */
+export interface EvalContext {
   store: Store;
   grid: Grid;
   major: PrometheusMajor;
@@ -26,11 +26,11 @@ export interface Scope {
   scalar(expr: Expr): Float64Array;
 }
 
-export function fail(scope: Scope, error: PromqlError, step: number, since = step): void {
-  if ((scope.failures.get(step)?.since ?? -1) < since) scope.failures.set(step, { since, error });
+export function fail(context: EvalContext, error: PromqlError, step: number, since = step): void {
+  if ((context.failures.get(step)?.since ?? -1) < since) context.failures.set(step, { since, error });
 }
 
-export function failEveryStep(scope: Scope, error: PromqlError): [] {
-  for (let step = 0; step < scope.grid.count; step++) fail(scope, error, step);
+export function failEveryStep(context: EvalContext, error: PromqlError): [] {
+  for (let step = 0; step < context.grid.count; step++) fail(context, error, step);
   return [];
 }
