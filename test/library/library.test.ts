@@ -1,8 +1,8 @@
 // The whole library against the reference monitoring, recorded and evaluated once.
 import { basename } from "node:path";
 import { beforeAll, describe, expect, test, vi } from "vitest";
-import { findingsOf } from "../../src/check/findings/findings.js";
 import { judge } from "../../src/check/judge/judge.js";
+import { monitoringProblems } from "../../src/check/rules/problems.js";
 import { EPOCH } from "../../src/check/run/calendar.js";
 import { Examiner } from "../../src/check/run/examiner.js";
 import { loadMonitoring } from "../../src/check/run/monitoring.js";
@@ -50,7 +50,7 @@ describe("the files", () => {
     expect(scenarios.map(({ name }) => name)).toEqual(expect.arrayContaining(Object.keys(config.expect)));
   });
 
-  test("give no findings", () => expect(findingsOf(config, monitoring)).toEqual([]));
+  test("give no findings", () => expect(monitoringProblems(config, monitoring)).toEqual([]));
 });
 
 // The tests of the runs as a whole use what this suite works out, and run only what a filter kept from it.

@@ -9,9 +9,9 @@ import { receiversOf, routesOf } from "../../prometheus/routing/tree.js";
 import { fixedLabels } from "../../prometheus/rules/dependencies.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
 import type { Told, Urgency } from "../../setup/scenario/plan.js";
+import { nativeProblem } from "../rules/native.js";
 import { describeUrgency, onsetOf, URGENCIES, when } from "./alerts.js";
 import type { Judgement } from "./judge.js";
-import { nativeProblem } from "./native.js";
 import type { Detail } from "./result.js";
 import { type Fired, listed, type Ruling, roughly } from "./ruling.js";
 import type { Doubt, Policy, Silence, Trial } from "./trial.js";
@@ -187,7 +187,7 @@ function suspects(rules: Rule[], { receiver }: Ruling, trial: Trial, inquiry: In
   const scored = rules.map((rule) => {
     const inputs = scope.inputs[rule.index]!;
     const families = inputs.flatMap((input) => input.families);
-    const isStirred = inputs.some(({ slip }) => slip) || families.some((family) => inquiry.changed().includes(family));
+    const isStirred = inputs.some(({ typo }) => typo) || families.some((family) => inquiry.changed().includes(family));
     const signs = [
       trial.timeline.episodes.some((episode) => episode.rule === rule.index && episode.pendingAt >= onsetOf(trial)),
       isStirred,

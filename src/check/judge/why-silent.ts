@@ -46,7 +46,7 @@ export function placeInExpr(rule: Rule, { from, to }: Span = rule.expr): Place {
 }
 
 export function whySilent(rule: Rule, { from, to, when }: Stretch, workings: Workings): Blame {
-  const misspelt = workings.scope.inputs[rule.index]!.find(({ slip }) => slip);
+  const misspelt = workings.scope.inputs[rule.index]!.find(({ typo }) => typo);
   if (misspelt) return { details: [describeTypo(misspelt)], distance: -1 };
   const { shift = 0 } = workings;
   const stretch = { from: from - shift, to: to - shift, when: (time: number): string => when(time + shift) };
@@ -121,8 +121,8 @@ function explainDuring(rule: Rule, { from, to, when }: Stretch, { evaluation }: 
   return explain(rule.expr, store, during, { ...options, holdFor: rule.holdFor, when });
 }
 
-function describeTypo({ rule, slip }: RuleInput): Detail {
-  const { matcher, meant } = slip!;
+function describeTypo({ rule, typo }: RuleInput): Detail {
+  const { matcher, meant } = typo!;
   const typed = rule.text.slice(matcher.from, matcher.to);
   const what = matcher.name === "__name__" ? `there is no metric ${matcher.value}` : `no target has ${typed}`;
   const mended = meant.name === "__name__" ? meant.value : formatMatcher({ ...matcher, ...meant });

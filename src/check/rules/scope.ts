@@ -7,7 +7,7 @@ import { matcher } from "../../prometheus/promql/matchers.js";
 import { memo } from "../../prometheus/promql/memo.js";
 import { rawSelectorsOf, rulesReadBy } from "../../prometheus/rules/dependencies.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
-import { type NativeRead, nativeReads } from "../judge/native.js";
+import { type NativeRead, nativeReads } from "./native.js";
 import { isPlatformMetric } from "./platform.js";
 import { possibleTypos, type Typo } from "./typos.js";
 
@@ -17,7 +17,7 @@ export interface ClassifiedSelector {
   /** `misspelt` would be `modelled` but for its typo. */
   kind: "modelled" | "unmodelled" | "foreign" | "misspelt" | "native";
   families: Family[];
-  slip?: Typo;
+  typo?: Typo;
 }
 
 export interface RuleInput extends ClassifiedSelector {
@@ -46,7 +46,7 @@ export function classifySelector(selector: Selector, scraping: Scraping): Classi
     const mended = matcher(typo.meant.name, "=", typo.meant.value);
     const matchers = selector.matchers.map((one) => (one === typo.matcher ? mended : one));
     if (scopeOf(scraping, matchers) === "modelled")
-      return { selector, kind: "misspelt", families: familiesOf(scraping, matchers), slip: typo };
+      return { selector, kind: "misspelt", families: familiesOf(scraping, matchers), typo };
   }
   return { selector, kind, families: [] };
 }

@@ -8,7 +8,7 @@ import { pastNeeded } from "../../prometheus/rules/plan.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import type { Config } from "../../setup/config/config.js";
 import type { Plan } from "../../setup/scenario/plan.js";
-import { type Scope, scopeRules } from "../judge/scope.js";
+import { type RuleScope, scopeRules } from "../rules/scope.js";
 import { calendarTimes } from "./calendar.js";
 import { type Panels, panelsFor } from "./panels.js";
 
@@ -16,7 +16,7 @@ export interface Monitoring {
   config: Config;
   ruleSet: RuleSet;
   routing: RoutingConfig | undefined;
-  scope: Scope;
+  scope: RuleScope;
   panels: Panels;
   /** The rules to evaluate. */
   only: Rule[];

@@ -5,15 +5,16 @@ import { InputError } from "../../base/problem.js";
 import { writeText } from "../../base/write.js";
 import type { PrometheusMajor } from "../../prometheus/promql/series.js";
 import { type RecordSetup, recordAll } from "../../record/record-all.js";
+import { describeProblems } from "../../report/findings.js";
 import type { Config } from "../../setup/config/config.js";
 import { loadConfig } from "../../setup/config/load.js";
 import { shippedScenarioNames } from "../../setup/scenario/library.js";
 import { planRuns, type Run } from "../../setup/scenario/runs.js";
 import { type Selection, selectionOf } from "../../setup/scenario/selection.js";
-import { findingsOf } from "../findings/findings.js";
 import { compare, standingOf } from "../judge/baseline.js";
 import type { Report, RuleResult, ScenarioResult } from "../judge/result.js";
 import { listed, worstStatus } from "../judge/ruling.js";
+import { monitoringProblems } from "../rules/problems.js";
 import { baselineSource, parseBaseline, updatedBaseline } from "./baseline-file.js";
 import { charted } from "./charted.js";
 import { Examiner, type RunExamined } from "./examiner.js";
@@ -117,7 +118,9 @@ export async function run(options: RunOptions = {}, steering: Steering = {}): Pr
       `Wrote ${stored.file}.${named ? "" : " Name it under `baseline` in firedrill.yaml, or with --baseline."}`,
     );
   }
-  const findings = findingsOf(config, monitoring).map((finding) => withSource(finding, monitoring.ruleSet.sources));
+  const findings = describeProblems(monitoringProblems(config, monitoring), config).map((finding) =>
+    withSource(finding, monitoring.ruleSet.sources),
+  );
   return {
     status: worstStatus(results.map(standingOf)),
     findings,

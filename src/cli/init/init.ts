@@ -2,8 +2,9 @@ import { existsSync, lstatSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { InputError } from "../../base/problem.js";
 import type { Source } from "../../base/read.js";
-import { type Finding, findingsOf } from "../../check/findings/findings.js";
+import { monitoringProblems } from "../../check/rules/problems.js";
 import { parseExposition } from "../../prometheus/scrape/exposition.js";
+import { describeProblems, type MonitoringFinding } from "../../report/findings.js";
 import { CONFIG_NAMES, loadConfig } from "../../setup/config/load.js";
 import type { Ask } from "./ask.js";
 import { discover } from "./discover.js";
@@ -19,7 +20,7 @@ export interface InitOptions {
 }
 
 export interface InitResult {
-  findings: Finding[];
+  findings: MonitoringFinding[];
   written: string[];
   /** Files that were there already, and are as they were. */
   kept: string[];
@@ -34,11 +35,13 @@ export async function init(options: InitOptions, ask: Ask): Promise<InitResult> 
   const result: InitResult = { findings: [], written: [], kept: existing ? [existing] : [], guesses: 0 };
   for (const source of [...files, workflowFile()]) result[create(source) ? "written" : "kept"].push(source.file);
   const guesses = files.at(-1)?.text.split(GUESS).length ?? 1;
-  return { ...result, findings: [...problems, ...findingsOf(loadConfig())], guesses: guesses - 1 };
+  const config = loadConfig();
+  const findings = [...problems, ...describeProblems(monitoringProblems(config), config)];
+  return { ...result, findings, guesses: guesses - 1 };
 }
 
 /** The config comes last. */
-async function draftFiles(options: InitOptions, ask: Ask): Promise<{ files: Source[]; problems: Finding[] }> {
+async function draftFiles(options: InitOptions, ask: Ask): Promise<{ files: Source[]; problems: MonitoringFinding[] }> {
   const scrape = options.sample === undefined ? undefined : await takeScrape(options.sample);
   const sampled = scrape && { path: scrape.path ?? freeName(), sample: parseExposition(scrape) };
   const found = {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { findingsOf } from "../../../src/check/findings/findings.js";
+import { monitoringProblems } from "../../../src/check/rules/problems.js";
+import { describeProblems } from "../../../src/report/findings.js";
 import { loadConfig } from "../../../src/setup/config/load.js";
 import { folderWith } from "../../support/cli.js";
 import { corpus, has } from "../../support/needs.js";
@@ -49,8 +50,10 @@ const rulesWith = (expr) => `groups:
       - record: tool:lost
         expr: tool_calls_total{state="x"}`;
 
-const findingsIn = (files, options) =>
-  findingsOf(loadConfig({ config: join(folderWith({ ...FILES, ...files }), "firedrill.yaml"), ...options }));
+function findingsIn(files, options) {
+  const config = loadConfig({ config: join(folderWith({ ...FILES, ...files }), "firedrill.yaml"), ...options });
+  return describeProblems(monitoringProblems(config), config);
+}
 
 test.each([
   [

@@ -53,7 +53,7 @@ test.each([
   ["node_tool_runs", "node_tool_runs_total"],
 ])("the scope and the problem of %s agree that it means %s", (expr, meant) => {
   const { input, problems } = analyse(expr);
-  expect(input.slip.meant.value).toBe(meant);
+  expect(input.typo.meant.value).toBe(meant);
   expect(problems).toMatchObject([{ kind: "no_such_metric", meant }]);
 });
 
