@@ -1,7 +1,6 @@
 // What the `run` command, `run()` and vitest share: choose the backend, judge each run, explain it, and report.
 
 import { writeText } from "../base/write.js";
-import { findingsOf } from "../check/findings/findings.js";
 import { worstStatus } from "../check/judge/check-result.js";
 import { compareWithBaseline, effectiveStatus } from "../check/result/baseline.js";
 import { baselineSource, parseBaseline, updatedBaseline } from "../check/result/baseline-file.js";
@@ -77,7 +76,7 @@ export async function runScenarios(options: RunOptions = {}, steering: Steering 
       `Wrote ${stored.file}.${named ? "" : " Name it under `baseline` in firedrill.yaml, or with --baseline."}`,
     );
   }
-  const findings = findingsOf(config, monitoring).map((finding) => withSource(finding, monitoring.ruleSet.sources));
+  const findings = describeProblems(monitoringProblems(config, monitoring), config).map((finding) => withSource(finding, monitoring.ruleSet.sources));
   return {
     status: worstStatus(results.map(effectiveStatus)),
     findings,

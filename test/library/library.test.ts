@@ -1,7 +1,7 @@
 // The whole library against the reference monitoring, recorded and evaluated once.
 import { basename } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { findingsOf } from "../../src/check/findings/findings.js";
+import { monitoringProblems } from "../../src/check/findings/findings.js";
 import { judge } from "../../src/check/judge/judge.js";
 import { virtualBackend } from "../../src/check/run/backend.js";
 import { EPOCH } from "../../src/check/run/calendar.js";
@@ -49,7 +49,7 @@ describe("the files", () => {
     expect(scenarios.map(({ name }) => name)).toEqual(expect.arrayContaining(Object.keys(config.expect)));
   });
 
-  test("give no findings", () => expect(findingsOf(config, monitoring)).toEqual([]));
+  test("give no findings", () => expect(monitoringProblems(config, monitoring)).toEqual([]));
 });
 
 describe("the runs", () => {

@@ -11,7 +11,7 @@ import type { Told, Urgency } from "../../setup/scenario/plan.js";
 import { URGENCIES } from "../judge/alerts.js";
 import type { Caveat, CaveatReason } from "../judge/caveat.js";
 import type { Policy, RunRecord } from "../judge/record.js";
-import type { Input } from "../judge/scope.js";
+import type { RuleInput } from "../judge/scope.js";
 import type { Monitoring } from "./monitoring.js";
 
 /** The alerting rules that could meet this expectation, in scope or not. */
@@ -68,7 +68,7 @@ export function ruleCaveats(
   return [...onQuiet, ...onSilence];
 }
 
-const isMissing = ({ kind }: Input): boolean => kind === "foreign" || kind === "unmodelled";
+const isMissing = ({ kind }: RuleInput): boolean => kind === "foreign" || kind === "unmodelled";
 
 /** A rule with a typo in it is plainly wrong, whatever else it lacks. */
 const lackingInputs = memo(
@@ -87,7 +87,7 @@ function decisiveInput(
   { from, to }: { from: number; to: number },
   evaluation: Evaluation,
   { ruleSet, scope }: Monitoring,
-): Input | undefined {
+): RuleInput | undefined {
   const hasResult = (expr: Expr, rule: Rule): boolean => {
     const { store, grid, options } = evaluation.viewOf(rule);
     const first = Math.max(0, Math.ceil((from - grid.start) / grid.step));
@@ -96,7 +96,7 @@ function decisiveInput(
     return count > 0 && evaluate(expr, store, during, options).columns.some(({ present }) => present.includes(1));
   };
   /** `path` leads from the alert to the rule that holds `expr`. */
-  const search = (expr: Expr, path: Rule[]): Input | undefined => {
+  const search = (expr: Expr, path: Rule[]): RuleInput | undefined => {
     if (expr.kind === "selector") {
       const producers = producersOf(ruleSet, expr).filter((rule) => !path.includes(rule));
       const own = scope.inputs[alert.index]!.find((input) => input.selector === expr && isMissing(input));

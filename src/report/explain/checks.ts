@@ -151,7 +151,7 @@ function suspects(rules: Rule[], { receiver }: CheckResult, record: RunRecord, c
   const scored = rules.map((rule) => {
     const inputs = scope.inputs[rule.index]!;
     const families = inputs.flatMap((input) => input.families);
-    const isStirred = inputs.some(({ slip }) => slip) || families.some((family) => context.changed.includes(family));
+    const isStirred = inputs.some(({ typo }) => typo) || families.some((family) => context.changed.includes(family));
     const signs = [
       record.timeline.episodes.some((episode) => episode.rule === rule.index && episode.pendingAt >= onsetTime(record)),
       isStirred,

@@ -46,10 +46,3 @@ export function nativeReads(alert: Rule, ruleSet: RuleSet, scraping: Scraping): 
   return reads(alert.expr, [alert], false).filter(({ selector, asHistogram }) => asHistogram && isBare(selector));
 }
 
-export function nativeProblem(alert: Rule, { selector, rule }: NativeRead): Problem {
-  return {
-    ...rule.node.at("expr").placeIn(selector.from, selector.to),
-    message: `${alert.name} reads ${selector.name} as a native histogram, which no scenario makes`,
-    next: 'Read the classic _bucket, _count and _sum series, in its place or beside it with "or".',
-  };
-}
