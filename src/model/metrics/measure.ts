@@ -4,7 +4,7 @@ import type { Labels, Series } from "../../prometheus/promql/series.js";
 import type { Recording } from "../recording.js";
 import { Columns } from "./columns.js";
 import { type Family, partsOf, seriesNames, UP } from "./family.js";
-import { hasProbe, type Scraping, scrapedLabels, storedLabels, targetLabels } from "./metrics.js";
+import { type Scraping, scrapedLabels, storedLabels, targetLabels } from "./metrics.js";
 import { Scrapes } from "./scrapes.js";
 import { periodOf, steadyEvents, withPast } from "./steady.js";
 import { Tally } from "./tally.js";
@@ -56,14 +56,7 @@ export function tallyOf(
   families: readonly Family[],
   scrapes: Scrapes,
 ): Tally {
-  const earlier = steadyEvents(twin, scrapes.interval);
-  return new Tally(recording, {
-    families,
-    exported: metrics.families,
-    countsProbe: hasProbe(metrics),
-    scrapes,
-    earlier,
-  });
+  return new Tally(recording, metrics, families, scrapes).readRecording(steadyEvents(twin, scrapes.interval));
 }
 
 export function familiesRead({ metrics }: Scraping, past: MeasureOptions["past"]): Family[] {

@@ -3,21 +3,12 @@ import type { Labels } from "../../prometheus/promql/series.js";
 import type { ExchangeKind, Recording } from "../recording.js";
 import { type Family, UP } from "./family.js";
 import type { Seen } from "./fields.js";
+import { hasProbe, type Metrics } from "./metrics.js";
 import { amountOf, FamilyReader } from "./reader.js";
 import { type Scrapes, type Target, Targets } from "./scrapes.js";
 import { Track } from "./track.js";
 
 type Events = Recording["events"];
-
-interface TallyOptions {
-  families: readonly Family[];
-  /** Every family that the team has. Only their exporters have an `up`. */
-  exported: readonly Family[];
-  countsProbe: boolean;
-  scrapes: Scrapes;
-  /** Events from before the recording. A gauge starts where they left it. */
-  earlier: Events;
-}
 
 /** The tracks that one kind of exchange feeds, and those that it only brings into being. */
 interface Feed {
@@ -32,52 +23,60 @@ interface Meter {
   tracks: Map<Labels, Track>;
 }
 
-/** What every exporter would show at each scrape of a recording. */
+/** What every exporter would show at each scrape: of a whole recording, or of a live world as it goes. */
 export class Tally {
   /** A series has the same key in every recording. */
   readonly tracks = new Map<string, Track>();
   readonly targets: Targets;
   private readonly meters = new Map<Target, Map<Family, Meter>>();
   private readonly bySource = new Map<string, Family[]>();
+  private readonly countsProbe: boolean;
 
+  /** It has the recording's targets, and has counted nothing yet. */
   constructor(
     private readonly recording: Recording,
-    private readonly options: TallyOptions,
+    metrics: Metrics,
+    private readonly families: readonly Family[],
+    private readonly scrapes: Scrapes,
   ) {
-    const { families, exported, scrapes, earlier } = options;
     this.targets = new Targets(recording, scrapes);
+    this.countsProbe = hasProbe(metrics);
     for (const family of families) {
       if (family !== UP) this.bySource.set(family.source, [...(this.bySource.get(family.source) ?? []), family]);
     }
+    const scraped = new Set([UP, ...metrics.families].map(({ exporter }) => exporter));
     for (const target of this.targets.all) {
-      const isScraped = target.exporter === "server" || exported.some(({ exporter }) => exporter === target.exporter);
-      if (isScraped && families.includes(UP)) this.trackOf(UP, target, {});
+      if (scraped.has(target.exporter) && families.includes(UP)) this.trackOf(UP, target, {});
       this.start(target, -1);
     }
+  }
+
+  /** Counts the whole recording. A gauge starts where the `earlier` events left it. */
+  readRecording(earlier: Events): this {
     for (const event of earlier) if (event.type !== "target") this.readEvent(event, -1, true);
-    for (const event of recording.events) if (event.at < scrapes.until) this.readEvent(event, event.at, false);
+    for (const event of this.recording.events) if (event.at < this.scrapes.until) this.readEvent(event, event.at);
     this.readExchanges();
+    return this;
   }
 
   /** A new process has forgotten what the last one knew. */
-  private start(target: Target, at: number): void {
+  start(target: Target, at: number): void {
     const meters = new Map<Family, Meter>();
     this.meters.set(target, meters);
-    for (const family of this.options.families) {
+    for (const family of this.families) {
       if (family === UP || family.exporter !== target.exporter) continue;
       const { server, environment } = this.recording;
       const reader = new FamilyReader(family, { server, environment });
       meters.set(family, { reader, tracks: new Map() });
-      for (const labels of reader.initial)
-        this.trackOf(family, target, labels).touch(at, this.options.scrapes.slotOf(at));
+      for (const labels of reader.initial) this.trackOf(family, target, labels).touch(at, this.scrapes.slotOf(at));
     }
   }
 
-  private readEvent(event: Events[number], at: number, gaugesOnly: boolean): void {
+  readEvent(event: Events[number], at: number, gaugesOnly = false): void {
     const seen = event as Seen;
     if (event.type === "target" && event.up && at > 0)
       this.start(this.targets.named(event.exporter, event.instance)!, at);
-    const slot = this.options.scrapes.slotOf(event.type === "target" && at === 0 ? -1 : at);
+    const slot = this.scrapes.slotOf(event.type === "target" && at === 0 ? -1 : at);
     for (const family of this.bySource.get(event.type) ?? []) {
       if (gaugesOnly && family.type !== "gauge") continue;
       if (event.type === "target" && event.exporter !== family.exporter) continue;
@@ -94,7 +93,7 @@ export class Tally {
 
   private readExchanges(): void {
     const { kinds, kind, start, end, responseBytes, weight } = this.recording.exchanges;
-    const { scrapes } = this.options;
+    const { scrapes } = this;
     const feeds = kinds.map((one) => this.feedOf(one));
     for (let row = 0; row < kind.length; row++) {
       const feed = feeds[kind[row]!];
@@ -110,9 +109,9 @@ export class Tally {
     }
   }
 
-  private feedOf(kind: ExchangeKind): Feed | undefined {
+  feedOf(kind: ExchangeKind): Feed | undefined {
     const families = this.bySource.get(kind.layer);
-    if (!families || (kind.actor === "probe" && !this.options.countsProbe)) return undefined;
+    if (!families || (kind.actor === "probe" && !this.countsProbe)) return undefined;
     const feed: Feed = { counted: [], held: [], touched: [] };
     for (const family of families) {
       const target = this.targets.seeing(family.exporter, kind.replica);
@@ -130,7 +129,7 @@ export class Tally {
     let track = known?.get(labels);
     if (track) return track;
     const key = `${family.name}\0${target.exporter}\0${target.instance}\0${labelKey(labels)}`;
-    track = this.tracks.get(key) ?? new Track(family, target, labels, this.options.scrapes);
+    track = this.tracks.get(key) ?? new Track(family, target, labels, this.scrapes);
     this.tracks.set(key, track);
     known?.set(labels, track);
     return track;

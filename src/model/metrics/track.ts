@@ -81,7 +81,8 @@ export class Track {
     return this.parts;
   }
 
-  private sumUp(): Float64Array[] {
+  /** As `values`, for a track that is still being fed. */
+  sumUp(): Float64Array[] {
     const { cells, width, used, since, family, isSet } = this;
     const all = new Float64Array(partsOf(family).length * used.length).fill(Number.NaN);
     const parts = partsOf(family).map((_, part) => all.subarray(part * used.length, (part + 1) * used.length));

@@ -1,38 +1,59 @@
 // The metrics pages of a live world: one for each replica, vantage and agent, fed as things happen.
 import { createServer, type Server } from "node:http";
 import type { Clock } from "../../mcp/protocol/wire.js";
-import { type Exporter, type Family, UP } from "../../model/metrics/family.js";
-import type { Seen } from "../../model/metrics/fields.js";
-import { tallyOf } from "../../model/metrics/measure.js";
-import { hasProbe, type Scraping } from "../../model/metrics/metrics.js";
-import { Scrapes, type Target, type Targets } from "../../model/metrics/scrapes.js";
+import { type Family, UP } from "../../model/metrics/family.js";
+import { labelsOfParts } from "../../model/metrics/measure.js";
+import { type Scraping, targetLabels } from "../../model/metrics/metrics.js";
+import { amountOf } from "../../model/metrics/reader.js";
+import { Scrapes, type Target } from "../../model/metrics/scrapes.js";
 import { periodOf, steadyEvents } from "../../model/metrics/steady.js";
+import { Tally } from "../../model/metrics/tally.js";
+import type { Track } from "../../model/metrics/track.js";
 import type { ExchangeKind, Recording } from "../../model/recording.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import type { Store } from "../../prometheus/promql/store.js";
 import type { Witness } from "../../record/recorder.js";
 import type { ScrapeTarget } from "../stack/configs.js";
-import { ProcessPage } from "./process-page.js";
+import { seriesText, valueText } from "../stack/exposition.js";
+
+/** A real Prometheus picks the moments of its scrapes, so everything is counted at one time, which is in one slot. */
+const TIME = -1;
+const SLOT = 0;
+
+/** Where a counter stood in the backfilled past and in the tally, at the moment when the one gave way to the other. */
+interface Seam {
+  past: number;
+  live: number;
+}
+
+/** A call that stands for several stands for calls that are spread in time, so a scrape sees their mean in flight. */
+interface Flight {
+  tracks: Track[];
+  weight: number;
+  from: number;
+  to: number;
+}
 
 export class Pages implements Witness {
   /** The scrapes that were turned away because the scenario had stopped the process. */
   refusals = 0;
-  readonly #targets: Targets;
-  readonly #pages = new Map<Target, ProcessPage>();
-  readonly #exporters: Exporter[];
-  readonly #countsProbe: boolean;
-  #seam: { at: number; past: Store } | undefined;
+  readonly #tally: Tally;
+  readonly #targets: Target[];
+  readonly #down = new Set<Target>();
+  /** For each part of a track. */
+  readonly #seams = new WeakMap<Track, Seam[]>();
+  #past: { store: Store; until: number } | undefined;
+  #flights: Flight[] = [];
 
   /** They begin with every series that the twin's healthy past has. */
-  constructor(twin: Recording, families: readonly Family[], scraping: Scraping) {
+  constructor(
+    twin: Recording,
+    families: readonly Family[],
+    private readonly scraping: Scraping,
+  ) {
     const interval = scraping.intervals.scrape;
-    const { targets, tracks } = tallyOf(twin, twin, scraping, [UP], new Scrapes(interval, 0, 1));
-    const setting = { server: twin.server, environment: twin.environment };
-    this.#targets = targets;
-    for (const { target } of tracks.values())
-      this.#pages.set(target, new ProcessPage(target, families, scraping, setting));
-    this.#exporters = [...new Set(families.map(({ exporter }) => exporter))];
-    this.#countsProbe = hasProbe(scraping.metrics);
+    this.#tally = new Tally(twin, scraping.metrics, [...new Set([UP, ...families])], new Scrapes(interval, 0, 1));
+    this.#targets = [...this.#tally.tracks.values()].filter(({ family }) => family === UP).map(({ target }) => target);
 
     const { kinds, kind, end } = twin.exchanges;
     for (const index of new Set(kind.filter((_, row) => end[row]! < periodOf(interval)))) {
@@ -43,74 +64,125 @@ export class Pages implements Witness {
   }
 
   event(event: Recording["events"][number]): void {
-    if (event.type !== "target") {
-      const { vantage, agent } = event as Seen;
-      for (const page of this.#seeing(vantage ?? agent)) page.meters.feedFor(1).event(event);
-      return;
+    if (event.type === "target") {
+      const target = this.#tally.targets.named(event.exporter, event.instance);
+      if (!target) return;
+      if (event.at >= 0) this.#crossSeam();
+      if (!event.up) this.#down.add(target);
+      else if (this.#down.delete(target)) this.#restart(target);
     }
-    const page = this.#pages.get(this.#targets.named(event.exporter, event.instance)!);
-    if (!page) return;
-    if (event.at >= 0) this.#crossSeam();
-    if (event.up && !page.isUp) page.restart();
-    page.isUp = event.up;
-    page.meters.feedFor(1).event(event);
+    this.#tally.readEvent(event, TIME);
   }
 
   started(kind: ExchangeKind, weight: number): () => void {
-    const ends = this.#counting(kind).map((page) => page.meters.started(kind, weight));
+    const tracks = this.#tally.feedOf(kind)?.held ?? [];
+    const flight = { tracks, weight, from: Date.now(), to: Infinity };
+    const isSpread = weight !== 1;
+    if (isSpread && tracks.length > 0) this.#flights.push(flight);
+    const add = (amount: number): void => {
+      for (const track of tracks) track.record(TIME, SLOT, isSpread ? 0 : amount, 1);
+    };
+    add(1);
     return () => {
-      for (const end of ends) end();
+      add(-1);
+      flight.to = Date.now();
     };
   }
 
   finished(kind: ExchangeKind, milliseconds: number, responseBytes: number, weight: number): void {
-    for (const page of this.#counting(kind)) page.meters.feedFor(weight).finished(kind, milliseconds, responseBytes);
+    const { counted = [], touched = [] } = this.#tally.feedOf(kind) ?? {};
+    for (const track of counted) track.record(TIME, SLOT, amountOf(track, milliseconds, responseBytes), weight);
+    for (const track of touched) track.touch(TIME, SLOT);
   }
 
   /** `past` is what Prometheus was given, up to `at`. */
   continueFrom(past: Store, at: number, clock: Clock): void {
-    this.#seam = { at, past };
+    this.#past = { store: past, until: at };
     clock.after(at - clock.now(), () => this.#crossSeam());
   }
 
   /** It isn't listening yet. */
   server(): Server {
-    const pages = [...this.#pages.values()];
     return createServer((request, response) => {
-      const page = pages[Number(request.url!.slice(1))];
-      if (!page) return void response.writeHead(404).end();
+      const target = this.#targets[Number(request.url!.slice(1))];
+      if (!target) return void response.writeHead(404).end();
       // A scrape can get here before a late timer.
-      if (this.#seam && Date.now() > this.#seam.at) this.#crossSeam();
-      if (!page.isUp) {
+      if (this.#past && Date.now() > this.#past.until) this.#crossSeam();
+      if (this.#down.has(target)) {
         this.refusals++;
         return void response.writeHead(503).end();
       }
-      void page
-        .text()
-        .then((text) => response.writeHead(200, { "content-type": "text/plain; version=0.0.4" }).end(text));
+      response.writeHead(200, { "content-type": "text/plain; version=0.0.4" }).end(this.#page(target));
     });
   }
 
   /** Those of each page's `up`. */
   get labels(): Labels[] {
-    return [...this.#pages.values()].map(({ labels }) => labels);
+    return this.#targets.map((target) => targetLabels(this.scraping.metrics, UP, target));
   }
 
   targetsAt(url: string): ScrapeTarget[] {
     return this.labels.map((labels, index) => ({ url: `${url}/${index}`, labels, honorLabels: true }));
   }
 
+  #restart(target: Target): void {
+    for (const [key, track] of this.#tally.tracks) if (track.target === target) this.#tally.tracks.delete(key);
+    this.#tally.start(target, TIME);
+  }
+
+  /** From now on, each counter goes on from its last sample in the past, so that Prometheus sees no reset. */
   #crossSeam(): void {
-    if (!this.#seam) return;
-    for (const page of this.#pages.values()) page.continueFrom(this.#seam.past);
-    this.#seam = undefined;
+    if (!this.#past) return;
+    const { store } = this.#past;
+    for (const [key, track] of this.#tally.tracks) {
+      if (track.family.type === "gauge") continue;
+      const series = this.#series(key, track);
+      this.#seams.set(
+        track,
+        series.map(({ labels, value }) => ({ past: store.get(labels)?.values.at(-1) ?? 0, live: value })),
+      );
+    }
+    this.#past = undefined;
   }
 
-  #counting({ actor, replica }: ExchangeKind): ProcessPage[] {
-    return actor === "probe" && !this.#countsProbe ? [] : this.#seeing(replica);
+  /**
+   * Series come with their final labels. One process can stand for several of the team's scrape jobs, which no single
+   * job of ours could relabel. A label of `up` that a series lacks is given empty, or Prometheus would add it.
+   */
+  #page(target: Target): string {
+    const names = Object.keys(targetLabels(this.scraping.metrics, UP, target));
+    const blanks = Object.fromEntries(names.map((name) => [name, ""]));
+    const means = this.#meansInFlight();
+    let text = "";
+    for (const [key, track] of this.#tally.tracks) {
+      if (track.target !== target || track.family === UP) continue;
+      for (const [index, { labels, value }] of this.#series(key, track).entries()) {
+        const { past = 0, live = 0 } = this.#seams.get(track)?.[index] ?? {};
+        const shown = past + (value - live) + Math.round(means.get(track) ?? 0);
+        text += `${seriesText({ ...blanks, ...labels })} ${valueText(shown)}\n`;
+      }
+    }
+    return text;
   }
 
-  #seeing(instance: string | undefined): ProcessPage[] {
-    return this.#exporters.flatMap((exporter) => this.#pages.get(this.#targets.seeing(exporter, instance)!) ?? []);
+  /** None, until the track has come into being. */
+  #series(key: string, track: Track): { labels: Labels; value: number }[] {
+    const values = track.sumUp().map((part) => part[SLOT]!);
+    return labelsOfParts(this.scraping, key, track).flatMap((labels, part) =>
+      labels && !Number.isNaN(values[part]) ? { labels, value: values[part]! } : [],
+    );
+  }
+
+  /** Over the last scrape interval. */
+  #meansInFlight(): Map<Track, number> {
+    const interval = this.scraping.intervals.scrape;
+    const now = Date.now();
+    this.#flights = this.#flights.filter(({ to }) => to > now - interval);
+    const means = new Map<Track, number>();
+    for (const { tracks, weight, from, to } of this.#flights) {
+      const mean = (weight * (Math.min(to, now) - Math.max(from, now - interval))) / interval;
+      for (const track of tracks) means.set(track, (means.get(track) ?? 0) + mean);
+    }
+    return means;
   }
 }
