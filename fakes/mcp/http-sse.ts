@@ -3,10 +3,9 @@ import { NOTHING_TO_CANCEL } from "../../src/mcp/protocol/framing.js";
 import type { Reply, Request } from "../../src/mcp/protocol/wire.js";
 import { answerNow, type Exchange, type Hop, SSE_PATH } from "../exchange.js";
 import type { FakeServer } from "../release.js";
-import type { Replica } from "../replica.js";
 import { emptyReply, SSE_HEADERS, textReply } from "../replies.js";
 import { batchIn } from "./batch.js";
-import { StdioConnection } from "./stdio.js";
+import { type ConnectionHost, StdioConnection } from "./stdio.js";
 
 const POST_TO = `${SSE_PATH}?session=`;
 
@@ -15,7 +14,7 @@ export function sseSessionOf({ url }: Request): string | undefined {
 }
 
 /** Like stdio, it is one channel each way, so the same connection serves both. */
-export function createSseEndpoint(server: FakeServer, replica: Replica): Hop {
+export function createSseEndpoint(server: FakeServer, replica: ConnectionHost): Hop {
   const open = new Map<string | undefined, StdioConnection>();
   let opened = 0;
 

@@ -4,11 +4,19 @@ import { NOTHING_TO_CANCEL, stdioLine } from "../../src/mcp/protocol/framing.js"
 import type { Answer, Cancel, ProcessEvents } from "../../src/mcp/protocol/wire.js";
 import { type Caller, type Exchange, exchangeOf, type Hop } from "../exchange.js";
 import type { FakeServer } from "../release.js";
-import type { Replica } from "../replica.js";
 import { errorReply } from "../replies.js";
 import { answerBatch, batchIn } from "./batch.js";
 import { agreedVersion, isStateless, refusalOfStateless, unsupportedVersion } from "./negotiate.js";
+import type { Signals } from "./signals.js";
 import { StdioOutput } from "./stdio-output.js";
+
+/** What a connection needs of its replica. */
+export interface ConnectionHost {
+  name: string;
+  handler: Hop;
+  signals: Signals;
+  connections: Set<{ exit(description: string): void }>;
+}
 
 /** One stdio connection to a replica's handlers, for both eras. A cut is the end of the process. */
 export class StdioConnection {
@@ -22,7 +30,7 @@ export class StdioConnection {
 
   constructor(
     private readonly server: FakeServer,
-    private readonly replica: Replica,
+    private readonly replica: ConnectionHost,
     private readonly caller: Caller,
     private readonly process: ProcessEvents,
   ) {

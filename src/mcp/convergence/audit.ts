@@ -4,7 +4,7 @@ import { isModern } from "../protocol/versions.js";
 /** An RFC 3339 time. */
 type Time = string;
 
-export interface Page {
+interface Page {
   cursor?: string | null;
   nextCursor?: string | null;
   ttlMs?: number | null;

@@ -4,7 +4,7 @@ import type { Outcome } from "./outcome.js";
 import type { Flaw } from "./response.js";
 import { type Body, type Cancel, type Chunk, isObject, type Message, type Reply } from "./wire.js";
 
-export type Fail = (outcome: Outcome, detail: string, flaw: Flaw) => void;
+type Fail = (outcome: Outcome, detail: string, flaw: Flaw) => void;
 
 /** Where a stream that ended can be taken up again. */
 export interface Resumption {

@@ -1,9 +1,8 @@
 // Finds out which era a server belongs to, and opens in the way of that era.
-import type { Client } from "./client.js";
 import { ERROR } from "./errors.js";
 import { type Done, failure, type Response, withHead } from "./response.js";
 import { isModern, LEGACY, META, MODERN, PROTOCOLS, type Protocol } from "./versions.js";
-import { isObject, type JsonObject } from "./wire.js";
+import { type Clock, isObject, type JsonObject } from "./wire.js";
 
 export interface ServerDescription {
   /** A stateless server need not say who it is. */
@@ -12,7 +11,19 @@ export interface ServerDescription {
   instructions: string | undefined;
 }
 
-export function open(client: Client, done: Done): void {
+/** What an opening needs of the client, and fills in. */
+interface OpeningClient {
+  options: { clock: Clock; info: object; timeout: number; protocol?: Protocol; fallback?: boolean };
+  protocol: string | null;
+  server: ServerDescription | undefined;
+  stdio: { exits: number };
+  request(method: string, params: JsonObject | undefined, done: Done, options: { timeout: number }): void;
+  notify(method: string, params: JsonObject | undefined, done: Done, timeout: number): void;
+  useEventStream(timeout: number, done: Done): void;
+  disconnect(): void;
+}
+
+export function open(client: OpeningClient, done: Done): void {
   new Opening(client, done).start();
 }
 
@@ -21,7 +32,7 @@ class Opening {
   private readonly mayFallBack: boolean;
 
   constructor(
-    private readonly client: Client,
+    private readonly client: OpeningClient,
     private readonly done: Done,
   ) {
     const { clock, timeout, protocol, fallback } = client.options;

@@ -64,7 +64,7 @@ export interface Reply {
 }
 
 /** No reply came: the connection was refused or reset. */
-export interface Cut {
+interface Cut {
   cut: string;
 }
 

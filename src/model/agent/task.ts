@@ -16,7 +16,7 @@ export interface Task {
 }
 
 /** What an agent writes down of one request, or of one whole task. */
-export interface Entry {
+interface Entry {
   layer: "client" | "workflow";
   method: string;
   tool: string;

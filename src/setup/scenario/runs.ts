@@ -9,8 +9,7 @@ import type { Habit } from "./agent-config.js";
 import { changesOf } from "./changes.js";
 import { expectationsOf, tightened } from "./expectations.js";
 import { faultsOf } from "./faults.js";
-import { isControl, type Scenario } from "./library.js";
-import { withNeighbour } from "./neighbour.js";
+import { isControl, loadScenarios, type Scenario } from "./library.js";
 import type { Disturbance, Plan } from "./plan.js";
 import { CHANGE_KINDS } from "./schema.js";
 import { checkDefinition, DEFAULT_FAKE, fakeServerOf, loadDefinition } from "./server.js";
@@ -37,6 +36,25 @@ export function planRuns(scenarios: Scenario[], config: Config, seed: number): R
   };
   const alone = (scenario: Scenario): Run[] => runsOf(scenario, definitionOf(scenario, fallback), config, seed);
   return scenarios.flatMap(alone).map((run) => withNeighbour(run, config, alone));
+}
+
+/** The neighbour plays its scenario on the first of its protocols, for as long as ours lasts. */
+function withNeighbour(run: Run, config: Config, alone: (scenario: Scenario) => Run[]): Run {
+  const { plan } = run;
+  const { beside } = config.expect[plan.name] ?? {};
+  if (beside === undefined) return run;
+  const place = config.placeOf(["expect", plan.name, "beside"]);
+  try {
+    const [{ setup }] = alone(loadScenarios([beside])[0]!) as [Run];
+    return {
+      ...run,
+      plan: { ...plan, neighbour: { scenario: beside, labels: config.serverLabels, place } },
+      neighbour: { ...setup, duration: plan.duration },
+    };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(error.problems.map((problem) => (problem.line ? problem : { ...problem, ...place })));
+  }
 }
 
 function definitionOf({ value: { server }, placeOf }: Scenario, fallback: () => ServerDefinition): ServerDefinition {

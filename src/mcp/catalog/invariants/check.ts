@@ -16,7 +16,7 @@ export interface Options {
   shrinks?: number;
 }
 
-export interface Counterexample {
+interface Counterexample {
   /** JSON text, exactly as it was given. */
   inputs: string[];
   digests: string[];
