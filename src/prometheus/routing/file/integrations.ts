@@ -39,7 +39,6 @@ interface Kind {
   check?: (settings: Settings) => void;
 }
 
-const http_config = httpConfig;
 const attachmentField = { ...each("title value"), short: flag };
 const attachmentFields = listOf(section(attachmentField, needs("title", "value")));
 
@@ -83,29 +82,44 @@ const customFields: Shape = (node) => {
 const jiraText: Shape = (node) =>
   (typeof node.value === "string" ? text : section({ template: text, enable_update: flag }))(node);
 
-const mattermostAttachment = {
-  ...each("fallback color pretext text author_name author_link author_icon title title_link thumb_url footer"),
-  ...each("footer_icon image_url"),
+/** A setting has one shape wherever it stands, unless its kind says otherwise. One that isn't here is text. */
+const SHAPES: Fields = {
+  ...each("url api_url app_url webhook_url", url),
+  ...each("require_tls force_implicit_tls update_alerts monospace short_fields link_names update_message", flag),
+  ...each("use_aws_http_client disable_notifications", flag),
+  ...each("retry expire ttl", goDuration),
+  ...each("chat_id message_thread_id", secretNumber),
+  ...each("labels mrkdwn_in", listOf(text)),
   fields: attachmentFields,
+  http_config: httpConfig,
+  max_alerts: integer,
+  smarthost: hostAndPort,
+  timeout,
+  tls_config: tlsConfig,
 };
 
-function chatWebhook(texts: string): Kind {
-  const fields = { ...each(`webhook_url_file ${texts}`), webhook_url: url, http_config };
-  return { sendResolved: true, fields, needs: ["webhook_url"] };
+/** Fields from their names. `name*` stands for `name` and `name_file`. */
+function named(names: string): Fields {
+  const keys = names.replace(/(\w+)\*/g, "$1 $1_file").split(/\s+/);
+  return Object.fromEntries(keys.map((key) => [key, SHAPES[key] ?? text]));
 }
 
+/** Most kinds speak HTTP, and send resolved alerts. */
+function kind(names: string, needs: string[], { fields, ...rest }: Partial<Kind> = {}): Kind {
+  return { sendResolved: true, fields: { ...named(`${names} http_config`), ...fields }, needs, ...rest };
+}
+
+const MATTERMOST_ATTACHMENT = `fallback color pretext text author_name author_link author_icon title title_link
+  thumb_url footer footer_icon image_url fields`;
+
 export const KINDS: Record<string, Kind> = {
-  discord: chatWebhook("content title message username avatar_url"),
+  discord: kind("webhook_url* content title message username avatar_url", ["webhook_url"]),
   email: {
     sendResolved: false,
     fields: {
-      ...each(
-        "to from hello html text auth_username auth_identity auth_password auth_password_file auth_secret auth_secret_file",
-      ),
-      ...each("require_tls force_implicit_tls", flag),
-      smarthost: hostAndPort,
+      ...named(`to from hello html text auth_username auth_identity auth_password* auth_secret* require_tls
+        force_implicit_tls smarthost tls_config`),
       headers,
-      tls_config: tlsConfig,
       threading: section({ enabled: flag, thread_by_date: oneOf("none", "daily") }, (threading) => {
         if (threading.enabled) needs("thread_by_date")(threading);
       }),
@@ -116,194 +130,106 @@ export const KINDS: Record<string, Kind> = {
       ["body", "Rename it to html or text."],
     ]),
   },
-  incidentio: {
-    sendResolved: true,
-    fields: {
-      ...each("url_file alert_source_token alert_source_token_file"),
-      url,
-      max_alerts: integer,
-      timeout,
-      http_config,
-    },
-    needs: ["url"],
+  incidentio: kind("url* alert_source_token* max_alerts timeout", ["url"], {
     check(settings) {
       const token = ["alert_source_token", "alert_source_token_file"];
       if (!settings.http_config) return;
       if ((settings.http_config as Settings).authorization) atMostOneOf(settings, ["http_config", ...token]);
       else needsOneOf(settings, token, ", or http_config.authorization");
     },
-  },
-  jira: {
-    sendResolved: true,
-    fields: {
-      ...each("project priority issue_type reopen_transition resolve_transition wont_fix_resolution"),
-      reopen_duration: durationText,
-      ...each("summary description", jiraText),
-      api_url: url,
-      api_type: oneOf("auto", "cloud", "datacenter"),
-      labels: listOf(text),
-      fields: mapOf(anything),
-      http_config,
+  }),
+  jira: kind(
+    "project priority issue_type reopen_transition resolve_transition wont_fix_resolution api_url labels",
+    ["project", "issue_type", "api_url"],
+    {
+      fields: {
+        ...each("summary description", jiraText),
+        reopen_duration: durationText,
+        api_type: oneOf("auto", "cloud", "datacenter"),
+        fields: mapOf(anything),
+      },
     },
-    needs: ["project", "issue_type", "api_url"],
-  },
-  mattermost: {
-    sendResolved: true,
+  ),
+  mattermost: kind(`webhook_url* channel username icon_url icon_emoji type ${MATTERMOST_ATTACHMENT}`, ["webhook_url"], {
     fields: {
-      ...chatWebhook("channel username icon_url icon_emoji type").fields,
-      ...mattermostAttachment,
-      attachments: listOf(section(mattermostAttachment)),
+      attachments: listOf(section(named(MATTERMOST_ATTACHMENT))),
       props: section(each("card")),
       priority: section({ priority: text, requested_ack: flag, persistent_notifications: flag }),
     },
-    needs: ["webhook_url"],
-  },
-  msteams: chatWebhook("title summary text"),
-  msteamsv2: chatWebhook("title text"),
-  opsgenie: {
-    sendResolved: true,
-    fields: {
-      ...each("api_key api_key_file message description source entity actions tags note priority"),
-      api_url: url,
-      details: mapOf(text),
-      responders: listOf(responder),
-      update_alerts: flag,
-      http_config,
+  }),
+  msteams: kind("webhook_url* title summary text", ["webhook_url"]),
+  msteamsv2: kind("webhook_url* title text", ["webhook_url"]),
+  opsgenie: kind(
+    "api_key* api_url message description source entity actions tags note priority update_alerts",
+    ["api_key"],
+    { fields: { details: mapOf(text), responders: listOf(responder) } },
+  ),
+  pagerduty: kind(
+    "service_key* routing_key* url client client_url description source severity class component group timeout",
+    ["routing_key service_key"],
+    {
+      fields: {
+        details: mapOf(anything),
+        images: listOf(section(each("src alt href"))),
+        links: listOf(section(each("href text"))),
+      },
     },
-    needs: ["api_key"],
-  },
-  pagerduty: {
-    sendResolved: true,
-    fields: {
-      ...each(
-        "service_key service_key_file routing_key routing_key_file client client_url description source severity",
-      ),
-      ...each("class component group"),
-      url,
-      details: mapOf(anything),
-      images: listOf(section(each("src alt href"))),
-      links: listOf(section(each("href text"))),
-      timeout,
-      http_config,
+  ),
+  pushover: kind(
+    "user_key* token* title message url_title device sound priority retry expire ttl monospace",
+    ["user_key", "token"],
+    { fields: { url: text, html: flag }, check: (settings) => atMostOneOf(settings, ["html", "monospace"]) },
+  ),
+  rocketchat: kind(
+    `token* token_id* api_url channel color title title_link text emoji icon_url image_url thumb_url short_fields
+      link_names`,
+    ["token", "token_id"],
+    { sendResolved: false, fields: { fields: listOf(section(attachmentField)), actions: listOf(mapOf(text)) } },
+  ),
+  slack: kind(
+    `api_url* app_token* app_url channel username color title title_link pretext text message_text footer fallback
+      callback_id icon_emoji icon_url image_url thumb_url short_fields link_names update_message fields mrkdwn_in timeout`,
+    ["api_url app_token"],
+    { sendResolved: false, fields: { actions: listOf(slackAction) }, check: checkSlack },
+  ),
+  sns: kind(
+    "topic_arn phone_number target_arn subject message use_aws_http_client",
+    ["topic_arn target_arn phone_number"],
+    {
+      fields: {
+        api_url: text,
+        sigv4: section({
+          ...each("region access_key secret_key profile role_arn external_id service_name"),
+          use_fips_sts_endpoint: flag,
+        }),
+        attributes: mapOf(text),
+      },
+      check: (settings) => atMostOneOf(settings, ["topic_arn", "target_arn", "phone_number"]),
     },
-    needs: ["routing_key service_key"],
-  },
-  pushover: {
-    sendResolved: true,
-    fields: {
-      ...each("user_key user_key_file token token_file title message url url_title device sound priority"),
-      ...each("retry expire ttl", goDuration),
-      ...each("html monospace", flag),
-      http_config,
-    },
-    needs: ["user_key", "token"],
-    check: (settings) => atMostOneOf(settings, ["html", "monospace"]),
-  },
-  rocketchat: {
-    sendResolved: false,
-    fields: {
-      ...each(
-        "token token_file token_id token_id_file channel color title title_link text emoji icon_url image_url thumb_url",
-      ),
-      ...each("short_fields link_names", flag),
-      api_url: url,
-      fields: listOf(section(attachmentField)),
-      actions: listOf(mapOf(text)),
-      http_config,
-    },
-    needs: ["token", "token_id"],
-  },
-  slack: {
-    sendResolved: false,
-    fields: {
-      ...each(
-        "api_url_file app_token app_token_file channel username color title title_link pretext text message_text",
-      ),
-      ...each("footer fallback callback_id icon_emoji icon_url image_url thumb_url"),
-      ...each("api_url app_url", url),
-      ...each("short_fields link_names update_message", flag),
-      fields: attachmentFields,
-      actions: listOf(slackAction),
-      mrkdwn_in: listOf(text),
-      timeout,
-      http_config,
-    },
-    needs: ["api_url app_token"],
-    check(settings) {
-      atMostOneOf(settings, ["api_url", "api_url_file", "app_token", "app_token_file"]);
-      if (!settings.update_message || settings.api_url === SLACK_API || !`${settings.api_url}`.startsWith("http"))
-        return;
-      reject(
-        settings,
-        ["update_message"],
-        "update_message doesn't work with an incoming webhook",
-        "Remove it, or use a bot token.",
-      );
-    },
-  },
-  sns: {
-    sendResolved: true,
-    fields: {
-      ...each("api_url topic_arn phone_number target_arn subject message"),
-      sigv4: section({
-        ...each("region access_key secret_key profile role_arn external_id service_name"),
-        use_fips_sts_endpoint: flag,
-      }),
-      attributes: mapOf(text),
-      use_aws_http_client: flag,
-      http_config,
-    },
-    needs: ["topic_arn target_arn phone_number"],
-    check: (settings) => atMostOneOf(settings, ["topic_arn", "target_arn", "phone_number"]),
-  },
-  telegram: {
-    sendResolved: true,
-    fields: {
-      ...each("bot_token bot_token_file chat_id_file message"),
-      ...each("chat_id message_thread_id", secretNumber),
-      api_url: url,
-      disable_notifications: flag,
-      parse_mode: oneOf("Markdown", "MarkdownV2", "HTML"),
-      http_config,
-    },
-    needs: ["bot_token", "chat_id"],
-  },
-  victorops: {
-    sendResolved: true,
-    fields: {
-      ...each("api_key api_key_file routing_key message_type state_message entity_display_name monitoring_tool"),
-      api_url: url,
-      custom_fields: customFields,
-      http_config,
-    },
-    needs: ["routing_key", "api_key"],
-  },
-  webex: {
-    sendResolved: true,
-    fields: { ...each("message room_id"), api_url: url, http_config },
-    needs: ["room_id", "http_config"],
+  ),
+  telegram: kind(
+    "bot_token* chat_id* message message_thread_id api_url disable_notifications",
+    ["bot_token", "chat_id"],
+    { fields: { parse_mode: oneOf("Markdown", "MarkdownV2", "HTML") } },
+  ),
+  victorops: kind(
+    "api_key* api_url routing_key message_type state_message entity_display_name monitoring_tool",
+    ["routing_key", "api_key"],
+    { fields: { custom_fields: customFields } },
+  ),
+  webex: kind("message room_id api_url", ["room_id", "http_config"], {
     check: (settings) => settings.http_config && needs("authorization")(settings.http_config as Settings),
-  },
-  webhook: {
-    sendResolved: true,
-    fields: {
-      url: urlOrEmpty,
-      url_file: text,
-      max_alerts: integer,
-      timeout,
-      payload: anything,
-      http_config,
-    },
-    needs: ["url"],
-  },
-  wechat: {
+  }),
+  webhook: kind("url_file max_alerts timeout", ["url"], { fields: { url: urlOrEmpty, payload: anything } }),
+  wechat: kind("api_secret* api_url corp_id message to_user to_party to_tag agent_id", ["api_secret", "corp_id"], {
     sendResolved: false,
-    fields: {
-      ...each("api_secret api_secret_file corp_id message to_user to_party to_tag agent_id"),
-      api_url: url,
-      message_type: oneOf("text", "markdown"),
-      http_config,
-    },
-    needs: ["api_secret", "corp_id"],
-  },
+    fields: { message_type: oneOf("text", "markdown") },
+  }),
 };
+
+function checkSlack(settings: Settings): void {
+  atMostOneOf(settings, ["api_url", "api_url_file", "app_token", "app_token_file"]);
+  if (!settings.update_message || settings.api_url === SLACK_API || !`${settings.api_url}`.startsWith("http")) return;
+  const message = "update_message doesn't work with an incoming webhook";
+  reject(settings, ["update_message"], message, "Remove it, or use a bot token.");
+}
