@@ -1,6 +1,6 @@
 // Tells a selector about our target from one about other things.
 import { labelValue } from "../../prometheus/promql/labels.js";
-import type { Matcher } from "../../prometheus/promql/matchers.js";
+import { type Matcher, matchesAll } from "../../prometheus/promql/matchers.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import { namesIn } from "../../prometheus/scrape/exposition.js";
 import { isUnborn, madeExamples, mayMatch, sampledExamples } from "./examples.js";
@@ -77,7 +77,7 @@ export function canBeMade(scraping: Scraping, matchers: readonly Matcher[]): boo
   return shapesSelected(scraping, matchers).some((shape) =>
     madeExamples(scraping, shape, matchers).some((scraped) => {
       const stored = storedLabels(scraping, shape.family, scraped);
-      return stored !== undefined && passes(matchers, stored, () => true);
+      return stored !== undefined && matchesAll(matchers, stored);
     }),
   );
 }
