@@ -25,10 +25,7 @@ function sentences(problem: RuleProblem | WiringProblem, config: Config): [messa
   const { sample } = config.metrics;
   switch (problem.kind) {
     case "native_histogram":
-      return [
-        `${problem.alert} reads ${problem.metric} as a native histogram, which no scenario makes`,
-        'Read the classic _bucket, _count and _sum series, in its place or beside it with "or".',
-      ];
+      return nativeHistogramSentences(problem.alert, problem.metric);
     case "not_recorded":
       return [`no rule records ${problem.metric}`, guess(problem.meant).trim()];
     case "no_such_metric":
@@ -122,4 +119,11 @@ function sentences(problem: RuleProblem | WiringProblem, config: Config): [messa
 
 function guess(meant: string | undefined): string {
   return meant ? `Did you mean "${meant}"? ` : "";
+}
+
+export function nativeHistogramSentences(alert: string, metric: string): [message: string, next: string] {
+  return [
+    `${alert} reads ${metric} as a native histogram, which no scenario makes`,
+    'Read the classic _bucket, _count and _sum series, in its place or beside it with "or".',
+  ];
 }

@@ -6,6 +6,7 @@ import { compareWithBaseline, effectiveStatus } from "../check/result/baseline.j
 import { baselineSource, parseBaseline, updatedBaseline } from "../check/result/baseline-file.js";
 import type { FiredRules } from "../check/result/rule-states.js";
 import { ruleStates } from "../check/result/rule-states.js";
+import { monitoringProblems } from "../check/rules/problems.js";
 import type { Backend } from "../check/run/backend.js";
 import { virtualBackend } from "../check/run/backend.js";
 import type { PlanRuns, RunOptions } from "../check/run/prepare.js";
@@ -14,6 +15,7 @@ import { remedies } from "../check/run/remedy.js";
 import type { RecordSetup } from "../record/record-all.js";
 import { explainedResult } from "../report/explain/explained.js";
 import { withSource } from "../report/explain/source.js";
+import { describeProblems } from "../report/findings.js";
 import { runChart } from "../report/html/rule-chart.js";
 import { replayCommand } from "../report/replay.js";
 import type { Report, ScenarioResult } from "../report/result.js";
@@ -76,7 +78,9 @@ export async function runScenarios(options: RunOptions = {}, steering: Steering 
       `Wrote ${stored.file}.${named ? "" : " Name it under `baseline` in firedrill.yaml, or with --baseline."}`,
     );
   }
-  const findings = describeProblems(monitoringProblems(config, monitoring), config).map((finding) => withSource(finding, monitoring.ruleSet.sources));
+  const findings = describeProblems(monitoringProblems(config, monitoring), config).map((finding) =>
+    withSource(finding, monitoring.ruleSet.sources),
+  );
   return {
     status: worstStatus(results.map(effectiveStatus)),
     findings,

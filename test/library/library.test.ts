@@ -1,8 +1,8 @@
 // The whole library against the reference monitoring, recorded and evaluated once.
 import { basename } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { monitoringProblems } from "../../src/check/findings/findings.js";
 import { judge } from "../../src/check/judge/judge.js";
+import { monitoringProblems } from "../../src/check/rules/problems.js";
 import { virtualBackend } from "../../src/check/run/backend.js";
 import { EPOCH } from "../../src/check/run/calendar.js";
 import { loadMonitoring } from "../../src/check/run/monitoring.js";

@@ -10,8 +10,9 @@ import { pastNeeded } from "../../prometheus/rules/plan.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import type { Config } from "../../setup/config/config.js";
 import type { Plan } from "../../setup/scenario/plan.js";
-import { type RuleScope, scopeRules } from "../judge/scope.js";
 import { type Panels, panelsFor } from "../panels/panels.js";
+import type { RuleScope } from "../rules/scope.js";
+import { scopeRules } from "../rules/scope.js";
 import { calendarTimes } from "./calendar.js";
 
 export interface Monitoring {

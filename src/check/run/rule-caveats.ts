@@ -11,7 +11,7 @@ import type { Told, Urgency } from "../../setup/scenario/plan.js";
 import { URGENCIES } from "../judge/alerts.js";
 import type { Caveat, CaveatReason } from "../judge/caveat.js";
 import type { Policy, RunRecord } from "../judge/record.js";
-import type { RuleInput } from "../judge/scope.js";
+import type { RuleInput } from "../rules/scope.js";
 import type { Monitoring } from "./monitoring.js";
 
 /** The alerting rules that could meet this expectation, in scope or not. */

@@ -1,44 +1,11 @@
-// Checked without zod, which takes longer to load than the whole audit may.
+// All of zod takes longer to load than the whole audit may.
+import * as z from "zod/mini";
 import type { Path } from "../../base/document.js";
 import { unquoted } from "../../base/quoted.js";
 import { didYouMean } from "../../base/suggest.js";
 import { PROJECTION } from "../catalog/digest.js";
-import { type Flaw, isObject } from "../catalog/tool.js";
+import type { Flaw } from "../catalog/tool.js";
 import { type Evidence, millisecondsOf } from "./audit.js";
-
-type Check = (value: unknown, path: Path) => Flaw | undefined;
-
-function nameOf(path: Path): string {
-  return path.length > 0 ? path.join(".") : "the evidence";
-}
-
-function expecting(expected: string, fits: (value: unknown) => boolean): Check {
-  return (value, path) => (fits(value) ? undefined : { path, message: `${nameOf(path)} must be ${expected}` });
-}
-
-function recordOf(fields: Record<string, Check>, required: string[] = []): Check {
-  return (value, path) => {
-    if (!isObject(value)) return { path, message: `${nameOf(path)} must be an object` };
-    for (const [key, field] of Object.entries(value)) {
-      // A misspelt key would be missing evidence, such as a notification that never came.
-      if (!Object.hasOwn(fields, key)) {
-        return { path: [...path, key], message: `unknown key "${key}"`, next: didYouMean(key, Object.keys(fields)) };
-      }
-      const flaw = field === null && !required.includes(key) ? undefined : fields[key]!(field, [...path, key]);
-      if (flaw && fields[key]!(unquoted(field), [])) return flaw;
-      if (flaw) value[key] = unquoted(field);
-    }
-    const missing = required.find((key) => !(key in value));
-    return missing ? { path, message: `${missing} is missing`, next: `Add "${missing}".` } : undefined;
-  };
-}
-
-function listOf(check: Check): Check {
-  return (value, path) =>
-    Array.isArray(value)
-      ? value.map((item, index) => check(item, [...path, index])).find(Boolean)
-      : { path, message: `${nameOf(path)} must be a list` };
-}
 
 function isTime(value: unknown): boolean {
   const match = /^(\d{4}-\d\d-(\d\d))[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/i.exec(
@@ -48,41 +15,69 @@ function isTime(value: unknown): boolean {
   return match !== null && !Number.isNaN(Date.parse(match[0])) && new Date(match[1]!).getUTCDate() === Number(match[2]);
 }
 
-const time = expecting("an RFC 3339 time with its offset, such as 2027-01-01T10:05:00Z", isTime);
-const text = expecting("a string", (value) => typeof value === "string");
+/** A misspelt key would be missing evidence, such as a notification that never came. */
+function object<Shape extends z.core.$ZodLooseShape>(shape: Shape): z.ZodMiniObject<Shape, z.core.$strict> {
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === "unrecognized_keys" ? didYouMean(issue.keys[0]!, Object.keys(shape)) : "an object",
+  });
+}
 
-const checkEvidence = recordOf(
-  {
-    format: expecting("1: for a newer format, upgrade mcp-firedrill", (value) => value === 1),
-    protocolVersion: expecting("a revision, such as 2025-11-25", (value) => /^\d{4}-\d\d-\d\d$/.test(String(value))),
-    listChanged: expecting("true or false", (value) => typeof value === "boolean"),
-    observedAt: time,
-    notificationAt: time,
-    discoveryStartedAt: time,
-    discoveryCompletedAt: time,
-    pages: listOf(
-      recordOf({
-        cursor: text,
-        nextCursor: text,
-        ttlMs: expecting("a number of milliseconds", Number.isFinite),
-        cacheScope: text,
-        receivedAt: time,
-      }),
-    ),
-    projection: expecting(`"${PROJECTION}", the only projection`, (value) => value === PROJECTION),
-    discoveredDigest: text,
-    clientDigest: text,
-    serverDigest: text,
-    maxAgeMs: expecting("a number of milliseconds, 0 or more", (value) => typeof value === "number" && value >= 0),
-    subscriptions: listOf(recordOf({ acknowledgedAt: time, closedAt: time })),
-  },
-  ["protocolVersion", "listChanged", "observedAt"],
-);
+function maybeQuoted<T>(schema: z.ZodMiniType<T>): z.ZodMiniType<T> {
+  return z.pipe(
+    z.transform((value) => unquoted(value) ?? value),
+    schema,
+  );
+}
+
+// Each message says what the value must be.
+const time = z.custom<string>(isTime, "an RFC 3339 time with its offset, such as 2027-01-01T10:05:00Z");
+const maybeTime = z.nullish(time);
+const maybeText = z.nullish(z.string("a string"));
+
+const page = object({
+  cursor: maybeText,
+  nextCursor: maybeText,
+  ttlMs: z.nullish(maybeQuoted(z.number("a number of milliseconds"))),
+  cacheScope: maybeText,
+  receivedAt: maybeTime,
+});
+
+const schema = object({
+  format: z.nullish(maybeQuoted(z.literal(1, "1: for a newer format, upgrade mcp-firedrill"))),
+  protocolVersion: z.string("a revision, such as 2025-11-25").check(z.regex(/^\d{4}-\d\d-\d\d$/)),
+  listChanged: maybeQuoted(z.boolean("true or false")),
+  observedAt: time,
+  notificationAt: maybeTime,
+  discoveryStartedAt: maybeTime,
+  discoveryCompletedAt: maybeTime,
+  pages: z.nullish(z.array(page, "a list")),
+  projection: z.nullish(z.literal(PROJECTION, `"${PROJECTION}", the only projection`)),
+  discoveredDigest: maybeText,
+  clientDigest: maybeText,
+  serverDigest: maybeText,
+  maxAgeMs: z.nullish(maybeQuoted(z.number("a number of milliseconds, 0 or more").check(z.gte(0)))),
+  subscriptions: z.nullish(z.array(object({ acknowledgedAt: maybeTime, closedAt: maybeTime }), "a list")),
+});
 
 /** The evidence in a parsed file. */
 export function evidenceIn(value: unknown): Evidence | Flaw {
-  const evidence = value as Evidence;
-  return checkEvidence(value, []) ?? flawOfOrder(evidence) ?? evidence;
+  const { data, error } = schema.safeParse(value, { reportInput: true });
+  if (data) return flawOfOrder(data) ?? data;
+  // A misspelt key explains a missing one.
+  const unknown = error.issues.find((issue) => issue.code === "unrecognized_keys");
+  if (unknown) {
+    const [key] = unknown.keys as [string];
+    return { path: [...unknown.path, key], message: `unknown key "${key}"`, next: unknown.message };
+  }
+  const { path, input, message } = error.issues[0]!;
+  const name = nameOf(path);
+  if (input === undefined && path.length > 0) return { path, message: `${name} is missing`, next: `Add "${name}".` };
+  return { path, message: `${name} must be ${message}` };
+}
+
+function nameOf(path: Path): string {
+  return path.length > 0 ? path.join(".") : "the evidence";
 }
 
 /** A discovery that lies in the future would pass for a fresh one. */

@@ -1,6 +1,7 @@
 // `run --backend live`: every run and every twin on the real clock, side by side, each before a real stack.
 
 import { availableParallelism, totalmem } from "node:os";
+import pLimit from "p-limit";
 import { InputError } from "../../base/problem.js";
 import { roughly } from "../../base/words.js";
 import type { Backend } from "../../check/run/backend.js";
@@ -22,7 +23,6 @@ import { Cleanup, interruptible } from "./cleanup.js";
 import { startWorld } from "./live-world.js";
 import { type Observation, observe } from "./observe.js";
 import { judgeObservation } from "./run-record.js";
-import { Slots } from "./slots.js";
 import { familiesIn } from "./team-series.js";
 
 /** A generous allowance for a Prometheus and an Alertmanager. Stacks may have half of the memory. */
@@ -109,15 +109,15 @@ export class LiveBackend implements Backend {
     );
     onNotice?.(`Playing ${plays.length} runs and twins, ${Math.min(room, plays.length)} at a time, for about ${time}.`);
 
-    const stacks = new Slots(room);
-    const starts = new Slots(STARTS_PER_CORE * availableParallelism());
+    const stacks = pLimit(room);
+    const starts = pLimit(STARTS_PER_CORE * availableParallelism());
     const observed = new Map<object, Observation>();
     await interruptible(async (stopping) => {
       const venue = { engine: this.engine, config, monitoring, starts, signal: stopping.signal };
       await Promise.all(
         plays.map(async ({ key, twin, setup }) => {
           try {
-            observed.set(key, await stacks.use(() => observe(setup, twin, venue)));
+            observed.set(key, await stacks(() => observe(setup, twin, venue)));
             onProgress?.(observed.size, plays.length);
           } catch (error) {
             stopping.abort(error);

@@ -1,6 +1,7 @@
 // One set-up, played once before a stack of its own.
 
 import { setTimeout as sleep } from "node:timers/promises";
+import type { LimitFunction } from "p-limit";
 import { SECOND } from "../../base/duration.js";
 import type { StackFailure } from "../../check/judge/caveat.js";
 import type { Monitoring } from "../../check/run/monitoring.js";
@@ -20,7 +21,6 @@ import { Cleanup } from "./cleanup.js";
 import { type LiveWorld, startWorld } from "./live-world.js";
 import { Pages } from "./pages.js";
 import { pastOf, samplesUntil } from "./past.js";
-import type { Slots } from "./slots.js";
 import { stackFailure } from "./stack-failure.js";
 import { storedSeries } from "./stored-series.js";
 import { heldBackwards, type Scrape, scrapeOf } from "./team-series.js";
@@ -33,7 +33,7 @@ export interface Venue {
   config: Config;
   monitoring: Monitoring;
   /** Starting a stack is the only part that needs much of a processor. */
-  starts: Slots;
+  starts: LimitFunction;
   signal: AbortSignal;
 }
 
@@ -64,7 +64,7 @@ const LONGEST_POLL = 2 * SECOND;
 export async function observe(setup: Setup, twin: Recording, venue: Venue): Promise<Observation> {
   for (let lead = wakeUpOf(setup.world); ; ) {
     const outcome = await Cleanup.after(async (cleanup) => {
-      const started = await venue.starts.use(() => start(setup, twin, lead, venue, cleanup));
+      const started = await venue.starts(() => start(setup, twin, lead, venue, cleanup));
       return "needs" in started ? started : watch(setup, started, venue, cleanup);
     });
     if (!("needs" in outcome)) return outcome;

@@ -5,7 +5,6 @@ import { onsetTime } from "../../check/judge/alerts.js";
 import type { Caveat } from "../../check/judge/caveat.js";
 import type { CheckResult, FiredAlert } from "../../check/judge/check-result.js";
 import type { Judgement } from "../../check/judge/judge.js";
-import { nativeProblem } from "../../check/judge/native.js";
 import type { Policy, RunRecord } from "../../check/judge/record.js";
 import { expectedSpan, rulesFor } from "../../check/run/rule-caveats.js";
 import { type Family, UP } from "../../model/metrics/family.js";
@@ -17,6 +16,7 @@ import { receiversOf, routesOf } from "../../prometheus/routing/tree.js";
 import { fixedLabels } from "../../prometheus/rules/dependencies.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
 import type { Told, Urgency } from "../../setup/scenario/plan.js";
+import { nativeHistogramSentences } from "../findings.js";
 import type { Detail } from "../result.js";
 import { when } from "../words/when.js";
 import { placeInExpr, type Stretch, type Workings, whySilent } from "./why-silent.js";
@@ -96,8 +96,9 @@ function stretchOf(told: Told, record: RunRecord): Stretch {
 
 function explainCaveat({ reason }: Caveat, { ruleSet, scope }: ExplainContext): Detail[] {
   if (reason.kind === "native_histogram") {
-    const rule = ruleSet.rules[reason.rule]!;
-    return [nativeProblem(rule, scope.needNative.get(rule)!)];
+    const { rule, selector } = scope.needNative.get(ruleSet.rules[reason.rule]!)!;
+    const [message, next] = nativeHistogramSentences(reason.alert, selector.name!);
+    return [{ ...placeInExpr(rule, selector), message, next }];
   }
   if (reason.kind !== "missing_input") return [];
   const next = `If it tells of this server, declare it under \`metrics\` in firedrill.yaml.${reason.isOfTarget ? " If no fault moves it, list it under `unrelated`." : ""}`;

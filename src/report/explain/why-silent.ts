@@ -2,7 +2,7 @@
 
 import type { Place } from "../../base/problem.js";
 import { roughly } from "../../base/words.js";
-import type { RuleInput, RuleScope } from "../../check/judge/scope.js";
+import type { RuleInput, RuleScope } from "../../check/rules/scope.js";
 import { describeFamily } from "../../model/metrics/family.js";
 import { canBeMade } from "../../model/metrics/scope.js";
 import type { Span } from "../../prometheus/promql/error.js";
