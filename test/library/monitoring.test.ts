@@ -1,3 +1,4 @@
+// monitoring/ as its readers meet it.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
