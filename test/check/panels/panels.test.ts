@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { play, probe, series, underlined } from "./literal.js";
+import { play, probe, series, underlined } from "../run/literal.js";
 
 const calls = (outcome, value) => series("mcp_requests_total", { server: "billing.eu", outcome }, value);
 const given = [
