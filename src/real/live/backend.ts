@@ -107,7 +107,7 @@ export class LiveBackend implements Backend {
         room,
       ),
     );
-    onNotice?.(`Playing ${plays.length} runs and twins, ${Math.min(room, plays.length)} at a time, for about ${time}.`);
+    onNotice?.(`Playing ${plays.length} runs, healthy ones included, ${Math.min(room, plays.length)} at a time, for about ${time}.`);
 
     const stacks = pLimit(room);
     const starts = pLimit(STARTS_PER_CORE * availableParallelism());
