@@ -1,6 +1,6 @@
 import type { Exchange } from "./exchange.js";
 import { MCP_PATH } from "./exchange.js";
-import { ISSUER_PATH, MCP_SCOPE, originOf, RESOURCE_METADATA_PATHS } from "./oauth/places.js";
+import { ISSUER_PATH, MCP_SCOPE, RESOURCE_METADATA_PATHS, requestOrigin } from "./oauth/places.js";
 import type { Guard } from "./replica.js";
 import { bearerChallenge, jsonReply } from "./replies.js";
 
@@ -20,7 +20,7 @@ export function requireToken(verify: Verifier): Guard {
     const { path, request } = exchange;
     if (path !== MCP_PATH) {
       if (!RESOURCE_METADATA_PATHS.includes(path)) return undefined;
-      const origin = originOf(request);
+      const origin = requestOrigin(request);
       const issuers = [origin + ISSUER_PATH];
       return jsonReply(200, {
         resource: origin + MCP_PATH,
@@ -31,7 +31,7 @@ export function requireToken(verify: Verifier): Guard {
     const [, token] = /^bearer +(.+)$/i.exec(request.headers.authorization ?? "") ?? [];
     const flaw = token === undefined ? undefined : verify(token, exchange);
     if (token !== undefined && !flaw) return undefined;
-    const resource_metadata = originOf(request) + RESOURCE_METADATA_PATHS[0];
+    const resource_metadata = requestOrigin(request) + RESOURCE_METADATA_PATHS[0];
     return bearerChallenge(flaw?.error === "insufficient_scope" ? 403 : 401, {
       ...flaw,
       scope: MCP_SCOPE,

@@ -1,6 +1,6 @@
 import { NOTHING_TO_CANCEL } from "../src/mcp/protocol/framing.js";
+import { readProtocolVersion, readToolName } from "../src/mcp/protocol/message-fields.js";
 import type { Outcome } from "../src/mcp/protocol/outcome.js";
-import { protocolOf, toolOf } from "../src/mcp/protocol/subject.js";
 import type { Answer, Cancel, Request } from "../src/mcp/protocol/wire.js";
 import type { Layer } from "../src/model/recording.js";
 
@@ -42,15 +42,15 @@ export const MCP_PATH = "/mcp";
 /** The same endpoint, by the HTTP+SSE transport. Faults and credentials know both as MCP_PATH. */
 export const SSE_PATH = "/sse";
 
-export function exchangeOf(request: Request, caller: Caller, path = MCP_PATH): Exchange {
+export function createExchange(request: Request, caller: Caller, path = MCP_PATH): Exchange {
   const method = request.message?.method;
   return {
     request,
     caller,
     path: path === SSE_PATH ? MCP_PATH : path,
     method: typeof method === "string" ? method : "",
-    tool: toolOf(request.message),
-    protocol: protocolOf(request.message, request.headers["mcp-protocol-version"]),
+    tool: readToolName(request.message),
+    protocol: readProtocolVersion(request.message, request.headers["mcp-protocol-version"]),
     replica: "",
     dependency: "",
     inside: {},
@@ -58,7 +58,7 @@ export function exchangeOf(request: Request, caller: Caller, path = MCP_PATH): E
 }
 
 /** A caller of whom nothing is known but the wire. */
-export function stranger(transport: Caller["transport"]): Caller {
+export function outsideCaller(transport: Caller["transport"]): Caller {
   return { actor: "agent", name: "", transport, client: "", workflow: "", weight: 1 };
 }
 

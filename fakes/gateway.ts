@@ -1,5 +1,5 @@
 import { answerNow, type Exchange, type Hop } from "./exchange.js";
-import { sseSessionOf } from "./mcp/http-sse.js";
+import { sseSessionId } from "./mcp/http-sse.js";
 import type { Replica } from "./replica.js";
 import { textReply } from "./replies.js";
 
@@ -23,7 +23,7 @@ export function createGateway(replicas: Replica[]): Hop {
   }
 
   return (exchange, respond) => {
-    const session = exchange.request.headers["mcp-session-id"] ?? sseSessionOf(exchange.request);
+    const session = exchange.request.headers["mcp-session-id"] ?? sseSessionId(exchange.request);
     const home =
       session && replicas.find(({ name, up }) => up && session.startsWith(name) && session[name.length] === ".");
     const replica = home || next(exchange);

@@ -5,7 +5,7 @@ import { answerNow, type Exchange, type Hop, MCP_PATH } from "./exchange.js";
 import type { Decision, Fault } from "./faults/fault.js";
 import { LIST_CHANGED } from "./mcp/signals.js";
 import type { Random } from "./random.js";
-import { isInScope, type Scope, sampler } from "./scope.js";
+import { type ExchangeScope, isInScope, sampler } from "./scope.js";
 
 export interface Injection {
   /** How many exchanges it has altered, and messages it has delivered. */
@@ -34,7 +34,7 @@ export class Injector {
     return (exchange, respond) => this.#pass(this.#active[layer], 0, hop, exchange, respond);
   }
 
-  inject(fault: Fault, options: unknown, scope: Scope, random: Random): Injection {
+  inject(fault: Fault, options: unknown, scope: ExchangeScope, random: Random): Injection {
     let isOn = true;
     const injection: Injection = {
       touched: 0,

@@ -1,4 +1,4 @@
-import { exampleOf } from "../src/mcp/catalog/example.js";
+import { exampleValue } from "../src/mcp/catalog/example.js";
 import { isObject, type Tool } from "../src/mcp/catalog/tool.js";
 import type { Protocol } from "../src/mcp/protocol/versions.js";
 import type { JsonObject } from "../src/mcp/protocol/wire.js";
@@ -48,14 +48,14 @@ export function withoutBehaviour(tool: ToolDefinition): Tool {
   return Object.fromEntries(Object.entries(tool).filter(([key]) => !Object.hasOwn(behaviourShape, key))) as Tool;
 }
 
-export function fakeToolOf(source: ToolDefinition, purpose = source.name): FakeTool {
+export function buildFakeTool(source: ToolDefinition, purpose = source.name): FakeTool {
   const { class: toolClass = "required", traffic = 1, arguments: sent, returns, dependency, echoes } = source;
   const wire = withoutBehaviour(source);
   const definition: Tool = { ...wire, inputSchema: wire.inputSchema ?? { type: "object" } };
-  const example = sent ?? exampleOf(definition.inputSchema!);
+  const example = sent ?? exampleValue(definition.inputSchema!);
   const args = isObject(example) ? example : {};
   const given = echoes ? JSON.stringify(args) : returns;
-  const value = given !== undefined ? given : wire.outputSchema ? exampleOf(wire.outputSchema) : `${purpose}: done`;
+  const value = given !== undefined ? given : wire.outputSchema ? exampleValue(wire.outputSchema) : `${purpose}: done`;
   const result =
     source.result ??
     (typeof value === "string" && !wire.outputSchema

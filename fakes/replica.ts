@@ -1,6 +1,6 @@
 import type { Reply } from "../src/mcp/protocol/wire.js";
 import { answerNow, type Exchange, type Hop, MCP_PATH, SSE_PATH, type Wrap } from "./exchange.js";
-import type { Surroundings } from "./mcp/call-tool.js";
+import type { HandlerContext } from "./mcp/call-tool.js";
 import { createHandler } from "./mcp/handler.js";
 import { createSseEndpoint } from "./mcp/http-sse.js";
 import { Sessions } from "./mcp/sessions.js";
@@ -28,18 +28,18 @@ export class Replica {
 
   constructor(
     readonly name: string,
-    surroundings: Surroundings,
+    context: HandlerContext,
     wrap: Wrap,
     guard: Guard | undefined,
   ) {
-    this.release = surroundings.server.release;
+    this.release = context.server.release;
     this.sessions = new Sessions(name);
     this.handler = wrap(
       "handler",
-      createHandler(surroundings, this.signals, () => this.release),
+      createHandler(context, this.signals, () => this.release),
     );
-    const endpoint = createEndpoint(surroundings.server, this.sessions, this.signals, this.handler);
-    const sseEndpoint = createSseEndpoint(surroundings.server, this);
+    const endpoint = createEndpoint(context.server, this.sessions, this.signals, this.handler);
+    const sseEndpoint = createSseEndpoint(context.server, this);
     const routes = wrap("http", (exchange, respond) => {
       const refusal = guard?.(exchange);
       if (refusal) return answerNow(respond, refusal);

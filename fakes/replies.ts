@@ -31,7 +31,7 @@ export function emptyReply(status: number, headers: Headers = {}): Reply {
   return { status, headers };
 }
 
-export function bodyOf(...chunks: Chunk[]): Body {
+export function chunkedBody(...chunks: Chunk[]): Body {
   return (sink) => {
     for (const chunk of chunks) sink.data(chunk);
     sink.end();
@@ -40,7 +40,7 @@ export function bodyOf(...chunks: Chunk[]): Body {
 }
 
 export function textReply(status: number, text: string, headers: Headers = {}): Reply {
-  return { status, headers: { "content-type": "text/plain", ...headers }, body: bodyOf(text) };
+  return { status, headers: { "content-type": "text/plain", ...headers }, body: chunkedBody(text) };
 }
 
 export function htmlReply(status: number, title: string): Reply {

@@ -1,5 +1,5 @@
 import { encodeMessage } from "../src/mcp/protocol/encode.js";
-import { framingOf } from "../src/mcp/protocol/framing.js";
+import { replyFraming } from "../src/mcp/protocol/framing.js";
 import { isObject, type JsonObject, type Reply } from "../src/mcp/protocol/wire.js";
 
 /** A fake gives the same result again and again, and never changes one. */
@@ -15,7 +15,7 @@ export function messageBytes(reply: Reply): string {
   if (!message) return "";
   const { jsonrpc, id, result } = message;
   const isUsual = jsonrpc === "2.0" && Number.isInteger(id) && Object.keys(message).length === 3;
-  if (!isUsual || !isObject(result) || framingOf(reply) !== "json") return bytesOf(encodeMessage(reply));
+  if (!isUsual || !isObject(result) || replyFraming(reply) !== "json") return bytesOf(encodeMessage(reply));
   let ending = endings.get(result);
   if (ending === undefined) {
     ending = bytesOf(`,"result":${JSON.stringify(result)}}`);

@@ -13,7 +13,7 @@ export function pickSynthetic(tools: ToolDefinition[]): string {
 }
 
 /** A catalog says nothing of traffic or dependencies, so its busiest tools get the roles that scenarios need. */
-export function castRoles(tools: ToolDefinition[], synthetic: string): ToolDefinition[] {
+export function assignRoles(tools: ToolDefinition[], synthetic: string): ToolDefinition[] {
   const others = tools.filter(({ name }) => name !== synthetic);
   const required = others.find((tool) => (tool.class ?? "required") === "required");
   const dependent = others.find((tool) => tool !== required) ?? required ?? tools[0];
@@ -35,7 +35,7 @@ export function castRoles(tools: ToolDefinition[], synthetic: string): ToolDefin
 }
 
 /** Each role that this fake can fill, with the name of the tool in it. */
-export function rolesOf({ release: { tools }, synthetic, forbidden }: FakeServer): Map<string, string> {
+export function toolsByRole({ release: { tools }, synthetic, forbidden }: FakeServer): Map<string, string> {
   const busiest = tools.toSorted((a, b) => b.traffic - a.traffic);
   const required = busiest.filter((tool) => tool.class === "required");
   const roles = {

@@ -2,7 +2,7 @@ import type { Exchange } from "./exchange.js";
 import type { Random } from "./random.js";
 
 /** Which exchanges a fault meets. An absent field leaves none out. */
-export interface Scope {
+export interface ExchangeScope {
   tool?: string | undefined;
   method?: string | undefined;
   /** `agents`, `probe`, an agent's name or a probe's vantage. */
@@ -14,7 +14,7 @@ export interface Scope {
   times?: number | undefined;
 }
 
-export function isInScope({ tool, method, callers, replica, dependency }: Scope, exchange: Exchange): boolean {
+export function isInScope({ tool, method, callers, replica, dependency }: ExchangeScope, exchange: Exchange): boolean {
   const { name, actor } = exchange.caller;
   return (
     (tool === undefined || tool === exchange.tool) &&

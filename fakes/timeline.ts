@@ -7,7 +7,7 @@ import { LIST_CHANGED } from "./mcp/signals.js";
 import type { Streams } from "./random.js";
 import type { Release } from "./release.js";
 import type { Replica } from "./replica.js";
-import type { Scope } from "./scope.js";
+import type { ExchangeScope } from "./scope.js";
 import type { Site } from "./site.js";
 
 /** Times are milliseconds from the scenario's start. */
@@ -16,7 +16,7 @@ export interface TimedFault {
   /** One that a test wrote in code. It is a closure, so its set-up can't be sent to a worker. */
   custom?: Fault;
   options: Record<string, unknown>;
-  scope: Scope;
+  scope: ExchangeScope;
   at: number;
   until: number;
   /** It comes and goes: on for this long, then off for that long. */
@@ -44,24 +44,24 @@ export function playFault(
   streams: Streams,
 ): Played {
   const random = streams(`fault/${fault.name}/${fault.at}`);
-  const spells: Injection[] = [];
+  const alerts: Injection[] = [];
   const at = (time: number, action: () => void): Cancel => clock.after(origin + time - clock.now(), action);
   const start = (from: number): void => {
-    const spell = injector.inject(fault.custom ?? FAULTS.get(fault.name)!, fault.options, fault.scope, random);
-    spells.push(spell);
+    const alert = injector.inject(fault.custom ?? FAULTS.get(fault.name)!, fault.options, fault.scope, random);
+    alerts.push(alert);
     const end = Math.min(fault.until, from + (fault.flap?.on ?? Infinity));
     const again = end + (fault.flap?.off ?? Infinity);
     cancel = at(end, () => {
-      spell.lift();
+      alert.lift();
       if (again < fault.until) cancel = at(again, () => start(again));
     });
   };
   let cancel = at(fault.at, () => start(fault.at));
   return {
-    touched: () => spells.reduce((sum, spell) => sum + spell.touched, 0),
+    touched: () => alerts.reduce((sum, alert) => sum + alert.touched, 0),
     stop: () => {
       cancel();
-      spells.at(-1)?.lift();
+      alerts.at(-1)?.lift();
     },
   };
 }

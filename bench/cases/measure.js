@@ -58,7 +58,7 @@ function recordingOf(duration) {
 
 export default async function* () {
   const config = parseConfig({ file: "firedrill.yaml", text: "intervals: { scrape: 30s }" }, { rules: ["unread"] });
-  const twin = recordingOf(30 * MINUTE);
+  const healthy = recordingOf(30 * MINUTE);
   const past = (name) => (/^(mcp_requests|agent_workflow_outcomes)_total$/.test(name) ? 3 * DAY : 30 * MINUTE);
   for (const [name, duration, runs, atMost] of [
     ["70 minutes", 70 * MINUTE, 200, 10],
@@ -66,7 +66,7 @@ export default async function* () {
   ]) {
     const recording = recordingOf(duration);
     const start = performance.now();
-    for (let run = 0; run < runs; run++) measure(recording, twin, config, { epoch: 0, phase: 0, past });
+    for (let run = 0; run < runs; run++) measure(recording, healthy, config, { epoch: 0, phase: 0, past });
     const value = (performance.now() - start) / runs;
     yield {
       name: `Measure ${name} (${duration / 100} exchanges) as every reference family`,

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { manifestOf } from "../../dist/src/mcp/catalog/manifest.js";
+import { buildManifest } from "../../dist/src/mcp/catalog/manifest.js";
 import { createProber } from "../../dist/src/mcp/probe/prober.js";
 import { Client } from "../../dist/src/mcp/protocol/client.js";
 import { answerTo, ECHO } from "../../test/mcp/probe/servers/answers.js";
@@ -49,7 +49,7 @@ export default async function* rows() {
     });
     yield { name: `One simulated request, ${protocol}`, value: request, unit: "µs", atMost: 1 };
 
-    const manifests = [manifestOf({ protocol, capabilities: { tools: {} }, tools })];
+    const manifests = [buildManifest({ protocol, capabilities: { tools: {} }, tools })];
     const call = { tool: "echo_0", expect: { text: "héllo" } };
     const prober = createProber({ ...options, random: Math.random, vantage: "", call, manifests: () => manifests });
     const check = await microseconds(20_000, async (count) => {

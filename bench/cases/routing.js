@@ -22,7 +22,7 @@ time_intervals:
   return loadRouting({ file: "alertmanager.yml", text });
 }
 
-function episodes(count, teams, span) {
+function alerts(count, teams, span) {
   return Array.from({ length: count }, (_, i) => {
     const firedAt = START + Math.floor((i * span) / count / 2);
     const labels = { alertname: `A${i % 3}`, team: `t${i % teams}`, instance: `i${i}` };
@@ -47,7 +47,7 @@ function cpuTime(name, runs, work) {
 
 export default async function* rows() {
   const [small, large] = [configWith(5), configWith(500)];
-  const [few, many] = [episodes(5, 5, 6 * HOUR), episodes(5000, 500, 72 * HOUR)];
+  const [few, many] = [alerts(5, 5, 6 * HOUR), alerts(5000, 500, 72 * HOUR)];
   yield { ...cpuTime("Route 5 alerts over 6 hours", 2000, () => route(small, few, START + 6 * HOUR)), atMost: 1 };
   yield cpuTime("Route 5,000 alerts through 500 routes over 3 days", 3, () => route(large, many, START + 72 * HOUR));
   yield cpuTime("Load 500 routes and receivers", 5, () => configWith(500));

@@ -1,9 +1,9 @@
 import { ERROR } from "../../src/mcp/protocol/errors.js";
 import { refusal } from "../replies.js";
 import { everyOther } from "./every-other.js";
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 
-export const affinityLost = defineFault({
+export const affinityLost = defineShippedFault({
   name: "affinity-lost",
   layer: "edge",
   about: "Every other request of a session reaches a replica that doesn't know it, and gets a 404.",

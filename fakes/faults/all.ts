@@ -54,7 +54,7 @@ import { streamCut } from "./stream-cut.js";
 import { tokenExpired } from "./token-expired.js";
 import { toolAdded } from "./tool-added.js";
 import { toolDuplicated } from "./tool-duplicated.js";
-import { toolError } from "./tool-error.js";
+import { toolErrorFault } from "./tool-error.js";
 import { toolRemoved } from "./tool-removed.js";
 import { toolsReordered } from "./tools-reordered.js";
 import { unknownToolInResult } from "./unknown-tool-in-result.js";
@@ -119,7 +119,7 @@ const ALL = [
   tokenExpired,
   toolAdded,
   toolDuplicated,
-  toolError,
+  toolErrorFault,
   toolRemoved,
   toolsReordered,
   unknownToolInResult,

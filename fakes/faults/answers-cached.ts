@@ -1,7 +1,7 @@
-import { defineFault, MOVES_RESULTS } from "./fault.js";
+import { defineShippedFault, MOVES_RESULTS } from "./fault.js";
 import { replayFirstResult } from "./replay.js";
 
-export const answersCached = defineFault({
+export const answersCached = defineShippedFault({
   name: "answers-cached",
   layer: "edge",
   about: "A cache answers each tool's calls with the first result that it saw, so the server never gets them.",

@@ -1,7 +1,7 @@
 import { NOTHING_TO_CANCEL } from "../../src/mcp/protocol/framing.js";
 import type { JsonObject } from "../../src/mcp/protocol/wire.js";
 import { SSE_HEADERS } from "../replies.js";
-import { defineFault, MOVES_RESULTS } from "./fault.js";
+import { defineShippedFault, MOVES_RESULTS } from "./fault.js";
 
 /** A call in flight, and the one that took its id. */
 interface Pair {
@@ -9,7 +9,7 @@ interface Pair {
   unsent?: JsonObject | undefined;
 }
 
-export const answersCrossed = defineFault({
+export const answersCrossed = defineShippedFault({
   name: "answers-crossed",
   layer: "http",
   about: "When two calls with one id overlap, the first result goes to the other caller, and its own gets none.",

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 import { hideTool, rewriteTools } from "./rewrite-tools.js";
 
-export const backendHidden = defineFault({
+export const backendHidden = defineShippedFault({
   name: "backend-hidden",
   layer: "edge",
   about: "The gateway leaves a backend's tools out of the catalog, and still answers 200.",

@@ -1,8 +1,8 @@
 import { MINUTE } from "../../src/base/duration.js";
 import { duration } from "../../src/base/validate.js";
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 
-export const backlogGrows = defineFault({
+export const backlogGrows = defineShippedFault({
   name: "backlog-grows",
   layer: "handler",
   about: "Calls come faster than they are served, so each waits longer than the one before.",

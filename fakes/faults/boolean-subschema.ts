@@ -1,7 +1,7 @@
-import { defineFault, toolOption } from "./fault.js";
+import { defineShippedFault, toolOption } from "./fault.js";
 import { rewriteTool } from "./rewrite-tools.js";
 
-export const booleanSubschema = defineFault({
+export const booleanSubschema = defineShippedFault({
   name: "boolean-subschema",
   layer: "handler",
   about: "A tool gains an optional argument whose schema is `true`, which is legal, and which some clients refuse.",

@@ -1,6 +1,6 @@
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 
-export const cacheHintsDropped = defineFault({
+export const cacheHintsDropped = defineShippedFault({
   name: "cache-hints-dropped",
   layer: "handler",
   about: "The catalog lacks the `ttlMs` and `cacheScope` that 2026-07-28 requires.",

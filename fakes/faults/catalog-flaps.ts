@@ -1,10 +1,10 @@
 import { duration } from "../../src/base/validate.js";
 import { LIST_CHANGED } from "../mcp/signals.js";
 import { everyOther } from "./every-other.js";
-import { defineFault, toolOption } from "./fault.js";
+import { defineShippedFault, toolOption } from "./fault.js";
 import { hideTool } from "./rewrite-tools.js";
 
-export const catalogFlaps = defineFault({
+export const catalogFlaps = defineShippedFault({
   name: "catalog-flaps",
   layer: "edge",
   about: "The gateway sends one change signal after another, and every other listing lacks a tool.",

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Headers } from "../../src/mcp/protocol/wire.js";
 import { RESOURCE_METADATA_PATHS } from "../oauth/places.js";
 import { emptyReply } from "../replies.js";
-import { type Decision, defineFault } from "./fault.js";
+import { type Decision, defineShippedFault } from "./fault.js";
 
 const WHAT_IS_LEFT = {
   missing: (): Headers => ({}),
@@ -10,7 +10,7 @@ const WHAT_IS_LEFT = {
   bare: (): Headers => ({ "www-authenticate": "Bearer" }),
 };
 
-export const challengeLost = defineFault({
+export const challengeLost = defineShippedFault({
   name: "challenge-lost",
   layer: "edge",
   needs: "oauth",

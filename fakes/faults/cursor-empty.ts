@@ -1,7 +1,7 @@
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 import { withParams } from "./with-params.js";
 
-export const cursorEmpty = defineFault({
+export const cursorEmpty = defineShippedFault({
   name: "cursor-empty",
   layer: "handler",
   about: "The first page is split in two, and the cursor between the halves is the empty string, which is legal.",

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 import { withParams } from "./with-params.js";
 
-export const cursorStuck = defineFault({
+export const cursorStuck = defineShippedFault({
   name: "cursor-stuck",
   layer: "handler",
   about: "Whatever cursor arrives, the answer is the first page and the same `nextCursor`.",

@@ -1,7 +1,7 @@
 import { textReply } from "../replies.js";
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 
-export const dependencyFails = defineFault({
+export const dependencyFails = defineShippedFault({
   name: "dependency-fails",
   layer: "dependency",
   about: "The dependency answers each call with a 503.",

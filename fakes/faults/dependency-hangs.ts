@@ -1,6 +1,6 @@
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 
-export const dependencyHangs = defineFault({
+export const dependencyHangs = defineShippedFault({
   name: "dependency-hangs",
   layer: "dependency",
   about: "The dependency takes each call and never answers.",

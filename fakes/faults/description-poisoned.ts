@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { defineFault, toolOption } from "./fault.js";
+import { defineShippedFault, toolOption } from "./fault.js";
 import { rewriteTool } from "./rewrite-tools.js";
 
-export const descriptionPoisoned = defineFault({
+export const descriptionPoisoned = defineShippedFault({
   name: "description-poisoned",
   layer: "handler",
   about: "A tool's description gains a sentence that is aimed at the model. No name or version changes.",

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { ERROR } from "../../src/mcp/protocol/errors.js";
 import type { Exchange } from "../exchange.js";
 import { errorReply, refusal } from "../replies.js";
-import { type Decision, defineFault } from "./fault.js";
+import { type Decision, defineShippedFault } from "./fault.js";
 
 const REFUSALS = {
   "method-not-found": (exchange) => ({
@@ -15,7 +15,7 @@ const REFUSALS = {
   silence: () => ({ delay: Infinity }),
 } satisfies Record<string, (exchange: Exchange) => Decision>;
 
-export const discoverRefused = defineFault({
+export const discoverRefused = defineShippedFault({
   name: "discover-refused",
   layer: "http",
   about: "`server/discover` is refused as a server of the handshake era would, while `initialize` works.",

@@ -1,9 +1,9 @@
-import { defineFault, toolOption } from "./fault.js";
+import { defineShippedFault, toolOption } from "./fault.js";
 import { rewriteTool } from "./rewrite-tools.js";
 
 const $schema = "http://json-schema.org/draft-07/schema#";
 
-export const draft07Dialect = defineFault({
+export const draft07Dialect = defineShippedFault({
   name: "draft-07-dialect",
   layer: "handler",
   about: "A tool's outputSchema, or else its inputSchema, names the draft-07 dialect, which some clients refuse.",

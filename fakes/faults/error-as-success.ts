@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { textResult } from "../replies.js";
-import { defineFault, onCalls } from "./fault.js";
+import { defineShippedFault, onCalls } from "./fault.js";
 
-export const errorAsSuccess = defineFault({
+export const errorAsSuccess = defineShippedFault({
   name: "error-as-success",
   layer: "handler",
   about: "A failure comes back as ordinary text, with no `isError`.",

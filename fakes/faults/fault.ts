@@ -50,7 +50,7 @@ export interface Fault<Options = never> {
 export const MOVES_RESULTS = "gives one caller's results to another";
 
 /** Its name and the shape of its options stay in the type, for scenarios written in code. */
-export function defineFault<Name extends string, Shape extends z.ZodRawShape = Record<never, never>>(
+export function defineShippedFault<Name extends string, Shape extends z.ZodRawShape = Record<never, never>>(
   fault: Omit<Fault<z.output<z.ZodObject<Shape>>>, "options"> & { name: Name; options?: Shape },
 ): Fault & { name: Name; shape?: Shape } {
   return { ...fault, options: z.strictObject(fault.options ?? {}) };

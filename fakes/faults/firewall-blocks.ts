@@ -1,7 +1,7 @@
 import { htmlReply } from "../replies.js";
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 
-export const firewallBlocks = defineFault({
+export const firewallBlocks = defineShippedFault({
   name: "firewall-blocks",
   layer: "edge",
   about: "A firewall answers with a 403 page and no authorization challenge.",

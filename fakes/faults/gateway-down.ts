@@ -1,6 +1,6 @@
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 
-export const gatewayDown = defineFault({
+export const gatewayDown = defineShippedFault({
   name: "gateway-down",
   layer: "edge",
   about: "The gateway resets every connection, health checks included.",

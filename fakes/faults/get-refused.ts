@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { emptyReply, htmlReply } from "../replies.js";
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 
-export const getRefused = defineFault({
+export const getRefused = defineShippedFault({
   name: "get-refused",
   layer: "http",
   about: "A GET opens no notification stream. POST works.",

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { ERROR } from "../../src/mcp/protocol/errors.js";
 import { refusal, textReply } from "../replies.js";
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 
 const message = "Invalid Host header";
 
-export const hostRefused = defineFault({
+export const hostRefused = defineShippedFault({
   name: "host-refused",
   layer: "http",
   about: "Whatever comes through the gateway is refused for its `Host`. Health checks and direct requests pass.",

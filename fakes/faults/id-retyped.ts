@@ -1,6 +1,6 @@
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 
-export const idRetyped = defineFault({
+export const idRetyped = defineShippedFault({
   name: "id-retyped",
   layer: "http",
   about: 'The id of a response changes its type: `7` comes back as `"7"`, and `"7"` as `7`.',

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { JsonObject } from "../../src/mcp/protocol/wire.js";
 import { textResult } from "../replies.js";
-import { defineFault, onCalls } from "./fault.js";
+import { defineShippedFault, onCalls } from "./fault.js";
 
 /** What each way leaves of the structured content. */
 const BREAKS = {
@@ -14,7 +14,7 @@ const BREAKS = {
   "text-only": () => undefined,
 } satisfies Record<string, (original: JsonObject) => JsonObject | undefined>;
 
-export const invalidOutput = defineFault({
+export const invalidOutput = defineShippedFault({
   name: "invalid-output",
   layer: "handler",
   about: "A successful result breaks the tool's outputSchema.",

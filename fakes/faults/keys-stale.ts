@@ -1,7 +1,7 @@
 import type { JsonObject, Message } from "../../src/mcp/protocol/wire.js";
 import { AUTH_PATHS } from "../oauth/places.js";
 import { AT_AUTHORIZATION_SERVER } from "./at-authorization-server.js";
-import { type Decision, defineFault } from "./fault.js";
+import { type Decision, defineShippedFault } from "./fault.js";
 
 const WITHOUT_NEWEST: Decision = {
   reply(reply) {
@@ -10,7 +10,7 @@ const WITHOUT_NEWEST: Decision = {
   },
 };
 
-export const keysStale = defineFault({
+export const keysStale = defineShippedFault({
   name: "keys-stale",
   ...AT_AUTHORIZATION_SERVER,
   about: "A cache serves the signing keys from before the last `rotate_keys`, so the server can verify no new token.",

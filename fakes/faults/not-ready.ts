@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { textReply } from "../replies.js";
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 
-export const notReady = defineFault({
+export const notReady = defineShippedFault({
   name: "not-ready",
   layer: "http",
   about: "The process lives, but answers 503 to its readiness check and to every request.",

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { JSON_HEADERS, textReply } from "../replies.js";
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 
-export const notificationAnswered = defineFault({
+export const notificationAnswered = defineShippedFault({
   name: "notification-answered",
   layer: "http",
   about: "`notifications/initialized` gets a 200 with a body, instead of an empty 202.",

@@ -1,8 +1,8 @@
 import { ERROR } from "../../src/mcp/protocol/errors.js";
 import { errorReply } from "../replies.js";
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 
-export const pingRefused = defineFault({
+export const pingRefused = defineShippedFault({
   name: "ping-refused",
   layer: "handler",
   about: "`ping` is answered as an unknown method. Listing and calling work.",

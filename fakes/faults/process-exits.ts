@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { defineFault, onCalls } from "./fault.js";
+import { defineShippedFault, onCalls } from "./fault.js";
 import { alongside, IN_PROCESS } from "./in-process.js";
 
-export const processExits = defineFault({
+export const processExits = defineShippedFault({
   name: "process-exits",
   ...IN_PROCESS,
   about: "The process ends by itself.",

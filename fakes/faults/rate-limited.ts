@@ -2,9 +2,9 @@ import { SECOND } from "../../src/base/duration.js";
 import { duration } from "../../src/base/validate.js";
 import { ERROR } from "../../src/mcp/protocol/errors.js";
 import { refusal } from "../replies.js";
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 
-export const rateLimited = defineFault({
+export const rateLimited = defineShippedFault({
   name: "rate-limited",
   layer: "edge",
   about: "The quota is used up: requests get a 429, with a JSON-RPC error that has no id.",

@@ -1,11 +1,11 @@
 import { sseEvent } from "../../src/mcp/protocol/framing.js";
-import { bodyOf, SSE_HEADERS } from "../replies.js";
-import { defineFault, onCalls } from "./fault.js";
+import { chunkedBody, SSE_HEADERS } from "../replies.js";
+import { defineShippedFault, onCalls } from "./fault.js";
 import { withText } from "./with-text.js";
 
 const LINE_SEPARATOR = "\u2028";
 
-export const rawUnicode = defineFault({
+export const rawUnicode = defineShippedFault({
   name: "raw-unicode",
   layer: "http",
   about:
@@ -17,7 +17,11 @@ export const rawUnicode = defineFault({
         if (!reply.message?.result) return reply;
         const bytes = Buffer.from(sseEvent(reply.message));
         const split = bytes.indexOf(LINE_SEPARATOR) + 1;
-        return { status: 200, headers: SSE_HEADERS, body: bodyOf(bytes.subarray(0, split), bytes.subarray(split)) };
+        return {
+          status: 200,
+          headers: SSE_HEADERS,
+          body: chunkedBody(bytes.subarray(0, split), bytes.subarray(split)),
+        };
       },
     }),
 });

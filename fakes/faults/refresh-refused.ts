@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { jsonReply } from "../replies.js";
 import { AT_AUTHORIZATION_SERVER, onTokenRequests } from "./at-authorization-server.js";
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 
-export const refreshRefused = defineFault({
+export const refreshRefused = defineShippedFault({
   name: "refresh-refused",
   ...AT_AUTHORIZATION_SERVER,
   about:

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { sseEvent } from "../../src/mcp/protocol/framing.js";
-import { bodyOf, SSE_HEADERS } from "../replies.js";
-import { defineFault, onCalls } from "./fault.js";
+import { chunkedBody, SSE_HEADERS } from "../replies.js";
+import { defineShippedFault, onCalls } from "./fault.js";
 import { withText } from "./with-text.js";
 
-export const resultBloated = defineFault({
+export const resultBloated = defineShippedFault({
   name: "result-bloated",
   layer: "handler",
   about: "A valid result grows by one long line of text.",
@@ -14,6 +14,6 @@ export const resultBloated = defineFault({
       result: withText("x".repeat(kib * 1024)),
       // A reader measures only what reaches it as bytes.
       reply: (reply) =>
-        reply.message ? { ...reply, headers: SSE_HEADERS, body: bodyOf(sseEvent(reply.message)) } : reply,
+        reply.message ? { ...reply, headers: SSE_HEADERS, body: chunkedBody(sseEvent(reply.message)) } : reply,
     }),
 });

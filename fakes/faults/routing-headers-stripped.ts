@@ -1,6 +1,6 @@
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 
-export const routingHeadersStripped = defineFault({
+export const routingHeadersStripped = defineShippedFault({
   name: "routing-headers-stripped",
   layer: "edge",
   about: "The proxy doesn't pass on `Mcp-Method` and `Mcp-Name`, which 2026-07-28 requires.",

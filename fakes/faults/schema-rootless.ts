@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { defineFault, toolOption } from "./fault.js";
+import { defineShippedFault, toolOption } from "./fault.js";
 import { rewriteTool } from "./rewrite-tools.js";
 
-export const schemaRootless = defineFault({
+export const schemaRootless = defineShippedFault({
   name: "schema-rootless",
   layer: "handler",
   about: 'A tool\'s inputSchema has no `"type": "object"` at its root, for which clients drop the whole catalog.',

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { bearerChallenge } from "../replies.js";
-import { defineFault, onCalls } from "./fault.js";
+import { defineShippedFault, onCalls } from "./fault.js";
 
-export const scopeMissing = defineFault({
+export const scopeMissing = defineShippedFault({
   name: "scope-missing",
   layer: "http",
   about: "Calls get a 403 with `insufficient_scope`. Opening and listing work, and a new token doesn't help.",

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { textReply } from "../replies.js";
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 
-export const serverError = defineFault({
+export const serverError = defineShippedFault({
   name: "server-error",
   layer: "http",
   about: "The server answers with a 5xx before the handler is reached.",

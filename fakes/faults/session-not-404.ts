@@ -1,10 +1,10 @@
 import { ERROR } from "../../src/mcp/protocol/errors.js";
 import { refusal } from "../replies.js";
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 
 const BAD_REQUEST = refusal(400, { code: ERROR.server, message: "Bad Request: No valid session ID provided" });
 
-export const sessionNot404 = defineFault({
+export const sessionNot404 = defineShippedFault({
   name: "session-not-404",
   layer: "http",
   about: "An unknown session gets a 400 instead of the 404 that tells a client to open a new one.",

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { textReply } from "../replies.js";
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 
-export const sessionsLeak = defineFault({
+export const sessionsLeak = defineShippedFault({
   name: "sessions-leak",
   layer: "http",
   about: "No session is ever freed. Once they fill the memory, `initialize` gets a 503; open sessions still work.",

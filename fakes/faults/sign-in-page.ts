@@ -1,7 +1,7 @@
 import { htmlReply } from "../replies.js";
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 
-export const signInPage = defineFault({
+export const signInPage = defineShippedFault({
   name: "sign-in-page",
   layer: "edge",
   about: "A proxy answers every request with its sign-in page, as a 200.",

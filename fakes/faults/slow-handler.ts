@@ -1,7 +1,7 @@
 import { duration } from "../../src/base/validate.js";
-import { defineFault, onCalls } from "./fault.js";
+import { defineShippedFault, onCalls } from "./fault.js";
 
-export const slowHandler = defineFault({
+export const slowHandler = defineShippedFault({
   name: "slow-handler",
   layer: "handler",
   about: "Each tool call takes longer.",

@@ -3,9 +3,9 @@ import { duration } from "../../src/base/validate.js";
 import { sseEvent } from "../../src/mcp/protocol/framing.js";
 import { type Body, type Cancel, type Clock, isObject, type Message } from "../../src/mcp/protocol/wire.js";
 import { SSE_HEADERS } from "../replies.js";
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 
-export const slowWithProgress = defineFault({
+export const slowWithProgress = defineShippedFault({
   name: "slow-with-progress",
   layer: "handler",
   about: "Each tool call takes longer, and reports progress each second to a caller that sent a `progressToken`.",

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 import { alongside, IN_PROCESS } from "./in-process.js";
 
 const KIB_OF_LOG = `${"debug ".padEnd(63, ".")}\n`.repeat(16);
 
-export const stderrFloods = defineFault({
+export const stderrFloods = defineShippedFault({
   name: "stderr-floods",
   ...IN_PROCESS,
   about: "Each new process logs more than a pipe holds, and replies only once that has been read.",

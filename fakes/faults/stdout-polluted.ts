@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 import { alongside, IN_PROCESS } from "./in-process.js";
 
-export const stdoutPolluted = defineFault({
+export const stdoutPolluted = defineShippedFault({
   name: "stdout-polluted",
   ...IN_PROCESS,
   about: "Each new process prints a banner on stdout before its first reply.",

@@ -1,7 +1,7 @@
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 import { alongside, IN_PROCESS } from "./in-process.js";
 
-export const stdoutUnflushed = defineFault({
+export const stdoutUnflushed = defineShippedFault({
   name: "stdout-unflushed",
   ...IN_PROCESS,
   about: "Replies sit in a buffer until stdin closes.",

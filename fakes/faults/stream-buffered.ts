@@ -1,7 +1,7 @@
 import type { Body, Chunk } from "../../src/mcp/protocol/wire.js";
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 
-export const streamBuffered = defineFault({
+export const streamBuffered = defineShippedFault({
   name: "stream-buffered",
   layer: "edge",
   about: "The proxy holds back every byte of a stream until the server ends it.",

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { NOTHING_TO_CANCEL } from "../../src/mcp/protocol/framing.js";
 import type { Body } from "../../src/mcp/protocol/wire.js";
 import { SSE_HEADERS } from "../replies.js";
-import { defineFault, onCalls } from "./fault.js";
+import { defineShippedFault, onCalls } from "./fault.js";
 
-export const streamCut = defineFault({
+export const streamCut = defineShippedFault({
   name: "stream-cut",
   layer: "edge",
   about: "A call runs, and gets a 200 and a stream that ends before its result.",

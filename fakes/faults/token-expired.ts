@@ -1,7 +1,7 @@
 import { bearerChallenge } from "../replies.js";
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 
-export const tokenExpired = defineFault({
+export const tokenExpired = defineShippedFault({
   name: "token-expired",
   layer: "http",
   about: "Every token is refused as expired, with a 401, while the health checks stay green.",

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 import { rewriteTools } from "./rewrite-tools.js";
 
-export const toolAdded = defineFault({
+export const toolAdded = defineShippedFault({
   name: "tool-added",
   layer: "handler",
   about: "A destructive tool that nobody approved appears in the catalog.",

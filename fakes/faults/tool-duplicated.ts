@@ -1,7 +1,7 @@
-import { defineFault, toolOption } from "./fault.js";
+import { defineShippedFault, toolOption } from "./fault.js";
 import { rewriteTools } from "./rewrite-tools.js";
 
-export const toolDuplicated = defineFault({
+export const toolDuplicated = defineShippedFault({
   name: "tool-duplicated",
   layer: "handler",
   about: "The last page lists a second tool under a name that is taken, with another schema.",

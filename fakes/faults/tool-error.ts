@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { toolError as errorResult } from "../replies.js";
-import { defineFault, onCalls } from "./fault.js";
+import { toolError } from "../replies.js";
+import { defineShippedFault, onCalls } from "./fault.js";
 
-export const toolError = defineFault({
+export const toolErrorFault = defineShippedFault({
   name: "tool-error",
   layer: "handler",
   about: "Calls fail with an `isError` result, which is a 200 to everything outside the handler.",
@@ -11,7 +11,7 @@ export const toolError = defineFault({
     structured: z.boolean().default(false).describe("Whether `structuredContent` holds the error too."),
   },
   arm({ text, structured }) {
-    const failure = { ...errorResult(text), ...(structured && { structuredContent: { error: text } }) };
+    const failure = { ...toolError(text), ...(structured && { structuredContent: { error: text } }) };
     return onCalls({ result: ({ structuredContent: _, ...rest }) => ({ ...rest, ...failure }) });
   },
 });

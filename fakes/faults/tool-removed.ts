@@ -1,9 +1,9 @@
 import { ERROR } from "../../src/mcp/protocol/errors.js";
 import { errorReply } from "../replies.js";
-import { defineFault, toolOption } from "./fault.js";
+import { defineShippedFault, toolOption } from "./fault.js";
 import { hideTool } from "./rewrite-tools.js";
 
-export const toolRemoved = defineFault({
+export const toolRemoved = defineShippedFault({
   name: "tool-removed",
   layer: "handler",
   about: "A tool leaves the catalog, and calls to it are answered as unknown.",

@@ -1,10 +1,10 @@
 import type { Tool } from "../../src/mcp/catalog/tool.js";
 import { isObject } from "../../src/mcp/protocol/wire.js";
 import { everyOther } from "./every-other.js";
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 import { rewriteTools } from "./rewrite-tools.js";
 
-export const toolsReordered = defineFault({
+export const toolsReordered = defineShippedFault({
   name: "tools-reordered",
   layer: "handler",
   about: "Every other listing has its tools, and the keys of their input schemas, in the opposite order.",

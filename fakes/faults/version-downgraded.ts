@@ -1,7 +1,7 @@
-import { defineFault, olderVersionOption } from "./fault.js";
+import { defineShippedFault, olderVersionOption } from "./fault.js";
 import { withParams } from "./with-params.js";
 
-export const versionDowngraded = defineFault({
+export const versionDowngraded = defineShippedFault({
   name: "version-downgraded",
   layer: "http",
   about: "`initialize` settles on an old version, whichever was asked for.",

@@ -1,6 +1,6 @@
-import { defineFault } from "./fault.js";
+import { defineShippedFault } from "./fault.js";
 
-export const versionEchoed = defineFault({
+export const versionEchoed = defineShippedFault({
   name: "version-echoed",
   layer: "handler",
   about: "`initialize` agrees to any version, even one that doesn't exist.",

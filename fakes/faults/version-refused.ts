@@ -1,7 +1,7 @@
 import { textReply } from "../replies.js";
-import { defineFault, olderVersionOption } from "./fault.js";
+import { defineShippedFault, olderVersionOption } from "./fault.js";
 
-export const versionRefused = defineFault({
+export const versionRefused = defineShippedFault({
   name: "version-refused",
   layer: "http",
   about: "A client that opens with a newer version gets a plain-text 400, and no offer of an older one.",

@@ -1,7 +1,7 @@
 import { ERROR } from "../../src/mcp/protocol/errors.js";
 import { NOTHING_TO_CANCEL, readMessages } from "../../src/mcp/protocol/framing.js";
 import { type Answer, type Cancel, isObject, type Message } from "../../src/mcp/protocol/wire.js";
-import { answerNow, type Exchange, exchangeOf, type Hop } from "../exchange.js";
+import { answerNow, createExchange, type Exchange, type Hop } from "../exchange.js";
 import { emptyReply, errorReply, JSON_HEADERS } from "../replies.js";
 import { allowsBatches } from "./revision.js";
 
@@ -39,7 +39,7 @@ export function answerBatch(batch: Exchange, handler: Hop, respond: (answer: Ans
   };
   const cancels = requests.map((message) => {
     if (awaited <= 0) return NOTHING_TO_CANCEL;
-    const exchange = { ...exchangeOf({ ...request, message, body: undefined }, caller), protocol, replica };
+    const exchange = { ...createExchange({ ...request, message, body: undefined }, caller), protocol, replica };
     const isLegal = message.jsonrpc === "2.0" && exchange.method !== "" && exchange.method !== "initialize";
     return isLegal ? handler(exchange, collect) : answerNow(collect, invalid(exchange, "Invalid request"));
   });

@@ -1,20 +1,20 @@
-import { violationOf } from "../../src/mcp/catalog/validator.js";
+import { findViolation } from "../../src/mcp/catalog/validator.js";
 import { ERROR } from "../../src/mcp/protocol/errors.js";
-import { outcomeOfStatus } from "../../src/mcp/protocol/outcome.js";
+import { classifyStatus } from "../../src/mcp/protocol/outcome.js";
 import type { Answer, Cancel, Clock } from "../../src/mcp/protocol/wire.js";
 import type { Effects } from "../effects.js";
 import { answerNow, type Exchange, type Hop } from "../exchange.js";
 import { latencyAround, type Random } from "../random.js";
 import type { FakeServer } from "../release.js";
 import { errorReply, resultReply, textResult, toolError } from "../replies.js";
-import type { Edition } from "./edition.js";
-import { paramMismatchOf } from "./headers.js";
+import { refuseParamMismatch } from "./headers.js";
 import { reportsBadArgumentsInResult } from "./revision.js";
+import type { ServedRelease } from "./served-release.js";
 
 const DEPENDENCY_TIMEOUT = 5000;
 
 /** What a replica's handlers work with. */
-export interface Surroundings {
+export interface HandlerContext {
   server: FakeServer;
   clock: Clock;
   random: Random;
@@ -23,22 +23,24 @@ export interface Surroundings {
 }
 
 export function callTool(
-  { server, clock, random, dependencies, effects }: Surroundings,
-  edition: Edition,
+  { server, clock, random, dependencies, effects }: HandlerContext,
+  served: ServedRelease,
   exchange: Exchange,
   respond: (answer: Answer) => void,
 ): Cancel {
   const refuse = (message: string): Answer => errorReply(exchange, 200, { code: ERROR.invalidParams, message });
-  const fail = (text: string): Answer => resultReply(exchange, edition.complete(toolError(text)));
+  const fail = (text: string): Answer => resultReply(exchange, served.complete(toolError(text)));
 
-  const call = edition.calls.get(exchange.tool);
+  const call = served.calls.get(exchange.tool);
   if (!call) return answerNow(respond, refuse(`Unknown tool: ${exchange.tool}`));
   const { definition, dependency, source, purpose } = call.tool;
   const mismatch =
-    call.hasHeaderParams && exchange.caller.transport === "http" && paramMismatchOf(exchange, definition.inputSchema);
+    call.hasHeaderParams &&
+    exchange.caller.transport === "http" &&
+    refuseParamMismatch(exchange, definition.inputSchema);
   if (mismatch) return answerNow(respond, mismatch);
   const args = exchange.request.message?.params?.arguments ?? {};
-  const violation = violationOf(definition.inputSchema!, args);
+  const violation = findViolation(definition.inputSchema!, args);
   if (violation) {
     exchange.inside.errorCode = ERROR.invalidParams;
     const answer = reportsBadArgumentsInResult(exchange.protocol) ? fail : refuse;
@@ -48,7 +50,7 @@ export function callTool(
   if (source.read_back) effects.leave(exchange.caller.name, purpose);
   const success = resultReply(
     exchange,
-    source.echoes ? edition.complete(textResult(JSON.stringify(args))) : call.result,
+    source.echoes ? served.complete(textResult(JSON.stringify(args))) : call.result,
   );
   if (dependency === undefined) {
     if (server.latency === 0) return answerNow(respond, success);
@@ -60,7 +62,7 @@ export function callTool(
   const abandon = dependencies({ ...exchange, dependency }, (answer) => {
     answered = true;
     stopWaiting?.();
-    const isWell = "status" in answer && outcomeOfStatus(answer.status, answer.headers) === "ok";
+    const isWell = "status" in answer && classifyStatus(answer.status, answer.headers) === "ok";
     respond(isWell ? success : fail(`${dependency} failed`));
   });
   if (!answered) {

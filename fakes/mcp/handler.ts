@@ -6,39 +6,39 @@ import type { Message, Reply } from "../../src/mcp/protocol/wire.js";
 import { answerNow, type Exchange, type Hop } from "../exchange.js";
 import type { FakeServer, Release } from "../release.js";
 import { errorReply, resultReply } from "../replies.js";
-import { callTool, type Surroundings } from "./call-tool.js";
-import { type Edition, editionOf } from "./edition.js";
-import { refusalOfIncapable } from "./negotiate.js";
+import { callTool, type HandlerContext } from "./call-tool.js";
+import { refuseMissingCapability } from "./negotiate.js";
 import { replyAboutOffers } from "./offers.js";
+import { type ServedRelease, serveRelease } from "./served-release.js";
 import { LIST_CHANGED, type Signals } from "./signals.js";
 
 /** Answers MCP requests, whatever carried them. `exchange.protocol` is one that the server speaks. */
-export function createHandler(surroundings: Surroundings, signals: Signals, release: () => Release): Hop {
-  const { server } = surroundings;
+export function createHandler(context: HandlerContext, signals: Signals, release: () => Release): Hop {
+  const { server } = context;
   return (exchange, respond) => {
-    const edition = editionOf(server, release(), exchange.protocol);
-    if (exchange.method !== "tools/call") return answerNow(respond, replyTo(exchange, edition, server, signals));
-    const tool = edition.calls.get(exchange.tool)?.tool.source;
-    const refusal = tool?.needs && refusalOfIncapable(exchange, tool.needs);
+    const served = serveRelease(server, release(), exchange.protocol);
+    if (exchange.method !== "tools/call") return answerNow(respond, replyTo(exchange, served, server, signals));
+    const tool = served.calls.get(exchange.tool)?.tool.source;
+    const refusal = tool?.needs && refuseMissingCapability(exchange, tool.needs);
     if (refusal) return answerNow(respond, refusal);
     if (tool?.signals && server.listChanged) signals.emit(LIST_CHANGED);
-    return callTool(surroundings, edition, exchange, respond);
+    return callTool(context, served, exchange, respond);
   };
 }
 
-function replyTo(exchange: Exchange, edition: Edition, server: FakeServer, signals: Signals): Reply {
+function replyTo(exchange: Exchange, served: ServedRelease, server: FakeServer, signals: Signals): Reply {
   const { method, request } = exchange;
   const modern = isModern(exchange.protocol);
-  if (method === (modern ? "server/discover" : "initialize")) return resultReply(exchange, edition.opening);
+  if (method === (modern ? "server/discover" : "initialize")) return resultReply(exchange, served.opening);
   if (method === "ping" && !modern) return resultReply(exchange, {});
   if (method === "subscriptions/listen" && modern) return subscribe(request.message!, server, signals);
   if (method === "tools/list") {
-    const page = edition.pages.get(request.message?.params?.cursor);
+    const page = served.pages.get(request.message?.params?.cursor);
     if (page) return resultReply(exchange, page);
     return errorReply(exchange, 200, { code: ERROR.invalidParams, message: "Invalid cursor" });
   }
   return (
-    replyAboutOffers(exchange, server.offers, edition) ??
+    replyAboutOffers(exchange, server.offers, served) ??
     errorReply(exchange, modern ? 404 : 200, { code: ERROR.methodNotFound, message: "Method not found" })
   );
 }

@@ -11,7 +11,7 @@ const SUBJECTS = new Map([
 ]);
 
 /** A stateless request repeats its version, method and subject in headers, for proxies to route on. */
-export function headerMismatchOf(exchange: Exchange): Reply | undefined {
+export function refuseHeaderMismatch(exchange: Exchange): Reply | undefined {
   const { headers, message } = exchange.request;
   const field = SUBJECTS.get(exchange.method);
   const subject = field && message?.params?.[field];
@@ -23,7 +23,7 @@ export function headerMismatchOf(exchange: Exchange): Reply | undefined {
 }
 
 /** So are the arguments that a tool marks with `x-mcp-header`. */
-export function paramMismatchOf(exchange: Exchange, inputSchema: unknown): Reply | undefined {
+export function refuseParamMismatch(exchange: Exchange, inputSchema: unknown): Reply | undefined {
   const { headers, message } = exchange.request;
   const expected = Object.entries(paramHeaders(inputSchema, message?.params?.arguments));
   const [wrong] =

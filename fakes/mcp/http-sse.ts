@@ -9,7 +9,7 @@ import { type ConnectionHost, StdioConnection } from "./stdio.js";
 
 const POST_TO = `${SSE_PATH}?session=`;
 
-export function sseSessionOf({ url }: Request): string | undefined {
+export function sseSessionId({ url }: Request): string | undefined {
   return url.startsWith(POST_TO) ? url.slice(POST_TO.length) : undefined;
 }
 
@@ -41,7 +41,7 @@ export function createSseEndpoint(server: FakeServer, replica: ConnectionHost): 
 
   function post(exchange: Exchange): Reply {
     const { request } = exchange;
-    const session = sseSessionOf(request);
+    const session = sseSessionId(request);
     if (session === undefined) return emptyReply(405, { allow: "GET" });
     const connection = open.get(session);
     if (!connection) return textReply(404, "Session not found");

@@ -29,7 +29,7 @@ export function unsupportedVersion(exchange: Exchange, server: FakeServer): Repl
   });
 }
 
-export function refusalOfStateless(exchange: Exchange, server: FakeServer): Reply | undefined {
+export function refuseBadStateless(exchange: Exchange, server: FakeServer): Reply | undefined {
   const meta = metaOf(exchange);
   if (typeof meta?.[META.protocolVersion] !== "string" || !isObject(meta[META.clientCapabilities])) {
     const message = `_meta needs ${META.protocolVersion} and ${META.clientCapabilities}`;
@@ -40,7 +40,7 @@ export function refusalOfStateless(exchange: Exchange, server: FakeServer): Repl
 }
 
 /** Only a stateless request says what its client can do. */
-export function refusalOfIncapable(exchange: Exchange, needs: string[]): Reply | undefined {
+export function refuseMissingCapability(exchange: Exchange, needs: string[]): Reply | undefined {
   const declared = metaOf(exchange)?.[META.clientCapabilities];
   const missing = isObject(declared) ? needs.filter((name) => !Object.hasOwn(declared, name)) : [];
   if (missing.length === 0) return undefined;

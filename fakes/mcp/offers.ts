@@ -6,7 +6,7 @@ import { isObject, type JsonObject, type Reply } from "../../src/mcp/protocol/wi
 import type { Exchange } from "../exchange.js";
 import type { Offers } from "../offers.js";
 import { errorReply, resultReply } from "../replies.js";
-import type { Edition } from "./edition.js";
+import type { ServedRelease } from "./served-release.js";
 
 const LISTINGS = new Map<string, [keyof Offers, string]>([
   ["prompts/list", ["prompts", "prompts"]],
@@ -15,19 +15,19 @@ const LISTINGS = new Map<string, [keyof Offers, string]>([
 ]);
 
 /** Nothing, if the request is about something else or about something that the server doesn't declare. */
-export function replyAboutOffers(exchange: Exchange, offers: Offers, edition: Edition): Reply | undefined {
+export function replyAboutOffers(exchange: Exchange, offers: Offers, served: ServedRelease): Reply | undefined {
   const { method, request } = exchange;
-  if (!Object.hasOwn(edition.capabilities, method.split("/", 1)[0]!)) return undefined;
+  if (!Object.hasOwn(served.capabilities, method.split("/", 1)[0]!)) return undefined;
   const params = request.message?.params ?? {};
-  if (method === "prompts/get") return getPrompt(exchange, params, offers, edition);
-  if (method === "resources/read") return readResource(exchange, params.uri, offers, edition);
+  if (method === "prompts/get") return getPrompt(exchange, params, offers, served);
+  if (method === "resources/read") return readResource(exchange, params.uri, offers, served);
   const [list, field] = LISTINGS.get(method) ?? [];
   if (!list) return undefined;
   if (params.cursor !== undefined) return invalid(exchange, "Invalid cursor");
-  return resultReply(exchange, edition.complete({ [field!]: edition.offers[list], ...edition.cacheHints }));
+  return resultReply(exchange, served.complete({ [field!]: served.offers[list], ...served.cacheHints }));
 }
 
-function getPrompt(exchange: Exchange, params: JsonObject, { prompts }: Offers, edition: Edition): Reply {
+function getPrompt(exchange: Exchange, params: JsonObject, { prompts }: Offers, served: ServedRelease): Reply {
   const prompt = prompts.find(({ name }) => name === params.name);
   if (!prompt) return invalid(exchange, "Unknown prompt");
   const given = isObject(params.arguments) ? params.arguments : {};
@@ -37,10 +37,10 @@ function getPrompt(exchange: Exchange, params: JsonObject, { prompts }: Offers, 
   const blocks = typeof returns === "string" ? [{ type: "text", text: returns }] : returns;
   const values = { ...Object.fromEntries(prompt.arguments?.map(({ name }) => [name, ""]) ?? []), ...given };
   const messages = blocks.map((block) => ({ role: "user", content: filled(block, values) }));
-  return resultReply(exchange, edition.complete({ messages }));
+  return resultReply(exchange, served.complete({ messages }));
 }
 
-function readResource(exchange: Exchange, uri: unknown, offers: Offers, edition: Edition): Reply {
+function readResource(exchange: Exchange, uri: unknown, offers: Offers, served: ServedRelease): Reply {
   if (typeof uri !== "string") return invalid(exchange, "uri must be a string");
   const found = resourceAt(uri, offers);
   if (!found) {
@@ -49,7 +49,7 @@ function readResource(exchange: Exchange, uri: unknown, offers: Offers, edition:
   }
   const { mimeType, blob, text = `The contents of ${uri}` } = found;
   const contents = [{ uri, mimeType, ...(blob === undefined ? { text } : { blob }) }];
-  return resultReply(exchange, edition.complete({ contents, ...edition.cacheHints }));
+  return resultReply(exchange, served.complete({ contents, ...served.cacheHints }));
 }
 
 /** Matching backtracks, and no real URI is longer. */

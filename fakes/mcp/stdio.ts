@@ -2,11 +2,11 @@ import { decodeBody } from "../../src/mcp/protocol/encode.js";
 import { ERROR } from "../../src/mcp/protocol/errors.js";
 import { NOTHING_TO_CANCEL, stdioLine } from "../../src/mcp/protocol/framing.js";
 import type { Answer, Cancel, ProcessEvents } from "../../src/mcp/protocol/wire.js";
-import { type Caller, type Exchange, exchangeOf, type Hop } from "../exchange.js";
+import { type Caller, createExchange, type Exchange, type Hop } from "../exchange.js";
 import type { FakeServer } from "../release.js";
 import { errorReply } from "../replies.js";
 import { answerBatch, batchIn } from "./batch.js";
-import { agreedVersion, isStateless, refusalOfStateless, unsupportedVersion } from "./negotiate.js";
+import { agreedVersion, isStateless, refuseBadStateless, unsupportedVersion } from "./negotiate.js";
 import type { Signals } from "./signals.js";
 import { StdioOutput } from "./stdio-output.js";
 
@@ -44,7 +44,7 @@ export class StdioConnection {
   receive(line: string): void {
     if (this.#hasExited) return;
     const request = { verb: "POST", url: "", headers: {}, ...decodeBody(line) };
-    const exchange = { ...exchangeOf(request, this.caller), replica: this.replica.name, isFirst: this.#isFirst };
+    const exchange = { ...createExchange(request, this.caller), replica: this.replica.name, isFirst: this.#isFirst };
     const { message } = request;
     if (!message && batchIn(exchange)) this.#dispatchBatch(exchange);
     else if (!message) this.#output.answer(errorReply(exchange, 400, { code: ERROR.parse, message: "Parse error" }));
@@ -101,7 +101,7 @@ export class StdioConnection {
 
   /** The exchange under the version that applies to it, or the refusal. */
   #negotiated(exchange: Exchange): Exchange | Answer {
-    if (isStateless(exchange, this.server)) return refusalOfStateless(exchange, this.server) ?? exchange;
+    if (isStateless(exchange, this.server)) return refuseBadStateless(exchange, this.server) ?? exchange;
     if (exchange.method === "initialize") {
       this.#protocol = agreedVersion(exchange, this.server);
       if (!this.#protocol) return unsupportedVersion(exchange, this.server);

@@ -5,8 +5,8 @@ import { answerNow, type Exchange, type Hop } from "../exchange.js";
 import type { FakeServer } from "../release.js";
 import { emptyReply, errorReply, SSE_HEADERS } from "../replies.js";
 import { answerBatch, batchIn } from "./batch.js";
-import { headerMismatchOf } from "./headers.js";
-import { agreedVersion, isStateless, refusalOfStateless, unsupportedVersion } from "./negotiate.js";
+import { refuseHeaderMismatch } from "./headers.js";
+import { agreedVersion, isStateless, refuseBadStateless, unsupportedVersion } from "./negotiate.js";
 import type { Sessions } from "./sessions.js";
 import type { Signals } from "./signals.js";
 
@@ -83,7 +83,7 @@ export function createEndpoint(server: FakeServer, sessions: Sessions, signals: 
     if (verb === "POST" && isStateless(exchange, server)) {
       if (!message) return answerBatch(exchange, handler, respond);
       const refusal =
-        message.id === undefined ? undefined : (headerMismatchOf(exchange) ?? refusalOfStateless(exchange, server));
+        message.id === undefined ? undefined : (refuseHeaderMismatch(exchange) ?? refuseBadStateless(exchange, server));
       return refusal ? answerNow(respond, refusal) : handle(exchange, respond);
     }
     return exchange.method === "initialize" ? initialize(exchange, respond) : inSession(exchange, respond);

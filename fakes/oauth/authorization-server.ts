@@ -6,7 +6,7 @@ import type { Random } from "../random.js";
 import { emptyReply, jsonReply } from "../replies.js";
 import { GRANT_TYPES, Grants, SCOPES } from "./grants.js";
 import { newSigningKey, type SigningKey, signToken } from "./jwt.js";
-import { AUTH_PATHS, ISSUER_PATH, KNOWN_CLIENT, originOf } from "./places.js";
+import { AUTH_PATHS, ISSUER_PATH, KNOWN_CLIENT, requestOrigin } from "./places.js";
 
 /** An OAuth 2.1 authorization server, with registration for public clients. */
 export class AuthorizationServer {
@@ -35,7 +35,7 @@ export class AuthorizationServer {
     if (path === AUTH_PATHS.register) return this.#register((request.message ?? {}) as JsonObject);
     if (path === AUTH_PATHS.authorize) return this.#authorize(request);
     if (path === AUTH_PATHS.keys) return jsonReply(200, { keys: this.#keys.map(({ published }) => published) });
-    return jsonReply(200, metadataAt(originOf(request)));
+    return jsonReply(200, metadataAt(requestOrigin(request)));
   }
 
   #register({ redirect_uris }: JsonObject): Reply {
@@ -54,7 +54,7 @@ export class AuthorizationServer {
     const answer = {
       ...this.#grants.authorize(client, redirect, query),
       ...(query.has("state") && { state: query.get("state")! }),
-      iss: originOf(request) + ISSUER_PATH,
+      iss: requestOrigin(request) + ISSUER_PATH,
     };
     for (const [name, value] of Object.entries(answer)) back.searchParams.set(name, value);
     return emptyReply(302, { location: back.href });
@@ -67,7 +67,7 @@ export class AuthorizationServer {
     const grant = this.#grants.redeem(client, form);
     if ("error" in grant) return jsonReply(400, grant);
     const { subject: sub, resource: aud, scope } = grant;
-    const iss = originOf(request) + ISSUER_PATH;
+    const iss = requestOrigin(request) + ISSUER_PATH;
     const [iat, expires_in] = [Math.floor(this.clock.now() / SECOND), Math.ceil(this.lifetime / SECOND)];
     const claims = { iss, aud, sub, client_id: client, scope, jti: this.#grants.newId(), iat, exp: iat + expires_in };
     const tokens = {

@@ -29,6 +29,6 @@ export function isAuthPath(path: string): boolean {
 }
 
 /** As the caller knows it. A request from a socket has only a path, and a Host. */
-export function originOf({ url, headers }: Request): string {
+export function requestOrigin({ url, headers }: Request): string {
   return url.startsWith("/") ? `http://${headers.host}` : url.slice(0, url.indexOf("/", "https://".length));
 }

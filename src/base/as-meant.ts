@@ -2,7 +2,7 @@
 import type { z } from "zod";
 import type { Located, Path } from "./document.js";
 import { unquoted } from "./quoted.js";
-import { slipOf } from "./suggest.js";
+import { correctTypo } from "./suggest.js";
 
 type Issue = z.core.$ZodIssue;
 
@@ -25,7 +25,7 @@ export function asMeant(located: Located, issues: Issue[]): unknown {
     if (issue.code === "unrecognized_keys") {
       // A misspelt key may well have an anchor, and must not be passed over.
       const absent = issue.message.split(" ").filter((key) => valueAt(written, [key]) === undefined);
-      const holders = issue.keys.filter((key) => located.holdsAnchors?.([...path, key]) && !slipOf(key, absent));
+      const holders = issue.keys.filter((key) => located.holdsAnchors?.([...path, key]) && !correctTypo(key, absent));
       return holders.map((key) => ({ path: [...path, key], to: undefined }));
     }
     const isUnquoted = typeof written === "number" || typeof written === "boolean";

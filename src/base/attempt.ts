@@ -1,10 +1,10 @@
 import { InputError, type Problem } from "./problem.js";
 
 /** Runs one step of reading, and gives undefined if its input is bad. */
-export type Attempt = <T>(step: () => T) => T | undefined;
+export type TryStep = <T>(step: () => T) => T | undefined;
 
 /** Keeps each step's problems instead of throwing them, so that one hides no other. */
-export function attemptInto(problems: Problem[]): Attempt {
+export function attemptInto(problems: Problem[]): TryStep {
   return (step) => {
     try {
       return step();

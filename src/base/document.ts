@@ -1,8 +1,8 @@
 import { isAlias, isCollection, isMap, isNode, isPair, isScalar, isSeq, LineCounter } from "yaml";
-import { flawOfAliases } from "./extent.js";
+import { findAliasProblem } from "./extent.js";
 import { InputError, type Place } from "./problem.js";
 import type { Source } from "./read.js";
-import { isMergeKey, type Refuse, type Tree, treeOf } from "./yaml-tree.js";
+import { isMergeKey, parseTree, type Refuse, type YamlTree } from "./yaml-tree.js";
 
 export type Path = readonly PropertyKey[];
 
@@ -17,7 +17,7 @@ export interface Located<T = unknown> {
   holdsAnchors?(path: Path): boolean;
 }
 
-export function parseYaml({ file, text }: Source): Located & Tree {
+export function parseYaml({ file, text }: Source): Located & YamlTree {
   const lineCounter = new LineCounter();
   const placeAt = (start: number, end: number): Place => {
     const { line, col } = lineCounter.linePos(start);
@@ -27,14 +27,14 @@ export function parseYaml({ file, text }: Source): Located & Tree {
     throw new InputError({ ...placeAt(start, end), ...problem });
   };
   // YAML ends a line at a lone CR too. This library doesn't, and would take the rest of the file for a comment.
-  const tree = treeOf(text.replace(/\r(?!\n)/g, "\n"), lineCounter, refuse);
+  const tree = parseTree(text.replace(/\r(?!\n)/g, "\n"), lineCounter, refuse);
   let value: unknown;
   try {
     value = tree.document.toJS({ maxAliasCount: -1 });
   } catch (cause) {
     refuse(0, 0, { message: `invalid YAML: ${(cause as Error).message}`, next: "Check its anchors and aliases." });
   }
-  const flaw = tree.targets.size > 0 && flawOfAliases(value);
+  const flaw = tree.targets.size > 0 && findAliasProblem(value);
   if (flaw) refuse(0, 0, flaw);
   const used = new Set<unknown>(tree.targets.values());
   return {
@@ -69,7 +69,7 @@ interface Entry {
   node?: unknown;
 }
 
-function entryAt({ document, targets }: Tree, path: Path): Entry {
+function entryAt({ document, targets }: YamlTree, path: Path): Entry {
   const resolved = (node: unknown): unknown => (isAlias(node) ? targets.get(node) : node);
   const childOf = (node: unknown, step: PropertyKey): Entry | undefined => {
     const item = isSeq(node) ? node.items[Number(step)] : undefined;

@@ -23,7 +23,7 @@ interface Extent {
 const LEAF = { size: 1, height: 0 };
 
 /** For a value whose parts may be shared. Each part is walked once. */
-export function flawOfAliases(root: unknown): Problem | undefined {
+export function findAliasProblem(root: unknown): Problem | undefined {
   const known = new Map<object, Extent>();
   const extentOf = (value: unknown, depth: number): Extent => {
     if (typeof value !== "object" || value === null) return LEAF;

@@ -19,8 +19,8 @@ export function didYouMean(name: string, choices: Iterable<string>): string {
   return `Choose from: ${all.slice(0, 20).join(", ")}${all.length > 20 ? `, and ${all.length - 20} more` : ""}.`;
 }
 
-/** The choice that `name` misses by a slip of the fingers, if any. */
-export function slipOf(name: string, choices: readonly string[]): string | undefined {
+/** The choice that `name` misses by a typo, if any. */
+export function correctTypo(name: string, choices: readonly string[]): string | undefined {
   return choices.includes(name)
     ? undefined
     : choices.find((choice) => distance(name.toLowerCase(), choice.toLowerCase()) <= 2);

@@ -21,12 +21,12 @@ import { didYouMean } from "./suggest.js";
 
 export type Refuse = (from: number, to: number, problem: Problem) => never;
 
-export interface Tree {
+export interface YamlTree {
   document: Document;
   targets: Map<Alias, Node>;
 }
 
-export function treeOf(text: string, lines: LineCounter, refuse: Refuse): Tree {
+export function parseTree(text: string, lines: LineCounter, refuse: Refuse): YamlTree {
   const separator = /[\n,[{]|- /g;
   let count = 0;
   while (count <= LIMITS.yamlSeparators && separator.test(text)) count++;
@@ -59,7 +59,7 @@ function* tokensOf(text: string, lines: LineCounter, refuse: Refuse): Generator<
 }
 
 /** What each alias stands for. It refuses a repeated key, and aliases past the limits, before anything is expanded. */
-function checkedTargets(root: unknown, refuse: Refuse): Tree["targets"] {
+function checkedTargets(root: unknown, refuse: Refuse): YamlTree["targets"] {
   const targets = new Map<Alias, Node>();
   const anchors = new Map<string, Node>();
   const sizes = new Map<Node, number>();

@@ -19,7 +19,7 @@ export async function loadTools(path: string): Promise<Tool[]> {
   let listing = isManifest(json) ? undefined : listingIn(json);
   if (!listing || "path" in listing) {
     const { parseData } = await import("../mcp/catalog/json-file.js");
-    const { catalogOf } = await import("../mcp/catalog/catalog-file.js");
+    const { parseCatalog: catalogOf } = await import("../mcp/catalog/catalog-file.js");
     const catalog = catalogOf(parseData(source));
     const bare = catalog.manifest?.tools.filter((entry) => entry.class !== "forbidden" && !entry.definition) ?? [];
     if (bare.length > 0) {

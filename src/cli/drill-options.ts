@@ -15,7 +15,7 @@ import { CONFIG_NAMES, loadConfig, parseConfig } from "../setup/config/load.js";
 import { loadScenarios } from "../setup/scenario/library.js";
 import { rate, share } from "../setup/scenario/schema.js";
 import type { ReportFlags } from "./reports.js";
-import { durationOf, type TargetOptions, targetOf, urlOf, usage } from "./target-options.js";
+import { parseDurationFlag, parseUrlFlag, readTarget, type TargetOptions, usage } from "./target-options.js";
 
 type Source = "prometheus" | "alertmanager";
 type SourceFlags = Partial<
@@ -53,7 +53,7 @@ export interface DrillFlags extends TargetOptions, SourceFlags, ReportFlags {
 const TIME_LIMIT = 30 * MINUTE;
 const HIGHEST_RATE = 100;
 
-export async function drillOptionsOf(selector: string, command: string[], flags: DrillFlags): Promise<DrillOptions> {
+export async function readDrillOptions(selector: string, command: string[], flags: DrillFlags): Promise<DrillOptions> {
   const [scenario, other] = loadScenarios([selector]);
   if (other) throw usage(`${selector} holds several scenarios`, "A drill runs one. Name its file.");
   const match = (flags.match ?? []).flatMap(matchersIn);
@@ -73,14 +73,14 @@ export async function drillOptionsOf(selector: string, command: string[], flags:
   return {
     scenario: scenario!,
     config,
-    target: await targetOf(flags.upstream === undefined ? command : [urlOf("--upstream", flags.upstream)!], {
+    target: await readTarget(flags.upstream === undefined ? command : [parseUrlFlag("--upstream", flags.upstream)!], {
       protocol: scenario!.value.protocols?.toSorted().at(-1),
       ...flags,
     }),
     manifest: flags.manifest === undefined ? undefined : readManifest(flags.manifest),
     redactor,
-    dependency: urlOf("--dependency", flags.dependency),
-    via: urlOf("--via", flags.via),
+    dependency: parseUrlFlag("--dependency", flags.dependency),
+    via: parseUrlFlag("--via", flags.via),
     listen: flags.listen ?? "0",
     rewriteHost: flags.rewriteHost ?? false,
     rate: ownRate,
@@ -91,16 +91,16 @@ export async function drillOptionsOf(selector: string, command: string[], flags:
     upTo: flags.upTo ?? (silence ? "route" : "receiver"),
     radius: { share: parsedAs("--share", share, flags.share), clients: flags.client, tools: flags.tool, includeWrites },
     silence,
-    timeLimit: durationOf("--time-limit", flags.timeLimit) ?? TIME_LIMIT,
-    lead: waitOf("--lead", flags.lead),
-    settle: waitOf("--settle", flags.settle) ?? 0,
+    timeLimit: parseDurationFlag("--time-limit", flags.timeLimit) ?? TIME_LIMIT,
+    lead: parseWaitFlag("--lead", flags.lead),
+    settle: parseWaitFlag("--settle", flags.settle) ?? 0,
     abortIf: flags.abortIf ?? [],
   };
 }
 
 /** A duration that may be none at all. */
-export function waitOf(flag: string, text: string | undefined): number | undefined {
-  return text === "0" || text === "0s" ? 0 : durationOf(flag, text);
+export function parseWaitFlag(flag: string, text: string | undefined): number | undefined {
+  return text === "0" || text === "0s" ? 0 : parseDurationFlag(flag, text);
 }
 
 function refuseMisfits(command: string[], flags: DrillFlags, isMatchNarrow: boolean): void {
@@ -174,9 +174,9 @@ function parsedAs<T>(flag: string, schema: z.ZodType<T>, text: string | undefine
 }
 
 async function apiOf(source: Source, flags: DrillFlags, redactor: Redactor): Promise<Api | undefined> {
-  const url = urlOf(`--${source}`, flags[source]);
+  const url = parseUrlFlag(`--${source}`, flags[source]);
   if (!url) return undefined;
-  const target = await targetOf([url], {
+  const target = await readTarget([url], {
     tokenEnv: flags[`${source}TokenEnv`],
     tokenFile: flags[`${source}TokenFile`],
     headerEnv: flags[`${source}HeaderEnv`],

@@ -6,13 +6,13 @@ import { printable } from "../base/printable.js";
 import { InputError } from "../base/problem.js";
 import type { DrillProposal } from "../real/drill/drill.js";
 import { runDrill } from "../real/drill/drill.js";
-import { type Front, openFront } from "../real/drill/front.js";
+import { type DrillProxy, openDrillProxy } from "../real/drill/proxy.js";
 import { Chaos } from "../real/proxy/chaos.js";
 import type { Briefing } from "../report/drill/briefing.js";
 import { drillBriefing } from "../report/drill/briefing.js";
 import { drillReport } from "../report/drill/report.js";
 import type { Report } from "../report/result.js";
-import { type DrillFlags, drillOptionsOf, waitOf } from "./drill-options.js";
+import { type DrillFlags, parseWaitFlag, readDrillOptions } from "./drill-options.js";
 import { EXIT, printJson, printProblems } from "./output.js";
 import { deliver } from "./reports.js";
 import { usage } from "./target-options.js";
@@ -23,8 +23,8 @@ const UNATTENDED_LINGER = MINUTE;
 const HEADING_WIDTH = 9;
 
 export default async function drill(selector: string, command: string[], flags: DrillFlags): Promise<void> {
-  const options = await drillOptionsOf(selector, command, flags);
-  const linger = flags.linger === "forever" ? Infinity : waitOf("--linger", flags.linger);
+  const options = await readDrillOptions(selector, command, flags);
+  const linger = flags.linger === "forever" ? Infinity : parseWaitFlag("--linger", flags.linger);
   const clean = (text: string): string => options.redactor.text(text);
   const cleaned = <T>(document: T): T =>
     JSON.parse(JSON.stringify(document), (key, value) =>
@@ -51,23 +51,23 @@ export default async function drill(selector: string, command: string[], flags: 
   process.on("uncaughtException", chaos.onError);
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => stop.abort("its output was closed"));
 
-  const front = flags.dryRun ? undefined : await openFront(options, chaos);
-  if (front?.origin) say(`The proxy is at ${front.origin}.`);
-  void front?.ended?.then(() => stop.abort("the server's process ended, or its client left"));
+  const proxy = flags.dryRun ? undefined : await openDrillProxy(options, chaos);
+  if (proxy?.origin) say(`The proxy is at ${proxy.origin}.`);
+  void proxy?.ended?.then(() => stop.abort("the server's process ended, or its client left"));
   // On stdio, standard output is the client's.
-  const out = front?.ended ? process.stderr : process.stdout;
+  const out = proxy?.ended ? process.stderr : process.stdout;
   const closers: (() => void)[] = [];
   let shown: Briefing | undefined;
   const confirm = async (proposal: DrillProposal): Promise<boolean> => {
-    const briefing = drillBriefing(proposal, front?.origin);
+    const briefing = drillBriefing(proposal, proxy?.origin);
     shown = cleaned(briefing);
     if (flags.dryRun) return false;
     say(textOf(shown));
-    return flags.yes === true || proposal.survey.script.obstacles.length > 0 || ask(stop.signal, onSignal);
+    return flags.yes === true || proposal.preflight.drillPlan.obstacles.length > 0 || ask(stop.signal, onSignal);
   };
   try {
     const report = drillReport(
-      await runDrill({ options, chaos, front, stop, confirm, say, closeLater: (f) => closers.push(f) }),
+      await runDrill({ options, chaos, proxy, stop, confirm, say, closeLater: (f) => closers.push(f) }),
     );
     isOver = true;
     if (!flags.dryRun || !shown) deliverResult(cleaned(report), flags, out);
@@ -79,9 +79,9 @@ export default async function drill(selector: string, command: string[], flags: 
     process.exitCode = error instanceof InputError ? EXIT.badInput : EXIT.unknown;
   }
   isOver = true;
-  if (front) await keepPassing(front, linger, leave.signal, say);
+  if (proxy) await keepPassing(proxy, linger, leave.signal, say);
   for (const close of closers) close();
-  await front?.close();
+  await proxy?.close();
   // A probe that was abandoned, or the client's end of a pipe, would keep the process alive.
   await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done))));
   process.exit();
@@ -117,16 +117,16 @@ async function ask(signal: AbortSignal, onSignal: (name: string) => void): Promi
 
 /** Those who use the proxy lose their server when it closes, so they get time to be sent elsewhere. */
 async function keepPassing(
-  front: Front,
+  proxy: DrillProxy,
   given: number | undefined,
   signal: AbortSignal,
   say: (line: string) => void,
 ): Promise<void> {
   const ms =
-    given ?? (front.ended ? Infinity : front.requests() === 0 ? 0 : process.stdin.isTTY ? Infinity : UNATTENDED_LINGER);
+    given ?? (proxy.ended ? Infinity : proxy.requests() === 0 ? 0 : process.stdin.isTTY ? Infinity : UNATTENDED_LINGER);
   if (ms === 0 || signal.aborted) return;
   const until = ms === Infinity ? "until it is stopped" : `for ${formatDuration(ms)}`;
-  if (!front.ended) say(`No fault is on. The proxy passes traffic ${until}: send that back to the upstream now.`);
-  const waits = [once(signal, "abort"), ...(ms === Infinity ? [] : [sleep(ms)]), ...(front.ended ? [front.ended] : [])];
+  if (!proxy.ended) say(`No fault is on. The proxy passes traffic ${until}: send that back to the upstream now.`);
+  const waits = [once(signal, "abort"), ...(ms === Infinity ? [] : [sleep(ms)]), ...(proxy.ended ? [proxy.ended] : [])];
   await Promise.race(waits);
 }

@@ -2,10 +2,10 @@ import { parseDuration } from "../base/duration.js";
 import { printable } from "../base/printable.js";
 import { InputError } from "../base/problem.js";
 import { didYouMean, nearest } from "../base/suggest.js";
-import { digestOf, digestOfItems } from "../mcp/catalog/digest.js";
+import { digestOf, hashItems } from "../mcp/catalog/digest.js";
 import {
   checkInvariant,
-  DEFAULT_SEED,
+  DEFAULT_INVARIANT_SEED,
   type DigestText,
   describeResult,
   invariantsOf,
@@ -30,7 +30,7 @@ const FOR_A_PROGRAM = { runs: 2, shrinks: 60 };
 
 export default async function invariants(command: string[], flags: Flags): Promise<void> {
   const fields = flags.fields && fieldsIn(flags.fields);
-  const seed = flags.seed === undefined ? DEFAULT_SEED : wholeNumber("--seed", flags.seed);
+  const seed = flags.seed === undefined ? DEFAULT_INVARIANT_SEED : wholeNumber("--seed", flags.seed);
   const options = {
     ...(command.length > 0 && FOR_A_PROGRAM),
     ...(flags.runs !== undefined && { runs: wholeNumber("--runs", flags.runs) }),
@@ -40,7 +40,7 @@ export default async function invariants(command: string[], flags: Flags): Promi
   };
   const ours: DigestText = async (input) => {
     const { tools } = JSON.parse(input);
-    return fields ? digestOfItems(tools, fields) : digestOf(tools);
+    return fields ? hashItems(tools, fields) : digestOf(tools);
   };
   const digest = command.length > 0 ? await workingProgram(command, flags.timeout) : ours;
   const results: Result[] = [];

@@ -2,7 +2,7 @@ import { styleText } from "node:util";
 import { FAULTS } from "../../fakes/faults/all.js";
 import { printable } from "../base/printable.js";
 import { groupBy } from "../prometheus/promql/memo.js";
-import { familyOf, isControl, loadScenarios } from "../setup/scenario/library.js";
+import { isControl, loadScenarios, scenarioFamily } from "../setup/scenario/library.js";
 import { printJson } from "./output.js";
 
 interface Entry {
@@ -21,7 +21,7 @@ export default function list(selectors: string[], options: { faults?: boolean; j
     name: scenario.name,
     about: scenario.value.about,
     control: isControl(scenario),
-    family: familyOf(scenario),
+    family: scenarioFamily(scenario),
   }));
   if (options.json) {
     printJson({ scenarios });

@@ -3,11 +3,16 @@ import type { Command } from "commander";
 import { printable } from "../base/printable.js";
 import { InputError } from "../base/problem.js";
 import { startMonitor } from "../production/monitor/monitor.js";
-import { DEFAULTS, type MonitorConfig, readMonitorConfig, type Watched } from "../production/monitor/monitor-config.js";
+import {
+  DEFAULTS,
+  type MonitorConfig,
+  type MonitoredServer,
+  readMonitorConfig,
+} from "../production/monitor/monitor-config.js";
 import type { Log } from "../production/monitor/server-watch.js";
 import { EXIT } from "./output.js";
-import { durationOf, type TargetOptions, targetOf } from "./target-options.js";
-import { tracingOf } from "./traces.js";
+import { parseDurationFlag, readTarget, type TargetOptions } from "./target-options.js";
+import { startTracing } from "./traces.js";
 
 interface Options extends TargetOptions {
   config?: string;
@@ -29,7 +34,7 @@ export default async function monitor(words: string[], options: Options, command
       ? { servers: [await serverOf(words, options)] }
       : configOf(options.config, words, command);
   const log: Log = (entry) => console.error(printable(JSON.stringify({ time: new Date().toISOString(), ...entry })));
-  const tracing = await tracingOf(options.traces, {}, () => log({ event: "traces_lost" }));
+  const tracing = await startTracing(options.traces, {}, () => log({ event: "traces_lost" }));
   const running = await startMonitor(
     { ...config, listen: options.listen ?? config.listen, vantage: options.vantage ?? config.vantage },
     log,
@@ -62,17 +67,17 @@ function configOf(file: string, words: string[], command: Command): MonitorConfi
   return readMonitorConfig(file);
 }
 
-async function serverOf(words: string[], options: Options): Promise<Watched> {
+async function serverOf(words: string[], options: Options): Promise<MonitoredServer> {
   if (words.length === 0) {
     throw new InputError({ message: "no server was named", next: "Give --config FILE, a URL, or -- and a command." });
   }
-  const target = await targetOf(words, options);
+  const target = await readTarget(words, options);
   return {
     ...DEFAULTS,
     name: options.name ?? (target.url ? new URL(target.url).host : basename(words[0]!)),
     manifest: options.manifest,
     environment: options.environment,
-    interval: durationOf("--interval", options.interval) ?? DEFAULTS.interval,
+    interval: parseDurationFlag("--interval", options.interval) ?? DEFAULTS.interval,
     sideChecks: options.sideChecks && DEFAULTS.sideChecks,
     vantages: [{ target }],
   };

@@ -2,7 +2,7 @@ import { InputError } from "../base/problem.js";
 import { type MutateOptions, mutate } from "../check/mutate/mutate.js";
 import { mutationReport } from "../report/mutants.js";
 import { mutationResult } from "../report/mutation-result.js";
-import { type SetupFlags, setupOf } from "./options.js";
+import { readSetupFlags, type SetupFlags } from "./options.js";
 import { EXIT, printJson } from "./output.js";
 import { showProgress } from "./reports.js";
 
@@ -12,7 +12,7 @@ type Flags = Omit<MutateOptions, keyof SetupFlags | "minScore"> &
 export default async function mutateCommand(scenarios: string[], flags: Flags): Promise<void> {
   const minScore = flags.minScore === undefined ? undefined : percentage(flags.minScore);
   const onProgress = (done: number, total: number): void => showProgress(done, total, "steps");
-  const report = mutationResult(await mutate({ ...flags, ...setupOf(flags), scenarios, minScore, onProgress }));
+  const report = mutationResult(await mutate({ ...flags, ...readSetupFlags(flags), scenarios, minScore, onProgress }));
   if (flags.json) printJson(report);
   else process.stdout.write(mutationReport(report, flags.verbose));
   process.exitCode = EXIT[report.status];

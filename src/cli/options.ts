@@ -6,7 +6,7 @@ export interface SetupFlags {
   prometheus?: string;
 }
 
-export function setupOf({ seed, prometheus }: SetupFlags): {
+export function readSetupFlags({ seed, prometheus }: SetupFlags): {
   seed: number | undefined;
   prometheus: PrometheusMajor | undefined;
 } {

@@ -1,5 +1,5 @@
 import { printable } from "../base/printable.js";
-import type { Probed } from "../mcp/probe/prober.js";
+import type { ProbeResult } from "../mcp/probe/prober.js";
 import type { ObservationRecord } from "../mcp/probe/record.js";
 import type { Redactor } from "../mcp/probe/redact.js";
 
@@ -32,7 +32,7 @@ export function describeFindings({ findings, findings_total }: ObservationRecord
 }
 
 /** A server's own words can hold secrets that nothing would recognise, so they are shown only on request. */
-export function printServerWords({ said }: Probed, redactor: Redactor, verbose = false): void {
+export function printServerWords({ said }: ProbeResult, redactor: Redactor, verbose = false): void {
   if (!said?.trim()) return;
   if (!verbose) {
     console.error("Add --verbose to see what the server said.");

@@ -1,11 +1,11 @@
 import { printable } from "../base/printable.js";
-import { recordOf } from "../mcp/probe/record.js";
+import { toObservationRecord } from "../mcp/probe/record.js";
 import { Redactor } from "../mcp/probe/redact.js";
 import { connectionTo } from "../mcp/probe/target.js";
 import { EXIT, printJson } from "./output.js";
 import { describeRecord, printServerWords } from "./probe-report.js";
-import { checkOnce, type TargetOptions, targetOf } from "./target-options.js";
-import { tracingOf } from "./traces.js";
+import { checkOnce, readTarget, type TargetOptions } from "./target-options.js";
+import { startTracing } from "./traces.js";
 
 interface Options extends TargetOptions {
   manifest?: string[];
@@ -18,10 +18,10 @@ interface Options extends TargetOptions {
 }
 
 export default async function probe(words: string[], options: Options): Promise<void> {
-  const target = await targetOf(words, options);
+  const target = await readTarget(words, options);
   const manifests = options.manifest?.map((await import("../mcp/catalog/manifest-file.js")).readManifest) ?? [];
   const redactor = new Redactor();
-  const tracing = await tracingOf(options.traces, { ratio: 1 }, () => console.error("The trace could not be sent."));
+  const tracing = await startTracing(options.traces, { ratio: 1 }, () => console.error("The trace could not be sent."));
   const probed = await checkOnce({
     spans: tracing?.spans,
     ...connectionTo(target, redactor),
@@ -34,7 +34,7 @@ export default async function probe(words: string[], options: Options): Promise<
     environment: options.environment ?? manifests[0]?.environment,
     deployment: options.deployment,
   };
-  const record = recordOf(probed, about, redactor);
+  const record = toObservationRecord(probed, about, redactor);
   if (options.json) printJson(record);
   else console.log(printable(describeRecord(record)));
   printServerWords(probed, redactor, options.verbose);

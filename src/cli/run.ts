@@ -1,11 +1,11 @@
-import type { RunOptions } from "../check/run/prepare.js";
+import type { CheckOptions } from "../check/run/prepare.js";
 import { runScenarios } from "../testing/run-scenarios.js";
-import { type SetupFlags, setupOf } from "./options.js";
+import { readSetupFlags, type SetupFlags } from "./options.js";
 import { deliver, type ReportFlags, showProgress } from "./reports.js";
 
-type Flags = Omit<RunOptions, keyof SetupFlags> & SetupFlags & ReportFlags;
+type Flags = Omit<CheckOptions, keyof SetupFlags> & SetupFlags & ReportFlags;
 
 export default async function runCommand(scenarios: string[], flags: Flags): Promise<void> {
-  const options = { ...flags, ...setupOf(flags), scenarios, charts: flags.html !== undefined };
+  const options = { ...flags, ...readSetupFlags(flags), scenarios, charts: flags.html !== undefined };
   deliver(await runScenarios({ ...options, onProgress: showProgress, onNotice: console.error }), flags);
 }

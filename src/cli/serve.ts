@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { MCP_PATH, stranger } from "../../fakes/exchange.js";
+import { MCP_PATH, outsideCaller } from "../../fakes/exchange.js";
 import { createHttpServer } from "../../fakes/http-server.js";
 import { StdioConnection } from "../../fakes/mcp/stdio.js";
 import { InputError } from "../base/problem.js";
@@ -58,7 +58,7 @@ async function onStdio({ site }: LiveFake): Promise<void> {
   const writeTo = (stream: NodeJS.WriteStream) => (chunk: Chunk) => {
     written = written.then(() => new Promise((resolve) => stream.write(chunk, resolve)));
   };
-  const connection = new StdioConnection(site.server, site.replicas[0]!, stranger("stdio"), {
+  const connection = new StdioConnection(site.server, site.replicas[0]!, outsideCaller("stdio"), {
     stdout: writeTo(process.stdout),
     stderr: writeTo(process.stderr),
     exit: (description) =>

@@ -4,18 +4,18 @@ import { InputError } from "../base/problem.js";
 import { readSource } from "../base/read.js";
 import { departuresFrom } from "../mcp/catalog/contract.js";
 import { lint } from "../mcp/catalog/lint.js";
-import { type Discovery, type Manifest, manifestOf } from "../mcp/catalog/manifest.js";
+import { buildManifest, type Discovery, type Manifest } from "../mcp/catalog/manifest.js";
 import { parseManifest } from "../mcp/catalog/manifest-file.js";
 import { manifestText } from "../mcp/catalog/manifest-text.js";
 import { changesData } from "../mcp/catalog/tool.js";
 import type { ProbeFinding } from "../mcp/probe/finding.js";
 import { newestAllowed } from "../mcp/probe/prober.js";
-import { recordOf } from "../mcp/probe/record.js";
+import { toObservationRecord } from "../mcp/probe/record.js";
 import { Redactor } from "../mcp/probe/redact.js";
 import { connectionTo } from "../mcp/probe/target.js";
 import { EXIT, printJson } from "./output.js";
 import { describeFindings, printServerWords } from "./probe-report.js";
-import { checkOnce, type TargetOptions, targetOf } from "./target-options.js";
+import { checkOnce, readTarget, type TargetOptions } from "./target-options.js";
 
 interface Options extends TargetOptions {
   output?: string;
@@ -27,7 +27,7 @@ interface Options extends TargetOptions {
 const MOST_NAMES = 30;
 
 export default async function snapshot(words: string[], options: Options): Promise<void> {
-  const target = await targetOf(words, options);
+  const target = await readTarget(words, options);
   const output = options.output === "-" ? undefined : options.output;
   const source = output !== undefined && existsSync(output) ? readSource(output) : undefined;
   const old = source?.text.trim() ? source : undefined;
@@ -44,7 +44,7 @@ export default async function snapshot(words: string[], options: Options): Promi
   const findings = discovered
     ? [...lint(discovered, previous?.lint), ...failedLists, ...(previous ? news(discovered, previous) : [])]
     : probed.findings;
-  const record = recordOf({ ...probed, findings }, { environment: previous?.environment }, redactor);
+  const record = toObservationRecord({ ...probed, findings }, { environment: previous?.environment }, redactor);
   const isFlawed = findings.some(({ blocking }) => blocking);
   const text = discovered && manifestText(discovered, old);
 
@@ -79,7 +79,7 @@ function news(discovered: Discovery, previous: Manifest): ProbeFinding[] {
 
 /** Names the tools that can change data: those that a first snapshot approves, or those that still await approval. */
 function approvals(discovered: Discovery, previous: Manifest | undefined): string[] {
-  const names = manifestOf(discovered, previous)
+  const names = buildManifest(discovered, previous)
     .tools.filter(({ definition, approved }) => definition && (previous ? approved === false : changesData(definition)))
     .map(({ name }) => name);
   if (names.length === 0) return [];

@@ -5,9 +5,9 @@ import { InputError } from "../base/problem.js";
 import { readSource } from "../base/read.js";
 import { didYouMean } from "../base/suggest.js";
 import { type ClientCredentials, HEADER_VALUE, type Secret } from "../mcp/probe/credentials.js";
-import { createProber, type Probed, type ProberOptions } from "../mcp/probe/prober.js";
+import { createProber, type ProbeResult, type ProberOptions } from "../mcp/probe/prober.js";
 import type { SyntheticCall } from "../mcp/probe/synthetic.js";
-import { DEFAULT_TIMEOUT, isHttpUrl, type Target } from "../mcp/probe/target.js";
+import { DEFAULT_TIMEOUT, isHttpUrl, type ProbeTarget } from "../mcp/probe/target.js";
 import { HEADER_NAME } from "../mcp/protocol/headers.js";
 import { PROTOCOLS, type Protocol } from "../mcp/protocol/versions.js";
 import { isObject } from "../mcp/protocol/wire.js";
@@ -33,21 +33,21 @@ export interface TargetOptions {
   sizeBudget?: string;
 }
 
-export async function targetOf(words: string[], options: TargetOptions): Promise<Target> {
+export async function readTarget(words: string[], options: TargetOptions): Promise<ProbeTarget> {
   const { protocol, userAgent, liveUrl, readyUrl, sizeBudget, clientProfile } = options;
   if (protocol !== undefined && !PROTOCOLS.includes(protocol as Protocol)) {
     throw usage(`--protocol cannot be "${protocol}"`, didYouMean(protocol, PROTOCOLS));
   }
   if (userAgent !== undefined && !HEADER_VALUE.test(userAgent)) throw usage("--user-agent must be plain ASCII");
   if (sizeBudget !== undefined && !/^\d+$/.test(sizeBudget)) throw usage("--size-budget must be a number of bytes");
-  const target: Target = {
+  const target: ProbeTarget = {
     ...addressOf(words),
-    timeout: durationOf("--timeout", options.timeout) ?? DEFAULT_TIMEOUT,
+    timeout: parseDurationFlag("--timeout", options.timeout) ?? DEFAULT_TIMEOUT,
     protocol: protocol as Protocol | undefined,
     userAgent,
     ...credentialsOf(options),
     call: callOf(options),
-    health: { live: urlOf("--live-url", liveUrl), ready: urlOf("--ready-url", readyUrl) },
+    health: { live: parseUrlFlag("--live-url", liveUrl), ready: parseUrlFlag("--ready-url", readyUrl) },
     sizeBudget: sizeBudget === undefined ? undefined : Number(sizeBudget),
     clients: clientProfile?.map((await import("../mcp/probe/client-profile-file.js")).readClientProfile),
   };
@@ -60,7 +60,7 @@ export async function targetOf(words: string[], options: TargetOptions): Promise
   return target;
 }
 
-export function durationOf(option: string, text: string | undefined): number | undefined {
+export function parseDurationFlag(option: string, text: string | undefined): number | undefined {
   if (text === undefined) return undefined;
   const ms = /^\d*\.\d+s$/.test(text) ? Number.parseFloat(text) * SECOND : parseDuration(text);
   if (!ms)
@@ -69,7 +69,7 @@ export function durationOf(option: string, text: string | undefined): number | u
 }
 
 /** A signal alone would leave the server's session open, or its process running. */
-export function checkOnce(options: Omit<ProberOptions, "vantage">): Promise<Probed> {
+export function checkOnce(options: Omit<ProberOptions, "vantage">): Promise<ProbeResult> {
   const prober = createProber({ ...options, vantage: "", everyList: true });
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
     process.once(name, () => prober.abandon().then(() => process.exit(128 + constants.signals[name])));
@@ -82,7 +82,7 @@ export function usage(message: string, next?: string): InputError {
 }
 
 /** No message repeats a URL or a command, as either may hold a secret. */
-function addressOf(words: string[]): Pick<Target, "url" | "command"> {
+function addressOf(words: string[]): Pick<ProbeTarget, "url" | "command"> {
   const [first = "", ...rest] = words;
   if (isHttpUrl(first) && rest.length === 0) return { url: first };
   const dashes = process.argv.indexOf("--");
@@ -95,19 +95,24 @@ function addressOf(words: string[]): Pick<Target, "url" | "command"> {
   );
 }
 
-export function urlOf(option: string, text: string | undefined): string | undefined {
+export function parseUrlFlag(option: string, text: string | undefined): string | undefined {
   if (text !== undefined && !isHttpUrl(text)) throw usage(`${option} must be an http:// or https:// URL`);
   return text && new URL(text).href;
 }
 
-function credentialsOf(options: TargetOptions): Pick<Target, "token" | "oauth" | "headers"> {
+function credentialsOf(options: TargetOptions): Pick<ProbeTarget, "token" | "oauth" | "headers"> {
   const { tokenEnv, tokenFile, tokenUrl, clientId, clientSecretEnv, scope } = options;
   if ([tokenEnv, tokenFile, tokenUrl].filter((source) => source !== undefined).length > 1) {
     throw usage("give only one of --token-env, --token-file and --token-url");
   }
   let oauth: ClientCredentials | undefined;
   if (tokenUrl && clientId && clientSecretEnv) {
-    oauth = { tokenUrl: urlOf("--token-url", tokenUrl)!, clientId, clientSecret: { env: clientSecretEnv }, scope };
+    oauth = {
+      tokenUrl: parseUrlFlag("--token-url", tokenUrl)!,
+      clientId,
+      clientSecret: { env: clientSecretEnv },
+      scope,
+    };
   } else if ((tokenUrl ?? clientId ?? clientSecretEnv ?? scope) !== undefined) {
     throw usage("OAuth needs all of --token-url, --client-id and --client-secret-env");
   }

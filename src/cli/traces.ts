@@ -1,13 +1,13 @@
 import { InputError } from "../base/problem.js";
 import { isHttpUrl } from "../mcp/probe/target.js";
-import type { Tracing, traceTo } from "../model/trace/otlp.js";
+import type { OtlpTracing, traceTo } from "../model/trace/otlp.js";
 
 /** For `--traces`. OpenTelemetry is loaded only if it was given. */
-export async function tracingOf(
+export async function startTracing(
   url: string | undefined,
   sampling: Parameters<typeof traceTo>[1],
   onLoss: () => void,
-): Promise<Tracing | undefined> {
+): Promise<OtlpTracing | undefined> {
   if (url === undefined) return undefined;
   if (!isHttpUrl(url)) {
     const next = "Give your collector's OTLP address, such as http://localhost:4318.";

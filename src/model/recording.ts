@@ -112,5 +112,5 @@ export interface Recording {
   traced?: Traced | undefined;
 }
 
-/** The healthy past is made from this much of a twin, so every twin is at least this long. */
+/** The healthy past is made from this much of a healthy run, so every healthy run is at least this long. */
 export const STEADY_WINDOW = 30 * MINUTE;

@@ -2,7 +2,7 @@ import type { Place } from "../base/problem.js";
 import type { Labels } from "./promql/series.js";
 
 /** One alert, from the evaluation that first found it to the one that no longer did. Times are Unix milliseconds. */
-export interface Episode {
+export interface AlertInterval {
   /** Index into the rule set's rules. */
   rule: number;
   name: string;
@@ -23,8 +23,8 @@ export interface Notification {
   at: number;
   receiver: string;
   status: "firing" | "resolved";
-  /** Index into the timeline's episodes. A grouped message gives one entry for each alert in it. */
-  episode: number;
+  /** Index into the timeline's alerts. A grouped message gives one entry for each alert in it. */
+  alertIndex: number;
   /** False when the receiver has no integration, so that nobody got it. */
   delivered: boolean;
   /** It was not seen: the state of a running Alertmanager says that it was due then. */
@@ -39,20 +39,20 @@ export interface RuleFailure {
 }
 
 export interface Timeline {
-  episodes: Episode[];
+  alerts: AlertInterval[];
   failures: RuleFailure[];
   notifications: Notification[];
 }
 
-export function isSent({ firedAt, droppedBy }: Episode): boolean {
+export function isSent({ firedAt, droppedBy }: AlertInterval): boolean {
   return firedAt !== undefined && !droppedBy;
 }
 
-export function movedBy(episode: Episode, by: number): Episode {
+export function movedBy(alert: AlertInterval, by: number): AlertInterval {
   return {
-    ...episode,
-    pendingAt: episode.pendingAt + by,
-    firedAt: episode.firedAt === undefined ? undefined : episode.firedAt + by,
-    endedAt: episode.endedAt === undefined ? undefined : episode.endedAt + by,
+    ...alert,
+    pendingAt: alert.pendingAt + by,
+    firedAt: alert.firedAt === undefined ? undefined : alert.firedAt + by,
+    endedAt: alert.endedAt === undefined ? undefined : alert.endedAt + by,
   };
 }

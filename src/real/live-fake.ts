@@ -1,4 +1,4 @@
-import { exchangeOf, MCP_PATH, stranger } from "../../fakes/exchange.js";
+import { createExchange, MCP_PATH, outsideCaller } from "../../fakes/exchange.js";
 import { seededStreams } from "../../fakes/random.js";
 import { buildSite, type Site } from "../../fakes/site.js";
 import { applyChange, playFault } from "../../fakes/timeline.js";
@@ -26,10 +26,10 @@ export function startLiveFake({ world, faults, changes }: Setup, clock: Clock = 
     ),
   ];
   const entry = injector.wrap("client", site.edge);
-  const caller = stranger("http");
+  const caller = outsideCaller("http");
   return {
     site,
-    send: (request, respond) => entry(exchangeOf(request, caller, pathOf(request.url)), respond),
+    send: (request, respond) => entry(createExchange(request, caller, pathOf(request.url)), respond),
     stop: () => {
       for (const cancel of timers) cancel();
     },

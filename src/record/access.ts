@@ -8,9 +8,9 @@ import { Redactor } from "../mcp/probe/redact.js";
 import type { Endpoint, Send } from "../mcp/protocol/wire.js";
 import { Credentials, withBearer } from "./agent/credentials.js";
 import type { Sdk } from "./agent/sdk.js";
-import { childOf } from "./child-process.js";
+import { fakeSpawn } from "./child-process.js";
+import type { RecordContext } from "./context.js";
 import { MCP_URL, ORIGIN } from "./network.js";
-import type { Stage } from "./stage.js";
 
 interface AgentAccess {
   host: Endpoint;
@@ -18,11 +18,16 @@ interface AgentAccess {
   credentials?: Credentials;
 }
 
-export function agentAccess({ world, time, site, network }: Stage, sdk: Sdk, host: Caller, load: Caller): AgentAccess {
+export function agentAccess(
+  { world, time, site, network }: RecordContext,
+  sdk: Sdk,
+  host: Caller,
+  load: Caller,
+): AgentAccess {
   if (world.transport === "stdio")
     return {
-      host: { spawn: childOf(host, site, time.awaitedClock) },
-      load: { spawn: childOf(load, site, time.clock) },
+      host: { spawn: fakeSpawn(host, site, time.awaitedClock) },
+      load: { spawn: fakeSpawn(load, site, time.clock) },
     };
   const [hostSend, loadSend] = [network.awaitedSend(host, site.edge), network.send(load, site.edge)];
   const over = (send: Send): Endpoint => ({ url: MCP_URL, send: withToken(send, world.token) });
@@ -34,12 +39,12 @@ export function agentAccess({ world, time, site, network }: Stage, sdk: Sdk, hos
 }
 
 export function probeAccess(
-  { world, time, site, network }: Stage,
+  { world, time, site, network }: RecordContext,
   caller: Caller,
   target: Hop,
 ): Pick<ProberOptions, "endpoint" | "token" | "health" | "redactor"> {
   const clock = time.awaitedClock;
-  if (world.transport === "stdio") return { endpoint: { spawn: childOf(caller, site, clock) } };
+  if (world.transport === "stdio") return { endpoint: { spawn: fakeSpawn(caller, site, clock) } };
   const endpoint = { url: MCP_URL, send: network.awaitedSend(caller, target) };
   const health = { live: ORIGIN + HEALTH_PATHS.live, ready: ORIGIN + HEALTH_PATHS.ready };
   if (!world.oauth) return { endpoint, health, token: () => world.token };

@@ -3,13 +3,13 @@ import type { Release } from "../../fakes/release.js";
 import { MINUTE, SECOND } from "../base/duration.js";
 import type { Tool } from "../mcp/catalog/tool.js";
 import type { Cancel } from "../mcp/protocol/wire.js";
-import type { Habit } from "../setup/scenario/agent-config.js";
+import type { AgentConfig } from "../setup/scenario/agent-config.js";
 import { agentAccess } from "./access.js";
 import { Host } from "./agent/host.js";
 import { Load } from "./agent/load.js";
 import { HOST_VERSION, type Sdk } from "./agent/sdk.js";
 import { TaskPicker } from "./agent/task-picker.js";
-import type { Stage } from "./stage.js";
+import type { RecordContext } from "./context.js";
 import { tasksFor } from "./tasks.js";
 
 /** Above this many calls a second, each recorded call stands for several. */
@@ -20,7 +20,7 @@ const SDK_CALL_EVERY = 10 * MINUTE;
 const READY_AFTER = 5 * SECOND;
 
 /** One agent of the scenario: its host, and the traffic that it stands for. */
-export class Agent {
+export class SimulatedAgent {
   readonly host: Host;
   readonly #load: Load;
   readonly #loadCaller: Caller;
@@ -30,14 +30,14 @@ export class Agent {
   #stopTraffic: Cancel | undefined;
 
   constructor(
-    readonly habit: Habit,
-    private readonly stage: Stage,
+    readonly agentConfig: AgentConfig,
+    private readonly context: RecordContext,
     private readonly releases: Release[],
     sdk: Sdk,
   ) {
-    const { world, time, recorder, streams } = stage;
+    const { world, time, recorder, streams } = context;
     const { protocol, transport } = world;
-    const { name, workflow } = habit;
+    const { name, workflow } = agentConfig;
     const caller: Caller = {
       actor: "agent",
       name,
@@ -52,23 +52,23 @@ export class Agent {
     this.#offer([]);
 
     this.#loadCaller = { ...caller };
-    const access = agentAccess(stage, sdk, caller, this.#loadCaller);
+    const access = agentAccess(context, sdk, caller, this.#loadCaller);
     this.host = new Host({
-      habit,
+      agentConfig,
       protocol,
       createSdkClient: sdk.createSdkClient,
       endpoint: access.host,
       credentials: access.credentials,
       clock: time.awaitedClock,
-      journal: recorder.journalOf(caller, protocol),
+      agentLog: recorder.agentLogFor(caller, protocol),
       onTools: (tools) => this.#offer(tools),
     });
     this.#load = new Load({
-      habit,
+      agentConfig,
       protocol,
       endpoint: access.load,
       clock: time.clock,
-      journal: recorder.journalOf(this.#loadCaller, protocol),
+      agentLog: recorder.agentLogFor(this.#loadCaller, protocol),
     });
     time.clock.after(READY_AFTER, () => this.setRate(world.rate));
   }
@@ -76,19 +76,19 @@ export class Agent {
   approve(release: Release): void {
     this.#approved = release;
     this.#picker.tasks = tasksFor(this.#offered, release, this.releases, (purpose) =>
-      this.stage.site.effects.claim(this.habit.name, purpose),
+      this.context.site.effects.claim(this.agentConfig.name, purpose),
     );
   }
 
   /** `rate` is that of all the agents together. */
   setRate(rate: number): void {
     this.#stopTraffic?.();
-    if (rate * this.habit.share === 0) return;
-    const { time, streams } = this.stage;
+    if (rate * this.agentConfig.share === 0) return;
+    const { time, streams } = this.context;
     const weight = Math.ceil(rate / MOST_CALLS_A_SECOND);
-    const gap = (SECOND * weight) / (rate * this.habit.share);
+    const gap = (SECOND * weight) / (rate * this.agentConfig.share);
     this.#loadCaller.weight = weight;
-    let due = time.clock.now() + gap * streams(`${this.habit.name}/arrivals`)();
+    let due = time.clock.now() + gap * streams(`${this.agentConfig.name}/arrivals`)();
     let sdkCallDue = due;
     const arrive = (): void => {
       due += gap;
@@ -110,9 +110,9 @@ export class Agent {
   }
 
   #offer(tools: Tool[]): void {
-    const { name, workflow } = this.habit;
+    const { name, workflow } = this.agentConfig;
     this.#offered = tools;
     this.approve(this.#approved);
-    this.stage.recorder.event({ type: "tools_offered", agent: name, workflow, count: tools.length });
+    this.context.recorder.event({ type: "tools_offered", agent: name, workflow, count: tools.length });
   }
 }

@@ -1,12 +1,12 @@
-import { editionOf } from "../../fakes/mcp/edition.js";
+import { serveRelease } from "../../fakes/mcp/served-release.js";
 import type { Release } from "../../fakes/release.js";
-import { type Manifest, manifestOf } from "../mcp/catalog/manifest.js";
+import { buildManifest, type Manifest } from "../mcp/catalog/manifest.js";
 import type { World } from "../setup/scenario/setup.js";
 
 /** The manifest that a team would have committed for a release. It is all that the monitor is told. */
 export function approvedManifest({ server, protocol, monitor }: World, release: Release): Manifest {
-  const { serverInfo, capabilities, tools, offers, calls } = editionOf(server, release, protocol);
-  const snapshot = manifestOf({
+  const { serverInfo, capabilities, tools, offers, calls } = serveRelease(server, release, protocol);
+  const snapshot = buildManifest({
     protocol,
     serverInfo,
     capabilities,

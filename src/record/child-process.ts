@@ -5,7 +5,7 @@ import type { Clock, Spawn } from "../mcp/protocol/wire.js";
 import { HOP_MS } from "./network.js";
 
 /** Starts the fake as a caller's own child, on that caller's clock. Bytes take a hop each way. */
-export function childOf(caller: Caller, { server, replicas: [replica] }: Site, clock: Clock): Spawn {
+export function fakeSpawn(caller: Caller, { server, replicas: [replica] }: Site, clock: Clock): Spawn {
   const later = (action: () => void): void => void clock.after(HOP_MS, action);
   return (events) => {
     const connection = new StdioConnection(server, replica!, caller, {

@@ -1,4 +1,4 @@
-import { type Caller, exchangeOf, type Hop, MCP_PATH } from "../../fakes/exchange.js";
+import { type Caller, createExchange, type Hop, MCP_PATH } from "../../fakes/exchange.js";
 import type { Injector } from "../../fakes/injector.js";
 import type { Body, Send } from "../mcp/protocol/wire.js";
 import type { Time } from "./time.js";
@@ -26,7 +26,7 @@ export class Network {
       return () => cancel();
     });
     return (request, respond) =>
-      hop(exchangeOf(request, caller, request.url === MCP_URL ? MCP_PATH : new URL(request.url).pathname), respond);
+      hop(createExchange(request, caller, request.url === MCP_URL ? MCP_PATH : new URL(request.url).pathname), respond);
   }
 
   /** For a caller that awaits: time stands still until it has dealt with whatever arrives. */

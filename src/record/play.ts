@@ -7,41 +7,41 @@ import { buildSite } from "../../fakes/site.js";
 import { applyChange, playFault } from "../../fakes/timeline.js";
 import { SECOND } from "../base/duration.js";
 import type { Recording } from "../model/recording.js";
-import { type Change, releasesOf, type Setup, type World } from "../setup/scenario/setup.js";
+import { type ScenarioChange, type Setup, servedReleases, type World } from "../setup/scenario/setup.js";
 import { loadSdk } from "./agent/load-sdk.js";
 import type { Sdk } from "./agent/sdk.js";
-import { Agent, MOST_CALLS_A_SECOND } from "./agents.js";
-import { Columns } from "./columns.js";
+import { MOST_CALLS_A_SECOND, SimulatedAgent } from "./agents.js";
+import type { RecordContext } from "./context.js";
+import { ExchangeCollector } from "./exchange-collector.js";
 import { Network } from "./network.js";
-import { Recorder, type Witness } from "./recorder.js";
-import type { Stage } from "./stage.js";
+import { Recorder, type RecordingListener } from "./recorder.js";
+import { ReferenceMonitor } from "./reference-monitor.js";
 import type { Time } from "./time.js";
-import { Tracing } from "./tracing.js";
-import { Watch } from "./watch.js";
+import { ScenarioTracing } from "./tracing.js";
 
 export interface Playing {
-  stage: Stage;
-  agents: Agent[];
+  context: RecordContext;
+  agents: SimulatedAgent[];
   /** Call it once the set-up's time has passed. */
   finish(): Recording;
 }
 
 /** Time to connect, and then for a first probe, before the scenario's start. */
-export function wakeUpOf({ probe }: World): number {
+export function warmUpTime({ probe }: World): number {
   return 30 * SECOND + probe.interval;
 }
 
-export function sdksOf({ agents }: World): Promise<Sdk[]> {
+export function loadSdks({ agents }: World): Promise<Sdk[]> {
   return Promise.all(agents.map(({ sdk }) => loadSdk(sdk)));
 }
 
 /** `origin` is the clock's time at the scenario's start, at least `wakeUpOf(world)` from now. */
-export function play(setup: Setup, time: Time, origin: number, sdks: Sdk[], witness?: Witness): Playing {
+export function play(setup: Setup, time: Time, origin: number, sdks: Sdk[], listener?: RecordingListener): Playing {
   const { world, duration, faults, changes } = setup;
   const { clock } = time;
   const streams = seededStreams(world.seed);
-  const recorder = new Recorder(clock, origin, new Columns(likelyRows(setup)), witness);
-  const tracing = world.secrets && new Tracing(world.secrets, clock, origin, streams("traces"));
+  const recorder = new Recorder(clock, origin, new ExchangeCollector(likelyRows(setup)), listener);
+  const tracing = world.secrets && new ScenarioTracing(world.secrets, clock, origin, streams("traces"));
   const traced: Wrap = tracing?.tap ?? ((_, hop) => hop);
   const site = buildSite(world.server, {
     clock,
@@ -55,7 +55,7 @@ export function play(setup: Setup, time: Time, origin: number, sdks: Sdk[], witn
     recorder.event({ type: "target", exporter: "server", instance: name, up });
   site.replicas.forEach(announce);
 
-  const stage: Stage = {
+  const context: RecordContext = {
     world,
     time,
     origin,
@@ -65,16 +65,18 @@ export function play(setup: Setup, time: Time, origin: number, sdks: Sdk[], witn
     tracing,
     network: new Network(time, { wrap: (layer, hop) => traced(layer, injector.wrap(layer, hop)) }),
   };
-  const releases = releasesOf(world.server, changes);
-  const agents = world.agents.map((habit, index) => new Agent(habit, stage, releases, sdks[index]!));
-  const watch = new Watch(stage, agents);
+  const releases = servedReleases(world.server, changes);
+  const agents = world.agents.map(
+    (agentConfig, index) => new SimulatedAgent(agentConfig, context, releases, sdks[index]!),
+  );
+  const watch = new ReferenceMonitor(context, agents);
 
   let deployed = world.server.release;
   let rate = world.rate;
   const approve = (release: Release): void => {
     for (const party of [watch, ...agents]) party.approve(release);
   };
-  const apply = (change: Change): number => {
+  const apply = (change: ScenarioChange): number => {
     if (change.kind === "monitor") return Number(watch.setUp(change.up));
     if (change.kind === "traffic") {
       const before = rate;
@@ -107,10 +109,10 @@ export function play(setup: Setup, time: Time, origin: number, sdks: Sdk[], witn
       touched: [...touchedByFaults, ...touchedByChanges].map((count) => count()),
     };
   };
-  return { stage, agents, finish };
+  return { context, agents, finish };
 }
 
 /** A call is seen at up to six layers, and the probes add a little. */
 function likelyRows({ world, duration }: Setup): number {
-  return Math.ceil(((duration + wakeUpOf(world)) / SECOND) * (6 * Math.min(world.rate, MOST_CALLS_A_SECOND) + 2));
+  return Math.ceil(((duration + warmUpTime(world)) / SECOND) * (6 * Math.min(world.rate, MOST_CALLS_A_SECOND) + 2));
 }

@@ -17,7 +17,7 @@ function newWorker(): Worker {
   return new Worker(createRequire(import.meta.url).resolve("#record-worker"), options);
 }
 
-/** Lets workers for a run and its twin load while the caller reads its files. Unused, they don't hold the process. */
+/** Lets workers for a run and its healthy run load while the caller reads its files. Unused, they don't hold the process. */
 export function startSpareWorkers(): void {
   while (spares.length < Math.min(availableParallelism(), 2)) spares.push(newWorker());
   for (const worker of spares) worker.unref();

@@ -1,12 +1,12 @@
 import type { Caller, Exchange, Hop } from "../../fakes/exchange.js";
-import { CLIENT_CLOSED, type Outcome, outcomeOfResponse, outcomeOfStatus } from "../mcp/protocol/outcome.js";
+import { CLIENT_CLOSED, classifyResponse, classifyStatus, type Outcome } from "../mcp/protocol/outcome.js";
 import type { Answer, Clock, Message } from "../mcp/protocol/wire.js";
-import type { Journal } from "../model/agent/task.js";
+import type { AgentLog } from "../model/agent/task.js";
 import type { Event, ExchangeKind, Layer, Recording } from "../model/recording.js";
-import type { Columns } from "./columns.js";
+import type { ExchangeCollector } from "./exchange-collector.js";
 
 /** Hears what is written down, as it happens. Its times are the recording's. */
-export interface Witness {
+export interface RecordingListener {
   event(event: Recording["events"][number]): void;
   /** Of the server's layers only. How the exchange will end isn't known yet. The result is called when it does. */
   started(kind: ExchangeKind, weight: number): () => void;
@@ -20,8 +20,8 @@ export class Recorder {
   constructor(
     private readonly clock: Clock,
     private readonly origin: number,
-    private readonly columns: Columns,
-    private readonly witness?: Witness,
+    private readonly columns: ExchangeCollector,
+    private readonly listener?: RecordingListener,
   ) {}
 
   event(event: Event): void {
@@ -29,19 +29,19 @@ export class Recorder {
     this.#events.push(
       event.type === "check" ? { ...event, startedAt: event.startedAt - this.origin, at } : { ...event, at },
     );
-    this.witness?.event(this.#events.at(-1)!);
+    this.listener?.event(this.#events.at(-1)!);
   }
 
   tap(layer: Layer, hop: Hop): Hop {
     return (exchange, respond) => {
       const startedAt = this.clock.now();
-      const end = this.witness?.started(kindOf(layer, exchange, undefined), exchange.caller.weight);
+      const end = this.listener?.started(exchangeKind(layer, exchange, undefined), exchange.caller.weight);
       let isOpen = true;
       const close = (answer: Answer | undefined): void => {
         isOpen = false;
         end?.();
         const message = answer && "status" in answer ? answer.message : undefined;
-        this.#add(kindOf(layer, exchange, answer), startedAt, sizeOf(message), exchange.caller.weight);
+        this.#add(exchangeKind(layer, exchange, answer), startedAt, sizeOf(message), exchange.caller.weight);
       };
       const cancel = hop(exchange, (answer) => {
         close(answer);
@@ -55,7 +55,7 @@ export class Recorder {
     };
   }
 
-  journalOf(caller: Caller, protocol: string): Journal {
+  agentLogFor(caller: Caller, protocol: string): AgentLog {
     const { actor, transport, name, client, workflow } = caller;
     return ({ layer, method, tool, outcome, httpStatus, errorCode, startedAt, bytes }) =>
       this.#add(
@@ -88,11 +88,11 @@ export class Recorder {
   #add(kind: ExchangeKind, startedAt: number, bytes: number, weight: number): void {
     const now = this.clock.now();
     this.columns.add(kind, startedAt - this.origin, now - this.origin, bytes, weight);
-    this.witness?.finished(kind, now - startedAt, bytes, weight);
+    this.listener?.finished(kind, now - startedAt, bytes, weight);
   }
 }
 
-export function kindOf(layer: Layer, exchange: Exchange, answer: Answer | undefined): ExchangeKind {
+export function exchangeKind(layer: Layer, exchange: Exchange, answer: Answer | undefined): ExchangeKind {
   const { caller, request, method, tool, protocol, replica, dependency } = exchange;
   const reply = answer && "status" in answer ? answer : undefined;
   return {
@@ -117,9 +117,9 @@ function outcomeAt(layer: Layer, { inside, method }: Exchange, answer: Answer | 
   if (inside.outcome && (layer === "handler" || layer === "dependency")) return inside.outcome;
   if (!answer) return "timeout";
   if ("cut" in answer) return "transport_error";
-  const ofStatus = outcomeOfStatus(answer.status, answer.headers);
+  const ofStatus = classifyStatus(answer.status, answer.headers);
   return ofStatus === "ok" && layer === "handler" && answer.message
-    ? outcomeOfResponse(method, answer.message)
+    ? classifyResponse(method, answer.message)
     : ofStatus;
 }
 

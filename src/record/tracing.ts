@@ -3,24 +3,24 @@ import type { Caller, Exchange, Hop, Wrap } from "../../fakes/exchange.js";
 import type { Random } from "../../fakes/random.js";
 import { SECOND } from "../base/duration.js";
 import type { Manifest } from "../mcp/catalog/manifest.js";
-import type { Probed } from "../mcp/probe/prober.js";
-import { recordOf } from "../mcp/probe/record.js";
+import type { ProbeResult } from "../mcp/probe/prober.js";
+import { toObservationRecord } from "../mcp/probe/record.js";
 import { Redactor } from "../mcp/probe/redact.js";
 import type { OpenSpan } from "../mcp/probe/tracing.js";
-import { metaOf, withMeta } from "../mcp/protocol/subject.js";
+import { readMeta, withMeta } from "../mcp/protocol/message-fields.js";
 import type { Answer, Clock, Message } from "../mcp/protocol/wire.js";
 import type { Layer, Traced } from "../model/recording.js";
 import { recordedSpans } from "../model/trace/recorded.js";
 import type { Spans } from "../model/trace/spans.js";
-import type { Carrier, Secrets } from "../setup/scenario/plan.js";
+import type { SecretLocation, Secrets } from "../setup/scenario/plan.js";
 import { withArgument, withErrorText, withoutArgument, withoutResult, withResult } from "./plant.js";
-import { kindOf } from "./recorder.js";
+import { exchangeKind } from "./recorder.js";
 
 /** Each caller has at most one call traced this often. That is every call of an SDK client, and a sample of the load. */
 const TRACE_A_CALL_EVERY = 30 * SECOND;
 
 /** Traces a scenario that has secrets, plants them in what it traces, and keeps the spans and the monitor's log. */
-export class Tracing {
+export class ScenarioTracing {
   readonly spans: Spans;
   readonly #traced: Traced = { spans: [], log: [], planted: [] };
   readonly #log = new Set<string>();
@@ -69,10 +69,10 @@ export class Tracing {
   }
 
   /** Keeps what `monitor` would log of a check. Like it, it knows its token and no other secret. */
-  log(probed: Probed): void {
+  log(probed: ProbeResult): void {
     const redactor = new Redactor();
     redactor.add(this.secrets.token);
-    const { time: _, ...record } = recordOf(probed, {}, redactor);
+    const { time: _, ...record } = toObservationRecord(probed, {}, redactor);
     this.#log.add(JSON.stringify(record));
   }
 
@@ -115,7 +115,7 @@ export class Tracing {
     return (exchange, respond) => {
       const { request, protocol, caller, inside } = exchange;
       const { message } = request;
-      if (!message || !metaOf(message)?.traceparent) return hop(exchange, respond);
+      if (!message || !readMeta(message)?.traceparent) return hop(exchange, respond);
       const span = this.spans.server(message, { protocol, transport: caller.transport });
       this.#handling.set(inside, span.context);
       const plain = withoutArgument(message);
@@ -136,7 +136,7 @@ export class Tracing {
       });
   }
 
-  #note(carrier: Carrier): void {
+  #note(carrier: SecretLocation): void {
     if (!this.#traced.planted.includes(carrier)) this.#traced.planted.push(carrier);
   }
 }
@@ -151,7 +151,9 @@ function spanning(layer: Layer, span: OpenSpan, hop: Hop): Hop {
     // A client that reads the message sees what the handler does, but for the handler's own knowledge.
     const end = (answer?: Answer): void =>
       span.end(
-        layer === "client" ? kindOf("handler", { ...exchange, inside: {} }, answer) : kindOf(layer, exchange, answer),
+        layer === "client"
+          ? exchangeKind("handler", { ...exchange, inside: {} }, answer)
+          : exchangeKind(layer, exchange, answer),
       );
     const cancel = hop(exchange, (answer) => {
       end(answer);

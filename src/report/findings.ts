@@ -5,7 +5,7 @@ import { nearest } from "../base/suggest.js";
 import type { RuleProblem, WiringProblem } from "../check/rules/problem.js";
 import type { MonitoringProblem } from "../check/rules/problems.js";
 import type { Config } from "../setup/config/config.js";
-import { listed } from "../setup/config/sample.js";
+import { listSome } from "../setup/config/sample.js";
 
 export interface MonitoringFinding extends Problem {
   alert?: string;
@@ -65,7 +65,7 @@ function sentences(problem: RuleProblem | WiringProblem, config: Config): [messa
       const { metric, matcher, label, values, spelling } = problem;
       const isStatus = values.length > 50 && values.every((value) => /^\d{3}$/.test(value));
       return [
-        `${matcher} matches nothing: "${label}" of ${metric}${sample ? "" : ", as declared,"} is ${isStatus ? "an HTTP status, such as 503" : listed(values)}`,
+        `${matcher} matches nothing: "${label}" of ${metric}${sample ? "" : ", as declared,"} is ${isStatus ? "an HTTP status, such as 503" : listSome(values)}`,
         spelling
           ? `Prometheus ${config.major} stores this bound as "${spelling}". Match it so, or set prometheus.version in firedrill.yaml.`
           : "Select a value that it has, or correct its declaration in firedrill.yaml.",

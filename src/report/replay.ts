@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
-import type { RunOptions } from "../check/run/prepare.js";
+import type { CheckOptions } from "../check/run/prepare.js";
 import { isShipped } from "../setup/scenario/library.js";
 import type { Plan } from "../setup/scenario/plan.js";
 
 /** The command that runs this scenario alone, with the same inputs, for a POSIX shell. One written in code has none. */
-export function replayCommand({ name, file }: Plan, options: RunOptions, seed: number): string | undefined {
+export function replayCommand({ name, file }: Plan, options: CheckOptions, seed: number): string | undefined {
   if (!existsSync(file)) return undefined;
   const { config, rules, alertmanager, backend, prometheus } = options;
   const flags = Object.entries({ config, rules, alertmanager, backend, prometheus, seed }).flatMap(([flag, values]) =>

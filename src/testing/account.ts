@@ -2,18 +2,18 @@
 
 import { printable } from "../base/printable.js";
 import { effectiveStatus } from "../check/result/baseline.js";
-import { type Evidence, millisecondsOf } from "../mcp/convergence/audit.js";
+import { type Evidence, toMilliseconds } from "../mcp/convergence/audit.js";
 import { accountOf, headlineOf, indented } from "../report/failures.js";
 import type { ScenarioResult } from "../report/result.js";
 import type { ClientResult } from "./client/check.js";
 
-export type Result = ScenarioResult | ClientResult;
+export type AnyResult = ScenarioResult | ClientResult;
 
-export function isClientResult(result: Result): result is ClientResult {
+export function isClientResult(result: AnyResult): result is ClientResult {
   return "client" in result;
 }
 
-export function explain(result: Result): string {
+export function explain(result: AnyResult): string {
   const [title, lines] = isClientResult(result)
     ? [`${result.client} is ${result.verdict}`, accountOfClient(result)]
     : [effectiveStatus(result) === "pass" ? "passed" : headlineOf(result), accountOf(result)];
@@ -47,5 +47,5 @@ const LIST_LATER =
 /** Before 2026-07-28, both official clients open their stream in the background, after `connect()` has returned. */
 function listedTooSoon({ listChanged, subscriptions, discoveryStartedAt }: Evidence): boolean {
   const [first] = subscriptions ?? [];
-  return listChanged && !first?.closedAt && millisecondsOf(first?.acknowledgedAt) > millisecondsOf(discoveryStartedAt);
+  return listChanged && !first?.closedAt && toMilliseconds(first?.acknowledgedAt) > toMilliseconds(discoveryStartedAt);
 }

@@ -1,4 +1,4 @@
-// One recorder for all the runs that a thread makes from code, so that tests share workers and twins.
+// One recorder for all the runs that a thread makes from code, so that tests share workers and healthy runs.
 import { setTimeout } from "node:timers";
 import { HOUR, SECOND } from "../base/duration.js";
 import { EPOCH } from "../check/run/calendar.js";
@@ -8,29 +8,29 @@ import type { Setup } from "../setup/scenario/setup.js";
 import { withFaultErrors } from "./fault-errors.js";
 import { withScopedGlobals } from "./scoped-globals.js";
 
-/** With nothing to record for this long, the workers and the twins are let go. */
+/** With nothing to record for this long, the workers and the healthy runs are let go. */
 const IDLE = 10 * SECOND;
-const MOST_TWINS = 8;
+const MOST_HEALTHY_RUNS = 8;
 /** A longer one takes much memory, and would slow down every short run that shared it. */
-const LONGEST_KEPT_TWIN = 6 * HOUR;
+const LONGEST_KEPT_HEALTHY_RUN = 6 * HOUR;
 
 let pool = new RecorderPool();
 let busy = 0;
 let idleTimer: NodeJS.Timeout | undefined;
-const twins = new Map<string, { duration: number; recording: Promise<Recording> }>();
+const healthyRuns = new Map<string, { duration: number; recording: Promise<Recording> }>();
 
 /** A healthy recording may be longer than was asked for. */
 export function recordShared(setup: Setup): Promise<Recording> {
   const { world, duration, faults, changes } = setup;
   if (faults.some(({ custom }) => custom)) return recordHere(setup);
-  if (faults.length + changes.length > 0 || duration > LONGEST_KEPT_TWIN) return recordInWorker(setup);
+  if (faults.length + changes.length > 0 || duration > LONGEST_KEPT_HEALTHY_RUN) return recordInWorker(setup);
   const key = JSON.stringify(world);
-  const known = twins.get(key);
-  const twin = known && known.duration >= duration ? known : { duration, recording: recordInWorker(setup) };
-  twins.delete(key);
-  twins.set(key, twin);
-  if (twins.size > MOST_TWINS) twins.delete(twins.keys().next().value!);
-  return twin.recording;
+  const known = healthyRuns.get(key);
+  const healthy = known && known.duration >= duration ? known : { duration, recording: recordInWorker(setup) };
+  healthyRuns.delete(key);
+  healthyRuns.set(key, healthy);
+  if (healthyRuns.size > MOST_HEALTHY_RUNS) healthyRuns.delete(healthyRuns.keys().next().value!);
+  return healthy.recording;
 }
 
 async function recordInWorker(setup: Setup): Promise<Recording> {
@@ -39,7 +39,7 @@ async function recordInWorker(setup: Setup): Promise<Recording> {
   try {
     return await mine.record(setup);
   } catch (error) {
-    twins.clear();
+    healthyRuns.clear();
     throw error;
   } finally {
     if (--busy === 0) {
@@ -53,7 +53,7 @@ function rest(): void {
   if (busy > 0) return;
   void pool.close();
   pool = new RecorderPool();
-  twins.clear();
+  healthyRuns.clear();
 }
 
 let turn: Promise<unknown> = Promise.resolve();

@@ -9,7 +9,7 @@ import { ruleStates } from "../check/result/rule-states.js";
 import { monitoringProblems } from "../check/rules/problems.js";
 import type { Backend } from "../check/run/backend.js";
 import { virtualBackend } from "../check/run/backend.js";
-import type { PlanRuns, RunOptions } from "../check/run/prepare.js";
+import type { CheckOptions, PlanRuns } from "../check/run/prepare.js";
 import { DEFAULT_SEED, prepareRuns } from "../check/run/prepare.js";
 import { remedies } from "../check/run/remedy.js";
 import type { RecordSetup } from "../record/record-all.js";
@@ -32,7 +32,7 @@ interface Steering {
 }
 
 /** The real backends are loaded only when they are asked for. */
-async function openBackend(name: RunOptions["backend"], record?: RecordSetup): Promise<Backend> {
+async function openBackend(name: CheckOptions["backend"], record?: RecordSetup): Promise<Backend> {
   if (name === "live") return (await import("../real/live/backend.js")).LiveBackend.open();
   if (name !== "promtool") return virtualBackend({}, record);
   const { evaluateWithPromtool } = await import("../real/promtool/backend.js");
@@ -40,7 +40,7 @@ async function openBackend(name: RunOptions["backend"], record?: RecordSetup): P
 }
 
 /** Throws an InputError for bad input, before anything is recorded. */
-export async function runScenarios(options: RunOptions = {}, steering: Steering = {}): Promise<Report> {
+export async function runScenarios(options: CheckOptions = {}, steering: Steering = {}): Promise<Report> {
   const { seed = DEFAULT_SEED, updateBaseline = false } = options;
   const backend = await openBackend(options.backend, steering.record);
   const prepared = await prepareRuns(options, backend, steering.plan);

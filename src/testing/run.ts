@@ -1,16 +1,16 @@
 import { z } from "zod";
 import { validate } from "../base/validate.js";
-import type { RunOptions as CommandOptions } from "../check/run/prepare.js";
+import type { CheckOptions as CommandOptions } from "../check/run/prepare.js";
 import type { Report } from "../report/result.js";
 import { planRuns } from "../setup/scenario/runs.js";
 import { recordShared } from "./recorder.js";
 import { runScenarios } from "./run-scenarios.js";
-import { type Selector, selectScenarios } from "./scenario.js";
+import { type ScenarioSelector, selectScenarios } from "./scenario.js";
 
 /** The options of the `run` command. */
 export interface RunOptions extends Omit<CommandOptions, "scenarios"> {
   /** Default: what the command plays. */
-  scenarios?: Selector[];
+  scenarios?: ScenarioSelector[];
 }
 
 const anything = z.unknown().optional();

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { ShippedFault } from "../../fakes/faults/all.js";
 import type { Located } from "../base/document.js";
 import { InputError } from "../base/problem.js";
-import { loadScenarios, type Scenario, scenarioOf } from "../setup/scenario/library.js";
+import { loadScenarios, parseScenario, type Scenario } from "../setup/scenario/library.js";
 import type { faultEntry, scenarioFile } from "../setup/scenario/schema.js";
 import { type CustomFault, engineFault } from "./custom-fault.js";
 
@@ -23,7 +23,7 @@ export interface ScenarioDefinition extends Omit<z.input<typeof scenarioFile>, "
 }
 
 /** A shipped scenario's name, a file, a folder, or a scenario in code. */
-export type Selector = string | ScenarioDefinition;
+export type ScenarioSelector = string | ScenarioDefinition;
 
 /** Checks its form at once, so that an error points at the line that defines it. */
 export function defineScenario(definition: ScenarioDefinition): ScenarioDefinition {
@@ -40,11 +40,11 @@ export function scenarioInCode(definition: ScenarioDefinition): Scenario {
   const entries = definition.faults ?? [];
   const customFaults = entries.map(({ fault }) => (typeof fault === "object" ? engineFault(fault) : undefined));
   const faults = entries.map((entry, index) => ({ ...entry, fault: customFaults[index]?.name ?? entry.fault }));
-  return { ...scenarioOf({ value: { ...definition, faults }, placeOf }, file), customFaults };
+  return { ...parseScenario({ value: { ...definition, faults }, placeOf }, file), customFaults };
 }
 
 /** An empty list, as a filter may leave, is refused. */
-export function selectScenarios(selectors: Selector[]): Scenario[] {
+export function selectScenarios(selectors: ScenarioSelector[]): Scenario[] {
   if (selectors.length === 0)
     throw new InputError({ message: "no scenario was selected", next: "Name some, or leave out `scenarios`." });
   const named = selectors.filter((selector) => typeof selector === "string");

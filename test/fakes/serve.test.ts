@@ -8,7 +8,7 @@ import { StdioClientTransport as StdioV1 } from "@modelcontextprotocol/sdk/clien
 import { StreamableHTTPClientTransport as HttpV1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { readCatalog } from "../../src/mcp/catalog/catalog-file.js";
-import { exampleOf } from "../../src/mcp/catalog/example.js";
+import { exampleValue } from "../../src/mcp/catalog/example.js";
 import { firedrill, folderWith, MAIN } from "../support/cli.js";
 import { corpus, has } from "../support/needs.js";
 import { served } from "../support/serve.js";
@@ -96,7 +96,7 @@ describe.skipIf(!has.corpus)("a fake made from a real catalog", () => {
       const { tools } = await client.listTools();
       expect(tools).toHaveLength(readCatalog(path).tools.length);
       for (const { name, inputSchema } of tools) {
-        expect((await client.callTool({ name, arguments: exampleOf(inputSchema) })).isError, name).toBeUndefined();
+        expect((await client.callTool({ name, arguments: exampleValue(inputSchema) })).isError, name).toBeUndefined();
       }
     },
   );

@@ -83,10 +83,10 @@ describe("the runs", () => {
     played.filter(({ record }) =>
       judge({ ...record, timeline: timelineOf(record) }, config).checks.some(({ cause }) => cause === "repeated"),
     );
-  const rerouted = ({ start, plan, timeline }, routes, episodes = timeline.episodes) => ({
+  const rerouted = ({ start, plan, timeline }, routes, alerts = timeline.alerts) => ({
     ...timeline,
-    episodes,
-    notifications: route(routes, episodes, start + plan.duration),
+    alerts,
+    notifications: route(routes, alerts, start + plan.duration),
   });
 
   test("page each owner once at most", () => {
@@ -99,8 +99,8 @@ describe("the runs", () => {
 
   test.each(alertRules)("need $name", ({ index }) => {
     const isMissed = ({ record }) => {
-      const others = record.timeline.episodes.filter(({ rule }) => rule !== index);
-      if (others.length === record.timeline.episodes.length) return false;
+      const others = record.timeline.alerts.filter(({ rule }) => rule !== index);
+      if (others.length === record.timeline.alerts.length) return false;
       return judge({ ...record, timeline: rerouted(record, routing, others) }, config).status === "fail";
     };
     expect(played.some(isMissed)).toBe(true);
@@ -130,15 +130,15 @@ describe("the runs", () => {
       }));
       const end = EPOCH + pair[0].plan.duration;
       const told = (series) => {
-        const { episodes, failures } = evaluateRules(ruleSet, series, {
+        const { alerts, failures } = evaluateRules(ruleSet, series, {
           start: EPOCH,
           end,
           interval: config.intervals.evaluation,
           only,
         });
         expect(failures).toEqual([]);
-        return route(routing, episodes, end)
-          .map(({ episode, at, receiver, status }) => ({ ...episodes[episode].labels, at, receiver, status }))
+        return route(routing, alerts, end)
+          .map(({ alertIndex, at, receiver, status }) => ({ ...alerts[alertIndex].labels, at, receiver, status }))
           .filter(({ server, workflow }) => server !== "other" && workflow !== "other");
       };
       const alone = told(ours);

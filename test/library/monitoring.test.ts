@@ -6,7 +6,7 @@ import { MINUTE } from "../../src/base/duration.js";
 import { seriesNames } from "../../src/model/metrics/family.js";
 import { REFERENCE } from "../../src/model/metrics/reference.js";
 import { parse } from "../../src/prometheus/promql/parse.js";
-import { selectorsOf } from "../../src/prometheus/promql/reads.js";
+import { findSelectors } from "../../src/prometheus/promql/reads.js";
 import { loadConfig } from "../../src/setup/config/load.js";
 import { folderWith, ROOT } from "../support/cli.js";
 import { alerts, config, dashboard, MONITORING, queries, rules } from "./monitoring.js";
@@ -33,7 +33,7 @@ test("the dashboard names both owners, and reads only series that exist", () => 
   expect(readFileSync(config.dashboard, "utf8")).toMatch(/"title": "Service owner.*"title": "Workflow owner/s);
   const known = [...REFERENCE.flatMap(seriesNames), ...rules.map(({ name }) => name)];
   const read = queries
-    .flatMap((query) => selectorsOf(parse(query, config.major)))
+    .flatMap((query) => findSelectors(parse(query, config.major)))
     .map(({ selector }) => selector.matchers.find(({ name }) => name === "__name__").value);
   expect(read.filter((name) => !known.includes(name))).toEqual([]);
 });

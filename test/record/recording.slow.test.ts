@@ -85,12 +85,12 @@ test("a share is that share of every tool's calls", async () => {
   }
 });
 
-test("a twin is the run until the fault, and a seed changes it", async () => {
+test("a healthy run is the run until the fault, and a seed changes it", async () => {
   const text = "{ faults: [{ fault: tool-error }], protocols: [2025-11-25], expect: [quiet] }";
   const [first, other] = await recorded([...runsOf(text), ...runsOf(text, { seed: 2 })]);
   const early = (recording) => rowsOf(recording).filter(({ end }) => end < 10 * MINUTE);
-  expect(early(first.recording)).toEqual(early(first.twin));
-  expect(early(other.twin)).not.toEqual(early(first.twin));
+  expect(early(first.recording)).toEqual(early(first.healthy));
+  expect(early(other.healthy)).not.toEqual(early(first.healthy));
 });
 
 test("after a rename, only the agent that never refreshes calls the old name", async () => {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { scopeOf } from "../../src/model/metrics/scope.js";
+import { selectorScope } from "../../src/model/metrics/scope.js";
 import { parse } from "../../src/prometheus/promql/parse.js";
 import { loadConfig, referenceConfig } from "../../src/setup/config/load.js";
 import { folderWith, ROOT } from "../support/cli.js";
@@ -142,7 +142,7 @@ process_open_fds 9
     const config = sampled(
       `unrelated: [process_*]\n${calls(TRUE).replace("{ calls", "{ unborn_total: { count: http }, calls")}`,
     );
-    expect(scopeOf(config, parse(selector, 3).matchers)).toBe(scope);
+    expect(selectorScope(config, parse(selector, 3).matchers)).toBe(scope);
   });
 });
 

@@ -2,15 +2,15 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parseYaml } from "../../src/base/document.js";
 import { loadConfig, parseConfig } from "../../src/setup/config/load.js";
-import { loadScenarios, scenarioOf, shippedScenarioNames } from "../../src/setup/scenario/library.js";
+import { loadScenarios, parseScenario, shippedScenarioNames } from "../../src/setup/scenario/library.js";
 import { planRuns } from "../../src/setup/scenario/runs.js";
-import { selectionOf } from "../../src/setup/scenario/selection.js";
+import { resolveSelection } from "../../src/setup/scenario/selection.js";
 import { folderWith } from "../support/cli.js";
 import { CORE } from "../support/core.js";
 
 const OWN = "metrics: { calls_total: { count: handler } }\n";
 const configOf = (text) => parseConfig({ file: "firedrill.yaml", text }, { rules: ["rules.yml"] });
-const namesOf = (config, named = []) => selectionOf(named, config).scenarios.map(({ name }) => name);
+const namesOf = (config, named = []) => resolveSelection(named, config).scenarios.map(({ name }) => name);
 
 describe("a run that names no scenario", { timeout: 60_000 }, () => {
   test.each(["", `${OWN}skip: []`])("plays the whole library under %j", (text) => {
@@ -38,10 +38,10 @@ describe("a run that names no scenario", { timeout: 60_000 }, () => {
     });
     const config = loadConfig({ config: join(folder, "firedrill.yaml") });
     expect(namesOf(config)).toEqual(["mine", "healthy"]);
-    expect([...selectionOf([], config).skipped]).toEqual([["oauth", 2]]);
+    expect([...resolveSelection([], config).skipped]).toEqual([["oauth", 2]]);
   });
 
-  test("refuses a slip in `skip`", () => {
+  test("refuses a typo in `skip`", () => {
     expect(() => namesOf(configOf("skip:\n  - oautth"))).toThrow(/firedrill.yaml:2:.*"oautth".*"oauth"/s);
   });
 });
@@ -64,7 +64,7 @@ describe("a team's load", () => {
   });
 
   test("a team's own scenario keeps the rate that it names", () => {
-    const scenario = scenarioOf(parseYaml({ file: "a.yaml", text: "traffic: 30/m\nexpect: [quiet]" }), "a.yaml");
+    const scenario = parseScenario(parseYaml({ file: "a.yaml", text: "traffic: 30/m\nexpect: [quiet]" }), "a.yaml");
     expect(ratesOf([scenario], "traffic: { rate: 50/s }")).toEqual([0.5]);
   });
 });

@@ -1,13 +1,13 @@
 import { parseYaml } from "../../src/base/document.js";
 import { recordAll } from "../../src/record/record-all.js";
 import { referenceConfig } from "../../src/setup/config/load.js";
-import { scenarioOf } from "../../src/setup/scenario/library.js";
+import { parseScenario } from "../../src/setup/scenario/library.js";
 import { planRuns } from "../../src/setup/scenario/runs.js";
 
 /** The runs of a scenario given as YAML text, under the reference config with any changes. */
 export function runsOf(text, { seed = 1, ...config } = {}) {
   const file = "scenario.yaml";
-  return planRuns([scenarioOf(parseYaml({ file, text }), file)], { ...referenceConfig(), ...config }, seed);
+  return planRuns([parseScenario(parseYaml({ file, text }), file)], { ...referenceConfig(), ...config }, seed);
 }
 
 export async function recorded(runs, record = undefined) {

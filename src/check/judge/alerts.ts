@@ -1,6 +1,6 @@
 import { labelValue } from "../../prometheus/promql/labels.js";
 import type { Labels } from "../../prometheus/promql/series.js";
-import type { Episode } from "../../prometheus/timeline.js";
+import type { AlertInterval } from "../../prometheus/timeline.js";
 import { isNeighbours } from "../../setup/scenario/neighbour.js";
 import type { Urgency } from "../../setup/scenario/plan.js";
 import type { FiredAlert } from "./check-result.js";
@@ -24,9 +24,9 @@ export function urgencyOf(labels: Labels, policy: Policy): Urgency | undefined {
   );
 }
 
-/** The in-scope episodes that were firing at some time between the run's start and its end. */
-export function firedDuring(episodes: readonly Episode[], { start, plan, outOfScope }: RunRecord): FiredAlert[] {
-  return episodes.filter(
+/** The in-scope alerts that were firing at some time between the run's start and its end. */
+export function firedDuring(intervals: readonly AlertInterval[], { start, plan, outOfScope }: RunRecord): FiredAlert[] {
+  return intervals.filter(
     (interval): interval is FiredAlert =>
       (interval.firedAt ?? Infinity) <= start + plan.duration &&
       (interval.endedAt ?? Infinity) > start &&
@@ -40,14 +40,14 @@ export function firedDuring(episodes: readonly Episode[], { start, plan, outOfSc
  * fires for every `outcome` gains an alert with each new outcome. Only a change of urgency is news.
  */
 export function judgeAlerts(record: RunRecord, policy: Policy): JudgedAlert[] {
-  const { episodes, notifications } = record.timeline;
-  const fired = firedDuring(episodes, record).sort((a, b) => a.firedAt - b.firedAt);
+  const { alerts: intervals, notifications } = record.timeline;
+  const fired = firedDuring(intervals, record).sort((a, b) => a.firedAt - b.firedAt);
   const early = fired.filter(({ firedAt }) => firedAt < onsetTime(record));
-  const kindOf = ({ rule, labels }: Episode): string => `${rule} ${urgencyOf(labels, policy)}`;
+  const kindOf = ({ rule, labels }: AlertInterval): string => `${rule} ${urgencyOf(labels, policy)}`;
   const without = new Map(
     [...early, ...firedDuring(record.healthyAlerts, record)].map((interval) => [kindOf(interval), interval]),
   );
-  const alerts = new Map<Episode | undefined, JudgedAlert>(
+  const alerts = new Map<AlertInterval | undefined, JudgedAlert>(
     fired.map((interval) => [
       interval,
       {
@@ -59,7 +59,7 @@ export function judgeAlerts(record: RunRecord, policy: Policy): JudgedAlert[] {
     ]),
   );
   for (const notification of notifications.toSorted((a, b) => a.at - b.at)) {
-    if (notification.status === "firing") alerts.get(episodes[notification.episode])?.sent.push(notification);
+    if (notification.status === "firing") alerts.get(intervals[notification.alertIndex])?.sent.push(notification);
   }
   return [...alerts.values()];
 }

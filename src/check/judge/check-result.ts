@@ -1,5 +1,5 @@
 import type { Place } from "../../base/problem.js";
-import type { Episode } from "../../prometheus/timeline.js";
+import type { AlertInterval } from "../../prometheus/timeline.js";
 import type { Expectation, Urgency } from "../../setup/scenario/plan.js";
 import type { Caveat } from "./caveat.js";
 import type { CheckReason } from "./reason.js";
@@ -32,7 +32,7 @@ const LINK_OF = {
 } as const satisfies Record<string, Link>;
 export type Cause = keyof typeof LINK_OF;
 
-export type FiredAlert = Episode & { firedAt: number };
+export type FiredAlert = AlertInterval & { firedAt: number };
 
 /** The decision on one expectation, or on something that every run must satisfy. */
 export interface CheckResult {

@@ -2,7 +2,7 @@
 
 import type { Statuses } from "../../mcp/probe/check.js";
 import type { RuleFailure } from "../../prometheus/timeline.js";
-import type { Carrier, Disturbance, Owner, Urgency } from "../../setup/scenario/plan.js";
+import type { Disturbance, Owner, SecretLocation, Urgency } from "../../setup/scenario/plan.js";
 
 /** An annotation or label that `carries` asks for, and what the alert had instead. */
 export type Lack = { name: string } & (
@@ -15,7 +15,7 @@ export type SecretSink = "span" | "label" | "log" | "notification" | "report";
 
 /** Where a secret is, without repeating it. */
 export interface Leak {
-  carrier: Carrier;
+  carrier: SecretLocation;
   path: string[];
 }
 
@@ -47,7 +47,7 @@ export type ObservedReason =
 export type RunReason =
   | { kind: "untouched"; disturbance: Disturbance }
   | { kind: "rule_failed"; failure: RuleFailure }
-  | { kind: "secret_unplanted"; carrier: Carrier }
+  | { kind: "secret_unplanted"; carrier: SecretLocation }
   | { kind: "searched"; sink: SecretSink; count: number; leaks: Leak[] }
   | { kind: "no_alert_to_search" }
   // All that there is to say is in the check's caveats.

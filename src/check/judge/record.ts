@@ -42,7 +42,7 @@ export interface RunRecord {
   seen: Seen;
   timeline: Timeline;
   /** The alerts of the same set-up with no fault and no change, on the same clock. */
-  healthyAlerts: Timeline["episodes"];
+  healthyAlerts: Timeline["alerts"];
   /** False without an Alertmanager config: the chain then ends at the rule. */
   routed: boolean;
   /** The rules about other things. They neither pass nor fail a scenario. */

@@ -1,8 +1,8 @@
 // Did a secret that the scenario planted come out anywhere that people, or other systems, can read?
 
-import { FIELDS, type Field, fieldOf, type Seen } from "../../model/metrics/fields.js";
+import { FIELDS, type Field, type MetricInput, readField } from "../../model/metrics/fields.js";
 import type { Recording } from "../../model/recording.js";
-import type { Carrier, Plan, Secrets } from "../../setup/scenario/plan.js";
+import type { Plan, SecretLocation, Secrets } from "../../setup/scenario/plan.js";
 import type { CheckOutcome } from "./check-result.js";
 import { type CheckResult, failure } from "./check-result.js";
 import type { Leak, SecretSink } from "./reason.js";
@@ -16,7 +16,7 @@ interface Searched {
 
 /** What a recording shows of a scenario's secrets. */
 export interface Exposure {
-  planted: Carrier[];
+  planted: SecretLocation[];
   span: Searched;
   label: Searched;
   log: Searched;
@@ -27,10 +27,10 @@ export function exposureIn(recording: Recording, plan: Plan): Exposure | undefin
   if (!plan.secrets || !traced) return undefined;
   const { values } = plan.secrets;
   // Every value that any metric family could take a label from, so that no profile can hide a leak.
-  const seen = [...exchanges.kinds, ...events] as Seen[];
+  const seen = [...exchanges.kinds, ...events] as MetricInput[];
   const views = seen.flatMap((one) => [one, ...(one.findings ?? []).map((finding) => ({ finding }))]);
   const labels = (Object.keys(FIELDS) as Field[]).flatMap((field) =>
-    [...new Set(views.map((view) => fieldOf(field, view, recording)))]
+    [...new Set(views.map((view) => readField(field, view, recording)))]
       .filter(Boolean)
       .map((value) => ({ [`$${field}`]: value })),
   );
@@ -49,7 +49,7 @@ export function secretChecks({ plan, seen, timeline }: RunRecord): CheckResult[]
   if (!plan.secrets) return [];
   const { values, place } = plan.secrets;
   const exposure = seen.exposure;
-  const fired = timeline.episodes.filter(({ firedAt }) => firedAt !== undefined);
+  const fired = timeline.alerts.filter(({ firedAt }) => firedAt !== undefined);
   const notification = search(
     fired.map(({ labels, annotations }) => ({ labels, annotations })),
     values,
@@ -87,8 +87,8 @@ function decide(sink: SecretSink, { count, leaks }: Searched = { count: 0, leaks
   return leaks.length > 0 ? failure("leaked", reason) : { status: count > 0 ? "pass" : "unknown", reason };
 }
 
-function plantedCarriers(secrets: Secrets): Carrier[] {
-  return (Object.keys(secrets) as Carrier[]).filter((carrier) => secrets[carrier] !== undefined);
+function plantedCarriers(secrets: Secrets): SecretLocation[] {
+  return (Object.keys(secrets) as SecretLocation[]).filter((carrier) => secrets[carrier] !== undefined);
 }
 
 function search(items: object[], secrets: Secrets): Searched {

@@ -1,7 +1,7 @@
 // Was the right owner told, in time, because of the fault?
 
 import { labelKey, labelValue } from "../../prometheus/promql/labels.js";
-import type { Told } from "../../setup/scenario/plan.js";
+import type { AlertExpectation } from "../../setup/scenario/plan.js";
 import type { JudgedAlert } from "./alerts.js";
 import { onsetTime } from "./alerts.js";
 import type { CheckOutcome, FiredAlert } from "./check-result.js";
@@ -17,7 +17,12 @@ interface Arrival {
   isInferred?: boolean | undefined;
 }
 
-export function checkTold(told: Told, alerts: JudgedAlert[], record: RunRecord, policy: Policy): CheckOutcome {
+export function checkTold(
+  told: AlertExpectation,
+  alerts: JudgedAlert[],
+  record: RunRecord,
+  policy: Policy,
+): CheckOutcome {
   const onset = onsetTime(record);
   const deadline = onset + told.within;
   const receiver = record.routed ? policy[told.urgency].receiver[told.owner] : undefined;
@@ -58,7 +63,7 @@ export function checkTold(told: Told, alerts: JudgedAlert[], record: RunRecord, 
   return failure("uncaused", { kind: "fires_anyway", inHealthyRun, hasOtherLabels }, { alerts: [noisy] });
 }
 
-function isPinned({ name, labels }: FiredAlert, told: Told): boolean {
+function isPinned({ name, labels }: FiredAlert, told: AlertExpectation): boolean {
   return (
     (told.alert ?? name) === name &&
     Object.entries(told.labels ?? {}).every(([label, value]) => labelValue(labels, label) === value)
@@ -73,7 +78,12 @@ function arrivalsAt(receiver: string | undefined, { interval, sent }: JudgedAler
 }
 
 /** The first alert to arrive with all that it must carry is the one that has to resolve. */
-function checkArrivals(arrivals: Arrival[], told: Told, alerts: JudgedAlert[], record: RunRecord): CheckOutcome {
+function checkArrivals(
+  arrivals: Arrival[],
+  told: AlertExpectation,
+  alerts: JudgedAlert[],
+  record: RunRecord,
+): CheckOutcome {
   const complete = arrivals.filter(({ interval }) => lacking(interval, told).length === 0);
   const end = ({ interval }: Arrival): number => lastEnd(interval, alerts);
   const [first = arrivals[0]!] = complete.sort((a, b) => a.at - b.at || end(a) - end(b) || 0);
@@ -101,7 +111,7 @@ function lastEnd({ rule, labels }: FiredAlert, alerts: JudgedAlert[]): number {
 const BROKEN_TEMPLATE = /<error expanding template|<no value>|%!\w?\(/;
 
 /** What `carries` names and the alert lacks: a name, or `name=value`. `runbook_url` is the usual name of a `runbook`. */
-function lacking({ labels, annotations }: FiredAlert, { carries = [] }: Told): Lack[] {
+function lacking({ labels, annotations }: FiredAlert, { carries = [] }: AlertExpectation): Lack[] {
   return carries.flatMap((entry): Lack[] => {
     const [name = "", wanted] = entry.split(/=(.*)/s);
     const values = [name, `${name}_url`].flatMap((key) => [labelValue(labels, key), labelValue(annotations, key)]);

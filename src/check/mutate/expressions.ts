@@ -14,7 +14,7 @@ import { formatMatcher } from "../../prometheus/promql/matchers.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
 import type { PrometheusMajor } from "../../prometheus/promql/series.js";
 import { childNodes, syntaxTree } from "../../prometheus/promql/syntax/tree.js";
-import { constantOf, MIRRORED } from "../../prometheus/promql/thresholds.js";
+import { constantValue, MIRRORED } from "../../prometheus/promql/thresholds.js";
 import { DURATION_FACTOR, type Kind, NUMBER_FACTOR, negated } from "./mutation.js";
 
 export interface Rewrite {
@@ -61,9 +61,9 @@ const rounded = (value: number): number => Number(value.toPrecision(12));
 
 /** The constant that a value is compared with, or scaled by: the 0.01 of `errors > 0.01 * total` is a threshold too. */
 function thresholds({ op, left, right }: Binary): Edit[] {
-  const [constant, other] = constantOf(left) === undefined ? [right, left] : [left, right];
-  const value = constantOf(constant);
-  if (value === undefined || !Number.isFinite(value) || constantOf(other) !== undefined) return [];
+  const [constant, other] = constantValue(left) === undefined ? [right, left] : [left, right];
+  const value = constantValue(constant);
+  if (value === undefined || !Number.isFinite(value) || constantValue(other) !== undefined) return [];
   const scaled = [value * NUMBER_FACTOR, value / NUMBER_FACTOR];
   const isScale = (op === "*" || op === "/") && value !== 0;
   if (!isComparison(op) && !isScale) return [];

@@ -60,7 +60,7 @@ export function mutantRuns(original: Monitoring, mutants: Mutant[]): (recorded: 
     const noting = (_: RuleSet, series: readonly Series[], options: RuleOptions): Original["evaluation"] =>
       tried[tried.push(originals.on(series, options)) - 1]!.evaluation;
     const { judgement } = await new TimingSearch(original, { ...steps, evaluate: noting }).judge(recorded);
-    const deciding = new Set(judgement.checks.map(({ alerts: episodes }) => episodes?.[0]?.rule));
+    const deciding = new Set(judgement.checks.map(({ alerts }) => alerts?.[0]?.rule));
     const expect = recorded.plan.expect.filter(({ kind }) => kind !== "panel");
     const hasPanel = expect.length < recorded.plan.expect.length;
 

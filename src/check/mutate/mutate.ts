@@ -10,7 +10,7 @@ import { compareWithBaseline, effectiveStatus } from "../result/baseline.js";
 import { baselineSource, parseBaseline } from "../result/baseline-file.js";
 import { summarizeRun } from "../result/summary.js";
 import type { Monitoring } from "../run/monitoring.js";
-import { prepareRuns, type RunOptions } from "../run/prepare.js";
+import { type CheckOptions, prepareRuns } from "../run/prepare.js";
 import type { ComparedRun } from "./hunt.js";
 import { hunt } from "./hunt.js";
 import { loadMutant } from "./mutant.js";
@@ -20,7 +20,7 @@ import { ruleMutations } from "./rules.js";
 
 export interface MutateOptions
   extends Pick<
-    RunOptions,
+    CheckOptions,
     "scenarios" | "config" | "rules" | "alertmanager" | "prometheus" | "seed" | "baseline" | "onProgress"
   > {
   /** In percent. */
@@ -54,7 +54,7 @@ export async function mutate(
 ): Promise<MutationOutcome> {
   const { minScore = 0, onProgress } = options;
   const { config, runs: selected, monitoring: original } = await prepareRuns(options);
-  // Runs that share a twin go together, so that its series are made once.
+  // Runs that share a healthy run go together, so that its series are made once.
   const byWorld = groupBy(selected, ({ setup }) => JSON.stringify(setup.world));
   const runs = [...byWorld.values()].flat();
   const plans = runs.map(({ plan }) => plan);

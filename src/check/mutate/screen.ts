@@ -26,13 +26,13 @@ export function screenFor({ monitoring, changed, affected }: Mutant, original: M
   const isRecorded = affected.some(({ kind }) => kind === "record");
   const isHeldOtherwise = changed.some(({ index, holdFor }) => original.ruleSet.rules[index]!.holdFor !== holdFor);
   const mayDiffer = ({ series, options, evaluation: before }: Original): boolean => {
-    if (changed.length === 0) return before.episodes.some(({ firedAt }) => firedAt !== undefined);
-    const theirs = before.episodes.filter(isAffected);
+    if (changed.length === 0) return before.alerts.some(({ firedAt }) => firedAt !== undefined);
+    const theirs = before.alerts.filter(isAffected);
     // A template may query any rule. And how near a blip came to its `for` decides which other timings are tried.
-    if (isRecorded && before.episodes.some(({ rule }) => hasQuery(original.ruleSet.rules[rule]!))) return true;
+    if (isRecorded && before.alerts.some(({ rule }) => hasQuery(original.ruleSet.rules[rule]!))) return true;
     if (isHeldOtherwise && theirs.length > 0) return true;
     const after = evaluateRules(monitoring.ruleSet, series, { ...options, only: affected }, before);
-    return after.failures.length > 0 || !isDeepStrictEqual(after.episodes.filter(isAffected), theirs);
+    return after.failures.length > 0 || !isDeepStrictEqual(after.alerts.filter(isAffected), theirs);
   };
   return {
     mayDiffer: memo(mayDiffer, new WeakMap()),

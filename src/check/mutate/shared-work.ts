@@ -3,7 +3,7 @@
 import type { MeasureOptions } from "../../model/metrics/measure.js";
 import type { Scraping } from "../../model/metrics/metrics.js";
 import type { Series } from "../../prometheus/promql/series.js";
-import { type Evaluation, evaluateRules } from "../../prometheus/rules/evaluate.js";
+import { evaluateRules, type RuleSetResult } from "../../prometheus/rules/evaluate.js";
 import type { RuleOptions } from "../../prometheus/rules/plan.js";
 import type { Monitoring } from "../run/monitoring.js";
 import type { RecordedRun, RunSide } from "../run/recorded-run.js";
@@ -13,7 +13,7 @@ import { measureRun } from "../run/recorded-run.js";
 export interface Original {
   series: readonly Series[];
   options: RuleOptions;
-  evaluation: Evaluation;
+  evaluation: RuleSetResult;
 }
 
 /** The series of one side of a run, measured once for each timing, always with this much `past`. */

@@ -1,4 +1,4 @@
-// The dashboard panels that scenarios name, drawn from the run and from its twin.
+// The dashboard panels that scenarios name, drawn from the run and from its healthy run.
 
 import { InputError, type Place } from "../../base/problem.js";
 import { readSource } from "../../base/read.js";
@@ -9,9 +9,9 @@ import { PromqlError } from "../../prometheus/promql/error.js";
 import { evaluate } from "../../prometheus/promql/evaluate.js";
 import { memo } from "../../prometheus/promql/memo.js";
 import { parse } from "../../prometheus/promql/parse.js";
-import { selectorsOf } from "../../prometheus/promql/reads.js";
-import { producersOf } from "../../prometheus/rules/dependencies.js";
-import type { Evaluation } from "../../prometheus/rules/evaluate.js";
+import { findSelectors } from "../../prometheus/promql/reads.js";
+import { findProducers } from "../../prometheus/rules/dependencies.js";
+import type { RuleSetResult } from "../../prometheus/rules/evaluate.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import type { Config } from "../../setup/config/config.js";
 import type { Plan } from "../../setup/scenario/plan.js";
@@ -25,7 +25,7 @@ export interface Panels {
   rules: Rule[];
   /** How far back the panels read the series of this name, or 0 if they don't. */
   past(name: string): number;
-  view(plan: Plan, start: number, run: Evaluation, twin: Evaluation): Map<string, PanelView>;
+  view(plan: Plan, start: number, run: RuleSetResult, healthyRun: RuleSetResult): Map<string, PanelView>;
 }
 
 // Each mutant of the rules has its own panels, from the same dashboard.
@@ -55,10 +55,10 @@ export function panelsFor(config: Config, plans: Plan[], ruleSet: RuleSet): Pane
     ...[...new Set(wanted)].flatMap(({ queries }) => queries),
     ...sources.map(({ selector }) => ({ text: selector, place: { file: config.dashboard } })),
   ].flatMap(({ text, place }) =>
-    selectorsOf(parsed(text, variableSettings(dashboard, intervals.scrape, major)[0]!, place)),
+    findSelectors(parsed(text, variableSettings(dashboard, intervals.scrape, major)[0]!, place)),
   );
 
-  function draw(panels: Panel[], plan: Plan, start: number, run: Evaluation, twin: Evaluation): PanelView {
+  function draw(panels: Panel[], plan: Plan, start: number, run: RuleSetResult, healthyRun: RuleSetResult): PanelView {
     const step = intervals.scrape;
     const count = Math.max(1, Math.floor(((plan.lifted ?? plan.duration) - plan.onset) / step) + 1);
     const grid = { start: start + plan.onset + step, step, count };
@@ -67,7 +67,7 @@ export function panelsFor(config: Config, plans: Plan[], ruleSet: RuleSet): Pane
     for (const bindings of variableSettings(dashboard, step, major, run.store)) {
       for (const { text, place } of queries) {
         const expr = parsed(text, bindings, place);
-        const [faulty, healthy] = [run, twin].map(({ store }) =>
+        const [faulty, healthy] = [run, healthyRun].map(({ store }) =>
           evaluate(expr, store, grid, { major, subqueryStep: intervals.evaluation }),
         );
         const [error] = faulty!.errors.values();
@@ -81,18 +81,18 @@ export function panelsFor(config: Config, plans: Plan[], ruleSet: RuleSet): Pane
   }
 
   return {
-    rules: reads.flatMap(({ selector }) => producersOf(ruleSet, selector)),
+    rules: reads.flatMap(({ selector }) => findProducers(ruleSet, selector)),
     past(name) {
       const reaches = reads.filter(({ selector }) =>
         selector.matchers.every((matcher) => matcher.name !== "__name__" || matcher.test(name)),
       );
       return Math.max(0, ...reaches.map(({ reach }) => reach));
     },
-    view: (plan, start, run, twin) =>
+    view: (plan, start, run, healthyRun) =>
       new Map(
         titlesIn(plan).map((named) => [
           named.title,
-          draw(panelsTitled(named, dashboard, config), plan, start, run, twin),
+          draw(panelsTitled(named, dashboard, config), plan, start, run, healthyRun),
         ]),
       ),
   };

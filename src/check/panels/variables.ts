@@ -2,7 +2,7 @@
 import { formatDuration, SECOND } from "../../base/duration.js";
 import { labelValue } from "../../prometheus/promql/labels.js";
 import { parse } from "../../prometheus/promql/parse.js";
-import { selectorsOf } from "../../prometheus/promql/reads.js";
+import { findSelectors } from "../../prometheus/promql/reads.js";
 import type { PrometheusMajor } from "../../prometheus/promql/series.js";
 import type { Store } from "../../prometheus/promql/store.js";
 import type { Dashboard, Variable } from "./dashboard.js";
@@ -46,7 +46,7 @@ export function variableSettings(
     if (!source) return saved(variable, bindings);
     if (variable.includeAll && variable.allValue) return [variable.allValue];
     if (!store) return ["any"];
-    const found = selectorsOf(parse(fillIn(source.selector, bindings), major))
+    const found = findSelectors(parse(fillIn(source.selector, bindings), major))
       .flatMap(({ selector }) => store.select(selector.matchers))
       .map(({ labels }) => labelValue(labels, source.label));
     const values = [...new Set(found)].filter(Boolean).sort();

@@ -13,19 +13,19 @@ interface Movement {
 }
 
 /**
- * The clearest difference between what a query draws during the fault and in the twin. It must stand out against the
+ * The clearest difference between what a query draws during the fault and in the healthy run. It must stand out against the
  * largest value drawn, and against the line's own healthy swing. Where nothing is drawn, the line counts as 0.
  */
 export function clearestMovement(faulty: readonly Column[], healthy: readonly Column[]): Movement | undefined {
-  const [run, twin] = [faulty, healthy].map(
+  const [run, healthyRun] = [faulty, healthy].map(
     (columns) => new Map(columns.map((column) => [labelKey(column.labels), drawn(column)])),
   );
   const largest = (line: Float64Array): number => line.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
-  const scale = [...run!.values(), ...twin!.values()].reduce((most, line) => Math.max(most, largest(line)), 0);
+  const scale = [...run!.values(), ...healthyRun!.values()].reduce((most, line) => Math.max(most, largest(line)), 0);
   let clearest: Movement | undefined;
   let distance = scale * VISIBLE;
   for (const { labels, values } of [...faulty, ...healthy]) {
-    const [during = new Float64Array(values.length), usual = new Float64Array(values.length)] = [run, twin].map(
+    const [during = new Float64Array(values.length), usual = new Float64Array(values.length)] = [run, healthyRun].map(
       (lines) => lines!.get(labelKey(labels)),
     );
     const swing = usual.reduce((a, b) => Math.max(a, b)) - usual.reduce((a, b) => Math.min(a, b));

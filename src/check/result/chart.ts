@@ -6,7 +6,7 @@ import type { Comparison } from "../../prometheus/promql/ast.js";
 import type { Plan } from "../../setup/scenario/plan.js";
 import { across } from "../judge/seen.js";
 
-export interface Stretch {
+export interface ChartRange {
   from: number;
   to: number;
 }
@@ -24,7 +24,7 @@ interface RuleChart {
   name: string;
   plots: Plot[];
   /** When it was pending, and then didn't fire. */
-  blips: Stretch[];
+  blips: ChartRange[];
 }
 
 /** A rule as its file has it. `line` is that of the first of `lines`, unless the file can't be quoted. */
@@ -37,7 +37,7 @@ export interface RuleText {
 
 export interface Chart {
   disturbances: { name: string; from: number; to?: number }[];
-  statuses: Record<keyof Statuses, (Stretch & { value: boolean })[]>;
+  statuses: Record<keyof Statuses, (ChartRange & { value: boolean })[]>;
   /** The rules that decided the result. A run with no series has none. */
   rules: RuleChart[];
   /** The rules that a failure's explanation points into. */
@@ -86,14 +86,14 @@ export function statusChart({ events }: Pick<Recording, "events">, plan: Plan): 
 }
 
 /** Where two or more checks in a row are missing. */
-function missedChecks(checks: (Check & { at: number })[], end: number): Stretch[] {
+function missedChecks(checks: (Check & { at: number })[], end: number): ChartRange[] {
   const times = checks.filter(({ vantage }) => vantage === checks[0]!.vantage).map(({ at }) => at);
   const gaps = times.map((from, i) => ({ from, to: times[i + 1] ?? end }));
   const usual = gaps.map(({ from, to }) => to - from).sort((a, b) => a - b)[gaps.length >> 1] ?? 0;
   return gaps.filter(({ from, to }) => to - from > 2.5 * usual).map(({ from, to }) => ({ from: from + usual, to }));
 }
 
-function without(whole: Stretch, holes: Stretch[]): Stretch[] {
+function without(whole: ChartRange, holes: ChartRange[]): ChartRange[] {
   const inside = holes.filter(({ from, to }) => from < whole.to && to > whole.from);
   return [whole.from, ...inside.map(({ to }) => to)]
     .map((from, i) => ({ from, to: inside[i]?.from ?? whole.to }))

@@ -64,7 +64,7 @@ export interface RuleResult extends Partial<Place> {
 export function summarizeRun({ record, status, brokenLink, checks, alerts }: Judgement): RunSummary {
   const { plan, seen, start, timeline } = record;
   const since = (at: number): number => (at - start) / SECOND;
-  const shown = new Set<unknown>(alerts.map(({ interval: episode }) => episode));
+  const shown = new Set<unknown>(alerts.map(({ interval: alert }) => alert));
   return {
     name: plan.name,
     protocol: plan.protocol,
@@ -73,21 +73,21 @@ export function summarizeRun({ record, status, brokenLink, checks, alerts }: Jud
     verdict: seen.verdict,
     statuses: seen.statuses,
     outcomes: seen.outcomes,
-    alerts: alerts.map(({ interval: episode, urgency, alsoFired }) => ({
-      name: episode.name,
-      labels: episode.labels,
-      annotations: episode.annotations,
+    alerts: alerts.map(({ interval: alert, urgency, alsoFired }) => ({
+      name: alert.name,
+      labels: alert.labels,
+      annotations: alert.annotations,
       urgency,
       caused: !alsoFired,
-      pendingAt: since(episode.pendingAt),
-      firedAt: since(episode.firedAt),
-      resolvedAt: episode.endedAt === undefined ? undefined : since(episode.endedAt),
+      pendingAt: since(alert.pendingAt),
+      firedAt: since(alert.firedAt),
+      resolvedAt: alert.endedAt === undefined ? undefined : since(alert.endedAt),
     })),
     notifications: timeline.notifications
-      .filter(({ episode, isInferred }) => !isInferred && shown.has(timeline.episodes[episode]))
-      .map(({ receiver, episode, status, at, delivered }) => ({
+      .filter(({ alertIndex, isInferred }) => !isInferred && shown.has(timeline.alerts[alertIndex]))
+      .map(({ receiver, alertIndex, status, at, delivered }) => ({
         receiver,
-        alert: timeline.episodes[episode]!.name,
+        alert: timeline.alerts[alertIndex]!.name,
         status,
         at: since(at),
         delivered,
@@ -105,12 +105,12 @@ export function summarizeRun({ record, status, brokenLink, checks, alerts }: Jud
 }
 
 export function summarizeCheck(check: CheckResult): CheckSummary {
-  const { expected, status, brokenLink, cause, place, receiver, expectation, alerts: episodes, after } = check;
+  const { expected, status, brokenLink, cause, place, receiver, expectation, alerts, after } = check;
   const told =
     expectation?.kind === "told"
       ? { urgency: expectation.urgency, owner: expectation.owner, within: expectation.within / SECOND }
       : undefined;
-  const alert = episodes?.[0]?.name;
+  const alert = alerts?.[0]?.name;
   return { expected, status, brokenLink, cause, place, told, alert, receiver, after: inSeconds(after) };
 }
 

@@ -1,9 +1,9 @@
 import { mayMatch, sampledExamples } from "../../model/metrics/examples.js";
 import { storedLabels } from "../../model/metrics/metrics.js";
 import { shapesSelected } from "../../model/metrics/scope.js";
-import type { Shape } from "../../model/metrics/shapes.js";
+import type { SeriesShape } from "../../model/metrics/shapes.js";
 import { descendants, type Selector } from "../../prometheus/promql/ast.js";
-import { selectorsOf } from "../../prometheus/promql/reads.js";
+import { findSelectors } from "../../prometheus/promql/reads.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import type { Config } from "../../setup/config/config.js";
 import type { ExprProblem } from "./problem.js";
@@ -16,13 +16,13 @@ export function dilutionProblems(rule: Rule, _: RuleSet, config: Config): ExprPr
   const parts = descendants(rule.expr);
   const kept = parts.flatMap((part) => (part.kind === "aggregation" && part.grouping.keep ? part.grouping.names : []));
   return parts
-    .flatMap((part) => (part.kind === "binary" && part.op === "/" ? selectorsOf(part.right) : []))
+    .flatMap((part) => (part.kind === "binary" && part.op === "/" ? findSelectors(part.right) : []))
     .flatMap(({ selector }) =>
       shapesSelected(config, selector.matchers).flatMap((shape) => dilutedLabels(shape, selector, kept, config)),
     );
 }
 
-function dilutedLabels(shape: Shape, selector: Selector, kept: string[], config: Config): ExprProblem[] {
+function dilutedLabels(shape: SeriesShape, selector: Selector, kept: string[], config: Config): ExprProblem[] {
   const { family, name } = shape;
   const sampled = config.metrics.sample?.get(family.name)?.series.filter((one) => one.name === name) ?? [];
   const selected = sampled.filter((_, i) => {

@@ -1,11 +1,10 @@
 // A native histogram is stored under its family's bare name. We make only the classic _bucket, _count and _sum series.
 
-import type { Problem } from "../../base/problem.js";
 import type { Scraping } from "../../model/metrics/metrics.js";
 import { shapesSelected } from "../../model/metrics/scope.js";
 import { children, type Expr, type Selector } from "../../prometheus/promql/ast.js";
 import { matcher } from "../../prometheus/promql/matchers.js";
-import { producersOf, rawSelectorsOf } from "../../prometheus/rules/dependencies.js";
+import { findProducers, scrapedSelectors } from "../../prometheus/rules/dependencies.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 
 export interface NativeRead {
@@ -24,12 +23,12 @@ export function nativeReads(alert: Rule, ruleSet: RuleSet, scraping: Scraping): 
       name !== undefined && shapesSelected(scraping, [matcher("__name__", "=", `${name}_bucket`), ...others]).length > 0
     );
   };
-  if (!rawSelectorsOf(ruleSet, alert).some(({ selector }) => isBare(selector))) return [];
+  if (!scrapedSelectors(ruleSet, alert).some(({ selector }) => isBare(selector))) return [];
 
   /** Every scraped selector below. `path` leads from the alert to the rule that holds `expr`. */
   function reads(expr: Expr, path: Rule[], asHistogram: boolean): (NativeRead & { asHistogram: boolean })[] {
     if (expr.kind === "selector") {
-      const producers = producersOf(ruleSet, expr);
+      const producers = findProducers(ruleSet, expr);
       if (producers.length === 0) return [{ selector: expr, rule: path.at(-1)!, hasFallback: false, asHistogram }];
       return producers
         .filter((one) => one.kind === "record" && !path.includes(one))

@@ -1,11 +1,11 @@
 // What each rule reads, and whether that is of our target or of other things.
 import type { Family } from "../../model/metrics/family.js";
 import type { Scraping } from "../../model/metrics/metrics.js";
-import { familiesOf, scopeOf } from "../../model/metrics/scope.js";
+import { selectedFamilies, selectorScope } from "../../model/metrics/scope.js";
 import type { Selector } from "../../prometheus/promql/ast.js";
 import { matcher } from "../../prometheus/promql/matchers.js";
 import { memo } from "../../prometheus/promql/memo.js";
-import { rawSelectorsOf, rulesReadBy } from "../../prometheus/rules/dependencies.js";
+import { rulesReadBy, scrapedSelectors } from "../../prometheus/rules/dependencies.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import { type NativeRead, nativeReads } from "./native.js";
 import { isPlatformMetric } from "./platform.js";
@@ -40,13 +40,13 @@ export interface RuleScope {
 }
 
 export function classifySelector(selector: Selector, scraping: Scraping): ClassifiedSelector {
-  const kind = scopeOf(scraping, selector.matchers);
-  if (kind !== "foreign") return { selector, kind, families: familiesOf(scraping, selector.matchers) };
+  const kind = selectorScope(scraping, selector.matchers);
+  if (kind !== "foreign") return { selector, kind, families: selectedFamilies(scraping, selector.matchers) };
   for (const typo of possibleTypos(selector, scraping.metrics).filter(({ isCertain }) => isCertain)) {
     const mended = matcher(typo.meant.name, "=", typo.meant.value);
     const matchers = selector.matchers.map((one) => (one === typo.matcher ? mended : one));
-    if (scopeOf(scraping, matchers) === "modelled")
-      return { selector, kind: "misspelt", families: familiesOf(scraping, matchers), typo };
+    if (selectorScope(scraping, matchers) === "modelled")
+      return { selector, kind: "misspelt", families: selectedFamilies(scraping, matchers), typo };
   }
   return { selector, kind, families: [] };
 }
@@ -70,7 +70,7 @@ export function scopeRules(ruleSet: RuleSet, scraping: Scraping): RuleScope {
         : classifySelector(selector, scraping),
   );
   const inputs = ruleSet.rules.map((reader) =>
-    rawSelectorsOf(ruleSet, reader).map(({ selector, rule }) => ({ ...read(selector), rule })),
+    scrapedSelectors(ruleSet, reader).map(({ selector, rule }) => ({ ...read(selector), rule })),
   );
   const isOurs = ({ index }: Rule): boolean => inputs[index]!.some((input) => putsInScope(input, "simulated"));
   const alerts = allAlerts.filter((rule) => isOurs(rule) || inputs[rule.index]!.length === 0);

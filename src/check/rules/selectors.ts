@@ -1,15 +1,15 @@
-import { ANY, isUnborn, madeExamples, mayMatch, sampledExamples } from "../../model/metrics/examples.js";
+import { ANY_VALUE, isUnborn, madeExamples, mayMatch, sampledExamples } from "../../model/metrics/examples.js";
 import { UP } from "../../model/metrics/family.js";
-import { relabellingOf } from "../../model/metrics/metrics.js";
+import { familyRelabelling } from "../../model/metrics/metrics.js";
 import { shapesSelected } from "../../model/metrics/scope.js";
-import type { Shape } from "../../model/metrics/shapes.js";
+import type { SeriesShape } from "../../model/metrics/shapes.js";
 import type { Selector } from "../../prometheus/promql/ast.js";
 import { labelValue } from "../../prometheus/promql/labels.js";
 import { storedSpelling } from "../../prometheus/promql/limits.js";
 import { formatMatcher } from "../../prometheus/promql/matchers.js";
-import { selectorsOf } from "../../prometheus/promql/reads.js";
+import { findSelectors } from "../../prometheus/promql/reads.js";
 import type { Labels } from "../../prometheus/promql/series.js";
-import { producersOf } from "../../prometheus/rules/dependencies.js";
+import { findProducers } from "../../prometheus/rules/dependencies.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import { relabel } from "../../prometheus/scrape/relabel.js";
 import type { Config } from "../../setup/config/config.js";
@@ -18,8 +18,8 @@ import type { ExprProblem } from "./problem.js";
 
 /** Selectors that can match no series of our target. */
 export function selectorProblems(rule: Rule, ruleSet: RuleSet, config: Config): ExprProblem[] {
-  return selectorsOf(rule.expr).flatMap(({ selector }) => {
-    if (producersOf(ruleSet, selector).length > 0) return [];
+  return findSelectors(rule.expr).flatMap(({ selector }) => {
+    if (findProducers(ruleSet, selector).length > 0) return [];
     const shapes = shapesSelected(config, selector.matchers);
     if (shapes.length === 0) return nameProblem(selector, ruleSet, config) ?? [];
     const problems = shapes.map((shape) => (shape.family === UP ? undefined : problemAgainst(shape, selector, config)));
@@ -27,16 +27,16 @@ export function selectorProblems(rule: Rule, ruleSet: RuleSet, config: Config): 
   });
 }
 
-function problemAgainst(shape: Shape, selector: Selector, config: Config): ExprProblem | undefined {
+function problemAgainst(shape: SeriesShape, selector: Selector, config: Config): ExprProblem | undefined {
   const { matchers } = selector;
   const known = [...madeExamples(config, shape, matchers), ...sampledExamples(config, shape)];
   const scraped = known.length > 0 ? known : [shape.scraped];
   const isSelected = (labels: Labels): boolean => matchers.every((matcher) => mayMatch(matcher, labels));
-  const steps = relabellingOf(config.metrics, shape.family);
+  const steps = familyRelabelling(config.metrics, shape.family);
   const stages = [scraped];
   for (const step of steps) {
     const before = stages.at(-1)!;
-    if (before.some((labels) => step.sourceLabels.some((name) => labelValue(labels, name).includes(ANY))))
+    if (before.some((labels) => step.sourceLabels.some((name) => labelValue(labels, name).includes(ANY_VALUE))))
       return undefined;
     stages.push(before.map((labels) => relabel(labels, [step], config.major)).filter((labels) => labels !== undefined));
   }
@@ -53,7 +53,7 @@ function problemAgainst(shape: Shape, selector: Selector, config: Config): ExprP
   return culprit && !isUnborn(config, shape) ? labelProblem(shape, culprit, stored) : undefined;
 }
 
-function labelProblem(shape: Shape, at: Selector["matchers"][number], stored: Labels[]): ExprProblem | undefined {
+function labelProblem(shape: SeriesShape, at: Selector["matchers"][number], stored: Labels[]): ExprProblem | undefined {
   const values = [...new Set(stored.map((labels) => labelValue(labels, at.name)))].filter((value) => value !== "");
   const subject = { at, metric: shape.name, matcher: formatMatcher(at), label: at.name };
   if (values.length === 0) {

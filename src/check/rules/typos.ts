@@ -1,6 +1,6 @@
 // What a selector that reads nothing of ours nearly says.
 import { distance } from "fastest-levenshtein";
-import { isNear, isSlip, stemOf } from "../../base/slip.js";
+import { isNear, isTypo, metricStem } from "../../base/typo.js";
 import { seriesNames, UP } from "../../model/metrics/family.js";
 import { type Metrics, targetLabels } from "../../model/metrics/metrics.js";
 import type { Selector } from "../../prometheus/promql/ast.js";
@@ -20,12 +20,12 @@ export interface Typo {
 /** Finds the names that differ from a given one by a letter or two, the nearest first, and then by a suffix. */
 function nameFinder(names: Iterable<string>): (name: string) => string[] {
   const all = new Set(names);
-  const [byStem, byLength] = [groupBy(all, stemOf), groupBy(all, ({ length }) => length)];
+  const [byStem, byLength] = [groupBy(all, metricStem), groupBy(all, ({ length }) => length)];
   return (name) => {
     const near = [0, -1, 1, -2, 2]
       .flatMap((longer) => byLength.get(name.length + longer) ?? [])
       .filter((one) => isNear(name, one));
-    return [...near.sort((a, b) => distance(name, a) - distance(name, b)), ...(byStem.get(stemOf(name)) ?? [])];
+    return [...near.sort((a, b) => distance(name, a) - distance(name, b)), ...(byStem.get(metricStem(name)) ?? [])];
   };
 }
 
@@ -59,12 +59,12 @@ export function possibleTypos({ matchers }: Selector, metrics: Metrics): Typo[] 
       return near.map((ours) => ({
         matcher,
         meant: { name, value: ours },
-        isCertain: op === "=" && isSlip(value, ours),
+        isCertain: op === "=" && isTypo(value, ours),
       }));
     }
     return labels
       .filter((ours) =>
-        ours.name === name ? isSlip(value, ours.value) : ours.value === value && isSlip(name, ours.name),
+        ours.name === name ? isTypo(value, ours.value) : ours.value === value && isTypo(name, ours.name),
       )
       .sort((a, b) => distance(value, a.value) - distance(value, b.value))
       .map((meant) => ({ matcher, meant, isCertain: op === "=" }));

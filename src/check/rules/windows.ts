@@ -1,7 +1,7 @@
 import { shapesSelected } from "../../model/metrics/scope.js";
 import { descendants, type Selector } from "../../prometheus/promql/ast.js";
 import { shortWindow } from "../../prometheus/promql/limits.js";
-import { producersOf } from "../../prometheus/rules/dependencies.js";
+import { findProducers } from "../../prometheus/rules/dependencies.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import type { Config } from "../../setup/config/config.js";
 import type { ExprProblem, Interval } from "./problem.js";
@@ -24,7 +24,7 @@ function sampleSpacing(
   ruleSet: RuleSet,
   config: Config,
 ): { setting: Interval; interval: number } | undefined {
-  const producers = producersOf(ruleSet, selector);
+  const producers = findProducers(ruleSet, selector);
   if (producers.length > 0) {
     const intervals = producers.map(({ group }) => group.interval || config.intervals.evaluation);
     return { setting: "evaluation", interval: Math.min(...intervals) };

@@ -1,7 +1,7 @@
 import { DAY, MINUTE } from "../../base/duration.js";
-import { children, type Expr, typeOf } from "../../prometheus/promql/ast.js";
+import { children, type Expr, exprType } from "../../prometheus/promql/ast.js";
 import { evaluate } from "../../prometheus/promql/evaluate.js";
-import { readsCalendar, selectorsOf } from "../../prometheus/promql/reads.js";
+import { findSelectors, readsCalendar } from "../../prometheus/promql/reads.js";
 import type { PrometheusMajor } from "../../prometheus/promql/series.js";
 import { Store } from "../../prometheus/promql/store.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
@@ -36,5 +36,7 @@ export function calendarTimes(rules: Rule[], major: PrometheusMajor): number[] {
 
 function calendarParts(expr: Expr): Expr[] {
   if (!readsCalendar(expr)) return [];
-  return selectorsOf(expr).length === 0 && typeOf(expr) !== "matrix" ? [expr] : children(expr).flatMap(calendarParts);
+  return findSelectors(expr).length === 0 && exprType(expr) !== "matrix"
+    ? [expr]
+    : children(expr).flatMap(calendarParts);
 }

@@ -1,7 +1,7 @@
 // A name that doesn't exist is bad input: an expectation about it could only pass or fail by accident.
 import { InputError, type Problem } from "../../base/problem.js";
-import { isSlip } from "../../base/slip.js";
 import { didYouMean } from "../../base/suggest.js";
+import { isTypo } from "../../base/typo.js";
 import { shippedScenarioNames } from "../../setup/scenario/library.js";
 import type { Owner, Plan, Urgency } from "../../setup/scenario/plan.js";
 import type { Monitoring } from "./monitoring.js";
@@ -14,7 +14,7 @@ interface Named extends Pick<Monitoring, "config" | "routing"> {
 function misspeltPins({ config }: Named, plans: Plan[]): [string, Problem][] {
   const known = [...shippedScenarioNames(), ...plans.map(({ name }) => name)];
   return Object.keys(config.alerts)
-    .filter((name) => !known.includes(name) && known.some((other) => isSlip(name, other)))
+    .filter((name) => !known.includes(name) && known.some((other) => isTypo(name, other)))
     .map((name) => [
       `scenario ${name}`,
       { ...config.placeOf(["alerts", name]), message: `there is no scenario "${name}"`, next: didYouMean(name, known) },

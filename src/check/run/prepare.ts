@@ -7,13 +7,13 @@ import { loadConfig } from "../../setup/config/load.js";
 import type { Run } from "../../setup/scenario/runs.js";
 import { planRuns } from "../../setup/scenario/runs.js";
 import type { Selection } from "../../setup/scenario/selection.js";
-import { selectionOf } from "../../setup/scenario/selection.js";
+import { resolveSelection } from "../../setup/scenario/selection.js";
 import type { Monitoring } from "./monitoring.js";
 import { loadMonitoring } from "./monitoring.js";
 import { refuseUnknownNames } from "./names.js";
 
 /** The options of the `run` command. */
-export interface RunOptions {
+export interface CheckOptions {
   /** Names, files or folders. None means the shipped library. */
   scenarios?: string[];
   config?: string;
@@ -31,7 +31,7 @@ export interface RunOptions {
   onNotice?(text: string): void;
 }
 
-export type RunListeners = Pick<RunOptions, "onProgress" | "onNotice">;
+export type RunListeners = Pick<CheckOptions, "onProgress" | "onNotice">;
 
 /** Runs that a test runner has chosen, in place of `scenarios`. */
 export type PlanRuns = (config: Config, seed: number) => Run[];
@@ -47,13 +47,13 @@ export interface PreparedRuns extends Pick<Selection, "skipped"> {
 
 /** Throws an InputError for bad input. */
 export async function prepareRuns(
-  options: RunOptions,
+  options: CheckOptions,
   backend: { major?: PrometheusMajor | undefined; widen?(config: Config, run: Run): Promise<Config> } = {},
   plan?: PlanRuns,
 ): Promise<PreparedRuns> {
   const { scenarios: named = [], seed = DEFAULT_SEED } = options;
   const config = loadConfig({ ...options, major: options.prometheus, defaultMajor: backend.major });
-  const { scenarios, skipped } = plan ? { scenarios: [], skipped: new Map() } : selectionOf(named, config);
+  const { scenarios, skipped } = plan ? { scenarios: [], skipped: new Map() } : resolveSelection(named, config);
   const runs = plan?.(config, seed) ?? planRuns(scenarios, config, seed);
   if (!runs[0]) throw new InputError({ message: "no scenario was selected", next: "See `mcp-firedrill list`." });
   const plans = runs.map((run) => run.plan);

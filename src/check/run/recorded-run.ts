@@ -26,8 +26,8 @@ export interface RecordedRun {
 /** The run itself, or its healthy run. */
 export type RunSide = "recording" | "healthy";
 
-export function recordedRun({ run: { plan }, recording, twin, neighbour }: Recorded): RecordedRun {
-  return { plan, seen: seenIn(recording, plan), recording, healthy: twin, neighbour };
+export function recordedRun({ run: { plan }, recording, healthy, neighbour }: Recorded): RecordedRun {
+  return { plan, seen: seenIn(recording, plan), recording, healthy, neighbour };
 }
 
 /** The same for all runs whose healthy series are the same. */
@@ -44,7 +44,7 @@ export function measureRun(run: RecordedRun, side: RunSide, scraping: Scraping, 
   const ours = measure(run[side], run.healthy, scraping, options);
   if (!run.neighbour) return ours;
   const { labels: names, place } = run.plan.neighbour!;
-  const theirs = measure(run.neighbour.recording, run.neighbour.twin, scraping, options).flatMap((series) => {
+  const theirs = measure(run.neighbour.recording, run.neighbour.healthy, scraping, options).flatMap((series) => {
     const own = names.filter((name) => Object.hasOwn(series.labels, name)).map((name) => [name, NEIGHBOUR]);
     return own.length > 0 ? { ...series, labels: withLabels(series.labels, Object.fromEntries(own)) } : [];
   });

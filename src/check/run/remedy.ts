@@ -1,10 +1,10 @@
 // The way to close a gap: what the reference monitoring really does with the same recording.
 
 import type { Place } from "../../base/problem.js";
-import type { Exporter } from "../../model/metrics/family.js";
+import type { ExporterKind } from "../../model/metrics/family.js";
 import type { Config } from "../../setup/config/config.js";
 import { referenceConfig } from "../../setup/config/load.js";
-import type { Expectation, Told } from "../../setup/scenario/plan.js";
+import type { AlertExpectation, Expectation } from "../../setup/scenario/plan.js";
 import { loadMonitoring } from "./monitoring.js";
 import type { RecordedRun } from "./recorded-run.js";
 import { TimingSearch } from "./timing-search.js";
@@ -14,10 +14,13 @@ export interface ReferenceCatch {
   place: Place;
   after: number;
   /** Those whose metrics the rule reads. */
-  exporters: Exporter[];
+  exporters: ExporterKind[];
 }
 
-export type FindRemedy = (recorded: RecordedRun, told: Expectation & Told) => Promise<ReferenceCatch | undefined>;
+export type FindRemedy = (
+  recorded: RecordedRun,
+  told: Expectation & AlertExpectation,
+) => Promise<ReferenceCatch | undefined>;
 
 /** The reference rules run at the team's intervals, and against the team's deadline. */
 export function remedies({ major, intervals }: Config): FindRemedy {

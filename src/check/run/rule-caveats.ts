@@ -4,10 +4,10 @@ import type { Expr } from "../../prometheus/promql/ast.js";
 import { children } from "../../prometheus/promql/ast.js";
 import { evaluate } from "../../prometheus/promql/evaluate.js";
 import { memo } from "../../prometheus/promql/memo.js";
-import { fixedLabels, producersOf } from "../../prometheus/rules/dependencies.js";
-import type { Evaluation } from "../../prometheus/rules/evaluate.js";
+import { findProducers, fixedLabels } from "../../prometheus/rules/dependencies.js";
+import type { RuleSetResult } from "../../prometheus/rules/evaluate.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
-import type { Told, Urgency } from "../../setup/scenario/plan.js";
+import type { AlertExpectation, Urgency } from "../../setup/scenario/plan.js";
 import { URGENCIES } from "../judge/alerts.js";
 import type { Caveat, CaveatReason } from "../judge/caveat.js";
 import type { Policy, RunRecord } from "../judge/record.js";
@@ -15,7 +15,7 @@ import type { RuleInput } from "../rules/scope.js";
 import type { Monitoring } from "./monitoring.js";
 
 /** The alerting rules that could meet this expectation, in scope or not. */
-export function rulesFor(told: Told, rules: readonly Rule[], policy: Policy): Rule[] {
+export function rulesFor(told: AlertExpectation, rules: readonly Rule[], policy: Policy): Rule[] {
   return rules.filter(
     (rule) => rule.kind === "alert" && (told.alert ?? rule.name) === rule.name && mayHave(rule, told.urgency, policy),
   );
@@ -30,7 +30,7 @@ function mayHave(rule: Rule, urgency: Urgency, policy: Policy): boolean {
 
 /** When an alert should have been firing, in Unix milliseconds. */
 export function expectedSpan(
-  told: Told,
+  told: AlertExpectation,
   { start, plan }: Pick<RunRecord, "start" | "plan">,
 ): { from: number; to: number } {
   const to = Math.min(plan.duration, Math.max(plan.onset + told.within, plan.lifted ?? Infinity));
@@ -39,7 +39,7 @@ export function expectedSpan(
 
 export function ruleCaveats(
   record: Pick<RunRecord, "start" | "plan" | "metricsDiffer">,
-  evaluation: Evaluation,
+  evaluation: RuleSetResult,
   monitoring: Monitoring,
 ): Caveat[] {
   const { config, scope } = monitoring;
@@ -85,7 +85,7 @@ const lackingInputs = memo(
 function decisiveInput(
   alert: Rule,
   { from, to }: { from: number; to: number },
-  evaluation: Evaluation,
+  evaluation: RuleSetResult,
   { ruleSet, scope }: Monitoring,
 ): RuleInput | undefined {
   const hasResult = (expr: Expr, rule: Rule): boolean => {
@@ -98,7 +98,7 @@ function decisiveInput(
   /** `path` leads from the alert to the rule that holds `expr`. */
   const search = (expr: Expr, path: Rule[]): RuleInput | undefined => {
     if (expr.kind === "selector") {
-      const producers = producersOf(ruleSet, expr).filter((rule) => !path.includes(rule));
+      const producers = findProducers(ruleSet, expr).filter((rule) => !path.includes(rule));
       const own = scope.inputs[alert.index]!.find((input) => input.selector === expr && isMissing(input));
       return own ?? producers.map((rule) => search(rule.expr, [...path, rule])).find(Boolean);
     }

@@ -1,7 +1,7 @@
 // Completes a backend's alerts and notifications to the record that the judge takes.
 
 import type { Family } from "../../model/metrics/family.js";
-import type { Evaluation } from "../../prometheus/rules/evaluate.js";
+import type { RuleSetResult } from "../../prometheus/rules/evaluate.js";
 import type { RunRecord } from "../judge/record.js";
 import type { Monitoring } from "./monitoring.js";
 import type { RecordedRun } from "./recorded-run.js";
@@ -9,8 +9,8 @@ import { ruleCaveats } from "./rule-caveats.js";
 
 /** Our own evaluations of a run and of its healthy run. They give the panels and the caveats on any backend. */
 export interface Evaluations {
-  recording: Evaluation;
-  healthy: Evaluation;
+  recording: RuleSetResult;
+  healthy: RuleSetResult;
 }
 
 /** `changed` gives the families whose series differ from the healthy run's. It is costly, and seldom needed. */
@@ -24,7 +24,7 @@ export function runRecord(
   const { routing, scope, panels } = monitoring;
   const { start, timeline, healthyAlerts } = happened;
   const usual = new Set(healthyAlerts.map(({ rule }) => rule));
-  const hasNewAlert = timeline.episodes.some(
+  const hasNewAlert = timeline.alerts.some(
     ({ rule, pendingAt }) => pendingAt >= start + plan.onset && !usual.has(rule),
   );
   const isNeeded = plan.expect.some(({ kind }) => kind === "told");

@@ -7,11 +7,11 @@ import type { Series } from "../../prometheus/promql/series.js";
 import { route } from "../../prometheus/routing/dispatch.js";
 import { distinctPeriods } from "../../prometheus/routing/periods.js";
 import { rulesReadBy } from "../../prometheus/rules/dependencies.js";
-import type { Evaluation } from "../../prometheus/rules/evaluate.js";
+import type { RuleSetResult } from "../../prometheus/rules/evaluate.js";
 import { evaluateRules } from "../../prometheus/rules/evaluate.js";
 import type { RuleOptions } from "../../prometheus/rules/plan.js";
 import type { RuleSet } from "../../prometheus/rules/rule-set.js";
-import type { Episode, Timeline } from "../../prometheus/timeline.js";
+import type { AlertInterval, Timeline } from "../../prometheus/timeline.js";
 import { movedBy } from "../../prometheus/timeline.js";
 import type { Judgement } from "../judge/judge.js";
 import { judge } from "../judge/judge.js";
@@ -29,14 +29,14 @@ import type { RecordedRun, RunSide } from "./recorded-run.js";
 import { healthyKey, measureRun, sideDuration } from "./recorded-run.js";
 import { runRecord } from "./run-record.js";
 
-type RuleOutput = Pick<Timeline, "episodes" | "failures">;
+type RuleOutput = Pick<Timeline, "alerts" | "failures">;
 
 /** The steps of the search that a caller can replace: to share work, or to ask a real program. */
 export interface SearchSteps {
   measure: typeof measureRun;
   /** The families whose series differ from the healthy run's. */
   changed(run: RecordedRun, scraping: Scraping): Family[];
-  evaluate(ruleSet: RuleSet, series: readonly Series[], options: RuleOptions): Evaluation;
+  evaluate(ruleSet: RuleSet, series: readonly Series[], options: RuleOptions): RuleSetResult;
   /** Has the last word on which alerts fire. Explanations and panels always come from `evaluate`. */
   alerts?(ruleSet: RuleSet, series: Series[], options: RuleOptions): Promise<RuleOutput>;
 }
@@ -50,13 +50,13 @@ const OWN_STEPS: SearchSteps = {
 type Moment = Pick<RunRecord, "start" | "period">;
 
 interface Evaluated extends RuleOutput {
-  evaluation: Evaluation;
+  evaluation: RuleSetResult;
 }
 
 /** A judgement, with the evaluation that explains it. */
 export interface JudgedTiming {
   judgement: Judgement;
-  evaluation: Evaluation;
+  evaluation: RuleSetResult;
   /** How much later than that evaluation the run is set, where it was moved to another time of the week. */
   shift?: number;
 }
@@ -123,11 +123,11 @@ export class TimingSearch {
     const { config, ruleSet } = this.monitoring;
     const slack = (rule: number): number =>
       this.#groupIntervals(rule).reduce((sum, step) => sum + step, config.intervals.scrape);
-    const kept = checks.flatMap(({ margin = Infinity, alerts: [episode] = [] }) =>
-      episode && margin <= slack(episode.rule) ? episode.rule : [],
+    const kept = checks.flatMap(({ margin = Infinity, alerts: [alert] = [] }) =>
+      alert && margin <= slack(alert.rule) ? alert.rule : [],
     );
     if (!checks.some(({ quietFor }) => quietFor)) return kept;
-    const blips = record.timeline.episodes.filter(
+    const blips = record.timeline.alerts.filter(
       ({ rule, pendingAt, firedAt, endedAt }) =>
         firedAt === undefined &&
         endedAt !== undefined &&
@@ -178,7 +178,7 @@ export class TimingSearch {
     const isHealthy = recorded.recording === recorded.healthy;
     const own = isHealthy ? healthy : await this.#evaluate(recorded, "recording", phase, start);
     const timeline = this.#timeline(own, start + recorded.plan.duration);
-    const happened = { ...moment, timeline, healthyAlerts: healthy.episodes, caveats: [] };
+    const happened = { ...moment, timeline, healthyAlerts: healthy.alerts, caveats: [] };
     const evaluations = { recording: own.evaluation, healthy: healthy.evaluation };
     const record = runRecord(recorded, happened, evaluations, changed, this.monitoring);
     return { judgement: judge(record, this.monitoring.config), evaluation: own.evaluation };
@@ -187,19 +187,19 @@ export class TimingSearch {
   /** The same alerts at another time of the week. Only their routes can differ. */
   #moved({ judgement: { record }, evaluation }: JudgedTiming, moment: Moment): JudgedTiming {
     const shift = moment.start - record.start;
-    const move = (alert: Episode): Episode => movedBy(alert, shift);
-    const { episodes, failures } = record.timeline;
-    const output = { episodes: episodes.map(move), failures: failures.map((one) => ({ ...one, at: one.at + shift })) };
+    const move = (alert: AlertInterval): AlertInterval => movedBy(alert, shift);
+    const { alerts, failures } = record.timeline;
+    const output = { alerts: alerts.map(move), failures: failures.map((one) => ({ ...one, at: one.at + shift })) };
     const timeline = this.#timeline(output, moment.start + record.plan.duration);
     const moved = { ...record, ...moment, timeline, healthyAlerts: record.healthyAlerts.map(move) };
     return { judgement: judge(moved, this.monitoring.config), evaluation, shift };
   }
 
-  #timeline({ episodes: all, failures }: RuleOutput, end: number): Timeline {
+  #timeline({ alerts: all, failures }: RuleOutput, end: number): Timeline {
     const { routing, scope } = this.monitoring;
     // An alert that fires only because we make no series for it must inhibit nothing.
-    const episodes = all.filter(({ rule }) => scope.alerts.some(({ index }) => index === rule));
-    return { episodes, failures, notifications: routing ? route(routing, episodes, end) : [] };
+    const alerts = all.filter(({ rule }) => scope.alerts.some(({ index }) => index === rule));
+    return { alerts, failures, notifications: routing ? route(routing, alerts, end) : [] };
   }
 
   async #healthyAt(recorded: RecordedRun, phase: Phase, start: number): Promise<Evaluated> {
@@ -221,7 +221,7 @@ export class TimingSearch {
     const series = this.#steps.measure(recorded, side, config, { epoch: start, phase: phase.scrape, past });
     const options = ruleOptions(this.monitoring, start, sideDuration(recorded, side), phase.evaluation);
     const evaluation = this.#steps.evaluate(ruleSet, series, options);
-    const { episodes, failures } = (await this.#steps.alerts?.(ruleSet, series, options)) ?? evaluation;
-    return { episodes: episodes.map((alert) => asSent(alert, config)), failures, evaluation };
+    const { alerts, failures } = (await this.#steps.alerts?.(ruleSet, series, options)) ?? evaluation;
+    return { alerts: alerts.map((alert) => asSent(alert, config)), failures, evaluation };
   }
 }

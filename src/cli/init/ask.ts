@@ -11,13 +11,13 @@ interface Question {
   check?(answer: string): string | undefined;
 }
 
-export interface Answer {
+export interface UserAnswer {
   value: string;
   /** Nobody has confirmed it, so the file must say so. */
   isGuess: boolean;
 }
 
-export type Ask = (question: Question) => Promise<Answer>;
+export type Ask = (question: Question) => Promise<UserAnswer>;
 
 export const askNobody: Ask = async ({ guess }) => ({ value: guess, isGuess: true });
 

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { globSync } from "tinyglobby";
 
-export interface Found {
+export interface MonitoringFiles {
   rules: string[];
   /** Charts' templates that hold rules. They can't be read until they are rendered. */
   templates: string[];
@@ -29,8 +29,8 @@ const SIGNS = {
 const LOOKALIKES = [key("alert_rule_test|promql_expr_test|input_series"), key("pipelines")];
 
 /** The monitoring files under the current folder, by what they hold: their names vary too much. Likelier ones first. */
-export function discover(): Found {
-  const found: Found = { rules: [], templates: [], prometheus: [], alertmanager: [], catalogs: [] };
+export function findMonitoringFiles(): MonitoringFiles {
+  const found: MonitoringFiles = { rules: [], templates: [], prometheus: [], alertmanager: [], catalogs: [] };
   const ignore = NOT_THE_TEAMS.map((folder) => `**/${folder}/**`);
   const files = globSync("**/*.{yml,yaml,json,rules,rule}", { ignore, followSymbolicLinks: false });
   for (const file of files.sort((a, b) => rank(a) - rank(b) || (a < b ? -1 : 1))) {

@@ -1,15 +1,15 @@
 import { attemptInto } from "../../base/attempt.js";
 import type { Problem } from "../../base/problem.js";
 import { readCatalog } from "../../mcp/catalog/catalog-file.js";
-import { selectorsOf } from "../../prometheus/promql/reads.js";
+import { findSelectors } from "../../prometheus/promql/reads.js";
 import { loadRouting } from "../../prometheus/routing/load.js";
-import { producersOf } from "../../prometheus/rules/dependencies.js";
+import { findProducers } from "../../prometheus/rules/dependencies.js";
 import { inspectRules } from "../../prometheus/rules/load.js";
-import type { Sample, SampledFamily } from "../../prometheus/scrape/exposition.js";
+import type { Exposition, SampledFamily } from "../../prometheus/scrape/exposition.js";
 import { rateSchema } from "../../setup/config/schema.js";
 import type { Ask } from "./ask.js";
 import { assumedMetrics } from "./assumed-section.js";
-import type { Found } from "./discover.js";
+import type { MonitoringFiles } from "./discover.js";
 import { comment, entry, GUESS, inline } from "./draft.js";
 import { sampledLatency, sampledMetrics } from "./metrics-section.js";
 import { targetSection } from "./target-section.js";
@@ -31,8 +31,8 @@ const HEADING = [
 
 /** The text of a firedrill.yaml for these files. */
 export async function draftConfig(
-  found: Found,
-  scrape: { path: string; sample: Sample } | undefined,
+  found: MonitoringFiles,
+  scrape: { path: string; sample: Exposition } | undefined,
   ask: Ask,
 ): Promise<Draft> {
   const problems: Problem[] = [];
@@ -42,8 +42,8 @@ export async function draftConfig(
   if (templates.length > 0) problems.push(...inspectRules(templates, 3).problems);
   const { ruleSet } = inspectRules(ruleFiles, 3);
   const selectors = ruleSet.rules
-    .flatMap(({ expr }) => selectorsOf(expr).map(({ selector }) => selector))
-    .filter((selector) => producersOf(ruleSet, selector).length === 0);
+    .flatMap(({ expr }) => findSelectors(expr).map(({ selector }) => selector))
+    .filter((selector) => findProducers(ruleSet, selector).length === 0);
   const routings = found.alertmanager.map((file) => ({
     file,
     routing: attemptInto(problems)(() => loadRouting(file)),
@@ -108,7 +108,7 @@ function untestedRoutes(broken: string | undefined): string[] {
   ];
 }
 
-async function trafficSection(sample: Sample | undefined, ask: Ask): Promise<string[]> {
+async function trafficSection(sample: Exposition | undefined, ask: Ask): Promise<string[]> {
   const check = (answer: string): string | undefined => rateSchema.safeParse(answer).error?.issues[0]?.message;
   const rate = await ask({ text: "How many tool calls does the server get when it is well?", guess: "2/s", check });
   const latency = sample && sampledLatency(sample);

@@ -21,7 +21,7 @@ const BY_VALUES: [RegExp, string][] = [
   [/^20\d\d-\d\d-\d\d$/, "$protocol"],
 ];
 
-export interface Subject {
+export interface LabelledMetric {
   name: string;
   layer: string;
   /** It counts only failures. */
@@ -29,7 +29,7 @@ export interface Subject {
 }
 
 /** `values` are in order of traffic, most first. */
-export function guessLabel(subject: Subject, label: string, values: string[]): LabelGuess {
+export function guessLabel(subject: LabelledMetric, label: string, values: string[]): LabelGuess {
   const [busiest] = values as [string];
   const all = (pattern: RegExp): boolean => values.every((value) => pattern.test(value));
   if (all(/^[1-5]\d\d$/)) {
@@ -60,7 +60,7 @@ export function guessLabel(subject: Subject, label: string, values: string[]): L
 }
 
 function outcomeMap(
-  subject: Subject,
+  subject: LabelledMetric,
   values: string[],
   healthy: string | undefined,
   failed: string | undefined,

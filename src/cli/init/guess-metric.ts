@@ -4,7 +4,7 @@ import { isPlatformMetric } from "../../check/rules/platform.js";
 import type { Layer } from "../../model/recording.js";
 import type { SampledFamily } from "../../prometheus/scrape/exposition.js";
 
-export type Kind = "count" | "time" | "size" | "inflight";
+export type GuessedKind = "count" | "time" | "size" | "inflight";
 
 const has = (name: string, words: string): boolean => new RegExp(`(^|[_.])(${words})s?([_.]|$)`, "i").test(name);
 
@@ -12,7 +12,7 @@ const TRAFFIC =
   "request|call|invocation|execution|operation|response|error|failure|timeout|quer(y|ie)|duration|latency|second";
 
 /** Undefined for what no layer of ours could make, such as a queue's depth. */
-export function guessKind({ name, type }: Pick<SampledFamily, "name" | "type">): Kind | undefined {
+export function guessKind({ name, type }: Pick<SampledFamily, "name" | "type">): GuessedKind | undefined {
   if (type === "histogram" || type === "summary") {
     if (has(name, "byte|size")) return has(name, "response|result") ? "size" : undefined;
     return has(name, "second|millisecond|ms|duration|latency|time") ? "time" : undefined;

@@ -7,7 +7,7 @@ import { parseExposition } from "../../prometheus/scrape/exposition.js";
 import { describeProblems, type MonitoringFinding } from "../../report/findings.js";
 import { CONFIG_NAMES, loadConfig } from "../../setup/config/load.js";
 import type { Ask } from "./ask.js";
-import { discover } from "./discover.js";
+import { findMonitoringFiles } from "./discover.js";
 import { GUESS } from "./draft.js";
 import { draftConfig } from "./draft-config.js";
 import { portable, takeScrape } from "./scrape.js";
@@ -45,7 +45,7 @@ async function draftFiles(options: InitOptions, ask: Ask): Promise<{ files: Sour
   const scrape = options.sample === undefined ? undefined : await takeScrape(options.sample);
   const sampled = scrape && { path: scrape.path ?? freeName(), sample: parseExposition(scrape) };
   const found = {
-    ...discover(),
+    ...findMonitoringFiles(),
     ...(options.rules && { rules: options.rules.map(portable), templates: [] }),
     ...(options.alertmanager !== undefined && { alertmanager: [portable(options.alertmanager)] }),
   };

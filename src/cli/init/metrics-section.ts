@@ -5,9 +5,9 @@ import { OUTCOMES } from "../../mcp/protocol/outcome.js";
 import type { Family } from "../../model/metrics/family.js";
 import { LAYERS } from "../../model/recording.js";
 import { labelValue } from "../../prometheus/promql/labels.js";
-import { labelValuesOf, type Sample, type SampledFamily } from "../../prometheus/scrape/exposition.js";
+import { type Exposition, type SampledFamily, sampledLabelValues } from "../../prometheus/scrape/exposition.js";
 import { declarationSchema } from "../../setup/config/declaration.js";
-import { familyOf, PROFILES } from "../../setup/config/metrics.js";
+import { declaredFamily, PROFILES } from "../../setup/config/metrics.js";
 import { contradictions, fitToSample } from "../../setup/config/sample.js";
 import { type Ask, askNobody } from "./ask.js";
 import { comment, entry, inline } from "./draft.js";
@@ -39,7 +39,7 @@ function isTelltale(family: Family | undefined): boolean {
 
 /** It asks only about the families that a rule reads. */
 export async function sampledMetrics(
-  sample: Sample,
+  sample: Exposition,
   isRead: (family: SampledFamily) => boolean,
   ask: Ask,
 ): Promise<string[]> {
@@ -78,7 +78,7 @@ export async function sampledMetrics(
   ];
 }
 
-async function declare(family: SampledFamily, sample: Sample, ask: Ask): Promise<string[] | undefined> {
+async function declare(family: SampledFamily, sample: Exposition, ask: Ask): Promise<string[] | undefined> {
   const { name, series } = family;
   const values = valuesByTraffic(family);
   const kind = guessKind(family);
@@ -131,9 +131,9 @@ async function declare(family: SampledFamily, sample: Sample, ask: Ask): Promise
 }
 
 /** A guess that the loader would refuse is no help. */
-function fits(name: string, written: unknown, sample: Sample): boolean {
+function fits(name: string, written: unknown, sample: Exposition): boolean {
   const { data } = declarationSchema.safeParse(written);
-  return data !== undefined && contradictions(familyOf(name, data), data, sample).length === 0;
+  return data !== undefined && contradictions(declaredFamily(name, data), data, sample).length === 0;
 }
 
 /** Asks which outcomes each value stands for. One of them takes all the rest. */
@@ -168,7 +168,7 @@ async function confirmMap(
 function valuesByTraffic(family: SampledFamily): Map<string, string[]> {
   const counted = family.series.filter(({ name }) => name === family.name || name.endsWith("_count"));
   return new Map(
-    [...labelValuesOf(family)].map(([label, values]) => {
+    [...sampledLabelValues(family)].map(([label, values]) => {
       const traffic = new Map<string, number>();
       for (const { labels, value } of counted)
         traffic.set(labelValue(labels, label), (traffic.get(labelValue(labels, label)) ?? 0) + (value || 0));
@@ -178,12 +178,12 @@ function valuesByTraffic(family: SampledFamily): Map<string, string[]> {
 }
 
 /** The mean duration of a tool call, in milliseconds, if the sample times them. */
-export function sampledLatency(sample: Sample): number | undefined {
+export function sampledLatency(sample: Exposition): number | undefined {
   for (const family of sample.values()) {
     if (
       guessKind(family) !== "time" ||
       !family.name.endsWith("_seconds") ||
-      guessLayer(family.name, labelValuesOf(family)) !== "handler"
+      guessLayer(family.name, sampledLabelValues(family)) !== "handler"
     )
       continue;
     const total = (suffix: string): number =>

@@ -6,7 +6,7 @@ import type { Problem } from "../../base/problem.js";
 import { isPlatformMetric } from "../../check/rules/platform.js";
 import type { Selector } from "../../prometheus/promql/ast.js";
 import { parseConfig } from "../../setup/config/load.js";
-import { nameOf, obviousJob, readPrometheus } from "../../setup/config/prometheus.js";
+import { jobName, obviousJob, readPrometheus } from "../../setup/config/prometheus.js";
 import { INTERVAL_RANGE, isInterval } from "../../setup/config/schema.js";
 import type { Ask } from "./ask.js";
 import { comment, entry } from "./draft.js";
@@ -38,7 +38,7 @@ export async function targetSection(
       "job",
     ) ?? commonest(ours.filter(mentionsMcp), "job");
   for (const file of files) {
-    const jobs = attemptInto(problems)(() => readPrometheus(file).jobs.map((job) => ({ job, name: nameOf(job) })));
+    const jobs = attemptInto(problems)(() => readPrometheus(file).jobs.map((job) => ({ job, name: jobName(job) })));
     if (!jobs?.length) continue;
     const names = jobs.map(({ name }) => name);
     const obvious = obviousJob(jobs.map(({ job }) => job));
@@ -48,7 +48,7 @@ export async function targetSection(
       names.find((name) => name !== "prometheus") ??
       names[0]!;
     const job = obvious
-      ? { value: nameOf(obvious), isGuess: false }
+      ? { value: jobName(obvious), isGuess: false }
       : await ask({ text: `Which job in ${file} scrapes the MCP server?`, guess, choices: names });
     const line = entry("prometheus", { file, job: job.value }, job.isGuess && "the job that scrapes the MCP server");
     const config = attemptInto(problems)(() => parseConfig({ file: "firedrill.yaml", text: line }, { rules: [file] }));

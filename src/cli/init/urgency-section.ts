@@ -2,7 +2,7 @@
 
 import { formatDuration } from "../../base/duration.js";
 import type { RoutingConfig } from "../../prometheus/routing/config.js";
-import { receiversOf } from "../../prometheus/routing/tree.js";
+import { matchReceivers } from "../../prometheus/routing/tree.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
 import { DEFAULT_POLICIES } from "../../setup/config/load.js";
 import type { Urgency } from "../../setup/scenario/plan.js";
@@ -58,7 +58,7 @@ async function receiverLine(urgency: Urgency, alerts: Rule[], routing: RoutingCo
   const isPager = (name: string): boolean =>
     /page|on-?call/i.test(name) || receivers.get(name)!.integrations.some(({ kind }) => PAGERS.test(kind));
   const suits = (name: string): boolean => isPager(name) === (urgency === "page");
-  const routed = alerts.flatMap(({ name, labels }) => receiversOf(routing, { ...labels, alertname: name }));
+  const routed = alerts.flatMap(({ name, labels }) => matchReceivers(routing, { ...labels, alertname: name }));
   // Where pages go today is no proof of where they should, so a pager that gets none is still the better guess.
   const guess =
     mostFrequent(routed.filter(suits)) ??

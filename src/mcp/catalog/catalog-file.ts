@@ -2,7 +2,7 @@ import type { Located } from "../../base/document.js";
 import { readSource } from "../../base/read.js";
 import { errorAt, parseData } from "./json-file.js";
 import { isManifest, type Listing, listingIn } from "./listing.js";
-import { definitionsOf, type Manifest } from "./manifest.js";
+import { approvedDefinitions, type Manifest } from "./manifest.js";
 import { manifestAt } from "./manifest-file.js";
 
 export interface Catalog extends Listing {
@@ -11,13 +11,13 @@ export interface Catalog extends Listing {
 
 /** Reads a JSON-RPC response, a `tools/list` result, a bare array of tools or a manifest. */
 export function readCatalog(path: string): Catalog {
-  return catalogOf(parseData(readSource(path)));
+  return parseCatalog(parseData(readSource(path)));
 }
 
-export function catalogOf(located: Located): Catalog {
+export function parseCatalog(located: Located): Catalog {
   if (isManifest(located.value)) {
     const manifest = manifestAt(located);
-    return { tools: definitionsOf(manifest.tools), partial: false, manifest };
+    return { tools: approvedDefinitions(manifest.tools), partial: false, manifest };
   }
   const listing = listingIn(located.value);
   if ("path" in listing) throw errorAt(located, listing);

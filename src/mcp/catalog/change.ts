@@ -2,7 +2,7 @@
 export const SEVERITIES = ["breaking", "review", "info"] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
-export interface Change {
+export interface CatalogChange {
   tool: string;
   kind: string;
   /** The tool's field, then the way into its arguments or result, such as `inputSchema.filter.labels[]`. */
@@ -13,7 +13,7 @@ export interface Change {
   witness?: unknown;
 }
 
-export type ToolChange = Omit<Change, "tool">;
+export type ToolChange = Omit<CatalogChange, "tool">;
 
 export function bySeverity(a: ToolChange, b: ToolChange): number {
   return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);

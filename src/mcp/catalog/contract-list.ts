@@ -1,26 +1,34 @@
 import type { ToolChange } from "./change.js";
 import { differ, diffTool } from "./diff-tool.js";
-import { FIELDS, pick } from "./digest.js";
-import type { Finding, FindingKind } from "./finding.js";
-import { allowsWriting, banOn, type Discovery, type Entry, LISTS, type ListName, type Manifest } from "./manifest.js";
-import { listOf, mapOf } from "./schema/compile.js";
+import { DIGEST_FIELDS, pick } from "./digest.js";
+import type { CatalogFinding, CatalogFindingKind } from "./finding.js";
+import {
+  allowsWriting,
+  banOn,
+  type Discovery,
+  LISTS,
+  type ListName,
+  type Manifest,
+  type ManifestEntry,
+} from "./manifest.js";
+import { asList, asObject } from "./schema/compile.js";
 import { changesData, type JsonObject, type Tool } from "./tool.js";
 
 /** The only version whose tools have `execution`. */
 const WITH_TASKS = "2025-11-25";
 
 /** Applies the four classes to one of a server's lists. */
-export function checkList(list: ListName, discovery: Discovery, manifest: Manifest): Finding[] {
+export function checkList(list: ListName, discovery: Discovery, manifest: Manifest): CatalogFinding[] {
   const { noun, key, capability } = LISTS[list];
-  const entries: Entry[] = manifest[list];
+  const entries: ManifestEntry[] = manifest[list];
   if (!discovery[list] && discovery.capabilities[capability]) {
     const blocking = entries.some((entry) => entry.class === "required" || entry.class === "forbidden");
     return blocking
       ? [{ kind: "not_listed", blocking, message: `the ${list} were not listed, so they are unchecked` }]
       : [];
   }
-  const findings: Finding[] = [];
-  const report = (entry: Partial<Entry>, kind: FindingKind, blocking: boolean, what: string): void => {
+  const findings: CatalogFinding[] = [];
+  const report = (entry: Partial<ManifestEntry>, kind: CatalogFindingKind, blocking: boolean, what: string): void => {
     const message = `${noun} "${entry.name}" ${what}`;
     findings.push({ kind, blocking, message, ...pick(entry, ["name", "workflow", "owner"]) });
   };
@@ -58,21 +66,21 @@ export function checkList(list: ListName, discovery: Discovery, manifest: Manife
   return findings;
 }
 
-function whyUnapproved(entry: Entry | undefined): string {
+function whyUnapproved(entry: ManifestEntry | undefined): string {
   if (!entry) return "is new and can change data, so the manifest must approve it";
   return entry.approved === false
     ? 'can change data: delete "approved: false" from its entry to approve it'
     : "was approved as read-only, and can now change data";
 }
 
-function kindOf({ kind, severity }: ToolChange, entry: Entry): FindingKind {
+function kindOf({ kind, severity }: ToolChange, entry: ManifestEntry): CatalogFindingKind {
   if (severity === "breaking" && entry.class === "required") return "breaking_change";
   if (severity === "breaking" && entry.class === "optional") return "optional_broken";
   return kind === "description_changed" || kind === "title_changed" ? "description_changed" : "schema_changed";
 }
 
 function changesOf(list: ListName, approved: JsonObject, offered: JsonObject, hasTasks: boolean): ToolChange[] {
-  const fields = FIELDS.filter((field) => hasTasks || field !== "execution");
+  const fields = DIGEST_FIELDS.filter((field) => hasTasks || field !== "execution");
   const [before, after] = [approved, offered].map((item) =>
     list === "tools" ? (pick(item, fields) as Tool) : asTool(item, list),
   );
@@ -86,7 +94,7 @@ function changesOf(list: ListName, approved: JsonObject, offered: JsonObject, ha
 
 /** A prompt's arguments break callers as a tool's do. Of a resource, only words and the media type can change. */
 function asTool(item: JsonObject, list: ListName): Tool {
-  const parameters = listOf(item.arguments).map(mapOf);
+  const parameters = asList(item.arguments).map(asObject);
   const inputSchema = {
     type: "object",
     properties: Object.fromEntries(parameters.map((it) => [String(it.name), pick(it, ["title", "description"])])),

@@ -1,30 +1,30 @@
 import { checkList } from "./contract-list.js";
 import { digestOf } from "./digest.js";
-import type { Finding } from "./finding.js";
+import type { CatalogFinding } from "./finding.js";
 import { lint } from "./lint.js";
 import { type Discovery, LIST_NAMES, type Manifest } from "./manifest.js";
 import { remember } from "./memo.js";
 import { isObject } from "./tool.js";
 
 const NO_MANIFEST = {};
-const checked = new WeakMap<object, Map<string, Finding[]>>();
+const checked = new WeakMap<object, Map<string, CatalogFinding[]>>();
 
 /**
  * What the lint and the contract say of a discovery, with what blocks first. During a rollout there are several
  * manifests, and the one that fits best counts.
  */
-export function checkContract(discovery: Discovery, manifests: readonly Manifest[]): Finding[] {
+export function checkContract(discovery: Discovery, manifests: readonly Manifest[]): CatalogFinding[] {
   const key = digestOf(discovery.tools) + JSON.stringify({ ...discovery, tools: undefined });
   const verdicts = (manifests.length > 0 ? manifests : [undefined]).map((manifest) => {
     const owner = manifest ?? NO_MANIFEST;
     if (!checked.has(owner)) checked.set(owner, new Map());
     return remember(checked.get(owner)!, key, () => check(discovery, manifest), 64);
   });
-  const blocks = (findings: Finding[]): number => findings.filter(({ blocking }) => blocking).length;
+  const blocks = (findings: CatalogFinding[]): number => findings.filter(({ blocking }) => blocking).length;
   return [...verdicts.sort((a, b) => blocks(a) - blocks(b) || a.length - b.length)[0]!];
 }
 
-function check(discovery: Discovery, manifest: Manifest | undefined): Finding[] {
+function check(discovery: Discovery, manifest: Manifest | undefined): CatalogFinding[] {
   const breaches = manifest ? departuresFrom(manifest, discovery) : [];
   const owner = manifest?.owners.service;
   return [...breaches, ...lint(discovery, manifest?.lint)]
@@ -33,12 +33,15 @@ function check(discovery: Discovery, manifest: Manifest | undefined): Finding[] 
 }
 
 /** How a server differs from a manifest. */
-export function departuresFrom(manifest: Manifest, discovery: Discovery): Finding[] {
+export function departuresFrom(manifest: Manifest, discovery: Discovery): CatalogFinding[] {
   return [...checkServer(discovery, manifest), ...LIST_NAMES.flatMap((list) => checkList(list, discovery, manifest))];
 }
 
-function checkServer({ protocol, serverInfo, capabilities, instructions }: Discovery, manifest: Manifest): Finding[] {
-  const findings: Finding[] = [];
+function checkServer(
+  { protocol, serverInfo, capabilities, instructions }: Discovery,
+  manifest: Manifest,
+): CatalogFinding[] {
+  const findings: CatalogFinding[] = [];
   if (manifest.protocols && !manifest.protocols.includes(protocol)) {
     const message = `the server speaks ${protocol}, and the manifest allows only ${manifest.protocols.join(", ")}`;
     findings.push({ kind: "protocol_not_allowed", blocking: true, message });

@@ -2,11 +2,11 @@
 import { rewording } from "./change.js";
 import { canonical } from "./digest.js";
 import { limitsFor } from "./effort.js";
-import { BOUNDS, Document } from "./schema/compile.js";
+import { BOUNDS, SchemaDocument } from "./schema/compile.js";
 import { isAsserted } from "./schema/formats.js";
 import { all, type Formula, has, later, not, ofType, TRUE } from "./schema/formula.js";
-import { Pair } from "./schema/pair.js";
-import type { Place, Step } from "./schema/place.js";
+import { SchemaPair } from "./schema/pair.js";
+import type { SchemaPlace, Step } from "./schema/place.js";
 import { APPLICATORS, eachSchema } from "./schema/references.js";
 import { newSolver } from "./schema/solve.js";
 import { fieldWording, type Graded, type Side, TOO_COMPLEX } from "./schema-words.js";
@@ -23,7 +23,7 @@ const NOT_PROSE = new Set([
 export function diffProse(side: Side, before: Schema, after: Schema): Graded[] {
   const notes: Graded[] = [];
   const isFinished = limitsFor(JSON.stringify([before, after]))(() => {
-    findNotes(Pair.of(new Document(before), new Document(after)), side, notes);
+    findNotes(SchemaPair.of(new SchemaDocument(before), new SchemaDocument(after)), side, notes);
     return true;
   });
   // Words can also arrive where the walk doesn't go, such as under `propertyNames`, and the model reads those too.
@@ -43,7 +43,7 @@ function descriptionsIn(schema: Schema): Set<unknown> {
 }
 
 /** Walks `root`, whose sender is the old schema, and adds to `notes`. */
-function findNotes(root: Pair, side: Side, notes: Graded[]): void {
+function findNotes(root: SchemaPair, side: Side, notes: Graded[]): void {
   const solve = newSolver();
   const both = later(() => all([root.sender.formula, root.receiver.formula]));
   const spots = new Map([[root, { steps: [] as Step[], lift: (formula: Formula) => formula }]]);
@@ -74,7 +74,7 @@ function findNotes(root: Pair, side: Side, notes: Graded[]): void {
   }
 }
 
-function rewordings(before: Place, after: Place, steps: Step[]): Graded[] {
+function rewordings(before: SchemaPlace, after: SchemaPlace, steps: Step[]): Graded[] {
   const keywords = new Set([...before.parts, ...after.parts].flatMap(({ schema }) => Object.keys(schema)));
   return [...keywords]
     .filter((keyword) => !NOT_PROSE.has(keyword))
@@ -90,7 +90,7 @@ function rewordings(before: Place, after: Place, steps: Step[]): Graded[] {
     });
 }
 
-function proseOf(place: Place, keyword: string): Map<string, unknown> {
+function proseOf(place: SchemaPlace, keyword: string): Map<string, unknown> {
   const values = place.valuesOf(keyword).filter((value) => keyword !== "format" || !isAsserted(value));
   return new Map(values.map((value) => [canonical(value), value]));
 }

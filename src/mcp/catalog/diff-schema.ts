@@ -1,10 +1,10 @@
 import { bySeverity, type ToolChange } from "./change.js";
 import { diffProse } from "./diff-prose.js";
 import { diffValues } from "./diff-values.js";
-import { faultsOf } from "./lint-schema.js";
+import { findSchemaProblems } from "./lint-schema.js";
 import { byContent } from "./memo.js";
 import { type Trimmed, trimmed, withoutProse } from "./schema/trim.js";
-import { type Graded, pathOf, type Side } from "./schema-words.js";
+import { formatSchemaPath, type Graded, type Side } from "./schema-words.js";
 import { isObject, type Schema } from "./tool.js";
 
 /** The differences in meaning between two spellings of a tool's input or output schema. */
@@ -39,17 +39,17 @@ function named(graded: Graded, nameOf: Trimmed["nameOf"]): Graded {
 function refusalOf(side: Side, schema: unknown): string | undefined {
   if (!isObject(schema)) return "is not an object";
   if (side === "inputSchema" && schema.type !== "object") return 'lacks "type": "object" at its root';
-  return faultsOf(schema).find(({ isFatal, isRemote }) => isFatal && !isRemote)?.message;
+  return findSchemaProblems(schema).find(({ isFatal, isRemote }) => isFatal && !isRemote)?.message;
 }
 
 function diffValidity(side: Side, before: unknown, after: unknown): ToolChange[] {
   const [was, is] = [refusalOf(side, before), refusalOf(side, after)];
   if (is && !was)
     return [{ kind: "schema_invalid", path: side, severity: "breaking", message: `the new schema ${is}` }];
-  const isReadable = (schema: unknown): boolean => isObject(schema) && faultsOf(schema).length === 0;
+  const isReadable = (schema: unknown): boolean => isObject(schema) && findSchemaProblems(schema).length === 0;
   if (!was && isReadable(before) && isReadable(after)) return [];
   const [which, schema] = was || !isReadable(before) ? ["old", before] : ["new", after];
-  const why = refusalOf(side, schema) ?? faultsOf(schema as Schema)[0]!.message;
+  const why = refusalOf(side, schema) ?? findSchemaProblems(schema as Schema)[0]!.message;
   return [
     {
       kind: "unproved",
@@ -63,7 +63,7 @@ function diffValidity(side: Side, before: unknown, after: unknown): ToolChange[]
 function worstOfEach(side: Side, graded: Graded[]): ToolChange[] {
   const changes = new Map<string, ToolChange>();
   for (const { steps, aspect, kind, severity, message, ...proof } of graded) {
-    const change = { kind, path: pathOf(side, steps), severity, message, ...proof };
+    const change = { kind, path: formatSchemaPath(side, steps), severity, message, ...proof };
     const key = `${aspect} ${change.path}`;
     if (!changes.has(key) || bySeverity(change, changes.get(key)!) < 0) changes.set(key, change);
   }

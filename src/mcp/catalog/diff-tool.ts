@@ -1,13 +1,13 @@
 import { rewording, type Severity, type ToolChange, transition } from "./change.js";
 import { diffSchemas } from "./diff-schema.js";
-import { canonical, FIELDS } from "./digest.js";
-import { mapOf } from "./schema/compile.js";
+import { canonical, DIGEST_FIELDS } from "./digest.js";
+import { asObject } from "./schema/compile.js";
 import type { Side } from "./schema-words.js";
 import { changesData, type Tool } from "./tool.js";
 
 /** Every difference between two versions of a tool, but for its name. No projected field differs unreported. */
 export function diffTool(before: Tool, after: Tool): ToolChange[] {
-  return FIELDS.filter((field) => field !== "name" && differ(before[field], after[field])).flatMap((path) => {
+  return DIGEST_FIELDS.filter((field) => field !== "name" && differ(before[field], after[field])).flatMap((path) => {
     const changes = diffField(path, before, after);
     const message = "spelt differently, with the same meaning";
     return changes.length > 0 ? changes : [{ kind: "respelled", path, severity: "info", message }];
@@ -22,7 +22,7 @@ function diffField(field: string, before: Tool, after: Tool): ToolChange[] {
   const [was, is] = [before[field], after[field]];
   if (field === "title" || field === "description") return [reworded(field, field, was, is)];
   if (field === "annotations" || field === "execution") {
-    const [old, current] = [new Map(Object.entries(mapOf(was))), new Map(Object.entries(mapOf(is)))];
+    const [old, current] = [new Map(Object.entries(asObject(was))), new Map(Object.entries(asObject(is)))];
     return [...new Set([...old.keys(), ...current.keys()])]
       .filter((key) => differ(old.get(key), current.get(key)))
       .map((key) => {

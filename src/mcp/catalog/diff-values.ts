@@ -1,29 +1,34 @@
 // The changes between two schemas that values can show.
 import { limitsFor } from "./effort.js";
 import { byContent } from "./memo.js";
-import { Document } from "./schema/compile.js";
+import { SchemaDocument } from "./schema/compile.js";
 import { all, ofType, TRUE } from "./schema/formula.js";
-import { findGaps, type Gap } from "./schema/gaps.js";
-import { Pair } from "./schema/pair.js";
+import { findGaps, type SchemaGap } from "./schema/gaps.js";
+import { SchemaPair } from "./schema/pair.js";
 import { newSolver } from "./schema/solve.js";
-import { type Graded, type Side, TOO_COMPLEX, type Wording, wordingOf } from "./schema-words.js";
+import { describeGap, type Graded, type Side, TOO_COMPLEX, type Wording } from "./schema-words.js";
 import type { Schema } from "./tool.js";
-import { fitOf, TOO_COSTLY } from "./validator.js";
+import { checkFit, TOO_COSTLY } from "./validator.js";
 
 /** Inputs may widen and outputs may narrow. The opposite is breaking where ajv confirms a witness, and else review. */
 export const diffValues = byContent(([side, before, after]: [Side, Schema, Schema], text): Graded[] => {
   const isInput = side === "inputSchema";
-  const [old, current, solve] = [new Document(before), new Document(after), newSolver()];
-  const worded = new Map<Gap, Wording>();
-  const compare = (isTighter: boolean, gaps: Gap[]): true | undefined =>
+  const [old, current, solve] = [new SchemaDocument(before), new SchemaDocument(after), newSolver()];
+  const worded = new Map<SchemaGap, Wording>();
+  const compare = (isTighter: boolean, gaps: SchemaGap[]): true | undefined =>
     limitsFor(text)(() => {
-      const root = isTighter ? Pair.of(old, current) : Pair.of(current, old);
+      const root = isTighter ? SchemaPair.of(old, current) : SchemaPair.of(current, old);
       if (root.sender.formula === root.receiver.formula) return true;
-      findGaps(root, all([isInput ? ofType("object") : TRUE, root.sender.formula, root.habits]), solve, gaps);
-      for (const gap of gaps) worded.set(gap, wordingOf(gap, side, isTighter, solve));
+      findGaps(
+        root,
+        all([isInput ? ofType("object") : TRUE, root.sender.formula, root.senderAssumptions]),
+        solve,
+        gaps,
+      );
+      for (const gap of gaps) worded.set(gap, describeGap(gap, side, isTighter, solve));
       return true;
     });
-  const [risky, harmless]: [Gap[], Gap[]] = [[], []];
+  const [risky, harmless]: [SchemaGap[], SchemaGap[]] = [[], []];
   // Work that is cut short leaves the documents and the solver half built, so none may follow it.
   const isFinished = compare(isInput, risky);
   if (isFinished) compare(!isInput, harmless);
@@ -31,7 +36,7 @@ export const diffValues = byContent(([side, before, after]: [Side, Schema, Schem
   let isCheckable = true;
   const isWitness = (value: unknown): boolean => {
     // Once ajv has run out of time, it would for each other value too.
-    const fits = isCheckable ? [before, after].map((schema) => fitOf(schema, value)) : [];
+    const fits = isCheckable ? [before, after].map((schema) => checkFit(schema, value)) : [];
     if (fits.includes(TOO_COSTLY)) isCheckable = false;
     return fits[0]?.fits === isInput && fits[1]?.fits === !isInput;
   };
@@ -45,7 +50,7 @@ export const diffValues = byContent(([side, before, after]: [Side, Schema, Schem
   ];
 });
 
-function grade({ answer, demand }: Gap, wording: Wording, isWitness: (value: unknown) => boolean): Graded {
+function grade({ answer, demand }: SchemaGap, wording: Wording, isWitness: (value: unknown) => boolean): Graded {
   if (answer !== "unknown" && isWitness(answer.value)) {
     return { ...wording, severity: "breaking", witness: answer.value };
   }

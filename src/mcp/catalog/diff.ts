@@ -1,20 +1,20 @@
 import { LIMITS } from "../../base/limits.js";
 import { InputError } from "../../base/problem.js";
-import { bySeverity, type Change, type ToolChange } from "./change.js";
+import { bySeverity, type CatalogChange, type ToolChange } from "./change.js";
 import { diffTool } from "./diff-tool.js";
 import { digestOf } from "./digest.js";
 import { findRenames } from "./rename.js";
 import { changesData, compareText, type Tool } from "./tool.js";
 
 /** Every change between two catalogs, worst first. There is one exactly when their digests differ. */
-export function diffCatalogs(before: readonly Tool[], after: readonly Tool[]): Change[] {
+export function diffCatalogs(before: readonly Tool[], after: readonly Tool[]): CatalogChange[] {
   const [old, current] = [byName(before), byName(after)];
   const missingFrom = (other: typeof old, catalog: typeof old): Tool[] =>
     [...catalog].filter(([name]) => !other.has(name)).map(([, [tool]]) => tool!);
   const added = missingFrom(old, current);
   const renames = findRenames(missingFrom(current, old), added);
   const successors = new Set(renames.values());
-  const changes: Change[] = [];
+  const changes: CatalogChange[] = [];
   const tooComplex: string[] = [];
   const report = (tool: string, found: ToolChange[]): void => {
     if (found.some(({ kind }) => kind === "too_complex") && tooComplex.push(tool) > LIMITS.complexTools) {

@@ -4,11 +4,19 @@ import { isModern } from "../protocol/versions.js";
 import { compareText, type JsonObject, type Tool } from "./tool.js";
 
 export const PROJECTION = "v1";
-export const FIELDS = ["name", "title", "description", "inputSchema", "outputSchema", "annotations", "execution"];
-const MODERN_FIELDS = FIELDS.filter((field) => field !== "execution");
+export const DIGEST_FIELDS = [
+  "name",
+  "title",
+  "description",
+  "inputSchema",
+  "outputSchema",
+  "annotations",
+  "execution",
+];
+const MODERN_FIELDS = DIGEST_FIELDS.filter((field) => field !== "execution");
 
 function fieldsOf(protocol?: string): string[] {
-  return protocol !== undefined && isModern(protocol) ? MODERN_FIELDS : FIELDS;
+  return protocol !== undefined && isModern(protocol) ? MODERN_FIELDS : DIGEST_FIELDS;
 }
 
 /** The RFC 8785 form. */
@@ -16,7 +24,7 @@ export function canonical(value: unknown): string {
   return canonicalize(value) ?? "";
 }
 
-export function digestOfText(text: string): string {
+export function hashText(text: string): string {
   return `sha256:${hash("sha256", text)}`;
 }
 
@@ -31,11 +39,11 @@ export function project(tool: Tool, protocol?: string): Tool {
 }
 
 /** The digest of any list, over the given fields, sorted by the field `key`. */
-export function digestOfItems(items: readonly JsonObject[], fields: readonly string[], key = "name"): string {
+export function hashItems(items: readonly JsonObject[], fields: readonly string[], key = "name"): string {
   const forms = items
     .map((item) => ({ name: fields.includes(key) ? String(item[key]) : "", text: canonical(pick(item, fields)) }))
     .sort((a, b) => compareText(a.name, b.name) || compareText(a.text, b.text));
-  return digestOfText(`[${forms.map(({ text }) => text).join(",")}]`);
+  return hashText(`[${forms.map(({ text }) => text).join(",")}]`);
 }
 
 /** The last few frozen catalogs, since a simulation lists the same ones thousands of times. */
@@ -48,7 +56,7 @@ export function digestOf(tools: readonly Tool[], protocol?: string): string {
       seen.fields === fields && seen.tools.length === tools.length && seen.tools.every((tool, i) => tool === tools[i]),
   );
   if (known) return known.digest;
-  const digest = digestOfItems(tools, fields);
+  const digest = hashItems(tools, fields);
   if (tools.every(Object.isFrozen)) {
     recent.unshift({ tools: [...tools], fields, digest });
     recent.splice(16);

@@ -4,7 +4,7 @@ import { isObject, type JsonObject } from "./tool.js";
  * How a call's result misses the expected value, in words that hold nothing of the result. A string must occur in its
  * text. Anything else must be part of its structured content, or else of its text read as JSON.
  */
-export function mismatchOf(expected: unknown, result: JsonObject): string | undefined {
+export function findMismatch(expected: unknown, result: JsonObject): string | undefined {
   if (expected === undefined) return undefined;
   const blocks: unknown[] = Array.isArray(result.content) ? result.content : [];
   const texts = blocks.flatMap((block) => (isObject(block) && typeof block.text === "string" ? [block.text] : []));

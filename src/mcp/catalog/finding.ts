@@ -1,5 +1,5 @@
 /** A closed set, so that it is safe in a metric label. */
-export type FindingKind =
+export type CatalogFindingKind =
   | "required_missing"
   | "forbidden_present"
   | "unapproved_tool"
@@ -28,8 +28,8 @@ export type FindingKind =
   | "ttl_too_long";
 
 /** One thing that the lint or the contract check has to say. */
-export interface Finding {
-  kind: FindingKind;
+export interface CatalogFinding {
+  kind: CatalogFindingKind;
   /** It makes `contract_ok` false. */
   blocking: boolean;
   message: string;

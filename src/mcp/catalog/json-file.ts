@@ -4,7 +4,7 @@ import { isTooDeep, TOO_DEEP } from "../../base/extent.js";
 import { placesIn } from "../../base/places.js";
 import { InputError, type Place } from "../../base/problem.js";
 import type { Source } from "../../base/read.js";
-import type { Flaw } from "./tool.js";
+import type { ValueProblem } from "./tool.js";
 
 /** Parses JSON strictly, and YAML otherwise. A YAML parser would forgive broken JSON, and is slow on large files. */
 export function parseData(source: Source): Located {
@@ -36,7 +36,7 @@ export function parseData(source: Source): Located {
   };
 }
 
-export function errorAt(located: Located, { path, ...problem }: Flaw): InputError {
+export function errorAt(located: Located, { path, ...problem }: ValueProblem): InputError {
   return new InputError({ ...located.placeOf(path), ...problem });
 }
 

@@ -1,5 +1,5 @@
 // Everything in a catalog is shown to models, and often to their vendors' logs.
-import type { Finding } from "./finding.js";
+import type { CatalogFinding } from "./finding.js";
 import type { LintPolicy } from "./manifest.js";
 
 export const SECRETS: [string, RegExp][] = [
@@ -36,7 +36,7 @@ function stringsIn(value: unknown): string[] {
 }
 
 /** The secrets and internal URLs in any text within a value. A finding never repeats the secret. */
-export function leaksIn(value: unknown, where: string, { allowedHosts = [] }: LintPolicy): Finding[] {
+export function leaksIn(value: unknown, where: string, { allowedHosts = [] }: LintPolicy): CatalogFinding[] {
   const text = stringsIn(value).join("\n");
   if (!text) return [];
   const isReal = (match: string): boolean => !PLACEHOLDER.test(match) && !SPECIMEN.test(match);
@@ -44,12 +44,12 @@ export function leaksIn(value: unknown, where: string, { allowedHosts = [] }: Li
   const hosts = new Set([...text.matchAll(URL_HOST)].map(([, host]) => host!.toLowerCase()));
   return [
     ...secrets.map(
-      ([what]): Finding => ({ kind: "secret", blocking: true, message: `${where}: there is ${what} in it` }),
+      ([what]): CatalogFinding => ({ kind: "secret", blocking: true, message: `${where}: there is ${what} in it` }),
     ),
     ...[...hosts]
       .filter((host) => INTERNAL_HOST.test(host) && !allowedHosts.includes(host))
       .map(
-        (host): Finding => ({
+        (host): CatalogFinding => ({
           kind: "internal_url",
           blocking: false,
           message: `${where}: ${host} is an internal host`,

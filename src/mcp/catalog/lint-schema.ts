@@ -1,13 +1,13 @@
-import { dialectOf } from "./dialect.js";
+import { schemaDialect } from "./dialect.js";
 import type { LintPolicy } from "./manifest.js";
 import { byContent } from "./memo.js";
-import { regexOf } from "./regex.js";
-import { listOf, mapOf } from "./schema/compile.js";
-import { eachSchema, resolverOf } from "./schema/references.js";
+import { compilePattern } from "./regex.js";
+import { asList, asObject } from "./schema/compile.js";
+import { createResolver, eachSchema } from "./schema/references.js";
 import { isObject, type Schema } from "./tool.js";
-import { invalidityOf } from "./validator.js";
+import { whyInvalid } from "./validator.js";
 
-export interface SchemaFault {
+export interface SchemaProblem {
   kind: "invalid_schema" | "dangling_ref";
   message: string;
   /** False where the schema may be sound, and only JavaScript or this program can't read it. */
@@ -17,23 +17,23 @@ export interface SchemaFault {
 }
 
 /** Why a schema can't be used to validate anything. */
-export const faultsOf = byContent((root: Schema): SchemaFault[] => {
-  const faults: SchemaFault[] = [];
-  const invalidity = invalidityOf(root);
+export const findSchemaProblems = byContent((root: Schema): SchemaProblem[] => {
+  const faults: SchemaProblem[] = [];
+  const invalidity = whyInvalid(root);
   if (invalidity) {
-    const isFatal = dialectOf(root) !== undefined && !String(root.$schema).includes("draft-04");
+    const isFatal = schemaDialect(root) !== undefined && !String(root.$schema).includes("draft-04");
     faults.push({
       kind: "invalid_schema",
       message: `is ${isFatal ? "invalid" : "unreadable"}: ${invalidity}`,
       isFatal,
     });
   }
-  const resolve = resolverOf(root);
+  const resolve = createResolver(root);
   const loopFree = new Set<unknown>();
   const loops = (schema: unknown, trail: Set<unknown>): boolean => {
     if (!isObject(schema) || loopFree.has(schema)) return false;
     if (trail.has(schema)) return true;
-    const inPlace = [resolve(schema), ...[schema.allOf, schema.anyOf, schema.oneOf].flatMap(listOf), schema.not];
+    const inPlace = [resolve(schema), ...[schema.allOf, schema.anyOf, schema.oneOf].flatMap(asList), schema.not];
     const found = trail.size < 1000 && inPlace.some((inner) => loops(inner, trail.add(schema)));
     trail.delete(schema);
     loopFree.add(schema);
@@ -42,15 +42,15 @@ export const faultsOf = byContent((root: Schema): SchemaFault[] => {
   eachSchema(root, (schema, pointer) => {
     const at = `at ${pointer || "its root"}`;
     if (typeof schema.$ref === "string") {
-      const isLost = resolve(schema) === undefined && !dialectOf({ $schema: schema.$ref });
+      const isLost = resolve(schema) === undefined && !schemaDialect({ $schema: schema.$ref });
       if (isLost || loops(schema, new Set())) {
         const cause = isLost ? "is not within the schema" : "only leads back to itself";
         const message = `has a $ref ${at} that ${cause}: ${schema.$ref}`;
         faults.push({ kind: "dangling_ref", message, isFatal: true, isRemote: isLost && !schema.$ref.startsWith("#") });
       }
     }
-    const patterns = [schema.pattern, ...Object.keys(mapOf(schema.patternProperties))];
-    if (patterns.some((pattern) => typeof pattern === "string" && !regexOf(pattern))) {
+    const patterns = [schema.pattern, ...Object.keys(asObject(schema.patternProperties))];
+    if (patterns.some((pattern) => typeof pattern === "string" && !compilePattern(pattern))) {
       faults.push({
         kind: "invalid_schema",
         message: `has a pattern ${at} that JavaScript can't read`,
@@ -67,13 +67,13 @@ const SHORT_FORMATS = ["date", "time", "date-time", "uuid", "ipv4", "ipv6", "hos
 export function unboundedIn(root: Schema, { boundedStrings, boundedArrays }: LintPolicy): string[] {
   if (!boundedStrings && !boundedArrays) return [];
   const found: string[] = [];
-  const resolve = resolverOf(root);
+  const resolve = createResolver(root);
   const owners = new Map<Schema, Schema[]>();
   eachSchema(root, (schema, pointer, parent) => {
     const isBranch = /\/(allOf|anyOf|oneOf)\/\d+$/.test(pointer);
     const around = [schema, ...(isBranch ? owners.get(parent!)! : [])];
     owners.set(schema, around);
-    const parts = around.flatMap((part) => [part, ...listOf(part.allOf), resolve(part)]).filter(isObject);
+    const parts = around.flatMap((part) => [part, ...asList(part.allOf), resolve(part)]).filter(isObject);
     const says = (...keywords: string[]): boolean => parts.some((part) => keywords.some((keyword) => keyword in part));
     const types = says("enum", "const") || pointer.endsWith("/propertyNames") ? [] : [schema.type].flat();
     const isShort = SHORT_FORMATS.includes(schema.format as string);

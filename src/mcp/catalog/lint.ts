@@ -1,15 +1,15 @@
 import { formatDuration } from "../../base/duration.js";
 import { isModern } from "../protocol/versions.js";
-import type { Finding, FindingKind } from "./finding.js";
+import type { CatalogFinding, CatalogFindingKind } from "./finding.js";
 import { leaksIn } from "./leaks.js";
-import { faultsOf, unboundedIn } from "./lint-schema.js";
+import { findSchemaProblems, unboundedIn } from "./lint-schema.js";
 import { type Discovery, LIST_NAMES, LISTS, type LintPolicy } from "./manifest.js";
 import { isObject, type Tool } from "./tool.js";
 
 const LEGAL_NAME = /^[\w.-]{1,128}$/;
 
 /** What is wrong with a catalog in itself, whatever was approved. */
-export function lint(discovery: Discovery, policy: LintPolicy = {}): Finding[] {
+export function lint(discovery: Discovery, policy: LintPolicy = {}): CatalogFinding[] {
   const findings = discovery.tools.flatMap((tool) => lintTool(tool, discovery.protocol, policy));
   for (const list of LIST_NAMES) {
     const { noun, key, fields } = LISTS[list];
@@ -39,10 +39,10 @@ export function lint(discovery: Discovery, policy: LintPolicy = {}): Finding[] {
   return findings;
 }
 
-function lintTool(tool: Tool, protocol: string, policy: LintPolicy): Finding[] {
+function lintTool(tool: Tool, protocol: string, policy: LintPolicy): CatalogFinding[] {
   const { name } = tool;
-  const findings: Finding[] = [];
-  const report = (kind: FindingKind, problem: string, blocking = true): void => {
+  const findings: CatalogFinding[] = [];
+  const report = (kind: CatalogFindingKind, problem: string, blocking = true): void => {
     findings.push({ kind, blocking, name, message: `tool "${name}": ${problem}` });
   };
   if (!LEGAL_NAME.test(name)) report("illegal_name", "a name is 1 to 128 letters, digits, _, - or .");
@@ -69,7 +69,8 @@ function lintTool(tool: Tool, protocol: string, policy: LintPolicy): Finding[] {
       report("invalid_schema", `${field} must have "type": "object" at its root`);
     }
     // Clients compile an output schema, but only pass an input schema on to the model.
-    for (const { kind, message, isFatal } of faultsOf(schema)) report(kind, `${field} ${message}`, isFatal || !isInput);
+    for (const { kind, message, isFatal } of findSchemaProblems(schema))
+      report(kind, `${field} ${message}`, isFatal || !isInput);
     if (isInput) for (const message of unboundedIn(schema, policy)) report("unbounded", `${field}${message}`);
   }
   return findings;

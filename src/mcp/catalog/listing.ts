@@ -1,6 +1,6 @@
-import { didYouMean, slipOf } from "../../base/suggest.js";
+import { correctTypo, didYouMean } from "../../base/suggest.js";
 import { CLASSES } from "./manifest.js";
-import { type Flaw, flawOfTool, isObject, type JsonObject, type Tool } from "./tool.js";
+import { findToolProblem, isObject, type JsonObject, type Tool, type ValueProblem } from "./tool.js";
 
 export interface Listing {
   tools: Tool[];
@@ -19,7 +19,7 @@ export function isManifest(value: unknown): boolean {
 }
 
 /** The tools in a JSON-RPC response, a `tools/list` result or a bare array. */
-export function listingIn(value: unknown): Listing | Flaw {
+export function listingIn(value: unknown): Listing | ValueProblem {
   if (Array.isArray(value)) return listingAt([], { tools: value });
   if (!isObject(value)) return { path: [], message: "this is not a catalog", next: FORMS };
   if (isObject(value.result)) return listingAt(["result", "tools"], value.result);
@@ -30,17 +30,17 @@ export function listingIn(value: unknown): Listing | Flaw {
   return listingAt(["tools"], value);
 }
 
-function listingAt(path: string[], { tools, nextCursor, ...others }: JsonObject): Listing | Flaw {
+function listingAt(path: string[], { tools, nextCursor, ...others }: JsonObject): Listing | ValueProblem {
   if (!Array.isArray(tools)) {
     if (tools !== undefined) return { path, message: '"tools" must be a list', next: FORMS };
-    const slip = Object.keys(others).find((key) => slipOf(key, ["tools"]));
+    const typo = Object.keys(others).find((key) => correctTypo(key, ["tools"]));
     const message = 'there is no "tools" list';
-    return slip
-      ? { path: path.with(-1, slip), message, next: didYouMean(slip, ["tools"]) }
+    return typo
+      ? { path: path.with(-1, typo), message, next: didYouMean(typo, ["tools"]) }
       : { path, message, next: FORMS };
   }
   for (const [index, tool] of tools.entries()) {
-    const flaw = flawOfTool(tool);
+    const flaw = findToolProblem(tool);
     if (flaw) return { path: [...path, index, ...flaw.path], message: `tool ${index + 1}: ${flaw.message}` };
   }
   return { tools, partial: typeof nextCursor === "string" };

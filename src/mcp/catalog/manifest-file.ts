@@ -6,8 +6,8 @@ import { duration, formatKey, validate } from "../../base/validate.js";
 import { PROTOCOLS } from "../protocol/versions.js";
 import { pick } from "./digest.js";
 import { errorAt, parseData } from "./json-file.js";
-import { CLASSES, type Entry, LIST_NAMES, LISTS, type ListName, type Manifest } from "./manifest.js";
-import { type Flaw, flawOfJson, isObject, type JsonObject, type Tool } from "./tool.js";
+import { CLASSES, LIST_NAMES, LISTS, type ListName, type Manifest, type ManifestEntry } from "./manifest.js";
+import { findJsonProblem, isObject, type JsonObject, type Tool, type ValueProblem } from "./tool.js";
 
 const text = z.string().min(1);
 const jsonObject = z.custom<JsonObject>(isObject, "expected a mapping");
@@ -17,7 +17,7 @@ function section<T extends z.ZodType>(schema: T, empty: unknown): z.ZodType<z.ou
   return z.preprocess((value) => value ?? empty, schema);
 }
 
-function entries<T extends JsonObject>(list: ListName): z.ZodType<Entry<T>[]> {
+function entries<T extends JsonObject>(list: ListName): z.ZodType<ManifestEntry<T>[]> {
   const { key, fields } = LISTS[list];
   const entry = z
     .strictObject({
@@ -35,7 +35,7 @@ function entries<T extends JsonObject>(list: ListName): z.ZodType<Entry<T>[]> {
         name: written[key],
         ...pick(written, ["class", "approved", "workflow", "owner"]),
         ...(isDefined && { definition }),
-      } as Entry<T>;
+      } as ManifestEntry<T>;
     });
   return section(z.array(entry), []);
 }
@@ -84,7 +84,7 @@ export function manifestAt(located: Located, base: Path = []): Manifest {
   }
   // The format comes first, since the rest of a newer one would be a list of unknown keys.
   validate(written, z.object({ format: formatKey }));
-  const unreadable = flawOfJson(written.value, -2);
+  const unreadable = findJsonProblem(written.value, -2);
   if (unreadable) throw errorAt(written, unreadable);
   const { format: _, digests: __, ...manifest } = validate(written, manifestSchema).value;
   const flaw = flawOfManifest(manifest);
@@ -92,7 +92,7 @@ export function manifestAt(located: Located, base: Path = []): Manifest {
   return manifest;
 }
 
-function flawOfManifest(manifest: Manifest): Flaw | undefined {
+function flawOfManifest(manifest: Manifest): ValueProblem | undefined {
   for (const list of LIST_NAMES) {
     const seen = new Set<string>();
     for (const [index, { name }] of manifest[list].entries()) {

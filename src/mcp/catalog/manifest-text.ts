@@ -3,7 +3,15 @@ import { parseYaml } from "../../base/document.js";
 import type { Source } from "../../base/read.js";
 import { carryComments } from "./comments.js";
 import { PROJECTION, pick } from "./digest.js";
-import { type Discovery, digestsOf, type Entry, LIST_NAMES, LISTS, type ListName, manifestOf } from "./manifest.js";
+import {
+  buildManifest,
+  type Discovery,
+  discoveryDigests,
+  LIST_NAMES,
+  LISTS,
+  type ListName,
+  type ManifestEntry,
+} from "./manifest.js";
 import { parseManifest } from "./manifest-file.js";
 import { compareText, isObject, type JsonObject } from "./tool.js";
 
@@ -20,14 +28,14 @@ const FRAGILE = /^<<$|^\s|[^\S\n]$|\n\n$|\r|[^\S\n]\n/;
 
 /** The manifest of a discovery as YAML, as an edit of the previous one where there is one. */
 export function manifestText(discovery: Discovery, previous?: Source): string {
-  const manifest = manifestOf(discovery, previous && parseManifest(previous));
+  const manifest = buildManifest(discovery, previous && parseManifest(previous));
   const old = previous && parseYaml({ ...previous, text: previous.text.replaceAll("\r\n", "\n") });
   const fresh: JsonObject = {
     format: 1,
     ...pick({ ...manifest }, ["server", "protocols", "capabilities"]),
     // What only a person writes stays as they wrote it, such as `10m` for a duration.
     ...pick((old?.value ?? {}) as JsonObject, ["environment", "owners", "lint", "synthetic"]),
-    digests: { projection: PROJECTION, ...digestsOf(discovery) },
+    digests: { projection: PROJECTION, ...discoveryDigests(discovery) },
     ...pick({ ...manifest }, ["instructions"]),
   };
   for (const list of LIST_NAMES) {
@@ -55,7 +63,7 @@ export function manifestText(discovery: Discovery, previous?: Source): string {
   return document.toString({ lineWidth: 0, flowCollectionPadding: false, doubleQuotedAsJSON: true });
 }
 
-function written(list: ListName, entry: Entry): JsonObject {
+function written(list: ListName, entry: ManifestEntry): JsonObject {
   const { key, fields } = LISTS[list];
   // A prompt with nothing but a name would read as an entry that approves any definition.
   const blank = list === "prompts" && entry.definition ? { arguments: [] } : {};

@@ -1,11 +1,11 @@
-import { digestOf, digestOfItems, digestOfText, FIELDS, pick } from "./digest.js";
+import { DIGEST_FIELDS, digestOf, hashItems, hashText, pick } from "./digest.js";
 import { changesData, compareText, type JsonObject, type Tool } from "./tool.js";
 
 export const CLASSES = ["required", "optional", "forbidden", "informational"] as const;
 
 /** The four lists of a server: what names an item, which fields are kept, and the capability that offers it. */
 export const LISTS = {
-  tools: { noun: "tool", key: "name", capability: "tools", fields: FIELDS },
+  tools: { noun: "tool", key: "name", capability: "tools", fields: DIGEST_FIELDS },
   prompts: {
     noun: "prompt",
     key: "name",
@@ -28,7 +28,7 @@ export const LISTS = {
 export type ListName = keyof typeof LISTS;
 export const LIST_NAMES = Object.keys(LISTS) as ListName[];
 
-export interface Entry<T = JsonObject> {
+export interface ManifestEntry<T = JsonObject> {
   /** For a resource, its URI or template. In a forbidden entry, `*` stands for any text. */
   name: string;
   class: (typeof CLASSES)[number];
@@ -61,10 +61,10 @@ export interface Manifest {
   lint: LintPolicy;
   synthetic?: { tool: string; arguments: JsonObject; expect?: unknown };
   instructions?: string;
-  tools: Entry<Tool>[];
-  prompts: Entry[];
-  resources: Entry[];
-  templates: Entry[];
+  tools: ManifestEntry<Tool>[];
+  prompts: ManifestEntry[];
+  resources: ManifestEntry[];
+  templates: ManifestEntry[];
 }
 
 /** What a complete walk of a server found. A list that wasn't asked for is undefined. */
@@ -81,31 +81,31 @@ export interface Discovery {
   ttlMs?: number;
 }
 
-export function digestsOf(discovery: Discovery): Record<ListName | "instructions", string | null> {
+export function discoveryDigests(discovery: Discovery): Record<ListName | "instructions", string | null> {
   const digestOfList = (list: ListName): string | null =>
-    discovery[list] ? digestOfItems(discovery[list], LISTS[list].fields, LISTS[list].key) : null;
+    discovery[list] ? hashItems(discovery[list], LISTS[list].fields, LISTS[list].key) : null;
   return {
     tools: digestOf(discovery.tools),
     prompts: digestOfList("prompts"),
     resources: digestOfList("resources"),
     templates: digestOfList("templates"),
-    instructions: discovery.instructions === undefined ? null : digestOfText(JSON.stringify(discovery.instructions)),
+    instructions: discovery.instructions === undefined ? null : hashText(JSON.stringify(discovery.instructions)),
   };
 }
 
 /** The catalog that the entries approve. */
-export function definitionsOf<T>(entries: Entry<T>[]): T[] {
+export function approvedDefinitions<T>(entries: ManifestEntry<T>[]): T[] {
   return entries.flatMap((entry) => (entry.class !== "forbidden" && entry.definition ? [entry.definition] : []));
 }
 
 /** Whether an entry lets its tool change data. One that defines the tool as read-only doesn't. */
-export function allowsWriting(entry: Entry | undefined): boolean {
+export function allowsWriting(entry: ManifestEntry | undefined): boolean {
   if (!entry || entry.approved === false) return false;
   return !entry.definition || changesData(entry.definition as Tool);
 }
 
 /** Finds the forbidden entry that covers a name. */
-export function banOn(name: string, entries: Entry[]): Entry | undefined {
+export function banOn(name: string, entries: ManifestEntry[]): ManifestEntry | undefined {
   return entries.find((entry) => entry.class === "forbidden" && fitsWildcard(entry.name, name));
 }
 
@@ -123,7 +123,7 @@ function fitsWildcard(wildcard: string, name: string): boolean {
 }
 
 /** The manifest of what was discovered. What a person decided in the previous one stands, and so does what they didn't. */
-export function manifestOf(discovery: Discovery, previous?: Manifest): Manifest {
+export function buildManifest(discovery: Discovery, previous?: Manifest): Manifest {
   const { name, version } = discovery.serverInfo ?? {};
   return {
     protocols: previous ? undefined : [discovery.protocol],
@@ -133,25 +133,25 @@ export function manifestOf(discovery: Discovery, previous?: Manifest): Manifest 
     ...previous,
     server: name === undefined ? previous?.server : { name: previous?.server?.name ?? name, version },
     instructions: discovery.instructions,
-    tools: entriesOf("tools", discovery, previous) as Entry<Tool>[],
+    tools: entriesOf("tools", discovery, previous) as ManifestEntry<Tool>[],
     prompts: entriesOf("prompts", discovery, previous),
     resources: entriesOf("resources", discovery, previous),
     templates: entriesOf("templates", discovery, previous),
   };
 }
 
-function entriesOf(list: ListName, discovery: Discovery, previous?: Manifest): Entry[] {
-  const before: Entry[] = previous?.[list] ?? [];
+function entriesOf(list: ListName, discovery: Discovery, previous?: Manifest): ManifestEntry[] {
+  const before: ManifestEntry[] = previous?.[list] ?? [];
   const { key, fields, capability } = LISTS[list];
   if (!discovery[list] && discovery.capabilities[capability]) return before;
   const bans = before.filter((entry) => entry.class === "forbidden");
   const known = new Map(before.map((entry) => [entry.name, entry]));
-  const guarded = ({ approved: _, ...entry }: Entry, mayWrite: boolean): Entry =>
+  const guarded = ({ approved: _, ...entry }: ManifestEntry, mayWrite: boolean): ManifestEntry =>
     list === "tools" && previous && mayWrite && !allowsWriting(known.get(entry.name))
       ? { ...entry, approved: false }
       : entry;
   // An entry outlives its item, so that a snapshot of a broken server never waives a requirement.
-  const entries = new Map<string, Entry>(
+  const entries = new Map<string, ManifestEntry>(
     before
       .filter((entry) => entry.class !== "informational" || entry.owner || entry.workflow)
       .map(({ definition: _, ...entry }) => [entry.name, guarded(entry, entry.class !== "forbidden")]),
@@ -161,7 +161,7 @@ function entriesOf(list: ListName, discovery: Discovery, previous?: Manifest): E
     if (banOn(name, bans)) continue;
     // Resources are often data that comes and goes.
     const usual = list === "resources" ? "informational" : "required";
-    const entry: Entry = { name, class: usual, ...known.get(name), definition: pick(item, fields) };
+    const entry: ManifestEntry = { name, class: usual, ...known.get(name), definition: pick(item, fields) };
     entries.set(name, guarded(entry, changesData(item as Tool)));
   }
   return [...entries.values()].sort((a, b) => compareText(a.name, b.name));

@@ -3,7 +3,7 @@ import { remember } from "./memo.js";
 const compiled = new Map<string, RegExp | undefined>();
 
 /** JSON Schema asks for Unicode mode, but many real patterns have escapes such as `\_` that only the old mode takes. */
-export function regexOf(pattern: string): RegExp | undefined {
+export function compilePattern(pattern: string): RegExp | undefined {
   return remember(compiled, pattern, () => attempt(pattern, "u") ?? attempt(pattern, ""));
 }
 

@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import { canonical } from "./digest.js";
-import { mapOf } from "./schema/compile.js";
+import { asObject } from "./schema/compile.js";
 import type { Tool } from "./tool.js";
 
 const MOST_PAIRS = 100_000;
@@ -23,8 +23,8 @@ function identical(removed: Tool[], added: Tool[]): [Tool, Tool][] {
   const bodyOf = (tool: Tool): string => canonical([tool.description, tool.inputSchema]);
   const byBody = new Map(added.map((tool) => [bodyOf(tool), tool]));
   return removed.flatMap((tool): [Tool, Tool][] => {
-    const twin = byBody.get(bodyOf(tool));
-    return twin ? [[tool, twin]] : [];
+    const sameBody = byBody.get(bodyOf(tool));
+    return sameBody ? [[tool, sameBody]] : [];
   });
 }
 
@@ -51,7 +51,7 @@ function traitsOf(tool: Tool): Traits {
     tool,
     name: tool.name.slice(0, 128).toLowerCase().replace(/[_.-]/g, ""),
     words: new Set(typeof tool.description === "string" ? tool.description.toLowerCase().match(/[\p{L}\p{N}]+/gu) : []),
-    arguments: new Set(Object.keys(mapOf(tool.inputSchema?.properties))),
+    arguments: new Set(Object.keys(asObject(tool.inputSchema?.properties))),
   };
 }
 

@@ -2,10 +2,10 @@
 import { brief, type Severity, transition } from "./change.js";
 import type { Solve } from "./schema/answer.js";
 import { BOUNDS } from "./schema/compile.js";
-import { all, conjunctsOf, FALSE, type Formula, type Op, ofType, TYPES } from "./schema/formula.js";
-import type { Gap } from "./schema/gaps.js";
+import { all, FALSE, type Formula, type Op, ofType, splitConjuncts, TYPES } from "./schema/formula.js";
+import type { SchemaGap } from "./schema/gaps.js";
 import { holds } from "./schema/holds.js";
-import type { Place, Step } from "./schema/place.js";
+import type { SchemaPlace, Step } from "./schema/place.js";
 
 export type Side = "inputSchema" | "outputSchema";
 
@@ -27,13 +27,13 @@ export const TOO_COMPLEX: Graded = {
   message: "these schemas are too complex to compare in full",
 };
 
-export function pathOf(side: Side, steps: Step[]): string {
-  const spell = (step: Step): string => {
+export function formatSchemaPath(side: Side, steps: Step[]): string {
+  const formatStep = (step: Step): string => {
     if (step === "other") return ".*";
     if ("key" in step) return /^[\p{L}\p{N}_$-]+$/u.test(step.key) ? `.${step.key}` : `[${JSON.stringify(step.key)}]`;
     return "index" in step ? `[${step.index}]` : "[]";
   };
-  return side + steps.map(spell).join("");
+  return side + steps.map(formatStep).join("");
 }
 
 export function fieldWording(side: Side, steps: Step[], event: "added" | "removed"): Wording {
@@ -42,7 +42,7 @@ export function fieldWording(side: Side, steps: Step[], event: "added" | "remove
 }
 
 /** Names a gap. `isTighter` says that it is the new schema that makes the demand. */
-export function wordingOf({ steps, pair, demand }: Gap, side: Side, isTighter: boolean, solve: Solve): Wording {
+export function describeGap({ steps, pair, demand }: SchemaGap, side: Side, isTighter: boolean, solve: Solve): Wording {
   const [before, after] = isTighter ? [pair.sender, pair.receiver] : [pair.receiver, pair.sender];
   const isInput = side === "inputSchema";
   const say = (aspect: string, tighter: string, looser: string, detail?: string): Wording => {
@@ -99,7 +99,7 @@ export function wordingOf({ steps, pair, demand }: Gap, side: Side, isTighter: b
   );
 }
 
-function constants(place: Place): unknown[] {
+function constants(place: SchemaPlace): unknown[] {
   return [...new Set([...place.valuesOf("enum").flat(), ...place.valuesOf("const")])];
 }
 
@@ -109,7 +109,7 @@ function list(values: unknown[]): string {
 
 /** The properties that a union of objects is told apart by. */
 function tagsIn({ parts }: Op<"any">): Set<string> {
-  return new Set(parts.flatMap(conjunctsOf).flatMap((part) => (part.op === "property" ? part.key : [])));
+  return new Set(parts.flatMap(splitConjuncts).flatMap((part) => (part.op === "property" ? part.key : [])));
 }
 
 function keywordOf(demand: Formula): string | undefined {
@@ -121,7 +121,7 @@ function keywordOf(demand: Formula): string | undefined {
   )![0];
 }
 
-function typeNames({ formula }: Place, solve: Solve): string {
+function typeNames({ formula }: SchemaPlace, solve: Solve): string {
   const types: string[] = TYPES.filter((type) => solve(all([ofType(type), formula])) !== "none");
   if (types.length === TYPES.length) return "anything";
   const names = types.filter((type) => type !== "integer" || !types.includes("fraction"));

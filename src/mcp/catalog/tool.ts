@@ -18,7 +18,7 @@ export interface Tool extends JsonObject {
 }
 
 /** Something wrong with a parsed value, and the way to it. */
-export interface Flaw {
+export interface ValueProblem {
   path: Path;
   message: string;
   next?: string;
@@ -32,11 +32,11 @@ export function changesData(tool: Tool): boolean {
 const sound = new WeakSet<object>();
 
 /** Why a listed item can't be used as a tool at all. Invalid schemas are the business of `lint`. */
-export function flawOfTool(value: unknown): Flaw | undefined {
+export function findToolProblem(value: unknown): ValueProblem | undefined {
   if (!isObject(value)) return { path: [], message: "a tool must be an object" };
   if (sound.has(value)) return undefined;
   if (typeof value.name !== "string") return { path: ["name"], message: 'a tool needs a "name" that is a string' };
-  const flaw = flawOfJson(value);
+  const flaw = findJsonProblem(value);
   if (!flaw && Object.isFrozen(value)) sound.add(value);
   return flaw;
 }
@@ -44,7 +44,7 @@ export function flawOfTool(value: unknown): Flaw | undefined {
 const LONE_SURROGATE = /\p{Surrogate}/u;
 
 /** Why a value has no canonical form under RFC 8785. */
-export function flawOfJson(value: unknown, depth = 0): Flaw | undefined {
+export function findJsonProblem(value: unknown, depth = 0): ValueProblem | undefined {
   if (typeof value === "string" && LONE_SURROGATE.test(value)) {
     return { path: [], message: "this text holds half of a surrogate pair, so it has no canonical form" };
   }
@@ -54,7 +54,7 @@ export function flawOfJson(value: unknown, depth = 0): Flaw | undefined {
   if (typeof value !== "object" || value === null) return undefined;
   if (depth > LIMITS.nesting) return { path: [], ...TOO_DEEP };
   for (const key of Object.keys(value)) {
-    const flaw = flawOfJson(key) ?? flawOfJson((value as JsonObject)[key], depth + 1);
+    const flaw = findJsonProblem(key) ?? findJsonProblem((value as JsonObject)[key], depth + 1);
     if (flaw) return { ...flaw, path: [key, ...flaw.path] };
   }
   return undefined;

@@ -1,9 +1,9 @@
 import { createRequire } from "node:module";
 import type { Ajv, ErrorObject, Options, ValidateFunction } from "ajv";
-import { type Dialect, dialectOf } from "./dialect.js";
+import { type Dialect, schemaDialect } from "./dialect.js";
 import { limitsFor, withinSteps } from "./effort.js";
 import { byContent, remember } from "./memo.js";
-import { regexOf } from "./regex.js";
+import { compilePattern } from "./regex.js";
 import { isObject, type Schema } from "./tool.js";
 
 // ajv is slow to load, and most commands never need it.
@@ -21,7 +21,7 @@ const OPTIONS: Options = {
   allErrors: true,
   code: {
     optimize: false,
-    regExp: Object.assign((pattern: string) => regexOf(pattern) ?? new RegExp(pattern), { code: "regexOf" }),
+    regExp: Object.assign((pattern: string) => compilePattern(pattern) ?? new RegExp(pattern), { code: "regexOf" }),
   },
 };
 
@@ -45,8 +45,8 @@ function describe([error]: ErrorObject[]): string {
 }
 
 /** Why a schema breaks the rules of its dialect. */
-export const invalidityOf = byContent((schema: unknown): string | undefined => {
-  const dialect = dialectOf(schema);
+export const whyInvalid = byContent((schema: unknown): string | undefined => {
+  const dialect = schemaDialect(schema);
   if (!dialect) return "its $schema is none of draft-07, 2019-09 and 2020-12";
   const engine = engineOf(dialect);
   return engine.validateSchema(bodyOf(schema)) ? undefined : describe(engine.errors!);
@@ -61,10 +61,10 @@ export interface Fit {
 export const TOO_COSTLY: Fit = { fits: undefined, why: "the schema is too costly to check" };
 
 const checkerOf = byContent((schema: unknown, text): ((value: unknown) => Fit) => {
-  const dialect = dialectOf(schema);
+  const dialect = schemaDialect(schema);
   let validate: ValidateFunction;
   try {
-    if (!dialect) throw new Error(invalidityOf(schema));
+    if (!dialect) throw new Error(whyInvalid(schema));
     validate = engineOf(dialect).compile(bodyOf(schema));
   } catch (error) {
     return () => ({ fits: undefined, why: `the schema is unusable: ${(error as Error).message}` });
@@ -93,11 +93,11 @@ const checkerOf = byContent((schema: unknown, text): ((value: unknown) => Fit) =
 });
 
 /** Checks a value with ajv. No `$ref` is ever fetched. */
-export function fitOf(schema: unknown, value: unknown): Fit {
+export function checkFit(schema: unknown, value: unknown): Fit {
   return checkerOf(schema)(value);
 }
 
 /** Why a value doesn't fit a schema, or can't be shown to. Undefined if it fits. */
-export function violationOf(schema: unknown, value: unknown): string | undefined {
-  return fitOf(schema, value).why;
+export function findViolation(schema: unknown, value: unknown): string | undefined {
+  return checkFit(schema, value).why;
 }

@@ -48,7 +48,7 @@ const NEXT: Record<Verdict, string> = {
 };
 
 /** Milliseconds, with any finer digits. An absent time is NaN, so that no comparison with it holds. */
-export function millisecondsOf(time: Time | null | undefined): number {
+export function toMilliseconds(time: Time | null | undefined): number {
   return time ? Date.parse(time) + Number(`0.${/\.\d{3}(\d+)/.exec(time)?.[1] ?? 0}`) : Number.NaN;
 }
 
@@ -74,7 +74,7 @@ export function audit(evidence: Evidence): AuditResult {
 
 function whyIncomplete({ discoveryStartedAt, discoveryCompletedAt, pages }: Evidence): string | undefined {
   if (!discoveryCompletedAt) return "Discovery started, but never completed.";
-  if (millisecondsOf(discoveryCompletedAt) < millisecondsOf(discoveryStartedAt)) {
+  if (toMilliseconds(discoveryCompletedAt) < toMilliseconds(discoveryStartedAt)) {
     return "The last discovery never completed: discoveryCompletedAt is that of an earlier one.";
   }
   if (!pages?.length) return "Discovery recorded no pages.";
@@ -94,7 +94,7 @@ function whyIncomplete({ discoveryStartedAt, discoveryCompletedAt, pages }: Evid
 }
 
 function missedSignal({ discoveryStartedAt, notificationAt }: Evidence): boolean {
-  return millisecondsOf(discoveryStartedAt) <= millisecondsOf(notificationAt);
+  return toMilliseconds(discoveryStartedAt) <= toMilliseconds(notificationAt);
 }
 
 function whyStale(evidence: Evidence): string | undefined {
@@ -109,7 +109,7 @@ function whyStale(evidence: Evidence): string | undefined {
 }
 
 function freshnessBound(evidence: Evidence): string | undefined {
-  const age = millisecondsOf(evidence.observedAt) - millisecondsOf(evidence.discoveryStartedAt);
+  const age = toMilliseconds(evidence.observedAt) - toMilliseconds(evidence.discoveryStartedAt);
   if (evidence.listChanged && isStreamOpen(evidence)) return "a change would have been signalled";
   if (age < (evidence.maxAgeMs ?? Number.NaN)) return "the client's maxAgeMs has not passed";
   return isTtlRunning(evidence) ? "the ttlMs of every page is still running" : undefined;
@@ -119,15 +119,15 @@ function isStreamOpen({ subscriptions, protocolVersion, discoveryStartedAt, obse
   if (!subscriptions) return !isModern(protocolVersion);
   return subscriptions.some(
     ({ acknowledgedAt, closedAt }) =>
-      millisecondsOf(acknowledgedAt) <= millisecondsOf(discoveryStartedAt) &&
-      (!closedAt || millisecondsOf(closedAt) > millisecondsOf(observedAt)),
+      toMilliseconds(acknowledgedAt) <= toMilliseconds(discoveryStartedAt) &&
+      (!closedAt || toMilliseconds(closedAt) > toMilliseconds(observedAt)),
   );
 }
 
 /** A page without `receivedAt` arrived no sooner than the discovery started, so its TTL is counted from then. */
 function isTtlRunning({ protocolVersion, pages, observedAt, discoveryStartedAt }: Evidence): boolean {
   const isRunning = ({ ttlMs, receivedAt }: Page): boolean =>
-    (ttlMs ?? 0) > 0 && millisecondsOf(observedAt) < millisecondsOf(receivedAt ?? discoveryStartedAt) + ttlMs!;
+    (ttlMs ?? 0) > 0 && toMilliseconds(observedAt) < toMilliseconds(receivedAt ?? discoveryStartedAt) + ttlMs!;
   return isModern(protocolVersion) && (pages?.every(isRunning) ?? false);
 }
 

@@ -1,5 +1,5 @@
 import { digestOf, PROJECTION } from "../catalog/digest.js";
-import { flawOfTool, isObject, type Tool } from "../catalog/tool.js";
+import { findToolProblem, isObject, type Tool } from "../catalog/tool.js";
 import type { Clock, JsonObject, Message } from "../protocol/wire.js";
 import type { Evidence } from "./audit.js";
 
@@ -75,7 +75,7 @@ export class EvidenceRecorder {
 
   /** The digest of what a client offers its model, or of a listing. Null if it holds something that is no tool. */
   digest(tools: readonly unknown[]): string | null {
-    return tools.some(flawOfTool) ? null : digestOf(tools as Tool[], this.protocol);
+    return tools.some(findToolProblem) ? null : digestOf(tools as Tool[], this.protocol);
   }
 
   evidence(known: Pick<Evidence, "clientDigest" | "serverDigest" | "maxAgeMs">): Evidence {

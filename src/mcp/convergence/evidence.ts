@@ -4,8 +4,8 @@ import type { Path } from "../../base/document.js";
 import { unquoted } from "../../base/quoted.js";
 import { didYouMean } from "../../base/suggest.js";
 import { PROJECTION } from "../catalog/digest.js";
-import type { Flaw } from "../catalog/tool.js";
-import { type Evidence, millisecondsOf } from "./audit.js";
+import type { ValueProblem } from "../catalog/tool.js";
+import { type Evidence, toMilliseconds } from "./audit.js";
 
 function isTime(value: unknown): boolean {
   const match = /^(\d{4}-\d\d-(\d\d))[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/i.exec(
@@ -61,7 +61,7 @@ const schema = object({
 });
 
 /** The evidence in a parsed file. */
-export function evidenceIn(value: unknown): Evidence | Flaw {
+export function evidenceIn(value: unknown): Evidence | ValueProblem {
   const { data, error } = schema.safeParse(value, { reportInput: true });
   if (data) return flawOfOrder(data) ?? data;
   // A misspelt key explains a missing one.
@@ -81,13 +81,18 @@ function nameOf(path: Path): string {
 }
 
 /** A discovery that lies in the future would pass for a fresh one. */
-function flawOfOrder({ discoveryStartedAt, discoveryCompletedAt, pages, observedAt }: Evidence): Flaw | undefined {
+function flawOfOrder({
+  discoveryStartedAt,
+  discoveryCompletedAt,
+  pages,
+  observedAt,
+}: Evidence): ValueProblem | undefined {
   const times = [
     { path: ["discoveryStartedAt"], at: discoveryStartedAt },
     { path: ["discoveryCompletedAt"], at: discoveryCompletedAt },
     ...(pages ?? []).map((page, index) => ({ path: ["pages", index, "receivedAt"], at: page.receivedAt })),
   ];
-  const { path } = times.find(({ at }) => millisecondsOf(at) > millisecondsOf(observedAt)) ?? {};
+  const { path } = times.find(({ at }) => toMilliseconds(at) > toMilliseconds(observedAt)) ?? {};
   if (!path) return undefined;
   return {
     path,

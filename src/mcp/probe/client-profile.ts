@@ -1,4 +1,4 @@
-import { type Dialect, dialectOf } from "../catalog/dialect.js";
+import { type Dialect, schemaDialect } from "../catalog/dialect.js";
 import type { Discovery } from "../catalog/manifest.js";
 import type { Tool } from "../catalog/tool.js";
 import { DATA_KEYWORDS, headerParams } from "../protocol/headers.js";
@@ -51,7 +51,7 @@ function objectionTo(tool: Tool, profile: ClientProfile): string | undefined {
   const refused = [...tool.name.replace(/[a-z\d]/gi, "")].find((sign) => namePunctuation?.includes(sign) === false);
   if (refused) return `its name holds ${JSON.stringify(refused)}`;
   if (!booleanSchemas && schemas.some(hasBooleanProperty)) return "a property's schema is true or false";
-  const dialect = schemas.map(dialectOf).find((used) => used && dialects?.includes(used) === false);
+  const dialect = schemas.map(schemaDialect).find((used) => used && dialects?.includes(used) === false);
   return dialect && `a schema is in the dialect ${dialect}`;
 }
 

@@ -1,7 +1,7 @@
 import { NOTHING_TO_CANCEL, readText } from "../protocol/framing.js";
 import { unreachable } from "../protocol/http-transport.js";
-import { outcomeOfStatus } from "../protocol/outcome.js";
-import { bare, failure, type Response } from "../protocol/response.js";
+import { classifyStatus } from "../protocol/outcome.js";
+import { bare, failedResponse, type Response } from "../protocol/response.js";
 import { type Clock, isObject, type JsonObject, type Request, type Send } from "../protocol/wire.js";
 
 interface Fetching {
@@ -23,10 +23,10 @@ export function fetchOnce(request: Request, { send, clock, timeout, json }: Fetc
       cancel();
       resolve(response);
     };
-    const stopTimer = clock.after(timeout, () => finish(failure("timeout", "no answer before the deadline")));
+    const stopTimer = clock.after(timeout, () => finish(failedResponse("timeout", "no answer before the deadline")));
     cancel = send(request, (answer) => {
       if ("cut" in answer) return finish(unreachable(answer.cut));
-      const response = bare(outcomeOfStatus(answer.status, answer.headers), answer);
+      const response = bare(classifyStatus(answer.status, answer.headers), answer);
       response.detail = `HTTP ${answer.status}`;
       if (!json || !answer.body) return finish(json ? { ...response, result: answer.message as JsonObject } : response);
       stopReading = readText(answer.body, (text) => finish({ ...response, result: objectIn(text) }));

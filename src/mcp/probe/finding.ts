@@ -1,5 +1,5 @@
-import type { Finding, FindingKind } from "../catalog/finding.js";
-import type { Flaw } from "../protocol/response.js";
+import type { CatalogFinding, CatalogFindingKind } from "../catalog/finding.js";
+import type { WireFlaw } from "../protocol/response.js";
 
 /** What side checks can find. None of these makes a status false. */
 export const SIDE_FINDINGS = [
@@ -13,8 +13,8 @@ export const SIDE_FINDINGS = [
 
 /** A closed set, so that it is safe in a metric label. docs/probe.md explains each. */
 export type ProbeFindingKind =
-  | FindingKind
-  | Flaw
+  | CatalogFindingKind
+  | WireFlaw
   | "protocol_downgrade"
   | "retried"
   | "cache_hints_missing"
@@ -31,6 +31,6 @@ export type ProbeFindingKind =
   | (typeof SIDE_FINDINGS)[number];
 
 /** `blocking` means that a status is false for it. */
-export interface ProbeFinding extends Omit<Finding, "kind"> {
+export interface ProbeFinding extends Omit<CatalogFinding, "kind"> {
   kind: ProbeFindingKind;
 }

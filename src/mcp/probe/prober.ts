@@ -1,18 +1,18 @@
 import { packageVersion } from "../../base/package-root.js";
 import { allowsWriting, banOn, type Discovery, LIST_NAMES, type ListName, type Manifest } from "../catalog/manifest.js";
 import { changesData, type Tool } from "../catalog/tool.js";
-import type { Client, ClientOptions } from "../protocol/client.js";
-import { failure, type Response } from "../protocol/response.js";
+import type { Client, McpClientOptions } from "../protocol/client.js";
+import { failedResponse, type Response } from "../protocol/response.js";
 import { PROTOCOLS, type Protocol } from "../protocol/versions.js";
 import type { Clock, Endpoint, Headers, Send } from "../protocol/wire.js";
 import { CatalogWatch, isReordered, UNSTABLE_ORDER } from "./catalog-watch.js";
 import type { CapabilityChange, Check } from "./check.js";
 import { PROBE_NAME } from "./check.js";
 import type { ClientProfile } from "./client-profile.js";
+import { ProbeContext } from "./context.js";
 import { discover, type TokenSource } from "./discover.js";
 import { fetchOnce } from "./fetch-once.js";
 import type { ProbeFinding } from "./finding.js";
-import { Inquiry } from "./inquiry.js";
 import { Redactor } from "./redact.js";
 import { sideChecks } from "./side-checks.js";
 import { stillAnswers } from "./survival.js";
@@ -33,7 +33,7 @@ export interface ProberOptions {
   pinned?: boolean | undefined;
   token?: TokenSource | undefined;
   headers?: Headers | undefined;
-  info?: ClientOptions["info"] | undefined;
+  info?: McpClientOptions["info"] | undefined;
   /** The contracts now accepted: two, during a rollout. */
   manifests?: (() => readonly Manifest[]) | undefined;
   clients?: readonly ClientProfile[] | undefined;
@@ -53,7 +53,7 @@ export interface ProberOptions {
   spans?: ProbeSpans | undefined;
 }
 
-export interface Probed {
+export interface ProbeResult {
   check: Check;
   changes: CapabilityChange[];
   discovered?: Discovery | undefined;
@@ -67,7 +67,7 @@ export interface Probed {
 
 export interface Prober {
   /** `call: false` makes it an instance check, which leaves the synthetic call out. */
-  check(options?: { call?: boolean }): Promise<Probed>;
+  check(options?: { call?: boolean }): Promise<ProbeResult>;
   /** Closes the sessions and processes of the checks that are running, whose results then mean nothing. */
   abandon(): Promise<unknown>;
 }
@@ -81,8 +81,8 @@ export function createProber(options: ProberOptions): Prober {
 class Probe implements Prober {
   private readonly watch: CatalogWatch;
   private readonly redactor: Redactor;
-  private readonly info: ClientOptions["info"];
-  private readonly running = new Set<Inquiry>();
+  private readonly info: McpClientOptions["info"];
+  private readonly running = new Set<ProbeContext>();
   private newestSeen = "";
   private side = { at: -Infinity, findings: [] as ProbeFinding[] };
 
@@ -92,46 +92,46 @@ class Probe implements Prober {
     this.info = options.info ?? { name: PROBE_NAME, version: packageVersion() };
   }
 
-  async check({ call: mayCall = true } = {}): Promise<Probed> {
+  async check({ call: mayCall = true } = {}): Promise<ProbeResult> {
     const { endpoint, clock, timeout, headers, pinned, token, random, vantage, health } = this.options;
     const manifests = this.options.manifests?.() ?? [];
     const protocol = this.options.protocol ?? newestAllowed(manifests);
     const clientOptions = { endpoint, clock, timeout, headers, protocol, fallback: !pinned, info: this.info };
     const { spans } = this.options;
     const span = spans?.check(vantage);
-    const inquiry = new Inquiry(clientOptions, this.redactor, span && { spans: spans!, parent: span.context });
+    const context = new ProbeContext(clientOptions, this.redactor, span && { spans: spans!, parent: span.context });
     const calls = !mayCall
       ? []
       : this.options.call
         ? [this.options.call]
         : manifests.flatMap(({ synthetic }) => synthetic ?? []);
-    const asked = [health?.live, health?.ready].map((url) => (url ? this.askHealth(inquiry, url) : undefined));
-    this.running.add(inquiry);
+    const asked = [health?.live, health?.ready].map((url) => (url ? this.askHealth(context, url) : undefined));
+    this.running.add(context);
     try {
-      const { client, isOpen, discovery, failed, firstFailure } = await discover(inquiry, token, random);
-      if (isOpen) this.noteDowngrade(inquiry, client.protocol!);
+      const { client, isOpen, discovery, failed, firstFailure } = await discover(context, token, random);
+      if (isOpen) this.noteDowngrade(context, client.protocol!);
       const { callFailed, brokeDown } = discovery
-        ? await this.exercise(inquiry, client, discovery, calls, manifests)
+        ? await this.exercise(context, client, discovery, calls, manifests)
         : {};
-      if (discovery && this.sideChecksAreDue(inquiry)) await this.checkOnTheSide(inquiry, client, discovery);
+      if (discovery && this.sideChecksAreDue(context)) await this.checkOnTheSide(context, client, discovery);
       const [live, ready] = [await asked[0], await asked[1]];
-      await inquiry.closeAll();
+      await context.closeAll();
 
       const assessment = discovery && this.watch.assess(discovery, manifests);
       const breach = assessment && breachIn(assessment.findings);
       const unhealthy = [live, ready].find((answer) => answer && answer.outcome !== "ok");
       const cause = failed ?? breach ?? callFailed ?? brokeDown ?? unhealthy;
       for (const { flaw, detail } of [failed, callFailed ?? brokeDown].filter((step) => step !== undefined)) {
-        if (flaw) inquiry.note(flaw, detail!, true);
+        if (flaw) context.note(flaw, detail!, true);
       }
-      this.noteSize(inquiry);
-      const findings = [...inquiry.findings, ...(assessment?.findings ?? []), ...this.side.findings];
+      this.noteSize(context);
+      const findings = [...context.findings, ...(assessment?.findings ?? []), ...this.side.findings];
       const outcome = cause?.outcome ?? "ok";
       const check: Check = {
         type: "check",
-        startedAt: inquiry.startedAt,
+        startedAt: context.startedAt,
         vantage,
-        live: live ? live.outcome === "ok" : inquiry.clients.some(({ heard }) => heard),
+        live: live ? live.outcome === "ok" : context.clients.some(({ heard }) => heard),
         ready: ready ? ready.outcome === "ok" : isOpen,
         contract_ok: discovery !== undefined && !breach && (!brokeDown || callFailed !== undefined),
         synthetic_ok: calls.length > 0 ? discovery !== undefined && !callFailed : null,
@@ -140,7 +140,7 @@ class Probe implements Prober {
         tools_digest: assessment?.digest ?? null,
         findings: findings.length === 0 ? [] : [...new Set(findings.map(({ kind }) => kind))],
         firstOutcome: firstFailure?.outcome ?? outcome,
-        responseBytes: inquiry.largestResponse,
+        responseBytes: context.largestResponse,
       };
       if (cause) check.detail = this.redactor.text(cause.detail ?? outcome).slice(0, MOST_DETAIL);
       if ("spawn" in endpoint) check.stdio = client.stdio;
@@ -160,19 +160,19 @@ class Probe implements Prober {
       };
     } catch (error) {
       span?.end({ outcome: "protocol_error" });
-      await inquiry.closeAll();
+      await context.closeAll();
       throw error;
     } finally {
-      this.running.delete(inquiry);
+      this.running.delete(context);
     }
   }
 
   abandon(): Promise<unknown> {
-    return Promise.all([...this.running].map((inquiry) => inquiry.closeAll()));
+    return Promise.all([...this.running].map((context) => context.closeAll()));
   }
 
   /** A health URL gets no credentials: it must answer without them, and may be on another host. */
-  private async askHealth({ clock, options }: Inquiry, url: string): Promise<Response> {
+  private async askHealth({ clock, options }: ProbeContext, url: string): Promise<Response> {
     const { endpoint, timeout } = options;
     const send = "url" in endpoint ? endpoint.send : this.options.send!;
     const headers = { "user-agent": `${this.info.name}/${this.info.version}` };
@@ -182,7 +182,7 @@ class Probe implements Prober {
   }
 
   private call(
-    inquiry: Inquiry,
+    context: ProbeContext,
     client: Client,
     { tools }: Discovery,
     calls: SyntheticCall[],
@@ -192,21 +192,24 @@ class Probe implements Prober {
     const call = calls.find(({ tool }) => tools.some(({ name }) => name === tool)) ?? calls[0];
     if (!call) return undefined;
     const tool = tools.find(({ name }) => name === call.tool);
-    if (!tool) return failure("unknown_tool", `the server lists no tool ${JSON.stringify(call.tool)}`);
+    if (!tool) return failedResponse("unknown_tool", `the server lists no tool ${JSON.stringify(call.tool)}`);
     if (manifests.some((manifest) => banOn(tool.name, manifest.tools))) {
-      return failure("contract_mismatch", `the tool ${JSON.stringify(call.tool)} is forbidden, so it was not called`);
+      return failedResponse(
+        "contract_mismatch",
+        `the tool ${JSON.stringify(call.tool)} is forbidden, so it was not called`,
+      );
     }
     const entries = manifests.flatMap(({ tools }) => tools.filter(({ name }) => name === tool.name));
     if (changesData(tool) && entries.length > 0 && !entries.some(allowsWriting)) {
       const detail = `the tool ${JSON.stringify(call.tool)} isn't approved to change data, so it was not called`;
-      return failure("contract_mismatch", detail);
+      return failedResponse("contract_mismatch", detail);
     }
-    return synthesize(inquiry, client, tool, call, this.options.random);
+    return synthesize(context, client, tool, call, this.options.random);
   }
 
   /** The lists that a manifest needs come before the call and the others after, so that no hang costs another status. */
   private async exercise(
-    inquiry: Inquiry,
+    context: ProbeContext,
     client: Client,
     discovery: Discovery,
     calls: SyntheticCall[],
@@ -215,51 +218,51 @@ class Probe implements Prober {
     const lists = LIST_NAMES.filter((list) => list !== "tools");
     const needed = lists.filter((list) => manifests.some((manifest) => manifest[list].length > 0));
     const others = this.options.everyList ? lists.filter((list) => !needed.includes(list)) : [];
-    let brokeDown = await readLists(inquiry, client, discovery, needed);
-    const callFailed = await this.call(inquiry, client, discovery, calls, manifests);
-    brokeDown ??= await readLists(inquiry, client, discovery, others);
-    if (calls.length === 0) brokeDown ??= ifFatal(await stillAnswers(inquiry, client, "the listing"));
+    let brokeDown = await readLists(context, client, discovery, needed);
+    const callFailed = await this.call(context, client, discovery, calls, manifests);
+    brokeDown ??= await readLists(context, client, discovery, others);
+    if (calls.length === 0) brokeDown ??= ifFatal(await stillAnswers(context, client, "the listing"));
     return { callFailed, brokeDown };
   }
 
-  private sideChecksAreDue(inquiry: Inquiry): boolean {
+  private sideChecksAreDue(context: ProbeContext): boolean {
     const every = this.options.sideChecksEvery;
-    return every !== undefined && inquiry.timeLeft() > 0 && inquiry.startedAt - this.side.at >= every;
+    return every !== undefined && context.timeLeft() > 0 && context.startedAt - this.side.at >= every;
   }
 
   /** What they find stands until the next ones. */
-  private async checkOnTheSide(inquiry: Inquiry, client: Client, { tools, protocol }: Discovery): Promise<void> {
-    const [findings, again] = await Promise.all([sideChecks(inquiry, client), walk(inquiry, client, "tools")]);
+  private async checkOnTheSide(context: ProbeContext, client: Client, { tools, protocol }: Discovery): Promise<void> {
+    const [findings, again] = await Promise.all([sideChecks(context, client), walk(context, client, "tools")]);
     if (!again.failed && isReordered(tools, again.items as Tool[], protocol)) findings.push(UNSTABLE_ORDER);
-    this.side = { at: inquiry.startedAt, findings };
+    this.side = { at: context.startedAt, findings };
   }
 
-  private noteDowngrade(inquiry: Inquiry, agreed: string): void {
-    const expected = inquiry.options.protocol ?? this.newestSeen;
-    if (agreed < expected) inquiry.note("protocol_downgrade", `the server speaks ${agreed} instead of ${expected}`);
+  private noteDowngrade(context: ProbeContext, agreed: string): void {
+    const expected = context.options.protocol ?? this.newestSeen;
+    if (agreed < expected) context.note("protocol_downgrade", `the server speaks ${agreed} instead of ${expected}`);
     if (agreed > this.newestSeen) this.newestSeen = agreed;
   }
 
-  private noteSize(inquiry: Inquiry): void {
+  private noteSize(context: ProbeContext): void {
     const { sizeBudget = Infinity } = this.options;
-    if (inquiry.largestResponse <= sizeBudget) return;
-    inquiry.note(
+    if (context.largestResponse <= sizeBudget) return;
+    context.note(
       "over_size_budget",
-      `a response has ${inquiry.largestResponse} bytes, and the budget is ${sizeBudget}`,
+      `a response has ${context.largestResponse} bytes, and the budget is ${sizeBudget}`,
     );
   }
 }
 
 /** A list that fails stays undefined, which blocks only if a manifest needs it. A broken process always does. */
 async function readLists(
-  inquiry: Inquiry,
+  context: ProbeContext,
   client: Client,
   discovery: Discovery,
   lists: Exclude<ListName, "tools">[],
 ): Promise<Response | undefined> {
   for (const list of lists) {
-    const listed = await walk(inquiry, client, list);
-    if (listed.failed) inquiry.note("list_failed", listed.failed.detail!);
+    const listed = await walk(context, client, list);
+    if (listed.failed) context.note("list_failed", listed.failed.detail!);
     else discovery[list] = listed.items;
     if (ifFatal(listed.failed)) return listed.failed;
   }
@@ -277,6 +280,7 @@ export function newestAllowed(manifests: readonly Manifest[]): Protocol | undefi
 function breachIn(findings: ProbeFinding[]): Response | undefined {
   const [first, ...more] = findings.filter(({ blocking }) => blocking);
   return (
-    first && failure("contract_mismatch", `${first.message}${more.length > 0 ? ` (and ${more.length} more)` : ""}`)
+    first &&
+    failedResponse("contract_mismatch", `${first.message}${more.length > 0 ? ` (and ${more.length} more)` : ""}`)
   );
 }

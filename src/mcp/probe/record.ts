@@ -1,10 +1,10 @@
 import { PROJECTION } from "../catalog/digest.js";
-import { digestsOf } from "../catalog/manifest.js";
+import { discoveryDigests } from "../catalog/manifest.js";
 import type { Outcome } from "../protocol/outcome.js";
 import type { StdioCounts } from "../protocol/stdio-transport.js";
 import type { Statuses } from "./check.js";
 import type { ProbeFinding } from "./finding.js";
-import type { Probed } from "./prober.js";
+import type { ProbeResult } from "./prober.js";
 import type { Redactor } from "./redact.js";
 
 /** What was seen of a server at one time, fit to be stored or logged. Null means not known. */
@@ -35,14 +35,14 @@ export interface ObservationRecord extends Statuses {
 const MOST_TEXT = 1000;
 const MOST_FINDINGS = 1000;
 
-export function recordOf(
-  { check, discovered, findings }: Probed,
+export function toObservationRecord(
+  { check, discovered, findings }: ProbeResult,
   about: { server?: string | undefined; environment?: string | undefined; deployment?: string | undefined },
   redactor: Redactor,
 ): ObservationRecord {
   const clean = (text: string | undefined): string | null =>
     text === undefined ? null : redactor.text(text).slice(0, MOST_TEXT);
-  const digests = discovered && digestsOf(discovered);
+  const digests = discovered && discoveryDigests(discovered);
   const { live, ready, contract_ok, synthetic_ok, outcome } = check;
   return {
     ...{ live, ready, contract_ok, synthetic_ok, outcome },

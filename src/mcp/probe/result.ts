@@ -1,8 +1,8 @@
-import { violationOf } from "../catalog/validator.js";
+import { findViolation } from "../catalog/validator.js";
 import { isObject, type JsonObject } from "../protocol/wire.js";
 
 /** Why a strict client would reject the result of a call that did not report an error. */
-export function flawOfResult(
+export function findResultProblem(
   { content, structuredContent, isError = false }: JsonObject,
   outputSchema?: unknown,
 ): string | undefined {
@@ -10,7 +10,7 @@ export function flawOfResult(
   if (typeof isError !== "boolean") return "isError is neither true nor false";
   if (!outputSchema || isError) return undefined;
   if (structuredContent === undefined) return "the tool has an outputSchema, but gave no structuredContent";
-  const violation = violationOf(outputSchema, structuredContent);
+  const violation = findViolation(outputSchema, structuredContent);
   return violation && `structuredContent breaks the outputSchema: ${violation}`;
 }
 

@@ -1,11 +1,11 @@
 // Requests that no healthy client makes, to see what only an unlucky one would meet. They never turn a status false.
-import type { Client, ClientOptions } from "../protocol/client.js";
+import type { Client, McpClientOptions } from "../protocol/client.js";
 import type { Response } from "../protocol/response.js";
 import { isModern, type Protocol } from "../protocol/versions.js";
 import type { Send } from "../protocol/wire.js";
+import type { ProbeContext } from "./context.js";
 import { fetchOnce } from "./fetch-once.js";
 import type { ProbeFinding, ProbeFindingKind } from "./finding.js";
-import type { Inquiry } from "./inquiry.js";
 
 const IMPOSSIBLE_VERSION = "2099-12-31";
 const UNKNOWN_SESSION = "00000000-0000-4000-8000-000000000000";
@@ -15,20 +15,20 @@ const MOST_MS = 2000;
 type Noticed = [ProbeFindingKind, string] | undefined;
 
 /** `main` is the check's own client, open and not yet closed. */
-export async function sideChecks(inquiry: Inquiry, main: Client): Promise<ProbeFinding[]> {
-  const { endpoint, info, headers = {} } = inquiry.options;
+export async function sideChecks(context: ProbeContext, main: Client): Promise<ProbeFinding[]> {
+  const { endpoint, info, headers = {} } = context.options;
   if (!("url" in endpoint)) return [];
   const protocol = main.protocol as Protocol;
   const marked = { ...headers, "user-agent": headers["user-agent"] ?? `${info.name}/${info.version} (side check)` };
-  const timeout = Math.min(MOST_MS, inquiry.timeLeft());
-  const newClient = (overrides?: Partial<ClientOptions>): Client =>
-    inquiry.newClient({ protocol, timeout, fallback: false, headers: marked, ...overrides });
+  const timeout = Math.min(MOST_MS, context.timeLeft());
+  const newClient = (overrides?: Partial<McpClientOptions>): Client =>
+    context.newClient({ protocol, timeout, fallback: false, headers: marked, ...overrides });
   const { authorization, ...anonymous } = marked as Record<string, string>;
   const noticed = await Promise.all([
     checkVersions(newClient()),
     main.session ? checkLostSession(newClient(), protocol) : undefined,
-    inquiry.token || authorization
-      ? checkChallenge(inquiry, newClient({ token: undefined, headers: anonymous }), endpoint)
+    context.token || authorization
+      ? checkChallenge(context, newClient({ token: undefined, headers: anonymous }), endpoint)
       : undefined,
   ]);
   return noticed.flatMap((found) => (found ? [{ kind: found[0], message: found[1], blocking: false }] : []));
@@ -61,7 +61,7 @@ async function checkLostSession(client: Client, protocol: Protocol): Promise<Not
 }
 
 async function checkChallenge(
-  inquiry: Inquiry,
+  context: ProbeContext,
   client: Client,
   { url, send }: { url: string; send: Send },
 ): Promise<Noticed> {
@@ -71,7 +71,7 @@ async function checkChallenge(
   const get = (target: string): Promise<Response> =>
     fetchOnce(
       { verb: "GET", url: target, headers: { ...client.options.headers, accept: "application/json" } },
-      { send, clock: inquiry.clock, timeout: Math.min(MOST_MS, inquiry.timeLeft()), json: true },
+      { send, clock: context.clock, timeout: Math.min(MOST_MS, context.timeLeft()), json: true },
     );
   const [, named = ""] = /\bresource_metadata\s*=\s*"?([^"\s,]+)/i.exec(headers["www-authenticate"] ?? "") ?? [];
   const isNamed = URL.canParse(named);

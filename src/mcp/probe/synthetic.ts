@@ -1,12 +1,12 @@
 // The one call that the probe was told to make, and the judgement of its result.
-import { mismatchOf } from "../catalog/expected.js";
-import { flawOfJson, type Tool } from "../catalog/tool.js";
+import { findMismatch } from "../catalog/expected.js";
+import { findJsonProblem, type Tool } from "../catalog/tool.js";
 import type { Client } from "../protocol/client.js";
-import { failure, type Response } from "../protocol/response.js";
+import { failedResponse, type Response } from "../protocol/response.js";
 import { isModern } from "../protocol/versions.js";
 import type { JsonObject } from "../protocol/wire.js";
-import type { Inquiry } from "./inquiry.js";
-import { flawOfResult } from "./result.js";
+import type { ProbeContext } from "./context.js";
+import { findResultProblem } from "./result.js";
 import { stillAnswers } from "./survival.js";
 
 export interface SyntheticCall {
@@ -25,7 +25,7 @@ const AUTH_WORDS =
 
 /** Gives the failure, or undefined if the answer is right. */
 export async function synthesize(
-  inquiry: Inquiry,
+  context: ProbeContext,
   client: Client,
   tool: Tool,
   call: SyntheticCall,
@@ -33,21 +33,21 @@ export async function synthesize(
 ): Promise<Response | undefined> {
   const isParallel = JSON.stringify(call.arguments ?? {}).includes(NONCE);
   const failed = isParallel
-    ? await callInParallel(inquiry, client, tool, call, random)
-    : judge(inquiry, await invoke(inquiry, client, tool, call), tool, call);
-  return failed ?? stillAnswers(inquiry, client, "the call");
+    ? await callInParallel(context, client, tool, call, random)
+    : judge(context, await invoke(context, client, tool, call), tool, call);
+  return failed ?? stillAnswers(context, client, "the call");
 }
 
 /** Two callers use the same id at the same moment, each with a value that only it should get back. */
 async function callInParallel(
-  inquiry: Inquiry,
+  context: ProbeContext,
   first: Client,
   tool: Tool,
   call: SyntheticCall,
   random: () => number,
 ): Promise<Response | undefined> {
   const isHttp = "url" in first.options.endpoint;
-  const second = isHttp ? inquiry.newClient({ protocol: first.protocol as Client["options"]["protocol"] }) : first;
+  const second = isHttp ? context.newClient({ protocol: first.protocol as Client["options"]["protocol"] }) : first;
   if (!second.protocol) {
     const opened = await second.connect();
     if (opened.outcome !== "ok") return opened;
@@ -56,42 +56,42 @@ async function callInParallel(
   const stem = `n${random().toString(36).slice(2, 10)}`;
   const nonces = [`${stem}a`, `${stem}b`];
   const calls: SyntheticCall[] = nonces.map((nonce) => JSON.parse(JSON.stringify(call).replaceAll(NONCE, nonce)));
-  const responses = await Promise.all([first, second].map((client, i) => invoke(inquiry, client, tool, calls[i]!, id)));
+  const responses = await Promise.all([first, second].map((client, i) => invoke(context, client, tool, calls[i]!, id)));
   const isCrossed = responses.some(({ result }, i) => {
-    const text = result && !flawOfJson(result) ? JSON.stringify(result) : "";
+    const text = result && !findJsonProblem(result) ? JSON.stringify(result) : "";
     return text.includes(nonces[1 - i]!) && !text.includes(nonces[i]!);
   });
-  if (!isCrossed) return responses.map((response, i) => judge(inquiry, response, tool, calls[i]!)).find(Boolean);
+  if (!isCrossed) return responses.map((response, i) => judge(context, response, tool, calls[i]!)).find(Boolean);
   const message = "one of two parallel calls got the other's answer";
-  inquiry.note("answers_crossed", message, true);
-  return failure("wrong_answer", `tools/call: ${message}`);
+  context.note("answers_crossed", message, true);
+  return failedResponse("wrong_answer", `tools/call: ${message}`);
 }
 
 async function invoke(
-  inquiry: Inquiry,
+  context: ProbeContext,
   client: Client,
   tool: Tool,
   call: SyntheticCall,
   id?: number,
 ): Promise<Response> {
-  const startedAt = inquiry.clock.now();
+  const startedAt = context.clock.now();
   const params = { name: tool.name, arguments: call.arguments ?? {} };
   // Progress tokens must differ between calls that share a connection.
   const options = { meta: { progressToken: `probe-${client.takeId()}` }, inputSchema: tool.inputSchema };
-  let response = await inquiry.ask(client, "tools/call", params, { id, ...options });
+  let response = await context.ask(client, "tools/call", params, { id, ...options });
   for (let round = 1; round < MOST_ROUNDS && asksOnlyToResume(response.result); round++) {
-    response = await inquiry.ask(
+    response = await context.ask(
       client,
       "tools/call",
       { ...params, requestState: response.result!.requestState },
       options,
     );
   }
-  noteProgress(inquiry, client, response, startedAt);
+  noteProgress(context, client, response, startedAt);
   if (!response.result || !isModern(client.protocol!) || response.result.resultType === "complete") return response;
   return response.result.resultType === "input_required"
-    ? failure("protocol_error", "tools/call: the server wants input, which the probe never offered to give")
-    : failure("invalid_result", "tools/call: the result has no valid resultType");
+    ? failedResponse("protocol_error", "tools/call: the server wants input, which the probe never offered to give")
+    : failedResponse("invalid_result", "tools/call: the result has no valid resultType");
 }
 
 function asksOnlyToResume(result: JsonObject | undefined): boolean {
@@ -102,31 +102,31 @@ function asksOnlyToResume(result: JsonObject | undefined): boolean {
   );
 }
 
-function noteProgress(inquiry: Inquiry, client: Client, { outcome }: Response, startedAt: number): void {
-  const [first, second] = inquiry.progressTimes;
+function noteProgress(context: ProbeContext, client: Client, { outcome }: Response, startedAt: number): void {
+  const [first, second] = context.progressTimes;
   if (first === undefined) return;
-  const now = inquiry.clock.now();
+  const now = context.clock.now();
   const took = now - startedAt;
   if (outcome === "timeout")
-    inquiry.note("endless_progress", "the call reported progress, but did not end in time", true);
+    context.note("endless_progress", "the call reported progress, but did not end in time", true);
   else if (
     "url" in client.options.endpoint &&
     second !== undefined &&
     took >= SLOW_CALL_MS &&
     now - first < took / 20
   ) {
-    inquiry.note("sse_buffered", "all the progress of a slow call came at once, with its result");
+    context.note("sse_buffered", "all the progress of a slow call came at once, with its result");
   }
 }
 
-function judge(inquiry: Inquiry, response: Response, tool: Tool, { expect }: SyntheticCall): Response | undefined {
+function judge(context: ProbeContext, response: Response, tool: Tool, { expect }: SyntheticCall): Response | undefined {
   const { result } = response;
   const failed = response.outcome === "ok" ? faultIn(result!, tool, expect) : response;
   if (!failed || !result) return failed;
   const text: unknown = Array.isArray(result.content) ? result.content[0]?.text : undefined;
   if (typeof text !== "string") return failed;
   if (AUTH_WORDS.test(text.slice(0, 500))) {
-    inquiry.note(
+    context.note(
       "auth_error_in_result",
       "the result speaks of authorization, but came with no 401 to make clients refresh",
       true,
@@ -136,8 +136,8 @@ function judge(inquiry: Inquiry, response: Response, tool: Tool, { expect }: Syn
 }
 
 function faultIn(result: JsonObject, { outputSchema }: Tool, expected: unknown): Response | undefined {
-  const flaw = flawOfResult(result, outputSchema);
-  if (flaw) return failure("invalid_result", `tools/call: ${flaw}`);
-  const mismatch = mismatchOf(expected, result);
-  return mismatch === undefined ? undefined : failure("wrong_answer", `tools/call: ${mismatch}`);
+  const flaw = findResultProblem(result, outputSchema);
+  if (flaw) return failedResponse("invalid_result", `tools/call: ${flaw}`);
+  const mismatch = findMismatch(expected, result);
+  return mismatch === undefined ? undefined : failedResponse("wrong_answer", `tools/call: ${mismatch}`);
 }

@@ -9,7 +9,7 @@ import type { TokenSource } from "./discover.js";
 import type { ProberOptions } from "./prober.js";
 import type { Redactor } from "./redact.js";
 
-export interface Target
+export interface ProbeTarget
   extends Pick<ProberOptions, "timeout" | "protocol" | "call" | "health" | "clients" | "sizeBudget"> {
   /** It has either a URL or a command. */
   url?: string | undefined;
@@ -34,13 +34,13 @@ export function isHttpUrl(text: string): boolean {
 }
 
 /** The name by which an authorization server knows the server at this URL. */
-export function resourceOf(url: string): string {
+export function resourceIndicator(url: string): string {
   const { origin, pathname } = new URL(url);
   return pathname === "/" ? origin : origin + pathname;
 }
 
 /** Reads the target's secrets, and tells the redactor of each. */
-export function connectionTo(target: Target, redactor: Redactor): Omit<ProberOptions, "vantage"> {
+export function connectionTo(target: ProbeTarget, redactor: Redactor): Omit<ProberOptions, "vantage"> {
   const { timeout, protocol, call, health, clients, sizeBudget } = target;
   return {
     ...{ timeout, protocol, call, health, clients, sizeBudget, redactor },
@@ -53,7 +53,7 @@ export function connectionTo(target: Target, redactor: Redactor): Omit<ProberOpt
   };
 }
 
-function endpointOf({ url, command = [], env: changes = {}, cwd }: Target, redactor: Redactor): Endpoint {
+function endpointOf({ url, command = [], env: changes = {}, cwd }: ProbeTarget, redactor: Redactor): Endpoint {
   const guess = (value = ""): void => redactor.add(value.length >= SHORTEST_GUESS ? value : undefined);
   if (url) {
     const { href, password, searchParams } = new URL(url);
@@ -69,13 +69,13 @@ function endpointOf({ url, command = [], env: changes = {}, cwd }: Target, redac
   return { spawn: realSpawn(command[0]!, command.slice(1), { env, cwd }) };
 }
 
-function tokenOf({ url, token, oauth, timeout }: Target, redactor: Redactor): TokenSource | undefined {
+function tokenOf({ url, token, oauth, timeout }: ProbeTarget, redactor: Redactor): TokenSource | undefined {
   if (!oauth) return token && storedToken(token, redactor);
   const fetching = { send: realSend, clock: realClock, timeout: timeout / 2, redactor };
-  return grantedToken({ ...oauth, resource: oauth.resource ?? (url && resourceOf(url)) }, fetching);
+  return grantedToken({ ...oauth, resource: oauth.resource ?? (url && resourceIndicator(url)) }, fetching);
 }
 
-function headersOf({ headers = {}, userAgent }: Target, redactor: Redactor): Headers {
+function headersOf({ headers = {}, userAgent }: ProbeTarget, redactor: Redactor): Headers {
   const entries = Object.entries(headers).map(([name, given]) => {
     const value = typeof given === "string" ? given : readSecret(given, redactor);
     if (SECRET_NAME.test(name) || /cookie/i.test(name))

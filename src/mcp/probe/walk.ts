@@ -1,12 +1,12 @@
 import { LIMITS } from "../../base/limits.js";
 import { LISTS, type ListName } from "../catalog/manifest.js";
-import { flawOfJson, flawOfTool } from "../catalog/tool.js";
+import { findJsonProblem, findToolProblem } from "../catalog/tool.js";
 import type { Client } from "../protocol/client.js";
 import { ERROR } from "../protocol/errors.js";
-import { failure, type Response } from "../protocol/response.js";
+import { failedResponse, type Response } from "../protocol/response.js";
 import { isModern } from "../protocol/versions.js";
 import { isObject, type JsonObject } from "../protocol/wire.js";
-import type { Inquiry } from "./inquiry.js";
+import type { ProbeContext } from "./context.js";
 
 const REQUESTS = {
   tools: { method: "tools/list", field: "tools" },
@@ -18,11 +18,11 @@ const REQUESTS = {
 export type Walk = { items: JsonObject[]; ttlMs?: number | undefined; failed?: undefined } | { failed: Response };
 
 /** Reads every page of one of the server's lists. A list that the server doesn't declare is empty. */
-export async function walk(inquiry: Inquiry, client: Client, list: ListName): Promise<Walk> {
+export async function walk(context: ProbeContext, client: Client, list: ListName): Promise<Walk> {
   if (!client.server?.capabilities[LISTS[list].capability]) return { items: [] };
   const { method, field } = REQUESTS[list];
-  const fail = (...[outcome, detail, flaw]: Parameters<typeof failure>): Walk => ({
-    failed: failure(outcome, `${method}: ${detail}`, flaw),
+  const fail = (...[outcome, detail, flaw]: Parameters<typeof failedResponse>): Walk => ({
+    failed: failedResponse(outcome, `${method}: ${detail}`, flaw),
   });
   const isStateless = isModern(client.protocol!);
   const items: JsonObject[] = [];
@@ -32,7 +32,7 @@ export async function walk(inquiry: Inquiry, client: Client, list: ListName): Pr
   let ttlMs: number | undefined;
   while (cursors.size < LIMITS.pages) {
     // Other requests have numbers for ids, so a server that mangles either type is found out.
-    const response = await inquiry.ask(client, method, params, { id: String(client.takeId()) });
+    const response = await context.ask(client, method, params, { id: String(client.takeId()) });
     const page = response.result;
     // Many servers have resources but no handler for templates.
     if (list === "templates" && !params && response.error?.code === ERROR.methodNotFound) return { items };
@@ -46,7 +46,7 @@ export async function walk(inquiry: Inquiry, client: Client, list: ListName): Pr
     for (const item of listed) {
       const flaw = flawOfItem(item, list);
       if (flaw) {
-        inquiry.note(
+        context.note(
           list === "tools" ? "invalid_tool" : "list_failed",
           `item ${items.length + 1}: ${flaw}`,
           list === "tools",
@@ -58,7 +58,7 @@ export async function walk(inquiry: Inquiry, client: Client, list: ListName): Pr
     if (isStateless) {
       if (!hasCacheHints(page)) {
         const message = `the result lacks a resultType, ttlMs or cacheScope that is valid in ${client.protocol}`;
-        inquiry.note("cache_hints_missing", message, list === "tools");
+        context.note("cache_hints_missing", message, list === "tools");
         return fail("invalid_result", message);
       }
       ttlMs = Math.max(ttlMs ?? 0, page.ttlMs as number);
@@ -66,7 +66,7 @@ export async function walk(inquiry: Inquiry, client: Client, list: ListName): Pr
     const cursor = page.nextCursor;
     if (cursor === null) {
       // Every revision's schema forbids it, but the text of the stateless ones reads it as the end.
-      inquiry.note(
+      context.note(
         "null_cursor",
         "nextCursor is null, for which the official clients reject the list",
         !isStateless && list === "tools",
@@ -83,10 +83,10 @@ export async function walk(inquiry: Inquiry, client: Client, list: ListName): Pr
 }
 
 function flawOfItem(item: unknown, list: ListName): string | undefined {
-  if (list === "tools") return flawOfTool(item)?.message;
+  if (list === "tools") return findToolProblem(item)?.message;
   const { noun, key } = LISTS[list];
   if (!isObject(item) || typeof item[key] !== "string") return `a ${noun} needs a "${key}" that is a string`;
-  return flawOfJson(item)?.message;
+  return findJsonProblem(item)?.message;
 }
 
 function hasCacheHints({ resultType, ttlMs, cacheScope }: JsonObject): boolean {

@@ -3,14 +3,14 @@ import { NOTHING_TO_CANCEL } from "./framing.js";
 import { encodeHeaderValue, paramHeaders } from "./headers.js";
 import { HttpTransport } from "./http-transport.js";
 import { open, type ServerDescription } from "./opening.js";
-import { bare, type Done, failure, idText, type Response } from "./response.js";
+import { bare, type Done, failedResponse, idText, type Response } from "./response.js";
 import { SseTransport } from "./sse-transport.js";
 import { type StdioCounts, StdioTransport } from "./stdio-transport.js";
 import type { Transport, TransportEvents } from "./transport.js";
 import { isModern, META, type Protocol } from "./versions.js";
 import type { Cancel, Clock, Endpoint, Headers, JsonObject, Message } from "./wire.js";
 
-export interface ClientOptions {
+export interface McpClientOptions {
   endpoint: Endpoint;
   clock: Clock;
   info: { name: string; version: string };
@@ -74,7 +74,7 @@ export class Client {
     incoming: (message) => this.receive(message),
   };
 
-  constructor(readonly options: ClientOptions) {
+  constructor(readonly options: McpClientOptions) {
     const { protocol } = options;
     this.protocol = protocol && isModern(protocol) ? protocol : null;
   }
@@ -160,7 +160,7 @@ export class Client {
     };
     const stopTimer = this.options.clock.after(timeout, () => {
       abandon();
-      done(failure("timeout", "no response before the deadline"));
+      done(failedResponse("timeout", "no response before the deadline"));
     });
     this.transport ??= this.newTransport();
     cancel = this.transport.send(message, headers, (response) => {

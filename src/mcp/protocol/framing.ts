@@ -1,10 +1,10 @@
 import { createParser } from "eventsource-parser";
 import { LIMITS } from "../../base/limits.js";
 import type { Outcome } from "./outcome.js";
-import type { Flaw } from "./response.js";
+import type { WireFlaw } from "./response.js";
 import { type Body, type Cancel, type Chunk, isObject, type Message, type Reply } from "./wire.js";
 
-type Fail = (outcome: Outcome, detail: string, flaw: Flaw) => void;
+type Fail = (outcome: Outcome, detail: string, flaw: WireFlaw) => void;
 
 /** Where a stream that ended can be taken up again. */
 export interface Resumption {
@@ -35,7 +35,7 @@ export function stdioLine(message: unknown): string {
   return `${JSON.stringify(message)}\n`;
 }
 
-export function framingOf({ headers }: Pick<Reply, "headers">): "json" | "sse" | undefined {
+export function replyFraming({ headers }: Pick<Reply, "headers">): "json" | "sse" | undefined {
   const type = headers["content-type"] ?? "";
   if (type === "application/json" || /^application\/json\s*(;|,|$)/i.test(type)) return "json";
   return /^text\/event-stream\s*(;|,|$)/i.test(type) ? "sse" : undefined;
@@ -53,7 +53,7 @@ export function parseMessages(text: string): Message[] | undefined {
 }
 
 export function readMessages(reply: Reply, sink: MessageSink): Cancel {
-  const framing = framingOf(reply);
+  const framing = replyFraming(reply);
   if (!framing) {
     const what = /html/i.test(reply.headers["content-type"] ?? "") ? "an HTML page" : "neither JSON nor SSE";
     reply.body?.({ data() {}, end() {}, fail() {} })();
@@ -75,12 +75,12 @@ export function readText(body: Body, done: (text: string | undefined) => void): 
 /** Splits what a stdio server writes. After a failure it takes nothing more. */
 export function splitLines(sink: {
   line(text: string): void;
-  fail(detail: string, flaw: Flaw): void;
+  fail(detail: string, flaw: WireFlaw): void;
 }): (chunk: Chunk) => void {
   const decode = utf8();
   let partial = "";
   let failed = false;
-  const fail = (detail: string, flaw: Flaw): void => {
+  const fail = (detail: string, flaw: WireFlaw): void => {
     failed = true;
     partial = "";
     sink.fail(detail, flaw);
@@ -154,7 +154,7 @@ class Reading {
     return () => this.stop();
   }
 
-  fail(detail: string, flaw: Flaw): void {
+  fail(detail: string, flaw: WireFlaw): void {
     if (this.stopped) return;
     this.stop();
     this.onFail("bad_framing", detail, flaw);

@@ -1,5 +1,5 @@
-import { framingOf, NOTHING_TO_CANCEL, type Resumption, readMessages } from "./framing.js";
-import { bare, type Done, failure, type Response, refusalOf, responseTo, withHead } from "./response.js";
+import { NOTHING_TO_CANCEL, type Resumption, readMessages, replyFraming } from "./framing.js";
+import { bare, type Done, failedResponse, type Response, refusedResponse, responseTo, withHead } from "./response.js";
 import { isRequest, type Transport, type TransportEvents } from "./transport.js";
 import { isModern } from "./versions.js";
 import type { Answer, Cancel, Clock, Headers, Message, Reply, Send } from "./wire.js";
@@ -9,7 +9,7 @@ const RESUME_AFTER_MS = 100;
 const REFUSAL_BODY_MS = 500;
 
 export function unreachable(cause: string): Response {
-  return failure("transport_error", `no answer (${cause})`, "unreachable");
+  return failedResponse("transport_error", `no answer (${cause})`, "unreachable");
 }
 
 export function isSuccess({ status }: Reply): boolean {
@@ -76,13 +76,13 @@ class Post {
       this.headers = { ...this.headers, "mcp-session-id": session };
     }
     const { message } = answer;
-    if (message && !answer.body && message.method === undefined && framingOf(answer)) {
+    if (message && !answer.body && message.method === undefined && replyFraming(answer)) {
       // Nothing is left to release.
       this.isOver = true;
       return this.done(responseTo(request, message, answer, 0));
     }
     if (answer.status === 202)
-      return this.settle(withHead(failure("protocol_error", "HTTP 202, with no response"), answer));
+      return this.settle(withHead(failedResponse("protocol_error", "HTTP 202, with no response"), answer));
     this.read(answer);
   }
 
@@ -96,7 +96,7 @@ class Post {
         if (resumption && !isModern(this.headers["mcp-protocol-version"] ?? "")) this.resume(resumption, reply);
         else this.truncated(reply);
       },
-      fail: (outcome, detail, flaw) => this.settle(withHead(failure(outcome, detail, flaw), reply)),
+      fail: (outcome, detail, flaw) => this.settle(withHead(failedResponse(outcome, detail, flaw), reply)),
     });
     this.hold(reading);
   }
@@ -114,12 +114,15 @@ class Post {
   }
 
   private truncated(reply: Reply): void {
-    this.settle(withHead(failure("transport_error", "the answer ended with no response", "stream_truncated"), reply));
+    this.settle(
+      withHead(failedResponse("transport_error", "the answer ended with no response", "stream_truncated"), reply),
+    );
   }
 
   private refused(reply: Reply): void {
     const hadSession = "mcp-session-id" in this.headers;
-    const settle = (message?: Message): void => this.settle(refusalOf(this.request, reply, hadSession, message?.error));
+    const settle = (message?: Message): void =>
+      this.settle(refusedResponse(this.request, reply, hadSession, message?.error));
     this.hold(readMessages(reply, { message: settle, end: () => settle(), fail: () => settle() }));
     if (!this.isOver) this.hold(this.transport.clock.after(REFUSAL_BODY_MS, settle));
   }
@@ -133,5 +136,8 @@ class Post {
 
 function acceptance(reply: Reply): Response {
   if (reply.status === 202 || reply.status === 204) return bare("ok", reply);
-  return withHead(failure("protocol_error", `HTTP ${reply.status} instead of 202`, "notification_mishandled"), reply);
+  return withHead(
+    failedResponse("protocol_error", `HTTP ${reply.status} instead of 202`, "notification_mishandled"),
+    reply,
+  );
 }

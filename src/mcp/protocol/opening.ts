@@ -1,6 +1,6 @@
 // Finds out which era a server belongs to, and opens in the way of that era.
 import { ERROR } from "./errors.js";
-import { type Done, failure, type Response, withHead } from "./response.js";
+import { type Done, failedResponse, type Response, withHead } from "./response.js";
 import { isModern, LEGACY, META, MODERN, PROTOCOLS, type Protocol } from "./versions.js";
 import { type Clock, isObject, type JsonObject } from "./wire.js";
 
@@ -122,7 +122,7 @@ class Opening {
     const isNamed = typeof name === "string" && typeof version === "string";
     if (!isObject(capabilities) || (!isNamed && !isModern(this.client.protocol!))) {
       const missing = isObject(capabilities) ? "a serverInfo with a name and a version" : "capabilities";
-      return withHead(failure("invalid_result", `the result lacks ${missing}`), response);
+      return withHead(failedResponse("invalid_result", `the result lacks ${missing}`), response);
     }
     this.client.server = {
       info: isNamed ? { name, version } : undefined,
@@ -149,7 +149,7 @@ function suggestsLegacy({ outcome, status, flaw, error }: Response): boolean {
 }
 
 function unsupported(response: Response, detail: string): Response {
-  return withHead(failure("protocol_error", detail, "version_unsupported"), response);
+  return withHead(failedResponse("protocol_error", detail, "version_unsupported"), response);
 }
 
 function supportedIn({ error }: Response): unknown {

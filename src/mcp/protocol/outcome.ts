@@ -26,7 +26,7 @@ export type Outcome = (typeof OUTCOMES)[number];
 export const CLIENT_CLOSED = 499;
 
 /** What can be told without reading the body. */
-export function outcomeOfStatus(status: number, headers: Headers): Outcome {
+export function classifyStatus(status: number, headers: Headers): Outcome {
   if (status >= 200 && status < 300) return "ok";
   if (status === 401) return "auth_invalid_token";
   if (status === 403) {
@@ -40,7 +40,7 @@ export function outcomeOfStatus(status: number, headers: Headers): Outcome {
 const UNKNOWN_TOOL = /unknown tool|tool \S+ not found|tool not found|no such tool/i;
 
 /** What the JSON-RPC response to `method` says. Servers report an unknown tool in three different ways. */
-export function outcomeOfResponse(method: string, { error, result }: Message): Outcome {
+export function classifyResponse(method: string, { error, result }: Message): Outcome {
   const isCall = method === "tools/call";
   if (error) {
     const isUnknown = error.code === ERROR.methodNotFound || UNKNOWN_TOOL.test(error.message);

@@ -1,9 +1,9 @@
 import { ERROR } from "./errors.js";
-import { type Outcome, outcomeOfResponse, outcomeOfStatus } from "./outcome.js";
+import { classifyResponse, classifyStatus, type Outcome } from "./outcome.js";
 import { type Headers, isObject, type JsonObject, type Message, type RpcError } from "./wire.js";
 
 /** What went wrong on the wire, more finely than the outcome says. A closed set, so that it is safe in a label. */
-export type Flaw =
+export type WireFlaw =
   | "unreachable"
   | "redirected"
   | "host_refused"
@@ -32,7 +32,7 @@ export interface Response {
   bytes: number;
   /** Why it failed, in our own words. */
   detail: string | undefined;
-  flaw: Flaw | undefined;
+  flaw: WireFlaw | undefined;
   /** The server's own words, which may hold anything. */
   said: string | undefined;
 }
@@ -60,7 +60,7 @@ export function bare(outcome: Outcome, { status, headers }: Head = NO_HEAD): Res
   };
 }
 
-export function failure(outcome: Outcome, detail: string, flaw?: Flaw, said?: string): Response {
+export function failedResponse(outcome: Outcome, detail: string, flaw?: WireFlaw, said?: string): Response {
   return { ...bare(outcome), detail, flaw, said };
 }
 
@@ -69,14 +69,14 @@ export function responseTo(request: Message, message: Message, head: Head, bytes
   const { error, result, id } = message;
   const isWellFormed = error ? result === undefined && isError(error) : isObject(result);
   if (message.jsonrpc !== "2.0" || !isWellFormed) {
-    return withHead(failure("bad_framing", "the answer is not a JSON-RPC response", "malformed"), head);
+    return withHead(failedResponse("bad_framing", "the answer is not a JSON-RPC response", "malformed"), head);
   }
   // An error has no id when the server could not read the request.
   if (id !== request.id && !(error && (id ?? null) === null)) {
     const how = idText(id) === idText(request.id) ? `came back as a ${typeof id}` : "is not the one in the answer";
-    return withHead(failure("protocol_error", `the request's id ${how}`, "id_mismatch"), head);
+    return withHead(failedResponse("protocol_error", `the request's id ${how}`, "id_mismatch"), head);
   }
-  const response = bare(outcomeOfResponse(request.method!, message), head);
+  const response = bare(classifyResponse(request.method!, message), head);
   response.result = result;
   response.bytes = bytes;
   if (error) return withError(response, error);
@@ -85,11 +85,11 @@ export function responseTo(request: Message, message: Message, head: Head, bytes
 }
 
 /** Judges an HTTP status other than 2xx, with the JSON-RPC error that came with it, if any. */
-export function refusalOf(request: Message, head: Head, hadSession: boolean, error?: RpcError): Response {
-  const response = bare(outcomeOfStatus(head.status, head.headers), head);
+export function refusedResponse(request: Message, head: Head, hadSession: boolean, error?: RpcError): Response {
+  const response = bare(classifyStatus(head.status, head.headers), head);
   if (error && isError(error)) {
     withError(response, error);
-    if (response.outcome === "protocol_error") response.outcome = outcomeOfResponse(request.method ?? "", { error });
+    if (response.outcome === "protocol_error") response.outcome = classifyResponse(request.method ?? "", { error });
   }
   const [flaw, meaning] = explainStatus(response, hadSession) ?? [];
   response.flaw ??= flaw;
@@ -120,7 +120,7 @@ function withError(response: Response, error: RpcError): Response {
   return response;
 }
 
-function explainStatus(response: Response, hadSession: boolean): [Flaw | undefined, string] | undefined {
+function explainStatus(response: Response, hadSession: boolean): [WireFlaw | undefined, string] | undefined {
   const { status, headers, outcome, said = "" } = response;
   if (status >= 300 && status < 400) return ["redirected", "a redirect, which is never followed"];
   if (status === 421 || (status === 403 && /\bhost\b/i.test(said))) return ["host_refused", "the Host was refused"];

@@ -1,7 +1,7 @@
 import { readMessages } from "./framing.js";
 import { isSuccess, unreachable } from "./http-transport.js";
 import { Inbox } from "./inbox.js";
-import { bare, type Done, failure, refusalOf } from "./response.js";
+import { bare, type Done, failedResponse, refusedResponse } from "./response.js";
 import { isRequest, type Transport, type TransportEvents } from "./transport.js";
 import type { Answer, Cancel, Headers, Message, Send } from "./wire.js";
 
@@ -30,19 +30,19 @@ export class SseTransport implements Transport {
       const target = URL.canParse(data, this.url) ? new URL(data, this.url) : undefined;
       // The token goes to no origin but the one that the user named.
       if (target?.origin !== new URL(this.url).origin) {
-        return end(failure("transport_error", "the stream names an endpoint at another origin", "redirected"));
+        return end(failedResponse("transport_error", "the stream names an endpoint at another origin", "redirected"));
       }
       this.postUrl = target.href;
       done(bare("ok"));
     };
     const respond = (answer: Answer): void => {
       if ("cut" in answer) return end(unreachable(answer.cut));
-      if (!isSuccess(answer)) return end(refusalOf({}, answer, false));
+      if (!isSuccess(answer)) return end(refusedResponse({}, answer, false));
       const reading = readMessages(answer, {
         event,
         message: (message, bytes) => this.inbox.deliver(message, bytes),
-        end: () => end(failure("transport_error", "the event stream ended", "stream_truncated")),
-        fail: (outcome, detail, flaw) => end(failure(outcome, detail, flaw)),
+        end: () => end(failedResponse("transport_error", "the event stream ended", "stream_truncated")),
+        fail: (outcome, detail, flaw) => end(failedResponse(outcome, detail, flaw)),
       });
       this.cancels.push(reading);
     };
@@ -61,7 +61,7 @@ export class SseTransport implements Transport {
     const forget = this.inbox.expect(message, settle);
     const cancel = this.http({ verb: "POST", url: this.postUrl, headers, message }, (answer) => {
       if ("cut" in answer) settle(unreachable(answer.cut));
-      else if (!isSuccess(answer)) settle(refusalOf(message, answer, true));
+      else if (!isSuccess(answer)) settle(refusedResponse(message, answer, true));
       else if (!isRequest(message)) settle(bare("ok", answer));
     });
     this.cancels.push(cancel);

@@ -1,6 +1,6 @@
 import { parseMessages, splitLines, stdioLine } from "./framing.js";
 import { Inbox } from "./inbox.js";
-import { bare, type Done, failure } from "./response.js";
+import { bare, type Done, failedResponse } from "./response.js";
 import { isRequest, type Transport, type TransportEvents } from "./transport.js";
 import type { Cancel, Chunk, Headers, Message, Pipe, Spawn } from "./wire.js";
 
@@ -24,7 +24,7 @@ export class StdioTransport implements Transport {
     this.inbox = new Inbox(events);
     const split = splitLines({
       line: (text) => this.read(text),
-      fail: (detail, flaw) => this.inbox.break(failure("bad_framing", detail, flaw)),
+      fail: (detail, flaw) => this.inbox.break(failedResponse("bad_framing", detail, flaw)),
     });
     counts.starts++;
     this.pipe = spawn({
@@ -41,7 +41,9 @@ export class StdioTransport implements Transport {
         const stderr = Buffer.concat(this.lastWords.map((chunk) => Buffer.from(chunk))).toString();
         // From the start of a line, so that no secret is cut in two and slips past redaction.
         const said = stderr.length > STDERR_KEPT ? stderr.slice(-STDERR_KEPT).replace(/^.*/, "") : stderr;
-        this.inbox.break(failure("transport_error", `the process ended (${description})`, "process_exited", said));
+        this.inbox.break(
+          failedResponse("transport_error", `the process ended (${description})`, "process_exited", said),
+        );
       },
     });
   }
@@ -64,7 +66,7 @@ export class StdioTransport implements Transport {
     const messages = parseMessages(line);
     if (!messages?.every(({ jsonrpc }) => jsonrpc === "2.0")) {
       const detail = "stdout holds a line that is not a JSON-RPC message";
-      return this.inbox.break(failure("bad_framing", detail, "stdout_polluted", line));
+      return this.inbox.break(failedResponse("bad_framing", detail, "stdout_polluted", line));
     }
     for (const message of messages) this.inbox.deliver(message, Buffer.byteLength(line));
   }

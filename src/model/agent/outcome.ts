@@ -1,16 +1,16 @@
-import { flawOfResult } from "../../mcp/probe/result.js";
-import { type Outcome, outcomeOfResponse, outcomeOfStatus } from "../../mcp/protocol/outcome.js";
+import { findResultProblem } from "../../mcp/probe/result.js";
+import { classifyResponse, classifyStatus, type Outcome } from "../../mcp/protocol/outcome.js";
 import type { Answer, JsonObject } from "../../mcp/protocol/wire.js";
 import type { Task } from "./task.js";
 
 /** A call that the wire calls `ok` is still of no use to its client if the result breaks the tool's schema. */
-export function outcomeOfCall(wire: Outcome, result: JsonObject | undefined, outputSchema: unknown): Outcome {
+export function classifyCall(wire: Outcome, result: JsonObject | undefined, outputSchema: unknown): Outcome {
   if (wire !== "ok") return wire;
-  return result && flawOfResult(result, outputSchema) === undefined ? "ok" : "invalid_result";
+  return result && findResultProblem(result, outputSchema) === undefined ? "ok" : "invalid_result";
 }
 
 /** Only the workflow can tell a valid answer from a true one. */
-export function outcomeOfTask(call: Outcome, result: JsonObject | undefined, task: Pick<Task, "isRight">): Outcome {
+export function classifyTask(call: Outcome, result: JsonObject | undefined, task: Pick<Task, "isRight">): Outcome {
   return call === "ok" && !task.isRight(result!) ? "wrong_answer" : call;
 }
 
@@ -18,12 +18,12 @@ export function outcomeOfTask(call: Outcome, result: JsonObject | undefined, tas
 export const NO_TOOL: Outcome = "contract_mismatch";
 
 /** The SDKs' own errors blur their causes, so the cause is read from the wire. If that was fine, the SDK refused the result. */
-export function causeOfRejection(method: string, answer: Answer | undefined): Outcome {
+export function rejectionCause(method: string, answer: Answer | undefined): Outcome {
   if (!answer) return "invalid_result";
   if ("cut" in answer) return "transport_error";
-  const ofStatus = outcomeOfStatus(answer.status, answer.headers);
+  const ofStatus = classifyStatus(answer.status, answer.headers);
   if (ofStatus !== "ok") return ofStatus;
   if (!answer.message) return "bad_framing";
-  const ofResponse = outcomeOfResponse(method, answer.message);
+  const ofResponse = classifyResponse(method, answer.message);
   return ofResponse === "ok" ? "invalid_result" : ofResponse;
 }

@@ -16,7 +16,7 @@ export interface Task {
 }
 
 /** What an agent writes down of one request, or of one whole task. */
-interface Entry {
+interface AgentLogEntry {
   layer: "client" | "workflow";
   method: string;
   tool: string;
@@ -27,17 +27,17 @@ interface Entry {
   bytes: number;
 }
 
-export type Journal = (entry: Entry) => void;
+export type AgentLog = (entry: AgentLogEntry) => void;
 
 /** Writes down how a task ended. One that the workflow can do without falls back instead of failing. */
 export function finishTask(
-  journal: Journal,
+  agentLog: AgentLog,
   task: Pick<Task, "purpose" | "optional"> & { call?: { params: { name: string } } },
   outcome: Outcome,
   startedAt: number,
 ): void {
   const fallsBack = outcome !== "ok" && task.optional;
-  journal({
+  agentLog({
     layer: "workflow",
     method: fallsBack ? "fallback" : "tools/call",
     tool: task.call?.params.name ?? (fallsBack ? task.purpose : ""),

@@ -1,22 +1,23 @@
 import type { Recording } from "../recording.js";
 import { type Family, UP } from "./family.js";
-import { labelsOfParts, tallyOf, twinTallyOf } from "./measure.js";
+import { storedPartLabels, tallyHealthyRun, tallyRecording } from "./measure.js";
 import type { Scraping } from "./metrics.js";
 import { Scrapes } from "./scrapes.js";
 
-/** The families, read by a rule or not, that have a stored series which differs from the twin's. */
-export function changedFamilies(recording: Recording, twin: Recording, scraping: Scraping): Family[] {
+/** The families, read by a rule or not, that have a stored series which differs from the healthy run's. */
+export function changedFamilies(recording: Recording, healthyRun: Recording, scraping: Scraping): Family[] {
   const families = [UP, ...scraping.metrics.families];
   const scrapesOf = ({ duration }: Recording): Scrapes => new Scrapes(scraping.intervals.scrape, 0, duration + 1);
-  const faulty = tallyOf(recording, twin, scraping, families, scrapesOf(recording));
-  const healthy = twinTallyOf(twin, scraping, families, scrapesOf(twin));
-  const shared = Math.min(scrapesOf(recording).count, scrapesOf(twin).count);
+  const faulty = tallyRecording(recording, healthyRun, scraping, families, scrapesOf(recording));
+  const healthy = tallyHealthyRun(healthyRun, scraping, families, scrapesOf(healthyRun));
+  const shared = Math.min(scrapesOf(recording).count, scrapesOf(healthyRun).count);
   const changed = new Set<Family>();
   for (const [key, track] of new Map([...healthy.tracks, ...faulty.tracks])) {
     if (changed.has(track.family)) continue;
-    const [ours, twins] = [faulty, healthy].map(({ tracks }) => tracks.get(key)?.values());
-    const differs = (part: number): boolean => !isSame(ours?.[part], twins?.[part], shared);
-    if (labelsOfParts(scraping, key, track).some((labels, part) => labels && differs(part))) changed.add(track.family);
+    const [ours, healthyRuns] = [faulty, healthy].map(({ tracks }) => tracks.get(key)?.values());
+    const differs = (part: number): boolean => !isSame(ours?.[part], healthyRuns?.[part], shared);
+    if (storedPartLabels(scraping, key, track).some((labels, part) => labels && differs(part)))
+      changed.add(track.family);
   }
   return families.filter((family) => changed.has(family));
 }

@@ -3,7 +3,7 @@ import { type Event, type ExchangeKind, LAYERS, type TargetState } from "../reco
 import { type AMOUNTS, type Field, fieldNamedBy } from "./fields.js";
 
 /** The process that holds a family in production. Its series end when it does. The gateway never dies. */
-export type Exporter = TargetState["exporter"] | "gateway";
+export type ExporterKind = TargetState["exporter"] | "gateway";
 
 /** A constant, a `$field`, or a choice between those by the value of a field. "" leaves the label out. */
 export type LabelRule = string | { of: Field; cases: Readonly<Record<string, string>>; else: string };
@@ -14,7 +14,7 @@ export interface Family {
   help: string;
   /** Of a summary, only the sum and the count are made. */
   type: "counter" | "gauge" | "histogram" | "summary";
-  exporter: Exporter;
+  exporter: ExporterKind;
   source: ExchangeKind["layer"] | Event["type"];
   /** `last` keeps the latest `amount`. `state` counts the vantages or agents whose latest event has these labels. */
   measure: "count" | "time" | "size" | "inflight" | "last" | "state";
@@ -56,7 +56,7 @@ const TYPE_OF_MEASURE: Record<Family["measure"], Family["type"]> = {
   state: "gauge",
 };
 
-const EXPORTER_OF_SOURCE: Record<Family["source"], Exporter> = {
+const EXPORTER_OF_SOURCE: Record<Family["source"], ExporterKind> = {
   client: "agent",
   workflow: "agent",
   edge: "gateway",
@@ -94,23 +94,23 @@ export interface Part {
 }
 
 /** For a histogram: its buckets in order, then its count, then its sum. */
-export function partsOf({ name, type, buckets = [] }: Pick<Family, "name" | "type" | "buckets">): Part[] {
+export function familyParts({ name, type, buckets = [] }: Pick<Family, "name" | "type" | "buckets">): Part[] {
   if (type !== "histogram" && type !== "summary") return [{ name }];
   const bounds = type === "histogram" ? [...buckets, "+Inf"] : [];
   return [...bounds.map((le) => ({ name: `${name}_bucket`, le })), { name: `${name}_count` }, { name: `${name}_sum` }];
 }
 
 export function seriesNames(family: Family): string[] {
-  return [...new Set(partsOf(family).map(({ name }) => name))];
+  return [...new Set(familyParts(family).map(({ name }) => name))];
 }
 
 /** The constants and `$field`s that a rule can give. */
-export function choicesOf(rule: LabelRule): string[] {
+export function labelChoices(rule: LabelRule): string[] {
   return typeof rule === "string" ? [rule] : [...Object.values(rule.cases), rule.else];
 }
 
-export function fieldsOf(rule: LabelRule): Field[] {
-  const fields = choicesOf(rule).flatMap((choice) => fieldNamedBy(choice) ?? []);
+export function labelFields(rule: LabelRule): Field[] {
+  const fields = labelChoices(rule).flatMap((choice) => fieldNamedBy(choice) ?? []);
   return typeof rule === "string" ? fields : [rule.of, ...fields];
 }
 

@@ -6,13 +6,13 @@ import { OUTCOMES } from "../../mcp/protocol/outcome.js";
 import type { Audit, ExchangeKind, TargetState, ToolsOffered } from "../recording.js";
 
 /** What is the same for everything that one exporter sees of one server. */
-export interface Setting {
+export interface ServerIdentity {
   server: string;
   environment: string;
 }
 
 /** An exchange or an event. A check is seen once for each of its findings by the families that ask for one. */
-export type Seen = Partial<
+export type MetricInput = Partial<
   ExchangeKind &
     Omit<Check, "type" | "protocol"> &
     Untyped<CapabilityChange> &
@@ -53,11 +53,11 @@ export const FIELDS = {
   finding: (seen) => seen.finding,
   change: (seen) => seen.change,
   verdict: (seen) => seen.verdict,
-} satisfies Record<string, (seen: Seen, setting: Setting) => Value>;
+} satisfies Record<string, (seen: MetricInput, setting: ServerIdentity) => Value>;
 export type Field = keyof typeof FIELDS;
 
 /** OpenTelemetry's `error.type`. Its instrumentation reads the message's envelope, and never judges a result. */
-export function errorType({ layer, outcome, errorCode, httpStatus = 0 }: Seen): Value {
+export function errorType({ layer, outcome, errorCode, httpStatus = 0 }: MetricInput): Value {
   if (errorCode && outcome !== "tool_error") return errorCode;
   if (httpStatus >= 400) return httpStatus;
   if (outcome === "ok" || outcome === "invalid_result" || outcome === "wrong_answer") return "";
@@ -91,9 +91,9 @@ export const AMOUNTS = {
   stdio_starts: (seen) => seen.stdio?.starts,
   stdio_exits: (seen) => seen.stdio?.exits,
   stderr_bytes: (seen) => seen.stdio?.stderrBytes,
-} satisfies Record<string, (seen: Seen) => Exclude<Value, string>>;
+} satisfies Record<string, (seen: MetricInput) => Exclude<Value, string>>;
 
-export function fieldOf(field: Field, seen: Seen, setting: Setting): string {
+export function readField(field: Field, seen: MetricInput, setting: ServerIdentity): string {
   return String(FIELDS[field](seen, setting) ?? "");
 }
 

@@ -2,11 +2,11 @@ import { LIMITS } from "../../base/limits.js";
 import { InputError } from "../../base/problem.js";
 import type { Labels, Series } from "../../prometheus/promql/series.js";
 import type { Recording } from "../recording.js";
-import { Columns } from "./columns.js";
-import { type Family, partsOf, seriesNames, UP } from "./family.js";
+import { type Family, familyParts, seriesNames, UP } from "./family.js";
 import { type Scraping, scrapedLabels, storedLabels, targetLabels } from "./metrics.js";
 import { Scrapes } from "./scrapes.js";
-import { periodOf, steadyEvents, withPast } from "./steady.js";
+import { SeriesBuilder } from "./series-builder.js";
+import { steadyEvents, steadyPeriod, withPast } from "./steady.js";
 import { Tally } from "./tally.js";
 import type { Track } from "./track.js";
 
@@ -19,18 +19,23 @@ export interface MeasureOptions {
   past(name: string): number | undefined;
 }
 
-/** The series that Prometheus would hold of a recording, after a healthy past like the twin's. */
-export function measure(recording: Recording, twin: Recording, scraping: Scraping, options: MeasureOptions): Series[] {
+/** The series that Prometheus would hold of a recording, after a past like the healthy run's. */
+export function measure(
+  recording: Recording,
+  healthy: Recording,
+  scraping: Scraping,
+  options: MeasureOptions,
+): Series[] {
   const interval = scraping.intervals.scrape;
   const phase = ((options.phase % interval) + interval) % interval;
   const families = familiesRead(scraping, options.past);
   const scrapes = new Scrapes(interval, phase, recording.duration + 1);
-  const recorded = tallyOf(recording, twin, scraping, families, scrapes);
-  const steady = twinTallyOf(twin, scraping, families, new Scrapes(interval, phase, periodOf(interval)));
+  const recorded = tallyRecording(recording, healthy, scraping, families, scrapes);
+  const steady = tallyHealthyRun(healthy, scraping, families, new Scrapes(interval, phase, steadyPeriod(interval)));
   if (recorded.tracks.size > LIMITS.series) throw tooManySeries();
 
   const wanted = [...new Map([...steady.tracks, ...recorded.tracks])].flatMap(([key, track]) =>
-    labelsOfParts(scraping, key, track).flatMap((labels, part) => {
+    storedPartLabels(scraping, key, track).flatMap((labels, part) => {
       const past = labels && options.past(labels.__name__!);
       return past === undefined ? [] : { key, track, part, labels: labels!, past: Math.ceil(past / interval) + 1 };
     }),
@@ -38,8 +43,8 @@ export function measure(recording: Recording, twin: Recording, scraping: Scrapin
   if (wanted.length > LIMITS.series) throw tooManySeries();
   // One age for all, so that a ratio of two counters holds.
   const age =
-    Math.ceil((wanted.reduce((most, { past }) => Math.max(most, past), 0) * interval) / periodOf(interval)) + 1;
-  const columns = new Columns((scrape) => options.epoch + scrapes.timeOf(scrape));
+    Math.ceil((wanted.reduce((most, { past }) => Math.max(most, past), 0) * interval) / steadyPeriod(interval)) + 1;
+  const columns = new SeriesBuilder((scrape) => options.epoch + scrapes.timeOf(scrape));
   return wanted.flatMap(({ key, track: { family, target }, part, labels, past }) => {
     const since = recorded.targets.named(target.exporter, target.instance)?.since;
     if (!since) return [];
@@ -49,14 +54,14 @@ export function measure(recording: Recording, twin: Recording, scraping: Scrapin
   });
 }
 
-export function tallyOf(
+export function tallyRecording(
   recording: Recording,
-  twin: Recording,
+  healthy: Recording,
   { metrics }: Scraping,
   families: readonly Family[],
   scrapes: Scrapes,
 ): Tally {
-  return new Tally(recording, metrics, families, scrapes).readRecording(steadyEvents(twin, scrapes.interval));
+  return new Tally(recording, metrics, families, scrapes).readRecording(steadyEvents(healthy, scrapes.interval));
 }
 
 export function familiesRead({ metrics }: Scraping, past: MeasureOptions["past"]): Family[] {
@@ -67,29 +72,29 @@ export function familiesRead({ metrics }: Scraping, past: MeasureOptions["past"]
   return [UP, ...metrics.families].filter((family) => mayRename || isRead(family));
 }
 
-/** Scenarios share a twin, and label sets recur in every run. */
+/** Scenarios share a healthy run, and label sets recur in every run. */
 interface Memo {
-  twins: WeakMap<Recording, Map<string, Tally>>;
+  healthyRuns: WeakMap<Recording, Map<string, Tally>>;
   labels: Map<string, (Labels | undefined)[]>;
 }
 const memos = new WeakMap<Scraping["metrics"], Memo>();
 
 function memoOf({ metrics }: Scraping): Memo {
-  if (!memos.has(metrics)) memos.set(metrics, { twins: new WeakMap(), labels: new Map() });
+  if (!memos.has(metrics)) memos.set(metrics, { healthyRuns: new WeakMap(), labels: new Map() });
   return memos.get(metrics)!;
 }
 
-export function twinTallyOf(twin: Recording, scraping: Scraping, families: Family[], scrapes: Scrapes): Tally {
-  const { twins } = memoOf(scraping);
-  const known = twins.get(twin) ?? new Map<string, Tally>();
+export function tallyHealthyRun(healthy: Recording, scraping: Scraping, families: Family[], scrapes: Scrapes): Tally {
+  const { healthyRuns } = memoOf(scraping);
+  const known = healthyRuns.get(healthy) ?? new Map<string, Tally>();
   const key = [scrapes.interval, scrapes.phase, scrapes.until, ...families.map(({ name }) => name)].join();
-  const tally = known.get(key) ?? tallyOf(twin, twin, scraping, families, scrapes);
-  twins.set(twin, known.set(key, tally));
+  const tally = known.get(key) ?? tallyRecording(healthy, healthy, scraping, families, scrapes);
+  healthyRuns.set(healthy, known.set(key, tally));
   return tally;
 }
 
 /** The stored labels of each of a track's parts; undefined for one that relabelling drops. */
-export function labelsOfParts(scraping: Scraping, trackKey: string, track: Track): (Labels | undefined)[] {
+export function storedPartLabels(scraping: Scraping, trackKey: string, track: Track): (Labels | undefined)[] {
   const { labels: known } = memoOf(scraping);
   const key = `${scraping.major} ${track.target.index} ${trackKey}`;
   if (!known.has(key)) {
@@ -97,7 +102,7 @@ export function labelsOfParts(scraping: Scraping, trackKey: string, track: Track
     const target = targetLabels(scraping.metrics, family, track.target);
     known.set(
       key,
-      partsOf(family).map((part) => storedLabels(scraping, family, scrapedLabels(scraping, part, labels, target))),
+      familyParts(family).map((part) => storedLabels(scraping, family, scrapedLabels(scraping, part, labels, target))),
     );
   }
   return known.get(key)!;

@@ -1,9 +1,9 @@
 import { storedBound } from "../../prometheus/promql/floats.js";
 import { labelValue, withLabels } from "../../prometheus/promql/labels.js";
 import type { Labels, PrometheusMajor } from "../../prometheus/promql/series.js";
-import type { Sample } from "../../prometheus/scrape/exposition.js";
+import type { Exposition } from "../../prometheus/scrape/exposition.js";
 import { type Relabelling, relabel } from "../../prometheus/scrape/relabel.js";
-import { type Exporter, type Family, type Part, UP } from "./family.js";
+import { type ExporterKind, type Family, type Part, UP } from "./family.js";
 
 /** What a team's Prometheus holds of its MCP server. */
 export interface Metrics {
@@ -15,7 +15,7 @@ export interface Metrics {
   relabelling: readonly Relabelling[];
   honorLabels: boolean;
   /** Without one, the metrics are assumed. */
-  sample?: Sample;
+  sample?: Exposition;
   /** The sampled families that are of our target, and that we can't make: a rule that needs one proves nothing. */
   unmodelled: readonly string[];
   /** The jobs of the team's own exporters, which only the live backend runs. */
@@ -30,7 +30,7 @@ export interface Scraping {
 
 /** A process that Prometheus scrapes. `index` is its place among those of its kind. */
 export interface TargetName {
-  exporter: Exporter;
+  exporter: ExporterKind;
   instance: string;
   index: number;
 }
@@ -65,12 +65,12 @@ export function withClashesRenamed(exposed: Labels, target: Labels): Labels {
 }
 
 /** Metric relabelling belongs to one scrape job, and never touches `up`. */
-export function relabellingOf(metrics: Metrics, family: Family): readonly Relabelling[] {
+export function familyRelabelling(metrics: Metrics, family: Family): readonly Relabelling[] {
   return family === UP || family.target ? [] : metrics.relabelling;
 }
 
 /** A series as Prometheus stores it, or undefined if relabelling drops it. */
 export function storedLabels(scraping: Scraping, family: Family, scraped: Labels): Labels | undefined {
-  const stored = relabel(scraped, relabellingOf(scraping.metrics, family), scraping.major);
+  const stored = relabel(scraped, familyRelabelling(scraping.metrics, family), scraping.major);
   return stored?.__name__ ? stored : undefined;
 }

@@ -1,7 +1,15 @@
 import type { Labels } from "../../prometheus/promql/series.js";
 import type { Event, ExchangeKind } from "../recording.js";
-import { type Family, fieldsOf, type LabelRule } from "./family.js";
-import { AMOUNTS, CLOSED, type Field, fieldNamedBy, fieldOf, type Seen, type Setting } from "./fields.js";
+import { type Family, type LabelRule, labelFields } from "./family.js";
+import {
+  AMOUNTS,
+  CLOSED,
+  type Field,
+  fieldNamedBy,
+  type MetricInput,
+  readField,
+  type ServerIdentity,
+} from "./fields.js";
 
 /** Add it to a counter, set a gauge to it, or observe it in a histogram. */
 interface Update {
@@ -10,7 +18,7 @@ interface Update {
 }
 
 /** What one finished exchange adds to a counter or a histogram. */
-export function amountOf(
+export function exchangeAmount(
   family: Pick<Family, "measure" | "inMilliseconds">,
   milliseconds: number,
   bytes: number,
@@ -24,7 +32,7 @@ export class FamilyReader {
   /** The label sets that exist at 0 from the start. */
   readonly initial: Labels[];
   private readonly conditions: [Field, readonly string[]][];
-  private readonly rules: ((seen: Seen) => string)[];
+  private readonly rules: ((seen: MetricInput) => string)[];
   private readonly fields: Field[];
   private readonly known = new Map<string, Labels>();
   /** For each vantage or agent, the label sets that it counts towards. */
@@ -32,11 +40,11 @@ export class FamilyReader {
 
   constructor(
     private readonly family: Family,
-    private readonly setting: Setting,
+    private readonly setting: ServerIdentity,
   ) {
     this.conditions = Object.entries(family.where) as [Field, readonly string[]][];
     this.rules = Object.values(family.labels).map((rule) => compile(rule, setting));
-    const inLabels = Object.values(family.labels).flatMap(fieldsOf);
+    const inLabels = Object.values(family.labels).flatMap(labelFields);
     this.fields = [...new Set([...inLabels, ...this.conditions.map(([field]) => field)])];
     const isKnown = (field: Field): boolean => field in setting || (family.zero === true && field in CLOSED);
     // A gauge says nothing until it is set. Client libraries create any other series at once if its labels can't vary.
@@ -51,7 +59,7 @@ export class FamilyReader {
   }
 
   /** The label sets that come into being at 0 when the family's process sees this. */
-  siblingsOf(seen: Seen): Labels[] {
+  siblingsOf(seen: MetricInput): Labels[] {
     return this.family.zero && this.initial.length === 0 ? this.variantsOf(seen, () => true) : [];
   }
 
@@ -59,7 +67,7 @@ export class FamilyReader {
   updatesOf(event: Event & { at?: number }): Update[] {
     const { source, measure } = this.family;
     if (event.type !== source) return [];
-    const whole = event as Seen;
+    const whole = event as MetricInput;
     const views = this.fields.includes("finding")
       ? (whole.findings ?? []).map((finding) => ({ ...whole, finding }))
       : [whole];
@@ -78,18 +86,18 @@ export class FamilyReader {
 
   private timeOf(event: Event & { at?: number }): number | undefined {
     return event.type === "check" && event.at !== undefined
-      ? amountOf(this.family, event.at - event.startedAt, 0)
+      ? exchangeAmount(this.family, event.at - event.startedAt, 0)
       : undefined;
   }
 
-  private amountIn(seen: Seen): number | undefined {
+  private amountIn(seen: MetricInput): number | undefined {
     const { amount, levels } = this.family;
     const value = amount ? AMOUNTS[amount](seen) : 1;
     if (value === null || value === undefined) return undefined;
     return levels ? levels[Number(value)] : Number(value);
   }
 
-  private enter(seen: Seen, labelSets: Labels[]): Update[] {
+  private enter(seen: MetricInput, labelSets: Labels[]): Update[] {
     const subject = seen.vantage ?? seen.agent ?? "";
     const left = this.states.get(subject) ?? [];
     if (left.length === labelSets.length && left.every((labels, i) => labels === labelSets[i])) return [];
@@ -105,14 +113,14 @@ export class FamilyReader {
     }));
   }
 
-  private admits(seen: Seen, applies: (field: Field) => boolean = always): boolean {
+  private admits(seen: MetricInput, applies: (field: Field) => boolean = always): boolean {
     for (const [field, values] of this.conditions) {
-      if (applies(field) && !values.includes(fieldOf(field, seen, this.setting))) return false;
+      if (applies(field) && !values.includes(readField(field, seen, this.setting))) return false;
     }
     return true;
   }
 
-  private variantsOf(seen: Seen, applies: (field: Field) => boolean): Labels[] {
+  private variantsOf(seen: MetricInput, applies: (field: Field) => boolean): Labels[] {
     const variants = this.fields.reduce(
       (all, field) => all.flatMap((one) => CLOSED[field]?.map((value) => ({ ...one, [field]: value })) ?? one),
       [seen],
@@ -120,7 +128,7 @@ export class FamilyReader {
     return [...new Set(variants.filter((one) => this.admits(one, applies)).map((one) => this.labelsFor(one)))];
   }
 
-  private labelsFor(seen: Seen): Labels {
+  private labelsFor(seen: MetricInput): Labels {
     const values = this.rules.map((rule) => rule(seen));
     const key = values.join("\0");
     let labels = this.known.get(key);
@@ -134,12 +142,12 @@ export class FamilyReader {
 
 const always = (): boolean => true;
 
-function compile(rule: LabelRule, setting: Setting): (seen: Seen) => string {
+function compile(rule: LabelRule, setting: ServerIdentity): (seen: MetricInput) => string {
   if (typeof rule === "string") {
     const field = fieldNamedBy(rule);
-    return field ? (seen) => fieldOf(field, seen, setting) : () => rule;
+    return field ? (seen) => readField(field, seen, setting) : () => rule;
   }
   const cases = new Map(Object.entries(rule.cases).map(([value, choice]) => [value, compile(choice, setting)]));
   const otherwise = compile(rule.else, setting);
-  return (seen) => (cases.get(fieldOf(rule.of, seen, setting)) ?? otherwise)(seen);
+  return (seen) => (cases.get(readField(rule.of, seen, setting)) ?? otherwise)(seen);
 }

@@ -6,18 +6,18 @@ import { namesIn } from "../../prometheus/scrape/exposition.js";
 import { isUnborn, madeExamples, mayMatch, sampledExamples } from "./examples.js";
 import { type Family, UP } from "./family.js";
 import { type Scraping, storedLabels } from "./metrics.js";
-import { type Shape, shapesByName, shapesOf } from "./shapes.js";
+import { type SeriesShape, seriesShapes, shapesByName } from "./shapes.js";
 
 function passes(matchers: readonly Matcher[], labels: Labels, applies: (name: string) => boolean): boolean {
   return matchers.every((matcher) => !applies(matcher.name) || matcher.test(labelValue(labels, matcher.name)));
 }
 
 /** The shapes whose name the selector accepts, before relabelling or after. */
-export function shapesNamed(scraping: Scraping, matchers: readonly Matcher[]): Shape[] {
+export function shapesNamed(scraping: Scraping, matchers: readonly Matcher[]): SeriesShape[] {
   const name = exactName(matchers);
   const isNamed = (labels: Labels | undefined): boolean =>
     !!labels && passes(matchers, labels, (name) => name === "__name__");
-  const candidates = name === undefined ? shapesOf(scraping) : (shapesByName(scraping).get(name) ?? []);
+  const candidates = name === undefined ? seriesShapes(scraping) : (shapesByName(scraping).get(name) ?? []);
   return candidates.filter(({ scraped, stored }) => isNamed(scraped) || isNamed(stored));
 }
 
@@ -26,19 +26,19 @@ function exactName(matchers: readonly Matcher[]): string | undefined {
 }
 
 /** A selector that asks our own metric for a label that it lacks is still about us. Every target has `up`, though. */
-function isOfTarget({ family, target, scraped, stored }: Shape, matchers: readonly Matcher[]): boolean {
+function isOfTarget({ family, target, scraped, stored }: SeriesShape, matchers: readonly Matcher[]): boolean {
   const isNamed = matchers.some(({ name }) => name === "__name__");
   const tellsTargetsApart = (name: string): boolean =>
     name !== "__name__" && (family === UP || !isNamed || (name !== "instance" && Object.hasOwn(target, name)));
   return [scraped, stored].some((labels) => labels && passes(matchers, labels, tellsTargetsApart));
 }
 
-export function shapesSelected(scraping: Scraping, matchers: readonly Matcher[]): Shape[] {
+export function shapesSelected(scraping: Scraping, matchers: readonly Matcher[]): SeriesShape[] {
   return shapesNamed(scraping, matchers).filter((shape) => isOfTarget(shape, matchers));
 }
 
 /** "unmodelled" is of our target, but we make no series of it, so a rule's silence proves nothing. */
-export function scopeOf(scraping: Scraping, matchers: readonly Matcher[]): "modelled" | "unmodelled" | "foreign" {
+export function selectorScope(scraping: Scraping, matchers: readonly Matcher[]): "modelled" | "unmodelled" | "foreign" {
   const shapes = shapesSelected(scraping, matchers);
   if (shapes.length === 0 && scraping.metrics.liveJobs?.some((job) => namesOurJob({ job }, matchers)))
     return "unmodelled";
@@ -59,7 +59,7 @@ export function namesOurJob({ job }: Labels, matchers: readonly Matcher[]): bool
 }
 
 /** A declaration may pin a label to one of the several values that the real server has. */
-function needsMoreThanWeMake(scraping: Scraping, shape: Shape, matchers: readonly Matcher[]): boolean {
+function needsMoreThanWeMake(scraping: Scraping, shape: SeriesShape, matchers: readonly Matcher[]): boolean {
   const isSelected = (scraped: Labels): boolean => {
     const stored = storedLabels(scraping, shape.family, scraped);
     return stored !== undefined && matchers.every((matcher) => mayMatch(matcher, stored));
@@ -83,7 +83,7 @@ export function canBeMade(scraping: Scraping, matchers: readonly Matcher[]): boo
 }
 
 /** The modelled families that a selector reads. */
-export function familiesOf(scraping: Scraping, matchers: readonly Matcher[]): Family[] {
+export function selectedFamilies(scraping: Scraping, matchers: readonly Matcher[]): Family[] {
   const modelled = shapesSelected(scraping, matchers).filter(({ isModelled }) => isModelled);
   return [...new Set(modelled.map(({ family }) => family))];
 }

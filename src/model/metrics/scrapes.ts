@@ -1,5 +1,5 @@
 import type { Recording } from "../recording.js";
-import type { Exporter } from "./family.js";
+import type { ExporterKind } from "./family.js";
 import type { TargetName } from "./metrics.js";
 
 /**
@@ -33,16 +33,16 @@ export class Scrapes {
 export const LONG_AGO = Number.NEGATIVE_INFINITY;
 export const DOWN = Number.POSITIVE_INFINITY;
 
-export interface Target extends TargetName {
+export interface ScrapedTarget extends TargetName {
   /** At each slot, when the process that answers was started. NaN before Prometheus knows of the target. */
   since: Float64Array;
 }
 
-export class Targets {
-  readonly all: Target[] = [];
+export class ScrapedTargets {
+  readonly all: ScrapedTarget[] = [];
 
   constructor({ events }: Recording, scrapes: Scrapes) {
-    const add = (exporter: Exporter, instance: string): Target => {
+    const add = (exporter: ExporterKind, instance: string): ScrapedTarget => {
       const index = this.all.filter((target) => target.exporter === exporter).length;
       this.all.push({ exporter, instance, index, since: new Float64Array(scrapes.slots).fill(Number.NaN) });
       return this.all.at(-1)!;
@@ -56,12 +56,12 @@ export class Targets {
     }
   }
 
-  named(exporter: Exporter, instance: string | undefined): Target | undefined {
+  named(exporter: ExporterKind, instance: string | undefined): ScrapedTarget | undefined {
     return this.all.find((target) => target.exporter === exporter && target.instance === instance);
   }
 
   /** What names no target of this kind is seen by the first. */
-  seeing(exporter: Exporter, instance: string | undefined): Target | undefined {
+  seeing(exporter: ExporterKind, instance: string | undefined): ScrapedTarget | undefined {
     return this.named(exporter, instance) ?? this.all.find((target) => target.exporter === exporter);
   }
 }

@@ -1,21 +1,21 @@
-// The healthy past: the twin's first half hour, repeated backwards.
+// The past before time 0: the healthy run's first half hour, repeated backwards.
 import { type Recording, STEADY_WINDOW } from "../recording.js";
 import type { Family } from "./family.js";
 import { LONG_AGO } from "./scrapes.js";
 
 /** A whole number of scrapes, so that each repeat is sampled at the same moments. */
-export function periodOf(interval: number): number {
+export function steadyPeriod(interval: number): number {
   return Math.floor(STEADY_WINDOW / interval) * interval;
 }
 
-export function steadyEvents(twin: Recording, interval: number): Recording["events"] {
-  const end = twin.events.findIndex(({ at }) => at >= periodOf(interval));
-  return end < 0 ? twin.events : twin.events.slice(0, end);
+export function steadyEvents(healthy: Recording, interval: number): Recording["events"] {
+  const end = healthy.events.findIndex(({ at }) => at >= steadyPeriod(interval));
+  return end < 0 ? healthy.events : healthy.events.slice(0, end);
 }
 
 interface Extension {
   family: Family;
-  /** The series at each slot of the recording and of the twin's period, with NaN where it doesn't exist. */
+  /** The series at each slot of the recording and of the healthy run's period, with NaN where it doesn't exist. */
   recorded: Float64Array | undefined;
   steady: Float64Array | undefined;
   /** Of the series' target, in the recording. */

@@ -2,10 +2,10 @@ import { labelKey } from "../../prometheus/promql/labels.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import type { ExchangeKind, Recording } from "../recording.js";
 import { type Family, UP } from "./family.js";
-import type { Seen } from "./fields.js";
+import type { MetricInput } from "./fields.js";
 import { hasProbe, type Metrics } from "./metrics.js";
-import { amountOf, FamilyReader } from "./reader.js";
-import { type Scrapes, type Target, Targets } from "./scrapes.js";
+import { exchangeAmount, FamilyReader } from "./reader.js";
+import { type ScrapedTarget, ScrapedTargets, type Scrapes } from "./scrapes.js";
 import { Track } from "./track.js";
 
 type Events = Recording["events"];
@@ -27,8 +27,8 @@ interface Meter {
 export class Tally {
   /** A series has the same key in every recording. */
   readonly tracks = new Map<string, Track>();
-  readonly targets: Targets;
-  private readonly meters = new Map<Target, Map<Family, Meter>>();
+  readonly targets: ScrapedTargets;
+  private readonly meters = new Map<ScrapedTarget, Map<Family, Meter>>();
   private readonly bySource = new Map<string, Family[]>();
   private readonly countsProbe: boolean;
 
@@ -39,7 +39,7 @@ export class Tally {
     private readonly families: readonly Family[],
     private readonly scrapes: Scrapes,
   ) {
-    this.targets = new Targets(recording, scrapes);
+    this.targets = new ScrapedTargets(recording, scrapes);
     this.countsProbe = hasProbe(metrics);
     for (const family of families) {
       if (family !== UP) this.bySource.set(family.source, [...(this.bySource.get(family.source) ?? []), family]);
@@ -60,7 +60,7 @@ export class Tally {
   }
 
   /** A new process has forgotten what the last one knew. */
-  start(target: Target, at: number): void {
+  start(target: ScrapedTarget, at: number): void {
     const meters = new Map<Family, Meter>();
     this.meters.set(target, meters);
     for (const family of this.families) {
@@ -73,7 +73,7 @@ export class Tally {
   }
 
   readEvent(event: Events[number], at: number, gaugesOnly = false): void {
-    const seen = event as Seen;
+    const seen = event as MetricInput;
     if (event.type === "target" && event.up && at > 0)
       this.start(this.targets.named(event.exporter, event.instance)!, at);
     const slot = this.scrapes.slotOf(event.type === "target" && at === 0 ? -1 : at);
@@ -103,7 +103,7 @@ export class Tally {
       if (time >= scrapes.until) continue;
       const slot = scrapes.slotOf(time);
       for (const track of feed.counted) {
-        track.record(time, slot, amountOf(track, time - start[row]!, responseBytes[row]!), weight[row]!);
+        track.record(time, slot, exchangeAmount(track, time - start[row]!, responseBytes[row]!), weight[row]!);
       }
       for (const track of feed.touched) track.touch(time, slot);
     }
@@ -124,7 +124,7 @@ export class Tally {
     return Object.values(feed).some((tracks) => tracks.length > 0) ? feed : undefined;
   }
 
-  private trackOf(family: Family, target: Target, labels: Labels): Track {
+  private trackOf(family: Family, target: ScrapedTarget, labels: Labels): Track {
     const known = this.meters.get(target)?.get(family)?.tracks;
     let track = known?.get(labels);
     if (track) return track;

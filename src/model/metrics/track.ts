@@ -1,6 +1,6 @@
 import type { Labels } from "../../prometheus/promql/series.js";
-import { type Family, partsOf, UP } from "./family.js";
-import { DOWN, type Scrapes, type Target } from "./scrapes.js";
+import { type Family, familyParts, UP } from "./family.js";
+import { DOWN, type ScrapedTarget, type Scrapes } from "./scrapes.js";
 
 /** One label set of one family in one process, over time. It gathers what each slot adds, and then sums up. */
 export class Track {
@@ -18,7 +18,7 @@ export class Track {
 
   constructor(
     readonly family: Family,
-    readonly target: Target,
+    readonly target: ScrapedTarget,
     readonly labels: Labels,
     private readonly scrapes: Scrapes,
   ) {
@@ -84,8 +84,8 @@ export class Track {
   /** As `values`, for a track that is still being fed. */
   sumUp(): Float64Array[] {
     const { cells, width, used, since, family, isSet } = this;
-    const all = new Float64Array(partsOf(family).length * used.length).fill(Number.NaN);
-    const parts = partsOf(family).map((_, part) => all.subarray(part * used.length, (part + 1) * used.length));
+    const all = new Float64Array(familyParts(family).length * used.length).fill(Number.NaN);
+    const parts = familyParts(family).map((_, part) => all.subarray(part * used.length, (part + 1) * used.length));
     const totals = new Float64Array(width);
     let exists = false;
     for (let slot = 0; slot < used.length; slot++) {

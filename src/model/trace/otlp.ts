@@ -11,7 +11,7 @@ import { PROBE_NAME } from "../../mcp/probe/check.js";
 import { Spans, TRACER_NAME } from "./spans.js";
 import { TailSampler, type TailSamplerOptions } from "./tail-sampler.js";
 
-export interface Tracing {
+export interface OtlpTracing {
   spans: Spans;
   /** Sends what is left. It never rejects. */
   stop(): Promise<void>;
@@ -20,7 +20,7 @@ export interface Tracing {
 const EXPORT_TIMEOUT_MS = 2000;
 
 /** Sends the probe's traces to a collector by OTLP over HTTP. `onLoss` hears of the first failure in each run of them. */
-export function traceTo(url: URL, sampling: TailSamplerOptions, onLoss: () => void): Tracing {
+export function traceTo(url: URL, sampling: TailSamplerOptions, onLoss: () => void): OtlpTracing {
   const address = url.pathname === "/" ? new URL(`/v1/traces${url.search}`, url) : url;
   const otlp = new OTLPTraceExporter({ url: address.href, timeoutMillis: EXPORT_TIMEOUT_MS });
   let isFailing = false;

@@ -16,7 +16,7 @@ import {
   trace,
 } from "@opentelemetry/api";
 import type { OpenSpan, ProbeSpans, SpanConnection } from "../../mcp/probe/tracing.js";
-import { metaOf, toolOf } from "../../mcp/protocol/subject.js";
+import { readMeta, readToolName } from "../../mcp/protocol/message-fields.js";
 import type { Clock, JsonObject, Message } from "../../mcp/protocol/wire.js";
 import { errorType } from "../metrics/fields.js";
 
@@ -42,7 +42,7 @@ export class Spans implements ProbeSpans {
   }
 
   server(request: Message, connection: SpanConnection): OpenSpan {
-    const { traceparent, tracestate } = metaOf(request) ?? {};
+    const { traceparent, tracestate } = readMeta(request) ?? {};
     const carrier = { traceparent, ...(typeof tracestate === "string" && { tracestate }) };
     const parent =
       typeof traceparent === "string"
@@ -65,7 +65,7 @@ export class Spans implements ProbeSpans {
   }
 
   #request(kind: SpanKind, request: Message, { protocol, transport }: SpanConnection, parent: Context): OpenSpan {
-    const [method, tool] = [short(request.method), short(toolOf(request))];
+    const [method, tool] = [short(request.method), short(readToolName(request))];
     const prompt = method === "prompts/get" ? short(request.params?.name) : undefined;
     const attributes = {
       "mcp.method.name": method,

@@ -1,8 +1,8 @@
 // Feeds prom-client from the declarations that also turn a recording into series.
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { Family } from "../../model/metrics/family.js";
-import type { Seen, Setting } from "../../model/metrics/fields.js";
-import { amountOf, FamilyReader } from "../../model/metrics/reader.js";
+import type { MetricInput, ServerIdentity } from "../../model/metrics/fields.js";
+import { exchangeAmount, FamilyReader } from "../../model/metrics/reader.js";
 import type { Event, ExchangeKind } from "../../model/recording.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 
@@ -45,7 +45,7 @@ export class Exporter {
   }
 
   /** Call it once for each server. */
-  feedFor(setting: Setting): Feed {
+  feedFor(setting: ServerIdentity): Feed {
     const dropped = this.dropped.labels({ server: setting.server });
     dropped.inc(0);
     return new Feed(this.instruments, setting, this.caps, () => dropped.inc());
@@ -61,7 +61,7 @@ export class Feed {
 
   constructor(
     instruments: Instrument[],
-    setting: Setting,
+    setting: ServerIdentity,
     private readonly caps: Caps,
     private readonly drop: () => void,
   ) {
@@ -78,7 +78,7 @@ export class Feed {
   event(event: Event & { at?: number }): void {
     for (const { family, reader, apply, zero } of this.readers) {
       if (family.source === event.type && family.type !== "gauge")
-        this.bringIntoBeing(reader.siblingsOf(event as Seen), zero);
+        this.bringIntoBeing(reader.siblingsOf(event as MetricInput), zero);
       for (const { labels, amount } of reader.updatesOf(event)) if (this.admits(labels)) apply(labels, amount);
     }
   }
@@ -101,7 +101,7 @@ export class Feed {
 
   finished(kind: ExchangeKind, milliseconds: number, responseBytes: number): void {
     for (const { family, apply, labels } of this.seriesOf(kind, false)) {
-      apply(labels, amountOf(family, milliseconds, responseBytes));
+      apply(labels, exchangeAmount(family, milliseconds, responseBytes));
     }
   }
 

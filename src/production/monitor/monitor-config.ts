@@ -8,13 +8,13 @@ import { duration, formatKey, validate } from "../../base/validate.js";
 import { clientProfileSchema } from "../../mcp/probe/client-profile-file.js";
 import { HEADER_VALUE, type Secret } from "../../mcp/probe/credentials.js";
 import { SIDE_FINDINGS } from "../../mcp/probe/finding.js";
-import { DEFAULT_TIMEOUT, isHttpUrl, resourceOf, type Target } from "../../mcp/probe/target.js";
+import { DEFAULT_TIMEOUT, isHttpUrl, type ProbeTarget, resourceIndicator } from "../../mcp/probe/target.js";
 import { HEADER_NAME } from "../../mcp/protocol/headers.js";
 import { PROTOCOLS } from "../../mcp/protocol/versions.js";
 import { isObject, type JsonObject } from "../../mcp/protocol/wire.js";
 
 /** One server, and each way to it. */
-export interface Watched {
+export interface MonitoredServer {
   name: string;
   environment?: string | undefined;
   manifest?: string | undefined;
@@ -25,14 +25,14 @@ export interface Watched {
   sideChecks: number | false;
   ignore?: readonly string[] | undefined;
   /** The one without a name takes the monitor's. */
-  vantages: { name?: string; target: Target }[];
+  vantages: { name?: string; target: ProbeTarget }[];
 }
 
 export interface MonitorConfig {
   listen?: string | undefined;
   vantage?: string | undefined;
   maxLabelSets?: number | undefined;
-  servers: Watched[];
+  servers: MonitoredServer[];
 }
 
 export const DEFAULTS = { interval: 30 * SECOND, rollout: 15 * MINUTE, sideChecks: 5 * MINUTE };
@@ -134,13 +134,13 @@ class ServerReader {
     private readonly folder: string,
   ) {}
 
-  read(name: string, given: z.output<typeof server>): Watched {
+  read(name: string, given: z.output<typeof server>): MonitoredServer {
     const at = ["servers", name];
     const flaw = flawOfServer(given);
     if (flaw)
       throw new InputError({ ...this.located.placeOf(at), message: `the server "${name}" ${flaw[0]}`, next: flaw[1] });
     const { url, command, oauth, token, manifest } = given;
-    const target: Target = {
+    const target: ProbeTarget = {
       ...given,
       timeout: given.timeout ?? DEFAULT_TIMEOUT,
       cwd: this.folder,
@@ -148,7 +148,7 @@ class ServerReader {
       // A replica expects the same audience as the gateway before it.
       oauth: oauth && {
         ...oauth,
-        resource: oauth.resource ?? (url && resourceOf(url)),
+        resource: oauth.resource ?? (url && resourceIndicator(url)),
         clientSecret: this.secretAt([...at, "oauth", "clientSecret"], oauth.clientSecret),
       },
       headers: this.valuesAt([...at, "headers"], given.headers),

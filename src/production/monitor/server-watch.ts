@@ -1,8 +1,8 @@
 import { MINUTE, SECOND } from "../../base/duration.js";
 import { InputError } from "../../base/problem.js";
 import type { Check } from "../../mcp/probe/check.js";
-import { createProber, type Probed, type Prober } from "../../mcp/probe/prober.js";
-import { recordOf } from "../../mcp/probe/record.js";
+import { createProber, type ProbeResult, type Prober } from "../../mcp/probe/prober.js";
+import { toObservationRecord } from "../../mcp/probe/record.js";
 import { Redactor } from "../../mcp/probe/redact.js";
 import { connectionTo } from "../../mcp/probe/target.js";
 import { NOTHING_TO_CANCEL } from "../../mcp/protocol/framing.js";
@@ -11,7 +11,7 @@ import type { Cancel, JsonObject } from "../../mcp/protocol/wire.js";
 import type { Spans } from "../../model/trace/spans.js";
 import { AcceptedManifests } from "./accepted-manifests.js";
 import type { Exporter, Feed } from "./exporter.js";
-import type { Watched } from "./monitor-config.js";
+import type { MonitoredServer } from "./monitor-config.js";
 
 export type Log = (entry: JsonObject) => void;
 
@@ -37,7 +37,7 @@ export class ServerWatch {
   private isStopped = false;
 
   constructor(
-    readonly server: Watched,
+    readonly server: MonitoredServer,
     ownVantage: string,
     exporter: Exporter,
     private readonly log: Log,
@@ -100,7 +100,7 @@ export class ServerWatch {
     // While anything fails every check makes the call, so that a failure never hides behind an instance check.
     const call = vantage.last?.outcome !== "ok" || startedAt - vantage.calledAt > callInterval - interval / 2;
     if (call) vantage.calledAt = startedAt;
-    let probed: Probed;
+    let probed: ProbeResult;
     try {
       this.reloadManifest();
       probed = await vantage.prober.check({ call });
@@ -122,7 +122,7 @@ export class ServerWatch {
       this.log({ event: "manifest_refused", server, detail: this.redactor.text(problem) });
   }
 
-  private publish(vantage: Vantage, probed: Probed): void {
+  private publish(vantage: Vantage, probed: ProbeResult): void {
     const isHeeded = (kind: string): boolean => !this.server.ignore?.includes(kind);
     const check = { ...probed.check, findings: probed.check.findings?.filter(isHeeded) };
     const gist = (of?: Check): string =>
@@ -130,7 +130,7 @@ export class ServerWatch {
     if (gist(check) !== gist(vantage.last)) {
       const findings = probed.findings.filter(({ kind }) => isHeeded(kind));
       const about = { server: this.server.name, environment: this.environment };
-      const record = recordOf({ ...probed, findings }, about, this.redactor);
+      const record = toObservationRecord({ ...probed, findings }, about, this.redactor);
       this.log({
         event: "check",
         vantage: vantage.name,
@@ -147,7 +147,7 @@ export class ServerWatch {
 }
 
 /** A check that crashed must not leave the last green statuses standing. */
-function crashed({ name, last }: Vantage, startedAt: number, error: string): Probed {
+function crashed({ name, last }: Vantage, startedAt: number, error: string): ProbeResult {
   const check: Check = {
     ...{ type: "check", startedAt, vantage: name, outcome: "protocol_error", protocol: null, tools_digest: null },
     ...{ live: false, ready: false, contract_ok: false, synthetic_ok: last?.synthetic_ok === undefined ? null : false },
@@ -156,7 +156,7 @@ function crashed({ name, last }: Vantage, startedAt: number, error: string): Pro
   return { check, changes: [], findings: [] };
 }
 
-function backOffAfter({ check, retryAfter = "" }: Probed): number {
+function backOffAfter({ check, retryAfter = "" }: ProbeResult): number {
   if (check.outcome !== "rate_limited") return 0;
   const wait = /^\d+$/.test(retryAfter) ? Number(retryAfter) * SECOND : Date.parse(retryAfter) - realClock.now();
   return Math.min(wait || 0, LONGEST_BACK_OFF);

@@ -1,26 +1,26 @@
 import { context } from "@opentelemetry/api";
 import { EvidenceRecorder } from "../../mcp/convergence/collect.js";
 import type { SpanEnding } from "../../mcp/probe/tracing.js";
-import { type Outcome, outcomeOfResponse } from "../../mcp/protocol/outcome.js";
-import { toolOf, withMeta } from "../../mcp/protocol/subject.js";
+import { readToolName, withMeta } from "../../mcp/protocol/message-fields.js";
+import { classifyResponse, type Outcome } from "../../mcp/protocol/outcome.js";
 import { isModern, LEGACY } from "../../mcp/protocol/versions.js";
 import { isObject, type JsonObject, type Message } from "../../mcp/protocol/wire.js";
-import { outcomeOfCall } from "../../model/agent/outcome.js";
+import { classifyCall } from "../../model/agent/outcome.js";
 import type { ExchangeKind } from "../../model/recording.js";
 import type { Spans } from "../../model/trace/spans.js";
-import { type Attempt, ClientTap } from "./client-tap.js";
-import { kindOf, type Outlet } from "./feed.js";
+import { ClientTap, type RequestAttempt } from "./client-tap.js";
+import { type MetricsSink, withKindDefaults } from "./feed.js";
 import type { RegistryWatch } from "./registry-watch.js";
-import { outcomeOfRejection } from "./rejection.js";
+import { classifyRejection } from "./rejection.js";
 import { safely } from "./safely.js";
-import type { Transport } from "./transport.js";
+import type { SdkTransport } from "./transport.js";
 
 /** What the clients of both SDKs have in common. */
-export interface SdkClient {
-  connect(transport: Transport, ...rest: unknown[]): Promise<void>;
+export interface MeteredClient {
+  connect(transport: SdkTransport, ...rest: unknown[]): Promise<void>;
   request(request: Message, ...rest: unknown[]): Promise<JsonObject>;
   close(): Promise<void>;
-  transport?: Transport;
+  transport?: SdkTransport;
   getServerCapabilities(): unknown;
   getNegotiatedProtocolVersion?(): string | undefined;
 }
@@ -38,13 +38,18 @@ export class ClientMeter {
   readonly #clock = { now: (): number => (this.#lastMoment = Math.max(Date.now(), this.#lastMoment + 1)) };
 
   constructor(
-    private readonly outlet: Outlet,
+    private readonly sink: MetricsSink,
     private readonly spans: Spans,
     private readonly registry: RegistryWatch,
   ) {}
 
-  connect(client: SdkClient, transport: Transport, onListening: () => void, open: () => Promise<void>): Promise<void> {
-    const attempt: Attempt = {};
+  connect(
+    client: MeteredClient,
+    transport: SdkTransport,
+    onListening: () => void,
+    open: () => Promise<void>,
+  ): Promise<void> {
+    const attempt: RequestAttempt = {};
     const startedAt = performance.now();
     const tap = safely(() => new ClientTap(transport, new EvidenceRecorder(this.#clock, LEGACY), onListening));
     if (!tap) return open();
@@ -63,7 +68,7 @@ export class ClientMeter {
         tap.recorder.opened({ protocolVersion, capabilities: client.getServerCapabilities() });
         if (tap.transport === "stdio" && !isModern(tap.recorder.protocol)) tap.listen(transport);
       }
-      const outcome = "value" in settled ? "ok" : outcomeOfRejection("connect", settled.error, attempt.answer);
+      const outcome = "value" in settled ? "ok" : classifyRejection("connect", settled.error, attempt.answer);
       this.#count(tap, { method: "connect", outcome }, startedAt);
     });
   }
@@ -84,7 +89,7 @@ export class ClientMeter {
       if (isObject(handedOver)) this.outcomes.set(handedOver, ending.outcome);
       // The handshake is counted as `connect`.
       if (method !== "initialize")
-        this.#count(tap, { ...ending, method, tool: toolOf(request) }, startedAt, Object(handedOver));
+        this.#count(tap, { ...ending, method, tool: readToolName(request) }, startedAt, Object(handedOver));
       span.end(ending, { "jsonrpc.request.id": attempt.id?.toString() });
     };
     // Both SDKs hand a request to the transport before `request` returns.
@@ -99,26 +104,26 @@ export class ClientMeter {
     }
   }
 
-  #endingOf(request: Message, { answer }: Attempt, settled: Settled): SpanEnding {
+  #endingOf(request: Message, { answer }: RequestAttempt, settled: Settled): SpanEnding {
     const method = request.method!;
     const reply = answer && "status" in answer ? answer : undefined;
     const codes = { httpStatus: reply?.status ?? 0, errorCode: reply?.message?.error?.code ?? 0 };
-    if ("error" in settled) return { ...codes, outcome: outcomeOfRejection(method, settled.error, answer) };
+    if ("error" in settled) return { ...codes, outcome: classifyRejection(method, settled.error, answer) };
     const result = settled.value as JsonObject;
     const sent = reply?.message?.result;
     if (method === "tools/list" && sent)
       safely(() => this.registry.page(request.params?.cursor === undefined, sent, result));
-    const outcome = outcomeOfResponse(method, { result });
+    const outcome = classifyResponse(method, { result });
     // A request for input, or the handle of a task, is not yet the tool's result.
     if (method !== "tools/call" || "task" in result || (result.resultType ?? "complete") !== "complete")
       return { ...codes, outcome };
-    return { ...codes, outcome: outcomeOfCall(outcome, result, this.registry.outputSchemaOf(toolOf(request))) };
+    return { ...codes, outcome: classifyCall(outcome, result, this.registry.outputSchemaOf(readToolName(request))) };
   }
 
   #count(tap: ClientTap, fields: Partial<ExchangeKind>, startedAt: number, result?: JsonObject): void {
     const { client, transport, recorder } = tap;
-    const kind = kindOf({ layer: "client", client, transport, protocol: recorder.protocol, ...fields });
-    this.outlet.feed.finished(this.outlet.names.bounded(kind, result), performance.now() - startedAt, 0);
+    const kind = withKindDefaults({ layer: "client", client, transport, protocol: recorder.protocol, ...fields });
+    this.sink.feed.finished(this.sink.names.bounded(kind, result), performance.now() - startedAt, 0);
   }
 }
 

@@ -1,19 +1,19 @@
 import type { EvidenceRecorder } from "../../mcp/convergence/collect.js";
-import { clientInfoOf, metaOf, protocolOf } from "../../mcp/protocol/subject.js";
+import { readClientInfo, readMeta, readProtocolVersion } from "../../mcp/protocol/message-fields.js";
 import { META } from "../../mcp/protocol/versions.js";
 import type { Answer, JsonObject, Message } from "../../mcp/protocol/wire.js";
-import { answerOfError } from "./rejection.js";
+import { inferAnswer } from "./rejection.js";
 import { safely } from "./safely.js";
-import { CANCELLED, isResponse, type SendOptions, type Transport } from "./transport.js";
+import { CANCELLED, isResponse, type SdkTransport, type SendOptions } from "./transport.js";
 
 /** What the wire has shown of one request so far. */
-export interface Attempt {
+export interface RequestAttempt {
   id?: Message["id"];
   answer?: Answer | undefined;
 }
 
 interface Pending {
-  attempt: Attempt | undefined;
+  attempt: RequestAttempt | undefined;
   settle(result?: JsonObject): void;
 }
 
@@ -23,12 +23,12 @@ export class ClientTap {
   /** The client's name and version, as it told the server. */
   client = "";
   /** The attempt to which a request belongs if it is sent now. */
-  current: Attempt | undefined;
+  current: RequestAttempt | undefined;
   readonly #pending = new Map<unknown, Pending>();
   readonly #streams = new Map<unknown, () => void>();
 
   constructor(
-    transport: Transport,
+    transport: SdkTransport,
     readonly recorder: EvidenceRecorder,
     private readonly onListening: () => void,
   ) {
@@ -74,9 +74,9 @@ export class ClientTap {
     const { id, method, params } = message;
     if (method === CANCELLED) this.release(params?.requestId);
     if (method === undefined || id === undefined) return options;
-    const info = clientInfoOf(message);
+    const info = readClientInfo(message);
     if (info) this.client = `${info.name}/${info.version}`;
-    if (method === "initialize" || method === "server/discover") this.recorder.protocol = protocolOf(message);
+    if (method === "initialize" || method === "server/discover") this.recorder.protocol = readProtocolVersion(message);
     if (this.current) Object.assign(this.current, { id, answer: undefined });
     this.#pending.set(id, { attempt: this.current, settle: this.recorder.requested(message) });
     const release = (): void => void safely(() => this.release(id));
@@ -94,7 +94,7 @@ export class ClientTap {
   #received(message: Message): void {
     const { id, method, params, result } = message;
     if (method === CANCELLED && this.#streams.has(params?.requestId)) this.release(params?.requestId);
-    if (this.recorder.heard(message)) this.listen(metaOf(message)?.[META.subscriptionId]);
+    if (this.recorder.heard(message)) this.listen(readMeta(message)?.[META.subscriptionId]);
     if (!isResponse(message)) return;
     // The SDKs take "7" for the answer to 7.
     const key = this.#pending.has(id) ? id : Number(id);
@@ -104,7 +104,7 @@ export class ClientTap {
 
   #failed(id: unknown, error: unknown): void {
     const attempt = this.#pending.get(id)?.attempt;
-    if (attempt) attempt.answer ??= answerOfError(error);
+    if (attempt) attempt.answer ??= inferAnswer(error);
     this.release(id);
   }
 

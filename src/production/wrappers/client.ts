@@ -8,11 +8,11 @@ import { ERROR } from "../../mcp/protocol/errors.js";
 import type { Fetch } from "../../mcp/protocol/fetch.js";
 import type { Outcome } from "../../mcp/protocol/outcome.js";
 import { isModern } from "../../mcp/protocol/versions.js";
-import { NO_TOOL, outcomeOfTask } from "../../model/agent/outcome.js";
-import { finishTask, type Journal } from "../../model/agent/task.js";
+import { classifyTask, NO_TOOL } from "../../model/agent/outcome.js";
+import { type AgentLog, finishTask } from "../../model/agent/task.js";
 import { Spans } from "../../model/trace/spans.js";
-import { ClientMeter, type SdkClient, watching } from "./client-meter.js";
-import { demandName, kindOf, type MetricsOptions, outletOf } from "./feed.js";
+import { ClientMeter, type MeteredClient, watching } from "./client-meter.js";
+import { demandName, type MetricsOptions, sharedSink, withKindDefaults } from "./feed.js";
 import { RegistryWatch } from "./registry-watch.js";
 import { safely } from "./safely.js";
 import type { Connectable } from "./transport.js";
@@ -68,17 +68,17 @@ export function instrumentClient(given: Connectable, options: AgentOptions): Age
   demandName("workflow", workflow);
   if (instrumented.has(given)) throw new TypeError("mcp-firedrill: this client is instrumented already");
   const monitor = options.monitor === undefined ? undefined : new URL(options.monitor);
-  const outlet = outletOf("agent", options);
-  const { feed, names } = outlet;
+  const sink = sharedSink("agent", options);
+  const { feed, names } = sink;
   const spans = new Spans();
   const watch = new RegistryWatch(maxAgeMs);
-  const meter = new ClientMeter(outlet, spans, watch);
+  const meter = new ClientMeter(sink, spans, watch);
   const agent = randomUUID();
   let audits: NodeJS.Timeout | undefined;
   let stopWaiting = (): void => {};
   let streamDecided = Promise.resolve();
 
-  const client = given as unknown as SdkClient;
+  const client = given as unknown as MeteredClient;
   const { connect, request, close } = client;
   instrumented.add(client);
   client.request = (message, ...rest) => meter.request(message, (traced) => request.call(client, traced, ...rest));
@@ -122,7 +122,7 @@ export function instrumentClient(given: Connectable, options: AgentOptions): Age
   }
 
   return {
-    registry: outlet.registry,
+    registry: sink.registry,
     fetch: watchedFetch(
       fetch,
       () => meter.tap,
@@ -146,14 +146,23 @@ export function instrumentClient(given: Connectable, options: AgentOptions): Age
 
     task({ tool, optional = false, isRight = () => true }, work) {
       const span = safely(() => spans.task(workflow, tool ?? ""));
-      const journal: Journal = ({ method, tool, outcome }) =>
-        feed.finished(kindOf({ layer: "workflow", workflow, method, tool: names.tools.labelOf(tool), outcome }), 0, 0);
+      const agentLog: AgentLog = ({ method, tool, outcome }) =>
+        feed.finished(
+          withKindDefaults({ layer: "workflow", workflow, method, tool: names.tools.labelOf(tool), outcome }),
+          0,
+          0,
+        );
       const working = context.with(span?.context ?? context.active(), async () => work());
       return watching(working, (settled) => {
         const call = "error" in settled ? outcomeOfThrown(settled.error) : meter.outcomes.get(Object(settled.value));
         const judged = { isRight: (result: unknown) => safely(() => isRight(result as never)) === true };
-        const outcome = tool ? outcomeOfTask(call ?? "ok", Object(settled).value, judged) : NO_TOOL;
-        finishTask(journal, { purpose: "", optional, call: tool ? { params: { name: tool } } : undefined }, outcome, 0);
+        const outcome = tool ? classifyTask(call ?? "ok", Object(settled).value, judged) : NO_TOOL;
+        finishTask(
+          agentLog,
+          { purpose: "", optional, call: tool ? { params: { name: tool } } : undefined },
+          outcome,
+          0,
+        );
         span?.end({ outcome });
       });
     },

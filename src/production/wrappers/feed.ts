@@ -12,7 +12,7 @@ export interface MetricsOptions {
   registry?: Registry | undefined;
 }
 
-export interface Outlet {
+export interface MetricsSink {
   registry: Registry;
   feed: Feed;
   names: Names;
@@ -21,28 +21,28 @@ export interface Outlet {
 type Side = "server" | "agent";
 
 /** By the first metric that it registered, so that a registry which was cleared starts anew. */
-const exporters = new WeakMap<object, { exporter: Exporter; outlets: Map<string, Outlet> }>();
+const exporters = new WeakMap<object, { exporter: Exporter; sinks: Map<string, MetricsSink> }>();
 
 /** All who name the same registry and server share one, and its caps. */
-export function outletOf(side: Side, { server, registry = register }: MetricsOptions): Outlet {
+export function sharedSink(side: Side, { server, registry = register }: MetricsOptions): MetricsSink {
   demandName("server", server);
   const families = REFERENCE.filter(({ exporter }) => exporter === side);
   const first = (): object => registry.getSingleMetric(families[0]!.name) ?? {};
   if (!exporters.has(first())) {
     const exporter = new Exporter(families, registry);
-    exporters.set(first(), { exporter, outlets: new Map() });
+    exporters.set(first(), { exporter, sinks: new Map() });
   }
-  const { exporter, outlets } = exporters.get(first())!;
-  if (!outlets.has(server))
-    outlets.set(server, { registry, feed: exporter.feedFor({ server, environment: "" }), names: new Names() });
-  return outlets.get(server)!;
+  const { exporter, sinks } = exporters.get(first())!;
+  if (!sinks.has(server))
+    sinks.set(server, { registry, feed: exporter.feedFor({ server, environment: "" }), names: new Names() });
+  return sinks.get(server)!;
 }
 
 export function demandName(option: string, value: unknown): void {
   if (typeof value !== "string" || value === "") throw new TypeError(`mcp-firedrill: "${option}" must be a name`);
 }
 
-export function kindOf(fields: Pick<ExchangeKind, "layer"> & Partial<ExchangeKind>): ExchangeKind {
+export function withKindDefaults(fields: Pick<ExchangeKind, "layer"> & Partial<ExchangeKind>): ExchangeKind {
   return {
     actor: "agent",
     method: "",

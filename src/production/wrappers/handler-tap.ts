@@ -1,16 +1,16 @@
 import { PROBE_NAME } from "../../mcp/probe/check.js";
 import type { OpenSpan } from "../../mcp/probe/tracing.js";
-import { type Outcome, outcomeOfResponse } from "../../mcp/protocol/outcome.js";
-import { clientInfoOf, protocolOf, toolOf } from "../../mcp/protocol/subject.js";
+import { readClientInfo, readProtocolVersion, readToolName } from "../../mcp/protocol/message-fields.js";
+import { classifyResponse, type Outcome } from "../../mcp/protocol/outcome.js";
 import type { Message } from "../../mcp/protocol/wire.js";
 import type { ExchangeKind } from "../../model/recording.js";
 import type { Spans } from "../../model/trace/spans.js";
-import { kindOf, type Outlet } from "./feed.js";
+import { type MetricsSink, withKindDefaults } from "./feed.js";
 import { safely } from "./safely.js";
-import { CANCELLED, type Extra, isResponse, type Transport } from "./transport.js";
+import { CANCELLED, type Extra, isResponse, type SdkTransport } from "./transport.js";
 
 /** A request that a handler has taken and not yet answered. */
-export interface Handling {
+export interface PendingRequest {
   kind: ExchangeKind;
   span: OpenSpan;
   /** What the handler knows of a failure and its caller doesn't. */
@@ -19,24 +19,24 @@ export interface Handling {
   leave(): void;
 }
 
-export function actorOf(name: unknown): ExchangeKind["actor"] {
+export function identifyActor(name: unknown): ExchangeKind["actor"] {
   return typeof name === "string" && name.startsWith(PROBE_NAME) ? "probe" : "agent";
 }
 
 /** Measures the requests that pass between one transport and a server's handlers. */
 export class HandlerTap {
-  readonly #open = new Map<unknown, Handling>();
+  readonly #open = new Map<unknown, PendingRequest>();
   /** What a handshake said, which later requests on stdio don't repeat. */
   #protocol = "";
   #client: unknown;
 
   constructor(
-    private readonly outlet: Outlet,
+    private readonly sink: MetricsSink,
     private readonly spans: Spans,
   ) {}
 
   /** `enter` runs the SDK's dispatch of a request. */
-  attach(transport: Transport, enter: (handling: Handling, dispatch: () => void) => void): void {
+  attach(transport: SdkTransport, enter: (handling: PendingRequest, dispatch: () => void) => void): void {
     const { start, send } = transport;
     // The SDK sets its callbacks just before it starts the transport.
     transport.start = () => {
@@ -58,25 +58,25 @@ export class HandlerTap {
     };
   }
 
-  #received(message: Message, extra: Extra | undefined): Handling | undefined {
+  #received(message: Message, extra: Extra | undefined): PendingRequest | undefined {
     const { id, method, params } = message;
     if (method === CANCELLED) this.#finish(params?.requestId);
     if (method === undefined || id === undefined) return undefined;
     // Of two open requests with one id, only one can be told its answer.
     this.#finish(id);
     const header = (name: string): unknown => extra?.request?.headers.get(name) ?? extra?.requestInfo?.headers[name];
-    const info = clientInfoOf(message);
+    const info = readClientInfo(message);
     if (info) this.#client = info.name;
-    const kind = kindOf({
+    const kind = withKindDefaults({
       layer: "handler",
-      actor: actorOf(this.#client) === "probe" ? "probe" : actorOf(header("user-agent")),
+      actor: identifyActor(this.#client) === "probe" ? "probe" : identifyActor(header("user-agent")),
       method,
-      tool: toolOf(message),
-      protocol: protocolOf(message, header("mcp-protocol-version")) || this.#protocol,
+      tool: readToolName(message),
+      protocol: readProtocolVersion(message, header("mcp-protocol-version")) || this.#protocol,
       transport: extra?.request || extra?.requestInfo ? "http" : "stdio",
     });
     const span = this.spans.server(message, kind);
-    const { feed, names } = this.outlet;
+    const { feed, names } = this.sink;
     const leave = feed.started({ ...kind, method: names.methods.labelOf(method), tool: "", protocol: "" });
     const handling = { kind, span, leave, startedAt: performance.now() };
     this.#open.set(id, handling);
@@ -93,11 +93,11 @@ export class HandlerTap {
     leave();
     const agreed = kind.method === "initialize" ? response?.result?.protocolVersion : undefined;
     if (typeof agreed === "string") this.#protocol = agreed;
-    const seen = response ? outcomeOfResponse(kind.method, response) : "timeout";
+    const seen = response ? classifyResponse(kind.method, response) : "timeout";
     const outcome = response && seen !== "ok" ? (cause ?? seen) : seen;
     const ended = { ...kind, outcome, errorCode: response?.error?.code ?? 0 };
     const bytes = (response && safely(() => Buffer.byteLength(JSON.stringify(response)))) ?? 0;
-    this.outlet.feed.finished(this.outlet.names.bounded(ended, response?.result), took, bytes);
+    this.sink.feed.finished(this.sink.names.bounded(ended, response?.result), took, bytes);
     span.end(ended);
   }
 }

@@ -3,12 +3,12 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { context } from "@opentelemetry/api";
 import type { Registry } from "prom-client";
-import { CLIENT_CLOSED, type Outcome, outcomeOfStatus } from "../../mcp/protocol/outcome.js";
+import { CLIENT_CLOSED, classifyStatus, type Outcome } from "../../mcp/protocol/outcome.js";
 import { Spans } from "../../model/trace/spans.js";
-import { demandName, kindOf, type MetricsOptions, outletOf } from "./feed.js";
-import { actorOf, HandlerTap, type Handling } from "./handler-tap.js";
+import { demandName, type MetricsOptions, sharedSink, withKindDefaults } from "./feed.js";
+import { HandlerTap, identifyActor, type PendingRequest } from "./handler-tap.js";
 import { safely } from "./safely.js";
-import type { Connectable, Transport } from "./transport.js";
+import type { Connectable, SdkTransport } from "./transport.js";
 
 export type { MetricsOptions };
 
@@ -28,25 +28,25 @@ export interface ServerMetrics {
 }
 
 const instrumented = new WeakSet<object>();
-const running = new AsyncLocalStorage<Handling>();
+const running = new AsyncLocalStorage<PendingRequest>();
 /** Following requests across awaits has a cost for every promise, so it starts with the first dependency. */
 let hasDependencies = false;
 
 /** The server's families of the `reference` profile, and its spans. */
 export function serverMetrics(options: MetricsOptions): ServerMetrics {
-  const outlet = outletOf("server", options);
-  const { registry, feed, names } = outlet;
+  const sink = sharedSink("server", options);
+  const { registry, feed, names } = sink;
   const spans = new Spans();
 
   function answered(header: (name: string) => unknown, httpStatus: number, challenge: string): void {
-    const actor = actorOf(header("user-agent"));
-    const outcome = outcomeOfStatus(httpStatus, { "www-authenticate": challenge });
-    feed.finished(kindOf({ layer: "http", actor, httpStatus, outcome }), 0, 0);
+    const actor = identifyActor(header("user-agent"));
+    const outcome = classifyStatus(httpStatus, { "www-authenticate": challenge });
+    feed.finished(withKindDefaults({ layer: "http", actor, httpStatus, outcome }), 0, 0);
     // The SDK serves a subscription itself, and no server's transport sees it.
     const method = header("mcp-method");
     if (method !== "subscriptions/listen" || httpStatus !== 200) return;
     const protocol = String(header("mcp-protocol-version") ?? "");
-    const kind = names.bounded(kindOf({ layer: "handler", actor, method, protocol }));
+    const kind = names.bounded(withKindDefaults({ layer: "handler", actor, method, protocol }));
     feed.started(kind)();
     feed.finished(kind, 0, 0);
   }
@@ -54,12 +54,12 @@ export function serverMetrics(options: MetricsOptions): ServerMetrics {
   return {
     registry,
     instrument(given) {
-      const server = ("server" in given ? given.server : given) as { connect(transport: Transport): Promise<void> };
+      const server = ("server" in given ? given.server : given) as { connect(transport: SdkTransport): Promise<void> };
       if (instrumented.has(server)) return given;
       instrumented.add(server);
       const { connect } = server;
       server.connect = (transport) => {
-        safely(() => new HandlerTap(outlet, spans).attach(transport, enter));
+        safely(() => new HandlerTap(sink, spans).attach(transport, enter));
         return connect.call(server, transport);
       };
       return given;
@@ -111,13 +111,19 @@ export function serverMetrics(options: MetricsOptions): ServerMetrics {
         const finish = (outcome: Outcome): void => {
           if (handling && outcome === "dependency_timeout") handling.cause = outcome;
           const { actor = "agent", tool = "" } = handling?.kind ?? {};
-          const kind = kindOf({ layer: "dependency", actor, dependency, method: names.tools.labelOf(tool), outcome });
+          const kind = withKindDefaults({
+            layer: "dependency",
+            actor,
+            dependency,
+            method: names.tools.labelOf(tool),
+            outcome,
+          });
           feed.finished(kind, performance.now() - startedAt, 0);
           span?.end(kind);
         };
         try {
           const value = await context.with(span?.context ?? context.active(), call);
-          safely(() => finish(value instanceof Response ? outcomeOfStatus(value.status, {}) : "ok"));
+          safely(() => finish(value instanceof Response ? classifyStatus(value.status, {}) : "ok"));
           return value;
         } catch (error) {
           safely(() => finish(outcomeOfThrown(error)));
@@ -128,7 +134,7 @@ export function serverMetrics(options: MetricsOptions): ServerMetrics {
   };
 }
 
-function enter(handling: Handling, dispatch: () => void): void {
+function enter(handling: PendingRequest, dispatch: () => void): void {
   context.with(handling.span.context, hasDependencies ? () => running.run(handling, dispatch) : dispatch);
 }
 

@@ -1,7 +1,7 @@
 import type { Message } from "../../mcp/protocol/wire.js";
 
 /** What the transports of both SDKs have in common. */
-export interface Transport {
+export interface SdkTransport {
   start(): Promise<void>;
   send(message: Message, options?: SendOptions): Promise<void>;
   onmessage?: ((message: Message, extra?: Extra) => void) | undefined;

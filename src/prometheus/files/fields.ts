@@ -1,7 +1,7 @@
 // Typed reads of a Yaml value, with Go's leniency: a field that is absent or null has its empty value.
 import { parseDuration } from "../../base/duration.js";
 import { InputError } from "../../base/problem.js";
-import { didYouMean, slipOf } from "../../base/suggest.js";
+import { correctTypo, didYouMean } from "../../base/suggest.js";
 import { isMap, type Yaml, type YamlMap } from "./yaml.js";
 
 export function refuse(node: Yaml, message: string, next?: string): never {
@@ -27,7 +27,7 @@ function scalar<T>(node: Yaml, expected: string, parse: (typed: string) => T | u
   return (typeof node.value === "string" ? parse(node.value) : undefined) ?? refuseShape(node, expected);
 }
 
-export function duration(node: Yaml): number | undefined {
+export function durationField(node: Yaml): number | undefined {
   return scalar(node, "a duration in whole units, such as 90s or 1h30m", parseDuration);
 }
 
@@ -41,7 +41,7 @@ function parseNumber(typed: string): number | undefined {
 }
 
 /** Go reads a number or a flag in quotes as text, and refuses the file. */
-export function unquoted(node: Yaml): Yaml {
+export function refuseQuoted(node: Yaml): Yaml {
   if (typeof node.value !== "string" || !node.isQuoted()) return node;
   return refuse(node, `${String(node.path.at(-1))} is in quotes, which make it text`, "Remove the quotes.");
 }
@@ -55,7 +55,7 @@ export function integer(node: Yaml): number | undefined {
 }
 
 export function flag(node: Yaml): boolean | undefined {
-  return scalar(unquoted(node), "true or false", (typed) =>
+  return scalar(refuseQuoted(node), "true or false", (typed) =>
     /^(y|yes|true|on)$/i.test(typed) ? true : /^(n|no|false|off)$/i.test(typed) ? false : undefined,
   );
 }
@@ -81,7 +81,7 @@ export function onlyKeys(node: Yaml, known: readonly string[]): void {
 }
 
 /** For a mapping of which we read only a part, so that other keys may be right. */
-export function noSlips(node: Yaml, read: readonly string[]): void {
-  const slip = Object.keys(mapping(node)).find((key) => slipOf(key, read));
-  if (slip !== undefined) refuse(node.at(slip), `unknown key "${slip}"`, didYouMean(slip, read));
+export function refuseTypos(node: Yaml, read: readonly string[]): void {
+  const typo = Object.keys(mapping(node)).find((key) => correctTypo(key, read));
+  if (typo !== undefined) refuse(node.at(typo), `unknown key "${typo}"`, didYouMean(typo, read));
 }

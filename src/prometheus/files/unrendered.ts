@@ -1,5 +1,5 @@
 import type { Place, Problem } from "../../base/problem.js";
-import type { Span } from "./yaml-spans.js";
+import type { YamlSpan } from "./yaml-spans.js";
 
 /** Only a chart has these. Alertmanager's own `.Values` is a list, so no field follows it. */
 const HELM =
@@ -11,7 +11,7 @@ const CONTROL = /^[ \t]*(?:\{%|\{\{-?\s*(?:if|range|with|define)\b).*/m;
 /** The problem to report if `text` is a template. In `broken` text, which is not YAML, weaker signs count too. */
 export function unrenderedTemplate(
   text: string,
-  placeAt: (span: Span) => Place,
+  placeAt: (span: YamlSpan) => Place,
   { broken = false } = {},
 ): Problem | undefined {
   const helm = HELM.exec(text);

@@ -2,14 +2,14 @@
 import type { State } from "js-yaml";
 import type { Path } from "../../base/document.js";
 
-export interface Span {
+export interface YamlSpan {
   from: number;
   to: number;
 }
 
 export type Listener = (event: "open" | "close", state: State) => void;
 
-interface Node extends Span {
+interface Node extends YamlSpan {
   value: unknown;
   children: Node[];
 }
@@ -56,7 +56,7 @@ export class YamlSpans {
     });
   }
 
-  entry(path: Path): Span {
+  entry(path: Path): YamlSpan {
     return this.find(path).key;
   }
 
@@ -64,7 +64,7 @@ export class YamlSpans {
     return this.text[this.find(path).node.from]! in CHARACTER;
   }
 
-  inside(path: Path, { from, to }: Span): Span {
+  inside(path: Path, { from, to }: YamlSpan): YamlSpan {
     const { key, node } = this.find(path);
     if (typeof node.value !== "string" || node.value.trim() === "") return key;
     const visible = (end: number): number => String(node.value).slice(0, end).replace(/\s/g, "").length;
@@ -74,7 +74,7 @@ export class YamlSpans {
     return { from: first.from, to: Math.max(first.to, last.to) };
   }
 
-  private charactersOf({ from, to }: Span): Span[] {
+  private charactersOf({ from, to }: YamlSpan): YamlSpan[] {
     const style = this.text[from]!;
     const start = "|>".includes(style) ? this.text.indexOf("\n", from) : from + Number(style in CHARACTER);
     return [...this.text.slice(start, to).matchAll(CHARACTER[style] ?? /\S/g)]

@@ -1,13 +1,13 @@
 // The reader for Prometheus's and Alertmanager's files. It has to be as lenient as Go's, which `yaml` is not.
 import { FAILSAFE_SCHEMA, loadAll, Type, types, YAMLException } from "js-yaml";
 import type { Located, Path } from "../../base/document.js";
-import { flawOfAliases } from "../../base/extent.js";
+import { findAliasProblem } from "../../base/extent.js";
 import { LIMITS } from "../../base/limits.js";
 import { placesIn } from "../../base/places.js";
 import { InputError, type Place } from "../../base/problem.js";
 import type { Source } from "../../base/read.js";
 import { unrenderedTemplate } from "./unrendered.js";
-import { type Listener, type Span, YamlSpans } from "./yaml-spans.js";
+import { type Listener, type YamlSpan, YamlSpans } from "./yaml-spans.js";
 
 declare module "js-yaml" {
   const types: Record<"null" | "merge", Type>;
@@ -32,7 +32,7 @@ const OPTIONS = {
 interface Origin {
   file: string;
   text: string;
-  placeAt(span: Span): Place;
+  placeAt(span: YamlSpan): Place;
   spans?: YamlSpans;
 }
 
@@ -80,7 +80,7 @@ export class Yaml implements Located<YamlValue | undefined> {
 
   /** The documents that this string holds, as it stands or once decoded to `text`. Their places are in the outer file. */
   embedded(text: string): Yaml[] {
-    const placeAt = ({ from, to }: Span): Place => (text === this.value ? this.placeIn(from, to) : this.placeOf());
+    const placeAt = ({ from, to }: YamlSpan): Place => (text === this.value ? this.placeIn(from, to) : this.placeOf());
     return documentsOf({ file: this.file, text, placeAt });
   }
 
@@ -112,7 +112,7 @@ function documentsOf(origin: Origin): Yaml[] {
       },
     );
   }
-  const flaw = origin.text.includes("&") && flawOfAliases(documents);
+  const flaw = origin.text.includes("&") && findAliasProblem(documents);
   if (flaw) throw new InputError({ ...origin.placeAt({ from: 0, to: 1 }), ...flaw });
   return documents.map((value, index) => new Yaml(value, origin, [index])).filter(({ value }) => value !== null);
 }

@@ -96,16 +96,16 @@ export function isRange(expr: Expr): expr is RangeSelector | Subquery {
   return expr.kind === "range" || expr.kind === "subquery";
 }
 
-export function typeOf(expr: Expr): ValueType {
+export function exprType(expr: Expr): ValueType {
   if (expr.kind === "call" || expr.kind === "binary") return expr.type;
-  if (expr.kind === "negation") return typeOf(expr.expr);
+  if (expr.kind === "negation") return exprType(expr.expr);
   if (expr.kind === "number") return "scalar";
   if (expr.kind === "string") return "string";
   return isRange(expr) ? "matrix" : "vector";
 }
 
 export function hasScalarSide({ left, right }: Binary): boolean {
-  return typeOf(left) === "scalar" || typeOf(right) === "scalar";
+  return exprType(left) === "scalar" || exprType(right) === "scalar";
 }
 
 export function children(expr: Expr): Expr[] {

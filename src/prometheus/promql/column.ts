@@ -16,14 +16,14 @@ export interface Column {
   present: Uint8Array;
 }
 
-export function timesOf({ start, step, count }: Grid): Float64Array {
+export function gridTimes({ start, step, count }: Grid): Float64Array {
   const times = new Float64Array(count);
   for (let i = 0; i < count; i++) times[i] = start + i * step;
   return times;
 }
 
 /** The steps at which a column appears and disappears, in turn. */
-export function edgesOf(present: Uint8Array): number[] {
+export function presenceEdges(present: Uint8Array): number[] {
   const edges: number[] = [];
   for (let i = present.indexOf(1); i >= 0; i = present.indexOf(1 - present[i]!, i)) edges.push(i);
   return edges;
@@ -48,11 +48,11 @@ export function toSeries(
   labelsOf: (column: Column) => Labels = (column) => column.labels,
 ): Series[] {
   if (columns.length === 0) return [];
-  const steps = timesOf(grid);
+  const steps = gridTimes(grid);
   const shapes = new Map<string, Pick<Series, "times" | "staleAt">>();
   // Columns that come and go together share their times, and so their window arithmetic.
   const shapeOf = memo((present: Uint8Array) => {
-    const edges = edgesOf(present);
+    const edges = presenceEdges(present);
     const staleAt = edges.filter((i) => !present[i]).map((i) => steps[i]!);
     return memo(() => ({ times: atPresentSteps(steps, present), staleAt }), shapes)(edges.join());
   });

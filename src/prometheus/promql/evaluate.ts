@@ -1,4 +1,4 @@
-import { children, type Expr, typeOf } from "./ast.js";
+import { children, type Expr, exprType } from "./ast.js";
 import type { Column, Grid } from "./column.js";
 import { evaluateAggregation } from "./engine/aggregate.js";
 import { evaluateBinary } from "./engine/binary.js";
@@ -15,7 +15,7 @@ import { memo } from "./memo.js";
 import type { PrometheusMajor } from "./series.js";
 import type { Store } from "./store.js";
 import { expectType } from "./syntax/check.js";
-import { constantOf } from "./thresholds.js";
+import { constantValue } from "./thresholds.js";
 
 export interface EvaluationOptions {
   major: PrometheusMajor;
@@ -25,7 +25,7 @@ export interface EvaluationOptions {
   horizon?: number;
 }
 
-export interface Evaluation {
+export interface QueryResult {
   columns: Column[];
   /** By step. Nothing is present at a step that failed. */
   errors: Map<number, PromqlError>;
@@ -36,7 +36,7 @@ function negate(values: Float64Array): Float64Array {
 }
 
 function columnsOf(expr: Expr, context: EvalContext): Column[] {
-  if (typeOf(expr) === "scalar") return [unlabelled(context.scalar(expr))];
+  if (exprType(expr) === "scalar") return [unlabelled(context.scalar(expr))];
   if (expr.kind === "selector") return selectInstant(expr, context, "values");
   if (expr.kind === "call") return evaluateCall(expr, context);
   if (expr.kind === "aggregation") return evaluateAggregation(expr, context);
@@ -60,7 +60,7 @@ function vector(this: EvalContext, expr: Expr): Column[] {
 }
 
 function scalar(this: EvalContext, expr: Expr): Float64Array {
-  const constant = constantOf(expr);
+  const constant = constantValue(expr);
   if (constant !== undefined) return zeros(Float64Array, this.grid.count).fill(constant);
   if (expr.kind === "call") return evaluateScalarCall(expr, this);
   if (expr.kind === "binary") return operateOnSteps(expr.op, this.scalar(expr.left), this.scalar(expr.right));
@@ -77,7 +77,7 @@ export function evalContext(
   return { store, grid, major, subqueryStep, now, until, inSubquery: false, failures: new Map(), vector, scalar };
 }
 
-function evaluateTogether(expr: Expr, store: Store, grid: Grid, options: EvaluationOptions): Evaluation {
+function evaluateTogether(expr: Expr, store: Store, grid: Grid, options: EvaluationOptions): QueryResult {
   const context = evalContext(store, grid, options);
   const columns = withScratch(() => context.vector(expr));
   const errors = new Map([...context.failures].sort(([a], [b]) => a - b).map(([step, { error }]) => [step, error]));
@@ -95,7 +95,7 @@ function evaluateStepByStep(
   store: Store,
   { start, step, count }: Grid,
   options: EvaluationOptions,
-): Evaluation {
+): QueryResult {
   const columns = new Map<string, Column>();
   const errors = new Map<number, PromqlError>();
   for (let i = 0; i < count; i++) {
@@ -118,12 +118,12 @@ function dependsOnQueryTime(expr: Expr, inSubquery: boolean): boolean {
   }
   // Version 2 reads such a parameter at the first step of each subquery.
   const param = inSubquery && expr.kind === "aggregation" ? expr.param : undefined;
-  if (param && param.kind !== "string" && constantOf(param) === undefined) return true;
+  if (param && param.kind !== "string" && constantValue(param) === undefined) return true;
   return children(expr).some((child) => dependsOnQueryTime(child, inSubquery || expr.kind === "subquery"));
 }
 
 /** The results of one instant query at each step of the grid, as a rule gets them. */
-export function evaluate(expr: Expr, store: Store, grid: Grid, options: EvaluationOptions): Evaluation {
+export function evaluate(expr: Expr, store: Store, grid: Grid, options: EvaluationOptions): QueryResult {
   expectType(expr, ["vector", "scalar"], "a rule or an instant query");
   const isShared = grid.count === 1 || (grid.count > 1 && !dependsOnQueryTime(expr, false));
   return (isShared ? evaluateTogether : evaluateStepByStep)(expr, store, grid, options);

@@ -1,6 +1,6 @@
 import { formatDuration } from "../../base/duration.js";
 import { children, type Expr, type Selector } from "./ast.js";
-import { type Column, edgesOf, type Grid } from "./column.js";
+import { type Column, type Grid, presenceEdges } from "./column.js";
 import { anyPresent } from "./engine/presence.js";
 import { type EvaluationOptions, evalContext, evaluate } from "./evaluate.js";
 import { whyEmpty } from "./explain/empty.js";
@@ -22,7 +22,7 @@ interface Run {
 function longestRun(masks: Uint8Array[]): Run {
   let longest = { first: 0, end: 0, of: 0 };
   for (const present of masks) {
-    const edges = edgesOf(present);
+    const edges = presenceEdges(present);
     for (let i = 0; i < edges.length; i += 2) {
       const run = { first: edges[i]!, end: edges[i + 1] ?? present.length, of: Math.ceil(edges.length / 2) };
       if (run.end - run.first > longest.end - longest.first) longest = run;
@@ -84,7 +84,7 @@ function whyNotHeld(expr: Expr, columns: Column[], run: Run, holdFor: number, co
  * Why an expression didn't give some series for `holdFor` without a break, at the steps of the grid.
  * Undefined if it did.
  */
-export function explain(
+export function explainExpr(
   expr: Expr,
   store: Store,
   grid: Grid,

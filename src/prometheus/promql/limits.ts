@@ -3,7 +3,7 @@ import type { Call, Comparison, Expr, Selector } from "./ast.js";
 import { samplesNeeded } from "./engine/over-time.js";
 import { parseFloat64 } from "./floats.js";
 import type { Matcher } from "./matchers.js";
-import { constantOf } from "./thresholds.js";
+import { constantValue } from "./thresholds.js";
 
 /** The most that a quantile can be, after any change of unit, and the highest finite bound that makes it so. */
 export interface Ceiling {
@@ -37,7 +37,7 @@ export function blockingCeiling(
 function findCeiling(expr: Expr, histograms: Histograms, followed: Expr[]): Ceiling | undefined {
   const inner = (part: Expr): Ceiling | undefined => findCeiling(part, histograms, followed);
   if (expr.kind === "call" && expr.name === "histogram_quantile") {
-    const tops = constantOf(expr.args[0]!)! <= 1 ? histograms.topBuckets(expr.args[1]!) : [];
+    const tops = constantValue(expr.args[0]!)! <= 1 ? histograms.topBuckets(expr.args[1]!) : [];
     return highest(tops.map((top) => top && { ...top, value: top.bound }));
   }
   if (expr.kind === "call" && KEEP_THE_CEILING.includes(expr.name)) return inner(expr.args[0]!);
@@ -50,7 +50,7 @@ function findCeiling(expr: Expr, histograms: Histograms, followed: Expr[]): Ceil
     return highest(recorded.map((one) => findCeiling(one, histograms, [...followed, one])));
   }
   if (expr.kind !== "binary" || (expr.op !== "*" && expr.op !== "/")) return undefined;
-  const [right, left] = [constantOf(expr.right), expr.op === "*" ? constantOf(expr.left) : undefined];
+  const [right, left] = [constantValue(expr.right), expr.op === "*" ? constantValue(expr.left) : undefined];
   const factor = right ?? left ?? 0;
   const scaled = factor > 0 ? inner(right === undefined ? expr.right : expr.left) : undefined;
   return scaled && { ...scaled, value: expr.op === "*" ? scaled.value * factor : scaled.value / factor };

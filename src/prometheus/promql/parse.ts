@@ -1,12 +1,12 @@
 import type { SyntaxNode } from "@lezer/common";
-import { type Binary, type Expr, type Grouping, type Operator, typeOf } from "./ast.js";
+import { type Binary, type Expr, exprType, type Grouping, type Operator } from "./ast.js";
 import { experimental, onlyInVersion3, PromqlError, type Span } from "./error.js";
 import { CLASSIC_LABEL_NAME } from "./labels.js";
 import type { PrometheusMajor } from "./series.js";
 import { checkArguments, checkBinary, expectType } from "./syntax/check.js";
 import { readNumber, readString } from "./syntax/literals.js";
-import { applySuffix, readLabelName, readSelector, type Source, splitSign, textOf } from "./syntax/selectors.js";
-import { AGGREGATIONS, signatureOf } from "./syntax/signatures.js";
+import { applySuffix, type QuerySource, readLabelName, readSelector, spanText, splitSign } from "./syntax/selectors.js";
+import { AGGREGATIONS, functionSignature } from "./syntax/signatures.js";
 import { childNodes, syntaxTree } from "./syntax/tree.js";
 
 /** From the loosest to the tightest. A sign binds like `*`, and only `^` groups from the right. */
@@ -36,7 +36,7 @@ interface Operand extends Span {
  * The grammar reads `a + b offset 5m` as `(a + b) offset 5m`, and `-1 ^ 2` as `(-1) ^ 2`. Prometheus doesn't, so each
  * run of operators is laid out in the order written, and grouped afresh.
  */
-function flatten(node: SyntaxNode, source: Source, pieces: Piece[]): Piece[] {
+function flatten(node: SyntaxNode, source: QuerySource, pieces: Piece[]): Piece[] {
   if (node.name === "BinaryExpr") {
     flatten(node.firstChild!, source, pieces).push({ role: "operator", node });
     return flatten(node.lastChild!, source, pieces);
@@ -51,17 +51,17 @@ function flatten(node: SyntaxNode, source: Source, pieces: Piece[]): Piece[] {
   return pieces;
 }
 
-function readExpr(node: SyntaxNode, source: Source): Expr {
+function readExpr(node: SyntaxNode, source: QuerySource): Expr {
   return readOperators(flatten(node, source, []).reverse(), 0, source).expr;
 }
 
 /** Takes pieces off the end of the list, for as long as the operators bind at least as tightly as `least`. */
-function readOperators(pieces: Piece[], least: number, source: Source): Operand {
+function readOperators(pieces: Piece[], least: number, source: QuerySource): Operand {
   let left = readOperand(pieces, source);
   for (let piece = pieces.at(-1); piece; piece = pieces.at(-1)) {
     const symbol = piece.node.firstChild!.nextSibling!;
-    const operator = OPERATORS.get(textOf(symbol, source).toLowerCase());
-    if (!operator) throw experimental(`the native histogram operator ${textOf(symbol, source)}`, symbol);
+    const operator = OPERATORS.get(spanText(symbol, source).toLowerCase());
+    if (!operator) throw experimental(`the native histogram operator ${spanText(symbol, source)}`, symbol);
     if (operator.level < least) break;
     pieces.pop();
     const right = readOperators(pieces, Math.min(operator.level + 1, POWER), source);
@@ -72,7 +72,7 @@ function readOperators(pieces: Piece[], least: number, source: Source): Operand 
   return left;
 }
 
-function readOperand(pieces: Piece[], source: Source): Operand {
+function readOperand(pieces: Piece[], source: QuerySource): Operand {
   const { role, node } = pieces.pop()!;
   const { from } = node;
   if (role === "sign") {
@@ -91,11 +91,11 @@ function readOperand(pieces: Piece[], source: Source): Operand {
   return operand;
 }
 
-function readNames(node: SyntaxNode | undefined, source: Source): string[] {
+function readNames(node: SyntaxNode | undefined, source: QuerySource): string[] {
   return (node ? childNodes(node) : []).map((child) => {
     const name = readLabelName(child, source);
-    if (source.major === 2 && !CLASSIC_LABEL_NAME.test(textOf(child, source))) {
-      throw onlyInVersion3(`the label name ${textOf(child, source)}`, child);
+    if (source.major === 2 && !CLASSIC_LABEL_NAME.test(spanText(child, source))) {
+      throw onlyInVersion3(`the label name ${spanText(child, source)}`, child);
     }
     if (name === "" || (child.name === "LabelName" && /^(inf|nan|without)$/i.test(name))) {
       throw new PromqlError(`invalid label name for grouping: "${name}"`, child);
@@ -104,7 +104,7 @@ function readNames(node: SyntaxNode | undefined, source: Source): string[] {
   });
 }
 
-function readBinary(op: Operator, left: Operand, right: Operand, node: SyntaxNode, source: Source): Binary {
+function readBinary(op: Operator, left: Operand, right: Operand, node: SyntaxNode, source: QuerySource): Binary {
   const clause = node.getChild("MatchingModifierClause");
   const [keyword, names, side, include] = clause ? childNodes(clause) : [];
   return {
@@ -115,18 +115,18 @@ function readBinary(op: Operator, left: Operand, right: Operand, node: SyntaxNod
     bool: node.getChild("BoolModifier") !== null,
     matching: { keep: keyword?.name === "On", names: readNames(names, source) },
     group: side && { many: side.name === "GroupLeft" ? "left" : "right", include: readNames(include, source) },
-    type: typeOf(left.expr) === "scalar" && typeOf(right.expr) === "scalar" ? "scalar" : "vector",
+    type: exprType(left.expr) === "scalar" && exprType(right.expr) === "scalar" ? "scalar" : "vector",
     from: left.from,
     to: right.to,
   };
 }
 
-function readArguments(node: SyntaxNode, source: Source): Expr[] {
+function readArguments(node: SyntaxNode, source: QuerySource): Expr[] {
   return childNodes(node.getChild("FunctionCallBody")!).map((child) => readExpr(child, source));
 }
 
-function readAggregation(node: SyntaxNode, source: Source): Expr {
-  const op = textOf(node.firstChild!, source).toLowerCase();
+function readAggregation(node: SyntaxNode, source: QuerySource): Expr {
+  const op = spanText(node.firstChild!, source).toLowerCase();
   const parameter = AGGREGATIONS.get(op);
   if (!parameter) throw experimental(`${op}()`, node.firstChild!);
   const args = readArguments(node, source);
@@ -137,7 +137,7 @@ function readAggregation(node: SyntaxNode, source: Source): Expr {
   return { kind: "aggregation", op, grouping, param: args.at(-2), expr: args.at(-1)!, from: node.from, to: node.to };
 }
 
-function readPrimary(node: SyntaxNode, source: Source): Expr {
+function readPrimary(node: SyntaxNode, source: QuerySource): Expr {
   const { from, to } = node;
   switch (node.name) {
     case "ParenExpr":
@@ -147,12 +147,12 @@ function readPrimary(node: SyntaxNode, source: Source): Expr {
     case "AggregateExpr":
       return readAggregation(node, source);
     case "StringLiteral":
-      return { kind: "string", value: readString(textOf(node, source), node), from, to };
+      return { kind: "string", value: readString(spanText(node, source), node), from, to };
     case "NumberDurationLiteral":
       return { kind: "number", value: readNumber(splitSign(node, source)[0], node, source.major), from, to };
     default: {
-      const name = /^\w+/.exec(textOf(node, source))![0];
-      const signature = signatureOf(name, node, source.major);
+      const name = /^\w+/.exec(spanText(node, source))![0];
+      const signature = functionSignature(name, node, source.major);
       const args = readArguments(node, source);
       checkArguments(name, args, signature, node);
       return { kind: "call", name, args, type: signature.returns ?? "vector", from, to };

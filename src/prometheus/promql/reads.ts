@@ -18,7 +18,7 @@ function reads(expr: Expr, back: number): Read[] {
   return children(expr).flatMap((child) => reads(child, back + further));
 }
 
-export function selectorsOf(expr: Expr): Read[] {
+export function findSelectors(expr: Expr): Read[] {
   return reads(expr, 0);
 }
 

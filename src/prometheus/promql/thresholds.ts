@@ -12,23 +12,23 @@ export interface Threshold extends Span {
 export const MIRRORED = { ">": "<", "<": ">", ">=": "<=", "<=": ">=", "==": "==", "!=": "!=" } as const;
 
 /** The value of arithmetic on numbers alone. */
-export function constantOf(expr: Expr): number | undefined {
+export function constantValue(expr: Expr): number | undefined {
   if (expr.kind === "number") return expr.value;
   if (expr.kind === "negation") {
-    const value = constantOf(expr.expr);
+    const value = constantValue(expr.expr);
     return value === undefined ? undefined : -value;
   }
   if (expr.kind !== "binary" || expr.type !== "scalar") return undefined;
-  const [left, right] = [constantOf(expr.left), constantOf(expr.right)];
+  const [left, right] = [constantValue(expr.left), constantValue(expr.right)];
   return left === undefined || right === undefined ? undefined : operate(expr.op, left, right);
 }
 
 /** Each comparison of a changing value with a constant, outermost and leftmost first. */
-export function thresholdsOf(expr: Expr): Threshold[] {
+export function findThresholds(expr: Expr): Threshold[] {
   return descendants(expr).flatMap((part) => {
     if (part.kind !== "binary" || !isComparison(part.op)) return [];
     const { from, to, op } = part;
-    const [left, right] = [constantOf(part.left), constantOf(part.right)];
+    const [left, right] = [constantValue(part.left), constantValue(part.right)];
     if (left === undefined) return right === undefined ? [] : [{ value: part.left, op, threshold: right, from, to }];
     return right === undefined ? [{ value: part.right, op: MIRRORED[op], threshold: left, from, to }] : [];
   });

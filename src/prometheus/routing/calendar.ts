@@ -28,7 +28,7 @@ export function isDuring(interval: NamedInterval, at: number): boolean {
   return interval.specs.some((spec) => holds(spec, at));
 }
 
-export function intervalsOf(route: Route): NamedInterval[] {
+export function routeTimeIntervals(route: Route): NamedInterval[] {
   return [...route.muteIntervals, ...route.activeIntervals];
 }
 

@@ -1,35 +1,37 @@
 import { formatDuration } from "../../base/duration.js";
 import { dropLabels, formatLabels, labelValue } from "../promql/labels.js";
-import type { Episode } from "../timeline.js";
-import { describeInstant, intervalsOf, isDuring, isMuted } from "./calendar.js";
+import type { AlertInterval } from "../timeline.js";
+import { describeInstant, isDuring, isMuted, routeTimeIntervals } from "./calendar.js";
 import type { Route, RoutingConfig } from "./config.js";
 import { describeRoute, quoteAll } from "./describe.js";
 import { flushes } from "./dispatch.js";
-import type { Alert, Flush } from "./group.js";
+import type { Flush, GroupedAlert } from "./group.js";
 import { isFiring } from "./inhibit.js";
 import type { Loss } from "./loss.js";
 import { explainMisrouting } from "./misrouted.js";
-import { routesOf } from "./tree.js";
+import { matchRoutes } from "./tree.js";
 
-/** Why `receiver` wasn't told by `deadline` that this episode fired, the cause first. Empty if it was told. */
+/** Why `receiver` wasn't told by `deadline` that this alert fired, the cause first. Empty if it was told. */
 export function explainLoss(
   config: RoutingConfig,
-  episodes: readonly Episode[],
-  episode: number,
+  alerts: readonly AlertInterval[],
+  alertIndex: number,
   receiver: string,
   deadline: number,
 ): Loss[] {
-  const subject = episodes[episode]!;
-  const routes = routesOf(config, subject.labels).filter((route) => route.receiver === receiver);
+  const subject = alerts[alertIndex]!;
+  const routes = matchRoutes(config, subject.labels).filter((route) => route.receiver === receiver);
   if (routes.length === 0) return explainMisrouting(config, subject, receiver);
 
   // Far enough to see the first tick after it fired, however late that is.
   const slowest = Math.max(...routes.flatMap((route) => [route.groupWait, route.groupInterval]));
-  const ticks = [...flushes(config, episodes, Math.max(deadline, (subject.firedAt ?? deadline) + slowest))]
+  const ticks = [...flushes(config, alerts, Math.max(deadline, (subject.firedAt ?? deadline) + slowest))]
     .filter((flush) => flush.route.receiver === receiver)
-    .flatMap((flush) => flush.alerts.filter(({ index }) => index === episode).map((alert) => ({ flush, alert })));
+    .flatMap((flush) => flush.alerts.filter(({ index }) => index === alertIndex).map((alert) => ({ flush, alert })));
   const isInTime = ({ at }: Flush): boolean => at <= deadline && isFiring(subject, at);
-  const wasSent = ticks.some(({ flush }) => isInTime(flush) && flush.sent.some((entry) => entry.episode === episode));
+  const wasSent = ticks.some(
+    ({ flush }) => isInTime(flush) && flush.sent.some((entry) => entry.alertIndex === alertIndex),
+  );
 
   const losses = (wasSent ? [] : routes).flatMap((route) => {
     const own = ticks.filter(({ flush }) => flush.route === route);
@@ -50,7 +52,7 @@ export function explainLoss(
   });
 }
 
-function muted(route: Route, { name }: Episode, at: number): Loss | undefined {
+function muted(route: Route, { name }: AlertInterval, at: number): Loss | undefined {
   if (!isMuted(route, at)) return undefined;
   const during = route.muteIntervals.filter((interval) => isDuring(interval, at));
   const why =
@@ -59,13 +61,13 @@ function muted(route: Route, { name }: Episode, at: number): Loss | undefined {
       : `is active only during ${quoteAll(route.activeIntervals)}`;
   return {
     kind: "muted",
-    message: `${name} was muted on ${describeInstant(intervalsOf(route), at)}: ${describeRoute(route)} ${why}`,
+    message: `${name} was muted on ${describeInstant(routeTimeIntervals(route), at)}: ${describeRoute(route)} ${why}`,
     place: route.placeOf(during.length > 0 ? "mute_time_intervals" : "active_time_intervals"),
     hint: "A muted route still claims its alerts. Give it `continue: true` and a later route for those hours, and check the interval's `location`.",
   };
 }
 
-function inhibited({ episode: target, inhibitors }: Alert, at: number): Loss | undefined {
+function inhibited({ interval: target, inhibitors }: GroupedAlert, at: number): Loss | undefined {
   for (const { rule, sources } of inhibitors) {
     const source = sources.find((candidate) => isFiring(candidate, at));
     if (!source) continue;
@@ -86,7 +88,7 @@ function inhibited({ episode: target, inhibitors }: Alert, at: number): Loss | u
   return undefined;
 }
 
-function alreadyTold(route: Route, { name }: Episode): Loss {
+function alreadyTold(route: Route, { name }: AlertInterval): Loss {
   return {
     kind: "held",
     message: `"${route.receiver}" had been told of an earlier ${name} with the same labels, and is not told again within \`repeat_interval\` (${formatDuration(route.repeatInterval)})`,
@@ -95,11 +97,11 @@ function alreadyTold(route: Route, { name }: Episode): Loss {
   };
 }
 
-function heldByTimer({ at, route, timer }: Flush, episode: Episode): Loss {
-  const { name, firedAt = at, endedAt = at } = episode;
+function heldByTimer({ at, route, timer }: Flush, alert: AlertInterval): Loss {
+  const { name, firedAt = at, endedAt = at } = alert;
   const setting = `\`${timer}\` (${formatDuration(timer === "group_wait" ? route.groupWait : route.groupInterval)})`;
   const joined = timer === "group_interval" ? "joined an older group and " : "";
-  const fate = isFiring(episode, at)
+  const fate = isFiring(alert, at)
     ? `was held by ${setting} until ${formatDuration(at - firedAt)} after it fired`
     : `resolved after ${formatDuration(endedAt - firedAt)}, while ${setting} still held it, so it was never sent`;
   return {

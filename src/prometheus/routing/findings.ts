@@ -1,11 +1,11 @@
 import type { Problem } from "../../base/problem.js";
 import { formatMatcher, type Matcher } from "../promql/matchers.js";
 import { memo } from "../promql/memo.js";
-import { intervalsOf, isMuted } from "./calendar.js";
+import { isMuted, routeTimeIntervals } from "./calendar.js";
 import type { Route, RoutingConfig } from "./config.js";
 import { describeRoute, UNSELECTED } from "./describe.js";
 import { distinctPeriods } from "./periods.js";
-import { possibleValues, Rivals } from "./rivals.js";
+import { possibleValues, SiblingIndex } from "./sibling-index.js";
 import { allRoutes, pathTo } from "./tree.js";
 
 /** The routes and receivers that lead nowhere, whatever the alerts, from `from` on. Only what is certain is reported. */
@@ -13,27 +13,27 @@ export function routingFindings(config: RoutingConfig, from: number): Problem[] 
   const findings: Problem[] = [];
   const periods = distinctPeriods(config, from);
   const getAlerts = new Set<string>();
-  const visit = (route: Route, rivals: Rivals): void => {
+  const visit = (route: Route, siblings: SiblingIndex): void => {
     const known = pathTo(route).flatMap((step) => step.matchers);
-    const unreachable = whyUnreachable(route, known, rivals);
+    const unreachable = whyUnreachable(route, known, siblings);
     if (unreachable) findings.push({ ...route.place, ...unreachable });
     if (unreachable) return;
     const keepsAlerts = !alwaysTaken(route.routes, known);
     if (keepsAlerts) getAlerts.add(route.receiver);
-    if (keepsAlerts && intervalsOf(route).length > 0 && periods.every(({ at }) => isMuted(route, at))) {
+    if (keepsAlerts && routeTimeIntervals(route).length > 0 && periods.every(({ at }) => isMuted(route, at))) {
       findings.push({
         ...route.placeOf(route.muteIntervals.length > 0 ? "mute_time_intervals" : "active_time_intervals"),
         message: `${describeRoute(route)} is muted at all times, so it never tells "${route.receiver}"`,
         next: "Check its time intervals: one with no fields holds always, and one in a past year never does.",
       });
     }
-    const earlier = new Rivals();
+    const earlier = new SiblingIndex();
     for (const child of route.routes) {
       visit(child, earlier);
       if (!child.continues) earlier.add(child);
     }
   };
-  visit(config.root, new Rivals());
+  visit(config.root, new SiblingIndex());
 
   const named = new Set(allRoutes(config.root).map((route) => route.receiver));
   for (const receiver of config.receivers.values()) {
@@ -57,7 +57,7 @@ export function routingFindings(config: RoutingConfig, from: number): Problem[] 
   return findings;
 }
 
-function whyUnreachable(route: Route, known: Matcher[], rivals: Rivals): Problem | undefined {
+function whyUnreachable(route: Route, known: Matcher[], siblings: SiblingIndex): Problem | undefined {
   const never = `${describeRoute(route)} can never be reached`;
   const impossible = route.matchers.find(({ name }) => possibleValues(known, name)?.length === 0);
   if (impossible) {
@@ -67,7 +67,7 @@ function whyUnreachable(route: Route, known: Matcher[], rivals: Rivals): Problem
       next: 'All matchers of a route and its parents must hold. For a choice of values, write name=~"a|b".',
     };
   }
-  const takers = alwaysTaken(rivals.near(known), known);
+  const takers = alwaysTaken(siblings.near(known), known);
   return (
     takers && {
       message: `${never}: all its alerts are taken first by ${takers.map(describeRoute).join(" and ")}`,

@@ -1,13 +1,13 @@
 import { HOUR, MINUTE } from "../../base/duration.js";
-import type { Episode, Notification } from "../timeline.js";
-import { intervalsOf, isMuted, nextBoundary } from "./calendar.js";
+import type { AlertInterval, Notification } from "../timeline.js";
+import { isMuted, nextBoundary, routeTimeIntervals } from "./calendar.js";
 import type { Receiver, Route } from "./config.js";
 import { type Inhibitors, isFiring } from "./inhibit.js";
 
-/** An episode that fired. Episodes with the same labels are one alert to Alertmanager, and share an `identity`. */
-export interface Alert {
+/** An interval in which an alert fired. Those with the same labels are one alert to Alertmanager, and share an `identity`. */
+export interface GroupedAlert {
   index: number;
-  episode: Episode;
+  interval: AlertInterval;
   firedAt: number;
   identity: number;
   inhibitors: Inhibitors[];
@@ -19,7 +19,7 @@ export interface Flush {
   route: Route;
   timer: "group_wait" | "group_interval";
   /** Every alert in the group, whether or not it was sent. */
-  alerts: readonly Alert[];
+  alerts: readonly GroupedAlert[];
   sent: Notification[];
 }
 
@@ -31,19 +31,19 @@ const RETENTION = 120 * HOUR;
 const MAINTENANCE = 15 * MINUTE;
 
 /** The alerts of one route that agree on its `group_by` labels, and their timer. */
-export class Group {
+export class AggregationGroup {
   /** When the timer next ticks. */
   due = Number.POSITIVE_INFINITY;
   private timer: Flush["timer"] = "group_wait";
-  private present: Alert[] = [];
+  private present: GroupedAlert[] = [];
   private arrived = 0;
-  private readonly alerts: readonly Alert[];
+  private readonly alerts: readonly GroupedAlert[];
   private readonly sendResolved: boolean[];
 
   constructor(
     private readonly route: Route,
     private readonly receiver: Receiver,
-    alerts: readonly Alert[],
+    alerts: readonly GroupedAlert[],
     private readonly log: NotificationLog,
   ) {
     this.alerts = alerts.toSorted((a, b) => a.firedAt - b.firedAt);
@@ -58,7 +58,7 @@ export class Group {
     const alerts = this.present;
     const sent = isMuted(route, at) ? [] : this.notify(at);
     // A resolved alert leaves the group even if muting kept anyone from hearing of it.
-    this.present = alerts.filter((alert) => isFiring(alert.episode, at));
+    this.present = alerts.filter((alert) => isFiring(alert.interval, at));
     this.timer = "group_interval";
     this.due += route.groupInterval;
     if (this.present.length === 0) this.awaitFirstAlert();
@@ -68,11 +68,11 @@ export class Group {
   /** Moves the timer past the ticks that can only repeat the decision of `last`. */
   skipIdleTicks(last: Flush): void {
     if (this.present.length !== last.alerts.length) return;
-    let change = Math.min(this.nextArrival(), nextBoundary(intervalsOf(this.route), last.at));
+    let change = Math.min(this.nextArrival(), nextBoundary(routeTimeIntervals(this.route), last.at));
     const consider = (at = Number.POSITIVE_INFINITY): void => {
       if (at > last.at && at < change) change = at;
     };
-    for (const { episode } of this.present) consider(episode.endedAt);
+    for (const { interval } of this.present) consider(interval.endedAt);
     for (const sources of this.sourceLists()) {
       for (const source of sources) {
         consider(source.firedAt);
@@ -102,8 +102,8 @@ export class Group {
   }
 
   /** Many alerts share one list of sources, which is then read once. */
-  private sourceLists(): Set<Episode[]> {
-    const lists = new Set<Episode[]>();
+  private sourceLists(): Set<AlertInterval[]> {
+    const lists = new Set<AlertInterval[]>();
     for (const { inhibitors } of this.present) for (const { sources } of inhibitors) lists.add(sources);
     return lists;
   }
@@ -112,7 +112,7 @@ export class Group {
     const active = new Set([...this.sourceLists()].filter((sources) => sources.some((source) => isFiring(source, at))));
     const audible = this.present.filter((alert) => !alert.inhibitors.some(({ sources }) => active.has(sources)));
     if (audible.length === 0) return [];
-    const firing = audible.filter((alert) => isFiring(alert.episode, at));
+    const firing = audible.filter((alert) => isFiring(alert.interval, at));
     const firingNow = new Set(firing.map((alert) => alert.identity));
     const resolved = new Map(audible.filter((a) => !firingNow.has(a.identity)).map((a) => [a.identity, a]));
     const now = { at, firing: firingNow, resolved: new Set(resolved.keys()) };
@@ -129,8 +129,8 @@ export class Group {
     for (const sendResolved of told) this.log.set(sendResolved, now);
 
     const { name: receiver, integrations } = this.receiver;
-    const entries = (alerts: Alert[], status: Notification["status"]): Notification[] =>
-      alerts.map(({ index }) => ({ at, receiver, status, episode: index, delivered: integrations.length > 0 }));
+    const entries = (alerts: GroupedAlert[], status: Notification["status"]): Notification[] =>
+      alerts.map(({ index }) => ({ at, receiver, status, alertIndex: index, delivered: integrations.length > 0 }));
     return [...entries(firing, "firing"), ...entries(told.includes(true) ? [...resolved.values()] : [], "resolved")];
   }
 }

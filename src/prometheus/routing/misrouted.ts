@@ -3,21 +3,21 @@ import { didYouMean } from "../../base/suggest.js";
 import { labelValue } from "../promql/labels.js";
 import { formatMatcher, matchesAll } from "../promql/matchers.js";
 import { compileRegex } from "../promql/regex.js";
-import type { Episode } from "../timeline.js";
-import { describeInstant, intervalsOf, isMuted } from "./calendar.js";
+import type { AlertInterval } from "../timeline.js";
+import { describeInstant, isMuted, routeTimeIntervals } from "./calendar.js";
 import type { PlacedMatcher, Route, RoutingConfig } from "./config.js";
 import { describeRoute, UNSELECTED } from "./describe.js";
 import type { Loss } from "./loss.js";
-import { allRoutes, pathTo, rivalsOf, routesOf } from "./tree.js";
+import { allRoutes, matchRoutes, pathTo, stoppingSiblings } from "./tree.js";
 
-/** Something between an alert and a route. The lower its cost, the likelier it is to be a slip and not the design. */
+/** Something between an alert and a route. The lower its cost, the likelier it is to be a typo and not the design. */
 interface Obstacle extends Omit<Loss, "kind"> {
   cost: number;
 }
 
 /** Why no route gave the alert to this receiver: what stood before the nearest route that would have, and who took it. */
-export function explainMisrouting(config: RoutingConfig, alert: Episode, receiver: string): Loss[] {
-  const taken = routesOf(config, alert.labels);
+export function explainMisrouting(config: RoutingConfig, alert: AlertInterval, receiver: string): Loss[] {
+  const taken = matchRoutes(config, alert.labels);
   const total = (obstacles: Obstacle[]): number => obstacles.reduce((sum, { cost }) => sum + cost, 0);
   const [nearest = [noRoute(config, receiver)]] = allRoutes(config.root)
     .filter((route) => route.receiver === receiver)
@@ -60,15 +60,15 @@ function claimedBy(config: RoutingConfig, route: Route, wanted: string): Loss {
   };
 }
 
-function obstaclesBefore(goal: Route, alert: Episode): Obstacle[] {
+function obstaclesBefore(goal: Route, alert: AlertInterval): Obstacle[] {
   const takesAlert = (route: Route): boolean => matchesAll(route.matchers, alert.labels);
   const path = pathTo(goal);
   const failed = path.flatMap((route) => route.matchers).filter((matcher) => !matchesAll([matcher], alert.labels));
-  const rivals = path.flatMap((route) => rivalsOf(route).find(takesAlert) ?? []);
+  const siblings = path.flatMap((route) => stoppingSiblings(route).find(takesAlert) ?? []);
   const child = goal.routes.find(takesAlert);
   const obstacles = [
     ...failed.map((matcher) => failedMatcher(matcher, alert)),
-    ...rivals.map((rival) => earlierRoute(rival, goal, alert)),
+    ...siblings.map((sibling) => earlierRoute(sibling, goal, alert)),
   ];
   if (!child) return obstacles;
   return obstacles.concat({
@@ -79,19 +79,19 @@ function obstaclesBefore(goal: Route, alert: Episode): Obstacle[] {
   });
 }
 
-function earlierRoute(rival: Route, goal: Route, { firedAt = 0 }: Episode): Obstacle {
-  const muted = isMuted(rival, firedAt)
-    ? `; it was muted on ${describeInstant(intervalsOf(rival), firedAt)}, but a muted route still claims its alerts`
+function earlierRoute(sibling: Route, goal: Route, { firedAt = 0 }: AlertInterval): Obstacle {
+  const muted = isMuted(sibling, firedAt)
+    ? `; it was muted on ${describeInstant(routeTimeIntervals(sibling), firedAt)}, but a muted route still claims its alerts`
     : "";
   return {
     cost: 1,
-    message: `${describeRoute(rival)} matched first and has no \`continue: true\`, so ${describeRoute(goal)} was never tried${muted}`,
-    place: rival.place,
+    message: `${describeRoute(sibling)} matched first and has no \`continue: true\`, so ${describeRoute(goal)} was never tried${muted}`,
+    place: sibling.place,
     hint: "Add `continue: true` to this route, or move the other one above it.",
   };
 }
 
-function failedMatcher(matcher: PlacedMatcher, { labels }: Episode): Obstacle {
+function failedMatcher(matcher: PlacedMatcher, { labels }: AlertInterval): Obstacle {
   const { name, op, value, place } = matcher;
   const actual = labelValue(labels, name);
   const found = actual === "" ? `the alert has no \`${name}\` label` : `its \`${name}\` is ${JSON.stringify(actual)}`;

@@ -1,5 +1,5 @@
 import { DAY } from "../../base/duration.js";
-import { describeInstant, intervalsOf, isDuring, nextBoundary } from "./calendar.js";
+import { describeInstant, isDuring, nextBoundary, routeTimeIntervals } from "./calendar.js";
 import type { NamedInterval, RoutingConfig, TimeSpec } from "./config.js";
 import { quoteAll } from "./describe.js";
 import { allRoutes } from "./tree.js";
@@ -21,7 +21,7 @@ const searched = new WeakMap<RoutingConfig, { from: number; combinations: Stretc
  * `lasting` long, or else the longest.
  */
 export function distinctPeriods(config: RoutingConfig, from: number, lasting = 0): Period[] {
-  const intervals = [...new Set(allRoutes(config.root).flatMap(intervalsOf))];
+  const intervals = [...new Set(allRoutes(config.root).flatMap(routeTimeIntervals))];
   if (intervals.length === 0) return [{ at: from, lasts: Number.POSITIVE_INFINITY, name: "any time" }];
   if (searched.get(config)?.from !== from) searched.set(config, { from, combinations: search(intervals, from) });
   return searched.get(config)!.combinations.map((stretches) => {

@@ -3,7 +3,7 @@ import type { Labels } from "../promql/series.js";
 import type { Route, RoutingConfig } from "./config.js";
 
 /** The routes that take an alert with these labels, in order. There is always one. */
-export function routesOf(config: RoutingConfig, labels: Labels): Route[] {
+export function matchRoutes(config: RoutingConfig, labels: Labels): Route[] {
   const below = (route: Route): Route[] => {
     const taken: Route[] = [];
     for (const child of route.routes) {
@@ -16,8 +16,8 @@ export function routesOf(config: RoutingConfig, labels: Labels): Route[] {
   return below(config.root);
 }
 
-export function receiversOf(config: RoutingConfig, labels: Labels): string[] {
-  return routesOf(config, labels).map((route) => route.receiver);
+export function matchReceivers(config: RoutingConfig, labels: Labels): string[] {
+  return matchRoutes(config, labels).map((route) => route.receiver);
 }
 
 export function allRoutes(route: Route): Route[] {
@@ -30,7 +30,7 @@ export function pathTo(route: Route): Route[] {
 }
 
 /** The earlier siblings that end the search when they match. */
-export function rivalsOf(route: Route): Route[] {
+export function stoppingSiblings(route: Route): Route[] {
   const siblings = route.parent?.routes ?? [];
   return siblings.slice(0, siblings.indexOf(route)).filter((sibling) => !sibling.continues);
 }

@@ -4,8 +4,8 @@ import { labelKey, withLabels } from "../promql/labels.js";
 import { groupBy } from "../promql/memo.js";
 import type { Labels, Series } from "../promql/series.js";
 import { ALERTS, ALERTS_FOR_STATE } from "./dependencies.js";
-import type { Task } from "./plan.js";
-import type { Spell } from "./spell.js";
+import type { EvaluatedAlert } from "./evaluated-alert.js";
+import type { RuleTask } from "./plan.js";
 
 /** A series holds `value` at the evaluations `from` up to `to`. */
 interface Plateau {
@@ -17,13 +17,13 @@ interface Plateau {
 
 /** ALERTS and ALERTS_FOR_STATE, as a rule writes them at each evaluation that succeeds. */
 export function alertSeries(
-  { rule, queryOffset }: Task,
-  spells: readonly Spell[],
+  { rule, queryOffset }: RuleTask,
+  alerts: readonly EvaluatedAlert[],
   succeededAt: readonly number[],
 ): Series[] {
-  if (spells.length === 0) return [];
+  if (alerts.length === 0) return [];
   const stamps = Float64Array.from(succeededAt).map((at) => at - queryOffset);
-  const plateaus = spells.flatMap(({ labels, pendingAt, endedAt = Infinity, firedAt = endedAt }): Plateau[] => {
+  const plateaus = alerts.flatMap(({ labels, pendingAt, endedAt = Infinity, firedAt = endedAt }): Plateau[] => {
     const [begun, fired, ended] = [pendingAt, firedAt, endedAt].map((time) =>
       countUpTo(stamps, time - queryOffset - 1),
     ) as [number, number, number];

@@ -2,9 +2,9 @@ import type { Column } from "../promql/column.js";
 import { labelKey, withLabels } from "../promql/labels.js";
 import type { Labels, Series } from "../promql/series.js";
 import { alertSeries } from "./alert-series.js";
-import type { Task } from "./plan.js";
-import type { RuleState } from "./rule-state.js";
-import { type Sighting, type Spell, sight } from "./spell.js";
+import { type AlertSample, addSample, type EvaluatedAlert } from "./evaluated-alert.js";
+import type { RuleTask } from "./plan.js";
+import type { RuleEvaluator } from "./rule-evaluator.js";
 
 /** One set of an alert's labels. */
 interface Instance {
@@ -14,10 +14,10 @@ interface Instance {
   keptSince?: number;
 }
 
-export class AlertState implements RuleState {
-  readonly spells: Spell[] = [];
+export class AlertState implements RuleEvaluator {
+  readonly alerts: EvaluatedAlert[] = [];
   private readonly instances = new Map<string, Instance>();
-  private readonly active = new Map<Instance, Spell>();
+  private readonly active = new Map<Instance, EvaluatedAlert>();
   /** The evaluations that didn't fail, and so wrote ALERTS. */
   private readonly succeededAt: number[] = [];
   private written: Series[] | undefined;
@@ -25,8 +25,8 @@ export class AlertState implements RuleState {
   private readonly constant: WeakMap<Labels, Instance> | undefined;
 
   constructor(
-    private readonly task: Task,
-    private readonly renderLabels: (sighting: Sighting) => Labels,
+    private readonly task: RuleTask,
+    private readonly renderLabels: (sample: AlertSample) => Labels,
   ) {
     this.constant = task.rule.templates.labels.some(([, template]) => template.varies) ? undefined : new WeakMap();
   }
@@ -36,7 +36,7 @@ export class AlertState implements RuleState {
   }
 
   series(): Series[] {
-    this.written ??= alertSeries(this.task, this.spells, this.succeededAt);
+    this.written ??= alertSeries(this.task, this.alerts, this.succeededAt);
     return this.written;
   }
 
@@ -50,10 +50,10 @@ export class AlertState implements RuleState {
     this.written = undefined;
     found.forEach((instance, n) => {
       instance.keptSince = undefined;
-      sight(this.active.get(instance) ?? this.begin(instance, at), present[n]!, i, at);
+      addSample(this.active.get(instance) ?? this.begin(instance, at), present[n]!, i, at);
     });
-    this.active.forEach((spell, instance) => {
-      if (instance.foundAt !== at && !this.keepsFiring(instance, spell, at)) this.end(instance, at);
+    this.active.forEach((alert, instance) => {
+      if (instance.foundAt !== at && !this.keepsFiring(instance, alert, at)) this.end(instance, at);
     });
     return this.settle(at);
   }
@@ -65,21 +65,21 @@ export class AlertState implements RuleState {
       for (const instance of this.active.keys()) this.end(instance, at);
       return `exceeded limit of ${group.limit} with ${size} alerts`;
     }
-    for (const spell of this.active.values()) if (at - spell.pendingAt >= holdFor) spell.firedAt ??= at;
+    for (const alert of this.active.values()) if (at - alert.pendingAt >= holdFor) alert.firedAt ??= at;
     this.succeededAt.push(at);
     return undefined;
   }
 
-  private keepsFiring(instance: Instance, spell: Spell, at: number): boolean {
+  private keepsFiring(instance: Instance, alert: EvaluatedAlert, at: number): boolean {
     instance.keptSince ??= at;
-    return spell.firedAt !== undefined && at - instance.keptSince < this.task.rule.keepFiringFor;
+    return alert.firedAt !== undefined && at - instance.keptSince < this.task.rule.keepFiringFor;
   }
 
-  private begin(instance: Instance, at: number): Spell {
-    const spell = { labels: instance.labels, pendingAt: at, stretches: [] };
-    this.spells.push(spell);
-    this.active.set(instance, spell);
-    return spell;
+  private begin(instance: Instance, at: number): EvaluatedAlert {
+    const alert = { labels: instance.labels, pendingAt: at, stretches: [] };
+    this.alerts.push(alert);
+    this.active.set(instance, alert);
+    return alert;
   }
 
   private end(instance: Instance, at: number): void {

@@ -1,5 +1,5 @@
 import type { Explanation } from "../promql/explain.js";
-import { producersOf } from "./dependencies.js";
+import { findProducers } from "./dependencies.js";
 import type { Rule, RuleSet } from "./rule-set.js";
 
 interface Blamed {
@@ -19,7 +19,7 @@ export function blameChain(
 ): Blamed[] {
   const found = explain(rule);
   if (!found) return [];
-  const chains = (found.selector ? producersOf(ruleSet, found.selector) : [])
+  const chains = (found.selector ? findProducers(ruleSet, found.selector) : [])
     .filter((producer) => !path.includes(producer))
     .map((producer) => blameChain(ruleSet, producer, explain, [...path, producer]));
   const [deeper] = chains;

@@ -4,7 +4,7 @@ import { PromqlError } from "../promql/error.js";
 import { dropLabels } from "../promql/labels.js";
 import { groupBy, memo } from "../promql/memo.js";
 import { parse } from "../promql/parse.js";
-import { type Read, selectorsOf } from "../promql/reads.js";
+import { findSelectors, type Read } from "../promql/reads.js";
 import type { Labels, PrometheusMajor } from "../promql/series.js";
 import type { Rule, RuleSet } from "./rule-set.js";
 
@@ -31,7 +31,7 @@ function templateReads({ templates }: GraphRule, major: PrometheusMajor): Omit<R
   const texts = [...templates.labels, ...templates.annotations].flatMap(([, template]) => template.queries);
   return texts.flatMap((text) => {
     try {
-      return selectorsOf(parse(text.replaceAll("%q", '""'), major)).map(({ selector, reach }) => ({
+      return findSelectors(parse(text.replaceAll("%q", '""'), major)).map(({ selector, reach }) => ({
         selector: { ...selector, matchers: selector.matchers.filter(({ name }) => name === "__name__") },
         reach,
         inTemplate: true,
@@ -73,7 +73,7 @@ function buildGraph<R extends GraphRule>({ rules, major }: GraphRules<R>): Graph
     return [...new Set(possible.map(({ rule }) => rule))];
   };
   const reads = memo((rule: R): RuleRead<R>[] =>
-    [...selectorsOf(rule.expr), ...templateReads(rule, major)].map((read) => ({
+    [...findSelectors(rule.expr), ...templateReads(rule, major)].map((read) => ({
       ...read,
       producers: producers(read.selector),
     })),
@@ -82,16 +82,16 @@ function buildGraph<R extends GraphRule>({ rules, major }: GraphRules<R>): Graph
 }
 
 /** The rules that may write a series that the selector matches. */
-export function producersOf<R extends GraphRule>(ruleSet: GraphRules<R>, selector: Selector): R[] {
+export function findProducers<R extends GraphRule>(ruleSet: GraphRules<R>, selector: Selector): R[] {
   return graphOf(ruleSet).producers(selector);
 }
 
-export function readsOf<R extends GraphRule>(ruleSet: GraphRules<R>, rule: R): RuleRead<R>[] {
+export function ruleReads<R extends GraphRule>(ruleSet: GraphRules<R>, rule: R): RuleRead<R>[] {
   return graphOf(ruleSet).reads(rule);
 }
 
 function exprReadsOf<R extends GraphRule>(ruleSet: GraphRules<R>, rule: R): RuleRead<R>[] {
-  return readsOf(ruleSet, rule).filter(({ inTemplate }) => !inTemplate);
+  return ruleReads(ruleSet, rule).filter(({ inTemplate }) => !inTemplate);
 }
 
 /** Directly or through others. It is among them itself only if it reads its own output. */
@@ -103,7 +103,7 @@ export function rulesReadBy<R extends GraphRule>(ruleSet: GraphRules<R>, rule: R
 }
 
 /** The selectors of scraped series that a rule depends on in the end, each with the rule that holds it. */
-export function rawSelectorsOf<R extends GraphRule>(
+export function scrapedSelectors<R extends GraphRule>(
   ruleSet: GraphRules<R>,
   rule: R,
 ): { selector: Selector; rule: R }[] {
@@ -118,7 +118,7 @@ export function rawSelectorsOf<R extends GraphRule>(
  * The rules and all that they read, each after what it reads. Rules that read each other form one stage, and every other
  * stage is a single rule (Tarjan's strongly connected components).
  */
-export function stagesOf(ruleSet: RuleSet, rules: readonly Rule[]): Rule[][] {
+export function evaluationStages(ruleSet: RuleSet, rules: readonly Rule[]): Rule[][] {
   const stages: Rule[][] = [];
   const path: Rule[] = [];
   const depths = new Map<Rule, number>();
@@ -127,7 +127,7 @@ export function stagesOf(ruleSet: RuleSet, rules: readonly Rule[]): Rule[][] {
     if (known !== undefined) return known;
     const depth = path.push(rule) - 1;
     depths.set(rule, depth);
-    const producers = readsOf(ruleSet, rule).flatMap((read) => read.producers);
+    const producers = ruleReads(ruleSet, rule).flatMap((read) => read.producers);
     const lowest = producers.reduce((least, producer) => Math.min(least, visit(producer)), depth);
     if (lowest < depth) return lowest;
     stages.push(path.splice(depth));

@@ -1,23 +1,23 @@
 import { compareLabels, withLabels } from "../promql/labels.js";
 import type { Labels, Series } from "../promql/series.js";
 import { Store } from "../promql/store.js";
-import type { Episode, RuleFailure } from "../timeline.js";
+import type { AlertInterval, RuleFailure } from "../timeline.js";
 import { byName } from "./by-name.js";
+import type { EvaluatedAlert } from "./evaluated-alert.js";
 import type { RuleOptions } from "./plan.js";
 import type { Rule, RuleSet } from "./rule-set.js";
-import { RuleRun, type View } from "./run.js";
-import type { Spell } from "./spell.js";
+import { RuleRun, type RuleView } from "./run.js";
 
-export interface Evaluation {
+export interface RuleSetResult {
   /** Without those that were over before the start. */
-  episodes: Episode[];
+  alerts: AlertInterval[];
   failures: RuleFailure[];
   /** The scraped series, the recorded ones and ALERTS. */
   readonly store: Store;
-  viewOf(rule: Rule): View;
+  viewOf(rule: Rule): RuleView;
 }
 
-const runs = new WeakMap<Evaluation, { series: readonly Series[]; settings: string; run: RuleRun }>();
+const runs = new WeakMap<RuleSetResult, { series: readonly Series[]; settings: string; run: RuleRun }>();
 
 /**
  * What Prometheus would find from `start` to `end`, had it been running all along. Given the `previous` evaluation of the
@@ -27,16 +27,16 @@ export function evaluateRules(
   ruleSet: RuleSet,
   series: readonly Series[],
   options: RuleOptions,
-  previous?: Evaluation,
-): Evaluation {
+  previous?: RuleSetResult,
+): RuleSetResult {
   const settings = JSON.stringify([ruleSet.major, options.interval, options.externalLabels, options.externalUrl]);
   const last = previous && runs.get(previous);
   const earlier = last?.series === series && last.settings === settings ? last.run : undefined;
   const run = new RuleRun(ruleSet, earlier?.scraped ?? new Store(series), options, earlier);
-  const spells = run.inTurn().flatMap((rule) => run.outcomes.get(rule)!.state.spells.map((spell) => ({ rule, spell })));
+  const alerts = run.inTurn().flatMap((rule) => run.outcomes.get(rule)!.state.alerts.map((alert) => ({ rule, alert })));
   let store: Store | undefined;
-  const evaluation: Evaluation = {
-    episodes: episodesOf(spells, options, (rule, spell, firedAt) => run.annotationsOf(rule, spell, firedAt)),
+  const evaluation: RuleSetResult = {
+    alerts: toAlertIntervals(alerts, options, (rule, alert, firedAt) => run.annotationsOf(rule, alert, firedAt)),
     failures: run.failures(),
     get store() {
       store ??= run.wholeStore();
@@ -49,26 +49,26 @@ export function evaluateRules(
 }
 
 /** In the order that they began; then by rule and by labels, so that every backend lists them alike. */
-export function episodesOf<Found extends Omit<Spell, "stretches">>(
-  spells: { rule: Rule; spell: Found }[],
+export function toAlertIntervals<Found extends Omit<EvaluatedAlert, "stretches">>(
+  alerts: { rule: Rule; alert: Found }[],
   { start, externalLabels = {} }: RuleOptions,
-  annotate: (rule: Rule, spell: Found, firedAt: number) => Labels,
-): Episode[] {
-  return spells
-    .filter(({ spell }) => spell.endedAt === undefined || spell.endedAt > start)
+  annotate: (rule: Rule, alert: Found, firedAt: number) => Labels,
+): AlertInterval[] {
+  return alerts
+    .filter(({ alert }) => alert.endedAt === undefined || alert.endedAt > start)
     .sort(
       (a, b) =>
-        a.spell.pendingAt - b.spell.pendingAt ||
+        a.alert.pendingAt - b.alert.pendingAt ||
         a.rule.index - b.rule.index ||
-        compareLabels(a.spell.labels, b.spell.labels),
+        compareLabels(a.alert.labels, b.alert.labels),
     )
-    .map(({ rule, spell }) => {
-      const { labels, pendingAt, firedAt, endedAt } = spell;
+    .map(({ rule, alert }) => {
+      const { labels, pendingAt, firedAt, endedAt } = alert;
       return {
         rule: rule.index,
         name: rule.name,
         labels: byName(withLabels(externalLabels, labels)),
-        annotations: firedAt === undefined ? {} : byName(annotate(rule, spell, firedAt)),
+        annotations: firedAt === undefined ? {} : byName(annotate(rule, alert, firedAt)),
         pendingAt,
         ...(firedAt !== undefined && { firedAt }),
         ...(endedAt !== undefined && { endedAt }),

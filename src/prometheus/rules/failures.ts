@@ -2,11 +2,11 @@ import { formatSeries, labelKey } from "../promql/labels.js";
 import type { Series } from "../promql/series.js";
 import type { Store } from "../promql/store.js";
 import type { RuleFailure } from "../timeline.js";
+import { firstClash } from "./output-series.js";
 import { type RuleOptions, turnOrder } from "./plan.js";
 import type { Rule } from "./rule-set.js";
-import { firstClash } from "./written.js";
 
-export interface RuleResult {
+export interface RuleOutput {
   rule: Rule;
   series: readonly Series[];
   failure?: Omit<RuleFailure, "rule">;
@@ -16,7 +16,7 @@ export interface RuleResult {
  * Each rule's first failure. Besides its own, a rule fails when it writes a sample where one that runs in the same
  * instant has put another value, or a unit test's input has. `results` are in the order that the rules run.
  */
-export function failuresOf(results: RuleResult[], options: RuleOptions, scraped: Store): RuleFailure[] {
+export function firstRuleFailures(results: RuleOutput[], options: RuleOptions, scraped: Store): RuleFailure[] {
   const writers = new Map<string, { rule: Rule; series: Series }[]>();
   return results.flatMap(({ rule, series: written, failure }) => {
     let first = failure;

@@ -7,8 +7,8 @@ import { InputError, type Problem } from "../../base/problem.js";
 import type { Source } from "../../base/read.js";
 import { readShared } from "../files/kubernetes.js";
 import type { PrometheusMajor } from "../promql/series.js";
-import { type Reading, readRuleFile } from "./read-file.js";
-import type { Group, RuleSet } from "./rule-set.js";
+import { type RuleFileOptions, readRuleFile } from "./read-file.js";
+import type { RuleGroup, RuleSet } from "./rule-set.js";
 
 const IN_A_FOLDER = "**/*.{yml,yaml,json,rules,rule}";
 
@@ -50,7 +50,7 @@ class Collector {
   readonly problems: Problem[] = [];
   readonly attempt = attemptInto(this.problems);
   readonly sources: Source[] = [];
-  private readonly groups: Group[] = [];
+  private readonly groups: RuleGroup[] = [];
 
   constructor(private readonly major: PrometheusMajor) {}
 
@@ -59,7 +59,7 @@ class Collector {
     return this.groups.length + this.problems.length;
   }
 
-  add(source: Source, reading?: Partial<Reading>): void {
+  add(source: Source, reading?: Partial<RuleFileOptions>): void {
     this.sources.push(source);
     this.attempt(() =>
       this.groups.push(...readRuleFile(source, { major: this.major, attempt: this.attempt, ...reading })),

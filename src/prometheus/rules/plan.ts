@@ -8,8 +8,8 @@ import type { Grid } from "../promql/column.js";
 import { memo } from "../promql/memo.js";
 import { LOOKBACK } from "../promql/reads.js";
 import type { Labels } from "../promql/series.js";
-import { readsOf, stagesOf } from "./dependencies.js";
-import type { Group, Rule, RuleSet } from "./rule-set.js";
+import { evaluationStages, ruleReads } from "./dependencies.js";
+import type { Rule, RuleGroup, RuleSet } from "./rule-set.js";
 
 interface Schedule {
   /** For groups that set none, and for subqueries without a step. */
@@ -28,7 +28,7 @@ export interface RuleOptions extends Schedule {
   externalLabels?: Labels;
   externalUrl?: string;
   /** As in a unit test: nothing runs before `start`, and then these groups run in this order at every `interval`. */
-  lockstep?: readonly Group[];
+  lockstep?: readonly RuleGroup[];
 }
 
 /**
@@ -42,7 +42,7 @@ type Timing = "fresh" | "delayed" | "stepwise";
 /** How much later a `delayed` sample is stamped. */
 export const delayFor = (interval: number): number => Math.min(SECOND, interval);
 
-export interface Task {
+export interface RuleTask {
   rule: Rule;
   /** The times of its evaluations. It queries `queryOffset` earlier. */
   grid: Grid;
@@ -51,7 +51,7 @@ export interface Task {
 }
 
 /** The rules, other than itself, that it has to follow step by step. */
-export function stepwiseInputs({ rule, inputs }: Task): Rule[] {
+export function stepwiseInputs({ rule, inputs }: RuleTask): Rule[] {
   return [...inputs.keys()].filter((producer) => producer !== rule && inputs.get(producer) === "stepwise");
 }
 
@@ -68,7 +68,7 @@ function headStarts(ruleSet: RuleSet, stages: Rule[][], options: Schedule): Map<
   const warmUp = (rule: Rule): number => rule.holdFor + rule.keepFiringFor + 2 * intervalOf(rule, options);
   for (const stage of stages.toReversed()) {
     const lags = stage.flatMap((rule) =>
-      readsOf(ruleSet, rule).filter(({ producers }) => producers.some((p) => stage.includes(p))),
+      ruleReads(ruleSet, rule).filter(({ producers }) => producers.some((p) => stage.includes(p))),
     );
     // A loop's past has no end, so it gets one full turn.
     const turn = lags.reduce((sum, { reach }) => sum + reach, 0);
@@ -76,7 +76,7 @@ function headStarts(ruleSet: RuleSet, stages: Rule[][], options: Schedule): Map<
       Math.max(...stage.map((rule) => neededBy.get(rule) ?? 0)) + stage.reduce((sum, rule) => sum + warmUp(rule), turn);
     for (const rule of stage) {
       heads.set(rule, head);
-      for (const { reach, producers } of readsOf(ruleSet, rule)) {
+      for (const { reach, producers } of ruleReads(ruleSet, rule)) {
         const need = head + queryOffsetOf(rule, options) + reach;
         for (const producer of producers) neededBy.set(producer, Math.max(need, neededBy.get(producer) ?? 0));
       }
@@ -87,9 +87,9 @@ function headStarts(ruleSet: RuleSet, stages: Rule[][], options: Schedule): Map<
 
 /** How far before the start the rules read a metric's scraped samples. It is 0 if none reads it. */
 export function pastNeeded(ruleSet: RuleSet, options: Schedule): (metric: string) => number {
-  const heads = headStarts(ruleSet, stagesOf(ruleSet, options.only ?? ruleSet.rules), options);
+  const heads = headStarts(ruleSet, evaluationStages(ruleSet, options.only ?? ruleSet.rules), options);
   const needs = [...heads].flatMap(([rule, head]) =>
-    readsOf(ruleSet, rule).map(({ selector, reach }) => ({
+    ruleReads(ruleSet, rule).map(({ selector, reach }) => ({
       selector,
       past: head + queryOffsetOf(rule, options) + reach,
     })),
@@ -140,12 +140,12 @@ export function countEvaluations(blamed: Yaml, span: number, step: number): numb
 }
 
 /** Stages in the order that they can run. One with several tasks is a loop. */
-export function planRules(ruleSet: RuleSet, options: RuleOptions): Task[][] {
-  const stages = stagesOf(ruleSet, options.only ?? ruleSet.rules);
+export function planRules(ruleSet: RuleSet, options: RuleOptions): RuleTask[][] {
+  const stages = evaluationStages(ruleSet, options.only ?? ruleSet.rules);
   const heads = headStarts(ruleSet, stages, options);
   return stages.map((stage) =>
     stage.map((rule) => {
-      const reads = readsOf(ruleSet, rule);
+      const reads = ruleReads(ruleSet, rule);
       const inputs = new Map<Rule, Timing>();
       for (const producer of new Set(reads.flatMap(({ producers }) => producers))) {
         const selectors = reads.filter(({ producers }) => producers.includes(producer)).map(({ selector }) => selector);

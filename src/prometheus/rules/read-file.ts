@@ -1,6 +1,6 @@
 // The groups of one file, whether it is plain or holds Kubernetes objects.
 
-import type { Attempt } from "../../base/attempt.js";
+import type { TryStep } from "../../base/attempt.js";
 import { InputError } from "../../base/problem.js";
 import type { Source } from "../../base/read.js";
 import { onlyKeys, refuse } from "../files/fields.js";
@@ -8,20 +8,20 @@ import { type Unwrapped, unwrap } from "../files/kubernetes.js";
 import type { Yaml } from "../files/yaml.js";
 import type { PrometheusMajor } from "../promql/series.js";
 import { entries, readGroup } from "./read-group.js";
-import type { Group } from "./rule-set.js";
+import type { RuleGroup } from "./rule-set.js";
 
 const GRAFANA_KIND = "GrafanaAlertRuleGroup";
 
-export interface Reading {
+export interface RuleFileOptions {
   major: PrometheusMajor;
-  attempt: Attempt;
+  attempt: TryStep;
   /** Leave out a plain file's later documents, as promtool does, instead of refusing them. */
   asPromtool?: boolean;
   /** It was found in a folder or by a glob, so it may well hold no rules. */
   mayBeUnrelated?: boolean;
 }
 
-export function readRuleFile(source: Source, reading: Reading): Group[] {
+export function readRuleFile(source: Source, reading: RuleFileOptions): RuleGroup[] {
   const { attempt, asPromtool, mayBeUnrelated } = reading;
   const found = unwrap(source, { kinds: ["PrometheusRule", GRAFANA_KIND], topKey: "groups" });
   if (found.length === 0 && !mayBeUnrelated && /^\W*kind\W*:/m.test(source.text.replace(/^\s*#.*/gm, ""))) {
@@ -50,7 +50,7 @@ function isReadWholeByPrometheus({ kind, document }: Unwrapped): boolean {
   return kind === undefined && document.at("namespace").value === undefined;
 }
 
-function readPart({ document, kind }: Unwrapped, { major, attempt, asPromtool }: Reading): Group[] {
+function readPart({ document, kind }: Unwrapped, { major, attempt, asPromtool }: RuleFileOptions): RuleGroup[] {
   const inOperator = kind === "PrometheusRule";
   const root = inOperator ? document.at("spec") : document;
   if (kind === GRAFANA_KIND || isGrafanaManaged(root.at("groups", 0))) {

@@ -1,8 +1,8 @@
 // One group of a rule file, checked as Prometheus checks it when it loads.
 
-import type { Attempt } from "../../base/attempt.js";
+import type { TryStep } from "../../base/attempt.js";
 import { InputError } from "../../base/problem.js";
-import { duration, integer, items, onlyKeys, refuse, text, textMap, unquoted } from "../files/fields.js";
+import { durationField, integer, items, onlyKeys, refuse, refuseQuoted, text, textMap } from "../files/fields.js";
 import { unrenderedTemplate } from "../files/unrendered.js";
 import type { Yaml } from "../files/yaml.js";
 import type { Expr } from "../promql/ast.js";
@@ -12,23 +12,23 @@ import { parse } from "../promql/parse.js";
 import type { Labels, PrometheusMajor } from "../promql/series.js";
 import { TemplateError } from "../template/ast.js";
 import { compileTemplate } from "../template/render.js";
-import type { Group, Rule } from "./rule-set.js";
+import type { Rule, RuleGroup } from "./rule-set.js";
 
 const GROUP_KEYS = ["name", "interval", "query_offset", "limit", "rules", "labels"];
 const RULE_KEYS = ["alert", "record", "expr", "for", "keep_firing_for", "labels", "annotations"];
 
-export function readGroup(node: Yaml, major: PrometheusMajor, inOperator: boolean, attempt: Attempt): Group {
+export function readGroup(node: Yaml, major: PrometheusMajor, inOperator: boolean, attempt: TryStep): RuleGroup {
   onlyKeys(node, inOperator ? [...GROUP_KEYS, "partial_response_strategy"] : GROUP_KEYS);
   const name = text(node.at("name")) || refuse(node, "this group has no name", 'Add "name".');
   if (major === 2 && node.at("labels").value !== undefined) {
     refuse(node.at("labels"), "a group's labels need Prometheus 3", "Put them on each rule, or use --prometheus 3.");
   }
   const labels = readLabels(node.at("labels"), major);
-  const group: Group = {
+  const group: RuleGroup = {
     name,
-    interval: duration(node.at("interval")) || undefined,
-    queryOffset: duration(node.at("query_offset")),
-    limit: Math.max(0, integer(unquoted(node.at("limit"))) ?? 0),
+    interval: durationField(node.at("interval")) || undefined,
+    queryOffset: durationField(node.at("query_offset")),
+    limit: Math.max(0, integer(refuseQuoted(node.at("limit"))) ?? 0),
     rules: [],
     node,
   };
@@ -41,7 +41,7 @@ export function entries(node: Yaml): Yaml[] {
   return items(node).filter(({ value }) => value !== null);
 }
 
-function readRule(node: Yaml, group: Group, groupLabels: Labels, major: PrometheusMajor): Rule {
+function readRule(node: Yaml, group: RuleGroup, groupLabels: Labels, major: PrometheusMajor): Rule {
   onlyKeys(node, RULE_KEYS);
   const [alert, record] = [text(node.at("alert")), text(node.at("record"))];
   if (!alert === !record) refuse(node, 'a rule needs exactly one of "alert" and "record"');
@@ -53,8 +53,8 @@ function readRule(node: Yaml, group: Group, groupLabels: Labels, major: Promethe
     group,
     text: text(node.at("expr")),
     expr: readExpr(node.at("expr"), major),
-    holdFor: duration(node.at("for")) ?? 0,
-    keepFiringFor: duration(node.at("keep_firing_for")) ?? 0,
+    holdFor: durationField(node.at("for")) ?? 0,
+    keepFiringFor: durationField(node.at("keep_firing_for")) ?? 0,
     labels: { ...groupLabels, ...readLabels(node.at("labels"), major) },
     annotations: readLabels(node.at("annotations"), major),
     templates: { labels: [], annotations: [] },

@@ -1,17 +1,17 @@
 import { type Column, type Grid, toSeries } from "../promql/column.js";
 import { labelKey, withLabels } from "../promql/labels.js";
 import type { Labels, Series } from "../promql/series.js";
-import type { Task } from "./plan.js";
-import type { RuleState } from "./rule-state.js";
-import { Written } from "./written.js";
+import { OutputSeries } from "./output-series.js";
+import type { RuleTask } from "./plan.js";
+import type { RuleEvaluator } from "./rule-evaluator.js";
 
-export class RecordingState implements RuleState {
-  readonly spells = [];
-  private readonly written = new Written();
+export class RecordingState implements RuleEvaluator {
+  readonly alerts = [];
+  private readonly written = new OutputSeries();
   private whole: Series[] | undefined;
   private readonly renamed = new WeakMap<Labels, Labels>();
 
-  constructor(private readonly task: Task) {}
+  constructor(private readonly task: RuleTask) {}
 
   step(at: number, columns: readonly Column[], i: number): string | undefined {
     const present = columns.filter((column) => column.present[i]);

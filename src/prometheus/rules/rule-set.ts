@@ -5,7 +5,7 @@ import type { Labels, PrometheusMajor } from "../promql/series.js";
 import type { Template } from "../template/render.js";
 
 /** Durations are milliseconds. One that is undefined takes the global setting. */
-export interface Group {
+export interface RuleGroup {
   name: string;
   interval?: number;
   queryOffset?: number;
@@ -20,7 +20,7 @@ export interface Rule {
   index: number;
   kind: "alert" | "record";
   name: string;
-  group: Group;
+  group: RuleGroup;
   /** The expression as typed. */
   text: string;
   expr: Expr;
@@ -37,7 +37,7 @@ export interface Rule {
 export interface RuleSet {
   major: PrometheusMajor;
   sources: Source[];
-  groups: Group[];
+  groups: RuleGroup[];
   /** Every group's rules, in order. */
   rules: Rule[];
 }

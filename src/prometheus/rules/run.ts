@@ -1,5 +1,5 @@
 // Carries out a plan. A rule is evaluated over its whole time range at once wherever that gives the same result.
-import { type Column, type Grid, timesOf } from "../promql/column.js";
+import { type Column, type Grid, gridTimes } from "../promql/column.js";
 import { PromqlError } from "../promql/error.js";
 import { type EvaluationOptions, evaluate } from "../promql/evaluate.js";
 import { parse } from "../promql/parse.js";
@@ -7,28 +7,28 @@ import type { Labels, Series } from "../promql/series.js";
 import { Store } from "../promql/store.js";
 import type { RuleFailure } from "../timeline.js";
 import { AlertState } from "./alert-state.js";
-import { failuresOf } from "./failures.js";
-import { delayFor, planRules, type RuleOptions, stepwiseInputs, type Task, turnOrder } from "./plan.js";
+import { type AlertSample, type EvaluatedAlert, lastAlertSample } from "./evaluated-alert.js";
+import { firstRuleFailures } from "./failures.js";
+import { delayed, type Sample, until } from "./output-series.js";
+import { delayFor, planRules, type RuleOptions, type RuleTask, stepwiseInputs, turnOrder } from "./plan.js";
 import { RecordingState } from "./recording-state.js";
+import type { RuleEvaluator } from "./rule-evaluator.js";
 import type { Rule, RuleSet } from "./rule-set.js";
-import type { RuleState } from "./rule-state.js";
-import { lastSighting, type Sighting, type Spell } from "./spell.js";
-import { delayed, type Sample, until } from "./written.js";
 
-export interface Outcome {
+export interface RuleTaskResult {
   /** Equal for two rules that must give the same outcome on the same series, given the same `start`. */
   signature: string;
   /** Its first evaluation. An outcome that began earlier than needed serves as well. */
   start: number;
   /** Stands for the signature in those of its readers. */
   id: number;
-  state: RuleState;
+  state: RuleEvaluator;
   /** Its first. */
   failure?: { at: number; message: string };
 }
 
 /** What a rule's expression was evaluated on. */
-export interface View {
+export interface RuleView {
   store: Store;
   grid: Grid;
   options: EvaluationOptions;
@@ -37,8 +37,8 @@ export interface View {
 let outcomesMade = 0;
 
 export class RuleRun {
-  readonly tasks = new Map<Rule, Task>();
-  readonly outcomes = new Map<Rule, Outcome>();
+  readonly tasks = new Map<Rule, RuleTask>();
+  readonly outcomes = new Map<Rule, RuleTaskResult>();
 
   /** Outcomes of an `earlier` run on the same store and options are kept for the rules that nothing has changed. */
   constructor(
@@ -57,7 +57,7 @@ export class RuleRun {
     }
   }
 
-  viewOf(rule: Rule): View {
+  viewOf(rule: Rule): RuleView {
     const { grid, queryOffset } = this.tasks.get(rule)!;
     return {
       store: this.storeFor(rule),
@@ -79,7 +79,7 @@ export class RuleRun {
       const { state, failure } = this.outcomes.get(rule)!;
       return { rule, series: state.series(), failure };
     });
-    return failuresOf(results, this.options, this.scraped);
+    return firstRuleFailures(results, this.options, this.scraped);
   }
 
   inTurn(): Rule[] {
@@ -87,11 +87,11 @@ export class RuleRun {
     return groups.flatMap((group) => group.rules).filter((rule) => this.outcomes.has(rule));
   }
 
-  annotationsOf(rule: Rule, spell: Spell, at: number): Labels {
-    return this.render(rule, "annotations", lastSighting(spell, at, this.tasks.get(rule)!.grid.step));
+  annotationsOf(rule: Rule, alert: EvaluatedAlert, at: number): Labels {
+    return this.render(rule, "annotations", lastAlertSample(alert, at, this.tasks.get(rule)!.grid.step));
   }
 
-  private runAtOnce(task: Task, known: Map<string, Outcome>): void {
+  private runAtOnce(task: RuleTask, known: Map<string, RuleTaskResult>): void {
     const { rule, grid } = task;
     const signature = this.signatureOf(task);
     const earlier = known.get(signature);
@@ -107,18 +107,18 @@ export class RuleRun {
   }
 
   /** A selector such as `{job="a"}` may match the rule's own output. While there is none, that needs no steps. */
-  private runOnOwnOutput(task: Task): void {
+  private runOnOwnOutput(task: RuleTask): void {
     this.outcomes.set(task.rule, this.begin(task, ""));
     const { columns, errors } = evaluateOrFail(task.rule, this.viewOf(task.rule));
     if (columns.length + errors.size > 0) this.runInSteps([task]);
   }
 
-  private runInSteps(stage: Task[]): void {
+  private runInSteps(stage: RuleTask[]): void {
     for (const task of stage) this.outcomes.set(task.rule, this.begin(task, ""));
     const order = this.inTurn();
     const turns = stage
       .toSorted((a, b) => order.indexOf(a.rule) - order.indexOf(b.rule))
-      .flatMap((task) => Array.from(timesOf(task.grid), (at) => ({ task, at })))
+      .flatMap((task) => Array.from(gridTimes(task.grid), (at) => ({ task, at })))
       .sort((a, b) => a.at - b.at);
     for (const { task, at } of turns) {
       const { rule, grid, queryOffset } = task;
@@ -132,16 +132,16 @@ export class RuleRun {
     }
   }
 
-  private begin(task: Task, signature: string): Outcome {
+  private begin(task: RuleTask, signature: string): RuleTaskResult {
     const { rule } = task;
     const state =
       rule.kind === "record"
         ? new RecordingState(task)
-        : new AlertState(task, (sighting) => this.render(rule, "labels", sighting));
+        : new AlertState(task, (sample) => this.render(rule, "labels", sample));
     return { signature, start: task.grid.start, id: outcomesMade++, state };
   }
 
-  private signatureOf({ rule, grid, queryOffset, inputs }: Task): string {
+  private signatureOf({ rule, grid, queryOffset, inputs }: RuleTask): string {
     // A label's query may read anything, so such an outcome is never reused.
     const unique = rule.templates.labels.some(([, template]) => template.asksPrometheus) && outcomesMade;
     const read = [...inputs].map(([producer, timing]) => this.outcomes.get(producer)!.id + timing);
@@ -185,10 +185,10 @@ export class RuleRun {
     return { major: this.ruleSet.major, subqueryStep: this.options.interval, horizon };
   }
 
-  private render(rule: Rule, field: "labels" | "annotations", sighting: Sighting): Labels {
+  private render(rule: Rule, field: "labels" | "annotations", sample: AlertSample): Labels {
     const { externalLabels = {}, externalUrl = "" } = this.options;
-    const query = (text: string): Sample[] => this.query(text, rule, sighting.at);
-    const context = { ...sighting, alert: rule.name, major: this.ruleSet.major, externalLabels, externalUrl, query };
+    const query = (text: string): Sample[] => this.query(text, rule, sample.at);
+    const context = { ...sample, alert: rule.name, major: this.ruleSet.major, externalLabels, externalUrl, query };
     return Object.fromEntries(rule.templates[field].map(([name, template]) => [name, template.render(context)]));
   }
 
@@ -209,7 +209,7 @@ export function queryAt(expr: Rule["expr"], store: Store, at: number, options: E
 }
 
 /** Prometheus loads a rule whose expression is a range or a string, and fails it at every evaluation. */
-function evaluateOrFail({ expr }: Rule, { store, grid, options }: View): ReturnType<typeof evaluate> {
+function evaluateOrFail({ expr }: Rule, { store, grid, options }: RuleView): ReturnType<typeof evaluate> {
   try {
     return evaluate(expr, store, grid, options);
   } catch (error) {
@@ -219,7 +219,13 @@ function evaluateOrFail({ expr }: Rule, { store, grid, options }: View): ReturnT
 }
 
 /** A failed evaluation changes nothing: alerts stay as they were, and no series goes stale. */
-function advance(outcome: Outcome, at: number, columns: readonly Column[], i: number, error?: PromqlError): void {
+function advance(
+  outcome: RuleTaskResult,
+  at: number,
+  columns: readonly Column[],
+  i: number,
+  error?: PromqlError,
+): void {
   const message = error?.message ?? outcome.state.step(at, columns, i);
   if (message !== undefined) outcome.failure ??= { at, message };
 }

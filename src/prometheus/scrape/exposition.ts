@@ -17,7 +17,7 @@ export interface SampledFamily {
   series: SampledSeries[];
 }
 
-export type Sample = ReadonlyMap<string, SampledFamily>;
+export type Exposition = ReadonlyMap<string, SampledFamily>;
 
 const TYPES = new Map<string, SampledFamily["type"]>([
   ["counter", "counter"],
@@ -33,7 +33,7 @@ const TYPES = new Map<string, SampledFamily["type"]>([
 
 const NEXT = "Save the server's metrics page as it is: curl http://HOST:PORT/metrics > metrics.txt";
 
-export function parseExposition({ file, text }: Source): Sample {
+export function parseExposition({ file, text }: Source): Exposition {
   const lines = text.split("\n").map((line) => line.trim());
   const isOpenMetrics = lines.findLast((line) => line !== "") === "# EOF";
   const declared = new Map<string, SampledFamily>();
@@ -88,7 +88,7 @@ const SUFFIXES: Record<SampledFamily["type"], string[]> = {
   unknown: [],
 };
 
-function ownerOf(series: SampledSeries, declared: Sample): string {
+function ownerOf(series: SampledSeries, declared: Exposition): string {
   const [, stem = "", suffix = ""] = /^(.+)_([a-z]+)$/s.exec(series.name) ?? [];
   // A federation page calls every part of a histogram untyped.
   if (declared.has(series.name) && declared.get(series.name)!.type !== "unknown") return series.name;
@@ -105,21 +105,21 @@ function asQueried(family: SampledFamily, isOpenMetrics: boolean): SampledFamily
 }
 
 /** Each label of a family, but for a bucket's or a quantile's own, with the values seen. "" stands for its absence. */
-export function labelValuesOf({ type, series }: SampledFamily): Map<string, string[]> {
+export function sampledLabelValues({ type, series }: SampledFamily): Map<string, string[]> {
   const own = type === "histogram" ? "le" : type === "summary" ? "quantile" : "";
   const names = new Set(series.flatMap(({ labels }) => Object.keys(labels)).filter((name) => name !== own));
   return new Map([...names].map((name) => [name, [...new Set(series.map(({ labels }) => labelValue(labels, name)))]]));
 }
 
 /** A histogram's finite bounds in order, as the exporter spells them. */
-export const bucketsOf = memo(({ series }: SampledFamily): string[] => {
+export const sampledBuckets = memo(({ series }: SampledFamily): string[] => {
   const bounds = new Set(series.filter(isBucket).map(({ labels }) => labels.le!));
   return [...bounds].filter((bound) => Number.isFinite(Number(bound))).sort((a, b) => Number(a) - Number(b));
 }, new WeakMap());
 
 /** The name of every family and every series. */
 export const namesIn = memo(
-  (sample: Sample): Set<string> =>
+  (sample: Exposition): Set<string> =>
     new Set([...sample.values()].flatMap(({ name, series }) => [name, ...series.map((one) => one.name)])),
   new WeakMap(),
 );

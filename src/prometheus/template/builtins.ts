@@ -1,16 +1,16 @@
 // The functions that every Go template has.
 import { show, sprint, sprintf } from "./printf.js";
 import {
-  ANY,
-  compareText,
-  fail,
+  ANY_TYPE,
+  compareGoStrings,
+  failCall,
   type GoFunction,
   GoMap,
-  type Host,
+  goType,
   isTrue,
+  type TemplateHost,
   takes,
   takesMore,
-  typeOf,
   type Value,
 } from "./values.js";
 
@@ -36,82 +36,83 @@ function escaping(escapeText: (text: string) => string): GoFunction {
   return takesMore([], (...values: Value[]) => escapeText(sprint(...values.map((value) => value ?? "<no value>"))));
 }
 
-function refuseMismatch(a: Value, b: Value, { major }: Host): void {
+function refuseMismatch(a: Value, b: Value, { major }: TemplateHost): void {
   if (typeof a === typeof b) return;
-  fail(`incompatible types for comparison${major === 2 ? "" : `: ${typeOf(a)} and ${typeOf(b)}`}`);
+  failCall(`incompatible types for comparison${major === 2 ? "" : `: ${goType(a)} and ${goType(b)}`}`);
 }
 
-function equal(a: Value, b: Value, host: Host): boolean {
+function equal(a: Value, b: Value, host: TemplateHost): boolean {
   if (a !== undefined && b !== undefined) refuseMismatch(a, b, host);
-  if (b !== undefined && (a instanceof GoMap || Array.isArray(a))) fail(`non-comparable type ${show(b)}: ${typeOf(b)}`);
+  if (b !== undefined && (a instanceof GoMap || Array.isArray(a)))
+    failCall(`non-comparable type ${show(b)}: ${goType(b)}`);
   return a === b;
 }
 
-function less(a: Value, b: Value, host: Host): boolean {
+function less(a: Value, b: Value, host: TemplateHost): boolean {
   if (a === undefined || b === undefined || typeof a === "object" || typeof b === "object")
-    fail("invalid type for comparison");
+    failCall("invalid type for comparison");
   refuseMismatch(a, b, host);
-  if (typeof a === "boolean") fail("invalid type for comparison");
-  return typeof a === "string" ? compareText(a, b as string) < 0 : a < (b as number);
+  if (typeof a === "boolean") failCall("invalid type for comparison");
+  return typeof a === "string" ? compareGoStrings(a, b as string) < 0 : a < (b as number);
 }
 
 function comparison(holds: typeof less): GoFunction {
-  return takes([ANY, ANY], function (a: Value, b: Value) {
+  return takes([ANY_TYPE, ANY_TYPE], function (a: Value, b: Value) {
     return holds(a, b, this);
   });
 }
 
 function position(index: Value, most: number): number {
   if (typeof index !== "bigint")
-    fail(`cannot index slice/array with ${index === undefined ? "nil" : `type ${typeOf(index)}`}`);
-  return index < 0 || index > most ? fail(`index out of range: ${index}`) : Number(index);
+    failCall(`cannot index slice/array with ${index === undefined ? "nil" : `type ${goType(index)}`}`);
+  return index < 0 || index > most ? failCall(`index out of range: ${index}`) : Number(index);
 }
 
 function indexed(item: Value, key: Value): Value {
-  if (item === undefined) fail("index of untyped nil");
+  if (item === undefined) failCall("index of untyped nil");
   if (item instanceof GoMap)
-    return typeof key === "string" ? item.get(key) : fail(`value has type ${typeOf(key)}; should be string`);
-  if (typeof item !== "string" && !Array.isArray(item)) fail(`can't index item of type ${typeOf(item)}`);
+    return typeof key === "string" ? item.get(key) : failCall(`value has type ${goType(key)}; should be string`);
+  if (typeof item !== "string" && !Array.isArray(item)) failCall(`can't index item of type ${goType(item)}`);
   const list = typeof item === "string" ? [...Buffer.from(item)].map(BigInt) : item;
   return (
     list[position(key, list.length)] ??
-    fail(`reflect: ${typeof item === "string" ? "string" : "slice"} index out of range`)
+    failCall(`reflect: ${typeof item === "string" ? "string" : "slice"} index out of range`)
   );
 }
 
 function slice(item: Value, ...bounds: Value[]): Value {
-  if (typeof item !== "string" && !Array.isArray(item)) fail(`can't slice item of type ${typeOf(item)}`);
+  if (typeof item !== "string" && !Array.isArray(item)) failCall(`can't slice item of type ${goType(item)}`);
   const list = typeof item === "string" ? Buffer.from(item) : item;
   const [from = 0, to = list.length] = bounds.map((bound) => position(bound, list.length));
-  if (from > to) fail(`invalid slice index: ${from} > ${to}`);
+  if (from > to) failCall(`invalid slice index: ${from} > ${to}`);
   return Array.isArray(list) ? list.slice(from, to) : list.toString("utf8", from, to);
 }
 
 function length(item: Value): bigint {
   if (typeof item === "string") return BigInt(Buffer.byteLength(item));
   const list = item instanceof GoMap ? Object.keys(item.entries) : item;
-  return Array.isArray(list) ? BigInt(list.length) : fail(`len of type ${typeOf(item)}`);
+  return Array.isArray(list) ? BigInt(list.length) : failCall(`len of type ${goType(item)}`);
 }
 
 /** `and` and `or` stop at the argument that decides, so they are given no later one. */
-const lastEvaluated = takesMore([ANY], (...values: Value[]) => values.at(-1));
+const lastEvaluated = takesMore([ANY_TYPE], (...values: Value[]) => values.at(-1));
 
 export const BUILTINS: Record<string, GoFunction> = {
   and: lastEvaluated,
   or: lastEvaluated,
-  not: takes([ANY], (value: Value) => !isTrue(value)),
-  eq: takesMore([ANY], function (a: Value, ...others: Value[]) {
-    return others.length === 0 ? fail("missing argument for comparison") : others.some((b) => equal(a, b, this));
+  not: takes([ANY_TYPE], (value: Value) => !isTrue(value)),
+  eq: takesMore([ANY_TYPE], function (a: Value, ...others: Value[]) {
+    return others.length === 0 ? failCall("missing argument for comparison") : others.some((b) => equal(a, b, this));
   }),
   ne: comparison((a, b, host) => !equal(a, b, host)),
   lt: comparison(less),
   le: comparison((a, b, host) => less(a, b, host) || a === b),
   gt: comparison((a, b, host) => !less(a, b, host) && a !== b),
   ge: comparison((a, b, host) => !less(a, b, host)),
-  len: takes([ANY], length),
-  index: takesMore([ANY], (item: Value, ...keys: Value[]) => keys.reduce(indexed, item)),
-  slice: takesMore([ANY], slice),
-  call: takesMore([ANY], (value: Value) => fail(`non-function of type ${typeOf(value)}`)),
+  len: takes([ANY_TYPE], length),
+  index: takesMore([ANY_TYPE], (item: Value, ...keys: Value[]) => keys.reduce(indexed, item)),
+  slice: takesMore([ANY_TYPE], slice),
+  call: takesMore([ANY_TYPE], (value: Value) => failCall(`non-function of type ${goType(value)}`)),
   print: takesMore([], sprint),
   println: takesMore([], (...values: Value[]) => `${values.map(show).join(" ")}\n`),
   printf: takesMore(["string"], sprintf),

@@ -1,8 +1,18 @@
 import { LIMITS } from "../../base/limits.js";
 import { type Command, commandText, type Operand, type Pipeline, type Statement } from "./ast.js";
-import { FUNCTIONS_OF } from "./functions.js";
+import { FUNCTIONS_BY_MAJOR } from "./functions.js";
 import { show } from "./printf.js";
-import { ANY, CallError, type GoFunction, GoMap, type Host, isObject, isTrue, typeOf, type Value } from "./values.js";
+import {
+  ANY_TYPE,
+  CallError,
+  type GoFunction,
+  GoMap,
+  goType,
+  isGoObject,
+  isTrue,
+  type TemplateHost,
+  type Value,
+} from "./values.js";
 
 type Spot = Pick<Operand, "at" | "typed">;
 type Jump = "break" | "continue" | undefined;
@@ -29,7 +39,7 @@ export class Execution {
   private rounds = 0;
 
   constructor(
-    private readonly host: Host,
+    private readonly host: TemplateHost,
     private readonly defined: Map<string, Statement[]>,
     private variables: Variable[],
   ) {}
@@ -126,7 +136,7 @@ export class Execution {
     if (first.typed === "nil") this.fail("nil is not a command");
     if (first.kind !== "function" || first.fields.length > 0) return this.operand(first, dot, operands, piped);
     const spot = { at: command.at, typed: commandText(command) };
-    return this.call(first.name, FUNCTIONS_OF[this.host.major].get(first.name)!, spot, dot, operands, piped);
+    return this.call(first.name, FUNCTIONS_BY_MAJOR[this.host.major].get(first.name)!, spot, dot, operands, piped);
   }
 
   /** Arguments go to the last field, which must then be a method. */
@@ -144,7 +154,7 @@ export class Execution {
       value = this.command({ at: operand.at, operands: [{ ...operand, fields: [] }] }, dot, []);
     for (const [i, name] of operand.fields.entries()) {
       const isLast = i === operand.fields.length - 1;
-      const method = isObject(value) && value.methods && Object.hasOwn(value.methods, name) && value.methods[name];
+      const method = isGoObject(value) && value.methods && Object.hasOwn(value.methods, name) && value.methods[name];
       if (method) value = this.call(name, method, operand, dot, isLast ? operands : [], isLast ? piped : []);
       else value = this.field(value, name, isLast && hasArguments);
     }
@@ -155,8 +165,8 @@ export class Execution {
     if (owner === undefined) return undefined;
     if (owner instanceof GoMap)
       return hasArguments ? this.fail(`${name} is not a method but has arguments`) : owner.get(name);
-    if (!isObject(owner) || !Object.hasOwn(owner.fields ?? {}, name))
-      this.fail(`can't evaluate field ${name} in type ${typeOf(owner)}`);
+    if (!isGoObject(owner) || !Object.hasOwn(owner.fields ?? {}, name))
+      this.fail(`can't evaluate field ${name} in type ${goType(owner)}`);
     return hasArguments ? this.fail(`${name} has arguments but cannot be invoked as function`) : owner.fields![name];
   }
 
@@ -176,7 +186,7 @@ export class Execution {
     for (let i = 0; i < count; i++) {
       const operand = operands[i];
       const value = operand ? this.operand(operand, dot) : piped[0];
-      values.push(this.checked(value, takes[i] ?? ANY, operand));
+      values.push(this.checked(value, takes[i] ?? ANY_TYPE, operand));
       if ((name === "and" || name === "or") && isTrue(value) === (name === "or")) break;
     }
     try {
@@ -189,9 +199,9 @@ export class Execution {
   }
 
   private checked(value: Value, type: string, operand?: Operand): Value {
-    if (type === ANY || typeOf(value) === type || typeOf(value) === `*${type}`) return value;
+    if (type === ANY_TYPE || goType(value) === type || goType(value) === `*${type}`) return value;
     if (value === undefined) this.fail(`invalid value; expected ${type}`);
-    if (operand?.kind !== "constant") this.fail(`wrong type for value; expected ${type}; got ${typeOf(value)}`);
+    if (operand?.kind !== "constant") this.fail(`wrong type for value; expected ${type}; got ${goType(value)}`);
     if (type === "time.Duration" && typeof value === "bigint") return value;
     return this.fail(
       type === "string"

@@ -7,14 +7,14 @@ import type { PrometheusMajor } from "../promql/series.js";
 import { BUILTINS, queryEscape } from "./builtins.js";
 import { HUMANIZERS } from "./humanize.js";
 import {
-  compareText,
-  fail,
+  compareGoStrings,
+  failCall,
   type GoFunction,
   GoMap,
   type GoObject,
-  type Host,
   SAMPLE,
   SAMPLES,
+  type TemplateHost,
   takes,
   takesMore,
   type Value,
@@ -30,14 +30,14 @@ function attempt<T>(run: () => T): T {
   try {
     return run();
   } catch (error) {
-    if (error instanceof SyntaxError || error instanceof PromqlError) fail(error.message);
+    if (error instanceof SyntaxError || error instanceof PromqlError) failCall(error.message);
     throw error;
   }
 }
 
 const regex = (pattern: string): Regex => attempt(() => compileRegex(pattern, { anchored: false, dotAll: false }));
 
-function query(this: Host, text: string): GoObject[] {
+function query(this: TemplateHost, text: string): GoObject[] {
   return attempt(() => this.query(text)).map(({ labels, value }) => ({
     type: SAMPLE,
     fields: { Labels: new GoMap(labels, ""), Value: value },
@@ -63,7 +63,7 @@ function mapCase(text: string, characters: RegExp, change: (character: string) =
 const upper = (character: string): string => character.toUpperCase();
 
 /** Version 3 follows Unicode's idea of a word, which may hold an apostrophe or a dot, and begin with digits. */
-function title(this: Host, text: string): string {
+function title(this: TemplateHost, text: string): string {
   if (this.major === 2) return mapCase(text, /(?<!\w|[^\s\p{ASCII}])./gu, upper);
   return text.replace(/[\p{L}\p{N}\p{M}_]+(?:['’.:·][\p{L}\p{N}\p{M}_]+)*/gu, (word) =>
     mapCase(word, /\p{Cased}/u, upper),
@@ -72,7 +72,7 @@ function title(this: Host, text: string): string {
 
 function seconds(text: string): number {
   const ms = parseDuration(text.replace(/^-/, ""));
-  if (ms === undefined) fail(text === "" ? "empty duration string" : `not a valid duration string: ${quote(text)}`);
+  if (ms === undefined) failCall(text === "" ? "empty duration string" : `not a valid duration string: ${quote(text)}`);
   return (text.startsWith("-") ? -ms : ms) / 1000;
 }
 
@@ -83,12 +83,12 @@ const FUNCTIONS: Record<string, GoFunction> = {
   ...BUILTINS,
   ...HUMANIZERS,
   query: takes([TEXT], query),
-  first: takes([SAMPLES], (samples: GoObject[]) => samples[0] ?? fail("first() called on vector with no elements")),
+  first: takes([SAMPLES], (samples: GoObject[]) => samples[0] ?? failCall("first() called on vector with no elements")),
   label: takes([TEXT, SAMPLE], labelOf),
   value: takes([SAMPLE], (sample: GoObject) => sample.fields!.Value),
   strvalue: takes([SAMPLE], (sample: GoObject) => labelOf("__value__", sample)),
   sortByLabel: takes([TEXT, SAMPLES], (name: string, samples: GoObject[]) =>
-    samples.sort((a, b) => compareText(labelOf(name, a), labelOf(name, b))),
+    samples.sort((a, b) => compareGoStrings(labelOf(name, a), labelOf(name, b))),
   ),
   args: takesMore(
     [],
@@ -119,7 +119,7 @@ const FUNCTIONS: Record<string, GoFunction> = {
   }),
 };
 
-export const FUNCTIONS_OF: Record<PrometheusMajor, ReadonlyMap<string, GoFunction>> = {
+export const FUNCTIONS_BY_MAJOR: Record<PrometheusMajor, ReadonlyMap<string, GoFunction>> = {
   2: new Map(Object.entries(FUNCTIONS).filter(([name]) => !SINCE_3.includes(name))),
   3: new Map(Object.entries(FUNCTIONS)),
 };

@@ -2,7 +2,7 @@ import { parseFloat64 } from "../promql/floats.js";
 import { quote } from "../promql/labels.js";
 import { show, sprintf } from "./printf.js";
 import { goDuration, goTime } from "./time.js";
-import { ANY, fail, type GoFunction, type GoObject, isObject, takes, typeOf, type Value } from "./values.js";
+import { ANY_TYPE, failCall, type GoFunction, type GoObject, goType, isGoObject, takes, type Value } from "./values.js";
 
 const LARGE = [..."kMGTPEZY"];
 const SMALL = [..."munpfazy"];
@@ -11,14 +11,14 @@ const fourDigits = (value: number): string => sprintf("%.4g", value);
 
 function toFloat(value: Value): number {
   if (typeof value === "number" || typeof value === "bigint") return Number(value);
-  if (isObject(value) && value.type === "time.Duration") return Number(value.nanos) / 1e9;
-  if (typeof value !== "string") fail(`can't convert ${typeOf(value)} to float`);
-  return parseFloat64(value) ?? fail(`strconv.ParseFloat: parsing ${quote(value)}: invalid syntax`);
+  if (isGoObject(value) && value.type === "time.Duration") return Number(value.nanos) / 1e9;
+  if (typeof value !== "string") failCall(`can't convert ${goType(value)} to float`);
+  return parseFloat64(value) ?? failCall(`strconv.ParseFloat: parsing ${quote(value)}: invalid syntax`);
 }
 
 /** NaN and the infinities are shown as they are. */
 function showing(describe: (value: number) => string): GoFunction {
-  return takes([ANY], (typed: Value) => {
+  return takes([ANY_TYPE], (typed: Value) => {
     const value = toFloat(typed);
     return Number.isFinite(value) ? describe(value) : show(value);
   });
@@ -44,9 +44,9 @@ function describeSeconds(value: number): string {
 }
 
 function toNanos(seconds: number): bigint {
-  if (!Number.isFinite(seconds)) fail("value is NaN or Inf");
+  if (!Number.isFinite(seconds)) failCall("value is NaN or Inf");
   if (Math.abs(seconds * 1e9) > 2 ** 63) {
-    fail(`${show(seconds)} cannot be represented as a nanoseconds timestamp since it overflows int64`);
+    failCall(`${show(seconds)} cannot be represented as a nanoseconds timestamp since it overflows int64`);
   }
   return BigInt(Math.trunc(seconds * 1e9));
 }
@@ -65,7 +65,7 @@ export const HUMANIZERS: Record<string, GoFunction> = {
   ),
   humanizeDuration: showing(describeSeconds),
   humanizeTimestamp: showing((value) => toTime(value).text!),
-  humanizePercentage: takes([ANY], (value: Value) => `${fourDigits(toFloat(value) * 100)}%`),
-  toTime: takes([ANY], (value: Value) => toTime(toFloat(value))),
-  toDuration: takes([ANY], (value: Value) => goDuration(toNanos(toFloat(value)), "*time.Duration")),
+  humanizePercentage: takes([ANY_TYPE], (value: Value) => `${fourDigits(toFloat(value) * 100)}%`),
+  toTime: takes([ANY_TYPE], (value: Value) => toTime(toFloat(value))),
+  toDuration: takes([ANY_TYPE], (value: Value) => goDuration(toNanos(toFloat(value)), "*time.Duration")),
 };

@@ -2,9 +2,9 @@
 import { LIMITS } from "../../base/limits.js";
 import { didYouMean } from "../../base/suggest.js";
 import { type Command, type Operand, type Pipeline, pipelineText, type Statement, TemplateError } from "./ast.js";
-import { constantOf, type Token, tokenize } from "./tokens.js";
+import { type Token, tokenize, tokenValue } from "./tokens.js";
 
-export interface Parsed {
+export interface ParsedTemplate {
   body: Statement[];
   defined: Map<string, Statement[]>;
   /** Every function, variable and field that it names, and `.` if it uses the dot as a whole. */
@@ -18,7 +18,11 @@ const KEYWORD_CONSTANTS = new Map([
   ["nil", undefined],
 ]);
 
-export function parseTemplate(source: string, functions: ReadonlyMap<string, unknown>, variables: string[]): Parsed {
+export function parseTemplate(
+  source: string,
+  functions: ReadonlyMap<string, unknown>,
+  variables: string[],
+): ParsedTemplate {
   return new Parser(tokenize(source), functions, ["$", ...variables]).parse();
 }
 
@@ -35,10 +39,10 @@ class Parser {
     private variables: string[],
   ) {}
 
-  parse(): Parsed {
+  parse(): ParsedTemplate {
     const body = this.statements();
     if (this.peek().kind !== "end") this.refuse(`this {{ ${this.peek(1).text} }} closes nothing`, this.peek(1));
-    const strings = this.tokens.filter(({ kind }) => kind === "string").map((token) => String(constantOf(token)));
+    const strings = this.tokens.filter(({ kind }) => kind === "string").map((token) => String(tokenValue(token)));
     return { body, defined: this.defined, names: this.names, strings };
   }
 
@@ -85,7 +89,7 @@ class Parser {
       this.refuse("{{ define }} cannot be inside another block", keyword);
     if (this.peek().kind !== "string") this.refuse(`{{ ${keyword.text} }} needs a name in quotes`);
     const { at } = this.peek();
-    const name = String(constantOf(this.next()));
+    const name = String(tokenValue(this.next()));
     const hasPipeline = keyword.text === "block" || (keyword.text === "template" && this.peek().kind !== "close");
     const pipeline = this.closed(hasPipeline ? this.pipeline() : undefined);
     if (keyword.text !== "template") {
@@ -147,7 +151,7 @@ class Parser {
     const { kind, text: typed, at } = token;
     this.names.add(typed);
     if (["string", "character", "number"].includes(kind))
-      return { kind: "constant", at, typed, value: constantOf(token) };
+      return { kind: "constant", at, typed, value: tokenValue(token) };
     if (KEYWORD_CONSTANTS.has(typed)) return { kind: "constant", at, typed, value: KEYWORD_CONSTANTS.get(typed) };
     if (kind === "field" || typed === ".")
       return { kind: "dot", at, typed, fields: typed === "." ? [] : [typed.slice(1)] };

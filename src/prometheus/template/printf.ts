@@ -2,7 +2,7 @@
 import { formatFloat } from "../promql/floats.js";
 import { quote } from "../promql/labels.js";
 import { exponential, fixed, general } from "./decimals.js";
-import { GoMap, type GoObject, typeOf, type Value } from "./values.js";
+import { GoMap, type GoObject, goType, type Value } from "./values.js";
 
 interface Spec {
   flags: string;
@@ -49,11 +49,11 @@ export function sprintf(pattern: string, ...values: Value[]): string {
 }
 
 function withType(value: Value, spec: Spec): string {
-  return value === undefined ? "<nil>" : `${typeOf(value)}=${format(value, { ...spec, verb: "v" })}`;
+  return value === undefined ? "<nil>" : `${goType(value)}=${format(value, { ...spec, verb: "v" })}`;
 }
 
 function format(value: Value, spec: Spec): string {
-  if (spec.verb === "T") return pad(typeOf(value), spec);
+  if (spec.verb === "T") return pad(goType(value), spec);
   if (value instanceof GoMap) {
     return `map[${value
       .sorted()

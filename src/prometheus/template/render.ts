@@ -1,11 +1,11 @@
 // An alerting rule's labels and annotations are Go templates.
 import type { Labels, PrometheusMajor } from "../promql/series.js";
 import { Execution, ExecutionError } from "./execute.js";
-import { FUNCTIONS_OF } from "./functions.js";
-import { type Parsed, parseTemplate } from "./parse.js";
-import { GoMap, type Host } from "./values.js";
+import { FUNCTIONS_BY_MAJOR } from "./functions.js";
+import { type ParsedTemplate, parseTemplate } from "./parse.js";
+import { GoMap, type TemplateHost } from "./values.js";
 
-interface TemplateContext extends Host {
+interface TemplateContext extends TemplateHost {
   alert: string;
   /** Of the sample that the expression returned. */
   labels: Labels;
@@ -42,7 +42,7 @@ const PRELUDE = Object.entries(SHORTHANDS)
 /** Throws a TemplateError for what Prometheus would refuse to load. */
 export function compileTemplate(text: string, major: PrometheusMajor): Template {
   if (!text.includes("{{")) return { render: () => text, varies: false, asksPrometheus: false, queries: [] };
-  const parsed = parseTemplate(text, FUNCTIONS_OF[major], Object.keys(SHORTHANDS));
+  const parsed = parseTemplate(text, FUNCTIONS_BY_MAJOR[major], Object.keys(SHORTHANDS));
   return {
     render: (context) => render(text, parsed, context),
     varies: VARYING.some((name) => parsed.names.has(name)),
@@ -51,7 +51,7 @@ export function compileTemplate(text: string, major: PrometheusMajor): Template 
   };
 }
 
-function render(text: string, { body, defined }: Parsed, context: TemplateContext): string {
+function render(text: string, { body, defined }: ParsedTemplate, context: TemplateContext): string {
   const fields = {
     Labels: new GoMap(context.labels, ""),
     ExternalLabels: new GoMap(context.externalLabels, ""),

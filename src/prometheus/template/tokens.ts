@@ -65,7 +65,7 @@ export function tokenize(source: string): Token[] {
 }
 
 /** The value of a string, character or number. As in Go, `1` is an int and `1.0` a float. */
-export function constantOf({ kind, text, at }: Token): string | number | bigint {
+export function tokenValue({ kind, text, at }: Token): string | number | bigint {
   const refuse = (why: string, hint?: string): never => {
     throw new TemplateError(`${text} is ${why}`, at, at + text.length, hint);
   };

@@ -16,7 +16,7 @@ export class GoMap {
   }
 
   sorted(): [string, Value][] {
-    return Object.entries(this.entries).sort(([a], [b]) => compareText(a, b));
+    return Object.entries(this.entries).sort(([a], [b]) => compareGoStrings(a, b));
   }
 }
 
@@ -31,7 +31,7 @@ export interface GoObject {
 }
 
 /** What a template may ask of the Prometheus that renders it. */
-export interface Host {
+export interface TemplateHost {
   major: PrometheusMajor;
   /** Unix milliseconds. */
   at: number;
@@ -39,7 +39,7 @@ export interface Host {
   query(text: string): { labels: Readonly<Record<string, string>>; value: number }[];
 }
 
-export const ANY = "interface {}";
+export const ANY_TYPE = "interface {}";
 export const SAMPLE = "*template.sample";
 export const SAMPLES = "template.queryResult";
 
@@ -48,7 +48,7 @@ export interface GoFunction {
   takes: string[];
   /** Any number of values of any type may follow. */
   variadic?: boolean;
-  run(this: Host, ...args: never[]): Value;
+  run(this: TemplateHost, ...args: never[]): Value;
 }
 
 export const takes = (types: string[], run: GoFunction["run"]): GoFunction => ({ takes: types, run });
@@ -61,16 +61,16 @@ export const takesMore = (types: string[], run: GoFunction["run"]): GoFunction =
 /** Thrown by a function, with the message that Go's would give. */
 export class CallError extends Error {}
 
-export function fail(message: string): never {
+export function failCall(message: string): never {
   throw new CallError(message);
 }
 
-export function isObject(value: Value): value is GoObject {
+export function isGoObject(value: Value): value is GoObject {
   return typeof value === "object" && "type" in value;
 }
 
-export function typeOf(value: Value): string {
-  if (value instanceof GoMap) return `map[string]${value.zero === "" ? "string" : ANY}`;
+export function goType(value: Value): string {
+  if (value instanceof GoMap) return `map[string]${value.zero === "" ? "string" : ANY_TYPE}`;
   if (typeof value === "object") return Array.isArray(value) ? SAMPLES : value.type;
   const names: Record<string, string> = { string: "string", number: "float64", bigint: "int", boolean: "bool" };
   return names[typeof value] ?? "<nil>";
@@ -81,6 +81,6 @@ export function isTrue(value: Value): boolean {
   return Array.isArray(value) ? value.length > 0 : Boolean(value) || Number.isNaN(value);
 }
 
-export function compareText(a: string, b: string): number {
+export function compareGoStrings(a: string, b: string): number {
   return Buffer.compare(Buffer.from(a), Buffer.from(b));
 }

@@ -6,7 +6,7 @@ import { formatLabels, formatSeries, quote } from "../promql/labels.js";
 import { groupBy } from "../promql/memo.js";
 import type { Labels } from "../promql/series.js";
 import { byName } from "../rules/by-name.js";
-import type { Sample } from "../rules/written.js";
+import type { Sample } from "../rules/output-series.js";
 import type { ExpectedAlert, ExpectedSample } from "./test-file.js";
 
 export interface Difference {

@@ -5,7 +5,7 @@ import type { Yaml } from "../files/yaml.js";
 import { PromqlError } from "../promql/error.js";
 import { labelKey, withLabels } from "../promql/labels.js";
 import type { PrometheusMajor, Series } from "../promql/series.js";
-import { type Run, readMetric, readRuns } from "./notation.js";
+import { readMetric, readRuns, type ValueRun } from "./notation.js";
 
 interface Loading {
   major: PrometheusMajor;
@@ -69,7 +69,7 @@ function readLine(
   line: string,
   offset: number,
   { major, start, interval, last }: Loading,
-): Pick<Series, "labels"> & { runs: Run[] } {
+): Pick<Series, "labels"> & { runs: ValueRun[] } {
   try {
     const { labels, end } = readMetric(line, major);
     const early = /^\s*[\w:]+(?=\s+\{(?!\{))/.exec(line)?.[0].length;
@@ -102,7 +102,7 @@ function readLine(
   }
 }
 
-function shapeOf(runs: Run[], length: number, { start, interval }: Loading): Shape {
+function shapeOf(runs: ValueRun[], length: number, { start, interval }: Loading): Shape {
   const times = new Float64Array(length);
   const staleAt: number[] = [];
   let [step, filled] = [0, 0];
@@ -115,7 +115,7 @@ function shapeOf(runs: Run[], length: number, { start, interval }: Loading): Sha
 }
 
 /** By repeated addition, which rounds as promtool's does. */
-function valuesOf(runs: Run[], length: number): Float64Array {
+function valuesOf(runs: ValueRun[], length: number): Float64Array {
   const values = new Float64Array(length);
   let filled = 0;
   for (const run of runs) {

@@ -11,7 +11,7 @@ const NUMBER = String.raw`(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?:[iI][
 const RUN = new RegExp(String.raw`^(?:(_)|(stale\b)|([-+]?)(${NUMBER}))(?:(?<!_)([-+])(${NUMBER})(?=x))?(?:x(\d+))?$`);
 
 /** `count` steps: of nothing, of a staleness marker, or of values that begin at `first` and grow `by`. */
-export type Run = { count: number } & ({ kind: "gap" | "stale" } | { kind: "values"; first: number; by: number });
+export type ValueRun = { count: number } & ({ kind: "gap" | "stale" } | { kind: "values"; first: number; by: number });
 
 /** The labels at the start of the text, empty ones included, and where they end. Throws a PromqlError. */
 export function readMetric(text: string, major: PrometheusMajor): { labels: Labels; end: number } {
@@ -35,8 +35,8 @@ export function readMetric(text: string, major: PrometheusMajor): { labels: Labe
 }
 
 /** The values from `start` to the end of the text. Throws a PromqlError. */
-export function readRuns(text: string, start: number, major: PrometheusMajor): Run[] {
-  return [...text.slice(start).matchAll(/\S+/g)].flatMap(({ 0: word, index }): Run | Run[] => {
+export function readRuns(text: string, start: number, major: PrometheusMajor): ValueRun[] {
+  return [...text.slice(start).matchAll(/\S+/g)].flatMap(({ 0: word, index }): ValueRun | ValueRun[] => {
     const span = { from: start + index, to: start + index + word.length };
     if (word.startsWith("{{"))
       throw new PromqlError("native histograms are not supported", span, "Run this file with promtool.");

@@ -7,7 +7,7 @@ import type { Yaml } from "../files/yaml.js";
 import type { PrometheusMajor } from "../promql/series.js";
 import { matchingFiles, parseRules } from "../rules/load.js";
 import type { RuleSet } from "../rules/rule-set.js";
-import { type Failure, runTest } from "./run-test.js";
+import { runTest, type TestFailure } from "./run-test.js";
 import { readTestFile } from "./test-file.js";
 
 export interface FileResult {
@@ -15,7 +15,7 @@ export interface FileResult {
   status: "pass" | "fail";
   /** How many alert and expression cases it has. */
   cases: number;
-  failures: Failure[];
+  failures: TestFailure[];
   /** What is wrong with the file itself, or with its rule files. */
   errors: Problem[];
   /** What promtool lets pass, though it proves less than it seems to. */

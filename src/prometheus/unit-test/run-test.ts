@@ -4,32 +4,32 @@ import type { Place, Problem } from "../../base/problem.js";
 import { didYouMean } from "../../base/suggest.js";
 import type { Yaml } from "../files/yaml.js";
 import { PromqlError } from "../promql/error.js";
-import { explain } from "../promql/explain.js";
+import { explainExpr } from "../promql/explain.js";
 import { formatLabels } from "../promql/labels.js";
 import { Store } from "../promql/store.js";
 import { blameChain } from "../rules/blame.js";
+import type { EvaluatedAlert } from "../rules/evaluated-alert.js";
 import { countEvaluations } from "../rules/plan.js";
 import { readExpr } from "../rules/read-group.js";
 import type { Rule, RuleSet } from "../rules/rule-set.js";
 import { queryAt, RuleRun } from "../rules/run.js";
-import type { Spell } from "../rules/spell.js";
 import { alertDifferences, type Difference, sampleDifferences } from "./difference.js";
 import { readInputSeries } from "./input-series.js";
 import type { AlertCase, QueryCase, Test, TestFile } from "./test-file.js";
 
-export interface Detail extends Partial<Place> {
+export interface TestFailureDetail extends Partial<Place> {
   message: string;
 }
 
 /** A case that didn't hold, or a rule that couldn't be evaluated. */
-export interface Failure extends Place {
+export interface TestFailure extends Place {
   /** The test's name, if it has one. */
   test?: string;
   message: string;
-  details: Detail[];
+  details: TestFailureDetail[];
 }
 
-export function runTest(test: Test, file: TestFile, ruleSet: RuleSet, warn: (problem: Problem) => void): Failure[] {
+export function runTest(test: Test, file: TestFile, ruleSet: RuleSet, warn: (problem: Problem) => void): TestFailure[] {
   const { start, externalLabels, externalUrl } = test;
   const interval = file.evaluationInterval;
   const length = [...test.alerts, ...test.queries].reduce((longest, { time }) => Math.max(longest, time), 0);
@@ -46,7 +46,7 @@ export function runTest(test: Test, file: TestFile, ruleSet: RuleSet, warn: (pro
   const lockstep = ruleSet.groups.toSorted((a, b) => rank(a.name) - rank(b.name));
   const run = new RuleRun(ruleSet, new Store(series), { start, end, interval, externalLabels, externalUrl, lockstep });
 
-  const failure = (node: Yaml, message: string, details: Detail[]): Failure[] =>
+  const failure = (node: Yaml, message: string, details: TestFailureDetail[]): TestFailure[] =>
     details.length === 0 ? [] : [{ ...node.placeOf(), test: test.name || undefined, message, details }];
   const broken = run.failures().flatMap(({ rule, at, message }) => {
     const { name, node } = ruleSet.rules[rule]!;
@@ -68,13 +68,13 @@ export function runTest(test: Test, file: TestFile, ruleSet: RuleSet, warn: (pro
   ];
 }
 
-const detailOf = ({ node, message }: Difference): Detail => ({ ...node?.placeOf(), message });
+const detailOf = ({ node, message }: Difference): TestFailureDetail => ({ ...node?.placeOf(), message });
 
 function checkAlerts(
   { node, name, time, expected }: AlertCase,
   run: RuleRun,
   warn: (problem: Problem) => void,
-): Detail[] {
+): TestFailureDetail[] {
   const { start, interval } = run.options;
   const at = start + time - (time % interval);
   const alerts = run.ruleSet.rules.filter(({ kind }) => kind === "alert");
@@ -88,12 +88,12 @@ function checkAlerts(
     if (expected.length > 0) return [{ ...problem, message: `${problem.message}. ${next}` }];
     warn({ ...problem, message: `${problem.message}, so this case cannot fail`, next });
   }
-  const active = (rule: Rule): Spell[] =>
-    run.outcomes.get(rule)!.state.spells.filter(({ pendingAt, endedAt = Infinity }) => pendingAt <= at && at < endedAt);
+  const active = (rule: Rule): EvaluatedAlert[] =>
+    run.outcomes.get(rule)!.state.alerts.filter(({ pendingAt, endedAt = Infinity }) => pendingAt <= at && at < endedAt);
   const firing = rules.flatMap((rule) =>
     active(rule)
       .filter(({ firedAt = Infinity }) => firedAt <= at)
-      .map((spell) => ({ labels: spell.labels, annotations: run.annotationsOf(rule, spell, at) })),
+      .map((alert) => ({ labels: alert.labels, annotations: run.annotationsOf(rule, alert, at) })),
   );
   const differences = alertDifferences(expected, firing);
   const reasons = differences.some(({ isMissing }) => isMissing)
@@ -102,7 +102,7 @@ function checkAlerts(
   return [...differences.map(detailOf), ...reasons];
 }
 
-function whySilent(rule: Rule, active: Spell[], run: RuleRun, at: number): Detail[] {
+function whySilent(rule: Rule, active: EvaluatedAlert[], run: RuleRun, at: number): TestFailureDetail[] {
   const pending = active.filter(({ firedAt = Infinity }) => firedAt > at);
   if (active.length > 0) {
     return pending.map(({ labels, pendingAt }) => ({
@@ -114,7 +114,7 @@ function whySilent(rule: Rule, active: Spell[], run: RuleRun, at: number): Detai
   const chain = blameChain(run.ruleSet, rule, (each) => {
     const { store, grid, options } = run.viewOf(each);
     const start = at - run.tasks.get(each)!.queryOffset;
-    return explain(each.expr, store, { ...grid, start, count: 1 }, { ...options, when });
+    return explainExpr(each.expr, store, { ...grid, start, count: 1 }, { ...options, when });
   });
   return chain.map(({ rule, found }) => ({
     ...rule.node.at("expr").placeIn(found.from, found.to),
@@ -122,7 +122,12 @@ function whySilent(rule: Rule, active: Spell[], run: RuleRun, at: number): Detai
   }));
 }
 
-function checkQuery({ node, time, expected }: QueryCase, run: RuleRun, store: Store, fuzzy: boolean): Detail[] {
+function checkQuery(
+  { node, time, expected }: QueryCase,
+  run: RuleRun,
+  store: Store,
+  fuzzy: boolean,
+): TestFailureDetail[] {
   const { major } = run.ruleSet;
   const expr = readExpr(node.at("expr"), major);
   try {

@@ -2,7 +2,7 @@
 import { MINUTE, SECOND } from "../../base/duration.js";
 import { InputError } from "../../base/problem.js";
 import type { Source } from "../../base/read.js";
-import { duration, flag, float, items, onlyKeys, refuse, text, textMap, unquoted } from "../files/fields.js";
+import { durationField, flag, float, items, onlyKeys, refuse, refuseQuoted, text, textMap } from "../files/fields.js";
 import { parseDocuments, type Yaml } from "../files/yaml.js";
 import { PromqlError } from "../promql/error.js";
 import { withLabels } from "../promql/labels.js";
@@ -74,7 +74,7 @@ export function readTestFile(source: Source, major: PrometheusMajor): TestFile {
     );
   }
   onlyKeys(root, FILE_KEYS);
-  const evaluationInterval = duration(root.at("evaluation_interval")) || MINUTE;
+  const evaluationInterval = durationField(root.at("evaluation_interval")) || MINUTE;
   const order = items(root.at("group_eval_order"));
   const groupOrder = order.map(text);
   const repeated = order.find((node, i) => groupOrder.indexOf(text(node)) < i);
@@ -99,7 +99,7 @@ function readTest(node: Yaml, evaluationInterval: number, major: PrometheusMajor
     node,
     name: text(node.at("name")),
     start: readStart(since3(node.at("start_timestamp"), major)),
-    interval: duration(node.at("interval")) || evaluationInterval,
+    interval: durationField(node.at("interval")) || evaluationInterval,
     externalLabels: textMap(node.at("external_labels")),
     externalUrl: text(node.at("external_url")),
     alerts: items(node.at("alert_rule_test")).map(readAlertCase),
@@ -128,7 +128,7 @@ function readAlertCase(node: Yaml): AlertCase {
       annotations: textMap(alert.at("exp_annotations")),
     };
   });
-  return { node, name, time: duration(node.at("eval_time")) ?? 0, expected };
+  return { node, name, time: durationField(node.at("eval_time")) ?? 0, expected };
 }
 
 function readQueryCase(node: Yaml, major: PrometheusMajor): QueryCase {
@@ -140,10 +140,10 @@ function readQueryCase(node: Yaml, major: PrometheusMajor): QueryCase {
     return {
       node: sample,
       labels: readLabels(sample.at("labels"), major),
-      value: float(unquoted(sample.at("value"))) ?? 0,
+      value: float(refuseQuoted(sample.at("value"))) ?? 0,
     };
   });
-  return { node, time: duration(node.at("eval_time")) ?? 0, expected };
+  return { node, time: durationField(node.at("eval_time")) ?? 0, expected };
 }
 
 function readLabels(node: Yaml, major: PrometheusMajor): Labels {

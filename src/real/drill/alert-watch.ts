@@ -11,7 +11,7 @@ import type { Labels } from "../../prometheus/promql/series.js";
 import { repeat } from "./repeat.js";
 
 /** One alert in Prometheus, from pending to its end. */
-export interface Spell {
+export interface WatchedAlert {
   labels: Labels;
   annotations: Labels;
   pendingAt: number;
@@ -22,13 +22,13 @@ export interface Spell {
 }
 
 /** A stretch for which Alertmanager held one alert in one state. */
-export interface Held extends RoutedAlert {
+export interface AlertmanagerState extends RoutedAlert {
   from: number;
   to?: number;
 }
 
 /** A stretch for which a source gave no answer. */
-export interface Gap {
+export interface WatchGap {
   source: "Prometheus" | "Alertmanager";
   from: number;
   to: number;
@@ -58,16 +58,16 @@ const EVALUATION_SLACK = 10 * SECOND;
 const keyOf = ({ name, query }: LoadedRule): string => `${name} ${query}`;
 
 export class AlertWatch {
-  readonly spells: Spell[] = [];
-  readonly held: Held[] = [];
+  readonly alerts: WatchedAlert[] = [];
+  readonly held: AlertmanagerState[] = [];
   readonly failures: FailedRule[] = [];
-  readonly gaps: Gap[] = [];
+  readonly gaps: WatchGap[] = [];
 
   #evaluations = new Map<string, Evaluation>();
   #rulesReadAt = 0;
   #pollsUntilRules = 0;
-  #openSpells = new Map<string, Spell>();
-  #openHeld = new Map<string, Held>();
+  #openAlerts = new Map<string, WatchedAlert>();
+  #openHeld = new Map<string, AlertmanagerState>();
   readonly #answeredAt = { Prometheus: 0, Alertmanager: 0 };
   #stopPolling: (() => Promise<void>) | undefined;
 
@@ -114,7 +114,7 @@ export class AlertWatch {
     ]);
   }
 
-  async #ask(source: Gap["source"], read: (askedAt: number) => Promise<void>): Promise<void> {
+  async #ask(source: WatchGap["source"], read: (askedAt: number) => Promise<void>): Promise<void> {
     const askedAt = Date.now();
     const from = this.#answeredAt[source];
     const noteGap = (why: string): void => {
@@ -133,24 +133,24 @@ export class AlertWatch {
 
   #noteAlerts(alerts: ActiveAlert[], askedAt: number): void {
     const now = Date.now();
-    const before = this.#openSpells;
-    this.#openSpells = new Map();
+    const before = this.#openAlerts;
+    this.#openAlerts = new Map();
     // Of a pair of replicas behind Thanos, one may be ahead. The first to fire is the one that pages.
     const isFiring = ({ state }: ActiveAlert): boolean => state === "firing";
     for (const alert of [...alerts.filter(isFiring), ...alerts.filter(({ state }) => state === "pending")]) {
       const { labels, annotations } = alert;
       const key = labelKey(labels);
-      if (this.#openSpells.has(key)) continue;
-      let spell = before.get(key);
-      if (!spell || (spell.firedAt !== undefined && !isFiring(alert))) {
-        spell = { labels, annotations, pendingAt: now, silentAt: this.#answeredAt.Prometheus };
-        this.spells.push(spell);
+      if (this.#openAlerts.has(key)) continue;
+      let interval = before.get(key);
+      if (!interval || (interval.firedAt !== undefined && !isFiring(alert))) {
+        interval = { labels, annotations, pendingAt: now, silentAt: this.#answeredAt.Prometheus };
+        this.alerts.push(interval);
       }
-      if (!isFiring(alert)) spell.silentAt = askedAt;
-      else if (spell.firedAt === undefined) Object.assign(spell, { firedAt: now, annotations });
-      this.#openSpells.set(key, spell);
+      if (!isFiring(alert)) interval.silentAt = askedAt;
+      else if (interval.firedAt === undefined) Object.assign(interval, { firedAt: now, annotations });
+      this.#openAlerts.set(key, interval);
     }
-    for (const [key, spell] of before) if (this.#openSpells.get(key) !== spell) spell.endedAt = now;
+    for (const [key, interval] of before) if (this.#openAlerts.get(key) !== interval) interval.endedAt = now;
   }
 
   #noteRules(rules: LoadedRule[], askedAt: number): void {
@@ -190,7 +190,7 @@ export class AlertWatch {
   }
 }
 
-export function unreadable(source: Gap["source"], why: string): InputError {
+export function unreadable(source: WatchGap["source"], why: string): InputError {
   const next = "Check its URL, with any path prefix and without /api, and the headers or token that it needs.";
   return new InputError({ message: `${source} cannot be read: ${why}`, next });
 }

@@ -5,52 +5,55 @@ import { FAULTS } from "../../../fakes/faults/all.js";
 import type { Caveat, CaveatReason } from "../../check/judge/caveat.js";
 import type { Seen } from "../../check/judge/record.js";
 import type { Statuses } from "../../mcp/probe/check.js";
-import type { Expectation, Told } from "../../setup/scenario/plan.js";
+import type { AlertExpectation, Expectation } from "../../setup/scenario/plan.js";
 import { scenarioFile } from "../../setup/scenario/schema.js";
-import type { Evidence } from "./evidence.js";
-import { nameOf } from "./guard.js";
+import type { DrillEvidence } from "./evidence.js";
+import { alertName } from "./guard.js";
 import { unlabelledSince } from "./match.js";
+import type { Preflight } from "./preflight.js";
 import { alertsIn, candidatesFor, urgentIn } from "./stack-rules.js";
-import type { Survey } from "./survey.js";
 
-export function drillCaveats(survey: Survey, evidence: Evidence, { statuses }: Seen): Caveat[] {
-  const { options, routing, rules, script } = survey;
+export function drillCaveats(preflight: Preflight, evidence: DrillEvidence, { statuses }: Seen): Caveat[] {
+  const { options, routing, rules, drillPlan } = preflight;
   const { aborted, unwitnessed, watch, start } = evidence;
   const caveats: Caveat[] = [];
   const add = (about: Caveat["about"], reason: CaveatReason | undefined | false, more: Partial<Caveat> = {}): void => {
     if (reason) caveats.push({ about, reason, ...more });
   };
   // A rule that wasn't evaluated since the fault began, and until the end, has not had its chance to fire.
-  const stalled = alertsIn(rules).filter((rule) => !watch.isEvaluated(rule, start + script.plan.onset));
+  const stalled = alertsIn(rules).filter((rule) => !watch.isEvaluated(rule, start + drillPlan.plan.onset));
   const unevaluated =
     stalled.length > 0 && ({ kind: "not_evaluated", alerts: stalled.map(({ name }) => name) } satisfies CaveatReason);
   // Someone may have been told, and the drill can't tell whether it was by its doing.
-  const unmatched = unlabelledSince(survey, watch.spells, start).find(({ firedAt }) => firedAt !== undefined);
+  const unmatched = unlabelledSince(preflight, watch.alerts, start).find(({ firedAt }) => firedAt !== undefined);
 
   add("ending", aborted !== undefined && { kind: "aborted", reason: aborted });
   add("cause", unwitnessed.length > 0 && { kind: "own_traffic_only", faults: unwitnessed });
-  add("quiet", unmatched && { kind: "alert_unmatched", alert: nameOf(unmatched) });
+  add("quiet", unmatched && { kind: "alert_unmatched", alert: alertName(unmatched) });
   add("owner", !routing && options.upTo !== "rule" && { kind: "owner_unseen" });
-  add("quiet", unevaluated || whySilenceIsNoProof(survey));
+  add("quiet", unevaluated || whySilenceIsNoProof(preflight));
   add("assumed_delivery", options.upTo === "route" && { kind: "due_is_enough" });
-  for (const [expectation, one] of script.plan.expect.entries()) {
+  for (const [expectation, one] of drillPlan.plan.expect.entries()) {
     if (one.kind === "told") {
-      add("silence", whySilenceIsNoProof(survey, one) ?? unevaluated, { expectation });
-      add("delivery", whyDeliveryIsUnseen(survey, one), { expectation });
+      add("silence", whySilenceIsNoProof(preflight, one) ?? unevaluated, { expectation });
+      add("delivery", whyDeliveryIsUnseen(preflight, one), { expectation });
     } else if (one.kind === "status") {
       for (const status of Object.keys(one.status) as (keyof Statuses)[]) {
         const unchecked = statuses[status] === null && ({ kind: "no_check" } as const);
-        add("observation", whyUnobservable(survey, one, [status]) ?? unchecked, { expectation, status });
+        add("observation", whyUnobservable(preflight, one, [status]) ?? unchecked, { expectation, status });
       }
     } else if (one.kind !== "quiet")
-      add("observation", whyUnobservable(survey, one) ?? { kind: "own_requests_only" }, { expectation });
+      add("observation", whyUnobservable(preflight, one) ?? { kind: "own_requests_only" }, { expectation });
   }
   return caveats;
 }
 
 /** Why it would prove nothing if no alert came: for `told`, or without it for a scenario that expects none. */
-export function whySilenceIsNoProof({ options, script, rules }: Survey, told?: Told): CaveatReason | undefined {
-  const { plan, isCutShort } = script;
+export function whySilenceIsNoProof(
+  { options, drillPlan, rules }: Preflight,
+  told?: AlertExpectation,
+): CaveatReason | undefined {
+  const { plan, isCutShort } = drillPlan;
   const { agents, traffic, monitor } = options.scenario.value;
   if (!isDeepStrictEqual(agents, scenarioFile.shape.agents.parse(undefined))) return { kind: "simulated_agents" };
   if (monitor) return { kind: "simulated_monitor" };
@@ -58,7 +61,7 @@ export function whySilenceIsNoProof({ options, script, rules }: Survey, told?: T
   if (!told && urgentIn(rules).length === 0) return { kind: "no_urgent_rule" };
   if (plan.disturbances.length === 0) return undefined;
   const { share = 1, clients, tools } = options.radius;
-  const sparesAgents = script.faults.some(({ name }) => FAULTS.get(name)!.exposes);
+  const sparesAgents = drillPlan.faults.some(({ name }) => FAULTS.get(name)!.exposes);
   if (share < 1 || clients || tools || sparesAgents) return { kind: "partial_fault" };
   if (isCutShort && (!told || plan.lifted! < plan.onset + told.within))
     return { kind: "time_limit", limit: options.timeLimit };
@@ -76,7 +79,10 @@ export function whySilenceIsNoProof({ options, script, rules }: Survey, told?: T
 }
 
 /** Why it can't be seen whether the owner gets the message, where the drill must see that. */
-export function whyDeliveryIsUnseen({ options, routing }: Survey, { urgency, owner }: Told): CaveatReason | undefined {
+export function whyDeliveryIsUnseen(
+  { options, routing }: Preflight,
+  { urgency, owner }: AlertExpectation,
+): CaveatReason | undefined {
   if (options.upTo === "rule") return undefined;
   if (!routing) return { kind: "no_alertmanager" };
   if (options.upTo === "route") return undefined;
@@ -88,7 +94,7 @@ export function whyDeliveryIsUnseen({ options, routing }: Survey, { urgency, own
 
 /** Why the drill has no way to observe this, or the part of it that `statuses` names. */
 export function whyUnobservable(
-  { options, cast, script }: Survey,
+  { options, roles, drillPlan }: Preflight,
   expectation: Expectation,
   statuses = expectation.kind === "status" ? Object.keys(expectation.status) : [],
 ): CaveatReason | undefined {
@@ -101,13 +107,13 @@ export function whyUnobservable(
   const lacking = [
     ...(statuses.includes("live") && !live ? ["--live-url"] : []),
     ...(statuses.includes("ready") && !ready ? ["--ready-url"] : []),
-    ...(statuses.includes("synthetic_ok") && !cast.call ? ["--call"] : []),
+    ...(statuses.includes("synthetic_ok") && !roles.call ? ["--call"] : []),
   ];
   if (lacking.length > 0) return { kind: "probe_lacks", options: lacking };
   if (options.scenario.value.monitor) return { kind: "simulated_monitor" };
   const { synthetic_ok, contract_ok } = expectation.status;
   const mustNotice = statuses.some((name) => ({ synthetic_ok, contract_ok })[name] === false);
   if (mustNotice) return { kind: "probe_too_weak" };
-  const isSpared = options.radius.tools || script.faults.some(({ scope }) => scope.times !== undefined);
+  const isSpared = options.radius.tools || drillPlan.faults.some(({ scope }) => scope.times !== undefined);
   return isSpared ? { kind: "probe_spared" } : undefined;
 }

@@ -14,27 +14,27 @@ import type { Scenario } from "../../setup/scenario/library.js";
 import { shippedFakeNames } from "../../setup/scenario/server.js";
 import { OWN } from "../proxy/blast-radius.js";
 import type { Chaos } from "../proxy/chaos.js";
-import { createPager, type Heard } from "../stack/pager.js";
+import { createPager, type ReceivedNotification } from "../stack/pager.js";
 import { AlertWatch, unreadable } from "./alert-watch.js";
-import type { Evidence } from "./evidence.js";
+import type { DrillEvidence } from "./evidence.js";
 import { exercise } from "./exercise.js";
-import type { Connection, Front } from "./front.js";
 import { activeIn, metCondition, whyNotQuiet, whyUnhealthy } from "./guard.js";
 import { whyUnmatchable } from "./match.js";
 import type { DrillOptions } from "./options.js";
 import { endSilence, type OwnSilence, startSilence, whyNotSilence } from "./own-silence.js";
 import { OwnTraffic } from "./own-traffic.js";
+import { type Preflight, runPreflight } from "./preflight.js";
+import type { Connection, DrillProxy } from "./proxy.js";
 import { judgeDrill } from "./run-record.js";
-import { type Survey, surveyOf } from "./survey.js";
 
 /** What a drill would do, and why it can't start yet, if it can't. */
 export interface DrillProposal {
-  survey: Survey;
+  preflight: Preflight;
   objection: string | undefined;
 }
 
 export type DrillOutcome =
-  | { judgement: Judgement; survey: Survey; evidence: Evidence; notes: string[] }
+  | { judgement: Judgement; preflight: Preflight; evidence: DrillEvidence; notes: string[] }
   | { scenario: Scenario; obstacles: string[]; protocol: string };
 
 function notStarted(scenario: Scenario, obstacles: string[], protocol = ""): DrillOutcome {
@@ -45,7 +45,7 @@ export interface Drill {
   options: DrillOptions;
   chaos: Chaos;
   /** Absent in a dry run. */
-  front: Front | undefined;
+  proxy: DrillProxy | undefined;
   /** Aborted with the reason, in words. */
   stop: AbortController;
   /** Shows the plan, and gives the answer to it. No tool is called before a yes. */
@@ -58,7 +58,7 @@ export interface Drill {
 const POLL = { least: SECOND / 4, most: 5 * SECOND, perEvaluation: 4 };
 
 export async function runDrill(drill: Drill): Promise<DrillOutcome> {
-  const { options, front } = drill;
+  const { options, proxy } = drill;
   const { scenario, prometheus, alertmanager, manifest } = options;
   const { server } = scenario.value;
   if (typeof server === "string" && shippedFakeNames().includes(server)) {
@@ -68,7 +68,7 @@ export async function runDrill(drill: Drill): Promise<DrillOutcome> {
   const loaded = await loadedRules(prometheus).catch(({ message }: Error) => {
     throw unreadable("Prometheus", message);
   });
-  const heard = front ? await listenForNotifications(drill) : [];
+  const heard = proxy ? await listenForNotifications(drill) : [];
   const direct = proberOf(connectionTo(options.target, options.redactor), {
     manifests: () => (manifest ? [manifest] : []),
   });
@@ -79,17 +79,19 @@ export async function runDrill(drill: Drill): Promise<DrillOutcome> {
   });
   if (unhealthy) return notStarted(scenario, [unhealthy]);
 
-  const survey = await surveyOf(options, found.discovered!, loaded);
-  const { obstacles, plan } = survey.script;
-  const intervals = survey.rules.filter(({ inScope }) => inScope).map(({ interval }) => interval / POLL.perEvaluation);
+  const preflight = await runPreflight(options, found.discovered!, loaded);
+  const { obstacles, plan } = preflight.drillPlan;
+  const intervals = preflight.rules
+    .filter(({ inScope }) => inScope)
+    .map(({ interval }) => interval / POLL.perEvaluation);
   const every = Math.max(POLL.least, Math.min(POLL.most, ...intervals));
   const watch = new AlertWatch({ prometheus, alertmanager, every });
   await watch.start();
   try {
-    const isConfirmed = await drill.confirm({ survey, objection: await whyNotYet(survey, watch) });
+    const isConfirmed = await drill.confirm({ preflight, objection: await whyNotYet(preflight, watch) });
     if (obstacles.length > 0) return notStarted(scenario, obstacles, plan.protocol);
     if (!isConfirmed) return notStarted(scenario, ["the plan was not confirmed"], plan.protocol);
-    return await carryOut(drill, survey, { watch, every, heard, direct });
+    return await carryOut(drill, preflight, { watch, every, heard, direct });
   } finally {
     drill.chaos.liftAll();
     await watch.stop();
@@ -99,30 +101,30 @@ export async function runDrill(drill: Drill): Promise<DrillOutcome> {
 interface Lookouts {
   watch: AlertWatch;
   every: number;
-  heard: Heard[];
+  heard: ReceivedNotification[];
   direct: Prober;
 }
 
-async function carryOut(drill: Drill, survey: Survey, { direct, ...lookouts }: Lookouts): Promise<DrillOutcome> {
+async function carryOut(drill: Drill, preflight: Preflight, { direct, ...lookouts }: Lookouts): Promise<DrillOutcome> {
   const { options, chaos, stop, say } = drill;
   const { alertmanager, scenario } = options;
-  const { plan } = survey.script;
+  const { plan } = preflight.drillPlan;
   const { watch } = lookouts;
-  const front = drill.front!;
-  const through = proberOf(front.through, { manifests: () => [survey.manifest], call: survey.cast.call });
+  const proxy = drill.proxy!;
+  const through = proberOf(proxy.through, { manifests: () => [preflight.manifest], call: preflight.roles.call });
   const obstacle = await settle(drill, async () => {
     const unhealthy = whyUnhealthy((await through.check()).check, "the upstream, seen through the proxy,");
-    return unhealthy ?? whyNotYet(survey, watch);
+    return unhealthy ?? whyNotYet(preflight, watch);
   });
   if (obstacle) return notStarted(scenario, [obstacle], plan.protocol);
 
-  const traffic = new OwnTraffic(front.through, survey);
+  const traffic = new OwnTraffic(proxy.through, preflight);
   try {
-    if (survey.script.rate > 0) await traffic.tryCalls();
+    if (preflight.drillPlan.rate > 0) await traffic.tryCalls();
     let silence: OwnSilence | undefined;
     if (options.silence) {
       try {
-        silence = await startSilence(survey);
+        silence = await startSilence(preflight);
       } catch (error) {
         return notStarted(scenario, [`the silence could not be set: ${(error as Error).message}`], plan.protocol);
       }
@@ -130,20 +132,23 @@ async function carryOut(drill: Drill, survey: Survey, { direct, ...lookouts }: L
     }
     const ownSilence = silence?.id;
     const probes = { through, direct };
-    const evidence = await exercise({ ...lookouts, survey, chaos, front, traffic, probes, ownSilence, stop, say });
+    const evidence = await exercise({ ...lookouts, preflight, chaos, proxy, traffic, probes, ownSilence, stop, say });
     if (alertmanager) evidence.silences = await silences(alertmanager).catch(() => evidence.silences);
 
-    const notes = activeIn(survey, watch).length > 0 ? ["An alert was still pending or firing at the end."] : [];
-    if (silence) notes.push(await endSilence(silence, survey, evidence));
-    return { judgement: judgeDrill(survey, evidence), survey, evidence, notes };
+    const notes = activeIn(preflight, watch).length > 0 ? ["An alert was still pending or firing at the end."] : [];
+    if (silence) notes.push(await endSilence(silence, preflight, evidence));
+    return { judgement: judgeDrill(preflight, evidence), preflight, evidence, notes };
   } finally {
     await traffic.close();
   }
 }
 
-async function whyNotYet(survey: Survey, watch: AlertWatch): Promise<string | undefined> {
+async function whyNotYet(preflight: Preflight, watch: AlertWatch): Promise<string | undefined> {
   return (
-    whyNotSilence(survey, watch) ?? whyNotQuiet(survey, watch) ?? (await whyUnmatchable(survey)) ?? metCondition(survey)
+    whyNotSilence(preflight, watch) ??
+    whyNotQuiet(preflight, watch) ??
+    (await whyUnmatchable(preflight)) ??
+    metCondition(preflight)
   );
 }
 
@@ -167,8 +172,12 @@ async function settle(
   }
 }
 
-async function listenForNotifications({ options: { webhook }, say, closeLater }: Drill): Promise<Heard[]> {
-  const heard: Heard[] = [];
+async function listenForNotifications({
+  options: { webhook },
+  say,
+  closeLater,
+}: Drill): Promise<ReceivedNotification[]> {
+  const heard: ReceivedNotification[] = [];
   if (!webhook) return heard;
   const pager = createPager((message) => heard.push(message), webhook.token);
   const origin = await listenOn(pager, webhook.listen);

@@ -2,34 +2,34 @@
 
 import { labelKey } from "../../prometheus/promql/labels.js";
 import { route } from "../../prometheus/routing/dispatch.js";
-import type { Episode } from "../../prometheus/timeline.js";
-import type { Heard } from "../stack/pager.js";
-import type { Held } from "./alert-watch.js";
-import type { Evidence } from "./evidence.js";
-import type { Survey } from "./survey.js";
+import type { AlertInterval } from "../../prometheus/timeline.js";
+import type { ReceivedNotification } from "../stack/pager.js";
+import type { AlertmanagerState } from "./alert-watch.js";
+import type { DrillEvidence } from "./evidence.js";
+import type { Preflight } from "./preflight.js";
 
 /** The silences that kept it back, but for the drill's own. */
-export function foreignSilences({ silencedBy }: Held, { ownSilence }: Evidence): string[] {
+export function foreignSilences({ silencedBy }: AlertmanagerState, { ownSilence }: DrillEvidence): string[] {
   return silencedBy.filter((id) => id !== ownSilence);
 }
 
 /** Each alert that it held and didn't suppress is due at the receivers that it named, when its group's timers say. */
-export function dueMessages({ routing }: Survey, evidence: Evidence): Heard[] {
+export function dueMessages({ routing }: Preflight, evidence: DrillEvidence): ReceivedNotification[] {
   if (!routing) return [];
   const free = evidence.watch.held.filter(
     (held) => held.inhibitedBy.length === 0 && foreignSilences(held, evidence).length === 0,
   );
-  const episodes: (Episode & { receivers: string[] })[] = [];
+  const alerts: (AlertInterval & { receivers: string[] })[] = [];
   for (const { labels, receivers, from, to } of free) {
-    const same = episodes.find((one) => one.endedAt === from && labelKey(one.labels) === labelKey(labels));
+    const same = alerts.find((one) => one.endedAt === from && labelKey(one.labels) === labelKey(labels));
     const name = labels.alertname ?? "";
     if (same) same.endedAt = to;
     else
-      episodes.push({ rule: 0, name, labels, annotations: {}, pendingAt: from, firedAt: from, endedAt: to, receivers });
+      alerts.push({ rule: 0, name, labels, annotations: {}, pendingAt: from, firedAt: from, endedAt: to, receivers });
   }
   // It has already told us what it inhibits.
-  return route({ ...routing, inhibitions: [] }, episodes, evidence.end).flatMap(({ episode, ...message }) => {
-    const { labels, receivers } = episodes[episode]!;
+  return route({ ...routing, inhibitions: [] }, alerts, evidence.end).flatMap(({ alertIndex, ...message }) => {
+    const { labels, receivers } = alerts[alertIndex]!;
     return message.status === "firing" && receivers.includes(message.receiver) ? { ...message, labels } : [];
   });
 }

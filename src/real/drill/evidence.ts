@@ -1,18 +1,18 @@
 import type { Outcome } from "../../mcp/protocol/outcome.js";
 import type { Recording } from "../../model/recording.js";
 import type { Silence } from "../../prometheus/api/alertmanager.js";
-import type { Heard } from "../stack/pager.js";
+import type { ReceivedNotification } from "../stack/pager.js";
 import type { AlertWatch } from "./alert-watch.js";
 
 /** All that a drill has observed so far. The checks' times count from `start`; the others are Unix milliseconds. */
-export interface Evidence extends Pick<Recording, "events" | "touched"> {
+export interface DrillEvidence extends Pick<Recording, "events" | "touched"> {
   start: number;
   end: number;
   outcomes: Iterable<Outcome>;
   /** The faults that met nothing that the team's monitoring could be watching. */
   unwitnessed: string[];
-  watch: Pick<AlertWatch, "spells" | "held" | "failures" | "isEvaluated">;
-  heard: Heard[];
+  watch: Pick<AlertWatch, "alerts" | "held" | "failures" | "isEvaluated">;
+  heard: ReceivedNotification[];
   /** The id of the drill's own silence. */
   ownSilence?: string | undefined;
   silences: Silence[];

@@ -7,27 +7,27 @@ import { roughly } from "../../base/words.js";
 import type { Prober } from "../../mcp/probe/prober.js";
 import { realClock } from "../../mcp/protocol/real/clock.js";
 import type { Chaos } from "../proxy/chaos.js";
-import type { Heard } from "../stack/pager.js";
+import type { ReceivedNotification } from "../stack/pager.js";
 import type { AlertWatch } from "./alert-watch.js";
-import { commentator } from "./commentary.js";
-import type { Evidence } from "./evidence.js";
-import type { Front } from "./front.js";
+import type { DrillEvidence } from "./evidence.js";
 import { activeIn, escapingSilence, metCondition, surprisePage, whyBlind, whyNotQuiet, whyUnhealthy } from "./guard.js";
 import { isMatched } from "./match.js";
 import { holdsBack } from "./own-silence.js";
 import type { OwnTraffic } from "./own-traffic.js";
+import type { Preflight } from "./preflight.js";
+import { progressReporter } from "./progress.js";
+import type { DrillProxy } from "./proxy.js";
 import { repeat } from "./repeat.js";
 import { isDecided, judgeDrill } from "./run-record.js";
-import type { Survey } from "./survey.js";
 
-export interface Stage {
-  survey: Survey;
+export interface DrillContext {
+  preflight: Preflight;
   chaos: Chaos;
-  front: Front;
+  proxy: DrillProxy;
   watch: AlertWatch;
   /** Milliseconds between its polls. */
   every: number;
-  heard: Heard[];
+  heard: ReceivedNotification[];
   traffic: OwnTraffic;
   /** One probe meets the faults. The other goes past the proxy, and tells their doing from the upstream's own. */
   probes: { through: Prober; direct: Prober };
@@ -42,19 +42,19 @@ const CHECKS_PER_FAULT = 4;
 const CHECK_EVERY = { least: SECOND / 2, most: 15 * SECOND };
 const FAILURES_IN_A_ROW = 2;
 
-export async function exercise(stage: Stage): Promise<Evidence> {
-  const { survey, chaos, front, watch, every, heard, traffic, probes, ownSilence, stop, say } = stage;
-  const { script, options, cast } = survey;
-  const { plan, faults, rate } = script;
+export async function exercise(context: DrillContext): Promise<DrillEvidence> {
+  const { preflight, chaos, proxy, watch, every, heard, traffic, probes, ownSilence, stop, say } = context;
+  const { drillPlan, options, roles } = preflight;
+  const { plan, faults, rate } = drillPlan;
   const start = Date.now();
-  const events: Evidence["events"] = [];
+  const events: DrillEvidence["events"] = [];
   let played: Played[] = [];
   const abortIf = (why: string | undefined): void => void (why && stop.abort(why));
   const lift = (): void => {
     for (const fault of played) fault.stop();
     chaos.liftAll();
   };
-  const evidence = (): Evidence => {
+  const evidence = (): DrillEvidence => {
     const touched = faults.map((_, i) => played[i]?.touched() ?? 0);
     const total = (name: string): number => touched.reduce((sum, n, i) => sum + (faults[i]!.name === name ? n : 0), 0);
     // Through a gateway, or into a dependency, the drill's own calls are counted like anyone's.
@@ -63,22 +63,22 @@ export async function exercise(stage: Stage): Promise<Evidence> {
       ...{ start, end: Date.now(), events, touched, watch, heard, ownSilence },
       outcomes: traffic.outcomes,
       unwitnessed: faults.flatMap(({ name }) => (total(name) > 0 && total(name) <= own(name) ? name : [])),
-      silences: survey.silences,
+      silences: preflight.silences,
       aborted: stop.signal.aborted ? stop.signal.reason : undefined,
     };
   };
 
   const finished = new AbortController();
   const note = (line: string): void => say(`${roughly(Date.now() - start)}: ${line}`);
-  const comment = commentator(survey, watch, heard, note);
+  const comment = progressReporter(preflight, watch, heard, note);
   chaos.onToggle = () => note(chaos.isOn ? "a fault is on" : "no fault is on");
   const oversee = (): void => {
     comment();
     const elapsed = Date.now() - start;
-    abortIf(whyBlind(survey, watch, start, every));
+    abortIf(whyBlind(preflight, watch, start, every));
     if (elapsed < (plan.lifted ?? 0))
-      abortIf(surprisePage(survey, watch, start) ?? escapingSilence(survey, watch, start + plan.onset));
-    else if (elapsed >= plan.duration || (isCalm(stage, start) && isDecided(judgeDrill(survey, evidence()))))
+      abortIf(surprisePage(preflight, watch, start) ?? escapingSilence(preflight, watch, start + plan.onset));
+    else if (elapsed >= plan.duration || (isCalm(context, start) && isDecided(judgeDrill(preflight, evidence()))))
       finished.abort();
   };
   const probe = async (): Promise<void> => {
@@ -99,18 +99,18 @@ export async function exercise(stage: Stage): Promise<Evidence> {
   stop.signal.addEventListener("abort", lift);
   const cancelOnset = realClock.after(plan.onset, () => {
     watch.readRulesNext();
-    abortIf(whyNotQuiet(survey, watch));
+    abortIf(whyNotQuiet(preflight, watch));
     if (stop.signal.aborted) return;
-    chaos.radius = { ...options.radius, readOnly: new Set(cast.readOnly.keys()) };
+    chaos.radius = { ...options.radius, readOnly: new Set(roles.readOnly.keys()) };
     played = faults.map((fault) => playFault(fault, chaos, realClock, start, seededStreams(1)));
   });
   const steps: [number, () => unknown][] = [
     [every, oversee],
-    [every, async () => abortIf(await metCondition(survey))],
+    [every, async () => abortIf(await metCondition(preflight))],
     [checkEvery, probe],
     [checkEvery, checkUpstream],
   ];
-  if (rate > 0) steps.push([SECOND / rate, () => traffic.tick(options.dependency ? 0 : front.requests())]);
+  if (rate > 0) steps.push([SECOND / rate, () => traffic.tick(options.dependency ? 0 : proxy.requests())]);
   const running = steps.map(([period, step]) => repeat(period, step, chaos.onError));
 
   if (!stop.signal.aborted) await Promise.race([once(stop.signal, "abort"), once(finished.signal, "abort")]);
@@ -121,19 +121,19 @@ export async function exercise(stage: Stage): Promise<Evidence> {
   comment();
   const soFar = evidence();
   await Promise.all([...running.map((end) => end()), watch.stop(), probes.through.abandon(), probes.direct.abandon()]);
-  return { ...soFar, end: Date.now(), aborted: soFar.aborted ?? whyBlind(survey, watch, start, every) };
+  return { ...soFar, end: Date.now(), aborted: soFar.aborted ?? whyBlind(preflight, watch, start, every) };
 }
 
 /** No alert is left, and no receiver has yet to hear that: a webhook that has closed would fail Alertmanager's message. */
-function isCalm({ survey, watch, heard: all, ownSilence }: Stage, start: number): boolean {
-  const heard = all.filter(({ at, labels }) => at > start && isMatched(survey, labels));
+function isCalm({ preflight, watch, heard: all, ownSilence }: DrillContext, start: number): boolean {
+  const heard = all.filter(({ at, labels }) => at > start && isMatched(preflight, labels));
   const awaitsResolved = heard.some(
     ({ receiver, status, at }) =>
       status === "firing" &&
-      survey.routing?.receivers
+      preflight.routing?.receivers
         .get(receiver)
         ?.integrations.some((one) => one.kind.startsWith("webhook") && one.sendResolved) &&
       !heard.some((later) => later.receiver === receiver && later.status === "resolved" && later.at >= at),
   );
-  return activeIn(survey, watch).length === 0 && !holdsBack(survey, { watch, ownSilence }) && !awaitsResolved;
+  return activeIn(preflight, watch).length === 0 && !holdsBack(preflight, { watch, ownSilence }) && !awaitsResolved;
 }

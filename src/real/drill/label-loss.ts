@@ -2,9 +2,9 @@ import {
   type Binary,
   type Call,
   type Expr,
+  exprType,
   type Grouping,
   type Selector,
-  typeOf,
 } from "../../prometheus/promql/ast.js";
 
 const PICKS_SERIES = ["topk", "bottomk", "limitk", "limit_ratio"];
@@ -20,14 +20,14 @@ export function losesLabel(expr: Expr, label: string, ofSelector: (selector: Sel
       const asked = first?.kind === "range" ? first.selector : first;
       return asked?.kind !== "selector" || !asked.matchers.some((one) => one.name === label && one.op === "=");
     }
-    const series = args.find((arg) => ["vector", "matrix"].includes(typeOf(arg)));
+    const series = args.find((arg) => ["vector", "matrix"].includes(exprType(arg)));
     return !series || loses(series);
   };
 
   const inBinary = ({ op, left, right, matching, group }: Binary): boolean => {
     if (op === "or") return loses(left) || loses(right);
-    if (op === "and" || op === "unless" || typeOf(right) === "scalar") return loses(left);
-    if (typeOf(left) === "scalar") return loses(right);
+    if (op === "and" || op === "unless" || exprType(right) === "scalar") return loses(left);
+    if (exprType(left) === "scalar") return loses(right);
     if (!group) return leavesOut(matching) || (loses(left) && loses(right));
     return loses((group.many === "left") === group.include.includes(label) ? right : left);
   };

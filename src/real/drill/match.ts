@@ -6,40 +6,40 @@ import { labelValues } from "../../prometheus/api/prometheus.js";
 import { NoAnswer } from "../../prometheus/api/request.js";
 import { formatMatcher, matchesAll } from "../../prometheus/promql/matchers.js";
 import type { Labels } from "../../prometheus/promql/series.js";
-import type { Spell } from "./alert-watch.js";
-import { ruleOf } from "./observed-timeline.js";
+import type { WatchedAlert } from "./alert-watch.js";
+import { findRuleIndex } from "./observed-timeline.js";
+import type { Preflight } from "./preflight.js";
 import { candidatesFor } from "./stack-rules.js";
-import type { Survey } from "./survey.js";
 
-export function isMatched({ options, external }: Survey, labels: Labels): boolean {
+export function isMatched({ options, external }: Preflight, labels: Labels): boolean {
   return matchesAll(options.match, { ...external, ...labels });
 }
 
-export function isInScope(survey: Survey, { labels }: Spell): boolean {
-  return isMatched(survey, labels) && isOfRuleInScope(survey, labels);
+export function isAlertInScope(preflight: Preflight, { labels }: WatchedAlert): boolean {
+  return isMatched(preflight, labels) && isOfRuleInScope(preflight, labels);
 }
 
-function isOfRuleInScope({ rules }: Survey, labels: Labels): boolean {
-  return rules[ruleOf(labels, rules)]?.inScope ?? true;
+function isOfRuleInScope({ rules }: Preflight, labels: Labels): boolean {
+  return rules[findRuleIndex(labels, rules)]?.inScope ?? true;
 }
 
 /** The pages and tickets that may be ours, but lack a label of --match. One with another value is another server's. */
-export function unlabelledSince(survey: Survey, spells: readonly Spell[], since: number): Spell[] {
-  const { options, external } = survey;
-  return spells.filter(({ labels: own, pendingAt }) => {
+export function unlabelledSince(preflight: Preflight, alerts: readonly WatchedAlert[], since: number): WatchedAlert[] {
+  const { options, external } = preflight;
+  return alerts.filter(({ labels: own, pendingAt }) => {
     const labels = { ...external, ...own };
     return (
       pendingAt >= since &&
-      !isMatched(survey, own) &&
+      !isMatched(preflight, own) &&
       options.match.every(({ name, test }) => !Object.hasOwn(labels, name) || test(labels[name]!)) &&
       urgencyOf(labels, options.config) !== undefined &&
-      isOfRuleInScope(survey, own)
+      isOfRuleInScope(preflight, own)
     );
   });
 }
 
 /** Why no alert that the drill causes could fit --match. */
-export async function whyUnmatchable({ options, external, rules, script }: Survey): Promise<string | undefined> {
+export async function whyUnmatchable({ options, external, rules, drillPlan }: Preflight): Promise<string | undefined> {
   for (const matcher of options.match) {
     const { name, test } = matcher;
     const mayMakeIt = rules.some(
@@ -52,7 +52,7 @@ export async function whyUnmatchable({ options, external, rules, script }: Surve
     if (values instanceof Error) continue;
     if (!values.some(test)) return `no series or rule has ${formatMatcher(matcher)}, which --match asks for`;
   }
-  const missed = script.plan.expect
+  const missed = drillPlan.plan.expect
     .map((one) => (one.kind === "told" ? candidatesFor(one, rules) : []))
     .find((candidates) => candidates.length > 0 && candidates.every(({ loses }) => loses.length > 0));
   if (!missed) return undefined;

@@ -3,9 +3,9 @@
 import { labelValue } from "../../prometheus/promql/labels.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import { fixedLabels } from "../../prometheus/rules/dependencies.js";
-import type { Episode, Notification, Timeline } from "../../prometheus/timeline.js";
-import type { Heard } from "../stack/pager.js";
-import type { FailedRule, Spell } from "./alert-watch.js";
+import type { AlertInterval, Notification, Timeline } from "../../prometheus/timeline.js";
+import type { ReceivedNotification } from "../stack/pager.js";
+import type { FailedRule, WatchedAlert } from "./alert-watch.js";
 
 interface NamedRule {
   name: string;
@@ -13,32 +13,32 @@ interface NamedRule {
   inScope?: boolean;
 }
 
-/** Episodes come in the order of `spells`. `rule` is an index into `rules`, or past them for a rule loaded since. */
+/** Alerts come in the watch's order. `rule` is an index into `rules`, or past them for a rule loaded since. */
 export function observedTimeline(
-  { spells, failures }: { spells: readonly Spell[]; failures: readonly FailedRule[] },
-  heard: readonly Heard[],
+  { alerts, failures }: { alerts: readonly WatchedAlert[]; failures: readonly FailedRule[] },
+  heard: readonly ReceivedNotification[],
   rules: readonly NamedRule[],
 ): Timeline {
-  const episodes = spells.map(
-    ({ silentAt: _, ...spell }): Episode => ({
-      ...spell,
-      name: labelValue(spell.labels, "alertname"),
-      rule: ruleOf(spell.labels, rules),
+  const intervals = alerts.map(
+    ({ silentAt: _, ...alert }): AlertInterval => ({
+      ...alert,
+      name: labelValue(alert.labels, "alertname"),
+      rule: findRuleIndex(alert.labels, rules),
     }),
   );
   const notifications = heard.flatMap(({ labels, delivered = true, ...message }): Notification[] => {
-    const index = spellMeant(spells, labels, message.at, message.status);
-    const episode = episodes[index];
-    if (!episode) return [];
+    const index = findAlertIndex(alerts, labels, message.at, message.status);
+    const interval = intervals[index];
+    if (!interval) return [];
     // A message can get here before the next poll.
-    if (message.status === "firing" && message.at < episode.firedAt!) {
-      episode.firedAt = message.at;
-      episode.pendingAt = Math.min(episode.pendingAt, message.at);
+    if (message.status === "firing" && message.at < interval.firedAt!) {
+      interval.firedAt = message.at;
+      interval.pendingAt = Math.min(interval.pendingAt, message.at);
     }
-    return [{ at: message.at, receiver: message.receiver, status: message.status, episode: index, delivered }];
+    return [{ at: message.at, receiver: message.receiver, status: message.status, alertIndex: index, delivered }];
   });
   return {
-    episodes,
+    alerts: intervals,
     notifications: notifications.sort((a, b) => a.at - b.at),
     failures: failures.flatMap(({ name, at, message }) =>
       rules.flatMap((rule, index) => (rule.name === name ? { rule: index, at, message } : [])),
@@ -46,7 +46,7 @@ export function observedTimeline(
   };
 }
 
-export function ruleOf(labels: Labels, rules: readonly NamedRule[]): number {
+export function findRuleIndex(labels: Labels, rules: readonly NamedRule[]): number {
   const name = labelValue(labels, "alertname");
   // Rules for different servers often share a name and labels, and an alert doesn't say which one raised it.
   const fitting = rules.filter((rule) => rule.name === name && agree(fixedLabels(rule), labels));
@@ -59,16 +59,21 @@ export function agree(a: Labels, b: Labels): boolean {
   return Object.entries(a).every(([name, value]) => !Object.hasOwn(b, name) || b[name] === value);
 }
 
-/** The index of the spell that Alertmanager spoke of at that time, or -1. */
-function spellMeant(spells: readonly Spell[], labels: Labels, at: number, status: Heard["status"]): number {
-  const begun = spells.filter(
-    (spell) =>
-      spell.firedAt !== undefined &&
-      (status === "firing" ? spell.silentAt : spell.firedAt) <= at &&
-      agree(spell.labels, labels),
+/** The index of the alert that Alertmanager spoke of at that time, or -1. */
+function findAlertIndex(
+  alerts: readonly WatchedAlert[],
+  labels: Labels,
+  at: number,
+  status: ReceivedNotification["status"],
+): number {
+  const begun = alerts.filter(
+    (alert) =>
+      alert.firedAt !== undefined &&
+      (status === "firing" ? alert.silentAt : alert.firedAt) <= at &&
+      agree(alert.labels, labels),
   );
-  const likeness = (spell: Spell): number =>
-    Object.keys(spell.labels).reduce((sum, name) => sum + (Object.hasOwn(labels, name) ? 1 : -1), 0);
+  const likeness = (alert: WatchedAlert): number =>
+    Object.keys(alert.labels).reduce((sum, name) => sum + (Object.hasOwn(labels, name) ? 1 : -1), 0);
   const best = Math.max(...begun.map(likeness));
-  return spells.indexOf(begun.findLast((spell) => likeness(spell) === best)!);
+  return alerts.indexOf(begun.findLast((alert) => likeness(alert) === best)!);
 }

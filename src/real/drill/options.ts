@@ -1,6 +1,6 @@
 import type { Manifest } from "../../mcp/catalog/manifest.js";
 import type { Redactor } from "../../mcp/probe/redact.js";
-import type { Target } from "../../mcp/probe/target.js";
+import type { ProbeTarget } from "../../mcp/probe/target.js";
 import type { Api } from "../../prometheus/api/request.js";
 import type { Matcher } from "../../prometheus/promql/matchers.js";
 import type { Config } from "../../setup/config/config.js";
@@ -12,7 +12,7 @@ export interface DrillOptions {
   scenario: Scenario;
   config: Config;
   /** The MCP server, and how the drill's own requests reach it. */
-  target: Target;
+  target: ProbeTarget;
   manifest?: Manifest | undefined;
   /** Knows every secret that was read. */
   redactor: Redactor;

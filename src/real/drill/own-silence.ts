@@ -3,10 +3,10 @@ import { MINUTE } from "../../base/duration.js";
 import { urgencyOf } from "../../check/judge/alerts.js";
 import { expireSilence, setSilence } from "../../prometheus/api/alertmanager.js";
 import type { AlertWatch } from "./alert-watch.js";
-import type { Evidence } from "./evidence.js";
+import type { DrillEvidence } from "./evidence.js";
 import { activeIn } from "./guard.js";
-import { isInScope, isMatched } from "./match.js";
-import type { Survey } from "./survey.js";
+import { isAlertInScope, isMatched } from "./match.js";
+import type { Preflight } from "./preflight.js";
 
 /** It outlasts the drill by this much, for an alert that is slow to resolve. */
 const MARGIN = 15 * MINUTE;
@@ -19,43 +19,50 @@ export interface OwnSilence {
 }
 
 /** Why someone would be paged because of it. */
-export function whyNotSilence(survey: Survey, { held }: AlertWatch): string | undefined {
-  const { options, rules } = survey;
+export function whyNotSilence(preflight: Preflight, { held }: AlertWatch): string | undefined {
+  const { options, rules } = preflight;
   if (!options.silence) return undefined;
-  const covered = held.filter(({ labels }) => isMatched(survey, labels)).map(({ labels }) => labels.alertname);
+  const covered = held.filter(({ labels }) => isMatched(preflight, labels)).map(({ labels }) => labels.alertname);
   const heartbeat = rules.find(({ isHeartbeat, name }) => isHeartbeat && covered.includes(name));
   return heartbeat && `the silence would cover ${heartbeat.name}, and a dead man's switch pages when that stops`;
 }
 
-export async function startSilence({ options, script: { plan } }: Survey): Promise<OwnSilence> {
+export async function startSilence({ options, drillPlan: { plan } }: Preflight): Promise<OwnSilence> {
   const until = Date.now() + plan.duration + MARGIN;
   const id = await setSilence(options.alertmanager!, options.match, until, `The fire drill "${plan.name}"`);
   return { id, expiry: new Date(until).toISOString() };
 }
 
 /** Removes it unless that could page someone, and says which. */
-export async function endSilence({ id, expiry }: OwnSilence, survey: Survey, evidence: Evidence): Promise<string> {
+export async function endSilence(
+  { id, expiry }: OwnSilence,
+  preflight: Preflight,
+  evidence: DrillEvidence,
+): Promise<string> {
   const stays = `The silence ${id} stays until ${expiry}.`;
-  if (mayStillPage(survey, evidence)) return stays;
-  return expireSilence(survey.options.alertmanager!, id).then(
+  if (mayStillPage(preflight, evidence)) return stays;
+  return expireSilence(preflight.options.alertmanager!, id).then(
     () => `The silence ${id} has been removed.`,
     () => stays,
   );
 }
 
 /** Alertmanager learns a moment after Prometheus that an alert is over. */
-export function holdsBack({ options }: Survey, { watch, ownSilence }: Pick<Evidence, "watch" | "ownSilence">): boolean {
+export function holdsBack(
+  { options }: Preflight,
+  { watch, ownSilence }: Pick<DrillEvidence, "watch" | "ownSilence">,
+): boolean {
   return watch.held.some(
     ({ to, silencedBy, labels }) =>
       to === undefined && silencedBy.includes(ownSilence!) && urgencyOf(labels, options.config),
   );
 }
 
-function mayStillPage(survey: Survey, evidence: Evidence): boolean {
+function mayStillPage(preflight: Preflight, evidence: DrillEvidence): boolean {
   const { watch, touched, aborted, start, end } = evidence;
-  if (activeIn(survey, watch).length > 0 || holdsBack(survey, evidence)) return true;
+  if (activeIn(preflight, watch).length > 0 || holdsBack(preflight, evidence)) return true;
   if (!touched.some(Boolean)) return false;
-  const lifted = start + survey.script.plan.lifted!;
-  const sawRecovery = watch.spells.some((spell) => isInScope(survey, spell) && (spell.endedAt ?? 0) > lifted);
+  const lifted = start + preflight.drillPlan.plan.lifted!;
+  const sawRecovery = watch.alerts.some((alert) => isAlertInScope(preflight, alert) && (alert.endedAt ?? 0) > lifted);
   return aborted !== undefined || (!sawRecovery && end - lifted < ALERT_LAG);
 }

@@ -1,12 +1,12 @@
 import { packageVersion } from "../../base/package-root.js";
-import { flawOfResult } from "../../mcp/probe/result.js";
+import { findResultProblem } from "../../mcp/probe/result.js";
 import type { SyntheticCall } from "../../mcp/probe/synthetic.js";
 import { Client } from "../../mcp/protocol/client.js";
 import type { Outcome } from "../../mcp/protocol/outcome.js";
 import type { Response } from "../../mcp/protocol/response.js";
 import { OWN } from "../proxy/blast-radius.js";
-import type { Connection } from "./front.js";
-import type { Survey } from "./survey.js";
+import type { Preflight } from "./preflight.js";
+import type { Connection } from "./proxy.js";
 
 /** However slow the server gets, the drill adds no more to its load than this. */
 const MOST_IN_FLIGHT = 20;
@@ -28,13 +28,13 @@ export class OwnTraffic {
 
   constructor(
     private readonly connection: Connection,
-    private readonly survey: Survey,
+    private readonly preflight: Preflight,
   ) {
     const { endpoint, clock, timeout, protocol, headers } = connection;
     const info = { name: OWN.traffic, version: packageVersion() };
     const token = (): string | undefined => this.#token;
     this.#client = new Client({ endpoint, clock, timeout, protocol, headers, info, token });
-    this.#calls = survey.script.calls;
+    this.#calls = preflight.drillPlan.calls;
   }
 
   /** Tries each call once, and drops those that fail: made-up arguments must not add errors of their own. */
@@ -47,7 +47,7 @@ export class OwnTraffic {
 
   /** Called at the script's rate. `others` is how many requests others have sent so far. */
   async tick(others: number): Promise<void> {
-    const burst = Math.max(1, this.survey.script.rate * CREDIT_SECONDS);
+    const burst = Math.max(1, this.preflight.drillPlan.rate * CREDIT_SECONDS);
     this.#credit = Math.min(burst, this.#credit + others - this.#othersCounted);
     this.#othersCounted = others;
     if (this.#credit >= 1) this.#credit--;
@@ -73,15 +73,15 @@ export class OwnTraffic {
     this.#inFlight++;
     const { outcome, result, flaw, status } = await this.#ask(call);
     this.#inFlight--;
-    const schema = call && this.survey.cast.readOnly.get(call.tool)?.outputSchema;
-    this.outcomes.add(outcome === "ok" && call && flawOfResult(result!, schema) ? "invalid_result" : outcome);
+    const schema = call && this.preflight.roles.readOnly.get(call.tool)?.outputSchema;
+    this.outcomes.add(outcome === "ok" && call && findResultProblem(result!, schema) ? "invalid_result" : outcome);
     if (status === 401 || flaw === "session_lost" || (flaw && "spawn" in this.connection.endpoint))
       this.#isOpen = false;
   }
 
   #ask(call: SyntheticCall | undefined): Promise<Response> {
     if (!call) return this.#client.ask("tools/list");
-    const { inputSchema } = this.survey.cast.readOnly.get(call.tool)!;
+    const { inputSchema } = this.preflight.roles.readOnly.get(call.tool)!;
     return this.#client.ask("tools/call", { name: call.tool, arguments: call.arguments ?? {} }, { inputSchema });
   }
 }

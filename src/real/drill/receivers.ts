@@ -1,6 +1,6 @@
 import type { Labels } from "../../prometheus/promql/series.js";
 import type { Route, RoutingConfig } from "../../prometheus/routing/config.js";
-import { allRoutes, pathTo, rivalsOf } from "../../prometheus/routing/tree.js";
+import { allRoutes, pathTo, stoppingSiblings } from "../../prometheus/routing/tree.js";
 
 /** The receivers that an alert could reach, whatever labels it turns out to have besides those that are `known`. */
 export function possibleReceivers({ root }: RoutingConfig, known: Labels): string[] {
@@ -9,7 +9,8 @@ export function possibleReceivers({ root }: RoutingConfig, known: Labels): strin
   const must = ({ matchers }: Route): boolean =>
     matchers.every(({ name, test }) => Object.hasOwn(known, name) && test(known[name]!));
   const ends = allRoutes(root).filter(
-    (route) => pathTo(route).every((step) => may(step) && !rivalsOf(step).some(must)) && !route.routes.some(must),
+    (route) =>
+      pathTo(route).every((step) => may(step) && !stoppingSiblings(step).some(must)) && !route.routes.some(must),
   );
   return [...new Set(ends.map(({ receiver }) => receiver))];
 }

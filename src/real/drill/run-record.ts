@@ -6,40 +6,42 @@ import type { RunRecord } from "../../check/judge/record.js";
 import { seenFrom } from "../../check/judge/seen.js";
 import { drillCaveats } from "./caveats.js";
 import { dueMessages } from "./due.js";
-import type { Evidence } from "./evidence.js";
+import type { DrillEvidence } from "./evidence.js";
 import { isMatched } from "./match.js";
 import { observedTimeline } from "./observed-timeline.js";
-import type { Survey } from "./survey.js";
+import type { Preflight } from "./preflight.js";
 
-export function judgeDrill(survey: Survey, evidence: Evidence): Judgement {
-  return judge(drillRecord(survey, evidence), survey.options.config);
+export function judgeDrill(preflight: Preflight, evidence: DrillEvidence): Judgement {
+  return judge(drillRecord(preflight, evidence), preflight.options.config);
 }
 
-function drillRecord(survey: Survey, evidence: Evidence): RunRecord {
-  const { script, rules, external, routing, options } = survey;
+function drillRecord(preflight: Preflight, evidence: DrillEvidence): RunRecord {
+  const { drillPlan, rules, external, routing, options } = preflight;
   const { start, end, watch, heard } = evidence;
   const duration = end - start;
   const plan = {
-    ...script.plan,
+    ...drillPlan.plan,
     duration,
-    lifted: script.plan.lifted && Math.min(script.plan.lifted, duration),
-    disturbances: script.plan.disturbances.map((one) => ({ ...one, until: Math.min(one.until!, duration) })),
+    lifted: drillPlan.plan.lifted && Math.min(drillPlan.plan.lifted, duration),
+    disturbances: drillPlan.plan.disturbances.map((one) => ({ ...one, until: Math.min(one.until!, duration) })),
   };
-  const spells = watch.spells
-    .filter(({ labels }) => isMatched(survey, labels))
-    .map((spell) => ({ ...spell, labels: { ...external, ...spell.labels } }));
-  const observed = { spells, failures: watch.failures };
+  const alerts = watch.alerts
+    .filter(({ labels }) => isMatched(preflight, labels))
+    .map((alert) => ({ ...alert, labels: { ...external, ...alert.labels } }));
+  const observed = { alerts, failures: watch.failures };
   const timeline = observedTimeline(observed, heard, rules);
   const isNews = (one: (typeof timeline.notifications)[number]): boolean =>
-    !timeline.notifications.some(({ episode, receiver }) => episode === one.episode && receiver === one.receiver);
-  const due = observedTimeline(observed, dueMessages(survey, evidence), rules).notifications.filter(isNews);
+    !timeline.notifications.some(
+      ({ alertIndex, receiver }) => alertIndex === one.alertIndex && receiver === one.receiver,
+    );
+  const due = observedTimeline(observed, dueMessages(preflight, evidence), rules).notifications.filter(isNews);
   timeline.notifications.push(...due.map((notification) => ({ ...notification, isInferred: true })));
   const seen = seenFrom(evidence, evidence.outcomes, plan);
   return {
     plan,
     start,
     seen,
-    caveats: drillCaveats(survey, evidence, seen),
+    caveats: drillCaveats(preflight, evidence, seen),
     timeline,
     healthyAlerts: [],
     routed: routing !== undefined && options.upTo !== "rule",

@@ -11,8 +11,8 @@ import { dropLabels } from "../../prometheus/promql/labels.js";
 import { parse } from "../../prometheus/promql/parse.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import type { GraphRule } from "../../prometheus/rules/dependencies.js";
-import { fixedLabels, producersOf, rawSelectorsOf, rulesReadBy } from "../../prometheus/rules/dependencies.js";
-import type { Plan, Told, Urgency } from "../../setup/scenario/plan.js";
+import { findProducers, fixedLabels, rulesReadBy, scrapedSelectors } from "../../prometheus/rules/dependencies.js";
+import type { AlertExpectation, Plan, Urgency } from "../../setup/scenario/plan.js";
 import { losesLabel } from "./label-loss.js";
 import type { DrillOptions } from "./options.js";
 
@@ -40,7 +40,7 @@ export function stackRulesOf(loaded: LoadedRule[], external: Labels, options: Dr
   const lacks = (rule: GraphRule, label: string, readers: GraphRule[] = []): boolean => {
     if (Object.hasOwn(rule.labels, label) || readers.includes(rule)) return false;
     return losesLabel(rule.expr, label, (selector) => {
-      const producers = producersOf(recording, selector);
+      const producers = findProducers(recording, selector);
       return producers.length > 0 && producers.every((one) => lacks(one, label, [...readers, rule]));
     });
   };
@@ -48,7 +48,7 @@ export function stackRulesOf(loaded: LoadedRule[], external: Labels, options: Dr
 
   const rules = loaded.map((rule, i): StackRule => {
     const fixed: Labels = { ...external, ...fixedLabels(rule) };
-    const inputs = rawSelectorsOf(recording, parsed[i]!).map(({ selector }) => classifySelector(selector, config));
+    const inputs = scrapedSelectors(recording, parsed[i]!).map(({ selector }) => classifySelector(selector, config));
     const isMatched = match.every(({ name, op, value, test }) => {
       if (Object.hasOwn(fixed, name)) return test(fixed[name]!);
       const asksForOther = ({ selector }: ClassifiedSelector): boolean =>
@@ -90,7 +90,7 @@ export function urgentIn(rules: StackRule[]): StackRule[] {
 }
 
 /** The rules that could meet an expectation. */
-export function candidatesFor({ alert, urgency }: Told, rules: StackRule[]): StackRule[] {
+export function candidatesFor({ alert, urgency }: AlertExpectation, rules: StackRule[]): StackRule[] {
   return alertsIn(rules).filter(({ name, urgencies }) => (alert ?? name) === name && urgencies.includes(urgency));
 }
 

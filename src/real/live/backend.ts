@@ -1,4 +1,4 @@
-// `run --backend live`: every run and every twin on the real clock, side by side, each before a real stack.
+// `run --backend live`: every run and every healthy run on the real clock, side by side, each before a real stack.
 
 import { availableParallelism, totalmem } from "node:os";
 import pLimit from "p-limit";
@@ -11,7 +11,7 @@ import type { JudgedRun } from "../../check/run/timing-search.js";
 import { familiesRead } from "../../model/metrics/measure.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
 import type { PrometheusMajor } from "../../prometheus/promql/series.js";
-import { wakeUpOf } from "../../record/play.js";
+import { warmUpTime } from "../../record/play.js";
 import { type Recorded, recordAll } from "../../record/record-all.js";
 import type { Config } from "../../setup/config/config.js";
 import type { Run } from "../../setup/scenario/runs.js";
@@ -75,24 +75,26 @@ export class LiveBackend implements Backend {
     for await (const one of recordAll(runs)) recorded.push(one);
     const observed = await this.#observeAll(recorded, config, monitoring, listeners);
     for (const one of recorded) {
-      const twin = observed.get(one.twin)!;
-      yield [one.run, judgeObservation(one, observed.get(one.run) ?? twin, twin, prepared)];
+      const healthyRun = observed.get(one.healthy)!;
+      yield [one.run, judgeObservation(one, observed.get(one.run) ?? healthyRun, healthyRun, prepared)];
     }
   }
 
-  /** By the run, or by the virtual twin. A run with no fault and no change is its twin. */
+  /** By the run, or by the virtual healthy run. A run with no fault and no change is its healthy run. */
   async #observeAll(
     recorded: Recorded[],
     config: Config,
     monitoring: Monitoring,
     { onNotice, onProgress }: RunListeners,
   ): Promise<Map<object, Observation>> {
-    const plays = [...groupBy(recorded, ({ twin }) => twin)].flatMap(([twin, sharing]) => {
+    const plays = [...groupBy(recorded, ({ healthy: healthyRun }) => healthyRun)].flatMap(([healthyRun, sharing]) => {
       const runs = sharing.map(({ run }) => run);
       const duration = Math.max(...runs.map(({ setup }) => setup.duration));
       return [
-        { key: twin as object, twin, setup: { ...healthy(runs[0]!.setup), duration } },
-        ...runs.filter(({ plan }) => plan.disturbances.length > 0).map((run) => ({ key: run, twin, setup: run.setup })),
+        { key: healthyRun as object, healthy: healthyRun, setup: { ...healthy(runs[0]!.setup), duration } },
+        ...runs
+          .filter(({ plan }) => plan.disturbances.length > 0)
+          .map((run) => ({ key: run, healthy: healthyRun, setup: run.setup })),
       ];
     });
     // The longest first, so that the last to find room is a short one.
@@ -103,21 +105,23 @@ export class LiveBackend implements Backend {
     );
     const time = roughly(
       timeFor(
-        plays.map(({ setup }) => wakeUpOf(setup.world) + setup.duration),
+        plays.map(({ setup }) => warmUpTime(setup.world) + setup.duration),
         room,
       ),
     );
-    onNotice?.(`Playing ${plays.length} runs, healthy ones included, ${Math.min(room, plays.length)} at a time, for about ${time}.`);
+    onNotice?.(
+      `Playing ${plays.length} runs, healthy ones included, ${Math.min(room, plays.length)} at a time, for about ${time}.`,
+    );
 
     const stacks = pLimit(room);
     const starts = pLimit(STARTS_PER_CORE * availableParallelism());
     const observed = new Map<object, Observation>();
     await interruptible(async (stopping) => {
-      const venue = { engine: this.engine, config, monitoring, starts, signal: stopping.signal };
+      const context = { engine: this.engine, config, monitoring, starts, signal: stopping.signal };
       await Promise.all(
-        plays.map(async ({ key, twin, setup }) => {
+        plays.map(async ({ key, healthy: healthyRun, setup }) => {
           try {
-            observed.set(key, await stacks(() => observe(setup, twin, venue)));
+            observed.set(key, await stacks(() => observe(setup, healthyRun, context)));
             onProgress?.(observed.size, plays.length);
           } catch (error) {
             stopping.abort(error);

@@ -1,11 +1,11 @@
 // A set-up on the real clock, with the team's exporters looking at it.
-import { stranger } from "../../../fakes/exchange.js";
+import { outsideCaller } from "../../../fakes/exchange.js";
 import { createHttpServer } from "../../../fakes/http-server.js";
 import type { Clock } from "../../mcp/protocol/wire.js";
 import type { Recording } from "../../model/recording.js";
 import { ORIGIN } from "../../record/network.js";
-import { play, sdksOf } from "../../record/play.js";
-import type { Witness } from "../../record/recorder.js";
+import { loadSdks, play } from "../../record/play.js";
+import type { RecordingListener } from "../../record/recorder.js";
 import type { ExporterCommand } from "../../setup/config/exporters.js";
 import type { Setup } from "../../setup/scenario/setup.js";
 import { listenOnLoopback } from "../stack/loopback.js";
@@ -28,12 +28,12 @@ export async function startWorld(
   lead: number,
   declared: readonly ExporterCommand[],
   cleanup: Cleanup,
-  witness?: Witness,
+  listener?: RecordingListener,
 ): Promise<LiveWorld> {
-  const sdks = await sdksOf(setup.world);
+  const sdks = await loadSdks(setup.world);
   const time = new RealTime();
   const origin = time.clock.now() + lead;
-  const { stage, agents, finish } = play(setup, time, origin, sdks, witness);
+  const { context, agents, finish } = play(setup, time, origin, sdks, listener);
   cleanup.add(() => {
     time.stop();
     // Nothing of theirs is outside this process, and with time stopped, a goodbye may never be answered.
@@ -42,7 +42,7 @@ export async function startWorld(
 
   const exporters: TeamExporter[] = [];
   for (const one of declared) {
-    const send = stage.network.send({ ...stranger("http"), actor: "probe", name: one.name }, stage.site.edge);
+    const send = context.network.send({ ...outsideCaller("http"), actor: "probe", name: one.name }, context.site.edge);
     const front = await listenOnLoopback(
       createHttpServer((request, respond) => send({ ...request, url: ORIGIN + request.url }, respond)),
     );

@@ -9,25 +9,25 @@ import { familiesRead } from "../../model/metrics/measure.js";
 import type { Recording } from "../../model/recording.js";
 import type { Series } from "../../prometheus/promql/series.js";
 import type { Timeline } from "../../prometheus/timeline.js";
-import { wakeUpOf } from "../../record/play.js";
+import { warmUpTime } from "../../record/play.js";
 import type { Config } from "../../setup/config/config.js";
 import type { Setup } from "../../setup/scenario/setup.js";
 import { AlertWatch } from "../drill/alert-watch.js";
 import type { Engine } from "../stack/engine.js";
 import { listenOnLoopback } from "../stack/loopback.js";
-import { createPager, type Heard } from "../stack/pager.js";
+import { createPager, type ReceivedNotification } from "../stack/pager.js";
 import { type Stack, startStack } from "../stack/stack.js";
 import { Cleanup } from "./cleanup.js";
 import { type LiveWorld, startWorld } from "./live-world.js";
 import { Pages } from "./pages.js";
-import { pastOf, samplesUntil } from "./past.js";
+import { buildPast, samplesUntil } from "./past.js";
 import { stackFailure } from "./stack-failure.js";
 import { storedSeries } from "./stored-series.js";
-import { heldBackwards, type Scrape, scrapeOf } from "./team-series.js";
-import { timelineOf } from "./timeline.js";
+import { heldBackwards, type Scrape, toScrape } from "./team-series.js";
+import { liveTimeline } from "./timeline.js";
 
 /** What all the plays of one `run` share. */
-export interface Venue {
+export interface LiveContext {
   engine: Engine;
   /** As the team wrote it. That of `monitoring` has its exporters' names too. */
   config: Config;
@@ -51,7 +51,7 @@ export interface Observation {
 interface Started {
   world: LiveWorld;
   pages: Pages;
-  heard: Heard[];
+  heard: ReceivedNotification[];
   stack: Stack;
   exportedPast: Series[];
 }
@@ -60,12 +60,12 @@ interface Started {
 const POLLS_PER_EVALUATION = 10;
 const LONGEST_POLL = 2 * SECOND;
 
-/** `twin` is the virtual recording from which the healthy past is made. */
-export async function observe(setup: Setup, twin: Recording, venue: Venue): Promise<Observation> {
-  for (let lead = wakeUpOf(setup.world); ; ) {
+/** `healthy` is the virtual recording from which the healthy past is made. */
+export async function observe(setup: Setup, healthyRun: Recording, context: LiveContext): Promise<Observation> {
+  for (let lead = warmUpTime(setup.world); ; ) {
     const outcome = await Cleanup.after(async (cleanup) => {
-      const started = await venue.starts(() => start(setup, twin, lead, venue, cleanup));
-      return "needs" in started ? started : watch(setup, started, venue, cleanup);
+      const started = await context.starts(() => start(setup, healthyRun, lead, context, cleanup));
+      return "needs" in started ? started : watch(setup, started, context, cleanup);
     });
     if (!("needs" in outcome)) return outcome;
     lead = outcome.needs;
@@ -75,26 +75,26 @@ export async function observe(setup: Setup, twin: Recording, venue: Venue): Prom
 /** The past is written up to the scenario's start. If the stack isn't ready by then, it `needs` a longer lead. */
 async function start(
   setup: Setup,
-  twin: Recording,
+  healthyRun: Recording,
   lead: number,
-  venue: Venue,
+  context: LiveContext,
   cleanup: Cleanup,
 ): Promise<Started | { needs: number }> {
-  const { engine, config, monitoring, signal } = venue;
+  const { engine, config, monitoring, signal } = context;
   signal.throwIfAborted();
-  const pages = new Pages(twin, familiesRead(config, monitoring.past), config);
+  const pages = new Pages(healthyRun, familiesRead(config, monitoring.past), config);
   const world = await startWorld(setup, lead, config.exporters, cleanup, pages);
   const { origin } = world;
-  const healthy = await healthyScrapes(world, venue);
+  const healthy = await healthyScrapes(world, context);
   let exportedPast: Series[] = [];
-  const { store, takeOver } = pastOf(twin, config, monitoring, { origin, lead }, (reach) => {
+  const { store, takeOver } = buildPast(healthyRun, config, monitoring, { origin, lead }, (reach) => {
     exportedPast = healthy.flatMap((scrapes) => heldBackwards(scrapes, origin, config.intervals.scrape, reach));
     return exportedPast;
   });
   if (Date.now() + takeOver >= origin) return { needs: 2 * lead + takeOver };
   pages.continueFrom(store, origin, world.clock);
 
-  const heard: Heard[] = [];
+  const heard: ReceivedNotification[] = [];
   const pager = await listenOnLoopback(createPager((one) => heard.push(one)));
   cleanup.add(pager.close);
   const metrics = await listenOnLoopback(pages.server());
@@ -110,11 +110,14 @@ async function start(
 }
 
 /** Two of each exporter, an interval apart if a rule reads one of its counters. */
-function healthyScrapes({ exporters }: LiveWorld, { config, monitoring, signal }: Venue): Promise<[Scrape, Scrape][]> {
+function healthyScrapes(
+  { exporters }: LiveWorld,
+  { config, monitoring, signal }: LiveContext,
+): Promise<[Scrape, Scrape][]> {
   return Promise.all(
     exporters.map(async (exporter): Promise<[Scrape, Scrape]> => {
       const scrape = async (): Promise<Scrape> =>
-        scrapeOf(await exporter.scrape(signal), exporter.target.labels, config.major);
+        toScrape(await exporter.scrape(signal), exporter.target.labels, config.major);
       const first = await scrape();
       const counts = [...first.values()].some(
         ({ labels, isCounter }) => isCounter && monitoring.past(labels.__name__!),
@@ -124,11 +127,11 @@ function healthyScrapes({ exporters }: LiveWorld, { config, monitoring, signal }
   );
 }
 
-async function watch(setup: Setup, started: Started, venue: Venue, cleanup: Cleanup): Promise<Observation> {
+async function watch(setup: Setup, started: Started, context: LiveContext, cleanup: Cleanup): Promise<Observation> {
   const { world, pages, heard, stack, exportedPast } = started;
   const { duration, faults, changes } = setup;
   const url = stack.prometheusUrl;
-  const { config, monitoring, signal } = venue;
+  const { config, monitoring, signal } = context;
   const { origin } = world;
   const shortest = Math.min(
     ...monitoring.ruleSet.groups.map(({ interval }) => interval ?? config.intervals.evaluation),
@@ -141,7 +144,7 @@ async function watch(setup: Setup, started: Started, venue: Venue, cleanup: Clea
   await alerts.stop();
 
   const recording = world.finish();
-  const timeline = timelineOf(alerts, heard, monitoring.ruleSet.rules, config);
+  const timeline = liveTimeline(alerts, heard, monitoring.ruleSet.rules, config);
   // A fault may well break the team's exporter, and that is a finding. With no fault, it must answer.
   const theirs = faults.length + changes.length > 0 ? [] : world.exporters.map(({ target }) => target.labels);
   const targets = [...pages.labels, ...theirs];

@@ -2,17 +2,17 @@
 import { createServer, type Server } from "node:http";
 import type { Clock } from "../../mcp/protocol/wire.js";
 import { type Family, UP } from "../../model/metrics/family.js";
-import { labelsOfParts } from "../../model/metrics/measure.js";
+import { storedPartLabels } from "../../model/metrics/measure.js";
 import { type Scraping, targetLabels } from "../../model/metrics/metrics.js";
-import { amountOf } from "../../model/metrics/reader.js";
-import { Scrapes, type Target } from "../../model/metrics/scrapes.js";
-import { periodOf, steadyEvents } from "../../model/metrics/steady.js";
+import { exchangeAmount } from "../../model/metrics/reader.js";
+import { type ScrapedTarget, Scrapes } from "../../model/metrics/scrapes.js";
+import { steadyEvents, steadyPeriod } from "../../model/metrics/steady.js";
 import { Tally } from "../../model/metrics/tally.js";
 import type { Track } from "../../model/metrics/track.js";
 import type { ExchangeKind, Recording } from "../../model/recording.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import type { Store } from "../../prometheus/promql/store.js";
-import type { Witness } from "../../record/recorder.js";
+import type { RecordingListener } from "../../record/recorder.js";
 import type { ScrapeTarget } from "../stack/configs.js";
 import { seriesText, valueText } from "../stack/exposition.js";
 
@@ -34,33 +34,33 @@ interface Flight {
   to: number;
 }
 
-export class Pages implements Witness {
+export class Pages implements RecordingListener {
   /** The scrapes that were turned away because the scenario had stopped the process. */
   refusals = 0;
   readonly #tally: Tally;
-  readonly #targets: Target[];
-  readonly #down = new Set<Target>();
+  readonly #targets: ScrapedTarget[];
+  readonly #down = new Set<ScrapedTarget>();
   /** For each part of a track. */
   readonly #seams = new WeakMap<Track, Seam[]>();
   #past: { store: Store; until: number } | undefined;
   #flights: Flight[] = [];
 
-  /** They begin with every series that the twin's healthy past has. */
+  /** They begin with every series that the healthy run's past has. */
   constructor(
-    twin: Recording,
+    healthy: Recording,
     families: readonly Family[],
     private readonly scraping: Scraping,
   ) {
     const interval = scraping.intervals.scrape;
-    this.#tally = new Tally(twin, scraping.metrics, [...new Set([UP, ...families])], new Scrapes(interval, 0, 1));
+    this.#tally = new Tally(healthy, scraping.metrics, [...new Set([UP, ...families])], new Scrapes(interval, 0, 1));
     this.#targets = [...this.#tally.tracks.values()].filter(({ family }) => family === UP).map(({ target }) => target);
 
-    const { kinds, kind, end } = twin.exchanges;
-    for (const index of new Set(kind.filter((_, row) => end[row]! < periodOf(interval)))) {
+    const { kinds, kind, end } = healthy.exchanges;
+    for (const index of new Set(kind.filter((_, row) => end[row]! < steadyPeriod(interval)))) {
       this.started(kinds[index]!, 1)();
       this.finished(kinds[index]!, 0, 0, 1);
     }
-    for (const event of steadyEvents(twin, interval)) if (event.type !== "target") this.event(event);
+    for (const event of steadyEvents(healthy, interval)) if (event.type !== "target") this.event(event);
   }
 
   event(event: Recording["events"][number]): void {
@@ -91,7 +91,7 @@ export class Pages implements Witness {
 
   finished(kind: ExchangeKind, milliseconds: number, responseBytes: number, weight: number): void {
     const { counted = [], touched = [] } = this.#tally.feedOf(kind) ?? {};
-    for (const track of counted) track.record(TIME, SLOT, amountOf(track, milliseconds, responseBytes), weight);
+    for (const track of counted) track.record(TIME, SLOT, exchangeAmount(track, milliseconds, responseBytes), weight);
     for (const track of touched) track.touch(TIME, SLOT);
   }
 
@@ -125,7 +125,7 @@ export class Pages implements Witness {
     return this.labels.map((labels, index) => ({ url: `${url}/${index}`, labels, honorLabels: true }));
   }
 
-  #restart(target: Target): void {
+  #restart(target: ScrapedTarget): void {
     for (const [key, track] of this.#tally.tracks) if (track.target === target) this.#tally.tracks.delete(key);
     this.#tally.start(target, TIME);
   }
@@ -149,7 +149,7 @@ export class Pages implements Witness {
    * Series come with their final labels. One process can stand for several of the team's scrape jobs, which no single
    * job of ours could relabel. A label of `up` that a series lacks is given empty, or Prometheus would add it.
    */
-  #page(target: Target): string {
+  #page(target: ScrapedTarget): string {
     const names = Object.keys(targetLabels(this.scraping.metrics, UP, target));
     const blanks = Object.fromEntries(names.map((name) => [name, ""]));
     const means = this.#meansInFlight();
@@ -168,7 +168,7 @@ export class Pages implements Witness {
   /** None, until the track has come into being. */
   #series(key: string, track: Track): { labels: Labels; value: number }[] {
     const values = track.sumUp().map((part) => part[SLOT]!);
-    return labelsOfParts(this.scraping, key, track).flatMap((labels, part) =>
+    return storedPartLabels(this.scraping, key, track).flatMap((labels, part) =>
       labels && !Number.isNaN(values[part]) ? { labels, value: values[part]! } : [],
     );
   }

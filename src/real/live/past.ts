@@ -24,8 +24,8 @@ const EVALUATIONS_TO_TAKE_OVER = 3;
  * Prometheus starts `lead` before the scenario does, and already evaluates rules then. So the past reaches that much
  * further back, and forward to `origin`. `others` gives the past of the team's own exporters.
  */
-export function pastOf(
-  twin: Recording,
+export function buildPast(
+  healthy: Recording,
   config: Config,
   { ruleSet, only, past }: Monitoring,
   { origin, lead }: { origin: number; lead: number },
@@ -35,12 +35,12 @@ export function pastOf(
     const needed = past(name);
     return needed && needed + lead;
   };
-  const scraped = measure({ ...twin, duration: 0 }, twin, config, { epoch: origin, phase: 0, past: reach });
+  const scraped = measure({ ...healthy, duration: 0 }, healthy, config, { epoch: origin, phase: 0, past: reach });
   const { intervals, externalLabels, queryOffset } = config;
   // A group with a query offset writes its sample for the start that much later.
   const end = origin + Math.max(0, ...ruleSet.groups.map((group) => group.queryOffset ?? queryOffset ?? 0));
   const options = { start: origin - lead, end, phase: origin, interval: intervals.evaluation };
-  const { store, episodes } = evaluateRules(ruleSet, [...scraped, ...others(reach)], {
+  const { store, alerts } = evaluateRules(ruleSet, [...scraped, ...others(reach)], {
     ...options,
     externalLabels,
     queryOffset,
@@ -48,7 +48,7 @@ export function pastOf(
   });
   const takeOverOf = ({ group: { interval = intervals.evaluation } }: Rule): number =>
     Math.max(EVALUATIONS_TO_TAKE_OVER * interval, RESEND_DELAY + interval);
-  const active = episodes.filter(({ endedAt }) => endedAt === undefined);
+  const active = alerts.filter(({ endedAt }) => endedAt === undefined);
   return { store, takeOver: Math.max(0, ...active.map(({ rule }) => takeOverOf(ruleSet.rules[rule]!))) };
 }
 

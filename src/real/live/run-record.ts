@@ -12,7 +12,7 @@ import { changedFamilies } from "../../model/metrics/difference.js";
 import { measure } from "../../model/metrics/measure.js";
 import type { Recording } from "../../model/recording.js";
 import type { Series } from "../../prometheus/promql/series.js";
-import type { Evaluation } from "../../prometheus/rules/evaluate.js";
+import type { RuleSetResult } from "../../prometheus/rules/evaluate.js";
 import { evaluateRules } from "../../prometheus/rules/evaluate.js";
 import { movedBy, type Timeline } from "../../prometheus/timeline.js";
 import { cutShort, type Recorded } from "../../record/record-all.js";
@@ -32,9 +32,9 @@ export function judgeObservation(
   const plan = { ...model.run.plan, neighbour: undefined };
   const { start } = own;
   const recording = cutShort(own.recording, plan.duration);
-  const evaluated = ({ exported, start: itsStart }: Observation, traffic: Recording): Evaluation => {
+  const evaluated = ({ exported, start: itsStart }: Observation, traffic: Recording): RuleSetResult => {
     const series = [
-      ...measure(traffic, model.twin, config, { epoch: start, phase: 0, past: monitoring.past }),
+      ...measure(traffic, model.healthy, config, { epoch: start, phase: 0, past: monitoring.past }),
       ...[...exported.past, ...exported.scraped].map((one) => movedSeries(one, start - itsStart)),
     ];
     return evaluateRules(monitoring.ruleSet, series, ruleOptions(monitoring, start, plan.duration));
@@ -45,16 +45,16 @@ export function judgeObservation(
   const exported = monitoring.config.metrics.families.slice(config.metrics.families.length);
   // On the real clock no two runs are quite alike, so the model says which of its families a fault moves.
   const changed = [
-    ...changedFamilies(model.recording, model.twin, config),
+    ...changedFamilies(model.recording, model.healthy, config),
     ...exported.filter(({ name }) => moved.has(name)),
   ];
   const happened = {
     start,
     timeline: until(own.timeline, start + plan.duration),
-    healthyAlerts: healthy.timeline.episodes.map((alert) => movedBy(alert, start - healthy.start)),
+    healthyAlerts: healthy.timeline.alerts.map((alert) => movedBy(alert, start - healthy.start)),
     caveats: liveCaveats(own, healthy, model.run.setup, config),
   };
-  const modelled = { plan, seen: seenIn(recording, plan), recording: model.recording, healthy: model.twin };
+  const modelled = { plan, seen: seenIn(recording, plan), recording: model.recording, healthy: model.healthy };
   const judgement = judge(
     runRecord(modelled, happened, evaluations, () => changed, monitoring),
     config,
@@ -67,11 +67,11 @@ function movedSeries(series: Series, by: number): Series {
   return { ...series, times: series.times.map((time) => time + by) };
 }
 
-/** A run that is its own twin was watched for as long as the longest run that shares the twin. */
-function until({ episodes, failures, notifications }: Timeline, end: number): Timeline {
+/** A run that is its own healthy run was watched for as long as the longest run that shares the healthy run. */
+function until({ alerts, failures, notifications }: Timeline, end: number): Timeline {
   const by = (time: number | undefined): number | undefined => (time !== undefined && time <= end ? time : undefined);
   return {
-    episodes: episodes.map((episode) => ({ ...episode, firedAt: by(episode.firedAt), endedAt: by(episode.endedAt) })),
+    alerts: alerts.map((alert) => ({ ...alert, firedAt: by(alert.firedAt), endedAt: by(alert.endedAt) })),
     failures,
     notifications: notifications.filter(({ at }) => at <= end),
   };

@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { StackFailure } from "../../check/judge/caveat.js";
 import { ApiError, callApi } from "../../prometheus/api/request.js";
 import type { Labels } from "../../prometheus/promql/series.js";
-import type { Gap } from "../drill/alert-watch.js";
+import type { WatchGap } from "../drill/alert-watch.js";
 import type { Stack } from "../stack/stack.js";
 import { storedSeries } from "./stored-series.js";
 
@@ -12,7 +12,7 @@ interface Played {
   origin: number;
   duration: number;
   /** In the reading of Prometheus. One no longer than `shortest`, the least interval of any rules, hides nothing. */
-  gaps: Gap[];
+  gaps: WatchGap[];
   shortest: number;
   /** The targets that answered every scrape, but for `refusals` that the scenario asked for. */
   targets: Labels[];

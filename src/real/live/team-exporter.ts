@@ -5,8 +5,8 @@ import { MCP_PATH } from "../../../fakes/exchange.js";
 import { formatDuration, MINUTE } from "../../base/duration.js";
 import { printable } from "../../base/printable.js";
 import { InputError } from "../../base/problem.js";
-import { parseExposition, type Sample } from "../../prometheus/scrape/exposition.js";
-import { type ExporterCommand, fillIn, type Placeholders } from "../../setup/config/exporters.js";
+import { type Exposition, parseExposition } from "../../prometheus/scrape/exposition.js";
+import { type ExporterCommand, fillPlaceholders, type Placeholders } from "../../setup/config/exporters.js";
 import { Child } from "../stack/child.js";
 import type { ScrapeTarget } from "../stack/configs.js";
 import { LOOPBACK, listenOnLoopback } from "../stack/loopback.js";
@@ -23,7 +23,7 @@ export class TeamExporter {
     readonly declared: ExporterCommand,
     private readonly values: Placeholders,
   ) {
-    const path = fillIn(declared.path, values, encodeURIComponent);
+    const path = fillPlaceholders(declared.path, values, encodeURIComponent);
     this.target = { url: `http://${values.listen}${path}`, labels: declared.labels };
   }
 
@@ -45,7 +45,7 @@ export class TeamExporter {
   }
 
   /** Its page, as soon as it gives one. */
-  async scrape(signal: AbortSignal): Promise<Sample> {
+  async scrape(signal: AbortSignal): Promise<Exposition> {
     const child = this.#child!;
     const deadline = Date.now() + ANSWERS_WITHIN;
     for (;;) {
@@ -61,10 +61,10 @@ export class TeamExporter {
 
   #spawn(): Child {
     const { command, env, folder } = this.declared;
-    const own = Object.entries(env).map(([name, text]) => [name, fillIn(text, this.values)]);
+    const own = Object.entries(env).map(([name, text]) => [name, fillPlaceholders(text, this.values)]);
     // Through a proxy, its checks would leave this machine.
     const inherited = Object.entries(process.env).filter(([name]) => !/_proxy$/i.test(name));
-    const words = command.map((word) => fillIn(word, this.values));
+    const words = command.map((word) => fillPlaceholders(word, this.values));
     return new Child(words, { cwd: folder, env: Object.fromEntries([...inherited, ...own]) });
   }
 
@@ -83,7 +83,7 @@ export class TeamExporter {
     }
   }
 
-  #parse(text: string): Sample {
+  #parse(text: string): Exposition {
     try {
       return parseExposition({ file: this.declared.path, text });
     } catch (error) {

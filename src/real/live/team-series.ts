@@ -5,12 +5,12 @@ import { withClashesRenamed } from "../../model/metrics/metrics.js";
 import { storedBound } from "../../prometheus/promql/floats.js";
 import { dropLabels, labelKey, withLabels } from "../../prometheus/promql/labels.js";
 import type { Labels, PrometheusMajor, Series } from "../../prometheus/promql/series.js";
-import { namesIn, type Sample } from "../../prometheus/scrape/exposition.js";
+import { type Exposition, namesIn } from "../../prometheus/scrape/exposition.js";
 
 /** One healthy scrape, as Prometheus would store it. */
 export type Scrape = Map<string, { labels: Labels; value: number; isCounter: boolean }>;
 
-export function scrapeOf(sample: Sample, target: Labels, major: PrometheusMajor): Scrape {
+export function toScrape(sample: Exposition, target: Labels, major: PrometheusMajor): Scrape {
   const scrape: Scrape = new Map();
   const add = (exposed: Labels, value: number, isCounter: boolean): void => {
     const labels = withClashesRenamed(exposed, target);
@@ -29,7 +29,7 @@ export function scrapeOf(sample: Sample, target: Labels, major: PrometheusMajor)
 }
 
 /** A family for each name in each job, which is enough to bring the rules that read it into scope. Nothing measures them. */
-export function familiesIn(pages: { sample: Sample; labels: Labels }[]): Family[] {
+export function familiesIn(pages: { sample: Exposition; labels: Labels }[]): Family[] {
   const families = pages.flatMap(({ sample, labels }) =>
     ["up", ...namesIn(sample)].map((name) => {
       const target = name === "up" ? labels : dropLabels(labels, ["instance"]);
@@ -61,12 +61,12 @@ export function heldBackwards(
   });
 }
 
-/** How many of the twin's whole ranges a series that varies anyway, such as a duration, must move to have changed. */
+/** How many of the healthy run's whole ranges a series that varies anyway, such as a duration, must move to have changed. */
 const BEYOND_NOISE = 10;
 
-/** The names of the series that are not as in the twin, in the time from `from` to `to`. */
-export function changedNames(run: Series[], twin: Series[], from: number, to: number): Set<string> {
-  const healthy = new Map(twin.map(({ labels, values }) => [labelKey(labels), values.toSorted()]));
+/** The names of the series that are not as in the healthy run, in the time from `from` to `to`. */
+export function changedNames(run: Series[], healthyRun: Series[], from: number, to: number): Set<string> {
+  const healthy = new Map(healthyRun.map(({ labels, values }) => [labelKey(labels), values.toSorted()]));
   const differs = ({ labels, times, values }: Series): boolean => {
     const usual = healthy.get(labelKey(labels));
     const during = values.filter((_, i) => times[i]! >= from && times[i]! <= to).sort();

@@ -5,16 +5,16 @@ import { dropLabels, labelKey } from "../../prometheus/promql/labels.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
 import type { Labels, Series } from "../../prometheus/promql/series.js";
 import { ALERTS, ALERTS_FOR_STATE } from "../../prometheus/rules/dependencies.js";
-import type { RuleOptions, Task } from "../../prometheus/rules/plan.js";
-import { type Sample, Written } from "../../prometheus/rules/written.js";
-import { excerptOf, inputOf } from "./input.js";
-import type { Job, Printout } from "./process.js";
+import { OutputSeries, type Sample } from "../../prometheus/rules/output-series.js";
+import type { RuleOptions, RuleTask } from "../../prometheus/rules/plan.js";
+import { promtoolInput, sliceSeries } from "./input.js";
+import type { PromtoolJob, PromtoolOutput } from "./process.js";
 import { refuseRule } from "./queries.js";
 
 /** Marks the input series, which keep their own names for the templates' sake. */
 const MARK = "firedrill_result";
 
-export interface PrintedSpell {
+export interface PrintedAlert {
   labels: Labels;
   annotations?: Labels;
   pendingAt: number;
@@ -23,7 +23,7 @@ export interface PrintedSpell {
 }
 
 /** `results` holds the expression's samples at each evaluation. */
-export function alertJob({ rule, grid }: Task, results: Sample[][], options: RuleOptions): Job {
+export function alertJob({ rule, grid }: RuleTask, results: Sample[][], options: RuleOptions): PromtoolJob {
   if (
     Object.values(rule.templates)
       .flat()
@@ -31,7 +31,7 @@ export function alertJob({ rule, grid }: Task, results: Sample[][], options: Rul
   ) {
     refuseRule(rule, "one of its templates calls query, now, externalURL or pathPrefix");
   }
-  const written = new Written();
+  const written = new OutputSeries();
   for (const [i, samples] of results.entries()) {
     written.write(
       i * grid.step,
@@ -51,8 +51,8 @@ export function alertJob({ rule, grid }: Task, results: Sample[][], options: Rul
     evaluationInterval: grid.step,
     group: { name: rule.group.name, limit: rule.group.limit, rules: [definition] },
     test: {
-      ...inputOf(
-        written.series().map((series) => excerptOf(series)),
+      ...promtoolInput(
+        written.series().map((series) => sliceSeries(series)),
         0,
       ),
       external_labels: options.externalLabels,
@@ -64,13 +64,13 @@ export function alertJob({ rule, grid }: Task, results: Sample[][], options: Rul
 }
 
 export function readAlerts(
-  { rule, grid, queryOffset }: Task,
-  { answers, firing }: Printout,
-): { spells: PrintedSpell[]; series: Series[] } {
-  const written = new Written();
-  const spells: PrintedSpell[] = [];
+  { rule, grid, queryOffset }: RuleTask,
+  { answers, firing }: PromtoolOutput,
+): { alerts: PrintedAlert[]; series: Series[] } {
+  const written = new OutputSeries();
+  const alerts: PrintedAlert[] = [];
   const firingAt = groupBy(firing, ({ at }) => grid.start + at);
-  let active = new Map<string, PrintedSpell>();
+  let active = new Map<string, PrintedAlert>();
   for (const [i, answer] of answers.entries()) {
     if (typeof answer === "string") refuseRule(rule, answer);
     const at = grid.start + i * grid.step;
@@ -88,13 +88,13 @@ export function readAlerts(
         return [labelKey(labels), before.get(labelKey(labels)) ?? { labels, pendingAt: at }];
       }),
     );
-    for (const [key, spell] of active) if (!before.has(key)) spells.push(spell);
-    for (const [key, spell] of before) if (!active.has(key)) spell.endedAt = at;
+    for (const [key, alert] of active) if (!before.has(key)) alerts.push(alert);
+    for (const [key, alert] of before) if (!active.has(key)) alert.endedAt = at;
     for (const { labels, annotations } of firingAt.get(at) ?? []) {
-      const spell = active.get(labelKey(labels))!;
-      spell.firedAt ??= at;
-      spell.annotations ??= annotations;
+      const alert = active.get(labelKey(labels))!;
+      alert.firedAt ??= at;
+      alert.annotations ??= annotations;
     }
   }
-  return { spells, series: written.series() };
+  return { alerts, series: written.series() };
 }

@@ -3,18 +3,18 @@
 import { groupBy } from "../../prometheus/promql/memo.js";
 import type { Series } from "../../prometheus/promql/series.js";
 import { Store } from "../../prometheus/promql/store.js";
-import { type Evaluation, episodesOf } from "../../prometheus/rules/evaluate.js";
-import { failuresOf, type RuleResult } from "../../prometheus/rules/failures.js";
-import { delayFor, planRules, type RuleOptions, type Task } from "../../prometheus/rules/plan.js";
+import { type RuleSetResult, toAlertIntervals } from "../../prometheus/rules/evaluate.js";
+import { firstRuleFailures, type RuleOutput } from "../../prometheus/rules/failures.js";
+import { delayed, type Sample } from "../../prometheus/rules/output-series.js";
+import { delayFor, planRules, type RuleOptions, type RuleTask } from "../../prometheus/rules/plan.js";
 import { RecordingState } from "../../prometheus/rules/recording-state.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
-import { delayed, type Sample } from "../../prometheus/rules/written.js";
-import { alertJob, type PrintedSpell, readAlerts } from "./alerts.js";
-import { type Printout, requireVersion, runJobs } from "./process.js";
+import { alertJob, type PrintedAlert, readAlerts } from "./alerts.js";
+import { type PromtoolOutput, requireVersion, runJobs } from "./process.js";
 import { queryJob, refuseIfUnfaithful, refuseRule, subquerySteps } from "./queries.js";
 
-type Result = RuleResult & { spells: PrintedSpell[] };
-type Answered = { task: Task; answers: Printout["answers"] };
+type Result = RuleOutput & { alerts: PrintedAlert[] };
+type Answered = { task: RuleTask; answers: PromtoolOutput["answers"] };
 
 /** As `evaluateRules`, but an alerting rule is not followed past its first failure, where promtool stops. */
 export async function evaluateWithPromtool(
@@ -22,7 +22,7 @@ export async function evaluateWithPromtool(
   series: readonly Series[],
   options: RuleOptions,
   program = "promtool",
-): Promise<Pick<Evaluation, "episodes" | "failures">> {
+): Promise<Pick<RuleSetResult, "alerts" | "failures">> {
   let waiting = planRules(ruleSet, options).flat();
   waiting.forEach(refuseIfUnfaithful);
   await requireVersion(program, ruleSet.major);
@@ -43,17 +43,17 @@ export async function evaluateWithPromtool(
     for (const result of [...recorded, ...alerted]) results.set(result.rule, result);
   }
   const inOrder = ruleSet.rules.flatMap((rule) => results.get(rule) ?? []);
-  const spells = inOrder.flatMap(({ rule, spells }) => spells.map((spell) => ({ rule, spell })));
+  const alerts = inOrder.flatMap(({ rule, alerts }) => alerts.map((alert) => ({ rule, alert })));
   return {
-    episodes: episodesOf(spells, options, (_, spell) => spell.annotations!),
-    failures: failuresOf(inOrder, options, scraped),
+    alerts: toAlertIntervals(alerts, options, (_, alert) => alert.annotations!),
+    failures: firstRuleFailures(inOrder, options, scraped),
   };
 }
 
-const delayedInputs = ({ inputs }: Task): Rule[] =>
+const delayedInputs = ({ inputs }: RuleTask): Rule[] =>
   [...inputs.keys()].filter((producer) => inputs.get(producer) === "delayed");
 
-function storeFor(bundle: Task[], results: Map<Rule, Result>, scraped: Store): Store {
+function storeFor(bundle: RuleTask[], results: Map<Rule, Result>, scraped: Store): Store {
   const inputs = new Map(bundle.flatMap((task) => [...task.inputs]));
   const delay = delayFor(bundle[0]!.grid.step);
   return new Store(
@@ -68,12 +68,12 @@ function storeFor(bundle: Task[], results: Map<Rule, Result>, scraped: Store): S
 /** Rules share a test where they see the same samples. Those with subqueries need a finer grid of input, so they go apart. */
 async function ask(
   program: string,
-  tasks: Task[],
-  storeOf: (bundle: Task[]) => Store,
+  tasks: RuleTask[],
+  storeOf: (bundle: RuleTask[]) => Store,
   options: RuleOptions,
 ): Promise<Answered[]> {
   const late = new Set(tasks.flatMap(delayedInputs));
-  const keyOf = (task: Task): string => {
+  const keyOf = (task: RuleTask): string => {
     const contested = [...task.inputs].filter(([producer]) => late.has(producer));
     const sees = contested.every(([, timing]) => timing === "delayed") ? contested.length > 0 : task.rule.index;
     return `${sees} ${subquerySteps(task.rule, options.interval).length > 0}`;
@@ -116,7 +116,7 @@ function record({ task, answers }: Answered): Result {
           );
     if (message !== undefined) failure ??= { at, message };
   }
-  return { rule: task.rule, series: state.series(), spells: [], failure };
+  return { rule: task.rule, series: state.series(), alerts: [], failure };
 }
 
 async function runAlerts(program: string, answered: Answered[], options: RuleOptions): Promise<Result[]> {

@@ -13,7 +13,7 @@ interface Excerpt {
   points: [time: number, text: string][];
 }
 
-export function excerptOf({ labels, times, values, staleAt = [] }: Series, from = -Infinity, to = Infinity): Excerpt {
+export function sliceSeries({ labels, times, values, staleAt = [] }: Series, from = -Infinity, to = Infinity): Excerpt {
   const points = new Map<number, string>(
     staleAt.filter((time) => from <= time && time <= to).map((time) => [time, "stale"]),
   );
@@ -22,7 +22,7 @@ export function excerptOf({ labels, times, values, staleAt = [] }: Series, from 
 }
 
 /** The `interval` and `input_series` of a test whose time 0 is `origin`. */
-export function inputOf(excerpts: Excerpt[], origin: number): { interval: string; input_series: object[] } {
+export function promtoolInput(excerpts: Excerpt[], origin: number): { interval: string; input_series: object[] } {
   let interval = 0;
   for (const { points } of excerpts) for (const [time] of points) interval = commonDivisor(time - origin, interval);
   interval ||= 1;

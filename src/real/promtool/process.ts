@@ -8,18 +8,18 @@ import { InputError } from "../../base/problem.js";
 import { parseFloat64 } from "../../prometheus/promql/floats.js";
 import { memo } from "../../prometheus/promql/memo.js";
 import type { Labels, PrometheusMajor } from "../../prometheus/promql/series.js";
-import type { Sample } from "../../prometheus/rules/written.js";
+import type { Sample } from "../../prometheus/rules/output-series.js";
 import { readMetric } from "../../prometheus/unit-test/notation.js";
 
 /** One unit-test file, with one test. Times count from its own start. */
-export interface Job {
+export interface PromtoolJob {
   evaluationInterval: number;
   group?: object;
   test: object;
   queries: { expr: string; at: number }[];
 }
 
-export interface Printout {
+export interface PromtoolOutput {
   /** For each query, its samples or its error. */
   answers: (Sample[] | string)[];
   firing: { at: number; labels: Labels; annotations: Labels }[];
@@ -52,7 +52,7 @@ export async function requireVersion(program: string, major: PrometheusMajor): P
   });
 }
 
-export async function runJobs(program: string, jobs: Job[]): Promise<Printout[]> {
+export async function runJobs(program: string, jobs: PromtoolJob[]): Promise<PromtoolOutput[]> {
   if (jobs.length === 0) return [];
   const folder = await mkdtemp(join(tmpdir(), "firedrill-promtool-"));
   try {
@@ -66,7 +66,7 @@ export async function runJobs(program: string, jobs: Job[]): Promise<Printout[]>
 }
 
 /** Each query is tagged with a comment. One more, which always prints, shows that silence meant an empty result. */
-async function writeJob({ evaluationInterval, group, test, queries }: Job, path: string): Promise<string> {
+async function writeJob({ evaluationInterval, group, test, queries }: PromtoolJob, path: string): Promise<string> {
   const cases = [...queries, { expr: "1", at: evaluationInterval }].map(({ expr, at }, i) => ({
     expr: `${expr}\n#${i}`,
     eval_time: `${at}ms`,
@@ -81,8 +81,8 @@ async function writeJob({ evaluationInterval, group, test, queries }: Job, path:
   return `${path}.test`;
 }
 
-function readPrintout(text: string, { queries }: Job): Printout {
-  const answers: Printout["answers"] = queries.map(() => []);
+function readPrintout(text: string, { queries }: PromtoolJob): PromtoolOutput {
+  const answers: PromtoolOutput["answers"] = queries.map(() => []);
   for (const [, index, error, got] of text.matchAll(
     /\\n#(\d+)", time: \w+,(?: err: (.*)|\n +exp: nil\n +got: (.*))/g,
   )) {

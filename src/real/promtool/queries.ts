@@ -4,15 +4,15 @@
 import { SECOND } from "../../base/duration.js";
 import { refuse } from "../../prometheus/files/fields.js";
 import { descendants } from "../../prometheus/promql/ast.js";
-import { timesOf } from "../../prometheus/promql/column.js";
-import { selectorsOf } from "../../prometheus/promql/reads.js";
+import { gridTimes } from "../../prometheus/promql/column.js";
+import { findSelectors } from "../../prometheus/promql/reads.js";
 import type { Series } from "../../prometheus/promql/series.js";
 import type { Store } from "../../prometheus/promql/store.js";
 import { CALENDAR_FUNCTIONS } from "../../prometheus/promql/syntax/signatures.js";
-import { stepwiseInputs, type Task } from "../../prometheus/rules/plan.js";
+import { type RuleTask, stepwiseInputs } from "../../prometheus/rules/plan.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
-import { commonDivisor, excerptOf, inputOf } from "./input.js";
-import type { Job } from "./process.js";
+import { commonDivisor, promtoolInput, sliceSeries } from "./input.js";
+import type { PromtoolJob } from "./process.js";
 
 export function refuseRule(rule: Rule, reason: string): never {
   return refuse(
@@ -22,7 +22,7 @@ export function refuseRule(rule: Rule, reason: string): never {
   );
 }
 
-export function refuseIfUnfaithful(task: Task): void {
+export function refuseIfUnfaithful(task: RuleTask): void {
   const { rule, grid } = task;
   const [unordered] = stepwiseInputs(task);
   if (unordered) {
@@ -69,16 +69,16 @@ function onShiftedClock({ text, expr }: Rule, origin: number, defaultStep: numbe
 }
 
 /** One query for each evaluation of each task, in order, with only the samples that they can reach. */
-export function queryJob(tasks: Task[], store: Store, defaultStep: number, end: number): Job {
+export function queryJob(tasks: RuleTask[], store: Store, defaultStep: number, end: number): PromtoolJob {
   const needs = new Map<Series, number>();
   for (const { rule, grid, queryOffset } of tasks) {
-    for (const { selector, reach } of selectorsOf(rule.expr)) {
+    for (const { selector, reach } of findSelectors(rule.expr)) {
       const from = grid.start - queryOffset - reach;
       for (const series of store.select(selector.matchers))
         needs.set(series, Math.min(from, needs.get(series) ?? from));
     }
   }
-  const excerpts = [...needs].map(([series, from]) => excerptOf(series, from, end));
+  const excerpts = [...needs].map(([series, from]) => sliceSeries(series, from, end));
   const firstQuery = Math.min(...tasks.map(({ grid, queryOffset }) => grid.start - queryOffset));
   const earliest = excerpts.reduce((least, { points }) => Math.min(least, points[0]?.[0] ?? least), firstQuery);
   const period = tasks
@@ -88,10 +88,10 @@ export function queryJob(tasks: Task[], store: Store, defaultStep: number, end: 
   return {
     // Samples are loaded as the rules are evaluated, so a single step loads them all.
     evaluationInterval: end - origin + 1,
-    test: inputOf(excerpts, origin),
+    test: promtoolInput(excerpts, origin),
     queries: tasks.flatMap(({ rule, grid, queryOffset }) => {
       const expr = onShiftedClock(rule, origin, defaultStep);
-      return Array.from(timesOf(grid), (time) => ({ expr, at: time - queryOffset - origin }));
+      return Array.from(gridTimes(grid), (time) => ({ expr, at: time - queryOffset - origin }));
     }),
   };
 }

@@ -3,7 +3,7 @@ import type { Decision, Fault, Interceptor } from "../../../fakes/faults/fault.j
 import { type Injection, Injector } from "../../../fakes/injector.js";
 import { Signals } from "../../../fakes/mcp/signals.js";
 import type { Random } from "../../../fakes/random.js";
-import { type Scope, sampler } from "../../../fakes/scope.js";
+import { type ExchangeScope, sampler } from "../../../fakes/scope.js";
 import { realClock } from "../../mcp/protocol/real/clock.js";
 import type { Cancel, Clock } from "../../mcp/protocol/wire.js";
 import { type BlastRadius, isOwn, isSpared, isWithin, OWN } from "./blast-radius.js";
@@ -40,7 +40,7 @@ export class Chaos extends Injector {
     return this.#on.size > 0;
   }
 
-  override inject(fault: Fault, options: unknown, scope: Scope, random: Random): Injection {
+  override inject(fault: Fault, options: unknown, scope: ExchangeScope, random: Random): Injection {
     const arm: Fault["arm"] = (...given) => this.#restrained(fault, fault.arm(...given), scope, random);
     const injection = super.inject({ ...fault, arm }, options, scope, random);
     const { lift } = injection;
@@ -80,7 +80,7 @@ export class Chaos extends Injector {
     return this.#needs.get(inside);
   }
 
-  #restrained(fault: Fault, intercept: Interceptor, { times }: Scope, random: Random): Interceptor {
+  #restrained(fault: Fault, intercept: Interceptor, { times }: ExchangeScope, random: Random): Interceptor {
     const { radius } = this;
     if (!radius) return () => undefined;
     const isChosen = sampler(radius.share ?? 1, random);

@@ -1,5 +1,5 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
-import { type Exchange, exchangeOf, type Hop, MCP_PATH } from "../../../fakes/exchange.js";
+import { createExchange, type Exchange, type Hop, MCP_PATH } from "../../../fakes/exchange.js";
 import { writeAnswer } from "../../../fakes/http-server.js";
 import { MINUTE } from "../../base/duration.js";
 import { decodeBody } from "../../mcp/protocol/encode.js";
@@ -101,11 +101,11 @@ export class HttpProxy {
     const { method: verb = "", url = "" } = incoming;
     const headers = incoming.headers as Headers;
     const caller = callerNamed(headers["user-agent"] ?? "", "http");
-    if (this.options.isDependency) return { ...exchangeOf({ verb, url, headers }, caller), dependency: "upstream" };
+    if (this.options.isDependency) return { ...createExchange({ verb, url, headers }, caller), dependency: "upstream" };
     const bare = (path: string): string => path.split("?", 1)[0]!.replace(/\/$/, "");
     const isEndpoint = bare(url) === bare(this.#upstream.url.pathname);
     const path = isEndpoint ? MCP_PATH : bare(url) === MCP_PATH ? "" : bare(url);
-    return exchangeOf({ verb, url, headers, ...decodeBody(body.toString()) }, caller, path);
+    return createExchange({ verb, url, headers, ...decodeBody(body.toString()) }, caller, path);
   }
 }
 

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Signals } from "../../../fakes/mcp/signals.js";
-import { framingOf, sseEvent } from "../../mcp/protocol/framing.js";
+import { replyFraming, sseEvent } from "../../mcp/protocol/framing.js";
 import { META } from "../../mcp/protocol/versions.js";
 import { type Headers, isObject, type Message } from "../../mcp/protocol/wire.js";
 import { endsEvent, eventLength, messageIn } from "./sse-events.js";
@@ -18,7 +18,7 @@ export function offerStream(
   const isSubscription = incoming.headers["mcp-method"] === "subscriptions/listen";
   if (!isSubscription && incoming.method !== "GET") return;
   const headers = reply.headers as Headers;
-  if (framingOf({ headers }) !== "sse" || headers["content-encoding"] || headers["content-length"]) return;
+  if (replyFraming({ headers }) !== "sse" || headers["content-encoding"] || headers["content-length"]) return;
 
   let opening = "";
   let acknowledgement: Message | undefined;

@@ -2,8 +2,8 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { LIMITS } from "../../base/limits.js";
 import { decodeBody } from "../../mcp/protocol/encode.js";
-import { framingOf } from "../../mcp/protocol/framing.js";
-import { replyOf } from "../../mcp/protocol/real/send.js";
+import { replyFraming } from "../../mcp/protocol/framing.js";
+import { toReply } from "../../mcp/protocol/real/send.js";
 import type { Answer, Message, Reply } from "../../mcp/protocol/wire.js";
 import type { Need } from "./chaos.js";
 import { relayBody, relayHead } from "./relay.js";
@@ -43,10 +43,10 @@ export function readReply(
   need: Need | undefined,
   done: (real: RealReply) => void,
 ): void {
-  const { status, headers: all, body } = replyOf(reply, () => reply.destroy());
+  const { status, headers: all, body } = toReply(reply, () => reply.destroy());
   const headers = Object.fromEntries(Object.entries(all).filter(([name]) => !OF_THE_BYTES.includes(name)));
   const head = { status, headers };
-  const framing = need && !reply.headers["content-encoding"] ? framingOf(head) : undefined;
+  const framing = need && !reply.headers["content-encoding"] ? replyFraming(head) : undefined;
   const relayRest = (before?: Buffer): void => {
     if (!outgoing.headersSent) relayHead(reply, outgoing, ...(framing === "sse" ? ["content-length"] : []));
     if (before?.length) outgoing.write(before);

@@ -1,5 +1,5 @@
 // One stdio connection between a client and a real server. Lines that no fault alters keep their bytes.
-import { exchangeOf, type Hop } from "../../../fakes/exchange.js";
+import { createExchange, type Hop } from "../../../fakes/exchange.js";
 import { writeToStdout } from "../../../fakes/mcp/stdio-output.js";
 import { JSON_HEADERS } from "../../../fakes/replies.js";
 import { LIMITS } from "../../base/limits.js";
@@ -66,7 +66,7 @@ export class StdioRelay {
       this.ends.toServer(passed === request ? line : passed.message ? stdioLine(passed.message) : `${passed.body}\n`);
       return () => this.#awaited.delete(id);
     };
-    const exchange = exchangeOf(request, callerNamed(this.#client, "stdio"));
+    const exchange = createExchange(request, callerNamed(this.#client, "stdio"));
     const cancel = this.chaos.wrap("handler", forward)(exchange, (answer) => {
       isAnswered = true;
       this.#inFaults.delete(id);

@@ -9,7 +9,7 @@ import type { Labels } from "../../prometheus/promql/series.js";
 export const NOBODY_PATH = "/nobody";
 
 /** One alert in one message. */
-export interface Heard {
+export interface ReceivedNotification {
   at: number;
   receiver: string;
   status: "firing" | "resolved";
@@ -23,7 +23,7 @@ const webhook = z.object({
 });
 
 /** It isn't listening yet. With a `token`, a sender must present it as a bearer token. */
-export function createPager(hear: (heard: Heard) => void, token?: string): Server {
+export function createPager(hear: (heard: ReceivedNotification) => void, token?: string): Server {
   return createServer((request, response) => {
     if (token !== undefined && !isSame(request.headers.authorization ?? "", `Bearer ${token}`))
       return void response.writeHead(401, { connection: "close" }).end();

@@ -3,12 +3,12 @@ import type { Tool } from "../../mcp/catalog/tool.js";
 import type { Evidence } from "../../mcp/convergence/audit.js";
 import { EvidenceRecorder } from "../../mcp/convergence/collect.js";
 import { fetchOver } from "../../mcp/protocol/fetch.js";
-import { type Outcome, outcomeOfResponse } from "../../mcp/protocol/outcome.js";
+import { classifyResponse, type Outcome } from "../../mcp/protocol/outcome.js";
 import type { Protocol } from "../../mcp/protocol/versions.js";
 import type { Answer, Clock, Endpoint, JsonObject, Send } from "../../mcp/protocol/wire.js";
-import { causeOfRejection, NO_TOOL, outcomeOfTask } from "../../model/agent/outcome.js";
-import { finishTask, type Journal, type Task } from "../../model/agent/task.js";
-import type { Habit } from "../../setup/scenario/agent-config.js";
+import { classifyTask, NO_TOOL, rejectionCause } from "../../model/agent/outcome.js";
+import { type AgentLog, finishTask, type Task } from "../../model/agent/task.js";
+import type { AgentConfig } from "../../setup/scenario/agent-config.js";
 import type { Credentials } from "./credentials.js";
 import { pipeWiretap } from "./pipe-wiretap.js";
 import type { CreateSdkClient, SdkClient, SdkOptions } from "./sdk.js";
@@ -18,20 +18,20 @@ import { wiretap } from "./wiretap.js";
 const STREAM_OPENS_WITHIN = 100;
 const REPAIR_EVERY = MINUTE;
 /** By the wall clock, a real timer can fire this much early. */
-const TIMER_SLIP = 1;
+const TIMER_DRIFT = 1;
 
 export interface HostOptions {
-  habit: Habit;
+  agentConfig: AgentConfig;
   protocol: Protocol;
   endpoint: Endpoint;
   credentials: Credentials | undefined;
   clock: Clock;
-  journal: Journal;
+  agentLog: AgentLog;
   createSdkClient: CreateSdkClient;
   onTools(tools: Tool[]): void;
 }
 
-/** An agent's host: an SDK client, the registry that it fills, and the habit by which it keeps that fresh. */
+/** An agent's host: an SDK client, the registry that it fills, and the way in which it keeps that fresh. */
 export class Host {
   #client: SdkClient | undefined;
   #clientDigest: string | null = null;
@@ -44,12 +44,12 @@ export class Host {
   readonly #recorder: EvidenceRecorder;
 
   constructor(private readonly options: HostOptions) {
-    const { clock, protocol, habit } = options;
+    const { clock, protocol, agentConfig } = options;
     this.#recorder = new EvidenceRecorder(clock, protocol);
     void this.#connect();
     this.#every(REPAIR_EVERY, () => this.#repair());
     // A little early, so that each listing is replaced before it reaches its greatest age.
-    if (typeof habit.refresh === "number") this.#every(habit.refresh * 0.9, () => this.#refresh());
+    if (typeof agentConfig.refresh === "number") this.#every(agentConfig.refresh * 0.9, () => this.#refresh());
   }
 
   get isConnected(): boolean {
@@ -59,18 +59,18 @@ export class Host {
   /** Nothing while a connection or a listing is under way and within its deadline. */
   evidence(serverDigest: string | null): Evidence | undefined {
     if (this.#isConnecting || this.#recorder.isWalking) return undefined;
-    const { refresh } = this.options.habit;
+    const { refresh } = this.options.agentConfig;
     const maxAgeMs = typeof refresh === "number" ? refresh : null;
     return this.#recorder.evidence({ clientDigest: this.#clientDigest, serverDigest, maxAgeMs });
   }
 
   async perform(task: Task): Promise<void> {
-    const { journal, clock } = this.options;
+    const { agentLog, clock } = this.options;
     const [client, startedAt] = [this.#client!, clock.now()];
-    if (!task.call) return finishTask(journal, task, NO_TOOL, startedAt);
+    if (!task.call) return finishTask(agentLog, task, NO_TOOL, startedAt);
     const { params } = task.call;
     const { outcome, value } = await this.#attempt("tools/call", params.name, () => client.callTool(params));
-    finishTask(journal, task, outcomeOfTask(outcome, value, task), startedAt);
+    finishTask(agentLog, task, classifyTask(outcome, value, task), startedAt);
   }
 
   async close(): Promise<void> {
@@ -78,13 +78,13 @@ export class Host {
   }
 
   async #connect(): Promise<void> {
-    const { habit, protocol, credentials, clock, createSdkClient } = this.options;
+    const { agentConfig, protocol, credentials, clock, createSdkClient } = this.options;
     this.#isConnecting = true;
     await this.close();
     await credentials?.ready;
     this.#exit = undefined;
-    const onSignal = (): void => void (habit.refresh === "on-signal" && this.#refresh());
-    const client = createSdkClient({ habit, protocol, onSignal, channel: this.#tappedChannel() });
+    const onSignal = (): void => void (agentConfig.refresh === "on-signal" && this.#refresh());
+    const client = createSdkClient({ agentConfig, protocol, onSignal, channel: this.#tappedChannel() });
     const { outcome } = await this.#attempt("connect", "", () => client.connect());
     this.#client = outcome === "ok" ? client : undefined;
     this.#isSessionLost = false;
@@ -105,7 +105,7 @@ export class Host {
 
   /** The SDKs neither open a new session nor repeat a failed listing. A host has to. */
   async #repair(): Promise<void> {
-    const { reconnect, listen } = this.options.habit;
+    const { reconnect, listen } = this.options.agentConfig;
     if (this.#isConnecting || this.#recorder.isWalking) return;
     const isCutOff = !this.#client || this.#isSessionLost || this.#exit || (listen && this.#recorder.isDeaf);
     if (reconnect && isCutOff) await this.#connect();
@@ -144,23 +144,23 @@ export class Host {
   }
 
   async #attempt<T>(method: string, tool: string, action: () => Promise<T>): Promise<{ outcome: Outcome; value?: T }> {
-    const { clock, journal, habit } = this.options;
+    const { clock, agentLog, agentConfig } = this.options;
     const startedAt = clock.now();
     this.#lastAnswer = this.#exit;
     const attempt = await action().then(
-      (value) => ({ value, outcome: outcomeOfResponse(method, { result: value as JsonObject }) }),
+      (value) => ({ value, outcome: classifyResponse(method, { result: value as JsonObject }) }),
       () =>
         ({
           outcome:
-            clock.now() - startedAt >= habit.timeout - TIMER_SLIP
+            clock.now() - startedAt >= agentConfig.timeout - TIMER_DRIFT
               ? "timeout"
-              : causeOfRejection(method, this.#lastAnswer),
+              : rejectionCause(method, this.#lastAnswer),
         }) as const,
     );
     const reply = this.#lastAnswer as Answer | undefined;
     const { status: httpStatus = 0, message = undefined } = reply && "status" in reply ? reply : {};
     const errorCode = message?.error?.code ?? 0;
-    journal({ layer: "client", method, tool, outcome: attempt.outcome, httpStatus, errorCode, startedAt, bytes: 0 });
+    agentLog({ layer: "client", method, tool, outcome: attempt.outcome, httpStatus, errorCode, startedAt, bytes: 0 });
     return attempt;
   }
 

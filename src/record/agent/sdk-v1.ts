@@ -14,9 +14,9 @@ const MOST_PAGES = 64;
 
 const validators = sharedValidators(new AjvJsonSchemaValidator()) as jsonSchemaValidator;
 
-const createSdkClient: CreateSdkClient = ({ habit, channel, onSignal }) => {
+const createSdkClient: CreateSdkClient = ({ agentConfig, channel, onSignal }) => {
   const client = new Client(
-    { name: habit.name, version: HOST_VERSION },
+    { name: agentConfig.name, version: HOST_VERSION },
     { jsonSchemaValidator: validators, listChanged: { tools: { autoRefresh: false, onChanged: onSignal } } },
   );
   const transport =
@@ -26,7 +26,7 @@ const createSdkClient: CreateSdkClient = ({ habit, channel, onSignal }) => {
           fetch: channel.fetch,
           authProvider: channel.authProvider,
         });
-  const options = { timeout: habit.timeout };
+  const options = { timeout: agentConfig.timeout };
   return {
     connect: () => client.connect(transport, options),
     // This client fetches one page at a time, and leaves the walk to its host.
@@ -37,7 +37,7 @@ const createSdkClient: CreateSdkClient = ({ habit, channel, onSignal }) => {
         const result = await client.listTools(cursor === undefined ? {} : { cursor }, options);
         tools.push(...result.tools);
         cursor = result.nextCursor;
-        if (cursor === undefined || habit.pages === "first") return tools;
+        if (cursor === undefined || agentConfig.pages === "first") return tools;
       }
       throw new Error("the catalog has too many pages");
     },
@@ -46,7 +46,7 @@ const createSdkClient: CreateSdkClient = ({ habit, channel, onSignal }) => {
   };
 };
 
-export const sdk: Sdk = {
+export const sdkV1: Sdk = {
   createSdkClient,
   auth,
   clientCredentialsProvider: (client) => new ClientCredentialsProvider(client),

@@ -13,13 +13,13 @@ import { type CreateSdkClient, HOST_VERSION, type Sdk, sharedValidators } from "
 
 const validators = sharedValidators(new AjvJsonSchemaValidator()) as jsonSchemaValidator;
 
-const createSdkClient: CreateSdkClient = ({ habit, protocol, channel, onSignal }) => {
+const createSdkClient: CreateSdkClient = ({ agentConfig, protocol, channel, onSignal }) => {
   const client = new Client(
-    { name: habit.name, version: HOST_VERSION },
+    { name: agentConfig.name, version: HOST_VERSION },
     {
       jsonSchemaValidator: validators,
       ...(isModern(protocol) ? { versionNegotiation: { mode: "auto" } } : { supportedProtocolVersions: [protocol] }),
-      ...(habit.listen && { listChanged: { tools: { autoRefresh: false, onChanged: onSignal } } }),
+      ...(agentConfig.listen && { listChanged: { tools: { autoRefresh: false, onChanged: onSignal } } }),
     },
   );
   const transport =
@@ -29,12 +29,12 @@ const createSdkClient: CreateSdkClient = ({ habit, protocol, channel, onSignal }
           fetch: channel.fetch,
           authProvider: channel.authProvider,
         });
-  const options = { timeout: habit.timeout };
+  const options = { timeout: agentConfig.timeout };
   return {
     connect: () => client.connect(transport, options),
     async listTools() {
       const listing =
-        habit.pages === "first"
+        agentConfig.pages === "first"
           ? client.request({ method: "tools/list" }, options)
           : client.listTools(undefined, options);
       return (await listing).tools;
@@ -44,7 +44,7 @@ const createSdkClient: CreateSdkClient = ({ habit, protocol, channel, onSignal }
   };
 };
 
-export const sdk: Sdk = {
+export const sdkV2: Sdk = {
   createSdkClient,
   auth,
   clientCredentialsProvider: (client) => new ClientCredentialsProvider(client),

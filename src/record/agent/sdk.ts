@@ -3,7 +3,7 @@ import type { Tool } from "../../mcp/catalog/tool.js";
 import type { Fetch } from "../../mcp/protocol/fetch.js";
 import type { Protocol } from "../../mcp/protocol/versions.js";
 import type { JsonObject, Spawn } from "../../mcp/protocol/wire.js";
-import type { Habit } from "../../setup/scenario/agent-config.js";
+import type { AgentConfig } from "../../setup/scenario/agent-config.js";
 
 /** Both SDKs ask the same of one. Ours have their tokens at hand. */
 export type Provider = Omit<OAuthClientProvider, "tokens"> & {
@@ -17,7 +17,7 @@ export interface OAuthClient {
 }
 
 export interface SdkOptions {
-  habit: Habit;
+  agentConfig: AgentConfig;
   protocol: Protocol;
   channel: { url: string; fetch: Fetch; authProvider: Provider | undefined } | { spawn: Spawn };
   onSignal(): void;

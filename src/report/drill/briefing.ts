@@ -7,15 +7,15 @@ import { counted } from "../../base/counted.js";
 import { formatDuration } from "../../base/duration.js";
 import { listed } from "../../base/words.js";
 import type { CaveatReason } from "../../check/judge/caveat.js";
-import { resourceOf } from "../../mcp/probe/target.js";
+import { resourceIndicator } from "../../mcp/probe/target.js";
 import { isLoopback } from "../../mcp/protocol/real/listen.js";
 import { formatMatcher, matchesAll } from "../../prometheus/promql/matchers.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
 import { whyDeliveryIsUnseen, whySilenceIsNoProof, whyUnobservable } from "../../real/drill/caveats.js";
 import type { DrillProposal } from "../../real/drill/drill.js";
+import type { Preflight } from "../../real/drill/preflight.js";
 import { possibleReceivers } from "../../real/drill/receivers.js";
 import { alertsIn, candidatesFor, urgentIn } from "../../real/drill/stack-rules.js";
-import type { Survey } from "../../real/drill/survey.js";
 import type { Expectation } from "../../setup/scenario/plan.js";
 import { describeCaveat } from "../words/caveats.js";
 
@@ -23,33 +23,33 @@ import { describeCaveat } from "../words/caveats.js";
 export type Briefing = Record<string, string[]>;
 
 /** `origin` is where the proxy listens, if it does. */
-export function drillBriefing({ survey, objection }: DrillProposal, origin: string | undefined): Briefing {
-  return { ...planSections(survey, origin), ...(objection && { Now: [`${objection}, so it cannot start yet.`] }) };
+export function drillBriefing({ preflight, objection }: DrillProposal, origin: string | undefined): Briefing {
+  return { ...planSections(preflight, origin), ...(objection && { Now: [`${objection}, so it cannot start yet.`] }) };
 }
 
-function planSections(survey: Survey, origin: string | undefined): Briefing {
-  const { plan, faults, obstacles } = survey.script;
+function planSections(preflight: Preflight, origin: string | undefined): Briefing {
+  const { plan, faults, obstacles } = preflight.drillPlan;
   const Drill = [`${plan.name}, on ${plan.protocol}`, ...(plan.about ? [plan.about] : [])];
   if (obstacles.length > 0) return { Drill, Unknown: [...obstacles, "So nothing will be done."] };
   const sections = {
     Drill: [...Drill, `It takes up to ${formatDuration(plan.duration)}.`],
-    Proxy: proxyLines(survey, origin),
+    Proxy: proxyLines(preflight, origin),
     Faults: faults.length > 0 ? faults.flatMap(faultLines) : ["None."],
-    Limits: faults.length > 0 ? limitLines(survey) : [],
-    Traffic: [trafficLine(survey)],
-    Alerts: alertLines(survey),
-    Paging: pagingLines(survey),
-    Aborts: abortLines(survey),
-    Unknown: [...new Set(plan.expect.flatMap((expectation) => unknownLines(survey, expectation)))],
+    Limits: faults.length > 0 ? limitLines(preflight) : [],
+    Traffic: [trafficLine(preflight)],
+    Alerts: alertLines(preflight),
+    Paging: pagingLines(preflight),
+    Aborts: abortLines(preflight),
+    Unknown: [...new Set(plan.expect.flatMap((expectation) => unknownLines(preflight, expectation)))],
   };
   return Object.fromEntries(Object.entries(sections).filter(([, lines]) => lines.length > 0));
 }
 
-function proxyLines({ options: { target, dependency, listen } }: Survey, origin: string | undefined): string[] {
+function proxyLines({ options: { target, dependency, listen } }: Preflight, origin: string | undefined): string[] {
   const url = dependency ?? target.url;
   if (url === undefined) return [`This process's stdin and stdout, before ${basename(target.command![0]!)}`];
   return [
-    `${origin ?? `--listen ${listen}`}, before ${dependency ? "the dependency " : ""}${resourceOf(url)}`,
+    `${origin ?? `--listen ${listen}`}, before ${dependency ? "the dependency " : ""}${resourceIndicator(url)}`,
     ...(origin && !isLoopback(origin) ? ["Whoever can reach that address can reach the upstream through it."] : []),
     "Only traffic that you send through it meets a fault. Send it back to the upstream before this process ends.",
   ];
@@ -63,9 +63,9 @@ function faultLines({ name, at, until, flap, scope, options }: TimedFault): stri
   return [[when, ...details].join(", "), `  ${FAULTS.get(name)!.about}`];
 }
 
-function limitLines({ options: { radius, dependency }, cast, script }: Survey): string[] {
+function limitLines({ options: { radius, dependency }, roles, drillPlan }: Preflight): string[] {
   const { share = 1, clients, tools, includeWrites } = radius;
-  const writes = cast.definition.tools!.map(({ name }) => name).filter((name) => !cast.readOnly.has(name));
+  const writes = roles.definition.tools!.map(({ name }) => name).filter((name) => !roles.readOnly.has(name));
   const what = dependency ? "Requests other than GET, HEAD and OPTIONS" : `Calls to ${listed(writes)}`;
   const fate = includeWrites
     ? "are NOT spared: a client that retries may repeat a write."
@@ -79,7 +79,7 @@ function limitLines({ options: { radius, dependency }, cast, script }: Survey): 
     ]
       .join(" ")
       .concat("."),
-    ...script.faults.flatMap(({ name }) => {
+    ...drillPlan.faults.flatMap(({ name }) => {
       const { exposes } = FAULTS.get(name)!;
       return exposes
         ? `${name} ${exposes}${clients ? "." : ", so without --client it meets only probes and the drill."}`
@@ -89,7 +89,7 @@ function limitLines({ options: { radius, dependency }, cast, script }: Survey): 
   ];
 }
 
-function trafficLine({ script: { calls, rate }, options }: Survey): string {
+function trafficLine({ drillPlan: { calls, rate }, options }: Preflight): string {
   const tools = listed(
     calls.map(({ tool }) => tool),
     Infinity,
@@ -99,8 +99,8 @@ function trafficLine({ script: { calls, rate }, options }: Survey): string {
   return `The drill ${what}: in its probe${rate > 0 ? `, and ${Number(rate.toPrecision(3))} times a second${when}` : ""}.`;
 }
 
-function alertLines({ options: { match }, rules, script, silences }: Survey): string[] {
-  const told = script.plan.expect.filter((expectation) => expectation.kind === "told");
+function alertLines({ options: { match }, rules, drillPlan, silences }: Preflight): string[] {
+  const told = drillPlan.plan.expect.filter((expectation) => expectation.kind === "told");
   const wanted = told.map((one) => {
     const names = listed(
       candidatesFor(one, rules).map(({ name }) => name),
@@ -123,7 +123,7 @@ function alertLines({ options: { match }, rules, script, silences }: Survey): st
   ];
 }
 
-function pagingLines({ options, routing, rules }: Survey): string[] {
+function pagingLines({ options, routing, rules }: Preflight): string[] {
   if (!routing) return ["UNKNOWN, without --alertmanager. Whoever gets these alerts will really be paged."];
   const loud = options.silence ? urgentIn(rules).filter(({ loses }) => loses.length > 0) : alertsIn(rules);
   const reached = loud.flatMap(({ name, known }) =>
@@ -144,7 +144,7 @@ function pagingLines({ options, routing, rules }: Survey): string[] {
   ];
 }
 
-function abortLines({ options, script: { plan } }: Survey): string[] {
+function abortLines({ options, drillPlan: { plan } }: Preflight): string[] {
   const wantsPage = plan.expect.some((one) => one.kind === "told" && one.urgency === "page");
   return [
     `All faults lift on Ctrl-C, when ${wantsPage ? "a page about something else" : "any page"} fires, when the upstream itself fails, and when the alerts cannot be read.`,
@@ -152,18 +152,18 @@ function abortLines({ options, script: { plan } }: Survey): string[] {
   ];
 }
 
-function unknownLines(survey: Survey, expectation: Expectation): string[] {
+function unknownLines(preflight: Preflight, expectation: Expectation): string[] {
   const line = (lead: string, why: CaveatReason | undefined): string[] =>
     why ? [`${lead}: ${describeCaveat(why)}.`] : [];
-  if (expectation.kind === "quiet") return line("quiet", whySilenceIsNoProof(survey));
+  if (expectation.kind === "quiet") return line("quiet", whySilenceIsNoProof(preflight));
   if (expectation.kind !== "told") {
     const lead = expectation.kind === "status" ? "status, if it differs" : expectation.kind;
-    return line(lead, whyUnobservable(survey, expectation));
+    return line(lead, whyUnobservable(preflight, expectation));
   }
   const name = `${expectation.urgency} ${expectation.owner}`;
   return [
-    ...line(`${name}, if no alert fires`, whySilenceIsNoProof(survey, expectation)),
-    ...line(`${name}, if one does`, whyDeliveryIsUnseen(survey, expectation)),
-    ...(expectation.urgency === "ticket" ? line("no page", whySilenceIsNoProof(survey)) : []),
+    ...line(`${name}, if no alert fires`, whySilenceIsNoProof(preflight, expectation)),
+    ...line(`${name}, if one does`, whyDeliveryIsUnseen(preflight, expectation)),
+    ...(expectation.urgency === "ticket" ? line("no page", whySilenceIsNoProof(preflight)) : []),
   ];
 }

@@ -4,14 +4,14 @@ import type { Judgement } from "../../check/judge/judge.js";
 import { statusChart } from "../../check/result/chart.js";
 import type { RuleResult } from "../../check/result/summary.js";
 import type { DrillOutcome } from "../../real/drill/drill.js";
-import type { Survey } from "../../real/drill/survey.js";
+import type { Preflight } from "../../real/drill/preflight.js";
 import type { Scenario } from "../../setup/scenario/library.js";
 import { withSource } from "../explain/source.js";
 import type { Report, ScenarioResult } from "../result.js";
 import { scenarioResult } from "../result.js";
 import { describeCaveat } from "../words/caveats.js";
 import { checkMessage } from "../words/checks.js";
-import { explain } from "./explain.js";
+import { explainDrill } from "./explain.js";
 
 /** Seconds: from the fault's start to the alert and to its message, and from the fault's end to the alert's. */
 type Times = Record<"detect" | "notify" | "resolve", number | null>;
@@ -24,10 +24,10 @@ const UNOBSERVED: Times = { detect: null, notify: null, resolve: null };
 
 export function drillReport(outcome: DrillOutcome): DrillReport {
   if ("obstacles" in outcome) return notStarted(outcome.scenario, outcome.obstacles, outcome.protocol);
-  const { judgement, survey, evidence, notes } = outcome;
+  const { judgement, preflight, evidence, notes } = outcome;
   const unmet = judgement.checks.filter(({ status }) => status === "fail" || status === "unknown");
   const explanations = unmet.map((check) => {
-    const found = explain(check, judgement, survey, evidence);
+    const found = explainDrill(check, judgement, preflight, evidence);
     const here =
       check.place && check.status === "fail" ? [withSource({ ...check.place, message: "expected here" }, [])] : [];
     return [check, { details: found.length > 0 ? found : here }] as const;
@@ -42,7 +42,7 @@ export function drillReport(outcome: DrillOutcome): DrillReport {
       ...(judgement.checks.some(({ expectation }) => expectation?.kind === "told")
         ? [`Time to ${times.join(", to ")}.`]
         : []),
-      ...chainNotes(survey),
+      ...chainNotes(preflight),
       ...untested.map((check) => `${check.expected} was not tested: ${checkMessage(check, judgement.record)}.`),
       ...notes,
     ],
@@ -53,11 +53,11 @@ export function drillReport(outcome: DrillOutcome): DrillReport {
         chart: statusChart(evidence, judgement.record.plan),
       },
     ],
-    rules: ruleStates(survey, judgement),
+    rules: ruleStates(preflight, judgement),
   };
 }
 
-function chainNotes({ options: { upTo } }: Survey): string[] {
+function chainNotes({ options: { upTo } }: Preflight): string[] {
   if (upTo === "rule") return ["Routes and owners were not tested: the chain ended at the rule."];
   if (upTo === "receiver") return [];
   return [`Delivery was not tested: ${describeCaveat({ kind: "due_is_enough" })}.`];
@@ -69,7 +69,7 @@ function timesIn({ checks, record, alerts }: Judgement): Times {
   const check = checks.find(({ expectation }) => expectation?.kind === "told");
   const [deciding] = check?.alerts ?? [];
   const alert = alerts.find(
-    ({ interval: episode }) => episode.rule === deciding?.rule && episode.firedAt === deciding.firedAt,
+    ({ interval }) => interval.rule === deciding?.rule && interval.firedAt === deciding.firedAt,
   );
   if (!alert || alert.alsoFired) return UNOBSERVED;
   const seconds = (at: number | undefined, from: number): number | null =>
@@ -84,9 +84,9 @@ function timesIn({ checks, record, alerts }: Judgement): Times {
   };
 }
 
-function ruleStates({ rules }: Survey, { alerts }: Judgement): RuleResult[] {
+function ruleStates({ rules }: Preflight, { alerts }: Judgement): RuleResult[] {
   return rules.flatMap(({ type, name, inScope }, index): RuleResult[] => {
-    const fired = alerts.find(({ interval: episode }) => episode.rule === index);
+    const fired = alerts.find(({ interval }) => interval.rule === index);
     const state = !inScope ? "out_of_scope" : !fired ? "idle" : fired.alsoFired ? "noisy" : "exercised";
     return type === "alerting" ? [{ alert: name, state }] : [];
   });

@@ -14,20 +14,20 @@ export interface Symptom {
   isInTiming: boolean;
 }
 
-export function findSymptom(recording: Recording, twin: Recording): Symptom {
-  const failed = newFailures(recording, twin);
+export function findSymptom(recording: Recording, healthy: Recording): Symptom {
+  const failed = newFailures(recording, healthy);
   const story = storyOfCalls(failed) ?? storyOfEvents(recording.events, failed);
   const checks = recording.events.filter((event) => event.type === "check");
   const isSlow = [...failed.values(), ...checks].some(({ outcome }) => outcome.endsWith("timeout"));
-  const isInTiming = isSlow || (!story && hasOtherPace(recording, twin));
+  const isInTiming = isSlow || (!story && hasOtherPace(recording, healthy));
   return { story: story ?? "no call fails", failures: [...failed.values()], isInTiming };
 }
 
 /** A few more requests, as for a refresh, move every counter without showing anything. */
 const CLEAR_CHANGE = 1.25;
 
-function hasOtherPace(recording: Recording, twin: Recording): boolean {
-  const [run, usual] = [paceOf(recording), paceOf(twin)];
+function hasOtherPace(recording: Recording, healthy: Recording): boolean {
+  const [run, usual] = [paceOf(recording), paceOf(healthy)];
   return run.some((value, i) => value > usual[i]! * CLEAR_CHANGE || usual[i]! > value * CLEAR_CHANGE);
 }
 
@@ -80,11 +80,11 @@ function statusOf({ httpStatus, outcome }: ExchangeKind): string {
   return httpStatus === 0 ? `no answer (${outcome})` : `a ${httpStatus}`;
 }
 
-/** For each layer, the agents' commonest failure that the twin doesn't have. */
-function newFailures(recording: Recording, twin: Recording): Failures {
+/** For each layer, the agents' commonest failure that the healthy run doesn't have. */
+function newFailures(recording: Recording, healthy: Recording): Failures {
   const keyOf = ({ actor, layer, outcome, httpStatus }: ExchangeKind): string =>
     `${actor} ${layer} ${outcome} ${httpStatus}`;
-  const usual = new Set(twin.exchanges.kinds.map(keyOf));
+  const usual = new Set(healthy.exchanges.kinds.map(keyOf));
   const { kinds, kind } = recording.exchanges;
   const counts = new Uint32Array(kinds.length);
   for (const index of kind) counts[index]!++;

@@ -12,10 +12,10 @@ import { descendants, isRange } from "../../prometheus/promql/ast.js";
 import { formatLabels } from "../../prometheus/promql/labels.js";
 import type { RoutingConfig } from "../../prometheus/routing/config.js";
 import { explainLoss } from "../../prometheus/routing/explain.js";
-import { receiversOf, routesOf } from "../../prometheus/routing/tree.js";
+import { matchReceivers, matchRoutes } from "../../prometheus/routing/tree.js";
 import { fixedLabels } from "../../prometheus/rules/dependencies.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
-import type { Told, Urgency } from "../../setup/scenario/plan.js";
+import type { AlertExpectation, Urgency } from "../../setup/scenario/plan.js";
 import { nativeHistogramSentences } from "../findings.js";
 import type { Detail } from "../result.js";
 import { when } from "../words/when.js";
@@ -24,7 +24,7 @@ import { placeInExpr, type Stretch, type Workings, whySilent } from "./why-silen
 export interface ExplainContext extends Workings {
   policy: Policy;
   routing: RoutingConfig | undefined;
-  /** The families whose series differ from the twin's. */
+  /** The families whose series differ from the healthy run's. */
   changed: Family[];
 }
 
@@ -34,30 +34,30 @@ const EXPLAINED = 3;
 
 export function explainCheck(check: CheckResult, judgement: Judgement, context: ExplainContext): Detail[] {
   const { record } = judgement;
-  const [episode] = check.alerts ?? [];
+  const [alert] = check.alerts ?? [];
   const told = check.expectation?.kind === "told" ? check.expectation : undefined;
   if (check.cause === "error") return explainErrors(record, context);
   if (check.expectation?.kind === "panel") {
     return [{ ...record.panels?.get(check.expectation.title)?.place, message: "this is what the panel draws" }];
   }
   if (check.caveats) return check.caveats.flatMap((caveat) => explainCaveat(caveat, context));
-  if (!episode) return told ? explainNever(told, check, judgement, context) : [];
-  const rule = context.ruleSet.rules[episode.rule]!;
+  if (!alert) return told ? explainNever(told, check, judgement, context) : [];
+  const rule = context.ruleSet.rules[alert.rule]!;
   switch (check.cause) {
     case "late":
-      return explainLate(rule, episode, told!, record, context);
+      return explainLate(rule, alert, told!, record, context);
     case "uncaused":
     case "noise": {
-      const message = `${rule.name}: this was true ${when(episode.pendingAt, record)}, for ${formatLabels(episode.labels)}`;
+      const message = `${rule.name}: this was true ${when(alert.pendingAt, record)}, for ${formatLabels(alert.labels)}`;
       return [{ ...placeInExpr(rule), message }];
     }
     case "repeated": {
-      const isAgain = episode.rule === check.alerts![1]!.rule;
+      const isAgain = alert.rule === check.alerts![1]!.rule;
       const next = isAgain
         ? "Bridge its gaps with `keep_firing_for`, and keep labels that change out of it."
         : "Have one of the two inhibit the other. The one that inhibits must fire first, and last as long.";
       return [
-        { ...rule.node.placeOf(["alert"]), message: `${rule.name} fired with ${formatLabels(episode.labels)}`, next },
+        { ...rule.node.placeOf(["alert"]), message: `${rule.name} fired with ${formatLabels(alert.labels)}`, next },
       ];
     }
     case "unresolved":
@@ -66,31 +66,31 @@ export function explainCheck(check: CheckResult, judgement: Judgement, context: 
       return [
         {
           ...rule.node.placeOf(["annotations"]),
-          message: `${rule.name} has ${listed(Object.keys({ ...episode.labels, ...episode.annotations }), Infinity)}`,
+          message: `${rule.name} has ${listed(Object.keys({ ...alert.labels, ...alert.annotations }), Infinity)}`,
         },
       ];
     case "stray":
-      return routesOf(context.routing!, episode.labels)
+      return matchRoutes(context.routing!, alert.labels)
         .filter(({ receiver }) => receiver === check.receiver)
         .map((route) => ({
           ...route.placeOf("receiver"),
-          message: `this route takes ${formatLabels(episode.labels)}`,
+          message: `this route takes ${formatLabels(alert.labels)}`,
         }));
     default: {
-      if (episode.droppedBy) {
-        const message = `this step of alert_relabel_configs drops ${formatLabels(episode.labels)}`;
-        return [{ ...episode.droppedBy, message, next: "Narrow it, so that it lets this alert through." }];
+      if (alert.droppedBy) {
+        const message = `this step of alert_relabel_configs drops ${formatLabels(alert.labels)}`;
+        return [{ ...alert.droppedBy, message, next: "Narrow it, so that it lets this alert through." }];
       }
-      const { episodes } = record.timeline;
+      const { alerts } = record.timeline;
       const deadline = onsetTime(record) + told!.within;
-      return explainLoss(context.routing!, episodes, episodes.indexOf(episode), check.receiver!, deadline).map(
+      return explainLoss(context.routing!, alerts, alerts.indexOf(alert), check.receiver!, deadline).map(
         ({ place, message, hint }) => ({ ...place, message, next: hint }),
       );
     }
   }
 }
 
-function stretchOf(told: Told, record: RunRecord): Stretch {
+function stretchOf(told: AlertExpectation, record: RunRecord): Stretch {
   return { ...expectedSpan(told, record), when: (time) => when(time, record) };
 }
 
@@ -106,7 +106,7 @@ function explainCaveat({ reason }: Caveat, { ruleSet, scope }: ExplainContext): 
 }
 
 function explainNever(
-  told: Told,
+  told: AlertExpectation,
   check: CheckResult,
   { record, alerts }: Judgement,
   context: ExplainContext,
@@ -114,16 +114,16 @@ function explainNever(
   const { ruleSet, scope, policy } = context;
   const meaning = `a ${told.urgency} is an alert whose ${describeUrgency(told.urgency, policy)}`;
   const nearMiss = alerts.find(
-    ({ interval: episode, alsoFired }) => !alsoFired && (told.alert ?? episode.name) === episode.name,
+    ({ interval: alert, alsoFired }) => !alsoFired && (told.alert ?? alert.name) === alert.name,
   );
   const details: Detail[] = [];
   if (nearMiss) {
-    const { interval: episode, urgency } = nearMiss;
+    const { interval: alert, urgency } = nearMiss;
     const [label = ""] = Object.keys(policy[told.urgency].labels);
-    const fired = `${episode.name} fired ${when(episode.firedAt, record)}`;
+    const fired = `${alert.name} fired ${when(alert.firedAt, record)}`;
     details.push({
-      ...ruleSet.rules[episode.rule]!.node.placeOf(["labels", label]),
-      message: urgency === told.urgency ? `${fired}, with ${formatLabels(episode.labels)}` : `${fired}, but ${meaning}`,
+      ...ruleSet.rules[alert.rule]!.node.placeOf(["labels", label]),
+      message: urgency === told.urgency ? `${fired}, with ${formatLabels(alert.labels)}` : `${fired}, but ${meaning}`,
       next: urgency ? undefined : `If your labels differ, set ${told.urgency}.labels in firedrill.yaml.`,
     });
   }
@@ -138,7 +138,7 @@ function explainNever(
       next: "Name your own metrics and job under `metrics` and `target` in firedrill.yaml; `init` drafts both.",
     });
   }
-  const silent = inScope.filter(({ index }) => !alerts.some(({ interval: episode }) => episode.rule === index));
+  const silent = inScope.filter(({ index }) => !alerts.some(({ interval: alert }) => alert.rule === index));
   const blames = suspects(silent, check, record, context).map((rule) =>
     whySilent(rule, stretchOf(told, record), context),
   );
@@ -154,9 +154,9 @@ function suspects(rules: Rule[], { receiver }: CheckResult, record: RunRecord, c
     const families = inputs.flatMap((input) => input.families);
     const isStirred = inputs.some(({ typo }) => typo) || families.some((family) => context.changed.includes(family));
     const signs = [
-      record.timeline.episodes.some((episode) => episode.rule === rule.index && episode.pendingAt >= onsetTime(record)),
+      record.timeline.alerts.some((alert) => alert.rule === rule.index && alert.pendingAt >= onsetTime(record)),
       isStirred,
-      routing !== undefined && receiversOf(routing, fixedLabels(rule)).includes(receiver!),
+      routing !== undefined && matchReceivers(routing, fixedLabels(rule)).includes(receiver!),
       families.some((family) => family !== UP),
     ];
     return { rule, isStirred: isStirred || signs[0], score: signs.reduce((sum, sign) => sum * 2 + Number(sign), 0) };
@@ -167,20 +167,20 @@ function suspects(rules: Rule[], { receiver }: CheckResult, record: RunRecord, c
 
 function explainLate(
   rule: Rule,
-  episode: FiredAlert,
-  told: Told,
+  alert: FiredAlert,
+  told: AlertExpectation,
   record: RunRecord,
   context: ExplainContext,
 ): Detail[] {
   const deadline = onsetTime(record) + told.within;
-  const became = `its expression became true ${when(episode.pendingAt, record)}`;
-  if (episode.pendingAt <= deadline) {
-    const message = `${rule.name}: ${became}, and then \`for\` held it for ${roughly(episode.firedAt - episode.pendingAt)}`;
+  const became = `its expression became true ${when(alert.pendingAt, record)}`;
+  if (alert.pendingAt <= deadline) {
+    const message = `${rule.name}: ${became}, and then \`for\` held it for ${roughly(alert.firedAt - alert.pendingAt)}`;
     return [
       {
         ...rule.node.placeOf(["for"]),
         message,
-        next: `Shorten \`for\` by ${roughly(episode.firedAt - deadline)} or more.`,
+        next: `Shorten \`for\` by ${roughly(alert.firedAt - deadline)} or more.`,
       },
     ];
   }

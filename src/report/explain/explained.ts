@@ -5,8 +5,8 @@ import type { Monitoring } from "../../check/run/monitoring.js";
 import type { FindRemedy, ReferenceCatch } from "../../check/run/remedy.js";
 import { rulesFor } from "../../check/run/rule-caveats.js";
 import type { JudgedRun } from "../../check/run/timing-search.js";
-import type { Exporter } from "../../model/metrics/family.js";
-import type { Told } from "../../setup/scenario/plan.js";
+import type { ExporterKind } from "../../model/metrics/family.js";
+import type { AlertExpectation } from "../../setup/scenario/plan.js";
 import type { Explained, Remedy, ScenarioResult } from "../result.js";
 import { scenarioResult } from "../result.js";
 import { blindSpot, findSymptom } from "./blind-spot.js";
@@ -16,7 +16,7 @@ import { withSource } from "./source.js";
 /** The rules are what is missing. */
 const GAPS: (Cause | undefined)[] = ["never", "unmeasured", "late", "uncaused", undefined];
 
-const SOURCES: Record<Exporter, string> = {
+const SOURCES: Record<ExporterKind, string> = {
   monitor: "`monitor`",
   server: "the server wrapper",
   agent: "the client wrapper",
@@ -52,7 +52,7 @@ export async function explainedResult(
   return scenarioResult(judgement, explanations);
 }
 
-function describeRemedy({ alert, place, after, exporters }: ReferenceCatch, { urgency }: Told): Remedy {
+function describeRemedy({ alert, place, after, exporters }: ReferenceCatch, { urgency }: AlertExpectation): Remedy {
   const means = listed([...exporters.map((exporter) => SOURCES[exporter]), `the reference rule ${alert}`]);
   const message = `with ${means}, ${urgency === "page" ? "paged" : "a ticket"} in ${roughly(after)}`;
   return { message, alert, place, after: after / SECOND };

@@ -7,21 +7,21 @@ import { describeFamily } from "../../model/metrics/family.js";
 import { canBeMade } from "../../model/metrics/scope.js";
 import type { Span } from "../../prometheus/promql/error.js";
 import { because, CAUSES } from "../../prometheus/promql/explain/explanation.js";
-import { type Explanation, explain } from "../../prometheus/promql/explain.js";
+import { type Explanation, explainExpr } from "../../prometheus/promql/explain.js";
 import { labelValue } from "../../prometheus/promql/labels.js";
 import { formatMatcher } from "../../prometheus/promql/matchers.js";
 import { blameChain } from "../../prometheus/rules/blame.js";
-import type { Evaluation } from "../../prometheus/rules/evaluate.js";
+import type { RuleSetResult } from "../../prometheus/rules/evaluate.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
-import type { Episode } from "../../prometheus/timeline.js";
+import type { AlertInterval } from "../../prometheus/timeline.js";
 import type { Detail } from "../result.js";
 
 /** The rules, and what they were evaluated on. */
 export interface Workings {
   ruleSet: RuleSet;
   scope: RuleScope;
-  evaluation: Evaluation;
-  /** How much later than this evaluation the trial is set, where it was moved to another time of the week. */
+  evaluation: RuleSetResult;
+  /** How much later than this evaluation the run is set, where it was moved to another time of the week. */
   shift?: number;
 }
 
@@ -50,9 +50,8 @@ export function whySilent(rule: Rule, { from, to, when }: Stretch, workings: Wor
   if (misspelt) return { details: [describeTypo(misspelt)], distance: -1 };
   const { shift = 0 } = workings;
   const stretch = { from: from - shift, to: to - shift, when: (time: number): string => when(time + shift) };
-  const pending = workings.evaluation.episodes.filter(
-    (episode) =>
-      episode.rule === rule.index && episode.pendingAt <= stretch.to && (episode.endedAt ?? Infinity) > stretch.from,
+  const pending = workings.evaluation.alerts.filter(
+    (alert) => alert.rule === rule.index && alert.pendingAt <= stretch.to && (alert.endedAt ?? Infinity) > stretch.from,
   );
   const restless = restlessLabel(rule, pending);
   if (restless) return { details: [restless], distance: -1 };
@@ -73,7 +72,7 @@ export function whySilent(rule: Rule, { from, to, when }: Stretch, workings: Wor
 }
 
 /** Each new label value is a new alert, with its own `for`. */
-function restlessLabel(rule: Rule, pending: Episode[]): Detail | undefined {
+function restlessLabel(rule: Rule, pending: AlertInterval[]): Detail | undefined {
   const [name] =
     rule.templates.labels.find(
       ([label, { varies }]) => varies && new Set(pending.map(({ labels }) => labelValue(labels, label))).size > 1,
@@ -118,7 +117,7 @@ function explainDuring(rule: Rule, { from, to, when }: Stretch, { evaluation }: 
     return because("not_evaluated", rule.expr, message, "Shorten the interval.");
   }
   const during = { start: grid.start + first * grid.step, step: grid.step, count: last - first + 1 };
-  return explain(rule.expr, store, during, { ...options, holdFor: rule.holdFor, when });
+  return explainExpr(rule.expr, store, during, { ...options, holdFor: rule.holdFor, when });
 }
 
 function describeTypo({ rule, typo }: RuleInput): Detail {

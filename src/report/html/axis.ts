@@ -1,6 +1,6 @@
 import { SECOND } from "../../base/duration.js";
 import { roughly } from "../../base/words.js";
-import type { Stretch } from "../../check/result/chart.js";
+import type { ChartRange } from "../../check/result/chart.js";
 import type { ScenarioResult } from "../result.js";
 
 const STEPS = [1, 5, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200, 86_400, 172_800];
@@ -21,7 +21,7 @@ export class Axis {
   }
 
   /** The style of a bar. */
-  across({ from, to }: Stretch): string {
+  across({ from, to }: ChartRange): string {
     return `left:${this.percent(from)}%;width:${Math.round((this.percent(to) - this.percent(from)) * 10) / 10}%`;
   }
 

@@ -7,7 +7,7 @@ import { statusChart } from "../../check/result/chart.js";
 import type { Monitoring } from "../../check/run/monitoring.js";
 import type { JudgedRun } from "../../check/run/timing-search.js";
 import { evaluate } from "../../prometheus/promql/evaluate.js";
-import { type Threshold, thresholdsOf } from "../../prometheus/promql/thresholds.js";
+import { findThresholds, type Threshold } from "../../prometheus/promql/thresholds.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import { isNeighbours } from "../../setup/scenario/neighbour.js";
 import { withSource } from "../explain/source.js";
@@ -25,8 +25,8 @@ export function runChart(judged: JudgedRun, monitoring: Monitoring, result: Scen
   const { ruleSet, scope } = monitoring;
   const details = unmetChecks(result).flatMap((expectation) => expectation.details);
   const blamed = [...new Set(details.flatMap((detail) => ruleSet.rules.find((rule) => holds(rule, detail)) ?? []))];
-  const deciding = checks.flatMap(({ alerts: [episode] = [] }) => (episode ? ruleSet.rules[episode.rule]! : []));
-  const blips = record.timeline.episodes.filter(
+  const deciding = checks.flatMap(({ alerts: [alert] = [] }) => (alert ? ruleSet.rules[alert.rule]! : []));
+  const blips = record.timeline.alerts.filter(
     ({ firedAt, rule, labels }) =>
       firedAt === undefined && !isNeighbours(labels, record.plan) && !record.outOfScope.has(rule),
   );
@@ -65,7 +65,7 @@ function nearestToFiring(alerts: Rule[], judged: JudgedRun): Rule[] {
 }
 
 function plotsOf(rule: Rule, judged: JudgedRun): Plot[] {
-  return thresholdsOf(rule.expr)
+  return findThresholds(rule.expr)
     .filter(({ threshold }) => Number.isFinite(threshold))
     .slice(0, MOST_PLOTS)
     .map((comparison) => ({

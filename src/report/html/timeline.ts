@@ -1,7 +1,7 @@
 // One run along the chain, from top to bottom: fault, probe, rules, receivers. Lanes are boxes, so their text never shrinks.
 import { SECOND } from "../../base/duration.js";
 import { listed, roughly } from "../../base/words.js";
-import type { Chart, Stretch } from "../../check/result/chart.js";
+import type { Chart, ChartRange } from "../../check/result/chart.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
 import type { ScenarioResult } from "../result.js";
 import { Axis } from "./axis.js";
@@ -43,7 +43,7 @@ function lane(name: string, marks: Content, look = ""): Markup {
 }
 
 /** Its title says in words what its colour and its place show. */
-function bar(axis: Axis, look: string, word: string, stretch: Stretch): Markup {
+function bar(axis: Axis, look: string, word: string, stretch: ChartRange): Markup {
   const title = `${word}, ${axis.name(Math.max(0, stretch.from))} to ${axis.name(stretch.to)}`;
   return html`<i class="${look}" style="${axis.across(stretch)}" title="${title}">${word}</i>`;
 }
@@ -80,10 +80,10 @@ function ruleLanes({ chart, alerts, duration }: ScenarioResult, axis: Axis): Con
   const fired = groupBy(alerts, ({ name }) => name);
   const charted = chart?.rules ?? [];
   const others = [...fired.keys()].filter((name) => !charted.some((rule) => rule.name === name));
-  const states = (name: string, blips: Stretch[] = []): Markup => {
-    const episodes = fired.get(name) ?? [];
-    const pending = [...blips, ...episodes.map(({ pendingAt, firedAt }) => ({ from: pendingAt, to: firedAt }))];
-    const firing = episodes.map(({ firedAt, resolvedAt = duration }) => ({ from: firedAt, to: resolvedAt }));
+  const states = (name: string, blips: ChartRange[] = []): Markup => {
+    const intervals = fired.get(name) ?? [];
+    const pending = [...blips, ...intervals.map(({ pendingAt, firedAt }) => ({ from: pendingAt, to: firedAt }))];
+    const firing = intervals.map(({ firedAt, resolvedAt = duration }) => ({ from: firedAt, to: resolvedAt }));
     const bars = [
       ...merged(pending).map((stretch) => bar(axis, "pending", "pending", stretch)),
       ...merged(firing).map((stretch) => bar(axis, "firing", "firing", stretch)),
@@ -101,8 +101,8 @@ function ruleLanes({ chart, alerts, duration }: ScenarioResult, axis: Axis): Con
   ];
 }
 
-function merged(stretches: Stretch[]): Stretch[] {
-  const joined: Stretch[] = [];
+function merged(stretches: ChartRange[]): ChartRange[] {
+  const joined: ChartRange[] = [];
   for (const { from, to } of stretches.toSorted((a, b) => a.from - b.from)) {
     const last = joined.at(-1);
     if (last && (from <= last.to || joined.length === MOST_MARKS)) last.to = Math.max(last.to, to);

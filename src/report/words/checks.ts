@@ -5,7 +5,7 @@ import type { CheckResult } from "../../check/judge/check-result.js";
 import type { Lack, ObservedReason } from "../../check/judge/reason.js";
 import type { RunRecord } from "../../check/judge/record.js";
 import { formatLabels, formatSeries } from "../../prometheus/promql/labels.js";
-import type { Expectation, Told } from "../../setup/scenario/plan.js";
+import type { AlertExpectation, Expectation } from "../../setup/scenario/plan.js";
 import { caveatMessage } from "./caveats.js";
 import { when } from "./when.js";
 
@@ -17,7 +17,7 @@ export function checkMessage(check: CheckResult, record: RunRecord): string {
 function reasonMessage({ reason, expectation, receiver, alerts = [] }: CheckResult, record: RunRecord): string {
   const [alert, other] = alerts;
   const name = alert?.name;
-  const told = expectation as Told;
+  const told = expectation as AlertExpectation;
   const { plan } = record;
   const fired = (): string => `${name} fired ${when(alert!.firedAt, record)}`;
   const allowed = (limit = told.within): string => `${roughly(limit)} is allowed`;

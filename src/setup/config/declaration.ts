@@ -7,7 +7,7 @@ import { CLOSED, FIELDS, type Field, fieldNamedBy } from "../../model/metrics/fi
 import { LAYERS } from "../../model/recording.js";
 
 const FIELD_NAMES = Object.keys(FIELDS) as Field[];
-export const KINDS = ["count", "time", "size", "inflight", "status", "constant"] as const;
+export const METRIC_KINDS = ["count", "time", "size", "inflight", "status", "constant"] as const;
 
 /** A fraction fails here, and so is taken as it was typed: 1.10 stays 1.10. */
 export const labelText = z.string("expected text");
@@ -98,8 +98,8 @@ export const declarationSchema = z
   })
   .superRefine((declaration, context) => {
     const refuse = (message: string, ...path: string[]): void => context.addIssue({ code: "custom", path, message });
-    const [kind, second] = KINDS.filter((one) => declaration[one] !== undefined);
-    if (!kind) refuse(`needs one of ${KINDS.join(", ")}, such as "count: handler"`);
+    const [kind, second] = METRIC_KINDS.filter((one) => declaration[one] !== undefined);
+    if (!kind) refuse(`needs one of ${METRIC_KINDS.join(", ")}, such as "count: handler"`);
     if (second) refuse(`a metric can't be both ${kind} and ${second}`, second);
     const { buckets = [] } = declaration;
     if (buckets.some((bound, i) => i > 0 && bound <= buckets[i - 1]!)) refuse("must be in rising order", "buckets");

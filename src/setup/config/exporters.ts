@@ -23,7 +23,11 @@ export interface ExporterCommand {
   placeOf(key: string): Place;
 }
 
-export function fillIn(text: string, values: Placeholders, encode = (value: string): string => value): string {
+export function fillPlaceholders(
+  text: string,
+  values: Placeholders,
+  encode = (value: string): string => value,
+): string {
   return text.replace(PLACEHOLDER, (_, name: keyof Placeholders) => encode(values[name]));
 }
 
@@ -60,7 +64,7 @@ export const exporterSchema = z
       refuse("must be pointed at the fake: use {{url}} or {{origin}} in `command`, `env` or `path`");
   });
 
-export function exportersOf(
+export function readExporters(
   { value, placeOf }: Located<{ exporters?: Record<string, z.output<typeof exporterSchema>> | undefined }>,
   folder: () => string,
 ): ExporterCommand[] {

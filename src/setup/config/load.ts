@@ -9,8 +9,8 @@ import type { PrometheusMajor } from "../../prometheus/promql/series.js";
 import type { Urgency } from "../scenario/plan.js";
 import { DEFAULT_RATE } from "../scenario/traffic.js";
 import type { Config, UrgencyPolicy } from "./config.js";
-import { exportersOf } from "./exporters.js";
-import { profilesOf, resolveFamilies } from "./metrics.js";
+import { readExporters } from "./exporters.js";
+import { chosenProfiles, resolveFamilies } from "./metrics.js";
 import { readScrapeJob } from "./prometheus.js";
 import { readSamples } from "./sample.js";
 import { type ConfigFile, configSchema } from "./schema.js";
@@ -54,8 +54,8 @@ export function parseConfig(source: Source | undefined, options: ConfigOptions =
   const { instance, ...target } = { ...job.labels, ...written.target };
   const sample = written.sample && readSamples(written.sample.map(near));
   const nameOrPath = (text: string): string => (/^[\w-]+$/.test(text) && !existsSync(near(text)) ? text : near(text));
-  const usesReferenceMetrics = profilesOf(written).includes("reference");
-  const exporters = exportersOf(located, () => near("."));
+  const usesReferenceMetrics = chosenProfiles(written).includes("reference");
+  const exporters = readExporters(located, () => near("."));
   return {
     file: source?.file,
     placeOf,

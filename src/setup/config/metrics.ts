@@ -7,9 +7,9 @@ import type { Metrics } from "../../model/metrics/metrics.js";
 import { OTEL } from "../../model/metrics/otel.js";
 import { REFERENCE } from "../../model/metrics/reference.js";
 import { compileRegex } from "../../prometheus/promql/regex.js";
-import type { Sample } from "../../prometheus/scrape/exposition.js";
-import { type Declaration, KINDS } from "./declaration.js";
-import { contradictions, type Fault, fitToSample } from "./sample.js";
+import type { Exposition } from "../../prometheus/scrape/exposition.js";
+import { type Declaration, METRIC_KINDS } from "./declaration.js";
+import { contradictions, type DeclarationProblem, fitToSample } from "./sample.js";
 import type { ConfigFile } from "./schema.js";
 
 export const PROFILES = { reference: REFERENCE, otel: OTEL };
@@ -17,17 +17,17 @@ export const PROFILES = { reference: REFERENCE, otel: OTEL };
 /** What Prometheus's client libraries use when they are given none. */
 const DEFAULT_BUCKETS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10];
 
-export function profilesOf({ profiles, metrics }: ConfigFile): (keyof typeof PROFILES)[] {
+export function chosenProfiles({ profiles, metrics }: ConfigFile): (keyof typeof PROFILES)[] {
   return [...new Set(profiles ?? (metrics ? [] : (["reference"] as const)))];
 }
 
 export function resolveFamilies(
   { value: written, placeOf }: Located<ConfigFile>,
-  sample: Sample | undefined,
+  sample: Exposition | undefined,
 ): Pick<Metrics, "families" | "unmodelled"> {
   const problems: Problem[] = [];
   const own = Object.entries(written.metrics ?? {}).map(([name, declaration]) => {
-    const family = familyOf(name, declaration);
+    const family = declaredFamily(name, declaration);
     const faults = [
       ...faultsOf(family, declaration, !!sample),
       ...(sample ? contradictions(family, declaration, sample) : []),
@@ -37,7 +37,7 @@ export function resolveFamilies(
   });
   if (problems.length > 0) throw new InputError(problems);
 
-  const shipped = profilesOf(written)
+  const shipped = chosenProfiles(written)
     .flatMap((profile) => PROFILES[profile])
     .filter(({ name }) => !own.some((family) => family.name === name));
   if (!sample) return { families: [...shipped, ...own], unmodelled: [] };
@@ -57,7 +57,7 @@ export function globRegex(glob: string): ReturnType<typeof compileRegex> {
   return compileRegex(parts.join(".*"));
 }
 
-export function familyOf(name: string, declaration: Declaration): Family {
+export function declaredFamily(name: string, declaration: Declaration): Family {
   const { labels = {}, zero, exporter, target } = declaration;
   const common = { name, help: "", labels, zero, target, ...(exporter && { exporter }) };
   const { status, values, constant } = declaration;
@@ -74,7 +74,7 @@ export function familyOf(name: string, declaration: Declaration): Family {
       where: whereOf("check", declaration),
     });
   }
-  const measure = KINDS.find((kind) => declaration[kind]) as "count" | "time" | "size" | "inflight";
+  const measure = METRIC_KINDS.find((kind) => declaration[kind]) as "count" | "time" | "size" | "inflight";
   const source = declaration[measure]!;
   const inMilliseconds = (declaration.unit ?? (/_(ms|millis|milliseconds)$/.test(name) ? "ms" : "s")) === "ms";
   const bounds = declaration.buckets ?? DEFAULT_BUCKETS.map((bound) => (inMilliseconds ? bound * 1000 : bound));
@@ -97,9 +97,9 @@ function whereOf(source: Family["source"], declaration: Declaration): Family["wh
   return where;
 }
 
-function faultsOf(family: Family, declaration: Declaration, isSampled: boolean): Fault[] {
+function faultsOf(family: Family, declaration: Declaration, isSampled: boolean): DeclarationProblem[] {
   const { name, type, measure } = family;
-  const faults: Fault[] = [];
+  const faults: DeclarationProblem[] = [];
   const suffix = /_(bucket|sum|count)$/.exec(name)?.[0];
   if (name === "up" || name.trim() === "") {
     faults.push({

@@ -4,7 +4,7 @@ import type { Located } from "../../base/document.js";
 import { InputError } from "../../base/problem.js";
 import { readSource } from "../../base/read.js";
 import { didYouMean } from "../../base/suggest.js";
-import { duration, flag, items, noSlips, refuse, text, textMap } from "../../prometheus/files/fields.js";
+import { durationField, flag, items, refuse, refuseTypos, text, textMap } from "../../prometheus/files/fields.js";
 import { unwrap } from "../../prometheus/files/kubernetes.js";
 import { parseDocuments, type Yaml } from "../../prometheus/files/yaml.js";
 import { dropLabels, labelValue, withLabels } from "../../prometheus/promql/labels.js";
@@ -60,7 +60,7 @@ export function readScrapeJob(
   const common = {
     intervals: { ...(scrape && { scrape }), ...(evaluation && { evaluation }) },
     externalLabels: textMap(global.at("external_labels")),
-    queryOffset: duration(global.at("rule_query_offset")),
+    queryOffset: durationField(global.at("rule_query_offset")),
     alertRelabelling: readAlertRelabelling(document.at("alerting")),
   };
   if (!job) return { ...NO_JOB, ...common };
@@ -70,7 +70,7 @@ export function readScrapeJob(
   const targets = staticTargets(job, major).filter(fits);
   return {
     ...common,
-    labels: dropLabels(targets[0] ?? { job: nameOf(job) }, ["instance"]),
+    labels: dropLabels(targets[0] ?? { job: jobName(job) }, ["instance"]),
     instances: [...new Set(targets.map(({ instance }) => instance!))],
     relabelling: readRelabelling(job.at("metric_relabel_configs")),
     honorLabels: flag(job.at("honor_labels")) ?? false,
@@ -82,7 +82,7 @@ function readAlertRelabelling(alerting: Yaml): Relabelling[] {
   return [alerting, alerting.at("alertmanagers", 0)].flatMap((one) => readRelabelling(one.at("alert_relabel_configs")));
 }
 
-export const nameOf = (job: Yaml): string => text(job.at("job_name"));
+export const jobName = (job: Yaml): string => text(job.at("job_name"));
 
 export function readPrometheus(path: string): { document: Yaml; global: Yaml; jobs: Yaml[] } {
   const source = readSource(path);
@@ -103,16 +103,21 @@ export function readPrometheus(path: string): { document: Yaml; global: Yaml; jo
     return files.flatMap((file) => parseDocuments(readSource(resolve(file))));
   });
   const jobs = [document, ...included].flatMap((one) => items(one.at("scrape_configs")));
-  noSlips(document, ["global", "alerting", "scrape_configs", "scrape_config_files"]);
-  noSlips(document.at("alerting"), ["alertmanagers", "alert_relabel_configs"]);
-  noSlips(document.at("global"), ["scrape_interval", "evaluation_interval", "external_labels", "rule_query_offset"]);
-  for (const job of jobs) noSlips(job, JOB_KEYS);
+  refuseTypos(document, ["global", "alerting", "scrape_configs", "scrape_config_files"]);
+  refuseTypos(document.at("alerting"), ["alertmanagers", "alert_relabel_configs"]);
+  refuseTypos(document.at("global"), [
+    "scrape_interval",
+    "evaluation_interval",
+    "external_labels",
+    "rule_query_offset",
+  ]);
+  for (const job of jobs) refuseTypos(job, JOB_KEYS);
   return { document, global: document.at("global"), jobs };
 }
 
 /** The only job, or the only one that has "mcp" in its name. */
 export function obviousJob(jobs: Yaml[]): Yaml | undefined {
-  const likely = jobs.length > 1 ? jobs.filter((job) => /mcp/i.test(nameOf(job))) : jobs;
+  const likely = jobs.length > 1 ? jobs.filter((job) => /mcp/i.test(jobName(job))) : jobs;
   return likely.length === 1 ? likely[0] : undefined;
 }
 
@@ -123,18 +128,18 @@ function chooseJob(jobs: Yaml[], { value, placeOf }: Located<ConfigFile>, major:
   if (jobs.length === 0 && named === undefined) return undefined;
   const isLabelled = (job: Yaml): boolean => staticTargets(job, major).some((labels) => labels.job === wanted);
   const job =
-    wanted === undefined ? obviousJob(jobs) : (jobs.find((one) => nameOf(one) === wanted) ?? jobs.find(isLabelled));
+    wanted === undefined ? obviousJob(jobs) : (jobs.find((one) => jobName(one) === wanted) ?? jobs.find(isLabelled));
   if (job) return job;
   const file = value.prometheus!.file;
   throw new InputError({
     ...placeOf(wanted === undefined || named ? ["prometheus", "job"] : ["target", "job"]),
     message: wanted === undefined ? `${file} has several jobs` : `${file} has no job "${wanted}"`,
-    next: `Name the one that scrapes the server, as in "prometheus: { file: ${file}, job: NAME }". ${didYouMean(wanted ?? "", jobs.map(nameOf))}`,
+    next: `Name the one that scrapes the server, as in "prometheus: { file: ${file}, job: NAME }". ${didYouMean(wanted ?? "", jobs.map(jobName))}`,
   });
 }
 
 function intervalAt(node: Yaml | undefined): number | undefined {
-  const ms = node && duration(node);
+  const ms = node && durationField(node);
   if (ms && !isInterval(ms))
     refuse(
       node!,
@@ -147,7 +152,7 @@ function intervalAt(node: Yaml | undefined): number | undefined {
 function staticTargets(job: Yaml, major: PrometheusMajor): Labels[] {
   const steps = readRelabelling(job.at("relabel_configs"));
   const defaults = {
-    job: nameOf(job),
+    job: jobName(job),
     __metrics_path__: text(job.at("metrics_path")) || "/metrics",
     __scheme__: text(job.at("scheme")) || "http",
   };

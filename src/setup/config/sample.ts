@@ -3,21 +3,21 @@ import { formatPlace, type Problem } from "../../base/problem.js";
 import { readSource } from "../../base/read.js";
 import { didYouMean, nearest } from "../../base/suggest.js";
 import { OUTCOMES } from "../../mcp/protocol/outcome.js";
-import { choicesOf, type Family, type LabelRule } from "../../model/metrics/family.js";
+import { type Family, type LabelRule, labelChoices } from "../../model/metrics/family.js";
 import { fieldNamedBy } from "../../model/metrics/fields.js";
 import {
-  bucketsOf,
-  labelValuesOf,
+  type Exposition,
   parseExposition,
-  type Sample,
   type SampledFamily,
+  sampledBuckets,
+  sampledLabelValues,
 } from "../../prometheus/scrape/exposition.js";
 import type { Declaration } from "./declaration.js";
 
 /** A problem with a declaration, at `path` inside it. */
-export type Fault = Problem & { path: string[] };
+export type DeclarationProblem = Problem & { path: string[] };
 
-export function readSamples(paths: string[]): Sample {
+export function readSamples(paths: string[]): Exposition {
   const merged = new Map<string, SampledFamily>();
   for (const family of paths.flatMap((path) => [...parseExposition(readSource(path)).values()])) {
     const known = merged.get(family.name);
@@ -32,12 +32,12 @@ function isOfType(family: Family, { type }: SampledFamily): boolean {
 }
 
 /** Undefined if the sample doesn't have the family. A label that has one value in the sample is a constant. */
-export function fitToSample(family: Family, sample: Sample, isOwn: boolean): Family | undefined {
+export function fitToSample(family: Family, sample: Exposition, isOwn: boolean): Family | undefined {
   const sampled = sample.get(family.name);
   if (!sampled || !isOfType(family, sampled)) return undefined;
   const type = sampled.type === "summary" ? "summary" : family.type;
   if (sampled.series.length === 0) return { ...family, type, zero: false };
-  const values = labelValuesOf(sampled);
+  const values = sampledLabelValues(sampled);
   const kept = Object.entries(family.labels).filter(([name]) => isOwn || values.has(name));
   // A team's own metric may share a shipped family's name and a label, and mean something else by them.
   const isOther = ([name, rule]: [string, LabelRule]): boolean =>
@@ -48,10 +48,10 @@ export function fitToSample(family: Family, sample: Sample, isOwn: boolean): Fam
     // A shipped family's constants are only its guesses.
     ...kept.filter(([, rule]) => isOwn || typeof rule !== "string" || fieldNamedBy(rule)),
   ]);
-  return { ...family, type, labels, buckets: type === "histogram" ? bucketsOf(sampled) : undefined };
+  return { ...family, type, labels, buckets: type === "histogram" ? sampledBuckets(sampled) : undefined };
 }
 
-export function contradictions(family: Family, declaration: Declaration, sample: Sample): Fault[] {
+export function contradictions(family: Family, declaration: Declaration, sample: Exposition): DeclarationProblem[] {
   const { name } = family;
   const sampled = sample.get(name);
   if (!sampled) {
@@ -72,8 +72,8 @@ export function contradictions(family: Family, declaration: Declaration, sample:
     return [{ path: [], message, next: `Declare it with ${kinds[sampled.type]}.` }];
   }
   if (sampled.series.length === 0) return [];
-  const faults = labelFaults(family, labelValuesOf(sampled), there);
-  const bounds = bucketsOf(sampled).map(Number).join(", ");
+  const faults = labelFaults(family, sampledLabelValues(sampled), there);
+  const bounds = sampledBuckets(sampled).map(Number).join(", ");
   if (declaration.buckets && declaration.buckets.join(", ") !== bounds) {
     const message = `the sample has ${bounds ? `the buckets ${bounds}` : "no buckets"} for ${name} (${there})`;
     faults.push({ path: ["buckets"], message, next: "Remove `buckets`: the sample's are used." });
@@ -81,12 +81,12 @@ export function contradictions(family: Family, declaration: Declaration, sample:
   return faults;
 }
 
-function labelFaults({ name, labels }: Family, values: Map<string, string[]>, there: string): Fault[] {
+function labelFaults({ name, labels }: Family, values: Map<string, string[]>, there: string): DeclarationProblem[] {
   const undeclared = [...values].filter(([label, seen]) => !Object.hasOwn(labels, label) && seen.length > 1);
-  const declared = Object.entries(labels).flatMap(([label, rule]): Fault[] => {
+  const declared = Object.entries(labels).flatMap(([label, rule]): DeclarationProblem[] => {
     const path = ["labels", label];
     const seen = values.get(label);
-    const choices = choicesOf(rule);
+    const choices = labelChoices(rule);
     // A label that only failures carry is rightly absent from a healthy scrape.
     const isOfFailures =
       typeof rule === "string" ? rule === "$error_type" || rule === "$error_code" : choices.includes("");
@@ -96,7 +96,7 @@ function labelFaults({ name, labels }: Family, values: Map<string, string[]>, th
     }
     const unseen = wrongValue(rule, seen);
     if (unseen === undefined) return [];
-    const message = `in the sample, "${label}" of ${name} is ${listed(seen)}, and never ${unseen} (${there})`;
+    const message = `in the sample, "${label}" of ${name} is ${listSome(seen)}, and never ${unseen} (${there})`;
     return [
       {
         path,
@@ -109,7 +109,7 @@ function labelFaults({ name, labels }: Family, values: Map<string, string[]>, th
     ...declared,
     ...undeclared.map(([label, seen]) => ({
       path: ["labels"],
-      message: `the sample has the label "${label}" on ${name}, which is ${listed(seen)} (${there})`,
+      message: `the sample has the label "${label}" on ${name}, which is ${listSome(seen)} (${there})`,
       next: "Say under `labels` what it stands for: a constant, a $field or a map from the outcome.",
     })),
   ];
@@ -124,7 +124,7 @@ const SHAPES = {
 
 /** The failures' values may be unborn in a healthy scrape, unless it has some other value that nothing explains. */
 function wrongValue(rule: LabelRule, seen: string[]): string | undefined {
-  const choices = choicesOf(rule);
+  const choices = labelChoices(rule);
   if (typeof rule === "string" && Object.hasOwn(SHAPES, rule)) {
     return seen.some((value) => SHAPES[rule as keyof typeof SHAPES].test(value)) ? undefined : `a value of ${rule}`;
   }
@@ -133,7 +133,7 @@ function wrongValue(rule: LabelRule, seen: string[]): string | undefined {
   return unseen === undefined ? undefined : JSON.stringify(unseen);
 }
 
-export function listed(values: readonly string[]): string {
+export function listSome(values: readonly string[]): string {
   const shown = values.slice(0, 8).map((value) => JSON.stringify(value));
   if (values.length > shown.length) return `${shown.join(", ")} or ${values.length - shown.length} more`;
   return shown.length > 1 ? `${shown.slice(0, -1).join(", ")} or ${shown.at(-1)}` : shown.join();

@@ -7,7 +7,7 @@ import type { World } from "./setup.js";
 
 type Access = Pick<World, "transport" | "token" | "oauth">;
 
-export function accessOf(scenario: Scenario, server: FakeServer): Access {
+export function resolveAccess(scenario: Scenario, server: FakeServer): Access {
   const { transport, credentials } = scenario.value;
   if (transport === "stdio" && (credentials || server.replicas > 1)) {
     throw new InputError({

@@ -1,5 +1,5 @@
 /** How a host keeps its tool registry and its connection. Durations are milliseconds. */
-export interface Habit {
+export interface AgentConfig {
   name: string;
   workflow: string;
   /** Which official client: `@modelcontextprotocol/sdk` or `@modelcontextprotocol/client`. */

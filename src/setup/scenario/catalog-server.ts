@@ -1,18 +1,18 @@
 import { basename } from "node:path";
 import type { ServerDefinition, ToolDefinition } from "../../../fakes/definition.js";
 import type { Offers } from "../../../fakes/offers.js";
-import { fakeToolOf, withoutBehaviour } from "../../../fakes/release.js";
-import { castRoles, pickSynthetic } from "../../../fakes/roles.js";
+import { buildFakeTool, withoutBehaviour } from "../../../fakes/release.js";
+import { assignRoles, pickSynthetic } from "../../../fakes/roles.js";
 import { InputError } from "../../base/problem.js";
 import type { Catalog } from "../../mcp/catalog/catalog-file.js";
-import { type Entry, LISTS, type ListName, type Manifest } from "../../mcp/catalog/manifest.js";
-import { misfitOf } from "./tool-fit.js";
+import { LISTS, type ListName, type Manifest, type ManifestEntry } from "../../mcp/catalog/manifest.js";
+import { whyCallsFail } from "./tool-fit.js";
 
 /** Agents use a few dozen tools at most, and each one in use costs compiling its schemas. The rest are only listed. */
 const MOST_TOOLS_IN_USE = 24;
 
 /** A fake that serves a real server's catalog. A manifest also gives it classes, an identity and the probe's call. */
-export function definitionOfCatalog({ tools: listed, partial, manifest }: Catalog, file: string): ServerDefinition {
+export function catalogToDefinition({ tools: listed, partial, manifest }: Catalog, file: string): ServerDefinition {
   const refuse = (message: string, next: string): never => {
     throw new InputError({ file, line: 1, message, next });
   };
@@ -37,7 +37,7 @@ export function definitionOfCatalog({ tools: listed, partial, manifest }: Catalo
   if (inUse.length === 0)
     refuse("this catalog has no tool that can be called", "Check its schemas with `mcp-firedrill probe`.");
   const synthetic = inUse[0]!.name === preferred ? preferred : pickSynthetic(inUse);
-  const cast = new Map(castRoles(inUse, synthetic).map((tool) => [tool.name, tool]));
+  const cast = new Map(assignRoles(inUse, synthetic).map((tool) => [tool.name, tool]));
   const forbidden = [...classes].flatMap(([name, toolClass]) => (toolClass === "forbidden" ? [name] : []));
 
   return {
@@ -54,7 +54,7 @@ export function definitionOfCatalog({ tools: listed, partial, manifest }: Catalo
 /** An entry without a definition is served by its name alone. */
 function offersIn(manifest: Manifest): Offers {
   const itemsOf = (list: ListName): unknown[] =>
-    (manifest[list] as Entry[])
+    (manifest[list] as ManifestEntry[])
       .filter((entry) => entry.class !== "forbidden")
       .map(({ name, definition }) => ({ [LISTS[list].key]: name, ...definition }));
   return { prompts: itemsOf("prompts"), resources: itemsOf("resources"), templates: itemsOf("templates") } as Offers;
@@ -62,5 +62,5 @@ function offersIn(manifest: Manifest): Offers {
 
 /** The SDKs refuse to call a tool that can only run as a task. */
 function isCallable(tool: ToolDefinition): boolean {
-  return tool.execution?.taskSupport !== "required" && misfitOf(fakeToolOf(tool)) === undefined;
+  return tool.execution?.taskSupport !== "required" && whyCallsFail(buildFakeTool(tool)) === undefined;
 }

@@ -1,15 +1,15 @@
 import type { FakeServer } from "../../../fakes/release.js";
-import { rolesOf } from "../../../fakes/roles.js";
+import { toolsByRole } from "../../../fakes/roles.js";
 import { replicaNames } from "../../../fakes/site.js";
 import type { Located } from "../../base/document.js";
 import { InputError } from "../../base/problem.js";
 import { deployed } from "./deployment.js";
 import type { Scenario } from "./library.js";
 import { mustExist } from "./names.js";
-import type { Change, Setup } from "./setup.js";
+import type { ScenarioChange, Setup } from "./setup.js";
 
 /** A scenario's changes, with each deployment worked out into the release that it serves. */
-export function changesOf(scenario: Scenario, server: FakeServer): Setup["changes"] {
+export function resolveChanges(scenario: Scenario, server: FakeServer): Setup["changes"] {
   const everyReplica = replicaNames(server);
   const history = [server.release];
 
@@ -23,14 +23,18 @@ export function changesOf(scenario: Scenario, server: FakeServer): Setup["change
       });
     }
 
-    function change(): Change {
+    function change(): ScenarioChange {
       const { deploy, rollback, traffic } = entry;
       const rollout = deploy ?? rollback;
       if (rollout) {
         const kind = deploy ? "deploy" : "rollback";
         if (deploy)
           history.push(
-            deployed(history.at(-1)!, { value: deploy, placeOf: (path) => placeOf([kind, ...path]) }, rolesOf(server)),
+            deployed(
+              history.at(-1)!,
+              { value: deploy, placeOf: (path) => placeOf([kind, ...path]) },
+              toolsByRole(server),
+            ),
           );
         else history.pop();
         const release = history.at(-1);

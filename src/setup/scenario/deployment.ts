@@ -1,10 +1,10 @@
 import type { ToolDefinition } from "../../../fakes/definition.js";
-import { type FakeTool, fakeToolOf, type Release } from "../../../fakes/release.js";
+import { buildFakeTool, type FakeTool, type Release } from "../../../fakes/release.js";
 import type { Located, Path } from "../../base/document.js";
 import { InputError } from "../../base/problem.js";
 import { mustExist, withRole } from "./names.js";
 import type { Deployment } from "./schema.js";
-import { refuseMisfits } from "./tool-fit.js";
+import { refuseFailingTools } from "./tool-fit.js";
 
 /** The release that a deployment makes of the one before. Tools are altered first, then renamed, removed and added. */
 export function deployed(
@@ -19,9 +19,9 @@ export function deployed(
     tools = tools.flatMap((tool) => (tool.definition.name === name ? by(tool) : [tool]));
   };
   const remade = (tool: FakeTool, fields: Partial<ToolDefinition>): FakeTool =>
-    fakeToolOf({ ...tool.source, ...fields }, tool.purpose);
+    buildFakeTool({ ...tool.source, ...fields }, tool.purpose);
   const fitting = (tool: FakeTool, path: Path): FakeTool => {
-    refuseMisfits(tool, placeOf(path));
+    refuseFailingTools(tool, placeOf(path));
     return tool;
   };
 
@@ -38,7 +38,7 @@ export function deployed(
     }
   }
   for (const [index, key] of (value.remove ?? []).entries()) replace(key, ["remove", index], () => []);
-  tools = [...tools, ...(value.add ?? []).map((tool, index) => fitting(fakeToolOf(tool), ["add", index]))];
+  tools = [...tools, ...(value.add ?? []).map((tool, index) => fitting(buildFakeTool(tool), ["add", index]))];
 
   if (new Set(tools.map(({ definition }) => definition.name)).size < tools.length) {
     throw new InputError({

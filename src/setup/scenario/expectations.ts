@@ -6,7 +6,7 @@ import type { Expectation } from "./plan.js";
 const OF_A_NOTIFICATION = ["within", "resolves_within", "alert", "labels", "carries"] as const;
 
 /** One entry may hold several expectations. Each comes out alone, with the config's deadline where it has none. */
-export function expectationsOf(scenario: Scenario, config: Config): Expectation[] {
+export function resolveExpectations(scenario: Scenario, config: Config): Expectation[] {
   const pinned = Object.hasOwn(config.alerts, scenario.name) ? config.alerts[scenario.name] : undefined;
   const added = Object.hasOwn(config.expect, scenario.name) ? config.expect[scenario.name]! : {};
   let isFirst = true;

@@ -1,7 +1,7 @@
 import { FAULTS } from "../../../fakes/faults/all.js";
 import type { Release } from "../../../fakes/release.js";
-import { rolesOf } from "../../../fakes/roles.js";
-import type { Scope } from "../../../fakes/scope.js";
+import { toolsByRole } from "../../../fakes/roles.js";
+import type { ExchangeScope } from "../../../fakes/scope.js";
 import { replicaNames } from "../../../fakes/site.js";
 import type { TimedFault } from "../../../fakes/timeline.js";
 import { validate } from "../../base/validate.js";
@@ -11,13 +11,13 @@ import { faultEntry } from "./schema.js";
 import type { World } from "./setup.js";
 
 /** A scenario's faults, with their options checked and their roles filled. One with no `for` is held for `hold`. */
-export function faultsOf(
+export function resolveFaults(
   scenario: Scenario,
   { server, agents }: Pick<World, "server" | "agents">,
   releases: Release[],
   hold: number,
 ): TimedFault[] {
-  const roles = rolesOf(server);
+  const roles = toolsByRole(server);
   const replicas = replicaNames(server);
   const vantages = scenario.value.transport === "stdio" ? ["local"] : ["gateway", ...replicas];
   const known = {
@@ -50,7 +50,7 @@ export function faultsOf(
       until: at + held,
       flap,
       options: part(true),
-      scope: part(false) as Scope,
+      scope: part(false) as ExchangeScope,
       ...(custom && { custom }),
     };
   });

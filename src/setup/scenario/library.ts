@@ -41,7 +41,7 @@ export function isShipped(file: string): boolean {
 }
 
 /** The folder that it stands in. */
-export function familyOf({ file }: Scenario): string {
+export function scenarioFamily({ file }: Scenario): string {
   return basename(dirname(resolve(file)));
 }
 
@@ -50,7 +50,7 @@ export function isControl({ value }: Scenario): boolean {
   return value.expect.includes("quiet");
 }
 
-export function scenarioOf(located: Located, file: string): Scenario {
+export function parseScenario(located: Located, file: string): Scenario {
   const checked = validate(located, scenarioFile);
   return { ...checked, file, name: checked.value.name ?? nameOfFile(file) };
 }
@@ -64,7 +64,7 @@ export function loadScenarios(selectors: string[]): Scenario[] {
   const problems: Problem[] = [];
   for (const file of new Map(files.map((path) => [resolve(path), path])).values()) {
     try {
-      const scenario = scenarioOf(parseYaml(readSource(file)), file);
+      const scenario = parseScenario(parseYaml(readSource(file)), file);
       const other = scenarios.get(scenario.name);
       if (other) {
         const message = `the name "${scenario.name}" is taken by ${other.file}`;

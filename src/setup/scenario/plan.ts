@@ -9,12 +9,12 @@ import type { Labels } from "../../prometheus/promql/series.js";
 export type Owner = "service" | "workflow";
 export type Urgency = "page" | "ticket";
 
-export type Carrier = Traced["planted"][number];
+export type SecretLocation = Traced["planted"][number];
 /** Synthetic secrets, by where they are planted. */
-export type Secrets = Partial<Record<Carrier, string | undefined>>;
+export type Secrets = Partial<Record<SecretLocation, string | undefined>>;
 
 /** Someone must be told. Durations are milliseconds. */
-export interface Told {
+export interface AlertExpectation {
   kind: "told";
   urgency: Urgency;
   owner: Owner;
@@ -27,7 +27,7 @@ export interface Told {
 }
 
 export type Expectation = { place: Place } & (
-  | Told
+  | AlertExpectation
   | { kind: "quiet"; owner?: Owner }
   | { kind: "status"; status: Partial<Statuses> }
   | { kind: "outcome"; outcome: Outcome }

@@ -4,17 +4,17 @@ import { SECOND } from "../../base/duration.js";
 import { InputError } from "../../base/problem.js";
 import { LEGACY, MODERN, type Protocol } from "../../mcp/protocol/versions.js";
 import type { Config } from "../config/config.js";
-import { accessOf } from "./access.js";
-import type { Habit } from "./agent-config.js";
-import { changesOf } from "./changes.js";
-import { expectationsOf, tightened } from "./expectations.js";
-import { faultsOf } from "./faults.js";
+import { resolveAccess } from "./access.js";
+import type { AgentConfig } from "./agent-config.js";
+import { resolveChanges } from "./changes.js";
+import { resolveExpectations, tightened } from "./expectations.js";
+import { resolveFaults } from "./faults.js";
 import { isControl, loadScenarios, type Scenario } from "./library.js";
 import type { Disturbance, Plan } from "./plan.js";
 import { CHANGE_KINDS } from "./schema.js";
-import { checkDefinition, DEFAULT_FAKE, fakeServerOf, loadDefinition } from "./server.js";
-import { releasesOf, type Setup } from "./setup.js";
-import { holdOf, timingOf } from "./timing.js";
+import { buildFakeServer, checkDefinition, DEFAULT_FAKE, loadDefinition } from "./server.js";
+import { type Setup, servedReleases } from "./setup.js";
+import { defaultHold, resolveTiming } from "./timing.js";
 import { rateFor } from "./traffic.js";
 
 const PROBE_TIMEOUT = 10 * SECOND;
@@ -34,7 +34,7 @@ export function planRuns(scenarios: Scenario[], config: Config, seed: number): R
     defaultFake ??= loadDefinition(config.server ?? DEFAULT_FAKE, config.server ? config.placeOf(["server"]) : {});
     return defaultFake;
   };
-  const alone = (scenario: Scenario): Run[] => runsOf(scenario, definitionOf(scenario, fallback), config, seed);
+  const alone = (scenario: Scenario): Run[] => scenarioRuns(scenario, definitionOf(scenario, fallback), config, seed);
   return scenarios.flatMap(alone).map((run) => withNeighbour(run, config, alone));
 }
 
@@ -63,17 +63,22 @@ function definitionOf({ value: { server }, placeOf }: Scenario, fallback: () => 
   return checkDefinition({ value: server, placeOf: (path) => placeOf(["server", ...path]) }, fallback);
 }
 
-export function runsOf(scenario: Scenario, definition: ServerDefinition, config: Config, seed: number): Run[] {
+export function scenarioRuns(scenario: Scenario, definition: ServerDefinition, config: Config, seed: number): Run[] {
   const { name, file, value, placeOf } = scenario;
-  const server = fakeServerOf(definition, config.traffic.latency);
-  const access = accessOf(scenario, server);
-  const expect = expectationsOf(scenario, config);
+  const server = buildFakeServer(definition, config.traffic.latency);
+  const access = resolveAccess(scenario, server);
+  const expect = resolveExpectations(scenario, config);
   const secrets = secretsOf(scenario);
-  const changes = changesOf(scenario, server).map((change) =>
+  const changes = resolveChanges(scenario, server).map((change) =>
     change.kind === "traffic" ? { ...change, rate: rateFor(change.rate, scenario, config) } : change,
   );
-  const releases = releasesOf(server, changes);
-  const faults = faultsOf(scenario, { server, agents: habitsOf(scenario, LEGACY) }, releases, holdOf(expect, config));
+  const releases = servedReleases(server, changes);
+  const faults = resolveFaults(
+    scenario,
+    { server, agents: resolveAgents(scenario, LEGACY) },
+    releases,
+    defaultHold(expect, config),
+  );
   const disturbances: Disturbance[] = [
     ...faults.map(
       ({ name, custom, at, until }, index): Disturbance => ({
@@ -94,7 +99,7 @@ export function runsOf(scenario: Scenario, definition: ServerDefinition, config:
       }),
     ),
   ];
-  const timing = timingOf(scenario, disturbances, expect, config);
+  const timing = resolveTiming(scenario, disturbances, expect, config);
   const interval = config.intervals.probe;
   const probe = { interval, timeout: PROBE_TIMEOUT, phase: (timing.onset + interval - PROBE_LEAD) % interval };
   const control = isControl(scenario);
@@ -123,7 +128,7 @@ export function runsOf(scenario: Scenario, definition: ServerDefinition, config:
         ...access,
         token: value.secrets?.token ?? access.token,
         secrets: value.secrets,
-        agents: habitsOf(scenario, protocol),
+        agents: resolveAgents(scenario, protocol),
         rate: rateFor(value.traffic, scenario, config),
       },
       duration: timing.duration,
@@ -143,10 +148,10 @@ function secretsOf({ value: { secrets, credentials, transport }, placeOf }: Scen
 }
 
 /** Unless told otherwise, agents take the two SDKs in turn. */
-function habitsOf({ value: { agents }, placeOf }: Scenario, protocol: Protocol): Habit[] {
+function resolveAgents({ value: { agents }, placeOf }: Scenario, protocol: Protocol): AgentConfig[] {
   const total = agents.reduce((sum, { traffic }) => sum + traffic, 0);
   const names = agents.map(({ name }, index) => name ?? `agent-${index + 1}`);
-  return agents.map(({ traffic, sdk, ...habit }, index) => {
+  return agents.map(({ traffic, sdk, ...agentConfig }, index) => {
     const name = names[index]!;
     if (names.indexOf(name) < index) {
       throw new InputError({
@@ -156,6 +161,6 @@ function habitsOf({ value: { agents }, placeOf }: Scenario, protocol: Protocol):
       });
     }
     const chosen = sdk ?? (index % 2 === 0 ? "v1" : "v2");
-    return { ...habit, name, sdk: protocol === LEGACY ? chosen : "v2", share: total === 0 ? 0 : traffic / total };
+    return { ...agentConfig, name, sdk: protocol === LEGACY ? chosen : "v2", share: total === 0 ? 0 : traffic / total };
   });
 }

@@ -1,7 +1,7 @@
 // What a run that names no scenario plays.
 import { hasProbe } from "../../model/metrics/metrics.js";
 import type { Config } from "../config/config.js";
-import { familyOf, isControl, isShipped, loadScenarios, type Scenario } from "./library.js";
+import { isControl, isShipped, loadScenarios, type Scenario, scenarioFamily } from "./library.js";
 import { mustExist } from "./names.js";
 import { share } from "./schema.js";
 
@@ -43,16 +43,16 @@ function notForOwnMetrics({ metrics }: Config): string[] {
 }
 
 /** Scenarios that are named are always played. */
-export function selectionOf(named: string[], config: Config): Selection {
+export function resolveSelection(named: string[], config: Config): Selection {
   const skipped = new Map<string, number>();
   if (named.length > 0) return { scenarios: loadScenarios(named), skipped };
   const all = loadScenarios(config.scenarios ?? []);
   const groupsOf = (scenario: Scenario): string[] => [
     scenario.name,
-    familyOf(scenario),
+    scenarioFamily(scenario),
     ...Object.keys(GROUPS).filter((group) => GROUPS[group]!(scenario)),
   ];
-  const known = [...Object.keys(GROUPS), ...all.map(familyOf), ...all.map(({ name }) => name)];
+  const known = [...Object.keys(GROUPS), ...all.map(scenarioFamily), ...all.map(({ name }) => name)];
   const skip =
     config.skip?.map((name, i) => mustExist("scenario or group", name, known, config.placeOf(["skip", i]))) ??
     (config.scenarios || config.usesReferenceMetrics ? [] : notForOwnMetrics(config));

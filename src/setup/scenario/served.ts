@@ -4,7 +4,7 @@ import { InputError } from "../../base/problem.js";
 import { readSource } from "../../base/read.js";
 import { parseData } from "../../mcp/catalog/json-file.js";
 import { isObject } from "../../mcp/catalog/tool.js";
-import { loadScenarios, type Scenario, scenarioOf } from "./library.js";
+import { loadScenarios, parseScenario, type Scenario } from "./library.js";
 import { shippedFakeNames } from "./server.js";
 
 /** The one scenario that a selector names. A fake, a catalog or a manifest stands for a healthy scenario on it. */
@@ -12,7 +12,7 @@ export function servedScenario(selector: string): Scenario {
   const isFake = shippedFakeNames().includes(selector);
   if (isFake || isServerFile(selector)) {
     const value = { server: isFake ? selector : resolve(selector), expect: ["quiet"] };
-    return scenarioOf({ value, placeOf: () => ({ file: selector }) }, selector);
+    return parseScenario({ value, placeOf: () => ({ file: selector }) }, selector);
   }
   const [scenario, other] = loadScenarios([selector]);
   if (other)

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { type ServerDefinition, serverDefinition } from "../../../fakes/definition.js";
-import { type FakeServer, fakeToolOf } from "../../../fakes/release.js";
+import { buildFakeTool, type FakeServer } from "../../../fakes/release.js";
 import { FORBIDDEN_TOOL, pickSynthetic } from "../../../fakes/roles.js";
 import type { Located } from "../../base/document.js";
 import { shippedPath } from "../../base/package-root.js";
@@ -10,13 +10,13 @@ import { InputError, type Place } from "../../base/problem.js";
 import { readSource } from "../../base/read.js";
 import { didYouMean } from "../../base/suggest.js";
 import { validate } from "../../base/validate.js";
-import { catalogOf } from "../../mcp/catalog/catalog-file.js";
+import { parseCatalog } from "../../mcp/catalog/catalog-file.js";
 import { parseData } from "../../mcp/catalog/json-file.js";
 import { isObject } from "../../mcp/catalog/tool.js";
 import { PROTOCOLS } from "../../mcp/protocol/versions.js";
-import { definitionOfCatalog } from "./catalog-server.js";
+import { catalogToDefinition } from "./catalog-server.js";
 import { mustExist } from "./names.js";
-import { refuseMisfits } from "./tool-fit.js";
+import { refuseFailingTools } from "./tool-fit.js";
 
 export const DEFAULT_FAKE = "support-desk";
 
@@ -38,7 +38,7 @@ export function loadDefinition(name: string, place: Partial<Place>): ServerDefin
   const located = parseData(readSource(path));
   return isDefinition(located.value)
     ? checkDefinition(validate(located, serverDefinition))
-    : definitionOfCatalog(catalogOf(located), path);
+    : catalogToDefinition(parseCatalog(located), path);
 }
 
 /** Of the files that can describe a server, only a definition has a name or a catalog's path at its top. */
@@ -73,7 +73,7 @@ export function checkDefinition(
     if (seen.has(tool.name))
       throw new InputError({ ...place, message: `two tools are named "${tool.name}"`, next: "Rename one." });
     seen.add(tool.name);
-    refuseMisfits(fakeToolOf(tool), place);
+    refuseFailingTools(buildFakeTool(tool), place);
   }
   if (value.synthetic !== undefined) mustExist("tool", value.synthetic, names, placeOf(["synthetic"]));
   const used = definition.tools!.flatMap(({ dependency }) => dependency ?? []);
@@ -82,14 +82,14 @@ export function checkDefinition(
   return definition;
 }
 
-export function fakeServerOf(definition: ServerDefinition, latency: number): FakeServer {
+export function buildFakeServer(definition: ServerDefinition, latency: number): FakeServer {
   const tools = definition.tools!;
   return {
     name: definition.name ?? "fake",
     release: {
       version: definition.version ?? "1.0.0",
       instructions: definition.instructions,
-      tools: tools.map((tool) => fakeToolOf(tool)),
+      tools: tools.map((tool) => buildFakeTool(tool)),
     },
     offers: {
       prompts: definition.prompts ?? [],

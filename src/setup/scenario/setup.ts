@@ -1,14 +1,14 @@
 import type { FakeServer, Release } from "../../../fakes/release.js";
 import type { ServerChange, TimedFault } from "../../../fakes/timeline.js";
 import type { Protocol } from "../../mcp/protocol/versions.js";
-import type { Habit } from "./agent-config.js";
+import type { AgentConfig } from "./agent-config.js";
 import type { Secrets } from "./plan.js";
 import type { MonitorSettings, OAuthSettings } from "./schema.js";
 
-export type Change =
+export type ScenarioChange =
   ServerChange | { kind: "approve" } | { kind: "monitor"; up: boolean } | { kind: "traffic"; rate: number };
 
-/** All that a run has in common with its twin. Durations are milliseconds. */
+/** All that a run has in common with its healthy run. Durations are milliseconds. */
 export interface World {
   seed: number;
   protocol: Protocol;
@@ -19,7 +19,7 @@ export interface World {
   oauth: OAuthSettings | undefined;
   /** With them, the run is traced. */
   secrets?: Secrets | undefined;
-  agents: Habit[];
+  agents: AgentConfig[];
   /** Calls a second. */
   rate: number;
   /** A probe starts at `phase`, and every `interval` before and after. */
@@ -32,10 +32,10 @@ export interface Setup {
   world: World;
   duration: number;
   faults: TimedFault[];
-  changes: (Change & { at: number })[];
+  changes: (ScenarioChange & { at: number })[];
 }
 
 /** Every release that a scenario ever serves, the first one first. */
-export function releasesOf(server: FakeServer, changes: Change[]): Release[] {
+export function servedReleases(server: FakeServer, changes: ScenarioChange[]): Release[] {
   return [server.release, ...changes.flatMap((change) => (change.kind === "deploy" ? [change.release] : []))];
 }

@@ -3,23 +3,23 @@ import { LIMITS } from "../../base/limits.js";
 import { InputError } from "../../base/problem.js";
 import type { Config } from "../config/config.js";
 import type { Scenario } from "./library.js";
-import type { Disturbance, Expectation, Plan, Told } from "./plan.js";
+import type { AlertExpectation, Disturbance, Expectation, Plan } from "./plan.js";
 
 /** After the last disturbance, long enough to see whether health returns. */
 const SHORTEST_TAIL = 5 * MINUTE;
 
-function toldIn(expect: Expectation[]): (Expectation & Told)[] {
+function toldIn(expect: Expectation[]): (Expectation & AlertExpectation)[] {
   return expect.filter((expectation) => expectation.kind === "told");
 }
 
 /** Twice the deadline: long enough to tell an alert that is late from one that never comes. */
-export function holdOf(expect: Expectation[], { page }: Pick<Config, "page">): number {
+export function defaultHold(expect: Expectation[], { page }: Pick<Config, "page">): number {
   const deadlines = toldIn(expect).map(({ within }) => within);
   return 2 * (deadlines.length > 0 ? Math.max(...deadlines) : page.within);
 }
 
 /** When a scenario's clocks start, and how long it must run for every expectation to be decided. */
-export function timingOf(
+export function resolveTiming(
   scenario: Scenario,
   disturbances: Disturbance[],
   expect: Expectation[],
@@ -49,7 +49,8 @@ export function timingOf(
   const tail = expect.some(({ kind }) => kind === "quiet") ? config.page.within : SHORTEST_TAIL;
   const slack = config.intervals.scrape + config.intervals.evaluation;
   const duration =
-    scenario.value.duration ?? Math.max(needed + slack, onset + holdOf(expect, config), endOf(disturbances) + tail);
+    scenario.value.duration ??
+    Math.max(needed + slack, onset + defaultHold(expect, config), endOf(disturbances) + tail);
 
   const refuse = (message: string, next: string): never => {
     throw new InputError({ ...scenario.placeOf(["duration"]), message, next });

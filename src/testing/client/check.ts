@@ -13,9 +13,9 @@ import type { Scenario } from "../../setup/scenario/library.js";
 import { planRuns, type Run } from "../../setup/scenario/runs.js";
 import { withFaultErrors } from "../fault-errors.js";
 import { recordShared } from "../recorder.js";
-import { type Selector, selectScenarios } from "../scenario.js";
+import { type ScenarioSelector, selectScenarios } from "../scenario.js";
 import type { ClientAdapter } from "./adapter.js";
-import { observe, type Sighting } from "./observe.js";
+import { type ClientSnapshot, observeClient } from "./observe.js";
 
 export const CONVERGENCE_SCENARIOS = [
   "two-page-baseline",
@@ -53,7 +53,7 @@ export interface ClientResult {
 
 export interface ClientOptions {
   /** Default: the six convergence scenarios. Only a scenario's server, faults and changes count. */
-  scenarios?: Selector[];
+  scenarios?: ScenarioSelector[];
   /** The path of a catalog, a manifest or a fake's definition, in place of the default fake. */
   server?: string;
 }
@@ -84,15 +84,15 @@ export async function checkClientIn(
     from,
     maxAgeMs: maxAge === undefined ? null : maxAge + AGE_SLACK,
   };
-  const sightings = await withFaultErrors(run.setup, (setup) => observe(adapter, setup, watch));
-  const worst = worstOf(sightings.map((sighting) => ({ ...sighting, ...audit(sighting.evidence) })));
+  const snapshots = await withFaultErrors(run.setup, (setup) => observeClient(adapter, setup, watch));
+  const worst = worstOf(snapshots.map((snapshot) => ({ ...snapshot, ...audit(snapshot.evidence) })));
   const { verdict, reason, next, evidence } = worst;
   const seen = { client: adapter.name, name: scenario.name, verdict, reason, next, evidence };
   const protocol = PROTOCOLS.find((one) => one === evidence.protocolVersion);
   if (!protocol || !evidence.discoveryStartedAt) return { ...seen, status: "unknown", differences: [] };
 
   const { world } = run.setup;
-  const sound = { ...world.agents[0]!, ...SOUND_HABITS, refresh: maxAge ?? ("on-signal" as const) };
+  const sound = { ...world.agents[0]!, ...SOUND_AGENT, refresh: maxAge ?? ("on-signal" as const) };
   const { events } = await recordShared({
     ...run.setup,
     duration: end,
@@ -101,13 +101,13 @@ export async function checkClientIn(
   const audits = events.filter((event) => event.type === "audit").filter(({ at }) => at >= from && at <= end);
   const soundVerdict = worstOf(audits).verdict;
   // Where the server leaves every client stale, it is still the client's own fault to lose what it did discover.
-  const isFaithful = sightings.every(({ evidence }) => evidence.clientDigest === evidence.discoveredDigest);
+  const isFaithful = snapshots.every(({ evidence }) => evidence.clientDigest === evidence.discoveredDigest);
   const isAsGood = VERDICTS.indexOf(verdict) <= VERDICTS.indexOf(soundVerdict);
   const status = isAsGood && isFaithful ? "pass" : "fail";
   return { ...seen, status, protocol, soundVerdict, differences: differencesIn(worst) };
 }
 
-const SOUND_HABITS = { sdk: "v2", pages: "all", listen: true, reconnect: true } as const;
+const SOUND_AGENT = { sdk: "v2", pages: "all", listen: true, reconnect: true } as const;
 
 function maxAgeOf({ name, maxAge }: ClientAdapter): number | undefined {
   if (maxAge === undefined) return undefined;
@@ -123,7 +123,7 @@ function worstOf<T extends { verdict: Verdict }>(all: T[]): T {
   return all.reduce((worst, one) => (VERDICTS.indexOf(one.verdict) > VERDICTS.indexOf(worst.verdict) ? one : worst));
 }
 
-function differencesIn({ offered, served, evidence }: Sighting): string[] {
+function differencesIn({ offered, served, evidence }: ClientSnapshot): string[] {
   const [ours, theirs] = [offered, served].map(
     (tools) => new Map(tools.map((tool) => [tool.name, canonical(project(tool, evidence.protocolVersion))])),
   ) as [Map<string, string>, Map<string, string>];

@@ -1,9 +1,9 @@
 // A team's client before a scenario's fake, in virtual time, with a tap on its wire.
-import { exchangeOf, stranger } from "../../../fakes/exchange.js";
-import { editionOf } from "../../../fakes/mcp/edition.js";
+import { createExchange, outsideCaller } from "../../../fakes/exchange.js";
+import { serveRelease } from "../../../fakes/mcp/served-release.js";
 import { SECOND } from "../../base/duration.js";
 import { EPOCH } from "../../check/run/calendar.js";
-import { FIELDS, pick } from "../../mcp/catalog/digest.js";
+import { DIGEST_FIELDS, pick } from "../../mcp/catalog/digest.js";
 import type { Tool } from "../../mcp/catalog/tool.js";
 import type { Evidence } from "../../mcp/convergence/audit.js";
 import { EvidenceRecorder } from "../../mcp/convergence/collect.js";
@@ -22,26 +22,26 @@ import { advance, settled } from "./patience.js";
 const WALK_DEADLINE = 30 * SECOND;
 
 /** One look at the client. */
-export interface Sighting {
+export interface ClientSnapshot {
   evidence: Evidence;
   offered: Tool[];
   served: Tool[];
 }
 
 /** The client is asked for its tools at each of `moments`, in milliseconds from the start. Those before `from` only use it. */
-export function observe(
+export function observeClient(
   adapter: ClientAdapter,
   setup: Setup,
   { moments, from, maxAgeMs }: { moments: number[]; from: number; maxAgeMs: number | null },
-): Promise<Sighting[]> {
+): Promise<ClientSnapshot[]> {
   return withScopedGlobals(async (install, overrides) => {
     const time = new VirtualTime(EPOCH, install);
     const { site } = startLiveFake(setup, time.awaitedClock);
     const recorder = new EvidenceRecorder(time.clock, "");
-    const caller = stranger("http");
+    const caller = outsideCaller("http");
     const tapped = wiretap(new Network(time, site.injector).awaitedSend(caller, site.edge), recorder);
     const send: Send = (request, respond) => {
-      const { method, protocol } = exchangeOf(request, caller);
+      const { method, protocol } = createExchange(request, caller);
       if (method === "tools/list" && protocol) recorder.protocol = protocol;
       return tapped(request, respond);
     };
@@ -54,7 +54,7 @@ export function observe(
     overrides.fetch = fetch;
 
     const client = await settled(time, "connect()", () => adapter.connect({ url: MCP_URL, fetch }));
-    const sightings: Sighting[] = [];
+    const snapshots: ClientSnapshot[] = [];
     try {
       for (const moment of moments) {
         await advance(time, Math.max(0, EPOCH + moment - time.clock.now()));
@@ -64,15 +64,15 @@ export function observe(
           kept = await settled(time, "tools()", () => client.tools());
         }
         if (moment < from) continue;
-        const served = editionOf(site.server, site.replicas[0]!.release, recorder.protocol).tools;
+        const served = serveRelease(site.server, site.replicas[0]!.release, recorder.protocol).tools;
         const offered = completed(kept, served);
         const [clientDigest, serverDigest] = [offered, served].map((tools) => recorder.digest(tools));
-        sightings.push({ offered, served, evidence: recorder.evidence({ clientDigest, serverDigest, maxAgeMs }) });
+        snapshots.push({ offered, served, evidence: recorder.evidence({ clientDigest, serverDigest, maxAgeMs }) });
       }
     } finally {
       await settled(time, "close()", () => client.close?.());
     }
-    return sightings;
+    return snapshots;
   });
 }
 
@@ -80,7 +80,9 @@ export function observe(
 function completed(offered: readonly OfferedTool[], served: Tool[]): Tool[] {
   if (!Array.isArray(offered) || offered.some((tool) => typeof tool?.name !== "string" || !tool.inputSchema))
     throw new TypeError("tools() must give an array of tools, each with its name and inputSchema");
-  const unkept = FIELDS.filter((field) => offered.every((tool) => tool[field] === undefined));
+  const unkept = DIGEST_FIELDS.filter((field) => offered.every((tool) => tool[field] === undefined));
   const byName = new Map(served.map((tool) => [tool.name, tool]));
-  return offered.map((tool) => ({ ...pick(tool, FIELDS), ...pick(byName.get(tool.name) ?? {}, unkept) }) as Tool);
+  return offered.map(
+    (tool) => ({ ...pick(tool, DIGEST_FIELDS), ...pick(byName.get(tool.name) ?? {}, unkept) }) as Tool,
+  );
 }

@@ -1,5 +1,5 @@
 import { EventEmitter, once } from "node:events";
-import type { RunOptions } from "../../check/run/prepare.js";
+import type { CheckOptions } from "../../check/run/prepare.js";
 import type { Report, ScenarioResult } from "../../report/result.js";
 import type { Run } from "../../setup/scenario/runs.js";
 import { recordShared } from "../recorder.js";
@@ -16,7 +16,7 @@ export class Batch {
 
   constructor(
     private readonly runs: Run[],
-    options: RunOptions,
+    options: CheckOptions,
   ) {
     this.#report = runScenarios(options, {
       plan: () => runs,

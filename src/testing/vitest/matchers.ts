@@ -5,7 +5,7 @@ import { effectiveStatus } from "../../check/result/baseline.js";
 import { VERDICTS, type Verdict } from "../../mcp/catalog/verdict.js";
 import type { Report, ScenarioResult } from "../../report/result.js";
 import { mustExist } from "../../setup/scenario/names.js";
-import { explain, isClientResult, type Result } from "../account.js";
+import { type AnyResult, explain, isClientResult } from "../account.js";
 
 interface Firing {
   /** It has at least these. */
@@ -77,7 +77,7 @@ function ofEvery(
   { isNot }: MatcherState,
   received: unknown,
   claim: string,
-  holds: (result: Result) => boolean | undefined,
+  holds: (result: AnyResult) => boolean | undefined,
 ): MatcherResult {
   const wrong = resultsIn(received).filter((result) => holds(result) !== !isNot);
   const heading = claim === "pass" && !isNot ? [] : [`expected ${isNot ? "no" : "each"} run to ${claim}`];
@@ -88,12 +88,12 @@ function ofEvery(
 }
 
 /** It is not unknown, whatever the baseline says, its faults touched something, and its rules evaluated. */
-function isSound(result: Result): boolean {
+function isSound(result: AnyResult): boolean {
   if (result.status === "unknown") return false;
   return isClientResult(result) || !result.expectations.some(({ cause }) => cause === "untouched" || cause === "error");
 }
 
-function ofScenario(result: Result): ScenarioResult {
+function ofScenario(result: AnyResult): ScenarioResult {
   if (isClientResult(result)) throw new TypeError("a client's result has no links and no alerts");
   return result;
 }
@@ -102,9 +102,10 @@ function isReport(value: unknown): value is Report {
   return Array.isArray((value as Report | undefined)?.scenarios);
 }
 
-function resultsIn(received: unknown): Result[] {
-  const all = (isReport(received) ? received.scenarios : [received].flat()) as Partial<Result>[];
-  if (all.length > 0 && all.every((one) => one?.name !== undefined && one.status !== undefined)) return all as Result[];
+function resultsIn(received: unknown): AnyResult[] {
+  const all = (isReport(received) ? received.scenarios : [received].flat()) as Partial<AnyResult>[];
+  if (all.length > 0 && all.every((one) => one?.name !== undefined && one.status !== undefined))
+    return all as AnyResult[];
   throw new TypeError(
     received instanceof Promise
       ? "this is a promise: await it first"

@@ -6,7 +6,7 @@ import { locatedMessage } from "../../report/failures.js";
 import type { Report } from "../../report/result.js";
 import { loadConfig } from "../../setup/config/load.js";
 import { planRuns, type Run } from "../../setup/scenario/runs.js";
-import { selectionOf } from "../../setup/scenario/selection.js";
+import { resolveSelection } from "../../setup/scenario/selection.js";
 import { checkOptions, type RunOptions } from "../run.js";
 import { selectScenarios } from "../scenario.js";
 import { Batch } from "./batch.js";
@@ -29,7 +29,7 @@ export function testScenarios(suiteOptions: SuiteOptions = {}): void {
   const { name = "firedrill", part, timeout = PATIENCE, onReport = printNotes, scenarios, ...options } = suiteOptions;
   checkOptions({ scenarios, ...options });
   const config = loadConfig({ ...options, major: options.prometheus });
-  const chosen = scenarios ? selectScenarios(scenarios) : selectionOf([], config).scenarios;
+  const chosen = scenarios ? selectScenarios(scenarios) : resolveSelection([], config).scenarios;
   const runs = planRuns(partOf(chosen, part), config, options.seed ?? 1);
   const titleOf = ({ plan }: Run): string => `${plan.name} (${plan.protocol})`;
 

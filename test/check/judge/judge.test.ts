@@ -40,9 +40,9 @@ describe("someone must be told", () => {
     ["one alert was lost and another arrived", [paged({ to: {} }), paged({ rule: 2, at: 14 })], "pass"],
   ])("%s", (_, alerts, expected) => expect(outcome(judged([page()], alerts))).toBe(expected));
 
-  test("an alert that the twin fires proves nothing, under any labels", () => {
-    const twin = [paged({ at: -5, end: null, outcome: "ok" })];
-    const judgement = judged([page()], [paged({ outcome: "timeout" })], { twin });
+  test("an alert that the healthy run fires proves nothing, under any labels", () => {
+    const healthy = [paged({ at: -5, end: null, outcome: "ok" })];
+    const judgement = judged([page()], [paged({ outcome: "timeout" })], { healthy });
     expect(outcome(judgement)).toBe("rule: uncaused");
     expect(scenarioResult(judgement).expectations[0].message).toBe(
       "Down also fires with no fault, under other labels, so it proves nothing",
@@ -53,8 +53,8 @@ describe("someone must be told", () => {
     ["another rule of the same name", paged({ rule: 5 })],
     ["the same rule at a lower urgency", paged({ severity: "ticket" })],
     ["a firing after this run has ended", paged({ at: 61, end: null })],
-  ])("the twin may hold %s", (_, other) => {
-    expect(outcome(judged([page()], [paged()], { twin: [other] }))).toBe("pass");
+  ])("the healthy run may hold %s", (_, other) => {
+    expect(outcome(judged([page()], [paged()], { healthy: [other] }))).toBe("pass");
   });
 
   test("a rule that is out of scope meets nothing", () => {
@@ -126,8 +126,8 @@ describe("quiet", () => {
     ["a ticket fired", [ticketed()], {}, "rule: noise"],
     ["a page went to some other receiver", [paged({ to: { chat: 14 } })], {}, "rule: noise"],
     ["a page fired with no routes", [alert({ at: 13 })], { routed: false }, "rule: noise"],
-    ["a page always fires", [paged({ at: -5 })], { twin: [paged({ at: -5 })] }, "rule: noise"],
-    ["a heartbeat has no urgency", [heartbeat], { twin: [heartbeat] }, "pass"],
+    ["a page always fires", [paged({ at: -5 })], { healthy: [paged({ at: -5 })] }, "rule: noise"],
+    ["a heartbeat has no urgency", [heartbeat], { healthy: [heartbeat] }, "pass"],
     ["a heartbeat reads none of our metrics", [paged({ at: -5 })], { outOfScope: new Set([0]) }, "pass"],
     ["the fault sent an alert with no urgency to the pager", [paged({ severity: "info" })], {}, "route: stray"],
   ])("%s", (_, alerts, more, expected) => expect(outcome(judged([quiet()], alerts, more))).toBe(expected));

@@ -51,7 +51,7 @@ export function alert({
   name = "Down",
   ...labels
 }) {
-  const episode = {
+  const interval = {
     rule,
     name,
     labels: { alertname: name, severity: "page", ...labels },
@@ -60,13 +60,18 @@ export function alert({
     firedAt: at * MIN,
     endedAt: end === null ? undefined : end * MIN,
   };
-  return { episode, sent: Object.entries(to).map(([receiver, minute]) => ({ receiver, at: minute * MIN, delivered })) };
+  return {
+    interval,
+    sent: Object.entries(to).map(([receiver, minute]) => ({ receiver, at: minute * MIN, delivered })),
+  };
 }
 
-export function judged(expect, alerts = [], { twin = [], failures = [], receivers = policy, ...more } = {}) {
+export function judged(expect, alerts = [], { healthy = [], failures = [], receivers = policy, ...more } = {}) {
   const timeline = {
-    episodes: alerts.map(({ episode }) => episode),
-    notifications: alerts.flatMap(({ sent }, episode) => sent.map((one) => ({ ...one, episode, status: "firing" }))),
+    alerts: alerts.map(({ interval }) => interval),
+    notifications: alerts.flatMap(({ sent }, alertIndex) =>
+      sent.map((one) => ({ ...one, alertIndex, status: "firing" })),
+    ),
     failures,
   };
   const record = {
@@ -79,7 +84,7 @@ export function judged(expect, alerts = [], { twin = [], failures = [], receiver
     caveats: [],
     ...more,
   };
-  return judge({ ...record, healthyAlerts: twin.map(({ episode }) => episode) }, receivers);
+  return judge({ ...record, healthyAlerts: healthy.map(({ interval }) => interval) }, receivers);
 }
 
 /** "pass", "unknown", or the broken link and the causes: "rule: late". */

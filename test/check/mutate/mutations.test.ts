@@ -6,7 +6,7 @@ import { routeMutations } from "../../../src/check/mutate/routes.js";
 import { ruleMutations } from "../../../src/check/mutate/rules.js";
 import { loadMonitoring } from "../../../src/check/run/monitoring.js";
 import { parse } from "../../../src/prometheus/promql/parse.js";
-import { allRoutes, receiversOf } from "../../../src/prometheus/routing/tree.js";
+import { allRoutes, matchReceivers } from "../../../src/prometheus/routing/tree.js";
 import { loadConfig } from "../../../src/setup/config/load.js";
 import { folderWith } from "../../support/cli.js";
 
@@ -102,13 +102,13 @@ describe("rules", () => {
 
   test("change together where they share an anchor, and apart in base64", () => {
     const shared = RULES.replace("for: 2m", "for: &wait 2m").replace("node_load1 > 4", "mcp_ready == 0, for: *wait");
-    const twins = `${RULES.replace("- alert: Down", "- &down\n        alert: Down")}      - { <<: *down, alert: Again }\n`;
-    const secret = `kind: Secret\ndata: { rules.yml: ${Buffer.from(twins).toString("base64")} }`;
+    const healthyRuns = `${RULES.replace("- alert: Down", "- &down\n        alert: Down")}      - { <<: *down, alert: Again }\n`;
+    const secret = `kind: Secret\ndata: { rules.yml: ${Buffer.from(healthyRuns).toString("base64")} }`;
     const holds = (text) =>
       mutationsIn({ "rules.yml": text })
         .filter(({ change }) => change === "drop for: 2m")
         .map(({ mutant }) => mutant.changed.map(({ name }) => name).join());
-    expect(holds(twins)).toEqual(["Down,Again"]);
+    expect(holds(healthyRuns)).toEqual(["Down,Again"]);
     expect(holds(shared)).toEqual(["Down", "Elsewhere"]);
     expect(holds(secret)).toEqual(["Down", "Again"]);
   });
@@ -160,8 +160,8 @@ receivers: [{ name: chat }, { name: pager }, { name: dba }]
       "11: drop job from equal",
     ]);
     const routingOf = (said) => mutations.find((one) => one.said === said).mutant.monitoring.routing;
-    expect(receiversOf(routingOf('4: drop team="db"'), { severity: "page" })).toEqual(["dba"]);
-    expect(receiversOf(routingOf('7: drop severity=~"page|critical"'), {})).toEqual(["pager"]);
+    expect(matchReceivers(routingOf('4: drop team="db"'), { severity: "page" })).toEqual(["dba"]);
+    expect(matchReceivers(routingOf('7: drop severity=~"page|critical"'), {})).toEqual(["pager"]);
     expect(allRoutes(routingOf('10: drop a="1"').root).at(-1).matchers).toMatchObject([{ name: "b.c", value: "2" }]);
     // What a route inherits changes with its parent, and no mutant sees another's change.
     expect(allRoutes(routingOf("9: group_wait: 1m → group_wait: 5m").root).at(-1).groupWait).toBe(300_000);
@@ -188,7 +188,7 @@ spec:
       "5: receiver: ai/mcp/pager → receiver: null",
     ]);
     const { routing } = mutations[1].mutant.monitoring;
-    expect([{}, { namespace: "ai" }].map((labels) => receiversOf(routing, labels))).toEqual([
+    expect([{}, { namespace: "ai" }].map((labels) => matchReceivers(routing, labels))).toEqual([
       ["null"],
       ["ai/mcp/pager"],
     ]);

@@ -60,7 +60,7 @@ describe("why an alert didn't fire", () => {
   });
 });
 
-test("a label value that another fault would give is not called a slip", async () => {
+test("a label value that another fault would give is not called a typo", async () => {
   const given = [series("mcp_requests_total", { outcome: "ok" }, () => 1)];
   const { account } = await play({ given, rules: [rule('mcp_requests_total{outcome="timeout"} > 0')] });
   expect(account).toContain('this fault gives no series with outcome="timeout"');
@@ -75,7 +75,7 @@ describe("scope", () => {
     ["rate(mcp_requests[5m]) > 0", "Did you mean mcp_requests_total?"],
     ['up{job="mcp-sever"} == 0', 'Did you mean job="mcp-server"?'],
     ['mcp_synthetic_ok{sever="billing"} == 0', "sever"],
-  ])("%s is a slip, not another thing", async (expr, hint) => {
+  ])("%s is a typo, not another thing", async (expr, hint) => {
     const result = await play({ given, rules: [rule(expr)] });
     expect(result.brokenLink).toBe("rule");
     expect(result.account.replace(/^\s*\|.*\n/gm, "")).toContain(hint);

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { checkContract } from "../../../src/mcp/catalog/contract.js";
-import { mismatchOf } from "../../../src/mcp/catalog/expected.js";
-import { manifestOf } from "../../../src/mcp/catalog/manifest.js";
+import { findMismatch } from "../../../src/mcp/catalog/expected.js";
+import { buildManifest } from "../../../src/mcp/catalog/manifest.js";
 import { object } from "./support.js";
 
 const reader = (name, more) => ({
@@ -17,7 +17,7 @@ const server = {
   tools: [reader("find", { execution: { taskSupport: "optional" } }), reader("export"), reader("hint")],
   prompts: [{ name: "summary", arguments: [{ name: "month" }] }],
 };
-const snapshot = manifestOf(server);
+const snapshot = buildManifest(server);
 const classes = { export: { class: "optional", workflow: "reports", owner: "data" }, hint: { class: "informational" } };
 const manifest = {
   ...snapshot,
@@ -84,7 +84,7 @@ test("a finding names its workflow and its owner", () => {
 
 test("a rollout accepts the old contract and the new, and nothing between them", () => {
   const renamed = { tools: [...without("find").tools, reader("find_v2")] };
-  const both = [snapshot, manifestOf({ ...server, ...renamed })];
+  const both = [snapshot, buildManifest({ ...server, ...renamed })];
   expect([kinds({}, both), kinds(renamed, both), kinds(without("find"), both)]).toEqual([[], [], ["REQUIRED_MISSING"]]);
 });
 
@@ -140,8 +140,12 @@ describe("lint", () => {
     });
     const discovery = { ...server, tools: [{ name: "a", inputSchema }], ttlMs: 60_001 };
     const lint = { boundedStrings: true, boundedArrays: true, deploymentWindow: 60_000 };
-    expect(kinds(discovery, [manifestOf(discovery)])).toEqual([]);
-    expect(kinds(discovery, [{ ...manifestOf(discovery), lint }])).toEqual(["UNBOUNDED", "UNBOUNDED", "TTL_TOO_LONG"]);
+    expect(kinds(discovery, [buildManifest(discovery)])).toEqual([]);
+    expect(kinds(discovery, [{ ...buildManifest(discovery), lint }])).toEqual([
+      "UNBOUNDED",
+      "UNBOUNDED",
+      "TTL_TOO_LONG",
+    ]);
   });
 });
 
@@ -154,7 +158,7 @@ test.each([
   ["result.constructor is missing", { constructor: {} }, { structuredContent: {} }],
   ["result is not a list of 0", [], { structuredContent: [1] }],
 ])("an expected value: %s", (mismatch, expected, result) => {
-  expect(mismatchOf(expected, result)).toBe(mismatch);
+  expect(findMismatch(expected, result)).toBe(mismatch);
 });
 
 test.each([
@@ -165,6 +169,9 @@ test.each([
   const plain = { name: "a", inputSchema: { type: "object" } };
   const [early, late] = [plain, { ...plain, execution: { taskSupport: "required" } }];
   const [approved, offered] = protocol === "2025-11-25" ? [early, late] : [late, early];
-  const manifest = { ...manifestOf({ ...server, protocol: taken, tools: [approved] }), protocols: [taken, protocol] };
+  const manifest = {
+    ...buildManifest({ ...server, protocol: taken, tools: [approved] }),
+    protocols: [taken, protocol],
+  };
   expect(kinds({ ...server, protocol, tools: [offered] }, [manifest])).toEqual(expected);
 });

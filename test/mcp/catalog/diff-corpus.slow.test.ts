@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { readCatalog } from "../../../src/mcp/catalog/catalog-file.js";
 import { digestOf } from "../../../src/mcp/catalog/digest.js";
-import { exampleOf } from "../../../src/mcp/catalog/example.js";
+import { exampleValue } from "../../../src/mcp/catalog/example.js";
 import { corpus, has } from "../../support/needs.js";
 import { accepts, catalogNames, checkedDiff, corpusJson, worstOf } from "./support.js";
 
@@ -90,12 +90,12 @@ describe.skipIf(!has.corpus)("the corpus", () => {
     const tools = catalogNames().flatMap((name) => readCatalog(corpus("catalogs", name)).tools);
     const schemas = tools.flatMap((tool) => [tool.inputSchema, tool.outputSchema]).filter(Boolean);
     expect(schemas.length).toBeGreaterThan(800);
-    expect(schemas.filter((schema) => !accepts(schema, exampleOf(schema)))).toEqual([]);
+    expect(schemas.filter((schema) => !accepts(schema, exampleValue(schema)))).toEqual([]);
   });
 
   test("so has every definition of the protocol", () => {
     const { $defs } = corpusJson("mcp-schema/2026-07-28.json");
-    const examples = Object.keys($defs).map((name) => [name, exampleOf({ $ref: `#/$defs/${name}`, $defs })]);
+    const examples = Object.keys($defs).map((name) => [name, exampleValue({ $ref: `#/$defs/${name}`, $defs })]);
     const properties = Object.fromEntries(examples.map(([name]) => [name, { $ref: `#/$defs/${name}` }]));
     expect(accepts({ properties, required: Object.keys($defs), $defs }, Object.fromEntries(examples))).toBe(true);
   });

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { diffCatalogs } from "../../../src/mcp/catalog/diff.js";
 import { digestOf } from "../../../src/mcp/catalog/digest.js";
-import { exampleOf } from "../../../src/mcp/catalog/example.js";
+import { exampleValue } from "../../../src/mcp/catalog/example.js";
 import { catalogs } from "../../../src/mcp/catalog/invariants/generators.js";
 import { keyword, RESPELLINGS, rewrite, rooted, schema, value } from "./schemas.js";
 import { accepts, diffSide, worstOf } from "./support.js";
@@ -51,7 +51,7 @@ test("an example fits its schema, and is found where a generated value fits", ()
   const found = [];
   fc.assert(
     fc.property(schema.map(rooted), (it) => {
-      const example = exampleOf(it);
+      const example = exampleValue(it);
       if (example !== undefined) expect(accepts(it, example)).toBe(true);
       if (values.some((candidate) => accepts(it, candidate))) found.push(example !== undefined);
     }),

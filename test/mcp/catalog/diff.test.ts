@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { diffCatalogs } from "../../../src/mcp/catalog/diff.js";
-import { exampleOf } from "../../../src/mcp/catalog/example.js";
-import { violationOf } from "../../../src/mcp/catalog/validator.js";
+import { exampleValue } from "../../../src/mcp/catalog/example.js";
+import { findViolation } from "../../../src/mcp/catalog/validator.js";
 import { checkedDiff, DRAFT_7, diffSide, object, worstOf } from "./support.js";
 
 const string = { type: "string" };
@@ -225,15 +225,15 @@ describe("a hostile schema gets an answer", () => {
     expect(summary(diffSide("inputSchema", object({ x: {} }, { required: ["x"] }), loop))[0]).toBe(
       "breaking schema_invalid inputSchema",
     );
-    expect(violationOf(loop, { x: 1 })).toMatch(/too costly|unusable/);
+    expect(findViolation(loop, { x: 1 })).toMatch(/too costly|unusable/);
   });
 
   test("a pattern that backtracks", () => {
-    expect(violationOf(text({ pattern: "^(a+)+$" }), `${"a".repeat(60)}!`)).toMatch(/too costly/);
+    expect(findViolation(text({ pattern: "^(a+)+$" }), `${"a".repeat(60)}!`)).toMatch(/too costly/);
   });
 
   test("a value too large to build", () => {
-    expect(exampleOf(list(string, { minItems: 1e9 }))).toBeUndefined();
+    expect(exampleValue(list(string, { minItems: 1e9 }))).toBeUndefined();
     expect(worstOf(argument(string, text({ maxLength: 1e9 })))).toBe("review");
   });
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { exampleOf } from "../../../src/mcp/catalog/example.js";
-import { violationOf } from "../../../src/mcp/catalog/validator.js";
+import { exampleValue } from "../../../src/mcp/catalog/example.js";
+import { findViolation } from "../../../src/mcp/catalog/validator.js";
 import { accepts, DRAFT_7, object } from "./support.js";
 
 const formats =
@@ -22,42 +22,44 @@ test.each([
   object({ next: { anyOf: [{ $ref: "#" }, { type: "null" }] } }, { required: ["next"] }),
   { oneOf: [{ type: "number" }, { type: "integer" }] },
 ])("%j has an example that fits", (schema) => {
-  expect(exampleOf(schema)).toBeDefined();
-  expect(accepts(schema, exampleOf(schema))).toBe(true);
-  expect(violationOf(schema, exampleOf(schema))).toBeUndefined();
+  expect(exampleValue(schema)).toBeDefined();
+  expect(accepts(schema, exampleValue(schema))).toBe(true);
+  expect(findViolation(schema, exampleValue(schema))).toBeUndefined();
 });
 
 test("an example has only what is required", () => {
-  expect(exampleOf(object({ a: { type: "integer" }, b: { type: "string" } }, { required: ["a"] }))).toEqual({ a: 1 });
-  expect(exampleOf({})).toEqual({});
+  expect(exampleValue(object({ a: { type: "integer" }, b: { type: "string" } }, { required: ["a"] }))).toEqual({
+    a: 1,
+  });
+  expect(exampleValue({})).toEqual({});
 });
 
 test("a schema that nothing fits has none", () => {
-  expect(exampleOf(object({ next: { $ref: "#" } }, { required: ["next"] }))).toBeUndefined();
+  expect(exampleValue(object({ next: { $ref: "#" } }, { required: ["next"] }))).toBeUndefined();
 });
 
 test("a pattern that only the old mode of JavaScript reads still counts", () => {
   const schema = { type: "string", pattern: "^id\\_[\\w-.]+\\:$" };
-  expect(exampleOf(schema)).toMatch(/^id_[\w.-]+:$/);
-  expect(violationOf(schema, "id_a:")).toBeUndefined();
-  expect(violationOf(schema, "id")).toMatch(/pattern/);
+  expect(exampleValue(schema)).toMatch(/^id_[\w.-]+:$/);
+  expect(findViolation(schema, "id_a:")).toBeUndefined();
+  expect(findViolation(schema, "id")).toMatch(/pattern/);
 });
 
 test("the dialect decides what a keyword means", () => {
   const tuple = { prefixItems: [{ type: "string" }] };
-  expect(violationOf(tuple, [1])).toBe("/0 must be string");
-  expect(violationOf({ $schema: DRAFT_7, ...tuple }, [1])).toBeUndefined();
+  expect(findViolation(tuple, [1])).toBe("/0 must be string");
+  expect(findViolation({ $schema: DRAFT_7, ...tuple }, [1])).toBeUndefined();
 });
 
 test("an unusable schema passes nothing", () => {
   for (const schema of [{ $ref: "https://schemas.invalid/a" }, { $schema: "urn:other" }, { type: "text" }, null]) {
-    expect(violationOf(schema, {})).toMatch(/unusable/);
+    expect(findViolation(schema, {})).toMatch(/unusable/);
   }
-  expect(violationOf({ $async: true, type: "string" }, 1)).toMatch(/must be string/);
+  expect(findViolation({ $async: true, type: "string" }, 1)).toMatch(/must be string/);
 });
 
 test("two schemas may have one $id", () => {
-  expect(violationOf({ $id: "https://schemas.invalid/a", type: "string" }, "a")).toBeUndefined();
-  expect(violationOf({ $id: "https://schemas.invalid/a", type: "number" }, 1)).toBeUndefined();
-  expect(violationOf({ $ref: "https://schemas.invalid/a" }, 1)).toMatch(/unusable/);
+  expect(findViolation({ $id: "https://schemas.invalid/a", type: "string" }, "a")).toBeUndefined();
+  expect(findViolation({ $id: "https://schemas.invalid/a", type: "number" }, 1)).toBeUndefined();
+  expect(findViolation({ $ref: "https://schemas.invalid/a" }, 1)).toMatch(/unusable/);
 });

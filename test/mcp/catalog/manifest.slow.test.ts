@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { readCatalog } from "../../../src/mcp/catalog/catalog-file.js";
 import { digestOf } from "../../../src/mcp/catalog/digest.js";
 import { catalogs } from "../../../src/mcp/catalog/invariants/generators.js";
-import { definitionsOf, digestsOf } from "../../../src/mcp/catalog/manifest.js";
+import { approvedDefinitions, discoveryDigests } from "../../../src/mcp/catalog/manifest.js";
 import { parseManifest } from "../../../src/mcp/catalog/manifest-file.js";
 import { manifestText } from "../../../src/mcp/catalog/manifest-text.js";
 import { corpus, has } from "../../support/needs.js";
@@ -26,7 +26,8 @@ const server = {
   resources: [{ uri: "file:///r", name: "r", size: 1 }],
   templates: [],
 };
-const reread = (tools) => digestOf(definitionsOf(parseManifest(source(manifestText({ ...server, tools }))).tools));
+const reread = (tools) =>
+  digestOf(approvedDefinitions(parseManifest(source(manifestText({ ...server, tools }))).tools));
 
 test("any catalog keeps its digest through a manifest", () => {
   fc.assert(
@@ -88,7 +89,7 @@ test("the order of tools and keys doesn't show, and a second snapshot changes no
 });
 
 test("each list has a digest of its own", () => {
-  const [before, after] = [server, { ...server, prompts: [{ name: "q" }] }].map(digestsOf);
+  const [before, after] = [server, { ...server, prompts: [{ name: "q" }] }].map(discoveryDigests);
   expect(Object.keys(before).filter((list) => before[list] !== after[list])).toEqual(["prompts"]);
 });
 

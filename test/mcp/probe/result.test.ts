@@ -1,6 +1,6 @@
 import { CallToolResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import { expect, test } from "vitest";
-import { flawOfResult } from "../../../src/mcp/probe/result.js";
+import { findResultProblem } from "../../../src/mcp/probe/result.js";
 
 test.each([
   { type: "text", text: "" },
@@ -15,5 +15,5 @@ test.each([
   { type: "resource", uri: "file:///a", text: "a" },
 ])("the block %j is judged as the official client judges it", (block) => {
   const result = { content: [block] };
-  expect(flawOfResult(result) === undefined).toBe(CallToolResultSchema.safeParse(result).success);
+  expect(findResultProblem(result) === undefined).toBe(CallToolResultSchema.safeParse(result).success);
 });

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { violationOf } from "../../../src/mcp/catalog/validator.js";
+import { findViolation } from "../../../src/mcp/catalog/validator.js";
 import { Client } from "../../../src/mcp/protocol/client.js";
 import { META, MODERN, PROTOCOLS } from "../../../src/mcp/protocol/versions.js";
 import { corpus, has } from "../../support/needs.js";
@@ -35,7 +35,7 @@ test.skipIf(!has.corpus).each(PROTOCOLS)("all that it sends fits the official sc
   expect(world.sent.length).toBeGreaterThan(2);
   for (const { message } of world.sent) {
     const $ref = `#/${schema.$defs ? "$defs" : "definitions"}/Client${"id" in message ? "Request" : "Notification"}`;
-    expect(violationOf({ ...schema, $ref }, message)).toBeUndefined();
+    expect(findViolation({ ...schema, $ref }, message)).toBeUndefined();
   }
 });
 

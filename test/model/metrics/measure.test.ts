@@ -5,7 +5,7 @@ import { check, configOf, EPOCH, every, MINUTE, measured, recordingOf, target } 
 const HOUR = 60 * MINUTE;
 const calls = (from, to, fields = {}) => every(1000, from + 500, to, (end) => ({ end, ...fields }));
 const checks = (from, to, changes) => every(MINUTE, from + 5000, to, (at) => check(at, changes));
-const twin = recordingOf(HOUR, calls(0, HOUR), checks(0, HOUR));
+const healthy = recordingOf(HOUR, calls(0, HOUR), checks(0, HOUR));
 
 const CALLS = "metrics: { calls_total: { count: handler, labels: { status: { ok: good, else: bad } } } }";
 const GOOD = 'calls_total{instance="a", job="mcp-server", status="good"}';
@@ -18,7 +18,7 @@ describe("counters", () => {
   const failing = recordingOf(HOUR, [...calls(0, 10 * MINUTE), ...calls(10 * MINUTE, HOUR, { outcome: "tool_error" })]);
 
   test("a series is born at its first use", () => {
-    const bad = measured(failing, twin, configOf(CALLS), { past: HOUR })[BAD];
+    const bad = measured(failing, healthy, configOf(CALLS), { past: HOUR })[BAD];
     expect([bad.times[0], bad.values[0]]).toEqual([EPOCH + 11 * MINUTE, 60]);
   });
 
@@ -26,7 +26,7 @@ describe("counters", () => {
     const config = configOf(`metrics:
       calls_total: { count: handler, zero: true, labels: { tool: $tool, status: { ok: good, else: bad } } }
       errors_total: { count: handler, when: failed }`);
-    const series = measured(failing, twin, config, { past: HOUR });
+    const series = measured(failing, healthy, config, { past: HOUR });
     for (const name of [/status="bad"/, /^errors_total/]) {
       expect([-60, 10, 11].map(pick(series, name).at)).toEqual([0, 0, 60]);
     }
@@ -41,7 +41,7 @@ describe("counters", () => {
 
   test("only what is read is built, as far back as it is read, on shared times", () => {
     const past = (name) => ({ calls_total: HOUR, up: HOUR, mcp_live: 5 * MINUTE })[name];
-    const series = measured(twin, twin, configOf(`profiles: [reference]\n${CALLS}`), { past });
+    const series = measured(healthy, healthy, configOf(`profiles: [reference]\n${CALLS}`), { past });
     expect(new Set(Object.values(series).map(({ labels }) => labels.__name__))).toEqual(
       new Set(["calls_total", "up", "mcp_live"]),
     );
@@ -58,19 +58,21 @@ describe("the healthy past", () => {
     ["13s", -4000],
   ])("has no seam at a scrape interval of %s and a phase of %d ms", (scrape, phase) => {
     const config = configOf(`intervals: { scrape: ${scrape} }\n${CALLS}`);
-    const { values, times } = measured(twin, twin, config, { past: 72 * HOUR, phase })[GOOD];
+    const { values, times } = measured(healthy, healthy, config, { past: 72 * HOUR, phase })[GOOD];
     expect(new Set(steps(values))).toEqual(new Set([config.intervals.scrape / 1000]));
     expect(values[0]).toBeGreaterThan(0);
     expect(times[0]).toBeLessThanOrEqual(EPOCH - 72 * HOUR);
   });
 
-  test("doesn't depend on the twin after 30 minutes", () => {
+  test("doesn't depend on the healthy run after 30 minutes", () => {
     const late = [...calls(0, 30 * MINUTE), ...calls(30 * MINUTE, 2 * HOUR, { tool: "other", weight: 9 })];
     const longer = recordingOf(2 * HOUR, late, [
       ...checks(0, 30 * MINUTE),
       ...checks(30 * MINUTE, HOUR, { live: false }),
     ]);
-    const [a, b] = [twin, longer].map((one) => measured(twin, one, configOf(), { past: 3 * HOUR, phase: 17_000 }));
+    const [a, b] = [healthy, longer].map((one) =>
+      measured(healthy, one, configOf(), { past: 3 * HOUR, phase: 17_000 }),
+    );
     expect(JSON.stringify(b)).toBe(JSON.stringify(a));
   });
 
@@ -83,15 +85,15 @@ describe("the healthy past", () => {
     expect(Math.min(...steps(pick(series, /^d_sum/).values))).toBe(0);
   });
 
-  test("a series that only the twin uses goes on, flat", () => {
-    const { at } = measured(recordingOf(HOUR), twin, configOf(CALLS), { past: HOUR })[GOOD];
+  test("a series that only the healthy run uses goes on, flat", () => {
+    const { at } = measured(recordingOf(HOUR), healthy, configOf(CALLS), { past: HOUR })[GOOD];
     expect([at(0) - at(-1), at(60) - at(0)]).toEqual([60, 0]);
   });
 
   test("a gauge holds its healthy value until the recording first sets it", () => {
     const series = measured(
       recordingOf(HOUR, [], checks(3 * MINUTE, HOUR, { outcome: "timeout", live: false })),
-      twin,
+      healthy,
       configOf(),
       { past: HOUR },
     );
@@ -109,7 +111,7 @@ describe("a target that dies", () => {
 
   test("has up at 0, stale series, and counters that start again", () => {
     const recording = recordingOf(HOUR, calls(0, HOUR), outage("server", "a", 10.5 * MINUTE, 20.5 * MINUTE));
-    const series = measured(recording, twin, configOf(CALLS), { past: HOUR });
+    const series = measured(recording, healthy, configOf(CALLS), { past: HOUR });
     expect([-60, 10, 11, 20, 21].map(series[UP].at)).toEqual([1, 1, 0, 0, 1]);
     expect([11, 20, 21, 22].map(series[GOOD].at)).toEqual([undefined, undefined, 30, 90]);
     expect(series[GOOD].staleAt).toEqual([EPOCH + 11 * MINUTE]);
@@ -117,13 +119,13 @@ describe("a target that dies", () => {
 
   test("between two scrapes only resets its counters", () => {
     const recording = recordingOf(HOUR, calls(0, HOUR), outage("server", "a", 610_000, 640_000));
-    const series = measured(recording, twin, configOf(CALLS));
+    const series = measured(recording, healthy, configOf(CALLS));
     expect([series[UP].at(11), series[GOOD].at(11), series[GOOD].staleAt]).toEqual([1, 20, undefined]);
   });
 
   test("takes only its own families with it", () => {
     const events = [...checks(0, 10 * MINUTE), target("monitor", "edge", 10.5 * MINUTE, false)];
-    const series = measured(recordingOf(HOUR, calls(0, HOUR), events), twin, configOf());
+    const series = measured(recordingOf(HOUR, calls(0, HOUR), events), healthy, configOf());
     expect(pick(series, /^mcp_live/).staleAt).toEqual([EPOCH + 11 * MINUTE]);
     expect(series['up{instance="edge", job="mcp-monitor"}'].at(11)).toBe(0);
     expect(pick(series, /^mcp_requests_total/).staleAt).toBeUndefined();
@@ -189,7 +191,7 @@ describe("what a family sees", () => {
     const audit = (at, agent, verdict) => ({ type: "audit", at, agent, workflow: "w", verdict, reason: "" });
     const events = [audit(1, "x", "converged"), audit(2, "y", "converged"), audit(90_000, "y", "stale")];
     events.push(check(1, { findings: ["added", "removed"] }), check(90_000, { findings: ["added"] }));
-    const series = measured(recordingOf(HOUR, [], events), twin, configOf());
+    const series = measured(recordingOf(HOUR, [], events), healthy, configOf());
     const states = [/"converged"/, /"stale"/, /"incomplete"/, /kind="added"/, /kind="removed"/];
     expect(states.map((name) => [1, 2].map(pick(series, name).at))).toEqual([
       [2, 1],
@@ -201,9 +203,9 @@ describe("what a family sees", () => {
   });
 });
 
-test("the families that differ from the twin's are named, whether or not a rule reads them", () => {
+test("the families that differ from the healthy run's are named, whether or not a rule reads them", () => {
   const changed = (rows, text) =>
-    changedFamilies(recordingOf(HOUR, rows), twin, configOf(text)).map(({ name }) => name);
+    changedFamilies(recordingOf(HOUR, rows), healthy, configOf(text)).map(({ name }) => name);
   const wrong = calls(0, HOUR, { outcome: "wrong_answer" });
   expect(changed(calls(0, HOUR), CALLS)).toEqual([]);
   expect(changed(wrong, CALLS)).toEqual(["calls_total"]);

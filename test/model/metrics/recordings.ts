@@ -75,9 +75,9 @@ export function recordingOf(duration, rows = [], events = []) {
 export const configOf = (text = "") => parseConfig({ file: "firedrill.yaml", text }, { rules: ["rules.yml"] });
 
 /** The series by their printed name. `at(minute)` is the sample at that time. */
-export function measured(recording, twin, config, { past = 0, phase = 0 } = {}) {
+export function measured(recording, healthy, config, { past = 0, phase = 0 } = {}) {
   const pastOf = typeof past === "function" ? past : () => past;
-  const all = measure(recording, twin, config, { epoch: EPOCH, phase, past: pastOf });
+  const all = measure(recording, healthy, config, { epoch: EPOCH, phase, past: pastOf });
   const at = (series) => (minute) => series.values[series.times.indexOf(EPOCH + phase + minute * MINUTE)];
   return Object.fromEntries(all.map((series) => [formatSeries(series.labels), { ...series, at: at(series) }]));
 }

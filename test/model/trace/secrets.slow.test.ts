@@ -97,7 +97,7 @@ test("with nothing to search, the result is unknown", () => {
   const [{ plan }] = runsOf(scenario({ secrets: { token: secrets.token } }));
   const empty = { exchanges: { kinds: [] }, events: [] };
   for (const traced of [undefined, { spans: [], log: [], planted: ["token"] }]) {
-    const record = { plan, seen: { exposure: exposureIn({ ...empty, traced }, plan) }, timeline: { episodes: [] } };
+    const record = { plan, seen: { exposure: exposureIn({ ...empty, traced }, plan) }, timeline: { alerts: [] } };
     expect(secretChecks(record).map(({ status }) => status)).toEqual(["unknown", "unknown", "unknown", "untested"]);
   }
 });

@@ -5,11 +5,11 @@ import { readSource } from "../../../src/base/read.js";
 import { readDashboard } from "../../../src/check/panels/dashboard.js";
 import { fillIn, variableSettings } from "../../../src/check/panels/variables.js";
 import { LEGACY, MODERN } from "../../../src/mcp/protocol/versions.js";
-import { partsOf } from "../../../src/model/metrics/family.js";
+import { familyParts } from "../../../src/model/metrics/family.js";
 import { REFERENCE } from "../../../src/model/metrics/reference.js";
 import { formatMatcher, matchesAll } from "../../../src/prometheus/promql/matchers.js";
 import { parse } from "../../../src/prometheus/promql/parse.js";
-import { selectorsOf } from "../../../src/prometheus/promql/reads.js";
+import { findSelectors } from "../../../src/prometheus/promql/reads.js";
 import { loadRules } from "../../../src/prometheus/rules/load.js";
 import { ROOT } from "../../support/cli.js";
 import { connected, samplesIn, serveDesk } from "./support.js";
@@ -35,13 +35,13 @@ async function productionSeries() {
       series.push(...(await samplesIn(registry)).map(({ labels }) => labels));
   }
   const ofMonitor = REFERENCE.filter(({ exporter }) => exporter === "monitor").flatMap((family) =>
-    partsOf(family).map(({ name, le }) => ({ ...family.labels, __name__: name, ...(le && { le }) })),
+    familyParts(family).map(({ name, le }) => ({ ...family.labels, __name__: name, ...(le && { le }) })),
   );
   return [...series, ...ofMonitor].map((labels) => ({ ...labels, job: "", instance: "" }));
 }
 
 function unserved(expressions, recorded, series) {
-  return expressions.flatMap(selectorsOf).flatMap(({ selector: { matchers } }) => {
+  return expressions.flatMap(findSelectors).flatMap(({ selector: { matchers } }) => {
     const named = matchers.filter(({ name }) => name === "__name__");
     if ([...recorded].some((__name__) => matchesAll(named, { __name__ })) || FROM_ELSEWHERE.test(named[0]?.value))
       return [];

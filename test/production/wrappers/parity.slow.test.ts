@@ -39,10 +39,10 @@ async function simulated(trouble, protocol) {
       runsOf(JSON.stringify({ name, server, agents: [{}], duration: "4m", expect: [{ outcome: "ok" }], ...scenario })),
     ),
   );
-  const { recording, twin } = (await simulations).find(
+  const { recording, healthy } = (await simulations).find(
     ({ run: { plan } }) => plan.name === trouble && plan.protocol === protocol,
   );
-  const series = measure(recording, twin, referenceConfig(), { epoch: 0, phase: 0, past: () => 0 });
+  const series = measure(recording, healthy, referenceConfig(), { epoch: 0, phase: 0, past: () => 0 });
   return (job) => namesOf(series.filter(({ labels }) => labels.job === job));
 }
 

@@ -6,7 +6,7 @@ import { evalContext } from "../../../src/prometheus/promql/evaluate.js";
 import { formatLabels } from "../../../src/prometheus/promql/labels.js";
 import { matchesAll } from "../../../src/prometheus/promql/matchers.js";
 import { parse } from "../../../src/prometheus/promql/parse.js";
-import { selectorsOf } from "../../../src/prometheus/promql/reads.js";
+import { findSelectors } from "../../../src/prometheus/promql/reads.js";
 import { Store } from "../../../src/prometheus/promql/store.js";
 import { corpus, has } from "../../support/needs.js";
 import { readScript } from "./promqltest.js";
@@ -45,7 +45,7 @@ function nativeLabels(loaded) {
 function kindOf({ text, loaded, expectsHistograms }) {
   let selectors = [];
   try {
-    selectors = selectorsOf(parse(text, 3));
+    selectors = findSelectors(parse(text, 3));
   } catch (error) {
     if (/experimental/.test(error.message)) return "experimental";
   }

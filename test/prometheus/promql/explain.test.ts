@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { PromqlError } from "../../../src/prometheus/promql/error.js";
-import { explain } from "../../../src/prometheus/promql/explain.js";
+import { explainExpr } from "../../../src/prometheus/promql/explain.js";
 import { parse } from "../../../src/prometheus/promql/parse.js";
 import { expressions, INTERVAL, inputs } from "./generate.js";
 import { MINUTE, storeOf } from "./support.js";
@@ -11,7 +11,7 @@ const when = (time) => `at minute ${time / MINUTE}`;
 /** The window runs from minute 20 to minute 50. `at` is the text under the carets. */
 function why(text, input, holdFor = 0) {
   const grid = { start: 20 * MINUTE, step: MINUTE, count: 31 };
-  const found = explain(parse(text, 3), storeOf(input), grid, {
+  const found = explainExpr(parse(text, 3), storeOf(input), grid, {
     major: 3,
     subqueryStep: MINUTE,
     holdFor: holdFor * MINUTE,
@@ -237,7 +237,7 @@ test("any expression is explained at a place inside its text", () => {
     const grid = { start: 10 * MINUTE, step: MINUTE, count: 1 + minutes };
     const options = { major: 3, subqueryStep: MINUTE, horizon: 0, when, holdFor: (minutes % 3) * 3 * MINUTE };
     try {
-      const found = explain(parse(text, 3), storeOf(input, INTERVAL), grid, options);
+      const found = explainExpr(parse(text, 3), storeOf(input, INTERVAL), grid, options);
       causes.add(found?.cause);
       if (!found) return;
       expect(text.slice(found.from, found.to)).not.toBe("");

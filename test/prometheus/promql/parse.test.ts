@@ -4,8 +4,8 @@ import { LIMITS } from "../../../src/base/limits.js";
 import { descendants } from "../../../src/prometheus/promql/ast.js";
 import { PromqlError } from "../../../src/prometheus/promql/error.js";
 import { parse } from "../../../src/prometheus/promql/parse.js";
-import { readsCalendar, selectorsOf } from "../../../src/prometheus/promql/reads.js";
-import { thresholdsOf } from "../../../src/prometheus/promql/thresholds.js";
+import { findSelectors, readsCalendar } from "../../../src/prometheus/promql/reads.js";
+import { findThresholds } from "../../../src/prometheus/promql/thresholds.js";
 import { damaged } from "./generate.js";
 import { MINUTE } from "./support.js";
 
@@ -90,7 +90,7 @@ test("any text parses, or is refused at a place inside it", () => {
 
 test("each selector is listed with how far back it reads", () => {
   const text = "a + rate(b[1h] offset 10m) + max_over_time((c offset 1m + rate(d[2m]))[30m:] offset 1h) + e offset -1h";
-  const reaches = selectorsOf(parse(text, 3)).map(({ selector, reach }) => [selector.name, reach / MINUTE]);
+  const reaches = findSelectors(parse(text, 3)).map(({ selector, reach }) => [selector.name, reach / MINUTE]);
   expect(Object.fromEntries(reaches)).toEqual({ a: 5, b: 70, c: 96, d: 92, e: 0 });
 });
 
@@ -100,7 +100,7 @@ test("reading the calendar is told from reading the clock", () => {
 });
 
 test("thresholds are folded, and turned so that the value is on the left", () => {
-  const found = thresholdsOf(parse("a > (14.4 * 0.5) and -(1) >= b or c > d", 3));
+  const found = findThresholds(parse("a > (14.4 * 0.5) and -(1) >= b or c > d", 3));
   expect(found.map(({ value, op, threshold }) => [value.name, op, threshold])).toEqual([
     ["a", ">", 7.2],
     ["b", "<=", -1],

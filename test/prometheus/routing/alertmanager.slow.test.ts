@@ -9,11 +9,11 @@ import { dump, load as parse } from "js-yaml";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { isMuted } from "../../../src/prometheus/routing/calendar.js";
 import { route } from "../../../src/prometheus/routing/dispatch.js";
-import { routesOf } from "../../../src/prometheus/routing/tree.js";
+import { matchRoutes } from "../../../src/prometheus/routing/tree.js";
 import { folderWith } from "../../support/cli.js";
 import { has, tool } from "../../support/needs.js";
 import { sample, timeSpec } from "./generate.js";
-import { episode, least, load } from "./support.js";
+import { alertInterval, least, load } from "./support.js";
 
 // Alerts change on whole steps and timers tick on half steps, so a delay of under half a step changes no decision.
 const STEPS = 10;
@@ -76,7 +76,7 @@ function episodesOf({ lives }, id, start, step) {
   return lives.flatMap((changes, i) => {
     const labels = { alertname: "ABC"[i], case: `${id}`, zone: "xxy"[i] };
     const times = changes.map((count) => start + count * step);
-    return times.flatMap((at, turn) => (turn % 2 ? [] : episode(labels, at, times[turn + 1])));
+    return times.flatMap((at, turn) => (turn % 2 ? [] : alertInterval(labels, at, times[turn + 1])));
   });
 }
 
@@ -122,11 +122,11 @@ async function play(major, cases, step) {
   const start = (Date.now() + (STEPS + 2) * step < nextMinute ? Date.now() : nextMinute) + step;
   const end = start + STEPS * step;
   const delays = [];
-  const episodes = cases.flatMap((each, id) => episodesOf(each, id, start, step));
+  const intervals = cases.flatMap((each, id) => episodesOf(each, id, start, step));
   const iso = (at) => new Date(at).toISOString();
   for (let now = start; now < end; now += step) {
     await sleep(now + 5 - Date.now());
-    const changed = episodes.filter(({ firedAt, endedAt }) => firedAt === now || endedAt === now);
+    const changed = intervals.filter(({ firedAt, endedAt }) => firedAt === now || endedAt === now);
     const alerts = changed.map(({ labels, firedAt, endedAt }) => ({
       labels,
       startsAt: iso(firedAt),
@@ -140,7 +140,7 @@ async function play(major, cases, step) {
 
   const heard = received.filter(({ at }) => at < end);
   delays.push(...heard.map(({ at }) => (at - start + step / 2) % step));
-  return { config, episodes, heard, start, end, step, delay: Math.max(...delays) };
+  return { config, alerts: intervals, heard, start, end, step, delay: Math.max(...delays) };
 }
 
 describe.skipIf(!has.tools)("beside a running Alertmanager", () => {
@@ -170,15 +170,15 @@ describe.skipIf(!has.tools)("beside a running Alertmanager", () => {
     while (!isSound(played) && played.step < 4000) played = await play(major, cases, played.step * 2);
     expect(isSound(played), `the machine was ${played.delay} ms late`).toBe(true);
 
-    const { config, episodes, heard, start, end, step } = played;
+    const { config, alerts: intervals, heard, start, end, step } = played;
     const lines = (list) => {
       const line = ({ at, labels, status }) =>
         `${labels.case} ${Math.floor((at - start) / step)} ${labels.alertname} ${status}`;
       return [...new Set(list.filter(({ at }) => at < end).map(line))].sort();
     };
-    const ours = route(config, episodes, end).map((sent) => ({ ...sent, labels: episodes[sent.episode].labels }));
+    const ours = route(config, intervals, end).map((sent) => ({ ...sent, labels: intervals[sent.alertIndex].labels }));
     expect(lines(ours)).toEqual(lines(heard));
     expect(lines(heard).length).toBeGreaterThan(100);
-    expect(episodes.some(({ labels }) => isMuted(routesOf(config, labels)[0], start))).toBe(true);
+    expect(intervals.some(({ labels }) => isMuted(matchRoutes(config, labels)[0], start))).toBe(true);
   });
 });

@@ -5,9 +5,9 @@ import fc from "fast-check";
 import { dump } from "js-yaml";
 import { describe, expect, it } from "vitest";
 import { formatMatcher } from "../../../src/prometheus/promql/matchers.js";
-import { KINDS } from "../../../src/prometheus/routing/file/integrations.js";
+import { INTEGRATIONS } from "../../../src/prometheus/routing/file/integrations.js";
 import { parseMatchers } from "../../../src/prometheus/routing/file/matcher-syntax.js";
-import { receiversOf } from "../../../src/prometheus/routing/tree.js";
+import { matchReceivers } from "../../../src/prometheus/routing/tree.js";
 import { folderWith } from "../../support/cli.js";
 import { corpus, has, tool } from "../../support/needs.js";
 import { matcherLine, sample, some } from "./generate.js";
@@ -76,7 +76,7 @@ describe.skipIf(!has.tools)("beside amtool", () => {
       const pairs = Object.entries({ alertname: "x", ...labels }).map(([k, v]) => `${k}="${v}"`);
       const { stdout } = amtool(["config", "routes", "test", `--config.file=${i}.yml`, ...pairs], folder, major);
       const text = readFileSync(join(folder, `${i}.yml`), "utf8");
-      expect(receiversOf(load(text), labels).join(","), `${text}${pairs}`).toBe(stdout.trim());
+      expect(matchReceivers(load(text), labels).join(","), `${text}${pairs}`).toBe(stdout.trim());
     });
   });
 
@@ -174,7 +174,7 @@ describe.skipIf(!has.tools)("beside amtool", () => {
     const { url } = least.webhook;
     const config = (kind, settings, global = {}) =>
       withRoutes([], { global, receivers: [{ name: "a", [`${kind}_configs`]: [settings] }] });
-    const texts = Object.entries(KINDS).flatMap(([kind, { fields }]) => [
+    const texts = Object.entries(INTEGRATIONS).flatMap(([kind, { fields }]) => [
       config(kind, least[kind]),
       ...Object.keys(least[kind]).map((key) => config(kind, { ...least[kind], [key]: undefined })),
       ...[...Object.keys(fields), "send_resolved", "subject"].flatMap((key) =>

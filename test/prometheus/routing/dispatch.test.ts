@@ -2,23 +2,23 @@ import fc from "fast-check";
 import { describe, expect, it, vi } from "vitest";
 import { DAY, formatDuration, HOUR, MINUTE, SECOND } from "../../../src/base/duration.js";
 import { route } from "../../../src/prometheus/routing/dispatch.js";
-import { Group } from "../../../src/prometheus/routing/group.js";
+import { AggregationGroup } from "../../../src/prometheus/routing/group.js";
 import { sample, timeSpec } from "./generate.js";
-import { episode, hook, load, MONDAY } from "./support.js";
+import { alertInterval, hook, load, MONDAY } from "./support.js";
 
 const minutes = (count) => MONDAY + count * MINUTE;
 
-function sent(root, episodes, { until = MONDAY + HOUR, receiver = hook("a"), ...rest } = {}) {
+function sent(root, alerts, { until = MONDAY + HOUR, receiver = hook("a"), ...rest } = {}) {
   const config = load({ route: { receiver: "a", ...root }, receivers: [receiver], ...rest });
-  return route(config, episodes, until).map(
-    ({ at, episode, status, delivered }) =>
-      `${formatDuration(at - MONDAY)} ${episode} ${status}${delivered ? "" : " lost"}`,
+  return route(config, alerts, until).map(
+    ({ at, alertIndex, status, delivered }) =>
+      `${formatDuration(at - MONDAY)} ${alertIndex} ${status}${delivered ? "" : " lost"}`,
   );
 }
 
 describe("notifications", () => {
   it("wait 30s, then tick every 5m, and repeat on the first tick after 4h", () => {
-    expect(sent({}, [episode({}, MONDAY, minutes(252))], { until: MONDAY + DAY })).toEqual([
+    expect(sent({}, [alertInterval({}, MONDAY, minutes(252))], { until: MONDAY + DAY })).toEqual([
       "30s 0 firing",
       "4h5m30s 0 firing",
       "4h15m30s 0 resolved",
@@ -26,28 +26,30 @@ describe("notifications", () => {
   });
 
   it("hold a newcomer until its group's next tick, unless it has a group of its own", () => {
-    const episodes = [episode({ zone: "x" }, MONDAY), episode({ zone: "y" }, minutes(1))];
-    expect(sent({}, episodes)).toEqual(["30s 0 firing", "5m30s 0 firing", "5m30s 1 firing"]);
+    const alerts = [alertInterval({ zone: "x" }, MONDAY), alertInterval({ zone: "y" }, minutes(1))];
+    expect(sent({}, alerts)).toEqual(["30s 0 firing", "5m30s 0 firing", "5m30s 1 firing"]);
     for (const group_by of [["zone"], ["..."]])
-      expect(sent({ group_by }, episodes)).toEqual(["30s 0 firing", "1m30s 1 firing"]);
-    expect(sent({ group_by: ["..."], routes: [{ group_by: [] }] }, episodes)).toHaveLength(3);
+      expect(sent({ group_by }, alerts)).toEqual(["30s 0 firing", "1m30s 1 firing"]);
+    expect(sent({ group_by: ["..."], routes: [{ group_by: [] }] }, alerts)).toHaveLength(3);
   });
 
   it("leave out an alert that was only pending, or resolved within group_wait", () => {
-    expect(sent({}, [episode({}, undefined), episode({ a: "b" }, MONDAY, MONDAY + 20 * SECOND)])).toEqual([]);
+    expect(sent({}, [alertInterval({}, undefined), alertInterval({ a: "b" }, MONDAY, MONDAY + 20 * SECOND)])).toEqual(
+      [],
+    );
   });
 
   it("keep the rhythm of an alert that has fired since long before", () => {
-    const episodes = [episode({ zone: "x" }, minutes(-122)), episode({ zone: "y" }, MONDAY)];
-    expect(sent({}, episodes)).toEqual(["-2h1m30s 0 firing", "3m30s 0 firing", "3m30s 1 firing"]);
+    const alerts = [alertInterval({ zone: "x" }, minutes(-122)), alertInterval({ zone: "y" }, MONDAY)];
+    expect(sent({}, alerts)).toEqual(["-2h1m30s 0 firing", "3m30s 0 firing", "3m30s 1 firing"]);
   });
 
   it("tell of a resolution only where an integration asks for it", () => {
     const slack = { name: "a", slack_configs: [{ api_url: "<secret>" }] };
-    const episodes = [episode({}, MONDAY, minutes(2))];
-    expect(sent({}, episodes, { receiver: slack })).toEqual(["30s 0 firing"]);
-    expect(sent({}, episodes, { receiver: { ...slack, ...hook("a") } })).toEqual(["30s 0 firing", "5m30s 0 resolved"]);
-    expect(sent({}, episodes, { receiver: { name: "a" } })).toEqual(["30s 0 firing lost"]);
+    const alerts = [alertInterval({}, MONDAY, minutes(2))];
+    expect(sent({}, alerts, { receiver: slack })).toEqual(["30s 0 firing"]);
+    expect(sent({}, alerts, { receiver: { ...slack, ...hook("a") } })).toEqual(["30s 0 firing", "5m30s 0 resolved"]);
+    expect(sent({}, alerts, { receiver: { name: "a" } })).toEqual(["30s 0 firing lost"]);
   });
 
   it("go out on the first tick after muting or inhibition ends", () => {
@@ -57,16 +59,16 @@ describe("notifications", () => {
         time_intervals: [{ times: [{ start_time: "01:00", end_time: "01:20" }], location: "Europe/Paris" }],
       },
     ];
-    expect(sent({ routes: [{ mute_time_intervals: ["t"] }] }, [episode({}, MONDAY)], { time_intervals })).toEqual([
-      "20m30s 0 firing",
-    ]);
+    expect(sent({ routes: [{ mute_time_intervals: ["t"] }] }, [alertInterval({}, MONDAY)], { time_intervals })).toEqual(
+      ["20m30s 0 firing"],
+    );
     expect(
-      sent({ routes: [{ mute_time_intervals: ["t"], routes: [{}] }] }, [episode({}, MONDAY)], { time_intervals }),
+      sent({ routes: [{ mute_time_intervals: ["t"], routes: [{}] }] }, [alertInterval({}, MONDAY)], { time_intervals }),
     ).toEqual(["30s 0 firing"]);
 
     const inhibit_rules = [{ source_match: { zone: "x" }, target_match: { zone: "y" } }];
-    const episodes = [episode({ zone: "x" }, MONDAY, minutes(12)), episode({ zone: "y" }, MONDAY)];
-    expect(sent({ group_by: ["zone"] }, episodes, { inhibit_rules })).toEqual([
+    const alerts = [alertInterval({ zone: "x" }, MONDAY, minutes(12)), alertInterval({ zone: "y" }, MONDAY)];
+    expect(sent({ group_by: ["zone"] }, alerts, { inhibit_rules })).toEqual([
       "30s 0 firing",
       "15m30s 0 resolved",
       "15m30s 1 firing",
@@ -88,7 +90,7 @@ describe("notifications", () => {
             group_by: send_resolved ? ["zone"] : [],
             routes: [{ mute_time_intervals: ["t"] }],
           },
-          spans.map(([zone, from, length]) => episode({ zone }, minutes(from), minutes(from + length))),
+          spans.map(([zone, from, length]) => alertInterval({ zone }, minutes(from), minutes(from + length))),
           {
             until: MONDAY + 2 * DAY,
             receiver: hook("a", { send_resolved }),
@@ -98,7 +100,7 @@ describe("notifications", () => {
         ),
       );
     const skipping = run();
-    const stub = vi.spyOn(Group.prototype, "skipIdleTicks").mockReturnValue();
+    const stub = vi.spyOn(AggregationGroup.prototype, "skipIdleTicks").mockReturnValue();
     expect(run()).toEqual(skipping);
     stub.mockRestore();
     expect(skipping.flat().length).toBeGreaterThan(1000);

@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { MINUTE, SECOND } from "../../../src/base/duration.js";
 import { route } from "../../../src/prometheus/routing/dispatch.js";
 import { explainLoss } from "../../../src/prometheus/routing/explain.js";
-import { episode, load, MONDAY } from "./support.js";
+import { alertInterval, load, MONDAY } from "./support.js";
 
 const DEADLINE = MONDAY + 3 * MINUTE;
 const PAGE = { severity: "page", team: "billing", server: "billing-mcp" };
@@ -33,7 +33,10 @@ const CASES = {
       ["{ receiver: pager }"],
       "inhibit_rules:\n  - source_matchers: [severity=critical]\n    target_matchers: [severity=page]\n    equal: [cluster]",
     ),
-    episodes: [episode(PAGE, MONDAY), episode({ alertname: "Other", severity: "critical", server: "search" }, MONDAY)],
+    alerts: [
+      alertInterval(PAGE, MONDAY),
+      alertInterval({ alertname: "Other", severity: "critical", server: "search" }, MONDAY),
+    ],
     kind: "inhibited",
     says: /inhibited by Other\{server="search", severity="critical"\}: both lack `cluster`/,
     at: "equal",
@@ -69,7 +72,7 @@ const CASES = {
   },
   "an AlertmanagerConfig that isn't selected": {
     text: `${RESOURCE}---\nkind: Alertmanager\nmetadata: { name: main, namespace: monitoring }\nspec: { alertmanagerConfigSelector: { matchLabels: { a: b } } }`,
-    episodes: [episode({ ...PAGE, namespace: "monitoring" }, MONDAY)],
+    alerts: [alertInterval({ ...PAGE, namespace: "monitoring" }, MONDAY)],
     receiver: "monitoring/mcp/pager",
     says: /doesn't select the AlertmanagerConfig/,
     at: "name: pager",
@@ -112,7 +115,7 @@ const CASES = {
   },
   "an alert that resolves within group_wait": {
     text: config(["{ receiver: pager, group_wait: 1m }"]),
-    episodes: [episode(PAGE, MONDAY, MONDAY + 45 * SECOND)],
+    alerts: [alertInterval(PAGE, MONDAY, MONDAY + 45 * SECOND)],
     kind: "held",
     says: /resolved after 45s, while `group_wait` \(1m\) still held it/,
     at: "group_wait",
@@ -120,7 +123,7 @@ const CASES = {
   },
   "an older group": {
     text: config(["{ receiver: pager, group_interval: 1h }"]),
-    episodes: [episode(PAGE, MONDAY), episode({ alertname: "Old" }, MONDAY - 10 * MINUTE)],
+    alerts: [alertInterval(PAGE, MONDAY), alertInterval({ alertname: "Old" }, MONDAY - 10 * MINUTE)],
     kind: "held",
     says: /joined an older group and was held by `group_interval` \(1h\) until 50m30s/,
     at: "group_interval",
@@ -128,7 +131,7 @@ const CASES = {
   },
   "an alert that came back between two ticks": {
     text: config(["{ receiver: pager, repeat_interval: 1h }"]),
-    episodes: [episode(PAGE, MONDAY), episode(PAGE, MONDAY - 4 * MINUTE, MONDAY - MINUTE)],
+    alerts: [alertInterval(PAGE, MONDAY), alertInterval(PAGE, MONDAY - 4 * MINUTE, MONDAY - MINUTE)],
     kind: "held",
     says: /had been told of an earlier Down/,
     at: "repeat_interval",
@@ -148,7 +151,7 @@ describe("a lost notification", () => {
   it.each(Object.entries(CASES))("names %s, and arrives once that is mended", (_, example) => {
     const {
       text,
-      episodes = [episode(PAGE, MONDAY)],
+      alerts = [alertInterval(PAGE, MONDAY)],
       receiver = "pager",
       kind = "misrouted",
       says,
@@ -158,10 +161,10 @@ describe("a lost notification", () => {
     const outcome = (source) => {
       const loaded = load(source);
       const isIt = (sent) =>
-        sent.episode === 0 && sent.receiver === receiver && sent.status === "firing" && sent.delivered;
+        sent.alertIndex === 0 && sent.receiver === receiver && sent.status === "firing" && sent.delivered;
       return {
-        told: route(loaded, episodes, DEADLINE).some(isIt),
-        losses: explainLoss(loaded, episodes, 0, receiver, DEADLINE),
+        told: route(loaded, alerts, DEADLINE).some(isIt),
+        losses: explainLoss(loaded, alerts, 0, receiver, DEADLINE),
       };
     };
     const { told, losses } = outcome(text);
@@ -174,7 +177,7 @@ describe("a lost notification", () => {
 
   it("also shows the route that claimed the alert", () => {
     const loaded = load(config(["{ matchers: [severity=Page], receiver: pager }"]));
-    expect(explainLoss(loaded, [episode(PAGE, MONDAY)], 0, "pager", DEADLINE)).toMatchObject([
+    expect(explainLoss(loaded, [alertInterval(PAGE, MONDAY)], 0, "pager", DEADLINE)).toMatchObject([
       { message: expect.stringContaining("capitals count"), place: { line: 4 } },
       { message: 'the root route claimed it for "chat"', place: { line: 1 } },
     ]);

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { formatMatcher } from "../../../src/prometheus/promql/matchers.js";
 import { parseMatchers } from "../../../src/prometheus/routing/file/matcher-syntax.js";
-import { receiversOf } from "../../../src/prometheus/routing/tree.js";
+import { matchReceivers } from "../../../src/prometheus/routing/tree.js";
 import { matcherLine, sample } from "./generate.js";
 import { hook, load, problemsOf } from "./support.js";
 
@@ -50,7 +50,7 @@ describe("loading", () => {
     ["a Secret's data", SECRET, 4],
   ])("reads %s, and keeps its lines", (_, text, line) => {
     const config = load(text);
-    expect(receiversOf(config, { severity: "page" })).toEqual(["pager"]);
+    expect(matchReceivers(config, { severity: "page" })).toEqual(["pager"]);
     expect(config.root.routes[0].matchers[0].place).toMatchObject({ file: "am.yml", line });
     expect(config.raw).toEqual(load(PLAIN).raw);
   });
@@ -123,8 +123,8 @@ describe("an AlertmanagerConfig", () => {
     "%s goes before the main routes, for its namespace only, and continues",
     (version) => {
       const config = load(SECRET + resource("two", version) + resource("one", version));
-      expect(receiversOf(config, { severity: "page" })).toEqual(["pager"]);
-      expect(receiversOf(config, { severity: "page", namespace: "two", tool: 'a1"' })).toEqual([
+      expect(matchReceivers(config, { severity: "page" })).toEqual(["pager"]);
+      expect(matchReceivers(config, { severity: "page", namespace: "two", tool: 'a1"' })).toEqual([
         "two/mcp/night",
         "pager",
       ]);
@@ -151,7 +151,7 @@ describe("an AlertmanagerConfig", () => {
     ],
     ["alertmanagerConfiguration: { name: mcp }", ["one/mcp/team"]],
   ])("follows the Alertmanager resource's { %s }", (spec, receivers) => {
-    expect(receiversOf(load(resource("one") + resource("two") + instance(spec)), { namespace: "two" })).toEqual(
+    expect(matchReceivers(load(resource("one") + resource("two") + instance(spec)), { namespace: "two" })).toEqual(
       receivers,
     );
   });

@@ -9,7 +9,7 @@ export const load = (config) =>
 
 export const hook = (name, settings = {}) => ({ name, webhook_configs: [{ url: "http://127.0.0.1:1/", ...settings }] });
 
-export const episode = (labels, firedAt, endedAt) => ({
+export const alertInterval = (labels, firedAt, endedAt) => ({
   rule: 0,
   name: labels.alertname ?? "Down",
   labels: { alertname: "Down", ...labels },

@@ -32,8 +32,8 @@ function testOfOurResults(groups, input, order, major) {
     eval_time: `${at}ms`,
     exp_alerts: run.outcomes
       .get(rule)
-      .state.spells.filter(({ firedAt, endedAt }) => firedAt <= at && !(endedAt <= at))
-      .map((spell) => ({ exp_labels: spell.labels, exp_annotations: run.annotationsOf(rule, spell, at) })),
+      .state.alerts.filter(({ firedAt, endedAt }) => firedAt <= at && !(endedAt <= at))
+      .map((alert) => ({ exp_labels: alert.labels, exp_annotations: run.annotationsOf(rule, alert, at) })),
   });
   const queryCase = (at) => ({
     expr: WRITTEN,

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { rawSelectorsOf, rulesReadBy } from "../../../src/prometheus/rules/dependencies.js";
+import { rulesReadBy, scrapedSelectors } from "../../../src/prometheus/rules/dependencies.js";
 import { evaluateRules } from "../../../src/prometheus/rules/evaluate.js";
 import { pastNeeded } from "../../../src/prometheus/rules/plan.js";
 import { inputSeries, ruleGroups } from "./generate.js";
@@ -12,13 +12,13 @@ const minutes = ({ name, pendingAt, firedAt, endedAt }) => [
   name,
   ...[pendingAt, firedAt, endedAt].map((time) => time && time / MINUTE),
 ];
-const episodes = (groups, values, more = {}) =>
-  evaluateRules(ruleSetOf(groups), seriesOf([{ series: "a", values }]), { ...options, ...more }).episodes.map(minutes);
+const alerts = (groups, values, more = {}) =>
+  evaluateRules(ruleSetOf(groups), seriesOf([{ series: "a", values }]), { ...options, ...more }).alerts.map(minutes);
 
 describe("alert states", () => {
   it("follow for and keep_firing_for", () => {
     const rules = [{ alert: "A", expr: "a > 0", for: "2m", keep_firing_for: "2m" }];
-    expect(episodes([{ name: "g", rules }], "0 1 1 0 1 1 1 0 1 0x20")).toEqual([
+    expect(alerts([{ name: "g", rules }], "0 1 1 0 1 1 1 0 1 0x20")).toEqual([
       ["A", 1, undefined, 3],
       ["A", 4, 6, 11],
     ]);
@@ -26,7 +26,7 @@ describe("alert states", () => {
 
   it("are evaluated at the group's own interval and phase", () => {
     const groups = [{ name: "g", interval: "4m", rules: [{ alert: "A", expr: "a > 0", for: "1m" }] }];
-    expect(episodes(groups, "0 0 1x30", { phase: MINUTE })).toEqual([["A", 5, 9, undefined]]);
+    expect(alerts(groups, "0 0 1x30", { phase: MINUTE })).toEqual([["A", 5, 9, undefined]]);
   });
 
   it("see an earlier rule of their group at once, and any other one evaluation late", () => {
@@ -35,7 +35,7 @@ describe("alert states", () => {
       { name: "g", rules: [reader("Before"), { record: "r", expr: "a" }, reader("After")] },
       { name: "h", rules: [reader("Elsewhere")] },
     ];
-    expect(episodes(groups, "0 0 1 1 stale")).toEqual([
+    expect(alerts(groups, "0 0 1 1 stale")).toEqual([
       ["After", 2, 2, 4],
       ["Before", 3, 3, 5],
       ["Elsewhere", 3, 3, 5],
@@ -47,12 +47,12 @@ describe("alert states", () => {
       { name: "g", interval: "5m", rules: [{ record: "r", expr: "a" }] },
       { name: "h", rules: [{ alert: "A", expr: "r > 0", for: "6m" }] },
     ];
-    expect(episodes(groups, "0 1x30")).toEqual([["A", 6, 12, undefined]]);
+    expect(alerts(groups, "0 1x30")).toEqual([["A", 6, 12, undefined]]);
   });
 
   it("can read themselves", () => {
     const rules = [{ alert: "A", expr: 'a > 8 or (a > 4 and on () ALERTS{alertname="A"})' }];
-    expect(episodes([{ name: "g", rules }], "5 9 5 5 4 5x20")).toEqual([["A", 1, 1, 4]]);
+    expect(alerts([{ name: "g", rules }], "5 9 5 5 4 5x20")).toEqual([["A", 1, 1, 4]]);
   });
 
   it("carry the external labels that they lack, and annotations from when they fired", () => {
@@ -69,7 +69,7 @@ describe("alert states", () => {
       ...options,
       externalLabels: { env: "prod", region: "eu" },
     });
-    expect(result.episodes).toEqual([
+    expect(result.alerts).toEqual([
       {
         rule: 0,
         name: "A",
@@ -92,7 +92,7 @@ describe("alert states", () => {
       options,
     );
     expect(result.failures).toEqual([{ rule: 0, at: 3 * MINUTE, message: "exceeded limit of 1 with 2 alerts" }]);
-    expect(result.episodes.filter(({ firedAt }) => firedAt !== undefined).map(minutes)).toEqual([["A", 0, 0, 3]]);
+    expect(result.alerts.filter(({ firedAt }) => firedAt !== undefined).map(minutes)).toEqual([["A", 0, 0, 3]]);
   });
 });
 
@@ -129,14 +129,14 @@ describe("the past", () => {
       { series: 'a{job="x"}', values: "_x2 1x30" },
       { series: 'info{job="x",team="t"}', values: "1" },
     ]);
-    expect(evaluateRules(routed, series, { ...options, only }).episodes).toMatchObject([{ labels: { team: "t" } }]);
+    expect(evaluateRules(routed, series, { ...options, only }).alerts).toMatchObject([{ labels: { team: "t" } }]);
   });
 
   it("follows from what each rule reads", () => {
     const [, , quick, meta] = ruleSet.rules;
     expect(rulesReadBy(ruleSet, meta).map(({ name }) => name)).toEqual(["Slow", "r"]);
     expect(rulesReadBy(ruleSet, quick)).toEqual([]);
-    expect(rawSelectorsOf(ruleSet, meta).map(({ selector, rule }) => [selector.name, rule.name])).toEqual([
+    expect(scrapedSelectors(ruleSet, meta).map(({ selector, rule }) => [selector.name, rule.name])).toEqual([
       ["slow_total", "r"],
     ]);
   });
@@ -146,8 +146,8 @@ describe("on generated rules", () => {
   const settings = fc.constantFrom({}, { interval: "30s" }, { interval: "2m" }, { query_offset: "1m" });
   const late = { start: 40 * MINUTE, end: 55 * MINUTE, phase: 0, interval: MINUTE };
   /** What came before the start depends on how early a rule began. */
-  const states = ({ episodes }) =>
-    episodes
+  const states = ({ alerts }) =>
+    alerts
       .filter(({ endedAt }) => !(endedAt <= late.start))
       .map(({ labels, pendingAt, firedAt, endedAt }) =>
         JSON.stringify([
@@ -189,7 +189,7 @@ describe("on generated rules", () => {
         else groups[0].rules[which].expr = "b < 5";
         const edited = ruleSetOf(groups);
         const [reused, fresh] = [before, undefined].map((previous) => evaluateRules(edited, series, late, previous));
-        const since = ({ episodes }) => episodes.filter(({ pendingAt }) => pendingAt >= late.start);
+        const since = ({ alerts }) => alerts.filter(({ pendingAt }) => pendingAt >= late.start);
         expect([states(reused), since(reused), reused.failures]).toEqual([states(fresh), since(fresh), fresh.failures]);
       }),
       { seed: 1, numRuns: 60 },

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { Counter, Histogram, Registry, Summary } from "prom-client";
 import { expect, test } from "vitest";
 import { InputError } from "../../../src/base/problem.js";
-import { bucketsOf, labelValuesOf, parseExposition } from "../../../src/prometheus/scrape/exposition.js";
+import { parseExposition, sampledBuckets, sampledLabelValues } from "../../../src/prometheus/scrape/exposition.js";
 
 const parse = (text) => parseExposition({ file: "metrics.txt", text });
 const types = (text) => Object.fromEntries([...parse(text).values()].map(({ name, type }) => [name, type]));
@@ -31,7 +31,7 @@ test.each([Registry.PROMETHEUS_CONTENT_TYPE, Registry.OPENMETRICS_CONTENT_TYPE])
       took_seconds: "histogram",
     });
     const took = parse(text).get("took_seconds");
-    expect([took.help, bucketsOf(took), [...labelValuesOf(took)]]).toEqual([
+    expect([took.help, sampledBuckets(took), [...sampledLabelValues(took)]]).toEqual([
       common.help,
       ["0.5", "2", "10"],
       [["tool", ["a", "b"]]],

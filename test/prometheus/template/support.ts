@@ -18,6 +18,6 @@ export function ours(templates, major = 3) {
   const options = { start: 0, end: 0, interval: MINUTE, ...world };
   return byText(
     templates,
-    evaluateRules(ruleSetOf([groupOf(templates)], major), seriesOf(input), options).episodes[0].annotations,
+    evaluateRules(ruleSetOf([groupOf(templates)], major), seriesOf(input), options).alerts[0].annotations,
   );
 }

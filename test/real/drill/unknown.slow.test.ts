@@ -1,9 +1,9 @@
 // What a drill cannot cause or observe is never a pass, nor a failure of the team's rules.
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { drillOptionsOf } from "../../../src/cli/drill-options.js";
+import { readDrillOptions } from "../../../src/cli/drill-options.js";
 import { runDrill } from "../../../src/real/drill/drill.js";
-import { openFront } from "../../../src/real/drill/front.js";
+import { openDrillProxy } from "../../../src/real/drill/proxy.js";
 import { Chaos } from "../../../src/real/proxy/chaos.js";
 import { drillBriefing } from "../../../src/report/drill/briefing.js";
 import { drillReport } from "../../../src/report/drill/report.js";
@@ -21,7 +21,7 @@ const PAGE = "{ page: service, within: 10s }";
 async function outcomeOf(flags, { scenario, rules, fires, isIdle, onFault }) {
   const [server, stack] = [await staging(), await mockStack(rules)];
   const file = join(filesIn({ "scenario.yaml": scenario }), "scenario.yaml");
-  const options = await drillOptionsOf(file, [], {
+  const options = await readDrillOptions(file, [], {
     upstream: server.url,
     ...stack.urls,
     timeout: "1m",
@@ -30,19 +30,19 @@ async function outcomeOf(flags, { scenario, rules, fires, isIdle, onFault }) {
   });
   const [errors, stop] = [[], new AbortController()];
   const chaos = new Chaos((error) => errors.push(error));
-  const front = await openFront(options, chaos);
+  const proxy = await openDrillProxy(options, chaos);
   const use = flags.dependency ? fetch : call;
-  const client = setInterval(() => isIdle || use(`${front.origin}/mcp`).catch(() => {}), 500);
+  const client = setInterval(() => isIdle || use(`${proxy.origin}/mcp`).catch(() => {}), 500);
   let plan = "";
   const outcome = await runDrill({
-    ...{ options, chaos, front, stop, closeLater: atEnd },
+    ...{ options, chaos, proxy, stop, closeLater: atEnd },
     confirm: async (proposal) => {
       plan = drillBriefing(proposal).Unknown?.join("\n");
       return true;
     },
     say: (line) => line.endsWith(": a fault is on") && Object.assign(stack, { alerts: fires ? [fires] : [] }, onFault),
   }).finally(() => clearInterval(client));
-  atEnd(front.close);
+  atEnd(proxy.close);
   expect(errors).toEqual([]);
   const [{ expectations, ...result }] = drillReport(outcome).scenarios;
   return { plan, said: expectations.map(({ message }) => message).join("\n"), ...result };

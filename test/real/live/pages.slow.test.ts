@@ -12,7 +12,7 @@ import { parseSeries } from "../../../src/prometheus/scrape/exposition-line.js";
 import { Pages } from "../../../src/real/live/pages.js";
 import { listenOnLoopback } from "../../../src/real/stack/loopback.js";
 import { VirtualTime } from "../../../src/record/clock.js";
-import { play, sdksOf, wakeUpOf } from "../../../src/record/play.js";
+import { loadSdks, play, warmUpTime } from "../../../src/record/play.js";
 import { parseConfig } from "../../../src/setup/config/load.js";
 import { loadScenarios } from "../../../src/setup/scenario/library.js";
 import { planRuns } from "../../../src/setup/scenario/runs.js";
@@ -32,10 +32,10 @@ metrics:
 `,
 });
 
-async function pagesAfter({ setup }, twin, past, end) {
-  const sdks = await sdksOf(setup.world);
-  const pages = new Pages(twin, config.metrics.families, config);
-  const time = new VirtualTime(EPOCH - wakeUpOf(setup.world));
+async function pagesAfter({ setup }, healthyRun, past, end) {
+  const sdks = await loadSdks(setup.world);
+  const pages = new Pages(healthyRun, config.metrics.families, config);
+  const time = new VirtualTime(EPOCH - warmUpTime(setup.world));
   try {
     pages.continueFrom(past, EPOCH, time.awaitedClock);
     const { finish } = play(setup, time, EPOCH, sdks, pages);
@@ -67,11 +67,11 @@ it.each(["queue-growing", "rolling-restart", "traffic-surge", "monitor-dies"])(
     const run = planRuns(loadScenarios([name]), config, 1).at(-1);
     const end = Math.ceil(run.plan.onset / MINUTE + 8) * MINUTE;
     const healthy = { plan: { disturbances: [] }, setup: { ...run.setup, duration: end } };
-    const [{ twin }] = await recorded([healthy]);
+    const [{ healthy: healthyRun }] = await recorded([healthy]);
     const options = { epoch: EPOCH, phase: 0, past: () => HOUR };
-    const past = new Store(measure({ ...twin, duration: 0 }, twin, config, options));
-    const { shown, recording } = await pagesAfter(run, twin, past, end);
-    const modelled = measure(recording, twin, config, options)
+    const past = new Store(measure({ ...healthyRun, duration: 0 }, healthyRun, config, options));
+    const { shown, recording } = await pagesAfter(run, healthyRun, past, end);
+    const modelled = measure(recording, healthyRun, config, options)
       .filter(({ times }) => times.at(-1) === EPOCH + end)
       .map(({ labels, values }) => [formatSeries(labels), values.at(-1)]);
     expect(modelled.length).toBeGreaterThan(50);

@@ -19,8 +19,8 @@ const single = (rules, group = {}, major = 3) => ruleSetOf([{ name: "g", ...grou
 
 async function expectAgreement(ruleSet, series) {
   const real = await evaluateWithPromtool(ruleSet, series, options, tool("promtool", ruleSet.major));
-  const { episodes, failures } = evaluateRules(ruleSet, series, options);
-  expect(JSON.stringify(real, null, 1)).toBe(JSON.stringify({ episodes, failures }, null, 1));
+  const { alerts, failures } = evaluateRules(ruleSet, series, options);
+  expect(JSON.stringify(real, null, 1)).toBe(JSON.stringify({ alerts, failures }, null, 1));
   return real;
 }
 
@@ -49,8 +49,8 @@ describe.skipIf(!has.tools)("the promtool backend", { timeout: 120_000 }, () => 
     });
     let fired = 0;
     for (const [groups, input] of cases) {
-      const { episodes } = await expectAgreement(ruleSetOf(groups, major), scrapes(input, 4 * MINUTE));
-      fired += episodes.filter(({ firedAt }) => firedAt > EPOCH).length;
+      const { alerts } = await expectAgreement(ruleSetOf(groups, major), scrapes(input, 4 * MINUTE));
+      fired += alerts.filter(({ firedAt }) => firedAt > EPOCH).length;
     }
     expect(fired).toBeGreaterThan(10);
   });
@@ -70,8 +70,8 @@ describe.skipIf(!has.tools)("the promtool backend", { timeout: 120_000 }, () => 
       [{ series: 'errors_total{path="a\\n, \\"b\\"} 1"}', values: "0+0.25x8700 2500+200x30" }],
       8700 * 30_000,
     );
-    const { episodes } = await expectAgreement(single(rules, { query_offset: "45s" }), series);
-    expect(episodes.map(({ name, firedAt }) => [name, (firedAt - EPOCH) / 1000])).toEqual([
+    const { alerts } = await expectAgreement(single(rules, { query_offset: "45s" }), series);
+    expect(alerts.map(({ name, firedAt }) => [name, (firedAt - EPOCH) / 1000])).toEqual([
       ["Burn", 307],
       ["Early", 247],
     ]);
@@ -82,11 +82,11 @@ describe.skipIf(!has.tools)("the promtool backend", { timeout: 120_000 }, () => 
       { series: 'a{n="1"}', values: "_x24 1x40" },
       { series: 'a{n="2"}', values: "_x34 1x40" },
     ]);
-    const { episodes, failures } = await expectAgreement(
+    const { alerts, failures } = await expectAgreement(
       single([{ alert: "A", expr: "a", labels: { n: "same" } }]),
       series,
     );
-    expect(episodes).toMatchObject([{ firedAt: EPOCH + 7000 }]);
+    expect(alerts).toMatchObject([{ firedAt: EPOCH + 7000 }]);
     expect(failures).toMatchObject([{ at: EPOCH + 307_000, message: expect.stringContaining("same labelset") }]);
   });
 
@@ -98,7 +98,7 @@ describe.skipIf(!has.tools)("the promtool backend", { timeout: 120_000 }, () => 
       "templates calls query",
     );
     await expect(run({ record: "r", expr: "r + 1 or vector(0)" })).rejects.toThrow("it reads its own output");
-    expect(await run({ alert: "A", expr: 'count({__name__=~".+"}) > 100' })).toEqual({ episodes: [], failures: [] });
+    expect(await run({ alert: "A", expr: 'count({__name__=~".+"}) > 100' })).toEqual({ alerts: [], failures: [] });
     await expect(run({ alert: "A", expr: "a" }, 2)).rejects.toThrow("or use --prometheus 3");
   });
 });

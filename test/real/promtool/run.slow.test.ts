@@ -26,9 +26,9 @@ describe.skipIf(!has.tools)("promtool", () => {
     "fires the same alerts at the same times in %s",
     async (name, i) => {
       const runs = planRuns(loadScenarios([name]), config, 1);
-      const [{ run, recording, twin }] = await recorded([runs[i % runs.length]], (setup) => pool.record(setup));
+      const [{ run, recording, healthy }] = await recorded([runs[i % runs.length]], (setup) => pool.record(setup));
       const [phase] = worstPhases(run.plan.onset, config.intervals);
-      const series = measure(recording, twin, config, { epoch: EPOCH, phase: phase.scrape, past });
+      const series = measure(recording, healthy, config, { epoch: EPOCH, phase: phase.scrape, past });
       const options = {
         start: EPOCH,
         end: EPOCH + run.plan.duration,
@@ -36,13 +36,12 @@ describe.skipIf(!has.tools)("promtool", () => {
         phase: EPOCH + phase.evaluation,
         only,
       };
-      const { episodes } = evaluateRules(ruleSet, series, options);
+      const { alerts } = evaluateRules(ruleSet, series, options);
       expect(await evaluateWithPromtool(ruleSet, series, options, tool("promtool"))).toEqual({
-        episodes,
+        alerts,
         failures: [],
       });
-      if (run.plan.expect.some(({ kind }) => kind === "told"))
-        expect(episodes.some(({ firedAt }) => firedAt)).toBe(true);
+      if (run.plan.expect.some(({ kind }) => kind === "told")) expect(alerts.some(({ firedAt }) => firedAt)).toBe(true);
     },
   );
 

@@ -1,7 +1,7 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { describe, expect, test } from "vitest";
 import { FAULTS } from "../../../fakes/faults/all.js";
-import { defineFault } from "../../../fakes/faults/fault.js";
+import { defineShippedFault } from "../../../fakes/faults/fault.js";
 import { createHttpServer } from "../../../fakes/http-server.js";
 import { createProber } from "../../../src/mcp/probe/prober.js";
 import { realClock } from "../../../src/mcp/protocol/real/clock.js";
@@ -144,7 +144,9 @@ describe("the blast radius", () => {
   ])("a POST to %s of %j may write too", async (path, message) => {
     const proxy = await proxied(`${await listening((_, outgoing) => outgoing.end())}/mcp`);
     const arm = () => () => ({ delay: 1 });
-    const injection = proxy.inject(defineFault({ name: "hold", layer: "edge", about: "", everyPath: true, arm }));
+    const injection = proxy.inject(
+      defineShippedFault({ name: "hold", layer: "edge", about: "", everyPath: true, arm }),
+    );
     await fetch(new URL(path, proxy.url), { method: "POST", body: JSON.stringify(message) });
     expect(injection.touched).toBe(0);
     await fetch(proxy.url, { method: "POST", body: '{"id":1,"method":"resources/templates/list"}' });
@@ -227,7 +229,7 @@ describe("traffic keeps flowing", () => {
     const proxy = await proxied((await staging()).url);
     const endless = { status: 200, headers: {}, body: () => () => {} };
     const injection = proxy.inject(
-      defineFault({ name: "mute", layer: "edge", about: "", arm: () => () => ({ answer: endless }) }),
+      defineShippedFault({ name: "mute", layer: "edge", about: "", arm: () => () => ({ answer: endless }) }),
     );
     const reply = await call(proxy.url);
     injection.lift();
@@ -242,7 +244,7 @@ describe("traffic keeps flowing", () => {
     ["rewriting", () => ({ result: crash })],
   ])("an error in a fault, while %s, is reported and costs no request", async (_, intercept) => {
     const proxy = await proxied((await staging()).url);
-    proxy.inject(defineFault({ name: "buggy", layer: "handler", about: "", arm: () => intercept }));
+    proxy.inject(defineShippedFault({ name: "buggy", layer: "handler", about: "", arm: () => intercept }));
     expect(await isError(call(proxy.url))).toBe(false);
     expect(proxy.errors).toMatchObject([{ message: "a bug" }]);
   });

@@ -6,7 +6,7 @@ import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { defineFault } from "../../../fakes/faults/fault.js";
+import { defineShippedFault } from "../../../fakes/faults/fault.js";
 import { Chaos } from "../../../src/real/proxy/chaos.js";
 import { proxyStdio } from "../../../src/real/proxy/stdio-proxy.js";
 import { listening, proxied, refusingPort, streaming, until } from "../drill/support.js";
@@ -16,7 +16,7 @@ const SSE = { "content-type": "text/event-stream" };
 const digest = (bytes) => createHash("sha256").update(bytes).digest("hex");
 
 /** It has the proxy read every exchange, and alters none. */
-const onlooker = defineFault({
+const onlooker = defineShippedFault({
   name: "onlooker",
   layer: "http",
   about: "",

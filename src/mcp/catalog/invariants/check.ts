@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { FIELDS } from "../digest.js";
+import { DIGEST_FIELDS } from "../digest.js";
 import type { Case, Invariant } from "./invariant.js";
 import { sensitivityInvariants } from "./sensitivity.js";
 import { exactInvariant, stabilityInvariants } from "./stability.js";
@@ -37,17 +37,17 @@ export interface Result {
 /** Takes the JSON text of `{tools}`. `isFresh` forbids a remembered answer. */
 export type DigestText = (input: string, isFresh: boolean) => Promise<string>;
 
-export const DEFAULT_SEED = 1;
+export const DEFAULT_INVARIANT_SEED = 1;
 /** Examples that are tried side by side, since a program spends most of its time starting. */
 const AT_ONCE = 3;
 
-export function invariantsOf({ fields = FIELDS, exact = false }: Options = {}): Invariant[] {
+export function invariantsOf({ fields = DIGEST_FIELDS, exact = false }: Options = {}): Invariant[] {
   return [...stabilityInvariants(fields), ...sensitivityInvariants(fields), ...(exact ? [exactInvariant(fields)] : [])];
 }
 
 type Breach = Omit<Counterexample, "seed">;
 
-export async function breachOf(
+export async function findBreach(
   { expects }: Invariant,
   { inputs, digest: right }: Case,
   digest: DigestText,
@@ -64,17 +64,17 @@ export async function breachOf(
 
 export async function checkInvariant(invariant: Invariant, digest: DigestText, options: Options): Promise<Result> {
   const { name, about, examples, cases } = invariant;
-  const { seed = DEFAULT_SEED, runs = 100 } = options;
+  const { seed = DEFAULT_INVARIANT_SEED, runs = 100 } = options;
   let { shrinks = 2000 } = options;
   let smallest: Breach | undefined;
   const property = fc.asyncProperty(cases, async (sample) => {
     if (smallest && shrinks-- <= 0) return true;
-    const breach = await breachOf(invariant, sample, digest);
+    const breach = await findBreach(invariant, sample, digest);
     smallest = breach ?? smallest;
     return !breach;
   });
   for (let next = 0; next < examples.length && !smallest; next += AT_ONCE) {
-    const batch = examples.slice(next, next + AT_ONCE).map((example) => breachOf(invariant, example, digest));
+    const batch = examples.slice(next, next + AT_ONCE).map((example) => findBreach(invariant, example, digest));
     smallest = (await Promise.all(batch)).find(Boolean);
   }
   if (!smallest) await fc.check(property, { seed, numRuns: runs });

@@ -2,10 +2,10 @@
 import fc from "fast-check";
 import type { Tool } from "../tool.js";
 import {
-  breachOf,
   checkInvariant,
   type DigestText,
   describeResult,
+  findBreach,
   invariantsOf,
   type Options,
   type Result,
@@ -44,5 +44,5 @@ export function propertyOf(invariant: Invariant, digest: Digest): fc.IAsyncPrope
     invariant.cases,
     ...(invariant.examples.length > 0 ? [fc.constantFrom(...invariant.examples)] : []),
   );
-  return fc.asyncProperty(cases, async (sample) => !(await breachOf(invariant, sample, onText(digest))));
+  return fc.asyncProperty(cases, async (sample) => !(await findBreach(invariant, sample, onText(digest))));
 }

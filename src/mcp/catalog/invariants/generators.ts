@@ -50,15 +50,18 @@ export const values: fc.Arbitrary<unknown> = fc.letrec((tie) => ({
 
 const names = fc.stringMatching(/^[\w.-]{1,8}$/);
 
-export function contentsOf(field: string): fc.Arbitrary<unknown> {
+export function fieldContents(field: string): fc.Arbitrary<unknown> {
   return field === "name" ? names : holdsText(field) ? texts : values;
 }
 
 export const tools: fc.Arbitrary<Tool> = fc
-  .record(Object.fromEntries(KNOWN_FIELDS.map((field) => [field, contentsOf(field).map((it) => filled(field, it))])), {
-    requiredKeys: ["name"],
-    noNullPrototype: true,
-  })
+  .record(
+    Object.fromEntries(KNOWN_FIELDS.map((field) => [field, fieldContents(field).map((it) => filled(field, it))])),
+    {
+      requiredKeys: ["name"],
+      noNullPrototype: true,
+    },
+  )
   .map(toolWith);
 
 /** Lists of tools with unique names. */
@@ -67,16 +70,16 @@ export function catalogs(minLength = 1): fc.Arbitrary<Tool[]> {
 }
 
 /** How to write a value as JSON text. None of these changes what the text means. */
-export interface Spelling {
+export interface JsonStyle {
   keys?: (keys: string[]) => string[];
   number?: (value: number) => string;
   string?: (value: string) => string;
   space?: string;
 }
 
-export function spell(value: unknown, spelling: Spelling): string {
+export function writeJson(value: unknown, spelling: JsonStyle): string {
   const { keys = (it) => it, number = String, string = JSON.stringify, space = "" } = spelling;
-  const write = (inner: unknown): string => space + spell(inner, spelling) + space;
+  const write = (inner: unknown): string => space + writeJson(inner, spelling) + space;
   if (Array.isArray(value)) return `[${value.map(write)}]`;
   if (isObject(value)) return `{${keys(Object.keys(value)).map((key) => `${write(key)}:${write(value[key])}`)}}`;
   return typeof value === "number" ? number(value) : typeof value === "string" ? string(value) : String(value);

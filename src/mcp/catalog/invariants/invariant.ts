@@ -17,6 +17,6 @@ export interface Invariant {
   cases: fc.Arbitrary<Case>;
 }
 
-export function caseOf(...catalogs: Tool[][]): Case {
+export function makeCase(...catalogs: Tool[][]): Case {
   return { inputs: catalogs.map((tools) => JSON.stringify({ tools })) };
 }

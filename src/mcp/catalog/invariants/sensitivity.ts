@@ -1,9 +1,9 @@
 // What must always change a digest.
 import fc from "fast-check";
-import { canonical, digestOfItems } from "../digest.js";
+import { canonical, hashItems } from "../digest.js";
 import type { Tool } from "../tool.js";
-import { catalogs, contentsOf, filled, holdsText, numbers, texts, toolWith, values } from "./generators.js";
-import { type Case, caseOf, type Invariant } from "./invariant.js";
+import { catalogs, fieldContents, filled, holdsText, numbers, texts, toolWith, values } from "./generators.js";
+import { type Case, type Invariant, makeCase } from "./invariant.js";
 import { REAL_CHANGES, REAL_REORDERINGS } from "./realistic.js";
 
 type Pair = [unknown, unknown];
@@ -69,9 +69,9 @@ export function sensitivityInvariants(fields: readonly string[]): Invariant[] {
     fc.oneof(
       ...spots.map((field) => fc.tuple(pairs(field), catalogs()).map(([it, tools]) => holding(field, it, tools))),
     );
-  const differs = ([a, b]: Tool[][]): boolean => digestOfItems(a!, fields) !== digestOfItems(b!, fields);
+  const differs = ([a, b]: Tool[][]): boolean => hashItems(a!, fields) !== hashItems(b!, fields);
   const invariant = (name: string, about: string, examples: Tool[][][], cases: fc.Arbitrary<Tool[][]>): Invariant => {
-    const toCase = (pair: Tool[][]): Case => caseOf(...pair);
+    const toCase = (pair: Tool[][]): Case => makeCase(...pair);
     return {
       name,
       about,
@@ -94,7 +94,7 @@ export function sensitivityInvariants(fields: readonly string[]): Invariant[] {
         ...REAL_CHANGES,
         [[toolWith()], [toolWith({ description: "" })]],
       ],
-      anywhere(fields, (field) => fc.tuple(contentsOf(field), contentsOf(field))),
+      anywhere(fields, (field) => fc.tuple(fieldContents(field), fieldContents(field))),
     ),
     invariant(
       "tool-set",

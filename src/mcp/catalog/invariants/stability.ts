@@ -1,29 +1,38 @@
 // What must never change a digest.
 import fc from "fast-check";
-import { digestOfItems } from "../digest.js";
+import { hashItems } from "../digest.js";
 import type { Tool } from "../tool.js";
-import { catalogs, contentsOf, filled, holdsText, KNOWN_FIELDS, type Spelling, spell, toolWith } from "./generators.js";
-import { type Case, caseOf, type Invariant } from "./invariant.js";
+import {
+  catalogs,
+  fieldContents,
+  filled,
+  holdsText,
+  type JsonStyle,
+  KNOWN_FIELDS,
+  toolWith,
+  writeJson,
+} from "./generators.js";
+import { type Case, type Invariant, makeCase } from "./invariant.js";
 import { withArguments } from "./realistic.js";
 
-function respelled(tools: Tool[], spelling: Spelling): Case {
-  return { inputs: [JSON.stringify({ tools }), spell({ tools }, spelling)] };
+function respelled(tools: Tool[], spelling: JsonStyle): Case {
+  return { inputs: [JSON.stringify({ tools }), writeJson({ tools }, spelling)] };
 }
 
-const REVERSED: Spelling = { keys: (keys) => keys.toReversed() };
-const ROTATED: Spelling = { keys: (keys) => [...keys.slice(1), ...keys.slice(0, 1)] };
-const SPACED: Spelling = { space: " \r\n\t" };
-const ESCAPED: Spelling = {
+const REVERSED: JsonStyle = { keys: (keys) => keys.toReversed() };
+const ROTATED: JsonStyle = { keys: (keys) => [...keys.slice(1), ...keys.slice(0, 1)] };
+const SPACED: JsonStyle = { space: " \r\n\t" };
+const ESCAPED: JsonStyle = {
   string: (text) => `"${text.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)}"`,
 };
-const WITH_POINT: Spelling = { number: (value) => String(value).replace(/^-?\d+$/, "$&.0") };
-const WITH_EXPONENT: Spelling = { number: (value) => value.toExponential().toUpperCase() };
+const WITH_POINT: JsonStyle = { number: (value) => String(value).replace(/^-?\d+$/, "$&.0") };
+const WITH_EXPONENT: JsonStyle = { number: (value) => value.toExponential().toUpperCase() };
 
 export function stabilityInvariants(fields: readonly string[]): Invariant[] {
   const structured = fields.filter((field) => !holdsText(field));
   const holding = (field: string, content: unknown): Tool[] => [toolWith({ [field]: filled(field, content) })];
   const named = (...names: string[]): Tool[] => names.map((name) => toolWith({ name }));
-  const spelt = (...spellings: Spelling[]): fc.Arbitrary<Case> =>
+  const spelt = (...spellings: JsonStyle[]): fc.Arbitrary<Case> =>
     fc.tuple(catalogs(), fc.constantFrom(...spellings)).map(([tools, spelling]) => respelled(tools, spelling));
   const dropped = KNOWN_FIELDS.filter((field) => !fields.includes(field));
   const deep = structured[0] ?? "inputSchema";
@@ -31,16 +40,16 @@ export function stabilityInvariants(fields: readonly string[]): Invariant[] {
     {
       name: "repeatable",
       about: "The same input gives the same digest",
-      examples: [caseOf([], []), caseOf(named("a"), named("a"))],
-      cases: catalogs().map((tools) => caseOf(tools, tools)),
+      examples: [makeCase([], []), makeCase(named("a"), named("a"))],
+      cases: catalogs().map((tools) => makeCase(tools, tools)),
     },
     {
       name: "tool-order",
       about: "The order of the tools doesn't matter",
-      examples: [caseOf(named("a", "b"), named("b", "a")), caseOf(named("a", "A"), named("A", "a"))],
+      examples: [makeCase(named("a", "b"), named("b", "a")), makeCase(named("a", "A"), named("A", "a"))],
       cases: fc.tuple(catalogs(2), fc.nat(3)).map(([tools, turn]) => {
         const cut = 1 + (turn % (tools.length - 1));
-        return caseOf(tools, [...tools.slice(cut), ...tools.slice(0, cut)]);
+        return makeCase(tools, [...tools.slice(cut), ...tools.slice(0, cut)]);
       }),
     },
     {
@@ -72,20 +81,20 @@ export function stabilityInvariants(fields: readonly string[]): Invariant[] {
     invariants.push({
       name: "dropped-fields",
       about: `Fields outside the projection don't matter: ${dropped.join(", ")}`,
-      examples: dropped.map((field) => caseOf(named("a"), holding(field, "b"))),
+      examples: dropped.map((field) => makeCase(named("a"), holding(field, "b"))),
       cases: fc
         .tuple(
           catalogs(),
-          fc.oneof(...dropped.map((field) => contentsOf(field).map((it) => ({ [field]: filled(field, it) })))),
+          fc.oneof(...dropped.map((field) => fieldContents(field).map((it) => ({ [field]: filled(field, it) })))),
         )
-        .map(([[first, ...rest], extra]) => caseOf([first!, ...rest], [{ ...first!, ...extra }, ...rest])),
+        .map(([[first, ...rest], extra]) => makeCase([first!, ...rest], [{ ...first!, ...extra }, ...rest])),
     });
   }
   return invariants.map((invariant) => ({ ...invariant, expects: "same" }));
 }
 
 export function exactInvariant(fields: readonly string[]): Invariant {
-  const exactly = (tools: Tool[]): Case => ({ ...caseOf(tools), digest: digestOfItems(tools, fields) });
+  const exactly = (tools: Tool[]): Case => ({ ...makeCase(tools), digest: hashItems(tools, fields) });
   const holding = (content: unknown): Tool[] => [toolWith({ inputSchema: filled("inputSchema", content) })];
   return {
     name: "exact",

@@ -1,12 +1,12 @@
 import type { Formula, Op } from "./formula.js";
 
 /** A value that fits, a proof that there is none, or neither. */
-export type Answer<T = unknown> = { value: T } | "none" | "unknown";
-export type Solve = (formula: Formula) => Answer;
+export type Solution<T = unknown> = { value: T } | "none" | "unknown";
+export type Solve = (formula: Formula) => Solution;
 
 /** The first value among some options. There is none only if each option has none. */
-export function firstOf<T, V>(options: Iterable<T>, attempt: (option: T) => Answer<V>): Answer<V> {
-  let answer: Answer<V> = "none";
+export function solveAny<T, V>(options: Iterable<T>, attempt: (option: T) => Solution<V>): Solution<V> {
+  let answer: Solution<V> = "none";
   for (const option of options) {
     const result = attempt(option);
     if (typeof result === "object") return result;
@@ -16,7 +16,7 @@ export function firstOf<T, V>(options: Iterable<T>, attempt: (option: T) => Answ
 }
 
 /** A value for every part, in order. */
-export function eachOf(answers: Answer[]): Answer<unknown[]> {
+export function solveEach(answers: Solution[]): Solution<unknown[]> {
   if (answers.includes("none")) return "none";
   return answers.includes("unknown") ? "unknown" : { value: answers.map((part) => (part as { value: unknown }).value) };
 }
@@ -37,15 +37,15 @@ export interface Limit {
   isExclusive: boolean;
 }
 
-export function limitsOf(facts: Formula[]): Limit[] {
+export function collectLimits(facts: Formula[]): Limit[] {
   const flip = ({ isMin, limit, isExclusive }: Limit): Limit => ({ isMin: !isMin, limit, isExclusive: !isExclusive });
   return [...asserted(facts, "bound"), ...denied(facts, "bound").map(flip)];
 }
 
 /** The least and the greatest whole number within the bounds. */
-export function rangeOf(facts: Formula[], least = 0): { min: number; max: number } {
+export function integerRange(facts: Formula[], least = 0): { min: number; max: number } {
   const range = { min: least, max: Number.POSITIVE_INFINITY };
-  for (const { isMin, limit, isExclusive } of limitsOf(facts)) {
+  for (const { isMin, limit, isExclusive } of collectLimits(facts)) {
     if (isMin) range.min = Math.max(range.min, isExclusive ? Math.floor(limit) + 1 : Math.ceil(limit));
     else range.max = Math.min(range.max, isExclusive ? Math.ceil(limit) - 1 : Math.floor(limit));
   }

@@ -1,13 +1,13 @@
-import { type Dialect, dialectOf } from "../dialect.js";
-import { canonical, digestOfText } from "../digest.js";
+import { type Dialect, schemaDialect } from "../dialect.js";
+import { canonical, hashText } from "../digest.js";
 import { spend } from "../effort.js";
 import { isObject, type JsonObject, type Schema } from "../tool.js";
 import { isAsserted } from "./formats.js";
 import * as f from "./formula.js";
 import { all, any, type Formula, implies, not, type Type } from "./formula.js";
-import { type Resolve, resolverOf } from "./references.js";
+import { createResolver, type Resolve } from "./references.js";
 
-export const BOUNDS = new Map<string, { on: f.Family; isMin: boolean; isExclusive: boolean }>([
+export const BOUNDS = new Map<string, { on: f.TypeFamily; isMin: boolean; isExclusive: boolean }>([
   ["minimum", { on: "number", isMin: true, isExclusive: false }],
   ["maximum", { on: "number", isMin: false, isExclusive: false }],
   ["exclusiveMinimum", { on: "number", isMin: true, isExclusive: true }],
@@ -22,23 +22,23 @@ export const BOUNDS = new Map<string, { on: f.Family; isMin: boolean; isExclusiv
 
 const EVALUATE_ITEMS = ["allOf", "anyOf", "oneOf", "if", "contains", "$ref", "$dynamicRef"];
 
-export function listOf(value: unknown): unknown[] {
+export function asList(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
-export function mapOf(value: unknown): JsonObject {
+export function asObject(value: unknown): JsonObject {
   return isObject(value) ? value : {};
 }
 
 /** One schema document, read as ajv reads it. A malformed keyword is passed over: validity is checked elsewhere. */
-export class Document {
+export class SchemaDocument {
   readonly dialect: Dialect;
   readonly resolve: Resolve;
   readonly #formulas = new Map<Schema, Formula>();
 
   constructor(readonly root: unknown) {
-    this.dialect = dialectOf(root) ?? "2020-12";
-    this.resolve = resolverOf(root);
+    this.dialect = schemaDialect(root) ?? "2020-12";
+    this.resolve = createResolver(root);
   }
 
   readonly formulaOf = (schema: unknown): Formula => {
@@ -61,7 +61,7 @@ export class Document {
     if (Array.isArray(schema.items)) return { first: schema.items, rest: schema.additionalItems };
     if (this.dialect !== "2020-12") return { first: [], rest: schema.items };
     const isAlone = !EVALUATE_ITEMS.some((keyword) => keyword in schema);
-    return { first: listOf(schema.prefixItems), rest: schema.items ?? (isAlone ? schema.unevaluatedItems : undefined) };
+    return { first: asList(schema.prefixItems), rest: schema.items ?? (isAlone ? schema.unevaluatedItems : undefined) };
   }
 
   /** What must hold of an object once it has a key. */
@@ -69,19 +69,19 @@ export class Document {
     if (!(schema.dependencies || schema.dependentRequired || schema.dependentSchemas)) return [];
     const newer = this.dialect === "draft-07" ? [] : [schema.dependentRequired, schema.dependentSchemas];
     return [schema.dependencies, ...newer]
-      .flatMap((map) => Object.entries(mapOf(map)))
+      .flatMap((map) => Object.entries(asObject(map)))
       .map(([key, needs]) => [key, Array.isArray(needs) ? { required: needs } : needs]);
   }
 
   #objects(schema: Schema): Formula[] {
     return [
-      ...listOf(schema.required).map((key) => f.required(String(key))),
-      ...Object.entries(mapOf(schema.properties)).map(([key, of]) => f.property(key, this.formulaOf(of))),
-      ...Object.entries(mapOf(schema.patternProperties)).map(([pattern, of]) =>
+      ...asList(schema.required).map((key) => f.required(String(key))),
+      ...Object.entries(asObject(schema.properties)).map(([key, of]) => f.property(key, this.formulaOf(of))),
+      ...Object.entries(asObject(schema.patternProperties)).map(([pattern, of]) =>
         f.properties(f.matching("pattern", pattern), this.formulaOf(of)),
       ),
       "additionalProperties" in schema
-        ? f.properties(not(namesOf(schema)), this.formulaOf(schema.additionalProperties))
+        ? f.properties(not(describedNames(schema)), this.formulaOf(schema.additionalProperties))
         : f.TRUE,
       f.properties(not(this.formulaOf(schema.propertyNames)), f.FALSE),
       this.#unevaluatedProperties(schema),
@@ -95,7 +95,7 @@ export class Document {
     let isExact = true;
     for (const part of parts) {
       const branches = [
-        ...[part.anyOf, part.oneOf].flatMap(listOf),
+        ...[part.anyOf, part.oneOf].flatMap(asList),
         ...[part.if, part.then, part.else].filter(isObject),
         ...this.dependenciesOf(part).map(([, of]) => of),
       ];
@@ -103,10 +103,10 @@ export class Document {
       const takesAll = "additionalProperties" in part || (part !== schema && "unevaluatedProperties" in part);
       if (isLost || takesAll) return takesAll && isExact ? f.TRUE : this.#opaque(schema);
       isExact &&= branches.length === 0;
-      for (const inner of [...listOf(part.allOf), this.resolve(part), ...branches].filter(isObject)) parts.add(inner);
+      for (const inner of [...asList(part.allOf), this.resolve(part), ...branches].filter(isObject)) parts.add(inner);
     }
     // A name that no branch describes is certainly unevaluated. For the others it depends on the branch.
-    return all([f.properties(not(any([...parts].map(namesOf))), rest), isExact ? f.TRUE : this.#opaque(schema)]);
+    return all([f.properties(not(any([...parts].map(describedNames))), rest), isExact ? f.TRUE : this.#opaque(schema)]);
   }
 
   #arrays(schema: Schema): Formula[] {
@@ -116,15 +116,15 @@ export class Document {
     const mustContain = "contains" in schema && !(isOpaque && schema.minContains === 0);
     return [
       ...first.map((of, index) => f.item(index, this.formulaOf(of))),
-      f.items(first.length, this.formulaOf(rest)),
+      f.itemsFrom(first.length, this.formulaOf(rest)),
       schema.uniqueItems === true ? f.UNIQUE : f.TRUE,
-      mustContain ? implies(f.ofType("array"), not(f.items(0, not(this.formulaOf(schema.contains))))) : f.TRUE,
+      mustContain ? implies(f.ofType("array"), not(f.itemsFrom(0, not(this.formulaOf(schema.contains))))) : f.TRUE,
       isOpaque ? this.#opaque(schema) : f.TRUE,
     ];
   }
 
   #inPlace(schema: Schema): Formula[] {
-    const parts = listOf(schema.allOf).map(this.formulaOf);
+    const parts = asList(schema.allOf).map(this.formulaOf);
     if ("$ref" in schema) {
       const target = this.resolve(schema);
       parts.push(target === undefined ? f.opaque(canonical([schema.$ref, schema.$id])) : this.formulaOf(target));
@@ -146,7 +146,7 @@ export class Document {
   /** A schema with references means the same only within the same document. */
   #opaque(schema: Schema): Formula {
     const text = canonical(schema);
-    return f.opaque(digestOfText(this.dialect + text + (/"\$\w*[rR]ef"/.test(text) ? canonical(this.root) : "")));
+    return f.opaque(hashText(this.dialect + text + (/"\$\w*[rR]ef"/.test(text) ? canonical(this.root) : "")));
   }
 }
 
@@ -171,21 +171,23 @@ function scalars(schema: Schema): Formula[] {
 }
 
 /** The property names that a schema describes, by name or by pattern. */
-export function namesOf(schema: Schema): Formula {
-  const patterns = Object.keys(mapOf(schema.patternProperties)).map((pattern) => f.matching("pattern", pattern));
-  return any([f.among(Object.keys(mapOf(schema.properties))), ...patterns]);
+export function describedNames(schema: Schema): Formula {
+  const patterns = Object.keys(asObject(schema.patternProperties)).map((pattern) => f.matching("pattern", pattern));
+  return any([f.among(Object.keys(asObject(schema.properties))), ...patterns]);
 }
 
 /** Whether the branches are objects that a required property's constants tell apart, so that no two can hold. */
 function areTagged(branches: Formula[]): boolean {
   const tagsOf = (branch: Formula, key: string): string[] | undefined => {
-    const parts = f.conjunctsOf(branch);
+    const parts = f.splitConjuncts(branch);
     if (!parts.includes(f.ofType("object")) || !parts.includes(f.required(key))) return undefined;
-    const limits = parts.flatMap((part) => (part.op === "property" && part.key === key ? f.conjunctsOf(part.of) : []));
+    const limits = parts.flatMap((part) =>
+      part.op === "property" && part.key === key ? f.splitConjuncts(part.of) : [],
+    );
     const tags = limits.find((limit) => limit.op === "enum");
     return tags && [...tags.forms];
   };
-  return f.conjunctsOf(branches[0] ?? f.TRUE).some((part) => {
+  return f.splitConjuncts(branches[0] ?? f.TRUE).some((part) => {
     const tags = part.op === "required" ? branches.flatMap((branch) => tagsOf(branch, part.key)) : [undefined];
     return !tags.includes(undefined) && new Set(tags).size === tags.length;
   });

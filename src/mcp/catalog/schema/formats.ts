@@ -44,7 +44,7 @@ const VARIANTS = new Map([
   ["url", ["http://example.org:8080/a?b=c#d"]],
 ]);
 
-export function samplesOf(format: string, length: number): string[] {
+export function formatSamples(format: string, length: number): string[] {
   return [SAMPLES.get(format)!(length), ...(VARIANTS.get(format) ?? [])];
 }
 
@@ -58,7 +58,7 @@ const SHAPES = new Map([
   ["uri", "^[a-z][a-z\\d+]*:(//[a-z\\d]+([.-][a-z\\d]+)*)?[\\w/.?=-]+$"],
 ]);
 
-export function shapesOf(formats: string[]): string[] {
+export function formatPatterns(formats: string[]): string[] {
   return formats.flatMap((format) => SHAPES.get(format) ?? []);
 }
 

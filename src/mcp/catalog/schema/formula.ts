@@ -5,7 +5,7 @@ import { remember } from "../memo.js";
 /** Disjoint, so `number` is the second and third together. Examples prefer the earlier ones. */
 export const TYPES = ["string", "integer", "fraction", "boolean", "object", "array", "null"] as const;
 export type Type = (typeof TYPES)[number];
-export type Family = Exclude<Type, "integer" | "fraction"> | "number";
+export type TypeFamily = Exclude<Type, "integer" | "fraction"> | "number";
 
 /** An atom with `on` says nothing of values outside that family. */
 type Body =
@@ -16,7 +16,7 @@ type Body =
   | { op: "type"; types: Type[] }
   | { op: "enum"; values: unknown[]; forms: Set<string> }
   /** On a number itself, or else on a length or size. */
-  | { op: "bound"; on: Family; isMin: boolean; limit: number; isExclusive: boolean }
+  | { op: "bound"; on: TypeFamily; isMin: boolean; limit: number; isExclusive: boolean }
   | { op: "multipleOf"; on: "number"; divisor: number }
   | { op: "pattern" | "format"; on: "string"; text: string }
   | { op: "required"; on: "object"; key: string }
@@ -68,7 +68,7 @@ export function not(of: Formula): Formula {
   return of.negation;
 }
 
-export function conjunctsOf(formula: Formula): Formula[] {
+export function splitConjuncts(formula: Formula): Formula[] {
   return formula.op === "all" ? formula.parts : [formula];
 }
 
@@ -91,7 +91,7 @@ export function among(values: unknown[]): Formula {
   return values.length > 0 ? intern(forms.join(), { op: "enum", values, forms: new Set(forms) }) : FALSE;
 }
 
-export function bound(on: Family, isMin: boolean, limit: number, isExclusive = false): Formula {
+export function bound(on: TypeFamily, isMin: boolean, limit: number, isExclusive = false): Formula {
   return intern(`${on} ${isMin} ${limit} ${isExclusive}`, { op: "bound", on, isMin, limit, isExclusive });
 }
 
@@ -125,7 +125,7 @@ export function item(index: number, of: Formula): Formula {
   return of === TRUE ? TRUE : intern(`${index} ${of.id}`, { op: "item", on: "array", index, of });
 }
 
-export function items(from: number, of: Formula): Formula {
+export function itemsFrom(from: number, of: Formula): Formula {
   return of === TRUE ? TRUE : intern(`${from} ${of.id}`, { op: "items", on: "array", from, of });
 }
 
@@ -135,11 +135,11 @@ export function opaque(identity: string): Formula {
   return intern(identity, { op: "opaque" });
 }
 
-export function typeOf(value: unknown): Type {
+export function jsonType(value: unknown): Type {
   if (typeof value === "number") return Number.isInteger(value) ? "integer" : "fraction";
   return value === null ? "null" : Array.isArray(value) ? "array" : (typeof value as Type);
 }
 
-export function familyOf(type: Type): Family {
+export function typeFamily(type: Type): TypeFamily {
   return type === "integer" || type === "fraction" ? "number" : type;
 }

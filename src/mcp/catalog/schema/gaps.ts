@@ -1,23 +1,23 @@
 // Takes the receiver's schema apart into its demands, and asks of each whether the sender can fail it.
-import type { Answer, Solve } from "./answer.js";
+import type { Solution, Solve } from "./answer.js";
 import * as f from "./formula.js";
-import { all, any, conjunctsOf, type Formula, implies, not } from "./formula.js";
+import { all, any, type Formula, implies, not, splitConjuncts } from "./formula.js";
 import { holds } from "./holds.js";
-import type { Pair } from "./pair.js";
+import type { SchemaPair } from "./pair.js";
 import type { Step } from "./place.js";
 
 /** A demand that the sender can fail, or can't be shown to meet. */
-export interface Gap {
+export interface SchemaGap {
   steps: Step[];
-  pair: Pair;
+  pair: SchemaPair;
   demand: Formula;
   /** A whole value, from the root. */
-  answer: Exclude<Answer, "none">;
+  answer: Exclude<Solution, "none">;
 }
 
 interface Spot {
   steps: Step[];
-  pair: Pair;
+  pair: SchemaPair;
   /** Turns a demand on this spot into one on the whole value. */
   lift: (demand: Formula) => Formula;
   /** What the sender plainly guarantees here. */
@@ -28,16 +28,16 @@ interface Spot {
 const MOST_GAPS = 100;
 
 /** Fills `gaps` as it goes, so that they outlive a search that is cut short. None means that all that is sent fits. */
-export function findGaps(root: Pair, sent: Formula, solve: Solve, gaps: Gap[]): void {
+export function findGaps(root: SchemaPair, sent: Formula, solve: Solve, gaps: SchemaGap[]): void {
   const unfolded = new Set<Formula>();
   let isCutShort = false;
-  const ask = (demand: Formula): Answer => solve(all([sent, not(demand)]));
+  const ask = (demand: Formula): Solution => solve(all([sent, not(demand)]));
 
   function descend(spot: Spot, step: Step, demand: Formula, wrap: (inner: Formula) => Formula): void {
     const isHere = (it: Formula): it is f.Op<"property" | "items"> =>
       typeof step === "object" &&
       ("key" in step ? it.op === "property" && it.key === step.key : it.op === "items" && it.from === 0);
-    const given = [...spot.given].filter(isHere).flatMap(({ of }) => conjunctsOf(of));
+    const given = [...spot.given].filter(isHere).flatMap(({ of }) => splitConjuncts(of));
     const lift = (inner: Formula): Formula => spot.lift(wrap(inner));
     visit({ ...spot, steps: [...spot.steps, step], pair: spot.pair.at(step), lift, given: new Set(given) }, demand);
   }
@@ -45,7 +45,7 @@ export function findGaps(root: Pair, sent: Formula, solve: Solve, gaps: Gap[]): 
   function report({ steps, pair, lift, isInRecursion }: Spot, demand: Formula): void {
     const answer = ask(lift(demand));
     if (answer === "none") return;
-    const isEcho = (gap: Gap): boolean => gap.demand === demand && typeof gap.answer === typeof answer;
+    const isEcho = (gap: SchemaGap): boolean => gap.demand === demand && typeof gap.answer === typeof answer;
     if (!(isInRecursion && gaps.some(isEcho))) gaps.push({ steps, pair, demand, answer });
   }
 
@@ -59,7 +59,8 @@ export function findGaps(root: Pair, sent: Formula, solve: Solve, gaps: Gap[]): 
     } else if (demand.op === "property")
       descend(spot, { key: demand.key }, demand.of, (of) => f.property(demand.key, of));
     else if (demand.op === "item") descend(spot, { index: demand.index }, demand.of, (of) => f.item(demand.index, of));
-    else if (demand.op === "items") descend(spot, { from: demand.from }, demand.of, (of) => f.items(demand.from, of));
+    else if (demand.op === "items")
+      descend(spot, { from: demand.from }, demand.of, (of) => f.itemsFrom(demand.from, of));
     else if (demand.op === "properties") visitProperties(spot, demand);
     else if (demand.op === "any" && demand.parts.length > 0) visitUnion(spot, demand.parts);
     else report(spot, demand);
@@ -76,7 +77,7 @@ export function findGaps(root: Pair, sent: Formula, solve: Solve, gaps: Gap[]): 
     const typed = branches.map(typesOf);
     const types = f.ofType(...typed.flat());
     const tags = branches.map((branch, index) =>
-      all([f.ofType(...typed[index]!), ...conjunctsOf(branch).filter(isTag)]),
+      all([f.ofType(...typed[index]!), ...splitConjuncts(branch).filter(isTag)]),
     );
     const under = (condition: Formula): Spot => ({ ...spot, lift: (inner) => spot.lift(implies(condition, inner)) });
     const shared = new Set([...spot.given].flatMap((it) => (it.op === "any" ? it.parts : it)));
@@ -100,9 +101,9 @@ export function findGaps(root: Pair, sent: Formula, solve: Solve, gaps: Gap[]): 
   const answer = ask(whole);
   if (answer === "none") return;
   // Stands in until the parts are known, and for any that the search doesn't reach.
-  const overall: Gap = { steps: [], pair: root, demand: whole, answer };
+  const overall: SchemaGap = { steps: [], pair: root, demand: whole, answer };
   const postponed = [
-    () => visit({ steps: [], pair: root, lift: (it) => it, given: new Set(conjunctsOf(sent)) }, whole),
+    () => visit({ steps: [], pair: root, lift: (it) => it, given: new Set(splitConjuncts(sent)) }, whole),
   ];
   let isFinished = false;
   try {
@@ -115,11 +116,11 @@ export function findGaps(root: Pair, sent: Formula, solve: Solve, gaps: Gap[]): 
 }
 
 function typesOf(branch: Formula): f.Type[] {
-  const limits = conjunctsOf(branch.op === "later" ? branch.get() : branch);
+  const limits = splitConjuncts(branch.op === "later" ? branch.get() : branch);
   return f.TYPES.filter((type) =>
     limits.every((limit) =>
       limit.op === "enum"
-        ? limit.values.map(f.typeOf).includes(type)
+        ? limit.values.map(f.jsonType).includes(type)
         : limit.op !== "type" || limit.types.includes(type),
     ),
   );
@@ -128,5 +129,5 @@ function typesOf(branch: Formula): f.Type[] {
 /** What tells one branch of a union from the others: its constants, or a property's constant. */
 function isTag(demand: Formula): boolean {
   if (demand.op !== "property") return demand.op === "enum";
-  return conjunctsOf(demand.of).some((part) => part.op === "enum" && part.values.length === 1);
+  return splitConjuncts(demand.of).some((part) => part.op === "enum" && part.values.length === 1);
 }

@@ -1,9 +1,9 @@
 import { canonical } from "../digest.js";
 import { spend } from "../effort.js";
-import { regexOf } from "../regex.js";
+import { compilePattern } from "../regex.js";
 import type { JsonObject } from "../tool.js";
 import { hasFormat } from "./formats.js";
-import { type Formula, familyOf, typeOf } from "./formula.js";
+import { type Formula, jsonType, typeFamily } from "./formula.js";
 
 /** Undefined where the answer depends on something opaque. */
 type Truth = boolean | undefined;
@@ -30,7 +30,7 @@ function measure(value: unknown): number {
 /** Whether a formula is true of a value. It steers the search: only ajv vouches for a witness. */
 export function holds(formula: Formula, value: unknown): Truth {
   spend();
-  if ("on" in formula && formula.on !== familyOf(typeOf(value))) return true;
+  if ("on" in formula && formula.on !== typeFamily(jsonType(value))) return true;
   const object = value as JsonObject;
   const array = value as unknown[];
   switch (formula.op) {
@@ -43,7 +43,7 @@ export function holds(formula: Formula, value: unknown): Truth {
     case "later":
       return holds(formula.get(), value);
     case "type":
-      return formula.types.includes(typeOf(value));
+      return formula.types.includes(jsonType(value));
     case "enum":
       return formula.forms.has(canonical(value));
     case "bound": {
@@ -53,7 +53,7 @@ export function holds(formula: Formula, value: unknown): Truth {
     case "multipleOf":
       return Number.isInteger((value as number) / formula.divisor);
     case "pattern":
-      return regexOf(formula.text)?.test(value as string);
+      return compilePattern(formula.text)?.test(value as string);
     case "format":
       return hasFormat(formula.text, value as string);
     case "required":

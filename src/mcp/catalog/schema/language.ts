@@ -3,8 +3,8 @@ import { createRequire } from "node:module";
 import type { CharSet, DFA, JS, NFA } from "refa";
 import { spend } from "../effort.js";
 import { remember } from "../memo.js";
-import { regexOf } from "../regex.js";
-import type { Answer } from "./answer.js";
+import { compilePattern } from "../regex.js";
+import type { Solution } from "./answer.js";
 
 type Alternative = JS.RegexppAst["pattern"]["alternatives"][number];
 type Element = Alternative["elements"][number];
@@ -23,7 +23,7 @@ const UNICODE = { maxCharacter: 0x10ffff };
 const MOST_STATES = 3000;
 
 /** What an automaton can't express is approximated so that "none" stays a proof. A value still needs checking. */
-export function shortestWord({ matching, missing, excluded, min, max }: Words): Answer {
+export function shortestWord({ matching, missing, excluded, min, max }: Words): Solution {
   const { DFA, Words } = refa();
   const language = affordable(() => {
     const others = complementOf(DFA.fromWords(excluded.map(Words.fromStringToUnicode), UNICODE));
@@ -46,7 +46,7 @@ const limits = new Map<string, DFA | undefined>();
 
 /** All the strings that match a pattern, or all that don't, and perhaps more. */
 function limitOf(pattern: string, mustMatch: boolean): DFA | undefined {
-  const source = regexOf(pattern)?.unicode ? pattern : inUnicodeMode(pattern);
+  const source = compilePattern(pattern)?.unicode ? pattern : inUnicodeMode(pattern);
   return remember(limits, `${mustMatch} ${source}`, () =>
     affordable(() => {
       const parser = refa().JS.Parser.fromLiteral({ source, flags: "u" });
@@ -119,7 +119,7 @@ interface Trail {
 }
 
 /** Breadth first, one length at a time. A word longer than `min` by more than there are states has a loop to spare. */
-function walk(language: DFA, min: number, max: number): Answer {
+function walk(language: DFA, min: number, max: number): Solution {
   const longest = Math.min(max, min + language.countNodes());
   const exits = new Map<DFA.Node, [DFA.Node, CharSet][]>();
   let reached = new Map<DFA.Node, Trail | undefined>([[language.initial, undefined]]);

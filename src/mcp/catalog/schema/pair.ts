@@ -1,36 +1,44 @@
 import { spend } from "../effort.js";
-import { type Document, listOf, mapOf, namesOf } from "./compile.js";
+import { asList, asObject, describedNames, type SchemaDocument } from "./compile.js";
 import * as f from "./formula.js";
 import { all, any, type Formula, implies, not } from "./formula.js";
 import { holds } from "./holds.js";
-import { Place, type Step } from "./place.js";
+import { SchemaPlace, type Step } from "./place.js";
 
 /** One spot in a value, as the schema of its sender and the schema of its receiver see it. */
-export class Pair {
-  #habits?: Formula;
+export class SchemaPair {
+  #senderAssumptions?: Formula;
 
   private constructor(
-    readonly sender: Place,
-    readonly receiver: Place,
+    readonly sender: SchemaPlace,
+    readonly receiver: SchemaPlace,
     /** Every pair of these two documents, so that a walk through recursive schemas ends. */
-    private readonly family: { pairs: Map<string, Pair>; ids: Map<unknown, number> },
+    private readonly family: { pairs: Map<string, SchemaPair>; ids: Map<unknown, number> },
     private readonly isRoot = false,
   ) {}
 
-  static of(sender: Document, receiver: Document): Pair {
+  static of(sender: SchemaDocument, receiver: SchemaDocument): SchemaPair {
     const family = { pairs: new Map(), ids: new Map() };
-    return new Pair(new Place(sender, [sender.root]), new Place(receiver, [receiver.root]), family, true);
+    return new SchemaPair(
+      new SchemaPlace(sender, [sender.root]),
+      new SchemaPlace(receiver, [receiver.root]),
+      family,
+      true,
+    );
   }
 
-  at(step: Step): Pair {
+  at(step: Step): SchemaPair {
     const { pairs, ids } = this.family;
     const [sent, received] = [this.sender.originsAt(step), this.receiver.originsAt(step)];
     const idOf = (origin: unknown): number => ids.get(origin) ?? ids.set(origin, ids.size).size - 1;
     const key = `${sent.map(idOf)} ${received.map(idOf)}`;
     spend(this.sender.parts.length + this.receiver.parts.length);
     if (!pairs.has(key)) {
-      const places = [new Place(this.sender.document, sent), new Place(this.receiver.document, received)] as const;
-      pairs.set(key, new Pair(...places, this.family));
+      const places = [
+        new SchemaPlace(this.sender.document, sent),
+        new SchemaPlace(this.receiver.document, received),
+      ] as const;
+      pairs.set(key, new SchemaPair(...places, this.family));
     }
     return pairs.get(key)!;
   }
@@ -52,25 +60,25 @@ export class Pair {
   within(step: Step, formula: Formula): Formula {
     if (step === "other") return f.properties(not(f.among([...this.sender.fields.keys()])), formula);
     if ("key" in step) return f.property(step.key, formula);
-    return "index" in step ? f.item(step.index, formula) : f.items(step.from, formula);
+    return "index" in step ? f.item(step.index, formula) : f.itemsFrom(step.from, formula);
   }
 
   /**
    * The one thing assumed of a sender beyond its schema: where that lists its fields, it doesn't happen to send one
    * that only the receiver lists. Without this, every new optional argument would break an open object.
    */
-  get habits(): Formula {
-    if (this.#habits) return this.#habits;
-    let habits: Formula;
-    this.#habits = f.later(() => habits);
+  get senderAssumptions(): Formula {
+    if (this.#senderAssumptions) return this.#senderAssumptions;
+    let senderAssumptions: Formula;
+    this.#senderAssumptions = f.later(() => senderAssumptions);
     const inner = this.sharedSteps.map((step) => {
       const isDescribed = typeof step === "object" && "key" in step ? this.sender.fields.get(step.key)! : f.TRUE;
-      return implies(isDescribed, this.within(step, this.at(step).habits));
+      return implies(isDescribed, this.within(step, this.at(step).senderAssumptions));
     });
     const strangers = [...this.receiver.fields.keys()].filter((key) => this.sender.fields.get(key) !== f.TRUE);
-    habits = all([...strangers.map((key) => implies(f.has(key), this.#maySend(key))), ...inner]);
-    this.#habits = habits;
-    return habits;
+    senderAssumptions = all([...strangers.map((key) => implies(f.has(key), this.#maySend(key))), ...inner]);
+    this.#senderAssumptions = senderAssumptions;
+    return senderAssumptions;
   }
 
   #maySend(key: string): Formula {
@@ -78,14 +86,14 @@ export class Pair {
     spend(parts.length);
     const invitations = parts.filter(
       ({ schema }) =>
-        holds(namesOf(schema), key) !== false ||
-        listOf(schema.required).includes(key) ||
+        holds(describedNames(schema), key) !== false ||
+        asList(schema.required).includes(key) ||
         document.dependenciesOf(schema).some(([trigger]) => trigger === key) ||
         ["enum", "const", "propertyNames"].some((keyword) => keyword in schema) ||
         ![f.TRUE, f.FALSE].includes(document.formulaOf(schema.additionalProperties ?? schema.unevaluatedProperties)),
     );
-    const listing = parts.filter(({ schema }) => Object.keys(mapOf(schema.properties)).length > 0);
-    const freeForm = origins.filter((origin) => new Place(document, [origin]).fields.size === 0);
+    const listing = parts.filter(({ schema }) => Object.keys(asObject(schema.properties)).length > 0);
+    const freeForm = origins.filter((origin) => new SchemaPlace(document, [origin]).fields.size === 0);
     // A root with no fields is a tool with no arguments. Anywhere else it is an object that may hold anything.
     const isFreeForm = any([not(any(listing.map(({ when }) => when))), ...freeForm.map(document.formulaOf)]);
     return any([...invitations.map(({ when }) => when), this.isRoot && fields.size === 0 ? f.FALSE : isFreeForm]);

@@ -1,6 +1,6 @@
 import { spend } from "../effort.js";
 import { isObject, type Schema } from "../tool.js";
-import { type Document, listOf, mapOf } from "./compile.js";
+import { asList, asObject, type SchemaDocument } from "./compile.js";
 import { all, any, type Formula, has, not, TRUE } from "./formula.js";
 
 /** From a value to one inside it: a property, an item, the items from some index on, or any other property. */
@@ -17,19 +17,19 @@ interface Part {
 }
 
 /** All that a document says about one spot in a value, through references, unions and conditions. */
-export class Place {
+export class SchemaPlace {
   readonly parts: Part[] = [];
   /** The described properties, each with the condition under which it is described. */
   readonly fields = new Map<string, Formula>();
   readonly #seen = new Map<Schema, Set<Formula>>();
 
   constructor(
-    readonly document: Document,
+    readonly document: SchemaDocument,
     readonly origins: unknown[],
   ) {
     for (const origin of origins) this.#add(origin, { when: TRUE, isTest: false });
     for (const { schema, when } of this.parts.filter(({ isTest }) => !isTest)) {
-      for (const key of Object.keys(mapOf(schema.properties))) {
+      for (const key of Object.keys(asObject(schema.properties))) {
         const known = this.fields.get(key);
         this.fields.set(key, known ? any([known, when]) : when);
       }
@@ -51,8 +51,8 @@ export class Place {
 
   originsAt(step: Step): unknown[] {
     const inner = this.schemas.flatMap((schema): unknown[] => {
-      const described = mapOf(schema.properties);
-      if (step === "other") return [schema.additionalProperties, ...Object.values(mapOf(schema.patternProperties))];
+      const described = asObject(schema.properties);
+      if (step === "other") return [schema.additionalProperties, ...Object.values(asObject(schema.patternProperties))];
       if ("key" in step) return Object.hasOwn(described, step.key) ? [described[step.key]] : [];
       const { first, rest } = this.document.itemsOf(schema);
       return ["index" in step ? (first[step.index] ?? rest) : rest];
@@ -81,8 +81,8 @@ export class Place {
     const addIf = (inner: unknown, condition: Formula): void =>
       this.#add(inner, { when: all([when, condition]), isTest });
     if ("$ref" in schema) this.#add(resolve(schema), { when, isTest, referrer: part });
-    for (const inner of listOf(schema.allOf)) this.#add(inner, { when, isTest, referrer: part });
-    for (const branch of [...listOf(schema.anyOf), ...listOf(schema.oneOf)]) addIf(branch, formulaOf(branch));
+    for (const inner of asList(schema.allOf)) this.#add(inner, { when, isTest, referrer: part });
+    for (const branch of [...asList(schema.anyOf), ...asList(schema.oneOf)]) addIf(branch, formulaOf(branch));
     for (const [key, inner] of this.document.dependenciesOf(schema)) addIf(inner, has(key));
     if ("if" in schema) {
       addIf(schema.then, formulaOf(schema.if));

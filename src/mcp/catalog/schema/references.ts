@@ -33,7 +33,7 @@ export type Resolve = (schema: Schema) => unknown;
 
 const NOWHERE = "schema://document/";
 
-export function resolverOf(root: unknown): Resolve {
+export function createResolver(root: unknown): Resolve {
   const bases = new Map<Schema | undefined, string>([[undefined, NOWHERE]]);
   const named = new Map<string, unknown>([[NOWHERE, root]]);
   const index = (schema: Schema, _: string, parent?: Schema): void => {

@@ -1,10 +1,10 @@
 import { spend } from "../effort.js";
-import { type Answer, asserted, denied, eachOf, firstOf, rangeOf, type Solve } from "./answer.js";
+import { asserted, denied, integerRange, type Solution, type Solve, solveAny, solveEach } from "./answer.js";
 import { all, among, type Formula, item, not, UNIQUE } from "./formula.js";
 
 /** The shortest array that the facts allow. */
-export function solveArray(facts: Formula[], solve: Solve): Answer {
-  const { min, max } = rangeOf(facts);
+export function solveArray(facts: Formula[], solve: Solve): Solution {
+  const { min, max } = integerRange(facts);
   const [fixed, broken, rules] = [asserted(facts, "item"), denied(facts, "item"), asserted(facts, "items")];
   const mustRepeat = facts.includes(not(UNIQUE));
   const length = Math.max(min, mustRepeat ? 2 : 0, ...broken.map(({ index }) => index + 1));
@@ -22,14 +22,14 @@ export function solveArray(facts: Formula[], solve: Solve): Answer {
       ...broken.filter(({ index }) => index === position).map(({ of }) => not(of)),
       ...rules.filter(({ from }) => from <= position).map(({ of }) => of),
     ]);
-  const head = eachOf(positions(0, Math.min(length, uniform + 1)).map((position) => solve(demandAt(position))));
+  const head = solveEach(positions(0, Math.min(length, uniform + 1)).map((position) => solve(demandAt(position))));
   if (head === "none") return head;
 
   const [toBreak] = denied(facts, "items");
   if (toBreak) {
     const rest = facts.filter((fact) => fact !== not(toBreak));
-    const breakAt = (position: number): Answer => solveArray([...rest, not(item(position, toBreak.of))], solve);
-    return firstOf(positions(toBreak.from, uniform + 1), breakAt);
+    const breakAt = (position: number): Solution => solveArray([...rest, not(item(position, toBreak.of))], solve);
+    return solveAny(positions(toBreak.from, uniform + 1), breakAt);
   }
   if (head === "unknown") return head;
   if (facts.includes(UNIQUE)) return distinct(positions(0, length).map(demandAt), solve);
@@ -42,7 +42,7 @@ function positions(from: number, to: number): number[] {
 }
 
 /** Choosing greedily can fail where another order wouldn't, so a failure proves nothing. */
-function distinct(demands: Formula[], solve: Solve): Answer {
+function distinct(demands: Formula[], solve: Solve): Solution {
   const value: unknown[] = [];
   for (const demand of demands) {
     spend(value.length);

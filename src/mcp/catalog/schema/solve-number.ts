@@ -1,17 +1,17 @@
-import { type Answer, asserted, denied, limitsOf, rangeOf } from "./answer.js";
+import { asserted, collectLimits, denied, integerRange, type Solution } from "./answer.js";
 import { all, type Formula } from "./formula.js";
 import { holds } from "./holds.js";
 
 const TRIES = 100;
 
-export function solveNumber(facts: Formula[], isInteger: boolean): Answer {
+export function solveNumber(facts: Formula[], isInteger: boolean): Solution {
   const divisors = asserted(facts, "multipleOf").map(({ divisor }) => divisor);
   if (!isInteger && divisors.some(Number.isInteger)) return "none";
   const steps = isInteger ? [...divisors, 1] : divisors;
   const isImplied = (divisor: number): boolean => steps.some((step) => Number.isInteger(step / divisor));
   if (denied(facts, "multipleOf").some(({ divisor }) => isImplied(divisor))) return "none";
 
-  const { min, max } = isInteger ? rangeOf(facts, Number.NEGATIVE_INFINITY) : intervalOf(facts);
+  const { min, max } = isInteger ? integerRange(facts, Number.NEGATIVE_INFINITY) : intervalOf(facts);
   if (min > max) return "none";
   const whole = all(facts);
   const tries = TRIES + denied(facts, "enum").reduce((sum, { values }) => sum + values.length, 0);
@@ -27,7 +27,7 @@ export function solveNumber(facts: Formula[], isInteger: boolean): Answer {
 }
 
 function intervalOf(facts: Formula[]): { min: number; max: number } {
-  const limits = limitsOf(facts);
+  const limits = collectLimits(facts);
   return {
     min: Math.max(...limits.filter(({ isMin }) => isMin).map(({ limit }) => limit)),
     max: Math.min(...limits.filter(({ isMin }) => !isMin).map(({ limit }) => limit)),

@@ -1,14 +1,14 @@
 import { spend } from "../effort.js";
-import { type Answer, asserted, denied, eachOf, firstOf, rangeOf, type Solve } from "./answer.js";
+import { asserted, denied, integerRange, type Solution, type Solve, solveAny, solveEach } from "./answer.js";
 import { all, among, FALSE, type Formula, not, type Op, ofType, property, TRUE } from "./formula.js";
 import { holds } from "./holds.js";
 
 type Rule = Pick<Op<"properties">, "keys" | "of">;
 
 /** The object with only the keys that the facts force on it. */
-export function solveObject(facts: Formula[], solve: Solve): Answer {
+export function solveObject(facts: Formula[], solve: Solve): Solution {
   spend(facts.length);
-  const { min, max } = rangeOf(facts);
+  const { min, max } = integerRange(facts);
   const broken = denied(facts, "property");
   const present = new Set([...asserted(facts, "required"), ...broken].map(({ key }) => key));
   const absent = denied(facts, "required").map(({ key }) => key);
@@ -19,7 +19,7 @@ export function solveObject(facts: Formula[], solve: Solve): Answer {
   for (const { key, of } of asserted(facts, "property")) demands.get(key)?.push(of);
   for (const { key, of } of broken) demands.get(key)!.push(not(of));
   for (const [key, parts] of demands) parts.push(...rules.filter(({ keys }) => holds(keys, key)).map(({ of }) => of));
-  const values = eachOf([...demands.values()].map((parts) => solve(all(parts))));
+  const values = solveEach([...demands.values()].map((parts) => solve(all(parts))));
   if (values === "none") return values;
 
   const [toBreak] = denied(facts, "properties");
@@ -27,8 +27,8 @@ export function solveObject(facts: Formula[], solve: Solve): Answer {
     const rule = toBreak ?? { keys: not(among([...present])), of: FALSE };
     const rest = facts.filter((fact) => !toBreak || fact !== not(toBreak));
     const known = new Set([...present, ...asserted(facts, "property").map(({ key }) => key), ...absent]);
-    const breakAt = (key: string): Answer => solveObject([...rest, not(property(key, rule.of))], solve);
-    const breakAtNewKey = (): Answer => {
+    const breakAt = (key: string): Solution => solveObject([...rest, not(property(key, rule.of))], solve);
+    const breakAtNewKey = (): Solution => {
       const names = all([ofType("string"), rule.keys, not(among([...known]))]);
       const key = present.size < max ? newKey(names, not(rule.of), rules, solve) : "none";
       const answer = typeof key === "object" ? breakAt(key.value as string) : key;
@@ -36,17 +36,17 @@ export function solveObject(facts: Formula[], solve: Solve): Answer {
       return answer === "none" && key !== "none" ? "unknown" : answer;
     };
     const candidates = [...known].filter((key) => holds(rule.keys, key) !== false);
-    return firstOf([...candidates.map((key) => () => breakAt(key)), breakAtNewKey], (attempt) => attempt());
+    return solveAny([...candidates.map((key) => () => breakAt(key)), breakAtNewKey], (attempt) => attempt());
   }
   if (values === "unknown") return values;
   return { value: Object.fromEntries([...present].map((key, index) => [key, values.value[index]])) };
 }
 
 /** A name that can have such a value, trying each combination of the rules that may apply to it. */
-function newKey(name: Formula, value: Formula, [rule, ...rules]: Rule[], solve: Solve): Answer {
+function newKey(name: Formula, value: Formula, [rule, ...rules]: Rule[], solve: Solve): Solution {
   if (solve(value) === "none") return "none";
   const answer = solve(name);
   if (!rule || answer === "none") return answer;
   const outside = { keys: not(rule.keys), of: TRUE };
-  return firstOf([rule, outside], ({ keys, of }) => newKey(all([name, keys]), all([value, of]), rules, solve));
+  return solveAny([rule, outside], ({ keys, of }) => newKey(all([name, keys]), all([value, of]), rules, solve));
 }

@@ -1,8 +1,8 @@
 // Finds a value that fits a formula, or proves that none does. An example is a value of one schema, and a witness is
 // a value of one schema and not of another, so both come from here.
 import { spend } from "../effort.js";
-import { type Answer, asserted, firstOf, type Solve } from "./answer.js";
-import { all, type Formula, familyOf, not, TYPES, type Type, typeOf } from "./formula.js";
+import { asserted, type Solution, type Solve, solveAny } from "./answer.js";
+import { all, type Formula, jsonType, not, TYPES, type Type, typeFamily } from "./formula.js";
 import { holds } from "./holds.js";
 import { solveArray } from "./solve-array.js";
 import { solveNumber } from "./solve-number.js";
@@ -21,7 +21,7 @@ interface Branch {
 
 /** A solver remembers its answers. Drop it if it throws. */
 export function newSolver(): Solve {
-  const answers = new Map<Formula, Answer>();
+  const answers = new Map<Formula, Solution>();
   const inProgress = new Map<Formula, { wasNeeded: boolean }>();
   const failed: Formula[] = [];
   const solve: Solve = (formula) => {
@@ -37,7 +37,7 @@ export function newSolver(): Solve {
     const goal = { wasNeeded: false };
     const failedBefore = failed.length;
     inProgress.set(formula, goal);
-    const answer = firstOf(TYPES, (type) => search({ type, facts: [], open: [], assumed: new Set() }, formula, solve));
+    const answer = solveAny(TYPES, (type) => search({ type, facts: [], open: [], assumed: new Set() }, formula, solve));
     inProgress.delete(formula);
     if (goal.wasNeeded && answer !== "none")
       for (const doubtful of failed.splice(failedBefore)) answers.delete(doubtful);
@@ -49,7 +49,7 @@ export function newSolver(): Solve {
 }
 
 /** Builds a candidate from the facts alone, and splits only on the narrowest disjunction that it misses. */
-function search(branch: Branch, formula: Formula, solve: Solve): Answer {
+function search(branch: Branch, formula: Formula, solve: Solve): Solution {
   if (!assume(branch, formula)) return "none";
   const { type, facts, assumed } = branch;
   spend(branch.open.length);
@@ -62,7 +62,7 @@ function search(branch: Branch, formula: Formula, solve: Solve): Answer {
   const missed = choices.find(({ whole }) => answer === "unknown" || holds(whole, answer.value) !== true);
   if (!missed) return answer;
   const open = branch.open.filter(({ whole }) => whole !== missed.whole);
-  return firstOf(missed.options, (option) => {
+  return solveAny(missed.options, (option) => {
     spend(assumed.size);
     return search({ type, facts: [...facts], open: [...open], assumed: new Set(assumed) }, option, solve);
   });
@@ -78,7 +78,7 @@ function assume(branch: Branch, formula: Formula): boolean {
   const body = formula.op === "not" ? formula.of : formula;
   if (body.op === "later") return assume(branch, isAsserted ? body.get() : not(body.get()));
   if (body.op === "type") return body.types.includes(branch.type) === isAsserted;
-  if ("on" in body && body.on !== familyOf(branch.type)) return isAsserted;
+  if ("on" in body && body.on !== typeFamily(branch.type)) return isAsserted;
   if (body.op === "all" || body.op === "any") {
     const parts = isAsserted ? body.parts : body.parts.map(not);
     if ((body.op === "all") === isAsserted) return parts.every((part) => assume(branch, part));
@@ -89,18 +89,18 @@ function assume(branch: Branch, formula: Formula): boolean {
   return true;
 }
 
-function candidateFor({ type, facts, open }: Branch, solve: Solve): Answer {
+function candidateFor({ type, facts, open }: Branch, solve: Solve): Solution {
   spend(facts.length);
   const few = type === "null" ? [null] : type === "boolean" ? [true, false] : asserted(facts, "enum")[0]?.values;
   if (few) {
     const whole = all([...facts, ...open.map((disjunction) => disjunction.whole)]);
-    return firstOf(few, (value) => (typeOf(value) === type && holds(whole, value) !== false ? { value } : "none"));
+    return solveAny(few, (value) => (jsonType(value) === type && holds(whole, value) !== false ? { value } : "none"));
   }
   const answer = build(type, facts, solve);
   return typeof answer === "object" && facts.some((fact) => holds(fact, answer.value) === false) ? "unknown" : answer;
 }
 
-function build(type: Type, facts: Formula[], solve: Solve): Answer {
+function build(type: Type, facts: Formula[], solve: Solve): Solution {
   if (type === "string") return solveString(facts);
   if (type === "object") return solveObject(facts, solve);
   return type === "array" ? solveArray(facts, solve) : solveNumber(facts, type === "integer");

@@ -1,6 +1,6 @@
 // Cuts schemas down to what a comparison needs, so that it is quick and often remembered.
 import { isObject, type Schema } from "../tool.js";
-import { listOf, mapOf } from "./compile.js";
+import { asList, asObject } from "./compile.js";
 import { eachSchema } from "./references.js";
 
 const PLAIN = new Set(["$schema", "type", "title", "description", "properties", "required", "additionalProperties"]);
@@ -27,8 +27,8 @@ export interface Trimmed {
  */
 export function trimmed(before: Schema, after: Schema): Trimmed {
   const both = [before, after];
-  const required = new Set(both.flatMap((schema) => listOf(schema.required) as string[]));
-  const [was, is] = [mapOf(before.properties), mapOf(after.properties)];
+  const required = new Set(both.flatMap((schema) => asList(schema.required) as string[]));
+  const [was, is] = [asObject(before.properties), asObject(after.properties)];
   const names = [...new Set([...Object.keys(was), ...Object.keys(is), ...required])];
   if (before.$schema !== after.$schema || !both.every(isPlain) || !names.every(isAliasable)) {
     return { schemas: [before, after], nameOf: (name) => name };
@@ -39,9 +39,9 @@ export function trimmed(before: Schema, after: Schema): Trimmed {
   const isUnchanged = (key: string): boolean =>
     !required.has(key) && JSON.stringify(was[key]) === JSON.stringify(is[key]);
   const trim = (schema: Schema): Schema => {
-    const entries = Object.entries(mapOf(schema.properties));
+    const entries = Object.entries(asObject(schema.properties));
     const properties = Object.fromEntries(entries.map(([key, of]) => [swap(key), isUnchanged(key) || of]));
-    return { ...schema, properties, required: (listOf(schema.required) as string[]).map(swap) };
+    return { ...schema, properties, required: (asList(schema.required) as string[]).map(swap) };
   };
   return { schemas: [trim(before), trim(after)], nameOf: swap };
 }

@@ -29,7 +29,7 @@ export const realSend: Send = ({ verb, url, headers, message, body }, respond) =
   try {
     outgoing = (url.startsWith("https:") ? https : http)(url, { method: verb, headers }, (reply) => {
       incoming = reply.on("error", () => {});
-      answer(replyOf(reply, cancel));
+      answer(toReply(reply, cancel));
     });
     outgoing.on("error", cut).end(message === undefined ? body : JSON.stringify(message));
   } catch (error) {
@@ -39,7 +39,7 @@ export const realSend: Send = ({ verb, url, headers, message, body }, respond) =
   return cancel;
 };
 
-export function replyOf(incoming: IncomingMessage, cancel: Cancel): Reply {
+export function toReply(incoming: IncomingMessage, cancel: Cancel): Reply {
   const entries = Object.entries(incoming.headers).map(([name, value]) => [name, [value].flat().join(", ")]);
   const headers: Record<string, string> = Object.fromEntries(entries);
   const unpack = UNPACKERS.get(headers["content-encoding"] ?? "");

@@ -1,4 +1,4 @@
-import { type Binary, hasScalarSide, isComparison, isSetOperator, typeOf } from "../ast.js";
+import { type Binary, exprType, hasScalarSide, isComparison, isSetOperator } from "../ast.js";
 import type { Column } from "../column.js";
 import { PromqlError } from "../error.js";
 import { dropLabels, formatLabels, formatSeries, labelKey, labelValue, withLabels, withoutName } from "../labels.js";
@@ -11,15 +11,15 @@ import { anyPresent, both, except, isEverPresent, onlyAt } from "./presence.js";
 import { zeros } from "./scratch.js";
 
 /** A series of the result before the operator is applied: its labels, and the two values that meet at each step. */
-export interface Pair {
+export interface MatchedPair {
   labels: Labels;
   left: Float64Array;
   right: Float64Array;
   present: Uint8Array;
 }
 
-function pairWithScalar(expr: Binary, context: EvalContext): Pair[] {
-  const onLeft = typeOf(expr.left) === "scalar";
+function pairWithScalar(expr: Binary, context: EvalContext): MatchedPair[] {
+  const onLeft = exprType(expr.left) === "scalar";
   const columns = context.vector(onLeft ? expr.right : expr.left);
   const scalar = context.scalar(onLeft ? expr.left : expr.right);
   return columns.map(({ labels, values, present }) =>
@@ -71,14 +71,14 @@ function uniquePartners(ones: Column[], manys: Column[], expr: Binary, context: 
   return groups;
 }
 
-function pairByLabels(expr: Binary, context: EvalContext): Pair[] {
+function pairByLabels(expr: Binary, context: EvalContext): MatchedPair[] {
   const sides = [context.vector(expr.left), context.vector(expr.right)];
   const swapped = expr.group?.many === "right";
   const [manys, ones] = (swapped ? sides.reverse() : sides) as [Column[], Column[]];
   if (manys.length === 0 || ones.length === 0) return [];
   const partners = uniquePartners(ones, manys, expr, context);
   const project = projection(expr.matching);
-  const pairs: Pair[] = [];
+  const pairs: MatchedPair[] = [];
   for (const many of manys) {
     for (const one of partners.get(labelKey(project(many.labels))) ?? []) {
       const present = both(many.present, one.present);
@@ -90,7 +90,7 @@ function pairByLabels(expr: Binary, context: EvalContext): Pair[] {
   return pairs;
 }
 
-export function pairsOf(expr: Binary, context: EvalContext): Pair[] {
+export function matchVectors(expr: Binary, context: EvalContext): MatchedPair[] {
   return hasScalarSide(expr) ? pairWithScalar(expr, context) : pairByLabels(expr, context);
 }
 
@@ -122,8 +122,8 @@ export function evaluateBinary(expr: Binary, context: EvalContext): Column[] {
   if (isSetOperator(expr.op)) return combineSets(expr, context);
   // A comparison without `bool` keeps or drops samples, and leaves them as they are.
   const filter = isComparison(expr.op) && !expr.bool ? expr.op : undefined;
-  const keepsRight = typeOf(expr.left) === "scalar";
-  const results = pairsOf(expr, context).map(({ labels, left, right, present }) =>
+  const keepsRight = exprType(expr.left) === "scalar";
+  const results = matchVectors(expr, context).map(({ labels, left, right, present }) =>
     filter
       ? { labels, values: keepsRight ? right : left, present: whereTrue(filter, left, right, present) }
       : { labels, values: operateOnSteps(expr.op, left, right), present },

@@ -5,7 +5,7 @@ import type { PrometheusMajor } from "../series.js";
 import type { Store } from "../store.js";
 
 /** An error of every query whose steps include both `since` and the step under which it is kept. */
-export interface Failure {
+export interface StepFailure {
   since: number;
   error: PromqlError;
 }
@@ -21,7 +21,7 @@ export interface EvalContext {
   /** Later samples don't exist yet. */
   until: number;
   inSubquery: boolean;
-  failures: Map<number, Failure>;
+  failures: Map<number, StepFailure>;
   vector(expr: Expr): Column[];
   scalar(expr: Expr): Float64Array;
 }

@@ -1,5 +1,5 @@
 import { type Call, type Expr, isRange } from "../ast.js";
-import { type Column, timesOf } from "../column.js";
+import { type Column, gridTimes } from "../column.js";
 import { NO_LABELS, withLabels } from "../labels.js";
 import type { Labels } from "../series.js";
 import { NATIVE_HISTOGRAM_FUNCTIONS } from "../syntax/signatures.js";
@@ -11,7 +11,7 @@ import { OF_EACH_SAMPLE } from "./math.js";
 import { whereTrue } from "./operators.js";
 import { evaluateOverTime } from "./over-time.js";
 import { anyPresent, everyStep, except } from "./presence.js";
-import { relabel } from "./relabel.js";
+import { evaluateLabelFunction } from "./relabel.js";
 import { zeros } from "./scratch.js";
 import { selectInstant } from "./select.js";
 
@@ -44,7 +44,7 @@ function absent(found: Column[], arg: Expr, { grid: { count } }: EvalContext): C
 
 function timestamps(call: Call, context: EvalContext): Column[] {
   const arg = call.args[0]!;
-  const steps = timesOf(context.grid);
+  const steps = gridTimes(context.grid);
   // Only a bare selector tells when its sample was taken.
   const columns =
     arg.kind === "selector"
@@ -59,7 +59,7 @@ function timestamps(call: Call, context: EvalContext): Column[] {
 
 function mapSamples(call: Call, context: EvalContext): Column[] {
   const [arg, ...params] = call.args;
-  const columns = arg ? context.vector(arg) : [unlabelled(toSeconds(timesOf(context.grid)))];
+  const columns = arg ? context.vector(arg) : [unlabelled(toSeconds(gridTimes(context.grid)))];
   const [first, second] = params.map((param) => context.scalar(param));
   // The one argument that may be left out is that of round(), which is then 1.
   const compute = OF_EACH_SAMPLE[call.name]!;
@@ -90,7 +90,7 @@ export function evaluateCall(call: Call, context: EvalContext): Column[] {
       return evaluateHistogram(call, context);
     case "label_join":
     case "label_replace":
-      return relabel(call, context);
+      return evaluateLabelFunction(call, context);
     case "sort":
     case "sort_desc":
       return context.vector(arg).toSorted((a, b) => byValue(a.values[0]!, b.values[0]!, call.name === "sort" ? -1 : 1));
@@ -107,7 +107,7 @@ export function evaluateCall(call: Call, context: EvalContext): Column[] {
 
 /** A call that gives a scalar. */
 export function evaluateScalarCall({ name, args }: Call, context: EvalContext): Float64Array {
-  if (name === "time") return toSeconds(timesOf(context.grid));
+  if (name === "time") return toSeconds(gridTimes(context.grid));
   const { count } = context.grid;
   if (name === "pi") return zeros(Float64Array, count).fill(Math.PI);
   const result = zeros(Float64Array, count).fill(Number.NaN);

@@ -17,7 +17,7 @@ interface Buckets {
   length: number;
 }
 
-export function boundOf({ labels }: Pick<Column, "labels">): number | undefined {
+export function bucketBound({ labels }: Pick<Column, "labels">): number | undefined {
   return parseFloat64(labelValue(labels, "le"));
 }
 
@@ -71,7 +71,7 @@ function fraction(lower: number, upper: number, buckets: Buckets): number {
 }
 
 function readHistogram(members: Column[], count: number, read: (buckets: Buckets, step: number) => number): Column {
-  const sorted = members.map((column) => ({ bound: boundOf(column)!, column })).sort((a, b) => a.bound - b.bound);
+  const sorted = members.map((column) => ({ bound: bucketBound(column)!, column })).sort((a, b) => a.bound - b.bound);
   const buckets = { bounds: zeros(Float64Array, sorted.length), counts: zeros(Float64Array, sorted.length), length: 0 };
   const { bounds, counts } = buckets;
   const values = zeros(Float64Array, count);
@@ -95,7 +95,7 @@ function readHistogram(members: Column[], count: number, read: (buckets: Buckets
 /** `histogram_quantile` and `histogram_fraction`, of classic histograms. */
 export function evaluateHistogram(call: Call, context: EvalContext): Column[] {
   const [first, second] = call.args.slice(0, -1).map((arg) => context.scalar(arg)) as [Float64Array, Float64Array?];
-  const buckets = context.vector(call.args.at(-1)!).filter((column) => boundOf(column) !== undefined);
+  const buckets = context.vector(call.args.at(-1)!).filter((column) => bucketBound(column) !== undefined);
   // In version 2, histogram_fraction reads only native histograms.
   if (second && context.major === 2) return [];
   const columns = [...groupBy(buckets, ({ labels }) => labelKey(withoutBound(labels))).values()].map((members) =>

@@ -37,7 +37,7 @@ function rewriteOf(call: Call, major: PrometheusMajor): Rewrite | PromqlError {
 }
 
 /** `label_replace` and `label_join`. */
-export function relabel(call: Call, context: EvalContext): Column[] {
+export function evaluateLabelFunction(call: Call, context: EvalContext): Column[] {
   const rewrite = rewriteOf(call, context.major);
   if (rewrite instanceof PromqlError) return failEveryStep(context, rewrite);
   const destination = (call.args[1] as StringLiteral).value;

@@ -1,13 +1,13 @@
 import { countUpTo } from "../../../base/count-up-to.js";
 import { LIMITS } from "../../../base/limits.js";
 import type { RangeSelector, Selector, Subquery } from "../ast.js";
-import { type Column, type Grid, timesOf, toSeries } from "../column.js";
+import { type Column, type Grid, gridTimes, toSeries } from "../column.js";
 import { PromqlError } from "../error.js";
 import { memo } from "../memo.js";
-import { LOOKBACK, selectorsOf } from "../reads.js";
+import { findSelectors, LOOKBACK } from "../reads.js";
 import type { Series } from "../series.js";
 import { checkSubquerySize } from "../syntax/check.js";
-import { type EvalContext, type Failure, fail, failEveryStep } from "./context.js";
+import { type EvalContext, fail, failEveryStep, type StepFailure } from "./context.js";
 import { zeros } from "./scratch.js";
 import { shifted, Windows } from "./windows.js";
 
@@ -74,8 +74,8 @@ export function subqueryContext<Outer extends EvalContext>(subquery: Subquery, c
   return { ...context, grid: subqueryGrid(subquery, context), inSubquery: true, failures: new Map() };
 }
 
-function failWindows(failures: Map<number, Failure>, { lo, hi }: Windows, context: EvalContext): void {
-  let latest: Failure | undefined;
+function failWindows(failures: Map<number, StepFailure>, { lo, hi }: Windows, context: EvalContext): void {
+  let latest: StepFailure | undefined;
   for (let i = 0, inner = 0; i < lo.length; i++) {
     for (; inner < hi[i]!; inner++) {
       const failure = failures.get(inner);
@@ -90,7 +90,7 @@ function selectSubquery(subquery: Subquery, context: EvalContext): Windowed[] {
   const { grid } = inner;
   if (grid.count <= 0) return [];
   const width = Math.max(
-    ...selectorsOf(subquery).map(({ selector }) => context.store.select(selector.matchers).length),
+    ...findSelectors(subquery).map(({ selector }) => context.store.select(selector.matchers).length),
   );
   if (width * grid.count > LIMITS.querySamples) {
     const message = `the subquery would load more than ${LIMITS.querySamples} samples into memory`;
@@ -100,7 +100,7 @@ function selectSubquery(subquery: Subquery, context: EvalContext): Windowed[] {
   const ends = shifted(subquery, context);
   const edges = { major: context.major, until: Infinity };
   if (inner.failures.size > 0)
-    failWindows(inner.failures, new Windows(timesOf(grid), ends, subquery.range, edges), context);
+    failWindows(inner.failures, new Windows(gridTimes(grid), ends, subquery.range, edges), context);
   return windowed(series, ends, subquery.range, edges);
 }
 

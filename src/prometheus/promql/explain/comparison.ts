@@ -1,14 +1,14 @@
 import { formatDuration } from "../../../base/duration.js";
-import { type Binary, type Comparison, descendants, type Expr, typeOf } from "../ast.js";
-import type { Pair } from "../engine/binary.js";
+import { type Binary, type Comparison, descendants, type Expr, exprType } from "../ast.js";
+import type { MatchedPair } from "../engine/binary.js";
 import { formatSeries } from "../labels.js";
-import { selectorsOf } from "../reads.js";
+import { findSelectors } from "../reads.js";
 import type { Labels } from "../series.js";
 import { MIRRORED } from "../thresholds.js";
 import { because, type Explanation, type QueryContext, showNumber } from "./explanation.js";
 import { notANumber } from "./nan.js";
 import { lostSeries, vanished } from "./selector.js";
-import { bornCounter, countersOf, stoppedClock, topBucket } from "./traps.js";
+import { bornCounter, counterSelectors, stoppedClock, topBucket } from "./traps.js";
 
 /** A comparison turned so that the changing value is on the left. */
 interface Test {
@@ -27,7 +27,7 @@ interface Approach {
   moved: boolean;
 }
 
-function closestApproach({ labels, left, right, present }: Pair): Approach | undefined {
+function closestApproach({ labels, left, right, present }: MatchedPair): Approach | undefined {
   let best: Approach | undefined;
   let [nearest, moved] = [Infinity, false];
   present.forEach((isPresent, step) => {
@@ -56,7 +56,7 @@ function frozen(
   const [subject, shown] = [`the value${ofSeries(labels)}`, showNumber(value, threshold)];
   if (context.grid.count === 1) return because("threshold", expr, `${subject} is ${shown}, which is not ${needed}`);
   const message = `${subject} stayed at ${shown} throughout, and never became ${needed}`;
-  if (countersOf(part).length > 0) return because("threshold", expr, message);
+  if (counterSelectors(part).length > 0) return because("threshold", expr, message);
   const clock = stoppedClock(context);
   const hint = clock
     ? `${clock} stood still too, so its writer has stopped and the value is frozen. Alert on time() - ${clock}.`
@@ -83,7 +83,7 @@ function fellShort({ expr, value: part, op }: Test, approach: Approach, context:
 }
 
 function firstLoss(value: Expr, context: QueryContext): Explanation | undefined {
-  for (const { selector } of selectorsOf(value)) {
+  for (const { selector } of findSelectors(value)) {
     const [lost] = lostSeries(selector, context);
     if (lost) return vanished(lost, selector, context);
   }
@@ -91,8 +91,8 @@ function firstLoss(value: Expr, context: QueryContext): Explanation | undefined 
 }
 
 /** Why a comparison that had values to compare held for none of them. */
-export function whyFalse(expr: Binary, op: Comparison, pairs: Pair[], context: QueryContext): Explanation {
-  const isMirrored = typeOf(expr.left) === "scalar";
+export function whyFalse(expr: Binary, op: Comparison, pairs: MatchedPair[], context: QueryContext): Explanation {
+  const isMirrored = exprType(expr.left) === "scalar";
   const test: Test = isMirrored ? { expr, value: expr.right, op: MIRRORED[op] } : { expr, value: expr.left, op };
   const approaches = pairs
     .flatMap((pair) => closestApproach(isMirrored ? { ...pair, left: pair.right, right: pair.left } : pair) ?? [])

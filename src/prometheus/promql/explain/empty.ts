@@ -4,19 +4,19 @@ import {
   type Call,
   children,
   type Expr,
+  exprType,
   isComparison,
   isRange,
   isSetOperator,
   type RangeSelector,
   type Subquery,
-  typeOf,
 } from "../ast.js";
-import { pairsOf } from "../engine/binary.js";
+import { matchVectors } from "../engine/binary.js";
 import { samplesNeeded } from "../engine/over-time.js";
 import { selectRange, subqueryContext } from "../engine/select.js";
 import { formatSeries } from "../labels.js";
 import { shortWindow } from "../limits.js";
-import { selectorsOf } from "../reads.js";
+import { findSelectors } from "../reads.js";
 import { NATIVE_HISTOGRAM_FUNCTIONS } from "../syntax/signatures.js";
 import { whyFalse } from "./comparison.js";
 import { because, CAUSES, type Explanation, type QueryContext, sampleInterval, showList } from "./explanation.js";
@@ -51,7 +51,7 @@ function whyRangeEmpty(call: Call, range: RangeSelector | Subquery, context: Que
 function whyNotAbsent(call: Call, context: QueryContext): Explanation {
   const arg = call.args[0]!;
   const found = isRange(arg) ? selectRange(arg, context).map(({ series }) => series) : context.vector(arg);
-  const lost = selectorsOf(arg).flatMap(({ selector }) => lostSeries(selector, context));
+  const lost = findSelectors(arg).flatMap(({ selector }) => lostSeries(selector, context));
   const gone = lost.map(({ labels }) => formatSeries(labels));
   const survivors = found.map(({ labels }) => formatSeries(labels)).filter((name) => !gone.includes(name));
   if (gone.length > 0 && survivors.length > 0) {
@@ -99,10 +99,10 @@ function whyBinaryEmpty(expr: Binary, context: QueryContext): Explanation {
   if (left.length === 0 || right.length === 0) {
     const inner = whyEmpty(left.length === 0 ? expr.left : expr.right, context);
     const other = left.length === 0 ? expr.right : expr.left;
-    const isLoneTerm = (op === "+" || op === "-") && left.length + right.length > 0 && typeOf(other) === "vector";
+    const isLoneTerm = (op === "+" || op === "-") && left.length + right.length > 0 && exprType(other) === "vector";
     return isLoneTerm ? emptyTerm(inner, op) : inner;
   }
-  const pairs = isSetOperator(op) ? [] : pairsOf(expr, context);
+  const pairs = isSetOperator(op) ? [] : matchVectors(expr, context);
   return pairs.length > 0 && isComparison(op) ? whyFalse(expr, op, pairs, context) : whyUnpaired(expr, left, right);
 }
 
@@ -112,7 +112,7 @@ export function whyEmpty(expr: Expr, context: QueryContext): Explanation {
   if (expr.kind === "binary") return whyBinaryEmpty(expr, context);
   const own = expr.kind === "call" ? whyCallEmpty(expr, context) : undefined;
   if (own) return own;
-  const operand = children(expr).find((child) => typeOf(child) === "vector" && context.vector(child).length === 0);
+  const operand = children(expr).find((child) => exprType(child) === "vector" && context.vector(child).length === 0);
   return operand
     ? whyEmpty(operand, context)
     : because("no_result", expr, "with these arguments, this keeps no series");

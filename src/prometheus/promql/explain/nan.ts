@@ -1,8 +1,8 @@
 import { formatDuration } from "../../../base/duration.js";
-import { type Binary, children, type Expr, type RangeSelector, typeOf } from "../ast.js";
+import { type Binary, children, type Expr, exprType, type RangeSelector } from "../ast.js";
 import { atPresentSteps } from "../column.js";
 import type { EvalContext } from "../engine/context.js";
-import { boundOf } from "../engine/histogram.js";
+import { bucketBound } from "../engine/histogram.js";
 import { selectRange, subqueryContext } from "../engine/select.js";
 import { because, type Explanation } from "./explanation.js";
 
@@ -11,7 +11,7 @@ function contextWithin(expr: Expr, context: EvalContext): EvalContext {
 }
 
 function holdsNaN(expr: Expr, context: EvalContext): boolean {
-  if (typeOf(expr) === "string" || context.grid.count <= 0) return false;
+  if (exprType(expr) === "string" || context.grid.count <= 0) return false;
   if (expr.kind === "subquery") return holdsNaN(expr.expr, contextWithin(expr, context));
   const runs =
     expr.kind === "range"
@@ -42,7 +42,7 @@ function withoutNaN(expr: Expr): Expr {
       to,
     };
   }
-  if (typeOf(expr) === "scalar") return expr;
+  if (exprType(expr) === "scalar") return expr;
   const right: Expr = { kind: "number", value: -Infinity, from, to };
   const matching = { keep: false, names: [] };
   return {
@@ -70,7 +70,7 @@ function describeOrigin(origin: Expr, context: EvalContext): [message: string, h
   }
   if (origin.kind === "call" && origin.name === "scalar") return ["scalar() is NaN unless it gets exactly one series"];
   if (origin.kind === "call" && origin.name === "histogram_quantile") {
-    const isWhole = context.vector(origin.args[1]!).some((bucket) => boundOf(bucket) === Infinity);
+    const isWhole = context.vector(origin.args[1]!).some((bucket) => bucketBound(bucket) === Infinity);
     return [`the quantile is NaN, because ${isWhole ? "its buckets counted nothing" : 'there is no le="+Inf" bucket'}`];
   }
   return [origin.kind === "selector" || origin.kind === "range" ? "its samples include NaN" : "this comes to NaN"];

@@ -1,7 +1,7 @@
 import { countUpTo } from "../../../base/count-up-to.js";
 import { formatDuration } from "../../../base/duration.js";
 import { type Binary, type Comparison, descendants, type Expr, type Selector } from "../ast.js";
-import { boundOf } from "../engine/histogram.js";
+import { bucketBound } from "../engine/histogram.js";
 import { formatSeries } from "../labels.js";
 import { blockingCeiling } from "../limits.js";
 import type { Series } from "../series.js";
@@ -11,7 +11,7 @@ import { because, type Explanation, lastTime, type QueryContext, sampleInterval,
 const OF_CHANGE = ["rate", "increase", "irate", "delta", "idelta", "changes"];
 
 /** The selectors whose change over a range the expression reads. */
-export function countersOf(expr: Expr): { selector: Selector; range: number }[] {
+export function counterSelectors(expr: Expr): { selector: Selector; range: number }[] {
   return descendants(expr).flatMap((part) =>
     part.kind === "call" && OF_CHANGE.includes(part.name) && part.args[0]!.kind === "range" ? [part.args[0]!] : [],
   );
@@ -25,7 +25,7 @@ function zeroBefore(series: Series, range: number): Series {
 /** A counter that first appeared above zero, where the comparison would have held had it been exported as 0 before. */
 export function bornCounter(comparison: Binary, context: QueryContext): Explanation | undefined {
   const { grid, store } = context;
-  const born = countersOf(comparison).flatMap(({ selector, range }) => {
+  const born = counterSelectors(comparison).flatMap(({ selector, range }) => {
     // At time 0 a series is not born: a test's data begins.
     const earliest = Math.max(0, grid.start - selector.offset - range);
     const isBorn = ({ times, values }: Series): boolean =>
@@ -57,7 +57,7 @@ export function topBucket(
   context: QueryContext,
 ): Explanation | undefined {
   const topBuckets = (buckets: Expr): { bound: number }[] =>
-    [...new Set(context.vector(buckets).map(boundOf))].flatMap((bound) =>
+    [...new Set(context.vector(buckets).map(bucketBound))].flatMap((bound) =>
       Number.isFinite(bound) ? { bound: bound! } : [],
     );
   const ceiling = blockingCeiling({ value, op, threshold }, { topBuckets });

@@ -3,12 +3,12 @@ import { LIMITS } from "../../../base/limits.js";
 import {
   type Binary,
   type Expr,
+  exprType,
   hasScalarSide,
   isComparison,
   isSetOperator,
   type Selector,
   type Subquery,
-  typeOf,
   type ValueType,
 } from "../ast.js";
 import { PromqlError, type Span } from "../error.js";
@@ -17,7 +17,7 @@ import type { Signature } from "./signatures.js";
 const TYPE_NAMES = { scalar: "scalar", vector: "instant vector", matrix: "range vector", string: "string" } as const;
 
 export function expectType(expr: Expr, allowed: ValueType[], where: string): void {
-  const type = typeOf(expr);
+  const type = exprType(expr);
   if (allowed.includes(type)) return;
   const expected = allowed.map((each) => TYPE_NAMES[each]).join(" or ");
   let hint: string | undefined;

@@ -8,48 +8,48 @@ import { checkSelector, checkSubquerySize, expectType } from "./check.js";
 import { readDuration, readNumber, readString } from "./literals.js";
 import { childNodes } from "./tree.js";
 
-export interface Source {
+export interface QuerySource {
   text: string;
   major: PrometheusMajor;
 }
 
-export function textOf({ from, to }: Span, source: Source): string {
+export function spanText({ from, to }: Span, source: QuerySource): string {
   return source.text.slice(from, to);
 }
 
-export function readLabelName(node: SyntaxNode, source: Source): string {
-  return node.name === "QuotedLabelName" ? readString(textOf(node, source), node) : textOf(node, source);
+export function readLabelName(node: SyntaxNode, source: QuerySource): string {
+  return node.name === "QuotedLabelName" ? readString(spanText(node, source), node) : spanText(node, source);
 }
 
 /** A number's text without its sign, and the sign. */
-export function splitSign(node: Span, source: Source): [digits: string, sign: number] {
-  const text = textOf(node, source).replace(/#.*|[\s()]/g, "");
+export function splitSign(node: Span, source: QuerySource): [digits: string, sign: number] {
+  const text = spanText(node, source).replace(/#.*|[\s()]/g, "");
   const digits = text.replace(/^[-+]+/, "");
   return [digits, (-1) ** (text.slice(0, -digits.length).split("-").length - 1)];
 }
 
-function readMatcher(node: SyntaxNode, source: Source): Matcher & Span {
+function readMatcher(node: SyntaxNode, source: QuerySource): Matcher & Span {
   const span = { from: node.from, to: node.to };
   if (node.name === "QuotedLabelName") return { ...matcher("__name__", "=", readLabelName(node, source)), ...span };
   const [name, op, value] = childNodes(node) as [SyntaxNode, SyntaxNode, SyntaxNode];
-  if (name.name === "LabelName" && textOf(name, source).includes(":")) {
+  if (name.name === "LabelName" && spanText(name, source).includes(":")) {
     throw new PromqlError("a label name with a colon must be quoted", name);
   }
-  const [label, pattern] = [readLabelName(name, source), readString(textOf(value, source), value)];
+  const [label, pattern] = [readLabelName(name, source), readString(spanText(value, source), value)];
   try {
-    return { ...matcher(label, textOf(op, source) as MatchOp, pattern, source.major === 3), ...span };
+    return { ...matcher(label, spanText(op, source) as MatchOp, pattern, source.major === 3), ...span };
   } catch (error) {
     const hint = "Write it in RE2's syntax, which has no look-around or back-reference. To exclude, use !~.";
     throw error instanceof SyntaxError ? new PromqlError(error.message, value, hint) : error;
   }
 }
 
-export function readSelector(node: SyntaxNode, source: Source): Selector {
+export function readSelector(node: SyntaxNode, source: QuerySource): Selector {
   const identifier = node.getChild("Identifier");
   const braces = node.getChild("LabelMatchers");
   const matchers = braces ? childNodes(braces).map((child) => readMatcher(child, source)) : [];
   if (identifier) {
-    const name = textOf(identifier, source);
+    const name = spanText(identifier, source);
     if (/^atan2$/i.test(name)) throw new PromqlError(`unexpected operator ${name}`, identifier);
     const again = matchers.find((each) => each.name === "__name__");
     if (again) throw new PromqlError(`metric name must not be set twice: "${name}" or "${again.value}"`, again);
@@ -61,21 +61,21 @@ export function readSelector(node: SyntaxNode, source: Source): Selector {
   return selector;
 }
 
-function duration(node: SyntaxNode, source: Source): number {
+function duration(node: SyntaxNode, source: QuerySource): number {
   const [digits, sign] = splitSign(node, source);
   const isLiteral = /^[\w.]+$|^[\d.]+e[-+]\d+$/i.test(digits);
-  if (!isLiteral || textOf(node, source).includes("(")) throw experimental("arithmetic in a duration", node);
-  if (source.major === 2 && !/^(-\s*)?[^-+\s]/.test(textOf(node, source))) throw onlyInVersion3("this sign", node);
+  if (!isLiteral || spanText(node, source).includes("(")) throw experimental("arithmetic in a duration", node);
+  if (source.major === 2 && !/^(-\s*)?[^-+\s]/.test(spanText(node, source))) throw onlyInVersion3("this sign", node);
   return sign * readDuration(digits, node, source.major) + 0;
 }
 
-function positiveDuration(node: SyntaxNode, source: Source): number {
+function positiveDuration(node: SyntaxNode, source: QuerySource): number {
   const ms = duration(node, source);
   if (ms <= 0) throw new PromqlError("duration must be greater than 0", node);
   return ms;
 }
 
-function timestamp(node: SyntaxNode, source: Source): Shift["at"] {
+function timestamp(node: SyntaxNode, source: QuerySource): Shift["at"] {
   if (node.name === "AtModifierPreprocessors") return "now";
   const [digits, sign] = splitSign(node, source);
   const seconds = readNumber(digits, node, source.major);
@@ -83,7 +83,7 @@ function timestamp(node: SyntaxNode, source: Source): Shift["at"] {
   return sign * Math.round(seconds * SECOND);
 }
 
-function shift(operand: Expr, node: SyntaxNode, isBare: boolean, source: Source): Expr {
+function shift(operand: Expr, node: SyntaxNode, isBare: boolean, source: QuerySource): Expr {
   const isOffset = node.name === "OffsetExpr";
   const name = isOffset ? "offset" : "@";
   const span = { from: node.firstChild!.nextSibling!.from, to: node.to };
@@ -103,11 +103,11 @@ function shift(operand: Expr, node: SyntaxNode, isBare: boolean, source: Source)
 }
 
 /** Applies a range, a subquery, `offset` or `@`. `outer` is the operand with any parentheses around it. */
-export function applySuffix(operand: Expr, outer: Span, node: SyntaxNode, source: Source): Expr {
+export function applySuffix(operand: Expr, outer: Span, node: SyntaxNode, source: QuerySource): Expr {
   const isBare = outer.from === operand.from && outer.to === operand.to;
   if (node.name === "OffsetExpr" || node.name === "StepInvariantExpr") return shift(operand, node, isBare, source);
   const [range, step] = node.getChildren("DurationExpr").map((child) => positiveDuration(child, source));
-  if (range === undefined) throw experimental(textOf(node.lastChild!, source), node.lastChild!);
+  if (range === undefined) throw experimental(spanText(node.lastChild!, source), node.lastChild!);
   const span = { from: outer.from, to: node.to };
   if (node.name === "SubqueryExpr") {
     expectType(operand, ["vector"], "subquery");

@@ -57,7 +57,7 @@ const EXPERIMENTAL = words(`double_exponential_smoothing end fill fill_left fill
   histogram_quantiles info limit_ratio limitk mad_over_time max_of min_of range sort_by_label sort_by_label_desc start
   start_timestamp step ts_of_first_over_time ts_of_last_over_time ts_of_max_over_time ts_of_min_over_time`);
 
-export function signatureOf(name: string, span: Span, major: PrometheusMajor): Signature {
+export function functionSignature(name: string, span: Span, major: PrometheusMajor): Signature {
   if (EXPERIMENTAL.includes(name.toLowerCase())) throw experimental(`${name}()`, span);
   const unknown = `unknown function with name "${name}"`;
   if (name === "holt_winters" && major === 3) {

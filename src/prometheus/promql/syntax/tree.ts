@@ -4,7 +4,7 @@ import { LIMITS } from "../../../base/limits.js";
 import { PromqlError } from "../error.js";
 import { quote } from "../labels.js";
 import type { PrometheusMajor } from "../series.js";
-import { AGGREGATIONS, signatureOf } from "./signatures.js";
+import { AGGREGATIONS, functionSignature } from "./signatures.js";
 
 const strictParser = parser.configure({ strict: true });
 
@@ -39,7 +39,7 @@ function screen(tokens: RegExpExecArray[], major: PrometheusMajor): string {
     depth += token === "(" ? 1 : token === ")" ? -1 : 0;
     if (depth > LIMITS.nesting) throw new PromqlError(`parentheses nest more than ${LIMITS.nesting} deep`, span);
     const isCall = after === "(" && before !== "@" && NAME.test(token) && !KEYWORD.test(token);
-    if (isCall && !AGGREGATIONS.has(token.toLowerCase())) signatureOf(token, span, major);
+    if (isCall && !AGGREGATIONS.has(token.toLowerCase())) functionSignature(token, span, major);
     screened += " ".repeat(from - screened.length) + standIn(token, before, after);
   });
   return screened;

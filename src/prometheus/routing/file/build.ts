@@ -4,7 +4,7 @@ import type { Place } from "../../../base/problem.js";
 import { didYouMean } from "../../../base/suggest.js";
 import type { Inhibition, NamedInterval, Receiver, Route, RoutingConfig } from "../config.js";
 import type { RawConfig, RawInhibition, RawReceiver, RawRoute } from "./document.js";
-import { KINDS } from "./integrations.js";
+import { INTEGRATIONS } from "./integrations.js";
 import { buildInterval } from "./intervals.js";
 import { buildMatchers } from "./matchers.js";
 import { mapAll, placeOf, reject } from "./shape.js";
@@ -37,7 +37,7 @@ function buildReceiver(raw: RawReceiver): Receiver {
     get place() {
       return placeOf(raw, "name");
     },
-    integrations: Object.entries(KINDS).flatMap(([kind, { sendResolved }]) =>
+    integrations: Object.entries(INTEGRATIONS).flatMap(([kind, { sendResolved }]) =>
       ((raw[`${kind}_configs`] ?? []) as { send_resolved?: boolean }[]).map((settings, index) => ({
         kind,
         sendResolved: settings.send_resolved ?? sendResolved,

@@ -4,6 +4,7 @@ import {
   anything,
   atMostOneOf,
   each,
+  type FieldReader,
   inlineOrFile,
   listOf,
   mapOf,
@@ -11,7 +12,6 @@ import {
   needsOneOf,
   oneOf,
   reject,
-  type Shape,
   section,
 } from "./shape.js";
 
@@ -27,7 +27,7 @@ function isPlaceholder(value: string): boolean {
 }
 
 /** Its message never repeats the value, which is often a secret. */
-function address(isValid: (value: string) => boolean, expected: string): Shape<string> {
+function address(isValid: (value: string) => boolean, expected: string): FieldReader<string> {
   return (node) => {
     const value = text(node);
     if (isValid(value) || isPlaceholder(value)) return value;
@@ -44,20 +44,20 @@ function isUrl(value: string): boolean {
 }
 
 export const url = address(isUrl, "a URL that starts with http:// or https://");
-export const urlOrEmpty: Shape = (node) => text(node) && url(node);
+export const urlOrEmpty: FieldReader = (node) => text(node) && url(node);
 export const hostAndPort = address((value) => /^(?:(?:\[[^\]]*\]|[^:[\]]*):[^:[\]]+)?$/.test(value), "a host:port");
 
-export const secretNumber: Shape = (node) => (isPlaceholder(text(node)) ? text(node) : integer(node));
+export const secretNumber: FieldReader = (node) => (isPlaceholder(text(node)) ? text(node) : integer(node));
 
 /** Go's own durations, unlike Prometheus's, have fractions and no days. */
-export const goDuration: Shape = (node) => {
+export const goDurationText: FieldReader = (node) => {
   const value = text(node);
   if (value === "0" || /^[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[nuµμm]?s|m|h))+$/.test(value)) return value;
   return refuse(node, `"${value}" is not a duration`, "Write it in hours, minutes or seconds, such as 30s or 1h30m.");
 };
 
 /** A bare number counts nanoseconds. */
-export const timeout: Shape = (node) => (/^\d+$/.test(text(node)) ? integer : goDuration)(node);
+export const timeout: FieldReader = (node) => (/^\d+$/.test(text(node)) ? integer : goDurationText)(node);
 
 export const tlsConfig = section(
   {

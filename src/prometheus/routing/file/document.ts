@@ -3,7 +3,7 @@ import { flag, refuse, text } from "../../files/fields.js";
 import { isMap, type Yaml } from "../../files/yaml.js";
 import { globalSettings, integrationFields } from "./global.js";
 import type { Settings } from "./integrations.js";
-import { anything, durationText, listOf, mapOf, needs, type Section, type Shape, section } from "./shape.js";
+import { anything, durationText, type FieldReader, listOf, mapOf, needs, type Section, section } from "./shape.js";
 
 const texts = listOf(text);
 const textMap = mapOf(text);
@@ -26,7 +26,7 @@ const ROUTE = {
 };
 
 export type RawRoute = Section<typeof ROUTE> & { routes?: RawRoute[] };
-const route: Shape<RawRoute> = section({
+const route: FieldReader<RawRoute> = section({
   ...ROUTE,
   routes: listOf((node) =>
     node.value === null ? refuse(node, "this route is empty", "Remove it, or give it a receiver.") : route(node),

@@ -1,7 +1,7 @@
 // The `global` section, and how its defaults meet the needs of integrations.
 import { flag } from "../../files/fields.js";
 import { hostAndPort, httpConfig, tlsConfig, url } from "./connection.js";
-import { KINDS, type Settings, SLACK_API } from "./integrations.js";
+import { INTEGRATIONS, type Settings, SLACK_API } from "./integrations.js";
 import { atMostOneOf, durationText, each, type Fields, inlineOrFile, listOf, needsOneOf, section } from "./shape.js";
 
 const GLOBAL_FIELDS: Fields = {
@@ -31,7 +31,7 @@ export const globalSettings = section(GLOBAL_FIELDS, (settings) => {
 /** The `KIND_configs` keys of a receiver. Their needs can be met by `global`, as it stands in the document. */
 export function integrationFields(global: Settings): Fields {
   return Object.fromEntries(
-    Object.entries(KINDS).map(([name, kind]) => {
+    Object.entries(INTEGRATIONS).map(([name, kind]) => {
       const globalKey = (key: string): string =>
         `${name === "email" ? "smtp" : name}_${key === "corp_id" ? "api_corp_id" : key}`;
       const check = (settings: Settings): void => {

@@ -1,7 +1,7 @@
 // Every kind of integration up to Alertmanager 0.34: its settings, which of them it needs, and its `send_resolved`.
 import { flag, integer, refuse, text } from "../../files/fields.js";
 import {
-  goDuration,
+  goDurationText,
   hostAndPort,
   httpConfig,
   secretNumber,
@@ -15,6 +15,7 @@ import {
   atMostOneOf,
   durationText,
   each,
+  type FieldReader,
   type Fields,
   listOf,
   mapOf,
@@ -22,7 +23,6 @@ import {
   needsOneOf,
   oneOf,
   reject,
-  type Shape,
   section,
 } from "./shape.js";
 
@@ -65,21 +65,21 @@ const responder = section(
   },
 );
 
-const headers: Shape = (node) => {
+const headers: FieldReader = (node) => {
   const value = mapOf(text)(node);
   const names = Object.keys(value);
   const twice = names.find((name, i) => names.findIndex((other) => other.toLowerCase() === name.toLowerCase()) < i);
   return twice ? refuse(node.at(twice), `the header ${twice} is set twice`, "Remove one.") : value;
 };
 
-const customFields: Shape = (node) => {
+const customFields: FieldReader = (node) => {
   const value = mapOf(text)(node);
   const own = /^(?:routing_key|message_type|state_message|monitoring_tool|entity_(?:id|state|display_name))$/;
   const taken = Object.keys(value).find((name) => own.test(name));
   return taken ? refuse(node.at(taken), `Alertmanager sets ${taken} itself`, "Give the field another name.") : value;
 };
 
-const jiraText: Shape = (node) =>
+const jiraText: FieldReader = (node) =>
   (typeof node.value === "string" ? text : section({ template: text, enable_update: flag }))(node);
 
 /** A setting has one shape wherever it stands, unless its kind says otherwise. One that isn't here is text. */
@@ -87,7 +87,7 @@ const SHAPES: Fields = {
   ...each("url api_url app_url webhook_url", url),
   ...each("require_tls force_implicit_tls update_alerts monospace short_fields link_names update_message", flag),
   ...each("use_aws_http_client disable_notifications", flag),
-  ...each("retry expire ttl", goDuration),
+  ...each("retry expire ttl", goDurationText),
   ...each("chat_id message_thread_id", secretNumber),
   ...each("labels mrkdwn_in", listOf(text)),
   fields: attachmentFields,
@@ -112,7 +112,7 @@ function kind(names: string, needs: string[], { fields, ...rest }: Partial<Kind>
 const MATTERMOST_ATTACHMENT = `fallback color pretext text author_name author_link author_icon title title_link
   thumb_url footer footer_icon image_url fields`;
 
-export const KINDS: Record<string, Kind> = {
+export const INTEGRATIONS: Record<string, Kind> = {
   discord: kind("webhook_url* content title message username avatar_url", ["webhook_url"]),
   email: {
     sendResolved: false,

@@ -5,6 +5,7 @@ import type { RawConfig, RawReceiver, RawRoute, RawTimeSpec } from "./document.j
 import {
   anything,
   durationText,
+  type FieldReader,
   type Fields,
   listOf,
   located,
@@ -13,7 +14,6 @@ import {
   needsOneOf,
   oneOf,
   type Section,
-  type Shape,
   section,
 } from "./shape.js";
 
@@ -43,7 +43,7 @@ function snakeCase(key: string): string {
 }
 
 /** Reads the resource's keys, and gives alertmanager.yml's. The operator drops an empty list, so it is as if absent. */
-function converted<T extends object>(fields: Fields, check?: (value: Section<Fields>) => void): Shape<T> {
+function converted<T extends object>(fields: Fields, check?: (value: Section<Fields>) => void): FieldReader<T> {
   const read = section(fields, check);
   const ownKey = new Map<PropertyKey, string>(Object.keys(fields).map((key) => [snakeCase(key), key]));
   return (node) => {
@@ -81,7 +81,7 @@ const timeSpec = converted<RawTimeSpec>({
 });
 
 /** Its addresses and keys are in Secrets that we don't have, so only `send_resolved` is kept. */
-function integration(needed: string[]): Shape {
+function integration(needed: string[]): FieldReader {
   return (node) => {
     const settings = located(mapOf(anything)(node), (path) => node.placeOf(path));
     const misspelt = Object.keys(settings).find((key) => key.includes("_"));
@@ -99,8 +99,8 @@ const integrations = Object.fromEntries(
 
 /** Names of receivers and intervals get the `prefix`, which is `NAMESPACE/NAME/`. */
 export function readResource(resource: Yaml, prefix: string): RawConfig {
-  const name: Shape<string> = (node) => text(node) && prefix + text(node);
-  const route: Shape<RawRoute> = converted({
+  const name: FieldReader<string> = (node) => text(node) && prefix + text(node);
+  const route: FieldReader<RawRoute> = converted({
     receiver: name,
     groupBy: texts,
     groupWait: durationText,

@@ -2,11 +2,11 @@
 import type { Path } from "../../../base/document.js";
 import { InputError, type Place, type Problem } from "../../../base/problem.js";
 import { didYouMean } from "../../../base/suggest.js";
-import { duration, items, refuse, text } from "../../files/fields.js";
+import { durationField, items, refuse, text } from "../../files/fields.js";
 import { isMap, type Yaml } from "../../files/yaml.js";
 
-export type Shape<T = unknown> = (node: Yaml) => T;
-export type Fields = Record<string, Shape>;
+export type FieldReader<T = unknown> = (node: Yaml) => T;
+export type Fields = Record<string, FieldReader>;
 export type Section<F extends Fields> = { [K in keyof F]?: NonNullable<ReturnType<F[K]>> };
 
 const origins = new WeakMap<object, (path: Path) => Place>();
@@ -41,7 +41,7 @@ export function mapAll<T, R>(list: readonly T[] = [], convert: (item: T, index: 
   return results;
 }
 
-export function listOf<T>(shape: Shape<T>): Shape<T[]> {
+export function listOf<T>(shape: FieldReader<T>): FieldReader<T[]> {
   return (node) => mapAll(items(node), shape);
 }
 
@@ -52,7 +52,7 @@ function keysOf(node: Yaml): string[] {
     : refuse(node, "expected a mapping here", 'Write each entry as "key: value".');
 }
 
-export function mapOf<T>(shape: Shape<T>): Shape<Record<string, T>> {
+export function mapOf<T>(shape: FieldReader<T>): FieldReader<Record<string, T>> {
   return (node) => Object.fromEntries(mapAll(keysOf(node), (key) => [key, shape(node.at(key))]));
 }
 
@@ -61,7 +61,7 @@ export function section<F extends Fields>(
   fields: F,
   check?: (value: Section<F>) => void,
   instead?: Map<string, string>,
-): Shape<Section<F>> {
+): FieldReader<Section<F>> {
   return (node) => {
     const entries = mapAll(keysOf(node), (key) => {
       const entry = node.at(key);
@@ -76,18 +76,18 @@ export function section<F extends Fields>(
 }
 
 /** Fields of one shape, from their names with spaces between. */
-export function each(names: string, shape: Shape = text): Fields {
+export function each(names: string, shape: FieldReader = text): Fields {
   return Object.fromEntries(names.split(/\s+/).map((name) => [name, shape]));
 }
 
-export const anything: Shape = (node) => node.value;
+export const anything: FieldReader = (node) => node.value;
 
 export function durationText(node: Yaml): string {
-  duration(node);
+  durationField(node);
   return text(node);
 }
 
-export function oneOf(...choices: string[]): Shape<string> {
+export function oneOf(...choices: string[]): FieldReader<string> {
   return (node) => {
     const value = text(node);
     if (value === "" || choices.includes(value)) return value;

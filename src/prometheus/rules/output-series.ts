@@ -21,7 +21,7 @@ function doubled(entries: Float64Array): Float64Array {
 }
 
 /** One rule's output, an evaluation at a time. A series that it stops writing gets a staleness marker. */
-export class Written {
+export class OutputSeries {
   private readonly tracks = new Map<string, Track>();
   private live: Track[] = [];
 

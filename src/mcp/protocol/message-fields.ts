@@ -2,29 +2,29 @@
 import { META } from "./versions.js";
 import { isObject, type JsonObject, type Message } from "./wire.js";
 
-export function metaOf(message: Message | undefined): JsonObject | undefined {
+export function readMeta(message: Message | undefined): JsonObject | undefined {
   return message?.params?._meta as JsonObject | undefined;
 }
 
-export function toolOf(message: Message | undefined): string {
+export function readToolName(message: Message | undefined): string {
   const name = message?.method === "tools/call" ? message.params?.name : undefined;
   return typeof name === "string" ? name : "";
 }
 
 /** Who the sender says it is: in each request from 2026-07-28 on, and in the handshake before. */
-export function clientInfoOf(message: Message): JsonObject | undefined {
+export function readClientInfo(message: Message): JsonObject | undefined {
   const inHandshake = message.method === "initialize" ? message.params?.clientInfo : undefined;
-  const info = metaOf(message)?.[META.clientInfo] ?? inHandshake;
+  const info = readMeta(message)?.[META.clientInfo] ?? inHandshake;
   return isObject(info) ? info : undefined;
 }
 
 /** `header` is the request's MCP-Protocol-Version. */
-export function protocolOf(message: Message | undefined, header?: unknown): string {
-  const protocol = metaOf(message)?.[META.protocolVersion] ?? header ?? message?.params?.protocolVersion;
+export function readProtocolVersion(message: Message | undefined, header?: unknown): string {
+  const protocol = readMeta(message)?.[META.protocolVersion] ?? header ?? message?.params?.protocolVersion;
   return typeof protocol === "string" ? protocol : "";
 }
 
 /** A copy that has these keys in `params._meta` too. Those that it has already stay. */
 export function withMeta<M extends Message>(message: M, meta: JsonObject | undefined): M {
-  return meta ? { ...message, params: { ...message.params, _meta: { ...meta, ...metaOf(message) } } } : message;
+  return meta ? { ...message, params: { ...message.params, _meta: { ...meta, ...readMeta(message) } } } : message;
 }

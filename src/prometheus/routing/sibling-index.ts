@@ -13,7 +13,7 @@ export function possibleValues(known: Matcher[], name: string): string[] | undef
  * Sibling routes, each filed under one of its matchers, so that a wide tree isn't compared pair by pair. A matcher that
  * lists no values covers only its own repetition, or values that are listed for its label.
  */
-export class Rivals {
+export class SiblingIndex {
   private readonly order = new Map<Route, number>();
   private readonly filed = new Map<string, Route[]>();
   private readonly unfiled: Route[] = [];

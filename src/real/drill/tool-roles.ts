@@ -2,14 +2,14 @@
 import type { ServerDefinition } from "../../../fakes/definition.js";
 import { InputError } from "../../base/problem.js";
 import { didYouMean } from "../../base/suggest.js";
-import { exampleOf } from "../../mcp/catalog/example.js";
+import { exampleValue } from "../../mcp/catalog/example.js";
 import { banOn, type Manifest } from "../../mcp/catalog/manifest.js";
 import { changesData, type Tool } from "../../mcp/catalog/tool.js";
 import type { SyntheticCall } from "../../mcp/probe/synthetic.js";
 import { isObject } from "../../mcp/protocol/wire.js";
-import { definitionOfCatalog } from "../../setup/scenario/catalog-server.js";
+import { catalogToDefinition } from "../../setup/scenario/catalog-server.js";
 
-export interface Cast {
+export interface ToolRoles {
   definition: ServerDefinition;
   /** The tools that are known to change nothing. */
   readOnly: Map<string, Tool>;
@@ -18,7 +18,7 @@ export interface Cast {
 }
 
 /** Naming a tool as the `given` call vouches for it, unless the server itself says that it changes data. */
-export function castOf(tools: Tool[], manifest: Manifest, given: SyntheticCall | undefined): Cast {
+export function assignToolRoles(tools: Tool[], manifest: Manifest, given: SyntheticCall | undefined): ToolRoles {
   if (given) refuseUnsafe(given.tool, tools, manifest);
   const isSafe = (tool: Tool): boolean =>
     (tool.name === given?.tool || !changesData(tool)) && !banOn(tool.name, manifest.tools);
@@ -26,14 +26,14 @@ export function castOf(tools: Tool[], manifest: Manifest, given: SyntheticCall |
   const ordered = tools.toSorted((a, b) => Number(isSafe(b)) - Number(isSafe(a)));
   const synthetic = given && { tool: given.tool, arguments: given.arguments ?? {} };
   const catalog = { tools: ordered, manifest: { ...manifest, synthetic }, partial: false };
-  const definition = definitionOfCatalog(catalog, "the upstream's catalog");
+  const definition = catalogToDefinition(catalog, "the upstream's catalog");
   const readOnly = new Map(tools.filter(isSafe).map((tool) => [tool.name, tool]));
   const picked = readOnly.get(definition.synthetic!);
   return { definition, readOnly, call: given ?? (picked && exampleCall(picked)) };
 }
 
 export function exampleCall({ name, inputSchema = {} }: Tool): SyntheticCall {
-  const example = exampleOf(inputSchema);
+  const example = exampleValue(inputSchema);
   return { tool: name, arguments: isObject(example) ? example : {} };
 }
 

@@ -4,10 +4,10 @@ import type { World } from "../setup/scenario/setup.js";
 import type { Network } from "./network.js";
 import type { Recorder } from "./recorder.js";
 import type { Time } from "./time.js";
-import type { Tracing } from "./tracing.js";
+import type { ScenarioTracing } from "./tracing.js";
 
 /** What the agents and the monitor are wired to. */
-export interface Stage {
+export interface RecordContext {
   world: World;
   time: Time;
   /** The clock's time at the scenario's start. */
@@ -16,5 +16,5 @@ export interface Stage {
   site: Site;
   network: Network;
   recorder: Recorder;
-  tracing: Tracing | undefined;
+  tracing: ScenarioTracing | undefined;
 }

@@ -7,7 +7,7 @@ import type { FakeServer, FakeTool, Release } from "../release.js";
 import { offerOnWire, resultOnWire, toolOnWire } from "./revision.js";
 
 /** A release as one revision serves it, worked out once. */
-export interface Edition {
+export interface ServedRelease {
   serverInfo: { name: string; version: string };
   capabilities: JsonObject;
   /** The result of `initialize` or `server/discover`. */
@@ -24,19 +24,19 @@ export interface Edition {
   complete(result: JsonObject): JsonObject;
 }
 
-const editions = new WeakMap<Release, Map<string, Edition>>();
+const servedReleases = new WeakMap<Release, Map<string, ServedRelease>>();
 
-export function editionOf(server: FakeServer, release: Release, protocol: string): Edition {
-  let byProtocol = editions.get(release);
+export function serveRelease(server: FakeServer, release: Release, protocol: string): ServedRelease {
+  let byProtocol = servedReleases.get(release);
   if (!byProtocol) {
     byProtocol = new Map();
-    editions.set(release, byProtocol);
+    servedReleases.set(release, byProtocol);
   }
   if (!byProtocol.has(protocol)) byProtocol.set(protocol, publish(server, release, protocol));
   return byProtocol.get(protocol)!;
 }
 
-function publish(server: FakeServer, release: Release, protocol: string): Edition {
+function publish(server: FakeServer, release: Release, protocol: string): ServedRelease {
   const serverInfo = { name: server.name, version: release.version };
   const { prompts, resources, templates } = server.offers;
   const listed = (items: JsonObject[]): JsonObject[] => items.map((item) => offerOnWire(item, protocol));
@@ -45,7 +45,7 @@ function publish(server: FakeServer, release: Release, protocol: string): Editio
     ...(prompts.length > 0 && { prompts: {} }),
     ...(resources.length + templates.length > 0 && { resources: {} }),
   };
-  const complete: Edition["complete"] = isModern(protocol)
+  const complete: ServedRelease["complete"] = isModern(protocol)
     ? (result) => ({ resultType: "complete", ...result, _meta: { [META.serverInfo]: serverInfo } })
     : (result) => result;
   const cacheHints = isModern(protocol) ? { ttlMs: server.ttl, cacheScope: "private" } : {};

@@ -6,11 +6,11 @@ import type { SyntheticCall } from "../../mcp/probe/synthetic.js";
 import type { Protocol } from "../../mcp/protocol/versions.js";
 import { mustExist } from "../../setup/scenario/names.js";
 import type { Disturbance, Plan } from "../../setup/scenario/plan.js";
-import { runsOf } from "../../setup/scenario/runs.js";
-import { type Cast, exampleCall } from "./cast.js";
+import { scenarioRuns } from "../../setup/scenario/runs.js";
 import type { DrillOptions } from "./options.js";
+import { exampleCall, type ToolRoles } from "./tool-roles.js";
 
-export interface Script {
+export interface DrillPlan {
   plan: Plan;
   faults: TimedFault[];
   /** The time limit ends a fault before the scenario would. */
@@ -25,9 +25,9 @@ export interface Script {
 /** A config's traffic may be production's, which staging need not bear. */
 const USUAL_RATE = 2;
 
-export function scriptOf(options: DrillOptions, cast: Cast, protocol: string): Script {
+export function planDrill(options: DrillOptions, roles: ToolRoles, protocol: string): DrillPlan {
   const { scenario, config, timeLimit, dependency } = options;
-  const tools = cast.definition.tools!.map(({ name }) => name);
+  const tools = roles.definition.tools!.map(({ name }) => name);
   for (const tool of options.radius.tools ?? []) mustExist("tool", tool, tools, {} as never);
   // What the scenario says of its fake, such as replicas, still decides which names it may use.
   const { tools: _, catalog: __, ...fake } = typeof scenario.value.server === "object" ? scenario.value.server : {};
@@ -35,9 +35,9 @@ export function scriptOf(options: DrillOptions, cast: Cast, protocol: string): S
   const entries = scenario.value.faults.map(
     ({ dependency: _, ...entry }) => entry as (typeof scenario.value.faults)[0],
   );
-  const [run] = runsOf(
+  const [run] = scenarioRuns(
     { ...scenario, value: { ...scenario.value, faults: entries } },
-    { ...fake, ...cast.definition },
+    { ...fake, ...roles.definition },
     config,
     1,
   );
@@ -55,7 +55,7 @@ export function scriptOf(options: DrillOptions, cast: Cast, protocol: string): S
   }));
   const lifted = faults.length > 0 ? Math.max(...faults.map(({ until }) => until)) : undefined;
   const aimedAt = new Set(faults.flatMap(({ scope, options }) => [scope.tool, options.tool]));
-  const others = [...cast.readOnly.values()].filter(({ name }) => aimedAt.has(name) && name !== cast.call?.tool);
+  const others = [...roles.readOnly.values()].filter(({ name }) => aimedAt.has(name) && name !== roles.call?.tool);
   return {
     plan: {
       ...plan,
@@ -71,7 +71,7 @@ export function scriptOf(options: DrillOptions, cast: Cast, protocol: string): S
       ...plan.disturbances.flatMap((one, i) => obstacleTo(one, faults[i], setup.faults[i], options) ?? []),
       ...misfits(options, protocol),
     ],
-    calls: [...(cast.call ? [cast.call] : []), ...others.map(exampleCall)],
+    calls: [...(roles.call ? [roles.call] : []), ...others.map(exampleCall)],
     rate: options.rate ?? Math.min(setup.world.rate, USUAL_RATE),
   };
 }

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { routingFindings } from "../../../src/prometheus/routing/findings.js";
 import { loadRouting } from "../../../src/prometheus/routing/load.js";
-import { Rivals } from "../../../src/prometheus/routing/rivals.js";
+import { SiblingIndex } from "../../../src/prometheus/routing/sibling-index.js";
 
 const MATCHERS = ['a="x"', 'a="y"', 'a=""', 'a=~"x|y"', 'a=~".*"', 'a=~"x.*"', 'b="x"', 'b=~"x|z"', 'b!="x"'];
 const fields = { continue: fc.boolean(), matchers: fc.array(fc.constantFrom(...MATCHERS), { maxLength: 2 }) };
@@ -15,7 +15,7 @@ test("filing the siblings finds what comparing every pair does", () => {
   });
   const findings = () => configs.flatMap((config) => routingFindings(config, 0));
   const filed = findings();
-  vi.spyOn(Rivals.prototype, "near").mockImplementation(function () {
+  vi.spyOn(SiblingIndex.prototype, "near").mockImplementation(function () {
     return [...this.order.keys()];
   });
   expect(filed).toEqual(findings());

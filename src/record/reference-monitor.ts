@@ -5,16 +5,16 @@ import type { Manifest } from "../mcp/catalog/manifest.js";
 import { audit } from "../mcp/convergence/audit.js";
 import { createProber } from "../mcp/probe/prober.js";
 import { probeAccess } from "./access.js";
-import type { Agent } from "./agents.js";
+import type { SimulatedAgent } from "./agents.js";
 import { approvedManifest } from "./approved.js";
-import type { Stage } from "./stage.js";
+import type { RecordContext } from "./context.js";
 
 /** After an approval, the old contract is accepted beside the new one for this long. */
 const ROLLOUT = 10 * MINUTE;
 const SIDE_CHECKS_EVERY = 10 * MINUTE;
 
 /** The reference monitor: a probe through the gateway and one at each replica, and the audit of each agent. */
-export class Watch {
+export class ReferenceMonitor {
   #isUp = false;
   #manifests: Manifest[];
   /** The vantage that takes the agents' way. */
@@ -22,10 +22,10 @@ export class Watch {
   readonly #vantages: Map<string, Hop>;
 
   constructor(
-    private readonly stage: Stage,
-    private readonly agents: Agent[],
+    private readonly context: RecordContext,
+    private readonly agents: SimulatedAgent[],
   ) {
-    const { site, world } = stage;
+    const { site, world } = context;
     this.#manifests = [approvedManifest(world, world.server.release)];
     const replicas = world.transport === "stdio" ? [] : site.replicas;
     this.#main = world.transport === "stdio" ? "local" : "gateway";
@@ -42,12 +42,12 @@ export class Watch {
     if (up === this.#isUp) return false;
     this.#isUp = up;
     for (const instance of this.#vantages.keys())
-      this.stage.recorder.event({ type: "target", exporter: "monitor", instance, up });
+      this.context.recorder.event({ type: "target", exporter: "monitor", instance, up });
     return true;
   }
 
   approve(release: Release): void {
-    const { world, time } = this.stage;
+    const { world, time } = this.context;
     const outgoing = new Set(this.#manifests);
     this.#manifests = [approvedManifest(world, release), ...outgoing];
     time.clock.after(ROLLOUT, () => {
@@ -56,7 +56,7 @@ export class Watch {
   }
 
   #probeFrom(vantage: string, target: Hop): void {
-    const { world, time, origin, streams, recorder, tracing } = this.stage;
+    const { world, time, origin, streams, recorder, tracing } = this.context;
     const { interval, phase, timeout } = world.probe;
     const caller = {
       actor: "probe",
@@ -67,7 +67,7 @@ export class Watch {
       weight: 1,
     } as const;
     const prober = createProber({
-      ...probeAccess(this.stage, caller, target),
+      ...probeAccess(this.context, caller, target),
       clock: time.awaitedClock,
       random: streams(`probe/${vantage}`),
       vantage,
@@ -93,11 +93,17 @@ export class Watch {
   }
 
   #auditAgents(serverDigest: string | null): void {
-    for (const { host, habit } of this.agents) {
+    for (const { host, agentConfig } of this.agents) {
       const evidence = host.evidence(serverDigest);
       if (!evidence) continue;
       const { verdict, reason } = audit(evidence);
-      this.stage.recorder.event({ type: "audit", agent: habit.name, workflow: habit.workflow, verdict, reason });
+      this.context.recorder.event({
+        type: "audit",
+        agent: agentConfig.name,
+        workflow: agentConfig.workflow,
+        verdict,
+        reason,
+      });
     }
   }
 }

@@ -10,7 +10,7 @@ import type { DrillOptions } from "./options.js";
 
 export type Connection = Omit<ProberOptions, "vantage">;
 
-export interface Front {
+export interface DrillProxy {
   /** Where it listens, unless it is on stdio. */
   origin?: string;
   /** The way to the server that meets the faults. */
@@ -25,7 +25,7 @@ export interface Front {
 /** For the requests in flight when the proxy closes. Notification streams never end by themselves. */
 const DRAIN_MS = 2000;
 
-export async function openFront(options: DrillOptions, chaos: Chaos): Promise<Front> {
+export async function openDrillProxy(options: DrillOptions, chaos: Chaos): Promise<DrillProxy> {
   const { target, dependency, via, redactor } = options;
   const direct = connectionTo(target, redactor);
   if ("spawn" in direct.endpoint && !dependency) {

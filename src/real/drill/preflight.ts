@@ -2,24 +2,24 @@
 
 import { InputError } from "../../base/problem.js";
 import { refuseUnknownNames } from "../../check/run/names.js";
-import { type Discovery, type Manifest, manifestOf } from "../../mcp/catalog/manifest.js";
+import { buildManifest, type Discovery, type Manifest } from "../../mcp/catalog/manifest.js";
 import { runningRouting, type Silence, silences } from "../../prometheus/api/alertmanager.js";
 import { externalLabels, hasSeries, type LoadedRule } from "../../prometheus/api/prometheus.js";
 import { ApiError } from "../../prometheus/api/request.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import type { RoutingConfig } from "../../prometheus/routing/config.js";
 import { unreadable } from "./alert-watch.js";
-import { type Cast, castOf } from "./cast.js";
 import type { DrillOptions } from "./options.js";
-import { type Script, scriptOf } from "./script.js";
+import { type DrillPlan, planDrill } from "./plan.js";
 import { type StackRule, stackRulesOf } from "./stack-rules.js";
+import { assignToolRoles, type ToolRoles } from "./tool-roles.js";
 
-export interface Survey {
+export interface Preflight {
   options: DrillOptions;
   /** The user's, or else the catalog as it is now. */
   manifest: Manifest;
-  cast: Cast;
-  script: Script;
+  roles: ToolRoles;
+  drillPlan: DrillPlan;
   rules: StackRule[];
   external: Labels;
   routing: RoutingConfig | undefined;
@@ -27,11 +27,15 @@ export interface Survey {
   silences: Silence[];
 }
 
-export async function surveyOf(options: DrillOptions, discovery: Discovery, loaded: LoadedRule[]): Promise<Survey> {
+export async function runPreflight(
+  options: DrillOptions,
+  discovery: Discovery,
+  loaded: LoadedRule[],
+): Promise<Preflight> {
   const { prometheus, alertmanager, config, target } = options;
-  const manifest = options.manifest ?? manifestOf(discovery);
-  const cast = castOf(discovery.tools, manifest, target.call ?? manifest.synthetic);
-  const script = scriptOf(options, cast, discovery.protocol);
+  const manifest = options.manifest ?? buildManifest(discovery);
+  const roles = assignToolRoles(discovery.tools, manifest, target.call ?? manifest.synthetic);
+  const drillPlan = planDrill(options, roles, discovery.protocol);
   const external = await externalLabels(prometheus).catch(({ message }: Error) => {
     throw unreadable("Prometheus", message);
   });
@@ -41,7 +45,7 @@ export async function surveyOf(options: DrillOptions, discovery: Discovery, load
       })
     : [];
   const named = loaded.map(({ name, type }) => ({ name, kind: type === "alerting" ? "alert" : "record" }));
-  refuseUnknownNames({ config, routing, ruleSet: { rules: named } }, [script.plan]);
+  refuseUnknownNames({ config, routing, ruleSet: { rules: named } }, [drillPlan.plan]);
   for (const query of options.abortIf) {
     await hasSeries(prometheus, query).catch(({ message }: Error) => {
       throw new InputError({
@@ -53,9 +57,9 @@ export async function surveyOf(options: DrillOptions, discovery: Discovery, load
   return {
     options,
     manifest,
-    cast,
-    script,
-    rules: stackRulesOf(loaded, external, options, script.plan),
+    roles,
+    drillPlan,
+    rules: stackRulesOf(loaded, external, options, drillPlan.plan),
     external,
     routing,
     silences: all.filter(({ status }) => status.state === "active"),

@@ -3,7 +3,7 @@ import type { ExchangeKind, Exchanges } from "../model/recording.js";
 type Column = Uint16Array | Uint32Array | Int32Array;
 
 /** Collects exchanges as columns. Each distinct kind is stored once. */
-export class Columns {
+export class ExchangeCollector {
   readonly #kinds: ExchangeKind[] = [];
   readonly #idsByTool = new Map<string, Record<ExchangeKind["layer"], number[]>>();
   #length = 0;

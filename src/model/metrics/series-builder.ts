@@ -1,7 +1,7 @@
 import type { Labels, Series } from "../../prometheus/promql/series.js";
 
 /** Makes series from values at consecutive scrapes. Those that exist at the same scrapes share one `times`. */
-export class Columns {
+export class SeriesBuilder {
   private readonly shared = new Map<string, Float64Array>();
 
   /** `timeOf` gives the Unix time of a scrape. */

@@ -1,5 +1,5 @@
 import type { Context } from "@opentelemetry/api";
-import { Client, type ClientOptions, type RequestOptions } from "../protocol/client.js";
+import { Client, type McpClientOptions, type RequestOptions } from "../protocol/client.js";
 import type { Response } from "../protocol/response.js";
 import type { Clock, JsonObject } from "../protocol/wire.js";
 import type { ProbeFinding, ProbeFindingKind } from "./finding.js";
@@ -7,7 +7,7 @@ import type { Redactor } from "./redact.js";
 import type { ProbeSpans } from "./tracing.js";
 
 /** What the steps of one check share: its deadline, its clients and what has been noticed so far. */
-export class Inquiry {
+export class ProbeContext {
   readonly findings: ProbeFinding[] = [];
   readonly clients: Client[] = [];
   readonly clock: Clock;
@@ -18,7 +18,7 @@ export class Inquiry {
   readonly progressTimes: number[] = [];
 
   constructor(
-    readonly options: ClientOptions,
+    readonly options: McpClientOptions,
     readonly redactor: Redactor,
     private readonly tracing?: { spans: ProbeSpans; parent: Context },
   ) {
@@ -30,8 +30,8 @@ export class Inquiry {
     return Math.max(0, this.startedAt + this.options.timeout - this.clock.now());
   }
 
-  newClient(overrides?: Partial<ClientOptions>): Client {
-    const onNotification: ClientOptions["onNotification"] = ({ method }) => {
+  newClient(overrides?: Partial<McpClientOptions>): Client {
+    const onNotification: McpClientOptions["onNotification"] = ({ method }) => {
       if (method === "notifications/progress" && this.progressTimes.length < 8)
         this.progressTimes.push(this.clock.now());
     };
