@@ -28,8 +28,7 @@ test("an import that runs up fails lint, however it is written", () => {
     "src/mcp/inline-type.ts": 'export type B = import("../model/a.js").A;',
     "src/model/to-fakes.ts": 'import "../../fakes/a.js";',
     "fakes/faults/to-setup.ts": 'import "../../src/setup/a.js";',
-    "src/cli/to-peer.ts": 'import "../testing/a.js";',
-    "src/testing/to-peer.ts": 'import "../cli/a.js";',
+    "src/testing/to-cli.ts": 'import "../cli/a.js";',
     "src/production/to-fakes.ts": 'import "../../fakes/a.js";',
     "src/production/monitor/to-scenario.ts": 'import "../../setup/scenario/a.js";',
   };

@@ -3,6 +3,7 @@
 import type { Statuses } from "../../mcp/probe/check.js";
 import type { RuleFailure } from "../../prometheus/timeline.js";
 import type { Disturbance, Owner, SecretLocation, Urgency } from "../../setup/scenario/plan.js";
+import type { Leak, SecretSink } from "./exposure.js";
 
 /** An annotation or label that `carries` asks for, and what the alert had instead. */
 export type Lack = { name: string } & (
@@ -10,14 +11,6 @@ export type Lack = { name: string } & (
   | { kind: "other_value"; wanted: string; found: string | undefined }
   | { kind: "broken_template"; found: string }
 );
-
-export type SecretSink = "span" | "label" | "log" | "notification" | "report";
-
-/** Where a secret is, without repeating it. */
-export interface Leak {
-  carrier: SecretLocation;
-  path: string[];
-}
 
 /** On whether the right owner was told. */
 export type ToldReason =

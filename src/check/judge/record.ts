@@ -9,7 +9,7 @@ import type { Timeline } from "../../prometheus/timeline.js";
 import type { Config } from "../../setup/config/config.js";
 import type { Plan } from "../../setup/scenario/plan.js";
 import type { Caveat } from "./caveat.js";
-import type { Exposure } from "./secrets.js";
+import type { Exposure } from "./exposure.js";
 
 export type Policy = Pick<Config, "page" | "ticket">;
 

@@ -5,22 +5,8 @@ import type { Recording } from "../../model/recording.js";
 import type { Plan, SecretLocation, Secrets } from "../../setup/scenario/plan.js";
 import type { CheckOutcome } from "./check-result.js";
 import { type CheckResult, failure } from "./check-result.js";
-import type { Leak, SecretSink } from "./reason.js";
+import type { Exposure, Searched, SecretSink } from "./exposure.js";
 import type { RunRecord } from "./record.js";
-
-/** What one sink got. */
-interface Searched {
-  count: number;
-  leaks: Leak[];
-}
-
-/** What a recording shows of a scenario's secrets. */
-export interface Exposure {
-  planted: SecretLocation[];
-  span: Searched;
-  label: Searched;
-  log: Searched;
-}
 
 export function exposureIn(recording: Recording, plan: Plan): Exposure | undefined {
   const { traced, exchanges, events } = recording;

@@ -44,4 +44,3 @@ export function nativeReads(alert: Rule, ruleSet: RuleSet, scraping: Scraping): 
   }
   return reads(alert.expr, [alert], false).filter(({ selector, asHistogram }) => asHistogram && isBare(selector));
 }
-

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { monitoringProblems } from "../../../src/check/rules/problems.js";
-import { describeProblems } from "../../../src/report/findings.js";
-import { loadConfig } from "../../../src/setup/config/load.js";
-import { folderWith } from "../../support/cli.js";
-import { corpus, has } from "../../support/needs.js";
+import { monitoringProblems } from "../../src/check/rules/problems.js";
+import { describeProblems } from "../../src/report/findings.js";
+import { loadConfig } from "../../src/setup/config/load.js";
+import { folderWith } from "../support/cli.js";
+import { corpus, has } from "../support/needs.js";
 
 const FILES = {
   "metrics.txt": `# TYPE tool_calls_total counter
