@@ -1,5 +1,6 @@
 import type { Place } from "../base/problem.js";
 import type { Labels } from "./promql/series.js";
+import type { StackProblem } from "./stack-problem.js";
 
 /** One alert, from the evaluation that first found it to the one that no longer did. Times are Unix milliseconds. */
 export interface AlertInterval {
@@ -27,6 +28,10 @@ export interface Notification {
   alertIndex: number;
   /** False when the receiver has no integration, so that nobody got it. */
   delivered: boolean;
+  /** Why it was not delivered, or may not have been. */
+  problem?: StackProblem;
+  /** What its receiver is shown, by the field of the integration. It holds no secret. */
+  text?: Record<string, string>;
   /** It was not seen: the state of a running Alertmanager says that it was due then. */
   isInferred?: boolean;
 }

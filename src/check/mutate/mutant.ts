@@ -20,7 +20,11 @@ export function loadMutant({ apply }: Mutation, original: Monitoring, plans: Pla
   try {
     const { ruleSet, routing } = apply();
     if (ruleSet === original.ruleSet) return { monitoring: { ...original, routing }, changed: [], affected: [] };
-    const monitoring = loadMonitoring(original.config, plans, { ruleSet, routing });
+    const monitoring = loadMonitoring(original.config, plans, {
+      ruleSet,
+      routing,
+      stackProblems: original.stackProblems,
+    });
     const changed = ruleSet.rules.filter((rule) => differ(rule, original.ruleSet.rules[rule.index]!));
     const readsChange = (of: Monitoring, { index }: Rule): boolean =>
       [of.ruleSet.rules[index]!, ...rulesReadBy(of.ruleSet, of.ruleSet.rules[index]!)].some((read) =>

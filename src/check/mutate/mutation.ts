@@ -1,6 +1,6 @@
 import type { Place } from "../../base/problem.js";
 import type { Matcher } from "../../prometheus/promql/matchers.js";
-import type { Chain } from "../run/monitoring.js";
+import type { Chain } from "../run/chain.js";
 
 export type Kind =
   "threshold" | "comparison" | "window" | "for" | "matcher" | "grouping" | "severity" | "route" | "inhibition";
@@ -13,7 +13,7 @@ export interface Mutation {
   target: string;
   change: string;
   /** Throws where Prometheus or Alertmanager would refuse the result. */
-  apply(): Chain;
+  apply(): Pick<Chain, "ruleSet" | "routing">;
 }
 
 /** A number is made this many times larger and smaller. */

@@ -40,7 +40,14 @@ export interface RunSummary {
   statuses: Statuses;
   outcomes: Outcome[];
   alerts: AlertResult[];
-  notifications: { receiver: string; alert: string; status: "firing" | "resolved"; at: number; delivered: boolean }[];
+  notifications: {
+    receiver: string;
+    alert: string;
+    status: "firing" | "resolved";
+    at: number;
+    delivered: boolean;
+    text?: Record<string, string>;
+  }[];
   expectations: CheckSummary[];
   about: string;
   control: boolean;
@@ -85,12 +92,13 @@ export function summarizeRun({ record, status, brokenLink, checks, alerts }: Jud
     })),
     notifications: timeline.notifications
       .filter(({ alertIndex, isInferred }) => !isInferred && shown.has(timeline.alerts[alertIndex]))
-      .map(({ receiver, alertIndex, status, at, delivered }) => ({
+      .map(({ receiver, alertIndex, status, at, delivered, text }) => ({
         receiver,
         alert: timeline.alerts[alertIndex]!.name,
         status,
         at: since(at),
         delivered,
+        text,
       })),
     expectations: checks.map(summarizeCheck),
     about: plan.about,

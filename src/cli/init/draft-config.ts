@@ -6,7 +6,7 @@ import { loadRouting } from "../../prometheus/routing/load.js";
 import { findProducers } from "../../prometheus/rules/dependencies.js";
 import { inspectRules } from "../../prometheus/rules/load.js";
 import type { Exposition, SampledFamily } from "../../prometheus/scrape/exposition.js";
-import { rateSchema } from "../../setup/config/schema.js";
+import { rateSchema } from "../../setup/config/world.js";
 import type { Ask } from "./ask.js";
 import { assumedMetrics } from "./assumed-section.js";
 import type { MonitoringFiles } from "./discover.js";

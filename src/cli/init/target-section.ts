@@ -5,9 +5,9 @@ import { parseDuration } from "../../base/duration.js";
 import type { Problem } from "../../base/problem.js";
 import { isPlatformMetric } from "../../check/rules/platform.js";
 import type { Selector } from "../../prometheus/promql/ast.js";
+import { INTERVAL_RANGE, isInterval } from "../../setup/config/keys.js";
 import { parseConfig } from "../../setup/config/load.js";
 import { jobName, obviousJob, readPrometheus } from "../../setup/config/prometheus.js";
-import { INTERVAL_RANGE, isInterval } from "../../setup/config/schema.js";
 import type { Ask } from "./ask.js";
 import { comment, entry } from "./draft.js";
 

@@ -4,7 +4,7 @@ import { formatDuration } from "../../base/duration.js";
 import type { RoutingConfig } from "../../prometheus/routing/config.js";
 import { matchReceivers } from "../../prometheus/routing/tree.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
-import { DEFAULT_POLICIES } from "../../setup/config/load.js";
+import { DEFAULT_POLICIES } from "../../setup/config/policy.js";
 import type { Urgency } from "../../setup/scenario/plan.js";
 import type { Ask } from "./ask.js";
 import { comment, entry } from "./draft.js";

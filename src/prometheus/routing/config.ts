@@ -1,5 +1,6 @@
 import type { Place } from "../../base/problem.js";
 import type { Matcher } from "../promql/matchers.js";
+import type { StackProblem } from "../stack-problem.js";
 
 export interface PlacedMatcher extends Matcher {
   place: Place;
@@ -73,4 +74,8 @@ export interface RoutingConfig {
   intervals: Map<string, NamedInterval>;
   /** The `alertmanager.yml` that Alertmanager would be given, with any AlertmanagerConfig merged in. */
   raw: Record<string, unknown>;
+  problems?: StackProblem[];
 }
+
+/** What the user says of the config, which its file can't. */
+export type RoutingOptions = object;

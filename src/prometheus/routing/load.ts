@@ -2,13 +2,13 @@ import { InputError } from "../../base/problem.js";
 import type { Source } from "../../base/read.js";
 import { refuse, text } from "../files/fields.js";
 import { readShared, type Unwrapped, unwrap } from "../files/kubernetes.js";
-import type { RoutingConfig } from "./config.js";
+import type { RoutingConfig, RoutingOptions } from "./config.js";
 import { buildConfig } from "./file/build.js";
 import { readDocument } from "./file/document.js";
 import { mergeResources } from "./file/operator.js";
 
 /** Reads an Alertmanager config, plain or inside Kubernetes objects, from a path (`-` is standard input) or from text. */
-export function loadRouting(input: string | Source): RoutingConfig {
+export function loadRouting(input: string | Source, _options: RoutingOptions = {}): RoutingConfig {
   const source = typeof input === "string" ? readShared(input) : input;
   const found = unwrap(source, { kinds: ["AlertmanagerConfig", "Alertmanager"], topKey: "route" });
   const resources = found.filter(({ kind }) => kind === "AlertmanagerConfig");

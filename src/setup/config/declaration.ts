@@ -1,10 +1,12 @@
 // One entry under `metrics` in firedrill.yaml.
+
 import { z } from "zod";
 import { didYouMean } from "../../base/suggest.js";
 import { OUTCOMES } from "../../mcp/protocol/outcome.js";
 import type { LabelRule } from "../../model/metrics/family.js";
 import { CLOSED, FIELDS, type Field, fieldNamedBy } from "../../model/metrics/fields.js";
 import { LAYERS } from "../../model/recording.js";
+import { guessKey } from "./keys.js";
 
 const FIELD_NAMES = Object.keys(FIELDS) as Field[];
 export const METRIC_KINDS = ["count", "time", "size", "inflight", "status", "constant"] as const;
@@ -93,6 +95,7 @@ export const declarationSchema = z
     unit: z.enum(["s", "ms"]).optional().describe("Of `time`. By default ms if the name says so, else s."),
     values: z.strictObject({ ok: number, failed: number }).optional().describe("Of `status`, if not 1 and 0."),
     zero: z.boolean().optional().describe("True if the series of failures exist at 0 before the first one."),
+    guess: guessKey,
     exporter: z.enum(["server", "monitor", "agent", "gateway"]).optional().describe("The process that holds it."),
     target: byLabel(labelText).optional().describe("Its target labels, if another scrape job brings it."),
   })

@@ -1,19 +1,22 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { type Located, parseYaml } from "../../base/document.js";
-import { HOUR, MINUTE } from "../../base/duration.js";
+import { MINUTE } from "../../base/duration.js";
 import { shippedPath } from "../../base/package-root.js";
 import { readSource, type Source } from "../../base/read.js";
 import { validate } from "../../base/validate.js";
 import type { PrometheusMajor } from "../../prometheus/promql/series.js";
-import type { Urgency } from "../scenario/plan.js";
-import { DEFAULT_RATE } from "../scenario/traffic.js";
-import type { Config, UrgencyPolicy } from "./config.js";
+import { readRoutingOptions } from "./alertmanager.js";
+import type { Config } from "./config.js";
 import { readExporters } from "./exporters.js";
+import { nameOrPath } from "./keys.js";
 import { chosenProfiles, resolveFamilies } from "./metrics.js";
+import { readPolicy } from "./policy.js";
 import { readScrapeJob } from "./prometheus.js";
+import { readPrometheusSettings } from "./prometheus-keys.js";
 import { readSamples } from "./sample.js";
 import { type ConfigFile, configSchema } from "./schema.js";
+import { readWorld } from "./world.js";
 
 export const CONFIG_NAMES = ["firedrill.yaml", "firedrill.yml"];
 
@@ -53,16 +56,15 @@ export function parseConfig(source: Source | undefined, options: ConfigOptions =
   const job = readScrapeJob(located, near, major);
   const { instance, ...target } = { ...job.labels, ...written.target };
   const sample = written.sample && readSamples(written.sample.map(near));
-  const nameOrPath = (text: string): string => (/^[\w-]+$/.test(text) && !existsSync(near(text)) ? text : near(text));
+  const section = { ...located, near };
   const usesReferenceMetrics = chosenProfiles(written).includes("reference");
   const exporters = readExporters(located, () => near("."));
   return {
     file: source?.file,
     placeOf,
     ...chainOf(located, source, near, options),
-    prometheus: written.prometheus?.file
-      ? { file: near(written.prometheus.file), intervals: job.intervals }
-      : undefined,
+    ...readPrometheusSettings(section, job.intervals),
+    routingOptions: readRoutingOptions(section),
     baseline: written.baseline && near(written.baseline),
     dashboard: written.dashboard && near(written.dashboard),
     major,
@@ -81,15 +83,10 @@ export function parseConfig(source: Source | undefined, options: ConfigOptions =
     },
     usesReferenceMetrics,
     exporters,
-    server: written.server && nameOrPath(written.server),
-    traffic: { rate: DEFAULT_RATE, latency: 80, ...written.traffic },
+    server: written.server && nameOrPath(written.server, near),
+    ...readWorld(section),
     hasOwnRate: written.traffic?.rate !== undefined || !usesReferenceMetrics,
-    scenarios: written.scenarios?.map(nameOrPath),
-    skip: written.skip,
-    page: policyOf("page", written.page),
-    ticket: policyOf("ticket", written.ticket),
-    alerts: Object.assign(Object.create(null), written.alerts),
-    expect: Object.assign(Object.create(null), written.expect),
+    ...readPolicy(section),
     serverLabels: written.server_labels ?? ["server", "workflow"],
   };
 }
@@ -113,7 +110,7 @@ function chainOf(
   options: ConfigOptions,
 ): Pick<Config, "rules" | "usesReferenceRules" | "alertmanager"> {
   const isOurs = source !== undefined && resolve(source.file) === referenceFile();
-  const alertmanager = options.alertmanager ?? (written.alertmanager && near(written.alertmanager));
+  const alertmanager = options.alertmanager ?? (written.alertmanager && near(written.alertmanager.file));
   if (options.rules?.length) {
     return {
       rules: options.rules,
@@ -124,18 +121,4 @@ function chainOf(
   if (written.rules) return { rules: written.rules.map(near), usesReferenceRules: isOurs, alertmanager };
   const reference = referenceConfig();
   return { rules: reference.rules, usesReferenceRules: true, alertmanager: alertmanager ?? reference.alertmanager };
-}
-
-export const DEFAULT_POLICIES = {
-  page: { labels: { severity: ["page", "critical"] }, within: 15 * MINUTE },
-  ticket: { labels: { severity: ["ticket", "warning"] }, within: HOUR },
-};
-
-function policyOf(urgency: Urgency, written: ConfigFile[Urgency]): UrgencyPolicy {
-  return {
-    ...DEFAULT_POLICIES[urgency],
-    receiver: { service: `service-${urgency}`, workflow: `workflow-${urgency}` },
-    receiverNamed: written?.receiver !== undefined,
-    ...written,
-  };
 }

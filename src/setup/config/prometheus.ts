@@ -11,8 +11,9 @@ import { dropLabels, labelValue, withLabels } from "../../prometheus/promql/labe
 import type { Labels, PrometheusMajor } from "../../prometheus/promql/series.js";
 import { matchingFiles } from "../../prometheus/rules/load.js";
 import { type Relabelling, relabel } from "../../prometheus/scrape/relabel.js";
+import { INTERVAL_RANGE, isInterval } from "./keys.js";
 import { readRelabelling } from "./relabelling.js";
-import { type ConfigFile, INTERVAL_RANGE, isInterval } from "./schema.js";
+import type { ConfigFile } from "./schema.js";
 
 interface ScrapeJob {
   intervals: { scrape?: number; evaluation?: number };

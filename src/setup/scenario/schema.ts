@@ -6,7 +6,7 @@ import { VERDICTS } from "../../mcp/catalog/verdict.js";
 import { clientProfileSchema } from "../../mcp/probe/client-profile-file.js";
 import { OUTCOMES } from "../../mcp/protocol/outcome.js";
 import { PROTOCOLS } from "../../mcp/protocol/versions.js";
-import { rateSchema } from "../config/schema.js";
+import { rateSchema } from "../config/world.js";
 
 const positiveDuration = duration.refine((ms) => ms > 0, "must be longer than 0");
 export const rate = z.union(

@@ -1,0 +1,26 @@
+// What the sections of firedrill.yaml share.
+
+import { existsSync } from "node:fs";
+import { z } from "zod";
+import type { Located } from "../../base/document.js";
+import { formatDuration, SECOND } from "../../base/duration.js";
+import { duration } from "../../base/validate.js";
+import { STEADY_WINDOW } from "../../model/recording.js";
+
+export const pathKey = z.string().min(1);
+export const positiveDuration = duration.refine((ms) => ms > 0, "must be longer than 0");
+
+export const guessKey = z.boolean().optional().describe("Nobody has confirmed this, so it earns no pass.");
+
+export const INTERVAL_RANGE = `must be from 1s to ${formatDuration(STEADY_WINDOW)}`;
+export const isInterval = (ms: number): boolean => ms >= SECOND && ms <= STEADY_WINDOW;
+
+/** Some of the file's keys, once they are checked. `near` resolves a path against the file's folder. */
+export interface ConfigSection<Keys extends z.ZodRawShape> extends Located<z.output<z.ZodObject<Keys>>> {
+  near(path: string): string;
+}
+
+/** The name of something shipped, unless a file has that name. */
+export function nameOrPath(text: string, near: (path: string) => string): string {
+  return /^[\w-]+$/.test(text) && !existsSync(near(text)) ? text : near(text);
+}

@@ -1,0 +1,116 @@
+// Which scenarios a team plays, and what it asks of its alerts.
+
+import { z } from "zod";
+import { HOUR, MINUTE } from "../../base/duration.js";
+import type { Labels } from "../../prometheus/promql/series.js";
+import type { Owner, Urgency } from "../scenario/plan.js";
+import { byLabel, labelText, oneOrMore } from "./declaration.js";
+import type { ConfigSection } from "./keys.js";
+import { nameOrPath, pathKey, positiveDuration } from "./keys.js";
+
+const carried = z.array(z.string());
+
+const urgency = z.strictObject({
+  labels: byLabel(oneOrMore(labelText))
+    .refine((labels) => Object.keys(labels).length > 0, "needs a label, such as severity")
+    .optional()
+    .describe("An alert has this urgency when, for each label here, it has one of the values."),
+  within: positiveDuration.optional().describe("From a fault's start to the notification."),
+  receiver: z
+    .union([
+      z.string().transform((name) => ({ service: name, workflow: name })),
+      z.strictObject({ service: z.string(), workflow: z.string() }),
+    ])
+    .optional()
+    .describe("The Alertmanager receiver of both owners, or of each."),
+  carries: z
+    .union([
+      carried.transform((names) => ({ service: names, workflow: names })),
+      z.strictObject({ service: carried.optional(), workflow: carried.optional() }),
+    ])
+    .optional()
+    .describe("The labels or annotations that every such notification must hold, for both owners or for each."),
+});
+
+const page = urgency.extend({
+  once: z.boolean().optional().describe("One fault may page each owner only once, and open no ticket meanwhile."),
+});
+
+const addedExpectation = z.strictObject({
+  panel: z.string().optional().describe("The title of a dashboard panel on which the fault must show."),
+  labels: byLabel(labelText).optional().describe("Labels that its first alert must have."),
+  carries: carried.optional().describe("Labels or annotations that its first notification must hold."),
+  within: positiveDuration.optional().describe("A tighter deadline for its first notification."),
+  beside: z
+    .string()
+    .regex(/^[\w-]+$/, "expected a shipped scenario's name")
+    .optional()
+    .describe("A shipped scenario that a second server goes through meanwhile."),
+});
+
+export const policyKeys = {
+  page: page.optional().describe("By default, severity page or critical, within 15m."),
+  ticket: urgency.optional().describe("By default, severity ticket or warning, within 1h."),
+  scenarios: z
+    .array(pathKey)
+    .min(1, "needs at least one entry")
+    .optional()
+    .describe("What `run` plays when it is given none: names, files or folders. The shipped library by default."),
+  skip: z
+    .array(z.string())
+    .optional()
+    .describe("Scenarios, families or groups to leave out of those, such as oauth or thresholds."),
+  alerts: z.record(z.string(), z.string()).optional().describe("For a scenario, the alert that must catch it."),
+  expect: z.record(z.string(), addedExpectation).optional().describe("For a scenario, what else you expect of it."),
+};
+
+export interface UrgencyPolicy {
+  /** An alert has this urgency when, for each label here, it has one of the values. */
+  labels: Readonly<Record<string, string[]>>;
+  within: number;
+  receiver: Record<Owner, string>;
+  /** What every notification to that owner must hold. */
+  carries?: Partial<Record<Owner, string[]>>;
+  /** Of pages: one fault may page each owner only once. */
+  once?: boolean;
+  /** False if the receivers are our default names, which the user's routes need not have. */
+  receiverNamed: boolean;
+}
+
+export interface PolicySettings {
+  scenarios?: string[];
+  skip?: string[];
+  page: UrgencyPolicy;
+  ticket: UrgencyPolicy;
+  /** Scenario name to the alert that must catch it. */
+  alerts: Readonly<Record<string, string>>;
+  /** Scenario name to what this team expects of it, besides what its file says. */
+  expect: Readonly<
+    Record<string, { panel?: string; labels?: Labels; carries?: string[]; within?: number; beside?: string }>
+  >;
+}
+
+export function readPolicy({ value: written, near }: ConfigSection<typeof policyKeys>): PolicySettings {
+  return {
+    scenarios: written.scenarios?.map((text) => nameOrPath(text, near)),
+    skip: written.skip,
+    page: policyOf("page", written.page),
+    ticket: policyOf("ticket", written.ticket),
+    alerts: Object.assign(Object.create(null), written.alerts),
+    expect: Object.assign(Object.create(null), written.expect),
+  };
+}
+
+export const DEFAULT_POLICIES = {
+  page: { labels: { severity: ["page", "critical"] }, within: 15 * MINUTE },
+  ticket: { labels: { severity: ["ticket", "warning"] }, within: HOUR },
+};
+
+function policyOf(name: Urgency, written: z.output<typeof urgency> | undefined): UrgencyPolicy {
+  return {
+    ...DEFAULT_POLICIES[name],
+    receiver: { service: `service-${name}`, workflow: `workflow-${name}` },
+    receiverNamed: written?.receiver !== undefined,
+    ...written,
+  };
+}
