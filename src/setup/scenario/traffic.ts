@@ -1,10 +1,6 @@
 import type { Config } from "../config/config.js";
+import { DEFAULT_RATE } from "../config/world.js";
 import { isShipped, type Scenario } from "./library.js";
-
-/** Calls a second. */
-export const DEFAULT_RATE = 2;
-/** Below ten calls a minute, the scarcity is what a scenario is about. */
-const SCARCE = 10 / 60;
 
 /**
  * The rate at which to play what a scenario wrote. A threshold on a count of errors is reached at one load and not at
