@@ -7,8 +7,6 @@ import { guessKey, positiveDuration } from "./keys.js";
 
 /** Calls a second. */
 export const DEFAULT_RATE = 2;
-/** Below ten calls a minute, the scarcity is what a scenario is about. */
-const SCARCE = 10 / 60;
 
 const PER = { s: SECOND, sec: SECOND, second: SECOND, m: MINUTE, min: MINUTE, minute: MINUTE, h: HOUR, hour: HOUR };
 const RATE = new RegExp(`^(\\d+(?:\\.\\d+)?) ?/ ?(${Object.keys(PER).join("|")})$`);

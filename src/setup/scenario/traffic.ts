@@ -2,6 +2,9 @@ import type { Config } from "../config/config.js";
 import { DEFAULT_RATE } from "../config/world.js";
 import { isShipped, type Scenario } from "./library.js";
 
+/** Below ten calls a minute, the scarcity is what a scenario is about. */
+const SCARCE = 10 / 60;
+
 /**
  * The rate at which to play what a scenario wrote. A threshold on a count of errors is reached at one load and not at
  * another, so a shipped scenario runs at the team's: it slows down only to save time, and a surge is a multiple.
