@@ -33,7 +33,7 @@ test("an import that runs up fails lint, however it is written", () => {
     "src/production/monitor/to-scenario.ts": 'import "../../setup/scenario/a.js";',
   };
   const down = {
-    "src/cli/down.ts": 'import "../report/a.js";\nawait import("../base/a.js");',
+    "src/cli/down.ts": 'import "../testing/a.js";\nawait import("../base/a.js");',
     "src/production/down.ts": 'import "../setup/config/a.js";',
     "src/mcp/probe/within.ts": 'import "../protocol/real/a.js";',
     "fakes/down.ts": 'import "../src/model/a.js";',
