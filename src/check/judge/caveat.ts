@@ -2,6 +2,8 @@
 
 import type { Place } from "../../base/problem.js";
 import type { Statuses } from "../../mcp/probe/check.js";
+import type { StackProblem } from "../../prometheus/stack-problem.js";
+import type { Guess } from "../../setup/config/guess.js";
 import type { Urgency } from "../../setup/scenario/plan.js";
 
 /** Why a real stack proves nothing about the rules, either way. */
@@ -10,10 +12,20 @@ export type StackFailure =
   | { kind: "scrapes_failed"; count: number }
   | { kind: "stack_gone"; error: string };
 
+/** A selector that an alert depends on, as its rule has it. */
+export interface RuleSelector {
+  alert: string;
+  selector: string;
+  place: Place;
+}
+
 export type CaveatReason =
   // Any backend that evaluates the user's rule files. `rule` is an index into the rule set.
   | { kind: "native_histogram"; alert: string; rule: number }
-  | { kind: "missing_input"; alert: string; selector: string; place: Place; isOfTarget: boolean }
+  | ({ kind: "missing_input" | "needs_absence"; isOfTarget: boolean } & RuleSelector)
+  | ({ kind: "platform_unknown" | "probe_unknown" } & RuleSelector)
+  | { kind: "guess"; guess: Guess; failsAtLowRate?: boolean }
+  | { kind: "stack"; problem: StackProblem }
   // The live backend.
   | (StackFailure & { inHealthyRun?: boolean })
   | { kind: "exporters_need_http" | "exporters_cannot_sign_in" }
@@ -29,6 +41,7 @@ export type CaveatReason =
   | { kind: PlainCaveatKind };
 
 export type PlainCaveatKind =
+  | "not_served"
   | "simulated_agents"
   | "simulated_monitor"
   | "real_traffic"
@@ -51,6 +64,7 @@ export interface Caveat {
    * What can't be relied on:
    * - `run`: anything at all;
    * - `failure`: a run that fails, though one that passes stands;
+   * - `alert`: that an alert which arrived here would really arrive;
    * - `ending`: whatever was still undecided when the run was cut short;
    * - `cause`: that an alert came because of the fault;
    * - `silence`: that an expected alert didn't fire;
@@ -60,10 +74,13 @@ export interface Caveat {
    * - `observation`: that an expected status, outcome, verdict or panel didn't show.
    *
    * `assumed_delivery` is the opposite of `delivery`: a notification that was due counts as having arrived.
+   * `broken` is the certain form of `alert`: it would not arrive.
    */
   about:
     | "run"
     | "failure"
+    | "alert"
+    | "broken"
     | "ending"
     | "cause"
     | "silence"
@@ -75,8 +92,27 @@ export interface Caveat {
   reason: CaveatReason;
   /** It concerns only the expectation with this index in the plan. */
   expectation?: number;
+  /** It concerns only the alerts of these rules. */
+  rules?: readonly number[] | undefined;
+  /** It concerns only what is sent to these receivers. */
+  receivers?: readonly string[] | undefined;
   /** It concerns only alerts of this urgency. */
   urgency?: Urgency;
   /** It concerns only this status of the probe. */
   status?: keyof Statuses;
+}
+
+/** The first caveat of this kind that lies on the way from a rule to a receiver. With neither, one that lies on all. */
+export function caveatOnTheWay(
+  caveats: readonly Caveat[],
+  about: "alert" | "broken",
+  rule: number | undefined,
+  receiver: string | undefined,
+): Caveat | undefined {
+  return caveats.find(
+    (caveat) =>
+      caveat.about === about &&
+      (caveat.rules?.includes(rule!) ?? true) &&
+      (caveat.receivers?.includes(receiver!) ?? true),
+  );
 }

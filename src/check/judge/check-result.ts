@@ -15,9 +15,11 @@ export type Link = (typeof LINKS)[number];
 const LINK_OF = {
   untouched: "wire",
   unexpected: "evidence",
+  unscraped: "evidence",
   unmeasured: "evidence",
   hidden: "evidence",
   leaked: "evidence",
+  unloaded: "rule",
   never: "rule",
   late: "rule",
   uncaused: "rule",
@@ -25,6 +27,7 @@ const LINK_OF = {
   unresolved: "rule",
   incomplete: "rule",
   error: "rule",
+  unsent: "route",
   lost: "route",
   stray: "route",
   repeated: "route",
@@ -52,6 +55,8 @@ export interface CheckResult {
   receiver?: string;
   /** What keeps it from being decided. */
   caveats?: Caveat[];
+  /** Of one that is `unknown` only for its caveats. */
+  wouldBe?: Status;
   /** Milliseconds from the onset until someone was told, even if too late. */
   after?: number;
   /** Milliseconds by which the nearest time limit was kept. */
@@ -68,4 +73,9 @@ export function failure(cause: Cause, reason: CheckReason, more: Partial<CheckOu
 /** Fail beats unknown, and unknown beats pass. With nothing to go on, it is unknown. */
 export function worstStatus(statuses: readonly string[]): Status {
   return statuses.length === 0 ? "unknown" : (STATUSES.find((status) => statuses.includes(status)) ?? "pass");
+}
+
+export function undecided<T extends CheckOutcome>(check: T, caveats: Caveat[]): T {
+  const wouldBe = check.status === "pass" || check.status === "fail" ? check.status : check.wouldBe;
+  return { ...check, status: "unknown", wouldBe, caveats, brokenLink: undefined, cause: undefined, after: undefined };
 }

@@ -1,13 +1,13 @@
 import type { Expectation, Owner, Urgency } from "../../setup/scenario/plan.js";
 import { type JudgedAlert, judgeAlerts, URGENCIES } from "./alerts.js";
 import { type CheckResult, failure, LINKS, type Link, type Status, worstStatus } from "./check-result.js";
+import { checkEarned } from "./earned.js";
 import { checkObserved } from "./observed.js";
 import { checkOnePage } from "./once.js";
 import { caveatCheck, qualified } from "./qualify.js";
 import { checkQuiet, checkQuietFor, OWNERS } from "./quiet.js";
 import type { Policy, RunRecord } from "./record.js";
 import { secretChecks } from "./secrets.js";
-import { checkTold } from "./told.js";
 
 export interface Judgement {
   record: RunRecord;
@@ -35,8 +35,10 @@ export function judge(record: RunRecord, policy: Policy): Judgement {
 
 function expectedChecks(record: RunRecord, alerts: JudgedAlert[], policy: Policy): CheckResult[] {
   const { expect } = record.plan;
-  const told = expect.map((one) => (one.kind === "told" ? checkTold(one, alerts, record, policy) : undefined));
-  const owed = told.flatMap((one) => (one?.after !== undefined || one?.cause === "lost" ? one.alerts! : []));
+  const told = expect.map((one) => (one.kind === "told" ? checkEarned(one, alerts, record, policy) : undefined));
+  const owed = told.flatMap((one) =>
+    one?.after !== undefined || one?.wouldBe === "pass" || one?.cause === "lost" ? one.alerts! : [],
+  );
   const quiet = (owner: Owner | undefined, quietFor: readonly Urgency[]): Omit<CheckResult, "expected"> => ({
     quietFor,
     ...(owner ? checkQuietFor(owner, quietFor, alerts, owed, record, policy) : checkQuiet(quietFor, alerts, policy)),

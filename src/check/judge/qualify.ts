@@ -2,7 +2,8 @@
 
 import type { Caveat } from "./caveat.js";
 import type { Cause, CheckResult } from "./check-result.js";
-import { failure } from "./check-result.js";
+import { failure, undecided } from "./check-result.js";
+import { checkStackListens } from "./earned.js";
 import type { RunRecord } from "./record.js";
 
 const SILENT: (Cause | undefined)[] = ["never", "late", "uncaused", "unmeasured"];
@@ -22,11 +23,13 @@ export function qualified(check: CheckResult, record: RunRecord): CheckResult {
 
   if (quietFor) {
     if (status === "fail") return check;
+    const deaf = checkStackListens(record);
+    if (deaf) return { ...check, ...deaf };
     return unless(first("ending", "cause", "quiet", ...(reason.kind === "no_routes" ? (["owner"] as const) : [])));
   }
   if (expectation?.kind === "told") {
     let result = SILENT.includes(cause) ? unless(first("silence")) : check;
-    if (reason.kind === "arrived" && (reason.isInferred || !record.routed)) {
+    if (status === "pass" && reason.kind === "arrived" && (reason.isInferred || !record.routed)) {
       const isOwed = reason.isInferred && !first("assumed_delivery");
       const unheard = failure("undelivered", { kind: "never_heard", dueAfter: reason.after }, { after: undefined });
       result = unless(first("delivery"), isOwed ? { ...check, ...unheard } : check);
@@ -42,10 +45,6 @@ export function qualified(check: CheckResult, record: RunRecord): CheckResult {
     (name) => relevant.find(({ about, status }) => about === "observation" && status === name) ?? [],
   );
   return excuses.length < reason.wrong.length ? check : undecided(check, excuses);
-}
-
-function undecided(check: CheckResult, caveats: Caveat[]): CheckResult {
-  return { ...check, status: "unknown", caveats, brokenLink: undefined, cause: undefined, after: undefined };
 }
 
 /** A check that stands for a caveat on the run as a whole. */

@@ -1,6 +1,7 @@
 // What a check found, as data. Moments are Unix milliseconds, and durations milliseconds.
 
 import type { Statuses } from "../../mcp/probe/check.js";
+import type { StackProblem } from "../../prometheus/stack-problem.js";
 import type { RuleFailure } from "../../prometheus/timeline.js";
 import type { Disturbance, Owner, SecretLocation, Urgency } from "../../setup/scenario/plan.js";
 import type { Leak, SecretSink } from "./exposure.js";
@@ -39,6 +40,7 @@ export type ObservedReason =
 /** On what every run must satisfy. */
 export type RunReason =
   | { kind: "untouched"; disturbance: Disturbance }
+  | { kind: "stack"; problem: StackProblem }
   | { kind: "rule_failed"; failure: RuleFailure }
   | { kind: "secret_unplanted"; carrier: SecretLocation }
   | { kind: "searched"; sink: SecretSink; count: number; leaks: Leak[] }

@@ -1,6 +1,7 @@
 // Was the right owner told, in time, because of the fault?
 
 import { labelKey, labelValue } from "../../prometheus/promql/labels.js";
+import type { StackProblem } from "../../prometheus/stack-problem.js";
 import type { AlertExpectation } from "../../setup/scenario/plan.js";
 import type { JudgedAlert } from "./alerts.js";
 import { onsetTime } from "./alerts.js";
@@ -15,6 +16,7 @@ interface Arrival {
   at: number;
   delivered: boolean;
   isInferred?: boolean | undefined;
+  problem?: StackProblem | undefined;
 }
 
 export function checkTold(
@@ -41,7 +43,12 @@ export function checkTold(
   const fired = caused.map(({ interval }) => interval);
   const more = { receiver, after: delivered[0] && delivered[0].at - onset };
   const dropped = arrivals.find(({ at }) => at <= deadline);
-  if (dropped) return failure("undelivered", { kind: "no_integration" }, { ...more, alerts: [dropped.interval] });
+  if (dropped) {
+    const reason = dropped.problem
+      ? ({ kind: "stack", problem: dropped.problem } as const)
+      : ({ kind: "no_integration" } as const);
+    return failure("undelivered", reason, { ...more, alerts: [dropped.interval] });
+  }
   const punctual = fired.filter(({ firedAt }) => firedAt <= deadline);
   if (punctual.length > 0) {
     const slow = arrivals.find(({ interval }) => punctual.includes(interval));
@@ -74,7 +81,7 @@ function arrivalsAt(receiver: string | undefined, { interval, sent }: JudgedAler
   if (receiver === undefined) return interval.droppedBy ? [] : [{ interval, at: interval.firedAt, delivered: true }];
   return sent
     .filter((one) => one.receiver === receiver)
-    .map(({ at, delivered, isInferred }) => ({ interval, at, delivered, isInferred }));
+    .map(({ at, delivered, isInferred, problem }) => ({ interval, at, delivered, isInferred, problem }));
 }
 
 /** The first alert to arrive with all that it must carry is the one that has to resolve. */

@@ -7,10 +7,11 @@ import type { Statuses } from "../../mcp/probe/check.js";
 import type { Outcome } from "../../mcp/protocol/outcome.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import type { Owner, Urgency } from "../../setup/scenario/plan.js";
+import { caveatOnTheWay } from "../judge/caveat.js";
 import type { Cause, CheckResult, Link, Status } from "../judge/check-result.js";
 import type { Judgement } from "../judge/judge.js";
 
-export interface CheckSummary extends Pick<CheckResult, "expected" | "status" | "place" | "receiver"> {
+export interface CheckSummary extends Pick<CheckResult, "expected" | "status" | "wouldBe" | "place" | "receiver"> {
   brokenLink?: Link;
   cause?: Cause;
   /** Where someone must be told: who, and the time allowed. */
@@ -92,6 +93,10 @@ export function summarizeRun({ record, status, brokenLink, checks, alerts }: Jud
     })),
     notifications: timeline.notifications
       .filter(({ alertIndex, isInferred }) => !isInferred && shown.has(timeline.alerts[alertIndex]))
+      .filter(
+        ({ alertIndex, receiver }) =>
+          !caveatOnTheWay(record.caveats, "broken", timeline.alerts[alertIndex]!.rule, receiver),
+      )
       .map(({ receiver, alertIndex, status, at, delivered, text }) => ({
         receiver,
         alert: timeline.alerts[alertIndex]!.name,
@@ -113,13 +118,13 @@ export function summarizeRun({ record, status, brokenLink, checks, alerts }: Jud
 }
 
 export function summarizeCheck(check: CheckResult): CheckSummary {
-  const { expected, status, brokenLink, cause, place, receiver, expectation, alerts, after } = check;
+  const { expected, status, wouldBe, brokenLink, cause, place, receiver, expectation, alerts, after } = check;
   const told =
     expectation?.kind === "told"
       ? { urgency: expectation.urgency, owner: expectation.owner, within: expectation.within / SECOND }
       : undefined;
   const alert = alerts?.[0]?.name;
-  return { expected, status, brokenLink, cause, place, told, alert, receiver, after: inSeconds(after) };
+  return { expected, status, wouldBe, brokenLink, cause, place, told, alert, receiver, after: inSeconds(after) };
 }
 
 function inSeconds(ms: number | undefined): number | undefined {

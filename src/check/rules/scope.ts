@@ -1,7 +1,9 @@
 // What each rule reads, and whether that is of our target or of other things.
+
 import type { Family } from "../../model/metrics/family.js";
 import type { Scraping } from "../../model/metrics/metrics.js";
-import { selectedFamilies, selectorScope } from "../../model/metrics/scope.js";
+import { platformMatch } from "../../model/metrics/platform.js";
+import { sampledKind, selectedFamilies, selectorScope } from "../../model/metrics/scope.js";
 import type { Selector } from "../../prometheus/promql/ast.js";
 import { matcher } from "../../prometheus/promql/matchers.js";
 import { memo } from "../../prometheus/promql/memo.js";
@@ -14,8 +16,24 @@ import { possibleTypos, type Typo } from "./typos.js";
 /** What a selector that no rule produces is to us. */
 export interface ClassifiedSelector {
   selector: Selector;
-  /** `misspelt` would be `modelled` but for its typo. */
-  kind: "modelled" | "unmodelled" | "foreign" | "misspelt" | "native";
+  /**
+   * - `modelled`: we make its series, as the fault moves them. `misspelt` would be so but for its typo.
+   * - `platform`: its series follow the replicas.
+   * - `undeclared`, `unrelated`: its series go on as sampled. A fault may really move the first kind.
+   * - `absent`: the user says that it has no series.
+   * - `unmodelled`, `native`: it is about our server, and we make no series of it.
+   * - `foreign`: it is about other things, and nothing is known of it.
+   */
+  kind:
+    | "modelled"
+    | "misspelt"
+    | "platform"
+    | "undeclared"
+    | "unrelated"
+    | "absent"
+    | "unmodelled"
+    | "native"
+    | "foreign";
   families: Family[];
   typo?: Typo;
 }
@@ -41,6 +59,14 @@ export interface RuleScope {
 
 export function classifySelector(selector: Selector, scraping: Scraping): ClassifiedSelector {
   const kind = selectorScope(scraping, selector.matchers);
+  if (kind === "unmodelled") {
+    const sampled = sampledKind(scraping, selector.matchers);
+    if (sampled) return { selector, kind: sampled, families: [] };
+  }
+  if (kind !== "modelled" && scraping.metrics.isAbsent?.(selector.name ?? ""))
+    return { selector, kind: "absent", families: [] };
+  const onPlatform = kind === "foreign" && platformMatch(scraping.metrics, selector.matchers);
+  if (onPlatform) return { selector, kind: onPlatform === "fully" ? "platform" : "unmodelled", families: [] };
   if (kind !== "foreign") return { selector, kind, families: selectedFamilies(scraping, selector.matchers) };
   for (const typo of possibleTypos(selector, scraping.metrics).filter(({ isCertain }) => isCertain)) {
     const mended = matcher(typo.meant.name, "=", typo.meant.value);
@@ -56,7 +82,7 @@ export function classifySelector(selector: Selector, scraping: Scraping): Classi
  * that nobody declared, so there all count but the platform's, unless one is declared as something that a fault moves.
  */
 export function putsInScope({ selector, kind, families }: ClassifiedSelector, stack: "simulated" | "real"): boolean {
-  if (stack === "simulated") return kind === "modelled" || kind === "misspelt";
+  if (stack === "simulated") return ["modelled", "misspelt", "platform", "undeclared", "unrelated"].includes(kind);
   return !isPlatformMetric(selector.name ?? "") || families.some(({ source }) => source !== "target");
 }
 

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { items, text } from "../../prometheus/files/fields.js";
 import type { RuleSet } from "../../prometheus/rules/rule-set.js";
 import type { Config } from "../../setup/config/config.js";
-import { globRegex } from "../../setup/config/metrics.js";
+import { globRegex } from "../../setup/config/glob.js";
 import { readPrometheus } from "../../setup/config/prometheus.js";
 import type { WiringProblem } from "./problem.js";
 

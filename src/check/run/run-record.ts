@@ -2,7 +2,10 @@
 
 import type { Family } from "../../model/metrics/family.js";
 import type { RuleSetResult } from "../../prometheus/rules/evaluate.js";
+import type { Timeline } from "../../prometheus/timeline.js";
+import type { Caveat } from "../judge/caveat.js";
 import type { RunRecord } from "../judge/record.js";
+import { configCaveats, guessedLabelCaveats, stackCaveats } from "./config-caveats.js";
 import type { Monitoring } from "./monitoring.js";
 import type { RecordedRun } from "./recorded-run.js";
 import { ruleCaveats } from "./rule-caveats.js";
@@ -36,7 +39,22 @@ export function runRecord(
     routed: routing !== undefined,
     outOfScope: scope.outOfScope,
     metricsDiffer,
-    caveats: [...happened.caveats, ...ruleCaveats({ start, plan, metricsDiffer }, evaluations.recording, monitoring)],
+    caveats: [
+      ...happened.caveats,
+      ...configCaveats(monitoring),
+      ...notificationCaveats(timeline),
+      ...ruleCaveats({ start, plan, seen, metricsDiffer }, evaluations.recording, monitoring),
+      ...guessedLabelCaveats(plan, monitoring),
+    ],
     panels: panels.view(plan, start, evaluations.recording, evaluations.healthy),
   };
+}
+
+/** The messages that may or may not have been delivered. */
+function notificationCaveats({ alerts, notifications }: Timeline): Caveat[] {
+  return notifications.flatMap(({ problem, status, alertIndex, receiver }) =>
+    problem && !problem.isCertain && status === "firing"
+      ? stackCaveats({ ...problem, rules: [alerts[alertIndex]!.rule], receivers: [receiver] })
+      : [],
+  );
 }

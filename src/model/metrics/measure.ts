@@ -2,8 +2,12 @@ import { LIMITS } from "../../base/limits.js";
 import { InputError } from "../../base/problem.js";
 import type { Labels, Series } from "../../prometheus/promql/series.js";
 import type { Recording } from "../recording.js";
+import type { ScrapeColumn } from "./column.js";
 import { type Family, familyParts, seriesNames, UP } from "./family.js";
 import { type Scraping, scrapedLabels, storedLabels, targetLabels } from "./metrics.js";
+import { pipedSeries } from "./pipeline.js";
+import { platformColumns } from "./platform.js";
+import { sampledColumns } from "./sampled.js";
 import { Scrapes } from "./scrapes.js";
 import { SeriesBuilder } from "./series-builder.js";
 import { steadyEvents, steadyPeriod, withPast } from "./steady.js";
@@ -44,14 +48,22 @@ export function measure(
   // One age for all, so that a ratio of two counters holds.
   const age =
     Math.ceil((wanted.reduce((most, { past }) => Math.max(most, past), 0) * interval) / steadyPeriod(interval)) + 1;
-  const columns = new SeriesBuilder((scrape) => options.epoch + scrapes.timeOf(scrape));
-  return wanted.flatMap(({ key, track: { family, target }, part, labels, past }) => {
+  const declared = wanted.flatMap(({ key, track: { family, target }, part, labels, past }): ScrapeColumn[] => {
     const since = recorded.targets.named(target.exporter, target.instance)?.since;
     if (!since) return [];
     const valuesIn = ({ tracks }: Tally): Float64Array | undefined => tracks.get(key)?.values()[part];
     const values = withPast({ family, recorded: valuesIn(recorded), steady: valuesIn(steady), since, past, age });
-    return columns.seriesOf(labels, values, -past) ?? [];
+    return [{ labels, values, before: past, isServers: target.exporter === "server" && !family.target }];
   });
+  const replicas = recorded.targets.all.filter(({ exporter }) => exporter === "server");
+  const columns = [
+    ...declared,
+    ...sampledColumns(scraping, replicas, scrapes, options),
+    ...platformColumns(scraping, replicas, scrapes, options.past),
+  ];
+  if (columns.length > LIMITS.series) throw tooManySeries();
+  const builder = new SeriesBuilder((scrape) => options.epoch + scrapes.timeOf(scrape));
+  return columns.flatMap((column) => pipedSeries(column, scraping, builder) ?? []);
 }
 
 export function tallyRecording(

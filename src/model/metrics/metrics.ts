@@ -5,6 +5,15 @@ import type { Exposition } from "../../prometheus/scrape/exposition.js";
 import { type Relabelling, relabel } from "../../prometheus/scrape/relabel.js";
 import { type ExporterKind, type Family, type Part, UP } from "./family.js";
 
+export const PIPELINES = ["scraped", "collector", "pushed"] as const;
+export type Pipeline = (typeof PIPELINES)[number];
+
+/** A series of kube-state-metrics or blackbox_exporter. One that is about a pod gets a `pod` label for each replica. */
+export interface PlatformSeries {
+  labels: Labels;
+  follows: "available" | "unavailable" | "desired" | "reachable" | "pod_ready" | "pod_unready" | "pod_restarts";
+}
+
 /** What a team's Prometheus holds of its MCP server. */
 export interface Metrics {
   families: readonly Family[];
@@ -16,8 +25,18 @@ export interface Metrics {
   honorLabels: boolean;
   /** Without one, the metrics are assumed. */
   sample?: Exposition;
-  /** The sampled families that are of our target, and that we can't make: a rule that needs one proves nothing. */
+  /** The sampled families that nobody declared. Their series go on as sampled, though a fault may really move them. */
   unmodelled: readonly string[];
+  /** The sampled families that no fault moves. */
+  unrelated?: readonly string[];
+  /** For how long the sampled process had been counting. */
+  sampleAge?: number;
+  /** Whether the user says that no series of this name exists. */
+  isAbsent?(name: string): boolean;
+  /** How the server's series reach Prometheus. They are scraped from it by default. */
+  pipeline?: Pipeline;
+  /** The platform's series about this server. Undefined if nobody has said which they are. */
+  platform?: readonly PlatformSeries[] | undefined;
   /** The jobs of the team's own exporters, which only the live backend runs. */
   liveJobs?: readonly string[];
 }
@@ -53,7 +72,10 @@ export function targetLabels(metrics: Metrics, family: Family, { exporter, insta
 
 /** A series as an exporter shows it, with the target's labels on it, before metric relabelling. */
 export function scrapedLabels({ metrics, major }: Scraping, part: Part, labels: Labels, target: Labels): Labels {
-  const le: Labels = part.le === undefined ? {} : { le: storedBound(part.le, major) };
+  // Prometheus 3 normalises the bounds that it scrapes, and not those that are pushed to it.
+  const boundLabel = (le: string): string =>
+    metrics.pipeline === "pushed" ? le.replace(/\.0$/, "") : storedBound(le, major);
+  const le: Labels = part.le === undefined ? {} : { le: boundLabel(part.le) };
   const exposed = withLabels({}, { __name__: part.name, ...labels, ...le });
   return metrics.honorLabels ? withLabels(target, exposed) : withClashesRenamed(exposed, target);
 }

@@ -1,4 +1,5 @@
 // Tells a selector about our target from one about other things.
+
 import { labelValue } from "../../prometheus/promql/labels.js";
 import { type Matcher, matchesAll } from "../../prometheus/promql/matchers.js";
 import type { Labels } from "../../prometheus/promql/series.js";
@@ -6,6 +7,7 @@ import { namesIn } from "../../prometheus/scrape/exposition.js";
 import { isUnborn, madeExamples, mayMatch, sampledExamples } from "./examples.js";
 import { type Family, UP } from "./family.js";
 import { type Scraping, storedLabels } from "./metrics.js";
+import { canGoOn } from "./sampled.js";
 import { type SeriesShape, seriesShapes, shapesByName } from "./shapes.js";
 
 function passes(matchers: readonly Matcher[], labels: Labels, applies: (name: string) => boolean): boolean {
@@ -86,4 +88,16 @@ export function canBeMade(scraping: Scraping, matchers: readonly Matcher[]): boo
 export function selectedFamilies(scraping: Scraping, matchers: readonly Matcher[]): Family[] {
   const modelled = shapesSelected(scraping, matchers).filter(({ isModelled }) => isModelled);
   return [...new Set(modelled.map(({ family }) => family))];
+}
+
+/** Of a selector that reads only sampled series which nobody declared: whether a fault may move them. */
+export function sampledKind(scraping: Scraping, matchers: readonly Matcher[]): "undeclared" | "unrelated" | undefined {
+  const { sample, unrelated = [] } = scraping.metrics;
+  const shapes = shapesSelected(scraping, matchers);
+  const goesOn = ({ isModelled, family }: SeriesShape): boolean => {
+    const sampled = sample?.get(family.name);
+    return !isModelled && family !== UP && sampled !== undefined && sampled.series.length > 0 && canGoOn(sampled);
+  };
+  if (shapes.length === 0 || !shapes.every(goesOn)) return undefined;
+  return shapes.every(({ family }) => unrelated.includes(family.name)) ? "unrelated" : "undeclared";
 }

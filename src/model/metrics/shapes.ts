@@ -1,7 +1,8 @@
 import { groupBy, memo } from "../../prometheus/promql/memo.js";
 import type { Labels } from "../../prometheus/promql/series.js";
-import { declare, type ExporterKind, type Family, familyParts, labelChoices, seriesNames, UP } from "./family.js";
+import { type ExporterKind, type Family, familyParts, labelChoices, seriesNames, UP } from "./family.js";
 import { type Scraping, scrapedLabels, storedLabels, targetLabels } from "./metrics.js";
+import { undeclaredFamily } from "./sampled.js";
 
 /** A name that the target has or could have, with one of its series as an example. */
 export interface SeriesShape {
@@ -49,9 +50,9 @@ function listShapes(scraping: Scraping): SeriesShape[] {
     return seriesNames(family).map((name) => shape(family, family.exporter, name, labels, true));
   });
   const made = new Set(modelled.map(({ name }) => name));
-  const unmodelled = metrics.unmodelled.flatMap((name) => {
+  const unmodelled = [...metrics.unmodelled, ...(metrics.unrelated ?? [])].flatMap((name) => {
     const { type, series } = metrics.sample!.get(name)!;
-    const family = declare({ name, help: "", source: "target", measure: "last" });
+    const family = undeclaredFamily(name);
     const parts = familyParts({ name, type: type === "unknown" ? "gauge" : type }).map((part) => part.name);
     return [...new Set([name, ...parts])]
       .filter((part) => !(part === name && type === "histogram") && !made.has(part))

@@ -20,6 +20,7 @@ import type { Config } from "../../setup/config/config.js";
 import type { Setup } from "../../setup/scenario/setup.js";
 import type { Observation } from "./observe.js";
 import { changedNames } from "./team-series.js";
+import { unservedCaveats } from "./unserved.js";
 
 export function judgeObservation(
   model: Recorded,
@@ -52,7 +53,7 @@ export function judgeObservation(
     start,
     timeline: until(own.timeline, start + plan.duration),
     healthyAlerts: healthy.timeline.alerts.map((alert) => movedBy(alert, start - healthy.start)),
-    caveats: liveCaveats(own, healthy, model.run.setup, config),
+    caveats: [...liveCaveats(own, healthy, model.run.setup, config), ...unservedCaveats(monitoring)],
   };
   const modelled = { plan, seen: seenIn(recording, plan), recording: model.recording, healthy: model.healthy };
   const judgement = judge(

@@ -2,11 +2,10 @@
 
 import { listed, roughly } from "../../base/words.js";
 import { onsetTime } from "../../check/judge/alerts.js";
-import type { Caveat } from "../../check/judge/caveat.js";
 import type { CheckResult, FiredAlert } from "../../check/judge/check-result.js";
 import type { Judgement } from "../../check/judge/judge.js";
 import type { Policy, RunRecord } from "../../check/judge/record.js";
-import { expectedSpan, rulesFor } from "../../check/run/rule-caveats.js";
+import { expectedSpan, rulesFor } from "../../check/run/candidates.js";
 import { type Family, UP } from "../../model/metrics/family.js";
 import { descendants, isRange } from "../../prometheus/promql/ast.js";
 import { formatLabels } from "../../prometheus/promql/labels.js";
@@ -16,9 +15,9 @@ import { matchReceivers, matchRoutes } from "../../prometheus/routing/tree.js";
 import { fixedLabels } from "../../prometheus/rules/dependencies.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
 import type { AlertExpectation, Urgency } from "../../setup/scenario/plan.js";
-import { nativeHistogramSentences } from "../findings.js";
 import type { Detail } from "../result.js";
 import { when } from "../words/when.js";
+import { explainCaveat } from "./caveats.js";
 import { placeInExpr, type Stretch, type Workings, whySilent } from "./why-silent.js";
 
 export interface ExplainContext extends Workings {
@@ -40,7 +39,8 @@ export function explainCheck(check: CheckResult, judgement: Judgement, context: 
   if (check.expectation?.kind === "panel") {
     return [{ ...record.panels?.get(check.expectation.title)?.place, message: "this is what the panel draws" }];
   }
-  if (check.caveats) return check.caveats.flatMap((caveat) => explainCaveat(caveat, context));
+  if (check.caveats) return check.caveats.flatMap((caveat) => explainCaveat(caveat, context.ruleSet, context.scope));
+  if (check.reason.kind === "stack") return [check.reason.problem.problem];
   if (!alert) return told ? explainNever(told, check, judgement, context) : [];
   const rule = context.ruleSet.rules[alert.rule]!;
   switch (check.cause) {
@@ -92,17 +92,6 @@ export function explainCheck(check: CheckResult, judgement: Judgement, context: 
 
 function stretchOf(told: AlertExpectation, record: RunRecord): Stretch {
   return { ...expectedSpan(told, record), when: (time) => when(time, record) };
-}
-
-function explainCaveat({ reason }: Caveat, { ruleSet, scope }: ExplainContext): Detail[] {
-  if (reason.kind === "native_histogram") {
-    const { rule, selector } = scope.needNative.get(ruleSet.rules[reason.rule]!)!;
-    const [message, next] = nativeHistogramSentences(reason.alert, selector.name!);
-    return [{ ...placeInExpr(rule, selector), message, next }];
-  }
-  if (reason.kind !== "missing_input") return [];
-  const next = `If it tells of this server, declare it under \`metrics\` in firedrill.yaml.${reason.isOfTarget ? " If no fault moves it, list it under `unrelated`." : ""}`;
-  return [{ ...reason.place, message: "no series of this exists here", next }];
 }
 
 function explainNever(

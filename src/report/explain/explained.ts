@@ -1,9 +1,9 @@
 import { SECOND } from "../../base/duration.js";
 import { listed, roughly } from "../../base/words.js";
 import type { Cause, CheckResult } from "../../check/judge/check-result.js";
+import { rulesFor } from "../../check/run/candidates.js";
 import type { Monitoring } from "../../check/run/monitoring.js";
 import type { FindRemedy, ReferenceCatch } from "../../check/run/remedy.js";
-import { rulesFor } from "../../check/run/rule-caveats.js";
 import type { JudgedRun } from "../../check/run/timing-search.js";
 import type { ExporterKind } from "../../model/metrics/family.js";
 import type { AlertExpectation } from "../../setup/scenario/plan.js";

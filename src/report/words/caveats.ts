@@ -4,12 +4,14 @@ import { formatDuration } from "../../base/duration.js";
 import { listed, roughly } from "../../base/words.js";
 import type { Caveat, CaveatReason, PlainCaveatKind } from "../../check/judge/caveat.js";
 import type { CheckResult } from "../../check/judge/check-result.js";
+import type { Guess } from "../../setup/config/guess.js";
 
 const OR_STOP_AT_ROUTE = "to end the chain before it, add --up-to route";
 
 const PLAIN: Record<PlainCaveatKind | "exporters_need_http" | "exporters_cannot_sign_in", string> = {
   exporters_need_http: "your exporters can't be pointed at a server on stdio",
   exporters_cannot_sign_in: "it failed, but your exporters had no way to sign in through OAuth",
+  not_served: "the live backend serves only declared metrics, scraped straight from the server",
   simulated_agents: "the scenario relies on simulated agents, and a drill has only the real ones",
   simulated_monitor: "the scenario relies on settings of the simulated monitor",
   real_traffic: "the scenario has no traffic, and a drill cannot stop the real clients'",
@@ -37,6 +39,16 @@ export function describeCaveat(reason: CaveatReason): string {
       const why = reason.isOfTarget ? "which `metrics` doesn't declare" : "which is not of our target";
       return `${reason.alert} might have fired, but it needs ${reason.selector}, ${why}`;
     }
+    case "needs_absence":
+      return `that needs ${reason.selector} to have no series, and nothing is known of it`;
+    case "platform_unknown":
+      return `${reason.alert} might have fired, if ${reason.selector} is about this server`;
+    case "probe_unknown":
+      return `${reason.alert} might have fired, if the probe behind ${reason.selector} meets this fault`;
+    case "guess":
+      return reason.failsAtLowRate ? "it fails at a tenth of the guessed traffic" : describeGuess(reason.guess);
+    case "stack":
+      return reason.problem.problem.message;
     case "prometheus_unread":
       return `${where}Prometheus could not be read for ${roughly(reason.duration)}: ${reason.error}`;
     case "scrapes_failed":
@@ -66,13 +78,24 @@ export function describeCaveat(reason: CaveatReason): string {
   }
 }
 
+function describeGuess(guess: Guess): string {
+  if (guess.about === "unborn") return `the sample has no series of ${guess.family}, so it confirms none of its labels`;
+  if (guess.about === "family") return `that rests on a guess of what ${guess.family} measures`;
+  const what = {
+    job: "which job scrapes the server",
+    traffic: "the traffic",
+    platform: "which series are this server's",
+  };
+  return `that rests on a guess of ${what[guess.about]}`;
+}
+
 /** `found` is what the check came to without them. */
 export function caveatMessage(found: string, check: CheckResult, caveats: Caveat[]): string {
   const { about, reason } = caveats[0]!;
   const why = listed(caveats.map((caveat) => describeCaveat(caveat.reason)));
   if (check.reason.kind === "caveat") return reason.kind === "aborted" ? `aborted: ${reason.reason}` : why;
-  if (reason.kind === "native_histogram" || reason.kind === "missing_input") return why;
-  if (check.quietFor || about === "silence" || about === "delivery") return `${found}, but ${why}`;
+  if (["native_histogram", "missing_input", "platform_unknown", "probe_unknown"].includes(reason.kind)) return why;
+  if (check.quietFor || about === "alert" || about === "silence" || about === "delivery") return `${found}, but ${why}`;
   if (about === "cause") return `${why}, so no alert can be put down to it`;
   return about === "observation" && (check.reason.kind === "status" || reason.kind === "own_requests_only")
     ? `${found}; ${why}`

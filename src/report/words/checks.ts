@@ -88,6 +88,8 @@ function reasonMessage({ reason, expectation, receiver, alerts = [] }: CheckResu
 
     case "untouched":
       return `the ${reason.disturbance.kind} ${reason.disturbance.name} touched nothing, so this run tests nothing`;
+    case "stack":
+      return `${alert ? `${fired()}, but ` : ""}${reason.problem.problem.message}`;
     case "rule_failed":
       return `a rule failed to evaluate ${when(reason.failure.at, record)}: ${reason.failure.message}`;
     case "secret_unplanted":

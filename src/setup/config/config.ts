@@ -4,6 +4,7 @@ import type { Labels, PrometheusMajor } from "../../prometheus/promql/series.js"
 import type { RoutingOptions } from "../../prometheus/routing/config.js";
 import type { Relabelling } from "../../prometheus/scrape/relabel.js";
 import type { ExporterCommand } from "./exporters.js";
+import type { Guess } from "./guess.js";
 import type { PolicySettings } from "./policy.js";
 import type { StackSettings } from "./prometheus-keys.js";
 import type { WorldSettings } from "./world.js";
@@ -23,6 +24,7 @@ export interface Config extends StackSettings, WorldSettings, PolicySettings {
   dashboard?: string;
   major: PrometheusMajor;
   metrics: Metrics;
+  guesses: Guess[];
   /** The `reference` profile is among the metrics. */
   usesReferenceMetrics: boolean;
   exporters: ExporterCommand[];

@@ -9,12 +9,14 @@ import type { PrometheusMajor } from "../../prometheus/promql/series.js";
 import { readRoutingOptions } from "./alertmanager.js";
 import type { Config } from "./config.js";
 import { readExporters } from "./exporters.js";
+import { findGuesses, withoutTargetMark } from "./guesses.js";
 import { nameOrPath } from "./keys.js";
 import { chosenProfiles, resolveFamilies } from "./metrics.js";
+import { readPlatform } from "./platform.js";
 import { readPolicy } from "./policy.js";
 import { readScrapeJob } from "./prometheus.js";
 import { readPrometheusSettings } from "./prometheus-keys.js";
-import { readSamples } from "./sample.js";
+import { readSamples, sampleAge } from "./sample.js";
 import { type ConfigFile, configSchema } from "./schema.js";
 import { readWorld } from "./world.js";
 
@@ -49,7 +51,8 @@ export function loadConfig(options: ConfigOptions = {}): Config {
 
 export function parseConfig(source: Source | undefined, options: ConfigOptions = {}): Config {
   const parsed = parseYaml(source ?? { file: CONFIG_NAMES[0]!, text: "" });
-  const located = validate({ ...parsed, value: withoutBlankKeys(parsed.value) }, configSchema);
+  const marked = validate({ ...parsed, value: withoutBlankKeys(parsed.value) }, configSchema);
+  const located = { ...marked, value: withoutTargetMark(marked.value) };
   const { value: written, placeOf } = located;
   const near = (path: string): string => (isAbsolute(path) || path === "-" ? path : join(dirname(source!.file), path));
   const major = options.major ?? written.prometheus?.version ?? options.defaultMajor ?? 3;
@@ -59,6 +62,8 @@ export function parseConfig(source: Source | undefined, options: ConfigOptions =
   const section = { ...located, near };
   const usesReferenceMetrics = chosenProfiles(written).includes("reference");
   const exporters = readExporters(located, () => near("."));
+  const resolved = resolveFamilies(located, sample);
+  const world = readWorld(section);
   return {
     file: source?.file,
     placeOf,
@@ -73,7 +78,9 @@ export function parseConfig(source: Source | undefined, options: ConfigOptions =
     queryOffset: job.queryOffset,
     alertRelabelling: job.alertRelabelling,
     metrics: {
-      ...resolveFamilies(located, sample),
+      ...resolved,
+      ...readPlatform(section),
+      sampleAge: sample && sampleAge(sample, resolved.families, world.traffic.rate),
       target,
       instances: instance === undefined ? job.instances : [instance],
       relabelling: job.relabelling,
@@ -84,7 +91,8 @@ export function parseConfig(source: Source | undefined, options: ConfigOptions =
     usesReferenceMetrics,
     exporters,
     server: written.server && nameOrPath(written.server, near),
-    ...readWorld(section),
+    ...world,
+    guesses: findGuesses(marked, sample),
     hasOwnRate: written.traffic?.rate !== undefined || !usesReferenceMetrics,
     ...readPolicy(section),
     serverLabels: written.server_labels ?? ["server", "workflow"],

@@ -1,4 +1,5 @@
 // The scrape is the truth: a shipped family is cut to fit it, and a declaration that contradicts it is refused.
+import { SECOND } from "../../base/duration.js";
 import { formatPlace, type Problem } from "../../base/problem.js";
 import { readSource } from "../../base/read.js";
 import { didYouMean, nearest } from "../../base/suggest.js";
@@ -137,4 +138,13 @@ export function listSome(values: readonly string[]): string {
   const shown = values.slice(0, 8).map((value) => JSON.stringify(value));
   if (values.length > shown.length) return `${shown.join(", ")} or ${values.length - shown.length} more`;
   return shown.length > 1 ? `${shown.slice(0, -1).join(", ")} or ${shown.at(-1)}` : shown.join();
+}
+
+/** A scrape doesn't say for how long its process has run. The calls that it counted do, at the config's rate. */
+export function sampleAge(sample: Exposition, families: readonly Family[], rate: number): number | undefined {
+  const calls = families
+    .filter(({ source, measure }) => source === "handler" && (measure === "count" || measure === "time"))
+    .map(({ name }) => (sample.get(name)?.series ?? []).filter((one) => [name, `${name}_count`].includes(one.name)))
+    .map((series) => series.reduce((sum, { value }) => sum + value, 0));
+  return (Math.max(0, ...calls) / rate) * SECOND || undefined;
 }

@@ -5,12 +5,19 @@ import { duration, formatKey } from "../../base/validate.js";
 import { alertmanagerKeys } from "./alertmanager.js";
 import { byLabel, declarationSchema, labelText, oneOrMore } from "./declaration.js";
 import { exporterSchema } from "./exporters.js";
-import { INTERVAL_RANGE, isInterval, pathKey } from "./keys.js";
+import { guessKey, INTERVAL_RANGE, isInterval, pathKey } from "./keys.js";
+import { platformKeys } from "./platform.js";
 import { policyKeys } from "./policy.js";
 import { prometheusKeys } from "./prometheus-keys.js";
 import { worldKeys } from "./world.js";
 
 const interval = duration.refine(isInterval, INTERVAL_RANGE).optional();
+
+const guessedProfile = z.strictObject({ name: z.enum(["reference", "otel"]), guess: guessKey });
+const profile = z.union([
+  guessedProfile.shape.name.transform((name): z.output<typeof guessedProfile> => ({ name })),
+  guessedProfile,
+]);
 
 export const configSchema = z.strictObject({
   format: formatKey,
@@ -24,20 +31,18 @@ export const configSchema = z.strictObject({
   server: pathKey.optional().describe("A manifest, a catalog, a fake's definition, or a shipped fake's name."),
   target: byLabel(labelText).optional().describe("The labels that Prometheus gives every series, and `up`."),
   ...worldKeys,
+  ...platformKeys,
   ...policyKeys,
   server_labels: oneOrMore(z.string())
     .optional()
     .describe("For `beside`: the labels that tell two servers apart. By default, server and workflow."),
   profiles: z
-    .union([z.enum(["reference", "otel"]).transform((one) => [one]), z.array(z.enum(["reference", "otel"]))])
+    .union([profile.transform((one) => [one]), z.array(profile)])
     .optional()
     .describe("Shipped metric families. `reference` if neither this nor `metrics` is given."),
   sample: oneOrMore(pathKey).optional().describe("A real scrape: the truth about names, labels and buckets."),
   metrics: z.record(z.string(), declarationSchema).nullish().describe("Your own metrics, and what each one measures."),
-  unrelated: z
-    .array(z.string())
-    .optional()
-    .describe("Sampled metrics that no fault moves, such as process_*. Their rules are out of scope."),
+  unrelated: z.array(z.string()).optional().describe("Sampled metrics that no fault moves, such as process_*."),
   exporters: z
     .record(z.string().min(1), exporterSchema)
     .optional()
