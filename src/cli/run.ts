@@ -1,4 +1,4 @@
-import type { CheckOptions } from "../check/run/prepare.js";
+import type { CheckOptions } from "../check/run/options.js";
 import { runScenarios } from "../testing/run-scenarios.js";
 import { readSetupFlags, type SetupFlags } from "./options.js";
 import { deliver, type ReportFlags, showProgress } from "./reports.js";

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { CheckOptions } from "../check/run/prepare.js";
+import type { CheckOptions } from "../check/run/options.js";
 import { isShipped } from "../setup/scenario/library.js";
 import type { Plan } from "../setup/scenario/plan.js";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { validate } from "../base/validate.js";
-import type { CheckOptions as CommandOptions } from "../check/run/prepare.js";
+import type { CheckOptions as CommandOptions } from "../check/run/options.js";
 import type { Report } from "../report/result.js";
 import { planRuns } from "../setup/scenario/runs.js";
 import { recordShared } from "./recorder.js";

@@ -13,7 +13,7 @@ export function qualified(check: CheckResult, record: RunRecord): CheckResult {
   const relevant = record.caveats.filter(
     (caveat) =>
       (caveat.expectation === undefined || caveat.expectation === index) &&
-      (caveat.urgency === undefined || quietFor?.includes(caveat.urgency)),
+      (caveat.urgency === undefined || (quietFor?.includes(caveat.urgency) && status !== "untested")),
   );
   const first = (...abouts: Caveat["about"][]): Caveat | undefined =>
     relevant.find(({ about }) => abouts.includes(about));

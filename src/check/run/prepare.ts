@@ -11,25 +11,7 @@ import { resolveSelection } from "../../setup/scenario/selection.js";
 import type { Monitoring } from "./monitoring.js";
 import { loadMonitoring } from "./monitoring.js";
 import { refuseUnknownNames } from "./names.js";
-
-/** The options of the `run` command. */
-export interface CheckOptions {
-  /** Names, files or folders. None means the shipped library. */
-  scenarios?: string[];
-  config?: string;
-  rules?: string[];
-  alertmanager?: string;
-  backend?: "virtual" | "promtool" | "live";
-  prometheus?: PrometheusMajor;
-  seed?: number;
-  baseline?: string;
-  updateBaseline?: boolean;
-  /** Gives each result its `chart`. */
-  charts?: boolean;
-  onProgress?(done: number, total: number): void;
-  /** Told how long the live backend will take. */
-  onNotice?(text: string): void;
-}
+import type { CheckOptions } from "./options.js";
 
 export type RunListeners = Pick<CheckOptions, "onProgress" | "onNotice">;
 

@@ -1,5 +1,5 @@
 import { EventEmitter, once } from "node:events";
-import type { CheckOptions } from "../../check/run/prepare.js";
+import type { CheckOptions } from "../../check/run/options.js";
 import type { Report, ScenarioResult } from "../../report/result.js";
 import type { Run } from "../../setup/scenario/runs.js";
 import { recordShared } from "../recorder.js";

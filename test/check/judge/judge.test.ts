@@ -275,6 +275,11 @@ describe("a caveat", () => {
     expect(statusWith("assumed_delivery", [page()], [due])).toBe("pass");
   });
 
+  test("about a rule leaves an untested check untested", () => {
+    const caveats = [{ about: "quiet", urgency: "ticket", reason: { kind: "no_check" } }];
+    expect(judged([page(), quiet("workflow")], [paged()], { routed: false, caveats }).status).toBe("pass");
+  });
+
   test("about one status excuses no other", () => {
     expect(statusWith("observation", [wrongStatuses], [], { status: "live" })).toBe("fail");
     expect(statusWith("observation", [{ ...wrongStatuses, status: { live: false } }], [], { status: "live" })).toBe(
