@@ -6,6 +6,8 @@ export interface StackProblem {
   /** If not, it only leaves a pass `unknown`, and `next` gives the line of config that settles it. */
   isCertain: boolean;
   problem: Problem;
+  /** It is a rule that we can't evaluate, so silence proves nothing either. */
+  mayAlert?: boolean;
   /** It stops only these alerting rules, by index. */
   rules?: readonly number[];
   /** It stops only what is sent to these receivers. */

@@ -85,3 +85,22 @@ export function refuseTypos(node: Yaml, read: readonly string[]): void {
   const typo = Object.keys(mapping(node)).find((key) => correctTypo(key, read));
   if (typo !== undefined) refuse(node.at(typo), `unknown key "${typo}"`, didYouMean(typo, read));
 }
+
+/** Refuses a near miss of a known key, and returns the other unknown ones, which a newer version may have. */
+export function unknownKeys(node: Yaml, known: readonly string[]): Yaml[] {
+  const unknown = Object.keys(mapping(node)).filter((key) => !known.includes(key));
+  if (unknown.length > 0) refuseTypos(node, known);
+  return unknown.map((key) => node.at(key));
+}
+
+/** The key under which a value is written. */
+export const keyOf = ({ path }: Yaml): string => String(path.at(-1));
+
+/** Prometheus counts KB and KiB alike, as 1024 bytes. */
+export function byteSize(node: Yaml): number | undefined {
+  return scalar(node, "a size with a unit, such as 10MB", (typed) => {
+    if (!/^(0|(\d*\.?\d+([KMGTPE]i?)?B)+)$/.test(typed)) return undefined;
+    const parts = [...typed.matchAll(/([\d.]+)([A-Z])/g)];
+    return parts.reduce((sum, [, size, unit]) => sum + Number(size) * 1024 ** "BKMGTPE".indexOf(unit!), 0);
+  });
+}

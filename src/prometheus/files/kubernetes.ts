@@ -28,8 +28,9 @@ export function readShared(path: string): Source {
  * The plain documents of a file, its objects of the wanted `kinds`, and the entries of its ConfigMaps and Secrets that
  * have `topKey` at the start of a line. Lists are opened, and everything else is left out.
  */
-export function unwrap(source: Source, wanted: { kinds: string[]; topKey: string }): Unwrapped[] {
-  const hasTopKey = new RegExp(`(?:^ *|^\\s*\\{\\s*)["']?${wanted.topKey}["']?\\s*:`, "m");
+export function unwrap(source: Source, wanted: { kinds: string[]; topKey?: string }): Unwrapped[] {
+  const { topKey } = wanted;
+  const hasTopKey = new RegExp(`(?:^ *|^\\s*\\{\\s*)["']?${topKey}["']?\\s*:`, "m");
 
   function open(document: Yaml): Unwrapped[] {
     const kind = document.at("kind").value;
@@ -41,10 +42,11 @@ export function unwrap(source: Source, wanted: { kinds: string[]; topKey: string
       return typeof value === "string" ? value : undefined;
     });
     if (wanted.kinds.includes(kind)) return [{ document: rendered(document), kind, name, namespace }];
+    if (topKey === undefined) return [];
     return filesOf(document, kind)
       .filter(({ text }) => hasTopKey.test(text))
       .flatMap(({ key, parse }) => parse().map((inner) => ({ document: inner, kind, name, namespace, key })))
-      .filter((entry) => entry.document.at(wanted.topKey).value !== undefined)
+      .filter((entry) => entry.document.at(topKey).value !== undefined)
       .map((entry) => ({ ...entry, document: rendered(entry.document) }));
   }
 

@@ -19,9 +19,12 @@ export class PromqlError extends Error implements Span {
   }
 }
 
+/** Newer versions of Prometheus take it, or do behind a feature flag. */
+export class UnsupportedPromql extends PromqlError {}
+
 export function experimental(feature: string, span: Span): PromqlError {
   const hint = "Prometheus 3.5 refuses it too, with its default settings. Rewrite the expression without it.";
-  return new PromqlError(`${feature} is experimental, and is not supported`, span, hint);
+  return new UnsupportedPromql(`${feature} is experimental, and is not supported`, span, hint);
 }
 
 export function onlyInVersion3(feature: string, span: Span): PromqlError {

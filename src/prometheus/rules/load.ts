@@ -38,7 +38,8 @@ export function matchingFiles(pattern: string, options: GlobOptions & { cwd?: st
     .map((path) => join(located(base), path));
 }
 
-function filesAt(pattern: string): string[] {
+/** The files of a path, a folder or a glob. */
+export function filesAt(pattern: string): string[] {
   if (pattern === "-") return [pattern];
   const isFolder = existsSync(pattern) && statSync(pattern).isDirectory();
   return isFolder ? matchingFiles(IN_A_FOLDER, { cwd: pattern, ignore: ["**/node_modules"] }) : matchingFiles(pattern);

@@ -3,27 +3,24 @@
 import type { TryStep } from "../../base/attempt.js";
 import { InputError } from "../../base/problem.js";
 import type { Source } from "../../base/read.js";
-import { onlyKeys, refuse } from "../files/fields.js";
+import { onlyKeys, refuse, unknownKeys } from "../files/fields.js";
 import { type Unwrapped, unwrap } from "../files/kubernetes.js";
 import type { Yaml } from "../files/yaml.js";
 import type { PrometheusMajor } from "../promql/series.js";
-import { entries, readGroup } from "./read-group.js";
+import { entries, type GroupOptions, readGroup } from "./read-group.js";
 import type { RuleGroup } from "./rule-set.js";
 
+const RULE_KINDS = ["PrometheusRule", "VMRule"];
 const GRAFANA_KIND = "GrafanaAlertRuleGroup";
 
-export interface RuleFileOptions {
-  major: PrometheusMajor;
-  attempt: TryStep;
-  /** Leave out a plain file's later documents, as promtool does, instead of refusing them. */
-  asPromtool?: boolean;
+export interface RuleFileOptions extends GroupOptions {
   /** It was found in a folder or by a glob, so it may well hold no rules. */
   mayBeUnrelated?: boolean;
 }
 
 export function readRuleFile(source: Source, reading: RuleFileOptions): RuleGroup[] {
   const { attempt, asPromtool, mayBeUnrelated } = reading;
-  const found = unwrap(source, { kinds: ["PrometheusRule", GRAFANA_KIND], topKey: "groups" });
+  const found = unwrap(source, { kinds: [...RULE_KINDS, GRAFANA_KIND], topKey: "groups" });
   if (found.length === 0 && !mayBeUnrelated && /^\W*kind\W*:/m.test(source.text.replace(/^\s*#.*/gm, ""))) {
     throw new InputError({
       file: source.file,
@@ -50,8 +47,10 @@ function isReadWholeByPrometheus({ kind, document }: Unwrapped): boolean {
   return kind === undefined && document.at("namespace").value === undefined;
 }
 
-function readPart({ document, kind }: Unwrapped, { major, attempt, asPromtool }: RuleFileOptions): RuleGroup[] {
-  const inOperator = kind === "PrometheusRule";
+function readPart(origin: Unwrapped, reading: RuleFileOptions): RuleGroup[] {
+  const { document, kind = "" } = origin;
+  const { attempt, asPromtool } = reading;
+  const inOperator = RULE_KINDS.includes(kind);
   const root = inOperator ? document.at("spec") : document;
   if (kind === GRAFANA_KIND || isGrafanaManaged(root.at("groups", 0))) {
     refuse(
@@ -68,10 +67,14 @@ function readPart({ document, kind }: Unwrapped, { major, attempt, asPromtool }:
     const next = `Put each under "rules" of a named group, in ${inOperator ? "spec.groups" : '"groups"'}.`;
     refuse(inOperator ? document.at("groups") : root, "these rules are not where Prometheus looks for them", next);
   }
-  onlyKeys(root, asPromtool ? ["groups"] : ["groups", "namespace"]);
+  // With no groups, there is nothing that another key could be newer than.
+  if (asPromtool || !root.at("groups", 0).value) onlyKeys(root, asPromtool ? ["groups"] : ["groups", "namespace"]);
+  const unknown = unknownKeys(root, ["groups", "namespace"]);
   const groups = entries(root.at("groups")).flatMap(
-    (node) => attempt(() => readGroup(node, major, inOperator, attempt)) ?? [],
+    (node) => attempt(() => readGroup(node, origin, reading)) ?? [],
   );
+  groups[0]?.unknownKeys.push(...unknown);
+  if (root.at("namespace").value !== undefined) groups[0]?.foreignKeys.push(root.at("namespace"));
   const names = new Set<string>();
   for (const { name, node } of groups) {
     if (names.has(name))

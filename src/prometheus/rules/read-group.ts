@@ -2,11 +2,13 @@
 
 import type { TryStep } from "../../base/attempt.js";
 import { InputError } from "../../base/problem.js";
-import { durationField, integer, items, onlyKeys, refuse, refuseQuoted, text, textMap } from "../files/fields.js";
+import { durationField, integer, items, keyOf, unknownKeys, onlyKeys, refuse, refuseQuoted, text, textMap } from "../files/fields.js";
 import { unrenderedTemplate } from "../files/unrendered.js";
 import type { Yaml } from "../files/yaml.js";
 import type { Expr } from "../promql/ast.js";
-import { PromqlError } from "../promql/error.js";
+import type { Unwrapped } from "../files/kubernetes.js";
+import { mentionedSelectors } from "../promql/mentions.js";
+import { PromqlError, UnsupportedPromql } from "../promql/error.js";
 import { CLASSIC_LABEL_NAME } from "../promql/labels.js";
 import { parse } from "../promql/parse.js";
 import type { Labels, PrometheusMajor } from "../promql/series.js";
@@ -17,8 +19,30 @@ import type { Rule, RuleGroup } from "./rule-set.js";
 const GROUP_KEYS = ["name", "interval", "query_offset", "limit", "rules", "labels"];
 const RULE_KEYS = ["alert", "record", "expr", "for", "keep_firing_for", "labels", "annotations"];
 
-export function readGroup(node: Yaml, major: PrometheusMajor, inOperator: boolean, attempt: TryStep): RuleGroup {
-  onlyKeys(node, inOperator ? [...GROUP_KEYS, "partial_response_strategy"] : GROUP_KEYS);
+const VMALERT_GROUP_KEYS = "type concurrency tenant params headers notifier_headers eval_offset eval_delay eval_alignment debug".split(" ");
+const MIMIR_GROUP_KEYS = ["source_tenants", "evaluation_delay", "align_evaluation_time_on_interval"];
+const FOREIGN_GROUP_KEYS = ["partial_response_strategy", ...MIMIR_GROUP_KEYS, ...VMALERT_GROUP_KEYS];
+const FOREIGN_RULE_KEYS = ["debug", "update_entries_limit"];
+
+export interface GroupOptions {
+  major: PrometheusMajor;
+  attempt: TryStep;
+  /** Take only what promtool takes, and of a plain file only its first document. */
+  asPromtool?: boolean;
+}
+
+export function isForVmalert({ origin, foreignKeys }: RuleGroup): boolean {
+  return origin.kind === "VMRule" || foreignKeys.some((key) => VMALERT_GROUP_KEYS.includes(keyOf(key)));
+}
+
+export function readGroup(node: Yaml, origin: Unwrapped, { major, attempt, asPromtool }: GroupOptions): RuleGroup {
+  const keys: Pick<RuleGroup, "unknownKeys" | "foreignKeys"> = { unknownKeys: [], foreignKeys: [] };
+  const sortKeys = (owner: Yaml, own: string[], foreign: string[]): void => {
+    if (asPromtool) onlyKeys(owner, own);
+    keys.unknownKeys.push(...unknownKeys(owner, [...own, ...foreign]));
+    keys.foreignKeys.push(...foreign.map((key) => owner.at(key)).filter(({ value }) => value !== undefined));
+  };
+  sortKeys(node, GROUP_KEYS, FOREIGN_GROUP_KEYS);
   const name = text(node.at("name")) || refuse(node, "this group has no name", 'Add "name".');
   if (major === 2 && node.at("labels").value !== undefined) {
     refuse(node.at("labels"), "a group's labels need Prometheus 3", "Put them on each rule, or use --prometheus 3.");
@@ -27,13 +51,36 @@ export function readGroup(node: Yaml, major: PrometheusMajor, inOperator: boolea
   const group: RuleGroup = {
     name,
     interval: durationField(node.at("interval")) || undefined,
-    queryOffset: durationField(node.at("query_offset")),
+    queryOffset: ["query_offset", "evaluation_delay", "eval_delay"].map((key) => durationField(node.at(key))).find((ms) => ms !== undefined),
     limit: Math.max(0, integer(refuseQuoted(node.at("limit"))) ?? 0),
     rules: [],
+    unevaluated: [],
+    ...keys,
+    origin,
     node,
   };
-  group.rules = entries(node.at("rules")).flatMap((rule) => attempt(() => readRule(rule, group, labels, major)) ?? []);
+  for (const rule of entries(node.at("rules"))) {
+    attempt(() => {
+      sortKeys(rule, RULE_KEYS, FOREIGN_RULE_KEYS);
+      try {
+        group.rules.push(readRule(rule, group, labels, major));
+      } catch (error) {
+        if (!(error instanceof UncompiledText) || asPromtool || !mayRunElsewhere(error, group, major)) throw error;
+        const name = text(rule.at("alert")) || text(rule.at("record"));
+        group.unevaluated.push({ name, reason: error.problems[0]!, selectors: mentionedSelectors(text(rule.at("expr"))) });
+      }
+    });
+  }
   return group;
+}
+
+/** An expression or a template that we can't compile. */
+class UncompiledText extends InputError {}
+
+/** Version 2 has few of the newer features, even behind a flag. vmalert has a language of its own. */
+function mayRunElsewhere({ cause }: UncompiledText, group: RuleGroup, major: PrometheusMajor): boolean {
+  if (isForVmalert(group)) return true;
+  return cause instanceof UnsupportedPromql && (major === 3 || /^(mad_over_time|sort_by_label|limit)/.test(cause.message));
 }
 
 /** Go leaves out the empty items of a list. */
@@ -42,7 +89,6 @@ export function entries(node: Yaml): Yaml[] {
 }
 
 function readRule(node: Yaml, group: RuleGroup, groupLabels: Labels, major: PrometheusMajor): Rule {
-  onlyKeys(node, RULE_KEYS);
   const [alert, record] = [text(node.at("alert")), text(node.at("record"))];
   if (!alert === !record) refuse(node, 'a rule needs exactly one of "alert" and "record"');
   if (!text(node.at("expr"))) refuse(node, "this rule has no expression", 'Add "expr".');
@@ -107,12 +153,9 @@ function pointingInto<T>(node: Yaml, compile: () => T): T {
   } catch (error) {
     if (!(error instanceof PromqlError || error instanceof TemplateError)) throw error;
     const message = `invalid ${error instanceof PromqlError ? "PromQL" : "template"}: ${error.message}`;
-    throw new InputError(
-      unrenderedTemplate(text(node), ({ from, to }) => node.placeIn(from, to)) ?? {
-        ...node.placeIn(error.from, error.to),
-        message,
-        next: error.hint,
-      },
-    );
+    const unrendered = unrenderedTemplate(text(node), ({ from, to }) => node.placeIn(from, to));
+    if (unrendered) throw new InputError(unrendered);
+    const problem = { ...node.placeIn(error.from, error.to), message, next: error.hint };
+    throw Object.assign(new UncompiledText(problem), { cause: error });
   }
 }

@@ -1,6 +1,8 @@
 import type { Source } from "../../base/read.js";
 import type { Yaml } from "../files/yaml.js";
-import type { Expr } from "../promql/ast.js";
+import type { Problem } from "../../base/problem.js";
+import type { Unwrapped } from "../files/kubernetes.js";
+import type { Expr, Selector } from "../promql/ast.js";
 import type { Labels, PrometheusMajor } from "../promql/series.js";
 import type { Template } from "../template/render.js";
 
@@ -12,7 +14,22 @@ export interface RuleGroup {
   /** The most series or alerts that one rule may give; 0 is no limit. */
   limit: number;
   rules: Rule[];
+  /** Those that are left out of `rules`. */
+  unevaluated: UnevaluatedRule[];
+  /** Its own, its rules' and its file's. A newer version may have them. */
+  unknownKeys: Yaml[];
+  /** The keys that only Thanos, Mimir or vmalert takes. */
+  foreignKeys: Yaml[];
+  /** The document or the Kubernetes object that holds it. */
+  origin: Unwrapped;
   node: Yaml;
+}
+
+/** A rule that some program may run, and that we can't. */
+export interface UnevaluatedRule {
+  name: string;
+  reason: Problem;
+  selectors: Selector[];
 }
 
 export interface Rule {

@@ -4,26 +4,71 @@ import { guessKey, pathKey } from "./keys.js";
 
 const prometheus = z.strictObject({
   file: pathKey.optional(),
-  job: z.string().optional().describe("The job_name that scrapes the server, if it is not the target's job."),
+  job: z.string().optional().describe("The job_name or the monitor that scrapes the server, if it is not the target's job."),
   guess: guessKey,
   version: z.literal([2, 3]).optional().describe("The major version. 3 by default."),
+  rules: z
+    .literal("elsewhere")
+    .optional()
+    .describe("Another program, such as Thanos Ruler, evaluates the rules and sends their alerts."),
+  vouch: z.array(z.string()).optional().describe("What the files leave open, and you have checked. Each `unknown` gives its name."),
 });
 
 export const prometheusKeys = {
   prometheus: z
     .union([pathKey.transform((file): z.output<typeof prometheus> => ({ file })), prometheus])
     .optional()
-    .describe("prometheus.yml, read for intervals, labels and metric relabelling."),
+    .describe("prometheus.yml, or the operator's resources: what is scraped, which rules load, and where alerts go."),
 };
 
+/** The keys of other sections that bear on this one. */
+interface OtherKeys {
+  target?: Record<string, unknown> | undefined;
+  sample?: string[] | undefined;
+  intervals?: { scrape?: number | undefined; evaluation?: number | undefined } | undefined;
+  pipeline?: string | undefined;
+}
+
+export type PrometheusSection = ConfigSection<typeof prometheusKeys> & { value: OtherKeys };
+
+/** What the user says of their Prometheus. */
+export interface StatedStack {
+  file?: string;
+  job?: string;
+  /** The labels under `target`. */
+  target: Record<string, string>;
+  hasRulesElsewhere: boolean;
+  isPushed: boolean;
+  vouched: string[];
+  samples: string[];
+  intervals: NonNullable<OtherKeys["intervals"]>;
+}
+
 export interface StackSettings {
-  /** prometheus.yml, and the intervals that it sets. */
+  stack: StatedStack;
+  /** The file under `prometheus`, and the intervals that hold with it. */
   prometheus?: { file: string; intervals: { scrape?: number; evaluation?: number } };
 }
 
+export function readStatedStack({ value, near }: PrometheusSection): StatedStack {
+  const { file, job, rules, vouch = [] } = value.prometheus ?? {};
+  const labels = Object.entries(value.target ?? {}).filter((label): label is [string, string] => typeof label[1] === "string");
+  return {
+    file: file && near(file),
+    job,
+    target: Object.fromEntries(labels.filter(([name]) => name !== "guess")),
+    hasRulesElsewhere: rules === "elsewhere",
+    isPushed: value.pipeline === "pushed",
+    vouched: vouch,
+    samples: (value.sample ?? []).map(near),
+    intervals: value.intervals ?? {},
+  };
+}
+
 export function readPrometheusSettings(
-  { value, near }: ConfigSection<typeof prometheusKeys>,
+  section: PrometheusSection,
   intervals: { scrape?: number; evaluation?: number },
 ): StackSettings {
-  return { prometheus: value.prometheus?.file ? { file: near(value.prometheus.file), intervals } : undefined };
+  const stack = readStatedStack(section);
+  return { stack, prometheus: stack.file ? { file: stack.file, intervals } : undefined };
 }

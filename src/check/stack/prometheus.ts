@@ -1,0 +1,44 @@
+// All that can keep Prometheus from scraping the server, loading the rules or sending their alerts.
+import { keyOf } from "../../prometheus/files/fields.js";
+import type { RoutingConfig } from "../../prometheus/routing/config.js";
+import type { RuleSet } from "../../prometheus/rules/rule-set.js";
+import type { StackProblem } from "../../prometheus/stack-problem.js";
+import type { Config } from "../../setup/config/config.js";
+import { readDeployed } from "../../setup/config/deployed.js";
+import { scopeRules } from "../rules/scope.js";
+import { alertingProblems, externalLabelProblems } from "./alerting.js";
+import { groupLimitProblems } from "./group-limits.js";
+import { monitorProblems, ruleSelectionProblems } from "./operator.js";
+import { type StackContext, stackProblem } from "./problem.js";
+import { ruleFileProblems } from "./rule-files.js";
+import { scrapeProblems } from "./scrape.js";
+import { unevaluatedProblems } from "./unevaluated.js";
+
+/** What makes Prometheus refuse its config is an InputError. */
+export function prometheusProblems(config: Config, ruleSet: RuleSet, routing?: RoutingConfig): StackProblem[] {
+  const context: StackContext = { ...readDeployed(config), config, ruleSet, scope: scopeRules(ruleSet, config) };
+  // Nobody has deployed our rules yet, and another program has its own rule files and Alertmanagers.
+  const evaluatesRules = !config.usesReferenceRules && !config.stack.hasRulesElsewhere;
+  return [
+    ...unknownKeyProblems(context),
+    ...monitorProblems(context),
+    ...scrapeProblems(context),
+    ...unevaluatedProblems(context),
+    ...groupLimitProblems(context),
+    ...(evaluatesRules ? [...ruleFileProblems(context), ...ruleSelectionProblems(context)] : []),
+    ...(evaluatesRules && routing ? [...alertingProblems(context), ...externalLabelProblems(context, routing)] : []),
+  ];
+}
+
+function unknownKeyProblems(context: StackContext): StackProblem[] {
+  const inRules = context.ruleSet.groups.flatMap((group) => group.unknownKeys);
+  return [...context.unknownKeys, ...inRules].flatMap((key) =>
+    stackProblem(context, {
+      link: inRules.includes(key) ? "rule" : "evidence",
+      place: key.placeOf(),
+      message: `unknown key "${keyOf(key)}": a Prometheus that doesn't know it either refuses to start`,
+      next: "Remove it, or check its indentation.",
+      unless: { vouch: keyOf(key), when: "If your version takes it, and it changes no alert" },
+    }),
+  );
+}
