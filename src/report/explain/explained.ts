@@ -39,7 +39,13 @@ export async function explainedResult(
       found.length === 0 && place ? [{ ...place, message: expectation ? "expected here" : "declared here" }] : found;
     const explanation: Explained = { details: details.map((detail) => withSource(detail, ruleSet.sources)) };
     explanations.set(check, explanation);
-    if (expectation?.kind !== "told" || !GAPS.includes(cause) || judgement.brokenLink === "wire") continue;
+    if (
+      expectation?.kind !== "told" ||
+      check.wouldBe === "pass" ||
+      !GAPS.includes(cause) ||
+      judgement.brokenLink === "wire"
+    )
+      continue;
     const caught = await findRemedy?.(recorded, expectation);
     explanation.remedy = caught && describeRemedy(caught, expectation);
     if (cause !== "never" && cause !== "unmeasured") continue;

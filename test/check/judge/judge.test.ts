@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { worstStatus } from "../../../src/check/judge/check-result.js";
 import { seenIn } from "../../../src/check/judge/seen.js";
 import { worstInWeek, worstJudgement } from "../../../src/check/judge/worst.js";
+import { stackCaveats } from "../../../src/check/run/config-caveats.js";
 import { scenarioResult } from "../../../src/report/result.js";
 import {
   alert,
@@ -285,5 +286,35 @@ describe("a caveat", () => {
     expect(statusWith("observation", [{ ...wrongStatuses, status: { live: false } }], [], { status: "live" })).toBe(
       "unknown",
     );
+  });
+});
+
+describe("a problem in the stack", () => {
+  const given = (link, isCertain, more, expectations, alerts) =>
+    outcome(
+      judged(expectations, alerts, { caveats: stackCaveats({ link, isCertain, problem: { message: "m" }, ...more }) }),
+    );
+
+  test.each([
+    ["evidence", true, {}, "evidence: unscraped", "evidence: unscraped"],
+    ["rule", true, {}, "rule: unloaded", "rule: unloaded"],
+    ["route", true, {}, "route: unsent", "pass"],
+    ["rule", false, {}, "unknown", "unknown"],
+    ["receiver", false, {}, "unknown", "pass"],
+    ["rule", true, { rules: [0] }, "rule: unloaded", "pass"],
+    ["rule", true, { rules: [5] }, "pass", "pass"],
+    ["receiver", true, { receivers: ["service-page"] }, "receiver: undelivered", "pass"],
+    ["receiver", false, { receivers: ["chat"] }, "pass", "pass"],
+  ])("at the %s, certain: %s, %j", (link, isCertain, more, ofPage, ofQuiet) => {
+    expect(given(link, isCertain, more, [page()], [paged()])).toBe(ofPage);
+    expect(given(link, isCertain, more, [quiet()], [])).toBe(ofQuiet);
+  });
+
+  test.each([true, false])("leaves the pass that another rule earns (certain: %s)", (isCertain) => {
+    expect(given("rule", isCertain, { rules: [0] }, [page()], [paged(), paged({ rule: 1, at: 14 })])).toBe("pass");
+  });
+
+  test("hides no gap that lies before it", () => {
+    expect(given("route", true, {}, [page()], [])).toBe("rule: never");
   });
 });
