@@ -99,20 +99,20 @@ function sentences(problem: RuleProblem | WiringProblem, config: Config): [messa
         `Select ${pinned} on both sides, or keep ${problem.label} in the sums.`,
       ];
     }
-    case "not_loaded":
+    case "vmalert":
       return [
-        `no entry of rule_files matches ${problem.file}, so Prometheus doesn't load its rules`,
-        "Add it, unless it is deployed under another name.",
+        "these rules are vmalert's, and were evaluated as PromQL",
+        "MetricsQL's results can differ: its increase() counts a new series' first value. Confirm with a drill.",
       ];
-    case "no_alertmanager":
+    case "unevaluated":
       return [
-        "Prometheus evaluates these rules, but has no Alertmanager to send their alerts to",
-        "Name it under alerting.alertmanagers.",
+        `${problem.name} was left out (${problem.reason})`,
+        "Check that your version and its feature flags take it: one rule that doesn't load stops all.",
       ];
     case "shorter_interval":
       return [
-        `the drills' ${problem.setting} interval is ${formatDuration(problem.interval)}, but ${problem.file} has ${formatDuration(problem.real)}`,
-        "Remove it here, or alerts will seem faster than they are.",
+        `the ${problem.setting} interval here is ${formatDuration(problem.interval)}, but Prometheus's is ${formatDuration(problem.real)}, which was used`,
+        "Remove it here.",
       ];
   }
 }

@@ -24,9 +24,9 @@ export type ExprProblem = Diagnosis & { at: Span };
 /** The place is in the alert's own rule, or in a recording rule that it depends on. */
 export type RuleProblem = Diagnosis & { alert: string; place: Place };
 
-/** Where prometheus.yml doesn't do what the drills assume. */
+/** Where what is tested differs from what is written. */
 export type WiringProblem = { place: Partial<Place> } & (
-  | { kind: "not_loaded"; file: string }
-  | { kind: "no_alertmanager" }
-  | { kind: "shorter_interval"; setting: Interval; interval: number; real: number; file: string }
+  | { kind: "vmalert" }
+  | { kind: "unevaluated"; name: string; reason: string }
+  | { kind: "shorter_interval"; setting: Interval; interval: number; real: number }
 );

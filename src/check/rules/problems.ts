@@ -1,14 +1,10 @@
-// What can be told of a team's monitoring without running a scenario.
-import { attemptInto } from "../../base/attempt.js";
 import type { Problem } from "../../base/problem.js";
 import { memo } from "../../prometheus/promql/memo.js";
-import type { RoutingConfig } from "../../prometheus/routing/config.js";
 import { routingFindings } from "../../prometheus/routing/findings.js";
-import { loadRouting } from "../../prometheus/routing/load.js";
 import { rulesReadBy } from "../../prometheus/rules/dependencies.js";
-import { inspectRules } from "../../prometheus/rules/load.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import type { Config } from "../../setup/config/config.js";
+import { type Chain, inspectChain } from "../run/chain.js";
 import { bucketProblems } from "./buckets.js";
 import { dilutionProblems } from "./dilution.js";
 import { nativeReads } from "./native.js";
@@ -20,29 +16,18 @@ import { wiringProblems } from "./wiring.js";
 /** Those of kind `file` come worded from the loaders and from the routing tree. */
 export type MonitoringProblem = RuleProblem | WiringProblem | { kind: "file"; problem: Problem };
 
-interface LoadedFiles {
-  ruleSet: RuleSet;
-  routing?: RoutingConfig;
-}
-
 /** Without `loaded`, it reads the files itself, and what doesn't load comes first. */
-export function monitoringProblems(config: Config, loaded?: LoadedFiles): MonitoringProblem[] {
+export function monitoringProblems(config: Config, loaded?: Chain): MonitoringProblem[] {
   const unloaded: Problem[] = [];
-  const { ruleSet, routing } = loaded ?? loadWhatLoads(config, unloaded);
+  const { ruleSet, routing, stackProblems } = loaded ?? inspectChain(config, unloaded);
   const inFile = (problem: Problem): MonitoringProblem => ({ kind: "file", problem });
   return [
     ...unloaded.map(inFile),
-    ...wiringProblems(ruleSet, config),
+    ...stackProblems.map(({ problem }) => inFile(problem)),
+    ...wiringProblems(ruleSet, config, stackProblems),
     ...ruleProblems(ruleSet, config),
     ...(routing ? routingFindings(routing, Date.now()).map(inFile) : []),
   ];
-}
-
-function loadWhatLoads({ rules, major, alertmanager }: Config, problems: Problem[]): LoadedFiles {
-  const inspected = inspectRules(rules, major);
-  problems.push(...inspected.problems);
-  const routing = alertmanager === undefined ? undefined : attemptInto(problems)(() => loadRouting(alertmanager));
-  return { ruleSet: inspected.ruleSet, routing };
 }
 
 /** A problem in a recording rule is one of each alert that depends on it. */

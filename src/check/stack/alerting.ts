@@ -1,11 +1,11 @@
 // Whether Prometheus sends its alerts to an Alertmanager.
 import type { PrometheusFile } from "../../prometheus/config/file.js";
+import { PLACEHOLDER } from "../../prometheus/config/shape.js";
 import { alertmanagerTargets } from "../../prometheus/config/targets.js";
 import { durationField, items, text, textMap } from "../../prometheus/files/fields.js";
 import type { Yaml } from "../../prometheus/files/yaml.js";
 import type { PlacedMatcher, Route, RoutingConfig } from "../../prometheus/routing/config.js";
 import type { StackProblem } from "../../prometheus/stack-problem.js";
-import { PLACEHOLDER } from "../../prometheus/config/shape.js";
 import { IF_ELSEWHERE, type StackContext, stackProblem } from "./problem.js";
 import { SHORTEST_TIMEOUT, targetProblems } from "./targets.js";
 
@@ -43,10 +43,20 @@ function entryProblems(context: StackContext, file: PrometheusFile, entry: Yaml)
       ? doubt("api_version", "Alertmanager has refused API v1 since 0.27", "Use v2.", "If yours is older")
       : []),
     ...(/\/api\/v\d/.test(text(entry.at("path_prefix")))
-      ? doubt("path_prefix", "Prometheus adds /api/v2/alerts to this prefix", "Leave that part out.", "If a proxy expects it twice")
+      ? doubt(
+          "path_prefix",
+          "Prometheus adds /api/v2/alerts to this prefix",
+          "Leave that part out.",
+          "If a proxy expects it twice",
+        )
       : []),
     ...(timeout !== undefined && timeout < SHORTEST_TIMEOUT
-      ? doubt("timeout", "an alert that takes longer than this to send is lost", "Lengthen it.", "If Alertmanager always answers sooner")
+      ? doubt(
+          "timeout",
+          "an alert that takes longer than this to send is lost",
+          "Lengthen it.",
+          "If Alertmanager always answers sooner",
+        )
       : []),
   ];
 }
@@ -54,10 +64,10 @@ function entryProblems(context: StackContext, file: PrometheusFile, entry: Yaml)
 const matchersIn = (route: Route): PlacedMatcher[] => [...route.matchers, ...route.routes.flatMap(matchersIn)];
 
 /** Prometheus 3 fills in an external label from its environment, which we can't see. */
-export function externalLabelProblems(context: StackContext, { route, inhibitions }: RoutingConfig): StackProblem[] {
+export function externalLabelProblems(context: StackContext, { root, inhibitions }: RoutingConfig): StackProblem[] {
   const labels = context.file?.global.at("external_labels");
   if (!labels || context.config.major === 2) return [];
-  const matchers = [...matchersIn(route), ...inhibitions.flatMap(({ source, target }) => [...source, ...target])];
+  const matchers = [...matchersIn(root), ...inhibitions.flatMap(({ source, target }) => [...source, ...target])];
   return Object.entries(textMap(labels))
     .filter(([name, value]) => /\$\{?\w/.test(value.replaceAll("$$", "")) && matchers.some((one) => one.name === name))
     .flatMap(([name]) =>

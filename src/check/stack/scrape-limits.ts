@@ -5,6 +5,7 @@ import { SCRAPE_LIMITS, type ScrapeJob, type ScrapeLimit } from "../../prometheu
 import { PLACEHOLDER } from "../../prometheus/config/shape.js";
 import { byteSize, integer, keyOf, text } from "../../prometheus/files/fields.js";
 import { withLabels } from "../../prometheus/promql/labels.js";
+import type { Labels } from "../../prometheus/promql/series.js";
 import { parseExposition } from "../../prometheus/scrape/exposition.js";
 import { relabel } from "../../prometheus/scrape/relabel.js";
 import type { StackProblem } from "../../prometheus/stack-problem.js";
@@ -53,7 +54,9 @@ export function scrapeLimitProblems(context: StackContext, job: ScrapeJob): Stac
 
 /** Other exporters' scrapes may be among the samples. */
 function serverScrapes({ stack: { samples }, metrics }: Config): string[] {
-  const names = metrics.families.filter(({ target, exporter }) => !target && exporter === "server").map(({ name }) => name);
+  const names = metrics.families
+    .filter(({ target, exporter }) => !target && exporter === "server")
+    .map(({ name }) => name);
   const own = samples.filter((path) => {
     const scrape = parseExposition(readSource(path));
     return names.some((name) => scrape.has(name));
@@ -66,10 +69,10 @@ function sizesOf(path: string, job: ScrapeJob, { metrics, major }: Config): Size
   const target = { job: job.name, ...metrics.target, instance: metrics.instances[0] ?? "?" };
   const stored = [...parseExposition(source).values()]
     .flatMap(({ series }) => series)
-    .flatMap(({ name, labels }) => {
+    .flatMap(({ name, labels }): Labels[] => {
       const exposed = { __name__: name, ...labels };
       const scraped = job.honorLabels ? withLabels(target, exposed) : withClashesRenamed(exposed, target);
-      return relabel(scraped, job.metricRelabelling, major) ?? [];
+      return [relabel(scraped, job.metricRelabelling, major)].filter((one) => one !== undefined);
     });
   const most = (sizes: number[]): number => sizes.reduce((a, b) => Math.max(a, b), 0);
   const bytes = (word: string): number => Buffer.byteLength(word);

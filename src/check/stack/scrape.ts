@@ -9,17 +9,16 @@ import { fitsTarget } from "../../setup/config/prometheus.js";
 import type { RuleInput } from "../rules/scope.js";
 import { type StackContext, stackProblem } from "./problem.js";
 import { scrapeLimitProblems } from "./scrape-limits.js";
-import { targetProblems } from "./targets.js";
-
-/** Few servers answer a scrape in less. */
-const SHORTEST_TIMEOUT = 100;
+import { SHORTEST_TIMEOUT, targetProblems } from "./targets.js";
 
 export function scrapeProblems(context: StackContext): StackProblem[] {
   const { file, job, config } = context;
   if (config.stack.isPushed) return [];
   return [
     ...(file ? [...missingJob(context, file), ...otherJobs(context, file)] : []),
-    ...(job ? [lostTargets, scrapeLimitProblems, shortTimeout, convertedHistograms].flatMap((find) => find(context, job)) : []),
+    ...(job
+      ? [lostTargets, scrapeLimitProblems, shortTimeout, convertedHistograms].flatMap((find) => find(context, job))
+      : []),
   ];
 }
 
@@ -30,7 +29,9 @@ function missingJob(context: StackContext, file: PrometheusFile): StackProblem[]
   return stackProblem(context, {
     link: "evidence",
     place: file.document.placeOf(["scrape_configs"]),
-    message: job ? `the only job is "${job.name}", so nothing seems to scrape the server` : "no job here scrapes the server",
+    message: job
+      ? `the only job is "${job.name}", so nothing seems to scrape the server`
+      : "no job here scrapes the server",
     next: "Add one.",
     unless: { vouch: "scrape_configs", when: "If its series arrive another way" },
   });
@@ -58,7 +59,9 @@ function otherJobs(context: StackContext, file: PrometheusFile): StackProblem[] 
     const rules = alertsReading(context, (input) => input.families.some((family) => families.includes(family)));
     if (rules.length === 0 || name === ours?.name) return [];
     const jobs = file.jobs.map((node) => readJob(node, file, config.major));
-    const job = jobs.find(({ node, targets }) => jobName(node) === name || targets.kept.some(({ job }) => job === name));
+    const job = jobs.find(
+      ({ node, targets }) => jobName(node) === name || targets.kept.some(({ job }) => job === name),
+    );
     if (job) {
       const subject = { link: "evidence", rules, lacks: `"${name}" has no target`, place: job.node.placeOf() } as const;
       return targetProblems(context, job.targets, subject);
@@ -91,7 +94,9 @@ function convertedHistograms(context: StackContext, { convertsHistograms }: Scra
   if (!convertsHistograms) return [];
   return stackProblem(context, {
     link: "evidence",
-    rules: alertsReading(context, ({ families }) => families.some(({ type, target }) => type === "histogram" && !target)),
+    rules: alertsReading(context, ({ families }) =>
+      families.some(({ type, target }) => type === "histogram" && !target),
+    ),
     place: convertsHistograms.placeOf(),
     message: "Prometheus converts the server's histograms, and stores no _bucket, _count or _sum series",
     next: 'Add "always_scrape_classic_histograms: true".',

@@ -4,6 +4,9 @@ import { hasTargets, type Targets } from "../../prometheus/config/targets.js";
 import type { StackProblem } from "../../prometheus/stack-problem.js";
 import { type StackContext, stackProblem } from "./problem.js";
 
+/** In milliseconds. Few targets always answer in less. */
+export const SHORTEST_TIMEOUT = 100;
+
 interface Subject extends Pick<StackProblem, "link" | "rules"> {
   /** As in "Prometheus has no Alertmanager". */
   lacks: string;
@@ -12,7 +15,11 @@ interface Subject extends Pick<StackProblem, "link" | "rules"> {
 }
 
 /** Nothing if Prometheus is left with an address that it can use. */
-export function targetProblems(context: StackContext, targets: Targets, { lacks, ...subject }: Subject): StackProblem[] {
+export function targetProblems(
+  context: StackContext,
+  targets: Targets,
+  { lacks, ...subject }: Subject,
+): StackProblem[] {
   const { kept, lost, isDiscovered, isFromFiles } = targets;
   if (!hasTargets(targets)) {
     return stackProblem(context, {
