@@ -133,7 +133,7 @@ process_open_fds 9
     ["queue_depth", "unmodelled"],
     ["http_server_request_duration_seconds_bucket", "unmodelled"],
     ['{job="shop"}', "unmodelled"],
-    ['process_open_fds{job="shop"}', "foreign"],
+    ['process_open_fds{job="shop"}', "unmodelled"],
     ['calls_total{job="other"}', "foreign"],
     ['up{job="node"}', "foreign"],
     ['up{instance="db:9100"}', "foreign"],

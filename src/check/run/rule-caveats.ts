@@ -112,8 +112,7 @@ function whyMightHaveFired(
     const isRefused = isProbe && layers.some((layer) => layer === "edge" || layer === "http");
     if (one.kind === "foreign" && !config.metrics.platform && (isOutage || isRefused))
       return { kind: "platform_unknown", ...ruleSelector(rule, one) };
-    if (one.kind === "platform" && isRefused && seen.statuses.live !== false)
-      return { kind: "probe_unknown", ...ruleSelector(rule, one) };
+    if (one.kind === "platform" && isRefused) return { kind: "probe_unknown", ...ruleSelector(rule, one) };
   }
   return undefined;
 }

@@ -38,10 +38,10 @@ test.each([
   ["node_tool_runs_total", "modelled", ["simulated", "real"]],
   ["tool_cals_total", "misspelt", ["simulated", "real"]],
   ["tool_seconds", "misspelt", ["simulated", "real"]],
-  ["tool_calls", "foreign", ["real"]],
+  ["tool_calls", "unrelated", ["simulated", "real"]],
   ["tool_calls_total2", "foreign", ["real"]],
   ['up{job=~"shop-mcp.+"}', "foreign", ["real"]],
-  ["process_open_fds", "foreign", []],
+  ["process_open_fds", "unrelated", ["simulated"]],
   ["kube_pod_info", "foreign", []],
 ])("%s is %s, and in scope on these stacks: %j", (expr, kind, stacks) => {
   const { input } = analyse(expr);

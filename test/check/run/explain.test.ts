@@ -105,7 +105,7 @@ describe("scope", () => {
     ["mcp_synthetic_ok == 0 and on() kube_pod_info", "ticket", "fail"],
     ["mcp_synthetic_ok == 7 and on() kube_pod_info", "page", "fail"],
     ["kube_pod_info and on() mcp_synthetic_ok == 0", "page", "unknown"],
-    ["mcp_synthetic_ok == 0 unless on() kube_maintenance", "page", "pass"],
+    ["mcp_synthetic_ok == 0 unless on() kube_maintenance", "page", "unknown"],
   ])("%s, as a %s, gives %s", async (expr, severity, status) => {
     expect((await play({ rules: [rule(expr, { labels: { severity } })] })).status).toBe(status);
   });
