@@ -22,3 +22,4 @@ export const LIMITS = {
   subquerySteps: 5_000_000,
   querySamples: 50_000_000,
 } as const;
+  searchedFolders: 20_000,

@@ -1,9 +1,10 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
 import { InputError } from "../base/problem.js";
-import { EXIT, printProblems } from "./output.js";
+import { EXIT, printProblems, watchOutput } from "./output.js";
 import { program } from "./program.js";
 
+watchOutput();
 try {
   await program.parseAsync();
 } catch (error) {

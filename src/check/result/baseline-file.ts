@@ -6,6 +6,7 @@ import { SECOND } from "../../base/duration.js";
 import { readSource, type Source } from "../../base/read.js";
 import { validate } from "../../base/validate.js";
 import { roughly } from "../../base/words.js";
+import { whileLocked, writeText } from "../../base/write.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
 import { ANYONE, type Baseline, baselineSchema, detectionTimes, unmetChecks } from "./baseline.js";
 import type { CheckSummary, RunSummary } from "./summary.js";
@@ -66,6 +67,16 @@ export function updatedBaseline(source: Source, results: Reported[]): Source {
     },
   });
   return { file: source.file, text: document.toString({ lineWidth: 0 }) };
+}
+
+/** Puts the results into the file as it is now, since another run may have updated it during this one. */
+export function updateBaselineFile(file: string, results: Reported[]): Promise<Baseline> {
+  return whileLocked(file, () => {
+    const updated = updatedBaseline(baselineSource(file, true), results);
+    const baseline = parseBaseline(updated);
+    writeText(file, updated.text);
+    return baseline;
+  });
 }
 
 /** Over the protocol versions. Word to anyone matters only where no expected word came. */
