@@ -1,5 +1,7 @@
 import { isAlias, isCollection, isMap, isNode, isPair, isScalar, isSeq, LineCounter } from "yaml";
 import { findAliasProblem } from "./extent.js";
+import { damageError, findMisreading } from "./pasted.js";
+import { placesIn } from "./places.js";
 import { InputError, type Place } from "./problem.js";
 import type { Source } from "./read.js";
 import { isMergeKey, parseTree, type Refuse, type YamlTree } from "./yaml-tree.js";
@@ -18,6 +20,8 @@ export interface Located<T = unknown> {
 }
 
 export function parseYaml({ file, text }: Source): Located & YamlTree {
+  const misread = findMisreading(text);
+  if (misread) throw damageError(misread, placesIn(file, text));
   const lineCounter = new LineCounter();
   const placeAt = (start: number, end: number): Place => {
     const { line, col } = lineCounter.linePos(start);

@@ -21,5 +21,5 @@ export const LIMITS = {
   expressionOperators: 1000,
   subquerySteps: 5_000_000,
   querySamples: 50_000_000,
-} as const;
   searchedFolders: 20_000,
+} as const;

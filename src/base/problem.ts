@@ -1,3 +1,5 @@
+import { nameCharacter, ODD_CHARACTER } from "./odd-characters.js";
+
 /** A spot in a user's file. Lines and columns count from 1; `length` is how many carets to draw. */
 export interface Place {
   file: string;
@@ -27,8 +29,15 @@ export class InputError extends Error {
   readonly problems: Problem[];
 
   constructor(problems: Problem | Problem[]) {
-    const all = [problems].flat();
+    const all = [problems].flat().map(withOddCharacterNamed);
     super(all.map(formatProblem).join("\n"));
     this.problems = all;
   }
+}
+
+/** A value that is refused for such a character looks right when it is quoted back. */
+function withOddCharacterNamed(problem: Problem): Problem {
+  const [odd] = ODD_CHARACTER.exec(problem.message) ?? [];
+  if (odd === undefined || problem.message.includes("(U+")) return problem;
+  return { ...problem, message: `${problem.message}, which holds ${nameCharacter(odd)}` };
 }

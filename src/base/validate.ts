@@ -63,6 +63,9 @@ function describe(issue: z.core.$ZodIssue, parent: Path): (Problem & { path: Pat
   if (issue.input === undefined && issue.code !== "custom") {
     return [{ path, message: `${name} is missing`, next: `Add "${String(path.at(-1))}".` }];
   }
+  if (issue.input === null && issue.code !== "custom" && path.length > 0) {
+    return [{ path, message: `${name} is blank`, next: "Give it a value, or remove it if you mean to go without." }];
+  }
   if (issue.code === "invalid_value") {
     const next = didYouMean(String(issue.input), issue.values.map(String));
     return [{ path, message: `${name} cannot be ${JSON.stringify(issue.input)}`, next }];

@@ -16,6 +16,7 @@ import {
 } from "yaml";
 import { DEEPEST, TOO_DEEP, TOO_EXPANDED } from "./extent.js";
 import { LIMITS } from "./limits.js";
+import { findCauseNear } from "./pasted.js";
 import type { Problem } from "./problem.js";
 import { didYouMean } from "./suggest.js";
 
@@ -38,6 +39,8 @@ export function parseTree(text: string, lines: LineCounter, refuse: Refuse): Yam
   const [document, second] = composer.compose(tokensOf(text, lines, refuse), true, text.length);
   const [error] = document!.errors;
   if (error) {
+    const cause = findCauseNear(text, error.pos[0]);
+    if (cause) refuse(cause.from, cause.from + 1, cause.problem);
     const next = "Check the indentation, quotes and brackets at or just before this line.";
     refuse(...error.pos, { message: `invalid YAML: ${error.message}`, next });
   }

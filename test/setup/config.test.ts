@@ -23,7 +23,7 @@ describe("whose rules and routes", () => {
     ["nothing", {}, {}, [ours.rules, ours.alertmanager, true]],
     ["--rules", {}, { rules: ["a.yml"] }, [["a.yml"], undefined, false]],
     ["--alertmanager", {}, { alertmanager: "am.yml" }, [ours.rules, "am.yml", true]],
-    ["an empty file", { "firedrill.yaml": "" }, {}, [ours.rules, ours.alertmanager, true]],
+    ["a file that names neither", { "firedrill.yaml": "format: 1" }, {}, [ours.rules, ours.alertmanager, true]],
     ["a file with rules", { "firedrill.yml": "rules: a.yml" }, {}, [["a.yml"], undefined, false]],
     [
       "a file with routes, and --rules",
@@ -46,7 +46,7 @@ describe("whose rules and routes", () => {
 });
 
 test("defaults, and what replaces them", () => {
-  expect(load("")).toMatchObject({
+  expect(load("format: 1")).toMatchObject({
     major: 3,
     intervals: { scrape: 60_000, evaluation: 60_000, probe: 60_000 },
     traffic: { rate: 2 },

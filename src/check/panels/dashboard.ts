@@ -1,29 +1,10 @@
 // A Grafana dashboard, as far as its Prometheus queries go.
 import { z } from "zod";
+import { valueAt } from "../../base/as-meant.js";
 import type { Located, Path } from "../../base/document.js";
-import { HOUR, parseDuration } from "../../base/duration.js";
-import type { Place } from "../../base/problem.js";
 import { validate } from "../../base/validate.js";
-
-interface Query {
-  text: string;
-  place: Place;
-}
-
-export interface Panel {
-  title: string;
-  place: Place;
-  queries: Query[];
-}
-
-export type Variable = z.output<typeof variable>;
-
-export interface Dashboard {
-  panels: Panel[];
-  variables: Variable[];
-  /** The time range that it opens with, in milliseconds. */
-  range: number;
-}
+import { type Dashboard, type Panel, rangeFrom, variableSchema } from "./dashboard-parts.js";
+import { readDashboardV2 } from "./dashboard-v2.js";
 
 const panel = z.object({
   title: z.string().nullish(),
@@ -34,34 +15,25 @@ const panel = z.object({
   },
 });
 
-const variable = z.object({
-  name: z.string(),
-  type: z.string().nullish(),
-  query: z.union([z.string(), z.object({ query: z.string().nullish() }).transform(({ query }) => query)]).nullish(),
-  current: z
-    .object({
-      value: z
-        .union([z.string(), z.array(z.string())])
-        .nullish()
-        .catch(null),
-    })
-    .nullish(),
-  multi: z.boolean().nullish(),
-  includeAll: z.boolean().nullish(),
-  allValue: z.string().nullish(),
-});
-
 const schema = z.object({
   panels: z.array(panel).nullish(),
   rows: z.array(panel).nullish(),
-  templating: z.object({ list: z.array(variable).nullish() }).nullish(),
+  templating: z.object({ list: z.array(variableSchema).nullish() }).nullish(),
   time: z.object({ from: z.string().nullish() }).nullish(),
 });
 
-/** Grafana's API wraps a dashboard in `dashboard`. A collapsed row holds its panels, as did every row once. */
+/** Bare; from Grafana's older API; a resource; a resource in the operator's GrafanaManifest. */
+const WRAPPERS: Path[] = [[], ["dashboard"], ["spec"], ["spec", "template", "spec"]];
+
 export function readDashboard(located: Located): Dashboard {
-  const isWrapped = typeof located.value === "object" && located.value !== null && "dashboard" in located.value;
-  const { value, placeOf } = validate(located, schema, isWrapped ? ["dashboard"] : []);
+  const has = (base: Path, key: string): boolean => valueAt(located.value, [...base, key]) !== undefined;
+  const base = WRAPPERS.find((path) => ["elements", "panels", "rows"].some((key) => has(path, key))) ?? [];
+  return has(base, "elements") ? readDashboardV2(located, base) : readClassic(located, base);
+}
+
+/** A collapsed row holds its panels, as did every row once. */
+function readClassic(located: Located, base: Path): Dashboard {
+  const { value, placeOf } = validate(located, schema, base);
   const flatten = (panels: z.output<typeof panel>[] | null | undefined, path: Path): Panel[] =>
     (panels ?? []).flatMap(({ title, type, targets, panels: inner }, i) => {
       if (inner || type === "row") return flatten(inner, [...path, i, "panels"]);
@@ -73,6 +45,6 @@ export function readDashboard(located: Located): Dashboard {
   return {
     panels: [...flatten(value.panels, ["panels"]), ...flatten(value.rows, ["rows"])],
     variables: value.templating?.list ?? [],
-    range: parseDuration(value.time?.from?.replace("now-", "") ?? "") ?? 6 * HOUR,
+    range: rangeFrom(value.time?.from),
   };
 }

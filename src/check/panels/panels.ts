@@ -16,7 +16,8 @@ import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import type { Config } from "../../setup/config/config.js";
 import type { Plan } from "../../setup/scenario/plan.js";
 import type { PanelView } from "../judge/record.js";
-import { type Dashboard, type Panel, readDashboard } from "./dashboard.js";
+import { readDashboard } from "./dashboard.js";
+import type { Dashboard, Panel } from "./dashboard-parts.js";
 import { type Bindings, fillIn, variableSettings, variableSource } from "./variables.js";
 import { clearestMovement } from "./visible.js";
 

@@ -5,7 +5,7 @@ import { parse } from "../../prometheus/promql/parse.js";
 import { findSelectors } from "../../prometheus/promql/reads.js";
 import type { PrometheusMajor } from "../../prometheus/promql/series.js";
 import type { Store } from "../../prometheus/promql/store.js";
-import type { Dashboard, Variable } from "./dashboard.js";
+import type { Dashboard, Variable } from "./dashboard-parts.js";
 
 /** One setting of all the variables. */
 export type Bindings = ReadonlyMap<string, string>;

@@ -3,6 +3,8 @@ import { FAILSAFE_SCHEMA, loadAll, Type, types, YAMLException } from "js-yaml";
 import type { Located, Path } from "../../base/document.js";
 import { findAliasProblem } from "../../base/extent.js";
 import { LIMITS } from "../../base/limits.js";
+import { ODD_BREAKS } from "../../base/odd-characters.js";
+import { type Damage, damageError, findCauseNear, findMisreading, oddAt, structuralLines } from "../../base/pasted.js";
 import { placesIn } from "../../base/places.js";
 import { InputError, type Place } from "../../base/problem.js";
 import type { Source } from "../../base/read.js";
@@ -27,6 +29,9 @@ const OPTIONS = {
   maxDepth: LIMITS.nesting,
   maxTotalMergeKeys: LIMITS.yamlValues,
 };
+
+/** Go reads YAML 1.1, in which these end a line. */
+const GO_BREAKS = new RegExp(`[${ODD_BREAKS}]`, "g");
 
 /** YAML text: a file, or a string inside another. Positions cost a second parse, so they wait until one is asked for. */
 interface Origin {
@@ -97,24 +102,42 @@ export function parseDocuments(source: Source): Yaml[] {
   return documentsOf({ file: source.file, text, placeAt: placesIn(source.file, text) });
 }
 
-function documentsOf(origin: Origin): Yaml[] {
+function documentsOf({ file, text: typed, placeAt }: Origin): Yaml[] {
+  const origin = { file, text: typed.replace(GO_BREAKS, "\n"), placeAt };
+  const damage = findRefusedByGo(typed) ?? findMisreading(origin.text);
+  if (damage) throw damageError(damage, placeAt);
   let documents: YamlValue[];
   try {
     documents = loadAll(origin.text, null, OPTIONS) as YamlValue[];
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const from = error.mark?.position ?? 0;
-    throw new InputError(
-      unrenderedTemplate(origin.text, origin.placeAt, { broken: true }) ?? {
-        ...origin.placeAt({ from, to: from + 1 }),
-        message: `invalid YAML: ${error.reason}`,
-        next: adviceOn(error, origin.text),
-      },
-    );
+    const template = unrenderedTemplate(origin.text, placeAt, { broken: true });
+    if (template) throw new InputError(template);
+    const problem = { message: `invalid YAML: ${error.reason}`, next: adviceOn(error, origin.text) };
+    // The parser may notice only on the line after.
+    const lineBefore = Math.max(0, typed.lastIndexOf("\n", from - 1));
+    const cause = findCauseNear(typed, from) ?? findCauseNear(typed, lineBefore);
+    throw damageError(cause ?? { from, problem }, placeAt);
   }
   const flaw = origin.text.includes("&") && findAliasProblem(documents);
   if (flaw) throw new InputError({ ...origin.placeAt({ from: 0, to: 1 }), ...flaw });
   return documents.map((value, index) => new Yaml(value, origin, [index])).filter(({ value }) => value !== null);
+}
+
+/** What Go's parser refuses, and this library would let by. */
+function findRefusedByGo(text: string): Damage | undefined {
+  const control = text.search(/(?![\t\n\r\u0085])\p{Cc}|[\ufffe\uffff]/u);
+  if (control >= 0) return oddAt(text, control);
+  if (!text.includes("\t")) return undefined;
+  let previous = "";
+  for (const { from, text: line, scalarColumn } of structuralLines(text)) {
+    // A flow collection may hold tabs, and its lines have quoted keys or end in commas.
+    const isAfterScalar = scalarColumn < Infinity && /^[ -]*\w[^#]*[^,#]$/.test(previous);
+    if (isAfterScalar && /^ *\t[ \t]*(#|$)/.test(line)) return oddAt(text, from + line.indexOf("\t"));
+    previous = line;
+  }
+  return undefined;
 }
 
 function adviceOn({ reason, mark }: YAMLException, text: string): string {

@@ -1,4 +1,5 @@
 // One line of a scrape. What doesn't parse throws a SyntaxError.
+import { nameCharacter, ODD_BREAKS, ODD_CHARACTER, ODD_SPACES } from "../../base/odd-characters.js";
 import { parseFloat64 } from "../promql/floats.js";
 import type { Labels } from "../promql/series.js";
 
@@ -59,6 +60,23 @@ class Cursor {
 
 function unescapeText(text: string): string {
   return text.replace(/\\([\\n"])/g, (_, character: string) => (character === "n" ? "\n" : character));
+}
+
+const MAY_BE_DAMAGED = new RegExp(`[${ODD_SPACES}${ODD_BREAKS}]|\\r[^\\r]|^(?:\`\`\`|~~~)`);
+const JOINED_LINES = new RegExp(`[\\r${ODD_BREAKS}](?=#|[\\w:]*\\{|[\\w:]+[ \\t]+(?:[-+.\\d]|NaN))`);
+const GAP = `[ \\t${ODD_SPACES}]`;
+const METADATA = new RegExp(`^${GAP}*#${GAP}*(?:HELP${GAP}+\\S+${GAP}?|TYPE${GAP}.*)`);
+
+/** Throws for what would hide a line in a comment, or be trimmed away though Prometheus refuses it. */
+export function refuseDamaged(line: string): void {
+  if (!MAY_BE_DAMAGED.test(line)) return;
+  if (/^(```|~~~)/.test(line)) throw new SyntaxError("this line is a Markdown code fence");
+  const isComment = line.trimStart().startsWith("#");
+  const bare = isComment ? line : line.replace(/"(?:[^"\\]|\\.)*"/gs, '""');
+  const [end] = JOINED_LINES.exec(bare) ?? [];
+  if (end) throw new SyntaxError(`its lines end in ${nameCharacter(end)}, and Prometheus needs a line feed`);
+  const [odd] = ODD_CHARACTER.exec(isComment ? (METADATA.exec(line)?.[0] ?? line.split("#")[0]!) : bare) ?? [];
+  if (odd) throw new SyntaxError(`it has ${nameCharacter(odd)}`);
 }
 
 /** Undefined for a comment that is only a comment. */

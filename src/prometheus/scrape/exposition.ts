@@ -5,7 +5,7 @@ import type { Source } from "../../base/read.js";
 import { didYouMean } from "../../base/suggest.js";
 import { labelValue } from "../promql/labels.js";
 import { memo } from "../promql/memo.js";
-import { parseComment, parseSeries, type SampledSeries } from "./exposition-line.js";
+import { parseComment, parseSeries, refuseDamaged, type SampledSeries } from "./exposition-line.js";
 
 export interface SampledFamily {
   /** As a rule would write it: a counter's name keeps its `_total`, and a histogram's has no suffix. */
@@ -34,7 +34,8 @@ const TYPES = new Map<string, SampledFamily["type"]>([
 const NEXT = "Save the server's metrics page as it is: curl http://HOST:PORT/metrics > metrics.txt";
 
 export function parseExposition({ file, text }: Source): Exposition {
-  const lines = text.split("\n").map((line) => line.trim());
+  const typed = text.split("\n");
+  const lines = typed.map((line) => line.trim());
   const isOpenMetrics = lines.findLast((line) => line !== "") === "# EOF";
   const declared = new Map<string, SampledFamily>();
   const familyNamed = (name: string, line: number): SampledFamily => {
@@ -45,6 +46,7 @@ export function parseExposition({ file, text }: Source): Exposition {
   for (const [index, content] of lines.entries()) {
     const line = index + 1;
     try {
+      refuseDamaged(typed[index]!);
       if (content.startsWith("#")) {
         const comment = parseComment(content);
         if (comment?.keyword === "HELP") familyNamed(comment.name, line).help = comment.text;

@@ -1,7 +1,7 @@
 // A config that is missing or blank by accident would have the reference tested in its place, and pass.
 import { type Dirent, existsSync, readdirSync, realpathSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import type { Located, Path } from "../../base/document.js";
+import type { Located } from "../../base/document.js";
 import { LIMITS } from "../../base/limits.js";
 import { shippedPath } from "../../base/package-root.js";
 import { InputError } from "../../base/problem.js";
@@ -11,7 +11,7 @@ export const CONFIG_NAMES = ["firedrill.yaml", "firedrill.yml"];
 const NOT_THE_USERS = new Set(["node_modules", ".git", ".venv", "venv", ".cache"]);
 
 /** Keys that may have all their entries commented out: that switches no test off, and brings in nothing of ours. */
-const MAY_BE_BLANK: Readonly<Record<string, unknown>> = { metrics: {}, skip: [], unrelated: [] };
+const MAY_BE_BLANK = new Map<string, unknown>(Object.entries({ metrics: {}, skip: [], unrelated: [] }));
 
 /** Throws if the reference would be tested from `cwd`, while the repository has a config in another folder. */
 export function refuseConfigElsewhere(options: { config?: string; rules?: string[] }, cwd = process.cwd()): void {
@@ -57,31 +57,15 @@ function entriesOf(folder: string): Dirent[] {
   }
 }
 
-/** The config, with the keys that may be blank made empty. It refuses an empty file, and any other blank. */
-export function withoutBlanks(config: Located): Located {
+/** The config, with the keys that may be blank made empty. It refuses an empty file, and the schema any other blank. */
+export function withHarmlessBlanksFilled(config: Located): Located {
   const { value, placeOf } = config;
   if (typeof value !== "object" || Array.isArray(value)) return config;
-  if (Object.keys(value ?? {}).length === 0) {
-    throw new InputError({
-      ...placeOf([]),
-      message: "this config is empty",
-      next: "Name your `rules` in it, or delete it and run `mcp-firedrill init`.",
-    });
+  const entries = Object.entries(value ?? {});
+  if (entries.length === 0) {
+    const next = "Name your `rules` in it, or delete it and run `mcp-firedrill init`.";
+    throw new InputError({ ...placeOf([]), message: "this config is empty", next });
   }
-  const filled = Object.fromEntries(
-    Object.entries(value!).map(([key, inner]) => [key, inner ?? (Object.hasOwn(MAY_BE_BLANK, key) ? MAY_BE_BLANK[key] : null)]),
-  );
-  const problems = blanksIn(filled, []).map((path) => ({
-    ...placeOf(path),
-    message: `${path.join(".")} is blank`,
-    next: "Give it a value, or remove it if you mean to go without.",
-  }));
-  if (problems.length > 0) throw new InputError(problems.slice(0, 100));
-  return { ...config, value: filled };
-}
-
-function blanksIn(value: unknown, path: Path): Path[] {
-  if (value === null) return [path];
-  if (typeof value !== "object") return [];
-  return Object.entries(value).flatMap(([key, inner]) => blanksIn(inner, [...path, key]));
+  const filled = entries.map(([key, inner]) => [key, inner ?? MAY_BE_BLANK.get(key) ?? null]);
+  return { ...config, value: Object.fromEntries(filled) };
 }
