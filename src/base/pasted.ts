@@ -29,14 +29,18 @@ const MISREAD = new RegExp(
   ].join("|"),
 );
 
+/** Of a longer line, only the start is searched, as the patterns are not linear. */
+const LONGEST = 500;
+
 const FENCE = /^ {0,3}(?:```|~~~)/;
-const ENTRY = /^( *(?:- +)*)(?:((?:"[^"]*"|'[^']*'|[^\s"'#[{].*?) *):(?:[ \t]+|$))?(?:[&!]\S* *)*(.?)/;
-const QUOTED_OR_COMMENT = /"(?:[^"\\]|\\.)*"|'[^']*'|(?<=^|[ \t])#.*/g;
+const ENTRY = /^( *(?:- +)*)(?:((?:"[^"]*"|'[^']*'|[^\s"'#[{].*?)):(?:[ \t]+|$))?(?:[&!]\S* *)*(.?)/;
+const QUOTED_OR_COMMENT = /"(?:[^"\\]|\\.)*"?|'[^']*'?|(?<=^|[ \t])#.*/g;
 
 /** The lines that give a YAML text its structure: all but those that carry on a scalar. */
 export function* structuralLines(yaml: string): Generator<YamlLine> {
   let scalarColumn = Infinity;
-  for (const { 0: text, index: from } of yaml.matchAll(/[^\r\n]+/g)) {
+  for (const { 0: whole, index: from } of yaml.matchAll(/[^\r\n]+/g)) {
+    const text = whole.slice(0, LONGEST);
     const indent = text.search(/[^ ]/);
     if (indent < 0 || indent > scalarColumn) continue;
     yield { from, text, scalarColumn };
@@ -64,9 +68,10 @@ export function findMisreading(yaml: string): Damage | undefined {
 
 /** The odd character that a syntax error at `offset` is likely due to: one on its line, outside quotes. */
 export function findCauseNear(text: string, offset: number): Damage | undefined {
-  const start = Math.max(...["\n", "\r"].map((end) => text.lastIndexOf(end, offset - 1))) + 1;
-  const line = /^[^\r\n]*/.exec(text.slice(start))![0];
-  const bare = line.replace(/"(?:[^"\\]|\\.)*"/g, (found) => "~".repeat(found.length));
+  const lineStart = Math.max(...["\n", "\r"].map((end) => text.lastIndexOf(end, offset - 1))) + 1;
+  const start = offset - lineStart < LONGEST ? lineStart : offset;
+  const line = /^[^\r\n]*/.exec(text.slice(start, start + LONGEST))![0];
+  const bare = line.replace(/"(?:[^"\\]|\\.)*"?/g, (found) => "~".repeat(found.length));
   const at = bare.search(
     new RegExp(`[${ODD_SPACES}${ODD_BREAKS}]|(?<=^ *-)\\t|(?!\\t)\\p{Cc}|(?<=^|[:,[{]) *[\u201c\u2018]`, "u"),
   );

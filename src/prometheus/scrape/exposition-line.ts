@@ -72,7 +72,7 @@ export function refuseDamaged(line: string): void {
   if (!MAY_BE_DAMAGED.test(line)) return;
   if (/^(```|~~~)/.test(line)) throw new SyntaxError("this line is a Markdown code fence");
   const isComment = line.trimStart().startsWith("#");
-  const bare = isComment ? line : line.replace(/"(?:[^"\\]|\\.)*"/gs, '""');
+  const bare = isComment ? line : line.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?/gs, '""');
   const [end] = JOINED_LINES.exec(bare) ?? [];
   if (end) throw new SyntaxError(`its lines end in ${nameCharacter(end)}, and Prometheus needs a line feed`);
   const [odd] = ODD_CHARACTER.exec(isComment ? (METADATA.exec(line)?.[0] ?? line.split("#")[0]!) : bare) ?? [];
