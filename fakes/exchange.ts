@@ -28,8 +28,8 @@ export interface Exchange {
   dependency: string;
   /** It is the first request that its stdio process has had. */
   isFirst?: boolean;
-  /** What the handler knows of a failure and its caller doesn't. Shared by every copy of the exchange. */
-  inside: { outcome?: Outcome; errorCode?: number };
+  /** What the server knows and its caller doesn't. Shared by every copy of the exchange. */
+  inside: { outcome?: Outcome; errorCode?: number; isRaised?: boolean; isForwarded?: boolean };
 }
 
 /** One layer and all that lies behind it. `respond` is called at most once, perhaps at once, and never after the cancel. */

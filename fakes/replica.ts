@@ -17,6 +17,8 @@ export type Guard = (exchange: Exchange) => Reply | undefined;
 /** One process of a fake server. */
 export class Replica {
   up = true;
+  /** While it is down: it has left service discovery too. */
+  isRemoved = false;
   release: Release;
   readonly signals = new Signals();
   readonly sessions: Sessions;

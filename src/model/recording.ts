@@ -57,6 +57,8 @@ export interface TargetState {
   exporter: "server" | "monitor" | "agent";
   instance: string;
   up: boolean;
+  /** It is down, and has left service discovery too, so its `up` goes stale instead of turning 0. */
+  isRemoved?: boolean;
 }
 
 /** Something that happens too seldom to need a column. */

@@ -51,8 +51,8 @@ export function play(setup: Setup, time: Time, origin: number, sdks: Sdk[], list
     tap: (layer, hop) => recorder.tap(layer, traced(layer, hop)),
   });
   const { injector } = site;
-  const announce = ({ name, up }: Replica): void =>
-    recorder.event({ type: "target", exporter: "server", instance: name, up });
+  const announce = ({ name, up, isRemoved }: Replica): void =>
+    recorder.event({ type: "target", exporter: "server", instance: name, up, ...(!up && isRemoved && { isRemoved }) });
   site.replicas.forEach(announce);
 
   const context: RecordContext = {

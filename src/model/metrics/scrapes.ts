@@ -34,7 +34,7 @@ export const LONG_AGO = Number.NEGATIVE_INFINITY;
 export const DOWN = Number.POSITIVE_INFINITY;
 
 export interface ScrapedTarget extends TargetName {
-  /** At each slot, when the process that answers was started. NaN before Prometheus knows of the target. */
+  /** At each slot, when the process that answers was started. NaN while Prometheus doesn't know of the target. */
   since: Float64Array;
 }
 
@@ -52,7 +52,8 @@ export class ScrapedTargets {
       if (event.type !== "target" || event.at >= scrapes.until) continue;
       const target = this.named(event.exporter, event.instance) ?? add(event.exporter, event.instance);
       const startedAt = event.at <= 0 ? LONG_AGO : event.at;
-      target.since.fill(event.up ? startedAt : DOWN, event.at <= 0 ? 0 : scrapes.slotOf(event.at));
+      const gone = event.isRemoved ? Number.NaN : DOWN;
+      target.since.fill(event.up ? startedAt : gone, event.at <= 0 ? 0 : scrapes.slotOf(event.at));
     }
   }
 
