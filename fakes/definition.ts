@@ -36,9 +36,24 @@ export const toolDefinition = z.strictObject({
   ...behaviourShape,
 });
 
+const timeout = z.union([z.literal("none"), duration], "expected a duration such as 5s, or none");
+
+/** How a server and its monitor are built, which no catalog shows. firedrill.yaml has these keys too. */
+export const conductShape = {
+  dependency_timeout: timeout.optional().describe("How long a tool waits for a dependency, or `none`. Default 5s."),
+  dependency_errors: z
+    .enum(["raised", "returned"])
+    .optional()
+    .describe("Whether a tool whose dependency fails raises an error, or returns `isError`. Default raised."),
+  monitor_calls: z
+    .boolean()
+    .optional()
+    .describe("Whether the monitor calls a tool. Default true, but false for a manifest with no `synthetic`."),
+};
+
 const dependencyDefinition = z.strictObject({
   latency: duration.optional().describe("Default: the server's."),
-  timeout: duration.optional().describe("How long the handler waits for it. Default 5s."),
+  timeout: timeout.optional().describe("How long the handler waits for it. Default: `dependency_timeout`."),
   capacity: count(1e6).optional().describe("Calls served at once; the rest queue. Default: no limit."),
 });
 
@@ -53,6 +68,7 @@ export const serverDefinition = z.strictObject({
   synthetic: z.string().optional().describe("The tool that the probe calls. Default: a read-only one."),
   forbidden: z.array(z.string()).optional().describe("Tool names that must never appear. `*` matches any text."),
   dependencies: z.record(z.string(), dependencyDefinition).optional(),
+  ...conductShape,
   protocols: z.array(z.enum(PROTOCOLS)).min(1).optional().describe("The revisions that it speaks. Default: all."),
   reply: z.enum(["json", "sse"]).optional().describe("How responses are framed over HTTP. Default json."),
   pages: count(1000).optional().describe("How many pages the catalog is split into. Default 1."),
@@ -65,3 +81,4 @@ export const serverDefinition = z.strictObject({
 export type ToolDefinition = z.output<typeof toolDefinition>;
 export type DependencyDefinition = z.output<typeof dependencyDefinition>;
 export type ServerDefinition = z.output<typeof serverDefinition>;
+export type Conduct = Pick<ServerDefinition, keyof typeof conductShape>;

@@ -13,6 +13,8 @@ export interface Caller {
   workflow: string;
   /** How many real calls each of this caller's stands for. */
   weight: number;
+  /** It only looks on, so no metric counts its requests. */
+  isUnrecorded?: boolean;
 }
 
 /** A request on its way through the layers, with what it is about. */

@@ -35,6 +35,10 @@ export interface FakeServer {
   synthetic: string;
   forbidden: string[];
   dependencies: Record<string, DependencyDefinition>;
+  dependencyTimeout: number | "none";
+  dependencyErrors: "raised" | "returned";
+  /** Whether the monitor that the team runs makes the synthetic call. */
+  monitorCalls: boolean;
   protocols: readonly Protocol[];
   reply: "json" | "sse";
   pages: number;

@@ -11,8 +11,6 @@ import { refuseParamMismatch } from "./headers.js";
 import { reportsBadArgumentsInResult } from "./revision.js";
 import type { ServedRelease } from "./served-release.js";
 
-const DEPENDENCY_TIMEOUT = 5000;
-
 /** What a replica's handlers work with. */
 export interface HandlerContext {
   server: FakeServer;
@@ -57,20 +55,25 @@ export function callTool(
     return clock.after(latencyAround(server.latency, random), () => respond(success));
   }
 
+  const giveUp = (text: string): Answer => {
+    exchange.inside.isRaised = server.dependencyErrors === "raised";
+    return fail(text);
+  };
   let stopWaiting: Cancel | undefined;
   let answered = false;
   const abandon = dependencies({ ...exchange, dependency }, (answer) => {
     answered = true;
     stopWaiting?.();
     const isWell = "status" in answer && classifyStatus(answer.status, answer.headers) === "ok";
-    respond(isWell ? success : fail(`${dependency} failed`));
+    respond(isWell ? success : giveUp(`${dependency} failed`));
   });
-  if (!answered) {
+  const timeout = server.dependencies[dependency]?.timeout ?? server.dependencyTimeout;
+  if (!answered && timeout !== "none") {
     // A real call that times out takes a little longer than its timeout, and so lands in the bucket above it.
-    stopWaiting = clock.after((server.dependencies[dependency]?.timeout ?? DEPENDENCY_TIMEOUT) + 1, () => {
+    stopWaiting = clock.after(timeout + 1, () => {
       exchange.inside.outcome = "dependency_timeout";
       abandon();
-      respond(fail(`${dependency} did not answer in time`));
+      respond(giveUp(`${dependency} did not answer in time`));
     });
   }
   return () => {

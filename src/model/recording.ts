@@ -32,6 +32,15 @@ export interface ExchangeKind {
   /** At `client` and `workflow`: the client's name and version, and its workflow. */
   client: string;
   workflow: string;
+  /**
+   * Some exchanges have two ends, and a row for each, of which a family counts one. A caller hangs up (`hang_up`), and
+   * the handler finishes all the same (`late`). A long-lived stream gets its head (`head`), and later closes (`close`).
+   */
+  ending?: "hang_up" | "late" | "head" | "close" | undefined;
+  /** At `handler`: the tool returned `isError`, and raised nothing. */
+  isReturned?: boolean;
+  /** At `edge`: the gateway answered, and no replica heard of it. */
+  isOwnAnswer?: boolean;
 }
 
 /** The convergence audit of one agent. */
@@ -61,8 +70,13 @@ export interface TargetState {
   isRemoved?: boolean;
 }
 
+export interface RecordedCheck extends Check {
+  /** It was made beside a monitor that calls no tool. It tells the true status, and no metric has it. */
+  isUnexported?: boolean;
+}
+
 /** Something that happens too seldom to need a column. */
-export type Event = Check | CapabilityChange | Audit | ToolsOffered | TargetState;
+export type Event = RecordedCheck | CapabilityChange | Audit | ToolsOffered | TargetState;
 
 /** Exchanges as columns, in the order in which they ended. */
 export interface Exchanges {

@@ -85,6 +85,9 @@ function isAlike(a: ExchangeKind, b: ExchangeKind): boolean {
     a.transport === b.transport &&
     a.dependency === b.dependency &&
     a.client === b.client &&
-    a.workflow === b.workflow
+    a.workflow === b.workflow &&
+    a.ending === b.ending &&
+    a.isReturned === b.isReturned &&
+    a.isOwnAnswer === b.isOwnAnswer
   );
 }

@@ -1,6 +1,7 @@
 import type { Caller, Exchange, Hop } from "../../fakes/exchange.js";
+import { MCP_PATH } from "../../fakes/exchange.js";
 import { CLIENT_CLOSED, classifyResponse, classifyStatus, type Outcome } from "../mcp/protocol/outcome.js";
-import type { Answer, Clock, Message } from "../mcp/protocol/wire.js";
+import type { Answer, Body, Clock, Reply } from "../mcp/protocol/wire.js";
 import type { AgentLog } from "../model/agent/task.js";
 import type { Event, ExchangeKind, Layer, Recording } from "../model/recording.js";
 import type { ExchangeCollector } from "./exchange-collector.js";
@@ -16,6 +17,8 @@ export interface RecordingListener {
 /** Writes down what each layer sees, with times counted from `origin`. */
 export class Recorder {
   readonly #events: Recording["events"] = [];
+  /** Handlers that have outlived their callers, and open streams: each writes its row if the recording ends first. */
+  readonly #unfinished = new Set<() => void>();
 
   constructor(
     private readonly clock: Clock,
@@ -34,25 +37,67 @@ export class Recorder {
 
   tap(layer: Layer, hop: Hop): Hop {
     return (exchange, respond) => {
+      if (exchange.caller.isUnrecorded) return hop(exchange, respond);
+      if (layer === "http") exchange.inside.isForwarded = true;
+      const { weight } = exchange.caller;
       const startedAt = this.clock.now();
-      const end = this.listener?.started(exchangeKind(layer, exchange, undefined), exchange.caller.weight);
+      const end = this.listener?.started(exchangeKind(layer, exchange, undefined), weight);
       let isOpen = true;
-      const close = (answer: Answer | undefined): void => {
+      let finishLate: ((answer: Answer) => void) | undefined;
+      const close = (answer: Answer | undefined, ending?: ExchangeKind["ending"]): void => {
         isOpen = false;
         end?.();
-        const message = answer && "status" in answer ? answer.message : undefined;
-        this.#add(exchangeKind(layer, exchange, answer), startedAt, sizeOf(message), exchange.caller.weight);
+        this.#add(exchangeKind(layer, exchange, answer, ending), startedAt, sizeOf(answer), weight);
       };
       const cancel = hop(exchange, (answer) => {
-        close(answer);
-        respond(answer);
+        if (finishLate) return finishLate(answer);
+        const isStream = (layer === "http" || layer === "edge") && opensStream(exchange, answer);
+        close(answer, isStream ? "head" : undefined);
+        respond(isStream ? this.#watched(layer, exchange, answer as Reply, startedAt) : answer);
       });
       return () => {
         if (!isOpen) return;
-        close(undefined);
+        close(undefined, layer === "dependency" ? undefined : "hang_up");
+        // Nothing tells a tool's code that its caller has gone.
+        if (layer === "handler") finishLate = this.#goOn(layer, exchange, startedAt, "late");
+        else cancel();
+      };
+    };
+  }
+
+  /** Gives the function that writes an exchange's second row. */
+  #goOn(layer: Layer, exchange: Exchange, startedAt: number, ending: "late" | "close"): (answer?: Answer) => void {
+    const { weight } = exchange.caller;
+    const end = this.listener?.started(exchangeKind(layer, exchange, undefined, ending), weight);
+    const finish = (answer?: Answer): void => {
+      if (!this.#unfinished.delete(finish)) return;
+      end?.();
+      this.#add(exchangeKind(layer, exchange, answer, ending), startedAt, sizeOf(answer), weight);
+    };
+    this.#unfinished.add(finish);
+    return finish;
+  }
+
+  #watched(layer: Layer, exchange: Exchange, reply: Reply, startedAt: number): Reply {
+    const body: Body = (sink) => {
+      const finish = this.#goOn(layer, exchange, startedAt, "close");
+      const cancel = reply.body!({
+        data: (chunk) => sink.data(chunk),
+        end: () => {
+          finish(reply);
+          sink.end();
+        },
+        fail: (cause) => {
+          finish(reply);
+          sink.fail(cause);
+        },
+      });
+      return () => {
+        finish(reply);
         cancel();
       };
     };
+    return { ...reply, body };
   }
 
   agentLogFor(caller: Caller, protocol: string): AgentLog {
@@ -74,6 +119,9 @@ export class Recorder {
           dependency: "",
           client,
           workflow,
+          ending: undefined,
+          isReturned: false,
+          isOwnAnswer: false,
         },
         startedAt,
         bytes,
@@ -82,6 +130,7 @@ export class Recorder {
   }
 
   finish(): Pick<Recording, "exchanges" | "events"> {
+    for (const finish of this.#unfinished) finish();
     return { exchanges: this.columns.finish(), events: this.#events };
   }
 
@@ -92,25 +141,47 @@ export class Recorder {
   }
 }
 
-export function exchangeKind(layer: Layer, exchange: Exchange, answer: Answer | undefined): ExchangeKind {
-  const { caller, request, method, tool, protocol, replica, dependency } = exchange;
+export function exchangeKind(
+  layer: Layer,
+  exchange: Exchange,
+  answer: Answer | undefined,
+  ending?: ExchangeKind["ending"],
+): ExchangeKind {
+  const { caller, request, method, tool, protocol, replica, dependency, inside } = exchange;
   const reply = answer && "status" in answer ? answer : undefined;
+  const outcome = outcomeAt(layer, exchange, answer);
+  // The SDK's own refusals may be `isError` results too, and no tool has returned those.
+  const isOfTool = layer === "handler" && outcome !== "unknown_tool" && !inside.errorCode;
   return {
     layer,
     actor: caller.actor,
     method: layer === "dependency" ? tool : method,
     tool,
-    outcome: outcomeAt(layer, exchange, answer),
+    outcome,
     verb: request.verb,
     httpStatus: reply?.status ?? (answer ? 0 : CLIENT_CLOSED),
-    errorCode: reply?.message?.error?.code ?? (layer === "handler" ? (exchange.inside.errorCode ?? 0) : 0),
+    errorCode: reply?.message?.error?.code ?? (layer === "handler" ? (inside.errorCode ?? 0) : 0),
     protocol,
     transport: caller.transport,
     replica,
     dependency,
     client: "",
     workflow: "",
+    ending,
+    isReturned: isOfTool && !inside.isRaised && reply?.message?.result?.isError === true,
+    isOwnAnswer: layer === "edge" && answer !== undefined && !inside.isForwarded,
   };
+}
+
+function opensStream({ request, method, path }: Exchange, answer: Answer): boolean {
+  const isListening = request.verb === "GET" || method === "subscriptions/listen";
+  return (
+    isListening &&
+    path === MCP_PATH &&
+    "status" in answer &&
+    answer.headers["content-type"] === "text/event-stream" &&
+    !!answer.body
+  );
 }
 
 function outcomeAt(layer: Layer, { inside, method }: Exchange, answer: Answer | undefined): Outcome {
@@ -127,7 +198,8 @@ const ENVELOPE_BYTES = '{"jsonrpc":"2.0","id":1000,"result":}'.length;
 const sizes = new WeakMap<object, number>();
 
 /** A healthy fake sends the same few results again and again, so each is serialised once. */
-function sizeOf(message: Message | undefined): number {
+function sizeOf(answer: Answer | undefined): number {
+  const message = answer && "status" in answer ? answer.message : undefined;
   const payload = message?.result ?? message?.error;
   if (typeof payload !== "object" || payload === null) return 0;
   let size = sizes.get(payload);

@@ -34,7 +34,11 @@ export class ReferenceMonitor {
       ...replicas.map(({ name, http }): [string, Hop] => [name, http]),
     ]);
     this.setUp(true);
-    for (const [vantage, target] of this.#vantages) this.#probeFrom(vantage, target);
+    for (const [vantage, target] of this.#vantages) {
+      this.#probeFrom(vantage, target, false);
+      // A scenario's `status` is about the server, whether or not the team's monitor would learn it.
+      if (!world.server.monitorCalls) this.#probeFrom(vantage, target, true);
+    }
   }
 
   /** Returns whether that was a change. */
@@ -55,7 +59,7 @@ export class ReferenceMonitor {
     });
   }
 
-  #probeFrom(vantage: string, target: Hop): void {
+  #probeFrom(vantage: string, target: Hop, isUnexported: boolean): void {
     const { world, time, origin, streams, recorder, tracing } = this.context;
     const { interval, phase, timeout } = world.probe;
     const caller = {
@@ -65,11 +69,12 @@ export class ReferenceMonitor {
       client: "",
       workflow: "",
       weight: 1,
+      isUnrecorded: isUnexported,
     } as const;
     const prober = createProber({
       ...probeAccess(this.context, caller, target),
       clock: time.awaitedClock,
-      random: streams(`probe/${vantage}`),
+      random: streams(`${isUnexported ? "own-probe" : "probe"}/${vantage}`),
       vantage,
       timeout,
       protocol: world.protocol,
@@ -81,8 +86,10 @@ export class ReferenceMonitor {
     });
     const untilNext = (): number => interval - mod(time.clock.now() - origin - phase, interval);
     const probe = async (): Promise<void> => {
-      const report = this.#isUp ? await prober.check() : undefined;
-      if (report && this.#isUp) {
+      const report = this.#isUp ? await prober.check({ call: world.server.monitorCalls || isUnexported }) : undefined;
+      if (report && this.#isUp && isUnexported) {
+        recorder.event({ ...report.check, vantage: `${vantage}, with a call`, isUnexported });
+      } else if (report && this.#isUp) {
         for (const event of [report.check, ...(vantage === this.#main ? report.changes : [])]) recorder.event(event);
         tracing?.log(report);
         if (vantage === this.#main) this.#auditAgents(report.check.tools_digest);

@@ -8,6 +8,30 @@ export type ExporterKind = TargetState["exporter"] | "gateway";
 /** A constant, a `$field`, or a choice between those by the value of a field. "" leaves the label out. */
 export type LabelRule = string | { of: Field; cases: Readonly<Record<string, string>>; else: string };
 
+/** What a family may fail to count, each by the key that says otherwise. */
+export type BlindSide = "is_error" | "hang_ups" | "own_answers";
+
+/** Requests of which the recording has no rows, all alike. */
+export interface OtherRequests {
+  /** In place of those that the family would give a successful GET. */
+  labels: Labels;
+  /** What each adds or observes. */
+  amount: number;
+  /** Its part of the background, or for a stream, how many close for each of the agents' requests. */
+  share: number;
+  /** It fails while its replica isn't ready. */
+  isReadiness?: boolean;
+}
+
+/** Health checks and scrapes, which go on whatever the agents do. */
+export interface Background {
+  /** Requests a second: for each replica, or if that is more, `inAll` shared among them. */
+  rate: { each: number; inAll: number };
+  requests: readonly OtherRequests[];
+  /** Neither the user nor a sample has said that the family counts them. */
+  isAssumed: boolean;
+}
+
 /** One metric family, as data: it serves a recording and a production exporter alike. */
 export interface Family {
   name: string;
@@ -33,6 +57,11 @@ export interface Family {
   inMilliseconds?: boolean;
   /** For a family that another scrape job brings: labels in place of the target's. */
   target?: Labels;
+  /** What it doesn't count, and whether the user said so. */
+  blind?: Partial<Record<BlindSide, "default" | "stated">>;
+  background?: Background;
+  /** The long-lived streams that a sample shows in a histogram of times. */
+  streams?: readonly OtherRequests[];
 }
 
 /** What Prometheus itself writes of every target. */

@@ -56,8 +56,25 @@ export const FIELDS = {
 } satisfies Record<string, (seen: MetricInput, setting: ServerIdentity) => Value>;
 export type Field = keyof typeof FIELDS;
 
+const CALLERS_MISTAKES: readonly unknown[] = [
+  ERROR.parse,
+  ERROR.invalidRequest,
+  ERROR.methodNotFound,
+  ERROR.invalidParams,
+  ERROR.resourceNotFound,
+];
+
+/** By OpenTelemetry's conventions, a server that refuses such a request has not failed. */
+export function isCallersMistake({ outcome, errorCode }: MetricInput): boolean {
+  return outcome !== "tool_error" && CALLERS_MISTAKES.includes(errorCode);
+}
+
 /** OpenTelemetry's `error.type`. Its instrumentation reads the message's envelope, and never judges a result. */
-export function errorType({ layer, outcome, errorCode, httpStatus = 0 }: MetricInput): Value {
+export function errorType(seen: MetricInput): Value {
+  const { layer, outcome, errorCode, httpStatus = 0 } = seen;
+  // An HTTP server reads no message, and only a 5xx is its error.
+  if ((layer === "http" || layer === "edge") && httpStatus) return httpStatus >= 500 ? httpStatus : "";
+  if (layer === "handler" && isCallersMistake(seen)) return "";
   if (errorCode && outcome !== "tool_error") return errorCode;
   if (httpStatus >= 400) return httpStatus;
   if (outcome === "ok" || outcome === "invalid_result" || outcome === "wrong_answer") return "";

@@ -23,6 +23,7 @@ export const OTEL: readonly Family[] = [
     measure: "time",
     labels: OPERATION,
     buckets: MCP_BUCKETS,
+    blind: { hang_ups: "default" },
   }),
   declare({
     name: "mcp_client_operation_duration_seconds",
@@ -48,6 +49,7 @@ export const OTEL: readonly Family[] = [
       error_type: { of: "http_class", cases: { "5xx": "$http_status" }, else: "" },
     },
     buckets: HTTP_BUCKETS,
+    blind: { hang_ups: "default" },
   }),
   declare({
     name: "http_server_active_requests",

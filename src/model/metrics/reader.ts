@@ -27,6 +27,20 @@ export function exchangeAmount(
   return family.measure === "size" ? bytes : 1;
 }
 
+/** Undefined if the family counts the exchange at its other end, or not at all. */
+function asSeenBy({ blind = {}, source, measure }: Family, kind: ExchangeKind): ExchangeKind | undefined {
+  const lasts = measure === "time" || measure === "inflight";
+  const isMissed = {
+    // An HTTP request is no longer in flight once its connection has closed.
+    hang_up: blind.hang_ups && (source === "handler" || measure !== "inflight"),
+    late: !blind.hang_ups,
+    head: lasts,
+    close: !lasts,
+  };
+  if ((kind.ending && isMissed[kind.ending]) || (kind.isOwnAnswer && blind.own_answers)) return undefined;
+  return kind.isReturned && blind.is_error ? { ...kind, outcome: "ok" } : kind;
+}
+
 /** One family in one process: turns what the process sees into label sets and amounts. Equal label sets are one object. */
 export class FamilyReader {
   /** The label sets that exist at 0 from the start. */
@@ -55,7 +69,8 @@ export class FamilyReader {
 
   /** Undefined if the family doesn't see this exchange. */
   labelsOf(kind: ExchangeKind): Labels | undefined {
-    return kind.layer === this.family.source && this.admits(kind) ? this.labelsFor(kind) : undefined;
+    const seen = kind.layer === this.family.source ? asSeenBy(this.family, kind) : undefined;
+    return seen && this.admits(seen) ? this.labelsFor(seen) : undefined;
   }
 
   /** The label sets that come into being at 0 when the family's process sees this. */

@@ -1,9 +1,12 @@
+import type { Check } from "../../mcp/probe/check.js";
 import { labelKey } from "../../prometheus/promql/labels.js";
+import { memo } from "../../prometheus/promql/memo.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import type { ExchangeKind, Recording } from "../recording.js";
 import { type Family, UP } from "./family.js";
 import type { MetricInput } from "./fields.js";
 import { hasProbe, type Metrics } from "./metrics.js";
+import { countBetween, otherLabels, paceOf } from "./other-traffic.js";
 import { exchangeAmount, FamilyReader } from "./reader.js";
 import { type ScrapedTarget, ScrapedTargets, type Scrapes } from "./scrapes.js";
 import { Track } from "./track.js";
@@ -15,6 +18,16 @@ interface Feed {
   counted: Track[];
   held: Track[];
   touched: Track[];
+  /** The streams that close, on average, for each such exchange. */
+  streams: { track: Track; amount: number; share: number }[];
+}
+
+/** One kind of background request, in one family of one replica. */
+interface Pulse {
+  pace: number;
+  amount: number;
+  /** Where it is counted now. */
+  track(isReady: boolean): Track | undefined;
 }
 
 /** One family in one process. */
@@ -56,7 +69,49 @@ export class Tally {
     for (const event of earlier) if (event.type !== "target") this.readEvent(event, -1, true);
     for (const event of this.recording.events) if (event.at < this.scrapes.until) this.readEvent(event, event.at);
     this.readExchanges();
+    for (const target of this.targets.all) this.readBackground(target);
     return this;
+  }
+
+  /** The background requests that the target counts. */
+  pulsesOf(target: ScrapedTarget): Pulse[] {
+    const replicas = this.targets.all.filter(({ exporter }) => exporter === target.exporter).length;
+    return [...this.meters.get(target)!].flatMap(([family, { reader }]) =>
+      (family.background?.requests ?? []).map((requests): Pulse => {
+        const trackOf = memo((isFailing: boolean) => {
+          const labels = otherLabels(family, reader, target.instance, requests, isFailing);
+          return labels && this.trackOf(family, target, labels);
+        }, new Map());
+        return {
+          pace: paceOf(family.background!, requests, replicas),
+          amount: requests.amount,
+          track: (isReady) => trackOf(!isReady && requests.isReadiness === true),
+        };
+      }),
+    );
+  }
+
+  private readBackground(target: ScrapedTarget): void {
+    const pulses = this.pulsesOf(target);
+    if (pulses.length === 0) return;
+    const { scrapes } = this;
+    const checks = this.recording.events.filter((one) => one.type === "check" && one.vantage === target.instance);
+    for (const { track } of pulses) track(true)?.touch(-1, 0);
+    let isReady = true;
+    for (let slot = 1, next = 0; slot < scrapes.slots; slot++) {
+      const to = Math.min(scrapes.timeOf(slot - 1), scrapes.until);
+      const from = Math.max(0, scrapes.timeOf(slot - 2), target.since[slot]!);
+      for (; next < checks.length && checks[next]!.at <= to; next++) {
+        // A check that found no process says nothing of the next one.
+        const { live, ready } = checks[next] as Check;
+        isReady = ready !== false || live === false;
+      }
+      if (!(from < to)) continue;
+      for (const { pace, amount, track } of pulses) {
+        const count = countBetween(pace, from, to);
+        if (count > 0) track(isReady)?.record(to, slot, amount, count);
+      }
+    }
   }
 
   /** A new process has forgotten what the last one knew. */
@@ -73,6 +128,7 @@ export class Tally {
   }
 
   readEvent(event: Events[number], at: number, gaugesOnly = false): void {
+    if (event.type === "check" && event.isUnexported) return;
     const seen = event as MetricInput;
     if (event.type === "target" && event.up && at > 0)
       this.start(this.targets.named(event.exporter, event.instance)!, at);
@@ -106,13 +162,14 @@ export class Tally {
         track.record(time, slot, exchangeAmount(track, time - start[row]!, responseBytes[row]!), weight[row]!);
       }
       for (const track of feed.touched) track.touch(time, slot);
+      for (const { track, amount, share } of feed.streams) track.record(time, slot, amount, share * weight[row]!);
     }
   }
 
   feedOf(kind: ExchangeKind): Feed | undefined {
     const families = this.bySource.get(kind.layer);
     if (!families || (kind.actor === "probe" && !this.countsProbe)) return undefined;
-    const feed: Feed = { counted: [], held: [], touched: [] };
+    const feed: Feed = { counted: [], held: [], touched: [], streams: [] };
     for (const family of families) {
       const target = this.targets.seeing(family.exporter, kind.replica);
       if (!target) continue;
@@ -120,6 +177,10 @@ export class Tally {
       const labels = reader.labelsOf(kind);
       if (labels) feed[family.measure === "inflight" ? "held" : "counted"].push(this.trackOf(family, target, labels));
       feed.touched.push(...reader.siblingsOf(kind).map((sibling) => this.trackOf(family, target, sibling)));
+      if (!labels || kind.actor !== "agent" || kind.outcome !== "ok") continue;
+      for (const stream of family.streams ?? []) {
+        feed.streams.push({ ...stream, track: this.trackOf(family, target, { ...labels, ...stream.labels }) });
+      }
     }
     return Object.values(feed).some((tracks) => tracks.length > 0) ? feed : undefined;
   }

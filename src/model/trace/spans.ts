@@ -18,7 +18,7 @@ import {
 import type { OpenSpan, ProbeSpans, SpanConnection } from "../../mcp/probe/tracing.js";
 import { readMeta, readToolName } from "../../mcp/protocol/message-fields.js";
 import type { Clock, JsonObject, Message } from "../../mcp/protocol/wire.js";
-import { errorType } from "../metrics/fields.js";
+import { errorType, isCallersMistake } from "../metrics/fields.js";
 
 export const TRACER_NAME = "mcp-firedrill";
 const LONGEST_TEXT = 128;
@@ -90,8 +90,9 @@ export class Spans implements ProbeSpans {
         const { outcome, errorCode } = ending;
         span.setAttributes({ ...more, "firedrill.outcome": outcome });
         if (errorCode) span.setAttribute("rpc.response.status_code", String(errorCode));
-        if (outcome !== "ok") {
-          span.setAttribute("error.type", String(errorType(ending) || outcome));
+        if (outcome !== "ok" && !(kind === SpanKind.SERVER && isCallersMistake(ending))) {
+          const layer = "peer.service" in attributes ? "dependency" : "client";
+          span.setAttribute("error.type", String(errorType({ ...ending, layer }) || outcome));
           span.setStatus({ code: SpanStatusCode.ERROR, message: outcome });
         }
         span.end(this.#now());

@@ -3,13 +3,21 @@
 import { z } from "zod";
 import { didYouMean } from "../../base/suggest.js";
 import { OUTCOMES } from "../../mcp/protocol/outcome.js";
-import type { LabelRule } from "../../model/metrics/family.js";
+import type { BlindSide, LabelRule } from "../../model/metrics/family.js";
 import { CLOSED, FIELDS, type Field, fieldNamedBy } from "../../model/metrics/fields.js";
 import { LAYERS } from "../../model/recording.js";
 import { guessKey } from "./keys.js";
 
 const FIELD_NAMES = Object.keys(FIELDS) as Field[];
 export const METRIC_KINDS = ["count", "time", "size", "inflight", "status", "constant"] as const;
+
+/** The keys that mean something only at some layers. */
+export const LAYERS_OF_KEY: Record<BlindSide | "background", readonly string[]> = {
+  is_error: ["handler"],
+  hang_ups: ["edge", "http", "handler"],
+  own_answers: ["edge"],
+  background: ["http"],
+};
 
 /** A fraction fails here, and so is taken as it was typed: 1.10 stays 1.10. */
 export const labelText = z.string("expected text");
@@ -86,6 +94,26 @@ export const declarationSchema = z
       .boolean()
       .optional()
       .describe("True if the handler layer sees calls to a tool that doesn't exist, or with arguments that don't fit."),
+    is_error: z
+      .enum(["failure", "success"])
+      .optional()
+      .describe(
+        "At the handler layer: how it counts a tool that returns `isError` and raises nothing. Default success.",
+      ),
+    hang_ups: z
+      .boolean()
+      .optional()
+      .describe("True if it counts a request as failed when the caller hangs up. Default false."),
+    own_answers: z
+      .boolean()
+      .optional()
+      .describe("At the edge layer: true if it counts what the gateway answers without forwarding. Default false."),
+    background: z
+      .boolean()
+      .optional()
+      .describe(
+        "At the http layer: whether it counts health checks and scrapes. Default: unless the sample shows not.",
+      ),
     labels: byLabel(labelRule)
       .nullable()
       .transform((labels) => labels ?? {})
@@ -106,6 +134,10 @@ export const declarationSchema = z
     if (second) refuse(`a metric can't be both ${kind} and ${second}`, second);
     const { buckets = [] } = declaration;
     if (buckets.some((bound, i) => i > 0 && bound <= buckets[i - 1]!)) refuse("must be in rising order", "buckets");
+    for (const [key, layers] of Object.entries(LAYERS_OF_KEY)) {
+      if (kind && key in declaration && !layers.includes(String(declaration[kind])))
+        refuse(`goes only with the ${layers.join(" or ")} layer`, key);
+    }
     const belongsTo = { buckets: ["time", "size"], unit: ["time"], values: ["status"] };
     for (const [key, kinds] of Object.entries(belongsTo)) {
       if (kind && key in declaration && !kinds.includes(kind)) refuse(`goes only with ${kinds.join(" or ")}`, key);

@@ -1,10 +1,10 @@
 // Turns one declaration into a family.
 
-import type { Family, LabelRule } from "../../model/metrics/family.js";
+import type { BlindSide, Family, LabelRule } from "../../model/metrics/family.js";
 import { declare, readsExchanges } from "../../model/metrics/family.js";
 import { ANSWERED, FAILURES } from "../../model/metrics/fields.js";
 import type { Declaration } from "./declaration.js";
-import { METRIC_KINDS } from "./declaration.js";
+import { LAYERS_OF_KEY, METRIC_KINDS } from "./declaration.js";
 import type { DeclarationProblem } from "./sample.js";
 
 /** What Prometheus's client libraries use when they are given none. */
@@ -32,7 +32,14 @@ export function declaredFamily(name: string, declaration: Declaration): Family {
   const inMilliseconds = (declaration.unit ?? (/_(ms|millis|milliseconds)$/.test(name) ? "ms" : "s")) === "ms";
   const bounds = declaration.buckets ?? DEFAULT_BUCKETS.map((bound) => (inMilliseconds ? bound * 1000 : bound));
   const histogram = (measure === "time" || measure === "size") && { buckets: bounds.map(String), inMilliseconds };
-  return declare({ ...common, source, measure, where: whereOf(source, declaration), ...histogram });
+  const blind = blindSidesOf(source, declaration);
+  return declare({ ...common, source, measure, where: whereOf(source, declaration), blind, ...histogram });
+}
+
+function blindSidesOf(source: Family["source"], { is_error, hang_ups, own_answers }: Declaration): Family["blind"] {
+  const sees = { is_error: is_error && is_error === "failure", hang_ups, own_answers };
+  const blind = (Object.keys(sees) as BlindSide[]).filter((key) => LAYERS_OF_KEY[key].includes(source) && !sees[key]);
+  return Object.fromEntries(blind.map((key) => [key, sees[key] === undefined ? "default" : "stated"]));
 }
 
 /** A team's handler metric wraps its tools: it sees no other method, and no call that the SDK refuses for it. */

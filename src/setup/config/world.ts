@@ -1,9 +1,17 @@
 // How the server and its callers behave.
 
 import { z } from "zod";
+import type { Conduct } from "../../../fakes/definition.js";
+import { conductShape } from "../../../fakes/definition.js";
 import { HOUR, MINUTE, SECOND } from "../../base/duration.js";
+import type { Family } from "../../model/metrics/family.js";
+import type { Metrics } from "../../model/metrics/metrics.js";
+import { hasProbe } from "../../model/metrics/metrics.js";
+import { REFERENCE } from "../../model/metrics/reference.js";
+import type { Declaration } from "./declaration.js";
 import type { ConfigSection } from "./keys.js";
 import { guessKey, positiveDuration } from "./keys.js";
+import { withOtherTraffic } from "./other-traffic.js";
 
 /** Calls a second. */
 export const DEFAULT_RATE = 2;
@@ -26,13 +34,50 @@ export const worldKeys = {
     .strictObject({ rate: rateSchema.optional(), latency: positiveDuration.optional(), guess: guessKey })
     .optional()
     .describe("The healthy load: 2/s and 80ms by default."),
+  background: z
+    .union(
+      [z.literal("none").transform(() => 0), rateSchema],
+      "expected requests with their unit, such as 18/m, or none",
+    )
+    .optional()
+    .describe("The health checks and scrapes that each replica gets. By default 12/m, or the sample's share if more."),
+  ...conductShape,
 };
 
 export interface WorldSettings {
   /** `rate` is calls a second. */
   traffic: { rate: number; latency: number };
+  behaviour: Conduct;
 }
 
 export function readWorld({ value }: ConfigSection<typeof worldKeys>): WorldSettings {
-  return { traffic: { rate: value.traffic?.rate ?? DEFAULT_RATE, latency: value.traffic?.latency ?? 80 } };
+  const { traffic, dependency_timeout, dependency_errors, monitor_calls } = value;
+  return {
+    traffic: { rate: traffic?.rate ?? DEFAULT_RATE, latency: traffic?.latency ?? 80 },
+    behaviour: { dependency_timeout, dependency_errors, monitor_calls },
+  };
+}
+
+/** Adds what the metrics and their sample tell of the world: its other traffic, and whether its monitor makes calls. */
+export function inWorld<Settings extends WorldSettings & { metrics: Metrics }>(
+  written: { background?: number; metrics?: Record<string, Declaration> | null },
+  settings: Settings,
+): Settings {
+  const { metrics, traffic, behaviour } = settings;
+  const declarations = written.metrics ?? {};
+  const monitor_calls = behaviour.monitor_calls ?? monitorCalls(metrics, Object.values(declarations));
+  return {
+    ...settings,
+    behaviour: { ...behaviour, monitor_calls },
+    metrics: { ...metrics, families: withOtherTraffic(metrics, declarations, traffic.rate, written.background) },
+  };
+}
+
+/** What the metrics show of it, if anything. Where no family is the monitor's, it makes no difference. */
+function monitorCalls(metrics: Metrics, declarations: Declaration[]): boolean | undefined {
+  const { sample } = metrics;
+  if (!hasProbe(metrics) || declarations.some(({ status }) => status === "synthetic_ok")) return true;
+  const isSampled = ({ name }: Family): boolean => !!sample?.get(name)?.series.length;
+  const ours = REFERENCE.filter((family) => family.source === "check" && isSampled(family));
+  return ours.length === 0 ? undefined : ours.some(({ amount }) => amount === "synthetic_ok");
 }

@@ -47,6 +47,7 @@ export function catalogToDefinition({ tools: listed, partial, manifest }: Catalo
     tools: tools.map((tool) => cast.get(tool.name) ?? { ...tool, traffic: 0 }),
     ...(manifest && offersIn(manifest)),
     synthetic,
+    ...(manifest && !manifest.synthetic && { monitor_calls: false }),
     ...(forbidden.length > 0 && { forbidden }),
   };
 }

@@ -1,10 +1,13 @@
 // Which fake a scenario runs on, from a shipped name, a definition or a real server's catalog.
+
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
+import type { Conduct } from "../../../fakes/definition.js";
 import { type ServerDefinition, serverDefinition } from "../../../fakes/definition.js";
 import { buildFakeTool, type FakeServer } from "../../../fakes/release.js";
 import { FORBIDDEN_TOOL, pickSynthetic } from "../../../fakes/roles.js";
 import type { Located } from "../../base/document.js";
+import { SECOND } from "../../base/duration.js";
 import { shippedPath } from "../../base/package-root.js";
 import { InputError, type Place } from "../../base/problem.js";
 import { readSource } from "../../base/read.js";
@@ -82,7 +85,8 @@ export function checkDefinition(
   return definition;
 }
 
-export function buildFakeServer(definition: ServerDefinition, latency: number): FakeServer {
+/** `conduct` is the config's. What a definition says of a dependency comes first, as a scenario may be about it. */
+export function buildFakeServer(definition: ServerDefinition, latency: number, conduct: Conduct = {}): FakeServer {
   const tools = definition.tools!;
   return {
     name: definition.name ?? "fake",
@@ -103,6 +107,9 @@ export function buildFakeServer(definition: ServerDefinition, latency: number): 
         dependency === undefined ? [] : [[dependency, definition.dependencies?.[dependency] ?? {}]],
       ),
     ),
+    dependencyTimeout: definition.dependency_timeout ?? conduct.dependency_timeout ?? 5 * SECOND,
+    dependencyErrors: definition.dependency_errors ?? conduct.dependency_errors ?? "raised",
+    monitorCalls: conduct.monitor_calls ?? definition.monitor_calls ?? true,
     protocols: definition.protocols ?? PROTOCOLS,
     reply: definition.reply ?? "json",
     pages: definition.pages ?? 1,
