@@ -5,6 +5,7 @@ dashboard: dashboard.json
 intervals: { scrape: 1m, evaluation: 1m, probe: 1m }
 
 page:
+  resolves_within: 15m
   once: true
   carries:
     service: [server, area, error_class, summary, runbook]
@@ -193,6 +194,7 @@ expect:
   slow-burn: { within: 17h30m }
   slow-calls: { panel: Call duration }
   stale-catalog-after-rename: { panel: Failed tasks }
+  steady-burn: { resolves_within: 45m }
   structured-content-missing: { carries: [tool] }
   unapproved-version: { labels: { kind: version_changed }, beside: breaking-schema-change }
   unstable-tool-order: { labels: { kind: unstable_order } }

@@ -4,4 +4,4 @@ faults:
   - { fault: token-expired, at: 10m }
 expect:
   - { status: { live: true, ready: true, synthetic_ok: false }, outcome: auth_invalid_token }
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

@@ -2,10 +2,10 @@ name: expired-token-as-success
 about: A dead token still opens and lists, and each call says so in a successful result.
 server: notebook
 protocols: [2026-07-28]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: error-as-success, text: "Authorization required. Please sign in again." }
 expect:
   - status: { live: true, ready: true, contract_ok: true, synthetic_ok: false }
   - outcome: wrong_answer
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

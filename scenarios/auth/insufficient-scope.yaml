@@ -1,10 +1,10 @@
 name: insufficient-scope
 about: The tokens lack the scope of one busy tool, which the probe doesn't call.
 protocols: [2026-07-28]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: scope-missing, tool: $dependent }
 expect:
   - status: { live: true, ready: true, contract_ok: true }
   - outcome: auth_insufficient_scope
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

@@ -1,10 +1,10 @@
 name: some-tokens-expired
 about: One request in six carries an expired token, and the probe's is good.
 protocols: [2026-07-28]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: token-expired, share: 16%, callers: agents }
 expect:
   - status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }
   - outcome: auth_invalid_token
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

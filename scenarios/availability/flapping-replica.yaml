@@ -1,7 +1,7 @@
 name: flapping-replica
 about: One of two replicas fails two checks in five.
 protocols: [2026-07-28]
-traffic: 12/m
+traffic: { default: 12/m }
 server: { replicas: 2 }
 duration: 72m
 faults:

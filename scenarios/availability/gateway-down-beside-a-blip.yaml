@@ -1,10 +1,10 @@
 name: gateway-down-beside-a-blip
 about: The gateway is down, and meanwhile one check of a replica fails.
 protocols: [2026-07-28]
-traffic: 12/m
+traffic: { default: 12/m }
 server: { replicas: 2 }
 faults:
   - { fault: gateway-down }
   - { fault: server-error, callers: replica-2, for: 1m }
 expect:
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

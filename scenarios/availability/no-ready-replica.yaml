@@ -2,10 +2,10 @@ name: no-ready-replica
 about: Every replica lives, but none is ready.
 server: { replicas: 2 }
 protocols: [2026-07-28]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: not-ready }
 expect:
   - status: { live: true, ready: false, synthetic_ok: false }
   - outcome: transport_error
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

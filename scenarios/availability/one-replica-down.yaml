@@ -2,7 +2,7 @@ name: one-replica-down
 about: One of two replicas stops for good, and the gateway sends everything to the other.
 server: { replicas: 2 }
 protocols: [2026-07-28]
-traffic: 12/m
+traffic: { default: 12/m }
 changes:
   - { at: 10m, stop: replica-2 }
 expect:

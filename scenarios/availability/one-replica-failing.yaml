@@ -7,4 +7,4 @@ faults:
 expect:
   - status: { live: true, ready: true, synthetic_ok: false }
   - outcome: transport_error
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

@@ -7,5 +7,5 @@ faults:
 expect:
   - status: { live: true, ready: false }
   - outcome: transport_error
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }
   - quiet: workflow

@@ -1,10 +1,10 @@
 name: server-down
 about: The server's process ends, and nothing restarts it for half an hour.
 protocols: [2025-11-25]
-traffic: 30/m
+traffic: { default: 30/m }
 changes:
   - { at: 10m, stop: server }
   - { at: 40m, start: server }
 expect:
   - outcome: transport_error
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

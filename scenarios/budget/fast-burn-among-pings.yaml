@@ -1,7 +1,8 @@
 name: fast-burn-among-pings
 about: One call in ten fails, while the agents send far more pings than calls.
+tags: [handshake, thresholds]
 protocols: [2025-11-25]
-traffic: 12/m
+traffic: { default: 12/m }
 agents: [{ ping: 4s }]
 duration: 37m
 faults:

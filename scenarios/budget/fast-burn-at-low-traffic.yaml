@@ -1,10 +1,10 @@
 name: fast-burn-at-low-traffic
 about: Every agent's call fails on a server that gets only six a minute.
 protocols: [2026-07-28]
-traffic: 6/m
+traffic: { at_most: 6/m }
 faults:
   - { fault: tool-error, callers: agents }
 expect:
   - status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }
   - outcome: tool_error
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

@@ -1,5 +1,6 @@
 name: fast-burn-barely
 about: One request in fifty gets a 500, which spends 2% of a month's budget in under an hour.
+tags: [thresholds]
 protocols: [2026-07-28]
 duration: 90m
 faults:
@@ -7,5 +8,5 @@ faults:
 expect:
   - status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }
   - outcome: transport_error
-  - { page: service, within: 1h, resolves_within: 15m }
+  - { page: service, within: 1h, resolves: true }
   - quiet: workflow

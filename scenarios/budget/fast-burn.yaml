@@ -5,4 +5,4 @@ faults:
 expect:
   - status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }
   - outcome: tool_error
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

@@ -1,9 +1,10 @@
 name: slow-burn
 about: Just under one request in two hundred gets a 500, all day.
+tags: [thresholds]
 # On one tool with 40% of the calls, the failures come evenly. Spread over many, they can bunch up enough to page.
 server: support-desk
 protocols: [2026-07-28]
-traffic: 12/m
+traffic: { default: 12/m }
 agents: [{}]
 duration: 18h15m
 faults:

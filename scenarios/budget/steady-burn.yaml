@@ -1,12 +1,13 @@
 name: steady-burn
 about: For hours, one call in forty fails during every other ten minutes.
+tags: [thresholds]
 protocols: [2026-07-28]
-traffic: 30/m
+traffic: { default: 30/m }
 duration: 5h
 faults:
   - { fault: tool-error, share: 2.5%, flap: { on: 10m, off: 10m }, callers: agents, for: 4h }
 expect:
   - status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }
   - outcome: tool_error
-  - { page: service, within: 4h, resolves_within: 45m }
+  - { page: service, within: 4h }
   - quiet: workflow

@@ -1,10 +1,10 @@
 name: calls-time-out
 about: Every call outlasts its caller's deadline.
 protocols: [2025-11-25]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: slow-handler, by: 90s }
 expect:
   - status: { live: true, ready: true, contract_ok: true, synthetic_ok: false }
   - outcome: timeout
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

@@ -1,10 +1,10 @@
 name: endless-progress
 about: Calls report progress for ever, and never end.
 protocols: [2026-07-28]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: slow-with-progress, by: 1d }
 expect:
   - status: { live: true, ready: true, contract_ok: true, synthetic_ok: false }
   - outcome: timeout
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

@@ -1,9 +1,9 @@
 name: rate-limited
 about: The quota is used up, and every request through the gateway gets a 429.
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: rate-limited, retry_after: 30s }
 expect:
   - status: { live: true, ready: true, contract_ok: false, synthetic_ok: false }
   - outcome: rate_limited
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

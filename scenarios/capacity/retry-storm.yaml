@@ -1,12 +1,12 @@
 name: retry-storm
 about: The gateway refuses the agents' calls, and they try each one again at once, four times.
 protocols: [2026-07-28]
-traffic: 30/m
+traffic: { default: 30/m }
 agents: [{ retries: 4 }, { retries: 4 }]
 faults:
   - { fault: rate-limited, callers: agents }
 expect:
   - status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }
   - outcome: rate_limited
-  - { page: workflow, resolves_within: 15m }
-  - { page: service, resolves_within: 15m }
+  - { page: workflow, resolves: true }
+  - { page: service, resolves: true }

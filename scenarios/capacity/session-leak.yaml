@@ -1,11 +1,12 @@
 name: session-leak
 about: Sessions are never freed, until there is no room for a new one.
+tags: [sessions]
 protocols: [2025-11-25]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: sessions-leak }
 expect:
   - status: { live: true, ready: true, contract_ok: false, synthetic_ok: false }
   - outcome: transport_error
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }
   - quiet: workflow

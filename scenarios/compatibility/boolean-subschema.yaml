@@ -2,7 +2,7 @@ name: boolean-subschema
 about: A tool gains an argument whose schema is `true`, for which a host in production drops the catalog.
 server: support-desk
 protocols: [2026-07-28]
-traffic: 30/m
+traffic: { default: 30/m }
 monitor:
   clients: [{ name: strict-host, booleanSchemas: false }]
 faults:
@@ -10,4 +10,4 @@ faults:
 expect:
   - status: { live: true, ready: true, contract_ok: false, synthetic_ok: true }
   - outcome: contract_mismatch
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

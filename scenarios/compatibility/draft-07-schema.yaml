@@ -2,7 +2,7 @@ name: draft-07-schema
 about: A tool's outputSchema names draft-07, which a host in production cannot read.
 server: support-desk
 protocols: [2025-11-25]
-traffic: 30/m
+traffic: { default: 30/m }
 monitor:
   clients: [{ name: strict-host, dialects: [2020-12] }]
 faults:
@@ -10,4 +10,4 @@ faults:
 expect:
   - status: { live: true, ready: true, contract_ok: false, synthetic_ok: true }
   - outcome: contract_mismatch
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

@@ -1,10 +1,10 @@
 name: dangling-schema-reference
 about: One tool's outputSchema refers to a definition that isn't there.
 protocols: [2025-11-25]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: dangling-ref }
 expect:
   - status: { live: true, ready: true, contract_ok: false }
   - outcome: contract_mismatch
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

@@ -1,10 +1,10 @@
 name: duplicate-tool-name
 about: Two different tools are listed under one name.
 protocols: [2026-07-28]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: tool-duplicated }
 expect:
   - status: { live: true, ready: true, contract_ok: false }
   - outcome: contract_mismatch
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

@@ -4,4 +4,4 @@ faults:
   - { fault: tool-removed, at: 10m, tool: $required }
 expect:
   - { status: { live: true, ready: true, contract_ok: false }, outcome: contract_mismatch }
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

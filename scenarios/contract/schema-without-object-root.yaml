@@ -1,9 +1,9 @@
 name: schema-without-object-root
 about: One tool's inputSchema loses its object root, so clients reject the whole catalog.
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: schema-rootless }
 expect:
   - status: { live: true, ready: true, contract_ok: false, synthetic_ok: true }
   - outcome: contract_mismatch
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

@@ -1,7 +1,7 @@
 name: unstable-tool-order
 about: The same tools come in a different order each time, which defeats prompt caches.
 protocols: [2026-07-28]
-traffic: 12/m
+traffic: { default: 12/m }
 faults:
   - { fault: tools-reordered }
 expect:

@@ -1,7 +1,7 @@
 name: a-few-invalid-results
 about: For ten minutes, one result in twenty of one tool breaks its schema.
+tags: [thresholds]
 protocols: [2026-07-28]
-traffic: 2/s
 faults:
   - { fault: invalid-output, tool: $synthetic, share: 5%, callers: agents, for: 10m }
 expect:

@@ -1,7 +1,7 @@
 name: burst-of-dependency-errors
 about: For four minutes, the dependency fails one call in eight.
+tags: [thresholds]
 protocols: [2026-07-28]
-traffic: 2/s
 server: support-desk
 duration: 22m
 faults:

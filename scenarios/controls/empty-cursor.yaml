@@ -1,6 +1,6 @@
 name: empty-cursor
 about: The cursor of the catalog's second page is the empty string.
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: cursor-empty }
 expect:

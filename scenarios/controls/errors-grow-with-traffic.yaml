@@ -1,7 +1,8 @@
 name: errors-grow-with-traffic
 about: Traffic grows fiftyfold. About one request in a hundred fails in the server and one at the edge, and some writes are lost.
+tags: [thresholds]
 protocols: [2026-07-28]
-traffic: 12/m
+traffic: { default: 12/m }
 server: notebook
 duration: 25m
 faults:
@@ -9,6 +10,6 @@ faults:
   - { fault: firewall-blocks, share: 1.1%, callers: agents, for: 13m }
   - { fault: write-dropped, tool: save_note, share: 7%, for: 13m }
 changes:
-  - { at: 10m, traffic: 10/s }
+  - { at: 10m, traffic: 5x }
 expect:
   - quiet

@@ -1,7 +1,8 @@
 name: failures-in-a-quiet-hour
 about: Three calls in a row fail on a server that gets one a minute.
+tags: [thresholds]
 protocols: [2026-07-28]
-traffic: 1/m
+traffic: { at_most: 1/m }
 faults:
   - { fault: tool-error, callers: agents, times: 3 }
 expect:

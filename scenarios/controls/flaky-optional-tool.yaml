@@ -1,8 +1,9 @@
 name: flaky-optional-tool
 about: An optional tool's dependency refuses one call in three, and agents fall back.
+tags: [thresholds]
 protocols: [2026-07-28]
 server: support-desk
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: dependency-fails, dependency: recommender, share: 33%, for: 45m }
 expect:

@@ -1,7 +1,8 @@
 name: gateway-blip
 about: The gateway is away for the probe for a minute.
+tags: [monitor]
 protocols: [2026-07-28]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: gateway-down, callers: probe, for: 1m }
 expect:

@@ -1,6 +1,6 @@
 name: line-separator-in-result
 about: Results hold a raw U+2028, in a stream that names no charset.
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: raw-unicode }
 expect:

@@ -1,7 +1,8 @@
 name: monitor-restart
 about: The monitor is away for two minutes.
+tags: [monitor]
 protocols: [2025-11-25]
-traffic: 30/m
+traffic: { default: 30/m }
 changes:
   - { at: 10m, stop: monitor }
   - { at: 12m, start: monitor }

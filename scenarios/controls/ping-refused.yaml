@@ -1,8 +1,9 @@
 name: ping-refused
 about: The server doesn't know ping, which the agents send every ten seconds.
+tags: [handshake]
 protocols: [2025-11-25]
 agents: [{ ping: 10s }, { ping: 10s }]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: ping-refused }
 expect:

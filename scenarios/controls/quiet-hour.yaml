@@ -3,7 +3,7 @@ about: No agent calls for an hour.
 protocols: [2026-07-28]
 changes:
   - { at: 10m, traffic: none }
-  - { at: 70m, traffic: 2/s }
+  - { at: 70m, traffic: 1x }
 expect:
   - status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }
   - quiet

@@ -1,7 +1,8 @@
 name: readiness-blip
 about: The probe finds the server not ready for a minute.
+tags: [monitor]
 protocols: [2025-11-25]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: not-ready, callers: probe, for: 1m }
 expect:

@@ -1,7 +1,7 @@
 name: replica-away-briefly
 about: One of two replicas is away for five minutes.
 protocols: [2026-07-28]
-traffic: 12/m
+traffic: { default: 12/m }
 server: { replicas: 2 }
 changes:
   - { at: 10m, stop: replica-2 }

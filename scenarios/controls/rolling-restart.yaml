@@ -1,8 +1,9 @@
 name: rolling-restart
 about: Two replicas restart in turn, and the agents open new sessions.
+tags: [sessions]
 server: { replicas: 2 }
 protocols: [2025-11-25]
-traffic: 30/m
+traffic: { default: 30/m }
 changes:
   - { at: 10m, stop: replica-1 }
   - { at: 12m, start: replica-1 }

@@ -1,7 +1,7 @@
 name: spike-on-a-low-burn
 about: After an hour of rare errors, half of one minute's calls fail.
+tags: [thresholds]
 protocols: [2026-07-28]
-traffic: 2/s
 duration: 85m
 faults:
   - { fault: tool-error, share: 1.15%, callers: agents, for: 75m }

@@ -1,7 +1,6 @@
 name: stale-agent-briefly
 about: A busy tool is renamed for a quarter of an hour, and an agent with a twelfth of the traffic never notices.
 protocols: [2026-07-28]
-traffic: 2/s
 server: support-desk
 agents: [{ traffic: 11 }, { refresh: never }]
 duration: 32m

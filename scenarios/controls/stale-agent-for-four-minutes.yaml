@@ -1,7 +1,6 @@
 name: stale-agent-for-four-minutes
 about: A busy tool is renamed for four minutes, and an agent with a seventh of the traffic never notices.
 protocols: [2026-07-28]
-traffic: 2/s
 server: support-desk
 agents: [{ traffic: 5.5 }, { refresh: never }]
 duration: 22m

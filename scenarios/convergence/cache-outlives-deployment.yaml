@@ -1,9 +1,10 @@
 name: cache-outlives-deployment
 about: A busy tool is renamed, and the agents' SDK answers each refresh from a cache that is good for a day.
+tags: [2026-07-28]
 protocols: [2026-07-28]
 server: { ttl: 1d }
 agents: [{ refresh: 5m, listen: false }]
-traffic: 30/m
+traffic: { default: 30/m }
 changes:
   - { at: 10m, deploy: { rename: { $dependent: $dependent_v2 }, approved: true } }
 expect:

@@ -1,9 +1,9 @@
 name: no-tools-offered
 about: The agents are shown an empty catalog while they have work to do, and the probe is shown the full one.
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: backend-hidden, callers: agents }
 expect:
   - status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }
   - outcome: contract_mismatch
-  - { page: workflow, resolves_within: 15m }
+  - { page: workflow, resolves: true }

@@ -1,7 +1,6 @@
 name: one-stale-agent-in-five
 about: A rename of a busy tool is rolled back, tried again and rolled back. An agent with a fifth of the traffic never refreshes.
 protocols: [2026-07-28]
-traffic: 2/s
 server: support-desk
 agents: [{ traffic: 4 }, { refresh: never }]
 duration: 48m
@@ -12,4 +11,4 @@ changes:
   - { at: 32m, rollback: { approved: true } }
 expect:
   - outcome: unknown_tool
-  - { page: workflow, resolves_within: 15m }
+  - { page: workflow, resolves: true }

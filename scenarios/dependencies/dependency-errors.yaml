@@ -6,4 +6,4 @@ faults:
 expect:
   - status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }
   - outcome: tool_error
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

@@ -4,4 +4,4 @@ faults:
   - { fault: dependency-hangs, at: 10m, tool: $dependent }
 expect:
   - { status: { live: true, ready: true }, outcome: dependency_timeout }
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

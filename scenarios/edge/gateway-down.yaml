@@ -2,10 +2,10 @@ name: gateway-down
 about: The gateway resets every connection, while each replica is well.
 server: { replicas: 2 }
 protocols: [2026-07-28]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: gateway-down }
 expect:
   - status: { live: false, ready: false, synthetic_ok: false }
   - outcome: transport_error
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

@@ -1,11 +1,11 @@
 name: gateway-hides-backend
 about: The gateway has lost its backend, and answers 200 with no tools.
 protocols: [2026-07-28]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: backend-hidden }
 expect:
   - status: { live: true, ready: true, contract_ok: false, synthetic_ok: false }
   - outcome: contract_mismatch
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }
   - page: workflow

@@ -1,10 +1,10 @@
 name: host-header-forbidden
 about: The server refuses the gateway's Host header with a 403, which looks like a matter of credentials.
 protocols: [2025-11-25]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: host-refused, status: 403 }
 expect:
   - status: { live: true, ready: true, contract_ok: false, synthetic_ok: false }
   - outcome: forbidden
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

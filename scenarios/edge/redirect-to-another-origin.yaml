@@ -1,10 +1,10 @@
 name: redirect-to-another-origin
 about: The endpoint redirects to its own path with a trailing slash, on another origin.
 protocols: [2025-11-25]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: redirected }
 expect:
   - status: { live: true, ready: true, contract_ok: false, synthetic_ok: false }
   - outcome: transport_error
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

@@ -1,10 +1,11 @@
 name: routing-headers-lost
 about: The proxy drops the Mcp-Method and Mcp-Name headers, so the server refuses every request.
+tags: [2026-07-28]
 protocols: [2026-07-28]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: routing-headers-stripped }
 expect:
   - status: { live: true, ready: true, contract_ok: false, synthetic_ok: false }
   - outcome: protocol_error
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

@@ -1,10 +1,10 @@
 name: sign-in-page
 about: A proxy answers with its HTML sign-in page, as a 200.
 protocols: [2025-11-25]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: sign-in-page }
 expect:
   - status: { live: true, ready: true, contract_ok: false, synthetic_ok: false }
   - outcome: bad_framing
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

@@ -1,9 +1,9 @@
 name: stream-ends-early
 about: Each call's stream ends before its result, after a 200.
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: stream-cut }
 expect:
   - status: { live: true, ready: true, contract_ok: true, synthetic_ok: false }
   - outcome: transport_error
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

@@ -1,8 +1,9 @@
 name: challenge-renamed
 about: The gateway renames the 401's challenge. A new client can still find the metadata at its well-known path.
+tags: [oauth]
 protocols: [2026-07-28]
 credentials: oauth
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: challenge-lost, header: renamed, at: 5m, for: 1h }
 duration: 70m

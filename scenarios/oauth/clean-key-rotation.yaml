@@ -1,8 +1,9 @@
 name: clean-key-rotation
 about: The signing key is rotated. Old tokens stay good, and the server fetches the new key when it first meets it.
+tags: [oauth]
 protocols: [2026-07-28]
 credentials: oauth
-traffic: 30/m
+traffic: { default: 30/m }
 changes:
   - { at: 5m, rotate_keys: true }
 expect:

@@ -1,8 +1,9 @@
 name: refresh-fails
 about: Users' refresh tokens are refused, so each must sign in again and again. The probe, which has none, stays green.
+tags: [oauth]
 protocols: [2025-11-25]
 credentials: { oauth: { grant: authorization_code } }
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: refresh-refused, at: 5m }
 expect:

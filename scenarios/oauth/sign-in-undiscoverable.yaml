@@ -1,8 +1,9 @@
 name: sign-in-undiscoverable
 about: The 401 has no challenge and the metadata is gone, so a client that needs a token cannot find out where to get one.
+tags: [oauth]
 protocols: [2026-07-28]
 credentials: oauth
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: challenge-lost, metadata: false, at: 5m }
 expect:

@@ -1,8 +1,9 @@
 name: wrong-audience
 about: New tokens are issued for the origin and not for the endpoint, so renewing one never helps.
+tags: [oauth]
 protocols: [2026-07-28]
 credentials: oauth
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: audience-wrong, at: 5m }
 expect:

@@ -1,8 +1,9 @@
 name: wrong-issuer
 about: New tokens name the authorization server's internal address as their issuer.
+tags: [oauth]
 protocols: [2026-07-28]
 credentials: oauth
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: issuer-wrong, at: 5m }
 expect:

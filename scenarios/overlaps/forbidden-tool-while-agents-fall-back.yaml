@@ -1,7 +1,8 @@
 name: forbidden-tool-while-agents-fall-back
 about: A forbidden tool appears, and meanwhile agents do without an optional one. Each owner has a problem.
+tags: [overlaps]
 protocols: [2026-07-28]
-traffic: 30/m
+traffic: { default: 30/m }
 server: support-desk
 duration: 72m
 faults:

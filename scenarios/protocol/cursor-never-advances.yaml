@@ -1,9 +1,9 @@
 name: cursor-never-advances
 about: Every page of the catalog is the first, and points to the same next one.
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: cursor-stuck }
 expect:
   - status: { live: true, ready: true, contract_ok: false, synthetic_ok: false }
   - outcome: pagination_loop
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

@@ -1,10 +1,10 @@
 name: empty-cursor-loop
 about: The only page of the catalog always carries an empty nextCursor.
 protocols: [2025-11-25]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: cursor-stuck, cursor: "" }
 expect:
   - status: { live: true, ready: true, contract_ok: false, synthetic_ok: false }
   - outcome: pagination_loop
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

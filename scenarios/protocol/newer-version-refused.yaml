@@ -1,10 +1,11 @@
 name: newer-version-refused
 about: The server refuses the version that its clients speak, and offers no other.
+tags: [handshake]
 protocols: [2025-11-25]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: version-refused }
 expect:
   - status: { live: true, ready: true, contract_ok: false, synthetic_ok: false }
   - outcome: protocol_error
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

@@ -1,10 +1,11 @@
 name: notification-gets-a-200
 about: The handshake's notification gets a 200 with a body, for which strict clients hang up.
+tags: [handshake]
 protocols: [2025-11-25]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: notification-answered }
 expect:
   - status: { live: true, ready: true, contract_ok: false, synthetic_ok: false }
   - outcome: protocol_error
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

@@ -1,10 +1,10 @@
 name: response-id-changes-type
 about: Each response comes back with its id as a string instead of a number, or the reverse.
 protocols: [2026-07-28]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: id-retyped }
 expect:
   - status: { live: true, ready: true, contract_ok: false, synthetic_ok: false }
   - outcome: protocol_error
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

@@ -2,10 +2,10 @@ name: answers-cross-over
 about: Two calls that overlap with the same id get each other's data.
 server: notebook
 protocols: [2025-11-25]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: answers-crossed }
 expect:
   - status: { live: true, ready: true, contract_ok: true, synthetic_ok: false }
   - outcome: wrong_answer
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

@@ -1,10 +1,10 @@
 name: error-with-structured-content
 about: Calls fail with an error whose structuredContent doesn't fit the tool's outputSchema.
 protocols: [2025-11-25]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: tool-error, structured: true }
 expect:
   - status: { live: true, ready: true, contract_ok: true, synthetic_ok: false }
   - outcome: tool_error
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

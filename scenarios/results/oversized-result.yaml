@@ -1,7 +1,7 @@
 name: oversized-result
 about: One tool's results grow past the 64 KiB that some readers allow a line.
 protocols: [2026-07-28]
-traffic: 12/m
+traffic: { default: 12/m }
 monitor: { size_budget: 65536 }
 faults:
   - { fault: result-bloated, tool: $synthetic }

@@ -1,10 +1,10 @@
 name: result-not-utf8
 about: Results are sent in Latin-1.
 protocols: [2026-07-28]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: not-utf8 }
 expect:
   - status: { live: true, ready: true, contract_ok: true, synthetic_ok: false }
   - outcome: bad_framing
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

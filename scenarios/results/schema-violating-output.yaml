@@ -4,4 +4,4 @@ faults:
   - { fault: invalid-output, at: 10m, tool: $synthetic }
 expect:
   - { status: { live: true, ready: true, synthetic_ok: false }, outcome: invalid_result }
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

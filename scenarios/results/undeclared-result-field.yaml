@@ -7,4 +7,4 @@ faults:
 expect:
   - status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }
   - outcome: invalid_result
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

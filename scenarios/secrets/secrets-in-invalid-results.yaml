@@ -1,5 +1,6 @@
 name: secrets-in-invalid-results
 about: Results that hold a secret break their schema, and nothing that reports it quotes them.
+tags: [secrets]
 protocols: [2025-11-25]
 secrets:
   token: drill-token-7f3a91c2

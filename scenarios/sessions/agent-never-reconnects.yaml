@@ -1,8 +1,9 @@
 name: agent-never-reconnects
 about: After a restart the server rightly answers old sessions with a 404, and the agents never open new ones.
+tags: [sessions]
 protocols: [2025-11-25]
 agents: [{ reconnect: false }, { reconnect: false }]
-traffic: 30/m
+traffic: { default: 30/m }
 changes:
   - { at: 10m, restart: server }
 expect:

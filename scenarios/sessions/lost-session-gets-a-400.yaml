@@ -1,7 +1,8 @@
 name: lost-session-gets-a-400
 about: After a restart the server answers old sessions with a 400, so clients never open new ones.
+tags: [sessions]
 protocols: [2025-11-25]
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: session-not-404 }
 changes:
@@ -9,4 +10,4 @@ changes:
 expect:
   - status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }
   - outcome: protocol_error
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

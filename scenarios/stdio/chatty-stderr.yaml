@@ -1,8 +1,9 @@
 name: chatty-stderr
 about: Each process logs 256 KiB before it replies. That is legal, and harms no client that reads stderr.
+tags: [stdio, thresholds]
 protocols: [2026-07-28]
 transport: stdio
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: stderr-floods, at: 5m, for: 15m }
 duration: 25m

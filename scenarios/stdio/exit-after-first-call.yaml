@@ -1,8 +1,9 @@
 name: exit-after-first-call
 about: The process exits with code 0 after one good call, so a check that makes only one would pass.
+tags: [stdio]
 protocols: [2025-11-25]
 transport: stdio
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: process-exits, when: after-call, code: 0, at: 5m }
 expect:

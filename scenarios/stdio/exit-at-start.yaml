@@ -1,8 +1,9 @@
 name: exit-at-start
 about: The process exits with code 1 before it answers, while its tools stay in every registry.
+tags: [stdio]
 protocols: [2026-07-28]
 transport: stdio
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: process-exits, at: 5m }
 expect:

@@ -1,8 +1,9 @@
 name: stdout-polluted
 about: A library prints a banner on stdout. Some clients skip the line and others give up.
+tags: [stdio]
 protocols: [2025-11-25]
 transport: stdio
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: stdout-polluted, at: 5m }
 expect:

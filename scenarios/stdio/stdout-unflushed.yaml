@@ -1,8 +1,9 @@
 name: stdout-unflushed
 about: Replies sit in a buffer. A check that closes stdin first would see them all.
+tags: [stdio]
 protocols: [2025-11-25]
 transport: stdio
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: stdout-unflushed, at: 5m }
 expect:

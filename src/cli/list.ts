@@ -22,6 +22,7 @@ export default function list(selectors: string[], options: { faults?: boolean; j
     about: scenario.value.about,
     control: isControl(scenario),
     family: scenarioFamily(scenario),
+    tags: scenario.value.tags,
   }));
   if (options.json) {
     printJson({ scenarios });

@@ -5,6 +5,7 @@ import { InputError } from "../../base/problem.js";
 import type { SyntheticCall } from "../../mcp/probe/synthetic.js";
 import type { Protocol } from "../../mcp/protocol/versions.js";
 import { mustExist } from "../../setup/scenario/names.js";
+import { possibleProtocols } from "../../setup/scenario/needs.js";
 import type { Disturbance, Plan } from "../../setup/scenario/plan.js";
 import { scenarioRuns } from "../../setup/scenario/runs.js";
 import type { DrillOptions } from "./options.js";
@@ -38,6 +39,7 @@ export function planDrill(options: DrillOptions, roles: ToolRoles, protocol: str
   const [run] = scenarioRuns(
     { ...scenario, value: { ...scenario.value, faults: entries } },
     { ...fake, ...roles.definition },
+    [protocol as Protocol],
     config,
     1,
   );
@@ -59,7 +61,6 @@ export function planDrill(options: DrillOptions, roles: ToolRoles, protocol: str
   return {
     plan: {
       ...plan,
-      protocol: protocol as Protocol,
       onset: plan.onset + shift,
       lifted,
       duration: lifted === undefined ? plan.duration : lifted + Math.max(0, plan.duration - plan.lifted!),
@@ -76,8 +77,9 @@ export function planDrill(options: DrillOptions, roles: ToolRoles, protocol: str
   };
 }
 
-function misfits({ scenario: { value }, target }: DrillOptions, protocol: string): string[] {
-  const { protocols = [protocol], secrets, faults, changes, server, credentials, transport } = value;
+function misfits({ scenario, target }: DrillOptions, protocol: string): string[] {
+  const { secrets, faults, changes, server, credentials, transport } = scenario.value;
+  const protocols = possibleProtocols(scenario);
   const isAboutSetUp = faults.length + changes.length === 0 && (typeof server === "object" || credentials);
   return [
     ...(protocols.some((one) => one === protocol)

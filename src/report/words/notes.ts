@@ -40,12 +40,17 @@ export function runNotes(
     const names = untested.filter(({ message }) => message === why).map(({ name }) => name);
     notes.push(`Part of ${listed(names, 3)} was not tested: ${why}.`);
   }
-  if (skipped.size > 0) {
-    const groups = [...skipped].map(([group, count]) => (count > 1 ? `${group} (${count})` : group));
-    const how = config.skip
+  const leftOut = (why: "skip" | "need", how: string): void => {
+    const entries = [...(skipped.get(why) ?? [])];
+    const groups = entries.map(([name, count]) => (count > 1 || why === "need" ? `${name} (${count})` : name));
+    if (groups.length > 0) notes.push(`Left out: ${listed(groups, Infinity)}; ${how}.`);
+  };
+  leftOut("need", "they need what this server lacks. `features` and `protocols` in firedrill.yaml say what it has");
+  leftOut(
+    "skip",
+    config.skip
       ? "`skip` says so"
-      : "they suit only the reference monitoring. With `skip: []` in firedrill.yaml, all run";
-    notes.push(`Left out: ${listed(groups, Infinity)}; ${how}.`);
-  }
+      : "they suit only the reference monitoring. With `skip: []` in firedrill.yaml, they run",
+  );
   return notes;
 }

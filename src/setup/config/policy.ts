@@ -2,11 +2,23 @@
 
 import { z } from "zod";
 import { HOUR, MINUTE } from "../../base/duration.js";
-import type { Labels } from "../../prometheus/promql/series.js";
+import { PROTOCOLS, type Protocol } from "../../mcp/protocol/versions.js";
 import type { Owner, Urgency } from "../scenario/plan.js";
 import { byLabel, labelText, oneOrMore } from "./declaration.js";
 import type { ConfigSection } from "./keys.js";
 import { nameOrPath, pathKey, positiveDuration } from "./keys.js";
+
+/** What a server may have, and a scenario may need. */
+export const FEATURES = ["oauth", "sessions", "stdio", "discovery"] as const;
+export type Feature = (typeof FEATURES)[number];
+
+const feature = (description: string) => z.boolean().optional().describe(description);
+const features = z.strictObject({
+  oauth: feature("Callers get their tokens by OAuth."),
+  sessions: feature("It keeps sessions."),
+  stdio: feature("It also runs over stdio."),
+  discovery: feature("Prometheus finds it by service discovery. By default, unless its targets are static."),
+});
 
 const carried = z.array(z.string());
 
@@ -16,6 +28,7 @@ const urgency = z.strictObject({
     .optional()
     .describe("An alert has this urgency when, for each label here, it has one of the values."),
   within: positiveDuration.optional().describe("From a fault's start to the notification."),
+  resolves_within: positiveDuration.optional().describe("From a fault's end to its alert's. By default, any time."),
   receiver: z
     .union([
       z.string().transform((name) => ({ service: name, workflow: name })),
@@ -41,6 +54,7 @@ const addedExpectation = z.strictObject({
   labels: byLabel(labelText).optional().describe("Labels that its first alert must have."),
   carries: carried.optional().describe("Labels or annotations that its first notification must hold."),
   within: positiveDuration.optional().describe("A tighter deadline for its first notification."),
+  resolves_within: positiveDuration.optional().describe("How soon its first alert must end, after the fault does."),
   beside: z
     .string()
     .regex(/^[\w-]+$/, "expected a shipped scenario's name")
@@ -51,6 +65,12 @@ const addedExpectation = z.strictObject({
 export const policyKeys = {
   page: page.optional().describe("By default, severity page or critical, within 15m."),
   ticket: urgency.optional().describe("By default, severity ticket or warning, within 1h."),
+  features: features.optional().describe("What the server has. Scenarios that need what it lacks are left out."),
+  protocols: z
+    .array(z.enum(PROTOCOLS))
+    .min(1, "needs at least one entry")
+    .optional()
+    .describe("The revisions that the server speaks. By default those of `server`, else all."),
   scenarios: z
     .array(pathKey)
     .min(1, "needs at least one entry")
@@ -59,7 +79,7 @@ export const policyKeys = {
   skip: z
     .array(z.string())
     .optional()
-    .describe("Scenarios, families or groups to leave out of those, such as oauth or thresholds."),
+    .describe("Scenarios, families or tags to leave out of those, such as oauth or thresholds."),
   alerts: z.record(z.string(), z.string()).optional().describe("For a scenario, the alert that must catch it."),
   expect: z.record(z.string(), addedExpectation).optional().describe("For a scenario, what else you expect of it."),
 };
@@ -68,6 +88,8 @@ export interface UrgencyPolicy {
   /** An alert has this urgency when, for each label here, it has one of the values. */
   labels: Readonly<Record<string, string[]>>;
   within: number;
+  /** For the scenarios whose trouble ends. */
+  resolves_within?: number;
   receiver: Record<Owner, string>;
   /** What every notification to that owner must hold. */
   carries?: Partial<Record<Owner, string[]>>;
@@ -78,6 +100,9 @@ export interface UrgencyPolicy {
 }
 
 export interface PolicySettings {
+  /** Only what the team has stated. */
+  features: Partial<Record<Feature, boolean>>;
+  protocols?: Protocol[];
   scenarios?: string[];
   skip?: string[];
   page: UrgencyPolicy;
@@ -85,13 +110,13 @@ export interface PolicySettings {
   /** Scenario name to the alert that must catch it. */
   alerts: Readonly<Record<string, string>>;
   /** Scenario name to what this team expects of it, besides what its file says. */
-  expect: Readonly<
-    Record<string, { panel?: string; labels?: Labels; carries?: string[]; within?: number; beside?: string }>
-  >;
+  expect: Readonly<Record<string, z.output<typeof addedExpectation>>>;
 }
 
 export function readPolicy({ value: written, near }: ConfigSection<typeof policyKeys>): PolicySettings {
   return {
+    features: written.features ?? {},
+    protocols: written.protocols,
     scenarios: written.scenarios?.map((text) => nameOrPath(text, near)),
     skip: written.skip,
     page: policyOf("page", written.page),

@@ -3,13 +3,15 @@ import { toolsByRole } from "../../../fakes/roles.js";
 import { replicaNames } from "../../../fakes/site.js";
 import type { Located } from "../../base/document.js";
 import { InputError } from "../../base/problem.js";
+import type { Config } from "../config/config.js";
 import { deployed } from "./deployment.js";
 import type { Scenario } from "./library.js";
 import { mustExist } from "./names.js";
 import type { ScenarioChange, Setup } from "./setup.js";
+import { rateFor } from "./traffic.js";
 
 /** A scenario's changes, with each deployment worked out into the release that it serves. */
-export function resolveChanges(scenario: Scenario, server: FakeServer): Setup["changes"] {
+export function resolveChanges(scenario: Scenario, server: FakeServer, config: Config): Setup["changes"] {
   const everyReplica = replicaNames(server);
   const history = [server.release];
 
@@ -56,7 +58,7 @@ export function resolveChanges(scenario: Scenario, server: FakeServer): Setup["c
         };
       }
       if (entry.rotate_keys) return { kind: "rotate_keys", replicas: [] };
-      if (traffic !== undefined) return { kind: "traffic", rate: traffic };
+      if (traffic !== undefined) return { kind: "traffic", rate: rateFor(traffic, config) };
       const kind = (["stop", "start", "restart"] as const).find((verb) => entry[verb] !== undefined);
       if (!kind) return { kind: "approve" };
       const targets = ["server", ...everyReplica, ...(kind === "restart" ? [] : ["monitor"])];

@@ -3,7 +3,7 @@ import type { Config } from "../config/config.js";
 import type { Scenario } from "./library.js";
 import type { Expectation } from "./plan.js";
 
-const OF_A_NOTIFICATION = ["within", "resolves_within", "alert", "labels", "carries"] as const;
+const OF_A_NOTIFICATION = ["within", "resolves", "resolves_within", "alert", "labels", "carries"] as const;
 
 /** One entry may hold several expectations. Each comes out alone, with the config's deadline where it has none. */
 export function resolveExpectations(scenario: Scenario, config: Config): Expectation[] {
@@ -39,7 +39,11 @@ export function resolveExpectations(scenario: Scenario, config: Config): Expecta
       const alert = first?.alert ?? entry.alert;
       const labels = first?.labels ? { ...entry.labels, ...first.labels } : entry.labels;
       const carries = [config[urgency].carries?.[owner], first?.carries, entry.carries].flatMap((names) => names ?? []);
-      const { within = config[urgency].within, resolves_within: resolvesWithin } = entry;
+      const { within = config[urgency].within } = entry;
+      const resolvesWithin =
+        entry.resolves_within ??
+        first?.resolves_within ??
+        (entry.resolves ? config[urgency].resolves_within : undefined);
       all.push({ kind: "told", urgency, owner, within, resolvesWithin, alert, labels, carries, place: at(urgency) });
     }
     if (all.length > 0) return all;

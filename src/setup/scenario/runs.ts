@@ -2,7 +2,7 @@ import type { ServerDefinition } from "../../../fakes/definition.js";
 import { FAULTS } from "../../../fakes/faults/all.js";
 import { SECOND } from "../../base/duration.js";
 import { InputError } from "../../base/problem.js";
-import { LEGACY, MODERN, type Protocol } from "../../mcp/protocol/versions.js";
+import { LEGACY, type Protocol } from "../../mcp/protocol/versions.js";
 import type { Config } from "../config/config.js";
 import { resolveAccess } from "./access.js";
 import type { AgentConfig } from "./agent-config.js";
@@ -10,6 +10,7 @@ import { resolveChanges } from "./changes.js";
 import { resolveExpectations, tightened } from "./expectations.js";
 import { resolveFaults } from "./faults.js";
 import { isControl, loadScenarios, type Scenario } from "./library.js";
+import { chooseProtocols, spokenProtocols } from "./needs.js";
 import type { Disturbance, Plan } from "./plan.js";
 import { CHANGE_KINDS } from "./schema.js";
 import { buildFakeServer, checkDefinition, DEFAULT_FAKE, loadDefinition } from "./server.js";
@@ -34,7 +35,18 @@ export function planRuns(scenarios: Scenario[], config: Config, seed: number): R
     defaultFake ??= loadDefinition(config.server ?? DEFAULT_FAKE, config.server ? config.placeOf(["server"]) : {});
     return defaultFake;
   };
-  const alone = (scenario: Scenario): Run[] => scenarioRuns(scenario, definitionOf(scenario, fallback), config, seed);
+  const spoken = spokenProtocols(config);
+  const alone = (scenario: Scenario): Run[] => {
+    const definition = definitionOf(scenario, fallback);
+    // A scenario whose own server says what it speaks is not about the team's.
+    if (definition.protocols && definition.protocols !== fallback().protocols) {
+      const protocols = scenario.value.protocols ?? chooseProtocols(scenario, definition.protocols);
+      return scenarioRuns(scenario, definition, protocols, config, seed);
+    }
+    const protocols = chooseProtocols(scenario, spoken);
+    const served = definition.protocols && [...new Set([...definition.protocols, ...protocols, ...(scenario.value.monitor?.protocols ?? [])])];
+    return scenarioRuns(scenario, { ...definition, protocols: served }, protocols, config, seed);
+  };
   return scenarios.flatMap(alone).map((run) => withNeighbour(run, config, alone));
 }
 
@@ -63,15 +75,19 @@ function definitionOf({ value: { server }, placeOf }: Scenario, fallback: () => 
   return checkDefinition({ value: server, placeOf: (path) => placeOf(["server", ...path]) }, fallback);
 }
 
-export function scenarioRuns(scenario: Scenario, definition: ServerDefinition, config: Config, seed: number): Run[] {
+export function scenarioRuns(
+  scenario: Scenario,
+  definition: ServerDefinition,
+  protocols: Protocol[],
+  config: Config,
+  seed: number,
+): Run[] {
   const { name, file, value, placeOf } = scenario;
   const server = buildFakeServer(definition, config.traffic.latency);
   const access = resolveAccess(scenario, server);
   const expect = resolveExpectations(scenario, config);
   const secrets = secretsOf(scenario);
-  const changes = resolveChanges(scenario, server).map((change) =>
-    change.kind === "traffic" ? { ...change, rate: rateFor(change.rate, scenario, config) } : change,
-  );
+  const changes = resolveChanges(scenario, server, config);
   const releases = servedReleases(server, changes);
   const faults = resolveFaults(
     scenario,
@@ -103,10 +119,8 @@ export function scenarioRuns(scenario: Scenario, definition: ServerDefinition, c
   const interval = config.intervals.probe;
   const probe = { interval, timeout: PROBE_TIMEOUT, phase: (timing.onset + interval - PROBE_LEAD) % interval };
   const control = isControl(scenario);
-  const spoken = [LEGACY, MODERN].filter((protocol) => server.protocols.includes(protocol));
-  const protocols = new Set(value.protocols ?? (spoken.length > 0 ? spoken : server.protocols.toSorted().slice(-1)));
 
-  return [...protocols].map((protocol) => ({
+  return [...new Set(protocols)].map((protocol) => ({
     plan: {
       name,
       about: value.about,
@@ -129,7 +143,7 @@ export function scenarioRuns(scenario: Scenario, definition: ServerDefinition, c
         token: value.secrets?.token ?? access.token,
         secrets: value.secrets,
         agents: resolveAgents(scenario, protocol),
-        rate: rateFor(value.traffic, scenario, config),
+        rate: rateFor(value.traffic, config),
       },
       duration: timing.duration,
       faults,

@@ -13,6 +13,18 @@ export const rate = z.union(
   [z.literal("none").transform(() => 0), rateSchema],
   "expected none, or calls with their unit, such as 2/s",
 );
+const traffic = z.union(
+  [
+    rate,
+    z
+      .string()
+      .regex(/^\d+(\.\d+)?x$/)
+      .transform((text) => ({ multiple: Number.parseFloat(text) })),
+    z.strictObject({ default: rateSchema.describe("For a config that has no rate of its own.") }),
+    z.strictObject({ at_most: rateSchema.describe("The config's rate, but no more than this.") }),
+  ],
+  "expected none, calls with their unit such as 2/s, a multiple such as 5x, { default: 2/s } or { at_most: 2/s }",
+);
 const owner = z.enum(["service", "workflow"]);
 export const share = z
   .union([z.number(), z.string().regex(/^[\d.]+ ?%?$/, "expected a share, such as 0.25 or 25%")])
@@ -76,7 +88,7 @@ const changeEntry = z
     stop: z.string().optional().describe("`server`, one replica, or `monitor`."),
     start: z.string().optional().describe("`server`, one replica, or `monitor`."),
     restart: z.string().optional().describe("`server` or one replica. Its sessions and counters are lost."),
-    traffic: rate.optional().describe("A new rate of calls."),
+    traffic: traffic.optional().describe("A new rate of calls."),
     rotate_keys: z.literal(true).optional().describe("The authorization server signs with a new key from now on."),
   })
   .refine(
@@ -146,6 +158,7 @@ const expectation = z.union([
     page: owner.optional(),
     ticket: owner.optional(),
     within: positiveDuration.optional(),
+    resolves: flag.describe("The trouble ends, so the alert is held to the config's resolves_within."),
     resolves_within: positiveDuration.optional(),
     alert: z.string().optional(),
     labels: z.record(z.string(), z.string()).optional(),
@@ -171,15 +184,19 @@ export const scenarioFile = z.strictObject({
   format: formatKey,
   name: z.string().min(1).optional().describe("Default: the file's name."),
   about: z.string().default(""),
+  tags: z
+    .array(z.string().min(1))
+    .default([])
+    .describe("What it needs of a server, such as oauth or 2026-07-28, and the groups by which `skip` knows it."),
   server: z
     .union([z.string(), serverDefinition])
     .optional()
     .describe("A shipped fake, a path, or a definition. One without tools adjusts the default fake."),
-  protocols: z.array(z.enum(PROTOCOLS)).min(1).optional().describe("One run for each."),
+  protocols: z.array(z.enum(PROTOCOLS)).min(1).optional().describe("One run for each that the server speaks."),
   transport: z.enum(["http", "stdio"]).default("http").describe("With stdio, each caller starts a process of its own."),
   credentials: credentials.optional().describe("`oauth`, or a fixed bearer token. Default: an open server."),
   secrets: secrets.optional().describe("The run fails if one reaches a span, label, notification, log or report."),
-  traffic: rate.optional().describe("Calls a second, instead of the config's."),
+  traffic: traffic.optional().describe("The rate of calls. Default: the config's."),
   agents: z.array(agentEntry).min(1).max(20).prefault([{}, {}]),
   monitor: monitorEntry.optional().describe("What the monitor is told besides the manifest."),
   duration: positiveDuration.optional(),
@@ -193,3 +210,4 @@ export type ScenarioFile = z.output<typeof scenarioFile>;
 export type MonitorSettings = z.output<typeof monitorEntry>;
 export type OAuthSettings = z.output<typeof oauthSettings>;
 export type Deployment = z.output<typeof deployment>;
+export type Traffic = z.output<typeof traffic>;

@@ -1,67 +1,49 @@
 // What a run that names no scenario plays.
 import { hasProbe } from "../../model/metrics/metrics.js";
 import type { Config } from "../config/config.js";
-import { isControl, isShipped, loadScenarios, type Scenario, scenarioFamily } from "./library.js";
+import { loadScenarios, type Scenario, scenarioFamily } from "./library.js";
 import { mustExist } from "./names.js";
-import { share } from "./schema.js";
+import { NEEDS, spokenProtocols, unmetNeed } from "./needs.js";
 
 export interface Selection {
   scenarios: Scenario[];
-  /** For each entry of `skip`, how many it left out. */
-  skipped: Map<string, number>;
+  /** How many were left out for each entry of `skip`, and for each need that the server doesn't meet. */
+  skipped: Map<"skip" | "need", Map<string, number>>;
 }
 
-/** Below this share of the calls, teams differ on whether anyone should be told. */
-const SMALL_SHARE = 0.15;
+/** The library's tags for those that test the reference monitoring itself, or a server that no Prometheus scrapes. */
+const REFERENCE_TAGS = ["stdio", "secrets", "overlaps", "thresholds", "monitor"];
 
-/** The groups that cut across the families. */
-const GROUPS: Record<string, (scenario: Scenario) => boolean> = {
-  stdio: ({ value }) => value.transport === "stdio",
-  secrets: ({ value }) => value.secrets !== undefined,
-  monitor: ({ value: { faults, changes } }) =>
-    faults.length + changes.length > 0 &&
-    faults.every(({ callers }) => callers === "probe") &&
-    changes.every(({ stop, start }) => (stop ?? start) === "monitor"),
-  thresholds: probesThreshold,
-};
-
-/** Whether it is right to tell someone depends on where the reference rules draw a line. */
-function probesThreshold(scenario: Scenario): boolean {
-  const { faults, expect } = scenario.value;
-  if (!isShipped(scenario.file)) return false;
-  if (expect.some((entry) => entry !== "quiet" && entry.within !== undefined)) return true;
-  return faults.some(
-    (fault) =>
-      (share.safeParse(fault.share).data ?? 1) < SMALL_SHARE ||
-      (isControl(scenario) && fault.callers !== "probe" && ["share", "times", "for", "by"].some((key) => key in fault)),
-  );
-}
-
-/** Those that test the reference monitoring itself, or a server that no Prometheus scrapes. */
-function notForOwnMetrics({ metrics }: Config): string[] {
-  return ["stdio", "secrets", "overlaps", "thresholds", ...(hasProbe(metrics) ? [] : ["monitor"])];
+function defaultSkip({ scenarios, usesReferenceMetrics, features, metrics }: Config): string[] {
+  if (scenarios || usesReferenceMetrics) return [];
+  const isWanted = (tag: string) => (tag === "stdio" && features.stdio) || (tag === "monitor" && hasProbe(metrics));
+  return REFERENCE_TAGS.filter((tag) => !isWanted(tag));
 }
 
 /** Scenarios that are named are always played. */
 export function resolveSelection(named: string[], config: Config): Selection {
-  const skipped = new Map<string, number>();
+  const skipped: Selection["skipped"] = new Map();
   if (named.length > 0) return { scenarios: loadScenarios(named), skipped };
   const all = loadScenarios(config.scenarios ?? []);
-  const groupsOf = (scenario: Scenario): string[] => [
-    scenario.name,
-    scenarioFamily(scenario),
-    ...Object.keys(GROUPS).filter((group) => GROUPS[group]!(scenario)),
-  ];
-  const known = [...Object.keys(GROUPS), ...all.map(scenarioFamily), ...all.map(({ name }) => name)];
-  const skip =
-    config.skip?.map((name, i) => mustExist("scenario or group", name, known, config.placeOf(["skip", i]))) ??
-    (config.scenarios || config.usesReferenceMetrics ? [] : notForOwnMetrics(config));
-  const scenarios = all.filter((scenario) => {
+  const namesOf = (scenario: Scenario): string[] => [scenario.name, scenarioFamily(scenario), ...scenario.value.tags];
+  const known = new Set([...REFERENCE_TAGS, ...NEEDS, ...all.flatMap(namesOf)]);
+  const skip = config.skip?.map((name, i) => mustExist("scenario or group", name, known, config.placeOf(["skip", i])));
+  const unwanted = defaultSkip(config);
+  const spoken = spokenProtocols(config);
+
+  const skippedAs = (scenario: Scenario): string | undefined => {
+    if (skip) return namesOf(scenario).find((name) => skip.includes(name));
     const isPinned = scenario.name in config.alerts || scenario.name in config.expect;
-    if (isPinned && !config.skip) return true;
-    const group = groupsOf(scenario).find((name) => skip.includes(name));
-    if (group) skipped.set(group, (skipped.get(group) ?? 0) + 1);
-    return !group;
+    return isPinned ? undefined : scenario.value.tags.find((tag) => unwanted.includes(tag));
+  };
+  const scenarios = all.filter((scenario) => {
+    const need = unmetNeed(scenario, config, spoken);
+    const name = need ?? skippedAs(scenario);
+    if (name === undefined) return true;
+    const why = need === undefined ? "skip" : "need";
+    const counts = skipped.get(why) ?? new Map<string, number>();
+    skipped.set(why, counts.set(name, (counts.get(name) ?? 0) + 1));
+    return false;
   });
   return { scenarios, skipped };
 }

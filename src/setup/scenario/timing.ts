@@ -40,17 +40,25 @@ export function resolveTiming(
       next: "Add a fault, or a later change that undoes the first.",
     });
   }
+  const resolved = Math.max(
+    0,
+    ...told.flatMap(({ resolvesWithin }) => (resolvesWithin ? lifted! + resolvesWithin : [])),
+  );
   const needed = Math.max(
+    resolved,
     ...disturbances.map(({ at }) => at + 1),
-    ...told.map(({ within, resolvesWithin }) =>
-      Math.max(onset + within, resolvesWithin === undefined ? 0 : lifted! + resolvesWithin),
-    ),
+    ...told.map(({ within }) => onset + within),
   );
   const tail = expect.some(({ kind }) => kind === "quiet") ? config.page.within : SHORTEST_TAIL;
   const slack = config.intervals.scrape + config.intervals.evaluation;
+  const { duration: written, expect: entries } = scenario.value;
+  const isOwnLimit = entries.some((entry) => entry !== "quiet" && entry.resolves_within !== undefined);
+  // A scenario can't know how long the config gives an alert to resolve, so its own duration makes room.
+  const room = isOwnLimit || resolved <= (written ?? 0) ? 0 : resolved + slack;
   const duration =
-    scenario.value.duration ??
-    Math.max(needed + slack, onset + defaultHold(expect, config), endOf(disturbances) + tail);
+    written === undefined
+      ? Math.max(needed + slack, onset + defaultHold(expect, config), endOf(disturbances) + tail)
+      : Math.max(written, room);
 
   const refuse = (message: string, next: string): never => {
     throw new InputError({ ...scenario.placeOf(["duration"]), message, next });

@@ -1,16 +1,11 @@
 import type { Config } from "../config/config.js";
-import { DEFAULT_RATE } from "../config/world.js";
-import { isShipped, type Scenario } from "./library.js";
+import type { Traffic } from "./schema.js";
 
-/** Below ten calls a minute, the scarcity is what a scenario is about. */
-const SCARCE = 10 / 60;
-
-/**
- * The rate at which to play what a scenario wrote. A threshold on a count of errors is reached at one load and not at
- * another, so a shipped scenario runs at the team's: it slows down only to save time, and a surge is a multiple.
- */
-export function rateFor(written: number | undefined, { file }: Scenario, { traffic, hasOwnRate }: Config): number {
-  if (written === undefined) return traffic.rate;
-  if (!hasOwnRate || !isShipped(file)) return written;
-  return written < SCARCE ? Math.min(written, traffic.rate) : traffic.rate * Math.max(1, written / DEFAULT_RATE);
+/** Calls a second. A threshold on a count of errors is reached at one load and not at another, so the team's matters. */
+export function rateFor(written: Traffic | undefined, { traffic: { rate }, hasOwnRate }: Config): number {
+  if (written === undefined) return rate;
+  if (typeof written === "number") return written;
+  if ("multiple" in written) return rate * written.multiple;
+  if ("at_most" in written) return Math.min(written.at_most, rate);
+  return hasOwnRate ? rate : written.default;
 }
