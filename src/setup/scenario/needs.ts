@@ -1,9 +1,9 @@
 // What a scenario's tags ask of a server, and the protocol versions that it then runs on.
 
 import { dirname, resolve } from "node:path";
-import { parseData } from "../../base/document.js";
 import { InputError } from "../../base/problem.js";
 import { readSource } from "../../base/read.js";
+import { parseData } from "../../mcp/catalog/json-file.js";
 import { isModern, LEGACY, MODERN, PROTOCOLS, type Protocol } from "../../mcp/protocol/versions.js";
 import type { Config } from "../config/config.js";
 import { FEATURES, type Feature } from "../config/policy.js";
