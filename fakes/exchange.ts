@@ -13,6 +13,8 @@ export interface Caller {
   workflow: string;
   /** How many real calls each of this caller's stands for. */
   weight: number;
+  /** It only looks on, so no metric counts its requests. */
+  isUnrecorded?: boolean;
 }
 
 /** A request on its way through the layers, with what it is about. */
@@ -28,8 +30,8 @@ export interface Exchange {
   dependency: string;
   /** It is the first request that its stdio process has had. */
   isFirst?: boolean;
-  /** What the handler knows of a failure and its caller doesn't. Shared by every copy of the exchange. */
-  inside: { outcome?: Outcome; errorCode?: number };
+  /** What the server knows and its caller doesn't. Shared by every copy of the exchange. */
+  inside: { outcome?: Outcome; errorCode?: number; isRaised?: boolean; isForwarded?: boolean };
 }
 
 /** One layer and all that lies behind it. `respond` is called at most once, perhaps at once, and never after the cancel. */
