@@ -49,7 +49,7 @@ export function silences(api: Api): Promise<Silence[]> {
 /** The config that it is running, which may differ from any file. It masks the secrets itself. */
 export async function runningRouting(api: Api): Promise<RoutingConfig> {
   const { config } = await callApi(api, "/api/v2/status", z.object({ config: z.object({ original: z.string() }) }));
-  return loadRouting({ file: "Alertmanager's running config", text: config.original });
+  return loadRouting({ file: "Alertmanager's running config", text: config.original }, { isRunning: true, arePlaceholdersFilled: true });
 }
 
 /** Returns its id. */

@@ -1,6 +1,7 @@
 import type { Place } from "../../base/problem.js";
 import type { Matcher } from "../promql/matchers.js";
 import type { StackProblem } from "../stack-problem.js";
+import type { AlertInterval, Notification } from "../timeline.js";
 
 export interface PlacedMatcher extends Matcher {
   place: Place;
@@ -39,6 +40,8 @@ export interface Route {
   receiver: string;
   matchers: PlacedMatcher[];
   continues: boolean;
+  /** Templates for `.RouteLabels`. */
+  labels: Record<string, string>;
   groupBy: string[] | "all";
   groupWait: number;
   groupInterval: number;
@@ -56,10 +59,27 @@ export interface Inhibition {
   equal: string[];
 }
 
+/** The alerts of one group that an integration is told of at once. */
+export interface Message {
+  at: number;
+  route: Route;
+  firing: readonly AlertInterval[];
+  resolved: readonly AlertInterval[];
+}
+
+export type Delivery = Pick<Notification, "delivered" | "problem" | "text">;
+
+export interface Integration {
+  kind: string;
+  sendResolved: boolean;
+  place: Place;
+  send(message: Message): Delivery;
+}
+
 export interface Receiver {
   name: string;
   place: Place;
-  integrations: { kind: string; sendResolved: boolean; place: Place }[];
+  integrations: Integration[];
   /** The operator's default, standing in for a main config that the input doesn't hold. */
   assumed?: boolean;
   /** Of an AlertmanagerConfig that the Alertmanager resource doesn't select, so that its routes are not in the tree. */
@@ -78,4 +98,15 @@ export interface RoutingConfig {
 }
 
 /** What the user says of the config, which its file can't. */
-export type RoutingOptions = object;
+export interface RoutingOptions {
+  /** A deployment step fills them in. */
+  arePlaceholdersFilled?: boolean;
+  /** Globs for the template files, in place of those that the config names. */
+  templates?: string[];
+  /** The template files that aren't here are deployed, and define what is missing. */
+  areTemplatesDeployed?: boolean;
+  /** Keys that we don't know, and the user's Alertmanager does. */
+  newerKeys?: string[];
+  /** It is what a running Alertmanager reports: it has loaded, its defaults are merged in, and its files are not here. */
+  isRunning?: boolean;
+}

@@ -3,7 +3,7 @@ import { formatMatcher } from "../promql/matchers.js";
 import { groupBy, memo } from "../promql/memo.js";
 import { type AlertInterval, isSent, type Notification } from "../timeline.js";
 import type { Route, RoutingConfig } from "./config.js";
-import { AggregationGroup, type Flush, type GroupedAlert, type NotificationLog } from "./group.js";
+import { AggregationGroup, type Flush, type GroupedAlert, type NotificationLog, RESOLVED_RETENTION } from "./group.js";
 import { indexInhibitors } from "./inhibit.js";
 import { matchRoutes, pathTo } from "./tree.js";
 
@@ -38,6 +38,8 @@ export function* flushes(config: RoutingConfig, alerts: readonly AlertInterval[]
 function groupAlerts(config: RoutingConfig, alerts: readonly AlertInterval[]): Iterable<Map<Route, GroupedAlert[]>> {
   const inhibitorsOf = indexInhibitors(config, alerts);
   const fired = alerts.flatMap((interval, index) => (isSent(interval) ? { index, interval } : []));
+  const byLabels = groupBy(alerts, ({ labels }) => labelKey(labels));
+  const startsOf = memo((key: string) => byLabels.get(key)!.map(({ pendingAt }) => pendingAt).sort((a, b) => a - b));
   const byLogKey = new Map<string, Map<Route, GroupedAlert[]>>();
   const sharing = memo(() => new Map<Route, GroupedAlert[]>(), byLogKey);
   [...groupBy(fired, ({ interval }) => labelKey(interval.labels)).values()].forEach((same, identity) => {
@@ -49,11 +51,18 @@ function groupAlerts(config: RoutingConfig, alerts: readonly AlertInterval[]): I
       );
       if (!groups.has(route)) groups.set(route, []);
       const alerts = groups.get(route)!;
-      for (const { index, interval } of same)
-        alerts.push({ index, interval, firedAt: interval.firedAt!, identity, inhibitors });
+      for (const { index, interval } of same) {
+        const resentUntil = resendingEnds(interval, startsOf(labelKey(labels)));
+        alerts.push({ index, interval, firedAt: interval.firedAt!, resentUntil, identity, inhibitors });
+      }
     }
   });
   return byLogKey.values();
+}
+
+/** Prometheus forgets a resolved alert as soon as the same one is pending again. */
+function resendingEnds({ endedAt = Number.POSITIVE_INFINITY }: AlertInterval, starts: number[]): number {
+  return Math.min(endedAt + RESOLVED_RETENTION, (starts.find((at) => at >= endedAt) ?? Number.POSITIVE_INFINITY) - 1);
 }
 
 const routeKey = memo(

@@ -42,6 +42,12 @@ export function explainLoss(
     });
     return reasons.filter((loss, i) => reasons.findIndex(({ kind }) => kind === loss.kind) === i);
   });
+  const sent = ticks.flatMap(({ flush }) => (isInTime(flush) ? flush.sent : [])).filter((one) => one.alertIndex === alertIndex);
+  const failed = sent.some(({ delivered }) => delivered) ? undefined : sent[0]?.problem?.problem;
+  if (failed) {
+    const { message, next = "", ...spot } = failed;
+    return [{ kind: "unsent", message, place: { file: config.file, ...spot }, hint: next }];
+  }
   const { integrations, place } = config.receivers.get(receiver)!;
   if (integrations.length > 0) return losses;
   return losses.concat({

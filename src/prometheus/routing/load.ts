@@ -5,25 +5,41 @@ import { readShared, type Unwrapped, unwrap } from "../files/kubernetes.js";
 import type { RoutingConfig, RoutingOptions } from "./config.js";
 import { buildConfig } from "./file/build.js";
 import { readDocument } from "./file/document.js";
+import type { Yaml } from "../files/yaml.js";
+import { startDoubts } from "./file/doubts.js";
+import { loadTemplates } from "./file/template-files.js";
 import { mergeResources } from "./file/operator.js";
 
 /** Reads an Alertmanager config, plain or inside Kubernetes objects, from a path (`-` is standard input) or from text. */
-export function loadRouting(input: string | Source, _options: RoutingOptions = {}): RoutingConfig {
+export function loadRouting(input: string | Source, options: RoutingOptions = {}): RoutingConfig {
   const source = typeof input === "string" ? readShared(input) : input;
+  const config = readConfig(source, options);
+  return { ...config, problems: options.isRunning ? [] : startDoubts(config.raw, options) };
+}
+
+function readConfig(source: Source, options: RoutingOptions): RoutingConfig {
   const found = unwrap(source, { kinds: ["AlertmanagerConfig", "Alertmanager"], topKey: "route" });
   const resources = found.filter(({ kind }) => kind === "AlertmanagerConfig");
   const instances = found.filter(({ kind }) => kind === "Alertmanager");
-  const main = mainConfig(found, instances);
-  const raw = main && readDocument(main.document);
-  if (resources.length > 0)
-    return mergeResources(source.file, raw, resources, only(instances, "Alertmanager resource"));
-  if (raw) return buildConfig(source.file, raw);
+  const tenant = found.find(({ document }) => typeof document.at("alertmanager_config").value === "string")?.document;
+  const main = mainConfig(tenant ? tenantConfig(tenant) : found, instances);
+  const raw = main && readDocument(main.document, options.isRunning);
+  const instance = resources.length > 0 ? only(instances, "Alertmanager resource") : undefined;
+  const templates = loadTemplates({ source, main: main?.document, tenant, instance: instance?.document }, options);
+  if (resources.length > 0) return mergeResources(source.file, raw, resources, instance, { templates, options });
+  if (raw) return buildConfig(source.file, raw, { templates, options });
   throw new InputError({
     file: source.file,
     line: 1,
     message: "this holds no Alertmanager config",
     next: "Give an alertmanager.yml with `route` and `receivers` at its top, or a ConfigMap, Secret or AlertmanagerConfig. Render a chart's values with helm template first.",
   });
+}
+
+/** Mimir and Amazon's service take a tenant's config as text, beside its template files. */
+function tenantConfig(tenant: Yaml): Unwrapped[] {
+  const entry = tenant.at("alertmanager_config");
+  return entry.embedded(text(entry)).map((document) => ({ document }));
 }
 
 function mainConfig(found: Unwrapped[], instances: Unwrapped[]): Unwrapped | undefined {

@@ -8,6 +8,9 @@ import {
   GoMap,
   goType,
   isTrue,
+  namedType,
+  ofType,
+  underlying,
   type TemplateHost,
   takes,
   takesMore,
@@ -25,6 +28,10 @@ const HTML: Record<string, string> = {
 
 const hex = (character: string, digits: number): string =>
   character.codePointAt(0)!.toString(16).toUpperCase().padStart(digits, "0");
+
+export function htmlEscape(text: string): string {
+  return text.replace(/["'&<>\0]/g, (character) => HTML[character]!);
+}
 
 export function queryEscape(text: string): string {
   return Buffer.from(text)
@@ -58,7 +65,7 @@ function less(a: Value, b: Value, host: TemplateHost): boolean {
 
 function comparison(holds: typeof less): GoFunction {
   return takes([ANY_TYPE, ANY_TYPE], function (a: Value, b: Value) {
-    return holds(a, b, this);
+    return holds(underlying(a), underlying(b), this);
   });
 }
 
@@ -74,10 +81,9 @@ function indexed(item: Value, key: Value): Value {
     return typeof key === "string" ? item.get(key) : failCall(`value has type ${goType(key)}; should be string`);
   if (typeof item !== "string" && !Array.isArray(item)) failCall(`can't index item of type ${goType(item)}`);
   const list = typeof item === "string" ? [...Buffer.from(item)].map(BigInt) : item;
-  return (
-    list[position(key, list.length)] ??
-    failCall(`reflect: ${typeof item === "string" ? "string" : "slice"} index out of range`)
-  );
+  const at = position(key, list.length);
+  if (at < list.length) return list[at];
+  return failCall(`reflect: ${typeof item === "string" ? "string" : "slice"} index out of range`);
 }
 
 function slice(item: Value, ...bounds: Value[]): Value {
@@ -85,7 +91,7 @@ function slice(item: Value, ...bounds: Value[]): Value {
   const list = typeof item === "string" ? Buffer.from(item) : item;
   const [from = 0, to = list.length] = bounds.map((bound) => position(bound, list.length));
   if (from > to) failCall(`invalid slice index: ${from} > ${to}`);
-  return Array.isArray(list) ? list.slice(from, to) : list.toString("utf8", from, to);
+  return Array.isArray(list) ? ofType<Value[]>(namedType(item), list.slice(from, to)) : list.toString("utf8", from, to);
 }
 
 function length(item: Value): bigint {
@@ -102,21 +108,21 @@ export const BUILTINS: Record<string, GoFunction> = {
   or: lastEvaluated,
   not: takes([ANY_TYPE], (value: Value) => !isTrue(value)),
   eq: takesMore([ANY_TYPE], function (a: Value, ...others: Value[]) {
-    return others.length === 0 ? failCall("missing argument for comparison") : others.some((b) => equal(a, b, this));
+    return others.length === 0 ? failCall("missing argument for comparison") : others.some((b) => equal(underlying(a), underlying(b), this));
   }),
   ne: comparison((a, b, host) => !equal(a, b, host)),
   lt: comparison(less),
   le: comparison((a, b, host) => less(a, b, host) || a === b),
   gt: comparison((a, b, host) => !less(a, b, host) && a !== b),
   ge: comparison((a, b, host) => !less(a, b, host)),
-  len: takes([ANY_TYPE], length),
+  len: takes([ANY_TYPE], (item: Value) => length(underlying(item))),
   index: takesMore([ANY_TYPE], (item: Value, ...keys: Value[]) => keys.reduce(indexed, item)),
   slice: takesMore([ANY_TYPE], slice),
   call: takesMore([ANY_TYPE], (value: Value) => failCall(`non-function of type ${goType(value)}`)),
   print: takesMore([], sprint),
   println: takesMore([], (...values: Value[]) => `${values.map(show).join(" ")}\n`),
   printf: takesMore(["string"], sprintf),
-  html: escaping((text) => text.replace(/["'&<>\0]/g, (character) => HTML[character]!)),
+  html: escaping(htmlEscape),
   js: escaping((text) =>
     text
       .replace(/[\\'"]/g, "\\$&")

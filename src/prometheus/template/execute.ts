@@ -1,6 +1,5 @@
 import { LIMITS } from "../../base/limits.js";
 import { type Command, commandText, type Operand, type Pipeline, type Statement } from "./ast.js";
-import { FUNCTIONS_BY_MAJOR } from "./functions.js";
 import { show } from "./printf.js";
 import {
   ANY_TYPE,
@@ -10,6 +9,7 @@ import {
   goType,
   isGoObject,
   isTrue,
+  methodOf,
   type TemplateHost,
   type Value,
 } from "./values.js";
@@ -30,6 +30,14 @@ export class ExecutionError extends Error {
   }
 }
 
+/** What a template can call, and how it prints a value. */
+export interface Environment {
+  host: TemplateHost;
+  functions: ReadonlyMap<string, GoFunction>;
+  defined: Pick<ReadonlyMap<string, Statement[]>, "get">;
+  print?(value: Value): string;
+}
+
 /** One rendering of a template. */
 export class Execution {
   output = "";
@@ -39,8 +47,7 @@ export class Execution {
   private rounds = 0;
 
   constructor(
-    private readonly host: TemplateHost,
-    private readonly defined: Map<string, Statement[]>,
+    private readonly environment: Environment,
     private variables: Variable[],
   ) {}
 
@@ -61,7 +68,8 @@ export class Execution {
         return undefined;
       case "print": {
         const value = this.pipeline(statement.pipeline, dot);
-        if (statement.pipeline.variables.length === 0) this.output += show(value ?? "<no value>");
+        if (statement.pipeline.variables.length === 0)
+          this.output += this.environment.print?.(value) ?? show(value ?? "<no value>");
         return undefined;
       }
       case "template":
@@ -109,7 +117,7 @@ export class Execution {
       at,
       typed: `{{template "${name}"${pipeline ? ` ${pipeline.commands.map(commandText).join(" | ")}` : ""}}}`,
     };
-    const body = this.defined.get(name) ?? this.fail(`template "${name}" not defined`);
+    const body = this.environment.defined.get(name) ?? this.fail(`template "${name}" not defined`);
     if (this.calls.length >= LIMITS.nesting) this.fail(`exceeded maximum template depth (${LIMITS.nesting})`);
     const value = pipeline && this.pipeline(pipeline, dot);
     const { variables } = this;
@@ -136,7 +144,7 @@ export class Execution {
     if (first.typed === "nil") this.fail("nil is not a command");
     if (first.kind !== "function" || first.fields.length > 0) return this.operand(first, dot, operands, piped);
     const spot = { at: command.at, typed: commandText(command) };
-    return this.call(first.name, FUNCTIONS_BY_MAJOR[this.host.major].get(first.name)!, spot, dot, operands, piped);
+    return this.call(first.name, this.environment.functions.get(first.name)!, spot, dot, operands, piped);
   }
 
   /** Arguments go to the last field, which must then be a method. */
@@ -154,7 +162,7 @@ export class Execution {
       value = this.command({ at: operand.at, operands: [{ ...operand, fields: [] }] }, dot, []);
     for (const [i, name] of operand.fields.entries()) {
       const isLast = i === operand.fields.length - 1;
-      const method = isGoObject(value) && value.methods && Object.hasOwn(value.methods, name) && value.methods[name];
+      const method = methodOf(value, name);
       if (method) value = this.call(name, method, operand, dot, isLast ? operands : [], isLast ? piped : []);
       else value = this.field(value, name, isLast && hasArguments);
     }
@@ -190,7 +198,7 @@ export class Execution {
       if ((name === "and" || name === "or") && isTrue(value) === (name === "or")) break;
     }
     try {
-      return Reflect.apply(run, this.host, values);
+      return Reflect.apply(run, this.environment.host, values);
     } catch (error) {
       if (!(error instanceof CallError)) throw error;
       this.spot = spot;
@@ -200,9 +208,11 @@ export class Execution {
 
   private checked(value: Value, type: string, operand?: Operand): Value {
     if (type === ANY_TYPE || goType(value) === type || goType(value) === `*${type}`) return value;
+    if (type === "[]string" && goType(value) === "template.Strings") return value;
     if (value === undefined) this.fail(`invalid value; expected ${type}`);
     if (operand?.kind !== "constant") this.fail(`wrong type for value; expected ${type}; got ${goType(value)}`);
-    if (type === "time.Duration" && typeof value === "bigint") return value;
+    const isWhole = typeof value === "bigint" || Number.isInteger(value);
+    if ((type === "time.Duration" || type === "int") && isWhole) return BigInt(value as number);
     return this.fail(
       type === "string"
         ? `expected string; found ${operand.typed}`

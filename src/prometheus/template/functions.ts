@@ -79,7 +79,7 @@ function seconds(text: string): number {
 const link = (tab: number): GoFunction =>
   takes([TEXT], (expr: string) => `/graph?g0.expr=${queryEscape(expr)}&g0.tab=${tab}`);
 
-const FUNCTIONS: Record<string, GoFunction> = {
+export const FUNCTIONS: Record<string, GoFunction> = {
   ...BUILTINS,
   ...HUMANIZERS,
   query: takes([TEXT], query),

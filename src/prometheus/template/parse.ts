@@ -26,6 +26,11 @@ export function parseTemplate(
   return new Parser(tokenize(source), functions, ["$", ...variables]).parse();
 }
 
+/** A definition with nothing but white space replaces no other. */
+export function isBlank(body: Statement[]): boolean {
+  return body.every((statement) => statement.kind === "text" && statement.text.trim() === "");
+}
+
 class Parser {
   private position = 0;
   private depth = 0;
@@ -95,10 +100,10 @@ class Parser {
     if (keyword.text !== "template") {
       const { variables, loops } = this;
       [this.variables, this.loops] = [["$"], 0];
-      this.defined.set(
-        name,
-        this.nested(() => this.statements()),
-      );
+      const body = this.nested(() => this.statements());
+      const earlier = this.defined.get(name);
+      if (!earlier || isBlank(earlier)) this.defined.set(name, body);
+      else if (!isBlank(body)) this.refuse(`the template "${name}" is defined twice`, keyword, "Rename or remove one.");
       [this.variables, this.loops] = [variables, loops];
       this.end(keyword);
     }

@@ -2,7 +2,7 @@
 import { formatFloat } from "../promql/floats.js";
 import { quote } from "../promql/labels.js";
 import { exponential, fixed, general } from "./decimals.js";
-import { GoMap, type GoObject, goType, type Value } from "./values.js";
+import { GoMap, type GoObject, goType, namedType, type Value } from "./values.js";
 
 interface Spec {
   flags: string;
@@ -54,6 +54,8 @@ function withType(value: Value, spec: Spec): string {
 
 function format(value: Value, spec: Spec): string {
   if (spec.verb === "T") return pad(goType(value), spec);
+  const text = namedType(value)?.text?.(value);
+  if (text !== undefined) return format(text, spec);
   if (value instanceof GoMap) {
     return `map[${value
       .sorted()

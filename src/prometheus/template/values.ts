@@ -1,7 +1,7 @@
-// Go's values, as far as an alert's template can reach them.
+// Go's values, as far as a template can reach them.
 import type { PrometheusMajor } from "../promql/series.js";
 
-/** A number is a float64, a bigint an int, and undefined is nil. An array is the result of a query. */
+/** A number is a float64, a bigint an int, and undefined is nil. An array of no named type is the result of a query. */
 export type Value = string | number | bigint | boolean | undefined | Value[] | GoMap | GoObject;
 
 export class GoMap {
@@ -28,6 +28,36 @@ export interface GoObject {
   text?: string;
   /** A time or a duration, in nanoseconds. */
   nanos?: bigint;
+}
+
+/** The type of a slice or a map, where it has a name of its own. */
+export interface NamedType<T = never> {
+  name: string;
+  methods?(value: T): Record<string, GoFunction>;
+  /** Its String method. */
+  text?(value: T): string;
+}
+
+const namedTypes = new WeakMap<object, NamedType>();
+
+export function ofType<T extends Value[] | GoMap>(type: NamedType<T> | undefined, value: T): T {
+  if (type) namedTypes.set(value, type);
+  return value;
+}
+
+export function namedType(value: Value): NamedType<Value> | undefined {
+  return typeof value === "object" ? namedTypes.get(value) : undefined;
+}
+
+export function methodOf(value: Value, name: string): GoFunction | undefined {
+  const methods = isGoObject(value) ? value.methods : namedType(value)?.methods?.(value);
+  return methods && Object.hasOwn(methods, name) ? methods[name] : undefined;
+}
+
+/** A duration, a month or marked-up text compares and counts as the number or string that it is made of. */
+export function underlying(value: Value): Value {
+  if (!isGoObject(value) || value.type.endsWith("time.Time") || value.type.startsWith("*")) return value;
+  return value.nanos ?? value.text ?? value;
 }
 
 /** What a template may ask of the Prometheus that renders it. */
@@ -70,6 +100,8 @@ export function isGoObject(value: Value): value is GoObject {
 }
 
 export function goType(value: Value): string {
+  const named = namedType(value);
+  if (named) return named.name;
   if (value instanceof GoMap) return `map[string]${value.zero === "" ? "string" : ANY_TYPE}`;
   if (typeof value === "object") return Array.isArray(value) ? SAMPLES : value.type;
   const names: Record<string, string> = { string: "string", number: "float64", bigint: "int", boolean: "bool" };
@@ -78,7 +110,7 @@ export function goType(value: Value): string {
 
 export function isTrue(value: Value): boolean {
   if (value instanceof GoMap) return Object.keys(value.entries).length > 0;
-  return Array.isArray(value) ? value.length > 0 : Boolean(value) || Number.isNaN(value);
+  return Array.isArray(value) ? value.length > 0 : Boolean(underlying(value)) || Number.isNaN(value);
 }
 
 export function compareGoStrings(a: string, b: string): number {

@@ -4,20 +4,26 @@ import type { Place } from "../../../base/problem.js";
 import { didYouMean } from "../../../base/suggest.js";
 import type { Inhibition, NamedInterval, Receiver, Route, RoutingConfig } from "../config.js";
 import type { RawConfig, RawInhibition, RawReceiver, RawRoute } from "./document.js";
-import { INTEGRATIONS } from "./integrations.js";
+import { type Surroundings, sender } from "../message/sender.js";
+import { INTEGRATIONS, type Settings } from "./integrations.js";
 import { buildInterval } from "./intervals.js";
 import { buildMatchers } from "./matchers.js";
-import { mapAll, placeOf, reject } from "./shape.js";
+import { mapAll, placeOf, reject, unknownKeys } from "./shape.js";
 
 type Defined = Pick<RoutingConfig, "receivers" | "intervals">;
 
-export function buildConfig(file: string, raw: RawConfig): RoutingConfig {
-  const receivers = byName(raw.receivers ?? [], "receiver", buildReceiver);
+const lastSurroundings = new WeakMap<RawConfig, Surroundings>();
+
+/** A config that is built again, after a change, keeps its surroundings. */
+export function buildConfig(file: string, raw: RawConfig, surroundings = lastSurroundings.get(raw)!): RoutingConfig {
+  lastSurroundings.set(raw, surroundings);
+  const receivers = byName(raw.receivers ?? [], "receiver", (receiver) => buildReceiver(receiver, raw.global ?? {}, surroundings));
   const named = [...(raw.mute_time_intervals ?? []), ...(raw.time_intervals ?? [])];
   const intervals = byName(named, "time interval", buildInterval);
   const root = buildRoute(raw.route!, { receivers, intervals });
   checkRoot(root, raw.route!);
-  return { file, root, receivers, intervals, inhibitions: mapAll(raw.inhibit_rules, buildInhibition), raw };
+  const inhibitions = mapAll(raw.inhibit_rules, buildInhibition);
+  return { file, root, receivers, intervals, inhibitions, raw };
 }
 
 function byName<R extends { name?: string }, T>(list: R[], noun: string, build: (raw: R) => T): Map<string, T> {
@@ -31,21 +37,28 @@ function byName<R extends { name?: string }, T>(list: R[], noun: string, build: 
 }
 
 // Finding a line costs a second parse of the file, so places are getters throughout.
-function buildReceiver(raw: RawReceiver): Receiver {
+function buildReceiver(raw: RawReceiver, global: Settings, surroundings: Surroundings): Receiver {
+  const known = Object.entries(INTEGRATIONS).flatMap(([kind, { sendResolved }]) =>
+    ((raw[`${kind}_configs`] ?? []) as Settings[]).map((settings, index) => ({
+      kind,
+      sendResolved: (settings.send_resolved as boolean | undefined) ?? sendResolved,
+      get place() {
+        return placeOf(raw, `${kind}_configs`, index);
+      },
+      send: sender({ receiver: raw.name!, kind, settings, global }, surroundings),
+    })),
+  );
+  const newer = (unknownKeys.get(raw) ?? []).flatMap((node) => {
+    const kind = /^(.+?)_?configs$/i.exec(String(node.path.at(-1)))?.[1];
+    if (!kind || !Array.isArray(node.value) || node.value.length === 0) return [];
+    return { kind, sendResolved: false, place: node.placeOf(), send: () => ({ delivered: true }) };
+  });
   return {
     name: raw.name!,
     get place() {
       return placeOf(raw, "name");
     },
-    integrations: Object.entries(INTEGRATIONS).flatMap(([kind, { sendResolved }]) =>
-      ((raw[`${kind}_configs`] ?? []) as { send_resolved?: boolean }[]).map((settings, index) => ({
-        kind,
-        sendResolved: settings.send_resolved ?? sendResolved,
-        get place() {
-          return placeOf(raw, `${kind}_configs`, index);
-        },
-      })),
-    ),
+    integrations: [...known, ...newer],
   };
 }
 
@@ -84,6 +97,7 @@ function buildRoute(raw: RawRoute, defined: Defined, parent?: Route): Route {
       : (parent?.receiver ?? ""),
     matchers: buildMatchers(raw),
     continues: raw.continue ?? false,
+    labels: { ...parent?.labels, ...raw.labels },
     groupBy: groupByOf(raw) ?? parent?.groupBy ?? [],
     groupWait: timer("group_wait", parent?.groupWait ?? 30 * SECOND),
     groupInterval: timer("group_interval", parent?.groupInterval ?? 5 * MINUTE),

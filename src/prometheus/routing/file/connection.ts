@@ -1,5 +1,6 @@
 // The settings with which Alertmanager reaches a receiver. They are checked, and never used.
 import { flag, integer, refuse, text } from "../../files/fields.js";
+import { isPlaceholder } from "./placeholders.js";
 import {
   anything,
   atMostOneOf,
@@ -15,17 +16,6 @@ import {
   section,
 } from "./shape.js";
 
-/** What a deployment fills in: `${VAR}`, `$VAR`, `<secret>`, `{{ var }}`, `__VAR__`, `YOUR_URL`, `vault:path#key`. */
-const PLACEHOLDERS = [
-  /\$[{(A-Za-z_]|<[^<>]+>|\{\{|[%#]\{|__\w+__|([%@#])[\w.-]+\1/,
-  /^[A-Z][A-Z\d_-]+$/,
-  /^(?:vault:|op:\/\/|ref\+\w+:|ENC\[|(?:change|replace)[ _-]?(?:me|this|with)|your[ _-]|placeholder|redacted|todo$|x{3,}$|\*{3,}$)/i,
-];
-
-function isPlaceholder(value: string): boolean {
-  return PLACEHOLDERS.some((pattern) => pattern.test(value));
-}
-
 /** Its message never repeats the value, which is often a secret. */
 function address(isValid: (value: string) => boolean, expected: string): FieldReader<string> {
   return (node) => {
@@ -36,16 +26,17 @@ function address(isValid: (value: string) => boolean, expected: string): FieldRe
   };
 }
 
-function isUrl(value: string): boolean {
+export function isUrl(value: string): boolean {
   const hasBadEscape = /%(?![\da-f]{2})/i.test(value.split("?")[0]!);
   return (
-    /^https?:\/\/(?:[^/?#\s]*@)?(?:\[[^\]]+\]|[^/?#\s:@]+)(?::\d*)?(?:[/?#]\P{Cc}*)?$/iu.test(value) && !hasBadEscape
+    /^https?:\/\/(?:[^/?#\s]*@)?(?:\[[^\]]+\]|[^/?#\s:@{}|\\^`]+)(?::\d*)?(?:[/?#]\P{Cc}*)?$/iu.test(value) && !hasBadEscape
   );
 }
 
 export const url = address(isUrl, "a URL that starts with http:// or https://");
 export const urlOrEmpty: FieldReader = (node) => text(node) && url(node);
-export const hostAndPort = address((value) => /^(?:(?:\[[^\]]*\]|[^:[\]]*):[^:[\]]+)?$/.test(value), "a host:port");
+export const isHostAndPort = (value: string): boolean => /^(?:(?:\[[^\]]*\]|[^:[\]]*):[^:[\]]+)?$/.test(value);
+export const hostAndPort = address(isHostAndPort, "a host:port");
 
 export const secretNumber: FieldReader = (node) => (isPlaceholder(text(node)) ? text(node) : integer(node));
 

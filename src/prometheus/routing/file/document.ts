@@ -61,6 +61,8 @@ export type RawInterval = ReturnType<typeof interval>;
 export type RawReceiver = Settings & { name?: string };
 
 export type RawConfig = {
+  global?: Settings;
+  templates?: string[];
   route?: RawRoute;
   receivers?: RawReceiver[];
   inhibit_rules?: RawInhibition[];
@@ -68,12 +70,12 @@ export type RawConfig = {
   mute_time_intervals?: RawInterval[];
 };
 
-export function readDocument(document: Yaml): RawConfig {
+export function readDocument(document: Yaml, isRunning = false): RawConfig {
   const { value: global } = document.at("global");
-  const integrations = integrationFields(isMap(global) ? global : {});
+  const integrations = integrationFields(isMap(global) ? global : {}, isRunning);
   const receiver = section({ name: text, labels: textMap, ...integrations }, needs("name"));
   const fields = {
-    global: globalSettings,
+    global: globalSettings(isRunning),
     route,
     receivers: listOf((node) => {
       if (node.at("name").value === null)

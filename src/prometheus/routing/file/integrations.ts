@@ -1,4 +1,4 @@
-// Every kind of integration up to Alertmanager 0.34: its settings, which of them it needs, and its `send_resolved`.
+// Every kind of integration up to Alertmanager 0.35: its settings, which of them it needs, and its `send_resolved`.
 import { flag, integer, refuse, text } from "../../files/fields.js";
 import {
   goDurationText,
@@ -86,7 +86,7 @@ const jiraText: FieldReader = (node) =>
 const SHAPES: Fields = {
   ...each("url api_url app_url webhook_url", url),
   ...each("require_tls force_implicit_tls update_alerts monospace short_fields link_names update_message", flag),
-  ...each("use_aws_http_client disable_notifications", flag),
+  ...each("post_updates_to_thread use_aws_http_client disable_notifications", flag),
   ...each("retry expire ttl", goDurationText),
   ...each("chat_id message_thread_id", secretNumber),
   ...each("labels mrkdwn_in", listOf(text)),
@@ -131,6 +131,7 @@ export const INTEGRATIONS: Record<string, Kind> = {
     ]),
   },
   incidentio: kind("url* alert_source_token* max_alerts timeout", ["url"], {
+    fields: { metadata: mapOf(text) },
     check(settings) {
       const token = ["alert_source_token", "alert_source_token_file"];
       if (!settings.http_config) return;
@@ -182,13 +183,14 @@ export const INTEGRATIONS: Record<string, Kind> = {
   ),
   rocketchat: kind(
     `token* token_id* api_url channel color title title_link text emoji icon_url image_url thumb_url short_fields
-      link_names`,
+      link_names message_text`,
     ["token", "token_id"],
     { sendResolved: false, fields: { fields: listOf(section(attachmentField)), actions: listOf(mapOf(text)) } },
   ),
   slack: kind(
     `api_url* app_token* app_url channel username color title title_link pretext text message_text footer fallback
-      callback_id icon_emoji icon_url image_url thumb_url short_fields link_names update_message fields mrkdwn_in timeout`,
+      callback_id icon_emoji icon_url image_url thumb_url short_fields link_names update_message fields mrkdwn_in timeout
+      post_updates_to_thread`,
     ["api_url app_token"],
     { sendResolved: false, fields: { actions: listOf(slackAction) }, check: checkSlack },
   ),
@@ -208,7 +210,7 @@ export const INTEGRATIONS: Record<string, Kind> = {
     },
   ),
   telegram: kind(
-    "bot_token* chat_id* message message_thread_id api_url disable_notifications",
+    "bot_token* chat_id* message message_thread_id api_url disable_notifications timeout",
     ["bot_token", "chat_id"],
     { fields: { parse_mode: oneOf("Markdown", "MarkdownV2", "HTML") } },
   ),

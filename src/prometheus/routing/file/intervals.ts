@@ -19,7 +19,8 @@ const whole = (word: string): number | undefined => (/^[-+]?\d+$/.test(word) ? N
 const UNITS = {
   weekdays: {
     parse: (word) => (DAY_NAMES.includes(word) ? DAY_NAMES.indexOf(word) : undefined),
-    example: '"monday:friday". The week runs from sunday to saturday, so a weekend is ["saturday", "sunday"]',
+    isOrdered: () => true,
+    example: '"monday:friday"',
   },
   days_of_month: {
     parse: (word) => [whole(word)].find((day) => day && Math.abs(day) <= 31),
@@ -45,11 +46,16 @@ function buildSpec(raw: RawTimeSpec): TimeSpec {
   return {
     zone,
     minutes: raw.times && mapAll(raw.times, minutesOf),
-    weekdays: rangesOf(raw, "weekdays"),
+    weekdays: rangesOf(raw, "weekdays")?.flatMap(unwrapped),
     days: rangesOf(raw, "days_of_month"),
     months: rangesOf(raw, "months"),
     years: rangesOf(raw, "years"),
   };
+}
+
+/** From 0.35 on, a range of weekdays may run past the end of the week. */
+function unwrapped([first, last]: Range): Range[] {
+  return first <= last ? [[first, last]] : [[first, 6], [0, last]];
 }
 
 function rangesOf(raw: RawTimeSpec, key: keyof typeof UNITS): Range[] | undefined {

@@ -1,6 +1,9 @@
 // Turns an AlertmanagerConfig (v1alpha1 or v1beta1) into the parts of alertmanager.yml that the operator makes of it.
-import { flag, integer, refuse, text } from "../../files/fields.js";
-import type { Yaml } from "../../files/yaml.js";
+import { didYouMean } from "../../../base/suggest.js";
+import { url } from "./connection.js";
+import { INTEGRATIONS as KINDS } from "./integrations.js";
+import { flag, integer, items, refuse, text } from "../../files/fields.js";
+import { isMap, type Yaml } from "../../files/yaml.js";
 import type { RawConfig, RawReceiver, RawRoute, RawTimeSpec } from "./document.js";
 import {
   anything,
@@ -15,6 +18,10 @@ import {
   oneOf,
   type Section,
   section,
+  unknownKeys,
+  isNearMiss,
+  lettersOf,
+  mapAll,
 } from "./shape.js";
 
 /** For each kind of integration, the settings of which it needs one, where no `global` default can stand in. */
@@ -47,8 +54,10 @@ function converted<T extends object>(fields: Fields, check?: (value: Section<Fie
   const read = section(fields, check);
   const ownKey = new Map<PropertyKey, string>(Object.keys(fields).map((key) => [snakeCase(key), key]));
   return (node) => {
-    const entries = Object.entries(read(node)).filter(([, value]) => !Array.isArray(value) || value.length > 0);
+    const own = read(node);
+    const entries = Object.entries(own).filter(([, value]) => !Array.isArray(value) || value.length > 0);
     const value = Object.fromEntries(entries.map(([key, inner]) => [snakeCase(key), inner]));
+    unknownKeys.set(value, unknownKeys.get(own) ?? []);
     return located(value as T, (path) => node.placeOf(path.map((step) => ownKey.get(step) ?? step)));
   };
 }
@@ -80,21 +89,38 @@ const timeSpec = converted<RawTimeSpec>({
   years: texts,
 });
 
-/** Its addresses and keys are in Secrets that we don't have, so only `send_resolved` is kept. */
-function integration(needed: string[]): FieldReader {
+/** The operator's names for settings, where they differ in more than their case. */
+const OWN_NAMES: Record<string, string> = { pagerDutyImageConfigs: "images", pagerDutyLinkConfigs: "links" };
+const KEYED_LISTS = ["details", "headers", "custom_fields"];
+
+/** Keeps the settings that are written out, under alertmanager.yml's names. The others are in Secrets that we don't have. */
+function integration(kind: string, needed: string[]): FieldReader {
+  const known = [...Object.keys(KINDS[kind]!.fields), "send_resolved"];
   return (node) => {
-    const settings = located(mapOf(anything)(node), (path) => node.placeOf(path));
-    const misspelt = Object.keys(settings).find((key) => key.includes("_"));
-    if (misspelt)
-      refuse(node.at(misspelt), `unknown key "${misspelt}"`, "An AlertmanagerConfig's keys are in camelCase.");
-    if (needed.length > 0) needsOneOf(settings, needed);
-    const sendResolved = flag(node.at("sendResolved"));
-    return sendResolved === undefined ? {} : { send_resolved: sendResolved };
+    const written = located(mapOf(anything)(node), (path) => node.placeOf(path));
+    const ownKey = new Map<PropertyKey, string>();
+    const entries = mapAll(Object.keys(written), (key) => {
+      const entry = node.at(key);
+      if (key.includes("_")) refuse(entry, `unknown key "${key}"`, "An AlertmanagerConfig's keys are in camelCase.");
+      const name = known.find((one) => lettersOf(one) === lettersOf(OWN_NAMES[key] ?? key));
+      if (!name && !needed.includes(key) && isNearMiss(key, known))
+        refuse(entry, `unknown key "${key}"`, didYouMean(key, known.map(camelCase)));
+      if (!name || entry.value === null || (isMap(entry.value) && "key" in entry.value)) return [];
+      ownKey.set(name, key);
+      if (name === "send_resolved") return [[name, flag(entry)]];
+      if (name === "url" && kind === "webhook") return [[name, url(entry)]];
+      if (!KEYED_LISTS.includes(name)) return name.endsWith("_config") ? [] : [[name, entry.value]];
+      return [[name, Object.fromEntries(items(entry).map((item) => [text(item.at("key")), text(item.at("value"))]))]];
+    });
+    if (needed.length > 0) needsOneOf(written, needed);
+    return located(Object.fromEntries(entries.flat()), (path) => node.placeOf(path.map((step) => ownKey.get(step) ?? step)));
   };
 }
 
+const camelCase = (key: string): string => key.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+
 const integrations = Object.fromEntries(
-  Object.entries(INTEGRATIONS).map(([kind, needed]) => [`${kind}Configs`, listOf(integration(needed))]),
+  Object.entries(INTEGRATIONS).map(([kind, needed]) => [`${kind}Configs`, listOf(integration(kind, needed))]),
 );
 
 /** Names of receivers and intervals get the `prefix`, which is `NAMESPACE/NAME/`. */

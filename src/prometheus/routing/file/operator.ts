@@ -4,11 +4,12 @@ import { items, refuse, text, textMap } from "../../files/fields.js";
 import type { Unwrapped } from "../../files/kubernetes.js";
 import type { Yaml } from "../../files/yaml.js";
 import type { RoutingConfig } from "../config.js";
+import type { Surroundings } from "../message/sender.js";
 import { buildConfig } from "./build.js";
 import type { RawConfig } from "./document.js";
 import { namespaced } from "./matchers.js";
 import { matcherLine, readResource } from "./operator-resource.js";
-import { located, mapAll, needs } from "./shape.js";
+import { located, mapAll, needs, unknownKeys } from "./shape.js";
 
 /** `instance` is the Alertmanager resource. Without one, every AlertmanagerConfig counts, under the default strategy. */
 export function mergeResources(
@@ -16,6 +17,7 @@ export function mergeResources(
   main: RawConfig | undefined,
   resources: Unwrapped[],
   instance: Unwrapped | undefined,
+  surroundings: Surroundings,
 ): RoutingConfig {
   const settings = instance?.document.at("spec");
   const home = instance?.namespace || "default";
@@ -47,6 +49,7 @@ export function mergeResources(
       unselected.push(...(raw.receivers ?? []).map(({ name }) => name!));
       continue;
     }
+    unknownKeys.set(base, [...(unknownKeys.get(base) ?? []), ...(unknownKeys.get(raw) ?? [])]);
     const isFree =
       strategy === "None" || (strategy === "OnNamespaceExceptForAlertmanagerNamespace" && namespace === home);
     const confined = (lines: string[] = []): string[] =>
@@ -65,7 +68,7 @@ export function mergeResources(
   }
   base.route!.routes = [...routes, ...(base.route!.routes ?? [])];
 
-  const config = buildConfig(file, base);
+  const config = buildConfig(file, base, surroundings);
   for (const receiver of config.receivers.values()) receiver.unselected = unselected.includes(receiver.name);
   if (!global && !main) config.receivers.get("null")!.assumed = true;
   return config;

@@ -2,6 +2,7 @@
 import type { Path } from "../../../base/document.js";
 import { InputError, type Place, type Problem } from "../../../base/problem.js";
 import { didYouMean } from "../../../base/suggest.js";
+import { isNear } from "../../../base/typo.js";
 import { durationField, items, refuse, text } from "../../files/fields.js";
 import { isMap, type Yaml } from "../../files/yaml.js";
 
@@ -56,20 +57,35 @@ export function mapOf<T>(shape: FieldReader<T>): FieldReader<Record<string, T>> 
   return (node) => Object.fromEntries(mapAll(keysOf(node), (key) => [key, shape(node.at(key))]));
 }
 
-/** A mapping with only these keys. A key with no value counts as absent. `instead` has next steps for common wrong keys. */
+/** The keys of a section that we don't know, and that a newer Alertmanager may. */
+export const unknownKeys = new WeakMap<object, Yaml[]>();
+
+/** A key's letters, which are the same in snake case and in camel case. */
+export const lettersOf = (key: string): string => key.toLowerCase().replace(/[-_ ]/g, "");
+
+export function isNearMiss(key: string, known: string[]): boolean {
+  return known.some((meant) => isNear(lettersOf(key), lettersOf(meant)));
+}
+
+/** A mapping with these keys, and no near miss of one. A key with no value counts as absent. `instead` has next steps for common wrong keys. */
 export function section<F extends Fields>(
   fields: F,
   check?: (value: Section<F>) => void,
   instead?: Map<string, string>,
 ): FieldReader<Section<F>> {
   return (node) => {
+    const unknown: Yaml[] = [];
     const entries = mapAll(keysOf(node), (key) => {
       const entry = node.at(key);
-      if (!Object.hasOwn(fields, key))
-        refuse(entry, `unknown key "${key}"`, instead?.get(key) ?? didYouMean(key, Object.keys(fields)));
-      return entry.value === null ? [] : [[key, fields[key]!(entry)]];
+      if (Object.hasOwn(fields, key)) return entry.value === null ? [] : [[key, fields[key]!(entry)]];
+      const known = Object.keys(fields);
+      if (instead?.has(key) || isNearMiss(key, known) || !/^[a-z]\w*$/i.test(key))
+        refuse(entry, `unknown key "${key}"`, instead?.get(key) ?? didYouMean(key, known));
+      unknown.push(entry);
+      return [];
     });
     const value = located(Object.fromEntries(entries.flat()), (path) => node.placeOf(path));
+    if (unknown.length > 0) unknownKeys.set(value, unknown);
     check?.(value);
     return value;
   };
@@ -114,4 +130,8 @@ export function atMostOneOf(value: Record<string, unknown>, keys: string[]): voi
 /** A setting can be given inline or in a file, but not both ways. */
 export function inlineOrFile(value: Record<string, unknown>): void {
   for (const key of Object.keys(value)) atMostOneOf(value, [key, `${key}_file`]);
+}
+
+export function isLocated(value: object): boolean {
+  return origins.has(value);
 }
