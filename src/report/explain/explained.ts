@@ -1,9 +1,9 @@
 import { SECOND } from "../../base/duration.js";
 import { listed, roughly } from "../../base/words.js";
 import type { Cause, CheckResult } from "../../check/judge/check-result.js";
+import { rulesFor } from "../../check/run/candidates.js";
 import type { Monitoring } from "../../check/run/monitoring.js";
 import type { FindRemedy, ReferenceCatch } from "../../check/run/remedy.js";
-import { rulesFor } from "../../check/run/rule-caveats.js";
 import type { JudgedRun } from "../../check/run/timing-search.js";
 import type { ExporterKind } from "../../model/metrics/family.js";
 import type { AlertExpectation } from "../../setup/scenario/plan.js";
@@ -39,7 +39,13 @@ export async function explainedResult(
       found.length === 0 && place ? [{ ...place, message: expectation ? "expected here" : "declared here" }] : found;
     const explanation: Explained = { details: details.map((detail) => withSource(detail, ruleSet.sources)) };
     explanations.set(check, explanation);
-    if (expectation?.kind !== "told" || !GAPS.includes(cause) || judgement.brokenLink === "wire") continue;
+    if (
+      expectation?.kind !== "told" ||
+      check.wouldBe === "pass" ||
+      !GAPS.includes(cause) ||
+      judgement.brokenLink === "wire"
+    )
+      continue;
     const caught = await findRemedy?.(recorded, expectation);
     explanation.remedy = caught && describeRemedy(caught, expectation);
     if (cause !== "never" && cause !== "unmeasured") continue;
