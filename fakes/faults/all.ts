@@ -30,6 +30,7 @@ import { keysStale } from "./keys-stale.js";
 import { notReady } from "./not-ready.js";
 import { notUtf8 } from "./not-utf8.js";
 import { notificationAnswered } from "./notification-answered.js";
+import { nullField } from "./null-field.js";
 import { pingRefused } from "./ping-refused.js";
 import { processExits } from "./process-exits.js";
 import { rateLimited } from "./rate-limited.js";
@@ -95,6 +96,7 @@ const ALL = [
   notificationAnswered,
   notReady,
   notUtf8,
+  nullField,
   pingRefused,
   processExits,
   rateLimited,

@@ -1,3 +1,4 @@
+import { resultShapes } from "../protocol/result-shapes.js";
 import { checkList } from "./contract-list.js";
 import { digestOf } from "./digest.js";
 import type { CatalogFinding } from "./finding.js";
@@ -14,7 +15,10 @@ const checked = new WeakMap<object, Map<string, CatalogFinding[]>>();
  * manifests, and the one that fits best counts.
  */
 export function checkContract(discovery: Discovery, manifests: readonly Manifest[]): CatalogFinding[] {
-  const key = digestOf(discovery.tools) + JSON.stringify({ ...discovery, tools: undefined });
+  // The digest leaves out fields, such as icons, that can still make clients refuse a tool.
+  const shape = resultShapes(discovery.protocol).tools;
+  const misfits = discovery.tools.filter((tool) => shape(tool));
+  const key = digestOf(discovery.tools) + JSON.stringify({ ...discovery, tools: misfits });
   const verdicts = (manifests.length > 0 ? manifests : [undefined]).map((manifest) => {
     const owner = manifest ?? NO_MANIFEST;
     if (!checked.has(owner)) checked.set(owner, new Map());

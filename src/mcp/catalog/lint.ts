@@ -1,4 +1,6 @@
 import { formatDuration } from "../../base/duration.js";
+import { resultShapes } from "../protocol/result-shapes.js";
+import { describeShapeProblem } from "../protocol/shape.js";
 import { isModern } from "../protocol/versions.js";
 import type { CatalogFinding, CatalogFindingKind } from "./finding.js";
 import { leaksIn } from "./leaks.js";
@@ -46,17 +48,6 @@ function lintTool(tool: Tool, protocol: string, policy: LintPolicy): CatalogFind
     findings.push({ kind, blocking, name, message: `tool "${name}": ${problem}` });
   };
   if (!LEGAL_NAME.test(name)) report("illegal_name", "a name is 1 to 128 letters, digits, _, - or .");
-  for (const field of ["title", "description"]) {
-    if (tool[field] !== undefined && typeof tool[field] !== "string")
-      report("invalid_tool", `${field} is not a string`);
-  }
-  for (const field of ["annotations", "execution"]) {
-    if (tool[field] !== undefined && !isObject(tool[field])) report("invalid_tool", `${field} is not an object`);
-  }
-  for (const [hint, value] of Object.entries(isObject(tool.annotations) ? tool.annotations : {})) {
-    const isKnown = /^(readOnly|destructive|idempotent|openWorld)Hint$/.test(hint);
-    if (isKnown && typeof value !== "boolean") report("invalid_tool", `${hint} is neither true nor false`);
-  }
   for (const field of ["inputSchema", "outputSchema"] as const) {
     const schema = tool[field];
     const isInput = field === "inputSchema";
@@ -73,5 +64,9 @@ function lintTool(tool: Tool, protocol: string, policy: LintPolicy): CatalogFind
       report(kind, `${field} ${message}`, isFatal || !isInput);
     if (isInput) for (const message of unboundedIn(schema, policy)) report("unbounded", `${field}${message}`);
   }
+  const misfit = resultShapes(protocol).tools(tool);
+  if (!misfit) return findings;
+  const kind = /^\.(in|out)putSchema/.test(misfit.path) ? "invalid_schema" : "invalid_tool";
+  if (!findings.some((known) => known.kind === kind && known.blocking)) report(kind, describeShapeProblem(misfit));
   return findings;
 }

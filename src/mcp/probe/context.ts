@@ -1,6 +1,8 @@
 import type { Context } from "@opentelemetry/api";
 import { Client, type McpClientOptions, type RequestOptions } from "../protocol/client.js";
 import type { Response } from "../protocol/response.js";
+import { type ResultShapes, resultShapes } from "../protocol/result-shapes.js";
+import { describeShapeProblem } from "../protocol/shape.js";
 import type { Clock, JsonObject } from "../protocol/wire.js";
 import type { ProbeFinding, ProbeFindingKind } from "./finding.js";
 import type { Redactor } from "./redact.js";
@@ -51,6 +53,16 @@ export class ProbeContext {
     span?.end({ outcome: response.outcome, errorCode: response.error?.code, httpStatus: response.status });
     this.largestResponse = Math.max(this.largestResponse, response.bytes);
     return response.outcome === "ok" ? response : { ...response, detail: `${method}: ${response.detail}` };
+  }
+
+  /** Why the official clients would refuse this. What only the schema forbids still works, so it is just noted. */
+  refusalOf(client: Client, part: keyof ResultShapes, value: unknown, where: string): string | undefined {
+    const breach = resultShapes(client.protocol!, "schema")[part](value);
+    if (!breach) return undefined;
+    const refused = resultShapes(client.protocol!)[part](value);
+    if (refused) return describeShapeProblem(refused);
+    this.note("off_schema", `${where}: ${describeShapeProblem(breach)}`);
+    return undefined;
   }
 
   note(kind: ProbeFindingKind, message: string, blocking = false): void {

@@ -64,6 +64,8 @@ async function attempt(context: ProbeContext): Promise<DiscoveryAttempt> {
   const client = context.newClient();
   const opened = await client.connect();
   if (opened.outcome !== "ok") return { client, isOpen: false, failed: opened };
+  // The client has refused all that the official ones would, so this can only leave a note.
+  context.refusalOf(client, "opening", opened.result, "the opening");
   const { info, capabilities, instructions } = client.server!;
   const flaw = findJsonProblem(capabilities) ?? findJsonProblem(instructions);
   if (flaw) return { client, isOpen: false, failed: failedResponse("invalid_result", `the opening: ${flaw.message}`) };

@@ -3,7 +3,6 @@ import type { WireFlaw } from "../protocol/response.js";
 
 /** What side checks can find. None of these makes a status false. */
 export const SIDE_FINDINGS = [
-  "auth_challenge_unusable",
   "auth_discovery_broken",
   "session_unrecoverable",
   "false_version_claim",
@@ -19,6 +18,7 @@ export type ProbeFindingKind =
   | "retried"
   | "cache_hints_missing"
   | "null_cursor"
+  | "off_schema"
   | "list_failed"
   | "client_incompatible"
   | "over_size_budget"

@@ -133,7 +133,8 @@ class Probe implements Prober {
         vantage,
         live: live ? live.outcome === "ok" : context.clients.some(({ heard }) => heard),
         ready: ready ? ready.outcome === "ok" : isOpen,
-        contract_ok: discovery !== undefined && !breach && (!brokeDown || callFailed !== undefined),
+        contract_ok:
+          discovery !== undefined && !breach && (!brokeDown || (callFailed !== undefined && !!ifFatal(brokeDown))),
         synthetic_ok: calls.length > 0 ? discovery !== undefined && !callFailed : null,
         outcome,
         protocol: isOpen ? client.protocol : null,
@@ -220,7 +221,7 @@ class Probe implements Prober {
     const others = this.options.everyList ? lists.filter((list) => !needed.includes(list)) : [];
     let brokeDown = await readLists(context, client, discovery, needed);
     const callFailed = await this.call(context, client, discovery, calls, manifests);
-    brokeDown ??= await readLists(context, client, discovery, others);
+    if (!ifFatal(brokeDown)) brokeDown = (await readLists(context, client, discovery, others)) ?? brokeDown;
     if (calls.length === 0) brokeDown ??= ifFatal(await stillAnswers(context, client, "the listing"));
     return { callFailed, brokeDown };
   }
@@ -253,20 +254,30 @@ class Probe implements Prober {
   }
 }
 
-/** A list that fails stays undefined, which blocks only if a manifest needs it. A broken process always does. */
+/**
+ * A list that fails stays undefined, which blocks only if a manifest needs it. A broken process always does, and so
+ * does an answer that clients refuse.
+ */
 async function readLists(
   context: ProbeContext,
   client: Client,
   discovery: Discovery,
   lists: Exclude<ListName, "tools">[],
 ): Promise<Response | undefined> {
+  let refused: Response | undefined;
   for (const list of lists) {
     const listed = await walk(context, client, list);
-    if (listed.failed) context.note("list_failed", listed.failed.detail!);
-    else discovery[list] = listed.items;
+    if (!listed.failed) {
+      discovery[list] = listed.items;
+      continue;
+    }
+    const { outcome, flaw, detail } = listed.failed;
+    const isRefused = outcome === "invalid_result" || outcome === "contract_mismatch" || flaw === "malformed";
+    context.note("list_failed", detail!, isRefused);
     if (ifFatal(listed.failed)) return listed.failed;
+    if (isRefused) refused ??= listed.failed;
   }
-  return undefined;
+  return refused;
 }
 
 function ifFatal(failed: Response | undefined): Response | undefined {

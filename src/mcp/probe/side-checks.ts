@@ -83,9 +83,7 @@ async function checkChallenge(
     if (outcome === "timeout" || outcome === "rate_limited" || flaw || (status >= 300 && status < 400))
       return undefined;
     const servers = outcome === "ok" ? result?.authorization_servers : undefined;
-    if (!Array.isArray(servers) || servers.length === 0) continue;
-    if (isNamed) return undefined;
-    return ["auth_challenge_unusable", "the 401 names no resource_metadata, though the well-known path has it"];
+    if (Array.isArray(servers) && servers.length > 0) return undefined;
   }
   return ["auth_discovery_broken", "a new client gets a 401, and no metadata that names an authorization server"];
 }

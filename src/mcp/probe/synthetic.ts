@@ -88,10 +88,17 @@ async function invoke(
     );
   }
   noteProgress(context, client, response, startedAt);
-  if (!response.result || !isModern(client.protocol!) || response.result.resultType === "complete") return response;
-  return response.result.resultType === "input_required"
-    ? failedResponse("protocol_error", "tools/call: the server wants input, which the probe never offered to give")
-    : failedResponse("invalid_result", "tools/call: the result has no valid resultType");
+  if (response.outcome !== "ok") return response;
+  if (isModern(client.protocol!) && response.result!.resultType === "input_required") {
+    return failedResponse(
+      "protocol_error",
+      "tools/call: the server wants input, which the probe never offered to give",
+    );
+  }
+  // Clients read this as an empty answer, which shows nothing of the tool's health.
+  if (!response.result!.content) return failedResponse("invalid_result", "tools/call: content is missing");
+  context.refusalOf(client, "call", response.result, "tools/call");
+  return response;
 }
 
 function asksOnlyToResume(result: JsonObject | undefined): boolean {

@@ -4,8 +4,9 @@ import { findJsonProblem, findToolProblem } from "../catalog/tool.js";
 import type { Client } from "../protocol/client.js";
 import { ERROR } from "../protocol/errors.js";
 import { failedResponse, type Response } from "../protocol/response.js";
+import { CACHE_HINTS } from "../protocol/result-shapes.js";
 import { isModern } from "../protocol/versions.js";
-import { isObject, type JsonObject } from "../protocol/wire.js";
+import { type JsonObject } from "../protocol/wire.js";
 import type { ProbeContext } from "./context.js";
 
 const REQUESTS = {
@@ -44,52 +45,35 @@ export async function walk(context: ProbeContext, client: Client, list: ListName
       return fail("bad_framing", `the list is larger than the limit of ${LIMITS.listBytes / 2 ** 20} MiB`, "oversized");
     }
     for (const item of listed) {
-      const flaw = flawOfItem(item, list);
+      // The lint holds each tool to its shape, once for each catalog.
+      const flaw =
+        list === "tools"
+          ? findToolProblem(item)?.message
+          : (context.refusalOf(client, list, item, method) ?? findJsonProblem(item)?.message);
       if (flaw) {
-        context.note(
-          list === "tools" ? "invalid_tool" : "list_failed",
-          `item ${items.length + 1}: ${flaw}`,
-          list === "tools",
-        );
+        if (list === "tools") context.note("invalid_tool", `item ${items.length + 1}: ${flaw}`, true);
         return fail("contract_mismatch", `item ${items.length + 1}: ${flaw}`);
       }
       items.push(item);
     }
     if (isStateless) {
-      if (!hasCacheHints(page)) {
+      if (CACHE_HINTS(page)) {
         const message = `the result lacks a resultType, ttlMs or cacheScope that is valid in ${client.protocol}`;
-        context.note("cache_hints_missing", message, list === "tools");
+        context.note("cache_hints_missing", message, true);
         return fail("invalid_result", message);
       }
       ttlMs = Math.max(ttlMs ?? 0, page.ttlMs as number);
     }
-    const cursor = page.nextCursor;
-    if (cursor === null) {
-      // Every revision's schema forbids it, but the text of the stateless ones reads it as the end.
-      context.note(
-        "null_cursor",
-        "nextCursor is null, for which the official clients reject the list",
-        !isStateless && list === "tools",
-      );
-      if (isStateless) return { items, ttlMs };
+    if (page.nextCursor === null) {
+      context.note("null_cursor", "nextCursor is null, for which the official clients reject the list", true);
     }
+    const refusal = context.refusalOf(client, "page", page, method);
+    if (refusal) return fail("invalid_result", refusal);
+    const cursor = page.nextCursor as string | undefined;
     if (cursor === undefined) return { items, ttlMs };
-    if (typeof cursor !== "string") return fail("invalid_result", "nextCursor is not a string");
     if (cursors.has(cursor)) return fail("pagination_loop", `page ${cursors.size + 1} repeats an earlier cursor`);
     cursors.add(cursor);
     params = { cursor };
   }
   return fail("pagination_loop", `the list has not ended after ${LIMITS.pages} pages`);
-}
-
-function flawOfItem(item: unknown, list: ListName): string | undefined {
-  if (list === "tools") return findToolProblem(item)?.message;
-  const { noun, key } = LISTS[list];
-  if (!isObject(item) || typeof item[key] !== "string") return `a ${noun} needs a "${key}" that is a string`;
-  return findJsonProblem(item)?.message;
-}
-
-function hasCacheHints({ resultType, ttlMs, cacheScope }: JsonObject): boolean {
-  const hasTtl = Number.isInteger(ttlMs) && (ttlMs as number) >= 0;
-  return resultType === "complete" && hasTtl && (cacheScope === "public" || cacheScope === "private");
 }

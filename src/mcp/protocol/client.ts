@@ -4,6 +4,8 @@ import { encodeHeaderValue, paramHeaders } from "./headers.js";
 import { HttpTransport } from "./http-transport.js";
 import { open, type ServerDescription } from "./opening.js";
 import { bare, type Done, failedResponse, idText, type Response } from "./response.js";
+import { resultShapes } from "./result-shapes.js";
+import { describeShapeProblem } from "./shape.js";
 import { SseTransport } from "./sse-transport.js";
 import { type StdioCounts, StdioTransport } from "./stdio-transport.js";
 import type { Transport, TransportEvents } from "./transport.js";
@@ -166,9 +168,18 @@ export class Client {
     cancel = this.transport.send(message, headers, (response) => {
       isOver = true;
       stopTimer();
-      done(response);
+      done(message.method === "tools/call" ? this.judgeCall(response) : response);
     });
     return abandon;
+  }
+
+  /** A result for which the official clients throw is no success, though it stays in the response. */
+  private judgeCall(response: Response): Response {
+    if (response.outcome !== "ok") return response;
+    const protocol = this.protocol ?? "";
+    if (response.result?.resultType === "input_required" && isModern(protocol)) return response;
+    const problem = resultShapes(protocol).call(response.result);
+    return problem ? { ...response, outcome: "invalid_result", detail: describeShapeProblem(problem) } : response;
   }
 
   private newTransport(): Transport {

@@ -1,6 +1,8 @@
 // Finds out which era a server belongs to, and opens in the way of that era.
 import { ERROR } from "./errors.js";
 import { type Done, failedResponse, type Response, withHead } from "./response.js";
+import { resultShapes } from "./result-shapes.js";
+import { describeShapeProblem } from "./shape.js";
 import { isModern, LEGACY, META, MODERN, PROTOCOLS, type Protocol } from "./versions.js";
 import { type Clock, isObject, type JsonObject } from "./wire.js";
 
@@ -117,18 +119,12 @@ class Opening {
   }
 
   private learn(response: Response, info: unknown): Response {
-    const { capabilities, instructions } = response.result!;
+    const problem = resultShapes(this.client.protocol!).opening(response.result);
+    if (problem) return withHead(failedResponse("invalid_result", describeShapeProblem(problem)), response);
+    const { capabilities, instructions } = response.result as Omit<ServerDescription, "info">;
     const { name, version } = isObject(info) ? info : ({} as JsonObject);
     const isNamed = typeof name === "string" && typeof version === "string";
-    if (!isObject(capabilities) || (!isNamed && !isModern(this.client.protocol!))) {
-      const missing = isObject(capabilities) ? "a serverInfo with a name and a version" : "capabilities";
-      return withHead(failedResponse("invalid_result", `the result lacks ${missing}`), response);
-    }
-    this.client.server = {
-      info: isNamed ? { name, version } : undefined,
-      capabilities,
-      instructions: typeof instructions === "string" ? instructions : undefined,
-    };
+    this.client.server = { info: isNamed ? { name, version } : undefined, capabilities, instructions };
     return response;
   }
 

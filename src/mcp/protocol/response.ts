@@ -71,6 +71,10 @@ export function responseTo(request: Message, message: Message, head: Head, bytes
   if (message.jsonrpc !== "2.0" || !isWellFormed) {
     return withHead(failedResponse("bad_framing", "the answer is not a JSON-RPC response", "malformed"), head);
   }
+  if (!error && hasStrayMember(message)) {
+    const detail = 'the answer has a member beside "jsonrpc", "id" and "result", such as "error": null';
+    return withHead(failedResponse("bad_framing", detail, "malformed"), head);
+  }
   // An error has no id when the server could not read the request.
   if (id !== request.id && !(error && (id ?? null) === null)) {
     const how = idText(id) === idText(request.id) ? `came back as a ${typeof id}` : "is not the one in the answer";
@@ -105,6 +109,15 @@ export function withHead(response: Response, { status, headers }: Head): Respons
 /** The same for `7` and `"7"`. It is "" for what cannot be an id. */
 export function idText(id: unknown): string {
   return typeof id === "string" || typeof id === "number" ? String(id) : "";
+}
+
+/** The official clients don't take such a message for a response. */
+function hasStrayMember(message: Message): boolean {
+  for (const key in message) {
+    if (key !== "jsonrpc" && key !== "id" && key !== "result" && (message as JsonObject)[key] !== undefined)
+      return true;
+  }
+  return false;
 }
 
 function isError({ code, message }: RpcError): boolean {
