@@ -27,7 +27,6 @@ alerts:
   cache-outlives-deployment: AgentCallingUnknownTools
   call-counts-disagree: MCPCallCountsDisagree
   calls-time-out: MCPProbeFailing
-  challenge-renamed: MCPProbeWarning
   cursor-never-advances: MCPProbeFailing
   dangling-schema-reference: MCPResultsInvalid
   dependency-errors: MCPDependencyFailing
@@ -79,6 +78,9 @@ alerts:
   no-subscription: AgentRegistryNotConverged
   no-tools-offered: AgentHasNoTools
   notification-gets-a-200: MCPProbeFailing
+  null-cursor: MCPProbeFailing
+  null-instructions: MCPProbeFailing
+  null-structured-content: MCPResultsInvalid
   one-replica-down: MCPVantageFailing
   one-replica-failing: MCPErrorBudgetBurnFast
   one-stale-agent-in-five: AgentCallingUnknownTools

@@ -56,6 +56,7 @@ import { tokenExpired } from "./token-expired.js";
 import { toolAdded } from "./tool-added.js";
 import { toolDuplicated } from "./tool-duplicated.js";
 import { toolErrorFault } from "./tool-error.js";
+import { toolRaises } from "./tool-raises.js";
 import { toolRemoved } from "./tool-removed.js";
 import { toolsReordered } from "./tools-reordered.js";
 import { unknownToolInResult } from "./unknown-tool-in-result.js";
@@ -122,6 +123,7 @@ const ALL = [
   toolAdded,
   toolDuplicated,
   toolErrorFault,
+  toolRaises,
   toolRemoved,
   toolsReordered,
   unknownToolInResult,

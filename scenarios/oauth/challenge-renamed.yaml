@@ -8,4 +8,5 @@ faults:
   - { fault: challenge-lost, header: renamed, at: 5m, for: 1h }
 duration: 70m
 expect:
-  - { status: { synthetic_ok: true }, ticket: service }
+  - { status: { live: true, ready: true, contract_ok: true, synthetic_ok: true } }
+  - quiet

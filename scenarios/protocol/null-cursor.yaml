@@ -1,9 +1,9 @@
 name: null-cursor
 about: "The catalog ends with `nextCursor: null`, so clients reject all of it."
-traffic: 30/m
+traffic: { default: 30/m }
 faults:
   - { fault: null-field, field: nextCursor }
 expect:
   - status: { live: true, ready: true, contract_ok: false, synthetic_ok: false }
   - outcome: invalid_result
-  - { page: service, resolves_within: 15m }
+  - { page: service, resolves: true }

@@ -1,5 +1,6 @@
 import { printable } from "../base/printable.js";
 import { readSource, type Source } from "../base/read.js";
+import type { Catalog } from "../mcp/catalog/catalog-file.js";
 import { isManifest, listingIn } from "../mcp/catalog/listing.js";
 import type { Tool } from "../mcp/catalog/tool.js";
 
@@ -12,24 +13,28 @@ export function plainJson({ text }: Source): unknown {
   }
 }
 
-/** The tools in a catalog file. */
-export async function loadTools(path: string): Promise<Tool[]> {
+export async function loadCatalog(path: string): Promise<Catalog & { file: string }> {
   const source = readSource(path);
   const json = plainJson(source);
   let listing = isManifest(json) ? undefined : listingIn(json);
   if (!listing || "path" in listing) {
     const { parseData } = await import("../mcp/catalog/json-file.js");
     const { parseCatalog: catalogOf } = await import("../mcp/catalog/catalog-file.js");
-    const catalog = catalogOf(parseData(source));
-    const bare = catalog.manifest?.tools.filter((entry) => entry.class !== "forbidden" && !entry.definition) ?? [];
-    if (bare.length > 0) {
-      const names = bare.map(({ name }) => name).join(", ");
-      console.error(printable(`${source.file}: left out, having no definition: ${names}. \`probe\` checks for them.`));
-    }
-    listing = catalog;
+    listing = catalogOf(parseData(source));
   }
   if (listing.partial) {
     console.error(printable(`${source.file}: this is one page, with a nextCursor. \`snapshot\` reads every page.`));
   }
-  return listing.tools;
+  return { ...listing, file: source.file };
+}
+
+/** The tools that a catalog file defines. */
+export async function loadTools(path: string): Promise<Tool[]> {
+  const { tools, manifest, file } = await loadCatalog(path);
+  const bare = manifest?.tools.filter((entry) => entry.class !== "forbidden" && !entry.definition) ?? [];
+  if (bare.length > 0) {
+    const names = bare.map(({ name }) => name).join(", ");
+    console.error(printable(`${file}: left out, having no definition: ${names}. \`probe\` checks for them.`));
+  }
+  return tools;
 }

@@ -250,8 +250,16 @@ program
   .description("explain how a catalog changed, and whether agents will break")
   .argument("<old>", "a tools/list response or result, an array of tools, or a manifest")
   .argument("<new>", "the same")
+  .addOption(
+    new Option("--fail-on <severity>", "the mildest change that exits 1")
+      .choices(["breaking", "review"])
+      .default("breaking"),
+  )
   .option("--json", "print one JSON document")
-  .addHelpText("after", "\nExit codes: 0 nothing is breaking, 1 something is, 2 bad input.")
+  .addHelpText(
+    "after",
+    "\nIf <old> is a manifest, its classes weigh each change.\nExit codes: 0 no change is as severe as --fail-on, 1 one is, 2 bad input.",
+  )
   .action(lazy(() => import("./diff.js")));
 
 program

@@ -175,7 +175,6 @@ describe("in virtual time", () => {
     const FINDINGS = {
       "audience-wrong": "fresh_token_refused",
       "authorization-server-down": "token_unavailable",
-      "challenge-lost, header: bare": "auth_challenge_unusable",
       "challenge-lost, metadata: false": "auth_discovery_broken",
     };
     const runsWith = (more) =>

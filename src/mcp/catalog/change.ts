@@ -1,3 +1,5 @@
+import { compareText } from "./tool.js";
+
 /** From worst to mildest. */
 export const SEVERITIES = ["breaking", "review", "info"] as const;
 export type Severity = (typeof SEVERITIES)[number];
@@ -17,6 +19,10 @@ export type ToolChange = Omit<CatalogChange, "tool">;
 
 export function bySeverity(a: ToolChange, b: ToolChange): number {
   return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
+}
+
+export function inReportOrder(a: CatalogChange, b: CatalogChange): number {
+  return bySeverity(a, b) || compareText(a.tool, b.tool) || compareText(a.path, b.path);
 }
 
 /** A value as JSON, short enough for a line of a review. */

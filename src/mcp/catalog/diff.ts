@@ -1,10 +1,10 @@
 import { LIMITS } from "../../base/limits.js";
 import { InputError } from "../../base/problem.js";
-import { bySeverity, type CatalogChange, type ToolChange } from "./change.js";
+import { type CatalogChange, inReportOrder, type ToolChange } from "./change.js";
 import { diffTool } from "./diff-tool.js";
 import { digestOf } from "./digest.js";
 import { findRenames } from "./rename.js";
-import { changesData, compareText, type Tool } from "./tool.js";
+import { changesData, type Tool } from "./tool.js";
 
 /** Every change between two catalogs, worst first. There is one exactly when their digests differ. */
 export function diffCatalogs(before: readonly Tool[], after: readonly Tool[]): CatalogChange[] {
@@ -38,7 +38,7 @@ export function diffCatalogs(before: readonly Tool[], after: readonly Tool[]): C
       : (["info", "only reads"] as const);
     report(tool.name, [{ kind: "tool_added", path: "", severity, message: `tool added, which ${note}` }]);
   }
-  return changes.sort((a, b) => bySeverity(a, b) || compareText(a.tool, b.tool) || compareText(a.path, b.path));
+  return changes.sort(inReportOrder);
 }
 
 const DUPLICATED: ToolChange = {

@@ -391,7 +391,7 @@ describe("in the stateless era", () => {
       "ok",
       [],
     ],
-    ["a null cursor", list(() => ({ nextCursor: null })), "ok", ["null_cursor"]],
+    ["a null cursor", list(() => ({ nextCursor: null })), "invalid_result", ["null_cursor"]],
     [
       "an invalid header annotation",
       list(() => ({ tools: [ECHO, { ...OTHER, inputSchema: { type: "object", "x-mcp-header": "A" } }] })),

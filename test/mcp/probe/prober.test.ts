@@ -214,7 +214,7 @@ describe("findings that leave every status green", () => {
 
   test.each([
     ["a sound challenge", (x) => wants("sesame", naming("/meta"))(x) || metadataAt("/meta")(x), []],
-    ["a bare challenge", (x) => wants("sesame")(x) || metadataAt(WELL_KNOWN)(x), ["auth_challenge_unusable"]],
+    ["metadata only at the well-known path", (x) => wants("sesame")(x) || metadataAt(WELL_KNOWN)(x), []],
     ["a challenge that leads nowhere", wants("sesame", naming("/meta")), ["auth_discovery_broken"]],
     ["no metadata at all", wants("sesame"), ["auth_discovery_broken"]],
     ["400 for an unknown session", (x) => x.session?.startsWith("0000") && x.refuse(400), ["session_unrecoverable"]],
