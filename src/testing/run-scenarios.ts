@@ -1,9 +1,8 @@
 // What the `run` command, `run()` and vitest share: choose the backend, judge each run, explain it, and report.
 
-import { writeText } from "../base/write.js";
 import { worstStatus } from "../check/judge/check-result.js";
 import { compareWithBaseline, effectiveStatus } from "../check/result/baseline.js";
-import { baselineSource, parseBaseline, updatedBaseline } from "../check/result/baseline-file.js";
+import { baselineSource, parseBaseline, updateBaselineFile } from "../check/result/baseline-file.js";
 import type { FiredRules } from "../check/result/rule-states.js";
 import { ruleStates } from "../check/result/rule-states.js";
 import { monitoringProblems } from "../check/rules/problems.js";
@@ -48,7 +47,7 @@ export async function runScenarios(options: CheckOptions = {}, steering: Steerin
   const { runs, config, monitoring } = prepared;
   const named = options.baseline ?? config.baseline;
   const baselineFile = named ?? (updateBaseline ? "firedrill.baseline.yaml" : undefined);
-  let stored = baselineFile === undefined ? undefined : baselineSource(baselineFile, updateBaseline);
+  const stored = baselineFile === undefined ? undefined : baselineSource(baselineFile, updateBaseline);
   let baseline = stored && parseBaseline(stored);
 
   const findRemedy = config.usesReferenceRules ? undefined : remedies(config);
@@ -71,10 +70,8 @@ export async function runScenarios(options: CheckOptions = {}, steering: Steerin
 
   const notes = runNotes(prepared, results, backend);
   if (stored && updateBaseline) {
-    stored = updatedBaseline(stored, results);
-    baseline = parseBaseline(stored);
+    baseline = await updateBaselineFile(stored.file, results);
     for (const [i, result] of results.entries()) settle(result, runs[i]!);
-    writeText(stored.file, stored.text);
     notes.push(
       `Wrote ${stored.file}.${named ? "" : " Name it under `baseline` in firedrill.yaml, or with --baseline."}`,
     );

@@ -24,6 +24,7 @@ export function stackCaveats(problem: StackProblem): Caveat[] {
   const { link, isCertain, rules, receivers } = problem;
   const reason = { kind: "stack", problem } as const;
   const onAlerts: Caveat = { about: isCertain ? "broken" : "alert", reason, rules, receivers };
+  if (problem.mayAlert) return [onAlerts, { about: "quiet", reason }, { about: "silence", reason }];
   const mayBeDeaf = !isCertain && !rules && (link === "evidence" || link === "rule");
   return mayBeDeaf ? [onAlerts, { about: "quiet", reason }] : [onAlerts];
 }

@@ -3,6 +3,7 @@
 import { InputError } from "../../base/problem.js";
 import type { PrometheusMajor } from "../../prometheus/promql/series.js";
 import type { Config } from "../../setup/config/config.js";
+import { refuseConfigElsewhere } from "../../setup/config/find.js";
 import { loadConfig } from "../../setup/config/load.js";
 import type { Run } from "../../setup/scenario/runs.js";
 import { planRuns } from "../../setup/scenario/runs.js";
@@ -34,6 +35,7 @@ export async function prepareRuns(
   plan?: PlanRuns,
 ): Promise<PreparedRuns> {
   const { scenarios: named = [], seed = DEFAULT_SEED } = options;
+  refuseConfigElsewhere(options);
   const config = loadConfig({ ...options, major: options.prometheus, defaultMajor: backend.major });
   const { scenarios, skipped } = plan ? { scenarios: [], skipped: new Map() } : resolveSelection(named, config);
   const runs = plan?.(config, seed) ?? planRuns(scenarios, config, seed);

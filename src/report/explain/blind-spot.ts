@@ -48,6 +48,7 @@ type Failures = Map<ExchangeKind["layer"], ExchangeKind>;
 
 function storyOfCalls(failed: Failures): string | undefined {
   const [client, edge, http, handler] = (["client", "edge", "http", "handler"] as const).map((at) => failed.get(at));
+  if (handler?.ending === "hang_up") return "the caller gives up, and the handler finishes late";
   if (handler) {
     const what =
       handler.outcome === "unknown_tool"

@@ -6,11 +6,13 @@ import type { Monitoring } from "../../check/run/monitoring.js";
 import type { FindRemedy, ReferenceCatch } from "../../check/run/remedy.js";
 import type { JudgedRun } from "../../check/run/timing-search.js";
 import type { ExporterKind } from "../../model/metrics/family.js";
+import { hidingDefaults } from "../../model/metrics/hidden.js";
 import type { AlertExpectation } from "../../setup/scenario/plan.js";
 import type { Explained, Remedy, ScenarioResult } from "../result.js";
 import { scenarioResult } from "../result.js";
 import { blindSpot, findSymptom } from "./blind-spot.js";
 import { explainCheck } from "./checks.js";
+import { explainDefault } from "./defaults.js";
 import { withSource } from "./source.js";
 
 /** The rules are what is missing. */
@@ -48,10 +50,14 @@ export async function explainedResult(
       continue;
     const caught = await findRemedy?.(recorded, expectation);
     explanation.remedy = caught && describeRemedy(caught, expectation);
-    if (cause !== "never" && cause !== "unmeasured") continue;
     const read = rulesFor(expectation, ruleSet.rules, config).flatMap(({ index }) =>
       scope.inputs[index]!.flatMap(({ kind, families }) => (kind === "modelled" ? families : [])),
     );
+    if (cause !== undefined) {
+      const hiding = hidingDefaults(recorded.recording, recorded.healthy, [...new Set(read)]);
+      explanation.details.push(...hiding.map((one) => withSource(explainDefault(one, config), ruleSet.sources)));
+    }
+    if (cause !== "never" && cause !== "unmeasured") continue;
     const symptom = findSymptom(recorded.recording, recorded.healthy);
     explanation.reason = blindSpot(symptom, read, changed, expectation.urgency);
   }

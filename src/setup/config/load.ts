@@ -9,6 +9,7 @@ import type { PrometheusMajor } from "../../prometheus/promql/series.js";
 import { readRoutingOptions } from "./alertmanager.js";
 import type { Config } from "./config.js";
 import { readExporters } from "./exporters.js";
+import { CONFIG_NAMES, withHarmlessBlanksFilled } from "./find.js";
 import { findGuesses, withoutTargetMark } from "./guesses.js";
 import { nameOrPath } from "./keys.js";
 import { chosenProfiles, resolveFamilies } from "./metrics.js";
@@ -18,9 +19,7 @@ import { readScrapeJob } from "./prometheus.js";
 import { readPrometheusSettings } from "./prometheus-keys.js";
 import { readSamples, sampleAge } from "./sample.js";
 import { type ConfigFile, configSchema } from "./schema.js";
-import { readWorld } from "./world.js";
-
-export const CONFIG_NAMES = ["firedrill.yaml", "firedrill.yml"];
+import { inWorld, readWorld } from "./world.js";
 
 interface ConfigOptions {
   config?: string;
@@ -50,8 +49,8 @@ export function loadConfig(options: ConfigOptions = {}): Config {
 }
 
 export function parseConfig(source: Source | undefined, options: ConfigOptions = {}): Config {
-  const parsed = parseYaml(source ?? { file: CONFIG_NAMES[0]!, text: "" });
-  const marked = validate({ ...parsed, value: withoutBlankKeys(parsed.value) }, configSchema);
+  const parsed = parseYaml(source ?? { file: CONFIG_NAMES[0]!, text: "format: 1" });
+  const marked = validate(withHarmlessBlanksFilled(parsed), configSchema);
   const located = { ...marked, value: withoutTargetMark(marked.value) };
   const { value: written, placeOf } = located;
   const near = (path: string): string => (isAbsolute(path) || path === "-" ? path : join(dirname(source!.file), path));
@@ -64,7 +63,7 @@ export function parseConfig(source: Source | undefined, options: ConfigOptions =
   const exporters = readExporters(located, () => near("."));
   const resolved = resolveFamilies(located, sample);
   const world = readWorld(section);
-  return {
+  return inWorld(written, {
     file: source?.file,
     placeOf,
     ...chainOf(located, source, near, options),
@@ -73,7 +72,7 @@ export function parseConfig(source: Source | undefined, options: ConfigOptions =
     baseline: written.baseline && near(written.baseline),
     dashboard: written.dashboard && near(written.dashboard),
     major,
-    intervals: { scrape: MINUTE, evaluation: MINUTE, probe: MINUTE, ...job.intervals, ...written.intervals },
+    intervals: { scrape: MINUTE, evaluation: MINUTE, probe: MINUTE, ...written.intervals, ...job.intervals },
     externalLabels: job.externalLabels,
     queryOffset: job.queryOffset,
     alertRelabelling: job.alertRelabelling,
@@ -96,18 +95,7 @@ export function parseConfig(source: Source | undefined, options: ConfigOptions =
     hasOwnRate: written.traffic?.rate !== undefined || !usesReferenceMetrics,
     ...readPolicy(section),
     serverLabels: written.server_labels ?? ["server", "workflow"],
-  };
-}
-
-/** A key whose entries are all commented out reads as null. It is kept as empty where absence would bring in ours. */
-function withoutBlankKeys(value: unknown): unknown {
-  if (typeof value !== "object" || Array.isArray(value)) return value;
-  const emptied = new Map<string, unknown>([
-    ["metrics", {}],
-    ["rules", []],
-  ]);
-  const entries = Object.entries(value ?? {}).map(([key, inner]) => [key, inner ?? emptied.get(key)]);
-  return Object.fromEntries(entries.filter(([, inner]) => inner !== undefined));
+  });
 }
 
 /** A user's rules never get our routes. Our rules get theirs, if they give any. */

@@ -44,7 +44,9 @@ export function planRuns(scenarios: Scenario[], config: Config, seed: number): R
       return scenarioRuns(scenario, definition, protocols, config, seed);
     }
     const protocols = chooseProtocols(scenario, spoken);
-    const served = definition.protocols && [...new Set([...definition.protocols, ...protocols, ...(scenario.value.monitor?.protocols ?? [])])];
+    const served = definition.protocols && [
+      ...new Set([...definition.protocols, ...protocols, ...(scenario.value.monitor?.protocols ?? [])]),
+    ];
     return scenarioRuns(scenario, { ...definition, protocols: served }, protocols, config, seed);
   };
   return scenarios.flatMap(alone).map((run) => withNeighbour(run, config, alone));
@@ -83,7 +85,7 @@ export function scenarioRuns(
   seed: number,
 ): Run[] {
   const { name, file, value, placeOf } = scenario;
-  const server = buildFakeServer(definition, config.traffic.latency);
+  const server = buildFakeServer(definition, config.traffic.latency, config.behaviour);
   const access = resolveAccess(scenario, server);
   const expect = resolveExpectations(scenario, config);
   const secrets = secretsOf(scenario);

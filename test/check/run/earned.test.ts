@@ -36,7 +36,7 @@ process_start_time_seconds 1700000000
 # TYPE sync_timestamp_seconds gauge
 sync_timestamp_seconds 1700000000
 `;
-const CALLS = { count: "handler", /*IE*/ labels: { status: { ok: "ok", else: "error" } } };
+const CALLS = { count: "handler", is_error: "failure", labels: { status: { ok: "ok", else: "error" } } };
 const ERRORS = 'sum(rate(calls_total{status="error"}[5m])) / sum(rate(calls_total[5m])) > 0.1';
 
 async function result(name, expr, config = {}, sample = SAMPLE) {
@@ -98,6 +98,16 @@ describe("a guess", () => {
   test("is all that a family without series confirms", async () => {
     expect(await status("errors", ERRORS, {}, "# TYPE calls_total counter\n")).toBe("unknown");
   });
+});
+
+test("a default that hid the fault is named, with its setting", async () => {
+  const { status, expectations } = await result("errors", ERRORS, {
+    metrics: { calls_total: { ...CALLS, is_error: undefined } },
+  });
+  expect([status, expectations[0].details.at(-1).next]).toEqual([
+    "fail",
+    expect.stringContaining("`is_error: failure`"),
+  ]);
 });
 
 describe("a series that nobody declared", () => {
