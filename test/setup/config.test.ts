@@ -23,7 +23,7 @@ describe("whose rules and routes", () => {
     ["nothing", {}, {}, [ours.rules, ours.alertmanager, true]],
     ["--rules", {}, { rules: ["a.yml"] }, [["a.yml"], undefined, false]],
     ["--alertmanager", {}, { alertmanager: "am.yml" }, [ours.rules, "am.yml", true]],
-    ["an empty file", { "firedrill.yaml": "" }, {}, [ours.rules, ours.alertmanager, true]],
+    ["a file that names neither", { "firedrill.yaml": "format: 1" }, {}, [ours.rules, ours.alertmanager, true]],
     ["a file with rules", { "firedrill.yml": "rules: a.yml" }, {}, [["a.yml"], undefined, false]],
     [
       "a file with routes, and --rules",
@@ -46,7 +46,7 @@ describe("whose rules and routes", () => {
 });
 
 test("defaults, and what replaces them", () => {
-  expect(load("")).toMatchObject({
+  expect(load("format: 1")).toMatchObject({
     major: 3,
     intervals: { scrape: 60_000, evaluation: 60_000, probe: 60_000 },
     traffic: { rate: 2 },
@@ -133,7 +133,7 @@ process_open_fds 9
     ["queue_depth", "unmodelled"],
     ["http_server_request_duration_seconds_bucket", "unmodelled"],
     ['{job="shop"}', "unmodelled"],
-    ['process_open_fds{job="shop"}', "foreign"],
+    ['process_open_fds{job="shop"}', "unmodelled"],
     ['calls_total{job="other"}', "foreign"],
     ['up{job="node"}', "foreign"],
     ['up{instance="db:9100"}', "foreign"],
