@@ -3,8 +3,9 @@ import { styleText } from "node:util";
 import { counted } from "../base/counted.js";
 import { printable } from "../base/printable.js";
 import { effectiveStatus } from "../check/result/baseline.js";
-import { COLUMNS, type CoverageRow, coverageCells, coverageRows, tally } from "./coverage.js";
+import { byScenario, COLUMNS, type CoverageRow, coverageCells, coverageRows, tally } from "./coverage.js";
 import { accountOf, excerptOf, failuresOf, GAPS_TITLE, gathered, indented, locatedMessage } from "./failures.js";
+import { shownMessages } from "./messages.js";
 import type { Report } from "./result.js";
 import { closedGaps, coverageLine, ruleLines } from "./summary.js";
 
@@ -47,6 +48,7 @@ export function terminalReport(report: Report, isVerbose = false): string {
       return [styled(colour, `${mark} ${title}`), ...plain(indented(accountOf(results[0]!, isBrief(i))))];
     }),
     gaps.length > 0 ? [styled("red", `✗ ${GAPS_TITLE}`), ...plain(indented(gaps))] : [],
+    isVerbose ? messageLines(report) : [],
     hasTable ? table(rows, isVerbose || rows.length <= SHORT_TABLE) : [],
     [...ruleLines(report, isVerbose ? Infinity : 4), ...report.notes, ...hints].map((line) => styled("dim", line)),
     [
@@ -58,6 +60,17 @@ export function terminalReport(report: Report, isVerbose = false): string {
     .filter((lines) => lines.length > 0)
     .map((lines) => `${lines.join("\n")}\n`)
     .join("\n");
+}
+
+/** Each line of a message stands behind a bar, so that none can pass for a line of the report. */
+function messageLines({ scenarios }: Report): string[] {
+  return [...byScenario(scenarios)].flatMap(([name, runs]) => {
+    const lines = shownMessages(runs[0]!).flatMap(({ heading, fields }) => [
+      heading,
+      ...indented(fields.flatMap(([field, text]) => [field, ...text.split(/\r?\n/).map((line) => `| ${line}`)])),
+    ]);
+    return lines.length > 0 ? [styled("bold", `Messages in ${name}`), ...plain(indented(lines))] : [];
+  });
 }
 
 /** Unless it is whole, one line stands for the passes in which nobody need be told. */

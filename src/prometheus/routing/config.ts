@@ -103,10 +103,8 @@ export interface RoutingOptions {
   arePlaceholdersFilled?: boolean;
   /** Globs for the template files, in place of those that the config names. */
   templates?: string[];
-  /** The template files that aren't here are deployed, and define what is missing. */
-  areTemplatesDeployed?: boolean;
-  /** Keys that we don't know, and the user's Alertmanager does. */
-  newerKeys?: string[];
+  /** Keys that we don't know and the user's Alertmanager does, and `templates` if the files that aren't here are sound. */
+  vouched?: string[];
   /** It is what a running Alertmanager reports: it has loaded, its defaults are merged in, and its files are not here. */
   isRunning?: boolean;
 }

@@ -6,6 +6,7 @@ import { effectiveStatus } from "../../check/result/baseline.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
 import { byScenario, COLUMNS, type CoverageRow, coverageCells, coverageRows, tally } from "../coverage.js";
 import { headlineOf, locatedMessage, unmetInOrder } from "../failures.js";
+import { type ShownMessage, shownMessages } from "../messages.js";
 import type { Report, ScenarioResult } from "../result.js";
 import { closedGaps, coverageLine, ruleLines } from "../summary.js";
 import { excerpt, explanation, prose, remark } from "./explanation.js";
@@ -100,8 +101,14 @@ function account(alike: ScenarioResult[]): Markup {
       <p class="context">${!isPass && html`<b>${headlineOf(result)}</b>`}${context.filter(Boolean).join(" · ")}</p>
       ${explanation(result)}
       ${result.duration > 0 && timeline(result)}
+      ${shownMessages(result).map(message)}
       <ul class="met">${met.map(({ status, expected, message }) => html`<li class="${status}"><b>${expected}</b> ${prose(message)}</li>`)}</ul>
       ${baseline && html`<p><b>Baseline:</b> ${locatedMessage({ ...baseline.place, message: baseline.message })}</p>`}
       ${replay && html`<p class="replay"><b>Replay</b> <code>${replay}</code></p>`}
     </article>`;
+}
+
+function message({ heading, fields }: ShownMessage): Markup {
+  const entries = fields.map(([name, text]) => html`<dt>${name}</dt><dd><pre>${text}</pre></dd>`);
+  return html`<figure class="message"><figcaption>${heading}</figcaption><dl>${entries}</dl></figure>`;
 }

@@ -5,10 +5,19 @@ import { pathKey } from "./keys.js";
 
 const alertmanager = z.strictObject({
   file: pathKey,
-  placeholders: z.literal("filled").optional().describe("A deployment step fills in the placeholders in URLs and secrets."),
-  templates: z.array(pathKey).min(1).optional().describe("The template files, as paths or globs, if they aren't where the config says."),
-  missing_templates: z.literal("deployed").optional().describe("Template files that aren't in the repository define the templates that are missing."),
-  newer_keys: z.array(z.string()).optional().describe("Keys that mcp-firedrill doesn't know, and your Alertmanager does."),
+  placeholders: z
+    .literal("filled")
+    .optional()
+    .describe("A deployment step fills in the placeholders in URLs and secrets."),
+  templates: z
+    .array(pathKey)
+    .min(1)
+    .optional()
+    .describe("The template files, as paths or globs, if they aren't where the config says."),
+  vouch: z
+    .array(z.string())
+    .optional()
+    .describe("What the files leave open, and you have checked. Each `unknown` gives its name."),
 });
 
 export const alertmanagerKeys = {
@@ -18,11 +27,13 @@ export const alertmanagerKeys = {
     .describe("The Alertmanager config. Without it, your rules' chain ends at the firing."),
 };
 
-export function readRoutingOptions({ value: { alertmanager: written }, near }: ConfigSection<typeof alertmanagerKeys>): RoutingOptions {
+export function readRoutingOptions({
+  value: { alertmanager: written },
+  near,
+}: ConfigSection<typeof alertmanagerKeys>): RoutingOptions {
   return {
     arePlaceholdersFilled: written?.placeholders === "filled",
     templates: written?.templates?.map(near),
-    areTemplatesDeployed: written?.missing_templates === "deployed",
-    newerKeys: written?.newer_keys,
+    vouched: written?.vouch,
   };
 }

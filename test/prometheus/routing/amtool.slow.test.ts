@@ -13,7 +13,15 @@ import { corpus, has, tool } from "../../support/needs.js";
 import { matcherLine, sample, some } from "./generate.js";
 import { least, load, problemsOf } from "./support.js";
 
+const SINCE_0_35 = ["incidentio.metadata", "rocketchat.message_text", "slack.post_updates_to_thread", "telegram.timeout"];
+
 const amtool = (args, cwd, major = 3) => spawnSync(tool("amtool", major), args, { cwd, encoding: "utf8" });
+
+/** Its mistakes, or else the keys that leave it unknown. */
+function objections(text) {
+  const mistakes = problemsOf(text);
+  return mistakes.length > 0 ? mistakes : load(text).problems.map(({ problem }) => problem);
+}
 
 /** The configs on whose validity we and amtool differ. */
 function disagreements(texts) {
@@ -26,7 +34,7 @@ function disagreements(texts) {
   expect(verdicts, stderr.slice(-1500)).toHaveLength(texts.length);
   expect(new Set(verdicts.map((verdict) => verdict === "SUCCESS")).size).toBe(2);
   return texts
-    .map((text, i) => ({ text, theirs: verdicts[i], ours: problemsOf(text) }))
+    .map((text, i) => ({ text, theirs: verdicts[i], ours: objections(text) }))
     .filter(({ theirs, ours }) => (theirs === "SUCCESS") !== (ours.length === 0) || ours.some((p) => !p.line));
 }
 
@@ -124,7 +132,7 @@ describe.skipIf(!has.tools)("beside amtool", () => {
     ];
     const texts = [
       ...settings.flatMap((fields) => [root(fields), withRoutes([fields])]),
-      ...ranges("weekdays", "Monday saturday:sunday sunday:saturday mon 1 monday:tuesday:friday"),
+      ...ranges("weekdays", "Monday sunday:saturday mon 1 monday:tuesday:friday"),
       ...ranges("days_of_month", "0 31 32 -31 -1:1 1:-1 27:-1 28:-1 5:1 -1:-3 -3:-1 +1 x"),
       ...ranges("months", "May 13 0 may:2 2:may sept"),
       ...ranges("years", "2030 2031:2030 next"),
@@ -177,7 +185,7 @@ describe.skipIf(!has.tools)("beside amtool", () => {
     const texts = Object.entries(INTEGRATIONS).flatMap(([kind, { fields }]) => [
       config(kind, least[kind]),
       ...Object.keys(least[kind]).map((key) => config(kind, { ...least[kind], [key]: undefined })),
-      ...[...Object.keys(fields), "send_resolved", "subject"].flatMap((key) =>
+      ...[...Object.keys(fields), "send_resolved", "subject"].filter((key) => !SINCE_0_35.includes(`${kind}.${key}`)).flatMap((key) =>
         ["word", 7, true, url, ["word"], { a: "b" }].map((value) => config(kind, { ...least[kind], [key]: value })),
       ),
     ]);

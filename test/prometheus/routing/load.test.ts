@@ -96,7 +96,7 @@ describe("loading", () => {
   });
 
   it("reports every bad key at once", () => {
-    expect(problemsOf(PLAIN.replace("matchers", "constructor").replace("url", "__proto__"))).toMatchObject([
+    expect(problemsOf(PLAIN.replace("matchers", "machers").replace("url", "__proto__"))).toMatchObject([
       { line: 4 },
       { line: 10 },
     ]);

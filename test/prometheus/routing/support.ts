@@ -4,8 +4,8 @@ import { loadRouting } from "../../../src/prometheus/routing/load.js";
 /** A Monday, 00:00 UTC. */
 export const MONDAY = Date.UTC(2027, 0, 4);
 
-export const load = (config) =>
-  loadRouting({ file: "am.yml", text: typeof config === "string" ? config : dump(config, { noRefs: true }) });
+export const load = (config, options = {}) =>
+  loadRouting({ file: "am.yml", text: typeof config === "string" ? config : dump(config, { noRefs: true }) }, options);
 
 export const hook = (name, settings = {}) => ({ name, webhook_configs: [{ url: "http://127.0.0.1:1/", ...settings }] });
 

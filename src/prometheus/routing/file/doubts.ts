@@ -9,19 +9,24 @@ import { isLocated, placeOf, unknownKeys } from "./shape.js";
 /** Only these URLs are parsed at the start. A link in a message is a template. */
 const PARSED_URL = /^(?:global\.\w+_url|(?!sns|pushover)\w+_configs\.(?:url|api_url|app_url|webhook_url))$/;
 
-export function startDoubts(raw: object, { arePlaceholdersFilled, newerKeys = [] }: RoutingOptions): StackProblem[] {
+export function startDoubts(raw: object, { arePlaceholdersFilled, vouched = [] }: RoutingOptions): StackProblem[] {
   const doubts: StackProblem[] = [];
   const visit = (section: object, name: string): void => {
     for (const node of unknownKeys.get(section) ?? []) {
       const key = String(node.path.at(-1));
-      if (newerKeys.includes(key)) continue;
+      if (vouched.includes(key)) continue;
       const message = `Alertmanager 0.35 has no key "${key}" here, and doesn't start with a key that it doesn't know`;
-      const next = `Remove or move it. If your Alertmanager takes it, say so in firedrill.yaml: alertmanager: { file: FILE, newer_keys: [${key}] }`;
+      const next = `Remove or move it. If your Alertmanager takes it, say so in firedrill.yaml: alertmanager: { file: FILE, vouch: [${key}] }`;
       doubts.push({ link: "route", isCertain: false, problem: { ...node.placeOf(), message, next } });
     }
     for (const [key, value] of Object.entries(section)) {
       if (typeof value === "object" && value) visit(value, Array.isArray(section) ? name : key);
-      else if (!arePlaceholdersFilled && typeof value === "string" && isLocated(section) && stopsStart(name, key, value))
+      else if (
+        !arePlaceholdersFilled &&
+        typeof value === "string" &&
+        isLocated(section) &&
+        stopsStart(name, key, value)
+      )
         doubts.push(placeholderProblem(key, placeOf(section, key), "it refuses to start"));
     }
   };

@@ -32,7 +32,7 @@ export function loadTemplates({ source, main, tenant, instance }: Input, options
     new Templates(found.flat(), {
       isMimir,
       isIncomplete: isOpen || found.some((files) => files.length === 0),
-      areMissingDeployed: options.areTemplatesDeployed === true,
+      areMissingDeployed: options.vouched?.includes("templates") === true,
     });
   if (options.isRunning) return make([], patterns.length > 0);
   if (options.templates) return make(mapAll(options.templates, namedByUser));
@@ -42,15 +42,24 @@ export function loadTemplates({ source, main, tenant, instance }: Input, options
   const bundled = parseDocuments(source).flatMap(bundledFiles);
   if (main) return make(patterns.map((pattern) => filesFor(text(pattern), dirname(source.file), bundled)));
   const own = instance?.at("spec", "alertmanagerConfiguration");
-  const keys = own ? items(own.at("templates")).map((one) => text(one.at("configMap", "key")) || text(one.at("secret", "key"))) : [];
+  const keys = own
+    ? items(own.at("templates")).map((one) => text(one.at("configMap", "key")) || text(one.at("secret", "key")))
+    : [];
   // Without a config of the resource's own, the main one is in a Secret that we don't have.
-  return make(keys.map((key) => bundled.filter(({ name }) => name === key)), !own?.value);
+  return make(
+    keys.map((key) => bundled.filter(({ name }) => name === key)),
+    !own?.value,
+  );
 }
 
 function namedByUser(pattern: string): TemplateFile[] {
   const files = onDisk(pattern);
   if (files.length > 0) return files;
-  throw new InputError({ file: pattern, message: "there are no template files here", next: "Check alertmanager.templates in firedrill.yaml." });
+  throw new InputError({
+    file: pattern,
+    message: "there are no template files here",
+    next: "Check alertmanager.templates in firedrill.yaml.",
+  });
 }
 
 function filesFor(pattern: string, folder: string, bundled: TemplateFile[]): TemplateFile[] {
@@ -83,7 +92,11 @@ function onDisk(pattern: string, cwd?: string): TemplateFile[] {
 }
 
 function refuseFolder(file: string): never {
-  throw new InputError({ file, message: "this is a folder, and Alertmanager takes only files as templates", next: "End the path with /*.tmpl." });
+  throw new InputError({
+    file,
+    message: "this is a folder, and Alertmanager takes only files as templates",
+    next: "End the path with /*.tmpl.",
+  });
 }
 
 function entriesOf(node: Yaml, isEncoded = false): TemplateFile[] {

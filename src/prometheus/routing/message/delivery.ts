@@ -6,6 +6,6 @@ const rank = ({ delivered, problem }: Delivery): number => (delivered ? (problem
 export function bestDelivery(deliveries: Delivery[]): Delivery | undefined {
   if (deliveries.length < 2) return deliveries[0];
   const best = deliveries.reduce((one, other) => (rank(other) > rank(one) ? other : one));
-  const texts = deliveries.flatMap(({ text }) => text ?? []);
+  const texts = deliveries.flatMap(({ text }) => (text ? [text] : []));
   return texts.length > 0 ? { ...best, text: Object.assign({}, ...texts) } : best;
 }

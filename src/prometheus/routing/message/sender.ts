@@ -64,7 +64,9 @@ class Sender {
     const fields = templatedFields(kind, this.settings, templates);
     const isTemplate = (path: Path, text: string): boolean =>
       fields.some((field) => field.name === path.join(".")) && isNotificationTemplate(text);
-    const unfilled = texts.filter(({ path, text }) => isSecretOrAddress(path) && holdsPlaceholder(text) && !isTemplate(path, text));
+    const unfilled = texts.filter(
+      ({ path, text }) => isSecretOrAddress(path) && holdsPlaceholder(text) && !isTemplate(path, text),
+    );
     // What a deployment step writes there is not known, so it is not judged.
     const isLeftOut = ({ name, text }: Field): boolean =>
       unfilled.some(({ path }) => path.join(".") === name) ||
@@ -73,7 +75,11 @@ class Sender {
     this.fields = fields.filter((field) => !isLeftOut(field));
     const first = options.arePlaceholdersFilled ? undefined : unfilled[0];
     this.placeholder = first && {
-      ...placeholderProblem(String(first.path.findLast((step) => typeof step === "string")), this.placeOf(first.path), `"${target.receiver}" is told nothing`),
+      ...placeholderProblem(
+        String(first.path.findLast((step) => typeof step === "string")),
+        this.placeOf(first.path),
+        `"${target.receiver}" is told nothing`,
+      ),
       receivers: [target.receiver],
     };
   }
@@ -95,7 +101,8 @@ class Sender {
         doubt ??= this.missingTemplate(field, text);
         continue;
       }
-      const refused = !holdsStandIn(text) && refusal(kind, field.name, text, this.settings.url ?? this.settings.api_url);
+      const refused =
+        !holdsStandIn(text) && refusal(kind, field.name, text, this.settings.url ?? this.settings.api_url);
       if (refused) {
         const value = isShown(field) && text.trim() ? ` (${JSON.stringify(text.slice(0, 60))})` : "";
         return this.lost(this.placeOf(field.path), `${field.name}${value} ${refused.fault}`, refused.next);
@@ -106,7 +113,13 @@ class Sender {
   }
 
   private scopeOf(message: Message): { data: GoObject; host: MessageHost } {
-    const host: MessageHost = { major: 3, at: message.at, externalUrl: ALERTMANAGER_URL, query: () => [], routeLabels: {} };
+    const host: MessageHost = {
+      major: 3,
+      at: message.at,
+      externalUrl: ALERTMANAGER_URL,
+      query: () => [],
+      routeLabels: {},
+    };
     const data = messageData(message, host.routeLabels);
     for (const [name, text] of Object.entries(message.route.labels)) {
       // A route's label that fails stops nothing.
@@ -118,7 +131,8 @@ class Sender {
 
   private unrendered(field: Field, { cause, action, hint = "Mend the template.", place }: RenderFailure): Delivery {
     const detail = isSecret(field.path) ? "" : `${action ? ` at ${action}` : ""}: ${cause}`;
-    const slack = this.target.kind === "slack" ? " Alertmanager 0.33 posts such a message, but blank from the fault on." : "";
+    const slack =
+      this.target.kind === "slack" ? " Alertmanager 0.33 posts such a message, but blank from the fault on." : "";
     const next = isSecret(field.path) ? "Mend the template." : hint + slack;
     return this.lost(place ?? this.placeOf(field.path), `the template of ${field.name} fails${detail}`, next);
   }
@@ -126,15 +140,23 @@ class Sender {
   private lost(place: Place, cause: string, next: string): Delivery {
     const { receiver, kind } = this.target;
     const message = masked(`the ${kind} message to "${receiver}" is not delivered: ${cause}`, this.secrets);
-    return { delivered: false, problem: { link: "receiver", isCertain: true, problem: { ...place, message, next }, receivers: [receiver] } };
+    return {
+      delivered: false,
+      problem: { link: "receiver", isCertain: true, problem: { ...place, message, next }, receivers: [receiver] },
+    };
   }
 
   private missingTemplate(field: Field, { cause, place }: RenderFailure): StackProblem {
     const { receiver, kind } = this.target;
     const message = `the ${kind} message to "${receiver}" needs a template file that isn't here: ${cause}`;
     const next =
-      "Say where the files are, in firedrill.yaml: alertmanager: { file: FILE, templates: [PATH] }. If they are kept elsewhere: alertmanager: { file: FILE, missing_templates: deployed }";
-    return { link: "receiver", isCertain: false, problem: { ...(place ?? this.placeOf(field.path)), message, next }, receivers: [receiver] };
+      "Say where the files are, in firedrill.yaml: alertmanager: { file: FILE, templates: [PATH] }. If they are kept elsewhere: alertmanager: { file: FILE, vouch: [templates] }";
+    return {
+      link: "receiver",
+      isCertain: false,
+      problem: { ...(place ?? this.placeOf(field.path)), message, next },
+      receivers: [receiver],
+    };
   }
 
   private forReport(text: string): string {
@@ -149,6 +171,8 @@ class Sender {
   private placeOf([key, ...rest]: Path): Place {
     const { settings, global } = this.target;
     const inGlobal = this.globalKey(key as string);
-    return !settings[key as string] && global[inGlobal] ? placeOf(global, inGlobal, ...rest) : placeOf(settings, key!, ...rest);
+    return !settings[key as string] && global[inGlobal]
+      ? placeOf(global, inGlobal, ...rest)
+      : placeOf(settings, key!, ...rest);
   }
 }
