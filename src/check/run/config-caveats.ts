@@ -1,6 +1,8 @@
 // What a team's own files leave broken, unsure or only guessed. It is the same for every run.
 
+import { UP } from "../../model/metrics/family.js";
 import { canBeMade } from "../../model/metrics/scope.js";
+import { descendants } from "../../prometheus/promql/ast.js";
 import { memo } from "../../prometheus/promql/memo.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
 import type { StackProblem } from "../../prometheus/stack-problem.js";
@@ -34,7 +36,10 @@ function guessCaveats({ config, scope }: Monitoring): Caveat[] {
     const reason = { kind: "guess", guess } as const;
     // A guessed rate is tried, at a tenth of it.
     if (guess.about === "traffic") return [];
-    if (guess.about === "job") return guessedEverything(reason);
+    // The job decides intervals and relabelling, and any other label of the target may decide a route.
+    const hasMoreThanJob = Object.keys(config.metrics.target).some((label) => label !== "job");
+    if (guess.about === "job" || guess.about === "left_out" || (guess.about === "target" && hasMoreThanJob))
+      return guessedEverything(reason);
     const rules = scope.alerts.filter(({ index }) => scope.inputs[index]!.some((input) => restsOn(input, guess)));
     return [
       { about: "alert", rules: rules.map(({ index }) => index), reason },
@@ -50,7 +55,13 @@ export function guessedEverything(reason: CaveatReason): Caveat[] {
   ];
 }
 
-function restsOn({ kind, families }: RuleInput, guess: Guess): boolean {
+function restsOn({ kind, families, selector, rule }: RuleInput, guess: Guess): boolean {
+  if (guess.about === "target") {
+    const asksForAbsence = descendants(rule.expr).some(
+      (part) => part.kind === "call" && part.name.startsWith("absent"),
+    );
+    return families.includes(UP) || asksForAbsence || selector.matchers.some(({ name }) => name === "job");
+  }
   return "family" in guess ? families.some(({ name }) => name === guess.family) : kind === "platform";
 }
 

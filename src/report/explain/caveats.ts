@@ -39,6 +39,14 @@ export function explainCaveat({ reason }: Caveat, ruleSet: RuleSet, scope: RuleS
       return [{ ...reason.place, message: "here this follows only the replicas", next }];
     }
     case "guess": {
+      if (reason.guess.about === "left_out")
+        return [
+          {
+            ...reason.guess.place,
+            message: "these are not tested",
+            next: "Mend each, name it in firedrill.yaml, and take it off this list.",
+          },
+        ];
       const isUnborn = reason.guess.about === "unborn";
       const next = isUnborn ? "Make a few calls, one of which fails, and save the scrape again." : CONFIRM;
       return [

@@ -80,9 +80,11 @@ export function describeCaveat(reason: CaveatReason): string {
 
 function describeGuess(guess: Guess): string {
   if (guess.about === "unborn") return `the sample has no series of ${guess.family}, so it confirms none of its labels`;
+  if (guess.about === "left_out") return "a file of the chain is left out";
   if (guess.about === "family") return `that rests on a guess of what ${guess.family} measures`;
   const what = {
     job: "which job scrapes the server",
+    target: "the server's job and labels",
     traffic: "the traffic",
     platform: "which series are this server's",
   };

@@ -20,12 +20,13 @@ export function findGuesses({ value, placeOf }: Located<ConfigFile>, sample: Exp
   );
   const marks = [
     ["job", "prometheus", value.prometheus?.guess],
-    ["job", "target", value.target?.guess === "true"],
+    ["target", "target", value.target?.guess === "true"],
     ["traffic", "traffic", value.traffic?.guess],
     ["platform", "platform", (value.platform as PlatformSection | undefined)?.guess],
   ] as const;
   const others = marks.flatMap(([about, key, isGuess]) => (isGuess ? { about, place: placeOf([key, "guess"]) } : []));
-  return [...families, ...shipped, ...others];
+  const leftOut: Guess[] = value.left_out?.length ? [{ about: "left_out", place: placeOf(["left_out"]) }] : [];
+  return [...leftOut, ...families, ...shipped, ...others];
 }
 
 /** The mark is no label of the target. */

@@ -47,6 +47,10 @@ export const configSchema = z.strictObject({
     .record(z.string().min(1), exporterSchema)
     .optional()
     .describe("Your own monitors, as commands. The live backend points each at the fake, and scrapes it."),
+  left_out: z
+    .array(pathKey)
+    .optional()
+    .describe("Files of the chain that `init` could not use. While any is listed, no run can pass."),
   baseline: pathKey.optional().describe("The file of known gaps."),
   dashboard: pathKey.optional().describe("A Grafana dashboard, for scenarios that expect a panel."),
 });

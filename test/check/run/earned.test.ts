@@ -79,6 +79,8 @@ describe("a guess", () => {
     ["of a family that the deciding rule doesn't read", "down", [ERRORS, "up == 0"], guessed, "pass"],
     ["of a family, where nothing fires", "down", ERRORS, guessed, "fail"],
     ["of the job", "down", "up == 0", { target: { job: "orders", guess: true } }, "unknown"],
+    ["of a job that the rule doesn't name", "errors", ERRORS, { target: { job: "orders", guess: true } }, "pass"],
+    ["that a file can be left out", "errors", ERRORS, { left_out: ["alertmanager.yml"] }, "unknown"],
     ["that was taken back", "down", 'up{guess=""} == 0', { target: { job: "orders", guess: false } }, "pass"],
     ["of the rate, for a ratio", "errors", ERRORS, { traffic: { rate: "30/m", guess: true } }, "pass"],
   ])("%s", async (_, name, expr, config, expected) => expect(await status(name, expr, config)).toBe(expected));
