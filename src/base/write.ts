@@ -112,5 +112,9 @@ function keepAccess(draft: string, { mode, uid, gid }: Stats): void {
 
 function unwritable(file: string, error: unknown): InputError {
   const message = `cannot be written: ${(error as Error).message}`;
-  return new InputError({ file, message, next: "Check the path, the permissions of it and its folder, and the free space." });
+  return new InputError({
+    file,
+    message,
+    next: "Check the path, the permissions of it and its folder, and the free space.",
+  });
 }
