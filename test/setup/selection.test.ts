@@ -10,7 +10,7 @@ import { folderWith } from "../support/cli.js";
 import { CORE } from "../support/core.js";
 
 const OWN = "metrics: { calls_total: { count: handler } }\n";
-const configOf = (text) => parseConfig({ file: "firedrill.yaml", text }, { rules: ["rules.yml"] });
+const configOf = (text) => parseConfig({ file: "firedrill.yaml", text: text || "format: 1" }, { rules: ["rules.yml"] });
 const namesOf = (config, named = []) => resolveSelection(named, config).scenarios.map(({ name }) => name);
 
 describe("a run that names no scenario", { timeout: 60_000 }, () => {

@@ -72,7 +72,8 @@ export function recordingOf(duration, rows = [], events = []) {
   };
 }
 
-export const configOf = (text = "") => parseConfig({ file: "firedrill.yaml", text }, { rules: ["rules.yml"] });
+export const configOf = (text = "") =>
+  parseConfig({ file: "firedrill.yaml", text: text || "format: 1" }, { rules: ["rules.yml"] });
 
 /** The series by their printed name. `at(minute)` is the sample at that time. */
 export function measured(recording, healthy, config, { past = 0, phase = 0 } = {}) {
