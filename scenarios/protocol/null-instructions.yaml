@@ -4,6 +4,6 @@ traffic: { default: 30/m }
 faults:
   - { fault: null-field, field: instructions }
 expect:
-  - status: { live: true, ready: false, contract_ok: false, synthetic_ok: false }
+  - status: { live: true, ready: true, contract_ok: false, synthetic_ok: false }
   - outcome: invalid_result
   - { page: service, resolves: true }

@@ -1,7 +1,7 @@
-import { chmodSync, existsSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { printable } from "../base/printable.js";
-import { InputError } from "../base/problem.js";
 import { readSource } from "../base/read.js";
+import { writeText } from "../base/write.js";
 import { departuresFrom } from "../mcp/catalog/contract.js";
 import { lint } from "../mcp/catalog/lint.js";
 import { buildManifest, type Discovery, type Manifest } from "../mcp/catalog/manifest.js";
@@ -56,7 +56,7 @@ export default async function snapshot(words: string[], options: Options): Promi
     refusal = "What blocks above would spoil the manifest. Check the server, or add --force.";
   }
   const manifest = refusal ? undefined : text;
-  if (manifest && output) replace(output, manifest);
+  if (manifest && output) writeText(output, manifest);
 
   if (options.json)
     printJson({ ...record, file: manifest && output ? output : null, manifest: (!output && manifest) || null });
@@ -88,20 +88,4 @@ function approvals(discovered: Discovery, previous: Manifest | undefined): strin
   return previous
     ? [`Not approved to change data: ${tools}.`, '`probe` blocks until you delete "approved: false" from each entry.']
     : [`A first snapshot approves every tool. Review those that can change data: ${tools}.`];
-}
-
-/** In one step, so that neither a crash nor a monitor that reloads it meets half a file. */
-function replace(file: string, text: string): void {
-  const old = statSync(file, { throwIfNoEntry: false });
-  const path = old ? realpathSync(file) : file;
-  const draft = `${path}.${process.pid}.tmp`;
-  try {
-    writeFileSync(draft, text, { flag: "wx" });
-    if (old) chmodSync(draft, old.mode);
-    renameSync(draft, path);
-  } catch (error) {
-    rmSync(draft, { force: true });
-    const message = `cannot be written (${(error as NodeJS.ErrnoException).code})`;
-    throw new InputError({ file, message, next: "Check that its folder exists and that you may write there." });
-  }
 }

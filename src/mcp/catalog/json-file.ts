@@ -1,6 +1,7 @@
 import { findNodeAtLocation, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { type Located, type Path, parseYaml } from "../../base/document.js";
 import { isTooDeep, TOO_DEEP } from "../../base/extent.js";
+import { damageError, findCauseNear } from "../../base/pasted.js";
 import { placesIn } from "../../base/places.js";
 import { InputError, type Place } from "../../base/problem.js";
 import type { Source } from "../../base/read.js";
@@ -17,6 +18,8 @@ export function parseData(source: Source): Located {
   } catch {
     const errors: ParseError[] = [];
     treeOf(source, errors);
+    const damage = findCauseNear(source.text, errors[0]?.offset ?? 0);
+    if (damage) throw damageError(damage, placeAt);
     const cause = errors[0] ? printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, " $&") : "syntax error";
     throw new InputError({
       ...at(errors[0]?.offset),
