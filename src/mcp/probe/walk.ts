@@ -6,7 +6,7 @@ import { ERROR } from "../protocol/errors.js";
 import { failedResponse, type Response } from "../protocol/response.js";
 import { CACHE_HINTS } from "../protocol/result-shapes.js";
 import { isModern } from "../protocol/versions.js";
-import { type JsonObject } from "../protocol/wire.js";
+import type { JsonObject } from "../protocol/wire.js";
 import type { ProbeContext } from "./context.js";
 
 const REQUESTS = {
