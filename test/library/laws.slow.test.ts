@@ -12,7 +12,9 @@ import { eventsOf, rowsOf } from "../support/record.js";
 /** Longer than the time between the probe's side checks, which alone meet some faults. */
 const SPELL = 11 * MINUTE;
 
-const runs = planRuns(loadScenarios([]), referenceConfig(), 1);
+// A recording holds no headers, so it can't show a renamed one. Another scenario has the same fault.
+const scenarios = loadScenarios([]).filter(({ name }) => name !== "challenge-renamed");
+const runs = planRuns(scenarios, referenceConfig(), 1);
 const pool = new RecorderPool();
 afterAll(() => pool.close());
 
