@@ -80,8 +80,8 @@ function sizesOf(path: string, job: ScrapeJob, { metrics, major }: Config): Size
     sample_limit: stored.length,
     target_limit: job.targets.kept.length,
     label_limit: most(stored.map((labels) => Object.keys(labels).length)),
-    label_name_length_limit: most(stored.flatMap(Object.keys).map(bytes)),
-    label_value_length_limit: most(stored.flatMap(Object.values).map(bytes)),
+    label_name_length_limit: most(stored.flatMap((labels) => Object.keys(labels)).map(bytes)),
+    label_value_length_limit: most(stored.flatMap((labels) => Object.values(labels)).map(bytes)),
     body_size_limit: bytes(source.text),
   };
 }

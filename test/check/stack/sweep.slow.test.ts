@@ -22,7 +22,7 @@ const SILENCE = 10_000;
 const PATIENCE = 40_000;
 
 const SCENARIO = `{ protocols: [2025-11-25], duration: 8m, expect: [{ page: service }],
-  faults: [{ fault: dependency-timeout, at: 1m }] }`;
+  faults: [{ fault: tool-raises, at: 1m }] }`;
 
 const pool = new RecorderPool();
 afterAll(() => pool.close());
@@ -49,7 +49,8 @@ async function standIn() {
   const server = createServer(async (request, response) => {
     const [path] = request.url.split("?");
     if (path === "/metrics") response.setHeader("content-type", "text/plain; version=0.0.4").end(scrapeOf(++errors));
-    else if (path === "/targets") response.setHeader("content-type", "application/json").end(JSON.stringify(at(address)));
+    else if (path === "/targets")
+      response.setHeader("content-type", "application/json").end(JSON.stringify(at(address)));
     else if (path !== "/api/v2/alerts") response.writeHead(404).end();
     else {
       if ((await text(request).catch(() => "")).includes('"alertname":"Errors"')) server.emit("alert");
@@ -62,7 +63,11 @@ async function standIn() {
 }
 
 async function delivers(server, folder, major, wait) {
-  const flags = ["--web.listen-address=127.0.0.1:0", "--rules.alert.resend-delay=1s", "--scrape.discovery-reload-interval=1s"];
+  const flags = [
+    "--web.listen-address=127.0.0.1:0",
+    "--rules.alert.resend-delay=1s",
+    "--scrape.discovery-reload-interval=1s",
+  ];
   const prometheus = new Child([tool("prometheus", major), ...flags], { cwd: folder });
   const ready = new Promise((resolve) => {
     prometheus.onOutput = () => prometheus.log.includes("Server is ready") && resolve();
@@ -80,28 +85,32 @@ async function delivers(server, folder, major, wait) {
 }
 
 describe.skipIf(!has.tools)(`with seed ${SEED}`, () => {
-  test.for([2, 3])("we pass only if Prometheus %d delivers, and fail only if it doesn't", { timeout: 600_000 }, async (major) => {
-    const extras = fc.sample(fc.subarray(Object.keys(HARMLESS)), { seed: SEED + major, numRuns: CHANGES.length });
-    const waiting = [];
-    for (const [i, [name, , edit]] of CHANGES.entries()) {
-      const { server, address } = await standIn();
-      const stack = workingStack(address);
-      stack.files["errors.yaml"] = SCENARIO;
-      for (const change of [edit, ...extras[i].map((extra) => HARMLESS[extra])]) change(stack);
-      const config = written(stack);
-      waiting.push({ name: [name, ...extras[i]].join(", "), server, config, ours: await ourStatus(config, major) });
-    }
-    const answers = [];
-    const ask = async () => {
-      for (let next = waiting.shift(); next; next = waiting.shift()) {
-        const { name, server, config, ours } = next;
-        const isDelivered = await delivers(server, dirname(config), major, ours === "pass" ? PATIENCE : SILENCE);
-        answers.push({ name, ours, isDelivered });
+  test.for([2, 3])(
+    "we pass only if Prometheus %d delivers, and fail only if it doesn't",
+    { timeout: 600_000 },
+    async (major) => {
+      const extras = fc.sample(fc.subarray(Object.keys(HARMLESS)), { seed: SEED + major, numRuns: CHANGES.length });
+      const waiting = [];
+      for (const [i, [name, , edit]] of CHANGES.entries()) {
+        const { server, address } = await standIn();
+        const stack = workingStack(address);
+        stack.files["errors.yaml"] = SCENARIO;
+        for (const change of [edit, ...extras[i].map((extra) => HARMLESS[extra])]) change(stack);
+        const config = written(stack);
+        waiting.push({ name: [name, ...extras[i]].join(", "), server, config, ours: await ourStatus(config, major) });
       }
-    };
-    await Promise.all(Array.from({ length: AT_ONCE }, ask));
-    // An `unknown` is no way out for a stack that works.
-    expect(answers.filter(({ ours, isDelivered }) => (ours === "pass") !== isDelivered)).toEqual([]);
-    expect(answers.filter(({ isDelivered }) => isDelivered).length).toBeGreaterThan(15);
-  });
+      const answers = [];
+      const ask = async () => {
+        for (let next = waiting.shift(); next; next = waiting.shift()) {
+          const { name, server, config, ours } = next;
+          const isDelivered = await delivers(server, dirname(config), major, ours === "pass" ? PATIENCE : SILENCE);
+          answers.push({ name, ours, isDelivered });
+        }
+      };
+      await Promise.all(Array.from({ length: AT_ONCE }, ask));
+      // An `unknown` is no way out for a stack that works.
+      expect(answers.filter(({ ours, isDelivered }) => (ours === "pass") !== isDelivered)).toEqual([]);
+      expect(answers.filter(({ isDelivered }) => isDelivered).length).toBeGreaterThan(15);
+    },
+  );
 });
