@@ -4,11 +4,11 @@ import { basename, dirname, isAbsolute } from "node:path";
 import { attemptInto } from "../../base/attempt.js";
 import { formatPlace, type Problem } from "../../base/problem.js";
 import { readSource } from "../../base/read.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import type { PrometheusFile } from "../../prometheus/config/file.js";
 import { matchesName, pathsMatching } from "../../prometheus/config/glob.js";
 import { items, keyOf, text } from "../../prometheus/files/fields.js";
-import type { Yaml } from "../../prometheus/files/yaml.js";
+import { parseDocuments, type Yaml } from "../../prometheus/files/yaml.js";
+import { groupBy } from "../../prometheus/promql/memo.js";
 import { parseRules } from "../../prometheus/rules/load.js";
 import type { RuleGroup } from "../../prometheus/rules/rule-set.js";
 import type { StackProblem } from "../../prometheus/stack-problem.js";
@@ -29,7 +29,9 @@ export function ruleFileProblems(context: StackContext): StackProblem[] {
   const { file, ruleSet } = context;
   if (!file) return [];
   const byFile = groupBy(ruleSet.groups, ({ origin }) => origin.key ?? origin.document.file);
-  const own = new Map([...byFile.values()].flatMap((groups) => (isOnDisk(groups[0]!) ? [[realPath(groups[0]!), groups] as const] : [])));
+  const own = new Map(
+    [...byFile.values()].flatMap((groups) => (isOnDisk(groups[0]!) ? [[realPath(groups[0]!), groups] as const] : [])),
+  );
   const entries = items(file.document.at("rule_files")).map((node): Entry => {
     const pattern = text(node);
     const found = file.isMounted ? [] : pathsMatching(pattern, file.folder);
@@ -45,7 +47,13 @@ export function ruleFileProblems(context: StackContext): StackProblem[] {
 const isOnDisk = ({ node }: RuleGroup): boolean => node.file !== "<stdin>";
 const realPath = ({ node }: RuleGroup): string => realpathSync(node.file);
 
-function unloaded(context: StackContext, file: PrometheusFile, entries: Entry[], name: string, groups: RuleGroup[]): StackProblem[] {
+function unloaded(
+  context: StackContext,
+  file: PrometheusFile,
+  entries: Entry[],
+  name: string,
+  groups: RuleGroup[],
+): StackProblem[] {
   const first = groups[0]!;
   const { kind, key } = first.origin;
   // An operator names the files that it unwraps, and a stream has no name.
@@ -59,7 +67,10 @@ function unloaded(context: StackContext, file: PrometheusFile, entries: Entry[],
   const cause = entries.length === 0 ? "there are no rule_files" : "no entry of rule_files matches it";
   return stackProblem(context, {
     link: "rule",
-    rules: alertsNeeding(context, groups.flatMap(({ rules }) => rules)),
+    rules: alertsNeeding(
+      context,
+      groups.flatMap(({ rules }) => rules),
+    ),
     place: file.document.placeOf(["rule_files"]),
     message: `Prometheus doesn't load ${name}: ${cause}`,
     next: `Add its path from this file's folder. ${IF_ELSEWHERE}`,
@@ -85,7 +96,9 @@ function refusedFiles(context: StackContext, entry: Entry, own: Map<string, Rule
 
 /** What the entry would match if the rules' folder were mounted whole. Beside prometheus.yml, files are mounted singly. */
 function mountedWith({ file }: StackContext, { pattern }: Entry, own: Map<string, RuleGroup[]>): string[] {
-  const plain = [...own].filter(([path, [group]]) => !group!.origin.kind && matchesName(basename(pattern), basename(path)));
+  const plain = [...own].filter(
+    ([path, [group]]) => !group!.origin.kind && matchesName(basename(pattern), basename(path)),
+  );
   const folders = new Set(plain.map(([path]) => dirname(path)));
   return [...folders].flatMap((folder) =>
     pathsMatching(basename(pattern), folder).filter((path) => own.has(path) || folder !== realpathSync(file!.folder)),
@@ -97,10 +110,11 @@ function whyRefused({ config }: StackContext, path: string, loaded: RuleGroup[] 
   const problems: Problem[] = [];
   const groups = loaded ?? attemptInto(problems)(() => parseRules([readSource(path)], config.major).groups);
   if (!groups) return problems[0];
-  if (!loaded && groups.length === 0 && /^kind:/m.test(readSource(path).text)) return { file: path, message: "this is a Kubernetes object" };
-  const wrapped = groups.find(({ origin }) => origin.kind);
-  if (wrapped) return { file: path, message: `this is a ${wrapped.origin.kind}` };
+  const kind = groups.length > 0 ? groups[0]!.origin.kind : parseDocuments(readSource(path))[0]?.at("kind").value;
+  if (kind) return { file: path, message: "this is a Kubernetes object" };
   const unknown = loaded ? [] : groups.flatMap(({ unknownKeys }) => unknownKeys);
-  const key = [...groups.flatMap(({ foreignKeys }) => foreignKeys), ...unknown].find((one) => !config.stack.vouched.includes(keyOf(one)));
+  const key = [...groups.flatMap(({ foreignKeys }) => foreignKeys), ...unknown].find(
+    (one) => !config.stack.vouched.includes(keyOf(one)),
+  );
   return key && { ...key.placeOf(), message: `Prometheus has no key "${keyOf(key)}"` };
 }
