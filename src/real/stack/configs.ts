@@ -2,6 +2,8 @@
 // things that decide an alert or its route, so no address, secret or template of a user's can get into them.
 
 import type { Labels } from "../../prometheus/promql/series.js";
+import { WEEKDAYS } from "../../prometheus/routing/calendar.js";
+import type { RawConfig, RawInterval } from "../../prometheus/routing/file/document.js";
 import type { RoutingConfig } from "../../prometheus/routing/config.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import type { Relabelling } from "../../prometheus/scrape/relabel.js";
@@ -91,13 +93,21 @@ function ruleOf({ kind, name, text, holdFor, keepFiringFor, labels, annotations 
 }
 
 /** The user's routes, with one webhook to the pager in place of all that each receiver had. */
-export function alertmanagerConfig({ raw, receivers }: RoutingConfig, pagerUrl: string): object {
-  const { route, inhibit_rules, time_intervals, mute_time_intervals } = raw;
+export function alertmanagerConfig({ raw, receivers, intervals }: RoutingConfig, pagerUrl: string): object {
+  const { route, inhibit_rules, time_intervals, mute_time_intervals } = raw as RawConfig;
+  // Before 0.35, a range of weekdays can't run past the end of the week.
+  const unwrapped = ({ name, time_intervals: specs }: RawInterval): object => ({
+    name,
+    time_intervals: specs?.map((spec, i) => ({
+      ...spec,
+      weekdays: intervals.get(name!)!.specs[i]!.weekdays?.map((range) => range.map((day) => WEEKDAYS[day]).join(":").toLowerCase()),
+    })),
+  });
   return {
     route,
     inhibit_rules,
-    time_intervals,
-    mute_time_intervals,
+    time_intervals: time_intervals?.map(unwrapped),
+    mute_time_intervals: mute_time_intervals?.map(unwrapped),
     receivers: [...receivers.values()].map(({ name, integrations }) => ({
       name,
       webhook_configs: [

@@ -62,7 +62,7 @@ export const STYLE = html`<style>
   .context b { margin-right: .6rem; color: var(--tone); font-size: 12px; letter-spacing: .04em; text-transform: uppercase }
   article + article { margin-top: 1.5rem }
   .message { margin: .75rem 0 }
-  .message dl { display: grid; grid-template-columns: auto 1fr; gap: .25rem 1rem; margin: .25rem 0; font-size: 12px }
+  .message dl { display: grid; grid-template-columns: auto 1fr; gap: .25rem 1rem; margin: .5rem .75rem; font-size: 12px }
   .message dt { color: var(--dim) }
   .message dd, .message pre { margin: 0; padding: 0; min-width: 0; overflow-wrap: anywhere }
   .met { margin: .75rem 0; padding: 0; list-style: none; color: var(--dim); font-size: 13px }

@@ -75,6 +75,18 @@ describe("notifications", () => {
     ]);
   });
 
+  it("tell of a resolution that was inhibited, if Prometheus still sends it when the inhibition ends", () => {
+    const inhibit_rules = [{ source_match: { zone: "x" }, target_match: { zone: "y" } }];
+    const withCauseUntil = (end) =>
+      sent(
+        { group_by: ["zone"] },
+        [alertInterval({ zone: "y" }, MONDAY, minutes(10)), alertInterval({ zone: "y" }, minutes(50)), alertInterval({ zone: "x" }, minutes(5), minutes(end))],
+        { inhibit_rules },
+      ).filter((line) => !line.includes(" 2 "));
+    expect(withCauseUntil(24.5)).toEqual(["30s 0 firing", "25m 0 resolved", "50m30s 1 firing"]);
+    expect(withCauseUntil(25.5)).toEqual(["30s 0 firing"]);
+  });
+
   it("are the same when idle ticks are skipped as when each is taken", () => {
     const span = fc.tuple(fc.constantFrom("x", "y", "z"), fc.nat(2000), fc.integer({ min: 1, max: 900 }));
     const cases = sample(

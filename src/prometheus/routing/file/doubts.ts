@@ -37,6 +37,8 @@ export function startDoubts(raw: object, { arePlaceholdersFilled, vouched = [] }
 function stopsStart(section: string, key: string, value: string): boolean {
   if (key === "chat_id" || key === "message_thread_id") return isPlaceholder(value);
   if (key.endsWith("smarthost")) return !isHostAndPort(value);
+  // What it prints in place of a secret URL, it also reads.
+  if (value === "<secret>" && /webhook|slack.*api_url/.test(`${section}.${key}`)) return false;
   if (!PARSED_URL.test(`${section}.${key}`) || value === "" || isUrl(value)) return false;
   return section !== "webhook_configs" || !isNotificationTemplate(value);
 }

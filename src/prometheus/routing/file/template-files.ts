@@ -79,7 +79,7 @@ function filesFor(pattern: string, folder: string, bundled: TemplateFile[]): Tem
 }
 
 function onDisk(pattern: string, cwd?: string): TemplateFile[] {
-  return matchingFiles(pattern, { cwd, dot: true })
+  return matchingFiles(pattern, { cwd, dot: true, onlyFiles: false })
     .filter((path) => !statSync(path).isDirectory() || refuseFolder(path))
     .map((path) => {
       const { file, text } = readSource(path);

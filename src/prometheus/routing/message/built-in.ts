@@ -1,6 +1,6 @@
 // Alertmanager's own templates. We know their names, what they need of their argument and whom they call, not their text.
 
-const DATA = "{{ $_ := len .Alerts }}";
+const DATA = "{{ $_ := len .Alerts.Firing }}";
 const LIST = "{{ range . }}{{ $_ := .Labels }}{{ end }}";
 
 /** Each shared template, and the argument that the others give it. */

@@ -32,6 +32,11 @@ interface Target {
 /** Text past this is cut from the reports. */
 const LONGEST_SHOWN = 4000;
 
+const MILLISECOND_IN_NANOS = 1e6;
+
+/** An empty key or URL gives way to its file, and an empty severity to the default. */
+const isUnset = (name: string, text: string): boolean => text === "" && (name === "severity" || isSecretOrAddress([name]));
+
 const senders = new WeakMap<Settings, Sender>();
 
 /** Nothing is prepared until the first message, and then only once, however often the config is built. */
@@ -71,7 +76,7 @@ class Sender {
     const isLeftOut = ({ name, text }: Field): boolean =>
       unfilled.some(({ path }) => path.join(".") === name) ||
       (options.arePlaceholdersFilled === true && /^(?:\$\{\w+\}|\$\w+|\{\{ *\w+ *\}\})$/.test(text)) ||
-      (text === "" && name !== "description");
+      isUnset(name, text);
     this.fields = fields.filter((field) => !isLeftOut(field));
     const first = options.arePlaceholdersFilled ? undefined : unfilled[0];
     this.placeholder = first && {
@@ -86,6 +91,10 @@ class Sender {
 
   send(message: Message): Delivery {
     const { kind } = this.target;
+    const { timeout } = this.settings;
+    if (typeof timeout === "number" && timeout > 0 && timeout < MILLISECOND_IN_NANOS) {
+      return this.lost(this.placeOf(["timeout"]), `a timeout of ${timeout} counts nanoseconds`, `Write ${timeout}s.`);
+    }
     const shown: Record<string, string> = {};
     let doubt = this.placeholder;
     let scope: { data: GoObject; host: MessageHost } | undefined;
