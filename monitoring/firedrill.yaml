@@ -5,6 +5,7 @@ dashboard: dashboard.json
 intervals: { scrape: 1m, evaluation: 1m, probe: 1m }
 
 page:
+  resolves_within: 15m
   once: true
   carries:
     service: [server, area, error_class, summary, runbook]
@@ -26,7 +27,6 @@ alerts:
   cache-outlives-deployment: AgentCallingUnknownTools
   call-counts-disagree: MCPCallCountsDisagree
   calls-time-out: MCPProbeFailing
-  challenge-renamed: MCPProbeWarning
   cursor-never-advances: MCPProbeFailing
   dangling-schema-reference: MCPResultsInvalid
   dependency-errors: MCPDependencyFailing
@@ -78,6 +78,9 @@ alerts:
   no-subscription: AgentRegistryNotConverged
   no-tools-offered: AgentHasNoTools
   notification-gets-a-200: MCPProbeFailing
+  null-cursor: MCPProbeFailing
+  null-instructions: MCPProbeFailing
+  null-structured-content: MCPResultsInvalid
   one-replica-down: MCPVantageFailing
   one-replica-failing: MCPErrorBudgetBurnFast
   one-stale-agent-in-five: AgentCallingUnknownTools
@@ -193,6 +196,7 @@ expect:
   slow-burn: { within: 17h30m }
   slow-calls: { panel: Call duration }
   stale-catalog-after-rename: { panel: Failed tasks }
+  steady-burn: { resolves_within: 45m }
   structured-content-missing: { carries: [tool] }
   unapproved-version: { labels: { kind: version_changed }, beside: breaking-schema-change }
   unstable-tool-order: { labels: { kind: unstable_order } }
