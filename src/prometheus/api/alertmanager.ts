@@ -1,7 +1,8 @@
 // Alertmanager's v2 API.
+import { dirname } from "node:path";
 import { z } from "zod";
 import { type Matcher, matcher } from "../promql/matchers.js";
-import type { RoutingConfig } from "../routing/config.js";
+import type { RoutingConfig, RoutingOptions } from "../routing/config.js";
 import { loadRouting } from "../routing/load.js";
 import { labelSet } from "./prometheus.js";
 import { type Api, callApi } from "./request.js";
@@ -47,9 +48,15 @@ export function silences(api: Api): Promise<Silence[]> {
 }
 
 /** The config that it is running, which may differ from any file. It masks the secrets itself. */
-export async function runningRouting(api: Api): Promise<RoutingConfig> {
+export async function runningRouting(
+  api: Api,
+  { alertmanager, routingOptions }: { alertmanager?: string | undefined; routingOptions?: RoutingOptions } = {},
+): Promise<RoutingConfig> {
   const { config } = await callApi(api, "/api/v2/status", z.object({ config: z.object({ original: z.string() }) }));
-  return loadRouting({ file: "Alertmanager's running config", text: config.original }, { isRunning: true, arePlaceholdersFilled: true });
+  return loadRouting(
+    { file: "Alertmanager's running config", text: config.original },
+    { ...routingOptions, running: { folder: alertmanager && dirname(alertmanager) }, arePlaceholdersFilled: true },
+  );
 }
 
 /** Returns its id. */

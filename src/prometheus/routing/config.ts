@@ -105,6 +105,6 @@ export interface RoutingOptions {
   templates?: string[];
   /** Keys that we don't know and the user's Alertmanager does, and `templates` if the files that aren't here are sound. */
   vouched?: string[];
-  /** It is what a running Alertmanager reports: it has loaded, its defaults are merged in, and its files are not here. */
-  isRunning?: boolean;
+  /** A running Alertmanager reported it, with its defaults merged in. `folder` holds the file that it was deployed from. */
+  running?: { folder?: string | undefined };
 }

@@ -2,19 +2,19 @@ import { InputError } from "../../base/problem.js";
 import type { Source } from "../../base/read.js";
 import { refuse, text } from "../files/fields.js";
 import { readShared, type Unwrapped, unwrap } from "../files/kubernetes.js";
+import type { Yaml } from "../files/yaml.js";
 import type { RoutingConfig, RoutingOptions } from "./config.js";
 import { buildConfig } from "./file/build.js";
 import { readDocument } from "./file/document.js";
-import type { Yaml } from "../files/yaml.js";
 import { startDoubts } from "./file/doubts.js";
-import { loadTemplates } from "./file/template-files.js";
 import { mergeResources } from "./file/operator.js";
+import { loadTemplates } from "./file/template-files.js";
 
 /** Reads an Alertmanager config, plain or inside Kubernetes objects, from a path (`-` is standard input) or from text. */
 export function loadRouting(input: string | Source, options: RoutingOptions = {}): RoutingConfig {
   const source = typeof input === "string" ? readShared(input) : input;
   const config = readConfig(source, options);
-  return { ...config, problems: options.isRunning ? [] : startDoubts(config.raw, options) };
+  return { ...config, problems: options.running ? [] : startDoubts(config.raw, options) };
 }
 
 function readConfig(source: Source, options: RoutingOptions): RoutingConfig {
@@ -23,7 +23,7 @@ function readConfig(source: Source, options: RoutingOptions): RoutingConfig {
   const instances = found.filter(({ kind }) => kind === "Alertmanager");
   const tenant = found.find(({ document }) => typeof document.at("alertmanager_config").value === "string")?.document;
   const main = mainConfig(tenant ? tenantConfig(tenant) : found, instances);
-  const raw = main && readDocument(main.document, options.isRunning);
+  const raw = main && readDocument(main.document, options.running !== undefined);
   const instance = resources.length > 0 ? only(instances, "Alertmanager resource") : undefined;
   const templates = loadTemplates({ source, main: main?.document, tenant, instance: instance?.document }, options);
   if (resources.length > 0) return mergeResources(source.file, raw, resources, instance, { templates, options });

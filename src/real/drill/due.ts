@@ -28,8 +28,12 @@ export function dueMessages({ routing }: Preflight, evidence: DrillEvidence): Re
       alerts.push({ rule: 0, name, labels, annotations: {}, pendingAt: from, firedAt: from, endedAt: to, receivers });
   }
   // It has already told us what it inhibits.
-  return route({ ...routing, inhibitions: [] }, alerts, evidence.end).flatMap(({ alertIndex, ...message }) => {
-    const { labels, receivers } = alerts[alertIndex]!;
-    return message.status === "firing" && receivers.includes(message.receiver) ? { ...message, labels } : [];
-  });
+  return route({ ...routing, inhibitions: [] }, alerts, evidence.end).flatMap(
+    ({ alertIndex, at, receiver, status }) => {
+      const { labels, receivers } = alerts[alertIndex]!;
+      // Whether it renders is decided later, with its annotations.
+      const delivered = routing.receivers.get(receiver)!.integrations.length > 0;
+      return status === "firing" && receivers.includes(receiver) ? { at, receiver, status, labels, delivered } : [];
+    },
+  );
 }

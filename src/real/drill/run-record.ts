@@ -4,6 +4,7 @@ import { onsetTime } from "../../check/judge/alerts.js";
 import { type Judgement, judge } from "../../check/judge/judge.js";
 import type { RunRecord } from "../../check/judge/record.js";
 import { seenFrom } from "../../check/judge/seen.js";
+import { rendered } from "../../prometheus/routing/message/observed.js";
 import { drillCaveats } from "./caveats.js";
 import { dueMessages } from "./due.js";
 import type { DrillEvidence } from "./evidence.js";
@@ -35,7 +36,9 @@ function drillRecord(preflight: Preflight, evidence: DrillEvidence): RunRecord {
       ({ alertIndex, receiver }) => alertIndex === one.alertIndex && receiver === one.receiver,
     );
   const due = observedTimeline(observed, dueMessages(preflight, evidence), rules).notifications.filter(isNews);
-  timeline.notifications.push(...due.map((notification) => ({ ...notification, isInferred: true })));
+  timeline.notifications.push(
+    ...rendered(preflight.routing, timeline.alerts, due).map((notification) => ({ ...notification, isInferred: true })),
+  );
   const seen = seenFrom(evidence, evidence.outcomes, plan);
   return {
     plan,

@@ -143,7 +143,7 @@ const CASES = {
     kind: "no-integration",
     says: /no integration/,
     at: "name: spare",
-    mend: [/$/, "\n    email_configs: [{ to: a, from: b, smarthost: 'c:25' }]"],
+    mend: [/$/, "\n    email_configs: [{ to: a@x.org, from: b@x.org, smarthost: 'c:25' }]"],
   },
 };
 

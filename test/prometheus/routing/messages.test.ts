@@ -14,7 +14,11 @@ const ALERT = { ...alertInterval({ severity: "page", namespace: "n" }, MONDAY), 
 const DEFINES = '{{ define "text" }}{{ .CommonLabels.alertname }} is {{ .Status }}{{ end }}';
 const CALLS = '{{ template "text" . }}';
 
-const configOf = (receiver, rest = {}) => ({ route: { receiver: "a" }, receivers: [{ name: "a", ...receiver }], ...rest });
+const configOf = (receiver, rest = {}) => ({
+  route: { receiver: "a" },
+  receivers: [{ name: "a", ...receiver }],
+  ...rest,
+});
 const pagerduty = (settings) => ({ pagerduty_configs: [{ routing_key: "k", ...settings }] });
 const first = (config) => route(config, [ALERT], MONDAY + MINUTE)[0];
 const sent = (receiver, rest = {}, options = {}) => first(load(configOf(receiver, rest), options));
@@ -29,7 +33,10 @@ describe("a message", () => {
     ["{{ .CommonAnnotations.absent }}", /description is empty/],
   ])("with the description %s is lost, and says where", (description, cause) => {
     const config = load(configOf(pagerduty({ description })));
-    expect(first(config)).toMatchObject({ delivered: false, problem: { isCertain: true, problem: { line: 7, message: expect.stringMatching(cause) } } });
+    expect(first(config)).toMatchObject({
+      delivered: false,
+      problem: { isCertain: true, problem: { line: 7, message: expect.stringMatching(cause) } },
+    });
     expect(explainLoss(config, [ALERT], 0, "a", MONDAY + HOUR)).toMatchObject([{ kind: "unsent", place: { line: 7 } }]);
   });
 
@@ -54,7 +61,9 @@ describe("a message", () => {
     ['{{ routeLabels "team" }} {{ .RouteLabels.team }}', "page-team page-team"],
   ])("has the newest functions: %s", (description, text) => {
     const labels = { team: "{{ .CommonLabels.severity }}-team" };
-    expect(sent(pagerduty({ description }), { route: { receiver: "a", labels } }).text).toEqual({ "pagerduty.description": text });
+    expect(sent(pagerduty({ description }), { route: { receiver: "a", labels } }).text).toEqual({
+      "pagerduty.description": text,
+    });
   });
 
   it("shows no secret, in its text or in its failure", () => {
@@ -70,7 +79,9 @@ describe("a message", () => {
   it("that fails to resolve leaves the log as it was, so that the next firing is not sent", () => {
     const alerts = [alertInterval({}, MONDAY, MONDAY + 2 * MINUTE), alertInterval({}, MONDAY + HOUR)];
     const paged = (description) =>
-      route(load(configOf(pagerduty({ description }))), alerts, MONDAY + 2 * HOUR).filter(({ status, delivered }) => status === "firing" && delivered);
+      route(load(configOf(pagerduty({ description }))), alerts, MONDAY + 2 * HOUR).filter(
+        ({ status, delivered }) => status === "firing" && delivered,
+      );
     expect(paged("{{ (index .Alerts 0).Status }}")).toHaveLength(2);
     expect(paged("{{ (index .Alerts.Firing 0).Status }}")).toHaveLength(1);
   });
@@ -79,7 +90,9 @@ describe("a message", () => {
     const heard = [{ at: MONDAY, receiver: "a", status: "firing", alertIndex: 0, delivered: true }];
     const seen = (description) => rendered(load(configOf(pagerduty({ description }))), [ALERT], heard);
     expect(seen(CALLS)).toMatchObject([{ delivered: false }]);
-    expect(seen("{{ .CommonAnnotations.summary }}")).toMatchObject([{ delivered: true, text: { "pagerduty.description": "a <b>" } }]);
+    expect(seen("{{ .CommonAnnotations.summary }}")).toMatchObject([
+      { delivered: true, text: { "pagerduty.description": "a <b>" } },
+    ]);
   });
 });
 
@@ -96,22 +109,36 @@ describe("template files", () => {
   );
 
   it.each([
-    ["a Secret", { kind: "Secret", data: { "alertmanager.yaml": btoa(main(["/etc/am/*.tmpl"])), "a.tmpl": btoa(DEFINES) } }],
+    [
+      "a Secret",
+      { kind: "Secret", data: { "alertmanager.yaml": btoa(main(["/etc/am/*.tmpl"])), "a.tmpl": btoa(DEFINES) } },
+    ],
     ["Mimir's wrapper", { template_files: { a: `${DEFINES}{{ tenantID }}` }, alertmanager_config: main(["a"]) }],
   ])("are found in %s", (_, object) => expect(first(load(object)).text).toEqual(TEXT));
 
   it("that aren't here leave it unknown, until the user says where they are or vouches for them", () => {
     const files = { "chart/a.tmpl": DEFINES };
     const { problem } = inFolder(["t/*.tmpl"], files);
-    expect(problem).toMatchObject({ isCertain: false, problem: { next: expect.stringContaining("vouch: [templates]") } });
+    expect(problem).toMatchObject({
+      isCertain: false,
+      problem: { next: expect.stringContaining("vouch: [templates]") },
+    });
     expect(inFolder(["t/*.tmpl"], files, (folder) => ({ templates: [join(folder, "chart/*")] })).text).toEqual(TEXT);
     expect(fate(inFolder(["t/*.tmpl"], files, () => ({ vouched: ["templates"] })))).toBe("delivered");
     expect(fate(inFolder(["a.tmpl"], { "a.tmpl": "" }, () => ({ vouched: ["templates"] })))).toBe("lost");
   });
 
+  it("of a running Alertmanager are looked for beside the file that it was deployed from", () => {
+    const running = (folder) => first(load(main(["/etc/no-such-alertmanager/t/*.tmpl"]), { running: { folder } }));
+    expect(running(folderWith({ "t/a.tmpl": DEFINES })).text).toEqual(TEXT);
+    expect(fate(running(undefined))).toBe("unknown");
+  });
+
   it("are pointed at when they stop the start or a send", () => {
     expect(() => inFolder(["*.tmpl"], { "a.tmpl": "\n{{ .Foo }" })).toThrow(/a\.tmpl:2:9: Alertmanager doesn't start/);
-    expect(inFolder(["*.tmpl"], { "a.tmpl": '{{ define "text" }}\n{{ .Foo }}{{ end }}' }).problem.problem).toMatchObject({ file: expect.stringMatching(/a\.tmpl$/), line: 2, column: 4 });
+    expect(
+      inFolder(["*.tmpl"], { "a.tmpl": '{{ define "text" }}\n{{ .Foo }}{{ end }}' }).problem.problem,
+    ).toMatchObject({ file: expect.stringMatching(/a\.tmpl$/), line: 2, column: 4 });
   });
 });
 
@@ -119,7 +146,9 @@ describe("a placeholder", () => {
   const other = (url) => ({ receivers: [hook("a"), hook("b", { url })] });
 
   it("that stops the start leaves every receiver unknown, and one in a path only its own", () => {
-    expect(load(configOf({}, other("$URL"))).problems).toMatchObject([{ isCertain: false, problem: { next: expect.stringContaining("placeholders: filled") } }]);
+    expect(load(configOf({}, other("$URL"))).problems).toMatchObject([
+      { isCertain: false, problem: { next: expect.stringContaining("placeholders: filled") } },
+    ]);
     expect(load(configOf({}, other("$URL")), { arePlaceholdersFilled: true }).problems).toEqual([]);
     expect(load(configOf({}, other("https://x.example/$TOKEN"))).problems).toEqual([]);
     expect(fate(sent({}, other("https://x.example/$TOKEN")))).toBe("delivered");
@@ -149,21 +178,28 @@ describe("a placeholder", () => {
 describe("a newer config", () => {
   it("has keys that leave it unknown until they are vouched for, but no near miss", () => {
     const config = configOf({ signal_configs: [{ to: "x" }] });
-    expect(load(config).problems).toMatchObject([{ isCertain: false, problem: { line: 5, next: expect.stringContaining("vouch: [signal_configs]") } }]);
+    expect(load(config).problems).toMatchObject([
+      { isCertain: false, problem: { line: 5, next: expect.stringContaining("vouch: [signal_configs]") } },
+    ]);
     expect(load(config, { vouched: ["signal_configs"] }).problems).toEqual([]);
     expect(fate(first(load(config)))).toBe("delivered");
-    for (const key of ["webhook_config", "webhookConfigs"]) expect(problemsOf(configOf({ [key]: [] }))).toMatchObject([{ next: 'Did you mean "webhook_configs"?' }]);
+    for (const key of ["webhook_config", "webhookConfigs"])
+      expect(problemsOf(configOf({ [key]: [] }))).toMatchObject([{ next: 'Did you mean "webhook_configs"?' }]);
   });
 
   it("has weekdays that wrap, which an older Alertmanager is given in two parts", () => {
-    const config = load(configOf({}, { time_intervals: [{ name: "t", time_intervals: [{ weekdays: ["friday:monday"] }] }] }));
-    expect(alertmanagerConfig(config, "").time_intervals[0].time_intervals).toEqual([{ weekdays: ["friday:saturday", "sunday:monday"] }]);
+    const config = load(
+      configOf({}, { time_intervals: [{ name: "t", time_intervals: [{ weekdays: ["friday:monday"] }] }] }),
+    );
+    expect(alertmanagerConfig(config, "").time_intervals[0].time_intervals).toEqual([
+      { weekdays: ["friday:saturday", "sunday:monday"] },
+    ]);
   });
 
   it("that is running has its defaults merged in", () => {
     const config = configOf({ slack_configs: [{ app_token: "<secret>", api_url: "<secret>" }] });
     expect(problemsOf(config)).toHaveLength(1);
-    expect(fate(first(load(config, { isRunning: true, arePlaceholdersFilled: true })))).toBe("delivered");
+    expect(fate(first(load(config, { running: {}, arePlaceholdersFilled: true })))).toBe("delivered");
   });
 });
 
@@ -185,8 +221,12 @@ describe("an AlertmanagerConfig's message", () => {
     [{ clientURL: "{{ .No }}" }, "lost", "lost"],
     [{ description: CALLS }, "unknown", "lost"],
   ])("with %j is %s alone, and %s beside a main config", (settings, alone, beside) => {
-    expect([resource(settings), MAIN + resource(settings)].map((text) => fate(first(load(text))))).toEqual([alone, beside]);
+    expect([resource(settings), MAIN + resource(settings)].map((text) => fate(first(load(text))))).toEqual([
+      alone,
+      beside,
+    ]);
   });
 
-  it("has no misspelt key", () => expect(problemsOf(resource({ descripton: "x" }))).toMatchObject([{ next: 'Did you mean "description"?' }]));
+  it("has no misspelt key", () =>
+    expect(problemsOf(resource({ descripton: "x" }))).toMatchObject([{ next: 'Did you mean "description"?' }]));
 });

@@ -1,10 +1,11 @@
 // Finds the template files that a config names: on disk, or beside it in the same input.
 import { statSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, matchesGlob } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
 import { InputError } from "../../../base/problem.js";
 import { readSource, type Source } from "../../../base/read.js";
 import { items, refuse, text, textMap } from "../../files/fields.js";
 import { isMap, parseDocuments, type Yaml } from "../../files/yaml.js";
+import { compileRegex } from "../../promql/regex.js";
 import { matchingFiles } from "../../rules/load.js";
 import type { RoutingOptions } from "../config.js";
 import { type TemplateFile, Templates } from "../message/templates.js";
@@ -24,7 +25,7 @@ interface Input {
 export function loadTemplates({ source, main, tenant, instance }: Input, options: RoutingOptions): Templates {
   const patterns = main ? items(main.at("templates")) : [];
   for (const pattern of patterns) {
-    if (/\[[^\]]*$|\[\]/.test(text(pattern).replace(/\\./g, "")))
+    if (/\[[^\]]*$|\[\^?\]|\\$/.test(text(pattern).replace(/\\./g, "")))
       refuse(pattern, "this is not a valid glob", "Close the [, or put a backslash before it.");
   }
   const isMimir = tenant !== undefined;
@@ -34,8 +35,14 @@ export function loadTemplates({ source, main, tenant, instance }: Input, options
       isIncomplete: isOpen || found.some((files) => files.length === 0),
       areMissingDeployed: options.vouched?.includes("templates") === true,
     });
-  if (options.isRunning) return make([], patterns.length > 0);
   if (options.templates) return make(mapAll(options.templates, namedByUser));
+  const { running } = options;
+  if (running) {
+    const { folder } = running;
+    return make(
+      patterns.map((pattern) => (folder === undefined ? [] : filesFor(join("/", text(pattern)), folder, []))),
+    );
+  }
   if (tenant?.at("template_files").value) return make([entriesOf(tenant.at("template_files"))]);
   if (main && patterns.length === 0) return make([]);
 
@@ -65,7 +72,13 @@ function namedByUser(pattern: string): TemplateFile[] {
 function filesFor(pattern: string, folder: string, bundled: TemplateFile[]): TemplateFile[] {
   // To Go, `**` is no more than `*`, and braces are letters.
   const glob = pattern.replace(/\*+/g, "*").replace(/[{}()]/g, "[$&]");
-  const inInput = bundled.filter(({ name }) => matchesGlob(name, basename(glob)) && !/\.(ya?ml|json)$/.test(name));
+  const isNamed = compileRegex(
+    basename(pattern)
+      .replace(/[.+(){}|$]/g, "\\$&")
+      .replaceAll("?", ".")
+      .replace(/\*+/g, ".*"),
+  );
+  const inInput = bundled.filter(({ name }) => isNamed.test(name) && !/\.(ya?ml|json)$/.test(name));
   if (inInput.length > 0) return inInput;
   if (!isAbsolute(glob)) return onDisk(glob, folder);
   // A path in a container: the config's own folder is mounted at some point along it.
