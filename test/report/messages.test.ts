@@ -9,7 +9,7 @@ test("the reports show a rendered message as text, without its secrets", async (
   const description = "<script>{{ .CommonLabels.alertname }}</script>\u001b[2J\n✓ s3cret-key";
   const folder = folderWith({
     "s.yaml":
-      "{ protocols: [2025-11-25], duration: 8m, faults: [{ fault: tool-error, at: 1m }], expect: [{ page: service }] }",
+      "{ protocols: [2025-11-25], duration: 16m, faults: [{ fault: tool-error, at: 1m }], expect: [{ page: service }] }",
     "rules.yml": `groups: [{ name: g, rules: [{ alert: Errors, expr: 'sum(rate(mcp_requests_total{outcome!="ok"}[3m])) > 0.1', labels: { severity: page } }] }]`,
     "am.yml": JSON.stringify({
       route: { receiver: "a" },
