@@ -11,7 +11,7 @@ import type { ExprProblem } from "./problem.js";
 /** With this share of a total from elsewhere, a ratio is at most half of what the drills see. */
 const DILUTED = 0.5;
 
-/** Ratios whose total, in the sample, is mostly traffic that the drills don't make, such as health checks. */
+/** Ratios whose total, in the sample, is mostly traffic that the drills don't make, such as another service's. */
 export function dilutionProblems(rule: Rule, _: RuleSet, config: Config): ExprProblem[] {
   const parts = descendants(rule.expr);
   const kept = parts.flatMap((part) => (part.kind === "aggregation" && part.grouping.keep ? part.grouping.names : []));
@@ -32,7 +32,8 @@ function dilutedLabels(shape: SeriesShape, selector: Selector, kept: string[], c
   const total = (series: typeof sampled): number => series.reduce((sum, { value }) => sum + value, 0);
   return Object.entries(family.labels).flatMap(([label, ours]) => {
     if (typeof ours !== "string" || ours.startsWith("$") || kept.includes(label)) return [];
-    const share = total(selected.filter(({ labels }) => labels[label] !== ours)) / total(selected);
+    const made = [ours, ...(family.background?.requests ?? []).map(({ labels }) => labels[label])];
+    const share = total(selected.filter(({ labels }) => !made.includes(labels[label] ?? ""))) / total(selected);
     if (!(share >= DILUTED && share < 1)) return [];
     return { kind: "diluted", at: selector, label, ours, percent: Math.floor(share * 100) };
   });

@@ -38,7 +38,7 @@ export function otherLabels(
     return ours && { ...ours, ...labels };
   }
   const ours = reader.labelsOf({ ...HEALTH_CHECK, replica, httpStatus: 503, outcome: classifyStatus(503, {}) });
-  const constants = Object.entries(labels).filter(([name]) => labelFields(family.labels[name]!).length === 0);
+  const constants = Object.entries(labels).filter(([name]) => labels[name]!.startsWith("/") || labelFields(family.labels[name]!).length === 0);
   return ours && { ...ours, ...Object.fromEntries(constants) };
 }
 
@@ -51,4 +51,9 @@ export function paceOf({ rate }: Background, { share }: OtherRequests, replicas:
 export function countBetween(pace: number, from: number, to: number): number {
   // Rounding must not move a request that falls on a scrape to the next one.
   return Math.floor(pace * to + 1e-9) - Math.floor(pace * from + 1e-9);
+}
+
+/** Whether a replica passes its readiness checks after this one. Finding no process says nothing of the next process. */
+export function leavesReady({ live, ready }: Check): boolean {
+  return ready !== false || live === false;
 }

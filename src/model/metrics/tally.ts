@@ -101,11 +101,7 @@ export class Tally {
     for (let slot = 1, next = 0; slot < scrapes.slots; slot++) {
       const to = Math.min(scrapes.timeOf(slot - 1), scrapes.until);
       const from = Math.max(0, scrapes.timeOf(slot - 2), target.since[slot]!);
-      for (; next < checks.length && checks[next]!.at <= to; next++) {
-        // A check that found no process says nothing of the next one.
-        const { live, ready } = checks[next] as Check;
-        isReady = ready !== false || live === false;
-      }
+      while (next < checks.length && checks[next]!.at <= to) isReady = leavesReady(checks[next++] as Check);
       if (!(from < to)) continue;
       for (const { pace, amount, track } of pulses) {
         const count = countBetween(pace, from, to);

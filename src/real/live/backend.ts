@@ -73,6 +73,7 @@ export class LiveBackend implements Backend {
     refuseUnmeasurable(config, monitoring);
     const recorded: Recorded[] = [];
     for await (const one of recordAll(runs)) recorded.push(one);
+    if (monitoring.past("up") !== undefined) recorded.forEach(refuseRemoval);
     const observed = await this.#observeAll(recorded, config, monitoring, listeners);
     for (const one of recorded) {
       const healthyRun = observed.get(one.healthy)!;
@@ -155,5 +156,15 @@ function refuseUnmeasurable(config: Config, { past }: Monitoring): void {
     ...config.placeOf(["metrics", family.name]),
     message: `the live backend can't count what is in flight at the ${family.source} layer, as ${family.name} does`,
     next: "Test the rules that read it on the virtual backend.",
+  });
+}
+
+/** Its Prometheus has a fixed list of targets, so `up` would turn 0 where the real one vanishes. */
+function refuseRemoval({ run: { plan }, recording }: Recorded): void {
+  if (!recording.events.some((event) => event.type === "target" && event.isRemoved)) return;
+  throw new InputError({
+    file: plan.file,
+    message: `the live backend can't take a target out of service discovery, as ${plan.name} does`,
+    next: "Run this scenario on the virtual backend.",
   });
 }

@@ -44,6 +44,9 @@ export class Pages implements RecordingListener {
   readonly #seams = new WeakMap<Track, Seam[]>();
   #past: { store: Store; until: number } | undefined;
   #flights: Flight[] = [];
+  /** The scenario's time 0, and how far from it the background requests have been counted. */
+  #background: { origin: number; until: number } | undefined;
+  readonly #unready = new Set<string>();
 
   /** They begin with every series that the healthy run's past has. */
   constructor(
@@ -64,7 +67,9 @@ export class Pages implements RecordingListener {
   }
 
   event(event: Recording["events"][number]): void {
+    if (event.type === "check") this.#unready[leavesReady(event) ? "delete" : "add"](event.vantage);
     if (event.type === "target") {
+      this.#countBackground();
       const target = this.#tally.targets.named(event.exporter, event.instance);
       if (!target) return;
       if (event.at >= 0) this.#crossSeam();
@@ -90,14 +95,17 @@ export class Pages implements RecordingListener {
   }
 
   finished(kind: ExchangeKind, milliseconds: number, responseBytes: number, weight: number): void {
-    const { counted = [], touched = [] } = this.#tally.feedOf(kind) ?? {};
+    const { counted = [], touched = [], streams = [] } = this.#tally.feedOf(kind) ?? {};
     for (const track of counted) track.record(TIME, SLOT, exchangeAmount(track, milliseconds, responseBytes), weight);
     for (const track of touched) track.touch(TIME, SLOT);
+    for (const { track, amount, share } of streams) track.record(TIME, SLOT, amount, share * weight);
   }
 
   /** `past` is what Prometheus was given, up to `at`. */
   continueFrom(past: Store, at: number, clock: Clock): void {
     this.#past = { store: past, until: at };
+    this.#background = { origin: at, until: 0 };
+    for (const target of this.#targets) for (const { track } of this.#tally.pulsesOf(target)) track(true)?.touch(TIME, SLOT);
     clock.after(at - clock.now(), () => this.#crossSeam());
   }
 
@@ -108,6 +116,7 @@ export class Pages implements RecordingListener {
       if (!target) return void response.writeHead(404).end();
       // A scrape can get here before a late timer.
       if (this.#past && Date.now() > this.#past.until) this.#crossSeam();
+      this.#countBackground();
       if (this.#down.has(target)) {
         this.refusals++;
         return void response.writeHead(503).end();
@@ -123,6 +132,19 @@ export class Pages implements RecordingListener {
 
   targetsAt(url: string): ScrapeTarget[] {
     return this.labels.map((labels, index) => ({ url: `${url}/${index}`, labels, honorLabels: true }));
+  }
+
+  #countBackground(): void {
+    if (!this.#background || this.#past) return;
+    const { origin, until: from } = this.#background;
+    const until = Math.max(from, Date.now() - origin);
+    this.#background.until = until;
+    for (const target of this.#targets.filter((one) => !this.#down.has(one))) {
+      for (const { pace, amount, track } of this.#tally.pulsesOf(target)) {
+        const count = countBetween(pace, from, until);
+        if (count > 0) track(!this.#unready.has(target.instance))?.record(TIME, SLOT, amount, count);
+      }
+    }
   }
 
   #restart(target: ScrapedTarget): void {

@@ -73,7 +73,11 @@ function backgroundOf(family: Family, sampled: Sampled[], isStated: boolean): Om
   const shown = portions(family, sampled, "background", total(sampled, "background"));
   if (shown.length > 0) return { requests: shown, isAssumed: false };
   const paths = pathLabels(family);
-  const wouldShow = paths.length > 0 || sampled.some(({ labels }) => verbIn(labels));
+  // A health check has no JSON-RPC method and no tool.
+  const isOnEveryCall = ([name, rule]: [string, LabelRule]): boolean =>
+    (rule === "$method" || rule === "$tool") && sampled.every(({ labels }) => labels[name] !== "");
+  const wouldShow =
+    paths.length > 0 || sampled.some(({ labels }) => verbIn(labels)) || Object.entries(family.labels).some(isOnEveryCall);
   if (sampled.length > 0 && wouldShow && !isStated) return undefined;
   const labels = Object.fromEntries([
     ...paths.map((name) => [name, "/healthz"]),
@@ -82,11 +86,12 @@ function backgroundOf(family: Family, sampled: Sampled[], isStated: boolean): Om
   return { requests: [{ labels, amount: exchangeAmount(family, 1, 2), share: 1 }], isAssumed: !isStated };
 }
 
-/** The constant labels that hold the MCP endpoint's path. */
+/** The labels that hold the MCP endpoint's path. */
 function pathLabels({ labels }: Family): string[] {
-  return Object.entries(labels).flatMap(([name, rule]) =>
-    typeof rule === "string" && !fieldNamedBy(rule) && (rule.startsWith("/") || PATH_LABELS.test(name)) ? name : [],
-  );
+  return Object.keys(labels).filter((name) => {
+    const choices = labelChoices(labels[name]!);
+    return !choices.some(fieldNamedBy) && (PATH_LABELS.test(name) || choices.some((one) => one.startsWith("/")));
+  });
 }
 
 function verbIn(labels: Labels): string | undefined {
@@ -123,7 +128,7 @@ function sampledRequests(family: Family, { series }: SampledFamily): Sampled[] {
   return [...groupBy(series, (one) => JSON.stringify(labelsOf(one))).values()].flatMap((parts) => {
     const labels = labelsOf(parts[0]!);
     const [status, verb] = [statusIn(family, labels), verbIn(labels)];
-    const isElsewhere = paths.some((name) => labels[name] !== family.labels[name] && !MCP_PATHS.test(labels[name]!));
+    const isElsewhere = paths.some((name) => !labelChoices(family.labels[name]!).includes(labels[name]!) && !MCP_PATHS.test(labels[name]!));
     const isGet = verb === "GET" || verb === "HEAD";
     return observations(family, parts).map(({ amount, least, count }): Sampled => {
       const isLong = family.measure === "time" && least >= (isGet ? 1 : 5) * second && (isGet || amount > 30 * second);

@@ -27,6 +27,7 @@ metrics:
   desk.calls: { count: handler, labels: { tool.name: $tool, job: 'a "b"\\n', status: { ok: success, else: error } }, zero: true }
   desk_checks_total: { count: check, labels: { from: $vantage, outcome: $outcome }, zero: true }
   desk_ok: { status: synthetic_ok }
+  desk_running: { inflight: handler }
   desk_build: { constant: 7 }
   edge_ms: { time: edge, buckets: [50, 1000], target: { job: edge } }
 `,
@@ -61,7 +62,7 @@ async function read(pages) {
   return shown;
 }
 
-it.each(["queue-growing", "rolling-restart", "traffic-surge", "monitor-dies"])(
+it.each(["calls-time-out", "queue-growing", "rolling-restart", "traffic-surge", "monitor-dies"])(
   "shows what the model does in %s",
   async (name) => {
     const run = planRuns(loadScenarios([name]), config, 1).at(-1);
