@@ -30,6 +30,7 @@ import { keysStale } from "./keys-stale.js";
 import { notReady } from "./not-ready.js";
 import { notUtf8 } from "./not-utf8.js";
 import { notificationAnswered } from "./notification-answered.js";
+import { nullField } from "./null-field.js";
 import { pingRefused } from "./ping-refused.js";
 import { processExits } from "./process-exits.js";
 import { rateLimited } from "./rate-limited.js";
@@ -55,6 +56,7 @@ import { tokenExpired } from "./token-expired.js";
 import { toolAdded } from "./tool-added.js";
 import { toolDuplicated } from "./tool-duplicated.js";
 import { toolErrorFault } from "./tool-error.js";
+import { toolRaises } from "./tool-raises.js";
 import { toolRemoved } from "./tool-removed.js";
 import { toolsReordered } from "./tools-reordered.js";
 import { unknownToolInResult } from "./unknown-tool-in-result.js";
@@ -95,6 +97,7 @@ const ALL = [
   notificationAnswered,
   notReady,
   notUtf8,
+  nullField,
   pingRefused,
   processExits,
   rateLimited,
@@ -120,6 +123,7 @@ const ALL = [
   toolAdded,
   toolDuplicated,
   toolErrorFault,
+  toolRaises,
   toolRemoved,
   toolsReordered,
   unknownToolInResult,
