@@ -18,8 +18,11 @@ export function createGateway(replicas: Replica[]): Hop {
 
   function next({ caller, method }: Exchange): Replica | undefined {
     const shared = nextOn(replicas);
+    if (caller.actor !== "agent") return shared;
+    const isOpening = method === "initialize" || method === "";
+    if (isOpening && shared && !turns.has(caller)) turns.set(caller, replicas.indexOf(shared));
     // Evenly paced agents that shared one rota would each keep meeting the same replica.
-    return caller.actor === "agent" && method === "tools/call" ? nextOn(caller) : shared;
+    return isOpening || method === "tools/call" ? nextOn(caller) : shared;
   }
 
   return (exchange, respond) => {

@@ -1,21 +1,27 @@
 import { NOTHING_TO_CANCEL } from "../src/mcp/protocol/framing.js";
 import type { Answer, Cancel, Clock, Message } from "../src/mcp/protocol/wire.js";
-import type { Layer } from "../src/model/recording.js";
-import { answerNow, type Exchange, type Hop, MCP_PATH } from "./exchange.js";
+import { LAYERS, type Layer } from "../src/model/recording.js";
+import { answerNow, type Caller, type Exchange, type Hop, MCP_PATH } from "./exchange.js";
 import type { Decision, Fault } from "./faults/fault.js";
 import { LIST_CHANGED } from "./mcp/signals.js";
 import type { Random } from "./random.js";
-import { type ExchangeScope, isInScope, sampler } from "./scope.js";
+import { type ExchangeScope, isInScope, meetsCaller, sampler } from "./scope.js";
 
 export interface Injection {
-  /** How many exchanges it has altered, and messages it has delivered. */
+  /** How many exchanges it has altered, each by its weight, and messages it has delivered. */
   touched: number;
   lift(): void;
 }
 
 interface Active {
   injection: Injection;
+  scope: ExchangeScope;
   decide(exchange: Exchange): Decision | undefined;
+}
+
+/** How many more exchanges its `times` allows. */
+function remaining({ injection, scope }: Pick<Active, "injection" | "scope">): number {
+  return (scope.times ?? Infinity) - injection.touched;
 }
 
 type Respond = (answer: Answer) => void;
@@ -32,6 +38,18 @@ export class Injector {
 
   wrap(layer: Layer, hop: Hop): Hop {
     return (exchange, respond) => this.#pass(this.#active[layer], 0, hop, exchange, respond);
+  }
+
+  /** How many single calls of this caller's a fault still waits for, because its `times` has no room for a weighted one. */
+  singlesWanted(caller: Caller): number {
+    let wanted = 0;
+    for (const layer of LAYERS) {
+      for (const active of this.#active[layer]) {
+        const left = remaining(active);
+        if (left < caller.weight && meetsCaller(active.scope, caller)) wanted = Math.max(wanted, left);
+      }
+    }
+    return wanted;
   }
 
   inject(fault: Fault, options: unknown, scope: ExchangeScope, random: Random): Injection {
@@ -61,11 +79,11 @@ export class Injector {
     const intercept = fault.arm(options as never, { clock: { now: () => this.clock.now(), after }, random, emit });
     const isChosen = scope.share === undefined ? undefined : sampler(scope.share, random);
     const decide: Active["decide"] = (exchange) => {
-      if (!isOn || injection.touched >= (scope.times ?? Infinity)) return undefined;
+      if (!isOn || exchange.caller.weight > remaining({ injection, scope })) return undefined;
       if ((exchange.path !== MCP_PATH && !fault.everyPath) || !isInScope(scope, exchange)) return undefined;
       return isChosen?.(exchange) === false ? undefined : intercept(exchange);
     };
-    this.#active[fault.layer] = [...this.#active[fault.layer], { injection, decide }];
+    this.#active[fault.layer] = [...this.#active[fault.layer], { injection, scope, decide }];
     if (fault.signalsChange) this.emit(LIST_CHANGED);
     return injection;
   }
@@ -78,12 +96,15 @@ export class Injector {
 
     const { delay, answer, request } = decision;
     const isAltered = Boolean(delay || answer || request);
-    if (isAltered) active.injection.touched++;
+    const { weight } = exchange.caller;
+    if (isAltered) active.injection.touched += weight;
     const proceed = (): Cancel => {
       if (answer) return answerNow(respond, answer);
       return this.#pass(faults, index + 1, hop, request ? { ...exchange, request } : exchange, (original) => {
+        // Others may have used up its `times` while this one was on its way.
+        if (!isAltered && weight > remaining(active)) return respond(original);
         const rewritten = rewrite(decision, original);
-        if (rewritten !== original && !isAltered) active.injection.touched++;
+        if (rewritten !== original && !isAltered) active.injection.touched += weight;
         respond(rewritten);
       });
     };

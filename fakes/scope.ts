@@ -1,4 +1,4 @@
-import type { Exchange } from "./exchange.js";
+import type { Caller, Exchange } from "./exchange.js";
 import type { Random } from "./random.js";
 
 /** Which exchanges a fault meets. An absent field leaves none out. */
@@ -14,12 +14,16 @@ export interface ExchangeScope {
   times?: number | undefined;
 }
 
-export function isInScope({ tool, method, callers, replica, dependency }: ExchangeScope, exchange: Exchange): boolean {
-  const { name, actor } = exchange.caller;
+export function meetsCaller({ callers }: ExchangeScope, { name, actor }: Caller): boolean {
+  return callers === undefined || callers === name || callers === (actor === "agent" ? "agents" : "probe");
+}
+
+export function isInScope(scope: ExchangeScope, exchange: Exchange): boolean {
+  const { tool, method, replica, dependency } = scope;
   return (
     (tool === undefined || tool === exchange.tool) &&
     (method === undefined || method === exchange.method) &&
-    (callers === undefined || callers === name || callers === (actor === "agent" ? "agents" : "probe")) &&
+    meetsCaller(scope, exchange.caller) &&
     (replica === undefined || replica === exchange.replica) &&
     (dependency === undefined || dependency === exchange.dependency)
   );
@@ -27,12 +31,23 @@ export function isInScope({ tool, method, callers, replica, dependency }: Exchan
 
 /** Picks a share of exchanges evenly rather than by chance, so that 2% is 2% in every window and under every seed. */
 export function sampler(share: number, random: Random): (exchange: Exchange) => boolean {
-  // Kept apart for each kind of request, or a caller whose requests come in a cycle would always lose the same one.
-  const owed = new Map<string, number>();
-  return ({ caller, method, tool }) => {
-    const kind = `${caller.name} ${method} ${tool}`;
-    const due = (owed.get(kind) ?? random()) + share;
-    if (owed.size < 10_000 || owed.has(kind)) owed.set(kind, due % 1);
-    return due >= 1;
+  // The whole decides when one is due. Kinds that each kept their own time would now and then fall due together.
+  const owedInAll = new Map<string, number>();
+  // It goes to a kind that is behind, or a caller whose requests come in a cycle would always lose the same one.
+  const owedByKind = new Map<string, number>();
+  return ({ caller, method, tool, replica }) => {
+    const whole = `${caller.actor} ${caller.weight} ${method}`;
+    const kind = `${whole} ${caller.name} ${tool} ${replica}`;
+    const inAll = (owedInAll.get(whole) ?? random()) + share;
+    const byKind = (owedByKind.get(kind) ?? 0) + share;
+    const isChosen = inAll >= 1 && byKind > 0;
+    remember(owedInAll, whole, inAll - Number(isChosen));
+    remember(owedByKind, kind, byKind - Number(isChosen));
+    return isChosen;
   };
+}
+
+/** Before a real server, callers choose the keys. */
+function remember(owed: Map<string, number>, key: string, amount: number): void {
+  if (owed.size < 10_000 || owed.has(key)) owed.set(key, amount);
 }

@@ -26,7 +26,7 @@ export interface TimedFault {
 /** `replicas` names those that it happens to. */
 export type ServerChange =
   | { kind: "deploy"; replicas: string[]; release: Release; signal: boolean; approved: boolean }
-  | { kind: "stop" | "start" | "restart"; replicas: string[] }
+  | { kind: "stop" | "start" | "restart" | "remove"; replicas: string[] }
   | { kind: "rotate_keys"; replicas: [] };
 
 export interface Played {
@@ -44,24 +44,24 @@ export function playFault(
   streams: Streams,
 ): Played {
   const random = streams(`fault/${fault.name}/${fault.at}`);
-  const alerts: Injection[] = [];
+  const injections: Injection[] = [];
   const at = (time: number, action: () => void): Cancel => clock.after(origin + time - clock.now(), action);
   const start = (from: number): void => {
-    const alert = injector.inject(fault.custom ?? FAULTS.get(fault.name)!, fault.options, fault.scope, random);
-    alerts.push(alert);
+    const injection = injector.inject(fault.custom ?? FAULTS.get(fault.name)!, fault.options, fault.scope, random);
+    injections.push(injection);
     const end = Math.min(fault.until, from + (fault.flap?.on ?? Infinity));
     const again = end + (fault.flap?.off ?? Infinity);
     cancel = at(end, () => {
-      alert.lift();
+      injection.lift();
       if (again < fault.until) cancel = at(again, () => start(again));
     });
   };
   let cancel = at(fault.at, () => start(fault.at));
   return {
-    touched: () => alerts.reduce((sum, alert) => sum + alert.touched, 0),
+    touched: () => injections.reduce((sum, { touched }) => sum + touched, 0),
     stop: () => {
       cancel();
-      alerts.at(-1)?.lift();
+      injections.at(-1)?.lift();
     },
   };
 }
@@ -75,6 +75,7 @@ export function applyChange(change: ServerChange, site: Site, onState?: (replica
   const altered = site.replicas.filter((replica) => {
     if (!change.replicas.includes(replica.name)) return false;
     if (change.kind === "deploy") return JSON.stringify(replica.release) !== JSON.stringify(change.release);
+    if (change.kind === "remove") return !replica.isRemoved;
     return replica.up !== (change.kind === "start");
   });
   for (const replica of altered) {
@@ -83,11 +84,12 @@ export function applyChange(change: ServerChange, site: Site, onState?: (replica
       if (change.signal && site.server.listChanged) replica.signals.emit(LIST_CHANGED);
       continue;
     }
+    replica.isRemoved = change.kind === "remove";
     if (change.kind !== "start") {
       replica.stop();
       onState?.(replica);
     }
-    if (change.kind !== "stop") {
+    if (change.kind === "start" || change.kind === "restart") {
       replica.up = true;
       onState?.(replica);
     }

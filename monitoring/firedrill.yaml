@@ -31,6 +31,7 @@ alerts:
   cursor-never-advances: MCPProbeFailing
   dangling-schema-reference: MCPResultsInvalid
   dependency-errors: MCPDependencyFailing
+  dependency-hangs-with-no-timeout: MCPErrorBudgetBurnFast
   dependency-timeout: MCPDependencyFailing
   description-changed: MCPCatalogDrifted
   discovery-falls-back: MCPProbeWarning
@@ -53,6 +54,7 @@ alerts:
   fast-burn-among-pings: MCPErrorBudgetBurnFast
   fast-burn-at-low-traffic: MCPErrorBudgetBurnFast
   fast-burn-barely: MCPErrorBudgetBurnFast
+  fast-burn-raised: MCPErrorBudgetBurnFast
   firewall-blocks-agents: MCPErrorBudgetBurnFast
   flapping-outage: MCPProbeFailing
   flapping-replica: MCPVantageFailing
@@ -62,6 +64,7 @@ alerts:
   gateway-down: MCPEdgeFailing
   gateway-down-beside-a-blip: MCPEdgeFailing
   gateway-hides-backend: MCPEdgeFailing
+  gateway-refuses-large-calls: MCPErrorBudgetBurnFast
   ghost-tool: MCPRequiredToolMissing
   ghost-tool-as-tool-error: MCPRequiredToolMissing
   host-header-forbidden: MCPEdgeFailing
@@ -111,6 +114,7 @@ alerts:
   secrets-in-tool-errors: MCPProbeFailing
   secrets-on-stdio: MCPProbeFailing
   server-down: MCPNoReadyReplica
+  server-removed: MCPNoReadyReplica
   session-affinity-lost: MCPEdgeFailing
   session-leak: MCPProbeFailing
   sign-in-page: MCPEdgeFailing
@@ -181,7 +185,8 @@ expect:
   oversized-result: { panel: Mean result size, labels: { kind: over_size_budget } }
   partial-rollout: { labels: { kind: description_changed } }
   proxy-buffers-streams: { labels: { kind: sse_buffered } }
-  queue-growing: { panel: Queue, within: 10m }
+  # Calls in flight are whole, so the queue may take 4m to pass 3s. Then a scrape, an evaluation, `for` and group_wait.
+  queue-growing: { panel: Queue, within: 11m30s }
   rename-through-alias: { panel: Tools chosen }
   required-tool-missing-on-one-replica: { within: 8m, beside: gateway-down-beside-a-blip }
   required-tool-removed: { panel: Findings }

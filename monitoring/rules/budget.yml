@@ -17,12 +17,18 @@ groups:
           ) unless on (server, tool) agent_fallbacks_total{tool!=""}
 
       # What the server can't see or doesn't count: the edge, timeouts, refusals and results that are no use.
+      # A 400 or a 404 of the server's own is for its caller to mend. A refusal from anywhere else, or a 413, is not.
       - &client_failures
         record: mcp_slo:failures:rate5m
         labels: { slo: client }
         expr: |
           sum by (server, tool, outcome) (
             rate(mcp_client_requests_total{outcome!~"ok|unknown_tool|tool_error|protocol_error"}[5m])
+              or rate(mcp_client_requests_total{method="tools/call", outcome="protocol_error"}[5m])
+                unless on (server) (
+                  sum by (server) (rate(mcp_http_requests_total{code=~"400|404"}[5m]))
+                    / sum by (server) (rate(mcp_client_requests_total{outcome="protocol_error"}[5m])) > 0.5
+                )
           ) unless on (server, tool) agent_fallbacks_total{tool!=""}
 
       - &workflow_failures

@@ -59,9 +59,9 @@ export function resolveChanges(scenario: Scenario, server: FakeServer, config: C
       }
       if (entry.rotate_keys) return { kind: "rotate_keys", replicas: [] };
       if (traffic !== undefined) return { kind: "traffic", rate: rateFor(traffic, config) };
-      const kind = (["stop", "start", "restart"] as const).find((verb) => entry[verb] !== undefined);
+      const kind = (["stop", "start", "restart", "remove"] as const).find((verb) => entry[verb] !== undefined);
       if (!kind) return { kind: "approve" };
-      const targets = ["server", ...everyReplica, ...(kind === "restart" ? [] : ["monitor"])];
+      const targets = ["server", ...everyReplica, ...(kind === "stop" || kind === "start" ? ["monitor"] : [])];
       const target = mustExist(`thing to ${kind}`, entry[kind]!, targets, placeOf([kind]));
       if (target === "monitor") return { kind: "monitor", up: kind === "start" };
       return { kind, replicas: target === "server" ? everyReplica : [target] };

@@ -1,3 +1,4 @@
+import type { FakeServer } from "../../../fakes/release.js";
 import { InputError, type Place } from "../../base/problem.js";
 import type { Config } from "../config/config.js";
 import type { Scenario } from "./library.js";
@@ -6,7 +7,7 @@ import type { Expectation } from "./plan.js";
 const OF_A_NOTIFICATION = ["within", "resolves", "resolves_within", "alert", "labels", "carries"] as const;
 
 /** One entry may hold several expectations. Each comes out alone, with the config's deadline where it has none. */
-export function resolveExpectations(scenario: Scenario, config: Config): Expectation[] {
+export function resolveExpectations(scenario: Scenario, config: Config, server: FakeServer): Expectation[] {
   const pinned = Object.hasOwn(config.alerts, scenario.name) ? config.alerts[scenario.name] : undefined;
   const added = Object.hasOwn(config.expect, scenario.name) ? config.expect[scenario.name]! : {};
   let isFirst = true;
@@ -26,7 +27,9 @@ export function resolveExpectations(scenario: Scenario, config: Config): Expecta
 
     const all: Expectation[] = [];
     if (status && Object.keys(status).length > 0) all.push({ kind: "status", status, place: at("status") });
-    if (outcome) all.push({ kind: "outcome", outcome, place: at("outcome") });
+    // Where the server waits for ever, it is the caller that gives up.
+    const isEndless = outcome === "dependency_timeout" && server.dependencyTimeout === "none";
+    if (outcome) all.push({ kind: "outcome", outcome: isEndless ? "timeout" : outcome, place: at("outcome") });
     if (verdict) all.push({ kind: "verdict", verdict, place: at("verdict") });
     if (quiet) all.push({ kind: "quiet", owner: quiet, place: at("quiet") });
     if (panel) all.push({ kind: "panel", title: panel, place: at("panel") });

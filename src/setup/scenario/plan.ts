@@ -44,6 +44,8 @@ export interface Disturbance {
   at: number;
   /** When a fault lifts. A change has no end. */
   until?: number;
+  /** A fault that is aimed at part of the traffic, however little that turns out to be. */
+  isNarrow?: boolean;
   place: Place;
 }
 

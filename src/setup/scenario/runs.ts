@@ -1,5 +1,6 @@
 import type { ServerDefinition } from "../../../fakes/definition.js";
 import { FAULTS } from "../../../fakes/faults/all.js";
+import type { ExchangeScope } from "../../../fakes/scope.js";
 import { SECOND } from "../../base/duration.js";
 import { InputError } from "../../base/problem.js";
 import { LEGACY, type Protocol } from "../../mcp/protocol/versions.js";
@@ -44,7 +45,9 @@ export function planRuns(scenarios: Scenario[], config: Config, seed: number): R
       return scenarioRuns(scenario, definition, protocols, config, seed);
     }
     const protocols = chooseProtocols(scenario, spoken);
-    const served = definition.protocols && [...new Set([...definition.protocols, ...protocols, ...(scenario.value.monitor?.protocols ?? [])])];
+    const served = definition.protocols && [
+      ...new Set([...definition.protocols, ...protocols, ...(scenario.value.monitor?.protocols ?? [])]),
+    ];
     return scenarioRuns(scenario, { ...definition, protocols: served }, protocols, config, seed);
   };
   return scenarios.flatMap(alone).map((run) => withNeighbour(run, config, alone));
@@ -83,9 +86,9 @@ export function scenarioRuns(
   seed: number,
 ): Run[] {
   const { name, file, value, placeOf } = scenario;
-  const server = buildFakeServer(definition, config.traffic.latency);
+  const server = buildFakeServer(definition, config.traffic.latency, config.behaviour);
   const access = resolveAccess(scenario, server);
-  const expect = resolveExpectations(scenario, config);
+  const expect = resolveExpectations(scenario, config, server);
   const secrets = secretsOf(scenario);
   const changes = resolveChanges(scenario, server, config);
   const releases = servedReleases(server, changes);
@@ -97,12 +100,13 @@ export function scenarioRuns(
   );
   const disturbances: Disturbance[] = [
     ...faults.map(
-      ({ name, custom, at, until }, index): Disturbance => ({
+      ({ name, custom, at, until, scope }, index): Disturbance => ({
         kind: "fault",
         name,
         layer: (custom ?? FAULTS.get(name)!).layer,
         at,
         until,
+        ...(isNarrow(scope) && { isNarrow: true }),
         place: placeOf(["faults", index]),
       }),
     ),
@@ -150,6 +154,11 @@ export function scenarioRuns(
       changes,
     },
   }));
+}
+
+/** With `times`, few exchanges are what the scenario asks for. */
+function isNarrow({ tool, replica, dependency, share, times }: ExchangeScope): boolean {
+  return times === undefined && (tool ?? replica ?? dependency ?? share) !== undefined;
 }
 
 function secretsOf({ value: { secrets, credentials, transport }, placeOf }: Scenario): Plan["secrets"] {

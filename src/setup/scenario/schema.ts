@@ -75,6 +75,7 @@ export const CHANGE_KINDS = [
   "stop",
   "start",
   "restart",
+  "remove",
   "traffic",
   "rotate_keys",
 ] as const;
@@ -88,6 +89,7 @@ const changeEntry = z
     stop: z.string().optional().describe("`server`, one replica, or `monitor`."),
     start: z.string().optional().describe("`server`, one replica, or `monitor`."),
     restart: z.string().optional().describe("`server` or one replica. Its sessions and counters are lost."),
+    remove: z.string().optional().describe("`server` or one replica. It stops, and leaves service discovery."),
     traffic: traffic.optional().describe("A new rate of calls."),
     rotate_keys: z.literal(true).optional().describe("The authorization server signs with a new key from now on."),
   })

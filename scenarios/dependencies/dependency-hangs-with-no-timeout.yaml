@@ -1,0 +1,10 @@
+name: dependency-hangs-with-no-timeout
+about: The dependency behind two in five calls hangs, and the server waits for ever, so the agents give up first.
+server: { dependency_timeout: none }
+protocols: [2026-07-28]
+traffic: { default: 30/m }
+faults:
+  - { fault: dependency-hangs, tool: $dependent }
+expect:
+  - { status: { live: true, ready: true }, outcome: timeout }
+  - page: service
