@@ -1,6 +1,7 @@
 // Counts what reaches a server besides the recorded calls. It is arithmetic, so any rate costs the same.
 
 import { SECOND } from "../../base/duration.js";
+import type { Check } from "../../mcp/probe/check.js";
 import { classifyStatus } from "../../mcp/protocol/outcome.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import type { ExchangeKind } from "../recording.js";
@@ -38,7 +39,9 @@ export function otherLabels(
     return ours && { ...ours, ...labels };
   }
   const ours = reader.labelsOf({ ...HEALTH_CHECK, replica, httpStatus: 503, outcome: classifyStatus(503, {}) });
-  const constants = Object.entries(labels).filter(([name]) => labels[name]!.startsWith("/") || labelFields(family.labels[name]!).length === 0);
+  const constants = Object.entries(labels).filter(
+    ([name]) => labels[name]!.startsWith("/") || labelFields(family.labels[name]!).length === 0,
+  );
   return ours && { ...ours, ...Object.fromEntries(constants) };
 }
 

@@ -6,7 +6,7 @@ import type { ExchangeKind, Recording } from "../recording.js";
 import { type Family, UP } from "./family.js";
 import type { MetricInput } from "./fields.js";
 import { hasProbe, type Metrics } from "./metrics.js";
-import { countBetween, otherLabels, paceOf } from "./other-traffic.js";
+import { countBetween, leavesReady, otherLabels, paceOf } from "./other-traffic.js";
 import { exchangeAmount, FamilyReader } from "./reader.js";
 import { type ScrapedTarget, ScrapedTargets, type Scrapes } from "./scrapes.js";
 import { Track } from "./track.js";

@@ -1,9 +1,11 @@
 // The metrics pages of a live world: one for each replica, vantage and agent, fed as things happen.
+
 import { createServer, type Server } from "node:http";
 import type { Clock } from "../../mcp/protocol/wire.js";
 import { type Family, UP } from "../../model/metrics/family.js";
 import { storedPartLabels } from "../../model/metrics/measure.js";
 import { type Scraping, targetLabels } from "../../model/metrics/metrics.js";
+import { countBetween, leavesReady } from "../../model/metrics/other-traffic.js";
 import { exchangeAmount } from "../../model/metrics/reader.js";
 import { type ScrapedTarget, Scrapes } from "../../model/metrics/scrapes.js";
 import { steadyEvents, steadyPeriod } from "../../model/metrics/steady.js";
@@ -105,7 +107,8 @@ export class Pages implements RecordingListener {
   continueFrom(past: Store, at: number, clock: Clock): void {
     this.#past = { store: past, until: at };
     this.#background = { origin: at, until: 0 };
-    for (const target of this.#targets) for (const { track } of this.#tally.pulsesOf(target)) track(true)?.touch(TIME, SLOT);
+    for (const target of this.#targets)
+      for (const { track } of this.#tally.pulsesOf(target)) track(true)?.touch(TIME, SLOT);
     clock.after(at - clock.now(), () => this.#crossSeam());
   }
 

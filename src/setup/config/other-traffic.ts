@@ -1,8 +1,8 @@
 // What an HTTP family counts besides calls: health checks, scrapes and long-lived streams, as a sample shows them.
 
 import { SECOND } from "../../base/duration.js";
-import type { Background, Family, OtherRequests } from "../../model/metrics/family.js";
-import { labelFields } from "../../model/metrics/family.js";
+import type { Background, Family, LabelRule, OtherRequests } from "../../model/metrics/family.js";
+import { labelChoices, labelFields } from "../../model/metrics/family.js";
 import { fieldNamedBy } from "../../model/metrics/fields.js";
 import type { Metrics } from "../../model/metrics/metrics.js";
 import { HEALTH_CHECK } from "../../model/metrics/other-traffic.js";
@@ -77,7 +77,9 @@ function backgroundOf(family: Family, sampled: Sampled[], isStated: boolean): Om
   const isOnEveryCall = ([name, rule]: [string, LabelRule]): boolean =>
     (rule === "$method" || rule === "$tool") && sampled.every(({ labels }) => labels[name] !== "");
   const wouldShow =
-    paths.length > 0 || sampled.some(({ labels }) => verbIn(labels)) || Object.entries(family.labels).some(isOnEveryCall);
+    paths.length > 0 ||
+    sampled.some(({ labels }) => verbIn(labels)) ||
+    Object.entries(family.labels).some(isOnEveryCall);
   if (sampled.length > 0 && wouldShow && !isStated) return undefined;
   const labels = Object.fromEntries([
     ...paths.map((name) => [name, "/healthz"]),
@@ -128,7 +130,9 @@ function sampledRequests(family: Family, { series }: SampledFamily): Sampled[] {
   return [...groupBy(series, (one) => JSON.stringify(labelsOf(one))).values()].flatMap((parts) => {
     const labels = labelsOf(parts[0]!);
     const [status, verb] = [statusIn(family, labels), verbIn(labels)];
-    const isElsewhere = paths.some((name) => !labelChoices(family.labels[name]!).includes(labels[name]!) && !MCP_PATHS.test(labels[name]!));
+    const isElsewhere = paths.some(
+      (name) => !labelChoices(family.labels[name]!).includes(labels[name]!) && !MCP_PATHS.test(labels[name]!),
+    );
     const isGet = verb === "GET" || verb === "HEAD";
     return observations(family, parts).map(({ amount, least, count }): Sampled => {
       const isLong = family.measure === "time" && least >= (isGet ? 1 : 5) * second && (isGet || amount > 30 * second);
@@ -142,16 +146,16 @@ function sampledRequests(family: Family, { series }: SampledFamily): Sampled[] {
 
 /** One label set's requests. Each stands in the middle of its bucket, or in the last one where the sum puts it. */
 function observations(family: Family, parts: SampledSeries[]): { amount: number; least: number; count: number }[] {
-  const valueOf = (name: string, le?: number): number =>
+  const sumOf = (name: string, le?: number): number =>
     parts
       .filter((one) => one.name === name && (le === undefined || Number(one.labels.le) === le))
       .reduce((sum, { value }) => sum + value, 0);
-  if (family.type === "counter") return [{ amount: 1, least: 0, count: valueOf(family.name) }];
-  const [all, sum] = [valueOf(`${family.name}_count`), valueOf(`${family.name}_sum`)];
+  if (family.type === "counter") return [{ amount: 1, least: 0, count: sumOf(family.name) }];
+  const [all, sum] = [sumOf(`${family.name}_count`), sumOf(`${family.name}_sum`)];
   if (!family.buckets) return [{ amount: sum / all, least: sum / all, count: all }];
   let [least, below, spent] = [0, 0, 0];
   const bounded = family.buckets.map(Number).map((bound) => {
-    const one = { amount: (least + bound) / 2, least, count: valueOf(`${family.name}_bucket`, bound) - below };
+    const one = { amount: (least + bound) / 2, least, count: sumOf(`${family.name}_bucket`, bound) - below };
     [least, below, spent] = [bound, below + one.count, spent + one.count * one.amount];
     return one;
   });
