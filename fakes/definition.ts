@@ -40,7 +40,7 @@ const timeout = z.union([z.literal("none"), duration], "expected a duration such
 
 /** How a server and its monitor are built, which no catalog shows. firedrill.yaml has these keys too. */
 export const conductShape = {
-  dependency_timeout: timeout.optional().describe("How long a tool waits for a dependency, or `none`. Default 5s."),
+  dependency_timeout: timeout.optional().describe("How long a tool waits for any dependency, or `none`."),
   dependency_errors: z
     .enum(["raised", "returned"])
     .optional()
@@ -53,7 +53,7 @@ export const conductShape = {
 
 const dependencyDefinition = z.strictObject({
   latency: duration.optional().describe("Default: the server's."),
-  timeout: timeout.optional().describe("How long the handler waits for it. Default: `dependency_timeout`."),
+  timeout: timeout.optional().describe("How long the handler waits for it. Default 5s."),
   capacity: count(1e6).optional().describe("Calls served at once; the rest queue. Default: no limit."),
 });
 

@@ -35,7 +35,8 @@ export interface FakeServer {
   synthetic: string;
   forbidden: string[];
   dependencies: Record<string, DependencyDefinition>;
-  dependencyTimeout: number | "none";
+  /** In place of each dependency's own. */
+  dependencyTimeout: number | "none" | undefined;
   dependencyErrors: "raised" | "returned";
   /** Whether the monitor that the team runs makes the synthetic call. */
   monitorCalls: boolean;

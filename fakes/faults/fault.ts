@@ -39,6 +39,8 @@ export interface Fault<Options = never> {
   needs?: "oauth" | "stdio";
   /** It meets health checks and every other path too, not only the MCP endpoint. */
   everyPath?: boolean;
+  /** While it meets every exchange, the gateway's scrapes fail too. */
+  stopsGateway?: boolean;
   /** It alters the catalog, so clients get a change signal when it starts and lifts. */
   signalsChange?: boolean;
   /** How it could leak data before a real server, in words that follow its name. A drill keeps it from real clients. */

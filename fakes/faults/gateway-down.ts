@@ -5,5 +5,6 @@ export const gatewayDown = defineShippedFault({
   layer: "edge",
   about: "The gateway resets every connection, health checks included.",
   everyPath: true,
+  stopsGateway: true,
   arm: () => () => ({ answer: { cut: "connection reset" } }),
 });

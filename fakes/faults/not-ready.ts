@@ -10,6 +10,10 @@ export const notReady = defineShippedFault({
   everyPath: true,
   arm:
     ({ live }) =>
-    ({ path }) =>
-      path === live ? undefined : { answer: textReply(503, "not ready") },
+    ({ path, inside }) => {
+      if (path === live) return undefined;
+      // A gateway that checks readiness stops forwarding, and then such a 503 is its own.
+      inside.isForwarded = false;
+      return { answer: textReply(503, "not ready") };
+    },
 });

@@ -11,6 +11,8 @@ import { refuseParamMismatch } from "./headers.js";
 import { reportsBadArgumentsInResult } from "./revision.js";
 import type { ServedRelease } from "./served-release.js";
 
+const DEPENDENCY_TIMEOUT = 5000;
+
 /** What a replica's handlers work with. */
 export interface HandlerContext {
   server: FakeServer;
@@ -67,7 +69,7 @@ export function callTool(
     const isWell = "status" in answer && classifyStatus(answer.status, answer.headers) === "ok";
     respond(isWell ? success : giveUp(`${dependency} failed`));
   });
-  const timeout = server.dependencies[dependency]?.timeout ?? server.dependencyTimeout;
+  const timeout = server.dependencyTimeout ?? server.dependencies[dependency]?.timeout ?? DEPENDENCY_TIMEOUT;
   if (!answered && timeout !== "none") {
     // A real call that times out takes a little longer than its timeout, and so lands in the bucket above it.
     stopWaiting = clock.after(timeout + 1, () => {

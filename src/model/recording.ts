@@ -63,7 +63,7 @@ export interface ToolsOffered {
 /** A scrape target went down or came up. Coming up resets its counters. `instance` is a replica, vantage or agent. */
 export interface TargetState {
   type: "target";
-  exporter: "server" | "monitor" | "agent";
+  exporter: "server" | "monitor" | "agent" | "gateway";
   instance: string;
   up: boolean;
   /** It is down, and has left service discovery too, so its `up` goes stale instead of turning 0. */
@@ -121,7 +121,7 @@ export interface Recording {
   environment: string;
   duration: number;
   exchanges: Exchanges;
-  /** In time order. Every target announces itself with a `target` event before anything else is seen of it. */
+  /** In time order. Every target but the gateway announces itself with a `target` event before anything else is seen of it. */
   events: (Event & { at: number })[];
   /** For each of the scenario's faults, then each of its changes: how many exchanges it altered. */
   touched: number[];

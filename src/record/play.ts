@@ -1,9 +1,12 @@
 // Wires a set-up's fakes, agents, load and probe to a clock, virtual or real.
+
 import type { Wrap } from "../../fakes/exchange.js";
+import { FAULTS } from "../../fakes/faults/all.js";
 import { seededStreams } from "../../fakes/random.js";
 import type { Release } from "../../fakes/release.js";
 import type { Replica } from "../../fakes/replica.js";
 import { buildSite } from "../../fakes/site.js";
+import type { TimedFault } from "../../fakes/timeline.js";
 import { applyChange, playFault } from "../../fakes/timeline.js";
 import { SECOND } from "../base/duration.js";
 import type { Recording } from "../model/recording.js";
@@ -90,6 +93,11 @@ export function play(setup: Setup, time: Time, origin: number, sdks: Sdk[], list
   };
 
   const touchedByFaults = faults.map((fault) => playFault(fault, injector, clock, origin, streams).touched);
+  for (const { at, up } of faults.flatMap((fault) => gatewayStates(fault, duration))) {
+    clock.after(origin + at - clock.now(), () =>
+      recorder.event({ type: "target", exporter: "gateway", instance: "gateway", up }),
+    );
+  }
   const touchedByChanges = changes.map((change) => {
     let touched = 0;
     clock.after(origin + change.at - clock.now(), () => {
@@ -110,6 +118,16 @@ export function play(setup: Setup, time: Time, origin: number, sdks: Sdk[], list
     };
   };
   return { context, agents, finish };
+}
+
+/** When a fault takes the gateway's process down, and when it comes back. */
+function gatewayStates(fault: TimedFault, duration: number): { at: number; up: boolean }[] {
+  const { name, custom, scope, until, flap: { on, off } = { on: Infinity, off: 0 } } = fault;
+  if (!(custom ?? FAULTS.get(name)!).stopsGateway || Object.values(scope).some((part) => part !== undefined)) return [];
+  const states = [];
+  for (let at = fault.at; at < Math.min(until, duration); at += on + off)
+    states.push({ at, up: false }, { at: Math.min(until, at + on), up: true });
+  return states.filter(({ at }) => at <= duration);
 }
 
 /** A call is seen at up to six layers, and the probes add a little. */

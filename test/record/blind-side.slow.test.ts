@@ -98,6 +98,18 @@ test("a gateway counts only what it forwarded", async () => {
   expect(forwarded.hidden.own_answers).toBeUndefined();
 });
 
+test("a gateway has dropped a replica that isn't ready, so the 503s are its own", async () => {
+  const { grew } = await played(fault("not-ready"));
+  expect(grew(/^gate_total.*bad/)).toBe(0);
+  expect(grew(/^told_gate_total.*bad/)).toBeGreaterThan(20);
+});
+
+test("a gateway that is down for everyone fails its scrapes", async () => {
+  const upChange = async (more) =>
+    (await played(`faults: [{ fault: gateway-down, at: 6m, for: 20m${more} }]`)).grew(/^up.*"gateway"/);
+  expect([await upChange(""), await upChange(", callers: probe")]).toEqual([-1, 0]);
+});
+
 test("a monitor that calls no tool exports nothing of calls, and the status is still known", async () => {
   const { recording, plan, grew, hidden } = await played(fault("tool-error"), "monitor_calls: false");
   expect(grew(/^mcp_probes_total.*"ok"/)).toBeGreaterThan(0);

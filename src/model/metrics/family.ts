@@ -2,8 +2,8 @@ import type { Labels } from "../../prometheus/promql/series.js";
 import { type Event, type ExchangeKind, LAYERS, type TargetState } from "../recording.js";
 import { type AMOUNTS, type Field, fieldNamedBy } from "./fields.js";
 
-/** The process that holds a family in production. Its series end when it does. The gateway never dies. */
-export type ExporterKind = TargetState["exporter"] | "gateway";
+/** The process that holds a family in production. Its series end when it does. */
+export type ExporterKind = TargetState["exporter"];
 
 /** A constant, a `$field`, or a choice between those by the value of a field. "" leaves the label out. */
 export type LabelRule = string | { of: Field; cases: Readonly<Record<string, string>>; else: string };

@@ -52,8 +52,7 @@ export function paceOf({ rate }: Background, { share }: OtherRequests, replicas:
 
 /** How many evenly paced requests fall after `from`, and no later than `to`. */
 export function countBetween(pace: number, from: number, to: number): number {
-  // Rounding must not move a request that falls on a scrape to the next one.
-  return Math.floor(pace * to + 1e-9) - Math.floor(pace * from + 1e-9);
+  return Math.round(pace * to) - Math.round(pace * from);
 }
 
 /** Whether a replica passes its readiness checks after this one. Finding no process says nothing of the next process. */

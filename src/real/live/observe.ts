@@ -8,6 +8,7 @@ import type { Monitoring } from "../../check/run/monitoring.js";
 import { familiesRead } from "../../model/metrics/measure.js";
 import type { Recording } from "../../model/recording.js";
 import type { Series } from "../../prometheus/promql/series.js";
+import { rendered } from "../../prometheus/routing/message/observed.js";
 import type { Timeline } from "../../prometheus/timeline.js";
 import { warmUpTime } from "../../record/play.js";
 import type { Config } from "../../setup/config/config.js";
@@ -144,7 +145,8 @@ async function watch(setup: Setup, started: Started, context: LiveContext, clean
   await alerts.stop();
 
   const recording = world.finish();
-  const timeline = liveTimeline(alerts, heard, monitoring.ruleSet.rules, config);
+  const seen = liveTimeline(alerts, heard, monitoring.ruleSet.rules, config);
+  const timeline = { ...seen, notifications: rendered(monitoring.routing, seen.alerts, seen.notifications) };
   // A fault may well break the team's exporter, and that is a finding. With no fault, it must answer.
   const theirs = faults.length + changes.length > 0 ? [] : world.exporters.map(({ target }) => target.labels);
   const targets = [...pages.labels, ...theirs];

@@ -7,7 +7,6 @@ import { type ServerDefinition, serverDefinition } from "../../../fakes/definiti
 import { buildFakeTool, type FakeServer } from "../../../fakes/release.js";
 import { FORBIDDEN_TOOL, pickSynthetic } from "../../../fakes/roles.js";
 import type { Located } from "../../base/document.js";
-import { SECOND } from "../../base/duration.js";
 import { shippedPath } from "../../base/package-root.js";
 import { InputError, type Place } from "../../base/problem.js";
 import { readSource } from "../../base/read.js";
@@ -107,7 +106,7 @@ export function buildFakeServer(definition: ServerDefinition, latency: number, c
         dependency === undefined ? [] : [[dependency, definition.dependencies?.[dependency] ?? {}]],
       ),
     ),
-    dependencyTimeout: definition.dependency_timeout ?? conduct.dependency_timeout ?? 5 * SECOND,
+    dependencyTimeout: definition.dependency_timeout ?? conduct.dependency_timeout,
     dependencyErrors: definition.dependency_errors ?? conduct.dependency_errors ?? "raised",
     monitorCalls: conduct.monitor_calls ?? definition.monitor_calls ?? true,
     protocols: definition.protocols ?? PROTOCOLS,

@@ -155,7 +155,7 @@ describe("what a family sees", () => {
     ["metrics: { n: { count: handler, when: failed } }", 0],
     ["metrics: { n: { count: handler }, health: { status: ready } }", 1],
     ["metrics: { n: { count: handler }, probe: { status: synthetic_ok } }", 1001],
-    ["metrics: { n: { count: http } }", 10_000],
+    ["metrics: { n: { count: http, background: false } }", 10_000],
     ["metrics: { n: { count: http, when: { http_class: 5xx } } }", 0],
   ])("%s counts %d", (text, expected) => expect(growth(mixed, text, /^n\{/)).toBe(expected));
 
