@@ -17,7 +17,7 @@ export interface OtherRequests {
   labels: Labels;
   /** What each adds or observes. */
   amount: number;
-  /** Its part of the background, or for a stream, how many close for each of the agents' requests. */
+  /** Its part of the background, or how many go alongside each of the agents' requests. */
   share: number;
   /** It fails while its replica isn't ready. */
   isReadiness?: boolean;
@@ -60,8 +60,8 @@ export interface Family {
   /** What it doesn't count, and whether the user said so. */
   blind?: Partial<Record<BlindSide, "default" | "stated">>;
   background?: Background;
-  /** The long-lived streams that a sample shows in a histogram of times. */
-  streams?: readonly OtherRequests[];
+  /** What a sample shows beside the agents' calls: their streams, and the opening and closing of their sessions. */
+  alongside?: readonly OtherRequests[];
 }
 
 /** What Prometheus itself writes of every target. */

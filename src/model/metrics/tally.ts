@@ -18,8 +18,8 @@ interface Feed {
   counted: Track[];
   held: Track[];
   touched: Track[];
-  /** The streams that close, on average, for each such exchange. */
-  streams: { track: Track; amount: number; share: number }[];
+  /** What goes with each such exchange, on average. */
+  alongside: { track: Track; amount: number; share: number }[];
 }
 
 /** One kind of background request, in one family of one replica. */
@@ -158,14 +158,14 @@ export class Tally {
         track.record(time, slot, exchangeAmount(track, time - start[row]!, responseBytes[row]!), weight[row]!);
       }
       for (const track of feed.touched) track.touch(time, slot);
-      for (const { track, amount, share } of feed.streams) track.record(time, slot, amount, share * weight[row]!);
+      for (const { track, amount, share } of feed.alongside) track.record(time, slot, amount, share * weight[row]!);
     }
   }
 
   feedOf(kind: ExchangeKind): Feed | undefined {
     const families = this.bySource.get(kind.layer);
     if (!families || (kind.actor === "probe" && !this.countsProbe)) return undefined;
-    const feed: Feed = { counted: [], held: [], touched: [], streams: [] };
+    const feed: Feed = { counted: [], held: [], touched: [], alongside: [] };
     for (const family of families) {
       const target = this.targets.seeing(family.exporter, kind.replica);
       if (!target) continue;
@@ -174,8 +174,8 @@ export class Tally {
       if (labels) feed[family.measure === "inflight" ? "held" : "counted"].push(this.trackOf(family, target, labels));
       feed.touched.push(...reader.siblingsOf(kind).map((sibling) => this.trackOf(family, target, sibling)));
       if (!labels || kind.actor !== "agent" || kind.outcome !== "ok") continue;
-      for (const stream of family.streams ?? []) {
-        feed.streams.push({ ...stream, track: this.trackOf(family, target, { ...labels, ...stream.labels }) });
+      for (const other of family.alongside ?? []) {
+        feed.alongside.push({ ...other, track: this.trackOf(family, target, { ...labels, ...other.labels }) });
       }
     }
     return Object.values(feed).some((tracks) => tracks.length > 0) ? feed : undefined;

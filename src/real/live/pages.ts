@@ -97,10 +97,10 @@ export class Pages implements RecordingListener {
   }
 
   finished(kind: ExchangeKind, milliseconds: number, responseBytes: number, weight: number): void {
-    const { counted = [], touched = [], streams = [] } = this.#tally.feedOf(kind) ?? {};
+    const { counted = [], touched = [], alongside = [] } = this.#tally.feedOf(kind) ?? {};
     for (const track of counted) track.record(TIME, SLOT, exchangeAmount(track, milliseconds, responseBytes), weight);
     for (const track of touched) track.touch(TIME, SLOT);
-    for (const { track, amount, share } of streams) track.record(TIME, SLOT, amount, share * weight);
+    for (const { track, amount, share } of alongside) track.record(TIME, SLOT, amount, share * weight);
   }
 
   /** `past` is what Prometheus was given, up to `at`. */

@@ -1,4 +1,4 @@
-// What an HTTP family counts besides calls: health checks, scrapes and long-lived streams, as a sample shows them.
+// What an HTTP family counts besides calls: health checks, scrapes, streams and sessions, as a sample shows them.
 
 import { SECOND } from "../../base/duration.js";
 import type { Background, Family, LabelRule, OtherRequests } from "../../model/metrics/family.js";
@@ -12,7 +12,7 @@ import type { Layer } from "../../model/recording.js";
 import { labelValue } from "../../prometheus/promql/labels.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
 import type { Labels } from "../../prometheus/promql/series.js";
-import type { SampledFamily } from "../../prometheus/scrape/exposition.js";
+import type { Exposition, SampledFamily } from "../../prometheus/scrape/exposition.js";
 import type { SampledSeries } from "../../prometheus/scrape/exposition-line.js";
 import type { Declaration } from "./declaration.js";
 
@@ -28,7 +28,7 @@ interface Sampled {
   labels: Labels;
   amount: number;
   count: number;
-  is: "call" | "stream" | "background" | "neither";
+  is: "call" | "alongside" | "background" | "neither";
 }
 
 /** `callRate` is the agents', and `stated` is `background`. Both are requests a second. */
@@ -38,6 +38,7 @@ export function withOtherTraffic(
   callRate: number,
   stated: number | undefined,
 ): Family[] {
+  const toolCalls = sample && sampledToolCalls(families, sample);
   const read = families.map((given) => {
     const declaration = Object.hasOwn(declarations, given.name) ? declarations[given.name] : undefined;
     const sampled = sample?.get(given.name);
@@ -47,7 +48,15 @@ export function withOtherTraffic(
     const family = isHttp && sampled ? fitted(given, sampled, declaration !== undefined) : given;
     const isOpen =
       isHttp && new FamilyReader(family, NOBODY).labelsOf({ ...HEALTH_CHECK, layer: family.source as Layer });
-    return { family, declaration, requests: isOpen ? (sampled ? sampledRequests(family, sampled) : []) : undefined };
+    return {
+      family,
+      declaration,
+      requests: isOpen
+        ? sampled
+          ? withoutOpenings(family, sampledRequests(family, sampled), toolCalls)
+          : []
+        : undefined,
+    };
   });
   const shares = read.map(({ family, declaration, requests = [] }) =>
     family.source === "http" && declaration?.background !== false ? shareOf(requests, "background") : 0,
@@ -60,10 +69,10 @@ export function withOtherTraffic(
   return read.map(({ family, declaration, requests }) => {
     if (!requests) return family;
     const calls = total(requests, "call");
-    const streams = calls > 0 ? portions(family, requests, "stream", calls) : [];
+    const alongside = calls > 0 ? portions(family, requests, "alongside", calls) : [];
     const isWanted = family.source === "http" && stated !== 0 && declaration?.background !== false;
     const background = isWanted ? backgroundOf(family, requests, declaration?.background === true) : undefined;
-    return { ...family, streams, background: background && { ...background, rate } };
+    return { ...family, alongside, background: background && { ...background, rate } };
   });
 }
 
@@ -139,9 +148,47 @@ function sampledRequests(family: Family, { series }: SampledFamily): Sampled[] {
       const isBackground = isElsewhere || (paths.length === 0 && isGet && !isLong);
       // A failed health check is more likely from the start-up than a thing that goes on.
       if (isBackground) return { labels, amount, count, is: status.startsWith("5") ? "neither" : "background" };
-      return { labels, amount, count, is: isLong && status.startsWith("2") ? "stream" : "call" };
+      const isOfSession = isLong || isGet || verb === "DELETE" || status === "202";
+      return { labels, amount, count, is: isOfSession && status.startsWith("2") ? "alongside" : "call" };
     });
   });
+}
+
+/** By a family that counts each of them and nothing else, if there is one. */
+function sampledToolCalls(families: readonly Family[], sample: Exposition): number | undefined {
+  const counts = families.flatMap(({ name, source, type, where: { method, refused: _, ...narrower } }) => {
+    if (source !== "handler" || type === "gauge" || method?.join() !== "tools/call" || Object.keys(narrower).length > 0)
+      return [];
+    const series = sample.get(name)?.series.filter((one) => one.name === (type === "counter" ? name : `${name}_count`));
+    return (series ?? []).reduce((sum, { value }) => sum + value, 0);
+  });
+  return Math.max(0, ...counts) || undefined;
+}
+
+/**
+ * Openings and listings are POSTs like calls, and the quickest. They are those beyond the server's own count of calls,
+ * or else one for each 202, which follows each handshake.
+ */
+function withoutOpenings(family: Family, requests: Sampled[], toolCalls: number | undefined): Sampled[] {
+  const answered = ofKind(requests, "call").filter(({ labels }) => statusIn(family, labels).startsWith("2"));
+  const accepted = total(
+    requests.filter(({ labels }) => statusIn(family, labels) === "202"),
+    "alongside",
+  );
+  const all = total(answered, "call");
+  let openings = toolCalls !== undefined && family.source === "http" ? all - toolCalls : accepted;
+  if (openings <= 0 || openings >= all) return requests;
+  const split = answered
+    .toSorted((a, b) => a.amount - b.amount)
+    .flatMap((one): Sampled[] => {
+      const count = Math.min(one.count, openings);
+      openings -= count;
+      return [
+        { ...one, count, is: "alongside" },
+        { ...one, count: one.count - count },
+      ];
+    });
+  return [...requests.filter((one) => !answered.includes(one)), ...split];
 }
 
 /** One label set's requests. Each stands in the middle of its bucket, or in the last one where the sum puts it. */

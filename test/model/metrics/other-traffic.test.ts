@@ -131,3 +131,25 @@ test("a recorded stream is counted at its head, and timed when it closes", () =>
   expect([10, 20].map((minute) => growth(series, /^web_seconds_count/, minute))).toEqual([0, 1]);
   expect(growth(series, /^web_seconds_sum/)).toBe(600);
 });
+
+test.each([
+  ["one opening for each 202", "", 1200 + 400, 400],
+  ["the POSTs beyond the handler's calls", ", calls_total: { count: handler }", 1200 + 1200, 600],
+])("sampled sessions go on beside the calls, with %s", (_, more, posted, each) => {
+  const sample = [
+    "# TYPE web_total counter",
+    'web_total{verb="POST",code="200"} 400',
+    ...['"POST",code="202"', '"GET",code="200"', '"DELETE",code="200"'].map((rest) => `web_total{verb=${rest}} 100`),
+    "# TYPE calls_total counter",
+    "calls_total 200",
+  ];
+  const family = "{ count: http, background: false, labels: { verb: $verb, code: $http_status } }";
+  const config = configWith(`metrics: { web_total: ${family}${more} }`, sample);
+  const series = measured(healthy, healthy, config);
+  expect([/"200".*POST/, /"202"/, /DELETE/].map((one) => Math.round(growth(series, one)))).toEqual([
+    posted,
+    each,
+    each,
+  ]);
+  expect(growth(measured(cutOff, healthy, config), /^web_total/)).toBe(0);
+});
