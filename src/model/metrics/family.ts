@@ -2,8 +2,8 @@ import type { Labels } from "../../prometheus/promql/series.js";
 import { type Event, type ExchangeKind, LAYERS, type TargetState } from "../recording.js";
 import { type AMOUNTS, type Field, fieldNamedBy } from "./fields.js";
 
-/** The process that holds a family in production. Its series end when it does. The gateway never dies. */
-export type ExporterKind = TargetState["exporter"] | "gateway";
+/** The process that holds a family in production. Its series end when it does. */
+export type ExporterKind = TargetState["exporter"];
 
 /** A constant, a `$field`, or a choice between those by the value of a field. "" leaves the label out. */
 export type LabelRule = string | { of: Field; cases: Readonly<Record<string, string>>; else: string };
@@ -17,7 +17,7 @@ export interface OtherRequests {
   labels: Labels;
   /** What each adds or observes. */
   amount: number;
-  /** Its part of the background, or for a stream, how many close for each of the agents' requests. */
+  /** Its part of the background, or how many go alongside each of the agents' requests. */
   share: number;
   /** It fails while its replica isn't ready. */
   isReadiness?: boolean;
@@ -60,8 +60,8 @@ export interface Family {
   /** What it doesn't count, and whether the user said so. */
   blind?: Partial<Record<BlindSide, "default" | "stated">>;
   background?: Background;
-  /** The long-lived streams that a sample shows in a histogram of times. */
-  streams?: readonly OtherRequests[];
+  /** What a sample shows beside the agents' calls: their streams, and the opening and closing of their sessions. */
+  alongside?: readonly OtherRequests[];
 }
 
 /** What Prometheus itself writes of every target. */

@@ -6,7 +6,7 @@ import type { ExchangeKind, Recording } from "../recording.js";
 import { type Family, UP } from "./family.js";
 import type { MetricInput } from "./fields.js";
 import { hasProbe, type Metrics } from "./metrics.js";
-import { countBetween, otherLabels, paceOf } from "./other-traffic.js";
+import { countBetween, leavesReady, otherLabels, paceOf } from "./other-traffic.js";
 import { exchangeAmount, FamilyReader } from "./reader.js";
 import { type ScrapedTarget, ScrapedTargets, type Scrapes } from "./scrapes.js";
 import { Track } from "./track.js";
@@ -18,8 +18,8 @@ interface Feed {
   counted: Track[];
   held: Track[];
   touched: Track[];
-  /** The streams that close, on average, for each such exchange. */
-  streams: { track: Track; amount: number; share: number }[];
+  /** What goes with each such exchange, on average. */
+  alongside: { track: Track; amount: number; share: number }[];
 }
 
 /** One kind of background request, in one family of one replica. */
@@ -101,11 +101,7 @@ export class Tally {
     for (let slot = 1, next = 0; slot < scrapes.slots; slot++) {
       const to = Math.min(scrapes.timeOf(slot - 1), scrapes.until);
       const from = Math.max(0, scrapes.timeOf(slot - 2), target.since[slot]!);
-      for (; next < checks.length && checks[next]!.at <= to; next++) {
-        // A check that found no process says nothing of the next one.
-        const { live, ready } = checks[next] as Check;
-        isReady = ready !== false || live === false;
-      }
+      while (next < checks.length && checks[next]!.at <= to) isReady = leavesReady(checks[next++] as Check);
       if (!(from < to)) continue;
       for (const { pace, amount, track } of pulses) {
         const count = countBetween(pace, from, to);
@@ -162,14 +158,14 @@ export class Tally {
         track.record(time, slot, exchangeAmount(track, time - start[row]!, responseBytes[row]!), weight[row]!);
       }
       for (const track of feed.touched) track.touch(time, slot);
-      for (const { track, amount, share } of feed.streams) track.record(time, slot, amount, share * weight[row]!);
+      for (const { track, amount, share } of feed.alongside) track.record(time, slot, amount, share * weight[row]!);
     }
   }
 
   feedOf(kind: ExchangeKind): Feed | undefined {
     const families = this.bySource.get(kind.layer);
     if (!families || (kind.actor === "probe" && !this.countsProbe)) return undefined;
-    const feed: Feed = { counted: [], held: [], touched: [], streams: [] };
+    const feed: Feed = { counted: [], held: [], touched: [], alongside: [] };
     for (const family of families) {
       const target = this.targets.seeing(family.exporter, kind.replica);
       if (!target) continue;
@@ -178,8 +174,8 @@ export class Tally {
       if (labels) feed[family.measure === "inflight" ? "held" : "counted"].push(this.trackOf(family, target, labels));
       feed.touched.push(...reader.siblingsOf(kind).map((sibling) => this.trackOf(family, target, sibling)));
       if (!labels || kind.actor !== "agent" || kind.outcome !== "ok") continue;
-      for (const stream of family.streams ?? []) {
-        feed.streams.push({ ...stream, track: this.trackOf(family, target, { ...labels, ...stream.labels }) });
+      for (const other of family.alongside ?? []) {
+        feed.alongside.push({ ...other, track: this.trackOf(family, target, { ...labels, ...other.labels }) });
       }
     }
     return Object.values(feed).some((tracks) => tracks.length > 0) ? feed : undefined;

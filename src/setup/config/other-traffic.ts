@@ -1,8 +1,8 @@
-// What an HTTP family counts besides calls: health checks, scrapes and long-lived streams, as a sample shows them.
+// What an HTTP family counts besides calls: health checks, scrapes, streams and sessions, as a sample shows them.
 
 import { SECOND } from "../../base/duration.js";
-import type { Background, Family, OtherRequests } from "../../model/metrics/family.js";
-import { labelFields } from "../../model/metrics/family.js";
+import type { Background, Family, LabelRule, OtherRequests } from "../../model/metrics/family.js";
+import { labelChoices, labelFields } from "../../model/metrics/family.js";
 import { fieldNamedBy } from "../../model/metrics/fields.js";
 import type { Metrics } from "../../model/metrics/metrics.js";
 import { HEALTH_CHECK } from "../../model/metrics/other-traffic.js";
@@ -12,7 +12,7 @@ import type { Layer } from "../../model/recording.js";
 import { labelValue } from "../../prometheus/promql/labels.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
 import type { Labels } from "../../prometheus/promql/series.js";
-import type { SampledFamily } from "../../prometheus/scrape/exposition.js";
+import type { Exposition, SampledFamily } from "../../prometheus/scrape/exposition.js";
 import type { SampledSeries } from "../../prometheus/scrape/exposition-line.js";
 import type { Declaration } from "./declaration.js";
 
@@ -28,7 +28,7 @@ interface Sampled {
   labels: Labels;
   amount: number;
   count: number;
-  is: "call" | "stream" | "background" | "neither";
+  is: "call" | "alongside" | "background" | "neither";
 }
 
 /** `callRate` is the agents', and `stated` is `background`. Both are requests a second. */
@@ -38,6 +38,7 @@ export function withOtherTraffic(
   callRate: number,
   stated: number | undefined,
 ): Family[] {
+  const toolCalls = sample && sampledToolCalls(families, sample);
   const read = families.map((given) => {
     const declaration = Object.hasOwn(declarations, given.name) ? declarations[given.name] : undefined;
     const sampled = sample?.get(given.name);
@@ -47,7 +48,15 @@ export function withOtherTraffic(
     const family = isHttp && sampled ? fitted(given, sampled, declaration !== undefined) : given;
     const isOpen =
       isHttp && new FamilyReader(family, NOBODY).labelsOf({ ...HEALTH_CHECK, layer: family.source as Layer });
-    return { family, declaration, requests: isOpen ? (sampled ? sampledRequests(family, sampled) : []) : undefined };
+    return {
+      family,
+      declaration,
+      requests: isOpen
+        ? sampled
+          ? withoutOpenings(family, sampledRequests(family, sampled), toolCalls)
+          : []
+        : undefined,
+    };
   });
   const shares = read.map(({ family, declaration, requests = [] }) =>
     family.source === "http" && declaration?.background !== false ? shareOf(requests, "background") : 0,
@@ -60,10 +69,10 @@ export function withOtherTraffic(
   return read.map(({ family, declaration, requests }) => {
     if (!requests) return family;
     const calls = total(requests, "call");
-    const streams = calls > 0 ? portions(family, requests, "stream", calls) : [];
+    const alongside = calls > 0 ? portions(family, requests, "alongside", calls) : [];
     const isWanted = family.source === "http" && stated !== 0 && declaration?.background !== false;
     const background = isWanted ? backgroundOf(family, requests, declaration?.background === true) : undefined;
-    return { ...family, streams, background: background && { ...background, rate } };
+    return { ...family, alongside, background: background && { ...background, rate } };
   });
 }
 
@@ -73,7 +82,13 @@ function backgroundOf(family: Family, sampled: Sampled[], isStated: boolean): Om
   const shown = portions(family, sampled, "background", total(sampled, "background"));
   if (shown.length > 0) return { requests: shown, isAssumed: false };
   const paths = pathLabels(family);
-  const wouldShow = paths.length > 0 || sampled.some(({ labels }) => verbIn(labels));
+  // A health check has no JSON-RPC method and no tool.
+  const isOnEveryCall = ([name, rule]: [string, LabelRule]): boolean =>
+    (rule === "$method" || rule === "$tool") && sampled.every(({ labels }) => labels[name] !== "");
+  const wouldShow =
+    paths.length > 0 ||
+    sampled.some(({ labels }) => verbIn(labels)) ||
+    Object.entries(family.labels).some(isOnEveryCall);
   if (sampled.length > 0 && wouldShow && !isStated) return undefined;
   const labels = Object.fromEntries([
     ...paths.map((name) => [name, "/healthz"]),
@@ -82,11 +97,12 @@ function backgroundOf(family: Family, sampled: Sampled[], isStated: boolean): Om
   return { requests: [{ labels, amount: exchangeAmount(family, 1, 2), share: 1 }], isAssumed: !isStated };
 }
 
-/** The constant labels that hold the MCP endpoint's path. */
+/** The labels that hold the MCP endpoint's path. */
 function pathLabels({ labels }: Family): string[] {
-  return Object.entries(labels).flatMap(([name, rule]) =>
-    typeof rule === "string" && !fieldNamedBy(rule) && (rule.startsWith("/") || PATH_LABELS.test(name)) ? name : [],
-  );
+  return Object.keys(labels).filter((name) => {
+    const choices = labelChoices(labels[name]!);
+    return !choices.some(fieldNamedBy) && (PATH_LABELS.test(name) || choices.some((one) => one.startsWith("/")));
+  });
 }
 
 function verbIn(labels: Labels): string | undefined {
@@ -123,30 +139,70 @@ function sampledRequests(family: Family, { series }: SampledFamily): Sampled[] {
   return [...groupBy(series, (one) => JSON.stringify(labelsOf(one))).values()].flatMap((parts) => {
     const labels = labelsOf(parts[0]!);
     const [status, verb] = [statusIn(family, labels), verbIn(labels)];
-    const isElsewhere = paths.some((name) => labels[name] !== family.labels[name] && !MCP_PATHS.test(labels[name]!));
+    const isElsewhere = paths.some(
+      (name) => !labelChoices(family.labels[name]!).includes(labels[name]!) && !MCP_PATHS.test(labels[name]!),
+    );
     const isGet = verb === "GET" || verb === "HEAD";
     return observations(family, parts).map(({ amount, least, count }): Sampled => {
       const isLong = family.measure === "time" && least >= (isGet ? 1 : 5) * second && (isGet || amount > 30 * second);
       const isBackground = isElsewhere || (paths.length === 0 && isGet && !isLong);
       // A failed health check is more likely from the start-up than a thing that goes on.
       if (isBackground) return { labels, amount, count, is: status.startsWith("5") ? "neither" : "background" };
-      return { labels, amount, count, is: isLong && status.startsWith("2") ? "stream" : "call" };
+      const isOfSession = isLong || isGet || verb === "DELETE" || status === "202";
+      return { labels, amount, count, is: isOfSession && status.startsWith("2") ? "alongside" : "call" };
     });
   });
 }
 
+/** By a family that counts each of them and nothing else, if there is one. */
+function sampledToolCalls(families: readonly Family[], sample: Exposition): number | undefined {
+  const counts = families.flatMap(({ name, source, type, where: { method, refused: _, ...narrower } }) => {
+    if (source !== "handler" || type === "gauge" || method?.join() !== "tools/call" || Object.keys(narrower).length > 0)
+      return [];
+    const series = sample.get(name)?.series.filter((one) => one.name === (type === "counter" ? name : `${name}_count`));
+    return (series ?? []).reduce((sum, { value }) => sum + value, 0);
+  });
+  return Math.max(0, ...counts) || undefined;
+}
+
+/**
+ * Openings and listings are POSTs like calls, and the quickest. They are those beyond the server's own count of calls,
+ * or else one for each 202, which follows each handshake.
+ */
+function withoutOpenings(family: Family, requests: Sampled[], toolCalls: number | undefined): Sampled[] {
+  const answered = ofKind(requests, "call").filter(({ labels }) => statusIn(family, labels).startsWith("2"));
+  const accepted = total(
+    requests.filter(({ labels }) => statusIn(family, labels) === "202"),
+    "alongside",
+  );
+  const all = total(answered, "call");
+  let openings = toolCalls !== undefined && family.source === "http" ? all - toolCalls : accepted;
+  if (openings <= 0 || openings >= all) return requests;
+  const split = answered
+    .toSorted((a, b) => a.amount - b.amount)
+    .flatMap((one): Sampled[] => {
+      const count = Math.min(one.count, openings);
+      openings -= count;
+      return [
+        { ...one, count, is: "alongside" },
+        { ...one, count: one.count - count },
+      ];
+    });
+  return [...requests.filter((one) => !answered.includes(one)), ...split];
+}
+
 /** One label set's requests. Each stands in the middle of its bucket, or in the last one where the sum puts it. */
 function observations(family: Family, parts: SampledSeries[]): { amount: number; least: number; count: number }[] {
-  const valueOf = (name: string, le?: number): number =>
+  const sumOf = (name: string, le?: number): number =>
     parts
       .filter((one) => one.name === name && (le === undefined || Number(one.labels.le) === le))
       .reduce((sum, { value }) => sum + value, 0);
-  if (family.type === "counter") return [{ amount: 1, least: 0, count: valueOf(family.name) }];
-  const [all, sum] = [valueOf(`${family.name}_count`), valueOf(`${family.name}_sum`)];
+  if (family.type === "counter") return [{ amount: 1, least: 0, count: sumOf(family.name) }];
+  const [all, sum] = [sumOf(`${family.name}_count`), sumOf(`${family.name}_sum`)];
   if (!family.buckets) return [{ amount: sum / all, least: sum / all, count: all }];
   let [least, below, spent] = [0, 0, 0];
   const bounded = family.buckets.map(Number).map((bound) => {
-    const one = { amount: (least + bound) / 2, least, count: valueOf(`${family.name}_bucket`, bound) - below };
+    const one = { amount: (least + bound) / 2, least, count: sumOf(`${family.name}_bucket`, bound) - below };
     [least, below, spent] = [bound, below + one.count, spent + one.count * one.amount];
     return one;
   });
