@@ -1,9 +1,13 @@
+import { z } from "zod";
 import { htmlReply } from "../replies.js";
 import { defineShippedFault } from "./fault.js";
 
 export const firewallBlocks = defineShippedFault({
   name: "firewall-blocks",
   layer: "edge",
-  about: "A firewall answers with a 403 page and no authorization challenge.",
-  arm: () => () => ({ answer: htmlReply(403, "Request blocked") }),
+  about: "A firewall answers with a page of its own and no authorization challenge.",
+  options: { status: z.int().min(400).max(499).default(403).describe("The HTTP status.") },
+  arm:
+    ({ status }) =>
+    () => ({ answer: htmlReply(status, "Request blocked") }),
 });

@@ -2,6 +2,7 @@ import type { Caller } from "../../fakes/exchange.js";
 import type { Release } from "../../fakes/release.js";
 import { MINUTE, SECOND } from "../base/duration.js";
 import type { Tool } from "../mcp/catalog/tool.js";
+import { isModern } from "../mcp/protocol/versions.js";
 import type { Cancel } from "../mcp/protocol/wire.js";
 import type { AgentConfig } from "../setup/scenario/agent-config.js";
 import { agentAccess } from "./access.js";
@@ -16,13 +17,16 @@ import { tasksFor } from "./tasks.js";
 export const MOST_CALLS_A_SECOND = 2;
 /** One task this often goes through the SDK client instead of the wire-level one. */
 const SDK_CALL_EVERY = 10 * MINUTE;
+/** A fault that waits for single calls gets this many with each recorded one. They are slow to play. */
+const MOST_SINGLES = 3;
 /** By then a healthy host has filled its registry. */
 const READY_AFTER = 5 * SECOND;
 
 /** One agent of the scenario: its host, and the traffic that it stands for. */
 export class SimulatedAgent {
   readonly host: Host;
-  readonly #load: Load;
+  readonly #loads: Load[];
+  #turn = 0;
   readonly #loadCaller: Caller;
   readonly #picker: TaskPicker;
   #offered: Tool[] = [];
@@ -63,12 +67,11 @@ export class SimulatedAgent {
       agentLog: recorder.agentLogFor(caller, protocol),
       onTools: (tools) => this.#offer(tools),
     });
-    this.#load = new Load({
-      agentConfig,
-      protocol,
-      endpoint: access.load,
-      clock: time.clock,
-      agentLog: recorder.agentLogFor(this.#loadCaller, protocol),
+    const agentLog = recorder.agentLogFor(this.#loadCaller, protocol);
+    // A session stays on its replica, so it takes one for each to spread the traffic.
+    this.#loads = Array.from({ length: isModern(protocol) ? 1 : world.server.replicas }, (_, index) => {
+      const own = index === 0 ? agentConfig : { ...agentConfig, ping: undefined };
+      return new Load({ agentConfig: own, protocol, endpoint: access.load, clock: time.clock, agentLog });
     });
     time.clock.after(READY_AFTER, () => this.setRate(world.rate));
   }
@@ -84,12 +87,13 @@ export class SimulatedAgent {
   setRate(rate: number): void {
     this.#stopTraffic?.();
     if (rate * this.agentConfig.share === 0) return;
-    const { time, streams } = this.context;
+    const { time, streams, site } = this.context;
     const weight = Math.ceil(rate / MOST_CALLS_A_SECOND);
     const gap = (SECOND * weight) / (rate * this.agentConfig.share);
     this.#loadCaller.weight = weight;
     let due = time.clock.now() + gap * streams(`${this.agentConfig.name}/arrivals`)();
     let sdkCallDue = due;
+    let singles = 0;
     const arrive = (): void => {
       due += gap;
       wait();
@@ -101,7 +105,15 @@ export class SimulatedAgent {
         time.wake();
         void this.host.perform(task);
       }
-      if (!isSdkCall || weight > 1) this.#load.perform(task);
+      const wanted = this.host.isConnected ? Math.min(site.injector.singlesWanted(this.#loadCaller), MOST_SINGLES) : 0;
+      for (let i = 0; i < wanted; i++) {
+        time.wake();
+        void this.host.perform(this.#picker.next()!);
+      }
+      singles += wanted;
+      // Single calls are part of the traffic, and not added to it.
+      if (singles >= weight) singles -= weight;
+      else if (!isSdkCall || weight > 1) this.#loads[this.#turn++ % this.#loads.length]!.perform(task);
     };
     const wait = (): void => {
       this.#stopTraffic = time.clock.after(Math.ceil(due) - time.clock.now(), arrive);
