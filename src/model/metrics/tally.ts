@@ -6,7 +6,7 @@ import type { ExchangeKind, Recording } from "../recording.js";
 import { type Family, UP } from "./family.js";
 import type { MetricInput } from "./fields.js";
 import { hasProbe, type Metrics } from "./metrics.js";
-import { countBetween, otherLabels, paceOf } from "./other-traffic.js";
+import { countBetween, leavesReady, otherLabels, paceOf } from "./other-traffic.js";
 import { exchangeAmount, FamilyReader } from "./reader.js";
 import { type ScrapedTarget, ScrapedTargets, type Scrapes } from "./scrapes.js";
 import { Track } from "./track.js";
@@ -101,11 +101,7 @@ export class Tally {
     for (let slot = 1, next = 0; slot < scrapes.slots; slot++) {
       const to = Math.min(scrapes.timeOf(slot - 1), scrapes.until);
       const from = Math.max(0, scrapes.timeOf(slot - 2), target.since[slot]!);
-      for (; next < checks.length && checks[next]!.at <= to; next++) {
-        // A check that found no process says nothing of the next one.
-        const { live, ready } = checks[next] as Check;
-        isReady = ready !== false || live === false;
-      }
+      while (next < checks.length && checks[next]!.at <= to) isReady = leavesReady(checks[next++] as Check);
       if (!(from < to)) continue;
       for (const { pace, amount, track } of pulses) {
         const count = countBetween(pace, from, to);
