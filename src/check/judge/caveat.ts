@@ -26,6 +26,7 @@ export type CaveatReason =
   | ({ kind: "platform_unknown" | "probe_unknown" } & RuleSelector)
   | { kind: "guess"; guess: Guess; failsAtLowRate?: boolean }
   | { kind: "stack"; problem: StackProblem }
+  | { kind: "thin_traffic"; calls: number }
   // The live backend.
   | (StackFailure & { inHealthyRun?: boolean })
   | { kind: "exporters_need_http" | "exporters_cannot_sign_in" }

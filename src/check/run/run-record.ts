@@ -9,6 +9,7 @@ import { configCaveats, guessedLabelCaveats, stackCaveats } from "./config-cavea
 import type { Monitoring } from "./monitoring.js";
 import type { RecordedRun } from "./recorded-run.js";
 import { ruleCaveats } from "./rule-caveats.js";
+import { thinTrafficCaveats } from "./thin-traffic.js";
 
 /** Our own evaluations of a run and of its healthy run. They give the panels and the caveats on any backend. */
 export interface Evaluations {
@@ -43,6 +44,7 @@ export function runRecord(
       ...happened.caveats,
       ...configCaveats(monitoring),
       ...notificationCaveats(timeline),
+      ...thinTrafficCaveats({ plan, seen }),
       ...ruleCaveats({ start, plan, seen, metricsDiffer }, evaluations.recording, monitoring),
       ...guessedLabelCaveats(plan, monitoring),
     ],

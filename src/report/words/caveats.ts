@@ -49,6 +49,8 @@ export function describeCaveat(reason: CaveatReason): string {
       return reason.failsAtLowRate ? "it fails at a tenth of the guessed traffic" : describeGuess(reason.guess);
     case "stack":
       return reason.problem.problem.message;
+    case "thin_traffic":
+      return `the fault met only ${reason.calls} ${reason.calls === 1 ? "call" : "calls"}, too few to try the rules: widen it, or raise the scenario's \`traffic\``;
     case "prometheus_unread":
       return `${where}Prometheus could not be read for ${roughly(reason.duration)}: ${reason.error}`;
     case "scrapes_failed":

@@ -28,7 +28,9 @@ export function resolveExpectations(scenario: Scenario, config: Config, server: 
     const all: Expectation[] = [];
     if (status && Object.keys(status).length > 0) all.push({ kind: "status", status, place: at("status") });
     // Where the server waits for ever, it is the caller that gives up.
-    const isEndless = outcome === "dependency_timeout" && server.dependencyTimeout === "none";
+    const isEndless =
+      outcome === "dependency_timeout" &&
+      Object.values(server.dependencies).some(({ timeout = server.dependencyTimeout }) => timeout === "none");
     if (outcome) all.push({ kind: "outcome", outcome: isEndless ? "timeout" : outcome, place: at("outcome") });
     if (verdict) all.push({ kind: "verdict", verdict, place: at("verdict") });
     if (quiet) all.push({ kind: "quiet", owner: quiet, place: at("quiet") });
