@@ -1,4 +1,5 @@
 // From the flags of `drill` to its options. Nothing here sends a request.
+
 import { existsSync } from "node:fs";
 import type { z } from "zod";
 import { MINUTE } from "../base/duration.js";
@@ -6,6 +7,7 @@ import { readManifest } from "../mcp/catalog/manifest-file.js";
 import { readSecret } from "../mcp/probe/credentials.js";
 import { Redactor } from "../mcp/probe/redact.js";
 import { connectionTo } from "../mcp/probe/target.js";
+import type { Protocol } from "../mcp/protocol/versions.js";
 import type { Api } from "../prometheus/api/request.js";
 import type { Matcher } from "../prometheus/promql/matchers.js";
 import { parseMatchers } from "../prometheus/routing/file/matcher-syntax.js";
@@ -14,6 +16,7 @@ import type { Config } from "../setup/config/config.js";
 import { CONFIG_NAMES } from "../setup/config/find.js";
 import { loadConfig, parseConfig } from "../setup/config/load.js";
 import { loadScenarios } from "../setup/scenario/library.js";
+import { chooseProtocols, spokenProtocols } from "../setup/scenario/needs.js";
 import { rate, share } from "../setup/scenario/schema.js";
 import type { ReportFlags } from "./reports.js";
 import { parseDurationFlag, parseUrlFlag, readTarget, type TargetOptions, usage } from "./target-options.js";
@@ -71,14 +74,16 @@ export async function readDrillOptions(selector: string, command: string[], flag
   if ((ownRate ?? 0) > HIGHEST_RATE)
     throw usage(`--traffic can be at most ${HIGHEST_RATE}/s`, "A drill is no load test.");
   const { webhook, webhookTokenEnv: env, silence = false, includeWrites = false } = flags;
+  const manifest = flags.manifest === undefined ? undefined : readManifest(flags.manifest);
+  const spoken = config.protocols ?? (manifest?.protocols as Protocol[] | undefined) ?? spokenProtocols(config);
   return {
     scenario: scenario!,
     config,
     target: await readTarget(flags.upstream === undefined ? command : [parseUrlFlag("--upstream", flags.upstream)!], {
-      protocol: scenario!.value.protocols?.toSorted().at(-1),
+      protocol: scenario!.value.protocols && chooseProtocols(scenario!, spoken).toSorted().at(-1),
       ...flags,
     }),
-    manifest: flags.manifest === undefined ? undefined : readManifest(flags.manifest),
+    manifest,
     redactor,
     dependency: parseUrlFlag("--dependency", flags.dependency),
     via: parseUrlFlag("--via", flags.via),

@@ -67,11 +67,7 @@ describe.concurrent("the plan says so beforehand, and the result is unknown", ()
     ["has no webhook", { webhook: "0" }, { scenario: scenarioOf("tool-error", PAGE), fires: firing("ProbeFailing") }],
     ["relies on simulated agents", {}, { scenario: `agents: [{ refresh: never }]\n${scenarioOf("tool-error", PAGE)}` }],
     ["--time-limit lifts the fault", { timeLimit: "2s" }, { scenario: scenarioOf("tool-error", "quiet") }],
-    [
-      "the scenario is for 2026-07-28",
-      { protocol: "2025-11-25" },
-      { scenario: "protocols: [2026-07-28]\nexpect: [quiet]" },
-    ],
+    ["the scenario is for 2026-07-28", { protocol: "2025-11-25" }, { scenario: "tags: [2026-07-28]\nexpect: [quiet]" }],
     ["is for stdio", {}, { scenario: "transport: stdio\nexpect: [quiet]" }],
     ["how its fake is set up", {}, { scenario: "credentials: oauth\nexpect: [quiet]" }],
     ["could tell anyone", {}, { scenario: scenarioOf("tool-error", "quiet"), rules: [] }],
