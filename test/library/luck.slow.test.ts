@@ -34,7 +34,7 @@ describe("a recording", { timeout: 120_000 }, () => {
     const entry = `{ fault: ${fault}, callers: agents, times: ${times}, at: 1m, for: 1m }`;
     const calls = await callsIn(`traffic: ${rate}/s, faults: [${entry}]`, "client");
     expect(total(calls.filter(({ outcome }) => outcome !== "ok"))).toBe(times);
-    expect(total(calls.filter(({ start }) => start >= 0)) / 180 / rate).toBeCloseTo(1, 1);
+    expect(total(calls.filter(({ start }) => start >= 0 && start < 180_000)) / 180 / rate).toBeCloseTo(1, 1);
   });
 
   test.each([2, 3, 5])("spreads sessions' calls evenly over %i replicas", async (replicas) => {

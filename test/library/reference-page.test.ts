@@ -1,6 +1,6 @@
 // docs/library.md is made from the faults and scenarios themselves. After changing one, run `npm run docs`.
-import { basename, dirname, relative } from "node:path";
-import { test } from "vitest";
+import { basename, dirname, join, relative } from "node:path";
+import { expect, test } from "vitest";
 import { z } from "zod";
 import { FAULTS } from "../../fakes/faults/all.js";
 import { referenceConfig } from "../../src/setup/config/load.js";
@@ -67,3 +67,10 @@ test("the reference page is current", async () => {
     "Run one with `mcp-firedrill run NAME`. They bind no alert's name, labels or panel: the last column is what catches each in the " +
       "[reference monitoring](monitoring.md). One that needs a certain tool brings its own server. " +
       "[Tags](scenarios.md#tags) say what else it needs, and which groups it is in.",
+    ...families,
+    "## Faults",
+    "Every fault also takes the [common keys](scenarios.md#faults). A fault sees only the exchange, so it works before a real server too.",
+    table(["Fault", "Layer", "On the wire", "Options"], faults),
+  ];
+  await expect(`${page.join("\n\n")}\n`).toMatchFileSnapshot(join(ROOT, "docs/library.md"));
+});
