@@ -1,4 +1,5 @@
 import { createInterface } from "node:readline/promises";
+import { counted } from "../../base/counted.js";
 import { printable } from "../../base/printable.js";
 import { formatProblem } from "../../base/problem.js";
 import { printJson } from "../output.js";
@@ -23,16 +24,7 @@ function describe({ findings, written, kept, guesses }: InitResult, options: Ini
       !options.sample &&
       "The metrics are assumed. To have them from a real scrape, remove firedrill.yaml and run init --sample FILE|URL.",
     guesses > 0 &&
-      `Check the ${guesses === 1 ? "line" : `${guesses} lines`} marked GUESS in firedrill.yaml: a wrong layer can hide a gap.`,
-    "Run mcp-firedrill run, to see which faults would reach nobody.",
-    isNew && "To accept today's gaps in CI, uncomment `baseline` in firedrill.yaml and run it with --update-baseline.",
-  ];
-  return [
-    ...findings.map(
-      ({ alert, ...problem }) =>
-        `${formatProblem({ ...problem, message: `${alert ? `${alert}: ` : ""}${problem.message}` })}\n`,
-    ),
-    `${findings.length || "No"} finding${findings.length === 1 ? "" : "s"}.`,
+      `firedrill.yaml has ${counted(guesses, "mapping")} with \`guess: true\`, which earns no pass. Check each, and remove its mark.`,
     ...written.map((file) => `Wrote ${file}`),
     ...kept.map((file) => `Kept ${file} as it was`),
     "\nNext:",

@@ -1,5 +1,5 @@
 // Lines of the firedrill.yaml that `init` writes.
-import { Document, isCollection } from "yaml";
+import { Document, isCollection, isScalar, parseDocument, visit } from "yaml";
 import { printable } from "../../base/printable.js";
 
 /** On one line, quoted wherever YAML needs it. */
@@ -14,9 +14,22 @@ export function comment(text: string, indent = ""): string {
   return `${indent}# ${printable(text).replace(/[\n\u2028\u2029]/g, " ")}`;
 }
 
-export const GUESS = "GUESS:";
+/** The line that marks the mapping around it as unconfirmed. */
+export function guessMark(isGuess: boolean, indent: string): string[] {
+  return isGuess ? [`${indent}guess: true`] : [];
+}
 
-/** `doubt` says what to check, if the value is a guess. */
+export function countGuesses(text: string): number {
+  let count = 0;
+  visit(parseDocument(text), {
+    Pair(_, { key, value }) {
+      if (isScalar(key) && key.value === "guess" && isScalar(value) && value.value === true) count++;
+    },
+  });
+  return count;
+}
+
+/** `doubt` says what to check. It is advice for the reader: only a mark holds a pass back. */
 export function entry(key: string, value: unknown, doubt?: string | false, indent = ""): string {
-  return `${indent}${inline(key)}: ${inline(value)}${doubt ? comment(`${GUESS} ${doubt}`, "  ") : ""}`;
+  return `${indent}${inline(key)}: ${inline(value)}${doubt ? comment(`Check: ${doubt}`, "  ") : ""}`;
 }

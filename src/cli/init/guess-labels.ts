@@ -2,7 +2,10 @@
 import type { Outcome } from "../../mcp/protocol/outcome.js";
 import { guessMap } from "./guess-metric.js";
 
-export type LabelGuess = { rule: string; doubt?: string } | { rule: Record<string, string>; doubt: string };
+export interface LabelGuess {
+  rule: string | Record<string, string>;
+  doubt?: string | undefined;
+}
 
 const HEALTHY = /^(ok|success(ful)?|succeeded|completed?|allowed|none|pass(ed)?|STATUS_CODE_(OK|UNSET))$/i;
 const FAILED = /^(err(or)?(ed)?|fail(ed|ure)?|exception|internal(_error)?|server_error|STATUS_CODE_ERROR)$/i;
@@ -28,8 +31,17 @@ export interface LabelledMetric {
   isOfFailures: boolean;
 }
 
-/** `values` are in order of traffic, most first. */
-export function guessLabel(subject: LabelledMetric, label: string, values: string[]): LabelGuess {
+export const isToolLabel = (label: string): boolean => /(^|_)tool(_?name)?$/i.test(label);
+
+const isErrorClass = (label: string): boolean => /error|reason|exception|cause/.test(label);
+
+/** Whether the value says how a call ended. */
+export function isOutcomeValue(label: string, value: string): boolean {
+  return HEALTHY.test(value) || FAILED.test(value) || /^([1-5](\d\d|xx)|true|false)$/i.test(value) || (value === "" && isErrorClass(label));
+}
+
+/** `values` are in order of traffic, most first. A failure's value that a healthy sample lacks may be among `inRules`. */
+export function guessLabel(subject: LabelledMetric, label: string, values: string[], inRules: string[] = []): LabelGuess {
   const [busiest] = values as [string];
   const all = (pattern: RegExp): boolean => values.every((value) => pattern.test(value));
   if (all(/^[1-5]\d\d$/)) {
@@ -44,15 +56,14 @@ export function guessLabel(subject: LabelledMetric, label: string, values: strin
   const field = BY_VALUES.find(([pattern]) => all(pattern))?.[1];
   if (field) return { rule: field };
   if (values.some((value) => /^(tools\/(call|list)|initialize)$/.test(value))) return { rule: "$method" };
-  if (/(^|_)tool(_?name)?$/i.test(label)) return { rule: "$tool" };
+  if (isToolLabel(label)) return { rule: "$tool" };
   if (all(/^(true|false)$/i) && /error|fail|success|ok/.test(label)) {
     const [yes, no] = /^[TF]/.test(busiest) ? ["True", "False"] : ["true", "false"];
     return /error|fail/.test(label) ? outcomeMap(subject, values, no, yes) : outcomeMap(subject, values, yes, no);
   }
-  const isErrorClass = /error|reason|exception|cause/.test(label);
-  const healthy = values.find((value) => HEALTHY.test(value) || (value === "" && isErrorClass));
-  const failed = values.find((value) => FAILED.test(value));
-  if (healthy !== undefined || failed !== undefined || (subject.isOfFailures && isErrorClass)) {
+  const healthy = values.find((value) => HEALTHY.test(value) || (value === "" && isErrorClass(label)));
+  const failed = (values.length > 1 ? values : [...values, ...inRules]).find((value) => FAILED.test(value));
+  if (healthy !== undefined || failed !== undefined || (subject.isOfFailures && isErrorClass(label))) {
     return outcomeMap(subject, values, healthy, failed);
   }
   const rule = values.find((value) => /mcp/i.test(value)) ?? busiest;

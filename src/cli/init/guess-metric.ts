@@ -11,6 +11,10 @@ const has = (name: string, words: string): boolean => new RegExp(`(^|[_.])(${wor
 const TRAFFIC =
   "request|call|invocation|execution|operation|response|error|failure|timeout|quer(y|ie)|duration|latency|second";
 
+/** What a server does besides answering calls. Its failures are not those of calls. */
+const OTHER_WORK =
+  "session|connection|cache|health|startup|gc|retr(y|ie)|websocket|job|trace|span|log|otlp|telemetry|export(er)?|config|reload|backup|cron|migration";
+
 /** Undefined for what no layer of ours could make, such as a queue's depth. */
 export function guessKind({ name, type }: Pick<SampledFamily, "name" | "type">): GuessedKind | undefined {
   if (type === "histogram" || type === "summary") {
@@ -29,8 +33,7 @@ export function guessLayer(name: string, labels: ReadonlyMap<string, string[]>):
   const hasLabel = (pattern: RegExp): boolean => [...labels.keys()].some((label) => pattern.test(label));
   const hasValue = (pattern: RegExp): boolean =>
     [...labels.values()].some((values) => values.every((one) => pattern.test(one)));
-  if (isPlatformMetric(name) || has(name, "session|connection|cache|health|startup|gc|retr(y|ie)|websocket|job|trace"))
-    return undefined;
+  if (isPlatformMetric(name) || has(name, OTHER_WORK)) return undefined;
   if (has(name, "downstream|upstream|dependency|backend|db|database|external|outbound|outgoing|http_client")) {
     return has(name, TRAFFIC) ? "dependency" : undefined;
   }
@@ -63,8 +66,6 @@ function isAuth(name: string): boolean {
 export function guessMap(name: string, healthy: string, failed: string): Record<string, string> {
   return isAuth(name) ? { auth_invalid_token: failed, else: healthy } : { ok: healthy, else: failed };
 }
-
-export const HEALTH_DOUBT = "it follows the server's own readiness check";
 
 /** A family that needs no layer. `values` are the sampled ones. A process can't report its own death, hence `exporter`. */
 export function guessLayerless(name: string, values: number[]): Record<string, unknown> | undefined {

@@ -8,7 +8,7 @@ import { describeProblems, type MonitoringFinding } from "../../report/findings.
 import { CONFIG_NAMES, loadConfig } from "../../setup/config/load.js";
 import type { Ask } from "./ask.js";
 import { findMonitoringFiles } from "./discover.js";
-import { GUESS } from "./draft.js";
+import { countGuesses } from "./draft.js";
 import { draftConfig } from "./draft-config.js";
 import { portable, takeScrape } from "./scrape.js";
 import { workflowFile } from "./workflow.js";
@@ -24,7 +24,7 @@ export interface InitResult {
   written: string[];
   /** Files that were there already, and are as they were. */
   kept: string[];
-  /** Lines of the new firedrill.yaml that are marked as guesses. */
+  /** How many mappings of the new firedrill.yaml have `guess: true`. */
   guesses: number;
 }
 
@@ -34,10 +34,10 @@ export async function init(options: InitOptions, ask: Ask): Promise<InitResult> 
   const { files, problems } = existing ? { files: [], problems: [] } : await draftFiles(options, ask);
   const result: InitResult = { findings: [], written: [], kept: existing ? [existing] : [], guesses: 0 };
   for (const source of [...files, workflowFile()]) result[create(source) ? "written" : "kept"].push(source.file);
-  const guesses = files.at(-1)?.text.split(GUESS).length ?? 1;
+  const guesses = countGuesses(files.at(-1)?.text ?? "");
   const config = loadConfig();
   const findings = [...problems, ...describeProblems(monitoringProblems(config), config)];
-  return { ...result, findings, guesses: guesses - 1 };
+  return { ...result, findings, guesses };
 }
 
 /** The config comes last. */

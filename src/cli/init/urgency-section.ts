@@ -8,7 +8,7 @@ import { DEFAULT_POLICIES } from "../../setup/config/policy.js";
 import type { Urgency } from "../../setup/scenario/plan.js";
 import type { Ask } from "./ask.js";
 import { comment, entry } from "./draft.js";
-import { mostFrequent } from "./target-section.js";
+import { mostFrequent } from "./rule-labels.js";
 
 const LABELS = ["severity", "priority", "urgency", "level"];
 

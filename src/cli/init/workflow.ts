@@ -1,22 +1,35 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
-import { shippedPath } from "../../base/package-root.js";
 import type { Source } from "../../base/read.js";
 import { inline } from "./draft.js";
 import { portable } from "./scrape.js";
 
-/** GitHub reads workflows only at the top of the repository. */
-function repositoryRoot(folder: string): string | undefined {
-  if (existsSync(join(folder, ".git"))) return folder;
-  return dirname(folder) === folder ? undefined : repositoryRoot(dirname(folder));
+/** By lock file. None of these commands fetches a package that the project doesn't list. */
+const PACKAGE_MANAGERS = {
+  "package-lock.json": { install: "npm ci", exec: "npx --no" },
+  "pnpm-lock.yaml": { install: "corepack enable && pnpm install --frozen-lockfile", exec: "pnpm exec" },
+  "yarn.lock": { install: "corepack enable && yarn install --frozen-lockfile", exec: "yarn run" },
+};
+
+/** The folder and those above it, nearest first. */
+function upFrom(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...upFrom(dirname(folder))];
 }
 
-/** A GitHub Actions job that runs the drills in the current folder. */
+/** A GitHub Actions job that runs the drills in the current folder, with the copy that the project has installed. */
 export function workflowFile(): Source {
-  const root = repositoryRoot(resolve()) ?? resolve();
-  const folder = relative(root, ".").replaceAll(sep, "/");
-  const { version } = JSON.parse(readFileSync(shippedPath("package.json"), "utf8")) as { version: string };
-  const name = ["firedrill", ...folder.split(/[^\w]+/)].filter(Boolean).join("-");
+  const above = upFrom(resolve());
+  // GitHub reads workflows only at the top of the repository.
+  const root = above.find((folder) => existsSync(join(folder, ".git"))) ?? resolve();
+  const fromRoot = (folder: string): string => relative(root, folder).replaceAll(sep, "/");
+  const project = above
+    .slice(0, above.indexOf(root) + 1)
+    .flatMap((folder) => Object.entries(PACKAGE_MANAGERS).map(([lock, commands]) => ({ folder, lock, ...commands })))
+    .find(({ folder, lock }) => existsSync(join(folder, lock)));
+  const { install, exec } = project ?? PACKAGE_MANAGERS["package-lock.json"];
+  const step = (command: string, folder: string): string =>
+    `      - run: ${command}\n${fromRoot(folder) ? `        working-directory: ${inline(fromRoot(folder))}\n` : ""}`;
+  const name = ["firedrill", ...fromRoot(".").split(/[^\w]+/)].filter(Boolean).join("-");
   const text = `# Fails when a fault that used to reach someone no longer does.
 name: ${name}
 
@@ -36,7 +49,7 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
-      - run: npx --yes mcp-firedrill@${version} run --junit firedrill.xml --markdown "$GITHUB_STEP_SUMMARY"
-${folder ? `        working-directory: ${inline(folder)}\n` : ""}`;
+      # This runs the copy that package.json and its lock file name, and fails if there is none.
+${step(install, project?.folder ?? ".")}${step(`${exec} mcp-firedrill run --junit firedrill.xml --markdown "$GITHUB_STEP_SUMMARY"`, ".")}`;
   return { file: portable(join(root, ".github", "workflows", `${name}.yml`)), text };
 }
