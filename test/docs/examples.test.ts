@@ -91,8 +91,15 @@ describe.each(pages)("%s", (page) => {
       ...blocks.map(({ text }) => text.replaceAll("\\\n", " ")),
       ...[...prose.matchAll(/`([^`\n]+)`/g)].map(([, span]) => span),
     ];
-    const lines = code.flatMap((text) => [...text.matchAll(/(?:^ *|npx |[$|:] )mcp-firedrill(?:@\S+)? (.*)/gm)]);
+    const lines = code.flatMap((text) => [...text.matchAll(/(?:^ *|npx --no |[$|:] )mcp-firedrill(?:@\S+)? (.*)/gm)]);
     expect(lines.flatMap(([whole, line]) => unknownIn(line).map((word) => `${word} in ${whole}`))).toEqual([]);
+  });
+
+  // The name is not ours on the registry, and where npx can't ask, it installs what is missing.
+  test("nothing in it would fetch the package by name", () => {
+    const fetches =
+      /\b(npx(?! --no )|dlx|bunx|npm (exec|x|i|install|add)|(pnpm|yarn) add)( -\S+)* mcp-firedrill(?![\w.-])/;
+    expect(readFileSync(file, "utf8")).not.toMatch(fetches);
   });
 
   test("its links resolve", () => {

@@ -8,7 +8,7 @@ const block = (language) => new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "s").ex
 
 test("the README shows the shipped scenario and what running it prints", async () => {
   expect(block("yaml")).toBe(read("scenarios/auth/expired-credentials.yaml"));
-  const [, command, output] = /^\$ npx mcp-firedrill (.*?)\n(.+)/s.exec(block("text"));
+  const [, command, output] = /^\$ npx --no mcp-firedrill (.*?)\n(.+)/s.exec(block("text"));
   expect((await firedrill(command.split(" "))).stdout).toContain(output);
 });
 

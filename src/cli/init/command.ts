@@ -24,7 +24,18 @@ function describe({ findings, written, kept, guesses }: InitResult, options: Ini
       !options.sample &&
       "The metrics are assumed. To have them from a real scrape, remove firedrill.yaml and run init --sample FILE|URL.",
     guesses > 0 &&
-      `firedrill.yaml has ${counted(guesses, "mapping")} with \`guess: true\`, which earns no pass. Check each, and remove its mark.`,
+      `firedrill.yaml has ${counted(guesses, "mapping")} with \`guess: true\`. A guess earns no pass: check each, and remove its mark.`,
+    "Run mcp-firedrill run, to see which faults would reach nobody.",
+    isNew && "To accept today's gaps in CI, uncomment `baseline` in firedrill.yaml and run it with --update-baseline.",
+    written.some((file) => file.includes(".github/")) &&
+      "The CI job runs the copy that your project installed. Commit the package.json and the lock file that name it.",
+  ];
+  return [
+    ...findings.map(
+      ({ alert, ...problem }) =>
+        `${formatProblem({ ...problem, message: `${alert ? `${alert}: ` : ""}${problem.message}` })}\n`,
+    ),
+    `${findings.length || "No"} finding${findings.length === 1 ? "" : "s"}.`,
     ...written.map((file) => `Wrote ${file}`),
     ...kept.map((file) => `Kept ${file} as it was`),
     "\nNext:",

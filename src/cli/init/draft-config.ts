@@ -1,17 +1,16 @@
 import { attemptInto } from "../../base/attempt.js";
 import type { Problem } from "../../base/problem.js";
 import { readCatalog } from "../../mcp/catalog/catalog-file.js";
-import { findSelectors } from "../../prometheus/promql/reads.js";
 import { loadRouting } from "../../prometheus/routing/load.js";
-import { findProducers } from "../../prometheus/rules/dependencies.js";
-import { inspectRules } from "../../prometheus/rules/load.js";
-import type { Exposition, SampledFamily } from "../../prometheus/scrape/exposition.js";
+import type { Exposition } from "../../prometheus/scrape/exposition.js";
 import { rateSchema } from "../../setup/config/world.js";
 import type { Ask } from "./ask.js";
-import { assumedMetrics } from "./assumed-section.js";
 import type { MonitoringFiles } from "./discover.js";
-import { comment, entry, GUESS, inline } from "./draft.js";
-import { sampledLatency, sampledMetrics } from "./metrics-section.js";
+import { comment, entry, guessMark } from "./draft.js";
+import { assumedMetrics, sampledLatency, sampledMetrics } from "./metrics-section.js";
+import { backgroundSection, findDeployment, platformSection } from "./platform-section.js";
+import { findMentions } from "./rule-labels.js";
+import { rulesSection } from "./rules-section.js";
 import { targetSection } from "./target-section.js";
 import { urgencySection } from "./urgency-section.js";
 
@@ -25,6 +24,70 @@ const HEADING = [
   "# yaml-language-server: $schema=node_modules/mcp-firedrill/schemas/firedrill.schema.json",
   comment("How mcp-firedrill tests your monitoring. Paths are relative to this file."),
   comment("What is marked as a guess earns no pass. Check it, and then remove the mark."),
+  "format: 1",
+];
+
+/** No file or scrape shows these: that a feature left no trace doesn't show that the server lacks it. */
+const UNSEEN = [
+  "Uncomment what is true of the server. Scenarios that can't happen to it are then left out.",
+  "features: { oauth: false, sessions: false, stdio: false }",
+  "protocols: [2025-06-18]",
+  "dependency_timeout: none  # By default it gives up on a dependency after 5s.",
+  "dependency_errors: returned  # By default a tool raises when its dependency fails.",
+].map((line) => comment(line));
+
+/** The text of a firedrill.yaml for these files. */
+export async function draftConfig(
+  found: MonitoringFiles,
+  scrape: { path: string; sample: Exposition } | undefined,
+  ask: Ask,
+): Promise<Draft> {
+  const problems: Problem[] = [];
+  const { ruleSet, ...rules } = rulesSection(found, problems);
+  const mentions = findMentions(ruleSet);
+  const routings = found.alertmanager.map((file) => ({
+    file,
+    routing: attemptInto(problems)(() => loadRouting(file)),
+  }));
+  const routed = routings.find(({ routing }) => routing);
+  const catalog = found.catalogs.find((file) => attemptInto([])(() => readCatalog(file))?.manifest);
+
+  const leftOut = [...rules.leftOut, ...(routed ? [] : found.alertmanager.slice(0, 1))];
+  const sampled = [...(scrape?.sample.keys() ?? [])];
+  const target = await targetSection({ files: found.prometheus, selectors: mentions, sampled, leftOut }, ask, problems);
+  const deployment = findDeployment(found.deployments, target.job);
+  const sections = [
+    HEADING,
+    rules.lines,
+    routed
+      ? [entry("alertmanager", routed.file, routings.length > 1 && `of ${found.alertmanager.join(", ")}`)]
+      : untestedRoutes(found.alertmanager[0]),
+    target.lines,
+    await platformSection(mentions, target.job, deployment, ask),
+    [
+      comment(
+        "Your server's own tools, in place of the default fake's. `mcp-firedrill snapshot URL` writes this file.",
+      ),
+      catalog ? entry("server", catalog, "this is the server that the rules watch") : comment("server: manifest.yaml"),
+    ],
+    await trafficSection(scrape?.sample, ask),
+    backgroundSection(deployment, scrape !== undefined),
+    UNSEEN,
+    await urgencySection(
+      ruleSet.rules.filter(({ kind }) => kind === "alert"),
+      routed?.routing,
+      ask,
+    ),
+    scrape ? [comment("A real scrape: the truth about names, labels and buckets."), entry("sample", scrape.path)] : [],
+    scrape
+      ? await sampledMetrics(scrape.sample, mentions, ask)
+      : ruleSet.sources.length > 0
+        ? await assumedMetrics(mentions, ask)
+        : [],
+    [
+      comment(
+        "Known gaps, so that only what gets worse fails. `mcp-firedrill run --update-baseline` writes this file.",
+      ),
       comment("baseline: firedrill.baseline.yaml"),
     ],
   ];
@@ -50,6 +113,7 @@ async function trafficSection(sample: Exposition | undefined, ask: Ask): Promise
   return [
     comment("The healthy load. Thresholds on counts and on latency depend on it."),
     "traffic:",
+    ...guessMark(rate.isGuess, "  "),
     entry("rate", rate.value, rate.isGuess && "tool calls, as 2/s or 30/m", "  "),
     entry("latency", `${latency ?? 80}ms`, !latency && "a typical call's", "  "),
   ];

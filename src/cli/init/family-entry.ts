@@ -27,6 +27,9 @@ export interface FamilyEntry {
 const LAYER_HINT =
   "http sees a 401 and takes an isError result for a 200; handler wraps the tools, and sees the reverse";
 
+/** Traefik counts what it answers itself at the entrypoint, and not at the service. */
+const COUNTS_OWN_ANSWERS = /^traefik_entrypoint_/;
+
 export async function familyEntry(clues: FamilyClues, ask: Ask): Promise<FamilyEntry | undefined> {
   const { name, kind, help, sampled } = clues;
   const only = guessWhen(name, clues.layer ?? "handler");
@@ -46,6 +49,7 @@ export async function familyEntry(clues: FamilyClues, ask: Ask): Promise<FamilyE
     [kind]: layer.value,
     ...(when !== undefined && { when }),
     ...(isError && { is_error: isError.value }),
+    ...(layer.value === "edge" && COUNTS_OWN_ANSWERS.test(name) && { own_answers: true }),
     ...(layer.value === "handler" && rules.includes("$method") && { methods: "all" }),
     ...(kind === "count" && labels.size > 0 && clues.hasZeros && { zero: true }),
   };

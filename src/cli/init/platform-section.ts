@@ -51,10 +51,14 @@ function checksAMinute(deployment: Yaml): number {
 
 /** `background` can't be marked, so a reading that could put fewer checks in the model than the default stays a comment. */
 export function backgroundSection(deployment: Deployment | undefined, hasSample: boolean): string[] {
-  const heading = comment("The health checks that each replica gets, or none. By default at least 12/m.");
+  const heading = comment("The health checks and scrapes that each replica gets, or none. By default at least 12/m.");
   const checks = Math.ceil(deployment?.checksAMinute ?? 0);
   if (!deployment || checks <= 0) return [heading, comment("background: 12/m")];
-  const line = entry("background", `${checks}/m`, `the probes in ${deployment.file}. Add a load balancer's`);
+  const line = entry(
+    "background",
+    `${checks}/m`,
+    `the probes in ${deployment.file}. Add the scrapes, and a load balancer's checks`,
+  );
   return [heading, checks >= 12 && !hasSample ? line : comment(line)];
 }
 
