@@ -100,9 +100,14 @@ function kubernetesLabels(
   const named = workloads.filter((selector) => namesServer(job, selector));
   const ours = named.length > 0 ? named : workloads.filter(isOfAnyWorkload);
   if (ours.length === 0) return undefined;
-  const namespace = found?.namespace ?? commonest(ours, "namespace");
-  const deployment = found?.name ?? commonest(ours, "deployment") ?? commonest(ours, "pod")?.replace(/-$/, "") ?? job;
-  return { ...(namespace && { namespace }), deployment };
+  // Without these the series that we make would not be those that the rules select.
+  const selected = ["job", "cluster", "namespace", "container"].map((label) => [label, commonest(ours, label)]);
+  const deployment = commonest(ours, "deployment") ?? found?.name ?? commonest(ours, "pod")?.replace(/-$/, "") ?? job;
+  return {
+    ...Object.fromEntries(selected.filter(([, value]) => value)),
+    ...(found?.name === deployment && found.namespace && { namespace: found.namespace }),
+    deployment,
+  };
 }
 
 function blackboxLabels(selectors: Selector[], job: string): Record<string, string> | undefined {
