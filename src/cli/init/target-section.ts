@@ -56,15 +56,22 @@ export async function targetSection(
   });
   const leftOut = [...clues.leftOut, ...(scraper ? [] : broken)];
   const isGuess = job.isGuess || pipeline.isGuess || leftOut.length > 0;
-  const why = leftOut.length > 0 ? [comment(`Keep this mark until the chain is whole. It lacks ${leftOut.join(", ")}.`, "  ")] : [];
+  const why =
+    leftOut.length > 0
+      ? [comment(`Keep this mark until the chain is whole. It lacks ${leftOut.join(", ")}.`, "  ")]
+      : [];
   const jobLines = [
     ...why,
     ...guessMark(isGuess, "  "),
     entry("job", job.value, job.isGuess && "compare it with Prometheus's targets page", "  "),
   ];
-  // Static targets have the labels that the file gives them, and no others.
+  // Static targets have the labels that the file gives them. But what a collector relays has the server's own too.
+  const isRelayed = scraper !== undefined && pipeline.value !== "scraped";
   const isStatic = scraper !== undefined && scraper.instances.length > 0;
-  const extra = await labelsInRules(isStatic ? [] : ours, scraper?.labels ?? ["job"], ask);
+  const known = (scraper?.labels ?? ["job"]).filter(
+    (label) => !isRelayed || label !== "job" || jobInRules === job.value,
+  );
+  const extra = await labelsInRules(isRelayed ? counted : isStatic ? [] : ours, known, ask);
   const heading = comment("The labels that Prometheus gives every series of the server, and `up`.");
   const target = scraper
     ? [
@@ -74,7 +81,15 @@ export async function targetSection(
         ...jobLines,
         ...(extra.lines.length > 0 ? ["", heading, "target:", ...guessMark(extra.isGuess, "  "), ...extra.lines] : []),
       ]
-    : [...intervals, "", heading, "target:", ...guessMark(extra.isGuess && !isGuess, "  "), ...jobLines, ...extra.lines];
+    : [
+        ...intervals,
+        "",
+        heading,
+        "target:",
+        ...guessMark(extra.isGuess && !isGuess, "  "),
+        ...jobLines,
+        ...extra.lines,
+      ];
   const lines = [
     ...target,
     "",
@@ -124,7 +139,9 @@ async function findScraper(
 }
 
 function likeliestJob(names: string[], jobInRules: string | undefined): string {
-  const servers = names.filter((name) => !/prometheus|alertmanager|grafana|node|cadvisor|kube-state|blackbox|probe/i.test(name));
+  const servers = names.filter(
+    (name) => !/prometheus|alertmanager|grafana|node|cadvisor|kube-state|blackbox|probe/i.test(name),
+  );
   return (
     names.find((name) => name === jobInRules) ??
     [...servers, ...names].find((name) => /mcp/i.test(name)) ??
@@ -145,7 +162,11 @@ function loadsWith(prometheus: { file: string; job: string }): Metrics {
 async function intervalsKey(ask: Ask): Promise<string[]> {
   const check = (answer: string): string | undefined =>
     isInterval(parseDuration(answer) ?? 0) ? undefined : `It ${INTERVAL_RANGE}, such as 30s.`;
-  const { value, isGuess } = await ask({ text: "How often does Prometheus scrape the MCP server?", guess: "1m", check });
+  const { value, isGuess } = await ask({
+    text: "How often does Prometheus scrape the MCP server?",
+    guess: "1m",
+    check,
+  });
   return [entry("intervals", { scrape: value, evaluation: value }, isGuess && "Prometheus's defaults")];
 }
 

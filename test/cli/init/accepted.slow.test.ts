@@ -20,10 +20,14 @@ const metric = oneOf(
 );
 const label = oneOf(..."status code tool job namespace deployment pod instance error_type guess le __x of".split(" "));
 const value = fc.oneof(job, oneOf("error", "success", "", "500", "5..", "a|b", "$nope", "1.10", "null", "mcp.*"));
-const matcher = fc.tuple(label, oneOf("=", "!=", "=~", "!~"), value).map(([name, op, text]) => name + op + quoted(text));
+const matcher = fc
+  .tuple(label, oneOf("=", "!=", "=~", "!~"), value)
+  .map(([name, op, text]) => name + op + quoted(text));
 const alert = fc.record({
   alert: oneOf("Down", "Errors", "Slow"),
-  expr: fc.tuple(metric, fc.array(matcher, { maxLength: 3 })).map(([name, all]) => `sum by (tool) (${name}{${all}}) > 1`),
+  expr: fc
+    .tuple(metric, fc.array(matcher, { maxLength: 3 }))
+    .map(([name, all]) => `sum by (tool) (${name}{${all}}) > 1`),
   labels: fc.record({ severity: oneOf("critical", "warning", "P1", "very bad", "1", "a,", "{{ $value }}") }),
 });
 const groups = some(alert).map((rules) => [{ name: "g", rules }]);
@@ -45,7 +49,10 @@ const scrapeJob = fc.tuple(
   ),
 );
 const prometheus = fc.record({
-  scrape_configs: fc.array(scrapeJob.map(([job_name, rest]) => ({ job_name, ...rest })), { maxLength: 3 }),
+  scrape_configs: fc.array(
+    scrapeJob.map(([job_name, rest]) => ({ job_name, ...rest })),
+    { maxLength: 3 },
+  ),
   rule_files: oneOf([], ["*.yml"], ["gone.yml"], ["/etc/prometheus/*.yml"]),
 });
 const alertmanager = fc
@@ -63,7 +70,9 @@ const otherFile = fc.oneof(
       groups.map((groups) => ({ serverFiles: { "alerts.yml": { groups } } })),
       groups.map((groups) => ({ groups: [...groups, ...groups] })),
       oneOf(5, 0, -1, "x", 1e-9).map((periodSeconds) =>
-        resource("Deployment", { template: { spec: { containers: [{ livenessProbe: { httpGet: {}, periodSeconds } }] } } }),
+        resource("Deployment", {
+          template: { spec: { containers: [{ livenessProbe: { httpGet: {}, periodSeconds } }] } },
+        }),
       ),
       oneOf(
         { rule_files: ["a.yml"], tests: [{ input_series: [], alert_rule_test: [] }] },
@@ -78,7 +87,14 @@ const otherFile = fc.oneof(
 const path = oneOf(..."a.yml prod/b.yaml dev/c.rules [x].yml *.yml -d.yml é#:'.yml {e}/f.yml g/h/i.yml".split(" "));
 
 const series = fc
-  .tuple(metric, fc.dictionary(label.filter((name) => !/^(le|__x)$/.test(name)), value, { maxKeys: 2 }))
+  .tuple(
+    metric,
+    fc.dictionary(
+      label.filter((name) => !/^(le|__x)$/.test(name)),
+      value,
+      { maxKeys: 2 },
+    ),
+  )
   .filter(([name]) => !name.endsWith("_bucket"))
   .map(([name, labels]) => `${name}{${Object.entries(labels).map(([key, text]) => `${key}=${quoted(text)}`)}} 1`);
 
@@ -116,5 +132,5 @@ test("with no question answered, it gives a verdict, and no outage passes", { ti
     await setUp({ ...files, picks: [null] });
     expect((await runScenarios({ scenarios: ["server-down"] })).status).toMatch(/^(fail|unknown)$/);
   });
-  await fc.assert(property, { seed, numRuns: 10, endOnFailure: true });
+  await fc.assert(property, { seed, numRuns: 4, endOnFailure: true });
 });

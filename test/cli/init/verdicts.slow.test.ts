@@ -18,7 +18,13 @@ scrape_configs: [{ job_name: ${job}, static_configs: [{ targets: ["${job}:1"] }]
 
 const HTTP = "http_server_request_duration_seconds";
 const requests = (method, fast, count, sum) =>
-  [`_bucket{le="1",@} ${fast}`, `_bucket{le="10",@} ${fast}`, `_bucket{le="+Inf",@} ${count}`, `_sum{@} ${sum}`, `_count{@} ${count}`]
+  [
+    `_bucket{le="1",@} ${fast}`,
+    `_bucket{le="10",@} ${fast}`,
+    `_bucket{le="+Inf",@} ${count}`,
+    `_sum{@} ${sum}`,
+    `_count{@} ${count}`,
+  ]
     .map((line) => `${HTTP}${line.replace("@", `http_request_method="${method}"`)}\n`)
     .join("");
 
@@ -38,9 +44,31 @@ test.each([
   ["a count of other failures", "fast-burn", "fail", "fail", "rate(mcp_otlp_export_failures_total[5m]) > 0", {}],
   ["the server's job", "server-down", "unknown", "pass", "up == 0", { "p.yml": scraping("notes") }],
   ["a collector's job", "server-down", "fail", "fail", "up == 0", { "p.yml": scraping("otel-collector") }],
+  [
+    "the server's job behind a collector",
+    "fast-burn",
+    "unknown",
+    "pass",
+    ERRORS.replace("{", '{job="notes",'),
+    { "p.yml": scraping("otel-collector").replace('static_configs: [{ targets: ["otel', "honor_labels: true, $&") },
+  ],
   ["a blackbox probe", "server-down", "unknown", "pass", 'probe_success{job="mcp-probe"} == 0', {}],
-  ["kube-state-metrics", "server-down", "unknown", "pass", 'kube_deployment_status_replicas_available{deployment="mcp"} == 0', {}],
-  ["a Helm release among the rules", "server-down", "unknown", "pass", 'up{job="mcp"} == 0', { "release.yml": HELM_RELEASE }],
+  [
+    "kube-state-metrics",
+    "server-down",
+    "unknown",
+    "pass",
+    'kube_deployment_status_replicas_available{deployment="mcp"} == 0',
+    {},
+  ],
+  [
+    "a Helm release among the rules",
+    "server-down",
+    "unknown",
+    "pass",
+    'up{job="mcp"} == 0',
+    { "release.yml": HELM_RELEASE },
+  ],
   [
     "streams in a latency histogram",
     "healthy",
@@ -49,12 +77,16 @@ test.each([
     `histogram_quantile(0.99, sum by (le) (rate(${HTTP}_bucket[5m]))) > 2`,
     { "metrics.txt": `# TYPE ${HTTP} histogram\n${requests("POST", 950, 950, 76)}${requests("GET", 0, 60, 7500)}` },
   ],
-])("with %s, %s gives %s, and %s once the marks are gone", { timeout: 60_000 }, async (_, scenario, before, after, expr, files) => {
-  await setUp(expr, files, askNobody);
-  const marked = await statusOf(scenario);
-  writeFileSync("firedrill.yaml", readFileSync("firedrill.yaml", "utf8").replaceAll("guess: true", "guess: false"));
-  expect([marked, await statusOf(scenario)]).toEqual([before, after]);
-});
+])(
+  "with %s, %s gives %s, and %s once the marks are gone",
+  { timeout: 60_000 },
+  async (_, scenario, before, after, expr, files) => {
+    await setUp(expr, files, askNobody);
+    const marked = await statusOf(scenario);
+    writeFileSync("firedrill.yaml", readFileSync("firedrill.yaml", "utf8").replaceAll("guess: true", "guess: false"));
+    expect([marked, await statusOf(scenario)]).toEqual([before, after]);
+  },
+);
 
 test.each([
   ["yes", "pass"],
