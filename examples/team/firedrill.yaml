@@ -10,7 +10,10 @@ ticket: { receiver: chat }
 
 sample: metrics.txt
 metrics:
-  orders_tool_calls_total: { count: handler, labels: { tool: $tool, status: { ok: success, else: error } } }
+  orders_tool_calls_total:
+    count: handler
+    is_error: failure # Its wrapper looks at the result, and not only at what is raised.
+    labels: { tool: $tool, status: { ok: success, else: error } }
   orders_tool_duration_seconds: { time: handler }
 unrelated: [process_*]
 

@@ -104,7 +104,7 @@ test("a team learns which faults reach nobody, and adopts a baseline", async () 
     "errors.yaml": SCENARIO.replace("tokens", "errors").replace("token-expired", "tool-error"),
     "firedrill.yaml": `rules: [rules.yml]
 metrics:
-  tool_errors_total: { count: handler, when: failed }
+  tool_errors_total: { count: handler, when: failed, is_error: failure }
   http_requests_total: { count: http, labels: { code: $http_status } }
 `,
     "rules.yml": RULES.replace(/expr: .*/, "expr: rate(tool_errors_total[5m]) > 0.1"),

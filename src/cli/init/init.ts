@@ -1,7 +1,6 @@
-import { existsSync, lstatSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
-import { InputError } from "../../base/problem.js";
+import { existsSync, lstatSync } from "node:fs";
 import type { Source } from "../../base/read.js";
+import { createText } from "../../base/write.js";
 import { monitoringProblems } from "../../check/rules/problems.js";
 import { parseExposition } from "../../prometheus/scrape/exposition.js";
 import { describeProblems, type MonitoringFinding } from "../../report/findings.js";
@@ -34,7 +33,8 @@ export async function init(options: InitOptions, ask: Ask): Promise<InitResult> 
   const existing = CONFIG_NAMES.find((name) => existsSync(name));
   const { files, problems } = existing ? { files: [], problems: [] } : await draftFiles(options, ask);
   const result: InitResult = { findings: [], written: [], kept: existing ? [existing] : [], guesses: 0 };
-  for (const source of [...files, workflowFile()]) result[create(source) ? "written" : "kept"].push(source.file);
+  for (const { file, text } of [...files, workflowFile()])
+    result[createText(file, text) ? "written" : "kept"].push(file);
   const guesses = countGuesses(files.at(-1)?.text ?? "");
   const config = loadConfig();
   const findings = [...problems, ...describeProblems(monitoringProblems(config), config)];
@@ -58,21 +58,4 @@ async function draftFiles(options: InitOptions, ask: Ask): Promise<{ files: Sour
 function freeName(attempt = 1): string {
   const name = `firedrill.sample${attempt > 1 ? `-${attempt}` : ""}.txt`;
   return lstatSync(name, { throwIfNoEntry: false }) ? freeName(attempt + 1) : name;
-}
-
-/** False if the file is already there. */
-function create({ file, text }: Source): boolean {
-  try {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, text, { flag: "wx" });
-    return true;
-  } catch (error) {
-    const { code, syscall, message } = error as NodeJS.ErrnoException;
-    if (code === "EEXIST" && syscall === "open") return false;
-    throw new InputError({
-      file,
-      message: `cannot be written: ${message}`,
-      next: "Check its folder and the permissions.",
-    });
-  }
 }

@@ -41,8 +41,8 @@ export async function targetSection(
   const ours = clues.selectors.filter(({ name }) => !isPlatformSeries(name ?? ""));
   const counted = ours.filter(({ name }) => name !== "up");
   const jobInRules = commonest(counted, "job") ?? commonest(ours.filter(mentionsMcp), "job");
-  const { scraper, broken } = await findScraper(clues.files, jobInRules, ask, problems);
-  const intervals = scraper ? [] : await intervalsKey(ask);
+  const { scraper, jobless, broken } = await findScraper(clues.files, jobInRules, ask, problems);
+  const stack = scraper ? [] : jobless ? [entry("prometheus", jobless)] : await intervalsKey(ask);
   const job =
     scraper?.job ??
     (await ask({
@@ -82,7 +82,7 @@ export async function targetSection(
         ...(extra.lines.length > 0 ? ["", heading, "target:", ...guessMark(extra.isGuess, "  "), ...extra.lines] : []),
       ]
     : [
-        ...intervals,
+        ...stack,
         "",
         heading,
         "target:",
@@ -117,14 +117,18 @@ async function findScraper(
   jobInRules: string | undefined,
   ask: Ask,
   problems: Problem[],
-): Promise<{ scraper?: Scraper; broken: string[] }> {
+): Promise<{ scraper?: Scraper; jobless?: string | undefined; broken: string[] }> {
   const attempt = attemptInto(problems);
   const broken: string[] = [];
+  let jobless: string | undefined;
   for (const file of files) {
     const names = attempt(() => readPrometheus(file).jobs.map(jobName))?.filter(Boolean);
-    if (names?.length === 0) continue;
+    if (names?.length === 0 && attempt(() => loadsWith({ file }))) {
+      jobless ??= file;
+      continue;
+    }
     const job =
-      names &&
+      names?.[0] &&
       (await ask({
         text: `Which job in ${file} brings the MCP server's metrics?`,
         guess: likeliestJob(names, jobInRules),
@@ -135,7 +139,7 @@ async function findScraper(
       return { scraper: { file, job, labels: Object.keys(metrics.target), instances: metrics.instances }, broken };
     broken.push(file);
   }
-  return { broken };
+  return { jobless, broken };
 }
 
 function likeliestJob(names: string[], jobInRules: string | undefined): string {
@@ -153,7 +157,7 @@ function likeliestJob(names: string[], jobInRules: string | undefined): string {
 }
 
 /** Throws what `run` would, given this `prometheus` and no rules. */
-function loadsWith(prometheus: { file: string; job: string }): Metrics {
+function loadsWith(prometheus: { file: string; job?: string }): Metrics {
   const config = parseConfig({ file: "firedrill.yaml", text: entry("prometheus", prometheus) });
   loadChain({ ...config, rules: [], alertmanager: undefined });
   return config.metrics;

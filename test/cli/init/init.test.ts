@@ -143,6 +143,11 @@ test.each([
   expect(config.platform).toEqual(platform && { ...platform, guess: true });
 });
 
+test("a prometheus.yml with no job is still in the chain", async () => {
+  const { config } = await initIn({ "a.yml": RULES, "p.yml": "rule_files: [a.yml]" }, {});
+  expect(config).toMatchObject({ prometheus: "p.yml", target: { job: "shop", guess: true } });
+});
+
 test("the server's Deployment gives its name and its health checks", async () => {
   const deployment = (name) => `kind: Deployment
 metadata: { name: ${name}, namespace: apps }

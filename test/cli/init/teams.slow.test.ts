@@ -30,7 +30,7 @@ function enterTeam(team) {
 }
 
 const edit = (file, change) => writeFileSync(file, change(readFileSync(file, "utf8")));
-const uncommentLabels = (text) => text.replace(/^( {6}| {2})# ((?!tool_calls_total)\w+: )/gm, "$1$2");
+const confirmAll = (text) => text.replaceAll("guess: true", "guess: false");
 
 /** For each scenario, once if both protocols agree: its status, then each alert that the fault caused, with the minute in which it first fired. */
 async function table() {
@@ -60,8 +60,8 @@ describe.skipIf(!has.corpus)("public teams", { timeout: 120_000 }, () => {
   test("grafana-mcp, on OpenTelemetry's names", async () => {
     enterTeam("grafana-mcp");
     const { findings } = await init({}, askNobody);
-    expect(new Set(findings.map(({ message }) => /label "(\w+)"/.exec(message)[1]))).toEqual(new Set(["namespace"]));
-    edit("firedrill.yaml", uncommentLabels);
+    expect(findings).toEqual([]);
+    edit("firedrill.yaml", confirmAll);
     expect(await table()).toMatchInlineSnapshot(`
       "healthy: pass
       server-down: pass  GrafanaMcpDown 6
@@ -84,7 +84,7 @@ describe.skipIf(!has.corpus)("public teams", { timeout: 120_000 }, () => {
       /prometheus-slo-alerts.yaml:85:\d+: .*"mul" is not defined/,
     );
     edit("prometheus-slo-alerts.yaml", (text) => text.replace(/^.*\(mul .*\n/gm, ""));
-    edit("firedrill.yaml", (text) => uncommentLabels(text).replace("latency: 80ms", "latency: 30ms"));
+    edit("firedrill.yaml", (text) => confirmAll(text).replace("latency: 80ms", "latency: 30ms"));
     expect(await table()).toMatchInlineSnapshot(`
       "healthy: pass
       server-down: fail
@@ -116,7 +116,7 @@ describe.skipIf(!has.corpus)("public teams", { timeout: 120_000 }, () => {
     edit("prometheusrule.yaml", (text) => renderChart(text, values));
     await init({}, askNobody);
     // Its `wc_auth` is the server's login to a cluster, which the name doesn't give away.
-    edit("firedrill.yaml", (text) => uncommentLabels(text).replace(/(wc_auth_total:\n +count:) http/, "$1 dependency"));
+    edit("firedrill.yaml", (text) => confirmAll(text).replace(/(wc_auth_total:\n.*\n +count:) http/, "$1 dependency"));
     expect(await table()).toMatchInlineSnapshot(`
       "healthy: pass
       server-down: fail
@@ -136,7 +136,7 @@ describe.skipIf(!has.corpus)("public teams", { timeout: 120_000 }, () => {
     enterTeam("openspec");
     const { findings } = await init({}, askNobody);
     expect(findings[0]).toMatchObject({ file: "alertmanager.yml", line: 103, message: 'unknown key "subject"' });
-    edit("firedrill.yaml", (text) => uncommentLabels(text).replace("latency: 80ms", "latency: 30ms"));
+    edit("firedrill.yaml", (text) => confirmAll(text).replace("latency: 80ms", "latency: 30ms"));
     expect(await table()).toMatchInlineSnapshot(`
       "healthy: fail
       server-down: fail
@@ -166,7 +166,7 @@ describe("a blind layer", { timeout: 60_000 }, () => {
   };
 
   test("a team that counts errors in the handler learns that expired credentials reach nobody, and why", async () => {
-    const metric = "tool_errors_total: { count: handler, when: failed }";
+    const metric = "tool_errors_total: { count: handler, when: failed, is_error: failure }";
     expect(await reasonsFor(metric, "rate(tool_errors_total[5m]) > 0.1", ["fast-burn", "expired-credentials"])).toEqual(
       [
         ["pass", undefined],

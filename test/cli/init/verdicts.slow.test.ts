@@ -1,5 +1,5 @@
 // What `run` makes of a fresh set-up: a guess earns no pass and shows no gap, and an answer settles it.
-import { readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { askNobody } from "../../../src/cli/init/ask.js";
 import { init } from "../../../src/cli/init/init.js";
@@ -34,6 +34,7 @@ async function setUp(expr, files, ask) {
   process.chdir(folderWith({ "rules.yml": rules(expr), ...files }));
   onTestFinished(() => process.chdir(ROOT));
   await init("metrics.txt" in files ? { sample: "metrics.txt" } : {}, ask);
+  appendFileSync("firedrill.yaml", "protocols: [2026-07-28]\n");
 }
 
 const statusOf = async (scenario) => (await runScenarios({ scenarios: [scenario] })).status;
@@ -79,7 +80,7 @@ test.each([
   ],
 ])(
   "with %s, %s gives %s, and %s once the marks are gone",
-  { timeout: 60_000 },
+  { timeout: 120_000 },
   async (_, scenario, before, after, expr, files) => {
     await setUp(expr, files, askNobody);
     const marked = await statusOf(scenario);
@@ -91,7 +92,7 @@ test.each([
 test.each([
   ["yes", "pass"],
   ["no", "fail"],
-])("answering %s about isError makes fast-burn %s", { timeout: 60_000 }, async (answer, status) => {
+])("answering %s about isError makes fast-burn %s", { timeout: 120_000 }, async (answer, status) => {
   const ask = async ({ text, guess }) => ({ value: text.includes("returns isError") ? answer : guess, isGuess: false });
   await setUp(ERRORS, { "metrics.txt": CALLS }, ask);
   expect(await statusOf("fast-burn")).toBe(status);
