@@ -13,6 +13,7 @@ metrics:
   orders_tool_calls_total:
     count: handler
     is_error: failure # Its wrapper looks at the result, and not only at what is raised.
+    hang_ups: true # It counts an error when the request's abort signal fires.
     labels: { tool: $tool, status: { ok: success, else: error } }
   orders_tool_duration_seconds: { time: handler }
 unrelated: [process_*]

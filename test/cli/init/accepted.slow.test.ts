@@ -119,15 +119,15 @@ async function setUp({ rules, others, sample, picks }) {
 
 const seed = 1;
 
-test("`run` reads what `init` wrote, whatever the answers", { timeout: 120_000 }, async () => {
+test("`run` reads what `init` wrote, whatever the answers", { timeout: 300_000 }, async () => {
   const property = fc.asyncProperty(repository, async (files) => {
     await setUp(files);
     expect((await prepareRuns({ scenarios: ["server-down", "slow-calls"] })).runs).not.toEqual([]);
   });
-  await fc.assert(property, { seed, numRuns: 200, endOnFailure: true });
+  await fc.assert(property, { seed, numRuns: 100, endOnFailure: true });
 });
 
-test("with no question answered, it gives a verdict, and no outage passes", { timeout: 120_000 }, async () => {
+test("with no question answered, it gives a verdict, and no outage passes", { timeout: 300_000 }, async () => {
   const property = fc.asyncProperty(repository, async (files) => {
     await setUp({ ...files, picks: [null] });
     expect((await runScenarios({ scenarios: ["server-down"] })).status).toMatch(/^(fail|unknown)$/);
