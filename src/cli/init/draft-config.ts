@@ -52,9 +52,9 @@ export async function draftConfig(
   const routed = routings.find(({ routing }) => routing);
   const catalog = found.catalogs.find((file) => attemptInto([])(() => readCatalog(file))?.manifest);
 
-  const leftOut = [...rules.leftOut, ...(routed ? [] : found.alertmanager.slice(0, 1))];
   const sampled = [...(scrape?.sample.keys() ?? [])];
-  const target = await targetSection({ files: found.prometheus, selectors: mentions, sampled, leftOut }, ask, problems);
+  const target = await targetSection({ files: found.prometheus, selectors: mentions, sampled }, ask, problems);
+  const leftOut = [...rules.leftOut, ...target.leftOut, ...(routed ? [] : found.alertmanager.slice(0, 1))];
   const deployment = findDeployment(found.deployments, target.job);
   const sections = [
     HEADING,
@@ -62,6 +62,12 @@ export async function draftConfig(
     routed
       ? [entry("alertmanager", routed.file, routings.length > 1 && `of ${found.alertmanager.join(", ")}`)]
       : untestedRoutes(found.alertmanager[0]),
+    leftOut.length > 0
+      ? [
+          comment("Nothing passes while the chain lacks these. Put each in its place, or drop it if it isn't in use."),
+          entry("left_out", leftOut),
+        ]
+      : [],
     target.lines,
     await platformSection(mentions, target.job, deployment, ask),
     [

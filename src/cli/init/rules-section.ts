@@ -24,7 +24,7 @@ export function rulesSection({ rules, templates }: MonitoringFiles, problems: Pr
   const { ruleSet } = inspectRules(paths, 3);
   if (named.length === 0) {
     const advice = "No rule files were found. Until you name yours, the reference rules are tested.";
-    return { lines: [comment(advice), comment("rules: [alerts/*.yml]")], ruleSet, leftOut: ["your rules"] };
+    return { lines: [comment(advice), comment("rules: [alerts/*.yml]")], ruleSet, leftOut: ["your rule files"] };
   }
   const advice = (file: string): string =>
     templates.includes(file) ? "Render its chart with helm template, and add the result." : "It doesn't load.";

@@ -20,8 +20,6 @@ interface TargetClues {
   selectors: Selector[];
   /** The names of the sample's families. */
   sampled: string[];
-  /** Files of the chain that are left out. While there are any, no answer can earn a pass. */
-  leftOut: string[];
 }
 
 /** The server's job, as a prometheus.yml that loads has it. */
@@ -33,11 +31,12 @@ interface Scraper {
   instances: readonly string[];
 }
 
+/** `leftOut` are the configs that don't load, if none does. */
 export async function targetSection(
   clues: TargetClues,
   ask: Ask,
   problems: Problem[],
-): Promise<{ lines: string[]; job: string }> {
+): Promise<{ lines: string[]; job: string; leftOut: string[] }> {
   const ours = clues.selectors.filter(({ name }) => !isPlatformSeries(name ?? ""));
   const counted = ours.filter(({ name }) => name !== "up");
   const jobInRules = commonest(counted, "job") ?? commonest(ours.filter(mentionsMcp), "job");
@@ -54,14 +53,8 @@ export async function targetSection(
     guess: guessPipeline([job.value, ...(scraper?.instances ?? [])], clues.sampled),
     choices: ["scraped", "collector", "pushed"],
   });
-  const leftOut = [...clues.leftOut, ...(scraper ? [] : broken)];
-  const isGuess = job.isGuess || pipeline.isGuess || leftOut.length > 0;
-  const why =
-    leftOut.length > 0
-      ? [comment(`Keep this mark until the chain is whole. It lacks ${leftOut.join(", ")}.`, "  ")]
-      : [];
+  const isGuess = job.isGuess || pipeline.isGuess;
   const jobLines = [
-    ...why,
     ...guessMark(isGuess, "  "),
     entry("job", job.value, job.isGuess && "compare it with Prometheus's targets page", "  "),
   ];
@@ -81,22 +74,14 @@ export async function targetSection(
         ...jobLines,
         ...(extra.lines.length > 0 ? ["", heading, "target:", ...guessMark(extra.isGuess, "  "), ...extra.lines] : []),
       ]
-    : [
-        ...stack,
-        "",
-        heading,
-        "target:",
-        ...guessMark(extra.isGuess && !isGuess, "  "),
-        ...jobLines,
-        ...extra.lines,
-      ];
+    : [...stack, "", heading, "target:", ...guessMark(extra.isGuess && !isGuess, "  "), ...jobLines, ...extra.lines];
   const lines = [
     ...target,
     "",
     comment("scraped, collector or pushed. Behind a collector, or when pushed, the server has no `up` of its own."),
     entry("pipeline", pipeline.value, pipeline.isGuess && "what the job's target really is"),
   ];
-  return { lines, job: job.value };
+  return { lines, job: job.value, leftOut: scraper ? [] : broken };
 }
 
 const mentionsMcp = ({ matchers }: Selector): boolean => matchers.some(({ value }) => /mcp/i.test(value));

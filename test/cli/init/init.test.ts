@@ -80,7 +80,11 @@ test("finds a team's files, infers what it can, and marks its guesses", async ()
         },
       },
       shop_tool_seconds: { guess: true, time: "handler" },
-      http_requests_total: { guess: true, count: "http", labels: { method: "$verb", path: "/mcp", code: "$http_status" } },
+      http_requests_total: {
+        guess: true,
+        count: "http",
+        labels: { method: "$verb", path: "/mcp", code: "$http_status" },
+      },
     },
   });
   expect(guesses).toBe(5);
@@ -164,7 +168,11 @@ spec: { template: { spec: { containers: [{ livenessProbe: { httpGet: { port: 1 }
 test.each([
   ['mcp_requests_total{server="a",outcome="ok"} 1', [{ name: "reference", guess: true }], []],
   ['mcp_requests_total{server="a",outcome="success"} 1', undefined, ["mcp_requests_total"]],
-  ['mcp_server_operation_duration_seconds_bucket{mcp_method_name="ping",le="1"} 1', [{ name: "otel", guess: true }], []],
+  [
+    'mcp_server_operation_duration_seconds_bucket{mcp_method_name="ping",le="1"} 1',
+    [{ name: "otel", guess: true }],
+    [],
+  ],
 ])("%s is of the profiles %j", async (sample, profiles, declared) => {
   const { config } = await initIn({ "a.yml": RULES, "metrics.txt": sample });
   expect([config.profiles, Object.keys(config.metrics ?? {})]).toEqual([profiles, declared]);
@@ -221,7 +229,12 @@ describe("in a terminal", () => {
   }
 
   test("answers replace the guesses, and a wrong one is asked again", async () => {
-    const ask = typing({ "How often": "30s", "How many": ["fast", "90/m"], layer: ["htp", "http"], '"timeout"': "none" });
+    const ask = typing({
+      "How often": "30s",
+      "How many": ["fast", "90/m"],
+      layer: ["htp", "http"],
+      '"timeout"': "none",
+    });
     const { config } = await initIn({ "a.yml": RULES, "metrics.txt": SAMPLE }, undefined, ask);
     expect(config).toMatchObject({ intervals: { scrape: "30s" }, traffic: { rate: "90/m" } });
     expect(config.metrics.shop_tool_calls_total).toMatchObject({ count: "http" });
@@ -280,9 +293,9 @@ describe("in a terminal", () => {
     ["rule file", { "ops/more.yml": RULES.replace("> 1", ">") }],
     ["Alertmanager config", { "ops/am.yaml": "route: { receiver: gone }\nreceivers: []" }],
     ["prometheus.yml", { "ops/prometheus.yml": "scrape_configs: [" }],
-  ])("no answer removes the job's mark while a broken %s is left out", async (_, broken) => {
+  ])("a broken %s is listed as left out, whatever the answers", async (_, broken) => {
     const { config } = await initIn({ ...TEAM, ...broken }, undefined, typing());
-    expect([config.rules, (config.prometheus ?? config.target).guess]).toEqual([["ops/my alerts.yml"], true]);
+    expect([config.rules, config.left_out]).toEqual([["ops/my alerts.yml"], Object.keys(broken)]);
   });
 
   test("leaving halfway writes nothing", async () => {

@@ -30,7 +30,7 @@ function enterTeam(team) {
 }
 
 const edit = (file, change) => writeFileSync(file, change(readFileSync(file, "utf8")));
-const confirmAll = (text) => text.replaceAll("guess: true", "guess: false");
+const confirmAll = (text) => text.replaceAll("guess: true", "guess: false").replace(/^left_out:.*/m, "");
 
 /** For each scenario, once if both protocols agree: its status, then each alert that the fault caused, with the minute in which it first fired. */
 async function table() {
