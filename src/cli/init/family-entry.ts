@@ -18,19 +18,13 @@ export interface FamilyClues {
   hasZeros?: boolean;
 }
 
-/** A declaration, and its lines. */
-export interface FamilyEntry {
-  declaration: Record<string, unknown>;
-  lines: string[];
-}
-
 const LAYER_HINT =
   "http sees a 401 and takes an isError result for a 200; handler wraps the tools, and sees the reverse";
 
 /** Traefik counts what it answers itself at the entrypoint, and not at the service. */
 const COUNTS_OWN_ANSWERS = /^traefik_entrypoint_/;
 
-export async function familyEntry(clues: FamilyClues, ask: Ask): Promise<FamilyEntry | undefined> {
+export async function familyEntry(clues: FamilyClues, ask: Ask): Promise<string[] | undefined> {
   const { name, kind, help, sampled } = clues;
   const only = guessWhen(name, clues.layer ?? "handler");
   const asides = [help && `Its help says: ${help}`, only && `By its name, it sees only ${inline(only)}.`];
@@ -59,9 +53,7 @@ export async function familyEntry(clues: FamilyClues, ask: Ask): Promise<FamilyE
     is_error: isError?.isGuess && "many servers count a returned isError as a success, and no scrape can show it",
   };
   const isGuess = Object.values(doubts).some(Boolean) || [...labels.values()].some(({ doubt }) => doubt);
-  return {
-    declaration: { ...declared, labels: Object.fromEntries([...labels].map(([label, { rule }]) => [label, rule])) },
-    lines: [
+  return [
       `  ${inline(name)}:`,
       ...guessMark(isGuess, "    "),
       ...Object.entries(declared).map(([key, value]) => entry(key, value, doubts[key], "    ")),
@@ -70,8 +62,7 @@ export async function familyEntry(clues: FamilyClues, ask: Ask): Promise<FamilyE
         : []),
       ...(labels.size > 0 ? ["    labels:"] : []),
       ...[...labels].map(([label, { rule, doubt }]) => entry(label, rule, doubt, "      ")),
-    ],
-  };
+  ];
 }
 
 /** Unasked, the hopeful value stands under the mark, so that the result is `unknown` and not a gap that may be none. */
@@ -146,11 +137,11 @@ export async function layerlessEntry(
   name: string,
   declaration: Record<string, unknown>,
   ask: Ask,
-): Promise<FamilyEntry | undefined> {
-  if ("constant" in declaration) return { declaration, lines: [entry(name, declaration, false, "  ")] };
+): Promise<string[] | undefined> {
+  if ("constant" in declaration) return [entry(name, declaration, false, "  ")];
   const text = `Does ${name} follow the server's own readiness check?`;
   const { isYes, isGuess } = await confirm(ask, { text, guess: true });
   const doubt = isGuess && "it follows the server's own readiness check";
   const lines = [entry(name, { ...declaration, ...(isGuess && { guess: true }) }, doubt, "  ")];
-  return isYes ? { declaration, lines } : undefined;
+  return isYes ? lines : undefined;
 }

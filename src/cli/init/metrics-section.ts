@@ -1,5 +1,9 @@
 // The `profiles`, `metrics` and `unrelated` of a new firedrill.yaml: from a sample, or else from the rules.
 
+import { z } from "zod";
+import { attemptInto } from "../../base/attempt.js";
+import { parseYaml } from "../../base/document.js";
+import { validate } from "../../base/validate.js";
 import { isPlatformMetric } from "../../check/rules/platform.js";
 import { seriesNames } from "../../model/metrics/family.js";
 import { labelValue } from "../../prometheus/promql/labels.js";
@@ -9,7 +13,7 @@ import { declaredFamily, faultsOf } from "../../setup/config/family.js";
 import { contradictions } from "../../setup/config/sample.js";
 import { type Ask, askNobody } from "./ask.js";
 import { comment, entry } from "./draft.js";
-import { type FamilyEntry, familyEntry, layerlessEntry } from "./family-entry.js";
+import { familyEntry, layerlessEntry } from "./family-entry.js";
 import { guessKind, guessLayer, guessLayerless } from "./guess-metric.js";
 import { isPlatformSeries } from "./platform-section.js";
 import { profilesSection } from "./profiles-section.js";
@@ -25,7 +29,7 @@ export async function sampledMetrics(sample: Exposition, mentions: Mention[], as
     if (profiles.families.some((one) => one.name === name) || isPlatformSeries(name) || name === "up") continue;
     const readers = mentions.filter((one) => one.name === name || one.name?.replace(PART, "") === name);
     const drafted = await fromSample(family, readers, readers.length > 0 ? ask : askNobody);
-    if (drafted && isAccepted(name, drafted, sample)) declared.push(...drafted.lines);
+    if (drafted && isAccepted(name, drafted, sample)) declared.push(...drafted);
     else if (readers.length > 0) undeclared.push(name);
   }
   const runtimes = new Set([...sample.keys()].filter(isPlatformMetric).map((name) => `${name.split("_")[0]}_*`));
@@ -48,7 +52,7 @@ export async function assumedMetrics(mentions: Mention[], ask: Ask): Promise<str
   for (const name of new Set(own.map((mention) => stemOf(mention.name!)))) {
     const readers = own.filter((mention) => stemOf(mention.name!) === name);
     const drafted = await fromRules(name, readers, ask);
-    if (drafted && isAccepted(name, drafted)) declared.push(...drafted.lines);
+    if (drafted && isAccepted(name, drafted)) declared.push(...drafted);
     else undeclared.push(name);
   }
   return [
@@ -81,7 +85,7 @@ function listInComment(heading: string, names: string[]): string[] {
   return names.length > 0 ? [comment(heading), ...names.map((name) => comment(`  ${name}`))] : [];
 }
 
-async function fromSample(family: SampledFamily, readers: Mention[], ask: Ask): Promise<FamilyEntry | undefined> {
+async function fromSample(family: SampledFamily, readers: Mention[], ask: Ask): Promise<string[] | undefined> {
   const { name, help, series } = family;
   const values = series.map(({ value }) => value);
   const layerless = guessLayerless(name, values);
@@ -93,7 +97,7 @@ async function fromSample(family: SampledFamily, readers: Mention[], ask: Ask): 
   return kind && familyEntry({ name, help, kind, layer, sampled, mentioned, hasZeros: values.includes(0) }, ask);
 }
 
-async function fromRules(name: string, readers: Mention[], ask: Ask): Promise<FamilyEntry | undefined> {
+async function fromRules(name: string, readers: Mention[], ask: Ask): Promise<string[] | undefined> {
   const layerless = guessLayerless(name, []);
   if (layerless) return layerlessEntry(name, layerless, ask);
   const kind = guessKind({ name, type: readers.some((one) => one.name !== name) ? "histogram" : "unknown" });
@@ -103,8 +107,9 @@ async function fromRules(name: string, readers: Mention[], ask: Ask): Promise<Fa
 }
 
 /** A guess that the loader would refuse is no help. */
-function isAccepted(name: string, { declaration }: FamilyEntry, sample?: Exposition): boolean {
-  const { data } = declarationSchema.safeParse(declaration);
+function isAccepted(name: string, lines: string[], sample?: Exposition): boolean {
+  const source = { file: "firedrill.yaml", text: lines.join("\n") };
+  const data = attemptInto([])(() => validate(parseYaml(source), z.record(z.string(), declarationSchema)))?.value[name];
   if (!data) return false;
   const family = declaredFamily(name, data);
   return [...faultsOf(family, data, !!sample), ...(sample ? contradictions(family, data, sample) : [])].length === 0;

@@ -37,7 +37,9 @@ const RULES = `groups:
 const TEAM = {
   "ops/my alerts.yml": RULES,
   "ops/alerts_test.yml": "rule_files: [a]\ntests: [{ input_series: [] }]",
-  "ops/prometheus.yml": "scrape_configs: [{ job_name: node }, { job_name: shop }]",
+  "ops/prometheus.yml": `rule_files: [my alerts.yml]
+alerting: { alertmanagers: [{ static_configs: [{ targets: ["127.0.0.1:9"] }] }] }
+scrape_configs: [{ job_name: node }, { job_name: shop, static_configs: [{ targets: ["shop:1"] }] }]`,
   "ops/am.yaml": `route: { receiver: chat, routes: [{ matchers: [severity=P1], receiver: night }] }
 receivers:
   - { name: chat, webhook_configs: [{ url: "http://127.0.0.1:9/" }] }
@@ -145,6 +147,13 @@ test.each([
 ])("the platform of %s is %j", async (expr, platform) => {
   const { config } = await initIn({ "a.json": rulesOf(`${expr} == 0`) }, {});
   expect(config.platform).toEqual(platform && { ...platform, guess: true });
+});
+
+test.each([{}, { sample: "metrics.txt" }])("a count of failed health checks is declared, given %j", async (options) => {
+  const files = { "a.json": rulesOf("health_failures_total > 1"), "metrics.txt": "health_failures_total 0" };
+  expect((await initIn(files, options)).config.metrics).toEqual({
+    health_failures_total: { count: "check", when: { ready: false }, exporter: "server", guess: true },
+  });
 });
 
 test("a prometheus.yml with no job is still in the chain", async () => {

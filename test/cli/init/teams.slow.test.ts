@@ -71,7 +71,7 @@ describe.skipIf(!has.corpus)("public teams", { timeout: 120_000 }, () => {
       dependency-timeout: fail  GrafanaMcpHighOperationLatencyP95 12  GrafanaMcpUpstreamGrafanaSlow 12
       expired-credentials: fail
       schema-violating-output: fail
-      idle:  GrafanaMcpHighOperationLatencyP99
+      idle:  GrafanaMcpRestartingRepeatedly  GrafanaMcpHighOperationLatencyP99
       noisy:
       findings:"
     `);
