@@ -1,4 +1,5 @@
 import { createInterface } from "node:readline/promises";
+import { counted } from "../../base/counted.js";
 import { printable } from "../../base/printable.js";
 import { formatProblem } from "../../base/problem.js";
 import { printJson } from "../output.js";
@@ -23,9 +24,11 @@ function describe({ findings, written, kept, guesses }: InitResult, options: Ini
       !options.sample &&
       "The metrics are assumed. To have them from a real scrape, remove firedrill.yaml and run init --sample FILE|URL.",
     guesses > 0 &&
-      `Check the ${guesses === 1 ? "line" : `${guesses} lines`} marked GUESS in firedrill.yaml: a wrong layer can hide a gap.`,
+      `firedrill.yaml has ${counted(guesses, "mapping")} with \`guess: true\`. A guess earns no pass: check each, and remove its mark.`,
     "Run mcp-firedrill run, to see which faults would reach nobody.",
     isNew && "To accept today's gaps in CI, uncomment `baseline` in firedrill.yaml and run it with --update-baseline.",
+    written.some((file) => file.includes(".github/")) &&
+      "The CI job runs the copy that your project installed. Commit the package.json and the lock file that name it.",
   ];
   return [
     ...findings.map(

@@ -1,17 +1,16 @@
 import { attemptInto } from "../../base/attempt.js";
 import type { Problem } from "../../base/problem.js";
 import { readCatalog } from "../../mcp/catalog/catalog-file.js";
-import { findSelectors } from "../../prometheus/promql/reads.js";
 import { loadRouting } from "../../prometheus/routing/load.js";
-import { findProducers } from "../../prometheus/rules/dependencies.js";
-import { inspectRules } from "../../prometheus/rules/load.js";
-import type { Exposition, SampledFamily } from "../../prometheus/scrape/exposition.js";
+import type { Exposition } from "../../prometheus/scrape/exposition.js";
 import { rateSchema } from "../../setup/config/world.js";
 import type { Ask } from "./ask.js";
-import { assumedMetrics } from "./assumed-section.js";
 import type { MonitoringFiles } from "./discover.js";
-import { comment, entry, GUESS, inline } from "./draft.js";
-import { sampledLatency, sampledMetrics } from "./metrics-section.js";
+import { comment, entry, guessMark } from "./draft.js";
+import { assumedMetrics, sampledLatency, sampledMetrics } from "./metrics-section.js";
+import { backgroundSection, findDeployment, platformSection } from "./platform-section.js";
+import { findMentions } from "./rule-labels.js";
+import { rulesSection } from "./rules-section.js";
 import { targetSection } from "./target-section.js";
 import { urgencySection } from "./urgency-section.js";
 
@@ -23,11 +22,19 @@ interface Draft {
 
 const HEADING = [
   "# yaml-language-server: $schema=node_modules/mcp-firedrill/schemas/firedrill.schema.json",
-  comment(
-    `How mcp-firedrill tests your monitoring. Paths are relative to this file. Check each line marked ${GUESS.slice(0, -1)}.`,
-  ),
+  comment("How mcp-firedrill tests your monitoring. Paths are relative to this file."),
+  comment("What is marked as a guess earns no pass. Check it, and then remove the mark."),
   "format: 1",
 ];
+
+/** No file or scrape shows these: that a feature left no trace doesn't show that the server lacks it. */
+const UNSEEN = [
+  "Uncomment what is true of the server. Scenarios that can't happen to it are then left out.",
+  "features: { oauth: false, sessions: false, stdio: false }",
+  "protocols: [2025-06-18]",
+  "dependency_timeout: none  # By default it gives up on a dependency after 5s.",
+  "dependency_errors: returned  # By default a tool raises when its dependency fails.",
+].map((line) => comment(line));
 
 /** The text of a firedrill.yaml for these files. */
 export async function draftConfig(
@@ -36,14 +43,8 @@ export async function draftConfig(
   ask: Ask,
 ): Promise<Draft> {
   const problems: Problem[] = [];
-  // With no rules at all, ours would be tested in their place. So a lone template stays, and `run` says how to render it.
-  const ruleFiles = found.rules.length > 0 ? found.rules : found.templates;
-  const templates = found.templates.filter((file) => !ruleFiles.includes(file));
-  if (templates.length > 0) problems.push(...inspectRules(templates, 3).problems);
-  const { ruleSet } = inspectRules(ruleFiles, 3);
-  const selectors = ruleSet.rules
-    .flatMap(({ expr }) => findSelectors(expr).map(({ selector }) => selector))
-    .filter((selector) => findProducers(ruleSet, selector).length === 0);
+  const { ruleSet, ...rules } = rulesSection(found, problems);
+  const mentions = findMentions(ruleSet);
   const routings = found.alertmanager.map((file) => ({
     file,
     routing: attemptInto(problems)(() => loadRouting(file)),
@@ -51,23 +52,24 @@ export async function draftConfig(
   const routed = routings.find(({ routing }) => routing);
   const catalog = found.catalogs.find((file) => attemptInto([])(() => readCatalog(file))?.manifest);
 
-  const read = new Set(selectors.flatMap(({ name = "" }) => [name, name.replace(/_(bucket|sum|count)$/, "")]));
-  const isRead = ({ name }: SampledFamily): boolean => read.has(name);
+  const sampled = [...(scrape?.sample.keys() ?? [])];
+  const target = await targetSection({ files: found.prometheus, selectors: mentions, sampled }, ask, problems);
+  const leftOut = [...rules.leftOut, ...target.leftOut, ...(routed ? [] : found.alertmanager.slice(0, 1))];
+  const deployment = findDeployment(found.deployments, target.job);
   const sections = [
     HEADING,
-    ruleFiles.length > 0
-      ? ["rules:", ...ruleFiles.map((file) => `  - ${inline(file)}`)]
-      : [
-          comment("No rule files were found. Until you name yours, the reference rules are tested."),
-          comment("rules: [alerts/*.yml]"),
-        ],
-    templates.map((file) =>
-      comment(`Render the chart of ${file} with helm template, and add the result to the rules.`),
-    ),
+    rules.lines,
     routed
       ? [entry("alertmanager", routed.file, routings.length > 1 && `of ${found.alertmanager.join(", ")}`)]
       : untestedRoutes(found.alertmanager[0]),
-    await targetSection(found.prometheus, selectors, ask, problems),
+    leftOut.length > 0
+      ? [
+          comment("Nothing passes while the chain lacks these. Put each in its place, or drop it if it isn't in use."),
+          entry("left_out", leftOut),
+        ]
+      : [],
+    target.lines,
+    await platformSection(mentions, target.job, deployment, ask),
     [
       comment(
         "Your server's own tools, in place of the default fake's. `mcp-firedrill snapshot URL` writes this file.",
@@ -75,6 +77,8 @@ export async function draftConfig(
       catalog ? entry("server", catalog, "this is the server that the rules watch") : comment("server: manifest.yaml"),
     ],
     await trafficSection(scrape?.sample, ask),
+    backgroundSection(deployment, scrape !== undefined),
+    UNSEEN,
     await urgencySection(
       ruleSet.rules.filter(({ kind }) => kind === "alert"),
       routed?.routing,
@@ -82,9 +86,9 @@ export async function draftConfig(
     ),
     scrape ? [comment("A real scrape: the truth about names, labels and buckets."), entry("sample", scrape.path)] : [],
     scrape
-      ? await sampledMetrics(scrape.sample, isRead, ask)
-      : ruleFiles.length > 0
-        ? await assumedMetrics(selectors, ask)
+      ? await sampledMetrics(scrape.sample, mentions, ask)
+      : ruleSet.sources.length > 0
+        ? await assumedMetrics(mentions, ask)
         : [],
     [
       comment(
@@ -115,6 +119,7 @@ async function trafficSection(sample: Exposition | undefined, ask: Ask): Promise
   return [
     comment("The healthy load. Thresholds on counts and on latency depend on it."),
     "traffic:",
+    ...guessMark(rate.isGuess, "  "),
     entry("rate", rate.value, rate.isGuess && "tool calls, as 2/s or 30/m", "  "),
     entry("latency", `${latency ?? 80}ms`, !latency && "a typical call's", "  "),
   ];

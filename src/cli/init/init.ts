@@ -1,7 +1,6 @@
-import { existsSync, lstatSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
-import { InputError } from "../../base/problem.js";
+import { existsSync, lstatSync } from "node:fs";
 import type { Source } from "../../base/read.js";
+import { createText } from "../../base/write.js";
 import { monitoringProblems } from "../../check/rules/problems.js";
 import { parseExposition } from "../../prometheus/scrape/exposition.js";
 import { describeProblems, type MonitoringFinding } from "../../report/findings.js";
@@ -9,7 +8,7 @@ import { CONFIG_NAMES } from "../../setup/config/find.js";
 import { loadConfig } from "../../setup/config/load.js";
 import type { Ask } from "./ask.js";
 import { findMonitoringFiles } from "./discover.js";
-import { GUESS } from "./draft.js";
+import { countGuesses } from "./draft.js";
 import { draftConfig } from "./draft-config.js";
 import { portable, takeScrape } from "./scrape.js";
 import { workflowFile } from "./workflow.js";
@@ -25,7 +24,7 @@ export interface InitResult {
   written: string[];
   /** Files that were there already, and are as they were. */
   kept: string[];
-  /** Lines of the new firedrill.yaml that are marked as guesses. */
+  /** How many mappings of the new firedrill.yaml have `guess: true`. */
   guesses: number;
 }
 
@@ -34,11 +33,12 @@ export async function init(options: InitOptions, ask: Ask): Promise<InitResult> 
   const existing = CONFIG_NAMES.find((name) => existsSync(name));
   const { files, problems } = existing ? { files: [], problems: [] } : await draftFiles(options, ask);
   const result: InitResult = { findings: [], written: [], kept: existing ? [existing] : [], guesses: 0 };
-  for (const source of [...files, workflowFile()]) result[create(source) ? "written" : "kept"].push(source.file);
-  const guesses = files.at(-1)?.text.split(GUESS).length ?? 1;
+  for (const { file, text } of [...files, workflowFile()])
+    result[createText(file, text) ? "written" : "kept"].push(file);
+  const guesses = countGuesses(files.at(-1)?.text ?? "");
   const config = loadConfig();
   const findings = [...problems, ...describeProblems(monitoringProblems(config), config)];
-  return { ...result, findings, guesses: guesses - 1 };
+  return { ...result, findings, guesses };
 }
 
 /** The config comes last. */
@@ -58,21 +58,4 @@ async function draftFiles(options: InitOptions, ask: Ask): Promise<{ files: Sour
 function freeName(attempt = 1): string {
   const name = `firedrill.sample${attempt > 1 ? `-${attempt}` : ""}.txt`;
   return lstatSync(name, { throwIfNoEntry: false }) ? freeName(attempt + 1) : name;
-}
-
-/** False if the file is already there. */
-function create({ file, text }: Source): boolean {
-  try {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, text, { flag: "wx" });
-    return true;
-  } catch (error) {
-    const { code, syscall, message } = error as NodeJS.ErrnoException;
-    if (code === "EEXIST" && syscall === "open") return false;
-    throw new InputError({
-      file,
-      message: `cannot be written: ${message}`,
-      next: "Check its folder and the permissions.",
-    });
-  }
 }
