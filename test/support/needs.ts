@@ -10,6 +10,9 @@ export const tool = (name, major = 3) => join(process.env.FIREDRILL_TOOLS ?? "no
 /** The official conformance suite doesn't start on Node 20. */
 export const NEWER_NODE = join(process.env.FIREDRILL_TOOLS ?? "no-tools", "node", "bin", "node");
 
+/** Python with FastMCP, or Traefik, for the lab. */
+export const labTool = (name) => join(process.env.FIREDRILL_TOOLS ?? "no-tools", "lab", "bin", name);
+
 /** Podman, with the image that `.ci/install-containers` makes. */
 export const podman = join(process.env.FIREDRILL_TOOLS ?? "no-tools", "containers", "podman");
 
@@ -24,6 +27,7 @@ export const has = {
   conformance: existsSync(NEWER_NODE),
   corpus: existsSync(corpus("mcp-schema")),
   tools: existsSync(tool("promtool", 2)) && existsSync(tool("promtool", 3)),
+  lab: existsSync(labTool("python")) && existsSync(labTool("traefik")),
   containers: existsSync(podman),
   browser: chromium !== undefined,
 };
@@ -32,6 +36,7 @@ export const HOW_TO_GET = {
   conformance: "Node 24, for the conformance suite: run .ci/install-tools FOLDER, and set FIREDRILL_TOOLS to it",
   corpus: "the public corpus: set FIREDRILL_CORPUS to its folder",
   tools: "the real Prometheus and Alertmanager: run .ci/install-tools FOLDER, and set FIREDRILL_TOOLS to it",
+  lab: "FastMCP and Traefik, for the lab: run .ci/install-tools FOLDER, and set FIREDRILL_TOOLS to it",
   containers: "Podman and an image of those programs: run .ci/install-containers on the same FOLDER",
   browser: "a browser: put Chromium on PATH as `chromium` (on Debian, apt-get install chromium)",
 };

@@ -1,0 +1,13 @@
+# The lab writes the sample: a scrape after one healthy round. Nobody scrapes this server's gateway.
+server: ../order-desk.yaml
+sample: server.prom
+traffic: { rate: 12/m }
+background: 6/m
+unrelated: [process_*, nodejs_*]
+metrics:
+  http_request_duration_seconds: { time: http, labels: { method: $verb, route: /mcp, status_code: $http_status } }
+  tool_calls_total: { count: handler, labels: { tool: $tool, status: { ok: success, else: error } } }
+  tool_duration_seconds: { time: handler, labels: { tool: $tool } }
+  orders_api_requests_total:
+    count: dependency
+    labels: { result: { ok: ok, dependency_timeout: timeout, else: error } }

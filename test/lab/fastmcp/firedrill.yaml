@@ -1,0 +1,19 @@
+# The lab writes the samples: scrapes after one healthy round.
+server: ../order-desk.yaml
+sample: [server.prom, gateway.prom]
+traffic: { rate: 12/m }
+background: 6/m
+unrelated: [process_*, python_*, go_*]
+metrics:
+  tool_calls_total:
+    count: handler
+    unknown_tools: true
+    hang_ups: true
+    labels: { tool: $tool, status: { ok: success, else: error } }
+  tool_duration_seconds: { time: handler, unknown_tools: true, hang_ups: true, labels: { tool: $tool } }
+  orders_api_requests_total:
+    count: dependency
+    labels: { result: { ok: ok, dependency_timeout: timeout, else: error } }
+  traefik_entrypoint_requests_total: { count: edge, own_answers: true, labels: { code: $http_status, method: $verb } }
+  traefik_service_requests_total: { count: edge, labels: { code: $http_status, method: $verb } }
+  traefik_service_request_duration_seconds: { time: edge, labels: { code: $http_status, method: $verb } }
