@@ -21,7 +21,8 @@ export async function traefik(folder, serverUrl, healthCheck) {
     "log.level=INFO",
   ];
   const running = program([labTool("traefik"), ...flags.map((flag) => `--${flag}`)], {}, /Starting provider \*file/);
-  const read = async (path) => (await fetch(urlOf(adminPort, `/api/http/${path}`))).json();
+  // The API itself is not there at first.
+  const read = (path) => fetch(urlOf(adminPort, `/api/http/${path}`)).then((response) => response.json()).catch(() => ({}));
   let version = 0;
 
   function write(middleware) {
