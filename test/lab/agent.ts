@@ -20,12 +20,15 @@ export async function connectAgent(lab) {
   const agent = {
     client,
     token: await lab.token(),
+    leave: () => client.transport.terminateSession(),
     /** Waits until all but this many of its POSTs have ended. */
     settled: (left = 0) => until("the answers to end", () => openPosts <= left),
   };
   // Retries on a timer would make the counts depend on the machine's speed.
   const reconnectionOptions = { maxRetries: 0 };
-  await client.connect(new StreamableHTTPClientTransport(new URL(lab.url), { fetch: watchedFetch, reconnectionOptions }));
+  await client.connect(
+    new StreamableHTTPClientTransport(new URL(lab.url), { fetch: watchedFetch, reconnectionOptions }),
+  );
   await until("the notification stream", () => hasStream);
   await agent.settled();
   return agent;

@@ -1,9 +1,8 @@
 // Counts are an object from a series, as a rule would write it, to how far it rose in one round. `up` is a level.
 
 const TARGET_LABELS = ["__name__", "job", "instance", "le"];
-/** A loaded machine makes anything slow, so a bucket is compared only where the fault itself outlasts its bound. */
-const isSlowedBy = (fault, { le, ...labels }) =>
-  Number(le) < (fault.lasts ?? 0) && !Object.values(labels).some((value) => /^\/(?!mcp)/.test(value));
+/** A loaded machine makes anything slow, so a bucket is compared only for calls that the fault holds past its bound. */
+const isSlowedBy = (fault, { le, method }) => Number(le) < (fault.lasts ?? 0) && method !== "GET";
 
 /** The name under which a series is compared, or undefined if it isn't. */
 export function comparedAs(name, labels, families, fault) {

@@ -1,12 +1,23 @@
 // Each fault twice: `model` is its scenario, and `cause` makes it happen. `lasts` is the least that it holds a call, in seconds.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { parse } from "yaml";
 import { until } from "./programs.js";
 import { ORDER_CALLS } from "./round.js";
 
+const DESK = parse(readFileSync(join(import.meta.dirname, "order-desk.yaml"), "utf8"));
 const SLOW = 1.5;
 const fault = (name, options = {}) => ({ faults: [{ fault: name, ...options }] });
 const change = (what) => ({ changes: [what] });
 const slowOrders = (by) => fault("slow-handler", { tool: "get_order", by });
+
+/** A fault that is timed has the round to itself, as other calls' buckets would depend on the machine. */
+const timed = (lasts, model, meanwhile, calls = {}) => ({
+  lasts,
+  model: { ...model, server: { ...DESK, tools: DESK.tools.slice(0, 1) }, traffic: `${ORDER_CALLS}/m` },
+  cause: (lab, round, agent) => held(lab, round, () => meanwhile(agent), { ...calls, others: 0 }),
+});
 
 const allHeld = ({ orders }) => until("the calls to reach the dependency", () => orders.held.length === ORDER_CALLS);
 
@@ -39,7 +50,7 @@ export const FAULTS = {
   "no traffic, with a stream open": {
     model: change({ traffic: "none" }),
     outcomes: /^$/,
-    cause: (_lab, round) => round({ isIdle: true }),
+    cause: (_lab, round) => round({ orders: 0, others: 0 }),
   },
   "the dependency refuses connections": {
     model: fault("dependency-fails"),
@@ -60,22 +71,18 @@ export const FAULTS = {
     },
   },
   "the dependency hangs": {
-    model: fault("dependency-hangs"),
+    ...timed(4, fault("dependency-hangs"), (agent) => agent.settled()),
     outcomes: /^isError.*time/,
-    lasts: 4,
-    cause: (lab, round, agent) => held(lab, round, agent.settled),
   },
   "the dependency is slow": {
-    model: slowOrders(`${SLOW * 1000}ms`),
+    ...timed(SLOW, slowOrders(`${SLOW * 1000}ms`), () => sleep(SLOW * 1000)),
     outcomes: /^ok$/,
-    lasts: SLOW,
-    cause: (lab, round) => held(lab, round, () => sleep(SLOW * 1000)),
   },
   "a long stream, with progress": {
-    model: fault("slow-with-progress", { tool: "get_order", by: `${SLOW * 1000}ms` }),
+    ...timed(SLOW, fault("slow-with-progress", { by: `${SLOW * 1000}ms` }), () => sleep(SLOW * 1000), {
+      options: () => ({ onprogress() {} }),
+    }),
     outcomes: /^ok$/,
-    lasts: SLOW,
-    cause: (lab, round) => held(lab, round, () => sleep(SLOW * 1000), { options: () => ({ onprogress() {} }) }),
   },
   "a tool raises": {
     model: fault("tool-raises", { tool: "get_order" }),
@@ -96,10 +103,7 @@ export const FAULTS = {
     // The agent still has the old name.
     model: {
       ...fault("unknown-tool-in-result"),
-      changes: [
-        { at: "1m", deploy: { rename: { get_order: "find_order" } } },
-        { rollback: { signal: false } },
-      ],
+      changes: [{ at: "1m", deploy: { rename: { get_order: "find_order" } } }, { rollback: { signal: false } }],
     },
     outcomes: /^isError.*(not found|Unknown tool)/,
     cause: (_lab, round) => round({ tool: "find_order" }),
@@ -189,6 +193,18 @@ export const FAULTS = {
       await gateway.sees("UP");
       await round();
     },
+  },
+  "a session ends, and its long stream with it": {
+    // The model learns of such streams from the sample alone, so the counters start afresh and this round is the sample.
+    isSample: true,
+    async prepare({ server, gateway }) {
+      await Promise.all([server.stop(), gateway.stop()]);
+      await server.start();
+      await gateway.start();
+    },
+    model: {},
+    outcomes: /^ok$/,
+    cause: (_lab, round, agent) => round({ afterwards: () => sleep(3000).then(agent.leave) }),
   },
   "the gateway is down": {
     model: fault("gateway-down"),

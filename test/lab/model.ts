@@ -30,7 +30,11 @@ export function openModel() {
     const [{ recording, healthy }] = await recorded(planRuns([scenario], config, 1), record);
     const families = config.metrics.families.map(({ name }) => name);
     const all = {};
-    for (const { labels, times, values } of measure(recording, healthy, config, { epoch: 0, phase: 0, past: () => 0 })) {
+    for (const { labels, times, values } of measure(recording, healthy, config, {
+      epoch: 0,
+      phase: 0,
+      past: () => 0,
+    })) {
       const at = (minute) => values[times.indexOf(minute * MINUTE)];
       if (labels.__name__ === "up" && at(TO)) all[`up{job="${labels.job}"}`] = at(TO);
       const name = comparedAs(labels.__name__, labels, families, fault);

@@ -30,11 +30,11 @@ export async function until(what, holds) {
 
 /** A program that can be stopped and started again. It is up once it has printed `ready`. */
 export function program(command, env, ready) {
-  let child;
+  let child: Child | undefined;
   return {
     async start() {
       child = new Child(command, { env });
-      let ending;
+      let ending = "";
       void child.ended.then((how) => (ending = how));
       await until(command[0], () => ending || ready.test(child.log));
       if (ending) throw new Error(`${command.join(" ")} ended (${ending}):\n${child.log}`);

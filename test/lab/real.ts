@@ -6,8 +6,9 @@ import { playRound } from "./round.js";
 
 /** Causes a fault for a new agent, and gives the round that was played under it. */
 export async function experiment(lab, fault) {
+  await fault.prepare?.(lab);
   const agent = await connectAgent(lab);
-  let played;
+  let played = {};
   try {
     await fault.cause(lab, async (calls) => (played = await playRound(lab, agent, calls)), agent);
   } finally {

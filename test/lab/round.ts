@@ -20,20 +20,22 @@ async function scrape({ metricsUrls }) {
 
 /** Gives the scrapes before and after, and the distinct ways in which the calls to the first tool ended. */
 export async function playRound(lab, agent, calls = {}) {
-  const { tool = "get_order", args = () => ({ id: "1" }), options = () => ({}), meanwhile, isIdle } = calls;
+  const { tool = "get_order", args = () => ({ id: "1" }), options = () => ({}), meanwhile, afterwards } = calls;
+  const { orders = ORDER_CALLS, others = OTHER_CALLS } = calls;
   const call = (name, values, own) =>
     agent.client.callTool({ name, arguments: values }, undefined, own).then(
       ({ isError, content }) => (isError ? `isError: ${content[0].text.replaceAll("\n", " ")}` : "ok"),
       (error) => String(error.code ?? error.message),
     );
-  const times = (count, make) => Promise.all(Array.from({ length: isIdle ? 0 : count }, (_, index) => make(index)));
+  const times = (count, make) => Promise.all(Array.from({ length: count }, (_, index) => make(index)));
 
   await agent.settled();
   const before = await scrape(lab);
-  await times(OTHER_CALLS, () => call("opening_hours", {}));
+  await times(others, () => call("opening_hours", {}));
   await agent.settled();
-  const [outcomes] = await Promise.all([times(ORDER_CALLS, (index) => call(tool, args(index), options())), meanwhile?.()]);
+  const [outcomes] = await Promise.all([times(orders, (index) => call(tool, args(index), options())), meanwhile?.()]);
   await agent.settled();
+  await afterwards?.();
   // One after another, so that the server has also finished any call whose caller has gone.
   for (const path of HEALTH_CHECKS) await Promise.all([textAt(lab.origin + path), sleep(30)]);
   return { before, after: await scrape(lab), outcomes: [...new Set(outcomes)].sort().join("\n") };

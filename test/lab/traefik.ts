@@ -22,7 +22,10 @@ export async function traefik(folder, serverUrl, healthCheck) {
   ];
   const running = program([labTool("traefik"), ...flags.map((flag) => `--${flag}`)], {}, /Starting provider \*file/);
   // The API itself is not there at first.
-  const read = (path) => fetch(urlOf(adminPort, `/api/http/${path}`)).then((response) => response.json()).catch(() => ({}));
+  const read = (path) =>
+    fetch(urlOf(adminPort, `/api/http/${path}`))
+      .then((response) => response.json())
+      .catch(() => ({}));
   let version = 0;
 
   function write(middleware) {

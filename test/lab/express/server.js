@@ -19,6 +19,8 @@ const httpDuration = new Histogram({
   help: "HTTP requests.",
   labelNames: ["method", "route", "status_code"],
 });
+const httpRequests = new Counter({ name: "http_requests_total", help: "HTTP requests.", labelNames: ["code"] });
+const toolErrors = new Counter({ name: "tool_errors_total", help: "Calls that ended in an error of any kind." });
 const toolCalls = new Counter({ name: "tool_calls_total", help: "Tool calls.", labelNames: ["tool", "status"] });
 const toolDuration = new Histogram({ name: "tool_duration_seconds", help: "Time in tools.", labelNames: ["tool"] });
 const ordersRequests = new Counter({
@@ -33,9 +35,11 @@ function instrumented(tool, handler) {
     try {
       const result = await handler(...args);
       toolCalls.inc({ tool, status: "success" });
+      if (result.isError) toolErrors.inc();
       return result;
     } catch (error) {
       toolCalls.inc({ tool, status: "error" });
+      toolErrors.inc();
       throw error;
     } finally {
       stop();
@@ -96,9 +100,10 @@ const verifier = {
 const app = express();
 app.use((request, response, next) => {
   const stop = httpDuration.startTimer();
-  response.on("finish", () =>
-    stop({ method: request.method, route: request.route?.path ?? "unmatched", status_code: response.statusCode }),
-  );
+  response.on("finish", () => {
+    stop({ method: request.method, route: request.route?.path ?? "unmatched", status_code: response.statusCode });
+    httpRequests.inc({ code: response.statusCode });
+  });
   next();
 });
 
