@@ -11,7 +11,13 @@ const atTraefik = (code, counts) => [
 ];
 
 export const KNOWN = {
-  express: {},
+  express: {
+    // With no label for the path, the model can't tell which health checks are of readiness.
+    "the server is not ready": [
+      'http_requests_total{code="200"}: real 4, model 6',
+      'http_requests_total{code="503"}: real 14, model 12',
+    ],
+  },
   fastmcp: {
     // Its JWTVerifier answers 401 where the specification has 403.
     "a token without the scope": [...atTraefik(401, "real 12, model 0"), ...atTraefik(403, "real 0, model 12")],

@@ -35,7 +35,7 @@ const UNTRUE = [
   ["fastmcp", "a tool raises", "else: error } }", "tool_error: success, else: error } }"],
   ["fastmcp", "unfit arguments", "    unknown_tools: true\n", ""],
   ["fastmcp", "the caller cancels, and hangs up", "    hang_ups: true\n", ""],
-  ["fastmcp", "the server is down", "own_answers: true, ", ""],
+  ["fastmcp", "the server is down", "    own_answers: true\n", ""],
   ["fastmcp", "the server is down", "service_requests_total: { ", "service_requests_total: { own_answers: true, "],
   ["fastmcp", "an expired token", "time: edge", "time: handler"],
 ];

@@ -14,6 +14,9 @@ metrics:
   orders_api_requests_total:
     count: dependency
     labels: { result: { ok: ok, dependency_timeout: timeout, else: error } }
-  traefik_entrypoint_requests_total: { count: edge, own_answers: true, labels: { code: $http_status, method: $verb } }
-  traefik_service_requests_total: { count: edge, labels: { code: $http_status, method: $verb } }
-  traefik_service_request_duration_seconds: { time: edge, labels: { code: $http_status, method: $verb } }
+  traefik_entrypoint_requests_total:
+    count: edge
+    own_answers: true
+    labels: &traefik { code: $http_status, method: $verb, protocol: { of: $verb, DELETE: http, else: sse } }
+  traefik_service_requests_total: { count: edge, labels: *traefik }
+  traefik_service_request_duration_seconds: { time: edge, labels: *traefik }
