@@ -1,13 +1,9 @@
 // Where the model is known to differ from a real server, to the request. docs/lab.md says what each means for a verdict.
 
-const entrypoint = (code) =>
-  `traefik_entrypoint_requests_total{code="${code}",entrypoint="web",method="POST",protocol="sse"}`;
-const service = (code) => `{code="${code}",method="POST",protocol="sse",service="desk@file"}`;
-
-const atTraefik = (code, counts) => [
-  `${entrypoint(code)}: ${counts}`,
-  `traefik_service_request_duration_seconds_count${service(code)}: ${counts}`,
-  `traefik_service_requests_total${service(code)}: ${counts}`,
+const atTraefik = (code, counts, kind = 'method="POST",protocol="sse"') => [
+  `traefik_entrypoint_requests_total{code="${code}",entrypoint="web",${kind}}: ${counts}`,
+  `traefik_service_request_duration_seconds_count{code="${code}",${kind},service="desk@file"}: ${counts}`,
+  `traefik_service_requests_total{code="${code}",${kind},service="desk@file"}: ${counts}`,
 ];
 
 export const KNOWN = {
@@ -17,8 +13,17 @@ export const KNOWN = {
       'http_requests_total{code="200"}: real 4, model 6',
       'http_requests_total{code="503"}: real 14, model 12',
     ],
+    // The model's agents keep their sessions. Of a sample's sessions it goes on only with the streams, in a histogram.
+    "a session ends, and its long stream with it": [
+      'http_request_duration_seconds_count{method="DELETE",route="/mcp",status_code="200"}: real 1, model 0',
+      'http_requests_total{code="200"}: real 20, model 18',
+    ],
   },
   fastmcp: {
+    "a session ends, and its long stream with it": [
+      ...atTraefik(200, "real 1, model 0", 'method="DELETE",protocol="http"'),
+      ...atTraefik(200, "real 1, model 0", 'method="GET",protocol="sse"').filter((line) => line.includes("_total")),
+    ],
     // Its JWTVerifier answers 401 where the specification has 403.
     "a token without the scope": [...atTraefik(401, "real 12, model 0"), ...atTraefik(403, "real 0, model 12")],
     // It stops the tool and its request to the dependency, and ends the stream with an error. The fake does neither.

@@ -85,7 +85,8 @@ describe.skipIf(!has.lab)("the lab", () => {
   }
 
   describe.each(SERVER_NAMES)("%s counts what the model counts", (name) => {
-    test.each(Object.keys(FAULTS))("%s", async (what) => {
+    const cases = Object.keys(FAULTS).map((what) => [what, KNOWN[name][what] ? ", but for what is known" : ""]);
+    test.each(cases)("%s%s", async (what) => {
       expect(rounds[name][what].outcomes).toMatch(FAULTS[what].outcomes);
       expect(await compare(name, what)).toEqual((KNOWN[name][what] ?? []).toSorted());
     });
