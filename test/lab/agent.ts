@@ -23,6 +23,7 @@ export async function connectAgent(lab) {
     async leave() {
       await client.transport.terminateSession();
       await until("the notification stream to end", () => open.GET === 0);
+      await client.close();
     },
     /** Waits until all but this many of its POSTs have ended. */
     settled: (left = 0) => until("the answers to end", () => open.POST <= left),

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parse } from "yaml";
+import { connectAgent } from "./agent.js";
 import { until } from "./programs.js";
 import { ORDER_CALLS } from "./round.js";
 
@@ -51,6 +52,20 @@ export const FAULTS = {
     model: change({ traffic: "none" }),
     outcomes: /^$/,
     cause: (_lab, round) => round({ orders: 0, others: 0 }),
+  },
+  "another session opens, holds a long stream, and ends": {
+    // The model learns of such requests from the sample alone.
+    isSample: true,
+    model: {},
+    outcomes: /^ok$/,
+    cause: (lab, round) =>
+      round({
+        async afterwards() {
+          const visitor = await connectAgent(lab);
+          await sleep(3000);
+          await visitor.leave();
+        },
+      }),
   },
   "the dependency refuses connections": {
     model: fault("dependency-fails"),
@@ -193,18 +208,6 @@ export const FAULTS = {
       await gateway.sees("UP");
       await round();
     },
-  },
-  "a session ends, and its long stream with it": {
-    // The model learns of such streams from the sample alone, so the counters start afresh and this round is the sample.
-    isSample: true,
-    async prepare({ server, gateway }) {
-      await Promise.all([server.stop(), gateway.stop()]);
-      await server.start();
-      await gateway.start();
-    },
-    model: {},
-    outcomes: /^ok$/,
-    cause: (_lab, round, agent) => round({ afterwards: () => sleep(3000).then(agent.leave) }),
   },
   "the gateway is down": {
     model: fault("gateway-down"),

@@ -14,13 +14,13 @@ export const KNOWN = {
       'http_requests_total{code="503"}: real 14, model 12',
     ],
     // The model's agents keep their sessions. Of a sample's sessions it goes on only with the streams, in a histogram.
-    "a session ends, and its long stream with it": [
+    "another session opens, holds a long stream, and ends": [
       'http_request_duration_seconds_count{method="DELETE",route="/mcp",status_code="200"}: real 1, model 0',
       'http_requests_total{code="200"}: real 20, model 18',
     ],
   },
   fastmcp: {
-    "a session ends, and its long stream with it": [
+    "another session opens, holds a long stream, and ends": [
       ...atTraefik(200, "real 1, model 0", 'method="DELETE",protocol="http"'),
       ...atTraefik(200, "real 1, model 0", 'method="GET",protocol="sse"').filter((line) => line.includes("_total")),
     ],

@@ -9,7 +9,7 @@ import { disagreements } from "./counts.js";
 import { FAULTS } from "./faults.js";
 import { KNOWN } from "./known.js";
 import { openModel } from "./model.js";
-import { experiment, realCounts } from "./real.js";
+import { experiment, realCounts, sampleOf } from "./real.js";
 import { SERVER_NAMES, startServer } from "./servers.js";
 
 /** A server, the fault that must expose it, and an edit to its firedrill.yaml that makes it untrue. */
@@ -74,8 +74,9 @@ describe.skipIf(!has.lab)("the lab", () => {
   });
 
   async function compare(name, what, edit = (text) => text) {
-    for (const [exporter, text] of Object.entries(rounds[name][FAULTS[what].isSample ? what : "healthy"].after)) {
-      writeFileSync(join(folder, name, `${exporter}.prom`), text);
+    const usual = rounds[name][FAULTS[what].isSample ? what : "healthy"];
+    for (const exporter of Object.keys(usual.after)) {
+      writeFileSync(join(folder, name, `${exporter}.prom`), sampleOf(usual, exporter));
     }
     const file = join(folder, name, "firedrill.yaml");
     const config = parseConfig({ file, text: edit(readFileSync(file, "utf8")) });

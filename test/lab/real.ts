@@ -6,7 +6,6 @@ import { playRound } from "./round.js";
 
 /** Causes a fault for a new agent, and gives the round that was played under it. */
 export async function experiment(lab, fault) {
-  await fault.prepare?.(lab);
   const agent = await connectAgent(lab);
   let played = {};
   try {
@@ -33,4 +32,11 @@ export function realCounts({ before, after }, families, fault) {
     add(before[exporter], -1);
   }
   return Object.fromEntries(Object.entries(all).filter(([, rise]) => rise !== 0));
+}
+
+/** An exporter's scrape after a round, less what it had counted before: the model takes a sample's traffic for the usual. */
+export function sampleOf({ before, after }, exporter) {
+  const COUNT = /^(\w+_(?:total|count|sum|bucket)(?:\{.*\})?) (\S+)$/gm;
+  const earlier = new Map([...before[exporter].matchAll(COUNT)].map(([, series, value]) => [series, value]));
+  return after[exporter].replace(COUNT, (_, series, value) => `${series} ${value - (earlier.get(series) ?? 0)}`);
 }

@@ -1,4 +1,4 @@
-# The lab writes the sample: a scrape after one healthy round. Nobody scrapes this server's gateway.
+# The lab writes the sample: what one healthy round counted. Nobody scrapes this server's gateway.
 server: ../order-desk.yaml
 sample: server.prom
 traffic: { rate: 12/m }

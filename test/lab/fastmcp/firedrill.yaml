@@ -1,4 +1,4 @@
-# The lab writes the samples: scrapes after one healthy round.
+# The lab writes the samples: what one healthy round counted.
 server: ../order-desk.yaml
 sample: [server.prom, gateway.prom]
 traffic: { rate: 12/m }
