@@ -7,7 +7,13 @@ test("list gives every shipped scenario, and tells the controls apart", async ()
   const { code, json } = await firedrill(["list", "--json"]);
   expect([code, json.scenarios.map(({ name }) => name)]).toEqual([0, shippedScenarioNames()]);
   const named = Object.fromEntries(json.scenarios.map((scenario) => [scenario.name, scenario]));
-  expect(named.healthy).toEqual({ name: "healthy", about: "Nothing is wrong.", control: true, family: "controls", tags: [] });
+  expect(named.healthy).toEqual({
+    name: "healthy",
+    about: "Nothing is wrong.",
+    control: true,
+    family: "controls",
+    tags: [],
+  });
   expect(named["outage-with-no-traffic"].control).toBe(false);
 });
 

@@ -1,6 +1,18 @@
 // Whether the Prometheus Operator takes up the server's monitor and the rules.
 import { formatDuration } from "../../base/duration.js";
-import { MONITORS, mainEndpoint, objectLabels, ofKind, ownerOf, RULERS, SCRAPERS, selectsLabels, specOf, WORKLOADS, whyUnselected } from "../../prometheus/config/operator.js";
+import {
+  MONITORS,
+  mainEndpoint,
+  objectLabels,
+  ofKind,
+  ownerOf,
+  RULERS,
+  SCRAPERS,
+  selectsLabels,
+  specOf,
+  WORKLOADS,
+  whyUnselected,
+} from "../../prometheus/config/operator.js";
 import { durationField, flag, items, keyOf, text } from "../../prometheus/files/fields.js";
 import type { Unwrapped } from "../../prometheus/files/kubernetes.js";
 import type { Yaml } from "../../prometheus/files/yaml.js";
@@ -28,7 +40,9 @@ function ownerProblems(context: StackContext, owner: Unwrapped, object: Unwrappe
     ...stopped,
     place: selector.placeOf(),
     message: `${titleOf(owner)} ${isCertain ? "doesn't" : "may not"} select ${titleOf(object)}: ${cause}`,
-    next: isCertain ? `Make them agree. "${key}: {}" selects all.` : "Give both a namespace, and put the Namespace object beside them.",
+    next: isCertain
+      ? `Make them agree. "${key}: {}" selects all.`
+      : "Give both a namespace, and put the Namespace object beside them.",
     unless: isCertain ? undefined : { vouch: key, when: "If it does select it" },
   });
 }
@@ -36,11 +50,17 @@ function ownerProblems(context: StackContext, owner: Unwrapped, object: Unwrappe
 export function ruleSelectionProblems(context: StackContext): StackProblem[] {
   const { ruleSet, objects, file } = context;
   const rulers = file ? [] : ofKind(objects, RULERS);
-  const resources = groupBy(ruleSet.groups.filter(({ origin }) => origin.kind === "PrometheusRule"), ({ origin }) => origin);
+  const resources = groupBy(
+    ruleSet.groups.filter(({ origin }) => origin.kind === "PrometheusRule"),
+    ({ origin }) => origin,
+  );
   return [...resources].flatMap(([resource, groups]) => {
     const ruler = ownerOf(resource, rulers, objects);
     if (!ruler) return [];
-    const rules = alertsNeeding(context, groups.flatMap((group) => group.rules));
+    const rules = alertsNeeding(
+      context,
+      groups.flatMap((group) => group.rules),
+    );
     return [
       ...ownerProblems(context, ruler, resource, { link: "rule", rules }),
       ...enforcedNamespace(context, ruler, resource, rules),
@@ -51,7 +71,9 @@ export function ruleSelectionProblems(context: StackContext): StackProblem[] {
 
 function missingAlertmanager(context: StackContext, ruler: Unwrapped, rules: number[]): StackProblem[] {
   const spec = specOf(ruler);
-  const isListed = [spec.at("alerting", "alertmanagers"), spec.at("alertmanagersUrl")].some((list) => items(list).length > 0);
+  const isListed = [spec.at("alerting", "alertmanagers"), spec.at("alertmanagersUrl")].some(
+    (list) => items(list).length > 0,
+  );
   const isInSecret = ["additionalAlertManagerConfigs", "alertmanagersConfig"].some((key) => spec.at(key).value);
   if (isListed || isInSecret || context.config.alertmanager === undefined) return [];
   return stackProblem(context, {
@@ -64,10 +86,17 @@ function missingAlertmanager(context: StackContext, ruler: Unwrapped, rules: num
 }
 
 /** The operator makes each rule read only the series of its own namespace. */
-function enforcedNamespace(context: StackContext, ruler: Unwrapped, { namespace }: Unwrapped, rules: number[]): StackProblem[] {
+function enforcedNamespace(
+  context: StackContext,
+  ruler: Unwrapped,
+  { namespace }: Unwrapped,
+  rules: number[],
+): StackProblem[] {
   const [spec, ours] = [specOf(ruler), context.monitor?.namespace ?? context.config.stack.target.namespace];
   if (!spec.at("enforcedNamespaceLabel").value || !namespace || !ours || namespace === ours) return [];
-  const hasExceptions = ["excludedFromEnforcement", "prometheusRulesExcludedFromEnforce"].some((key) => spec.at(key).value);
+  const hasExceptions = ["excludedFromEnforcement", "prometheusRulesExcludedFromEnforce"].some(
+    (key) => spec.at(key).value,
+  );
   return stackProblem(context, {
     link: "rule",
     rules,
@@ -105,7 +134,12 @@ function endpointProblems(context: StackContext, monitor: Unwrapped): StackProbl
   const { interval = Number.POSITIVE_INFINITY, metricRelabelling } = job!;
   if ((durationField(endpoint.at("scrapeTimeout")) ?? 0) > interval) {
     const message = `scrapeTimeout is longer than the interval of ${formatDuration(interval)}, so the operator rejects ${titleOf(monitor)}`;
-    return stackProblem(context, { link: "evidence", place: endpoint.placeOf(["scrapeTimeout"]), message, next: "Shorten it." });
+    return stackProblem(context, {
+      link: "evidence",
+      place: endpoint.placeOf(["scrapeTimeout"]),
+      message,
+      next: "Shorten it.",
+    });
   }
   // A monitor that comes with --rules is read after the config is.
   const isSlower = (job!.interval ?? 0) > config.intervals.scrape;
@@ -132,7 +166,10 @@ function unselectedServer(context: StackContext, monitor: Unwrapped): StackProbl
   const names = isConfined ? [] : items(spec.at("namespaceSelector", "matchNames")).map(text);
   const isAnywhere = !isConfined && flag(spec.at("namespaceSelector", "any"));
   const selected = matching.filter(
-    ({ namespace }) => isAnywhere || !namespace || (names.length > 0 ? names.includes(namespace) : (monitor.namespace ?? namespace) === namespace),
+    ({ namespace }) =>
+      isAnywhere ||
+      !namespace ||
+      (names.length > 0 ? names.includes(namespace) : (monitor.namespace ?? namespace) === namespace),
   );
   const problem = (node: Yaml, message: string): StackProblem[] =>
     stackProblem(context, { link: "evidence", place: node.placeOf(), message, next: "Make them agree." });
@@ -143,7 +180,9 @@ function unselectedServer(context: StackContext, monitor: Unwrapped): StackProbl
   }
   const port = mainEndpoint(monitor).at("port");
   const portsOf = (one: Unwrapped): Yaml[] =>
-    (isOfPods ? items(labelled(one).at("spec", "containers")) : [specOf(one)]).flatMap((owner) => items(owner.at("ports")));
+    (isOfPods ? items(labelled(one).at("spec", "containers")) : [specOf(one)]).flatMap((owner) =>
+      items(owner.at("ports")),
+    );
   if (!port.value || selected.flatMap(portsOf).some((one) => one.at("name").value === port.value)) return [];
   return problem(port, `${titleOf(selected[0]!)} has no port named "${text(port)}"`);
 }

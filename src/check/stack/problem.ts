@@ -21,13 +21,19 @@ interface Description extends Omit<StackProblem, "isCertain" | "problem"> {
 }
 
 /** Nothing if the user has vouched for it, or if it stops no rule. */
-export function stackProblem({ config }: StackContext, { place, message, next, unless, ...rest }: Description): StackProblem[] {
+export function stackProblem(
+  { config }: StackContext,
+  { place, message, next, unless, ...rest }: Description,
+): StackProblem[] {
   if (rest.rules?.length === 0 || (unless && config.stack.vouched.includes(unless.vouch))) return [];
-  const settle = unless ? ` ${unless.when}, add "vouch: [${unless.vouch}]" under \`prometheus\` in firedrill.yaml.` : "";
+  const settle = unless
+    ? ` ${unless.when}, add "vouch: [${unless.vouch}]" under \`prometheus\` in firedrill.yaml.`
+    : "";
   return [{ ...rest, isCertain: !unless, problem: { ...place, message, next: `${next}${settle}` } }];
 }
 
-export const IF_ELSEWHERE = 'If another program evaluates the rules, add "rules: elsewhere" under `prometheus` in firedrill.yaml.';
+export const IF_ELSEWHERE =
+  'If another program evaluates the rules, add "rules: elsewhere" under `prometheus` in firedrill.yaml.';
 
 /** The alerts in scope that are among these rules, or read one of them. */
 export function alertsNeeding({ ruleSet, scope }: StackContext, rules: readonly Rule[]): number[] {

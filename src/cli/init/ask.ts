@@ -53,14 +53,16 @@ export function askOn(terminal: Interface): Ask {
       });
       const given = typed.trim() || offered;
       if (given === UNSURE) return { value: guess, isGuess: true };
-      const value = choices === YES_OR_NO ? (choices.find((one) => one.startsWith(given.toLowerCase())) ?? given) : given;
+      const value =
+        choices === YES_OR_NO ? (choices.find((one) => one.startsWith(given.toLowerCase())) ?? given) : given;
       const objection = choices && !choices.includes(value) ? didYouMean(value, choices) : check?.(value);
       if (objection === undefined) return { value, isGuess: false };
       prompt = `  ${objection}\n`;
     }
   };
   return async (question) => {
-    if (answers.size === 0) process.stderr.write(`Enter takes what is in brackets. ${UNSURE} leaves it a guess, which earns no pass.\n`);
+    if (answers.size === 0)
+      process.stderr.write(`Enter takes what is in brackets. ${UNSURE} leaves it a guess, which earns no pass.\n`);
     const answer = answers.get(question.text) ?? (await put(question));
     answers.set(question.text, answer);
     return answer;

@@ -32,17 +32,28 @@ const LOOKALIKES = [key("alert_rule_test|promql_expr_test|input_series"), key("p
 
 /** The monitoring files under the current folder, by what they hold: their names vary too much. Likelier ones first. */
 export function findMonitoringFiles(): MonitoringFiles {
-  const found: MonitoringFiles = { rules: [], templates: [], prometheus: [], alertmanager: [], catalogs: [], deployments: [] };
+  const found: MonitoringFiles = {
+    rules: [],
+    templates: [],
+    prometheus: [],
+    alertmanager: [],
+    catalogs: [],
+    deployments: [],
+  };
   const ignore = NOT_THE_TEAMS.map((folder) => `**/${folder}/**`);
   const files = globSync("**/*.{yml,yaml,json,rules,rule}", { ignore, followSymbolicLinks: false });
   for (const file of files.sort((a, b) => rank(a) - rank(b) || (a < b ? -1 : 1))) {
     const text = textOf(file);
     const holds = (kind: keyof typeof SIGNS): boolean => SIGNS[kind].every((sign) => sign.test(text));
-    if (!/expr|scrape_config|rule_files|receivers|inputSchema|Deployment/.test(text) || LOOKALIKES.some((sign) => sign.test(text)))
+    if (
+      !/expr|scrape_config|rule_files|receivers|inputSchema|Deployment/.test(text) ||
+      LOOKALIKES.some((sign) => sign.test(text))
+    )
       continue;
     const isChart = /\{\{[^}\n]{0,200}(\.Values\.|\.Release\.|include ")/.test(text);
     if (holds("rules")) found[isChart ? "templates" : "rules"].push(file);
-    for (const kind of ["prometheus", "alertmanager", "catalogs", "deployments"] as const) if (holds(kind)) found[kind].push(file);
+    for (const kind of ["prometheus", "alertmanager", "catalogs", "deployments"] as const)
+      if (holds(kind)) found[kind].push(file);
   }
   return found;
 }

@@ -54,14 +54,14 @@ export async function familyEntry(clues: FamilyClues, ask: Ask): Promise<string[
   };
   const isGuess = Object.values(doubts).some(Boolean) || [...labels.values()].some(({ doubt }) => doubt);
   return [
-      `  ${inline(name)}:`,
-      ...guessMark(isGuess, "    "),
-      ...Object.entries(declared).map(([key, value]) => entry(key, value, doubts[key], "    ")),
-      ...(kind === "time" && !sampled
-        ? [comment("buckets: [0.1, 0.5, 1, 5]  # Without this, the client libraries' defaults, up to 10s.", "    ")]
-        : []),
-      ...(labels.size > 0 ? ["    labels:"] : []),
-      ...[...labels].map(([label, { rule, doubt }]) => entry(label, rule, doubt, "      ")),
+    `  ${inline(name)}:`,
+    ...guessMark(isGuess, "    "),
+    ...Object.entries(declared).map(([key, value]) => entry(key, value, doubts[key], "    ")),
+    ...(kind === "time" && !sampled
+      ? [comment("buckets: [0.1, 0.5, 1, 5]  # Without this, the client libraries' defaults, up to 10s.", "    ")]
+      : []),
+    ...(labels.size > 0 ? ["    labels:"] : []),
+    ...[...labels].map(([label, { rule, doubt }]) => entry(label, rule, doubt, "      ")),
   ];
 }
 

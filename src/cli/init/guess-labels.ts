@@ -37,11 +37,21 @@ const isErrorClass = (label: string): boolean => /error|reason|exception|cause/.
 
 /** Whether the value says how a call ended. */
 export function isOutcomeValue(label: string, value: string): boolean {
-  return HEALTHY.test(value) || FAILED.test(value) || /^([1-5](\d\d|xx)|true|false)$/i.test(value) || (value === "" && isErrorClass(label));
+  return (
+    HEALTHY.test(value) ||
+    FAILED.test(value) ||
+    /^([1-5](\d\d|xx)|true|false)$/i.test(value) ||
+    (value === "" && isErrorClass(label))
+  );
 }
 
 /** `values` are in order of traffic, most first. A failure's value that a healthy sample lacks may be among `inRules`. */
-export function guessLabel(subject: LabelledMetric, label: string, values: string[], inRules: string[] = []): LabelGuess {
+export function guessLabel(
+  subject: LabelledMetric,
+  label: string,
+  values: string[],
+  inRules: string[] = [],
+): LabelGuess {
   const [busiest] = values as [string];
   const all = (pattern: RegExp): boolean => values.every((value) => pattern.test(value));
   if (all(/^[1-5]\d\d$/)) {

@@ -61,7 +61,10 @@ export async function assumedMetrics(mentions: Mention[], ask: Ask): Promise<str
     ),
     ...profiles.lines,
     ...metricsKey(declared),
-    ...listInComment("Rules also read the following, which are out of scope until they are declared above:", undeclared),
+    ...listInComment(
+      "Rules also read the following, which are out of scope until they are declared above:",
+      undeclared,
+    ),
   ];
 }
 

@@ -30,7 +30,8 @@ export async function profilesSection(
     entries.push(isGuess ? { name, guess: true } : name);
     families.push(...shipped);
   }
-  const doubt = entries.some((one) => typeof one !== "string") && "only their names match. Is isError counted as failed?";
+  const doubt =
+    entries.some((one) => typeof one !== "string") && "only their names match. Is isError counted as failed?";
   const lines = [comment("Shipped metric families that the server has."), entry("profiles", entries, doubt), ""];
   return { lines: entries.length > 0 ? lines : [], families };
 }

@@ -1,5 +1,5 @@
 import type { Labels } from "../../prometheus/promql/series.js";
-import { DOWN, Scrapes } from "./scrapes.js";
+import { DOWN, type Scrapes } from "./scrapes.js";
 
 /** A series at each scrape, from `before` scrapes before time 0, with NaN where it doesn't exist. */
 export interface ScrapeColumn {

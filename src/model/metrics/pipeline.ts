@@ -3,7 +3,7 @@ import { MINUTE } from "../../base/duration.js";
 import type { Series } from "../../prometheus/promql/series.js";
 import type { ScrapeColumn } from "./column.js";
 import type { Scraping } from "./metrics.js";
-import { SeriesBuilder } from "./series-builder.js";
+import type { SeriesBuilder } from "./series-builder.js";
 
 /** For how long OpenTelemetry's Prometheus exporter shows a series that it no longer gets. */
 const COLLECTOR_EXPIRY = 5 * MINUTE;

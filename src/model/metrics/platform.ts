@@ -6,8 +6,7 @@ import type { Labels } from "../../prometheus/promql/series.js";
 import type { ScrapeColumn } from "./column.js";
 import { columnValues, isRunning } from "./column.js";
 import type { Metrics, PlatformSeries, Scraping } from "./metrics.js";
-import type { ScrapedTarget } from "./scrapes.js";
-import { Scrapes } from "./scrapes.js";
+import type { ScrapedTarget, Scrapes } from "./scrapes.js";
 
 /** Stands for the random part of a pod's name. */
 const POD_HASH = "6d4cf56db6";

@@ -10,7 +10,7 @@ import { declare, seriesNames } from "./family.js";
 import type { Scraping } from "./metrics.js";
 import { scrapedLabels, storedLabels, targetLabels } from "./metrics.js";
 import type { ScrapedTarget } from "./scrapes.js";
-import { LONG_AGO, Scrapes } from "./scrapes.js";
+import { LONG_AGO, type Scrapes } from "./scrapes.js";
 
 /** One that holds a recent moment would look ever older if it stood still, so its series can't be made. */
 export function canGoOn({ name }: SampledFamily): boolean {

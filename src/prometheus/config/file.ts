@@ -29,7 +29,9 @@ export const jobName = (job: Yaml): string => text(job.at("job_name"));
 /** Undefined if the source holds no Prometheus config. */
 export function findPrometheusFile(source: Source): PrometheusFile | undefined {
   const found = unwrap(source, { kinds: [], topKey: "scrape_configs" }).find(({ document }) =>
-    ["global", "scrape_configs", "scrape_config_files", "rule_files"].some((key) => document.at(key).value !== undefined),
+    ["global", "scrape_configs", "scrape_config_files", "rule_files"].some(
+      (key) => document.at(key).value !== undefined,
+    ),
   );
   if (!found) return undefined;
   const { document, kind } = found;
@@ -48,10 +50,17 @@ export function findPrometheusFile(source: Source): PrometheusFile | undefined {
 }
 
 /** Refuses a file with which Prometheus would not start, and returns the keys that we don't know. */
-export function checkPrometheusFile({ document, included, global, jobs }: PrometheusFile, major: PrometheusMajor): Yaml[] {
+export function checkPrometheusFile(
+  { document, included, global, jobs }: PrometheusFile,
+  major: PrometheusMajor,
+): Yaml[] {
   const unknown = checkShape(document, included, major);
   for (const node of [global, ...jobs]) {
-    const [timeout, own, shared] = [node.at("scrape_timeout"), node.at("scrape_interval"), global.at("scrape_interval")];
+    const [timeout, own, shared] = [
+      node.at("scrape_timeout"),
+      node.at("scrape_interval"),
+      global.at("scrape_interval"),
+    ];
     if ([timeout, own, shared].some((one) => PLACEHOLDER.test(text(one)))) continue;
     const interval = durationField(own) || durationField(shared) || MINUTE;
     if ((durationField(timeout) ?? 0) > interval) {

@@ -6,7 +6,9 @@ export function matchesName(pattern: string, name: string): boolean {
   const source = pattern.replace(/\[\^?(?:\w(?:-\w)?|\.)+\]|[^\w]/gu, (part) =>
     part === "*" ? ".*" : part === "?" ? "." : part.startsWith("[") && part.length > 1 ? part : literal(part),
   );
-  return new RegExp(`^${source.replace(/(\w)-(\w)/g, (range, from, to) => (from > to ? "" : range))}$`, "su").test(name);
+  return new RegExp(`^${source.replace(/(\w)-(\w)/g, (range, from, to) => (from > to ? "" : range))}$`, "su").test(
+    name,
+  );
 }
 
 const literal = (character: string): string => `\\u{${character.codePointAt(0)!.toString(16)}}`;

@@ -39,7 +39,8 @@ export const isLimit = (node: Yaml): boolean => /^[^1-9]*[1-9]/.test(text(node))
 export function readJob(node: Yaml, file: PrometheusFile, major: PrometheusMajor): ScrapeJob {
   const levels = (key: string): Yaml[] => [node.at(key), file.global.at(key)];
   const duration = (key: string): number | undefined => levels(key).map(durationField).find(Boolean);
-  const setting = (key: string): Yaml | undefined => [levels(key).find(({ value }) => value)].find((one) => one && flag(one));
+  const setting = (key: string): Yaml | undefined =>
+    [levels(key).find(({ value }) => value)].find((one) => one && flag(one));
   const interval = duration("scrape_interval") ?? MINUTE;
   const defaults = {
     job: jobName(node),
@@ -58,6 +59,8 @@ export function readJob(node: Yaml, file: PrometheusFile, major: PrometheusMajor
     metricRelabelling: readRelabelling(node.at("metric_relabel_configs"), major),
     honorLabels: flag(node.at("honor_labels")) ?? false,
     limitAt: (key) => levels(key).find(isLimit),
-    convertsHistograms: setting("always_scrape_classic_histograms") ? undefined : setting("convert_classic_histograms_to_nhcb"),
+    convertsHistograms: setting("always_scrape_classic_histograms")
+      ? undefined
+      : setting("convert_classic_histograms_to_nhcb"),
   };
 }

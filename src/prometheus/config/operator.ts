@@ -47,7 +47,10 @@ export function selectsLabels(selector: Yaml, labels: Labels): boolean {
     const isIn = items(expression.at("values")).some((value) => text(value) === labels[key]);
     const exists = Object.hasOwn(labels, key);
     const answers = new Map(Object.entries({ In: isIn, NotIn: !isIn, Exists: exists, DoesNotExist: !exists }));
-    return answers.get(operator) ?? refuse(expression, `unknown operator "${operator}"`, didYouMean(operator, answers.keys()));
+    return (
+      answers.get(operator) ??
+      refuse(expression, `unknown operator "${operator}"`, didYouMean(operator, answers.keys()))
+    );
   };
   return (
     Object.entries(textMap(selector.at("matchLabels"))).every(([key, value]) => labels[key] === value) &&
@@ -58,7 +61,12 @@ export function selectsLabels(selector: Yaml, labels: Labels): boolean {
 const NAMESPACE_NAME = "kubernetes.io/metadata.name";
 
 /** An absent selector matches the owner's own namespace. Undefined if the files don't tell. */
-function selectsNamespace(selector: Yaml, own: string | undefined, wanted: string | undefined, objects: Unwrapped[]): boolean | undefined {
+function selectsNamespace(
+  selector: Yaml,
+  own: string | undefined,
+  wanted: string | undefined,
+  objects: Unwrapped[],
+): boolean | undefined {
   if (!selector.value) return own === wanted || (own && wanted ? false : undefined);
   const keys = [
     ...Object.keys(textMap(selector.at("matchLabels"))),
@@ -104,9 +112,16 @@ const OPERATOR_LABEL = /^(__.*|instance|job|namespace|service|pod|container|endp
 
 export function readMonitor(monitor: Unwrapped, scraper: Unwrapped | undefined, major: PrometheusMajor): ScrapeJob {
   const [spec, endpoint, shared] = [specOf(monitor), mainEndpoint(monitor), scraper && specOf(scraper)];
-  refuseTypos(spec, ["selector", "namespaceSelector", "endpoints", "podMetricsEndpoints", ...SCRAPE_LIMITS.map(inCamelCase)]);
+  refuseTypos(spec, [
+    "selector",
+    "namespaceSelector",
+    "endpoints",
+    "podMetricsEndpoints",
+    ...SCRAPE_LIMITS.map(inCamelCase),
+  ]);
   refuseTypos(endpoint, ["interval", "scrapeTimeout", "relabelings", "metricRelabelings", "honorLabels"]);
-  const copiesLabels = ["targetLabels", "podTargetLabels"].some((key) => spec.at(key).value) || !!shared?.at("scrapeClasses").value;
+  const copiesLabels =
+    ["targetLabels", "podTargetLabels"].some((key) => spec.at(key).value) || !!shared?.at("scrapeClasses").value;
   const steps = readRelabelling(endpoint.at("relabelings"), major, inCamelCase);
   const step = stepDroppingAll(steps, {}, (name) => copiesLabels || OPERATOR_LABEL.test(name), major);
   const limitAt = (key: ScrapeLimit): Yaml | undefined => {
@@ -120,7 +135,9 @@ export function readMonitor(monitor: Unwrapped, scraper: Unwrapped | undefined, 
   return {
     name: monitor.name ?? "",
     node: monitor.document,
-    interval: durationField(endpoint.at("interval")) || (shared && (durationField(shared.at("scrapeInterval")) || OPERATOR_INTERVAL)),
+    interval:
+      durationField(endpoint.at("interval")) ||
+      (shared && (durationField(shared.at("scrapeInterval")) || OPERATOR_INTERVAL)),
     targets: {
       kept: [],
       lost: step ? [{ labels: {}, place: step.place, reason: "this relabelling step drops it" }] : [],

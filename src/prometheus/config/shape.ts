@@ -1,6 +1,17 @@
 // The keys and values that Prometheus takes in prometheus.yml. With any other, it refuses to start.
 import { didYouMean } from "../../base/suggest.js";
-import { byteSize, durationField, flag, integer, items, refuse, refuseQuoted, text, textMap, unknownKeys } from "../files/fields.js";
+import {
+  byteSize,
+  durationField,
+  flag,
+  integer,
+  items,
+  refuse,
+  refuseQuoted,
+  text,
+  textMap,
+  unknownKeys,
+} from "../files/fields.js";
 import type { Yaml } from "../files/yaml.js";
 import { CLASSIC_LABEL_NAME } from "../promql/labels.js";
 import type { PrometheusMajor } from "../promql/series.js";
@@ -76,7 +87,11 @@ const relabelling: Check = (node, { major }) => readRelabelling(node, major);
 const labels: Check = (node, { major }) => {
   const invalid = Object.keys(textMap(node)).find((name) => major === 2 && !CLASSIC_LABEL_NAME.test(name));
   if (invalid !== undefined)
-    refuse(node.at(invalid), `"${invalid}" is not a label name in Prometheus 2`, "Use letters, digits and underscores.");
+    refuse(
+      node.at(invalid),
+      `"${invalid}" is not a label name in Prometheus 2`,
+      "Use letters, digits and underscores.",
+    );
 };
 
 const glob: Check = (node) =>
@@ -122,7 +137,8 @@ const oneLogin = atMostOne("basic_auth", "authorization", "oauth2", "sigv4", "be
 
 const discoveryFile: Check = (node, reading) => {
   glob(node, reading);
-  if (!/\.(json|ya?ml)$/i.test(text(node))) refuse(node, "a file of targets must end in .json, .yml or .yaml", "Rename it.");
+  if (!/\.(json|ya?ml)$/i.test(text(node)))
+    refuse(node, "a file of targets must end in .json, .yml or .yaml", "Rename it.");
 };
 
 const SERVICES = `aws azure consul digitalocean dns docker dockerswarm ec2 eureka gce hetzner http ionos kuma lightsail
@@ -228,10 +244,14 @@ const CONFIG: Fields = {
   remote_read: remote(each("chunked_read_limit read_recent required_matchers filter_external_labels", anything)),
   runtime: mapping({ gogc: integer }),
   storage: mapping({
-    tsdb: mapping(each("out_of_order_time_window stale_series_compaction_threshold chunk_encoding retention", anything)),
+    tsdb: mapping(
+      each("out_of_order_time_window stale_series_compaction_threshold chunk_encoding retention", anything),
+    ),
     exemplars: mapping({ max_exemplars: integer }),
   }),
-  tracing: mapping(each("client_type endpoint sampling_fraction insecure tls_config headers compression timeout", anything)),
+  tracing: mapping(
+    each("client_type endpoint sampling_fraction insecure tls_config headers compression timeout", anything),
+  ),
   otlp: anything,
 };
 

@@ -72,7 +72,9 @@ function flawOf({ __address__: address, __scheme__: scheme = "", ...labels }: La
   if (!address) return "it has no address";
   if (address.includes("/")) return "its address has a scheme or a path in it";
   if (!/^https?$/i.test(scheme)) return "its scheme is neither http nor https";
-  const [interval, timeout] = [labels.__scrape_interval__, labels.__scrape_timeout__].map((one) => parseDuration(one ?? ""));
+  const [interval, timeout] = [labels.__scrape_interval__, labels.__scrape_timeout__].map((one) =>
+    parseDuration(one ?? ""),
+  );
   if (labels.__scrape_interval__ === undefined || (interval && timeout && timeout <= interval)) return undefined;
   return "its __scrape_timeout__ is not a duration within its __scrape_interval__";
 }

@@ -1,8 +1,8 @@
 import { parser } from "@prometheus-io/lezer-promql";
 import type { Selector } from "./ast.js";
 import { PromqlError } from "./error.js";
-import { readSelector } from "./syntax/selectors.js";
 import { matcher } from "./matchers.js";
+import { readSelector } from "./syntax/selectors.js";
 
 /** The selectors in an expression that we can't parse whole. Where its braces are beyond us too, a name stands alone. */
 export function mentionedSelectors(text: string): Selector[] {
@@ -15,7 +15,14 @@ export function mentionedSelectors(text: string): Selector[] {
       if (node) found.push(readSelector(node, { text: written, major: 3 }));
     } catch (error) {
       if (!(error instanceof PromqlError || error instanceof SyntaxError)) throw error;
-      if (name) found.push({ kind: "selector", name, matchers: [{ ...matcher("__name__", "=", name), ...span }], offset: 0, ...span });
+      if (name)
+        found.push({
+          kind: "selector",
+          name,
+          matchers: [{ ...matcher("__name__", "=", name), ...span }],
+          offset: 0,
+          ...span,
+        });
     }
   }
   return found;

@@ -39,7 +39,12 @@ function groupAlerts(config: RoutingConfig, alerts: readonly AlertInterval[]): I
   const inhibitorsOf = indexInhibitors(config, alerts);
   const fired = alerts.flatMap((interval, index) => (isSent(interval) ? { index, interval } : []));
   const byLabels = groupBy(alerts, ({ labels }) => labelKey(labels));
-  const startsOf = memo((key: string) => byLabels.get(key)!.map(({ pendingAt }) => pendingAt).sort((a, b) => a - b));
+  const startsOf = memo((key: string) =>
+    byLabels
+      .get(key)!
+      .map(({ pendingAt }) => pendingAt)
+      .sort((a, b) => a - b),
+  );
   const byLogKey = new Map<string, Map<Route, GroupedAlert[]>>();
   const sharing = memo(() => new Map<Route, GroupedAlert[]>(), byLogKey);
   [...groupBy(fired, ({ interval }) => labelKey(interval.labels)).values()].forEach((same, identity) => {

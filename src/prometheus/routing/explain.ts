@@ -42,7 +42,9 @@ export function explainLoss(
     });
     return reasons.filter((loss, i) => reasons.findIndex(({ kind }) => kind === loss.kind) === i);
   });
-  const sent = ticks.flatMap(({ flush }) => (isInTime(flush) ? flush.sent : [])).filter((one) => one.alertIndex === alertIndex);
+  const sent = ticks
+    .flatMap(({ flush }) => (isInTime(flush) ? flush.sent : []))
+    .filter((one) => one.alertIndex === alertIndex);
   const failed = sent.some(({ delivered }) => delivered) ? undefined : sent[0]?.problem?.problem;
   if (failed) {
     const { message, next = "", ...spot } = failed;

@@ -2,8 +2,8 @@ import { HOUR, MINUTE } from "../../base/duration.js";
 import type { AlertInterval, Notification } from "../timeline.js";
 import { isMuted, nextBoundary, routeTimeIntervals } from "./calendar.js";
 import type { Delivery, Integration, Receiver, Route } from "./config.js";
-import { bestDelivery } from "./message/delivery.js";
 import { type Inhibitors, isFiring } from "./inhibit.js";
+import { bestDelivery } from "./message/delivery.js";
 
 /** An interval in which an alert fired. Those with the same labels are one alert to Alertmanager, and share an `identity`. */
 export interface GroupedAlert {
@@ -169,7 +169,12 @@ export class AggregationGroup {
     (integrations.length > 0 ? integrations : [NOBODY]).forEach(({ sendResolved, send }, position) => {
       if (!isDue(sendResolved, position)) return;
       if (sendResolved || firing.length > 0) {
-        const message = { at, route: this.route, firing: intervals(firing), resolved: intervals(sendResolved ? ended : []) };
+        const message = {
+          at,
+          route: this.route,
+          firing: intervals(firing),
+          resolved: intervals(sendResolved ? ended : []),
+        };
         const delivery = send(message);
         deliveries.firing.push(delivery);
         if (sendResolved) deliveries.resolved.push(delivery);

@@ -70,9 +70,7 @@ function readPart(origin: Unwrapped, reading: RuleFileOptions): RuleGroup[] {
   // With no groups, there is nothing that another key could be newer than.
   if (asPromtool || !root.at("groups", 0).value) onlyKeys(root, asPromtool ? ["groups"] : ["groups", "namespace"]);
   const unknown = unknownKeys(root, ["groups", "namespace"]);
-  const groups = entries(root.at("groups")).flatMap(
-    (node) => attempt(() => readGroup(node, origin, reading)) ?? [],
-  );
+  const groups = entries(root.at("groups")).flatMap((node) => attempt(() => readGroup(node, origin, reading)) ?? []);
   groups[0]?.unknownKeys.push(...unknown);
   if (root.at("namespace").value !== undefined) groups[0]?.foreignKeys.push(root.at("namespace"));
   const names = new Set<string>();

@@ -2,14 +2,25 @@
 
 import type { TryStep } from "../../base/attempt.js";
 import { InputError } from "../../base/problem.js";
-import { durationField, integer, items, keyOf, unknownKeys, onlyKeys, refuse, refuseQuoted, text, textMap } from "../files/fields.js";
+import {
+  durationField,
+  integer,
+  items,
+  keyOf,
+  onlyKeys,
+  refuse,
+  refuseQuoted,
+  text,
+  textMap,
+  unknownKeys,
+} from "../files/fields.js";
+import type { Unwrapped } from "../files/kubernetes.js";
 import { unrenderedTemplate } from "../files/unrendered.js";
 import type { Yaml } from "../files/yaml.js";
 import type { Expr } from "../promql/ast.js";
-import type { Unwrapped } from "../files/kubernetes.js";
-import { mentionedSelectors } from "../promql/mentions.js";
 import { PromqlError, UnsupportedPromql } from "../promql/error.js";
 import { CLASSIC_LABEL_NAME } from "../promql/labels.js";
+import { mentionedSelectors } from "../promql/mentions.js";
 import { parse } from "../promql/parse.js";
 import type { Labels, PrometheusMajor } from "../promql/series.js";
 import { TemplateError } from "../template/ast.js";
@@ -19,7 +30,8 @@ import type { Rule, RuleGroup } from "./rule-set.js";
 const GROUP_KEYS = ["name", "interval", "query_offset", "limit", "rules", "labels"];
 const RULE_KEYS = ["alert", "record", "expr", "for", "keep_firing_for", "labels", "annotations"];
 
-const VMALERT_GROUP_KEYS = "type concurrency tenant params headers notifier_headers eval_offset eval_delay eval_alignment debug".split(" ");
+const VMALERT_GROUP_KEYS =
+  "type concurrency tenant params headers notifier_headers eval_offset eval_delay eval_alignment debug".split(" ");
 const MIMIR_GROUP_KEYS = ["source_tenants", "evaluation_delay", "align_evaluation_time_on_interval"];
 const FOREIGN_GROUP_KEYS = ["partial_response_strategy", ...MIMIR_GROUP_KEYS, ...VMALERT_GROUP_KEYS];
 const FOREIGN_RULE_KEYS = ["debug", "update_entries_limit"];
@@ -51,7 +63,9 @@ export function readGroup(node: Yaml, origin: Unwrapped, { major, attempt, asPro
   const group: RuleGroup = {
     name,
     interval: durationField(node.at("interval")) || undefined,
-    queryOffset: ["query_offset", "evaluation_delay", "eval_delay"].map((key) => durationField(node.at(key))).find((ms) => ms !== undefined),
+    queryOffset: ["query_offset", "evaluation_delay", "eval_delay"]
+      .map((key) => durationField(node.at(key)))
+      .find((ms) => ms !== undefined),
     limit: Math.max(0, integer(refuseQuoted(node.at("limit"))) ?? 0),
     rules: [],
     unevaluated: [],
@@ -67,7 +81,11 @@ export function readGroup(node: Yaml, origin: Unwrapped, { major, attempt, asPro
       } catch (error) {
         if (!(error instanceof UncompiledText) || asPromtool || !mayRunElsewhere(error, group, major)) throw error;
         const name = text(rule.at("alert")) || text(rule.at("record"));
-        group.unevaluated.push({ name, reason: error.problems[0]!, selectors: mentionedSelectors(text(rule.at("expr"))) });
+        group.unevaluated.push({
+          name,
+          reason: error.problems[0]!,
+          selectors: mentionedSelectors(text(rule.at("expr"))),
+        });
       }
     });
   }
@@ -80,7 +98,9 @@ class UncompiledText extends InputError {}
 /** Version 2 has few of the newer features, even behind a flag. vmalert has a language of its own. */
 function mayRunElsewhere({ cause }: UncompiledText, group: RuleGroup, major: PrometheusMajor): boolean {
   if (isForVmalert(group)) return true;
-  return cause instanceof UnsupportedPromql && (major === 3 || /^(mad_over_time|sort_by_label|limit)/.test(cause.message));
+  return (
+    cause instanceof UnsupportedPromql && (major === 3 || /^(mad_over_time|sort_by_label|limit)/.test(cause.message))
+  );
 }
 
 /** Go leaves out the empty items of a list. */

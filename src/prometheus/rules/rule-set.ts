@@ -1,7 +1,7 @@
-import type { Source } from "../../base/read.js";
-import type { Yaml } from "../files/yaml.js";
 import type { Problem } from "../../base/problem.js";
+import type { Source } from "../../base/read.js";
 import type { Unwrapped } from "../files/kubernetes.js";
+import type { Yaml } from "../files/yaml.js";
 import type { Expr, Selector } from "../promql/ast.js";
 import type { Labels, PrometheusMajor } from "../promql/series.js";
 import type { Template } from "../template/render.js";

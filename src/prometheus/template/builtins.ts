@@ -10,10 +10,10 @@ import {
   isTrue,
   namedType,
   ofType,
-  underlying,
   type TemplateHost,
   takes,
   takesMore,
+  underlying,
   type Value,
 } from "./values.js";
 
@@ -108,7 +108,9 @@ export const BUILTINS: Record<string, GoFunction> = {
   or: lastEvaluated,
   not: takes([ANY_TYPE], (value: Value) => !isTrue(value)),
   eq: takesMore([ANY_TYPE], function (a: Value, ...others: Value[]) {
-    return others.length === 0 ? failCall("missing argument for comparison") : others.some((b) => equal(underlying(a), underlying(b), this));
+    return others.length === 0
+      ? failCall("missing argument for comparison")
+      : others.some((b) => equal(underlying(a), underlying(b), this));
   }),
   ne: comparison((a, b, host) => !equal(a, b, host)),
   lt: comparison(less),

@@ -38,7 +38,9 @@ export function checkMarkup(body: Statement[], defined: Environment["defined"]):
       if (!("body" in statement)) return context.state === "value" ? { ...context, state: "tag" } : context;
       const [one, other] = [follow(statement.body, context), follow(statement.otherwise, context)];
       if (describe(one) === describe(other)) return one;
-      throw new MarkupError(`one way through {{ ${statement.kind} }} ends in ${describe(one)}, and another in ${describe(other)}`);
+      throw new MarkupError(
+        `one way through {{ ${statement.kind} }} ends in ${describe(one)}, and another in ${describe(other)}`,
+      );
     }, start);
   const end = follow(body, TEXT);
   if (end.state !== "text") throw new MarkupError(`its HTML ends inside ${describe(end)}`);

@@ -60,7 +60,10 @@ function render(text: string, { body, defined }: ParsedTemplate, context: Templa
   };
   const data = { type: DATA_TYPE, fields };
   const variables = Object.entries(SHORTHANDS).map(([name, field]) => ({ name, value: fields[field] }));
-  const execution = new Execution({ host: context, functions: FUNCTIONS_BY_MAJOR[context.major], defined }, [{ name: "$", value: data }, ...variables]);
+  const execution = new Execution({ host: context, functions: FUNCTIONS_BY_MAJOR[context.major], defined }, [
+    { name: "$", value: data },
+    ...variables,
+  ]);
   try {
     execution.run(body, data);
     return execution.output;

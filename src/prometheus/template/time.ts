@@ -158,7 +158,9 @@ export function goDuration(nanos: bigint, type = DURATION): GoObject {
     Nanoseconds: giving(() => nanos),
     Abs: giving(() => goDuration(nanos < 0 ? -nanos : nanos)),
     Round: takes([DURATION], (unit: Nanos) => goDuration(roundTo(nanos, nanosOf(unit)))),
-    Truncate: takes([DURATION], (unit: Nanos) => goDuration(nanosOf(unit) > 0 ? nanos - (nanos % nanosOf(unit)) : nanos)),
+    Truncate: takes([DURATION], (unit: Nanos) =>
+      goDuration(nanosOf(unit) > 0 ? nanos - (nanos % nanosOf(unit)) : nanos),
+    ),
   };
   return { type, nanos, text, methods };
 }

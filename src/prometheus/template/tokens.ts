@@ -53,7 +53,8 @@ export function tokenize(source: string): Token[] {
       if (!match && at === source.length)
         throw new TemplateError("this {{ is never closed", open.index, open.index + 2);
       if (!match) {
-        const hint = source[at] === "}" ? "Close it with }}." : 'If it is part of a label\'s name, write: index $labels "name".';
+        const hint =
+          source[at] === "}" ? "Close it with }}." : 'If it is part of a label\'s name, write: index $labels "name".';
         throw new TemplateError(`unexpected ${source[at]} inside {{ }}`, at, at + 1, hint);
       }
       const kind = KINDS.find((_, i) => match[i + 1] !== undefined)!;

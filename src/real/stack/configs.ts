@@ -3,8 +3,8 @@
 
 import type { Labels } from "../../prometheus/promql/series.js";
 import { WEEKDAYS } from "../../prometheus/routing/calendar.js";
-import type { RawConfig, RawInterval } from "../../prometheus/routing/file/document.js";
 import type { RoutingConfig } from "../../prometheus/routing/config.js";
+import type { RawConfig, RawInterval } from "../../prometheus/routing/file/document.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import type { Relabelling } from "../../prometheus/scrape/relabel.js";
 import { NOBODY_PATH } from "./pager.js";
@@ -100,7 +100,12 @@ export function alertmanagerConfig({ raw, receivers, intervals }: RoutingConfig,
     name,
     time_intervals: specs?.map((spec, i) => ({
       ...spec,
-      weekdays: intervals.get(name!)!.specs[i]!.weekdays?.map((range) => range.map((day) => WEEKDAYS[day]).join(":").toLowerCase()),
+      weekdays: intervals.get(name!)!.specs[i]!.weekdays?.map((range) =>
+        range
+          .map((day) => WEEKDAYS[day])
+          .join(":")
+          .toLowerCase(),
+      ),
     })),
   });
   return {

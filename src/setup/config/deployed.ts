@@ -4,7 +4,19 @@ import { InputError, type Place } from "../../base/problem.js";
 import { didYouMean } from "../../base/suggest.js";
 import { checkPrometheusFile, findPrometheusFile, jobName, type PrometheusFile } from "../../prometheus/config/file.js";
 import { readJob, type ScrapeJob } from "../../prometheus/config/job.js";
-import { MONITORS, OPERATOR_INTERVAL, objectLabels, ofKind, ownerOf, RULERS, readMonitor, readObjects, SCRAPERS, selectsLabels, specOf } from "../../prometheus/config/operator.js";
+import {
+  MONITORS,
+  OPERATOR_INTERVAL,
+  objectLabels,
+  ofKind,
+  ownerOf,
+  RULERS,
+  readMonitor,
+  readObjects,
+  SCRAPERS,
+  selectsLabels,
+  specOf,
+} from "../../prometheus/config/operator.js";
 import { durationField, textMap } from "../../prometheus/files/fields.js";
 import { readShared, type Unwrapped } from "../../prometheus/files/kubernetes.js";
 import type { Yaml } from "../../prometheus/files/yaml.js";
@@ -81,7 +93,9 @@ function chooseJob(file: PrometheusFile, { stack, major, placeOf }: Context): Sc
   if (stack.job === undefined && (jobs.length === 0 || stack.isPushed)) return undefined;
   const isLabelled = (job: Yaml): boolean => readJob(job, file, major).targets.kept.some(({ job }) => job === wanted);
   const job =
-    wanted === undefined ? obvious(jobs, jobName) : (jobs.find((one) => jobName(one) === wanted) ?? jobs.find(isLabelled));
+    wanted === undefined
+      ? obvious(jobs, jobName)
+      : (jobs.find((one) => jobName(one) === wanted) ?? jobs.find(isLabelled));
   if (job) return readJob(job, file, major);
   if (wanted !== undefined && file.hasOtherJobs) return undefined;
   const { file: name } = file.document;

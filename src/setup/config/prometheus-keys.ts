@@ -4,14 +4,20 @@ import { guessKey, pathKey } from "./keys.js";
 
 const prometheus = z.strictObject({
   file: pathKey.optional(),
-  job: z.string().optional().describe("The job_name or the monitor that scrapes the server, if it is not the target's job."),
+  job: z
+    .string()
+    .optional()
+    .describe("The job_name or the monitor that scrapes the server, if it is not the target's job."),
   guess: guessKey,
   version: z.literal([2, 3]).optional().describe("The major version. 3 by default."),
   rules: z
     .literal("elsewhere")
     .optional()
     .describe("Another program, such as Thanos Ruler, evaluates the rules and sends their alerts."),
-  vouch: z.array(z.string()).optional().describe("What the files leave open, and you have checked. Each `unknown` gives its name."),
+  vouch: z
+    .array(z.string())
+    .optional()
+    .describe("What the files leave open, and you have checked. Each `unknown` gives its name."),
 });
 
 export const prometheusKeys = {
@@ -52,7 +58,9 @@ export interface StackSettings {
 
 export function readStatedStack({ value, near }: PrometheusSection): StatedStack {
   const { file, job, rules, vouch = [] } = value.prometheus ?? {};
-  const labels = Object.entries(value.target ?? {}).filter((label): label is [string, string] => typeof label[1] === "string");
+  const labels = Object.entries(value.target ?? {}).filter(
+    (label): label is [string, string] => typeof label[1] === "string",
+  );
   return {
     file: file && near(file),
     job,

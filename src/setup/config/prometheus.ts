@@ -32,7 +32,11 @@ interface ScrapeSettings {
   honorLabels: boolean;
 }
 
-export function readScrapeJob(config: Located<ConfigFile>, near: (path: string) => string, major: PrometheusMajor): ScrapeSettings {
+export function readScrapeJob(
+  config: Located<ConfigFile>,
+  near: (path: string) => string,
+  major: PrometheusMajor,
+): ScrapeSettings {
   const stack = readStatedStack({ ...config, near });
   const deployed = readDeployed({ stack, rules: (config.value.rules ?? []).map(near), major, placeOf: config.placeOf });
   const { file, job, objects } = deployed;
@@ -40,8 +44,14 @@ export function readScrapeJob(config: Located<ConfigFile>, near: (path: string) 
   const targets = (job?.targets.kept ?? []).map(withoutInternalLabels).filter((labels) => fitsTarget(labels, stack));
   return {
     intervals: testedIntervals(deployed, stack),
-    externalLabels: file ? textMap(file.global.at("external_labels")) : ruler ? textMap(ruler.at("externalLabels")) : {},
-    queryOffset: file ? durationField(file.global.at("rule_query_offset")) : ruler && durationField(ruler.at("ruleQueryOffset")),
+    externalLabels: file
+      ? textMap(file.global.at("external_labels"))
+      : ruler
+        ? textMap(ruler.at("externalLabels"))
+        : {},
+    queryOffset: file
+      ? durationField(file.global.at("rule_query_offset"))
+      : ruler && durationField(ruler.at("ruleQueryOffset")),
     alertRelabelling: file && !stack.hasRulesElsewhere ? readAlertRelabelling(file, major) : [],
     labels: dropLabels(targets[0] ?? (file && job ? { job: job.name } : {}), ["instance"]),
     instances: [...new Set(targets.map(({ instance }) => instance!))],
@@ -55,14 +65,18 @@ export function fitsTarget(labels: Labels, { target }: StatedStack): boolean {
   return Object.entries(target).every(([name, value]) => [value, ""].includes(labelValue(labels, name)));
 }
 
-function testedIntervals({ intervals, file, job }: DeployedPrometheus, stack: StatedStack): ScrapeSettings["intervals"] {
+function testedIntervals(
+  { intervals, file, job }: DeployedPrometheus,
+  stack: StatedStack,
+): ScrapeSettings["intervals"] {
   const entries = (["scrape", "evaluation"] as const).flatMap((setting) => {
     const stated = stack.intervals[setting];
     const isOverruled = stated && (setting === "evaluation" ? stack.hasRulesElsewhere : !job);
     const ms = isOverruled ? stated : Math.max(stated ?? 0, intervals[setting] ?? 0);
     if (ms === 0) return [];
     if (isInterval(ms)) return [[setting, ms]];
-    const own = setting === "scrape" && job && (!file || job.node.at("scrape_interval").value) ? job.node : file?.global;
+    const own =
+      setting === "scrape" && job && (!file || job.node.at("scrape_interval").value) ? job.node : file?.global;
     throw new InputError({
       ...own?.placeOf([`${setting}_interval`]),
       message: `to be tested, this ${setting} interval of ${formatDuration(ms)} ${INTERVAL_RANGE}`,

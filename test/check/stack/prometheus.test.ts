@@ -27,7 +27,8 @@ function findingsOf(stack) {
 }
 
 test.each(CHANGES)("%s: %j", (_, expected, edit) => {
-  for (const major of typeof expected === "string" ? [3] : [2, 3]) expectOutcome(changed(edit), expected[major] ?? expected, major);
+  for (const major of typeof expected === "string" ? [3] : [2, 3])
+    expectOutcome(changed(edit), expected[major] ?? expected, major);
 });
 
 const inContainer = (s) => (s.prometheus.rule_files = ["/etc/prometheus/rules/*.yml"]);
@@ -38,44 +39,88 @@ const newer = (metric) => ({ alert: "Newer", expr: `limitk(1, ${metric} # calls_
 
 test.each([
   ["rules mounted in a container", "works", inContainer],
-  ["a unit test mounted with them", "may break rule", (s) => [inContainer(s), (s.files["rules/t.yml"] = { tests: [] })]],
+  [
+    "a unit test mounted with them",
+    "may break rule",
+    (s) => [inContainer(s), (s.files["rules/t.yml"] = { tests: [] })],
+  ],
   ["a container's glob that misses them", "may break rule", (s) => (s.prometheus.rule_files = ["/etc/rules/*.rules"])],
-  ["rules that another program evaluates", "works", (s) => {
-    Object.assign(s.prometheus, { rule_files: undefined, alerting: undefined });
-    Object.assign(s.group, { partial_response_strategy: "warn", source_tenants: ["a"], evaluation_delay: "1m" });
-    s.config.prometheus.rules = "elsewhere";
-  }],
-  ["no Alertmanager, where the chain ends at the rule", "works", (s) => [delete s.prometheus.alerting, delete s.config.alertmanager, delete s.config.page]],
-  ["an unloaded file of rules on other things", "works", (s) => {
-    s.files["nodes.yml"] = { groups: [{ name: "n", rules: [{ alert: "Disk", expr: "node_free < 1" }] }] };
-    s.config.rules.push("nodes.yml");
-  }],
+  [
+    "rules that another program evaluates",
+    "works",
+    (s) => {
+      Object.assign(s.prometheus, { rule_files: undefined, alerting: undefined });
+      Object.assign(s.group, { partial_response_strategy: "warn", source_tenants: ["a"], evaluation_delay: "1m" });
+      s.config.prometheus.rules = "elsewhere";
+    },
+  ],
+  [
+    "no Alertmanager, where the chain ends at the rule",
+    "works",
+    (s) => [delete s.prometheus.alerting, delete s.config.alertmanager, delete s.config.page],
+  ],
+  [
+    "an unloaded file of rules on other things",
+    "works",
+    (s) => {
+      s.files["nodes.yml"] = { groups: [{ name: "n", rules: [{ alert: "Disk", expr: "node_free < 1" }] }] };
+      s.config.rules.push("nodes.yml");
+    },
+  ],
   ["pods kept by an annotation", "works", (s) => discovered(s, keep("__meta_kubernetes_pod_label_app"))],
   ["pods kept by a label that they never get", "breaks evidence", (s) => discovered(s, keep("app"))],
-  ["pods kept by a copied label", "works", (s) => discovered(s, { action: "labelmap", regex: "__meta_kubernetes_pod_label_(.+)" }, keep("app"))],
+  [
+    "pods kept by a copied label",
+    "works",
+    (s) => discovered(s, { action: "labelmap", regex: "__meta_kubernetes_pod_label_(.+)" }, keep("app")),
+  ],
   ["a placeholder for a target", "may break route", (s) => (s.alertmanager.static_configs = at("$ALERTMANAGER:9093"))],
-  ["a placeholder in another job", "works", (s) => s.prometheus.scrape_configs.push({ job_name: "node", scrape_interval: "$EVERY" })],
+  [
+    "a placeholder in another job",
+    "works",
+    (s) => s.prometheus.scrape_configs.push({ job_name: "node", scrape_interval: "$EVERY" }),
+  ],
   ["a timeout of a millisecond", "may break evidence", (s) => (s.job.scrape_timeout = "1ms")],
   ["only Prometheus's own job", "may break evidence", (s) => (s.job.job_name = "prometheus")],
-  ["a named job in files that aren't here", "may break evidence", (s) => [(s.prometheus.scrape_config_files = ["/etc/jobs/*.yml"]), (s.config.prometheus.job = "other")]],
+  [
+    "a named job in files that aren't here",
+    "may break evidence",
+    (s) => [(s.prometheus.scrape_config_files = ["/etc/jobs/*.yml"]), (s.config.prometheus.job = "other")],
+  ],
   ["pushed metrics, and no job", "works", (s) => [delete s.prometheus.scrape_configs, (s.config.pipeline = "pushed")]],
   ["a limit, and no sample", "may break evidence", (s) => [(s.job.sample_limit = 1000), delete s.config.sample]],
-  ["a limit under another exporter's sample", "works", (s) => {
-    s.files["node.txt"] = [1, 2, 3, 4, 5, 6].map((i) => `process_x{i="${i}"} 1\n`).join("");
-    s.config.sample = ["metrics.txt", "node.txt"];
-    s.job.sample_limit = 5;
-  }],
-  ["no job for a family's own target", "may break evidence", (s) => (s.config.metrics.calls_total.target = { job: "gateway" })],
-  ["histograms stored only as native ones", "breaks evidence", (s) => {
-    delete s.config.sample;
-    s.config.metrics.took_seconds = { time: "handler" };
-    s.rule.expr = "rate(took_seconds_sum[1m]) > 1";
-    s.global.convert_classic_histograms_to_nhcb = true;
-  }],
-  ["a route on a label from the environment", "may break route", (s) => {
-    s.global.external_labels = { env: "$ENV" };
-    s.routes.route.routes = [{ matchers: ['env="staging"'] }];
-  }],
+  [
+    "a limit under another exporter's sample",
+    "works",
+    (s) => {
+      s.files["node.txt"] = [1, 2, 3, 4, 5, 6].map((i) => `process_x{i="${i}"} 1\n`).join("");
+      s.config.sample = ["metrics.txt", "node.txt"];
+      s.job.sample_limit = 5;
+    },
+  ],
+  [
+    "no job for a family's own target",
+    "may break evidence",
+    (s) => (s.config.metrics.calls_total.target = { job: "gateway" }),
+  ],
+  [
+    "histograms stored only as native ones",
+    "breaks evidence",
+    (s) => {
+      delete s.config.sample;
+      s.config.metrics.took_seconds = { time: "handler" };
+      s.rule.expr = "rate(took_seconds_sum[1m]) > 1";
+      s.global.convert_classic_histograms_to_nhcb = true;
+    },
+  ],
+  [
+    "a route on a label from the environment",
+    "may break route",
+    (s) => {
+      s.global.external_labels = { env: "$ENV" };
+      s.routes.route.routes = [{ matchers: ['env="staging"'] }];
+    },
+  ],
   ["newer PromQL on other things", "works", (s) => s.group.rules.push(newer("node_free"))],
   ["newer PromQL on another job", "works", (s) => s.group.rules.push(newer('up{job="node"}'))],
   ["newer PromQL on the server", "may break rule", (s) => s.group.rules.push(newer('calls_total{status="error"}'))],
@@ -83,11 +128,17 @@ test.each([
 
 test("problems, and rules that were left out, are among the findings", () => {
   const stack = changed((s) => [delete s.prometheus.alerting, s.group.rules.push(newer("node_free"))]);
-  expect(findingsOf(stack)).toEqual([expect.stringMatching(/has no Alertmanager/), expect.stringMatching(/^Newer was left out/)]);
+  expect(findingsOf(stack)).toEqual([
+    expect.stringMatching(/has no Alertmanager/),
+    expect.stringMatching(/^Newer was left out/),
+  ]);
 });
 
 test("`intervals` can't be shorter than the real ones", () => {
-  const stack = changed((s) => [(s.global.scrape_interval = "20s"), (s.config.intervals = { scrape: "5s", evaluation: "5s" })]);
+  const stack = changed((s) => [
+    (s.global.scrape_interval = "20s"),
+    (s.config.intervals = { scrape: "5s", evaluation: "5s" }),
+  ]);
   expect(loadConfig({ config: written(stack) }).intervals).toMatchObject({ scrape: 20_000, evaluation: 5000 });
   expect(findingsOf(stack)).toEqual([expect.stringMatching(/is 5s, but Prometheus's is 20s/)]);
 });
@@ -95,7 +146,11 @@ test("`intervals` can't be shorter than the real ones", () => {
 describe("the operator's resources", () => {
   function cluster(edit) {
     const stack = workingStack();
-    const object = (kind, namespace, spec) => ({ kind, metadata: { name: "shop", namespace, labels: { team: "a" } }, spec });
+    const object = (kind, namespace, spec) => ({
+      kind,
+      metadata: { name: "shop", namespace, labels: { team: "a" } },
+      spec,
+    });
     const team = () => ({ matchLabels: { team: "a" } });
     const endpoint = { port: "metrics", interval: "15s" };
     const parts = {
@@ -117,8 +172,13 @@ describe("the operator's resources", () => {
   }
   const namespaces = (labels) => (k) => (k.spec.ruleNamespaceSelector = { matchLabels: labels });
   const pods = (labels) => (k) => {
-    k.parts.monitor = k.object("PodMonitor", "shop", { selector: k.monitor.spec.selector, podMetricsEndpoints: [k.endpoint] });
-    k.parts.service = k.object("Deployment", "shop", { template: { metadata: { labels }, spec: { containers: [k.service.spec] } } });
+    k.parts.monitor = k.object("PodMonitor", "shop", {
+      selector: k.monitor.spec.selector,
+      podMetricsEndpoints: [k.endpoint],
+    });
+    k.parts.service = k.object("Deployment", "shop", {
+      template: { metadata: { labels }, spec: { containers: [k.service.spec] } },
+    });
     Object.assign(k.spec, { podMonitorSelector: {}, podMonitorNamespaceSelector: {} });
   };
 
@@ -127,31 +187,67 @@ describe("the operator's resources", () => {
     ["without the Prometheus", "works", (k) => delete k.parts.prometheus],
     ["rules with other labels", "breaks rule", (k) => (k.rules.metadata.labels = { team: "b" })],
     ["no ruleSelector", "breaks rule", (k) => delete k.spec.ruleSelector],
-    ["an expression that holds", "works", (k) => (k.spec.ruleSelector = { matchExpressions: [{ key: "x", operator: "NotIn", values: ["y"] }] })],
-    ["an expression that doesn't", "breaks rule", (k) => (k.spec.ruleSelector = { matchExpressions: [{ key: "x", operator: "Exists" }] })],
+    [
+      "an expression that holds",
+      "works",
+      (k) => (k.spec.ruleSelector = { matchExpressions: [{ key: "x", operator: "NotIn", values: ["y"] }] }),
+    ],
+    [
+      "an expression that doesn't",
+      "breaks rule",
+      (k) => (k.spec.ruleSelector = { matchExpressions: [{ key: "x", operator: "Exists" }] }),
+    ],
     ["no ruleNamespaceSelector", "breaks rule", (k) => delete k.spec.ruleNamespaceSelector],
-    ["nor a namespace on the rules", "may break rule", (k) => [delete k.spec.ruleNamespaceSelector, delete k.rules.metadata.namespace]],
+    [
+      "nor a namespace on the rules",
+      "may break rule",
+      (k) => [delete k.spec.ruleNamespaceSelector, delete k.rules.metadata.namespace],
+    ],
     ["a namespace by its name", "works", namespaces({ "kubernetes.io/metadata.name": "shop" })],
     ["a namespace by labels that we can't see", "may break rule", namespaces({ team: "a" })],
-    ["a namespace by labels that it lacks", "breaks rule", (k) => [namespaces({ team: "b" })(k), (k.parts.namespace = k.object("Namespace"))]],
-    ["a ThanosRuler that takes them", "works", (k) => {
-      k.parts.ruler = k.object("ThanosRuler", "shop", { ruleSelector: {}, alertmanagersUrl: ["http://127.0.0.1:9"] });
-      delete k.spec.ruleSelector;
-    }],
-    ["rules confined to another namespace", "breaks rule", (k) => [(k.spec.enforcedNamespaceLabel = "namespace"), (k.rules.metadata.namespace = "monitoring")]],
+    [
+      "a namespace by labels that it lacks",
+      "breaks rule",
+      (k) => [namespaces({ team: "b" })(k), (k.parts.namespace = k.object("Namespace"))],
+    ],
+    [
+      "a ThanosRuler that takes them",
+      "works",
+      (k) => {
+        k.parts.ruler = k.object("ThanosRuler", "shop", { ruleSelector: {}, alertmanagersUrl: ["http://127.0.0.1:9"] });
+        delete k.spec.ruleSelector;
+      },
+    ],
+    [
+      "rules confined to another namespace",
+      "breaks rule",
+      (k) => [(k.spec.enforcedNamespaceLabel = "namespace"), (k.rules.metadata.namespace = "monitoring")],
+    ],
     ["no alerting", "breaks route", (k) => delete k.spec.alerting],
     ["no replicas", "breaks evidence", (k) => (k.spec.replicas = 0)],
     ["a monitor with other labels", "breaks evidence", (k) => (k.monitor.metadata.labels = {})],
     ["no serviceMonitorNamespaceSelector", "breaks evidence", (k) => delete k.spec.serviceMonitorNamespaceSelector],
     ["a Service with other labels", "breaks evidence", (k) => (k.service.metadata.labels = {})],
     ["a Service in another namespace", "breaks evidence", (k) => (k.service.metadata.namespace = "other")],
-    ["a monitor of any namespace", "works", (k) => [(k.service.metadata.namespace = "other"), (k.monitor.spec.namespaceSelector = { any: true })]],
+    [
+      "a monitor of any namespace",
+      "works",
+      (k) => [(k.service.metadata.namespace = "other"), (k.monitor.spec.namespaceSelector = { any: true })],
+    ],
     ["a port that the Service lacks", "breaks evidence", (k) => (k.endpoint.port = "http")],
     ["no endpoints", "breaks evidence", (k) => (k.monitor.spec.endpoints = [])],
     ["a timeout over the interval", "breaks evidence", (k) => (k.endpoint.scrapeTimeout = "20s")],
-    ["relabelling that drops all", "breaks evidence", (k) => (k.endpoint.relabelings = [{ sourceLabels: ["env"], regex: "prod", action: "Keep" }])],
+    [
+      "relabelling that drops all",
+      "breaks evidence",
+      (k) => (k.endpoint.relabelings = [{ sourceLabels: ["env"], regex: "prod", action: "Keep" }]),
+    ],
     ["a monitor's limit", "breaks evidence", (k) => (k.monitor.spec.sampleLimit = 4)],
-    ["an enforced limit", "breaks evidence", (k) => [(k.monitor.spec.sampleLimit = 100), (k.spec.enforcedSampleLimit = 4)]],
+    [
+      "an enforced limit",
+      "breaks evidence",
+      (k) => [(k.monitor.spec.sampleLimit = 100), (k.spec.enforcedSampleLimit = 4)],
+    ],
     ["an enforced limit that holds", "works", (k) => (k.spec.enforcedSampleLimit = 5)],
     ["a PodMonitor", "works", pods({ team: "a" })],
     ["pods with other labels", "breaks evidence", pods({ team: "b" })],
@@ -168,9 +264,16 @@ describe("the operator's resources", () => {
   test("a VMRule is evaluated as PromQL, but for its MetricsQL, and a finding says so", () => {
     const stack = cluster((k) => {
       k.rules.kind = "VMRule";
-      k.rules.spec.groups.push({ name: "vm", concurrency: 2, rules: [{ alert: "Load", expr: "rate(node_load) default 0" }] });
+      k.rules.spec.groups.push({
+        name: "vm",
+        concurrency: 2,
+        rules: [{ alert: "Load", expr: "rate(node_load) default 0" }],
+      });
     });
     expectOutcome(stack, "works");
-    expect(findingsOf(stack)).toEqual([expect.stringMatching(/evaluated as PromQL/), expect.stringMatching(/^Load was left out/)]);
+    expect(findingsOf(stack)).toEqual([
+      expect.stringMatching(/evaluated as PromQL/),
+      expect.stringMatching(/^Load was left out/),
+    ]);
   });
 });

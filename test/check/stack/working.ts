@@ -55,7 +55,10 @@ export function workingStack(address = "127.0.0.1:9") {
 
 /** The path of its firedrill.yaml. */
 export function written({ files }) {
-  const texts = Object.entries(files).map(([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value, null, 1)]);
+  const texts = Object.entries(files).map(([name, value]) => [
+    name,
+    typeof value === "string" ? value : JSON.stringify(value, null, 1),
+  ]);
   return join(folderWith(Object.fromEntries(texts)), "firedrill.yaml");
 }
 

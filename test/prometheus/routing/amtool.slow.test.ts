@@ -13,7 +13,12 @@ import { corpus, has, tool } from "../../support/needs.js";
 import { matcherLine, sample, some } from "./generate.js";
 import { least, load, problemsOf } from "./support.js";
 
-const SINCE_0_35 = ["incidentio.metadata", "rocketchat.message_text", "slack.post_updates_to_thread", "telegram.timeout"];
+const SINCE_0_35 = [
+  "incidentio.metadata",
+  "rocketchat.message_text",
+  "slack.post_updates_to_thread",
+  "telegram.timeout",
+];
 
 const amtool = (args, cwd, major = 3) => spawnSync(tool("amtool", major), args, { cwd, encoding: "utf8" });
 
@@ -185,9 +190,11 @@ describe.skipIf(!has.tools)("beside amtool", () => {
     const texts = Object.entries(INTEGRATIONS).flatMap(([kind, { fields }]) => [
       config(kind, least[kind]),
       ...Object.keys(least[kind]).map((key) => config(kind, { ...least[kind], [key]: undefined })),
-      ...[...Object.keys(fields), "send_resolved", "subject"].filter((key) => !SINCE_0_35.includes(`${kind}.${key}`)).flatMap((key) =>
-        ["word", 7, true, url, ["word"], { a: "b" }].map((value) => config(kind, { ...least[kind], [key]: value })),
-      ),
+      ...[...Object.keys(fields), "send_resolved", "subject"]
+        .filter((key) => !SINCE_0_35.includes(`${kind}.${key}`))
+        .flatMap((key) =>
+          ["word", 7, true, url, ["word"], { a: "b" }].map((value) => config(kind, { ...least[kind], [key]: value })),
+        ),
     ]);
     texts.push(
       config("slack", { channel: "c" }, { slack_api_url_file: "f" }),

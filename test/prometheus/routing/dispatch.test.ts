@@ -80,7 +80,11 @@ describe("notifications", () => {
     const withCauseUntil = (end) =>
       sent(
         { group_by: ["zone"] },
-        [alertInterval({ zone: "y" }, MONDAY, minutes(10)), alertInterval({ zone: "y" }, minutes(50)), alertInterval({ zone: "x" }, minutes(5), minutes(end))],
+        [
+          alertInterval({ zone: "y" }, MONDAY, minutes(10)),
+          alertInterval({ zone: "y" }, minutes(50)),
+          alertInterval({ zone: "x" }, minutes(5), minutes(end)),
+        ],
         { inhibit_rules },
       ).filter((line) => !line.includes(" 2 "));
     expect(withCauseUntil(24.5)).toEqual(["30s 0 firing", "25m 0 resolved", "50m30s 1 firing"]);

@@ -30,11 +30,13 @@ export async function startServices() {
   const smtp = createTcpServer((socket) => {
     let isInBody = false;
     socket.on("error", () => {}).write("220 ready\r\n");
-    createInterface(socket).on("error", () => {}).on("line", (line) => {
-      if (isInBody && line !== ".") return;
-      isInBody = line === "DATA";
-      socket.write(isInBody ? "354 go on\r\n" : line === "QUIT" ? "221 bye\r\n" : "250 ok\r\n");
-    });
+    createInterface(socket)
+      .on("error", () => {})
+      .on("line", (line) => {
+        if (isInBody && line !== ".") return;
+        isInBody = line === "DATA";
+        socket.write(isInBody ? "354 go on\r\n" : line === "QUIT" ? "221 bye\r\n" : "250 ok\r\n");
+      });
   });
   return { url: `http://${await listening(http)}`, smarthost: await listening(smtp), bodies };
 }
@@ -44,7 +46,14 @@ export async function startServices() {
  * is routed to, and never for a time. None if it doesn't start.
  */
 export async function receiversTold(major, cwd, alert, isEmpty = (_name) => false) {
-  const args = ["--config.file=am.yml", `--storage.path=data-${major}`, "--web.listen-address=127.0.0.1:0", "--cluster.listen-address=", "--log.level=debug", "--log.format=json"];
+  const args = [
+    "--config.file=am.yml",
+    `--storage.path=data-${major}`,
+    "--web.listen-address=127.0.0.1:0",
+    "--cluster.listen-address=",
+    "--log.level=debug",
+    "--log.format=json",
+  ];
   const child = spawn(tool("alertmanager", major), args, { cwd, stdio: ["ignore", "ignore", "pipe"] });
   onTestFinished(() => void child.kill("SIGKILL"));
   const told = new Set();
@@ -53,7 +62,11 @@ export async function receiversTold(major, cwd, alert, isEmpty = (_name) => fals
     const { msg, address, receiver, err } = line.startsWith("{") ? JSON.parse(line) : {};
     if (msg === "Listening on") {
       const url = `http://${address}/api/v2/alerts`;
-      await fetch(url, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify([alert]) });
+      await fetch(url, {
+        method: "POST",
+        headers: { "content-type": "application/json" },
+        body: JSON.stringify([alert]),
+      });
       const [{ receivers }] = await (await fetch(url)).json();
       waiting = new Set(receivers.map(({ name }) => name).filter((name) => !isEmpty(name)));
     } else if (/^Notify (success|attempt failed|for alerts failed)/.test(msg)) {

@@ -1,4 +1,6 @@
 // A real Prometheus and Alertmanager, at a pace that makes Prometheus's delay between resends stand for its minute.
+
+import { createServer } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { MINUTE, SECOND } from "../../../src/base/duration.js";
@@ -7,7 +9,6 @@ import { listenOnLoopback } from "../../../src/real/stack/loopback.js";
 import { createPager } from "../../../src/real/stack/pager.js";
 import { programsIn } from "../../../src/real/stack/programs.js";
 import { RESEND_DELAY, startStack } from "../../../src/real/stack/stack.js";
-import { createServer } from "node:http";
 import { has, tool } from "../../support/needs.js";
 import { ruleSetOf } from "../rules/support.js";
 import { alertInterval, hook, load } from "./support.js";
@@ -26,7 +27,11 @@ describe.skipIf(!has.tools)("an alert that resolved while it was inhibited", () 
     const gauges = { symptom: 0, cause: 0 };
     const heard = [];
     const target = await listenOnLoopback(
-      createServer((_, response) => response.setHeader("content-type", "text/plain; version=0.0.4").end(`symptom ${gauges.symptom}\ncause ${gauges.cause}\n`)),
+      createServer((_, response) =>
+        response
+          .setHeader("content-type", "text/plain; version=0.0.4")
+          .end(`symptom ${gauges.symptom}\ncause ${gauges.cause}\n`),
+      ),
     );
     const pager = await listenOnLoopback(createPager((one) => heard.push(one)));
     onTestFinished(() => void [target, pager].forEach((server) => server.close()));
@@ -49,7 +54,8 @@ describe.skipIf(!has.tools)("an alert that resolved while it was inhibited", () 
       await until(isDone);
       return now();
     };
-    const isHeld = async () => (await (await fetch(`${stack.alertmanagerUrl}/api/v2/alerts`)).text()).includes("Symptom");
+    const isHeld = async () =>
+      (await (await fetch(`${stack.alertmanagerUrl}/api/v2/alerts`)).text()).includes("Symptom");
     const fired = await set("symptom", 1, () => of("Symptom").length === 1);
     const caused = await set("cause", 1, () => of("Cause").length === 1);
     const ended = await set("symptom", 0, async () => !(await isHeld()));
@@ -62,7 +68,11 @@ describe.skipIf(!has.tools)("an alert that resolved while it was inhibited", () 
 
     // Ours is given time for one resend after the cause has gone, however late the machine was.
     const back = Math.max(again, cured + 2 * MINUTE);
-    const alerts = [alertInterval({ alertname: "Symptom" }, fired, ended), alertInterval({ alertname: "Cause" }, caused, cured), alertInterval({ alertname: "Symptom" }, back)];
+    const alerts = [
+      alertInterval({ alertname: "Symptom" }, fired, ended),
+      alertInterval({ alertname: "Cause" }, caused, cured),
+      alertInterval({ alertname: "Symptom" }, back),
+    ];
     const ours = route(routing(500), alerts, back + MINUTE).filter(({ alertIndex }) => alertIndex !== 1);
     expect(whileInhibited).toEqual(["firing"]);
     expect(ours.map(({ status }) => status)).toEqual(of("Symptom"));

@@ -113,7 +113,10 @@ function kinds({ url, smarthost }, id) {
   return {
     discord: [{ webhook_url: at }, "title message content username"],
     email: [{ to: "a@example.org", from: "b@example.org", smarthost, require_tls: false }, "html text headers.Subject"],
-    jira: [{ api_url: at, project: "p", issue_type: "Bug", summary: "s", description: "d", priority: "Low" }, "summary description priority"],
+    jira: [
+      { api_url: at, project: "p", issue_type: "Bug", summary: "s", description: "d", priority: "Low" },
+      "summary description priority",
+    ],
     msteams: [{ webhook_url: at }, "title summary text"],
     msteamsv2: [{ webhook_url: at }, "title text"],
     opsgenie: [{ api_url: `${at}/`, api_key: "k" }, "message description note tags details.a"],
@@ -121,7 +124,10 @@ function kinds({ url, smarthost }, id) {
     rocketchat: [{ api_url: at, token: "t", token_id: "i" }, "title text channel"],
     slack: [{ api_url: at }, "title text channel footer"],
     telegram: [{ api_url: at, bot_token: "t", chat_id: 5 }, "message"],
-    victorops: [{ api_url: `${at}/`, api_key: "k", routing_key: "r" }, "state_message entity_display_name custom_fields.a"],
+    victorops: [
+      { api_url: `${at}/`, api_key: "k", routing_key: "r" },
+      "state_message entity_display_name custom_fields.a",
+    ],
     webex: [{ api_url: at, room_id: "r", http_config: { authorization: { credentials: "c" } } }, "message"],
     wechat: [{ api_url: `${at}/`, api_secret: "s", corp_id: "c" }, "message to_user"],
   };
@@ -130,7 +136,9 @@ function kinds({ url, smarthost }, id) {
 /** So that no setting, once it is lost, falls back on a real service. */
 const globalOf = ({ url }) =>
   Object.fromEntries(
-    ["pagerduty", "opsgenie_api", "wechat_api", "victorops_api", "telegram_api", "webex_api", "rocketchat_api"].map((name) => [`${name}_url`, `${url}/`]),
+    ["pagerduty", "opsgenie_api", "wechat_api", "victorops_api", "telegram_api", "webex_api", "rocketchat_api"].map(
+      (name) => [`${name}_url`, `${url}/`],
+    ),
   );
 
 /** What we say of each receiver: whether it is told, and with what text. */
@@ -157,39 +165,88 @@ function isRight(status, [older, newer], { isDoubtful = false, isPostedBlank = f
 describe.skipIf(!has.tools)("a broken alertmanager.yml", () => {
   it("loses the messages that the real programs lose, and words the others alike", async () => {
     const services = await startServices();
-    const pairs = Object.entries(kinds(services)).flatMap(([kind, [, fields]]) => fields.split(" ").map((field) => [kind, field]));
+    const pairs = Object.entries(kinds(services)).flatMap(([kind, [, fields]]) =>
+      fields.split(" ").map((field) => [kind, field]),
+    );
     const cases = [
       ...TEXTS.map((text) => ["pagerduty", "description", text]),
       ...[...TEXTS, ...MARKUP].map((text) => ["email", "html", text]),
       ...MARKUP.map((text) => ["telegram", "message", text]),
       ...pairs.flatMap((pair) => ['{{ template "title" . }}', "{{ .Nothing }}"].map((text) => [...pair, text])),
-      ...sample(fc.tuple(fc.constantFrom(...pairs), fc.constantFrom(...TEXTS.slice(0, 50))), 120).map((one) => one.flat()),
-      // Debian's builds share one default.tmpl, the older, which lacks these.
-      ...[...builtInTemplates.keys()].filter((name) => !/^(jira|mattermost)/.test(name)).flatMap((name) =>
-        [".", ".Alerts", ".Status"].map((dot) => ["pagerduty", "class", `{{ template "${name}" ${dot} }}`]),
+      ...sample(fc.tuple(fc.constantFrom(...pairs), fc.constantFrom(...TEXTS.slice(0, 50))), 120).map((one) =>
+        one.flat(),
       ),
-      ...["critical", "page", "Critical", "", "{{ .CommonLabels.severity }}", "{{ .CommonLabels.absent }}"].map((text) => ["pagerduty", "severity", text]),
-      ...["{{ .CommonLabels.absent }}", "{{ .CommonLabels.severity }}"].map((text) => ["pagerduty", "routing_key", text]),
+      // Debian's builds share one default.tmpl, the older, which lacks these.
+      ...[...builtInTemplates.keys()]
+        .filter((name) => !/^(jira|mattermost)/.test(name))
+        .flatMap((name) =>
+          [".", ".Alerts", ".Status"].map((dot) => ["pagerduty", "class", `{{ template "${name}" ${dot} }}`]),
+        ),
+      ...["critical", "page", "Critical", "", "{{ .CommonLabels.severity }}", "{{ .CommonLabels.absent }}"].map(
+        (text) => ["pagerduty", "severity", text],
+      ),
+      ...["{{ .CommonLabels.absent }}", "{{ .CommonLabels.severity }}"].map((text) => [
+        "pagerduty",
+        "routing_key",
+        text,
+      ]),
       ...["to", "from"].flatMap((field) =>
-        ["{{ .CommonLabels.mail }}", "{{ .CommonLabels.absent }}", "oncall", "On Call <a@b.org>", '"A, B" <a@b.org>', "a@b.org, c@d.org", "a@b.org; c@d.org", "a@b.org c@d.org", "a@b.org,", "a@b.org (me)"].map((text) => ["email", field, text]),
+        [
+          "{{ .CommonLabels.mail }}",
+          "{{ .CommonLabels.absent }}",
+          "oncall",
+          "On Call <a@b.org>",
+          '"A, B" <a@b.org>',
+          "a@b.org, c@d.org",
+          "a@b.org; c@d.org",
+          "a@b.org c@d.org",
+          "a@b.org,",
+          "a@b.org (me)",
+        ].map((text) => ["email", field, text]),
       ),
     ];
     const receivers = cases.map(([kind, field, text], id) => {
       const [key, inner] = field.split(".");
-      return { name: `r${id}`, [`${kind}_configs`]: [{ ...kinds(services, id)[kind][0], [key]: inner ? { [inner]: text } : text }] };
+      return {
+        name: `r${id}`,
+        [`${kind}_configs`]: [{ ...kinds(services, id)[kind][0], [key]: inner ? { [inner]: text } : text }],
+      };
     });
     const routes = receivers.map(({ name }) => ({ receiver: name, continue: true }));
-    const config = { global: globalOf(services), templates: ["*.tmpl"], route: { receiver: "r0", group_by: ["alertname"], group_wait: "0s", routes }, receivers };
+    const config = {
+      global: globalOf(services),
+      templates: ["*.tmpl"],
+      route: { receiver: "r0", group_by: ["alertname"], group_wait: "0s", routes },
+      receivers,
+    };
     const folder = folderWith({ "am.yml": dump(config), "t.tmpl": TEMPLATES });
     const told = [await receiversTold(2, folder, ALERT), await receiversTold(3, folder, ALERT)];
     const our = ours(folder);
 
-    const results = cases.map(([kind, field, text], id) => ({ id, kind, field, text, our: our(`r${id}`), theirs: told.map((names) => names.has(`r${id}`)) }));
-    const wrong = results.filter(({ kind, field, text, our, theirs }) => !isRight(our.status, theirs, { isPostedBlank: kind === "slack", isDoubtful: field === "routing_key" && !isNotificationTemplate(text) }));
-    expect.soft(wrong.map(({ kind, field, text, our, theirs }) => `${kind}.${field} ${text}: ${our.status}, ${theirs}`)).toEqual([]);
-    for (const status of ["pass", "fail"]) expect(results.filter(({ our }) => our.status === status).length).toBeGreaterThan(150);
+    const results = cases.map(([kind, field, text], id) => ({
+      id,
+      kind,
+      field,
+      text,
+      our: our(`r${id}`),
+      theirs: told.map((names) => names.has(`r${id}`)),
+    }));
+    const wrong = results.filter(
+      ({ kind, field, text, our, theirs }) =>
+        !isRight(our.status, theirs, {
+          isPostedBlank: kind === "slack",
+          isDoubtful: field === "routing_key" && !isNotificationTemplate(text),
+        }),
+    );
+    expect
+      .soft(wrong.map(({ kind, field, text, our, theirs }) => `${kind}.${field} ${text}: ${our.status}, ${theirs}`))
+      .toEqual([]);
+    for (const status of ["pass", "fail"])
+      expect(results.filter(({ our }) => our.status === status).length).toBeGreaterThan(150);
 
-    const worded = results.slice(0, TEXTS.length).filter(({ our, theirs, text }) => theirs[1] && our.text && !text.includes('"__'));
+    const worded = results
+      .slice(0, TEXTS.length)
+      .filter(({ our, theirs, text }) => theirs[1] && our.text && !text.includes('"__'));
     expect(worded.length).toBeGreaterThan(20);
     expect(worded.map(({ our }) => our.text["pagerduty.description"])).toEqual(
       worded.map(({ id }) => JSON.parse(services.bodies.get(`/${id}`)).payload.summary.trim()),
@@ -218,7 +275,7 @@ describe.skipIf(!has.tools)("a broken alertmanager.yml", () => {
     const branch = (change) => (set) => void Object.assign(set.config.route.routes[0], change);
     const doubtful = (edit) => Object.assign(edit, { isDoubtful: true });
     const edits = {
-      "nothing": () => {},
+      nothing: () => {},
       "an unclosed action": file("u.tmpl", '{{ define "x" }}{{ .Foo }'),
       "no end": file("u.tmpl", '{{ define "x" }}'),
       "an unknown function": file("u.tmpl", '{{ define "x" }}{{ upper .Status }}{{ end }}'),
@@ -229,7 +286,10 @@ describe.skipIf(!has.tools)("a broken alertmanager.yml", () => {
       "replaced by a blank one": file("u.tmpl", '{{ define "title" }} {{ end }}'),
       "a broken default": file("u.tmpl", '{{ define "pagerduty.default.client" }}{{ .No }}{{ end }}'),
       "a broken part of a default": file("u.tmpl", '{{ define "__alertmanagerURL" }}{{ .No }}{{ end }}'),
-      "a broken default that is not used": file("u.tmpl", '{{ define "pagerduty.default.description" }}{{ .No }}{{ end }}'),
+      "a broken default that is not used": file(
+        "u.tmpl",
+        '{{ define "pagerduty.default.description" }}{{ .No }}{{ end }}',
+      ),
       "a broken file that is not named": file("u.txt", "{{ end }}"),
       "a folder that matches": file("more.tmpl/a", ""),
       "no templates": top({ templates: [] }),
@@ -238,7 +298,7 @@ describe.skipIf(!has.tools)("a broken alertmanager.yml", () => {
       "a glob that matches nothing": doubtful(top({ templates: ["none/*.tmpl"] })),
       "a misspelt key": pager({ severty: "info" }),
       "an unknown key": doubtful(pager({ escalation: "high" })),
-      "an unknown key at the top": doubtful(top({ "silences": [] })),
+      "an unknown key at the top": doubtful(top({ silences: [] })),
       "an unknown key in another receiver": doubtful(chat({ retries: 3 })),
       "a timeout with no unit": pager({ timeout: 1 }),
       "no routing key": pager({ routing_key: "" }),
@@ -250,15 +310,28 @@ describe.skipIf(!has.tools)("a broken alertmanager.yml", () => {
       "a bad severity": pager({ severity: "{{ .CommonLabels.severity }}" }),
       "no integration": oncall({ pagerduty_configs: undefined }),
       "a second integration": oncall({ webhook_configs: [{ url: `${services.url}/second` }] }),
-      "a templated URL": oncall({ pagerduty_configs: undefined, webhook_configs: [{ url: `${services.url}/{{ .Status }}` }] }),
-      "a templated URL that is empty": oncall({ pagerduty_configs: undefined, webhook_configs: [{ url: "{{ .CommonLabels.absent }}" }] }),
-      "a broken payload": oncall({ pagerduty_configs: undefined, webhook_configs: [{ url: services.url, payload: { a: "{{ .No }}" } }] }),
+      "a templated URL": oncall({
+        pagerduty_configs: undefined,
+        webhook_configs: [{ url: `${services.url}/{{ .Status }}` }],
+      }),
+      "a templated URL that is empty": oncall({
+        pagerduty_configs: undefined,
+        webhook_configs: [{ url: "{{ .CommonLabels.absent }}" }],
+      }),
+      "a broken payload": oncall({
+        pagerduty_configs: undefined,
+        webhook_configs: [{ url: services.url, payload: { a: "{{ .No }}" } }],
+      }),
       "another severity": branch({ matchers: ['severity="critical"'] }),
       "an unknown receiver": branch({ receiver: "on-call" }),
       "an unknown interval": branch({ mute_time_intervals: ["night"] }),
     };
     const names = Object.keys(edits);
-    const cases = [...names.map((name) => [name]), ...sample(fc.shuffledSubarray(names, { minLength: 2, maxLength: 2 }), 12), ["no templates", "a second integration"]];
+    const cases = [
+      ...names.map((name) => [name]),
+      ...sample(fc.shuffledSubarray(names, { minLength: 2, maxLength: 2 }), 12),
+      ["no templates", "a second integration"],
+    ];
     const limit = pLimit(3);
     const results = await Promise.all(
       cases.map((chosen) => {
@@ -266,13 +339,20 @@ describe.skipIf(!has.tools)("a broken alertmanager.yml", () => {
         for (const name of chosen) edits[name](set);
         const { config, ...files } = set;
         const folder = folderWith({ ...files, "am.yml": dump(config) });
-        const isEmpty = (name) => name === "oncall" && !config.receivers[0].pagerduty_configs && !config.receivers[0].webhook_configs;
-        const asked = [2, 3].map((major) => limit(async () => (await receiversTold(major, folder, ALERT, isEmpty)).has("oncall")));
+        const isEmpty = (name) =>
+          name === "oncall" && !config.receivers[0].pagerduty_configs && !config.receivers[0].webhook_configs;
+        const asked = [2, 3].map((major) =>
+          limit(async () => (await receiversTold(major, folder, ALERT, isEmpty)).has("oncall")),
+        );
         return Promise.all(asked).then((theirs) => ({ chosen, theirs, status: ours(folder)("oncall").status }));
       }),
     );
-    const wrong = results.filter(({ chosen, status, theirs }) => !isRight(status, theirs, { isDoubtful: chosen.some((name) => edits[name].isDoubtful) }));
+    const wrong = results.filter(
+      ({ chosen, status, theirs }) =>
+        !isRight(status, theirs, { isDoubtful: chosen.some((name) => edits[name].isDoubtful) }),
+    );
     expect(wrong).toEqual([]);
-    for (const status of ["pass", "fail", "unknown"]) expect(results.filter((one) => one.status === status).length).toBeGreaterThan(5);
+    for (const status of ["pass", "fail", "unknown"])
+      expect(results.filter((one) => one.status === status).length).toBeGreaterThan(5);
   });
 });

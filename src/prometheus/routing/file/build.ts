@@ -3,8 +3,8 @@ import { HOUR, MINUTE, parseDuration, SECOND } from "../../../base/duration.js";
 import type { Place } from "../../../base/problem.js";
 import { didYouMean } from "../../../base/suggest.js";
 import type { Inhibition, NamedInterval, Receiver, Route, RoutingConfig } from "../config.js";
-import type { RawConfig, RawInhibition, RawReceiver, RawRoute } from "./document.js";
 import { type Surroundings, sender } from "../message/sender.js";
+import type { RawConfig, RawInhibition, RawReceiver, RawRoute } from "./document.js";
 import { INTEGRATIONS, type Settings } from "./integrations.js";
 import { buildInterval } from "./intervals.js";
 import { buildMatchers } from "./matchers.js";
@@ -17,7 +17,9 @@ const lastSurroundings = new WeakMap<RawConfig, Surroundings>();
 /** A config that is built again, after a change, keeps its surroundings. */
 export function buildConfig(file: string, raw: RawConfig, surroundings = lastSurroundings.get(raw)!): RoutingConfig {
   lastSurroundings.set(raw, surroundings);
-  const receivers = byName(raw.receivers ?? [], "receiver", (receiver) => buildReceiver(receiver, raw.global ?? {}, surroundings));
+  const receivers = byName(raw.receivers ?? [], "receiver", (receiver) =>
+    buildReceiver(receiver, raw.global ?? {}, surroundings),
+  );
   const named = [...(raw.mute_time_intervals ?? []), ...(raw.time_intervals ?? [])];
   const intervals = byName(named, "time interval", buildInterval);
   const root = buildRoute(raw.route!, { receivers, intervals });

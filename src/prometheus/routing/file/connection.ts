@@ -29,7 +29,8 @@ function address(isValid: (value: string) => boolean, expected: string): FieldRe
 export function isUrl(value: string): boolean {
   const hasBadEscape = /%(?![\da-f]{2})/i.test(value.split("?")[0]!);
   return (
-    /^https?:\/\/(?:[^/?#\s]*@)?(?:\[[^\]]+\]|[^/?#\s:@{}|\\^`]+)(?::\d*)?(?:[/?#]\P{Cc}*)?$/iu.test(value) && !hasBadEscape
+    /^https?:\/\/(?:[^/?#\s]*@)?(?:\[[^\]]+\]|[^/?#\s:@{}|\\^`]+)(?::\d*)?(?:[/?#]\P{Cc}*)?$/iu.test(value) &&
+    !hasBadEscape
   );
 }
 

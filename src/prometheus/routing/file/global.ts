@@ -2,7 +2,17 @@
 import { flag } from "../../files/fields.js";
 import { hostAndPort, httpConfig, tlsConfig, url } from "./connection.js";
 import { INTEGRATIONS, type Settings, SLACK_API } from "./integrations.js";
-import { atMostOneOf, durationText, each, type FieldReader, type Fields, inlineOrFile, listOf, needsOneOf, section } from "./shape.js";
+import {
+  atMostOneOf,
+  durationText,
+  each,
+  type FieldReader,
+  type Fields,
+  inlineOrFile,
+  listOf,
+  needsOneOf,
+  section,
+} from "./shape.js";
 
 const GLOBAL_FIELDS: Fields = {
   ...each(`smtp_from smtp_hello smtp_auth_username smtp_auth_identity smtp_auth_password smtp_auth_password_file
@@ -22,12 +32,13 @@ const GLOBAL_FIELDS: Fields = {
   http_config: httpConfig,
 };
 
-export const globalSettings = (isRunning = false): FieldReader<Settings> => section(GLOBAL_FIELDS, (settings) => {
-  if (isRunning) return;
-  inlineOrFile(settings);
-  if (settings.slack_api_url === (settings.slack_app_url ?? SLACK_API)) return;
-  atMostOneOf(settings, ["slack_api_url", "slack_api_url_file", "slack_app_token", "slack_app_token_file"]);
-});
+export const globalSettings = (isRunning = false): FieldReader<Settings> =>
+  section(GLOBAL_FIELDS, (settings) => {
+    if (isRunning) return;
+    inlineOrFile(settings);
+    if (settings.slack_api_url === (settings.slack_app_url ?? SLACK_API)) return;
+    atMostOneOf(settings, ["slack_api_url", "slack_api_url_file", "slack_app_token", "slack_app_token_file"]);
+  });
 
 /** The key under `global` that would hold the default for an integration's setting. */
 export function globalKey(kind: string, key: string): string {

@@ -55,7 +55,12 @@ function buildSpec(raw: RawTimeSpec): TimeSpec {
 
 /** From 0.35 on, a range of weekdays may run past the end of the week. */
 function unwrapped([first, last]: Range): Range[] {
-  return first <= last ? [[first, last]] : [[first, 6], [0, last]];
+  return first <= last
+    ? [[first, last]]
+    : [
+        [first, 6],
+        [0, last],
+      ];
 }
 
 function rangesOf(raw: RawTimeSpec, key: keyof typeof UNITS): Range[] | undefined {

@@ -1,17 +1,20 @@
 // Turns an AlertmanagerConfig (v1alpha1 or v1beta1) into the parts of alertmanager.yml that the operator makes of it.
 import { didYouMean } from "../../../base/suggest.js";
-import { url } from "./connection.js";
-import { INTEGRATIONS as KINDS } from "./integrations.js";
 import { flag, integer, items, refuse, text } from "../../files/fields.js";
 import { isMap, type Yaml } from "../../files/yaml.js";
+import { url } from "./connection.js";
 import type { RawConfig, RawReceiver, RawRoute, RawTimeSpec } from "./document.js";
+import { INTEGRATIONS as KINDS } from "./integrations.js";
 import {
   anything,
   durationText,
   type FieldReader,
   type Fields,
+  isNearMiss,
+  lettersOf,
   listOf,
   located,
+  mapAll,
   mapOf,
   needs,
   needsOneOf,
@@ -19,9 +22,6 @@ import {
   type Section,
   section,
   unknownKeys,
-  isNearMiss,
-  lettersOf,
-  mapAll,
 } from "./shape.js";
 
 /** For each kind of integration, the settings of which it needs one, where no `global` default can stand in. */
@@ -113,7 +113,9 @@ function integration(kind: string, needed: string[]): FieldReader {
       return [[name, Object.fromEntries(items(entry).map((item) => [text(item.at("key")), text(item.at("value"))]))]];
     });
     if (needed.length > 0) needsOneOf(written, needed);
-    return located(Object.fromEntries(entries.flat()), (path) => node.placeOf(path.map((step) => ownKey.get(step) ?? step)));
+    return located(Object.fromEntries(entries.flat()), (path) =>
+      node.placeOf(path.map((step) => ownKey.get(step) ?? step)),
+    );
   };
 }
 

@@ -40,7 +40,10 @@ const BUILT_IN: BuiltIn[] = [
     needs: DATA,
     calls: ["__subject"],
   },
-  { names: "slack.username pagerduty.client victorops.monitoring_tool rocketchat.alias mattermost.username", calls: ["__alertmanager"] },
+  {
+    names: "slack.username pagerduty.client victorops.monitoring_tool rocketchat.alias mattermost.username",
+    calls: ["__alertmanager"],
+  },
   {
     names: "slack.titlelink pagerduty.clientURL opsgenie.source pushover.url rocketchat.titlelink mattermost.titlelink",
     needs: "{{ $_ := .Receiver }}",
@@ -53,7 +56,11 @@ const BUILT_IN: BuiltIn[] = [
     needs: DATA,
     calls: ["__text_alert_list"],
   },
-  { names: "msteams.text msteamsv2.text jira.description mattermost.text", needs: DATA, calls: ["__text_alert_list_markdown"] },
+  {
+    names: "msteams.text msteamsv2.text jira.description mattermost.text",
+    needs: DATA,
+    calls: ["__text_alert_list_markdown"],
+  },
   { names: "pagerduty.instances", needs: LIST },
 ];
 

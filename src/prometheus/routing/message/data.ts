@@ -15,7 +15,11 @@ const STRINGS: NamedType<Value[]> = {
   methods: (list) => ({ Join: takes(["string"], (separator: string) => list.join(separator)) }),
 };
 
-const column = (pairs: Value[], name: string): Value[] => ofType(STRINGS, pairs.map((pair) => (pair as GoObject).fields![name]));
+const column = (pairs: Value[], name: string): Value[] =>
+  ofType(
+    STRINGS,
+    pairs.map((pair) => (pair as GoObject).fields![name]),
+  );
 
 function pairsText(pairs: Value[]): string {
   return (pairs as GoObject[]).map(({ fields }) => `${fields!.Name}=${fields!.Value}`).join(", ");
@@ -34,7 +38,10 @@ const PAIRS: NamedType<Value[]> = {
 /** `alertname` comes first. */
 function sortedPairs(map: GoMap): Value[] {
   const entries = map.sorted().sort(([a], [b]) => Number(b === "alertname") - Number(a === "alertname"));
-  return ofType<Value[]>(PAIRS, entries.map(([Name, Value]) => ({ type: "template.Pair", fields: { Name, Value } })));
+  return ofType<Value[]>(
+    PAIRS,
+    entries.map(([Name, Value]) => ({ type: "template.Pair", fields: { Name, Value } })),
+  );
 }
 
 const KV: NamedType<GoMap> = {
@@ -54,7 +61,10 @@ const KV: NamedType<GoMap> = {
 const keyValues = (labels: Labels): GoMap => ofType(KV, new GoMap(labels, ""));
 
 const withStatus = (alerts: Value[], status: string): Value[] =>
-  ofType({ name: "[]template.Alert" }, alerts.filter((alert) => (alert as GoObject).fields!.Status === status));
+  ofType(
+    { name: "[]template.Alert" },
+    alerts.filter((alert) => (alert as GoObject).fields!.Status === status),
+  );
 
 const ALERTS: NamedType<Value[]> = {
   name: "template.Alerts",
@@ -70,7 +80,8 @@ export const timeAt = (ms: number): GoObject => goTime(BigInt(Math.round(ms)) * 
 function fingerprint(labels: Labels): string {
   let hash = 0xcbf29ce484222325n;
   for (const part of new GoMap(labels, "").sorted().flat()) {
-    for (const byte of [...Buffer.from(part as string), 255]) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
+    for (const byte of [...Buffer.from(part as string), 255])
+      hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
   }
   return hash.toString(16).padStart(16, "0");
 }
@@ -98,7 +109,9 @@ function alertData({ labels, annotations, firedAt, endedAt }: AlertInterval, isF
 }
 
 function common([first = {}, ...others]: Labels[]): Labels {
-  return Object.fromEntries(Object.entries(first).filter(([name, value]) => others.every((other) => labelValue(other, name) === value)));
+  return Object.fromEntries(
+    Object.entries(first).filter(([name, value]) => others.every((other) => labelValue(other, name) === value)),
+  );
 }
 
 /** Alertmanager orders a group by job, then by instance, then by how many labels there are, and then by those. */
@@ -119,7 +132,10 @@ export function messageData({ at, route, firing, resolved }: Message, routeLabel
     fields: {
       Receiver: route.receiver.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&"),
       Status: firing.length > 0 ? "firing" : "resolved",
-      Alerts: ofType<Value[]>(ALERTS, ordered.map(({ data }) => data)),
+      Alerts: ofType<Value[]>(
+        ALERTS,
+        ordered.map(({ data }) => data),
+      ),
       NotificationReason: firing.length > 0 ? "first notification" : "all alerts resolved",
       GroupLabels: keyValues(route.groupBy === "all" ? labels : keepLabels(labels, route.groupBy)),
       CommonLabels: keyValues(common(all.map((alert) => alert.labels))),

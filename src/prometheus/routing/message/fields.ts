@@ -5,7 +5,8 @@ import { lettersOf } from "../file/shape.js";
 import { builtInTemplates } from "./built-in.js";
 import type { Templates } from "./templates.js";
 
-const ATTACHMENT = "title text fallback color pretext author_name author_link author_icon title_link thumb_url footer footer_icon image_url fields";
+const ATTACHMENT =
+  "title text fallback color pretext author_name author_link author_icon title_link thumb_url footer footer_icon image_url fields";
 
 /** All the text under each of these keys is rendered. */
 const TEMPLATED: Record<string, string> = {
@@ -17,7 +18,8 @@ const TEMPLATED: Record<string, string> = {
   msteams: "title summary text",
   msteamsv2: "title text",
   opsgenie: "message description source details responders tags note priority entity actions api_key",
-  pagerduty: "description severity client client_url source class component group details images links routing_key service_key",
+  pagerduty:
+    "description severity client client_url source class component group details images links routing_key service_key",
   pushover: "title message url url_title priority device sound token user_key",
   rocketchat: "title text message_text title_link image_url thumb_url color fields actions channel emoji icon_url",
   slack: `title text message_text pretext title_link fallback callback_id image_url thumb_url footer color fields actions
@@ -42,7 +44,9 @@ export interface Field {
 export function textsIn(value: unknown, path: Path = []): { path: Path; text: string }[] {
   if (typeof value === "string") return [{ path, text: value }];
   if (typeof value !== "object" || !value) return [];
-  return Object.entries(value).flatMap(([key, inner]) => textsIn(inner, [...path, Array.isArray(value) ? Number(key) : key]));
+  return Object.entries(value).flatMap(([key, inner]) =>
+    textsIn(inner, [...path, Array.isArray(value) ? Number(key) : key]),
+  );
 }
 
 /** The templates that the user wrote for this integration: in its settings, or in place of one of its defaults. */
@@ -54,11 +58,17 @@ export function templatedFields(kind: string, settings: Settings, templates: Tem
   };
   const all = { ...settings };
   if (kind === "email") {
-    const headers = Object.entries(settings.headers ?? {}).map(([name, value]) => [/^subject$/i.test(name) ? "Subject" : name, value]);
+    const headers = Object.entries(settings.headers ?? {}).map(([name, value]) => [
+      /^subject$/i.test(name) ? "Subject" : name,
+      value,
+    ]);
     all.headers = { Subject: defaultOf("subject"), ...Object.fromEntries(headers) };
   }
   // The first version of PagerDuty's API has few fields.
-  const keys = kind === "pagerduty" && (all.service_key || all.service_key_file) ? "description client client_url details service_key" : TEMPLATED[kind]!;
+  const keys =
+    kind === "pagerduty" && (all.service_key || all.service_key_file)
+      ? "description client client_url details service_key"
+      : TEMPLATED[kind]!;
   return keys
     .split(/\s+/)
     .flatMap((key) => textsIn(all[key] ?? defaultOf(key), [key]))
@@ -78,5 +88,7 @@ export function isUsed(kind: string, { path }: Field, isFiring: boolean): boolea
 
 /** What a person reads. Links, headers and free-form details may hold credentials, so they are not shown. */
 export function isShown({ name }: Field): boolean {
-  return /^(?:(?:attachments\.\d+\.)?(?:title|pretext|text|fields\.\d+\.(?:title|value))|message|message_text|content|summary|description|(?:summary|description)\.template|subject|headers\.Subject|html|severity|state_message|entity_display_name)$/.test(name);
+  return /^(?:(?:attachments\.\d+\.)?(?:title|pretext|text|fields\.\d+\.(?:title|value))|message|message_text|content|summary|description|(?:summary|description)\.template|subject|headers\.Subject|html|severity|state_message|entity_display_name)$/.test(
+    name,
+  );
 }

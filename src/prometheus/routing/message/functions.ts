@@ -5,7 +5,19 @@ import { BUILTINS } from "../../template/builtins.js";
 import { FUNCTIONS as PROMETHEUS } from "../../template/functions.js";
 import { show } from "../../template/printf.js";
 import { goDuration, goTime, parseTime, ZERO_TIME } from "../../template/time.js";
-import { ANY_TYPE, failCall, type GoFunction, GoMap, type GoObject, goType, ofType, type TemplateHost, takes, takesMore, type Value } from "../../template/values.js";
+import {
+  ANY_TYPE,
+  failCall,
+  type GoFunction,
+  GoMap,
+  type GoObject,
+  goType,
+  ofType,
+  type TemplateHost,
+  takes,
+  takesMore,
+  type Value,
+} from "../../template/values.js";
 import { isZone, offsetAt } from "../zones.js";
 import { standIn } from "./built-in.js";
 import { timeAt } from "./data.js";
@@ -21,7 +33,8 @@ export const SAFE_HTML = "template.HTML";
 
 const NANOS: Record<string, number> = { ns: 1, us: 1e3, µs: 1e3, ms: 1e6, s: 1e9, m: 60e9, h: 3600e9 };
 
-const formatted = (layout: string, time: GoObject): string => Reflect.apply(time.methods!.Format!.run, undefined, [layout]);
+const formatted = (layout: string, time: GoObject): string =>
+  Reflect.apply(time.methods!.Format!.run, undefined, [layout]);
 
 function inZone(name: string, { nanos }: GoObject): GoObject {
   const zone = name === "" || name === "Local" ? "UTC" : name;
@@ -35,7 +48,10 @@ function addDuration(...args: Value[]): bigint {
   const time = args.find((arg) => goType(arg) === TIME) as GoObject | undefined;
   if (span === undefined || !time) failCall("it takes a duration, as text, and a time");
   if (!/^[-+]?(?:0|(?:[\d.]+(?:[nuµm]?s|m|h))+)$/.test(span)) failCall(`invalid duration ${quote(span)}`);
-  const nanos = [...span.matchAll(/([\d.]+)([^\d.]+)/g)].reduce((sum, [, count, unit]) => sum + Number(count) * NANOS[unit!]!, 0);
+  const nanos = [...span.matchAll(/([\d.]+)([^\d.]+)/g)].reduce(
+    (sum, [, count, unit]) => sum + Number(count) * NANOS[unit!]!,
+    0,
+  );
   return (time.nanos! + BigInt(Math.round(span.startsWith("-") ? -nanos : nanos) || 0)) / 1_000_000n;
 }
 
@@ -46,18 +62,24 @@ function plain(value: Value): unknown {
   if (value.type === TIME) return formatted("2006-01-02T15:04:05.999999999Z07:00", value);
   if (!value.fields) return value.nanos === undefined ? value.text : Number(value.nanos);
   const tag = (name: string): string =>
-    value.type === "template.Pair" ? name : name.replace("NotificationReason", "notification_reason").replace(/^./, (first) => first.toLowerCase());
+    value.type === "template.Pair"
+      ? name
+      : name.replace("NotificationReason", "notification_reason").replace(/^./, (first) => first.toLowerCase());
   return Object.fromEntries(Object.entries(value.fields).map(([name, inner]) => [tag(name), plain(inner)]));
 }
 
 function urlUnescape(text: string): string {
   if (/%(?![\da-f]{2})/i.test(text)) failCall("invalid URL escape");
-  return text.replaceAll("+", " ").replace(/(?:%..)+/g, (bytes) => Buffer.from(bytes.replaceAll("%", ""), "hex").toString());
+  return text
+    .replaceAll("+", " ")
+    .replace(/(?:%..)+/g, (bytes) => Buffer.from(bytes.replaceAll("%", ""), "hex").toString());
 }
 
 function dict(...values: Value[]): GoMap {
   if (values.length % 2) failCall("it needs a value for each key");
-  const entries = values.flatMap((key, i) => (i % 2 ? [] : [[typeof key === "string" ? key : failCall("a key must be a string"), values[i + 1]]]));
+  const entries = values.flatMap((key, i) =>
+    i % 2 ? [] : [[typeof key === "string" ? key : failCall("a key must be a string"), values[i + 1]]],
+  );
   return new GoMap(Object.fromEntries(entries), undefined);
 }
 
@@ -77,7 +99,9 @@ const ALERTMANAGER: Record<string, GoFunction> = {
   safeUrl: takes([TEXT], (text: string) => ({ type: "template.URL", text })),
   urlUnescape: takes([TEXT], urlUnescape),
   stringSlice: takesMore([], (...values: Value[]) =>
-    values.every((value) => typeof value === "string") ? ofType<Value[]>({ name: "[]string" }, values) : failCall("it takes only strings"),
+    values.every((value) => typeof value === "string")
+      ? ofType<Value[]>({ name: "[]string" }, values)
+      : failCall("it takes only strings"),
   ),
   routeLabels: takes([TEXT], function (name: string) {
     return new GoMap((this as MessageHost).routeLabels, "").get(name);
@@ -98,9 +122,13 @@ const ALERTMANAGER: Record<string, GoFunction> = {
   toJson: takes([ANY_TYPE], (value: Value) =>
     JSON.stringify(plain(value)).replace(/[<>&]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`),
   ),
-  base64encode: takes([TEXT], (text: string) => Buffer.from(text).toString("base64").replaceAll("+", "-").replaceAll("/", "_")),
+  base64encode: takes([TEXT], (text: string) =>
+    Buffer.from(text).toString("base64").replaceAll("+", "-").replaceAll("/", "_"),
+  ),
   base64decode: takes([TEXT], (text: string) =>
-    /^[\w-]*={0,2}$/.test(text) && text.length % 4 === 0 ? Buffer.from(text, "base64url").toString() : failCall("illegal base64 data"),
+    /^[\w-]*={0,2}$/.test(text) && text.length % 4 === 0
+      ? Buffer.from(text, "base64url").toString()
+      : failCall("illegal base64 data"),
   ),
   list: takesMore([], (...values: Value[]) => ofType(LIST, values)),
   append: takesMore([LIST.name], (list: Value[], ...values: Value[]) => ofType(LIST, [...list, ...values])),
@@ -112,5 +140,7 @@ export const ALERTMANAGER_FUNCTIONS: ReadonlyMap<string, GoFunction> = new Map(O
 /** What Mimir's own functions give depends on its settings. */
 export const MIMIR_FUNCTIONS: ReadonlyMap<string, GoFunction> = new Map([
   ...ALERTMANAGER_FUNCTIONS,
-  ...["tenantID", "grafanaExploreURL", "queryFromGeneratorURL"].map((name) => [name, takesMore([], () => standIn(name))] as const),
+  ...["tenantID", "grafanaExploreURL", "queryFromGeneratorURL"].map(
+    (name) => [name, takesMore([], () => standIn(name))] as const,
+  ),
 ]);

@@ -7,7 +7,11 @@ import { matchRoutes } from "../tree.js";
 import { bestDelivery } from "./delivery.js";
 
 /** Gives each of these notifications the text and the fate that the receiver's own integrations would. */
-export function rendered(config: RoutingConfig | undefined, alerts: Timeline["alerts"], notifications: Notification[]): Notification[] {
+export function rendered(
+  config: RoutingConfig | undefined,
+  alerts: Timeline["alerts"],
+  notifications: Notification[],
+): Notification[] {
   if (!config) return notifications;
   const routeOf = ({ alertIndex, receiver }: Notification): Route | undefined =>
     matchRoutes(config, alerts[alertIndex]!.labels).find((route) => route.receiver === receiver);
@@ -25,7 +29,9 @@ export function rendered(config: RoutingConfig | undefined, alerts: Timeline["al
     const deliveries = config.receivers
       .get(receiver)!
       .integrations.filter(({ sendResolved }) => sendResolved || having("firing").length > 0)
-      .map(({ send, sendResolved }) => send({ at, route, firing: having("firing"), resolved: sendResolved ? having("resolved") : [] }));
+      .map(({ send, sendResolved }) =>
+        send({ at, route, firing: having("firing"), resolved: sendResolved ? having("resolved") : [] }),
+      );
     return entries.map((one) => ({ ...one, ...bestDelivery(deliveries) }));
   });
 }

@@ -19,7 +19,7 @@ const ADDRESS = String.raw`\s*(?:${MAILBOX}(?:\s*\([^)]*\))?|(?:"[^"]*"|[^",:;<>
 const ONE_ADDRESS = new RegExp(`^${ADDRESS},?$`);
 const ADDRESSES = new RegExp(String.raw`^[\s,]*${ADDRESS}(?:,[\s,]*${ADDRESS})*[\s,]*$`);
 
-const FALL_BACK = "Give it a value for every alert, as in {{ or .CommonLabels.NAME \"DEFAULT\" }}.";
+const FALL_BACK = 'Give it a value for every alert, as in {{ or .CommonLabels.NAME "DEFAULT" }}.';
 
 const filled = (kind: string, fields: string, service?: string): Demand => ({
   kind,
@@ -49,14 +49,36 @@ const DEMANDS: Demand[] = [
   filled("sns", "topic_arn phone_number target_arn message"),
   filled("jira", "project issue_type summary summary.template"),
   { kind: "webhook", fields: ["url"], holds: isUrl, fault: "is not a URL", next: FALL_BACK },
-  { kind: "email", fields: ["to"], holds: (text) => ADDRESSES.test(text), fault: "is not a list of addresses", next: "Write each as name@domain, with commas between." },
-  { kind: "email", fields: ["from"], holds: (text) => ONE_ADDRESS.test(text), fault: "is not one address", next: "Write it as name@domain." },
+  {
+    kind: "email",
+    fields: ["to"],
+    holds: (text) => ADDRESSES.test(text),
+    fault: "is not a list of addresses",
+    next: "Write each as name@domain, with commas between.",
+  },
+  {
+    kind: "email",
+    fields: ["from"],
+    holds: (text) => ONE_ADDRESS.test(text),
+    fault: "is not one address",
+    next: "Write it as name@domain.",
+  },
 ];
 
 /** `url` is where the integration sends to, if not to its service's default. */
-export function refusal(kind: string, field: string, text: string, url: unknown): Pick<Demand, "fault" | "next"> | undefined {
-  const isAt = (service: string): boolean => typeof url !== "string" || (URL.parse(url)?.hostname.endsWith(service) ?? true);
+export function refusal(
+  kind: string,
+  field: string,
+  text: string,
+  url: unknown,
+): Pick<Demand, "fault" | "next"> | undefined {
+  const isAt = (service: string): boolean =>
+    typeof url !== "string" || (URL.parse(url)?.hostname.endsWith(service) ?? true);
   return DEMANDS.find(
-    (demand) => demand.kind === kind && demand.fields.includes(field) && !demand.holds(text) && (!demand.service || isAt(demand.service)),
+    (demand) =>
+      demand.kind === kind &&
+      demand.fields.includes(field) &&
+      !demand.holds(text) &&
+      (!demand.service || isAt(demand.service)),
   );
 }

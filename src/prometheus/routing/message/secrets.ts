@@ -2,8 +2,10 @@
 import type { Path } from "../../../base/document.js";
 
 const SECRET_KEY = /(?:^|_)(?:key|token|token_id|secret|password|credentials)$/;
-const ADDRESS_KEY = /^(?:url|api_url|app_url|webhook_url|smarthost|to|from|chat_id|room_id|topic_arn|proxy_url|token_url)$/;
-const IN_A_URL = /(?<=:\/\/)[^\s/@]+(?=@)|(?<=[?&;][\w-]*(?:key|token|secret|password|sig|signature|auth)=)[^\s&"'<>|)]+/gi;
+const ADDRESS_KEY =
+  /^(?:url|api_url|app_url|webhook_url|smarthost|to|from|chat_id|room_id|topic_arn|proxy_url|token_url)$/;
+const IN_A_URL =
+  /(?<=:\/\/)[^\s/@]+(?=@)|(?<=[?&;][\w-]*(?:key|token|secret|password|sig|signature|auth)=)[^\s&"'<>|)]+/gi;
 
 /** Shorter ones can't be told from words. */
 const SHORTEST = 6;
@@ -21,6 +23,7 @@ export function isSecretOrAddress(path: Path): boolean {
 }
 
 export function masked(text: string, secrets: readonly string[]): string {
-  const hide = (rest: string, secret: string): string => (secret.length < SHORTEST ? rest : rest.replaceAll(secret, "<secret>"));
+  const hide = (rest: string, secret: string): string =>
+    secret.length < SHORTEST ? rest : rest.replaceAll(secret, "<secret>");
   return secrets.reduce(hide, text).replace(IN_A_URL, "<secret>");
 }

@@ -35,7 +35,8 @@ const LONGEST_SHOWN = 4000;
 const MILLISECOND_IN_NANOS = 1e6;
 
 /** An empty key or URL gives way to its file, and an empty severity to the default. */
-const isUnset = (name: string, text: string): boolean => text === "" && (name === "severity" || isSecretOrAddress([name]));
+const isUnset = (name: string, text: string): boolean =>
+  text === "" && (name === "severity" || isSecretOrAddress([name]));
 
 const senders = new WeakMap<Settings, Sender>();
 

@@ -39,12 +39,15 @@ export interface RenderFailure {
   mayBeElsewhere?: boolean;
 }
 
-const DATA_FIELD = /^\.(?:Receiver|Status|Alerts|NotificationReason|(?:Group|Common|Route)Labels|CommonAnnotations|ExternalURL)$/;
+const DATA_FIELD =
+  /^\.(?:Receiver|Status|Alerts|NotificationReason|(?:Group|Common|Route)Labels|CommonAnnotations|ExternalURL)$/;
 
 /** As against the `{{ name }}` or `{{ .Env.NAME }}` of a deployment tool. */
 export function isNotificationTemplate(text: string): boolean {
   return [...text.matchAll(/\{\{(.*?)\}\}/gs)].some(
-    ([, action]) => /^[-\s]*(?:(?:template|if|with|range|routeLabels)\s|")/.test(action!) || action!.match(/\.\w+/g)?.some((name) => DATA_FIELD.test(name)),
+    ([, action]) =>
+      /^[-\s]*(?:(?:template|if|with|range|routeLabels)\s|")/.test(action!) ||
+      action!.match(/\.\w+/g)?.some((name) => DATA_FIELD.test(name)),
   );
 }
 
@@ -63,7 +66,11 @@ export class Templates {
       const parsed = this.parse(file.text);
       if (parsed instanceof TemplateError) {
         const message = `Alertmanager doesn't start with this template file: ${parsed.message}`;
-        throw new InputError({ ...file.placeAt(parsed.from, parsed.to), message, next: parsed.hint ?? "Mend the template." });
+        throw new InputError({
+          ...file.placeAt(parsed.from, parsed.to),
+          message,
+          next: parsed.hint ?? "Mend the template.",
+        });
       }
       for (const [name, body] of [[file.name, parsed.body] as const, ...parsed.defined]) {
         if (!isBlank(body) || !(this.own.has(name) || builtInTemplates.has(name))) this.own.set(name, { body, file });
@@ -79,8 +86,15 @@ export class Templates {
   render(text: string, isHtml: boolean, data: GoObject, host: MessageHost): string | RenderFailure {
     const parsed = this.parse(text);
     if (parsed instanceof TemplateError) return { cause: parsed.message, hint: parsed.hint };
-    const defined = { get: (name: string) => parsed.defined.get(name) ?? this.own.get(name)?.body ?? this.standInFor(name) };
-    const environment: Environment = { host, functions: this.functions, defined, print: isHtml ? printHtml : undefined };
+    const defined = {
+      get: (name: string) => parsed.defined.get(name) ?? this.own.get(name)?.body ?? this.standInFor(name),
+    };
+    const environment: Environment = {
+      host,
+      functions: this.functions,
+      defined,
+      print: isHtml ? printHtml : undefined,
+    };
     const execution = new Execution(environment, [{ name: "$", value: data }]);
     try {
       if (isHtml && !this.soundHtml.has(text)) {
