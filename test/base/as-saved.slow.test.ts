@@ -162,7 +162,6 @@ test.each([
   ["config", [["format: 1", "format: *one"]], "no anchor &one"],
   ["catalog in JSON", [holder("// ours")], "invalid comment token"],
   // The real programs refuse these, so a pass would be false.
-  ["rule file", [holder("x-page: &page { severity: page }")], 'unknown key "x-page"'],
   ["rule file", [QUOTED], "in quotes"],
   ["alertmanager.yml", [QUOTED], "in quotes"],
   ["prometheus.yml", [QUOTED], "in quotes"],

@@ -29,7 +29,9 @@ scrape_configs:
     metric_relabel_configs:
       - { source_labels: [__name__], regex: "debug_.*", action: drop }
       - { source_labels: [code], regex: "4..", action: drop }
-      - { regex: pod_ip, action: labeldrop }`,
+      - { regex: pod_ip, action: labeldrop }
+    static_configs: [{ targets: ["b:80"] }]
+rule_files: [rules.yml]`,
   "firedrill.yaml": `rules: rules.yml
 prometheus: prometheus.yml
 sample: metrics.txt
@@ -58,14 +60,17 @@ function findingsIn(files, options) {
 test.each([
   [
     'sum(rate(hits_total{code="500"}[5m])) / sum(rate(hits_total[5m])) > 0.1',
+    "/api/orders",
     [/^90% of this total .* not path="\/mcp"/],
   ],
-  ['sum(rate(hits_total{code="500"}[5m])) / sum(rate(hits_total{path="/mcp"}[5m])) > 0.1', []],
-  ['sum by (path) (rate(hits_total{code="500"}[5m])) / sum by (path) (rate(hits_total[5m])) > 0.1', []],
-])("health checks in the total of %s", (expr, expected) => {
+  // The scenarios make health checks, so a run shows what they do to the ratio.
+  ['sum(rate(hits_total{code="500"}[5m])) / sum(rate(hits_total[5m])) > 0.1', "/healthz", []],
+  ['sum(rate(hits_total{code="500"}[5m])) / sum(rate(hits_total{path="/mcp"}[5m])) > 0.1', "/api/orders", []],
+  ['sum by (path) (rate(hits_total{code="500"}[5m])) / sum by (path) (rate(hits_total[5m])) > 0.1', "/api/orders", []],
+])("the total of %s, with most requests at %s", (expr, path, expected) => {
   const findings = findingsIn({
     "rules.yml": rulesWith(expr),
-    "metrics.txt": 'hits_total{code="200",path="/mcp"} 10\nhits_total{code="200",path="/healthz"} 90\n',
+    "metrics.txt": `hits_total{code="200",path="/mcp"} 10\nhits_total{code="200",path="${path}"} 90\n`,
     "firedrill.yaml":
       "rules: rules.yml\nsample: metrics.txt\nmetrics: { hits_total: { count: http, labels: { code: $http_status, path: /mcp } } }",
   });
@@ -74,21 +79,33 @@ test.each([
 
 describe("prometheus.yml", () => {
   const ALERTING = "alerting: { alertmanagers: [{ static_configs: [{ targets: [am] }] }] }";
-  const messages = (prometheus, config = "") =>
+  const NAMED = "prometheus: prometheus.yml";
+  const messages = (prometheus, config) =>
     findingsIn({
       "rules.yml": rulesWith("tool_calls_total"),
       "routes.yml":
         "route: { receiver: a }\nreceivers: [{ name: a, webhook_configs: [{ url: 'http://127.0.0.1:9/' }] }]",
-      "prometheus.yml": `${prometheus}\n${FILES["prometheus.yml"]}`,
-      "firedrill.yaml": `alertmanager: routes.yml\n${config}\n${FILES["firedrill.yaml"]}`,
+      "prometheus.yml": `${prometheus}\n${FILES["prometheus.yml"].replace(/rule_files.*/, "")}`,
+      "firedrill.yaml": `alertmanager: routes.yml\n${FILES["firedrill.yaml"].replace("prometheus: prometheus.yml", config)}`,
     }).map(({ message, line }) => `${line}: ${message}`);
 
   test.each([
-    ["loads the rules from another folder", `rule_files: [/etc/prometheus/*.yml]\n${ALERTING}`, "", []],
-    ["leaves the rules to another program", "", "", []],
-    ["doesn't load them", `rule_files: ["*.yaml"]\n${ALERTING}`, "", [/^1: no entry of rule_files matches rules.yml/]],
-    ["has no Alertmanager", "rule_files: [rules.yml]", "", [/^1: .*has no Alertmanager/]],
-    ["scrapes less often than the drills", "", "intervals: { scrape: 5s }", [/^2: .*is 5s, but .* has 30s/]],
+    ["loads the rules from another folder", `rule_files: [/etc/prometheus/*.yml]\n${ALERTING}`, NAMED, []],
+    ["leaves the rules to another program", "", "prometheus: { file: prometheus.yml, rules: elsewhere }", []],
+    ["has no rule files", "", NAMED, [/doesn't load rules.yml: there are no rule_files/]],
+    [
+      "doesn't load them",
+      `rule_files: ["*.rules"]\n${ALERTING}`,
+      NAMED,
+      [/^1: .*load rules.yml: no entry of rule_files matches/],
+    ],
+    ["has no Alertmanager", "rule_files: [rules.yml]", NAMED, [/^1: .*has no Alertmanager/]],
+    [
+      "scrapes less often than the drills",
+      `rule_files: [rules.yml]\n${ALERTING}`,
+      `${NAMED}\nintervals: { scrape: 5s }`,
+      [/^4: .*is 5s, but .* is 30s/],
+    ],
   ])("that %s", (_, prometheus, config, expected) => {
     expect(messages(prometheus, config)).toEqual(expected.map((one) => expect.stringMatching(one)));
   });

@@ -1,12 +1,10 @@
 // The groups of one file, whether it is plain or holds Kubernetes objects.
 
-import type { TryStep } from "../../base/attempt.js";
 import { InputError } from "../../base/problem.js";
 import type { Source } from "../../base/read.js";
 import { onlyKeys, refuse, unknownKeys } from "../files/fields.js";
 import { type Unwrapped, unwrap } from "../files/kubernetes.js";
 import type { Yaml } from "../files/yaml.js";
-import type { PrometheusMajor } from "../promql/series.js";
 import { entries, type GroupOptions, readGroup } from "./read-group.js";
 import type { RuleGroup } from "./rule-set.js";
 

@@ -35,7 +35,8 @@ export function checkMarkup(body: Statement[], defined: Environment["defined"]):
     statements.reduce((context, statement): Context => {
       if (statement.kind === "text") return afterText(statement.text, context);
       if (statement.kind === "template") return call(statement.name, context);
-      if (!("body" in statement)) return context.state === "value" ? { ...context, state: "tag" } : context;
+      if (!("body" in statement))
+        return context.state === "value" ? { state: "tag", element: context.element } : context;
       const [one, other] = [follow(statement.body, context), follow(statement.otherwise, context)];
       if (describe(one) === describe(other)) return one;
       throw new MarkupError(
@@ -62,7 +63,7 @@ function afterText(text: string, start: Context): Context {
     if (state === "text") {
       const opener = skipPast(/<!--|<\/?[a-z](?:[-:]?[a-z\d])*/i);
       if (opener) state = opener === "<!--" ? "comment" : "tag";
-      element = /^<(script|style|textarea|title)$/i.exec(opener ?? "")?.[1]!.toLowerCase() ?? "";
+      element = /^<(script|style|textarea|title)$/i.exec(opener ?? "")?.[1]?.toLowerCase() ?? "";
     } else if (state === "tag") {
       const mark = skipPast(/[>="'<]/);
       if (mark === ">") state = element ? "content" : "text";

@@ -75,6 +75,11 @@ export const CHANGES = [
   ["an empty file in the glob", "works", file("rules/empty.yml", "")],
   ["a key of Thanos", "breaks rule", set("group", { partial_response_strategy: "warn" })],
   ["an unknown key in a rule", "may break rule", set("rule", { severity: "page" })],
+  [
+    "a key beside the groups, as for anchors",
+    "may break rule",
+    set("files", ({ group }) => ({ "rules/alerts.yml": { "x-page": { severity: "page" }, groups: [group] } })),
+  ],
   ["a misspelt key in a group", "refused", set("group", { intervall: "1s" })],
   ["a group's limit that holds", "works", set("group", { limit: 1 })],
   [

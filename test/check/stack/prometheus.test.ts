@@ -27,8 +27,8 @@ function findingsOf(stack) {
 }
 
 test.each(CHANGES)("%s: %j", (_, expected, edit) => {
-  for (const major of typeof expected === "string" ? [3] : [2, 3])
-    expectOutcome(changed(edit), expected[major] ?? expected, major);
+  const byMajor = typeof expected === "string" ? { 2: expected, 3: expected } : expected;
+  for (const major of [2, 3]) expectOutcome(changed(edit), byMajor[major], major);
 });
 
 const inContainer = (s) => (s.prometheus.rule_files = ["/etc/prometheus/rules/*.yml"]);
@@ -42,7 +42,10 @@ test.each([
   [
     "a unit test mounted with them",
     "may break rule",
-    (s) => [inContainer(s), (s.files["rules/t.yml"] = { tests: [] })],
+    (s) => {
+      inContainer(s);
+      s.files["rules/t.yml"] = { tests: [] };
+    },
   ],
   ["a container's glob that misses them", "may break rule", (s) => (s.prometheus.rule_files = ["/etc/rules/*.rules"])],
   [
@@ -57,7 +60,11 @@ test.each([
   [
     "no Alertmanager, where the chain ends at the rule",
     "works",
-    (s) => [delete s.prometheus.alerting, delete s.config.alertmanager, delete s.config.page],
+    (s) => {
+      delete s.prometheus.alerting;
+      delete s.config.alertmanager;
+      delete s.config.page;
+    },
   ],
   [
     "an unloaded file of rules on other things",
@@ -85,10 +92,27 @@ test.each([
   [
     "a named job in files that aren't here",
     "may break evidence",
-    (s) => [(s.prometheus.scrape_config_files = ["/etc/jobs/*.yml"]), (s.config.prometheus.job = "other")],
+    (s) => {
+      s.prometheus.scrape_config_files = ["/etc/jobs/*.yml"];
+      s.config.prometheus.job = "other";
+    },
   ],
-  ["pushed metrics, and no job", "works", (s) => [delete s.prometheus.scrape_configs, (s.config.pipeline = "pushed")]],
-  ["a limit, and no sample", "may break evidence", (s) => [(s.job.sample_limit = 1000), delete s.config.sample]],
+  [
+    "pushed metrics, and no job",
+    "works",
+    (s) => {
+      delete s.prometheus.scrape_configs;
+      s.config.pipeline = "pushed";
+    },
+  ],
+  [
+    "a limit, and no sample",
+    "may break evidence",
+    (s) => {
+      s.job.sample_limit = 1000;
+      delete s.config.sample;
+    },
+  ],
   [
     "a limit under another exporter's sample",
     "works",
@@ -127,7 +151,10 @@ test.each([
 ])("%s: %s", (_, expected, edit) => expectOutcome(changed(edit), expected));
 
 test("problems, and rules that were left out, are among the findings", () => {
-  const stack = changed((s) => [delete s.prometheus.alerting, s.group.rules.push(newer("node_free"))]);
+  const stack = changed((s) => {
+    delete s.prometheus.alerting;
+    s.group.rules.push(newer("node_free"));
+  });
   expect(findingsOf(stack)).toEqual([
     expect.stringMatching(/has no Alertmanager/),
     expect.stringMatching(/^Newer was left out/),
@@ -135,10 +162,10 @@ test("problems, and rules that were left out, are among the findings", () => {
 });
 
 test("`intervals` can't be shorter than the real ones", () => {
-  const stack = changed((s) => [
-    (s.global.scrape_interval = "20s"),
-    (s.config.intervals = { scrape: "5s", evaluation: "5s" }),
-  ]);
+  const stack = changed((s) => {
+    s.global.scrape_interval = "20s";
+    s.config.intervals = { scrape: "5s", evaluation: "5s" };
+  });
   expect(loadConfig({ config: written(stack) }).intervals).toMatchObject({ scrape: 20_000, evaluation: 5000 });
   expect(findingsOf(stack)).toEqual([expect.stringMatching(/is 5s, but Prometheus's is 20s/)]);
 });
@@ -201,14 +228,20 @@ describe("the operator's resources", () => {
     [
       "nor a namespace on the rules",
       "may break rule",
-      (k) => [delete k.spec.ruleNamespaceSelector, delete k.rules.metadata.namespace],
+      (k) => {
+        delete k.spec.ruleNamespaceSelector;
+        delete k.rules.metadata.namespace;
+      },
     ],
     ["a namespace by its name", "works", namespaces({ "kubernetes.io/metadata.name": "shop" })],
     ["a namespace by labels that we can't see", "may break rule", namespaces({ team: "a" })],
     [
       "a namespace by labels that it lacks",
       "breaks rule",
-      (k) => [namespaces({ team: "b" })(k), (k.parts.namespace = k.object("Namespace"))],
+      (k) => {
+        namespaces({ team: "b" })(k);
+        k.parts.namespace = k.object("Namespace");
+      },
     ],
     [
       "a ThanosRuler that takes them",
@@ -221,7 +254,10 @@ describe("the operator's resources", () => {
     [
       "rules confined to another namespace",
       "breaks rule",
-      (k) => [(k.spec.enforcedNamespaceLabel = "namespace"), (k.rules.metadata.namespace = "monitoring")],
+      (k) => {
+        k.spec.enforcedNamespaceLabel = "namespace";
+        k.rules.metadata.namespace = "monitoring";
+      },
     ],
     ["no alerting", "breaks route", (k) => delete k.spec.alerting],
     ["no replicas", "breaks evidence", (k) => (k.spec.replicas = 0)],
@@ -232,7 +268,10 @@ describe("the operator's resources", () => {
     [
       "a monitor of any namespace",
       "works",
-      (k) => [(k.service.metadata.namespace = "other"), (k.monitor.spec.namespaceSelector = { any: true })],
+      (k) => {
+        k.service.metadata.namespace = "other";
+        k.monitor.spec.namespaceSelector = { any: true };
+      },
     ],
     ["a port that the Service lacks", "breaks evidence", (k) => (k.endpoint.port = "http")],
     ["no endpoints", "breaks evidence", (k) => (k.monitor.spec.endpoints = [])],
@@ -246,7 +285,10 @@ describe("the operator's resources", () => {
     [
       "an enforced limit",
       "breaks evidence",
-      (k) => [(k.monitor.spec.sampleLimit = 100), (k.spec.enforcedSampleLimit = 4)],
+      (k) => {
+        k.monitor.spec.sampleLimit = 100;
+        k.spec.enforcedSampleLimit = 4;
+      },
     ],
     ["an enforced limit that holds", "works", (k) => (k.spec.enforcedSampleLimit = 5)],
     ["a PodMonitor", "works", pods({ team: "a" })],

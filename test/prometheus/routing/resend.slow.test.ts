@@ -34,7 +34,7 @@ describe.skipIf(!has.tools)("an alert that resolved while it was inhibited", () 
       ),
     );
     const pager = await listenOnLoopback(createPager((one) => heard.push(one)));
-    onTestFinished(() => void [target, pager].forEach((server) => server.close()));
+    for (const server of [target, pager]) onTestFinished(() => void server.close());
     const rules = ["Symptom", "Cause"].map((alert) => ({ alert, expr: `${alert.toLowerCase()} == 1` }));
     const stack = await startStack(programsIn(tool("")), {
       ruleSet: ruleSetOf([{ name: "g", rules }]),

@@ -178,7 +178,7 @@ describe.skipIf(!has.tools)("a broken alertmanager.yml", () => {
       ),
       // Debian's builds share one default.tmpl, the older, which lacks these.
       ...[...builtInTemplates.keys()]
-        .filter((name) => !/^(jira|mattermost)/.test(name))
+        .filter((name) => !/^(jira|mattermost|slack.default.color)/.test(name))
         .flatMap((name) =>
           [".", ".Alerts", ".Status"].map((dot) => ["pagerduty", "class", `{{ template "${name}" ${dot} }}`]),
         ),
@@ -267,7 +267,7 @@ describe.skipIf(!has.tools)("a broken alertmanager.yml", () => {
         ],
       },
     });
-    const file = (name, text) => (set) => void (set[name] = text);
+    const file = (name, text) => (set) => void Object.assign(set, { [name]: text });
     const top = (change) => (set) => void Object.assign(set.config, change);
     const pager = (change) => (set) => void Object.assign(set.config.receivers[0].pagerduty_configs?.[0] ?? {}, change);
     const oncall = (change) => (set) => void Object.assign(set.config.receivers[0], change);

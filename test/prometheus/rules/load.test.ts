@@ -74,7 +74,7 @@ describe("loading rules", () => {
   });
 
   it("refuses a folder or a stream in which it finds no rule", async () => {
-    const folder = folderWith({ "r.yml": operator("A").replace("PrometheusRule", "VMRule") });
+    const folder = folderWith({ "r.yml": operator("A").replace("PrometheusRule", "Widget") });
     expect(() => loadRules([folder], 3)).toThrow("there are no Prometheus rules here");
     expect(await firedrill(["run", "healthy", "--rules", "-"], { cwd: folder })).toMatchObject({
       code: 2,
