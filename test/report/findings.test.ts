@@ -60,19 +60,23 @@ function findingsIn(files, options) {
 test.each([
   [
     'sum(rate(hits_total{code="500"}[5m])) / sum(rate(hits_total[5m])) > 0.1',
-    "/api/orders",
-    [/^90% of this total .* not path="\/mcp"/],
+    'path="/mcp",app="web"',
+    [/^90% of this total .* not app="shop"/],
   ],
   // The scenarios make health checks, so a run shows what they do to the ratio.
-  ['sum(rate(hits_total{code="500"}[5m])) / sum(rate(hits_total[5m])) > 0.1', "/healthz", []],
-  ['sum(rate(hits_total{code="500"}[5m])) / sum(rate(hits_total{path="/mcp"}[5m])) > 0.1', "/api/orders", []],
-  ['sum by (path) (rate(hits_total{code="500"}[5m])) / sum by (path) (rate(hits_total[5m])) > 0.1', "/api/orders", []],
-])("the total of %s, with most requests at %s", (expr, path, expected) => {
+  ['sum(rate(hits_total{code="500"}[5m])) / sum(rate(hits_total[5m])) > 0.1', 'path="/healthz",app="shop"', []],
+  ['sum(rate(hits_total{code="500"}[5m])) / sum(rate(hits_total{app="shop"}[5m])) > 0.1', 'path="/mcp",app="web"', []],
+  [
+    'sum by (app) (rate(hits_total{code="500"}[5m])) / sum by (app) (rate(hits_total[5m])) > 0.1',
+    'path="/mcp",app="web"',
+    [],
+  ],
+])("the total of %s, with most requests at %s", (expr, others, expected) => {
   const findings = findingsIn({
     "rules.yml": rulesWith(expr),
-    "metrics.txt": `hits_total{code="200",path="/mcp"} 10\nhits_total{code="200",path="${path}"} 90\n`,
+    "metrics.txt": `hits_total{code="200",path="/mcp",app="shop"} 10\nhits_total{code="200",${others}} 90\n`,
     "firedrill.yaml":
-      "rules: rules.yml\nsample: metrics.txt\nmetrics: { hits_total: { count: http, labels: { code: $http_status, path: /mcp } } }",
+      "rules: rules.yml\nsample: metrics.txt\nmetrics: { hits_total: { count: http, labels: { code: $http_status, path: /mcp, app: shop } } }",
   });
   expect(findings.map(({ message }) => message)).toEqual(expected.map((one) => expect.stringMatching(one)));
 });
@@ -170,7 +174,9 @@ test("one bad file hides nothing else", () => {
     "am.yml": "route: { receiver: a }\nreceivers: [{ name: a }]",
   });
   expect(findings.map(({ message }) => message)).toEqual(
-    [/invalid YAML/, /drops debug_total/, /has no integration/].map((pattern) => expect.stringMatching(pattern)),
+    [/invalid YAML/, /has no Alertmanager/, /drops debug_total/, /has no integration/].map((pattern) =>
+      expect.stringMatching(pattern),
+    ),
   );
 });
 

@@ -24,7 +24,13 @@ function whole<T>(data: z.ZodType<T>): z.ZodType<T> {
 }
 
 const alert = z.object({ labels: labelSet, annotations: labelSet, state: z.string() });
-const alerts = whole(z.object({ alerts: listOf(alert) }));
+/** Thanos Ruler writes the key with a capital. */
+const alerts = whole(
+  z.union([
+    z.object({ alerts: listOf(alert) }).transform((data) => data.alerts),
+    z.object({ Alerts: listOf(alert) }).transform((data) => data.Alerts),
+  ]),
+);
 
 const rule = z.object({
   type: z.string(),
@@ -41,8 +47,8 @@ export type ActiveAlert = z.output<typeof alert>;
 /** `interval` is its group's, in milliseconds. */
 export type LoadedRule = z.output<typeof rule> & { interval: number };
 
-export async function activeAlerts(api: Api): Promise<ActiveAlert[]> {
-  return (await callApi(api, "/api/v1/alerts", alerts)).alerts;
+export function activeAlerts(api: Api): Promise<ActiveAlert[]> {
+  return callApi(api, "/api/v1/alerts", alerts);
 }
 
 export async function loadedRules(api: Api): Promise<LoadedRule[]> {

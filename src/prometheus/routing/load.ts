@@ -7,18 +7,19 @@ import type { RoutingConfig, RoutingOptions } from "./config.js";
 import { buildConfig } from "./file/build.js";
 import { readDocument } from "./file/document.js";
 import { startDoubts } from "./file/doubts.js";
+import { configSecretOf, instanceProblems } from "./file/instance.js";
 import { mergeResources } from "./file/operator.js";
 import { loadTemplates } from "./file/template-files.js";
 
 /** Reads an Alertmanager config, plain or inside Kubernetes objects, from a path (`-` is standard input) or from text. */
 export function loadRouting(input: string | Source, options: RoutingOptions = {}): RoutingConfig {
   const source = typeof input === "string" ? readShared(input) : input;
-  const config = readConfig(source, options);
-  return { ...config, problems: options.running ? [] : startDoubts(config.raw, options) };
+  const { problems = [], ...config } = readConfig(source, options);
+  return { ...config, problems: options.running ? [] : [...problems, ...startDoubts(config.raw, options)] };
 }
 
 function readConfig(source: Source, options: RoutingOptions): RoutingConfig {
-  const found = unwrap(source, { kinds: ["AlertmanagerConfig", "Alertmanager"], topKey: "route" });
+  const found = unwrap(source, { kinds: ["AlertmanagerConfig", "Alertmanager", "Namespace"], topKey: "route" });
   const resources = found.filter(({ kind }) => kind === "AlertmanagerConfig");
   const instances = found.filter(({ kind }) => kind === "Alertmanager");
   const tenant = found.find(({ document }) => typeof document.at("alertmanager_config").value === "string")?.document;
@@ -26,8 +27,12 @@ function readConfig(source: Source, options: RoutingOptions): RoutingConfig {
   const raw = main && readDocument(main.document, options.running !== undefined);
   const instance = resources.length > 0 ? only(instances, "Alertmanager resource") : undefined;
   const templates = loadTemplates({ source, main: main?.document, tenant, instance: instance?.document }, options);
-  if (resources.length > 0) return mergeResources(source.file, raw, resources, instance, { templates, options });
-  if (raw) return buildConfig(source.file, raw, { templates, options });
+  const config =
+    resources.length > 0
+      ? mergeResources(source.file, raw, found, instance, { templates, options })
+      : raw && buildConfig(source.file, raw, { templates, options });
+  if (config)
+    return { ...config, problems: [...instanceProblems(instances, main, options), ...(config.problems ?? [])] };
   throw new InputError({
     file: source.file,
     line: 1,
@@ -46,9 +51,7 @@ function mainConfig(found: Unwrapped[], instances: Unwrapped[]): Unwrapped | und
   const candidates = found.filter(({ kind, key, document }) =>
     kind ? key !== undefined : ["route", "receivers"].some((top) => document.at(top).value !== undefined),
   );
-  const secrets = instances.map(
-    ({ name, document }) => text(document.at("spec", "configSecret")) || `alertmanager-${name}`,
-  );
+  const secrets = instances.map(configSecretOf);
   const named = candidates.filter(({ kind, name }) => kind === "Secret" && secrets.includes(name!));
   // Other programs' ConfigMaps have a `route` too.
   const complete = candidates.filter(({ document }) => document.at("receivers").value !== undefined);

@@ -21,7 +21,7 @@ const SILENCE = 10_000;
 /** Only a wrong pass waits this long. */
 const PATIENCE = 40_000;
 
-const SCENARIO = `{ protocols: [2025-11-25], duration: 8m, expect: [{ page: service }],
+const SCENARIO = `{ protocols: [2025-11-25], duration: 8m, expect: [{ page: service, within: 5m }],
   faults: [{ fault: tool-raises, at: 1m }] }`;
 
 const pool = new RecorderPool();
@@ -38,7 +38,7 @@ async function ourStatus(config, major) {
     const scenarios = [`${dirname(config)}/errors.yaml`];
     return (await runScenarios({ config, prometheus: major, scenarios }, { record })).status;
   } catch (error) {
-    if (error instanceof InputError) return "fail";
+    if (error instanceof InputError) return `refused: ${error.problems[0].message}`;
     throw error;
   }
 }
@@ -64,6 +64,9 @@ async function standIn() {
 
 async function delivers(server, folder, major, wait) {
   const flags = [
+    // Debian's builds have defaults of their own for these two.
+    "--config.file=prometheus.yml",
+    "--storage.tsdb.path=data",
     "--web.listen-address=127.0.0.1:0",
     "--rules.alert.resend-delay=1s",
     "--scrape.discovery-reload-interval=1s",
@@ -110,7 +113,8 @@ describe.skipIf(!has.tools)(`with seed ${SEED}`, () => {
       await Promise.all(Array.from({ length: AT_ONCE }, ask));
       // An `unknown` is no way out for a stack that works.
       expect(answers.filter(({ ours, isDelivered }) => (ours === "pass") !== isDelivered)).toEqual([]);
-      expect(answers.filter(({ isDelivered }) => isDelivered).length).toBeGreaterThan(15);
+      for (const arrives of [true, false])
+        expect(answers.filter(({ isDelivered }) => isDelivered === arrives).length).toBeGreaterThan(15);
     },
   );
 });

@@ -156,6 +156,19 @@ describe("an AlertmanagerConfig", () => {
     );
   });
 
+  it("in a namespace whose labels we can't see leaves its receivers unknown", () => {
+    const selectors =
+      "alertmanagerConfigSelector: {}, alertmanagerConfigNamespaceSelector: { matchLabels: { team: a } }";
+    const input = resource("two") + instance(selectors);
+    const namespace = (team) => `---\nkind: Namespace\nmetadata: { name: two, labels: { team: ${team} } }\n`;
+    expect(load(input).problems).toMatchObject([{ isCertain: false, receivers: ["two/mcp/team", "two/mcp/night"] }]);
+    expect(load(input).problems[0].problem.next).toContain("vouch: [alertmanagerConfigNamespaceSelector]");
+    expect(load(input, { vouched: ["alertmanagerConfigNamespaceSelector"] }).problems).toEqual([]);
+    expect(load(input + namespace("a")).problems).toEqual([]);
+    expect(matchReceivers(load(input + namespace("a")), { namespace: "two" })).toEqual(["two/mcp/team"]);
+    expect(matchReceivers(load(input + namespace("b")), { namespace: "two" })).toEqual(["null"]);
+  });
+
   it("cannot use the main config's receivers, or its spelling", () => {
     expect(problemsOf(SECRET + resource("one").replace("receiver: team", "receiver: pager"))).toMatchObject([
       { line: 11 },
@@ -163,5 +176,20 @@ describe("an AlertmanagerConfig", () => {
     expect(problemsOf(resource("one").replace("groupWait", "group_wait"))).toMatchObject([
       { line: 8, next: 'Did you mean "groupWait"?' },
     ]);
+  });
+});
+
+describe("an Alertmanager resource", () => {
+  it("with no replicas breaks the route", () => {
+    expect(load(SECRET + instance("replicas: 1")).problems).toEqual([]);
+    expect(load(SECRET + instance("replicas: 0")).problems).toMatchObject([{ link: "route", isCertain: true }]);
+  });
+
+  it.each([
+    ["Secret", SECRET + instance("configSecret: other")],
+    ["key", SECRET.replace(".yaml", ".yml") + instance("")],
+  ])("that reads another %s leaves the route unknown", (_, input) => {
+    expect(load(input).problems).toMatchObject([{ link: "route", isCertain: false }]);
+    expect(load(input, { vouched: ["configSecret"] }).problems).toEqual([]);
   });
 });

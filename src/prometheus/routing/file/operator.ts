@@ -1,12 +1,15 @@
 // How the Prometheus Operator merges AlertmanagerConfig resources into the main config.
 import { didYouMean } from "../../../base/suggest.js";
-import { items, refuse, text, textMap } from "../../files/fields.js";
+import { ofKind, whyUnselected } from "../../config/operator.js";
+import { keyOf, refuse, text } from "../../files/fields.js";
 import type { Unwrapped } from "../../files/kubernetes.js";
 import type { Yaml } from "../../files/yaml.js";
+import type { StackProblem } from "../../stack-problem.js";
 import type { RoutingConfig } from "../config.js";
 import type { Surroundings } from "../message/sender.js";
 import { buildConfig } from "./build.js";
 import type { RawConfig } from "./document.js";
+import { doubt } from "./doubts.js";
 import { namespaced } from "./matchers.js";
 import { matcherLine, readResource } from "./operator-resource.js";
 import { located, mapAll, needs, unknownKeys } from "./shape.js";
@@ -15,10 +18,11 @@ import { located, mapAll, needs, unknownKeys } from "./shape.js";
 export function mergeResources(
   file: string,
   main: RawConfig | undefined,
-  resources: Unwrapped[],
+  objects: Unwrapped[],
   instance: Unwrapped | undefined,
   surroundings: Surroundings,
 ): RoutingConfig {
+  const resources = ofKind(objects, ["AlertmanagerConfig"]);
   const settings = instance?.document.at("spec");
   const home = instance?.namespace || "default";
   const parts = mapAll(resources, ({ document, name, namespace: stated }) => {
@@ -43,11 +47,21 @@ export function mergeResources(
   const strategy = settings?.at("alertmanagerConfigMatcherStrategy", "type").value;
   const routes = [];
   const unselected: string[] = [];
-  for (const { namespace, document, raw } of parts.filter((part) => part !== global)) {
+  const problems: StackProblem[] = [];
+  for (const { id, namespace, document, raw } of parts.filter((part) => part !== global)) {
     if (raw.route) base.receivers = [...(base.receivers ?? []), ...(raw.receivers ?? [])];
-    if (settings && !isSelected(settings, document, namespace, home)) {
-      unselected.push(...(raw.receivers ?? []).map(({ name }) => name!));
+    const receivers = (raw.receivers ?? []).map(({ name }) => name!);
+    const resource = { kind: "AlertmanagerConfig", document, namespace };
+    const why = instance && whyUnselected({ ...instance, namespace: home }, resource, objects);
+    if (why?.isCertain) {
+      unselected.push(...receivers);
       continue;
+    }
+    if (why) {
+      const message = `the Alertmanager resource may not select "${id}": the labels of its namespace are not in the input`;
+      const next = "Put the Namespace object beside it. If it is selected";
+      const about = { place: why.selector.placeOf(), message, next, receivers };
+      problems.push(...doubt(keyOf(why.selector), about, surroundings.options));
     }
     unknownKeys.set(base, [...(unknownKeys.get(base) ?? []), ...(unknownKeys.get(raw) ?? [])]);
     const isFree =
@@ -71,40 +85,11 @@ export function mergeResources(
   const config = buildConfig(file, base, surroundings);
   for (const receiver of config.receivers.values()) receiver.unselected = unselected.includes(receiver.name);
   if (!global && !main) config.receivers.get("null")!.assumed = true;
-  return config;
+  return { ...config, problems };
 }
 
 /** What the operator starts from when there is no main config. Its places are those of the first resource. */
 function defaultConfig(resource: Yaml): RawConfig {
   const here = <T extends object>(value: T): T => located(value, () => resource.placeOf(["kind"]));
   return { route: here({ receiver: "null" }), receivers: [here({ name: "null" })] };
-}
-
-function isSelected(settings: Yaml, resource: Yaml, namespace: string, home: string): boolean {
-  const byLabel = settings.at("alertmanagerConfigSelector");
-  const byNamespace = settings.at("alertmanagerConfigNamespaceSelector");
-  if (!byLabel.value || !selects(byLabel, textMap(resource.at("metadata", "labels")))) return false;
-  if (!byNamespace.value) return namespace === home;
-  // A namespace's other labels are in the cluster, so a condition on them is taken to hold.
-  const known = "kubernetes.io/metadata.name";
-  return selects(byNamespace, { [known]: namespace }, (key) => key === known);
-}
-
-function selects(selector: Yaml, labels: Record<string, string>, isKnown = (_key: string) => true): boolean {
-  const conditions = [
-    ...Object.entries(textMap(selector.at("matchLabels"))).map(([key, value]) => ({
-      key,
-      operator: "In",
-      values: [value],
-    })),
-    ...items(selector.at("matchExpressions")).map((item) => ({
-      key: text(item.at("key")),
-      operator: text(item.at("operator")),
-      values: items(item.at("values")).map(text),
-    })),
-  ];
-  return conditions.every(({ key, operator, values }) => {
-    const isMet = Object.hasOwn(labels, key) && (!operator.endsWith("In") || values.includes(labels[key]!));
-    return !isKnown(key) || isMet === (operator === "In" || operator === "Exists");
-  });
 }
