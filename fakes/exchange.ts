@@ -31,7 +31,7 @@ export interface Exchange {
   /** It is the first request that its stdio process has had. */
   isFirst?: boolean;
   /** What the server knows and its caller doesn't. Shared by every copy of the exchange. */
-  inside: { outcome?: Outcome; errorCode?: number; isRaised?: boolean; isForwarded?: boolean };
+  inside: { outcome?: Outcome; errorCode?: number; isRaised?: boolean; isForwarded?: boolean; isCancelled?: boolean };
 }
 
 /** One layer and all that lies behind it. `respond` is called at most once, perhaps at once, and never after the cancel. */

@@ -94,6 +94,7 @@ export class StdioConnection {
     });
     if (!isOwed && !stopStreaming) return;
     this.#inFlight.set(id, () => {
+      exchange.inside.isCancelled = true;
       (stopStreaming ?? cancel)();
       settle();
     });

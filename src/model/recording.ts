@@ -37,6 +37,8 @@ export interface ExchangeKind {
    * the handler finishes all the same (`late`). A long-lived stream gets its head (`head`), and later closes (`close`).
    */
   ending?: "hang_up" | "late" | "head" | "close" | undefined;
+  /** The caller had given up, and said so with `notifications/cancelled`. */
+  isCancelled?: boolean;
   /** At `handler`: the tool returned `isError`, and raised nothing. */
   isReturned?: boolean;
   /** At `edge`: the gateway answered, and no replica heard of it. */

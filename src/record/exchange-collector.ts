@@ -87,6 +87,7 @@ function isAlike(a: ExchangeKind, b: ExchangeKind): boolean {
     a.client === b.client &&
     a.workflow === b.workflow &&
     a.ending === b.ending &&
+    a.isCancelled === b.isCancelled &&
     a.isReturned === b.isReturned &&
     a.isOwnAnswer === b.isOwnAnswer
   );

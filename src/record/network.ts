@@ -1,5 +1,6 @@
 import { type Caller, createExchange, type Hop, MCP_PATH } from "../../fakes/exchange.js";
 import type { Injector } from "../../fakes/injector.js";
+import { isModern } from "../mcp/protocol/versions.js";
 import type { Body, Send } from "../mcp/protocol/wire.js";
 import type { Time } from "./time.js";
 
@@ -25,8 +26,16 @@ export class Network {
       });
       return () => cancel();
     });
-    return (request, respond) =>
-      hop(createExchange(request, caller, request.url === MCP_URL ? MCP_PATH : new URL(request.url).pathname), respond);
+    return (request, respond) => {
+      const path = request.url === MCP_URL ? MCP_PATH : new URL(request.url).pathname;
+      const exchange = createExchange(request, caller, path);
+      const cancel = hop(exchange, respond);
+      return () => {
+        // Before 2026-07-28, a caller that gives up also sends notifications/cancelled.
+        exchange.inside.isCancelled = !isModern(exchange.protocol);
+        cancel();
+      };
+    };
   }
 
   /** For a caller that awaits: time stands still until it has dealt with whatever arrives. */

@@ -120,6 +120,7 @@ export class Recorder {
           client,
           workflow,
           ending: undefined,
+          isCancelled: false,
           isReturned: false,
           isOwnAnswer: false,
         },
@@ -168,6 +169,7 @@ export function exchangeKind(
     client: "",
     workflow: "",
     ending,
+    isCancelled: inside.isCancelled === true && ending !== "close",
     isReturned: isOfTool && !inside.isRaised && reply?.message?.result?.isError === true,
     isOwnAnswer: layer === "edge" && answer !== undefined && !inside.isForwarded,
   };

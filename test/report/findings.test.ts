@@ -62,12 +62,13 @@ test.each([
   ],
   ['sum(rate(hits_total{code="500"}[5m])) / sum(rate(hits_total{path="/mcp"}[5m])) > 0.1', []],
   ['sum by (path) (rate(hits_total{code="500"}[5m])) / sum by (path) (rate(hits_total[5m])) > 0.1', []],
-])("health checks in the total of %s", (expr, expected) => {
+  // By default the drills make the health checks too, so their ratio is the real one.
+  ['sum(rate(hits_total{code="500"}[5m])) / sum(rate(hits_total[5m])) > 0.1', [], ""],
+])("other traffic in the total of %s", (expr, expected, world = "background: none\n") => {
   const findings = findingsIn({
     "rules.yml": rulesWith(expr),
     "metrics.txt": 'hits_total{code="200",path="/mcp"} 10\nhits_total{code="200",path="/healthz"} 90\n',
-    "firedrill.yaml":
-      "rules: rules.yml\nsample: metrics.txt\nmetrics: { hits_total: { count: http, labels: { code: $http_status, path: /mcp } } }",
+    "firedrill.yaml": `${world}rules: rules.yml\nsample: metrics.txt\nmetrics: { hits_total: { count: http, labels: { code: $http_status, path: /mcp } } }`,
   });
   expect(findings.map(({ message }) => message)).toEqual(expected.map((one) => expect.stringMatching(one)));
 });

@@ -59,6 +59,8 @@ export interface Family {
   target?: Labels;
   /** What it doesn't count, and whether the user said so. */
   blind?: Partial<Record<BlindSide, "default" | "stated">>;
+  /** A cancellation ends the request for it, though a silent hang-up doesn't. */
+  endsOnCancel?: boolean;
   background?: Background;
   /** What a sample shows beside the agents' calls: their streams, and the opening and closing of their sessions. */
   alongside?: readonly OtherRequests[];

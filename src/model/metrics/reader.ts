@@ -28,7 +28,13 @@ export function exchangeAmount(
 }
 
 /** Undefined if the family counts the exchange at its other end, or not at all. */
-function asSeenBy({ blind = {}, source, measure }: Family, kind: ExchangeKind): ExchangeKind | undefined {
+function asSeenBy(family: Family, kind: ExchangeKind): ExchangeKind | undefined {
+  const { blind = {}, source, measure } = family;
+  if (family.endsOnCancel && kind.isCancelled) {
+    if (kind.ending !== "hang_up") return undefined;
+    // The server ends the call's stream, whose status line is a 200.
+    return source === "handler" ? kind : { ...kind, outcome: "ok", httpStatus: 200 };
+  }
   const lasts = measure === "time" || measure === "inflight";
   const isMissed = {
     // An HTTP request is no longer in flight once its connection has closed.

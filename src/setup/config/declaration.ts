@@ -101,9 +101,11 @@ export const declarationSchema = z
         "At the handler layer: how it counts a tool that returns `isError` and raises nothing. Default success.",
       ),
     hang_ups: z
-      .boolean()
+      .union([z.boolean(), z.literal("cancelled")], "expected true, false or cancelled")
       .optional()
-      .describe("True if it counts a request as failed when the caller hangs up. Default false."),
+      .describe(
+        "True if it counts a request as failed when the caller hangs up. `cancelled` if only a cancellation ends it. Default false.",
+      ),
     own_answers: z
       .boolean()
       .optional()

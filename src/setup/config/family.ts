@@ -33,11 +33,12 @@ export function declaredFamily(name: string, declaration: Declaration): Family {
   const bounds = declaration.buckets ?? DEFAULT_BUCKETS.map((bound) => (inMilliseconds ? bound * 1000 : bound));
   const histogram = (measure === "time" || measure === "size") && { buckets: bounds.map(String), inMilliseconds };
   const blind = blindSidesOf(source, declaration);
-  return declare({ ...common, source, measure, where: whereOf(source, declaration), blind, ...histogram });
+  const cancels = declaration.hang_ups === "cancelled" && { endsOnCancel: true };
+  return declare({ ...common, source, measure, where: whereOf(source, declaration), blind, ...cancels, ...histogram });
 }
 
 function blindSidesOf(source: Family["source"], { is_error, hang_ups, own_answers }: Declaration): Family["blind"] {
-  const sees = { is_error: is_error && is_error === "failure", hang_ups, own_answers };
+  const sees = { is_error: is_error && is_error === "failure", hang_ups: hang_ups && hang_ups === true, own_answers };
   const blind = (Object.keys(sees) as BlindSide[]).filter((key) => LAYERS_OF_KEY[key].includes(source) && !sees[key]);
   return Object.fromEntries(blind.map((key) => [key, sees[key] === undefined ? "default" : "stated"]));
 }

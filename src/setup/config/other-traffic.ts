@@ -53,7 +53,7 @@ export function withOtherTraffic(
       declaration,
       requests: isOpen
         ? sampled
-          ? withoutOpenings(family, sampledRequests(family, sampled), toolCalls)
+          ? withoutOpenings(family, sampledRequests(family, sampled), toolCalls, declaration?.background)
           : []
         : undefined,
     };
@@ -81,20 +81,25 @@ const NOBODY = { server: "", environment: "" };
 function backgroundOf(family: Family, sampled: Sampled[], isStated: boolean): Omit<Background, "rate"> | undefined {
   const shown = portions(family, sampled, "background", total(sampled, "background"));
   if (shown.length > 0) return { requests: shown, isAssumed: false };
+  if (sampled.length > 0 && wouldShowChecks(family, sampled) && !isStated) return undefined;
   const paths = pathLabels(family);
-  // A health check has no JSON-RPC method and no tool.
-  const isOnEveryCall = ([name, rule]: [string, LabelRule]): boolean =>
-    (rule === "$method" || rule === "$tool") && sampled.every(({ labels }) => labels[name] !== "");
-  const wouldShow =
-    paths.length > 0 ||
-    sampled.some(({ labels }) => verbIn(labels)) ||
-    Object.entries(family.labels).some(isOnEveryCall);
-  if (sampled.length > 0 && wouldShow && !isStated) return undefined;
   const labels = Object.fromEntries([
     ...paths.map((name) => [name, "/healthz"]),
     ...Object.entries(family.labels).flatMap(([name, rule]) => (rule === "POST" ? [[name, "GET"]] : [])),
   ]);
   return { requests: [{ labels, amount: exchangeAmount(family, 1, 2), share: 1 }], isAssumed: !isStated };
+}
+
+/** Whether health checks would have series of their own. */
+function wouldShowChecks(family: Family, sampled: Sampled[]): boolean {
+  // A health check has no JSON-RPC method and no tool.
+  const isOnEveryCall = ([name, rule]: [string, LabelRule]): boolean =>
+    (rule === "$method" || rule === "$tool") && sampled.every(({ labels }) => labels[name] !== "");
+  return (
+    pathLabels(family).length > 0 ||
+    sampled.some(({ labels }) => verbIn(labels)) ||
+    Object.entries(family.labels).some(isOnEveryCall)
+  );
 }
 
 /** The labels that hold the MCP endpoint's path. */
@@ -167,25 +172,31 @@ function sampledToolCalls(families: readonly Family[], sample: Exposition): numb
 
 /**
  * Openings and listings are POSTs like calls, and the quickest. They are those beyond the server's own count of calls,
- * or else one for each 202, which follows each handshake.
+ * or else one for each 202, which follows each handshake. Where no label sets health checks apart, the rest are those.
  */
-function withoutOpenings(family: Family, requests: Sampled[], toolCalls: number | undefined): Sampled[] {
+function withoutOpenings(family: Family, requests: Sampled[], toolCalls?: number, hasBackground = true): Sampled[] {
   const answered = ofKind(requests, "call").filter(({ labels }) => statusIn(family, labels).startsWith("2"));
   const accepted = total(
     requests.filter(({ labels }) => statusIn(family, labels) === "202"),
     "alongside",
   );
   const all = total(answered, "call");
-  let openings = toolCalls !== undefined && family.source === "http" ? all - toolCalls : accepted;
-  if (openings <= 0 || openings >= all) return requests;
+  const isHttp = family.source === "http";
+  const beyond = toolCalls === undefined ? accepted : Math.min(all - toolCalls, isHttp ? all : accepted);
+  if (beyond <= 0 || beyond >= all) return requests;
+  const mixesChecks = isHttp && hasBackground && !wouldShowChecks(family, requests);
+  let openings = mixesChecks ? Math.min(beyond, accepted) : beyond;
+  let checks = beyond - openings;
   const split = answered
     .toSorted((a, b) => a.amount - b.amount)
     .flatMap((one): Sampled[] => {
-      const count = Math.min(one.count, openings);
-      openings -= count;
+      const checked = Math.min(one.count, checks);
+      const opened = Math.min(one.count - checked, openings);
+      [checks, openings] = [checks - checked, openings - opened];
       return [
-        { ...one, count, is: "alongside" },
-        { ...one, count: one.count - count },
+        { ...one, count: checked, is: "background" },
+        { ...one, count: opened, is: "alongside" },
+        { ...one, count: one.count - checked - opened },
       ];
     });
   return [...requests.filter((one) => !answered.includes(one)), ...split];

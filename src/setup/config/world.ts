@@ -66,11 +66,18 @@ export function inWorld<Settings extends WorldSettings & { metrics: Metrics }>(
   const { metrics, traffic, behaviour } = settings;
   const declarations = written.metrics ?? {};
   const monitor_calls = behaviour.monitor_calls ?? monitorCalls(metrics, Object.values(declarations));
+  const families = withOtherTraffic(metrics, declarations, traffic.rate, written.background);
   return {
     ...settings,
     behaviour: { ...behaviour, monitor_calls },
-    metrics: { ...metrics, families: withOtherTraffic(metrics, declarations, traffic.rate, written.background) },
+    metrics: { ...metrics, families: withStoppedTools(families) },
   };
+}
+
+/** A tool that stops when it is cancelled may never count its request to a dependency. */
+function withStoppedTools(families: Family[]): Family[] {
+  if (!families.some(({ source, endsOnCancel }) => source === "handler" && endsOnCancel)) return families;
+  return families.map((family) => (family.source === "dependency" ? { ...family, endsOnCancel: true } : family));
 }
 
 /** What the metrics show of it, if anything. Where no family is the monitor's, it makes no difference. */

@@ -111,8 +111,9 @@ describe("a mutant", { timeout: 120_000 }, () => {
     const { config, runs } = await prepareRuns(options);
     const plans = runs.map(({ plan }) => plan);
     const expected = [];
-    for (const { place, change, apply } of ruleMutations(loadMonitoring(config, plans))) {
-      const search = new TimingSearch(loadMonitoring(config, plans, apply()));
+    const original = loadMonitoring(config, plans);
+    for (const { place, change, apply } of ruleMutations(original)) {
+      const search = new TimingSearch(loadMonitoring(config, plans, { ...original, ...apply() }));
       let status = "survived";
       for await (const recorded of recordOnce(runs)) {
         const { judgement } = await search.judge(recordedRun(recorded));
