@@ -8,6 +8,7 @@ import type { BaselineComparison } from "../check/result/baseline.js";
 import type { Chart } from "../check/result/chart.js";
 import type { CheckSummary, RuleResult, RunSummary } from "../check/result/summary.js";
 import { summarizeCheck, summarizeRun } from "../check/result/summary.js";
+import type { Advice } from "./fix/advice.js";
 import { checkMessage } from "./words/checks.js";
 
 /** A remark on a spot in a user's file. `source` is the text of that line. */
@@ -15,7 +16,7 @@ export interface Detail extends Problem {
   source?: string;
 }
 
-/** What the reference monitoring did with the same recording. */
+/** The tried change that meets an expectation: the alert that then arrives, where the edit is, and how soon. */
 export interface Remedy {
   message: string;
   alert: string;
@@ -44,7 +45,7 @@ export interface ScenarioResult extends RunSummary {
   chart?: Chart;
 }
 
-export interface Report {
+export interface Report extends Advice {
   /** What the exit code follows. It is the worst scenario's, unless the baseline knows of that gap. */
   status: Status;
   /** What is wrong before any scenario runs. */

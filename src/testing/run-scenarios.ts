@@ -85,5 +85,7 @@ export async function runScenarios(options: CheckOptions = {}, steering: Steerin
     notes,
     scenarios: results,
     rules: ruleStates(monitoring, fired),
+    changes: [],
+    open: [],
   };
 }

@@ -38,6 +38,8 @@ export function drillReport(outcome: DrillOutcome): DrillReport {
   return {
     status: judgement.status,
     findings: [],
+    changes: [],
+    open: [],
     notes: [
       ...(judgement.checks.some(({ expectation }) => expectation?.kind === "told")
         ? [`Time to ${times.join(", to ")}.`]
@@ -101,5 +103,13 @@ function notStarted({ name, file, value }: Scenario, reasons: string[], protocol
     ...{ outcomes: [], alerts: [], notifications: [], timeTo: UNOBSERVED },
     expectations: reasons.map((message) => ({ expected: "drill starts", status: "unknown", message, details: [] })),
   };
-  return { status: "unknown", findings: [], notes: ["No fault was injected."], scenarios: [result], rules: [] };
+  return {
+    status: "unknown",
+    findings: [],
+    changes: [],
+    open: [],
+    notes: ["No fault was injected."],
+    scenarios: [result],
+    rules: [],
+  };
 }
