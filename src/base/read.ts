@@ -13,9 +13,35 @@ export interface Source {
 /** Hears the path of each file before it is read. Watch mode learns from it what a test depends on. */
 export const READS = channel("mcp-firedrill:read");
 
+/** The texts of files, by their names in messages. */
+export type Texts = Map<string, string>;
+
+let held: Texts | undefined;
+
+/** While `load` runs, `texts` stand in for the files that they name, and gain each other file that it reads. */
+export function withTexts<T>(texts: Texts, load: () => T): T {
+  held = texts;
+  try {
+    return load();
+  } finally {
+    held = undefined;
+  }
+}
+
+/** The text that stands in for a file, or else what `read` gives. */
+export function heldOr(file: string, read: () => Source): Source {
+  const text = held?.get(file) ?? read().text;
+  held?.set(file, text);
+  return { file, text };
+}
+
 /** Reads UTF-8 text, without its byte-order mark. The path `-` is standard input. */
 export function readSource(path: string): Source {
   const file = path === "-" ? "<stdin>" : path;
+  return heldOr(file, () => decode(path, file));
+}
+
+function decode(path: string, file: string): Source {
   READS.publish(path);
   try {
     const stats = path === "-" ? undefined : statSync(path);

@@ -80,6 +80,12 @@ chainCommand("mutate", "break the rules and routes, and see which breaks no scen
   .option("--json", "print one JSON document")
   .action(lazy(withHeadStart(() => import("./mutate.js"))));
 
+chainCommand("fix", "show the edits that close the most gaps; each is tried first")
+  .option("--write", "make them, keeping comments and layout")
+  .option("--monitor <folder>", "also write the config, scrape job and rules with which to start `monitor`")
+  .option("--json", "print one JSON document")
+  .action(lazy(withHeadStart(() => import("./fix/command.js"))));
+
 // Rules
 
 program

@@ -53,7 +53,7 @@ export function rewriteExpression(text: string, expr: Expr, major: PrometheusMaj
 }
 
 /** Operators and label lists leave no mark in an Expr, so they are found in the syntax tree. */
-function nodesBelow(node: SyntaxNode): SyntaxNode[] {
+export function nodesBelow(node: SyntaxNode): SyntaxNode[] {
   return [node, ...childNodes(node).flatMap(nodesBelow)];
 }
 
@@ -130,6 +130,6 @@ function groupings(node: SyntaxNode, text: string, typed: (span: Span) => string
 }
 
 /** A list may end in a comma, so an item takes only the one after it. */
-function withComma({ from, to }: Span, text: string): Span {
+export function withComma({ from, to }: Span, text: string): Span {
   return { from, to: to + (/^(?:\s|#.*\n)*,/.exec(text.slice(to))?.[0].length ?? 0) };
 }

@@ -104,7 +104,7 @@ function severityEdits(rule: Rule, policy: Policy, { rules, major }: RuleSet): R
   ];
 }
 
-function withPatches(ruleSet: RuleSet, patches: Map<Rule, Partial<Rule>>): RuleSet {
+export function withPatches(ruleSet: RuleSet, patches: Map<Rule, Partial<Rule>>): RuleSet {
   const groups = ruleSet.groups.map((old) => {
     const group = { ...old };
     group.rules = old.rules.map((rule) => ({ ...rule, ...patches.get(rule), group }));

@@ -19,12 +19,18 @@ export interface Original {
 /** The series of one side of a run, measured once for each timing, always with this much `past`. */
 export class SharedSeries {
   readonly #known = new Map<string, Series[]>();
+  /** How many it holds. */
+  samples = 0;
 
   constructor(private readonly past: Monitoring["past"]) {}
 
   measure(run: RecordedRun, side: RunSide, scraping: Scraping, { epoch, phase }: MeasureOptions): Series[] {
     const key = `${epoch} ${phase % scraping.intervals.scrape}`;
-    if (!this.#known.has(key)) this.#known.set(key, measureRun(run, side, scraping, { epoch, phase, past: this.past }));
+    if (!this.#known.has(key)) {
+      const series = measureRun(run, side, scraping, { epoch, phase, past: this.past });
+      this.#known.set(key, series);
+      this.samples += series.reduce((sum, { values }) => sum + values.length, 0);
+    }
     return this.#known.get(key)!;
   }
 

@@ -1,6 +1,7 @@
-// Everything that `run` and `mutate` read, before anything is recorded.
+// Everything that `run`, `mutate` and `fix` read, before anything is recorded.
 
 import { InputError } from "../../base/problem.js";
+import { type Texts, withTexts } from "../../base/read.js";
 import type { PrometheusMajor } from "../../prometheus/promql/series.js";
 import type { Config } from "../../setup/config/config.js";
 import { refuseConfigElsewhere } from "../../setup/config/find.js";
@@ -26,6 +27,8 @@ export interface PreparedRuns extends Pick<Selection, "skipped"> {
   /** As the team wrote it. That of `monitoring` also has what the backend added. */
   config: Config;
   monitoring: Monitoring;
+  /** The files that it was all read from. */
+  texts: Texts;
 }
 
 /** Throws an InputError for bad input. */
@@ -36,12 +39,16 @@ export async function prepareRuns(
 ): Promise<PreparedRuns> {
   const { scenarios: named = [], seed = DEFAULT_SEED } = options;
   refuseConfigElsewhere(options);
-  const config = loadConfig({ ...options, major: options.prometheus, defaultMajor: backend.major });
+  const texts: Texts = new Map();
+  const config = withTexts(texts, () =>
+    loadConfig({ ...options, major: options.prometheus, defaultMajor: backend.major }),
+  );
   const { scenarios, skipped } = plan ? { scenarios: [], skipped: new Map() } : resolveSelection(named, config);
   const runs = plan?.(config, seed) ?? planRuns(scenarios, config, seed);
   if (!runs[0]) throw new InputError({ message: "no scenario was selected", next: "See `mcp-firedrill list`." });
   const plans = runs.map((run) => run.plan);
-  const monitoring = loadMonitoring((await backend.widen?.(config, runs[0])) ?? config, plans);
+  const widened = (await backend.widen?.(config, runs[0])) ?? config;
+  const monitoring = withTexts(texts, () => loadMonitoring(widened, plans));
   refuseUnknownNames(monitoring, plans);
-  return { runs, skipped, config, monitoring };
+  return { runs, skipped, config, monitoring, texts };
 }

@@ -7,7 +7,8 @@ import { type Ask, confirm } from "./ask.js";
 import { comment, entry } from "./draft.js";
 import { isOwnLabel, type Mention } from "./rule-labels.js";
 
-type ProfileName = keyof typeof PROFILES;
+/** The monitor's families are among the reference ones. */
+type ProfileName = Exclude<keyof typeof PROFILES, "monitor">;
 
 const QUESTIONS: Record<ProfileName, string> = {
   otel: "Some metrics have OpenTelemetry's names. Do they keep to its conventions, with error_type set for an isError result?",
@@ -22,7 +23,7 @@ export async function profilesSection(
 ): Promise<{ lines: string[]; families: Family[] }> {
   const entries: (ProfileName | { name: ProfileName; guess: true })[] = [];
   const families: Family[] = [];
-  for (const name of Object.keys(PROFILES) as ProfileName[]) {
+  for (const name of ["reference", "otel"] as const) {
     const shipped = PROFILES[name].flatMap((family) => (sample ? (fitToSample(family, sample, false) ?? []) : family));
     if (!(sample ? shipped.some(isTelltale) : suitsRules(shipped, mentions))) continue;
     const { isYes, isGuess } = await confirm(ask, { text: QUESTIONS[name], guess: true, needsTyping: true });

@@ -53,6 +53,8 @@ export interface Family {
   zero?: boolean;
   /** Upper bounds, without +Inf, as the exporter spells them. */
   buckets?: readonly string[];
+  /** Neither the user nor a sample gave them. */
+  hasAssumedBuckets?: boolean;
   /** Times are in seconds otherwise. */
   inMilliseconds?: boolean;
   /** For a family that another scrape job brings: labels in place of the target's. */

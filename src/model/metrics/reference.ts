@@ -86,7 +86,7 @@ const latest = (name: string, amount: Family["amount"], help: string, labels = b
 const stdioTotal = (name: string, amount: Family["amount"], help: string): Family =>
   declare({ name, help, source: "check", measure: "count", amount, labels: by("server") });
 
-const MONITOR = [
+export const MONITOR = [
   latest("mcp_live", "live", "1 if the process gave a shallow answer."),
   latest("mcp_ready", "ready", "1 if the server has what every request needs."),
   latest("mcp_synthetic_ok", "synthetic_ok", "1 if a safe, agent-like call gave the right answer."),

@@ -1,6 +1,6 @@
 // Teams keep rules and routes inside Kubernetes objects, among others in one file or in what `helm template` prints.
 import { InputError } from "../../base/problem.js";
-import { readSource, type Source } from "../../base/read.js";
+import { heldOr, readSource, type Source } from "../../base/read.js";
 import { unrenderedTemplate } from "./unrendered.js";
 import { isMap, parseDocuments, type Yaml } from "./yaml.js";
 
@@ -20,8 +20,10 @@ let standardInput: Source | undefined;
 /** As `readSource`, but standard input can be asked for again: one stream may hold both the rules and the routes. */
 export function readShared(path: string): Source {
   if (path !== "-") return readSource(path);
-  standardInput ??= readSource(path);
-  return standardInput;
+  return heldOr("<stdin>", () => {
+    standardInput ??= readSource(path);
+    return standardInput;
+  });
 }
 
 /**

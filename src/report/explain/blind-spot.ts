@@ -1,50 +1,14 @@
 // Why a team's rules can't see a fault, in the team's words: where it shows, against where they look.
 
 import { listed } from "../../base/words.js";
-import { describeFamily, type Family, readsExchanges, UP } from "../../model/metrics/family.js";
-import { FamilyReader } from "../../model/metrics/reader.js";
-import type { Event, ExchangeKind, Recording } from "../../model/recording.js";
+import { type Failures, type Symptom, tellsApart } from "../../check/run/symptom.js";
+import { describeFamily, type Family, UP } from "../../model/metrics/family.js";
+import type { Event, ExchangeKind } from "../../model/recording.js";
 
-/** How a fault shows. */
-export interface Symptom {
-  story: string;
-  /** For each layer that saw calls fail, its commonest failure. */
-  failures: ExchangeKind[];
-  /** Whether what is wrong is how long calls take, or how many there are. */
-  isInTiming: boolean;
+function storyOf({ failed, isDown }: Symptom, events: Event[]): string {
+  if (isDown && !failed.has("handler")) return "the server stops, and a stopped process counts nothing";
+  return storyOfCalls(failed) ?? storyOfEvents(events, failed) ?? "no call fails";
 }
-
-export function findSymptom(recording: Recording, healthy: Recording): Symptom {
-  const failed = newFailures(recording, healthy);
-  const story = storyOfCalls(failed) ?? storyOfEvents(recording.events, failed);
-  const checks = recording.events.filter((event) => event.type === "check");
-  const isSlow = [...failed.values(), ...checks].some(({ outcome }) => outcome.endsWith("timeout"));
-  const isInTiming = isSlow || (!story && hasOtherPace(recording, healthy));
-  return { story: story ?? "no call fails", failures: [...failed.values()], isInTiming };
-}
-
-/** A few more requests, as for a refresh, move every counter without showing anything. */
-const CLEAR_CHANGE = 1.25;
-
-function hasOtherPace(recording: Recording, healthy: Recording): boolean {
-  const [run, usual] = [paceOf(recording), paceOf(healthy)];
-  return run.some((value, i) => value > usual[i]! * CLEAR_CHANGE || usual[i]! > value * CLEAR_CHANGE);
-}
-
-/** The agents' requests that reach the server, and the time that they wait for theirs, each per millisecond. */
-function paceOf({ exchanges: { kinds, kind, start, end, weight }, duration }: Recording): number[] {
-  let [requests, waiting] = [0, 0];
-  for (const [i, index] of kind.entries()) {
-    const { actor, layer, method } = kinds[index]!;
-    if (actor !== "agent") continue;
-    if (layer === "handler") requests += weight[i]!;
-    if (layer === "client" && method === "tools/call")
-      waiting += weight[i]! * (Math.min(end[i]!, duration) - start[i]!);
-  }
-  return [requests / duration, waiting / duration];
-}
-
-type Failures = Map<ExchangeKind["layer"], ExchangeKind>;
 
 function storyOfCalls(failed: Failures): string | undefined {
   const [client, edge, http, handler] = (["client", "edge", "http", "handler"] as const).map((at) => failed.get(at));
@@ -81,34 +45,15 @@ function statusOf({ httpStatus, outcome }: ExchangeKind): string {
   return httpStatus === 0 ? `no answer (${outcome})` : `a ${httpStatus}`;
 }
 
-/** For each layer, the agents' commonest failure that the healthy run doesn't have. */
-function newFailures(recording: Recording, healthy: Recording): Failures {
-  const keyOf = ({ actor, layer, outcome, httpStatus }: ExchangeKind): string =>
-    `${actor} ${layer} ${outcome} ${httpStatus}`;
-  const usual = new Set(healthy.exchanges.kinds.map(keyOf));
-  const { kinds, kind } = recording.exchanges;
-  const counts = new Uint32Array(kinds.length);
-  for (const index of kind) counts[index]!++;
-  const failures = kinds
-    .map((one, index) => ({ one, count: counts[index]! }))
-    .filter(({ one, count }) => count > 0 && one.actor === "agent" && one.outcome !== "ok" && !usual.has(keyOf(one)))
-    .sort((a, b) => a.count - b.count);
-  return new Map(failures.map(({ one }) => [one.layer, one]));
-}
-
-/** Fewer calls change every counter. To show a failure, a family has to count it apart from a success. */
-function tellsApart(family: Family, { failures, isInTiming }: Symptom): boolean {
-  if (!readsExchanges(family)) return true;
-  if (isInTiming && (failures.length === 0 || family.measure === "time" || family.measure === "inflight")) return true;
-  const reader = new FamilyReader(family, { server: "", environment: "" });
-  return failures.some((kind) => {
-    const labels = reader.labelsOf(kind);
-    return labels && labels !== reader.labelsOf({ ...kind, outcome: "ok", httpStatus: 200, errorCode: 0 });
-  });
-}
-
 /** `read` are the families that the rules of the expected urgency read, and `changed` those that the fault moved. */
-export function blindSpot(symptom: Symptom, read: Family[], changed: Family[], urgency: string): string {
+export function blindSpot(
+  symptom: Symptom,
+  events: Event[],
+  read: Family[],
+  changed: Family[],
+  urgency: string,
+): string {
+  const story = storyOf(symptom, events);
   const rules = `your ${urgency} rules read`;
   const names = (families: Family[]): string =>
     listed(
@@ -117,7 +62,7 @@ export function blindSpot(symptom: Symptom, read: Family[], changed: Family[], u
     );
   const showing = changed.filter((family) => tellsApart(family, symptom));
   const watched = showing.filter((family) => read.includes(family));
-  if (watched.length > 0) return `${symptom.story}; ${rules} ${names(watched)}, where it shows, but none fires`;
+  if (watched.length > 0) return `${story}; ${rules} ${names(watched)}, where it shows, but none fires`;
   const own = [...new Set(read)].filter((family) => family !== UP);
   const described = own.map((family) => `${family.name}, which ${describeFamily(family)}`);
   const looks =
@@ -126,5 +71,5 @@ export function blindSpot(symptom: Symptom, read: Family[], changed: Family[], u
         ? "only `up`"
         : "none of this server's metrics"
       : `only ${own.length <= 2 ? described.join(", and ") : `${names(own)}, none of which shows it`}`;
-  return `${symptom.story}; ${rules} ${looks}${showing.length > 0 ? `; ${names(showing)} would show it` : ""}`;
+  return `${story}; ${rules} ${looks}${showing.length > 0 ? `; ${names(showing)} would show it` : ""}`;
 }

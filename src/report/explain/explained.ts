@@ -4,13 +4,14 @@ import type { Cause, CheckResult } from "../../check/judge/check-result.js";
 import { rulesFor } from "../../check/run/candidates.js";
 import type { Monitoring } from "../../check/run/monitoring.js";
 import type { FindRemedy, ReferenceCatch } from "../../check/run/remedy.js";
+import { findSymptom } from "../../check/run/symptom.js";
 import type { JudgedRun } from "../../check/run/timing-search.js";
 import type { ExporterKind } from "../../model/metrics/family.js";
 import { hidingDefaults } from "../../model/metrics/hidden.js";
 import type { AlertExpectation } from "../../setup/scenario/plan.js";
 import type { Explained, Remedy, ScenarioResult } from "../result.js";
 import { scenarioResult } from "../result.js";
-import { blindSpot, findSymptom } from "./blind-spot.js";
+import { blindSpot } from "./blind-spot.js";
 import { explainCheck } from "./checks.js";
 import { explainDefault } from "./defaults.js";
 import { withSource } from "./source.js";
@@ -59,7 +60,7 @@ export async function explainedResult(
     }
     if (cause !== "never" && cause !== "unmeasured") continue;
     const symptom = findSymptom(recorded.recording, recorded.healthy);
-    explanation.reason = blindSpot(symptom, read, changed, expectation.urgency);
+    explanation.reason = blindSpot(symptom, recorded.recording.events, read, changed, expectation.urgency);
   }
   return scenarioResult(judgement, explanations);
 }

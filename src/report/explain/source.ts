@@ -5,7 +5,7 @@ import { readShared } from "../../prometheus/files/kubernetes.js";
 import type { Detail } from "../result.js";
 
 /** Reports get posted on pull requests, and an Alertmanager config on one line, or in base64, holds its secrets. */
-const MAY_HOLD_SECRET = /(url|key|token|secret|password|credentials)\\?["']?\s*:|[A-Za-z\d+/]{60}/i;
+export const MAY_HOLD_SECRET = /(url|key|token|secret|password|credentials)\\?["']?\s*:|[A-Za-z\d+/]{60}/i;
 
 /** Adds the text of the line that a problem points at. A pipe can't be read twice, so those `loaded` come first. */
 export function withSource<T extends Problem>(problem: T, loaded: Source[]): T & Detail {

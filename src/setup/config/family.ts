@@ -31,7 +31,11 @@ export function declaredFamily(name: string, declaration: Declaration): Family {
   const source = declaration[measure]!;
   const inMilliseconds = (declaration.unit ?? (/_(ms|millis|milliseconds)$/.test(name) ? "ms" : "s")) === "ms";
   const bounds = declaration.buckets ?? DEFAULT_BUCKETS.map((bound) => (inMilliseconds ? bound * 1000 : bound));
-  const histogram = (measure === "time" || measure === "size") && { buckets: bounds.map(String), inMilliseconds };
+  const histogram = (measure === "time" || measure === "size") && {
+    buckets: bounds.map(String),
+    inMilliseconds,
+    ...(!declaration.buckets && { hasAssumedBuckets: true }),
+  };
   const blind = blindSidesOf(source, declaration);
   const cancels = declaration.hang_ups === "cancelled" && { endsOnCancel: true };
   return declare({ ...common, source, measure, where: whereOf(source, declaration), blind, ...cancels, ...histogram });

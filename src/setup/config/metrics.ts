@@ -4,14 +4,14 @@ import type { Located } from "../../base/document.js";
 import { InputError, type Problem } from "../../base/problem.js";
 import type { Metrics } from "../../model/metrics/metrics.js";
 import { OTEL } from "../../model/metrics/otel.js";
-import { REFERENCE } from "../../model/metrics/reference.js";
+import { MONITOR, REFERENCE } from "../../model/metrics/reference.js";
 import type { Exposition } from "../../prometheus/scrape/exposition.js";
 import { declaredFamily, faultsOf } from "./family.js";
 import { globRegex } from "./glob.js";
 import { contradictions, fitToSample } from "./sample.js";
 import type { ConfigFile } from "./schema.js";
 
-export const PROFILES = { reference: REFERENCE, otel: OTEL };
+export const PROFILES = { reference: REFERENCE, otel: OTEL, monitor: MONITOR };
 
 export function chosenProfiles({ profiles, metrics }: ConfigFile): (keyof typeof PROFILES)[] {
   return [...new Set(profiles?.map(({ name }) => name) ?? (metrics ? [] : (["reference"] as const)))];
@@ -33,9 +33,9 @@ export function resolveFamilies(
   });
   if (problems.length > 0) throw new InputError(problems);
 
-  const shipped = chosenProfiles(written)
-    .flatMap((profile) => PROFILES[profile])
-    .filter(({ name }) => !own.some((family) => family.name === name));
+  const shipped = [...new Set(chosenProfiles(written).flatMap((profile) => PROFILES[profile]))].filter(
+    ({ name }) => !own.some((family) => family.name === name),
+  );
   if (!sample) return { families: [...shipped, ...own], unmodelled: [] };
 
   const families = [...shipped, ...own].flatMap((family) => fitToSample(family, sample, own.includes(family)) ?? []);

@@ -49,7 +49,8 @@ export function fitToSample(family: Family, sample: Exposition, isOwn: boolean):
     // A shipped family's constants are only its guesses.
     ...kept.filter(([, rule]) => isOwn || typeof rule !== "string" || fieldNamedBy(rule)),
   ]);
-  return { ...family, type, labels, buckets: type === "histogram" ? sampledBuckets(sampled) : undefined };
+  const { hasAssumedBuckets: _, ...known } = family;
+  return { ...known, type, labels, buckets: type === "histogram" ? sampledBuckets(sampled) : undefined };
 }
 
 export function contradictions(family: Family, declaration: Declaration, sample: Exposition): DeclarationProblem[] {

@@ -13,7 +13,7 @@ import { worldKeys } from "./world.js";
 
 const interval = duration.refine(isInterval, INTERVAL_RANGE).optional();
 
-const guessedProfile = z.strictObject({ name: z.enum(["reference", "otel"]), guess: guessKey });
+const guessedProfile = z.strictObject({ name: z.enum(["reference", "otel", "monitor"]), guess: guessKey });
 const profile = z.union([
   guessedProfile.shape.name.transform((name): z.output<typeof guessedProfile> => ({ name })),
   guessedProfile,

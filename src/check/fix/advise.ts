@@ -1,0 +1,138 @@
+// From judged runs to the edits that close their gaps, and what the other gaps need.
+
+import type { Place } from "../../base/problem.js";
+import { memo } from "../../prometheus/promql/memo.js";
+import { RecorderPool } from "../../record/pool.js";
+import { type RecordSetup, recordAll } from "../../record/record-all.js";
+import type { Run } from "../../setup/scenario/runs.js";
+import type { Caveat } from "../judge/caveat.js";
+import type { Judgement } from "../judge/judge.js";
+import type { PreparedRuns } from "../run/prepare.js";
+import { type RecordedRun, recordedRun } from "../run/recorded-run.js";
+import { Draft } from "./draft.js";
+import type { EditKind } from "./edit.js";
+import { variantsOf } from "./guards.js";
+import { type Need, needsOf } from "./needs.js";
+import { Search, type State, type Step } from "./search.js";
+import { Trials } from "./trials.js";
+
+export interface TriedChange {
+  does: EditKind;
+  place: Place;
+  /** The file's whole text, after the changes before this one, and after this one. */
+  before: string;
+  after: string;
+  /** Set if a tool makes the file, so that the edit belongs in its source. */
+  madeFrom: { template?: string } | undefined;
+  /** Of the scenarios that it closes, once all changes are made. */
+  closes: Judgement[];
+  /** What keeps those, or runs that passed before, from a plain pass. */
+  doubts: Caveat[];
+}
+
+export interface Advised {
+  changes: TriedChange[];
+  open: Map<string, Need>;
+  /** Those that pass with the changes, though not on another seed or at another size. */
+  fragile: string[];
+  /** With none of the changes made, and with all. */
+  first: State;
+  final: State;
+}
+
+export interface AdviceOptions {
+  /** What the edits must also come through. */
+  guards: Run[];
+  /** The runs that have been judged already. */
+  judged?: ReadonlyMap<Run, { recorded: RecordedRun; judgement: Judgement }>;
+  record?: RecordSetup;
+  onProgress?(done: number, total: number, noun: string): void;
+}
+
+export async function advise({ runs, config, texts }: PreparedRuns, options: AdviceOptions): Promise<Advised> {
+  const { guards, judged = new Map(), onProgress } = options;
+  const all = [...runs, ...guards];
+  const draft = new Draft(
+    config,
+    all.map(({ plan }) => plan),
+    texts,
+  );
+  const trials = new Trials(draft.monitoring);
+  const pool = new RecorderPool();
+  const record = options.record ?? ((setup) => pool.record(setup));
+  const runOf = new Map<RecordedRun, Run>();
+  const standing = new Map<RecordedRun, Judgement>();
+  const note = (run: Run, recorded: RecordedRun, judgement: Judgement): void => {
+    runOf.set(recorded, run);
+    standing.set(recorded, judgement);
+    onProgress?.(standing.size, all.length, "runs");
+  };
+  const play = async (some: Run[]): Promise<void> => {
+    for await (const one of recordAll(
+      some.filter((run) => !judged.has(run)),
+      record,
+    )) {
+      const recorded = recordedRun(one);
+      note(one.run, recorded, await trials.judge(draft.monitoring, recorded));
+    }
+  };
+  try {
+    for (const [run, { recorded, judgement }] of judged) note(run, recorded, judgement);
+    await play(runs);
+    const asked = [...standing.keys()];
+    if ([...standing.values()].some(({ status }) => status === "fail")) await play(guards);
+    const variants = memo(recordVariants(runOf, record));
+    const onClosed = (count: number, total: number): void => onProgress?.(count, total + 1, "gaps closed");
+    const search = new Search({ draft, standing }, trials, { asked, variants, onClosed });
+    const steps = await search.run();
+    const final = steps.at(-1) ?? { draft, standing };
+    const open = await needsOf(search.gapsIn(final), final);
+    const isSettled = (name: string): boolean => open.has(name) || steps.some(({ closes }) => closes.includes(name));
+    const fragile = search.openIn({ draft, standing }).filter((name) => !isSettled(name));
+    const changes = steps.map((step, i) => triedChange(step, steps[i - 1]?.standing ?? standing, final));
+    return { changes, open, fragile, first: { draft, standing }, final };
+  } finally {
+    onProgress?.(1, 1, "");
+    await pool.close();
+  }
+}
+
+/** Variants that share a world share its healthy run, though they are asked for at different times. */
+function recordVariants(
+  runOf: Map<RecordedRun, Run>,
+  record: RecordSetup,
+): (recorded: RecordedRun) => Promise<RecordedRun[]> {
+  const known = new Map<string, ReturnType<RecordSetup>>();
+  const once: RecordSetup = (setup) =>
+    setup.faults.length + setup.changes.length > 0
+      ? record(setup)
+      : memo(() => record(setup), known)(JSON.stringify(setup));
+  return async (recorded) => {
+    const found: RecordedRun[] = [];
+    for await (const one of recordAll(variantsOf(runOf.get(recorded)!), once)) found.push(recordedRun(one));
+    return found;
+  };
+}
+
+function triedChange(
+  { edit, before, draft, standing, closes }: Step,
+  previous: State["standing"],
+  final: State,
+): TriedChange {
+  const place = edit.place();
+  const closed = [...final.standing]
+    .filter(([{ plan }]) => closes.includes(plan.name))
+    .map(([, judgement]) => judgement);
+  const lost = [...standing]
+    .filter(([run, { status }]) => status !== "pass" && previous.get(run)!.status === "pass")
+    .map(([, judgement]) => judgement);
+  return {
+    does: edit.does,
+    place,
+    before: before.texts.get(place.file)!,
+    after: draft.texts.get(place.file)!,
+    madeFrom: before.sourceOf(place),
+    closes: closed,
+    doubts: [...closed, ...lost].flatMap(({ checks }) => checks.flatMap(({ caveats = [] }) => caveats)),
+  };
+}

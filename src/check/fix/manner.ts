@@ -1,0 +1,110 @@
+// How a team writes its alerts: their names, labels and annotations, and the group that a new one belongs in.
+
+import type { Labels } from "../../prometheus/promql/series.js";
+import { allRoutes, matchReceivers, pathTo } from "../../prometheus/routing/tree.js";
+import { fixedLabels } from "../../prometheus/rules/dependencies.js";
+import type { Rule, RuleGroup } from "../../prometheus/rules/rule-set.js";
+import { urgencyOf } from "../judge/alerts.js";
+import type { Monitoring } from "../run/monitoring.js";
+import type { Draft } from "./draft.js";
+import type { Audience } from "./levels.js";
+
+/** This server's alerts, or if it has none, all. */
+export function modelsOf({ ruleSet, scope }: Monitoring): Rule[] {
+  const alerts = ruleSet.rules.filter(({ kind }) => kind === "alert");
+  const own = alerts.filter(({ index }) => !scope.outOfScope.has(index));
+  return own.length > 0 ? own : alerts;
+}
+
+const wordsOf = (name: string): string[] => name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z\d]+/g) ?? [];
+
+/** `subject` after the words with which most of the team's alerts begin. No rule has the name yet. */
+export function alertName(subject: string, { urgency }: Audience, monitoring: Monitoring): string {
+  const names = modelsOf(monitoring)
+    .filter(({ index }) => !monitoring.scope.outOfScope.has(index))
+    .map(({ name }) => name);
+  const starts = names.flatMap((name) =>
+    wordsOf(name)
+      .slice(0, -1)
+      .map((_, i, words) => words.slice(0, i + 1)),
+  );
+  const isShared = (start: string[]): boolean =>
+    names.filter((name) => start.every((word, i) => wordsOf(name)[i] === word)).length > names.length * 0.7;
+  const shared = starts.filter(isShared).sort((a, b) => b.length - a.length)[0] ?? [];
+  const prefix = shared
+    .slice(0, names.length > 1 ? undefined : 1)
+    .filter((word) => !/^(high|low|tools?|errors?)$/i.test(word));
+  const isSnake = names.length > 0 && names.every((name) => name === name.toLowerCase());
+  const named = (suffix: string): string => {
+    const words = [...(prefix.length > 0 ? prefix : ["MCP"]), ...wordsOf(subject + suffix)];
+    return isSnake ? words.join("_").toLowerCase() : words.join("");
+  };
+  const isFree = (name: string): boolean => !monitoring.ruleSet.rules.some((rule) => rule.name === name);
+  const suffixes = [
+    "",
+    urgency === "page" ? "Critical" : "Warning",
+    ...monitoring.ruleSet.rules.map((_, i) => `${i + 2}`),
+  ];
+  return suffixes.map(named).find(isFree)!;
+}
+
+function sharedBy([first = {}, ...others]: Labels[]): Labels {
+  return Object.fromEntries(
+    Object.entries(first).filter(
+      ([name, value]) => !value.includes("{{") && others.every((one) => one[name] === value),
+    ),
+  );
+}
+
+/** The fewest of the team's labels that give an alert this urgency, and take it to this owner. */
+export function alertLabels({ urgency, owner }: Audience, monitoring: Monitoring): Labels {
+  const { config, routing, ruleSet } = monitoring;
+  const receiver = config[urgency].receiver[owner];
+  const given = { ...config.externalLabels, ...config.metrics.target };
+  const arrives = (labels: Labels): boolean =>
+    urgencyOf({ ...given, ...labels }, config) === urgency &&
+    (!routing || matchReceivers(routing, { ...given, ...labels }).includes(receiver));
+  const models = modelsOf(monitoring).map(({ labels }) => sharedBy([labels]));
+  const alike = models.filter(arrives);
+  const base = models.length > 1 ? sharedBy(models) : {};
+  const wanted = Object.entries(config[urgency].labels);
+  const inUse = wanted.map(([name, values]) => [
+    name,
+    values.find((value) => ruleSet.rules.some((rule) => fixedLabels(rule)[name] === value)) ?? values[0]!,
+  ]);
+  const plain: Labels = { ...base, ...Object.fromEntries(inUse) };
+  const routed = (routing ? allRoutes(routing.root) : [])
+    .filter((route) => route.receiver === receiver)
+    .map((route) => pathTo(route).flatMap(({ matchers }) => matchers))
+    .map((matchers) =>
+      matchers.filter((one) => one.name !== "alertname" && !one.test({ ...given, ...plain }[one.name] ?? "")),
+    )
+    .map((matchers) => ({
+      ...plain,
+      ...Object.fromEntries(matchers.map(({ name, value }) => [name, value.split("|")[0]!])),
+    }));
+  return [alike.length > 1 ? sharedBy(alike) : plain, plain, ...routed, ...alike].find(arrives) ?? plain;
+}
+
+/** The sentence goes under each key that most of the team's alerts have one under. Links are not made up. */
+export function alertAnnotations(summary: string, monitoring: Monitoring): Labels {
+  const models = modelsOf(monitoring).map(({ annotations }) => annotations);
+  const isUsual = (key: string): boolean => models.filter((one) => key in one).length > models.length / 2;
+  const keys = ["summary", "title", "description", "message"].filter(isUsual);
+  const sentences = (keys.length > 0 ? keys : ["summary"]).map((key) => [key, summary]);
+  return { ...(models.length > 1 && sharedBy(models)), ...Object.fromEntries(sentences) };
+}
+
+/** Best is a group of this server's alerts that Prometheus loads, evaluates often, and whose file can be edited. */
+export function homeGroup(draft: Draft): RuleGroup | undefined {
+  const { ruleSet, stackProblems, config } = draft.monitoring;
+  const models = modelsOf(draft.monitoring);
+  const rank = (group: RuleGroup): number =>
+    [
+      !stackProblems.some(({ rules }) => group.rules.some(({ index }) => rules?.includes(index))),
+      !draft.sourceOf(group.node.placeOf()),
+      group.limit === 0 && (group.interval ?? 0) <= Math.max(config.intervals.evaluation, 60_000),
+      group.rules.some((rule) => models.includes(rule)),
+    ].reduce((sum, sign) => sum * 2 + Number(sign), 0);
+  return ruleSet.groups.toSorted((a, b) => rank(b) - rank(a))[0];
+}

@@ -1,0 +1,84 @@
+// Judges the same recordings again and again, under rules and routes that differ a little.
+
+import { MINUTE } from "../../base/duration.js";
+import { changedFamilies } from "../../model/metrics/difference.js";
+import { seriesNames, UP } from "../../model/metrics/family.js";
+import { memo } from "../../prometheus/promql/memo.js";
+import type { Series } from "../../prometheus/promql/series.js";
+import { evaluateRules, type RuleSetResult } from "../../prometheus/rules/evaluate.js";
+import type { Judgement } from "../judge/judge.js";
+import { SharedSeries } from "../mutate/shared-work.js";
+import { EPOCH } from "../run/calendar.js";
+import type { Monitoring } from "../run/monitoring.js";
+import { worstPhases } from "../run/phases.js";
+import { healthyKey, type RecordedRun } from "../run/recorded-run.js";
+import { type SearchSteps, TimingSearch } from "../run/timing-search.js";
+
+/** The series go back this much further than the original rules need, which is enough for any new rule. */
+const SPARE_PAST = 75 * MINUTE;
+/** Series are kept up to this many samples in all. After that, only those of the latest runs are. */
+const SAMPLES_KEPT = 30e6;
+const LATEST_KEPT = 8;
+
+export class Trials {
+  readonly #names: string[];
+  readonly #kept = new Map<object, SharedSeries>();
+  readonly #latest = new Map<object, SharedSeries>();
+  readonly #evaluations = new WeakMap<readonly Series[], Map<number | undefined, RuleSetResult>>();
+  #samples = 0;
+
+  constructor(private readonly original: Pick<Monitoring, "config" | "past">) {
+    const { families, platform = [] } = original.config.metrics;
+    this.#names = [...[UP, ...families].flatMap(seriesNames), ...platform.map(({ labels }) => labels.__name__!)];
+  }
+
+  /** The families whose series differ from the healthy run's. */
+  readonly changed = memo(({ recording, healthy }: RecordedRun) =>
+    changedFamilies(recording, healthy, this.original.config),
+  );
+
+  async judge(monitoring: Monitoring, recorded: RecordedRun): Promise<Judgement> {
+    return (await this.#searchFor(monitoring).judge(recorded)).judgement;
+  }
+
+  /** At the first of the worst timings. */
+  seriesOf(recorded: RecordedRun): { series: Series[]; start: number; phase: number } {
+    const { config } = this.original;
+    const { scrape, evaluation } = worstPhases(recorded.plan.onset, config.intervals)[0]!;
+    const series = this.#measure(recorded, "recording", config, { epoch: EPOCH, phase: scrape, past: this.#past });
+    return { series, start: EPOCH, phase: evaluation };
+  }
+
+  readonly #past = memo((name: string): number | undefined => {
+    const needed = this.original.past(name);
+    return this.#names.includes(name) ? (needed ?? 0) + SPARE_PAST : needed;
+  });
+
+  readonly #searchFor = memo((monitoring: Monitoring): TimingSearch => {
+    const isModest = this.#names.every((name) => (monitoring.past(name) ?? 0) <= this.#past(name)!);
+    const shared = isModest && { measure: this.#measure, evaluate: this.#evaluate };
+    return new TimingSearch(monitoring, { changed: this.changed, ...shared });
+  }, new WeakMap());
+
+  readonly #measure: SearchSteps["measure"] = (run, side, scraping, options) => {
+    const key = side === "healthy" ? healthyKey(run) : run;
+    const shared = this.#kept.get(key) ?? this.#latest.get(key) ?? new SharedSeries(this.#past);
+    const before = shared.samples;
+    const series = shared.measure(run, side, scraping, options);
+    this.#samples += shared.samples - before;
+    if (this.#samples < SAMPLES_KEPT) this.#kept.set(key, shared);
+    else if (!this.#kept.has(key)) {
+      this.#latest.delete(key);
+      if (this.#latest.set(key, shared).size > LATEST_KEPT) this.#latest.delete(this.#latest.keys().next().value!);
+    }
+    return series;
+  };
+
+  /** Only the rules that differ from the last evaluation's are evaluated. */
+  readonly #evaluate: SearchSteps["evaluate"] = (ruleSet, series, options) => {
+    const known = this.#evaluations.get(series) ?? new Map<number | undefined, RuleSetResult>();
+    const evaluation = evaluateRules(ruleSet, series, options, known.get(options.phase));
+    this.#evaluations.set(series, known.set(options.phase, evaluation));
+    return evaluation;
+  };
+}

@@ -1,0 +1,154 @@
+// Tried changes and open gaps, in words.
+
+import { isAbsolute, relative, sep } from "node:path";
+import { diffArrays, formatPatch, structuredPatch } from "diff";
+import { SECOND } from "../../base/duration.js";
+import { listed } from "../../base/words.js";
+import type { Advised, TriedChange } from "../../check/fix/advise.js";
+import type { EditKind } from "../../check/fix/edit.js";
+import type { Need } from "../../check/fix/needs.js";
+import { byteOrderMark } from "../../check/fix/write.js";
+import type { ExporterKind } from "../../model/metrics/family.js";
+import { groupBy } from "../../prometheus/promql/memo.js";
+import { MAY_HOLD_SECRET } from "../explain/source.js";
+import { describeCaveat } from "../words/caveats.js";
+import type { Advice, Change } from "./advice.js";
+
+export function adviceOf({ changes, open, fragile, final }: Advised): Advice {
+  const { ruleSet, routing } = final.draft.monitoring;
+  const holdsOnlyRules = (file: string): boolean =>
+    file !== routing?.file && ruleSet.groups.some(({ node }) => node.file === file);
+  return {
+    changes: changes.map((change) => describeChange(change, holdsOnlyRules(change.place.file))),
+    open: [
+      ...[...open].map(([scenario, need]) => ({ scenario, needs: describeNeed(need) })),
+      ...fragile.map((scenario) => ({
+        scenario,
+        needs: "more margin: the changes catch it, but not on another seed or at another size",
+      })),
+    ],
+  };
+}
+
+function describeChange(change: TriedChange, isPublic: boolean): Change {
+  const { does, place, closes, doubts, madeFrom } = change;
+  const arrivals = closes.flatMap(({ record, checks }) =>
+    checks.flatMap(({ expectation, reason }) =>
+      expectation?.kind === "told" && reason.kind === "arrived"
+        ? { scenario: record.plan.name, urgency: expectation.urgency, after: reason.after / SECOND }
+        : [],
+    ),
+  );
+  const slowest = [...groupBy(arrivals, ({ scenario, urgency }) => `${scenario} ${urgency}`).values()].map(
+    (same) => same.sort((a, b) => b.after - a.after)[0]!,
+  );
+  const patch = patchOf(change, isPublic);
+  const cautions = [
+    doubts.length > 0 &&
+      `Until this is settled, what it closes is \`unknown\`, and no pass: ${listed(
+        doubts.map(({ reason }) => describeCaveat(reason)),
+        2,
+      )}.`,
+    does.kind === "new_rule" &&
+      does.assumesBuckets &&
+      `It rests on a guess: that ${does.assumesBuckets} has the default buckets.`,
+    madeFrom && `A tool makes this file, so make the edit in ${madeFrom.template ?? "its source"}.`,
+    patch === "" && "The patch is left out, as its lines may hold a secret.",
+  ].filter(Boolean);
+  return {
+    ...place,
+    summary: describeEdit(does),
+    patch,
+    closes: [...new Set(closes.map(({ record }) => record.plan.name))],
+    told: slowest,
+    ...(cautions.length > 0 && { caution: cautions.join(" ") }),
+  };
+}
+
+/** Reports get posted on pull requests, so a patch has only as much context as holds no secret. */
+function patchOf({ place: { file }, before, after, madeFrom }: TriedChange, isPublic: boolean): string {
+  const path = (isAbsolute(file) ? relative(".", file) : file).replaceAll(sep, "/");
+  const mark = madeFrom ? "" : byteOrderMark(file);
+  const patches = [3, 2, 1, 0].map((context) =>
+    structuredPatch(`a/${path}`, `b/${path}`, mark + before, mark + after, undefined, undefined, { context }),
+  );
+  const safe = patches.find(
+    ({ hunks }) => isPublic || !hunks.some(({ lines }) => lines.some((line) => MAY_HOLD_SECRET.test(line))),
+  );
+  return safe ? formatPatch(safe).replace(/^=+\n/, "") : "";
+}
+
+function describeEdit(does: EditKind): string {
+  switch (does.kind) {
+    case "new_rule":
+      return `Add the alert ${does.alert}`;
+    case "expression":
+      return describeRewrite(does.target, does.from, does.to);
+    case "replace":
+      return `In ${does.target}, change \`${does.from}\` to \`${does.to}\``;
+    case "add":
+      return `Add \`${does.what}\` to ${does.target}`;
+    case "remove":
+      return `Remove \`${does.what}\` from ${does.target}`;
+    case "new_route":
+      return `Add a route that takes {${does.matchers.join(", ")}} to "${does.receiver}"`;
+    case "new_inhibition":
+      return `Have {${does.source}} inhibit {${does.target}}`;
+    case "swap_sides":
+      return `Swap the source and the target of ${does.target}`;
+    case "remove_inhibition":
+      return `Remove ${does.target}`;
+    case "load":
+      return `Have Prometheus load ${does.file}`;
+  }
+}
+
+/** By its first difference, taken out to whole matchers, windows and numbers. */
+function describeRewrite(target: string, from: string, to: string): string {
+  const [old, now] = [from, to].map((text) => text.trim().replace(/\s+/g, " ")) as [string, string];
+  if (now.startsWith(`${old} `)) return `Add \`${now.slice(old.length + 1)}\` to ${target}`;
+  const tokens = (text: string): string[] =>
+    text.match(/\w+ ?(?:=~|!~|!=|=) ?"[^"]*"|\[\w+|[<>=!]+ [\d.e]+|[\w:.]+|\S/g)!;
+  const parts = diffArrays(tokens(old), tokens(now));
+  const [removed, added] = (["removed", "added"] as const).map((side) =>
+    parts
+      .find((part) => part[side])
+      ?.value.filter((token) => !/^[,{}]$/.test(token))
+      .join(" ")
+      .replace(/^\[\w+$/, "$&]"),
+  );
+  if (removed && added) return describeEdit({ kind: "replace", target, from: removed, to: added });
+  return describeEdit({ kind: added ? "add" : "remove", target, what: (added ?? removed)! });
+}
+
+const SOURCES: Record<ExporterKind, string> = {
+  monitor: "`monitor`",
+  server: "the server wrapper",
+  agent: "the client wrapper",
+  gateway: "the gateway's metrics",
+};
+
+function describeNeed(need: Need): string {
+  switch (need.kind) {
+    case "status_label":
+      return `a label on ${need.metric} with the HTTP status`;
+    case "outcome_label":
+      return `a label on ${need.metric} that tells a failed call, \`isError\` too, from a good one`;
+    case "is_error":
+      return `${need.metric} to count a result with \`isError\` as a failure`;
+    case "http_counter":
+      return "a counter of the server's HTTP requests, by status";
+    case "call_counter":
+      return "a counter of tool calls, by tool and outcome, with `isError` as a failure";
+    case "call_histogram":
+      return "a histogram of how long tool calls take";
+    case "monitor":
+      return "`monitor`, with its scrape job, manifest and rules: `mcp-firedrill fix --monitor FOLDER` writes them";
+    case "exporters": {
+      const wrappers = need.exporters.filter((exporter) => exporter !== "monitor");
+      return `${listed((wrappers.length > 0 ? need.exporters : (["monitor", "server"] as const)).map((one) => SOURCES[one]))}, with the reference rules`;
+    }
+    case "by_hand":
+      return "a look by hand: no edit that was tried closes it without harm, and `run` explains it";
+  }
+}
