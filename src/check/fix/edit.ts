@@ -5,7 +5,8 @@ import type { Splice, YamlText } from "./yaml-text.js";
 /** What an edit does. `from` and `to` are as they are typed. */
 export type EditKind =
   | { kind: "new_rule"; alert: string; summary: string; assumesBuckets?: string | undefined }
-  | { kind: "replace" | "expression"; target: string; from: string; to: string }
+  | { kind: "replace"; target: string; from: string; to: string }
+  | { kind: "expression"; target: string; from: string; to: string; holdFor?: string }
   | { kind: "add" | "remove"; target: string; what: string }
   | { kind: "new_route"; matchers: string[]; receiver: string }
   | { kind: "new_inhibition"; source: string; target: string }
@@ -20,6 +21,8 @@ export interface Edit {
   place(): Place;
   /** Throws a CannotEdit. */
   splices(file: YamlText): Splice[];
+  /** The same with a longer `for`, in case it is too eager alone. */
+  calmer?(): Edit[];
   /** A quicker way to the rules that it gives. */
   preview?(): RuleSet;
   /** The names of the alerts that it changes. A `recast` one means something else now, and so must prove its use. */

@@ -10,6 +10,7 @@ import { Store } from "../../prometheus/promql/store.js";
 import type { Config } from "../../setup/config/config.js";
 import type { AlertExpectation, Owner, Plan, Urgency } from "../../setup/scenario/plan.js";
 import type { RecordedRun } from "../run/recorded-run.js";
+import { symptomOf } from "../run/symptom.js";
 import type { Signal } from "./signals.js";
 import type { Trials } from "./trials.js";
 
@@ -95,7 +96,9 @@ export class Levels {
     return most;
   }
 
-  readonly #parsed = memo((signal: Signal) => parse(signal.value, this.config.major));
+  readonly #parsed = memo(({ value, condition }: Signal) =>
+    parse(condition ? `${value} and ${condition}` : value, this.config.major),
+  );
 
   readonly #measured = memo((recorded: RecordedRun) => {
     const { series, start, phase } = this.trials.seriesOf(recorded);
@@ -106,6 +109,7 @@ export class Levels {
     const moving = series.filter(({ labels, values }) => labels.le === undefined && values.some((value) => value > 0));
     const columnsOf = (signal: Signal): Float64Array[] => {
       if (signal.needs && !moving.some(({ labels }) => matchesAll(signal.needs!, labels))) return [];
+      if (signal.isTiming && !symptomOf(recorded).isInTiming) return [];
       const { columns } = evaluate(this.#parsed(signal), store, grid, { major: this.config.major, subqueryStep: step });
       return columns.map(({ values, present }: Column) =>
         values.map((value, i) => (present[i] ? (signal.thresholds ? value || 0 : 1) : 0)),

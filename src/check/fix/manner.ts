@@ -66,7 +66,8 @@ export function alertLabels({ urgency, owner }: Audience, monitoring: Monitoring
     (!routing || matchReceivers(routing, { ...given, ...labels }).includes(receiver));
   const models = modelsOf(monitoring).map(({ labels }) => sharedBy([labels]));
   const alike = models.filter(arrives);
-  const base = models.length > 1 ? sharedBy(models) : {};
+  // A switch, such as one that drops an alert at night, must not pass from tickets to a page.
+  const base = Object.fromEntries(Object.entries(models.length > 1 ? sharedBy(models) : {}).filter(([, value]) => !/^(true|false)$/.test(value)));
   const wanted = Object.entries(config[urgency].labels);
   const inUse = wanted.map(([name, values]) => [
     name,

@@ -13,14 +13,14 @@ import { Levels } from "./levels.js";
 import { monitorRules } from "./monitor-rules.js";
 import { newRulesFor } from "./proposals.js";
 import type { State } from "./search.js";
-import { failuresOf, signalsOf } from "./signals.js";
+import { failuresOf, labelOf, signalsOf } from "./signals.js";
 import { passes } from "./standing.js";
 import type { Gap } from "./suspects.js";
 import { Trials } from "./trials.js";
 
 export type Need =
-  | { kind: "status_label" | "outcome_label" | "is_error"; metric: string }
-  | { kind: "http_counter" | "call_counter" | "call_histogram" | "monitor" }
+  | { kind: "status_label" | "outcome_label" | "tool_label" | "is_error"; metric: string }
+  | { kind: "http_counter" | "call_counter" | "call_histogram" | "dependency_counter" | "monitor" }
   /** The reference rules catch it with these. */
   | { kind: "exporters"; exporters: ExporterKind[] }
   /** What is wrong is no want of evidence. */
@@ -48,6 +48,11 @@ function additions({ metrics: { families } }: Config): [Need, Family][] {
       { ...calls, labels, blind: { ...calls.blind, is_error: undefined } },
     ]);
   }
+  if (calls && tells(calls) && !labelOf(calls, "tool"))
+    found.push([
+      { kind: "tool_label", metric: calls.name },
+      { ...calls, labels: { ...calls.labels, tool: "$tool" } },
+    ]);
   if (!http)
     found.push([
       { kind: "http_counter" },
@@ -64,6 +69,10 @@ function additions({ metrics: { families } }: Config): [Need, Family][] {
     ]);
   if (!counting.some(({ measure }) => measure === "time"))
     found.push([{ kind: "call_histogram" }, declaredFamily("tool_duration_seconds", { time: "handler" })]);
+  if (at("dependency").length === 0) {
+    const outcome = { ...OUTCOME, cases: { ok: "success", dependency_timeout: "timeout" } };
+    found.push([{ kind: "dependency_counter" }, declaredFamily("dependency_calls_total", { count: "dependency", labels: { outcome } })]);
+  }
   return found;
 }
 

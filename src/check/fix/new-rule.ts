@@ -14,7 +14,8 @@ export function newRule({ signal, threshold, holdFor }: Setting, audience: Audie
   const { monitoring } = draft;
   const group = homeOf(draft);
   const alert = alertName(signal.name, audience, monitoring);
-  const condition = threshold === undefined ? signal.value : `${signal.value} > ${threshold}`;
+  const test = threshold === undefined ? signal.value : `${signal.value} > ${threshold}`;
+  const condition = signal.condition ? `${test}\n  and ${signal.condition}` : test;
   const expr = condition.includes("\n") ? `${condition}\n` : condition;
   const place = () => group?.node.placeOf(["name"]) ?? { file: monitoring.ruleSet.sources[0]?.file ?? "", line: 1 };
   return {

@@ -26,8 +26,13 @@ export interface Proposal {
 /** A repair goes on to all its suspect's gaps only if it mends one of this many. */
 const SAMPLE = 3;
 
-/** Repairs, the likeliest first. */
-export async function* repairsFor(gaps: Gap[], draft: Draft, trials: Trials): AsyncGenerator<Proposal> {
+/** Repairs, the likeliest first. `futile` remembers which were of no help in which run. */
+export async function* repairsFor(
+  gaps: Gap[],
+  draft: Draft,
+  trials: Trials,
+  futile: Set<string>,
+): AsyncGenerator<Proposal> {
   const blamed = gaps.flatMap((gap) => suspectsOf(gap, draft, trials).map((suspect) => ({ gap, suspect })));
   const weightOf = (all: typeof blamed): number => all.reduce((sum, { suspect }) => sum + suspect.weight, 0);
   const suspects = [...groupBy(blamed, ({ suspect }) => suspect.id).values()]
@@ -41,8 +46,11 @@ export async function* repairsFor(gaps: Gap[], draft: Draft, trials: Trials): As
     );
     const sample = distinct.filter((_, i) => i % Math.ceil(distinct.length / SAMPLE) === 0);
     const { suspect } = all[0]!;
-    for (const edit of suspect.edits()) {
-      if (seen.has(edit.key)) continue;
+    const edits = suspect.edits();
+    for (const edit of edits) {
+      const idIn = ({ recorded: { plan }, check }: Gap): string => `${edit.key} ${plan.name} ${check.expected}`;
+      const untried = sample.filter((gap) => !futile.has(idIn(gap)));
+      if (seen.has(edit.key) || untried.length === 0) continue;
       seen.add(edit.key);
       const monitoring = draft.preview(edit);
       if (!monitoring) continue;
@@ -58,7 +66,11 @@ export async function* repairsFor(gaps: Gap[], draft: Draft, trials: Trials): As
         }
         return found;
       };
-      if ((await mended(sample)).length === 0 || isHarmful) continue;
+      if ((await mended(untried)).length === 0 || isHarmful) {
+        for (const gap of untried) futile.add(idIn(gap));
+        continue;
+      }
+      edits.push(...(edit.calmer?.() ?? []));
       const mends = await mended([
         ...own,
         ...gaps.filter((gap) => !own.includes(gap) && own.some(({ recorded }) => recorded === gap.recorded)),
@@ -85,7 +97,7 @@ export function newRulesFor(gaps: Gap[], levels: Levels, isRouted: boolean): Pro
   return [...groupBy(misses, (miss) => `${miss.told.urgency} ${ownerOf(miss)}`).values()].flatMap((some) => {
     const audience = { urgency: some[0]!.told.urgency, owner: ownerOf(some[0]!) };
     return levels.settings(audience, some, isRouted).map((setting) => ({
-      family: JSON.stringify([audience, setting.signal.value]),
+      family: JSON.stringify([audience, setting.signal.value, setting.signal.condition]),
       editOf: (draft: Draft) => newRule(setting, audience, draft),
       isRepair: false,
       mends: setting.catches.map(({ gap }) => gap),

@@ -105,7 +105,19 @@ function exprRepairs(rule: Rule, monitoring: Monitoring): Edit[] {
   const { ruleSet } = monitoring;
   const node = rule.node.at("expr");
   return expressionRepairs(rule, monitoring).map(({ text, isRecast }): Edit => {
-    return {
+    const patch = (more = {}) =>
+      withPatches(ruleSet, new Map([[rule, { text, expr: parse(text, ruleSet.major), ...more }]]));
+    const heldFor = (ms: number): Edit => ({
+      ...edit,
+      does: { kind: "expression", target: rule.name, from: rule.text, to: text, holdFor: formatDuration(ms) },
+      key: `${edit.key} ${ms}`,
+      splices: (file) => [...edit.splices(file), file.set(ownMap(rule, file), "for", formatDuration(ms), "expr")],
+      preview: () => patch({ holdFor: ms }),
+      calmer: () => [],
+    });
+    const longer = MINUTES.map((minutes) => minutes * MINUTE).filter((ms) => ms > Math.max(rule.holdFor, 5 * MINUTE));
+    const edit: Edit = {
+      calmer: () => (rule.kind === "alert" ? longer.slice(0, 2).map(heldFor) : []),
       does: { kind: "expression", target: rule.name, from: rule.text, to: text },
       key: `${identityOf(rule)} ${text}`,
       place: () => node.placeIn(changedParts(rule.text, text)[0]?.from),
@@ -125,9 +137,10 @@ function exprRepairs(rule: Rule, monitoring: Monitoring): Edit[] {
           text: part.by,
         }));
       },
-      preview: () => withPatches(ruleSet, new Map([[rule, { text, expr: parse(text, ruleSet.major) }]])),
+      preview: patch,
       alters: { alerts: readersIn(monitoring)(rule), isRecast },
     };
+    return edit;
   });
 }
 

@@ -3,7 +3,8 @@
 import { groupBy } from "../../prometheus/promql/memo.js";
 import { matchReceivers } from "../../prometheus/routing/tree.js";
 import { fixedLabels } from "../../prometheus/rules/dependencies.js";
-import { urgencyOf } from "../judge/alerts.js";
+import type { Urgency } from "../../setup/scenario/plan.js";
+import { type JudgedAlert, urgencyOf } from "../judge/alerts.js";
 import type { Judgement } from "../judge/judge.js";
 import type { Monitoring } from "../run/monitoring.js";
 import type { RecordedRun } from "../run/recorded-run.js";
@@ -11,7 +12,7 @@ import type { Draft } from "./draft.js";
 import type { Edit } from "./edit.js";
 import { Levels } from "./levels.js";
 import { newRulesFor, type Proposal, repairsFor } from "./proposals.js";
-import { signalsOf } from "./signals.js";
+import { familiesAtHand, signalsOf } from "./signals.js";
 import { failures, isHarmed, passes, type Standing } from "./standing.js";
 import type { Gap } from "./suspects.js";
 import type { Trials } from "./trials.js";
@@ -46,6 +47,7 @@ export class Search {
   readonly #scenarios: Map<string, RecordedRun[]>;
   readonly #refusals = new Map<string, number>();
   readonly #refused = new Set<string>();
+  readonly #futile = new Set<string>();
   /** The runs that turned an edit down are likely to turn down the next. */
   readonly #strict = new Set<RecordedRun>();
 
@@ -55,7 +57,9 @@ export class Search {
     private readonly options: SearchOptions,
   ) {
     const { config } = start.draft.monitoring;
-    this.#levels = new Levels(config, trials, signalsOf(config), [...start.standing.keys()]);
+    this.#levels = new Levels(config, trials, signalsOf(config, familiesAtHand(start.draft.monitoring)), [
+      ...start.standing.keys(),
+    ]);
     this.#scenarios = groupBy(options.asked, ({ plan }) => plan.name);
   }
 
@@ -66,6 +70,8 @@ export class Search {
       const before = steps.length;
       for await (const step of this.#round(steps.at(-1) ?? this.start)) {
         steps.push(step);
+        // One repair can be what another was waiting for.
+        if (step.edit.does.kind !== "new_rule") this.#futile.clear();
         this.options.onClosed?.(total - this.openIn(step).length, total);
       }
       more = steps.length > before;
@@ -91,7 +97,7 @@ export class Search {
   async *#round(start: State): AsyncGenerator<Step> {
     const first = this.gapsIn(start);
     const repairs: Proposal[] = [];
-    for await (const repair of repairsFor(first, start.draft, this.trials)) {
+    for await (const repair of repairsFor(first, start.draft, this.trials, this.#futile)) {
       const isWhole = repair.mends.length === first.length && !repair.isTight;
       const step = isWhole && (await this.#closing([repair], start));
       if (step) return yield* step;
@@ -158,7 +164,7 @@ export class Search {
       }
       standing.set(recorded, judgement);
     }
-    return isStillOfUse(edit, before.standing, standing)
+    return isStillOfUse(edit, this.start.standing, standing)
       ? new Map(all.map((run) => [run, standing.get(run)!]))
       : undefined;
   }
@@ -215,24 +221,33 @@ function* plansFor(gaps: Gap[], proposals: Proposal[]): Generator<Proposal[]> {
   }
 }
 
-/** Quiet is easily had from an alert that can't fire. One that was recast must now be what tells someone of a fault. */
-function isStillOfUse({ alters }: Edit, before: Standing, after: Standing): boolean {
+/**
+ * Quiet is easily had from an alert that can't fire. So one that told someone of a fault must still be able to, with
+ * the same urgency, whatever has been added since. One that was recast must prove its use.
+ */
+function isStillOfUse({ alters }: Edit, first: Standing, after: Standing): boolean {
   if (!alters) return true;
-  const firesIn = (standing: Standing, name: string, mustBeCaused: boolean): boolean =>
-    [...standing].some(
-      ([{ plan }, { alerts }]) =>
-        !plan.control &&
-        alerts.some(({ interval, alsoFired }) => interval.name === name && !(mustBeCaused && alsoFired)),
+  const firedIn = (standing: Standing, name: string): JudgedAlert[] =>
+    [...standing].flatMap(([{ plan }, { alerts }]) =>
+      plan.control ? [] : alerts.filter(({ interval }) => interval.name === name),
     );
-  const tells = [...after.values()].some(({ checks }) =>
-    checks.some(
-      ({ expectation, reason, alerts }) =>
-        expectation?.kind === "told" && reason.kind === "arrived" && alters.alerts.includes(alerts![0]!.name),
-    ),
-  );
+  const toldBy = (standing: Standing, name: string): Urgency[] =>
+    [...standing.values()].flatMap(({ checks }) =>
+      checks.flatMap(({ expectation, reason, alerts }) =>
+        expectation?.kind === "told" && reason.kind === "arrived" && alerts![0]!.name === name
+          ? expectation.urgency
+          : [],
+      ),
+    );
+  const isKept = (name: string): boolean => {
+    const caused = firedIn(after, name).filter(({ alsoFired }) => !alsoFired);
+    return (
+      (caused.length > 0 || firedIn(first, name).length === 0) &&
+      toldBy(first, name).every((urgency) => caused.some((alert) => alert.urgency === urgency))
+    );
+  };
   return (
-    (tells || !alters.isRecast) &&
-    alters.alerts.every((name) => !firesIn(before, name, false) || firesIn(after, name, true))
+    alters.alerts.every(isKept) && (!alters.isRecast || alters.alerts.some((name) => toldBy(after, name).length > 0))
   );
 }
 

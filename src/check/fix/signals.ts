@@ -4,13 +4,17 @@ import { formatDuration, MINUTE } from "../../base/duration.js";
 import type { Family, LabelRule } from "../../model/metrics/family.js";
 import { labelChoices, labelFields, readsExchanges, UP } from "../../model/metrics/family.js";
 import type { Field } from "../../model/metrics/fields.js";
+import { OTEL } from "../../model/metrics/otel.js";
 import { formatLabelName } from "../../prometheus/promql/labels.js";
 import { formatMatcher, type Matcher, type MatchOp, matcher } from "../../prometheus/promql/matchers.js";
 import type { Config } from "../../setup/config/config.js";
+import type { Monitoring } from "../run/monitoring.js";
 
 export interface Signal {
   /** What is compared with a threshold. Without thresholds, the whole condition. */
   value: string;
+  /** What must hold as well. */
+  condition?: string;
   /** The most ordinary first. */
   thresholds?: number[];
   /** An alert's name, after the team's prefix, and its summary. */
@@ -18,6 +22,8 @@ export interface Signal {
   summary: string;
   /** It has nothing to show unless one of these series has moved. */
   needs?: Matcher[];
+  /** It shows only what changes how long calls take. */
+  isTiming?: boolean;
   /** The histogram whose buckets it needs, if nobody has said which they are. */
   assumesBuckets?: string | undefined;
 }
@@ -33,17 +39,26 @@ const SUBJECTS: Partial<Record<Family["source"], [name: string, words: string]>>
   edge: ["GatewayRequests", "requests at the gateway"],
   handler: ["ToolCalls", "tool calls"],
   dependency: ["DependencyCalls", "calls to dependencies"],
-  client: ["ClientCalls", "the clients' calls"],
-  workflow: ["Tasks", "the agents' tasks"],
+  client: ["ClientCalls", "calls by clients"],
+  workflow: ["Tasks", "agent tasks"],
   check: ["Checks", "checks"],
 };
 
-export function signalsOf(config: Config, families = [UP, ...config.metrics.families]): Signal[] {
+/** The `otel` profile has the clients' metrics too, which a server's owner seldom gets. */
+export function familiesAtHand({ config, scope }: Monitoring): Family[] {
+  const { families, sample } = config.metrics;
+  const read = scope.inputs.flat().flatMap((input) => input.families);
+  const isDoubtful = (family: Family): boolean =>
+    !sample && family.exporter !== "server" && OTEL.some(({ name }) => name === family.name) && !read.includes(family);
+  return [UP, ...families.filter((family) => !isDoubtful(family))];
+}
+
+export function signalsOf(config: Config, families: readonly Family[]): Signal[] {
   const own = families.flatMap((family) => {
     if (family === UP) return outages(config);
     return [...failureShares(family, config), ...latencies(family, config), ...statuses(family, config)];
   });
-  return [...new Map(own.map((signal) => [signal.value, signal])).values()];
+  return [...new Map(own.map((signal) => [signal.value + signal.condition, signal])).values()];
 }
 
 const selector = (name: string, matchers: Matcher[]): string => {
@@ -68,7 +83,7 @@ function identity(family: Family, config: Config): string[] {
   return [...new Set([...Object.keys(family.target ?? config.metrics.target), ...own])];
 }
 
-const labelOf = ({ labels }: Family, field: Field): string | undefined =>
+export const labelOf = ({ labels }: Family, field: Field): string | undefined =>
   Object.keys(labels).find((name) => labels[name] === `$${field}`);
 
 /** What leaves out health checks, pings and streams. */
@@ -194,8 +209,20 @@ function failureShares(family: Family, config: Config): Signal[] {
       return `${rate(family, labels, [...(isNarrow ? callsOnly(family) : []), ...failed])}\n  / ${divisor}`;
     };
     const overall = { thresholds: SHARES, name, summary: `${PERCENT} of ${subject[1]} ${kind.words}`, needs };
-    const signals = [true, false].map((isNarrow) => ({ ...overall, value: share(common, isNarrow, FLOOR.whole) }));
-    if (!tool || labelOf(whole, "tool") !== tool || !/^\w+$/.test(tool)) return signals;
+    const signals: Signal[] = [true, false].map((isNarrow) => ({
+      ...overall,
+      value: share(common, isNarrow, FLOOR.whole),
+    }));
+    if (!tool || !/^\w+$/.test(tool)) return signals;
+    // One tool that fails may be one that agents can do without.
+    const condition = `count${by(common)}(${rate(family, [...common, tool], failed)} > 0) > 1`;
+    signals.push({
+      ...signals[0]!,
+      condition,
+      name: `Several${subject[0].replace("Calls", "s")}${kind.name}`,
+      summary: `${overall.summary}, on more than one tool`,
+    });
+    if (labelOf(whole, "tool") !== tool) return signals;
     const summary = `${PERCENT} of the calls to {{ $labels.${tool} }} ${kind.words}`;
     const value = share([...common, tool], true, FLOOR.tool);
     return [...signals, { value, thresholds: [0.5, 0.25, 0.75], name: `Tool${kind.name}`, summary, needs }];
@@ -211,7 +238,7 @@ function latencies(family: Family, config: Config): Signal[] {
     `sum${by([...identity(family, config), ...more])}(rate(${selector(name + part, matchers)}[${windowOf(config)}]))`;
   const thresholds = SECONDS.map((seconds) => (inMilliseconds ? seconds * 1000 : seconds));
   const time = inMilliseconds ? "{{ $value | humanize }} ms" : "{{ $value | humanizeDuration }}";
-  const slow = { name: `${subject[0]}Slow`, thresholds };
+  const slow = { name: `${subject[0]}Slow`, thresholds, isTiming: true };
   const mean = {
     ...slow,
     value: `${rate("_sum")}\n  / ${rate("_count")}`,

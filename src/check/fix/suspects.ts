@@ -1,6 +1,5 @@
 // For a check that failed: the edits to what the team has that are worth trying.
 
-import { memo } from "../../prometheus/promql/memo.js";
 import { rulesReadBy } from "../../prometheus/rules/dependencies.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
 import { urgencyOf } from "../judge/alerts.js";
@@ -9,7 +8,7 @@ import type { Judgement } from "../judge/judge.js";
 import { OWNERS } from "../judge/quiet.js";
 import { rulesFor } from "../run/candidates.js";
 import type { RecordedRun } from "../run/recorded-run.js";
-import { findSymptom, tellsApart } from "../run/symptom.js";
+import { symptomOf, tellsApart } from "../run/symptom.js";
 import type { Draft } from "./draft.js";
 import type { Edit } from "./edit.js";
 import { routeRepairs } from "./route-repairs.js";
@@ -33,8 +32,6 @@ export interface Suspect {
 }
 
 const ON_THE_ROUTE: (Cause | undefined)[] = ["lost", "stray", "repeated", "undelivered"];
-
-const symptomOf = memo(({ recording, healthy }: RecordedRun) => findSymptom(recording, healthy), new WeakMap());
 
 export function suspectsOf(gap: Gap, draft: Draft, trials: Trials): Suspect[] {
   const { reason, cause, receiver, expectation } = gap.check;

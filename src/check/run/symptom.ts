@@ -4,6 +4,9 @@ import { type Family, readsExchanges } from "../../model/metrics/family.js";
 import { FamilyReader } from "../../model/metrics/reader.js";
 import type { ExchangeKind, Recording } from "../../model/recording.js";
 
+import { memo } from "../../prometheus/promql/memo.js";
+import type { RecordedRun } from "./recorded-run.js";
+
 export type Failures = Map<ExchangeKind["layer"], ExchangeKind>;
 
 export interface Symptom {
@@ -15,7 +18,9 @@ export interface Symptom {
   isDown: boolean;
 }
 
-export function findSymptom(recording: Recording, healthy: Recording): Symptom {
+export const symptomOf = memo(findSymptom, new WeakMap());
+
+function findSymptom({ recording, healthy }: Pick<RecordedRun, "recording" | "healthy">): Symptom {
   const failed = newFailures(recording, healthy);
   const checks = recording.events.filter((event) => event.type === "check");
   const isSlow = [...failed.values(), ...checks].some(({ outcome }) => outcome.endsWith("timeout"));

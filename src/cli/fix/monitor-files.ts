@@ -52,5 +52,5 @@ export function writeMonitorFiles(folder: string, monitoring: Monitoring): { fil
 }
 
 function isManifest(path: string): boolean {
-  return existsSync(path) && "tools_digest" in Object(parseData(readSource(path)).value);
+  return existsSync(path) && "synthetic" in Object(parseData(readSource(path)).value);
 }

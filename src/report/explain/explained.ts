@@ -4,7 +4,7 @@ import type { Cause, CheckResult } from "../../check/judge/check-result.js";
 import { rulesFor } from "../../check/run/candidates.js";
 import type { Monitoring } from "../../check/run/monitoring.js";
 import type { FindRemedy, ReferenceCatch } from "../../check/run/remedy.js";
-import { findSymptom } from "../../check/run/symptom.js";
+import { symptomOf } from "../../check/run/symptom.js";
 import type { JudgedRun } from "../../check/run/timing-search.js";
 import type { ExporterKind } from "../../model/metrics/family.js";
 import { hidingDefaults } from "../../model/metrics/hidden.js";
@@ -59,7 +59,7 @@ export async function explainedResult(
       explanation.details.push(...hiding.map((one) => withSource(explainDefault(one, config), ruleSet.sources)));
     }
     if (cause !== "never" && cause !== "unmeasured") continue;
-    const symptom = findSymptom(recorded.recording, recorded.healthy);
+    const symptom = symptomOf(recorded);
     explanation.reason = blindSpot(symptom, recorded.recording.events, read, changed, expectation.urgency);
   }
   return scenarioResult(judgement, explanations);

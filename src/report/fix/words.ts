@@ -83,7 +83,7 @@ function describeEdit(does: EditKind): string {
     case "new_rule":
       return `Add the alert ${does.alert}`;
     case "expression":
-      return describeRewrite(does.target, does.from, does.to);
+      return describeRewrite(does.target, does.from, does.to) + (does.holdFor ? `, with \`for: ${does.holdFor}\`` : "");
     case "replace":
       return `In ${does.target}, change \`${does.from}\` to \`${does.to}\``;
     case "add":
@@ -134,6 +134,8 @@ function describeNeed(need: Need): string {
       return `a label on ${need.metric} with the HTTP status`;
     case "outcome_label":
       return `a label on ${need.metric} that tells a failed call, \`isError\` too, from a good one`;
+    case "tool_label":
+      return `a label on ${need.metric} with the name of the tool`;
     case "is_error":
       return `${need.metric} to count a result with \`isError\` as a failure`;
     case "http_counter":
@@ -142,8 +144,9 @@ function describeNeed(need: Need): string {
       return "a counter of tool calls, by tool and outcome, with `isError` as a failure";
     case "call_histogram":
       return "a histogram of how long tool calls take";
-    case "monitor":
-      return "`monitor`, with its scrape job, manifest and rules: `mcp-firedrill fix --monitor FOLDER` writes them";
+    case "dependency_counter":
+ return "a counter of calls to dependencies, which tells a timeout from an error";
+ case "monitor": return "`monitor`, with its scrape job, manifest and rules: `mcp-firedrill fix --monitor FOLDER` writes them";
     case "exporters": {
       const wrappers = need.exporters.filter((exporter) => exporter !== "monitor");
       return `${listed((wrappers.length > 0 ? need.exporters : (["monitor", "server"] as const)).map((one) => SOURCES[one]))}, with the reference rules`;
