@@ -1,4 +1,6 @@
 // Mutants of the reference monitoring as files, and whether `fix` gets them back to a pass.
+
+import { createHash } from "node:crypto";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseDocument, stringify } from "yaml";
@@ -15,12 +17,12 @@ import { formatMatcher } from "../dist/src/prometheus/promql/matchers.js";
 import { memo } from "../dist/src/prometheus/promql/memo.js";
 import { RecorderPool } from "../dist/src/record/pool.js";
 import { referenceConfig } from "../dist/src/setup/config/load.js";
-import { createHash } from "node:crypto";
 
 /** The valid mutants, in an order that the seed decides. */
 export function shuffledMutants(seed) {
   const original = loadMonitoring(referenceConfig(), []);
-  const rank = ({ target, change, place }) => createHash("sha256").update([seed, target, change, place.line].join()).digest("hex");
+  const rank = ({ target, change, place }) =>
+    createHash("sha256").update([seed, target, change, place.line].join()).digest("hex");
   return [...ruleMutations(original), ...routeMutations(original)]
     .filter((mutation) => typeof loadMutant(mutation, original, []) !== "string")
     .sort((a, b) => rank(a).localeCompare(rank(b)));
@@ -32,12 +34,22 @@ export function writeMutant({ apply }, folder) {
   const { ruleSet, routing } = apply();
   for (const { file } of ruleSet.sources) {
     const groups = ruleSet.groups.filter(({ node }) => node.file === file).map(groupOf);
-    writeFileSync(file.replace(shippedPath("monitoring"), folder), stringify({ groups }, { aliasDuplicateObjects: false, lineWidth: 0 }));
+    writeFileSync(
+      file.replace(shippedPath("monitoring"), folder),
+      stringify({ groups }, { aliasDuplicateObjects: false, lineWidth: 0 }),
+    );
   }
   const file = join(folder, "alertmanager.yml");
   const document = parseDocument(readFileSync(file, "utf8"));
   document.set("route", routeOf(routing.root));
-  document.set("inhibit_rules", routing.inhibitions.map(({ source, target, equal }) => ({ source_matchers: source.map(formatMatcher), target_matchers: target.map(formatMatcher), equal })));
+  document.set(
+    "inhibit_rules",
+    routing.inhibitions.map(({ source, target, equal }) => ({
+      source_matchers: source.map(formatMatcher),
+      target_matchers: target.map(formatMatcher),
+      equal,
+    })),
+  );
   writeFileSync(file, String(document));
   return join(folder, "firedrill.yaml");
 }
@@ -58,7 +70,8 @@ const groupOf = ({ name, interval, rules }) => ({
 });
 
 function routeOf(route) {
-  const own = (field, show) => (String(route[field]) === String(route.parent?.[field]) ? undefined : show(route[field]));
+  const own = (field, show) =>
+    String(route[field]) === String(route.parent?.[field]) ? undefined : show(route[field]);
   return {
     receiver: route.receiver,
     matchers: route.parent && route.matchers.map(formatMatcher),
@@ -83,7 +96,10 @@ export async function restore(config, record, scenarios) {
   const prepared = await prepareRuns({ config, scenarios });
   const guards = scenarios ? [] : guardRuns(prepared.config, prepared.runs, 1);
   const { first, final, changes } = await advise(prepared, { guards, record });
-  const statuses = ({ standing }) => [...standing].filter(([{ plan }]) => prepared.runs.some((run) => run.plan === plan)).map(([, { status }]) => status);
+  const statuses = ({ standing }) =>
+    [...standing]
+      .filter(([{ plan }]) => prepared.runs.some((run) => run.plan === plan))
+      .map(([, { status }]) => status);
   if (!statuses(first).includes("fail")) return { outcome: "survived", changes };
   return { outcome: statuses(final).every((status) => status === "pass") ? "restored" : "open", changes };
 }

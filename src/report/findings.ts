@@ -13,6 +13,8 @@ export interface MonitoringFinding extends Problem {
 
 const IF_TARGET = "If Prometheus adds it, put it under `target` in firedrill.yaml.";
 
+export const CONFIRM_BUCKETS = "Those are assumed. Give its `buckets`, or a `sample`, in firedrill.yaml.";
+
 export function describeProblems(problems: MonitoringProblem[], config: Config): MonitoringFinding[] {
   return problems.map((problem) => {
     if (problem.kind === "file") return problem.problem;
@@ -80,10 +82,13 @@ function sentences(problem: RuleProblem | WiringProblem, config: Config): [messa
     }
     case "top_bucket": {
       const { op, threshold, ceiling } = problem;
-      return [
-        `this quantile can never be ${op} ${threshold}: the top bucket of ${ceiling.metric} is ${ceiling.bound}`,
-        `Add higher buckets, or test >= ${ceiling.value}.${sample ? "" : " If the server has higher buckets, give a `sample`."}`,
-      ];
+      const never = `this quantile can never be ${op} ${threshold}`;
+      return config.metrics.families.some(({ name, hasAssumedBuckets }) => name === ceiling.metric && hasAssumedBuckets)
+        ? [`${never} if ${ceiling.metric} has the default buckets, which end at ${ceiling.bound}`, CONFIRM_BUCKETS]
+        : [
+            `${never}: the top bucket of ${ceiling.metric} is ${ceiling.bound}`,
+            "Add higher buckets, or lower the threshold.",
+          ];
     }
     case "short_window": {
       const { call, range, holds, setting, interval, enough } = problem;

@@ -1,5 +1,6 @@
 // What the `run` command, `run()` and vitest share: choose the backend, judge each run, explain it, and report.
 
+import { adviseIfCheap } from "../check/fix/advise.js";
 import { worstStatus } from "../check/judge/check-result.js";
 import { compareWithBaseline, effectiveStatus } from "../check/result/baseline.js";
 import { baselineSource, parseBaseline, updateBaselineFile } from "../check/result/baseline-file.js";
@@ -11,11 +12,12 @@ import { virtualBackend } from "../check/run/backend.js";
 import type { CheckOptions } from "../check/run/options.js";
 import type { PlanRuns } from "../check/run/prepare.js";
 import { DEFAULT_SEED, prepareRuns } from "../check/run/prepare.js";
-import { remedies } from "../check/run/remedy.js";
+import type { JudgedRun } from "../check/run/timing-search.js";
 import type { RecordSetup } from "../record/record-all.js";
 import { explainedResult } from "../report/explain/explained.js";
 import { withSource } from "../report/explain/source.js";
 import { describeProblems } from "../report/findings.js";
+import { addRemedies, adviceOf } from "../report/fix/words.js";
 import { runChart } from "../report/html/rule-chart.js";
 import { replayCommand } from "../report/replay.js";
 import type { Report, ScenarioResult } from "../report/result.js";
@@ -50,7 +52,9 @@ export async function runScenarios(options: CheckOptions = {}, steering: Steerin
   const stored = baselineFile === undefined ? undefined : baselineSource(baselineFile, updateBaseline);
   let baseline = stored && parseBaseline(stored);
 
-  const findRemedy = config.usesReferenceRules ? undefined : remedies(config);
+  // Trying edits takes our own engine, and a test runner has shown each result before it could begin.
+  const mayAdvise = !config.usesReferenceRules && (options.backend ?? "virtual") === "virtual" && !steering.onResult;
+  const kept = new Map<Run, Pick<JudgedRun, "recorded" | "judgement">>();
   const results: ScenarioResult[] = [];
   const fired: FiredRules[] = [];
   const today = new Date().toISOString().slice(0, 10);
@@ -60,7 +64,8 @@ export async function runScenarios(options: CheckOptions = {}, steering: Steerin
     result.replay = effectiveStatus(result) === "pass" ? undefined : replayCommand(plan, options, seed);
   };
   for await (const [run, judged] of backend.judgeAll(prepared, options)) {
-    const result = await explainedResult(judged, monitoring, findRemedy);
+    const result = explainedResult(judged, monitoring);
+    if (mayAdvise) kept.set(run, { recorded: judged.recorded, judgement: judged.judgement });
     if (options.charts) result.chart = runChart(judged, monitoring, result);
     results[runs.indexOf(run)] = result;
     fired.push(judged.rules);
@@ -79,13 +84,20 @@ export async function runScenarios(options: CheckOptions = {}, steering: Steerin
   const findings = describeProblems(monitoringProblems(config, monitoring), config).map((finding) =>
     withSource(finding, monitoring.ruleSet.sources),
   );
+  const status = worstStatus(results.map(effectiveStatus));
+  const advised =
+    mayAdvise && status === "fail"
+      ? await adviseIfCheap(prepared, seed, { judged: kept, record: steering.record, onProgress: options.onProgress })
+      : undefined;
+  if (advised) addRemedies(results, advised);
+  else if (mayAdvise && results.some((result) => result.status === "fail"))
+    notes.push("`mcp-firedrill fix` finds the edits that close these gaps, and tries them.");
   return {
-    status: worstStatus(results.map(effectiveStatus)),
+    status,
     findings,
     notes,
     scenarios: results,
     rules: ruleStates(monitoring, fired),
-    changes: [],
-    open: [],
+    ...(advised ? adviceOf(advised) : { changes: [], open: [] }),
   };
 }

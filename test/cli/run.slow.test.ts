@@ -116,7 +116,7 @@ metrics:
   const [tokens, errors] = adopted.json.scenarios;
   expect([adopted.code, tokens.status, tokens.baseline.state, errors.status]).toEqual([0, "fail", "known", "pass"]);
   expect(tokens.expectations[0].reason).toMatch(/a 401 is refused at the http layer.*only tool_errors_total.*handler/);
-  expect(tokens.expectations[0].remedy.message).toMatch(/^with .*the reference rule \w+, paged in \d+m/);
+  expect(adopted.json.notes.join()).toContain("`mcp-firedrill fix` finds the edits");
   expect(adopted.json.notes.join()).toContain("The metrics are assumed");
 
   const input = RULES.replace(/expr: .*/, 'expr: rate(http_requests_total{code=~"5.."}[5m]) > 0');

@@ -11,7 +11,7 @@ import type { PreparedRuns } from "../run/prepare.js";
 import { type RecordedRun, recordedRun } from "../run/recorded-run.js";
 import { Draft } from "./draft.js";
 import type { EditKind } from "./edit.js";
-import { variantsOf } from "./guards.js";
+import { guardRuns, variantsOf } from "./guards.js";
 import { type Need, needsOf } from "./needs.js";
 import { Search, type State, type Step } from "./search.js";
 import { Trials } from "./trials.js";
@@ -47,6 +47,22 @@ export interface AdviceOptions {
   judged?: ReadonlyMap<Run, { recorded: RecordedRun; judgement: Judgement }>;
   record?: RecordSetup;
   onProgress?(done: number, total: number, noun: string): void;
+}
+
+/** A smaller selection is over long before its controls would be. */
+const FEWEST_RUNS = 15;
+const GUARDS_PER_RUN = 3;
+
+/** For `run`, which must stay quick: only where the guards don't far outnumber the runs that it has played. */
+export async function adviseIfCheap(
+  prepared: PreparedRuns,
+  seed: number,
+  options: Omit<AdviceOptions, "guards">,
+): Promise<Advised | undefined> {
+  const { config, runs } = prepared;
+  if (runs.length < FEWEST_RUNS) return undefined;
+  const guards = guardRuns(config, runs, seed);
+  return guards.length > runs.length * GUARDS_PER_RUN ? undefined : advise(prepared, { ...options, guards });
 }
 
 export async function advise({ runs, config, texts }: PreparedRuns, options: AdviceOptions): Promise<Advised> {

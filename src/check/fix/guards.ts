@@ -1,5 +1,6 @@
 // The runs that an edit must also come through, beside those that were asked for.
 
+import { attemptInto } from "../../base/attempt.js";
 import { parseYaml } from "../../base/document.js";
 import type { Config } from "../../setup/config/config.js";
 import { isControl, loadScenarios, parseScenario, type Scenario } from "../../setup/scenario/library.js";
@@ -32,10 +33,11 @@ export function guardRuns(config: Config, asked: Run[], seed: number): Run[] {
   const controls = loadScenarios([])
     .filter((scenario) => isControl(scenario) && !unmetNeed(scenario, config, spoken))
     .filter(isNew([...played, ...selected]));
-  const others = planRuns([...controls, ...blips()], config, seed);
+  // One that doesn't fit the team's own fake can't happen to it.
+  const planned = (scenario: Scenario): Run[] => attemptInto([])(() => planRuns([scenario], config, seed)) ?? [];
   return [
-    ...planRuns(selected, config, seed),
-    ...others.filter(({ plan }, i) => others[i + 1]?.plan.name !== plan.name),
+    ...selected.flatMap(planned),
+    ...[...controls, ...blips()].flatMap((scenario) => planned(scenario).slice(-1)),
   ];
 }
 

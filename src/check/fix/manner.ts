@@ -67,7 +67,9 @@ export function alertLabels({ urgency, owner }: Audience, monitoring: Monitoring
   const models = modelsOf(monitoring).map(({ labels }) => sharedBy([labels]));
   const alike = models.filter(arrives);
   // A switch, such as one that drops an alert at night, must not pass from tickets to a page.
-  const base = Object.fromEntries(Object.entries(models.length > 1 ? sharedBy(models) : {}).filter(([, value]) => !/^(true|false)$/.test(value)));
+  const base = Object.fromEntries(
+    Object.entries(models.length > 1 ? sharedBy(models) : {}).filter(([, value]) => !/^(true|false)$/.test(value)),
+  );
   const wanted = Object.entries(config[urgency].labels);
   const inUse = wanted.map(([name, values]) => [
     name,

@@ -14,7 +14,7 @@ import { monitorRules } from "./monitor-rules.js";
 import { newRulesFor } from "./proposals.js";
 import type { State } from "./search.js";
 import { failuresOf, labelOf, signalsOf } from "./signals.js";
-import { passes } from "./standing.js";
+import { isHarmed, passes } from "./standing.js";
 import type { Gap } from "./suspects.js";
 import { Trials } from "./trials.js";
 
@@ -71,7 +71,10 @@ function additions({ metrics: { families } }: Config): [Need, Family][] {
     found.push([{ kind: "call_histogram" }, declaredFamily("tool_duration_seconds", { time: "handler" })]);
   if (at("dependency").length === 0) {
     const outcome = { ...OUTCOME, cases: { ok: "success", dependency_timeout: "timeout" } };
-    found.push([{ kind: "dependency_counter" }, declaredFamily("dependency_calls_total", { count: "dependency", labels: { outcome } })]);
+    found.push([
+      { kind: "dependency_counter" },
+      declaredFamily("dependency_calls_total", { count: "dependency", labels: { outcome } }),
+    ]);
   }
   return found;
 }
@@ -111,16 +114,10 @@ export async function needsOf(gaps: Gap[], state: State): Promise<Map<string, Ne
 
   const findRemedy = remedies(config);
   for (const [name, own] of open) {
-    const catches = [];
-    for (const { recorded, check } of own.filter(({ recorded }) => recorded === own[0]!.recorded))
-      catches.push(check.expectation?.kind === "told" ? await findRemedy(recorded, check.expectation) : undefined);
-    const exporters = [...new Set(catches.flatMap((one) => one?.exporters ?? []))].sort();
-    settle(
-      name,
-      catches.includes(undefined) || config.usesReferenceMetrics
-        ? { kind: "by_hand" }
-        : { kind: "exporters", exporters },
-    );
+    const { recorded } = own[0]!;
+    const unmet = own.filter((gap) => gap.recorded === recorded).map(({ check }) => check.expectation!);
+    const exporters = config.usesReferenceMetrics ? undefined : await findRemedy(recorded, unmet);
+    settle(name, exporters ? { kind: "exporters", exporters } : { kind: "by_hand" });
   }
   return needs;
 }
@@ -137,6 +134,9 @@ async function closedByMonitor(
     ruleSet: parseRules(sources, config.major),
   });
   const trials = new Trials(monitoring);
+  for (const [run, before] of standing) {
+    if (run.plan.control && isHarmed(before, await trials.judge(monitoring, run))) return [];
+  }
   const closed: string[] = [];
   for (const [name, gaps] of open) {
     const runs = [...new Set<RecordedRun>(gaps.map(({ recorded }) => recorded))];

@@ -85,8 +85,10 @@ function changedParts(old: string, text: string): Part[] {
   const changes = diffArrays(wordsOf(before), wordsOf(after));
   for (let [c, i, j] = [0, 0, 0]; c < changes.length; c++) {
     let [firstOld, firstNew] = [i, j];
-    for (; changes[c]?.added || changes[c]?.removed; c++)
-      changes[c]!.added ? (j += changes[c]!.count) : (i += changes[c]!.count);
+    for (; changes[c]?.added || changes[c]?.removed; c++) {
+      if (changes[c]!.added) j += changes[c]!.count;
+      else i += changes[c]!.count;
+    }
     if (i > firstOld || j > firstNew) {
       if (i === firstOld || j === firstNew) [firstOld, firstNew] = [firstOld - 1, firstNew - 1];
       const last = before[i - 1]!;

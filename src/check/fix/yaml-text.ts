@@ -186,7 +186,12 @@ export function documentOf(value: unknown): Document {
 }
 
 function oneLine(value: unknown, inFlow = false): string {
-  const options = { lineWidth: 0, collectionStyle: inFlow || (typeof value === "object" && !isScalar(value)) ? "flow" : "any", flowCollectionPadding: false, blockQuote: false } as const;
+  const options = {
+    lineWidth: 0,
+    collectionStyle: inFlow || (typeof value === "object" && !isScalar(value)) ? "flow" : "any",
+    flowCollectionPadding: false,
+    blockQuote: false,
+  } as const;
   const folded = JSON.parse(JSON.stringify(value, plain), (_, one) =>
     typeof one === "string" ? one.trim().replace(/\n\s*/g, " ") : one,
   );

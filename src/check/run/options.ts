@@ -13,7 +13,7 @@ export interface CheckOptions {
   updateBaseline?: boolean;
   /** Gives each result its `chart`. */
   charts?: boolean;
-  onProgress?(done: number, total: number): void;
+  onProgress?(done: number, total: number, noun?: string): void;
   /** Told how long the live backend will take. */
   onNotice?(text: string): void;
 }

@@ -15,7 +15,7 @@ const OPERATION: Family["labels"] = {
   error_type: "$error_type",
 };
 
-export const OTEL: readonly Family[] = [
+const FAMILIES = [
   declare({
     name: "mcp_server_operation_duration_seconds",
     help: "MCP requests, from their arrival at the server to its answer.",
@@ -72,3 +72,8 @@ export const OTEL: readonly Family[] = [
     buckets: HTTP_BUCKETS,
   }),
 ];
+
+/** The conventions only advise their buckets. */
+export const OTEL: readonly Family[] = FAMILIES.map((family) =>
+  family.buckets ? { ...family, hasAssumedBuckets: true } : family,
+);

@@ -1,5 +1,6 @@
 import { formatPlace } from "../../base/problem.js";
 import { didYouMean } from "../../base/suggest.js";
+import { isTypo } from "../../base/typo.js";
 import { labelValue } from "../promql/labels.js";
 import { formatMatcher, matchesAll } from "../promql/matchers.js";
 import { compileRegex } from "../promql/regex.js";
@@ -15,6 +16,8 @@ interface Obstacle extends Omit<Loss, "kind"> {
   cost: number;
 }
 
+const [NO_ROUTE, NO_LABEL, OTHER_VALUE] = [0, 2, 3];
+
 /** Why no route gave the alert to this receiver: what stood before the nearest route that would have, and who took it. */
 export function explainMisrouting(config: RoutingConfig, alert: AlertInterval, receiver: string): Loss[] {
   const taken = matchRoutes(config, alert.labels);
@@ -24,6 +27,26 @@ export function explainMisrouting(config: RoutingConfig, alert: AlertInterval, r
     .map((route) => obstaclesBefore(route, alert))
     .sort((a, b) => total(a) - total(b));
   const instead = [...new Set(taken.map((route) => `"${route.receiver}"`))].join(" and ");
+  // A route that asked for such alerts took this one, and the receiver's own routes are for others.
+  const claimant = taken.find(({ matchers }) => matchers.some(({ injected }) => !injected));
+  const isMeantForOthers =
+    nearest.some(({ cost }) => cost === OTHER_VALUE || cost === NO_LABEL) || nearest[0]!.cost === NO_ROUTE;
+  if (
+    claimant &&
+    isMeantForOthers &&
+    config.receivers.get(receiver)?.unselected !== true &&
+    config.receivers.has(receiver)
+  ) {
+    const message = `${alert.name} went to ${instead}, not "${receiver}": ${describeRoute(claimant)} has that receiver`;
+    const hint = `Give it \`receiver: ${receiver}\`, or put a route to "${receiver}" before it. If it is right, expect "${claimant.receiver}" instead.`;
+    const lacking = nearest.filter(({ cost }) => cost === NO_LABEL);
+    return [{ message, place: claimant.placeOf("receiver"), hint }, ...lacking].map(({ message, place, hint }) => ({
+      kind: "misrouted",
+      message,
+      place,
+      hint,
+    }));
+  }
   const [cause, ...others] = nearest.map(
     ({ message, place, hint }): Loss => ({ kind: "misrouted", message, place, hint }),
   );
@@ -38,9 +61,10 @@ export function explainMisrouting(config: RoutingConfig, alert: AlertInterval, r
 
 function noRoute(config: RoutingConfig, receiver: string): Obstacle {
   const defined = config.receivers.get(receiver);
-  if (defined?.unselected) return { cost: 0, message: UNSELECTED.message, place: defined.place, hint: UNSELECTED.next };
+  if (defined?.unselected)
+    return { cost: NO_ROUTE, message: UNSELECTED.message, place: defined.place, hint: UNSELECTED.next };
   return {
-    cost: 0,
+    cost: NO_ROUTE,
     message: defined ? "no route names that receiver" : "there is no such receiver",
     place: defined?.place ?? config.root.place,
     hint: defined ? `Add a route with \`receiver: ${receiver}\`.` : didYouMean(receiver, config.receivers.keys()),
@@ -106,7 +130,7 @@ function failedMatcher(matcher: PlacedMatcher, { labels }: AlertInterval): Obsta
   }
   if (actual === "") {
     const hint = `Keep \`${name}\` in the rule's \`by (…)\`, add it to the rule's \`labels\`, or drop this matcher.`;
-    return { cost: 2, message, place, hint };
+    return { cost: NO_LABEL, message, place, hint };
   }
   if (op === "=~" && compileRegex(value, { anchored: false }).test(actual)) {
     const hint = "Make the pattern cover the whole value, with `.*` where more may follow or come before.";
@@ -118,5 +142,6 @@ function failedMatcher(matcher: PlacedMatcher, { labels }: AlertInterval): Obsta
   if (op === "=" && value.split("|").includes(actual)) {
     return { cost: 1, message: `${message}: \`=\` compares plain text`, place, hint: "Use `=~` for a regex." };
   }
-  return { cost: 3, message, place, hint: "Change this matcher or the rule's label, so that they agree." };
+  const cost = op === "=" && isTypo(value, actual) ? 1 : OTHER_VALUE;
+  return { cost, message, place, hint: "Change this matcher or the rule's label, so that they agree." };
 }

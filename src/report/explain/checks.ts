@@ -1,20 +1,23 @@
 // For a check that didn't pass: the lines of the user's files that are to blame.
 
 import { listed, roughly } from "../../base/words.js";
-import { onsetTime } from "../../check/judge/alerts.js";
+import { onsetTime, URGENCIES } from "../../check/judge/alerts.js";
 import type { CheckResult, FiredAlert } from "../../check/judge/check-result.js";
 import type { Judgement } from "../../check/judge/judge.js";
 import type { Policy, RunRecord } from "../../check/judge/record.js";
 import { expectedSpan, rulesFor } from "../../check/run/candidates.js";
-import { type Family, UP } from "../../model/metrics/family.js";
+import { type Symptom, tellsApart } from "../../check/run/symptom.js";
+import { type Family, readsExchanges, UP } from "../../model/metrics/family.js";
 import { descendants, isRange } from "../../prometheus/promql/ast.js";
 import { formatLabels } from "../../prometheus/promql/labels.js";
+import { matchesAll } from "../../prometheus/promql/matchers.js";
+import type { Labels } from "../../prometheus/promql/series.js";
 import type { RoutingConfig } from "../../prometheus/routing/config.js";
 import { explainLoss } from "../../prometheus/routing/explain.js";
 import { matchReceivers, matchRoutes } from "../../prometheus/routing/tree.js";
 import { fixedLabels } from "../../prometheus/rules/dependencies.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
-import type { AlertExpectation, Urgency } from "../../setup/scenario/plan.js";
+import type { AlertExpectation, Owner, Urgency } from "../../setup/scenario/plan.js";
 import type { Detail } from "../result.js";
 import { when } from "../words/when.js";
 import { explainCaveat } from "./caveats.js";
@@ -25,6 +28,7 @@ export interface ExplainContext extends Workings {
   routing: RoutingConfig | undefined;
   /** The families whose series differ from the healthy run's. */
   changed: Family[];
+  symptom(): Symptom;
 }
 
 /** How many silent rules are looked into, and how many of those are explained. */
@@ -41,7 +45,7 @@ export function explainCheck(check: CheckResult, judgement: Judgement, context: 
   }
   if (check.caveats) return check.caveats.flatMap((caveat) => explainCaveat(caveat, context.ruleSet, context.scope));
   if (check.reason.kind === "stack") return [check.reason.problem.problem];
-  if (!alert) return told ? explainNever(told, check, judgement, context) : [];
+  if (!alert) return told ? explainNever(told, judgement, context) : [];
   const rule = context.ruleSet.rules[alert.rule]!;
   switch (check.cause) {
     case "late":
@@ -52,7 +56,17 @@ export function explainCheck(check: CheckResult, judgement: Judgement, context: 
       return [{ ...placeInExpr(rule), message }];
     }
     case "repeated": {
-      const isAgain = alert.rule === check.alerts![1]!.rule;
+      const first = check.alerts![1]!;
+      const isAgain = alert.rule === first.rule;
+      const swapped = context.routing?.inhibitions.find(
+        ({ source, target }) => matchesAll(source, alert.labels) && matchesAll(target, first.labels),
+      );
+      if (swapped && !isAgain) {
+        const message = `this has ${alert.name} inhibit ${first.name}, which came first and had told someone already`;
+        return [
+          { ...swapped.place, message, next: "Check whether its source and its target are the wrong way round." },
+        ];
+      }
       const next = isAgain
         ? "Bridge its gaps with `keep_firing_for`, and keep labels that change out of it."
         : "Have one of the two inhibit the other. The one that inhibits must fire first, and last as long.";
@@ -94,16 +108,12 @@ function stretchOf(told: AlertExpectation, record: RunRecord): Stretch {
   return { ...expectedSpan(told, record), when: (time) => when(time, record) };
 }
 
-function explainNever(
-  told: AlertExpectation,
-  check: CheckResult,
-  { record, alerts }: Judgement,
-  context: ExplainContext,
-): Detail[] {
+function explainNever(told: AlertExpectation, { record, alerts }: Judgement, context: ExplainContext): Detail[] {
   const { ruleSet, scope, policy } = context;
   const meaning = `a ${told.urgency} is an alert whose ${describeUrgency(told.urgency, policy)}`;
   const nearMiss = alerts.find(
-    ({ interval: alert, alsoFired }) => !alsoFired && (told.alert ?? alert.name) === alert.name,
+    ({ interval: alert, alsoFired }) =>
+      !alsoFired && (told.alert ?? alert.name) === alert.name && !isOtherOwners(alert.labels, told, context),
   );
   const details: Detail[] = [];
   if (nearMiss) {
@@ -127,31 +137,58 @@ function explainNever(
       next: "Name your own metrics and job under `metrics` and `target` in firedrill.yaml; `init` drafts both.",
     });
   }
-  const silent = inScope.filter(({ index }) => !alerts.some(({ interval: alert }) => alert.rule === index));
-  const blames = suspects(silent, check, record, context).map((rule) =>
+  const silent = inScope.filter(
+    (rule) =>
+      !alerts.some(({ interval: alert }) => alert.rule === rule.index) &&
+      !isOtherOwners(fixedLabels(rule), told, context),
+  );
+  const blames = suspects(silent, told, record, context).map((rule) =>
     whySilent(rule, stretchOf(told, record), context),
   );
   const nearest = blames.sort((a, b) => a.distance - b.distance).slice(0, EXPLAINED);
   return [...details, ...nearest.flatMap((blame) => blame.details)];
 }
 
-/** The rules that the fault may have stirred, the likeliest first. If it left all their inputs alone, one will do. */
-function suspects(rules: Rule[], { receiver }: CheckResult, record: RunRecord, context: ExplainContext): Rule[] {
-  const { scope, routing } = context;
+/** An alert that the routes take to the other owner alone is doing another job. */
+export function isOtherOwners(
+  labels: Labels,
+  { owner, alert }: AlertExpectation,
+  { routing, policy }: Pick<ExplainContext, "routing" | "policy">,
+): boolean {
+  if (!routing || alert !== undefined) return false;
+  const reached = matchReceivers(routing, labels);
+  const reaches = (one: Owner): boolean => URGENCIES.some((urgency) => reached.includes(policy[urgency].receiver[one]));
+  // The service's owner often gets whatever no route claims, as an alert whose labels aren't all known would be.
+  return (
+    !reaches(owner) &&
+    reaches(owner === "service" ? "workflow" : "service") &&
+    matchRoutes(routing, labels).some(({ parent }) => parent)
+  );
+}
+
+/** The rules that could have seen the fault, the likeliest first. One whose metrics are blind to it isn't to blame. */
+function suspects(rules: Rule[], told: AlertExpectation, record: RunRecord, context: ExplainContext): Rule[] {
+  const { scope, changed } = context;
+  const symptom = context.symptom();
   const scored = rules.map((rule) => {
     const inputs = scope.inputs[rule.index]!;
     const families = inputs.flatMap((input) => input.families);
-    const isStirred = inputs.some(({ typo }) => typo) || families.some((family) => context.changed.includes(family));
     const signs = [
       record.timeline.alerts.some((alert) => alert.rule === rule.index && alert.pendingAt >= onsetTime(record)),
-      isStirred,
-      routing !== undefined && matchReceivers(routing, fixedLabels(rule)).includes(receiver!),
-      families.some((family) => family !== UP),
+      inputs.some(({ typo }) => typo) || told.alert !== undefined,
+      families.some(
+        (family) =>
+          family !== UP && tellsApart(family, symptom) && (readsExchanges(family) || changed.includes(family)),
+      ),
+      families.includes(UP) ? changed.includes(UP) : symptom.isDown && inputs.some(({ kind }) => kind === "platform"),
     ];
-    return { rule, isStirred: isStirred || signs[0], score: signs.reduce((sum, sign) => sum * 2 + Number(sign), 0) };
+    return { rule, score: signs.reduce((sum, sign) => sum * 2 + Number(sign), 0) };
   });
-  scored.sort((a, b) => b.score - a.score);
-  return scored.filter(({ isStirred }, i) => i === 0 || (isStirred && i < EXAMINED)).map(({ rule }) => rule);
+  return scored
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score)
+    .slice(0, EXAMINED)
+    .map(({ rule }) => rule);
 }
 
 function explainLate(
@@ -165,13 +202,7 @@ function explainLate(
   const became = `its expression became true ${when(alert.pendingAt, record)}`;
   if (alert.pendingAt <= deadline) {
     const message = `${rule.name}: ${became}, and then \`for\` held it for ${roughly(alert.firedAt - alert.pendingAt)}`;
-    return [
-      {
-        ...rule.node.placeOf(["for"]),
-        message,
-        next: `Shorten \`for\` by ${roughly(alert.firedAt - deadline)} or more.`,
-      },
-    ];
+    return [{ ...rule.node.placeOf(["for"]), message, next: "Shorten `for`." }];
   }
   const { details } = whySilent(rule, { ...stretchOf(told, record), to: deadline }, context);
   return details.map((detail) => ({ ...detail, message: `until the deadline, ${detail.message}` }));

@@ -14,6 +14,7 @@ import { blameChain } from "../../prometheus/rules/blame.js";
 import type { RuleSetResult } from "../../prometheus/rules/evaluate.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import type { AlertInterval } from "../../prometheus/timeline.js";
+import { CONFIRM_BUCKETS } from "../findings.js";
 import type { Detail } from "../result.js";
 
 /** The rules, and what they were evaluated on. */
@@ -95,6 +96,14 @@ function blameExpr(alert: Rule, stretch: Stretch, workings: Workings): Blame {
   if (chain.length === 0) return { details, distance: CAUSES.length };
   const { rule, found } = chain.at(-1)!;
   const input = workings.scope.inputs[rule.index]!.find(({ selector }) => selector === found.selector);
+  const [assumed] =
+    found.cause === "top_bucket"
+      ? workings.scope.inputs[rule.index]!.flatMap(({ families }) => families).filter((one) => one.hasAssumedBuckets)
+      : [];
+  if (assumed) {
+    const message = `${details.at(-1)!.message}, if ${assumed.name} has the default buckets`;
+    Object.assign(details.at(-1)!, { message, next: CONFIRM_BUCKETS });
+  }
   const [family] = found.cause === "no_such_metric" ? (input?.families ?? []) : [];
   if (family) {
     const message = `${rule.name}: ${family.name} has no series here; it ${describeFamily(family)}`;

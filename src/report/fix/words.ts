@@ -3,7 +3,7 @@
 import { isAbsolute, relative, sep } from "node:path";
 import { diffArrays, formatPatch, structuredPatch } from "diff";
 import { SECOND } from "../../base/duration.js";
-import { listed } from "../../base/words.js";
+import { listed, roughly } from "../../base/words.js";
 import type { Advised, TriedChange } from "../../check/fix/advise.js";
 import type { EditKind } from "../../check/fix/edit.js";
 import type { Need } from "../../check/fix/needs.js";
@@ -11,6 +11,7 @@ import { byteOrderMark } from "../../check/fix/write.js";
 import type { ExporterKind } from "../../model/metrics/family.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
 import { MAY_HOLD_SECRET } from "../explain/source.js";
+import type { ScenarioResult } from "../result.js";
 import { describeCaveat } from "../words/caveats.js";
 import type { Advice, Change } from "./advice.js";
 
@@ -28,6 +29,26 @@ export function adviceOf({ changes, open, fragile, final }: Advised): Advice {
       })),
     ],
   };
+}
+
+/** Gives each expectation that a change meets its `remedy`. */
+export function addRemedies(results: ScenarioResult[], { changes }: Advised): void {
+  for (const [closed, together] of groupBy(
+    changes.flatMap((change) => change.closes.map((judgement) => ({ change, judgement }))),
+    ({ judgement }) => judgement,
+  )) {
+    const { name, protocol } = closed.record.plan;
+    const { expectations } = results.find((result) => result.name === name && result.protocol === protocol)!;
+    const { place, doubts } = together[0]!.change;
+    const edits = together.map(({ change }) => describeEdit(change.does)).join("; ");
+    for (const { expected, expectation, reason, alerts } of closed.checks) {
+      const unmet = expectations.find((one) => one.expected === expected && one.status === "fail");
+      if (!unmet || expectation?.kind !== "told" || reason.kind !== "arrived") continue;
+      const outcome = `${expectation.urgency === "page" ? "paged" : "a ticket"} in ${roughly(reason.after)}`;
+      const message = `${edits}: ${outcome}${doubts.length > 0 ? ", if what is guessed is right" : ""}`;
+      unmet.remedy = { message, alert: alerts![0]!.name, place, after: reason.after / SECOND };
+    }
+  }
 }
 
 function describeChange(change: TriedChange, isPublic: boolean): Change {
@@ -145,8 +166,9 @@ function describeNeed(need: Need): string {
     case "call_histogram":
       return "a histogram of how long tool calls take";
     case "dependency_counter":
- return "a counter of calls to dependencies, which tells a timeout from an error";
- case "monitor": return "`monitor`, with its scrape job, manifest and rules: `mcp-firedrill fix --monitor FOLDER` writes them";
+      return "a counter of calls to dependencies, which tells a timeout from an error";
+    case "monitor":
+      return "`monitor`, with its scrape job, manifest and rules: `mcp-firedrill fix --monitor FOLDER` writes them";
     case "exporters": {
       const wrappers = need.exporters.filter((exporter) => exporter !== "monitor");
       return `${listed((wrappers.length > 0 ? need.exporters : (["monitor", "server"] as const)).map((one) => SOURCES[one]))}, with the reference rules`;

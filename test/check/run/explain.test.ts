@@ -37,7 +37,7 @@ describe("why an alert didn't fire", () => {
     const held = (hold) => play({ rules: [rule("mcp_synthetic_ok == 0", { for: hold })] });
     const [late, never] = [await held("20m"), await held("2h")];
     expect([late.expectations[0].cause, never.expectations[0].cause]).toEqual(["late", "never"]);
-    expect(late.account).toMatch(/fired late, 21m57s after the fault began; 15m is allowed.*Shorten `for` by 6m57s/s);
+    expect(late.account).toMatch(/fired late, 21m57s after the fault began; 15m is allowed.*Shorten `for`\./s);
   });
 
   test("an alert of no known urgency is pointed out", async () => {

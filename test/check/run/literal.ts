@@ -80,7 +80,7 @@ export async function play({
     changed: (_, { metrics }) => metrics.families,
   };
   const monitoring = loadMonitoring(loadConfig({ config: join(folder, "firedrill.yaml") }), [recorded.plan]);
-  const result = await explainedResult(await new TimingSearch(monitoring, steps).judge(recorded), monitoring);
+  const result = explainedResult(await new TimingSearch(monitoring, steps).judge(recorded), monitoring);
   return { ...result, account: accountOf(result).join("\n").replaceAll(`${folder}/`, "") };
 }
 

@@ -148,7 +148,7 @@ const SILENT_ALERTS = [
       "top_bucket",
       /^histogram_quantile.*\)$/,
       /never be > 30000.*which is 10/,
-      "above 30, or test for >= 10000",
+      "above 30, or lower the threshold",
     ],
   },
   {

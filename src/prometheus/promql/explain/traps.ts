@@ -65,7 +65,7 @@ export function topBucket(
   const quantile = descendants(value).find((part) => part.kind === "call" && part.name === "histogram_quantile")!;
   const needed = ceiling.value === ceiling.bound ? threshold : (threshold * ceiling.bound) / ceiling.value;
   const message = `the quantile can never be ${op} ${showNumber(threshold)}: it stops at the highest finite bucket, which is ${showNumber(ceiling.bound)}`;
-  const hint = `Add buckets above ${showNumber(needed)}, or test for >= ${showNumber(ceiling.value)}.`;
+  const hint = `Add buckets above ${showNumber(needed)}, or lower the threshold.`;
   return because("top_bucket", quantile, message, hint);
 }
 
