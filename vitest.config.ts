@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config";
 const SLOW = "test/**/*.slow.test.ts";
 /** These mostly wait, so they overlap. Busy tests would make them late, so those run at another time. */
 const REAL_CLOCK = [
+  "test/lab/fix.slow.test.ts",
   "test/real/drill/*.slow.test.ts",
   "test/real/live/{backend,exporters}.slow.test.ts",
   "test/real/proxy/faults.slow.test.ts",

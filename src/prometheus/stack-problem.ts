@@ -8,6 +8,8 @@ export interface StackProblem {
   problem: Problem;
   /** It is a rule that we can't evaluate, so silence proves nothing either. */
   mayAlert?: boolean;
+  /** It is that `rule_files` doesn't name this file. */
+  unloaded?: string | undefined;
   /** It stops only these alerting rules, by index. */
   rules?: readonly number[];
   /** It stops only what is sent to these receivers. */

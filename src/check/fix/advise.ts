@@ -14,6 +14,7 @@ import type { EditKind } from "./edit.js";
 import { guardRuns, variantsOf } from "./guards.js";
 import { type Need, needsOf } from "./needs.js";
 import { Search, type State, type Step } from "./search.js";
+import { failures } from "./standing.js";
 import { Trials } from "./trials.js";
 
 export interface TriedChange {
@@ -96,7 +97,7 @@ export async function advise({ runs, config, texts }: PreparedRuns, options: Adv
     for (const [run, { recorded, judgement }] of judged) note(run, recorded, judgement);
     await play(runs);
     const asked = [...standing.keys()];
-    if ([...standing.values()].some(({ status }) => status === "fail")) await play(guards);
+    if ([...standing.values()].some((judgement) => failures(judgement).length > 0)) await play(guards);
     const variants = memo(recordVariants(runOf, record));
     const onClosed = (count: number, total: number): void => onProgress?.(count, total + 1, "gaps closed");
     const search = new Search({ draft, standing }, trials, { asked, variants, onClosed });

@@ -47,8 +47,10 @@ const LARGER = 1.5;
 export function variantsOf(run: Run): Run[] {
   const { plan, setup } = run;
   const reseeded = { ...setup, world: { ...setup.world, seed: setup.world.seed + 1 } };
-  // A larger fault may rightly disturb someone whom the scenario wants left alone.
-  const expect = plan.expect.filter((one) => one.kind === "told" && one.urgency === "page");
+  // A larger fault may rightly set off another alert, or disturb someone whom the scenario wants left alone.
+  const expect = plan.expect.flatMap((one) =>
+    one.kind === "told" && one.urgency === "page" ? { ...one, alert: undefined, labels: undefined, carries: [] } : [],
+  );
   if (expect.length === 0 || !setup.faults.some(({ scope }) => scope.share)) return [{ ...run, setup: reseeded }];
   const faults = setup.faults.map((fault) => {
     const { share } = fault.scope;

@@ -3,12 +3,12 @@
 import { MINUTE } from "../../base/duration.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
 import type { AlertExpectation } from "../../setup/scenario/plan.js";
-import type { Cause } from "../judge/check-result.js";
+
 import type { Draft } from "./draft.js";
 import type { Edit } from "./edit.js";
 import type { Levels } from "./levels.js";
 import { newRule } from "./new-rule.js";
-import { isHarmed, isMended } from "./standing.js";
+import { isHarmed, isMended, stackProblemOf } from "./standing.js";
 import { type Gap, suspectsOf } from "./suspects.js";
 import type { Trials } from "./trials.js";
 
@@ -82,13 +82,11 @@ export async function* repairsFor(
   }
 }
 
-/** An alert that fired may still be the wrong one, or too slow on its way. */
-const NO_RULE_HELPS: (Cause | undefined)[] = ["unscraped", "unloaded", "unsent", "undelivered", "unmeasured"];
-
 export function newRulesFor(gaps: Gap[], levels: Levels, isRouted: boolean): Proposal[] {
   const misses = gaps.flatMap((gap) => {
     const { expectation, cause } = gap.check;
-    const isOpen = expectation?.kind === "told" && !expectation.alert && !NO_RULE_HELPS.includes(cause);
+    const isOpen =
+      expectation?.kind === "told" && !expectation.alert && cause !== "unmeasured" && !stackProblemOf(gap.check);
     return isOpen ? { gap, recorded: gap.recorded, told: expectation as AlertExpectation } : [];
   });
   // Where both owners are told in one place, or the chain ends at the rule, one alert serves both.

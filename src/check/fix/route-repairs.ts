@@ -3,6 +3,7 @@
 import { isPair, isScalar, isSeq, type YAMLMap } from "yaml";
 import { formatDuration, MINUTE, SECOND } from "../../base/duration.js";
 import { formatPlace, type Place } from "../../base/problem.js";
+import { isTypo } from "../../base/typo.js";
 import { labelValue } from "../../prometheus/promql/labels.js";
 import { formatMatcher, type Matcher, matcher, matchesAll } from "../../prometheus/promql/matchers.js";
 import type { Labels } from "../../prometheus/promql/series.js";
@@ -69,9 +70,10 @@ export function routeRepairs(astray: Astray, monitoring: Monitoring): Edit[] {
   const arrives = taken.some((route) => route.receiver === receiver);
   const selection = [
     ...taken.filter(({ parent }) => parent).flatMap((route) => receiverEdits(route, astray)),
-    ...involved.flatMap((route) => matcherEdits(routePart(route), route.matchers, "", [labels])),
+    ...involved.flatMap((route) => matcherEdits(routePart(route), route.matchers, "", [labels], monitoring)),
     ...involved
       .filter(({ parent }) => parent)
+      .filter((route) => taken.some((one) => pathTo(one).includes(route)))
       .flatMap((route) => [continueEdit(route), ...addedMatchers(routePart(route), route.matchers, "", monitoring)]),
     ...newRoutes(astray, monitoring),
     ...receiverEdits(routing.root, astray),
@@ -117,8 +119,15 @@ function withoutKey(file: YamlText, map: YAMLMap, key: string): Splice {
   return file.remove(map, index);
 }
 
-function matcherEdits(part: Part, matchers: PlacedMatcher[], prefix: string, alerts: Labels[]): Edit[] {
+function matcherEdits(
+  part: Part,
+  matchers: PlacedMatcher[],
+  prefix: string,
+  alerts: Labels[],
+  monitoring: Monitoring,
+): Edit[] {
   const { target } = part;
+  const { config } = monitoring;
   return matchers.flatMap((one) => {
     const { place, name, op, value, injected } = one;
     if (injected) return [];
@@ -142,18 +151,23 @@ function matcherEdits(part: Part, matchers: PlacedMatcher[], prefix: string, ale
     const actual = [...new Set(alerts.map((labels) => labelValue(labels, name)))].filter(
       (text) => /^[\w-]+$/.test(text) && !one.test(text),
     );
-    const isPositive = !op.startsWith("!");
-    const others = [
+    const isUrgency = name in config.page.labels || name in config.ticket.labels;
+    // One that asks for a value which none of these alerts has is another team's.
+    const isOurs = op.startsWith("!") || vocabulary(monitoring).some((own) => own.name === name && one.test(own.value));
+    const isMisspelt = (text: string): boolean =>
+      isTypo(value.toLowerCase(), text.toLowerCase()) || value.toLowerCase() === text.toLowerCase();
+    const others: Matcher[] = [
       ...(op === "=" && value.includes("|") ? [{ ...one, op: "=~" as const }] : []),
-      ...(isPositive
-        ? actual.map((text) => (op === "=" ? { ...one, value: text } : { ...one, value: `${value}|${text}` }))
+      ...(op === "=" ? actual.filter(isMisspelt).map((text) => ({ ...one, value: text })) : []),
+      ...(isUrgency && !op.startsWith("!")
+        ? actual.map((text) => ({ ...one, op: "=~" as const, value: `${value}|${text}` }))
         : []),
-      negated(one),
+      ...(isOurs ? [negated(one)] : []),
     ];
     const from = formatMatcher(one);
     return [
       ...others.map((now) => edit(part, { kind: "replace", target, from, to: formatMatcher(now) }, rewrite(now))),
-      edit(part, { kind: "remove", target, what: from }, rewrite(undefined)),
+      ...(isOurs ? [edit(part, { kind: "remove", target, what: from }, rewrite(undefined))] : []),
     ];
   });
 }
@@ -252,8 +266,8 @@ function inhibitionEdits(
   );
   const edits = [
     swap,
-    ...matcherEdits(part, source, "source_", beside),
-    ...matcherEdits(part, target, "target_", [labels]),
+    ...matcherEdits(part, source, "source_", beside, monitoring),
+    ...matcherEdits(part, target, "target_", [labels], monitoring),
   ];
   if (isRepeat) return edits;
   const apart = [...new Set([...monitoring.config.serverLabels, ...Object.keys(labels)])].filter(

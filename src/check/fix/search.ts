@@ -82,7 +82,7 @@ export class Search {
   /** The scenarios that fail. One that is only `unknown` has a question to be answered, and no gap. */
   openIn({ standing }: State): string[] {
     return [...this.#scenarios]
-      .filter(([, runs]) => runs.some((run) => standing.get(run)!.status === "fail"))
+      .filter(([, runs]) => runs.some((run) => failures(standing.get(run)!).length > 0))
       .map(([name]) => name);
   }
 
@@ -251,13 +251,13 @@ function isStillOfUse({ alters }: Edit, first: Standing, after: Standing): boole
   );
 }
 
-/** No run shows what becomes of alerts about other things, so they may move only to where their urgency belongs. */
+/** No run shows what becomes of alerts that no fault sets off, so alerts may move only to where their urgency belongs. */
 function reroutesOthers(before: Monitoring, after: Monitoring): boolean {
-  const { config, ruleSet, scope } = before;
+  const { config, ruleSet } = before;
   if (!before.routing || !after.routing) return false;
   return ruleSet.rules.some((rule) => {
-    if (rule.kind !== "alert" || !scope.outOfScope.has(rule.index)) return false;
-    const labels = { ...config.externalLabels, ...fixedLabels(rule) };
+    if (rule.kind !== "alert") return false;
+    const labels = { ...config.externalLabels, ...config.metrics.target, ...fixedLabels(rule) };
     const [old, now] = [before, after].map(({ routing }) => matchReceivers(routing!, labels)) as [string[], string[]];
     const urgency = urgencyOf(labels, config);
     const ours = [config.page, config.ticket].flatMap(({ receiver }) => Object.values(receiver));

@@ -1,6 +1,7 @@
 // The edits that may let rules load, or a message be rendered.
 
-import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { isSeq } from "yaml";
 import { placesIn } from "../../base/places.js";
 import { correctTypo, nearest } from "../../base/suggest.js";
 import { builtInTemplates } from "../../prometheus/routing/message/built-in.js";
@@ -9,33 +10,29 @@ import type { Draft } from "./draft.js";
 import type { Edit } from "./edit.js";
 import { mapOf, pairOf } from "./yaml-text.js";
 
-export function stackRepairs({ link, rules }: StackProblem, draft: Draft): Edit[] {
-  if (link === "receiver") return templateRepairs(draft);
-  return link === "rule" && rules ? loadRepairs(draft) : [];
+export function stackRepairs({ link, unloaded }: StackProblem, draft: Draft): Edit[] {
+  if (unloaded !== undefined) return [loading(unloaded, draft)];
+  return link === "receiver" ? templateRepairs(draft) : [];
 }
 
-function loadRepairs({ monitoring: { config, ruleSet }, texts }: Draft): Edit[] {
-  const { file } = config.stack;
-  const text = file === undefined ? undefined : texts.get(file);
-  if (file === undefined || text === undefined) return [];
-  const from = Math.max(text.search(/^rule_files:/m), 0) || text.search(/^\w+:/m);
+function loading(unloaded: string, { monitoring: { config }, texts }: Draft): Edit {
+  const file = config.stack.file!;
+  const text = texts.get(file)!;
+  const from = /^ *rule_files:/m.test(text) ? text.search(/(?<=^ *)rule_files:/m) : text.search(/^\w+:/m);
   const place = placesIn(file, text)({ from, to: from });
-  return ruleSet.sources.map((source) => {
-    const path = relative(dirname(file), source.file).replaceAll(sep, "/");
-    return {
-      does: { kind: "load", file: path },
-      key: `load ${path}`,
-      place: () => place,
-      splices(yaml) {
-        const top = mapOf(yaml.entryAt(place)?.map);
-        // Where the others are named by a container's folder, this one will be mounted beside them.
-        const listed: unknown[] =
-          (pairOf(top, "rule_files")?.value as { toJSON(): unknown[] } | undefined)?.toJSON() ?? [];
-        const mounted = [listed].flat().map(String).find(isAbsolute);
-        return [yaml.add(top, "rule_files", mounted ? join(dirname(mounted), path.split("/").at(-1)!) : path)];
-      },
-    };
-  });
+  return {
+    does: { kind: "load", file: basename(unloaded) },
+    key: `load ${unloaded}`,
+    place: () => place,
+    splices(yaml) {
+      const top = mapOf(yaml.entryAt(place)?.map);
+      const listed = pairOf(top, "rule_files")?.value;
+      // Where the others are named by a container's folder, this one will be mounted beside them.
+      const mounted = (isSeq(listed) ? listed.toJSON() : []).map(String).find(isAbsolute);
+      const path = mounted ? join(dirname(mounted), basename(unloaded)) : relative(dirname(file), unloaded);
+      return [yaml.add(top, "rule_files", path.replaceAll(sep, "/"))];
+    },
+  };
 }
 
 const FIELDS =

@@ -14,6 +14,7 @@ import type { Edit } from "./edit.js";
 import { routeRepairs } from "./route-repairs.js";
 import { ruleRepairs } from "./rule-repairs.js";
 import { stackRepairs } from "./stack-repairs.js";
+import { stackProblemOf } from "./standing.js";
 import type { Trials } from "./trials.js";
 
 /** A check that failed in one run. */
@@ -34,9 +35,9 @@ export interface Suspect {
 const ON_THE_ROUTE: (Cause | undefined)[] = ["lost", "stray", "repeated", "undelivered"];
 
 export function suspectsOf(gap: Gap, draft: Draft, trials: Trials): Suspect[] {
-  const { reason, cause, receiver, expectation } = gap.check;
-  if (reason.kind === "stack")
-    return [{ id: reason.problem.problem.message, weight: 3, edits: () => stackRepairs(reason.problem, draft) }];
+  const { cause, receiver, expectation } = gap.check;
+  const broken = stackProblemOf(gap.check);
+  if (broken) return [{ id: broken.unloaded ?? broken.link, weight: 3, edits: () => stackRepairs(broken, draft) }];
   const { ruleSet } = draft.monitoring;
   const alerts = suspectAlerts(gap, draft, trials);
   const read = [...alerts].flatMap(([alert, weight]) =>
@@ -98,6 +99,11 @@ function suspectAlerts({ check, judgement, recorded }: Gap, { monitoring }: Draf
     else if (inputs.some(({ families }) => families.some((family) => showing.includes(family)))) suspect(rule, 1);
   }
   // One with no urgency at all was perhaps meant to have this one.
-  for (const { interval, urgency } of judgement.alerts) if (!urgency) suspect(ruleSet.rules[interval.rule]!, 1);
+  for (const { interval, urgency } of judgement.alerts) {
+    const isQuietOnPurpose = Object.keys(config.page.labels).some((name) =>
+      /^(info|none|debug|low|notice)/i.test(interval.labels[name] ?? ""),
+    );
+    if (!urgency && !isQuietOnPurpose) suspect(ruleSet.rules[interval.rule]!, 1);
+  }
   return weights;
 }

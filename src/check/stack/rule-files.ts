@@ -71,6 +71,7 @@ function unloaded(
       context,
       groups.flatMap(({ rules }) => rules),
     ),
+    unloaded: key ?? first.node.file,
     place: file.document.placeOf(["rule_files"]),
     message: `Prometheus doesn't load ${name}: ${cause}`,
     next: `Add its path from this file's folder. ${IF_ELSEWHERE}`,

@@ -72,7 +72,8 @@ export async function play({
       plan,
     ),
     seen,
-    recording: idleHour(),
+    // Calls that time out, which any family may show.
+    recording: { ...idleHour(), events: [{ type: "check", outcome: "timeout" }] },
     healthy: idleHour(),
   };
   const steps = {

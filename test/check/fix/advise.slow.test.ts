@@ -1,0 +1,222 @@
+// Small teams, each with one thing wrong. The recordings are made once, for all of them.
+import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, describe, expect, test } from "vitest";
+import { restore, sharedRecorder, shuffledMutants, writeMutant } from "../../../bench/broken.js";
+import { advise } from "../../../dist/src/check/fix/advise.js";
+import { guardRuns } from "../../../dist/src/check/fix/guards.js";
+import { writeChanges } from "../../../dist/src/check/fix/write.js";
+import { prepareRuns } from "../../../dist/src/check/run/prepare.js";
+import { adviceOf } from "../../../dist/src/report/fix/words.js";
+import { runScenarios } from "../../../dist/src/testing/run-scenarios.js";
+import { folderWith } from "../../support/cli.js";
+import { has, tool } from "../../support/needs.js";
+
+const { record, close } = sharedRecorder();
+afterAll(close);
+
+const FILES = {
+  "firedrill.yaml": `rules: [rules.yml]
+alertmanager: alertmanager.yml
+prometheus: prometheus.yml
+traffic: { rate: 30/m }
+protocols: [2026-07-28]
+features: { discovery: true }
+page: { receiver: oncall }
+ticket: { receiver: chat }
+metrics:
+  requests_total: { count: http, labels: { code: $http_status, method: $verb } }
+scenarios: [healthy, some-tokens-expired, server-removed]
+`,
+  "rules.yml": `# Ours.
+groups:
+  - name: shop
+    rules:
+      - alert: ShopDown
+        expr: up{job="shop"} == 0 or absent(up{job="shop"})
+        for: 7m
+        labels: { severity: critical, team: shop }
+        annotations: { summary: Down }
+
+      - alert: ShopRefusing # the pager's
+        expr: |
+          sum(rate(requests_total{method="POST", code=~"401|5.."}[5m]))
+            # of all
+            / clamp_min(sum(rate(requests_total{method="POST"}[5m])), 0.2) > 0.1
+        for: 5m
+        labels: { severity: critical, team: shop }
+        annotations: { summary: Refusing }
+
+      - alert: ShopSomeRefused
+        expr: sum(rate(requests_total{code="401"}[5m])) > 0.05
+        for: 1m
+        labels: { severity: info, team: shop }
+        annotations: { summary: Some }
+`,
+  "alertmanager.yml": `route:
+  receiver: chat
+  group_by: [alertname]
+  routes:
+    - matchers: [team="db"]
+      receiver: oncall
+    - matchers: [severity="critical"] # wakes someone
+      receiver: oncall
+inhibit_rules:
+  - source_matchers: [severity="critical"]
+    target_matchers: [severity="info"]
+receivers:
+  - name: oncall
+    slack_configs:
+      - api_url: http://127.0.0.1:9/hush
+        text: '{{ template "slack.default.text" . }} {{ .CommonLabels.team }}'
+  - { name: chat, webhook_configs: [{ url: "http://127.0.0.1:9/hush" }] }
+`,
+  "prometheus.yml": `rule_files:
+  - rules.yml
+alerting: { alertmanagers: [{ static_configs: [{ targets: ["127.0.0.1:9"] }] }] }
+scrape_configs: [{ job_name: shop, static_configs: [{ targets: ["127.0.0.1:9"] }] }]
+`,
+};
+
+async function fix(changed = {}, folder = folderWith({ ...FILES, ...changed })) {
+  const config = join(folder, "firedrill.yaml");
+  const prepared = await prepareRuns({ config });
+  const advised = await advise(prepared, { guards: guardRuns(prepared.config, prepared.runs, 1), record });
+  const read = (name) => readFileSync(join(folder, name), "utf8");
+  const run = () => runScenarios({ config }, { record });
+  return { ...adviceOf(advised), write: () => writeChanges(advised.changes), read, run, folder };
+}
+
+function broken(file, right, wrong) {
+  const text = FILES[file].replace(right, wrong);
+  expect(text).not.toBe(FILES[file]);
+  return { [file]: text };
+}
+
+test("a team with no gap gets no change", async () => {
+  expect(await fix()).toMatchObject({ changes: [], open: [] });
+});
+
+describe("one edit puts the file back as it should be", () => {
+  test.each([
+    ["a threshold", "rules.yml", "0.2) > 0.1", "0.2) > 0.5"],
+    ["a window", "rules.yml", /\[5m\](?=\)\)(\n|,))/g, "[1h]"],
+    ["a misspelt metric", "rules.yml", "sum(rate(requests_total", "sum(rate(request_total"],
+    ["a regex that is compared as text", "rules.yml", 'code=~"401|5.."', 'code="401|5.."'],
+    ["no absent", "rules.yml", ' or absent(up{job="shop"})', ""],
+    ["a severity", "rules.yml", "7m\n        labels: { severity: critical", "7m\n        labels: { severity: crit"],
+    ["a receiver", "alertmanager.yml", "someone\n      receiver: oncall", "someone\n      receiver: chat"],
+    ["a template", "alertmanager.yml", "slack.default.text", "slack.defualt.text"],
+    ["a field of a template", "alertmanager.yml", ".CommonLabels", ".Labels"],
+  ])("%s", async (_, file, right, wrong) => {
+    const { changes, open, write, read } = await fix(broken(file, right, wrong));
+    expect([changes.length, open]).toEqual([1, []]);
+    expect(JSON.stringify(changes)).not.toContain("hush");
+    write();
+    expect(read(file)).toBe(FILES[file]);
+  });
+});
+
+describe("one edit gives a pass, in the time that it claims", () => {
+  test.each([
+    ["a long `for`", "rules.yml", "for: 5m", "for: 20m", /change `for: 20m` to `for: \dm`/],
+    ["a short `for`", "rules.yml", "for: 7m", "for: 0s", /change `for: 0s`/],
+    ["a selector", "rules.yml", "401|5..", "5..", /change `code=~"5\.\."` to `code=~"401/],
+    ["a swapped inhibition", "alertmanager.yml", /source_(.*\n.*)target_/, "target_$1source_", /^Swap/],
+    ["no route", "alertmanager.yml", /.*wakes someone\n.*\n/, "", /^Add a route .*severity="critical"/],
+    ["a file that isn't loaded", "prometheus.yml", "- rules.yml", "- other.yml", /load rules\.yml/],
+    ["no rule", "rules.yml", /\n.*ShopRefusing[^]*?Refusing \}\n/, "", /^Add the alert ShopRequestsFailing$/],
+  ])("%s", async (what, file, right, wrong, summary) => {
+    const changed = broken(file, right, wrong);
+    if (what === "a short `for`")
+      changed["firedrill.yaml"] = FILES["firedrill.yaml"].replace("healthy", "healthy, replica-away-briefly");
+    const { changes, open, write, run, folder } = await fix(changed);
+    expect([changes.map((change) => change.summary), open]).toEqual([[expect.stringMatching(summary)], []]);
+    write();
+    const { status, scenarios } = await run();
+    expect(status).toBe("pass");
+    for (const { scenario, after } of changes[0].told)
+      expect(scenarios.find(({ name }) => name === scenario).expectations.find(({ told }) => told).after).toBe(after);
+    expect((await fix({}, folder)).changes).toEqual([]);
+    if (!has.tools) return;
+    execFileSync(tool("promtool"), ["check", "rules", join(folder, "rules.yml")]);
+    execFileSync(tool("amtool"), ["check-config", join(folder, "alertmanager.yml")]);
+  });
+});
+
+test("a ratio that health checks dilute is narrowed to the calls", async () => {
+  const rules = FILES["rules.yml"].replace('method="POST", ', "").replace('{method="POST"}', "");
+  const { write, read } = await fix({
+    "rules.yml": rules,
+    "firedrill.yaml": `${FILES["firedrill.yaml"]}background: 100/s`,
+  });
+  write();
+  expect(read("rules.yml").match(/method="POST"/g)).toHaveLength(2);
+});
+
+const LATE = broken("rules.yml", "for: 5m", "for: 20m");
+
+test("a byte-order mark and CRLF stay", async () => {
+  const saved = (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`;
+  const { write, read } = await fix({
+    "rules.yml": saved(FILES["rules.yml"].replace("        for: 7m\n", "").replace("0.2) > 0.1", "0.2) > 0.5")),
+    "firedrill.yaml": FILES["firedrill.yaml"].replace("healthy", "replica-away-briefly"),
+  });
+  write();
+  expect(read("rules.yml").replace(/for: \dm\r\n(?=.*\r\n.*Down)/, "for: 7m\r\n")).toBe(saved(FILES["rules.yml"]));
+});
+
+test("a chart's output is not written, and the edit names its template", async () => {
+  const rules = `# Source: shop/templates/rules.yaml\n${LATE["rules.yml"]}`;
+  const { changes, write, read } = await fix({ "rules.yml": rules });
+  expect(changes[0]).toMatchObject({
+    patch: expect.stringContaining("-        for: 20m"),
+    caution: expect.stringContaining("shop/templates/rules.yaml"),
+  });
+  expect([write(), read("rules.yml")]).toEqual([[], rules]);
+});
+
+test("a file that changed meanwhile is left as it is, and so are the others", async () => {
+  const routes = broken("alertmanager.yml", "defaul", "defual");
+  const { changes, write, read, folder } = await fix({ ...LATE, ...routes });
+  expect(changes).toHaveLength(2);
+  writeFileSync(join(folder, "rules.yml"), "groups: []");
+  expect(write).toThrow(/changed while/);
+  expect([read("rules.yml"), read("alertmanager.yml")]).toEqual(["groups: []", routes["alertmanager.yml"]]);
+});
+
+test("a guess makes no gap, and a claim on one says so", async () => {
+  const guessed = broken("firedrill.yaml", "count: http", "guess: true, count: http");
+  expect(await fix(guessed)).toMatchObject({ changes: [], open: [] });
+  const [onlyDown] = FILES["rules.yml"].split("\n\n");
+  expect((await fix({ ...guessed, "rules.yml": onlyDown })).changes[0].caution).toMatch(/unknown.*requests_total/);
+});
+
+test("a gap that no rule can close gets the least that must be added", async () => {
+  const config = FILES["firedrill.yaml"]
+    .replace("code: $http_status, ", "")
+    .replace("server-removed", "forbidden-tool-added, slow-calls, no-tools-offered")
+    .replace("protocols: [2026-07-28]\n", "");
+  const { changes, open } = await fix({ "firedrill.yaml": config, "rules.yml": FILES["rules.yml"].split("\n\n")[0] });
+  expect(changes).toEqual([]);
+  expect(Object.fromEntries(open.map(({ scenario, needs }) => [scenario, needs]))).toEqual({
+    "some-tokens-expired": "a label on requests_total with the HTTP status",
+    "slow-calls": "a histogram of how long tool calls take",
+    "forbidden-tool-added": expect.stringMatching(/^`monitor`/),
+    "no-tools-offered": "the client wrapper, with the reference rules",
+  });
+});
+
+test("mutants of the reference monitoring are restored", async () => {
+  const scenarios = ["healthy", "no-tools-offered", "expired-credentials", "no-ready-replica"];
+  const mutants = shuffledMutants(1).filter(({ target }) =>
+    /^(AgentHasNoTools|MCPCredentialsRejected|MCPNoReadyReplica)$/.test(target),
+  );
+  const outcomes = [];
+  for (const mutant of mutants.slice(0, 12))
+    outcomes.push((await restore(writeMutant(mutant, folderWith()), record, scenarios)).outcome);
+  const killed = outcomes.filter((outcome) => outcome !== "survived");
+  expect(killed.length).toBeGreaterThan(4);
+  expect(killed.filter((outcome) => outcome === "restored").length / killed.length).toBeGreaterThanOrEqual(0.8);
+});
