@@ -5,7 +5,7 @@ import { memo } from "../../prometheus/promql/memo.js";
 import { RecorderPool } from "../../record/pool.js";
 import { type RecordSetup, recordAll } from "../../record/record-all.js";
 import type { Run } from "../../setup/scenario/runs.js";
-import type { Caveat } from "../judge/caveat.js";
+import type { CaveatReason } from "../judge/caveat.js";
 import type { Judgement } from "../judge/judge.js";
 import type { PreparedRuns } from "../run/prepare.js";
 import { type RecordedRun, recordedRun } from "../run/recorded-run.js";
@@ -28,7 +28,7 @@ export interface TriedChange {
   /** Of the scenarios that it closes, once all changes are made. */
   closes: Judgement[];
   /** What keeps those, or runs that passed before, from a plain pass. */
-  doubts: Caveat[];
+  doubts: CaveatReason[];
 }
 
 export interface Advised {
@@ -150,6 +150,10 @@ function triedChange(
     after: draft.texts.get(place.file)!,
     madeFrom: before.sourceOf(place),
     closes: closed,
-    doubts: [...closed, ...lost].flatMap(({ checks }) => checks.flatMap(({ caveats = [] }) => caveats)),
+    doubts: [
+      ...[...closed, ...lost].flatMap(({ checks }) => checks.flatMap(({ caveats = [] }) => caveats.map(({ reason }) => reason))),
+      // `run` also tries a guessed rate at a tenth of it, which was not done here.
+      ...draft.monitoring.config.guesses.filter(({ about }) => about === "traffic").map((guess) => ({ kind: "guess", guess }) as const),
+    ],
   };
 }

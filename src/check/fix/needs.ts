@@ -105,9 +105,9 @@ export async function needsOf(gaps: Gap[], state: State): Promise<Map<string, Ne
     const widened = withFamilies(config, [family], others);
     const trials = new Trials({ config: widened, past: () => undefined });
     const levels = new Levels(widened, trials, signalsOf(widened, [family]), [...state.standing.keys()]);
-    const left = [...open.values()].flat().map((gap) => ({ ...gap, check: { ...gap.check, cause: "never" as const } }));
+    const left = [...open.values()].flat();
     const caught = new Set(newRulesFor(left, levels, monitoring.routing !== undefined).flatMap(({ mends }) => mends));
-    for (const [name, own] of groupBy(left, ({ recorded }) => recorded.plan.name))
+    for (const [name, own] of open)
       if (own.every((gap) => caught.has(gap))) settle(name, need);
   }
   for (const name of await closedByMonitor(open, state)) settle(name, { kind: "monitor" });

@@ -6,7 +6,7 @@ import type { AlertExpectation } from "../../setup/scenario/plan.js";
 
 import type { Draft } from "./draft.js";
 import type { Edit } from "./edit.js";
-import type { Levels } from "./levels.js";
+import type { Levels, Setting } from "./levels.js";
 import { newRule } from "./new-rule.js";
 import { isHarmed, isMended, stackProblemOf } from "./standing.js";
 import { type Gap, suspectsOf } from "./suspects.js";
@@ -71,10 +71,9 @@ export async function* repairsFor(
         continue;
       }
       edits.push(...(edit.calmer?.() ?? []));
-      const mends = await mended([
-        ...own,
-        ...gaps.filter((gap) => !own.includes(gap) && own.some(({ recorded }) => recorded === gap.recorded)),
-      ]);
+      // A route serves many alerts, so it may mend the like gaps of other suspects.
+      const isAkin = (gap: Gap): boolean => own.some(({ recorded, check }) => recorded === gap.recorded || (!edit.alters && check.cause === gap.check.cause));
+      const mends = await mended(gaps.filter(isAkin));
       // Places move with each edit, so on a later draft it has to be found again.
       const editOf = (now: Draft): Edit | undefined => (now === draft ? edit : undefined);
       if (!isHarmful) yield { family: edit.key, editOf, isRepair: true, mends, isTight };
@@ -82,11 +81,27 @@ export async function* repairsFor(
   }
 }
 
+type Catching<M> = Setting & { catches: M[] };
+
+/** One ticket serves for calls that fail and for calls that are slow, as nobody acts on either at once. */
+function degraded<M>(settings: Catching<M>[]): Catching<M>[] {
+  const alike = groupBy(settings.filter(({ signal }) => signal.subject && !signal.condition), ({ signal, holdFor }) => `${signal.subject} ${holdFor}`);
+  return [...alike.values()].flatMap((some) => {
+    const best = some.toSorted((a, b) => b.catches.length - a.catches.length);
+    const [failing, slow] = [best.find(({ signal }) => !signal.isTiming), best.find(({ signal }) => signal.isTiming)];
+    if (!failing || !slow) return [];
+    const [name, words] = slow.signal.subject!;
+    const value = [failing, slow].map(({ signal, threshold }) => `${signal.value} > ${threshold}`).join("\nor\n");
+    const signal = { value, name: `${name}Degraded`, summary: `Many ${words} fail, or they are slow`, assumesBuckets: slow.signal.assumesBuckets };
+    return { signal, threshold: undefined, holdFor: slow.holdFor, catches: [...new Set([...failing.catches, ...slow.catches])] };
+  });
+}
+
 export function newRulesFor(gaps: Gap[], levels: Levels, isRouted: boolean): Proposal[] {
   const misses = gaps.flatMap((gap) => {
-    const { expectation, cause } = gap.check;
+    const { expectation } = gap.check;
     const isOpen =
-      expectation?.kind === "told" && !expectation.alert && cause !== "unmeasured" && !stackProblemOf(gap.check);
+      expectation?.kind === "told" && !expectation.alert  && !stackProblemOf(gap.check);
     return isOpen ? { gap, recorded: gap.recorded, told: expectation as AlertExpectation } : [];
   });
   // Where both owners are told in one place, or the chain ends at the rule, one alert serves both.
@@ -94,7 +109,8 @@ export function newRulesFor(gaps: Gap[], levels: Levels, isRouted: boolean): Pro
     isRouted && levels.areApart(told.urgency) ? told.owner : "service";
   return [...groupBy(misses, (miss) => `${miss.told.urgency} ${ownerOf(miss)}`).values()].flatMap((some) => {
     const audience = { urgency: some[0]!.told.urgency, owner: ownerOf(some[0]!) };
-    return levels.settings(audience, some, isRouted).map((setting) => ({
+    const settings = levels.settings(audience, some, isRouted);
+    return [...settings, ...(audience.urgency === "ticket" ? degraded(settings) : [])].map((setting) => ({
       family: JSON.stringify([audience, setting.signal.value, setting.signal.condition]),
       editOf: (draft: Draft) => newRule(setting, audience, draft),
       isRepair: false,

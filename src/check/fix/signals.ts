@@ -10,6 +10,8 @@ import { formatMatcher, type Matcher, type MatchOp, matcher } from "../../promet
 import type { Config } from "../../setup/config/config.js";
 import type { Monitoring } from "../run/monitoring.js";
 
+type Subject = [name: string, words: string];
+
 export interface Signal {
   /** What is compared with a threshold. Without thresholds, the whole condition. */
   value: string;
@@ -17,6 +19,8 @@ export interface Signal {
   condition?: string;
   /** The most ordinary first. */
   thresholds?: number[];
+  /** The calls that it is about, as in a name and in a sentence. */
+  subject?: Subject;
   /** An alert's name, after the team's prefix, and its summary. */
   name: string;
   summary: string;
@@ -34,7 +38,7 @@ const SECONDS = [2, 1, 4, 8, 20, 45];
 const FLOOR = { whole: 0.2, tool: 0.02 };
 const PERCENT = "{{ $value | humanizePercentage }}";
 
-const SUBJECTS: Partial<Record<Family["source"], [name: string, words: string]>> = {
+const SUBJECTS: Partial<Record<Family["source"], Subject>> = {
   http: ["Requests", "HTTP requests"],
   edge: ["GatewayRequests", "requests at the gateway"],
   handler: ["ToolCalls", "tool calls"],
@@ -56,7 +60,7 @@ export function familiesAtHand({ config, scope }: Monitoring): Family[] {
 export function signalsOf(config: Config, families: readonly Family[]): Signal[] {
   const own = families.flatMap((family) => {
     if (family === UP) return outages(config);
-    return [...failureShares(family, config), ...latencies(family, config), ...statuses(family, config)];
+    return [...failureShares(family, config), ...latencies(family, config), ...backlogs(family, config), ...statuses(family, config)];
   });
   return [...new Map(own.map((signal) => [signal.value + signal.condition, signal])).values()];
 }
@@ -208,7 +212,7 @@ function failureShares(family: Family, config: Config): Signal[] {
       const divisor = readsExchanges(whole) ? `clamp_min(${total}, ${floor})` : total;
       return `${rate(family, labels, [...(isNarrow ? callsOnly(family) : []), ...failed])}\n  / ${divisor}`;
     };
-    const overall = { thresholds: SHARES, name, summary: `${PERCENT} of ${subject[1]} ${kind.words}`, needs };
+    const overall = { subject, thresholds: SHARES, name, summary: `${PERCENT} of ${subject[1]} ${kind.words}`, needs };
     const signals: Signal[] = [true, false].map((isNarrow) => ({
       ...overall,
       value: share(common, isNarrow, FLOOR.whole),
@@ -238,7 +242,7 @@ function latencies(family: Family, config: Config): Signal[] {
     `sum${by([...identity(family, config), ...more])}(rate(${selector(name + part, matchers)}[${windowOf(config)}]))`;
   const thresholds = SECONDS.map((seconds) => (inMilliseconds ? seconds * 1000 : seconds));
   const time = inMilliseconds ? "{{ $value | humanize }} ms" : "{{ $value | humanizeDuration }}";
-  const slow = { name: `${subject[0]}Slow`, thresholds, isTiming: true };
+  const slow = { subject, name: `${subject[0]}Slow`, thresholds, isTiming: true };
   const mean = {
     ...slow,
     value: `${rate("_sum")}\n  / ${rate("_count")}`,
@@ -253,6 +257,18 @@ function latencies(family: Family, config: Config): Signal[] {
     assumesBuckets: family.hasAssumedBuckets ? name : undefined,
   };
   return family.hasAssumedBuckets ? [mean, quantile] : [quantile, mean];
+}
+
+/** A call that never ends is in no histogram. By Little's law, those in flight give the wait. */
+function backlogs(family: Family, config: Config): Signal[] {
+  const subject = SUBJECTS[family.source];
+  const done = config.metrics.families.find((one) => counts(one) && !seesOnlyFailures(one) && one.source === family.source);
+  if (family.measure !== "inflight" || !subject || !done) return [];
+  const sum = `sum${by(identity(family, config).filter((name) => identity(done, config).includes(name)))}`;
+  const own = (one: Family, name: string): string => selector(name, [...ownJob(one, config), ...callsOnly(one)]);
+  const value = `${sum}(${own(family, family.name)})\n  / clamp_min(${sum}(rate(${own(done, countOf(done))}[${windowOf(config)}])), ${FLOOR.whole})`;
+  const summary = `${subject[1].replace(/^./, (first) => first.toUpperCase())} pile up, and wait about {{ $value | humanizeDuration }}`;
+  return [{ value, thresholds: SECONDS, name: `${subject[0]}PilingUp`, summary, isTiming: true }];
 }
 
 /** Gauges of a probe or of an agent. */

@@ -12,6 +12,8 @@ import { documentOf } from "../../check/fix/yaml-text.js";
 import type { Monitoring } from "../../check/run/monitoring.js";
 import { parseData } from "../../mcp/catalog/json-file.js";
 
+import { isDefinition } from "../../setup/scenario/server.js";
+
 const NAMES = ["monitor.yaml", "scrape-job.yml", "rules.yml"];
 
 export function refuseOverwriting(folder: string): void {
@@ -52,5 +54,5 @@ export function writeMonitorFiles(folder: string, monitoring: Monitoring): { fil
 }
 
 function isManifest(path: string): boolean {
-  return existsSync(path) && "synthetic" in Object(parseData(readSource(path)).value);
+  return existsSync(path) && !isDefinition(parseData(readSource(path)).value);
 }

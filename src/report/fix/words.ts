@@ -66,8 +66,8 @@ function describeChange(change: TriedChange, isPublic: boolean): Change {
   const patch = patchOf(change, isPublic);
   const cautions = [
     doubts.length > 0 &&
-      `Until this is settled, what it closes is \`unknown\`, and no pass: ${listed(
-        doubts.map(({ reason }) => describeCaveat(reason)),
+      `\`run\` may say \`unknown\` until this is settled: ${listed(
+        doubts.map(describeCaveat),
         2,
       )}.`,
     does.kind === "new_rule" &&

@@ -44,7 +44,7 @@ export function loadDefinition(name: string, place: Partial<Place>): ServerDefin
 }
 
 /** Of the files that can describe a server, only a definition has a name or a catalog's path at its top. */
-function isDefinition(value: unknown): boolean {
+export function isDefinition(value: unknown): boolean {
   return isObject(value) && ("name" in value || "catalog" in value);
 }
 

@@ -126,7 +126,7 @@ describe("one edit gives a pass, in the time that it claims", () => {
     ["a swapped inhibition", "alertmanager.yml", /source_(.*\n.*)target_/, "target_$1source_", /^Swap/],
     ["no route", "alertmanager.yml", /.*wakes someone\n.*\n/, "", /^Add a route .*severity="critical"/],
     ["a file that isn't loaded", "prometheus.yml", "- rules.yml", "- other.yml", /load rules\.yml/],
-    ["no rule", "rules.yml", /\n.*ShopRefusing[^]*?Refusing \}\n/, "", /^Add the alert ShopRequestsFailing$/],
+    ["no rule", "rules.yml", /\n +- alert: ShopRefusing.*?Refusing \}\n/s, "", /^Add the alert ShopRequestsFailing$/],
   ])("%s", async (what, file, right, wrong, summary) => {
     const changed = broken(file, right, wrong);
     if (what === "a short `for`")
