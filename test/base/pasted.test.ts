@@ -19,7 +19,8 @@ describe.each(Object.entries(KINDS))("%s", (_, { text, load }) => {
     expect(loading(`\`\`\`yaml\n${text}\`\`\`\n`)).toThrow(/file:1.*Markdown code fence/);
   });
 
-  test.skipIf(text.startsWith("{"))("with no-break spaces", () => {
+  if (text.startsWith("{")) return;
+  test("with no-break spaces", () => {
     expect(loading(text.replaceAll(" ", "\u00a0"))).toThrow(/file:\d.*no-break space/);
   });
 });
