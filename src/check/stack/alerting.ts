@@ -63,20 +63,30 @@ function entryProblems(context: StackContext, file: PrometheusFile, entry: Yaml)
 
 const matchersIn = (route: Route): PlacedMatcher[] => [...route.matchers, ...route.routes.flatMap(matchersIn)];
 
-/** Prometheus 3 fills in an external label from its environment, which we can't see. */
+/** Prometheus 3 fills in an external label from its environment, and another program doesn't add them to its alerts. */
 export function externalLabelProblems(context: StackContext, { root, inhibitions }: RoutingConfig): StackProblem[] {
-  const labels = context.file?.global.at("external_labels");
-  if (!labels || context.config.major === 2) return [];
+  const { file, config } = context;
+  const labels = file?.global.at("external_labels");
+  if (!labels) return [];
   const matchers = [...matchersIn(root), ...inhibitions.flatMap(({ source, target }) => [...source, ...target])];
   return Object.entries(textMap(labels))
-    .filter(([name, value]) => /\$\{?\w/.test(value.replaceAll("$$", "")) && matchers.some((one) => one.name === name))
-    .flatMap(([name]) =>
-      stackProblem(context, {
-        link: "route",
-        place: labels.placeOf([name]),
+    .filter(([name]) => matchers.some((one) => one.name === name))
+    .flatMap(([name, value]) => {
+      const about = { link: "route", place: labels.placeOf([name]) } as const;
+      if (config.stack.hasRulesElsewhere) {
+        return stackProblem(context, {
+          ...about,
+          message: `Alertmanager's config matches on "${name}", which Prometheus adds only to alerts of its own`,
+          next: "Have the program that evaluates the rules add it.",
+          unless: { vouch: "external_labels", when: "If its alerts have that label" },
+        });
+      }
+      if (config.major === 2 || !/\$\{?\w/.test(value.replaceAll("$$", ""))) return [];
+      return stackProblem(context, {
+        ...about,
         message: `Alertmanager's config matches on "${name}", whose value comes from Prometheus's environment`,
         next: "Test a copy of this file with the value filled in.",
         unless: { vouch: "external_labels", when: "If the value changes no route" },
-      }),
-    );
+      });
+    });
 }

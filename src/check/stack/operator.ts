@@ -1,19 +1,20 @@
 // Whether the Prometheus Operator takes up the server's monitor and the rules.
 import { formatDuration } from "../../base/duration.js";
+import { labelledPart, mainEndpoint, monitoredObjects, scrapeClassOf } from "../../prometheus/config/monitor.js";
 import {
   MONITORS,
-  mainEndpoint,
+  OPERATOR_INTERVAL,
   objectLabels,
   ofKind,
   ownerOf,
   RULERS,
   SCRAPERS,
-  selectsLabels,
   specOf,
   WORKLOADS,
   whyUnselected,
 } from "../../prometheus/config/operator.js";
-import { durationField, flag, items, keyOf, text } from "../../prometheus/files/fields.js";
+import { alertmanagersOf } from "../../prometheus/config/ruler.js";
+import { durationField, flag, items, keyOf, text, textMap } from "../../prometheus/files/fields.js";
 import type { Unwrapped } from "../../prometheus/files/kubernetes.js";
 import type { Yaml } from "../../prometheus/files/yaml.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
@@ -65,15 +66,15 @@ export function ruleSelectionProblems(context: StackContext): StackProblem[] {
       ...ownerProblems(context, ruler, resource, { link: "rule", rules }),
       ...enforcedNamespace(context, ruler, resource, rules),
       ...missingAlertmanager(context, ruler, rules),
+      ...unseenRelabelling(context, ruler, rules),
+      ...scrapedByAnother(context, ruler, rules),
     ];
   });
 }
 
 function missingAlertmanager(context: StackContext, ruler: Unwrapped, rules: number[]): StackProblem[] {
   const spec = specOf(ruler);
-  const isListed = [spec.at("alerting", "alertmanagers"), spec.at("alertmanagersUrl")].some(
-    (list) => items(list).length > 0,
-  );
+  const isListed = [...alertmanagersOf(ruler, context.config.major), ...items(spec.at("alertmanagersUrl"))].length > 0;
   const isInSecret = ["additionalAlertManagerConfigs", "alertmanagersConfig"].some((key) => spec.at(key).value);
   if (isListed || isInSecret || context.config.alertmanager === undefined) return [];
   return stackProblem(context, {
@@ -82,6 +83,38 @@ function missingAlertmanager(context: StackContext, ruler: Unwrapped, rules: num
     place: spec.placeOf(["alerting"]),
     message: NO_ALERTMANAGER.replace("Prometheus", titleOf(ruler)),
     next: `Name it under spec.${ruler.kind === "ThanosRuler" ? "alertmanagersUrl" : "alerting.alertmanagers"}. ${IF_ELSEWHERE}`,
+  });
+}
+
+function unseenRelabelling(context: StackContext, ruler: Unwrapped, rules: number[]): StackProblem[] {
+  if (context.config.alertmanager === undefined) return [];
+  return ["additionalAlertRelabelConfigs", "alertRelabelConfigs", "alertRelabelConfigFile"]
+    .filter((key) => specOf(ruler).at(key).value)
+    .flatMap((key) =>
+      stackProblem(context, {
+        link: "route",
+        rules,
+        place: specOf(ruler).placeOf([key]),
+        message: `${titleOf(ruler)} relabels its alerts with steps that aren't read here`,
+        next: "Look at them.",
+        unless: { vouch: key, when: "If they drop and reroute none of these alerts" },
+      }),
+    );
+}
+
+/** A Prometheus evaluates rules on the series that it has itself. */
+function scrapedByAnother(context: StackContext, ruler: Unwrapped, rules: number[]): StackProblem[] {
+  const { monitor, scraper, objects } = context;
+  if (!monitor || !scraper || ruler === scraper || ruler.kind !== "Prometheus") return [];
+  const unselected = whyUnselected(ruler, monitor, objects);
+  if (!unselected) return [];
+  return stackProblem(context, {
+    link: "evidence",
+    rules,
+    place: unselected.selector.placeOf(),
+    message: `${titleOf(ruler)} evaluates the rules, and doesn't select ${titleOf(monitor)}`,
+    next: "Have one Prometheus select both.",
+    unless: { vouch: "remoteWrite", when: `If ${titleOf(scraper)} sends it the series` },
   });
 }
 
@@ -109,10 +142,12 @@ function enforcedNamespace(
 
 export function monitorProblems(context: StackContext): StackProblem[] {
   const { monitor, scraper, objects, file, config } = context;
-  if (file || config.stack.isPushed) return [];
+  if (file || config.stack.pipeline === "pushed") return [];
   if (!monitor) {
-    const [first] = ofKind(objects, MONITORS);
-    if (!first || ofKind(objects, SCRAPERS).length === 0) return [];
+    const scrapers = ofKind(objects, SCRAPERS);
+    // To name a monitor is to say that it is among the files.
+    const first = ofKind(objects, MONITORS)[0] ?? (config.stack.job === undefined ? undefined : scrapers[0]);
+    if (!first || scrapers.length === 0) return [];
     return stackProblem(context, {
       link: "evidence",
       place: first.document.placeOf(["kind"]),
@@ -123,9 +158,34 @@ export function monitorProblems(context: StackContext): StackProblem[] {
   }
   return [
     ...(scraper ? ownerProblems(context, scraper, monitor, { link: "evidence" }) : []),
+    ...(scraper ? rejections(context, scraper, monitor) : []),
     ...endpointProblems(context, monitor),
     ...unselectedServer(context, monitor),
   ];
+}
+
+/** What makes the operator leave out the monitor, or the whole config. */
+function rejections(context: StackContext, scraper: Unwrapped, monitor: Unwrapped): StackProblem[] {
+  const problem = (node: Yaml, message: string, next: string): StackProblem[] =>
+    stackProblem(context, { link: "evidence", place: node.placeOf(), message, next });
+  const [spec, named] = [specOf(scraper), specOf(monitor).at("scrapeClass")];
+  if ((durationField(spec.at("scrapeTimeout")) ?? 0) > (durationField(spec.at("scrapeInterval")) || OPERATOR_INTERVAL))
+    return problem(
+      spec.at("scrapeTimeout"),
+      `scrapeTimeout is longer than scrapeInterval, so the operator rejects ${titleOf(scraper)}`,
+      "Shorten it.",
+    );
+  const rejected = `so the operator rejects ${titleOf(monitor)}`;
+  if (named.value && !scrapeClassOf(monitor, scraper))
+    return problem(named, `${titleOf(scraper)} has no scrape class "${text(named)}", ${rejected}`, "Make them agree.");
+  const file = items(specOf(monitor).at("endpoints"))
+    .flatMap((one) => [
+      one.at("bearerTokenFile"),
+      ...["caFile", "certFile", "keyFile"].map((key) => one.at("tlsConfig", key)),
+    ])
+    .find(({ value }) => value);
+  if (!file || !flag(spec.at("arbitraryFSAccessThroughSMs", "deny"))) return [];
+  return problem(file, `${titleOf(scraper)} lets no monitor name a file, ${rejected}`, "Take it from a Secret.");
 }
 
 function endpointProblems(context: StackContext, monitor: Unwrapped): StackProblem[] {
@@ -158,19 +218,7 @@ function endpointProblems(context: StackContext, monitor: Unwrapped): StackProbl
 function unselectedServer(context: StackContext, monitor: Unwrapped): StackProblem[] {
   const { objects, config, scraper } = context;
   const spec = specOf(monitor);
-  const isOfPods = monitor.kind === "PodMonitor";
-  const candidates = ofKind(objects, isOfPods ? WORKLOADS : ["Service"]);
-  const labelled = (one: Unwrapped): Yaml => (isOfPods ? specOf(one).at("template") : one.document);
-  const matching = candidates.filter((one) => selectsLabels(spec.at("selector"), objectLabels(labelled(one))));
-  const isConfined = scraper && flag(specOf(scraper).at("ignoreNamespaceSelectors"));
-  const names = isConfined ? [] : items(spec.at("namespaceSelector", "matchNames")).map(text);
-  const isAnywhere = !isConfined && flag(spec.at("namespaceSelector", "any"));
-  const selected = matching.filter(
-    ({ namespace }) =>
-      isAnywhere ||
-      !namespace ||
-      (names.length > 0 ? names.includes(namespace) : (monitor.namespace ?? namespace) === namespace),
-  );
+  const { candidates, matching, selected } = monitoredObjects(monitor, scraper, objects);
   const problem = (node: Yaml, message: string): StackProblem[] =>
     stackProblem(context, { link: "evidence", place: node.placeOf(), message, next: "Make them agree." });
   if (selected.length === 0) {
@@ -179,10 +227,56 @@ function unselectedServer(context: StackContext, monitor: Unwrapped): StackProbl
     return server ? problem(spec.at(key), `${titleOf(monitor)} doesn't select ${titleOf(server)}: see its ${key}`) : [];
   }
   const port = mainEndpoint(monitor).at("port");
-  const portsOf = (one: Unwrapped): Yaml[] =>
-    (isOfPods ? items(labelled(one).at("spec", "containers")) : [specOf(one)]).flatMap((owner) =>
-      items(owner.at("ports")),
+  const withPort = selected.filter((one) => !port.value || portNamed(text(port), one));
+  if (withPort.length === 0) return problem(port, `${titleOf(selected[0]!)} has no port named "${text(port)}"`);
+  const problems = withPort.map((one) => (one.kind === "Service" ? serviceProblems(context, one, text(port)) : []));
+  return problems.some(({ length }) => length === 0) ? [] : problems[0]!;
+}
+
+function portNamed(name: string, object: Unwrapped): Yaml | undefined {
+  const pod = labelledPart(object).at("spec");
+  const owners =
+    object.kind === "Service" ? [pod] : ["containers", "initContainers"].flatMap((key) => items(pod.at(key)));
+  return owners.flatMap((owner) => items(owner.at("ports"))).find((one) => one.at("name").value === name);
+}
+
+/** A Service with no pods behind its port gives Prometheus no target. */
+function serviceProblems(context: StackContext, service: Unwrapped, port: string): StackProblem[] {
+  const selector = specOf(service).at("selector");
+  const wanted = Object.entries(textMap(selector));
+  const workloads = ofKind(context.objects, WORKLOADS).filter(
+    ({ namespace }) => !namespace || !service.namespace || namespace === service.namespace,
+  );
+  const behind = workloads.filter((one) =>
+    wanted.every(([key, value]) => objectLabels(labelledPart(one))[key] === value),
+  );
+  const namesake = workloads.find(({ name }) => name === service.name);
+  const doubt = (node: Yaml, message: string, when: string): StackProblem[] =>
+    stackProblem(context, {
+      link: "evidence",
+      place: node.placeOf(),
+      message,
+      next: "Make them agree.",
+      unless: { vouch: keyOf(node), when },
+    });
+  if (behind.length === 0 && namesake)
+    return doubt(
+      selector,
+      `${titleOf(service)} doesn't select the pods of ${titleOf(namesake)}`,
+      "If a deployment step adds those labels",
     );
-  if (!port.value || selected.flatMap(portsOf).some((one) => one.at("name").value === port.value)) return [];
-  return problem(port, `${titleOf(selected[0]!)} has no port named "${text(port)}"`);
+  const target = portNamed(port, service)?.at("targetPort");
+  if (
+    wanted.length === 0 ||
+    !behind[0] ||
+    !target ||
+    /^\d*$/.test(text(target)) ||
+    behind.some((one) => portNamed(text(target), one))
+  )
+    return [];
+  return doubt(
+    target,
+    `${titleOf(behind[0])} has no port named "${text(target)}"`,
+    "If a container that is added later has it",
+  );
 }

@@ -4,7 +4,7 @@ import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import type { StackProblem } from "../../prometheus/stack-problem.js";
 import type { Config } from "../../setup/config/config.js";
 import type { DeployedPrometheus } from "../../setup/config/deployed.js";
-import type { RuleScope } from "../rules/scope.js";
+import type { RuleInput, RuleScope } from "../rules/scope.js";
 
 export interface StackContext extends DeployedPrometheus {
   config: Config;
@@ -42,3 +42,7 @@ export function alertsNeeding({ ruleSet, scope }: StackContext, rules: readonly 
     .filter((alert) => [alert, ...rulesReadBy(ruleSet, alert)].some((rule) => needed.has(rule)))
     .map(({ index }) => index);
 }
+
+/** The alerts in scope with such an input. */
+export const alertsReading = ({ scope }: StackContext, reads: (input: RuleInput) => boolean): number[] =>
+  scope.alerts.map(({ index }) => index).filter((index) => scope.inputs[index]!.some(reads));

@@ -9,8 +9,10 @@ import { scopeRules } from "../rules/scope.js";
 import { alertingProblems, externalLabelProblems } from "./alerting.js";
 import { groupLimitProblems } from "./group-limits.js";
 import { monitorProblems, ruleSelectionProblems } from "./operator.js";
+import { otherTargetProblems } from "./other-targets.js";
 import { type StackContext, stackProblem } from "./problem.js";
-import { ruleFileProblems } from "./rule-files.js";
+import { remoteWriteProblems } from "./remote-write.js";
+import { ruleFileProblems, untestedInhibitors } from "./rule-files.js";
 import { scrapeProblems } from "./scrape.js";
 import { unevaluatedProblems } from "./unevaluated.js";
 
@@ -23,10 +25,13 @@ export function prometheusProblems(config: Config, ruleSet: RuleSet, routing?: R
     ...unknownKeyProblems(context),
     ...monitorProblems(context),
     ...scrapeProblems(context),
+    ...otherTargetProblems(context),
+    ...(config.stack.hasRulesElsewhere ? remoteWriteProblems(context) : []),
     ...unevaluatedProblems(context),
     ...groupLimitProblems(context),
     ...(evaluatesRules ? [...ruleFileProblems(context), ...ruleSelectionProblems(context)] : []),
-    ...(evaluatesRules && routing ? [...alertingProblems(context), ...externalLabelProblems(context, routing)] : []),
+    ...(evaluatesRules && routing ? [...alertingProblems(context), ...untestedInhibitors(context, routing)] : []),
+    ...(!config.usesReferenceRules && routing ? externalLabelProblems(context, routing) : []),
   ];
 }
 

@@ -8,10 +8,14 @@ import type { PrometheusFile } from "../../prometheus/config/file.js";
 import { matchesName, pathsMatching } from "../../prometheus/config/glob.js";
 import { items, keyOf, text } from "../../prometheus/files/fields.js";
 import { parseDocuments, type Yaml } from "../../prometheus/files/yaml.js";
+import type { Matcher } from "../../prometheus/promql/matchers.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
+import type { Labels } from "../../prometheus/promql/series.js";
+import type { RoutingConfig } from "../../prometheus/routing/config.js";
 import { parseRules } from "../../prometheus/rules/load.js";
-import type { RuleGroup } from "../../prometheus/rules/rule-set.js";
+import type { Rule, RuleGroup, RuleSet } from "../../prometheus/rules/rule-set.js";
 import type { StackProblem } from "../../prometheus/stack-problem.js";
+import { scopeRules } from "../rules/scope.js";
 import { alertsNeeding, IF_ELSEWHERE, type StackContext, stackProblem } from "./problem.js";
 
 interface Entry {
@@ -28,6 +32,18 @@ const IF_MOUNTED = { vouch: "rule_files", when: "If the deployed files differ fr
 export function ruleFileProblems(context: StackContext): StackProblem[] {
   const { file, ruleSet } = context;
   if (!file) return [];
+  const { byFile, own, entries } = readEntries(file, ruleSet);
+  return [
+    ...[...byFile].flatMap(([name, groups]) => unloaded(context, file, entries, basename(name), groups)),
+    ...entries.flatMap((entry) => refusedFiles(context, entry, own)),
+  ];
+}
+
+/** `byFile` has the groups under test by their file or their ConfigMap's key, and `own` by their real path. */
+function readEntries(
+  file: PrometheusFile,
+  ruleSet: RuleSet,
+): Record<"byFile" | "own", Map<string, RuleGroup[]>> & { entries: Entry[] } {
   const byFile = groupBy(ruleSet.groups, ({ origin }) => origin.key ?? origin.document.file);
   const own = new Map(
     [...byFile.values()].flatMap((groups) => (isOnDisk(groups[0]!) ? [[realPath(groups[0]!), groups] as const] : [])),
@@ -38,11 +54,40 @@ export function ruleFileProblems(context: StackContext): StackProblem[] {
     const isElsewhere = file.isMounted || (isAbsolute(pattern) && !found.some((path) => own.has(realpathSync(path))));
     return { node, pattern, paths: isElsewhere ? [] : found, isElsewhere };
   });
-  return [
-    ...[...byFile].flatMap(([name, groups]) => unloaded(context, file, entries, basename(name), groups)),
-    ...entries.flatMap((entry) => refusedFiles(context, entry, own)),
-  ];
+  return { byFile, own, entries };
 }
+
+/** An alert that Prometheus loads, and `rules` leaves out, can still inhibit one that is under test. */
+export function untestedInhibitors(context: StackContext, { inhibitions }: RoutingConfig): StackProblem[] {
+  const { file, ruleSet, config } = context;
+  if (!file || inhibitions.length === 0) return [];
+  const { own, entries } = readEntries(file, ruleSet);
+  const mayInhibit = ({ name, labels }: Rule): boolean => {
+    const known: Labels = { ...labels, alertname: name };
+    const mayMatch = ({ name, test }: Matcher): boolean =>
+      !(name in known) || /\{\{/.test(known[name]!) || test(known[name]!);
+    return inhibitions.some(({ source }) => source.every(mayMatch));
+  };
+  return entries.flatMap((entry) =>
+    pathsLoaded(context, entry, own)
+      .filter((path) => !own.has(realpathSync(path)))
+      .flatMap((path) => {
+        const other = attemptInto([])(() => parseRules([readSource(path)], config.major));
+        const alert = other && scopeRules(other, config).alerts.find(mayInhibit);
+        if (!alert) return [];
+        return stackProblem(context, {
+          link: "route",
+          place: entry.node.placeOf(),
+          message: `Prometheus also loads ${basename(path)}, whose ${alert.name} may inhibit the alerts under test`,
+          next: "Add that file to `rules`.",
+          unless: { vouch: basename(path), when: "To test without it" },
+        });
+      }),
+  );
+}
+
+const pathsLoaded = (context: StackContext, entry: Entry, own: Map<string, RuleGroup[]>): string[] =>
+  entry.isElsewhere ? mountedWith(context, entry, own) : entry.paths;
 
 const isOnDisk = ({ node }: RuleGroup): boolean => node.file !== "<stdin>";
 const realPath = ({ node }: RuleGroup): string => realpathSync(node.file);
@@ -56,13 +101,16 @@ function unloaded(
 ): StackProblem[] {
   const first = groups[0]!;
   const { kind, key } = first.origin;
-  // An operator names the files that it unwraps, and a stream has no name.
+  // An operator names the files that it unwraps into its container, and a stream has no name.
   const hasName = key !== undefined || (kind === undefined && isOnDisk(first));
   const loads = ({ pattern, paths, isElsewhere }: Entry): boolean =>
-    !hasName ||
-    (isElsewhere || key !== undefined
-      ? matchesName(basename(pattern), name)
-      : paths.some((path) => realpathSync(path) === realPath(first)));
+    !hasName
+      ? kind === undefined ||
+        isElsewhere ||
+        paths.some((path) => isOnDisk(first) && realpathSync(path) === realPath(first))
+      : isElsewhere || key !== undefined
+        ? matchesName(basename(pattern), name)
+        : paths.some((path) => realpathSync(path) === realPath(first));
   if (entries.some(loads)) return [];
   const cause = entries.length === 0 ? "there are no rule_files" : "no entry of rule_files matches it";
   return stackProblem(context, {
@@ -80,8 +128,7 @@ function unloaded(
 
 /** One file that is no rule file stops Prometheus from starting. */
 function refusedFiles(context: StackContext, entry: Entry, own: Map<string, RuleGroup[]>): StackProblem[] {
-  const paths = entry.isElsewhere ? mountedWith(context, entry, own) : entry.paths;
-  return paths.flatMap((path) => {
+  return pathsLoaded(context, entry, own).flatMap((path) => {
     const refusal = whyRefused(context, path, own.get(realpathSync(path)));
     if (!refusal) return [];
     return stackProblem(context, {

@@ -1,10 +1,12 @@
 // A scrape that passes one of its job's limits fails whole.
 import { readSource } from "../../base/read.js";
+import { type Family, labelFields } from "../../model/metrics/family.js";
 import { withClashesRenamed } from "../../model/metrics/metrics.js";
 import { SCRAPE_LIMITS, type ScrapeJob, type ScrapeLimit } from "../../prometheus/config/job.js";
 import { PLACEHOLDER } from "../../prometheus/config/shape.js";
 import { byteSize, integer, keyOf, text } from "../../prometheus/files/fields.js";
-import { withLabels } from "../../prometheus/promql/labels.js";
+import { dropLabels, labelKey, withLabels } from "../../prometheus/promql/labels.js";
+import { groupBy } from "../../prometheus/promql/memo.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import { parseExposition } from "../../prometheus/scrape/exposition.js";
 import { relabel } from "../../prometheus/scrape/relabel.js";
@@ -12,7 +14,8 @@ import type { StackProblem } from "../../prometheus/stack-problem.js";
 import type { Config } from "../../setup/config/config.js";
 import { type StackContext, stackProblem } from "./problem.js";
 
-type Sizes = Record<ScrapeLimit, number>;
+/** `unborn` counts the series that a first failure would add. */
+type Sizes = Record<ScrapeLimit | "unborn", number>;
 
 const HAS: Record<ScrapeLimit, (size: number) => string> = {
   sample_limit: (size) => `the sample has ${size} series`,
@@ -42,6 +45,11 @@ export function scrapeLimitProblems(context: StackContext, job: ScrapeJob): Stac
     const sizes = key === "target_limit" ? [job.targets.kept.length] : scrapes.map((one) => one[key]);
     // A body fails on reaching its limit, and the others on passing theirs.
     const over = sizes.filter((size) => (key === "body_size_limit" ? size >= byteSize(node)! : size > integer(node)!));
+    const grown = Math.max(...scrapes.map((one) => one.sample_limit + one.unborn));
+    if (over.length === 0 && key === "sample_limit" && grown > integer(node)!) {
+      const message = `failures add series, up to ${grown} with the sample's labels, and a scrape over the ${setting} fails whole`;
+      return stackProblem(context, { ...about, message, next: "Raise the limit.", unless });
+    }
     if (over.length === 0) return [];
     return stackProblem(context, {
       ...about,
@@ -67,16 +75,20 @@ function serverScrapes({ stack: { samples }, metrics }: Config): string[] {
 function sizesOf(path: string, job: ScrapeJob, { metrics, major }: Config): Sizes {
   const source = readSource(path);
   const target = { job: job.name, ...metrics.target, instance: metrics.instances[0] ?? "?" };
-  const stored = [...parseExposition(source).values()]
-    .flatMap(({ series }) => series)
-    .flatMap(({ name, labels }): Labels[] => {
-      const exposed = { __name__: name, ...labels };
+  const scrape = parseExposition(source);
+  const store = (all: Labels[]): Labels[] =>
+    all.flatMap((exposed) => {
       const scraped = job.honorLabels ? withLabels(target, exposed) : withClashesRenamed(exposed, target);
       return [relabel(scraped, job.metricRelabelling, major)].filter((one) => one !== undefined);
     });
+  const seriesOf = (name: string): Labels[] =>
+    (scrape.get(name)?.series ?? []).map(({ name, labels }) => ({ __name__: name, ...labels }));
+  const stored = store([...scrape.keys()].flatMap(seriesOf));
+  const unborn = store(metrics.families.flatMap((family) => unbornSeries(family, seriesOf(family.name))));
   const most = (sizes: number[]): number => sizes.reduce((a, b) => Math.max(a, b), 0);
   const bytes = (word: string): number => Buffer.byteLength(word);
   return {
+    unborn: unborn.length,
     sample_limit: stored.length,
     target_limit: job.targets.kept.length,
     label_limit: most(stored.map((labels) => Object.keys(labels).length)),
@@ -84,4 +96,14 @@ function sizesOf(path: string, job: ScrapeJob, { metrics, major }: Config): Size
     label_value_length_limit: most(stored.flatMap((labels) => Object.values(labels)).map(bytes)),
     body_size_limit: bytes(source.text),
   };
+}
+
+/** One more for each series that the sample has under a single outcome, such as a tool that has never failed. */
+function unbornSeries({ labels }: Family, sampled: Labels[]): Labels[] {
+  const ofOutcome = Object.keys(labels).filter((name) =>
+    labelFields(labels[name]!).some((field) => /^(outcome|http_|error_)/.test(field)),
+  );
+  if (ofOutcome.length === 0) return [];
+  const alike = groupBy(sampled, (one) => labelKey(dropLabels(one, ofOutcome)));
+  return [...alike.values()].filter(({ length }) => length === 1).flat();
 }

@@ -2,22 +2,26 @@
 import { formatDuration, parseDuration } from "../../base/duration.js";
 import { jobName, type PrometheusFile } from "../../prometheus/config/file.js";
 import { readJob, type ScrapeJob } from "../../prometheus/config/job.js";
-import { withoutInternalLabels } from "../../prometheus/config/targets.js";
+import { knownLabels, withoutInternalLabels } from "../../prometheus/config/targets.js";
+import { keyOf, text } from "../../prometheus/files/fields.js";
 import type { StackProblem } from "../../prometheus/stack-problem.js";
 import { PLATFORM_JOB } from "../../setup/config/deployed.js";
 import { fitsTarget } from "../../setup/config/prometheus.js";
 import type { RuleInput } from "../rules/scope.js";
-import { type StackContext, stackProblem } from "./problem.js";
+import { identityProblems } from "./identity.js";
+import { alertsReading, type StackContext, stackProblem } from "./problem.js";
 import { scrapeLimitProblems } from "./scrape-limits.js";
 import { SHORTEST_TIMEOUT, targetProblems } from "./targets.js";
 
 export function scrapeProblems(context: StackContext): StackProblem[] {
   const { file, job, config } = context;
-  if (config.stack.isPushed) return [];
+  if (config.stack.pipeline === "pushed") return [];
   return [
     ...(file ? [...missingJob(context, file), ...otherJobs(context, file)] : []),
     ...(job
-      ? [lostTargets, scrapeLimitProblems, shortTimeout, convertedHistograms].flatMap((find) => find(context, job))
+      ? [lostTargets, identityProblems, scrapeLimitProblems, shortTimeout, convertedHistograms].flatMap((find) =>
+          find(context, job),
+        )
       : []),
   ];
 }
@@ -46,9 +50,6 @@ function lostTargets(context: StackContext, { name, node, targets }: ScrapeJob):
   return targetProblems(context, ours, { link: "evidence", lacks, place: node.placeOf() });
 }
 
-const alertsReading = ({ scope }: StackContext, reads: (input: RuleInput) => boolean): number[] =>
-  scope.alerts.map(({ index }) => index).filter((index) => scope.inputs[index]!.some(reads));
-
 /** A gateway, a monitor or an agent has a job of its own. */
 function otherJobs(context: StackContext, file: PrometheusFile): StackProblem[] {
   const { config, job: ours } = context;
@@ -60,7 +61,7 @@ function otherJobs(context: StackContext, file: PrometheusFile): StackProblem[] 
     if (rules.length === 0 || name === ours?.name) return [];
     const jobs = file.jobs.map((node) => readJob(node, file, config.major));
     const job = jobs.find(
-      ({ node, targets }) => jobName(node) === name || targets.kept.some(({ job }) => job === name),
+      ({ node, targets }) => jobName(node) === name || knownLabels(targets).some(({ job }) => job === name),
     );
     if (job) {
       const subject = { link: "evidence", rules, lacks: `"${name}" has no target`, place: job.node.placeOf() } as const;
@@ -78,15 +79,16 @@ function otherJobs(context: StackContext, file: PrometheusFile): StackProblem[] 
   });
 }
 
-function shortTimeout(context: StackContext, { node, targets }: ScrapeJob): StackProblem[] {
-  const timeout = parseDuration(targets.kept[0]?.__scrape_timeout__ ?? "");
+function shortTimeout(context: StackContext, { node, targets, timeout: written }: ScrapeJob): StackProblem[] {
+  const timeout = parseDuration(knownLabels(targets)[0]?.__scrape_timeout__ ?? (written ? text(written) : ""));
   if (timeout === undefined || timeout >= SHORTEST_TIMEOUT) return [];
+  const key = written ? keyOf(written) : "scrape_timeout";
   return stackProblem(context, {
     link: "evidence",
-    place: node.placeOf(["scrape_timeout"]),
+    place: (written ?? node).placeOf(),
     message: `every scrape that takes over ${formatDuration(timeout)} fails`,
-    next: "Lengthen scrape_timeout.",
-    unless: { vouch: "scrape_timeout", when: "If the server always answers sooner" },
+    next: `Lengthen ${key}.`,
+    unless: { vouch: key, when: "If the server always answers sooner" },
   });
 }
 
@@ -99,6 +101,6 @@ function convertedHistograms(context: StackContext, { convertsHistograms }: Scra
     ),
     place: convertsHistograms.placeOf(),
     message: "Prometheus converts the server's histograms, and stores no _bucket, _count or _sum series",
-    next: 'Add "always_scrape_classic_histograms: true".',
+    next: `Add "${context.file ? "always_scrape_classic_histograms" : "scrapeClassicHistograms"}: true".`,
   });
 }

@@ -20,7 +20,7 @@ export function targetProblems(
   targets: Targets,
   { lacks, ...subject }: Subject,
 ): StackProblem[] {
-  const { kept, lost, isDiscovered, isFromFiles } = targets;
+  const { kept, lost, discovered, isFromFiles } = targets;
   if (!hasTargets(targets)) {
     return stackProblem(context, {
       ...subject,
@@ -30,7 +30,7 @@ export function targetProblems(
       unless: isFromFiles ? { vouch: "file_sd_configs", when: "If another program writes those files" } : undefined,
     });
   }
-  if (isDiscovered || !kept.every(({ __address__ }) => PLACEHOLDER.test(__address__!))) return [];
+  if (discovered.length > 0 || !kept.every(({ __address__ }) => PLACEHOLDER.test(__address__!))) return [];
   return stackProblem(context, {
     ...subject,
     message: `${lacks}: its address is a placeholder, which Prometheus doesn't fill in`,

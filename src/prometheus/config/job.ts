@@ -6,7 +6,7 @@ import type { PrometheusMajor } from "../promql/series.js";
 import type { Relabelling } from "../scrape/relabel.js";
 import { jobName, type PrometheusFile } from "./file.js";
 import { readRelabelling } from "./relabelling.js";
-import { readTargets, type Targets } from "./targets.js";
+import { knownLabels, readTargets, type Targets } from "./targets.js";
 
 export const SCRAPE_LIMITS = [
   "sample_limit",
@@ -25,6 +25,8 @@ export interface ScrapeJob {
   /** Undefined if a file that we weren't given sets it. */
   interval?: number;
   targets: Targets;
+  /** Where the timeout is written. Relabelling may set another. */
+  timeout?: Yaml | undefined;
   metricRelabelling: Relabelling[];
   honorLabels: boolean;
   /** Where the limit in force is written, if there is one. */
@@ -50,12 +52,15 @@ export function readJob(node: Yaml, file: PrometheusFile, major: PrometheusMajor
     __scrape_timeout__: formatDuration(Math.min(interval, duration("scrape_timeout") ?? 10 * SECOND)),
   };
   const targets = readTargets(node, defaults, file, major);
-  const own = targets.kept.map(({ __scrape_interval__ }) => parseDuration(__scrape_interval__ ?? "") ?? interval);
+  const own = knownLabels(targets).map(
+    ({ __scrape_interval__ }) => parseDuration(__scrape_interval__ ?? "") ?? interval,
+  );
   return {
     name: jobName(node),
     node,
     interval: own.reduce((a, b) => Math.max(a, b), 0) || interval,
     targets,
+    timeout: levels("scrape_timeout").find(({ value }) => value),
     metricRelabelling: readRelabelling(node.at("metric_relabel_configs"), major),
     honorLabels: flag(node.at("honor_labels")) ?? false,
     limitAt: (key) => levels(key).find(isLimit),

@@ -27,7 +27,7 @@ type Check = (node: Yaml, reading: Reading) => unknown;
 type Fields = Record<string, Check>;
 
 /** What a deployment step may fill in. Prometheus itself expands variables only in external labels. */
-export const PLACEHOLDER = /\$[{(]?[A-Za-z_]|\{\{|^<.*>|%\{/;
+export const PLACEHOLDER = /\$[{(]?[A-Za-z_]|\{\{|^<.*>|%\{|__[A-Z][A-Z\d_]*__/;
 
 const each = (keys: string, check: Check): Fields => Object.fromEntries(keys.split(/\s+/).map((key) => [key, check]));
 const anything: Check = () => {};

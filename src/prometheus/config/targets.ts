@@ -7,10 +7,12 @@ import { items, text, textMap } from "../files/fields.js";
 import { parseDocuments, type Yaml } from "../files/yaml.js";
 import { withLabels } from "../promql/labels.js";
 import type { Labels, PrometheusMajor } from "../promql/series.js";
-import { type Relabelling, relabel } from "../scrape/relabel.js";
+import { relabel } from "../scrape/relabel.js";
+import { discoveryGives, type Relabelled, relabelPartly } from "./discovery.js";
 import type { PrometheusFile } from "./file.js";
 import { pathsMatching } from "./glob.js";
 import { readRelabelling } from "./relabelling.js";
+import { PLACEHOLDER } from "./shape.js";
 
 export interface LostTarget {
   place: Place;
@@ -22,14 +24,11 @@ export interface Targets {
   /** After relabelling, with the labels that begin with `__`. */
   kept: Labels[];
   lost: (LostTarget & { labels: Labels })[];
-  /** Service discovery may find some that we can't see. */
-  isDiscovered: boolean;
+  /** What is known of those that service discovery may find. */
+  discovered: Relabelled[];
   /** The files that list them may be rewritten while Prometheus runs. */
   isFromFiles: boolean;
 }
-
-/** These give a target any labels. The other kinds of discovery give only `__meta_*`, the address and `instance`. */
-const FREE_FORM = ["file_sd_configs", "http_sd_configs"];
 
 export function readTargets(node: Yaml, defaults: Labels, file: PrometheusFile, major: PrometheusMajor): Targets {
   const steps = readRelabelling(node.at("relabel_configs"), major);
@@ -41,7 +40,7 @@ export function readTargets(node: Yaml, defaults: Labels, file: PrometheusFile, 
       .map((group) => ({ group, meta: { __meta_filepath: path } })),
   );
   const groups = [...items(node.at("static_configs")).map((group) => ({ group, meta: {} })), ...fromFiles];
-  const targets: Targets = { kept: [], lost: [], isDiscovered: false, isFromFiles: patterns.length > 0 };
+  const targets: Targets = { kept: [], lost: [], discovered: [], isFromFiles: patterns.length > 0 };
   for (const { group, meta } of groups) {
     for (const address of items(group.at("targets"))) {
       const labels = withLabels(defaults, { ...meta, ...textMap(group.at("labels")), __address__: text(address) });
@@ -60,10 +59,28 @@ export function readTargets(node: Yaml, defaults: Labels, file: PrometheusFile, 
     key === "file_sd_configs" ? isElsewhere : key.endsWith("_sd_configs") && items(node.at(key)).length > 0,
   );
   if (services.length === 0) return targets;
-  const isFreeForm = services.some((key) => FREE_FORM.includes(key));
-  const step = stepDroppingAll(steps, defaults, (name) => isFreeForm || /^(__|instance$)/.test(name), major);
-  if (step) targets.lost.push({ labels: defaults, place: step.place, reason: DROPPED });
-  return { ...targets, isDiscovered: !step };
+  const found = relabelPartly(
+    steps,
+    defaults,
+    (name) => services.some((key) => discoveryGives(node, key, name)),
+    major,
+  );
+  const more = discoveredTargets([found], node);
+  return { ...targets, lost: [...targets.lost, ...more.lost], discovered: more.discovered };
+}
+
+/** `node` is the job or the monitor. */
+export function discoveredTargets(found: Relabelled[], node: Yaml): Targets {
+  const targets: Targets = { kept: [], lost: [], discovered: [], isFromFiles: false };
+  for (const one of found) {
+    const { droppedBy, labels, varying } = one;
+    const step = varying.get("__address__");
+    const address = step && /^https?:\/\//.test(step.replacement) ? step.replacement : "unseen";
+    const reason = droppedBy ? DROPPED : flawOf({ __address__: address, __scheme__: "http", ...labels });
+    if (reason) targets.lost.push({ labels, place: (droppedBy ?? step)?.place ?? node.placeOf(), reason });
+    else targets.discovered.push(one);
+  }
+  return targets;
 }
 
 const DROPPED = "this relabelling step drops it";
@@ -71,35 +88,16 @@ const DROPPED = "this relabelling step drops it";
 function flawOf({ __address__: address, __scheme__: scheme = "", ...labels }: Labels): string | undefined {
   if (!address) return "it has no address";
   if (address.includes("/")) return "its address has a scheme or a path in it";
+  const port = /^(?:[^:]*|\[.*\]):([^:]+)$/.exec(address)?.[1] ?? "0";
+  if (!PLACEHOLDER.test(address) && (/\s|,.*:|:.*,/.test(address) || !/^\d+$/.test(port) || Number(port) > 65535))
+    return "its address is not one host and a port number";
   if (!/^https?$/i.test(scheme)) return "its scheme is neither http nor https";
   const [interval, timeout] = [labels.__scrape_interval__, labels.__scrape_timeout__].map((one) =>
     parseDuration(one ?? ""),
   );
-  if (labels.__scrape_interval__ === undefined || (interval && timeout && timeout <= interval)) return undefined;
+  if (!labels.__scrape_interval__ || !labels.__scrape_timeout__ || (interval && timeout && timeout <= interval))
+    return undefined;
   return "its __scrape_timeout__ is not a duration within its __scrape_interval__";
-}
-
-/** The step that no discovered target gets past, whatever values discovery gives the labels that it may set. */
-export function stepDroppingAll(
-  steps: Relabelling[],
-  defaults: Labels,
-  isDiscovered: (label: string) => boolean,
-  major: PrometheusMajor,
-): Relabelling | undefined {
-  const varying = new Set<string>();
-  let labels: Labels | undefined = defaults;
-  let mayAllVary = false;
-  for (const step of steps) {
-    const { action, sourceLabels, targetLabel, regex } = step;
-    const read = action.endsWith("equal") ? [...sourceLabels, targetLabel] : sourceLabels;
-    const varies = read.some((name) => mayAllVary || varying.has(name) || isDiscovered(name));
-    if (action === "drop" && /^(\.\*|\(\.\*\))$/.test(regex)) return step;
-    if (action === "labelmap" || targetLabel.includes("$")) mayAllVary = true;
-    else if (varies) varying.add(targetLabel);
-    else labels = relabel(labels, [step], major);
-    if (!labels) return step;
-  }
-  return undefined;
 }
 
 export const withoutInternalLabels = (labels: Labels): Labels => ({
@@ -111,4 +109,10 @@ export function alertmanagerTargets(entry: Yaml, file: PrometheusFile, major: Pr
   return readTargets(entry, { __scheme__: text(entry.at("scheme")) || "http" }, file, major);
 }
 
-export const hasTargets = ({ kept, isDiscovered }: Targets): boolean => kept.length > 0 || isDiscovered;
+/** The labels that the files give each target, listed or discovered. */
+export const knownLabels = ({ kept, discovered }: Targets): Labels[] => [
+  ...kept,
+  ...discovered.map(({ labels }) => labels),
+];
+
+export const hasTargets = (targets: Targets): boolean => knownLabels(targets).length > 0;

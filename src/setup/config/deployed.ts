@@ -4,6 +4,7 @@ import { InputError, type Place } from "../../base/problem.js";
 import { didYouMean } from "../../base/suggest.js";
 import { checkPrometheusFile, findPrometheusFile, jobName, type PrometheusFile } from "../../prometheus/config/file.js";
 import { readJob, type ScrapeJob } from "../../prometheus/config/job.js";
+import { readMonitor } from "../../prometheus/config/monitor.js";
 import {
   MONITORS,
   OPERATOR_INTERVAL,
@@ -11,12 +12,13 @@ import {
   ofKind,
   ownerOf,
   RULERS,
-  readMonitor,
   readObjects,
   SCRAPERS,
   selectsLabels,
   specOf,
+  whyUnselected,
 } from "../../prometheus/config/operator.js";
+import { knownLabels } from "../../prometheus/config/targets.js";
 import { durationField, textMap } from "../../prometheus/files/fields.js";
 import { readShared, type Unwrapped } from "../../prometheus/files/kubernetes.js";
 import type { Yaml } from "../../prometheus/files/yaml.js";
@@ -32,6 +34,8 @@ export interface DeployedPrometheus {
   /** What the job was read from, and the Prometheus resource that should take it up. */
   monitor?: Unwrapped;
   scraper?: Unwrapped;
+  /** The resource that evaluates the rules. */
+  ruler?: Unwrapped;
   /** As the files have them, or as Prometheus's defaults do. */
   intervals: { scrape?: number; evaluation?: number };
 }
@@ -72,12 +76,13 @@ export function readDeployed(context: Context): DeployedPrometheus {
     notAPrometheusConfig(stack.file);
   const monitor = chooseMonitor(objects, stack.job ?? stack.target.job);
   const scraper = monitor && ownerOf(monitor, ofKind(objects, SCRAPERS), objects);
-  const job = monitor && readMonitor(monitor, scraper, major);
+  const job = monitor && readMonitor(monitor, scraper, objects, major);
   const evaluations = ofKind(objects, RULERS).map(
     (ruler) => durationField(specOf(ruler).at("evaluationInterval")) || OPERATOR_INTERVAL,
   );
   const evaluation = Math.max(0, ...evaluations) || undefined;
-  return { unknownKeys: [], objects, job, monitor, scraper, intervals: { scrape: job?.interval, evaluation } };
+  const ruler = chooseRuler(objects, rules);
+  return { unknownKeys: [], objects, job, monitor, scraper, ruler, intervals: { scrape: job?.interval, evaluation } };
 }
 
 /** The only one, or the only one that has "mcp" in its name. */
@@ -90,8 +95,9 @@ export function obvious<T>(all: T[], nameOf: (one: T) => string): T | undefined 
 function chooseJob(file: PrometheusFile, { stack, major, placeOf }: Context): ScrapeJob | undefined {
   const { jobs } = file;
   const wanted = stack.job ?? stack.target.job;
-  if (stack.job === undefined && (jobs.length === 0 || stack.isPushed)) return undefined;
-  const isLabelled = (job: Yaml): boolean => readJob(job, file, major).targets.kept.some(({ job }) => job === wanted);
+  if (stack.job === undefined && (jobs.length === 0 || stack.pipeline === "pushed")) return undefined;
+  const isLabelled = (job: Yaml): boolean =>
+    knownLabels(readJob(job, file, major).targets).some(({ job }) => job === wanted);
   const job =
     wanted === undefined
       ? obvious(jobs, jobName)
@@ -120,4 +126,15 @@ function chooseMonitor(objects: Unwrapped[], wanted: string | undefined): Unwrap
     monitors.find(selects) ??
     obvious(monitors, ({ name = "" }) => name)
   );
+}
+
+/** The one that selects most of the rules. */
+function chooseRuler(objects: Unwrapped[], rules: string[]): Unwrapped | undefined {
+  const rulers = ofKind(objects, RULERS);
+  if (rulers.length < 2) return rulers[0];
+  const resources = ofKind(readObjects(rules, ["PrometheusRule"]), ["PrometheusRule"]);
+  const counts = rulers.map(
+    (ruler) => resources.filter((one) => !whyUnselected(ruler, one, objects)?.isCertain).length,
+  );
+  return rulers[counts.indexOf(Math.max(...counts))];
 }

@@ -44,7 +44,8 @@ export interface StatedStack {
   /** The labels under `target`. */
   target: Record<string, string>;
   hasRulesElsewhere: boolean;
-  isPushed: boolean;
+  /** Undefined if they left it out. */
+  pipeline?: string;
   vouched: string[];
   samples: string[];
   intervals: NonNullable<OtherKeys["intervals"]>;
@@ -66,7 +67,7 @@ export function readStatedStack({ value, near }: PrometheusSection): StatedStack
     job,
     target: Object.fromEntries(labels.filter(([name]) => name !== "guess")),
     hasRulesElsewhere: rules === "elsewhere",
-    isPushed: value.pipeline === "pushed",
+    pipeline: value.pipeline,
     vouched: vouch,
     samples: (value.sample ?? []).map(near),
     intervals: value.intervals ?? {},

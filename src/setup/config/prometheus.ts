@@ -4,10 +4,12 @@ import { formatDuration } from "../../base/duration.js";
 import { InputError } from "../../base/problem.js";
 import { readSource } from "../../base/read.js";
 import { findPrometheusFile, jobName, type PrometheusFile } from "../../prometheus/config/file.js";
-import { ofKind, RULERS, specOf } from "../../prometheus/config/operator.js";
-import { readRelabelling } from "../../prometheus/config/relabelling.js";
+import { specOf } from "../../prometheus/config/operator.js";
+import { inCamelCase, readRelabelling } from "../../prometheus/config/relabelling.js";
+import { alertmanagersOf, externalLabelsOf, labelDrops } from "../../prometheus/config/ruler.js";
 import { alertmanagerTargets, hasTargets, withoutInternalLabels } from "../../prometheus/config/targets.js";
 import { durationField, items, textMap } from "../../prometheus/files/fields.js";
+import type { Unwrapped } from "../../prometheus/files/kubernetes.js";
 import type { Yaml } from "../../prometheus/files/yaml.js";
 import { dropLabels, labelValue } from "../../prometheus/promql/labels.js";
 import type { Labels, PrometheusMajor } from "../../prometheus/promql/series.js";
@@ -39,25 +41,34 @@ export function readScrapeJob(
 ): ScrapeSettings {
   const stack = readStatedStack({ ...config, near });
   const deployed = readDeployed({ stack, rules: (config.value.rules ?? []).map(near), major, placeOf: config.placeOf });
-  const { file, job, objects } = deployed;
-  const ruler = ofKind(objects, RULERS).map(specOf)[0];
-  const targets = (job?.targets.kept ?? []).map(withoutInternalLabels).filter((labels) => fitsTarget(labels, stack));
+  const { file, job, scraper, ruler } = deployed;
+  const fitting = (all: Labels[] = []): Labels[] =>
+    all.map(withoutInternalLabels).filter((labels) => fitsTarget(labels, stack));
+  const listed = fitting(job?.targets.kept);
+  const discovered = commonLabels(fitting(job?.targets.discovered.map(({ labels }) => labels)));
+  const own = listed[0] ?? { ...(file && job ? { job: job.name } : {}), ...discovered };
+  const externalOf = (resource: Unwrapped | undefined): Labels =>
+    file ? textMap(file.global.at("external_labels")) : resource ? externalLabelsOf(resource) : {};
+  // Another program reads the series with the external labels of the Prometheus that scraped them.
+  const isReadElsewhere = stack.hasRulesElsewhere || ruler?.kind === "ThanosRuler";
   return {
     intervals: testedIntervals(deployed, stack),
-    externalLabels: file
-      ? textMap(file.global.at("external_labels"))
-      : ruler
-        ? textMap(ruler.at("externalLabels"))
-        : {},
+    externalLabels: externalOf(ruler),
     queryOffset: file
       ? durationField(file.global.at("rule_query_offset"))
-      : ruler && durationField(ruler.at("ruleQueryOffset")),
-    alertRelabelling: file && !stack.hasRulesElsewhere ? readAlertRelabelling(file, major) : [],
-    labels: dropLabels(targets[0] ?? (file && job ? { job: job.name } : {}), ["instance"]),
-    instances: [...new Set(targets.map(({ instance }) => instance!))],
+      : ruler && durationField(specOf(ruler).at("ruleQueryOffset")),
+    alertRelabelling: stack.hasRulesElsewhere ? [] : readAlertRelabelling(deployed, major),
+    labels: dropLabels({ ...(isReadElsewhere ? externalOf(scraper) : {}), ...own }, ["instance"]),
+    instances: [...new Set(listed.map(({ instance }) => instance!))],
     relabelling: job?.metricRelabelling ?? [],
     honorLabels: job?.honorLabels ?? false,
   };
+}
+
+function commonLabels([first = {}, ...others]: Labels[]): Labels {
+  return Object.fromEntries(
+    Object.entries(first).filter(([name, value]) => others.every((one) => one[name] === value)),
+  );
 }
 
 /** None of its labels contradicts `target`. */
@@ -87,13 +98,19 @@ function testedIntervals(
 }
 
 /** The steps for all Alertmanagers, then those of the first that can be reached. One that gets every alert comes first. */
-function readAlertRelabelling(file: PrometheusFile, major: PrometheusMajor): Relabelling[] {
+function readAlertRelabelling({ file, ruler }: DeployedPrometheus, major: PrometheusMajor): Relabelling[] {
+  const first = (own: Relabelling[][]): Relabelling[] => own.find((steps) => steps.length === 0) ?? own[0] ?? [];
+  if (!file) {
+    if (!ruler) return [];
+    const stepsOf = (entry: Yaml): Relabelling[] => readRelabelling(entry.at("alertRelabelings"), major, inCamelCase);
+    return [...labelDrops(ruler), ...first(alertmanagersOf(ruler, major).map(stepsOf))];
+  }
   const stepsOf = (node: Yaml): Relabelling[] => readRelabelling(node.at("alert_relabel_configs"), major);
   const alerting = file.document.at("alerting");
-  const own = items(alerting.at("alertmanagers"))
-    .filter((entry) => hasTargets(alertmanagerTargets(entry, file, major)))
-    .map(stepsOf);
-  return [...stepsOf(alerting), ...(own.find((steps) => steps.length === 0) ?? own[0] ?? [])];
+  const reached = items(alerting.at("alertmanagers")).filter((entry) =>
+    hasTargets(alertmanagerTargets(entry, file, major)),
+  );
+  return [...stepsOf(alerting), ...first(reached.map(stepsOf))];
 }
 
 export function readPrometheus(path: string): PrometheusFile {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { monitoringProblems } from "../../../src/check/rules/problems.js";
+import { relabel } from "../../../src/prometheus/scrape/relabel.js";
 import { describeProblems } from "../../../src/report/findings.js";
 import { loadConfig } from "../../../src/setup/config/load.js";
 import { CHANGES } from "./changes.js";
@@ -35,6 +36,28 @@ const inContainer = (s) => (s.prometheus.rule_files = ["/etc/prometheus/rules/*.
 const discovered = (s, ...relabel_configs) =>
   Object.assign(s.job, { static_configs: undefined, kubernetes_sd_configs: [{ role: "pod" }], relabel_configs });
 const keep = (label) => ({ source_labels: [label], regex: "shop", action: "keep" });
+const all =
+  (...edits) =>
+  (s) =>
+    edits.map((edit) => edit(s));
+const fromPod = (target_label, replacement) => ({
+  source_labels: ["__meta_kubernetes_pod_name"],
+  target_label,
+  replacement,
+});
+const onJob = (s) => (s.rule.expr = 'up{job="shop-mcp"} == 0');
+const stated = (target) => (s) => (s.config.target = target);
+const labelled = (labels) => (s) => (s.job.static_configs[0].labels = labels);
+const neverFailed = (s) =>
+  (s.files["metrics.txt"] = s.files["metrics.txt"].replace(/.*"fetch",status="error".*\n/, ""));
+const sentWith = (step) => (s) => {
+  s.config.prometheus.rules = "elsewhere";
+  s.prometheus.remote_write = [{ url: `http://${s.address}/`, write_relabel_configs: [step] }];
+};
+const inhibitedBy = (expr, severity) => (s) => {
+  s.files["rules/more.yml"] = { groups: [{ name: "m", rules: [{ alert: "More", expr, labels: { severity } }] }] };
+  s.routes.inhibit_rules = [{ source_matchers: ['severity="none"'], target_matchers: ['severity="page"'] }];
+};
 const newer = (metric) => ({ alert: "Newer", expr: `limitk(1, ${metric} # calls_total\n)` });
 
 test.each([
@@ -148,7 +171,130 @@ test.each([
   ["newer PromQL on other things", "works", (s) => s.group.rules.push(newer("node_free"))],
   ["newer PromQL on another job", "works", (s) => s.group.rules.push(newer('up{job="node"}'))],
   ["newer PromQL on the server", "may break rule", (s) => s.group.rules.push(newer('calls_total{status="error"}'))],
+  ["pods kept by a Service's label", "breaks evidence", (s) => discovered(s, keep("__meta_kubernetes_service_name"))],
+  [
+    "pods kept by a key with dots",
+    "breaks evidence",
+    (s) => discovered(s, keep("__meta_kubernetes_pod_label_a.io/name")),
+  ],
+  ["pods kept by a plural", "breaks evidence", (s) => discovered(s, keep("__meta_kubernetes_pod_labels_app"))],
+  ["pods whose address gets a scheme", "breaks evidence", (s) => discovered(s, fromPod("__address__", "http://$1"))],
+  ["pods whose address gets a port", "works", (s) => discovered(s, fromPod("__address__", "$1:9464"))],
+  ["a job label from the pod", "works", (s) => discovered(s, fromPod("job"))],
+  [
+    "a job label from the pod, and a rule on it",
+    "may break evidence",
+    all(onJob, (s) => discovered(s, fromPod("job"))),
+  ],
+  [
+    "a job label that `target` contradicts",
+    "may break evidence",
+    all(onJob, stated({ job: "shop-mcp" }), labelled({ job: "x" })),
+  ],
+  [
+    "another label that `target` contradicts",
+    "may break evidence",
+    all(stated({ env: "prod" }), labelled({ env: "dev" })),
+  ],
+  [
+    "a label that the series may overrule",
+    "works",
+    all(stated({ env: "prod" }), labelled({ env: "dev" }), (s) => (s.job.honor_labels = true)),
+  ],
+  ["a port past the last", "breaks route", (s) => (s.alertmanager.static_configs = at("am:90930"))],
+  ["a port by its name", "breaks evidence", (s) => (s.job.static_configs = at("shop:metrics"))],
+  ["two addresses in one", "breaks evidence", (s) => (s.job.static_configs = at("a:1,b:1"))],
+  [
+    "an IPv6 address, and one with no port",
+    "works",
+    all(
+      (s) => (s.job.static_configs = at("[::1]:9")),
+      (s) => (s.alertmanager.static_configs = at("am")),
+    ),
+  ],
+  ["a prober's job", "may break evidence", (s) => (s.job.metrics_path = "/probe")],
+  [
+    "a limit that a tool's first failure passes",
+    "may break evidence",
+    all(neverFailed, (s) => (s.job.sample_limit = 4)),
+  ],
+  ["a limit with room for that", "works", all(neverFailed, (s) => (s.job.sample_limit = 5))],
+  [
+    "remote write that drops the metric",
+    "may break evidence",
+    sentWith({ source_labels: ["__name__"], regex: "calls_.*", action: "drop" }),
+  ],
+  ["remote write that drops the status", "may break evidence", sentWith({ regex: "status", action: "labeldrop" })],
+  [
+    "remote write that drops other things",
+    "works",
+    sentWith({ source_labels: ["__name__"], regex: "go_.*", action: "drop" }),
+  ],
+  [
+    "a route on an external label, and rules elsewhere",
+    "may break route",
+    (s) => {
+      s.config.prometheus.rules = "elsewhere";
+      s.global.external_labels = { env: "prod" };
+      s.routes.route.routes = [{ matchers: ['env="prod"'] }];
+    },
+  ],
+  ["a loaded file whose alert may inhibit", "may break route", inhibitedBy("vector(1)", "none")],
+  ["a loaded file whose alert is no source", "works", inhibitedBy("vector(1)", "info")],
+  ["a loaded file about other things", "works", inhibitedBy("node_free < 1", "none")],
+  [
+    "a PrometheusRule that no operator unwraps",
+    "may break rule",
+    (s) => {
+      s.files["k8s.yml"] = { kind: "PrometheusRule", spec: { groups: [s.group] } };
+      s.config.rules = ["k8s.yml"];
+    },
+  ],
 ])("%s: %s", (_, expected, edit) => expectOutcome(changed(edit), expected));
+
+test.each([
+  ["absent(up == 1)", "may break rule"],
+  ["sum(up) == 0", "may break rule"],
+  ["absent(process_open_fds)", "may break rule"],
+  ['absent(up{job="shop-mcp"} == 1)', "works"],
+  ["up == 0", "works"],
+  ["count(up == 0) > 0", "works"],
+  ["sum by (job) (up) == 0", "works"],
+  ["absent(calls_total)", "works"],
+])("beside another job, %s: %s", (expr, expected) => {
+  const stack = changed((s) => (s.rule.expr = expr));
+  expectOutcome(stack, "works");
+  stack.prometheus.scrape_configs.push({ job_name: "node", static_configs: at("node:9100") });
+  expectOutcome(stack, expected);
+});
+
+test.each([
+  [{ static_configs: at("pushgateway:9091") }, "may break evidence"],
+  [{ static_configs: at("otel-collector:8889") }, "may break evidence"],
+  [{ metrics_path: "/federate" }, "may break evidence"],
+  [{ static_configs: at("hotel-collector:9091") }, "works"],
+])("a job with %j %s until `pipeline` is stated", (settings, expected) => {
+  const stack = changed((s) => Object.assign(s.job, settings));
+  expect(outcomeOf(stack).outcome).toBe(expected);
+  stack.config.pipeline = "scraped";
+  expect(outcomeOf(stack).outcome).toBe("works");
+});
+
+test("what relabelling gives every discovered target is tested", () => {
+  const constants = Object.entries({ job: "shop", env: "prod", __scrape_interval__: "2m" });
+  const steps = constants.map(([target_label, replacement]) => ({ target_label, replacement }));
+  const { metrics, intervals } = loadConfig({
+    config: written(changed((s) => discovered(s, ...steps, fromPod("pod")))),
+  });
+  expect([metrics.target, metrics.instances, intervals.scrape]).toEqual([{ job: "shop", env: "prod" }, [], 120_000]);
+});
+
+test("another program reads the series with their external labels", () => {
+  const stack = changed((s) => (s.global.external_labels = { cluster: "eu" }));
+  expect(loadConfig({ config: written(stack) }).metrics.target).toEqual({ job: "shop-mcp" });
+  stack.config.prometheus.rules = "elsewhere";
+  expect(loadConfig({ config: written(stack) }).metrics.target).toEqual({ job: "shop-mcp", cluster: "eu" });
+});
 
 test("problems, and rules that were left out, are among the findings", () => {
   const stack = changed((s) => {
@@ -198,6 +344,12 @@ describe("the operator's resources", () => {
     return stack;
   }
   const namespaces = (labels) => (k) => (k.spec.ruleNamespaceSelector = { matchLabels: labels });
+  const keepNamespace = (regex) => ({ sourceLabels: ["__meta_kubernetes_namespace"], regex, action: "keep" });
+  const behind = (team, targetPort) => (k) => {
+    k.service.spec = { selector: { team }, ports: [{ name: "metrics", targetPort }] };
+    const template = { metadata: { labels: { team: "a" } }, spec: { containers: [{ ports: [{ name: "metrics" }] }] } };
+    k.parts.deployment = k.object("Deployment", "shop", { template });
+  };
   const pods = (labels) => (k) => {
     k.parts.monitor = k.object("PodMonitor", "shop", {
       selector: k.monitor.spec.selector,
@@ -293,7 +445,96 @@ describe("the operator's resources", () => {
     ["an enforced limit that holds", "works", (k) => (k.spec.enforcedSampleLimit = 5)],
     ["a PodMonitor", "works", pods({ team: "a" })],
     ["pods with other labels", "breaks evidence", pods({ team: "b" })],
+    [
+      "a namespace that relabelling doesn't keep",
+      "breaks evidence",
+      (k) => (k.endpoint.relabelings = [keepNamespace("prod")]),
+    ],
+    ["a namespace that relabelling keeps", "works", (k) => (k.endpoint.relabelings = [keepNamespace("shop")])],
+    ["a scrape class that isn't there", "breaks evidence", (k) => (k.monitor.spec.scrapeClass = "mesh")],
+    [
+      "a default class that drops all",
+      "breaks evidence",
+      (k) => (k.spec.scrapeClasses = [{ name: "a", default: true, relabelings: [{ action: "drop" }] }]),
+    ],
+    [
+      "another class that drops all",
+      "works",
+      (k) => (k.spec.scrapeClasses = [{ name: "a", relabelings: [{ action: "drop" }] }]),
+    ],
+    ["a token in a file", "works", (k) => (k.endpoint.bearerTokenFile = "/token")],
+    [
+      "a token in a file, where files are denied",
+      "breaks evidence",
+      (k) => {
+        k.endpoint.bearerTokenFile = "/token";
+        k.spec.arbitraryFSAccessThroughSMs = { deny: true };
+      },
+    ],
+    ["the Prometheus's own long timeout", "breaks evidence", (k) => (k.spec.scrapeTimeout = "1m")],
+    ["a timeout of a millisecond", "may break evidence", (k) => (k.endpoint.scrapeTimeout = "1ms")],
+    [
+      "a dropped Alertmanager",
+      "breaks route",
+      (k) => (k.spec.alerting.alertmanagers[0].relabelings = [{ action: "drop" }]),
+    ],
+    [
+      "alert relabelling in a Secret",
+      "may break route",
+      (k) => (k.spec.additionalAlertRelabelConfigs = { name: "s", key: "k" }),
+    ],
+    [
+      "rules in one Prometheus, and the monitor in another",
+      "may break evidence",
+      (k) => {
+        k.parts.other = k.object("Prometheus", "other", { ...k.spec, serviceMonitorSelector: undefined });
+        delete k.spec.ruleSelector;
+      },
+    ],
+    ["a Service with its pods", "works", behind("a", "metrics")],
+    ["a Service that selects other pods", "may break evidence", behind("b", "metrics")],
+    ["a targetPort that the pods lack", "may break evidence", behind("a", "prom")],
+    ["a targetPort by number", "works", behind("a", 9464)],
   ])("%s: %s", (_, expected, edit) => expectOutcome(cluster(edit), expected));
+
+  test.each([
+    [{ job: "shop", namespace: "shop", service: "shop", endpoint: "metrics" }, () => {}],
+    [
+      { job: "a", team: "a", namespace: "shop", service: "shop", endpoint: "metrics" },
+      (k) => Object.assign(k.monitor.spec, { jobLabel: "team", targetLabels: ["team"] }),
+    ],
+    [{ job: "shop/shop", namespace: "shop", endpoint: "metrics" }, pods({ team: "a" })],
+    [{ namespace: "shop", endpoint: "metrics" }, (k) => delete k.parts.service],
+  ])("give the target the labels %j", (labels, edit) => {
+    expect(loadConfig({ config: written(cluster(edit)) }).metrics.target).toEqual(labels);
+  });
+
+  test("leave a named monitor that isn't there unknown", () => {
+    const stack = cluster((k) => delete k.parts.monitor);
+    stack.config.prometheus = { job: "shop" };
+    expectOutcome(stack, "may break evidence");
+  });
+
+  test("give alerts the labels and the relabelling of the resource that evaluates them", () => {
+    const alertsOf = (edit) => {
+      const { externalLabels, alertRelabelling } = loadConfig({ config: written(cluster(edit)) });
+      return relabel({ severity: "page", ...externalLabels }, alertRelabelling, 3);
+    };
+    const another = (k) => (k.parts.another = k.object("Prometheus", "other", { externalLabels: { env: "dev" } }));
+    expect(alertsOf(another)).toEqual({ severity: "page", prometheus: "monitoring/shop" });
+    expect(alertsOf((k) => (k.spec.prometheusExternalLabelName = ""))).toEqual({ severity: "page" });
+    const alertRelabelings = [{ sourceLabels: ["severity"], regex: "page", action: "drop" }];
+    expect(alertsOf((k) => Object.assign(k.spec.alerting.alertmanagers[0], { alertRelabelings }))).toBeUndefined();
+    const thanos = (k) => {
+      k.parts.ruler = k.object("ThanosRuler", "shop", {
+        ruleSelector: {},
+        labels: { env: "prod" },
+        alertDropLabels: ["severity"],
+      });
+      delete k.spec.ruleSelector;
+    };
+    expect(alertsOf(thanos)).toEqual({ env: "prod" });
+  });
 
   test("give the intervals and the metric relabelling", () => {
     const stack = cluster((k) => (k.endpoint.metricRelabelings = [{ regex: "tool", action: "labeldrop" }]));

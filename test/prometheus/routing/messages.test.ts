@@ -43,6 +43,12 @@ describe("a message", () => {
   it.each([
     [pagerduty({ severity: "{{ .CommonLabels.severity }}" }), "lost"],
     [pagerduty({ routing_key: "{{ .CommonLabels.key }}" }), "lost"],
+    [{ opsgenie_configs: [{ api_key: "k", priority: "{{ .CommonLabels.severity }}" }] }, "lost"],
+    [{ opsgenie_configs: [{ api_key: "k", priority: "P1" }] }, "delivered"],
+    [{ opsgenie_configs: [{ api_key: "k", priority: "{{ .CommonLabels.priority }}" }] }, "delivered"],
+    [{ telegram_configs: [{ bot_token: "t", chat_id: 1, message: "a<br>b" }] }, "lost"],
+    [{ telegram_configs: [{ bot_token: "t", chat_id: 1, message: "<pre>a</pre>" }] }, "delivered"],
+    [{ telegram_configs: [{ bot_token: "t", chat_id: 1, message: "a<br>b", parse_mode: "" }] }, "delivered"],
     [pagerduty({ routing_key: "", service_key: "k", severity: "page" }), "delivered"],
     [pagerduty({ description: '{{ template "pagerduty.default.description" . }}' }), "delivered"],
     [{ ...pagerduty({ description: CALLS }), ...hook("a") }, "delivered"],
@@ -156,6 +162,10 @@ describe("a placeholder", () => {
 
   it.each([
     [hook("a", { url: "https://x.example/$TOKEN" }), {}],
+    [hook("a", { url: "https://x.example/services/T000/B000/XXXXXXXX" }), {}],
+    [hook("a", { url: "https://x.example/services/..." }), {}],
+    [hook("a", { url: "https://x.example/services/your/webhook/url" }), {}],
+    [pagerduty({ routing_key: "pagerduty-key-here" }), {}],
     [pagerduty({ routing_key: "<key>" }), {}],
     [pagerduty({ routing_key: "{{ pager_key }}" }), {}],
     [pagerduty({ routing_key: "PAGER_KEY" }), {}],

@@ -12,6 +12,7 @@ const IN_INVALID_VALUE = [/\$[{(A-Za-z_]|<[^<>]+>|\{\{|[%#]\{|__\w+__|([%@#])[\w
 const IN_ANY_VALUE = [
   /[$%#]\{.+\}|\$\(\w+\)|(?:^|[/=:])\$[A-Z][A-Z\d_]+\b|^\$[a-z_]+$|<[\w .-]+>|\{\{|__[A-Z][A-Z\d_]*__/,
   /^[A-Z]+(?:_[A-Z\d]+)+$|^([%@#])[\w.-]+\1$|[/=](?:YOUR[_/-]|(?:CHANGE|REPLACE)[_-]?(?:ME|THIS|WITH))/,
+  /\/(?:[TB]?[Xx]{3,}|\.{3}|your(?:[_-][\w-]+)?)(?:\/|$)|(?:key|token|url|secret|password|webhook)[_ -](?:goes[_ -])?here$/,
   STAND_IN,
 ];
 

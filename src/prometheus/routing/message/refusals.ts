@@ -1,5 +1,6 @@
 // A message can render, and still not go: Alertmanager or the service refuses what some of its fields came to.
 import { isUrl } from "../file/connection.js";
+import type { Field } from "./fields.js";
 
 interface Demand {
   kind: string;
@@ -10,6 +11,7 @@ interface Demand {
   next: string;
   /** Only the service at this domain is known to refuse it. Something else that speaks its protocol may not. */
   service?: string;
+  onlyInHtml?: boolean;
 }
 
 const isFilled = (text: string): boolean => text.trim() !== "";
@@ -42,6 +44,23 @@ const DEMANDS: Demand[] = [
   },
   filled("opsgenie", "api_key"),
   filled("opsgenie", "message", "opsgenie.com"),
+  {
+    kind: "opsgenie",
+    fields: ["priority"],
+    holds: (text) => /^(P[1-5])?$/.test(text),
+    fault: "is not one of P1 to P5, which are all that Opsgenie takes",
+    next: 'Map your severities to those, as in {{ if eq .CommonLabels.severity "critical" }}P1{{ else }}P3{{ end }}.',
+    service: "opsgenie.com",
+  },
+  {
+    kind: "telegram",
+    fields: ["message"],
+    holds: (text) => !/<(br|p|div|hr|h[1-6]|[uo]l|li|table|font|img)[\s/>]/i.test(text),
+    fault: "has a tag for layout, such as <br> or <p>, which Telegram refuses",
+    next: "Break lines with line breaks, and keep to tags such as <b>, <i>, <a> and <code>.",
+    service: "telegram.org",
+    onlyInHtml: true,
+  },
   filled("pushover", "token user_key"),
   filled("telegram", "message", "telegram.org"),
   filled("victorops", "routing_key", "victorops.com"),
@@ -68,7 +87,7 @@ const DEMANDS: Demand[] = [
 /** `url` is where the integration sends to, if not to its service's default. */
 export function refusal(
   kind: string,
-  field: string,
+  { name, isHtml }: Field,
   text: string,
   url: unknown,
 ): Pick<Demand, "fault" | "next"> | undefined {
@@ -77,7 +96,8 @@ export function refusal(
   return DEMANDS.find(
     (demand) =>
       demand.kind === kind &&
-      demand.fields.includes(field) &&
+      demand.fields.includes(name) &&
+      (isHtml || !demand.onlyInHtml) &&
       !demand.holds(text) &&
       (!demand.service || isAt(demand.service)),
   );

@@ -111,8 +111,7 @@ class Sender {
         doubt ??= this.missingTemplate(field, text);
         continue;
       }
-      const refused =
-        !holdsStandIn(text) && refusal(kind, field.name, text, this.settings.url ?? this.settings.api_url);
+      const refused = !holdsStandIn(text) && refusal(kind, field, text, this.settings.url ?? this.settings.api_url);
       if (refused) {
         const value = isShown(field) && text.trim() ? ` (${JSON.stringify(text.slice(0, 60))})` : "";
         return this.lost(this.placeOf(field.path), `${field.name}${value} ${refused.fault}`, refused.next);
