@@ -39,7 +39,14 @@ export async function prepareRuns(
   const config = loadConfig({ ...options, major: options.prometheus, defaultMajor: backend.major });
   const { scenarios, skipped } = plan ? { scenarios: [], skipped: new Map() } : resolveSelection(named, config);
   const runs = plan?.(config, seed) ?? planRuns(scenarios, config, seed);
-  if (!runs[0]) throw new InputError({ message: "no scenario was selected", next: "See `mcp-firedrill list`." });
+  if (!runs[0]) {
+    const needs = [...(skipped.get("need")?.keys() ?? [])];
+    const next =
+      needs.length > 0
+        ? `Those left out need ${needs.join(", ")}. If the server has that, say so under \`features\` or \`protocols\`.`
+        : "See `mcp-firedrill list`.";
+    throw new InputError({ message: "no scenario was selected", next });
+  }
   const plans = runs.map((run) => run.plan);
   const monitoring = loadMonitoring((await backend.widen?.(config, runs[0])) ?? config, plans);
   refuseUnknownNames(monitoring, plans);

@@ -126,6 +126,25 @@ export const CHANGES = [
     ),
   ],
   ["no file of targets", "may break evidence", fromFile],
+  [
+    "a port with too many digits",
+    "breaks evidence",
+    set("job", ({ address }) => ({ static_configs: at(`${address}00000`) })),
+  ],
+  [
+    "two targets as one",
+    "breaks evidence",
+    set("job", ({ address }) => ({ static_configs: at(`${address}, ${address}`) })),
+  ],
+  [
+    "a job that relabelling renames",
+    "works",
+    both(
+      set("job", fromHttp),
+      set("job", { relabel_configs: [{ target_label: "job", replacement: "shop" }] }),
+      (s) => (s.rule.expr = s.rule.expr.replace("{", '{job="shop",')),
+    ),
+  ],
   ["discovered targets", "works", set("job", fromHttp)],
   [
     "discovered targets, all dropped",

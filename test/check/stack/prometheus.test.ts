@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { monitoringProblems } from "../../../src/check/rules/problems.js";
+import { prepareRuns } from "../../../src/check/run/prepare.js";
 import { relabel } from "../../../src/prometheus/scrape/relabel.js";
 import { describeProblems } from "../../../src/report/findings.js";
 import { loadConfig } from "../../../src/setup/config/load.js";
@@ -294,6 +295,13 @@ test("another program reads the series with their external labels", () => {
   expect(loadConfig({ config: written(stack) }).metrics.target).toEqual({ job: "shop-mcp" });
   stack.config.prometheus.rules = "elsewhere";
   expect(loadConfig({ config: written(stack) }).metrics.target).toEqual({ job: "shop-mcp", cluster: "eu" });
+});
+
+test("a selection that static targets leave empty names what it needs", async () => {
+  const config = written(changed((s) => (s.config.scenarios = ["server-removed"])));
+  await expect(prepareRuns({ config })).rejects.toMatchObject({
+    problems: [{ next: expect.stringContaining("need discovery") }],
+  });
 });
 
 test("problems, and rules that were left out, are among the findings", () => {
