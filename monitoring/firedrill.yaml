@@ -64,6 +64,7 @@ alerts:
   gateway-down-beside-a-blip: MCPEdgeFailing
   gateway-hides-backend: MCPEdgeFailing
   gateway-refuses-large-calls: MCPErrorBudgetBurnFast
+  gateway-refuses-some-calls: MCPErrorBudgetBurnFast
   ghost-tool: MCPRequiredToolMissing
   ghost-tool-as-tool-error: MCPRequiredToolMissing
   host-header-forbidden: MCPEdgeFailing
@@ -170,6 +171,7 @@ expect:
   gateway-blip: { beside: session-leak }
   gateway-down: { panel: Failed checks }
   gateway-down-beside-a-blip: { within: 8m, carries: [error_class=transport_error] }
+  gateway-refuses-large-calls: { beside: routing-headers-lost }
   instructions-changed: { labels: { kind: description_changed } }
   insufficient-scope: { panel: Refused credentials }
   list-changed-ignored: { carries: [server], beside: drift-while-agents-have-no-tools }
@@ -181,7 +183,7 @@ expect:
   one-replica-down: { panel: Ready }
   one-replica-failing: { panel: HTTP requests by status }
   one-stale-agent-in-five: { within: 10m, beside: empty-catalog-comes-and-goes }
-  optional-dependency-down: { panel: Failed dependency calls, carries: [tool], within: 45m }
+  optional-dependency-down: { panel: Failed dependency calls, carries: [tool], within: 45m, beside: fast-burn }
   optional-tool-removed: { panel: Fallbacks, carries: [tool], within: 45m }
   outage-with-no-traffic: { within: 8m, beside: unapproved-write-tool }
   oversized-result: { panel: Mean result size, labels: { kind: over_size_budget } }

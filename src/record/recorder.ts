@@ -59,17 +59,18 @@ export class Recorder {
         if (!isOpen) return;
         close(undefined, layer === "dependency" ? undefined : "hang_up");
         // Nothing tells a tool's code that its caller has gone.
-        if (layer === "handler") finishLate = this.#goOn(layer, exchange, startedAt, "late");
+        if (layer === "handler") finishLate = this.#goOn(layer, exchange, startedAt);
         else cancel();
       };
     };
   }
 
-  /** Gives the function that writes an exchange's second row. */
-  #goOn(layer: Layer, exchange: Exchange, startedAt: number, ending: "late" | "close"): (answer?: Answer) => void {
+  /** Gives the function that writes an exchange's second row. A stream has its status from its `head`, however it ends. */
+  #goOn(layer: Layer, exchange: Exchange, startedAt: number, head?: Reply): (answer?: Answer) => void {
     const { weight } = exchange.caller;
+    const ending = head ? "close" : "late";
     const end = this.listener?.started(exchangeKind(layer, exchange, undefined, ending), weight);
-    const finish = (answer?: Answer): void => {
+    const finish = (answer: Answer | undefined = head): void => {
       if (!this.#unfinished.delete(finish)) return;
       end?.();
       this.#add(exchangeKind(layer, exchange, answer, ending), startedAt, sizeOf(answer), weight);
@@ -80,20 +81,20 @@ export class Recorder {
 
   #watched(layer: Layer, exchange: Exchange, reply: Reply, startedAt: number): Reply {
     const body: Body = (sink) => {
-      const finish = this.#goOn(layer, exchange, startedAt, "close");
+      const finish = this.#goOn(layer, exchange, startedAt, reply);
       const cancel = reply.body!({
         data: (chunk) => sink.data(chunk),
         end: () => {
-          finish(reply);
+          finish();
           sink.end();
         },
         fail: (cause) => {
-          finish(reply);
+          finish();
           sink.fail(cause);
         },
       });
       return () => {
-        finish(reply);
+        finish();
         cancel();
       };
     };

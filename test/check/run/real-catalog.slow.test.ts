@@ -14,8 +14,9 @@ test("the core scenarios pass on a fake made from server-everything's catalog", 
   await firedrill(["snapshot", "-o", "manifest.yaml", "--timeout", "1m", "--", process.execPath, EVERYTHING], { cwd });
   const config = join(cwd, "firedrill.yaml");
   const { scenarios } = await run({ config, scenarios: CORE });
-  expect(scenarios.map(({ name, status }) => `${name} ${status}`)).toEqual(
-    CORE.flatMap((name) => [`${name} pass`, `${name} pass`]),
+  // The server speaks no later revision, so each scenario runs once.
+  expect(scenarios.map(({ name, protocol, status }) => `${name} ${protocol} ${status}`)).toEqual(
+    CORE.map((name) => `${name} 2025-11-25 pass`),
   );
   const runs = planRuns(loadScenarios([]), loadConfig({ config }), 1);
   const { tools } = runs.find(({ plan }) => plan.name === "dependency-timeout").setup.world.server.release;
