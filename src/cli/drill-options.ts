@@ -105,8 +105,12 @@ export async function readDrillOptions(selector: string, command: string[], flag
 }
 
 /** A duration that may be none at all. */
-export function parseWaitFlag(flag: string, text: string | undefined): number | undefined {
+function parseWaitFlag(flag: string, text: string | undefined): number | undefined {
   return text === "0" || text === "0s" ? 0 : parseDurationFlag(flag, text);
+}
+
+export function parseLingerFlag(text: string | undefined): number | undefined {
+  return text === "forever" ? Infinity : parseWaitFlag("--linger", text);
 }
 
 function refuseMisfits(command: string[], flags: DrillFlags, isMatchNarrow: boolean): void {

@@ -171,6 +171,54 @@ serverCommand("snapshot", "write a manifest from a real server")
   .option("--json", "print one JSON document")
   .action(lazy(() => import("./snapshot.js")));
 
+const calibrate = program
+  .command("calibrate")
+  .description("learn by experiment what a real server's metrics count, and write that into firedrill.yaml")
+  .usage("URL --metrics URL... [options]")
+  .argument("<url>", "the MCP server, as its agents reach it")
+  .option("--check", "write nothing, and exit 1 if the config no longer reproduces what the server counts")
+  .option("--config <file>", "the file to update (default: firedrill.yaml)")
+  .option("-y, --yes", "start without asking")
+  .option("--json", "print one JSON document")
+  .optionsGroup("The metrics pages:")
+  .requiredOption("--metrics <urls...>", "the server's; one for each replica")
+  .option("--gateway-metrics <urls...>", "those of a gateway before it")
+  .option("--refresh <duration>", "how late a page may show a request (default: measured)");
+for (const page of ["metrics", "gateway-metrics"]) {
+  calibrate
+    .option(`--${page}-token-env <variable>`, `the bearer token for --${page}, from the environment`)
+    .option(`--${page}-token-file <file>`, "the same, from a file")
+    .option(`--${page}-header-file <file>`, "other headers for it, one Name: value a line");
+}
+calibrate
+  .optionsGroup("The calls:")
+  .option("--call <tool>", "a tool that succeeds and changes nothing (default: a read-only one)")
+  .option("--arguments <json>", "its arguments, or @FILE (default: {})")
+  .option("--failing-call <tool>", "one that returns isError, and raises nothing")
+  .option("--failing-arguments <json>", "its arguments, or @FILE (default: {})")
+  .option("--raising-call <tool>", "one that raises an error")
+  .option("--raising-arguments <json>", "its arguments, or @FILE (default: {})")
+  .option("--live-url <url>", "a health URL of the server")
+  .option("--ready-url <url>", "the same, if there is no --live-url")
+  .optionsGroup("The dependency:")
+  .option("--dependency <url>", "stand before this HTTP dependency of --call, and make it fail and hang")
+  .option("--listen <[host:]port>", "where to listen; the server must use this address for the dependency")
+  .option("--rewrite-host", "send the dependency's own Host, whatever the server sent")
+  .option("--include-writes", "also hold requests to it that can change data, such as a POST")
+  .option("--time-limit <duration>", "the longest wait for the server's own timeout (default: 65s)")
+  .option(
+    "--linger <duration|forever>",
+    "pass traffic this long afterwards (default, if others used it: forever, or 1m in CI)",
+  )
+  .optionsGroup("The connection:");
+withConnection(calibrate)
+  .option("--user-agent <text>", "send the User-Agent of your agents")
+  .addHelpText(
+    "after",
+    "\nExit codes: 0 done, 1 --check found a difference, 2 bad input or usage, 3 nothing was settled.",
+  )
+  .action(lazy(() => import("./calibrate/command.js")));
+
 const drill = program
   .command("drill")
   .description("put a scenario's faults before a real server, and read the alerts from its real stack")

@@ -10,7 +10,7 @@ import type { SyntheticCall } from "../mcp/probe/synthetic.js";
 import { DEFAULT_TIMEOUT, isHttpUrl, type ProbeTarget } from "../mcp/probe/target.js";
 import { HEADER_NAME } from "../mcp/protocol/headers.js";
 import { PROTOCOLS, type Protocol } from "../mcp/protocol/versions.js";
-import { isObject } from "../mcp/protocol/wire.js";
+import { isObject, type JsonObject } from "../mcp/protocol/wire.js";
 
 export interface TargetOptions {
   timeout?: string;
@@ -143,15 +143,19 @@ function headersIn(path: string | undefined): [string, Secret][] {
   });
 }
 
+export function parseArgumentsFlag(option: string, given: string | undefined): JsonObject | undefined {
+  const args = given === undefined ? undefined : jsonOf(option, textOf(given));
+  if (args === undefined || isObject(args)) return args;
+  throw usage(`${option} must be a JSON object`, `For example: '{"id": 7}'`);
+}
+
 function callOf({ call, arguments: given, expect }: TargetOptions): SyntheticCall | undefined {
   if (call === undefined) {
     if ((given ?? expect) !== undefined)
       throw usage("--arguments and --expect need --call", "Name the tool with --call TOOL.");
     return undefined;
   }
-  const args = given === undefined ? undefined : jsonOf("--arguments", textOf(given));
-  if (args !== undefined && !isObject(args))
-    throw usage("--arguments must be a JSON object", `For example: '{"id": 7}'`);
+  const args = parseArgumentsFlag("--arguments", given);
   const wanted = expect === undefined ? undefined : textOf(expect);
   if (wanted === "") throw usage("--expect is empty, so any result would meet it", "Give the text or JSON to expect.");
   const isJson = wanted !== undefined && /^(\{(?!\{)|[["])/.test(wanted);

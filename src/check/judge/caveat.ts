@@ -2,6 +2,7 @@
 
 import type { Place } from "../../base/problem.js";
 import type { Statuses } from "../../mcp/probe/check.js";
+import type { Untried } from "../../model/metrics/untried.js";
 import type { StackProblem } from "../../prometheus/stack-problem.js";
 import type { Guess } from "../../setup/config/guess.js";
 import type { Urgency } from "../../setup/scenario/plan.js";
@@ -25,6 +26,7 @@ export type CaveatReason =
   | ({ kind: "missing_input" | "needs_absence"; isOfTarget: boolean } & RuleSelector)
   | ({ kind: "platform_unknown" | "probe_unknown" } & RuleSelector)
   | { kind: "guess"; guess: Guess; failsAtLowRate?: boolean }
+  | { kind: "untried"; family: string; failure: Untried; place: Place }
   | { kind: "stack"; problem: StackProblem }
   | { kind: "thin_traffic"; calls: number }
   // The live backend.

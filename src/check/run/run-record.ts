@@ -10,6 +10,7 @@ import type { Monitoring } from "./monitoring.js";
 import type { RecordedRun } from "./recorded-run.js";
 import { ruleCaveats } from "./rule-caveats.js";
 import { thinTrafficCaveats } from "./thin-traffic.js";
+import { untriedCaveats } from "./untried-caveats.js";
 
 /** Our own evaluations of a run and of its healthy run. They give the panels and the caveats on any backend. */
 export interface Evaluations {
@@ -19,12 +20,13 @@ export interface Evaluations {
 
 /** `changed` gives the families whose series differ from the healthy run's. It is costly, and seldom needed. */
 export function runRecord(
-  { plan, seen }: RecordedRun,
+  run: RecordedRun,
   happened: Pick<RunRecord, "start" | "timeline" | "healthyAlerts" | "period" | "caveats">,
   evaluations: Evaluations,
   changed: () => Family[],
   monitoring: Monitoring,
 ): RunRecord {
+  const { plan, seen } = run;
   const { routing, scope, panels } = monitoring;
   const { start, timeline, healthyAlerts } = happened;
   const usual = new Set(healthyAlerts.map(({ rule }) => rule));
@@ -47,6 +49,7 @@ export function runRecord(
       ...thinTrafficCaveats({ plan, seen }),
       ...ruleCaveats({ start, plan, seen, metricsDiffer }, evaluations.recording, monitoring),
       ...guessedLabelCaveats(plan, monitoring),
+      ...untriedCaveats(run, monitoring),
     ],
     panels: panels.view(plan, start, evaluations.recording, evaluations.healthy),
   };

@@ -27,13 +27,18 @@ export class Redactor {
   }
 
   text(text: string): string {
+    return SHAPES.reduce((rest, shape) => rest.replace(shape, MASK), this.known(text));
+  }
+
+  /** Takes out only the secrets that it was given. */
+  known(text: string): string {
     let clean = text;
     for (const secret of [...this.secrets].sort((a, b) => b.length - a.length)) {
       for (const form of [secret, JSON.stringify(secret).slice(1, -1), escapeForUrl(secret)]) {
         clean = clean.replaceAll(form, MASK);
       }
     }
-    return SHAPES.reduce((rest, shape) => rest.replace(shape, MASK), clean);
+    return clean;
   }
 
   /** Short secrets are left out, since ordinary text holds them by chance. */

@@ -25,7 +25,7 @@ export interface ProbeTarget
 
 export const DEFAULT_TIMEOUT = 10 * SECOND;
 
-const SECRET_NAME = /token|secret|password|passwd|credential|key|auth/i;
+export const SECRET_NAME = /token|secret|password|passwd|credential|key|auth/i;
 /** Shorter values in a query or a variable are mostly settings. */
 const SHORTEST_GUESS = 8;
 

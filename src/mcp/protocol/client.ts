@@ -228,7 +228,7 @@ export class Client {
     return prepared;
   }
 
-  private commonHeaders(): Headers {
+  commonHeaders(): Headers {
     const { protocol, session, common, options } = this;
     const token = options.token?.();
     if (common && common.protocol === protocol && common.session === session && common.token === token)

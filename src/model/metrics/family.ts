@@ -1,6 +1,7 @@
 import type { Labels } from "../../prometheus/promql/series.js";
 import { type Event, type ExchangeKind, LAYERS, type TargetState } from "../recording.js";
 import { type AMOUNTS, type Field, fieldNamedBy } from "./fields.js";
+import type { Untried } from "./untried.js";
 
 /** The process that holds a family in production. Its series end when it does. */
 export type ExporterKind = TargetState["exporter"];
@@ -59,6 +60,8 @@ export interface Family {
   target?: Labels;
   /** What it doesn't count, and whether the user said so. */
   blind?: Partial<Record<BlindSide, "default" | "stated">>;
+  /** The failures of which nobody knows how it counts them. */
+  untried?: readonly Untried[] | undefined;
   background?: Background;
   /** What a sample shows beside the agents' calls: their streams, and the opening and closing of their sessions. */
   alongside?: readonly OtherRequests[];

@@ -32,6 +32,7 @@ export const FIELDS = {
   method: (seen) => seen.method,
   tool: (seen) => seen.tool,
   outcome: (seen) => seen.outcome,
+  cause: causeOf,
   verb: (seen) => seen.verb,
   http_status: (seen) => seen.httpStatus || "",
   http_class: (seen) => (seen.httpStatus ? `${Math.floor(seen.httpStatus / 100)}xx` : ""),
@@ -55,6 +56,14 @@ export const FIELDS = {
   verdict: (seen) => seen.verdict,
 } satisfies Record<string, (seen: MetricInput, setting: ServerIdentity) => Value>;
 export type Field = keyof typeof FIELDS;
+
+export const CAUSES = [...OUTCOMES, "is_error", "unfit_arguments"];
+
+/** The outcome, with two kinds of failure set apart that servers often count under values of their own. */
+function causeOf({ outcome, errorCode, isReturned }: MetricInput): Value {
+  if (outcome !== "unknown_tool" && errorCode === ERROR.invalidParams) return "unfit_arguments";
+  return outcome === "tool_error" && isReturned ? "is_error" : outcome;
+}
 
 const CALLERS_MISTAKES: readonly unknown[] = [
   ERROR.parse,

@@ -18,8 +18,7 @@ const OTHERWISE = { is_error: "failure", hang_ups: "true", own_answers: "true" }
 
 /** That a default hid something is no proof that a rule would have fired without it. */
 export function hidingDefaults(recording: Recording, healthy: Recording, families: readonly Family[]): HidingDefault[] {
-  const usual = new Set(kindsIn(healthy).map((kind) => JSON.stringify(kind)));
-  const unusual = kindsIn(recording).filter((kind) => !usual.has(JSON.stringify(kind)));
+  const unusual = unusualKinds(recording, healthy);
   const counted = (family: Family): string => {
     const reader = new FamilyReader(family, recording);
     return JSON.stringify(unusual.map((kind) => reader.labelsOf(kind)));
@@ -55,6 +54,12 @@ export function hidingDefaults(recording: Recording, healthy: Recording, familie
 function followsCalls({ source, amount, where, labels }: Family): boolean {
   const fields = [amount, ...Object.keys(where), ...Object.values(labels).flatMap(labelFields)];
   return source === "check" && fields.some((field) => ["synthetic_ok", "outcome", "finding"].includes(field!));
+}
+
+/** The agents' exchanges of which the healthy run has none. */
+export function unusualKinds(recording: Recording, healthy: Recording): ExchangeKind[] {
+  const usual = new Set(kindsIn(healthy).map((kind) => JSON.stringify(kind)));
+  return kindsIn(recording).filter((kind) => !usual.has(JSON.stringify(kind)));
 }
 
 /** Of the agents' exchanges that began in time. */

@@ -1,4 +1,5 @@
 // The proxy of a drill, and the ways through it for the drill's own requests.
+import type { Server } from "node:http";
 import type { ProberOptions } from "../../mcp/probe/prober.js";
 import { connectionTo } from "../../mcp/probe/target.js";
 import { listenOn } from "../../mcp/protocol/real/listen.js";
@@ -13,6 +14,7 @@ export type Connection = Omit<ProberOptions, "vantage">;
 export interface DrillProxy {
   /** Where it listens, unless it is on stdio. */
   origin?: string;
+  server?: Server;
   /** The way to the server that meets the faults. */
   through: Connection;
   /** How many requests others than the drill have sent through it over HTTP. */
@@ -25,7 +27,9 @@ export interface DrillProxy {
 /** For the requests in flight when the proxy closes. Notification streams never end by themselves. */
 const DRAIN_MS = 2000;
 
-export async function openDrillProxy(options: DrillOptions, chaos: Chaos): Promise<DrillProxy> {
+type ProxyOptions = Pick<DrillOptions, "target" | "dependency" | "via" | "redactor" | "rewriteHost" | "listen">;
+
+export async function openDrillProxy(options: ProxyOptions, chaos: Chaos): Promise<DrillProxy> {
   const { target, dependency, via, redactor } = options;
   const direct = connectionTo(target, redactor);
   if ("spawn" in direct.endpoint && !dependency) {
@@ -52,6 +56,7 @@ export async function openDrillProxy(options: DrillOptions, chaos: Chaos): Promi
       };
   return {
     origin,
+    server: proxy.server,
     through,
     requests: () => proxy.requests,
     close: () =>

@@ -37,7 +37,13 @@ export function exampleCall({ name, inputSchema = {} }: Tool): SyntheticCall {
   return { tool: name, arguments: isObject(example) ? example : {} };
 }
 
-function refuseUnsafe(name: string, tools: Tool[], manifest: Manifest): void {
+export function refuseUnsafe(
+  name: string,
+  tools: Tool[],
+  manifest: Manifest,
+  caller = "a drill",
+  flag = "--call",
+): void {
   const tool = tools.find((one) => one.name === name);
   if (!tool) {
     const names = tools.map((one) => one.name);
@@ -47,7 +53,7 @@ function refuseUnsafe(name: string, tools: Tool[], manifest: Manifest): void {
   const isDeclaredWrite = readOnlyHint === false || (readOnlyHint !== true && destructiveHint === true);
   if (!isDeclaredWrite && !banOn(name, manifest.tools)) return;
   throw new InputError({
-    message: `a drill would call "${name}" again and again, but ${isDeclaredWrite ? "it changes data" : "it is forbidden"}`,
-    next: "Name a read-only tool with --call.",
+    message: `${caller} would call "${name}" again and again, but ${isDeclaredWrite ? "it changes data" : "it is forbidden"}`,
+    next: `Name a read-only tool with ${flag}.`,
   });
 }

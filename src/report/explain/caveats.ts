@@ -4,9 +4,11 @@ import type { RuleScope } from "../../check/rules/scope.js";
 import type { RuleSet } from "../../prometheus/rules/rule-set.js";
 import { nativeHistogramSentences } from "../findings.js";
 import type { Detail } from "../result.js";
+import { UNTRIED_WORDS } from "../words/untried.js";
 import { placeInExpr } from "./why-silent.js";
 
 const CONFIRM = "Check it, correct it if need be, and remove `guess: true`.";
+const CALIBRATE = "Or measure it: mcp-firedrill calibrate URL --metrics URL";
 
 export function explainCaveat({ reason }: Caveat, ruleSet: RuleSet, scope: RuleScope): Detail[] {
   switch (reason.kind) {
@@ -48,10 +50,17 @@ export function explainCaveat({ reason }: Caveat, ruleSet: RuleSet, scope: RuleS
           },
         ];
       const isUnborn = reason.guess.about === "unborn";
-      const next = isUnborn ? "Make a few calls, one of which fails, and save the scrape again." : CONFIRM;
+      const byHand = isUnborn ? "Make a few calls, one of which fails, and save the scrape again." : CONFIRM;
+      const next = ["family", "unborn", "job"].includes(reason.guess.about) ? `${byHand} ${CALIBRATE}` : byHand;
       return [
         { ...reason.guess.place, message: isUnborn ? "no scrape confirms this" : "nobody has confirmed this", next },
       ];
+    }
+    case "untried": {
+      const { option } = UNTRIED_WORDS[reason.failure];
+      const byHand = `correct the declaration if need be, and take ${reason.failure} off this list.`;
+      const next = option ? `Run \`mcp-firedrill calibrate\` with ${option}. Or ${byHand}` : `Cause one, ${byHand}`;
+      return [{ ...reason.place, message: "calibration did not cause this failure", next }];
     }
     case "stack":
       return [reason.problem.problem];

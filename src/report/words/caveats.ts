@@ -5,6 +5,7 @@ import { listed, roughly } from "../../base/words.js";
 import type { Caveat, CaveatReason, PlainCaveatKind } from "../../check/judge/caveat.js";
 import type { CheckResult } from "../../check/judge/check-result.js";
 import type { Guess } from "../../setup/config/guess.js";
+import { UNTRIED_WORDS } from "./untried.js";
 
 const OR_STOP_AT_ROUTE = "to end the chain before it, add --up-to route";
 
@@ -47,6 +48,8 @@ export function describeCaveat(reason: CaveatReason): string {
       return `${reason.alert} might have fired, if the probe behind ${reason.selector} meets this fault`;
     case "guess":
       return reason.failsAtLowRate ? "it fails at a tenth of the guessed traffic" : describeGuess(reason.guess);
+    case "untried":
+      return `nobody has seen how ${reason.family} counts ${UNTRIED_WORDS[reason.failure].what}`;
     case "stack":
       return reason.problem.problem.message;
     case "thin_traffic":

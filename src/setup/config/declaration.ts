@@ -5,6 +5,7 @@ import { didYouMean } from "../../base/suggest.js";
 import { OUTCOMES } from "../../mcp/protocol/outcome.js";
 import type { BlindSide, LabelRule } from "../../model/metrics/family.js";
 import { CLOSED, FIELDS, type Field, fieldNamedBy } from "../../model/metrics/fields.js";
+import { UNTRIED } from "../../model/metrics/untried.js";
 import { LAYERS } from "../../model/recording.js";
 import { guessKey } from "./keys.js";
 
@@ -123,6 +124,10 @@ export const declarationSchema = z
     unit: z.enum(["s", "ms"]).optional().describe("Of `time`. By default ms if the name says so, else s."),
     values: z.strictObject({ ok: number, failed: number }).optional().describe("Of `status`, if not 1 and 0."),
     zero: z.boolean().optional().describe("True if the series of failures exist at 0 before the first one."),
+    untried: z
+      .array(z.enum(UNTRIED))
+      .optional()
+      .describe("Failures of which nobody knows how it counts them. A result that turns on one is unknown."),
     guess: guessKey,
     exporter: z.enum(["server", "monitor", "agent", "gateway"]).optional().describe("The process that holds it."),
     target: byLabel(labelText).optional().describe("Its target labels, if another scrape job brings it."),

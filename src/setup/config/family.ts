@@ -11,8 +11,8 @@ import type { DeclarationProblem } from "./sample.js";
 const DEFAULT_BUCKETS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10];
 
 export function declaredFamily(name: string, declaration: Declaration): Family {
-  const { labels = {}, zero, exporter, target } = declaration;
-  const common = { name, help: "", labels, zero, target, ...(exporter && { exporter }) };
+  const { labels = {}, zero, exporter, target, untried } = declaration;
+  const common = { name, help: "", labels, zero, target, untried, ...(exporter && { exporter }) };
   const { status, values, constant } = declaration;
   if (constant !== undefined)
     return declare({ ...common, source: "target", measure: "last", levels: [constant, constant] });

@@ -33,7 +33,7 @@ interface Sampled {
 
 /** `callRate` is the agents', and `stated` is `background`. Both are requests a second. */
 export function withOtherTraffic(
-  { families, sample }: Metrics,
+  { families, sample }: Pick<Metrics, "families" | "sample">,
   declarations: Record<string, Declaration>,
   callRate: number,
   stated: number | undefined,

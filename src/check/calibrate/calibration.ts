@@ -1,0 +1,102 @@
+// From the measurements and the config's claims to all that a calibration has learnt.
+
+import { SECOND } from "../../base/duration.js";
+import { labelKey } from "../../prometheus/promql/labels.js";
+import type { Measurements, Trial } from "./experiment.js";
+import { absentResult, type Claim, type FamilyResult, familyResult } from "./family-result.js";
+import { countedIn, idleSeconds, noiseOf } from "./readings.js";
+import type { Conditions } from "./rows.js";
+
+export interface Claims {
+  families: Map<string, Claim>;
+  isUnrelated(name: string): boolean;
+  dependencyErrors: Conditions["dependencyErrors"] | undefined;
+}
+
+export interface Calibration {
+  families: FamilyResult[];
+  /** How a tool ends when its dependency fails, if that was tried. */
+  dependencyErrors?: Conditions["dependencyErrors"] | undefined;
+  /** The server's own timeout, in milliseconds, if it ran out. */
+  dependencyTimeout?: number | undefined;
+  /** The health checks a minute that others send to each replica, if they can be told from calls. */
+  background?: number | undefined;
+}
+
+export function calibrationOf(measurements: Measurements, claims: Claims): Calibration {
+  const { protocol, experiments, families } = measurements;
+  const experiment = (trial: Trial) => experiments.find((one) => one.trial === trial);
+  const hasProxy = experiments.some(({ dependencyRequests }) => dependencyRequests !== undefined);
+  const hasGateway = [...families.values()].some(({ isGateways }) => isGateways);
+  const resultsIf = (dependencyErrors: Conditions["dependencyErrors"]): FamilyResult[] => {
+    const conditions = { protocol, dependencyErrors, hasProxy };
+    const paged = [...families.values()].filter(({ name }) => !isBirthTime(name, measurements));
+    return [
+      ...paged.map((one) =>
+        familyResult(one, claims.families.get(one.name), claims.isUnrelated(one.name), measurements, conditions),
+      ),
+      ...[...claims.families]
+        .filter(([name]) => !families.has(name))
+        .map(([, claim]) => absentResult(claim, measurements, conditions, hasGateway)),
+    ];
+  };
+  const wasTried = experiment("dependency_error") ?? experiment("dependency_timeout");
+  const [raised, returned] = [resultsIf("raised"), wasTried && resultsIf("returned")];
+  const isReturned = returned && prefersReturned(raised, returned, claims.dependencyErrors);
+  const results = isReturned ? returned : raised;
+  const waited = experiment("dependency_timeout")?.milliseconds;
+  return {
+    families: results,
+    dependencyErrors: wasTried && (isReturned ? "returned" : "raised"),
+    dependencyTimeout: waited && roundTimeout(waited),
+    background: backgroundOf(results, measurements),
+  };
+}
+
+/** Some client libraries add a gauge with the time at which each series began. */
+function isBirthTime(name: string, { families }: Measurements): boolean {
+  const stem = name.replace(/_created$/, "");
+  return stem !== name && (families.has(stem) || families.has(`${stem}_total`));
+}
+
+/** On the wire the two are the same. Where both fit, a failure that no handler family noticed was not raised past one. */
+function prefersReturned(
+  raised: FamilyResult[],
+  returned: FamilyResult[],
+  stated: Claims["dependencyErrors"],
+): boolean {
+  const merit = (results: FamilyResult[]): number =>
+    results.reduce(
+      (sum, { state, claim }) => sum + (state === "measured" ? 2 : 0) + (claim === "confirmed" ? 1 : 0),
+      0,
+    );
+  if (merit(raised) !== merit(returned)) return merit(returned) > merit(raised);
+  const handlers = raised.filter(({ family }) => family?.source === "handler" && family.measure !== "inflight");
+  const notices = ({ readings }: FamilyResult): boolean => {
+    const [call, failure] = (["call", "dependency_error"] as const).map((trial) =>
+      countedIn(readings).find(({ experiment }) => experiment.trial === trial),
+    );
+    return (call && labelKey(call.labels)) !== (failure && labelKey(failure.labels));
+  };
+  return stated ? stated === "returned" : handlers.length > 0 && !handlers.some(notices);
+}
+
+/** A call outlasts the timeout by its way there and back, so this rounds down unless it is very near the next step. */
+function roundTimeout(ms: number): number {
+  const step = ms >= 5 * SECOND ? SECOND : ms >= SECOND ? 500 : 100;
+  return Math.max(step, Math.floor(ms / step + 0.05) * step);
+}
+
+/** Only while a family that counts calls shows that nobody else is making any. */
+function backgroundOf(results: FamilyResult[], measurements: Measurements): number | undefined {
+  const ofCalls = (layer: string): number[] =>
+    results
+      .filter(({ family }) => family?.source === layer && family.measure !== "inflight")
+      .filter(({ readings }) => countedIn(readings).some(({ experiment }) => experiment.trial === "call"))
+      .map(({ name }) => [...noiseOf(name, measurements).values()].reduce((sum, { others }) => sum + others, 0));
+  const [requests, calls] = [ofCalls("http"), ofCalls("handler")];
+  if (requests.length === 0) return undefined;
+  const most = Math.max(...requests);
+  if (most > 0 && (calls.length === 0 || calls.some((count) => count > 0))) return undefined;
+  return Math.round((60 * most) / idleSeconds(measurements) / measurements.replicas);
+}

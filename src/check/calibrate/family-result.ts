@@ -1,0 +1,228 @@
+// What calibration makes of one family, and of the declaration that it had.
+
+import type { Family } from "../../model/metrics/family.js";
+import type { Untried } from "../../model/metrics/untried.js";
+import { labelKey } from "../../prometheus/promql/labels.js";
+import { sampledLabelValues } from "../../prometheus/scrape/exposition.js";
+import type { Measurements, PagedFamily, Trial } from "./experiment.js";
+import { type Fit, fitFamily, type WrittenDeclaration } from "./fit.js";
+import { isCounting } from "./ledger.js";
+import { countedIn, noiseOf, type Reading, readingsOf } from "./readings.js";
+import { layerOf, type Mismatch, predictions, replay } from "./replay.js";
+import type { Conditions } from "./rows.js";
+import { untriedOf } from "./unsettled.js";
+
+/** What the config says of a family, in a declaration or through a profile. */
+export interface Claim {
+  family: Family;
+  isGuess: boolean;
+  /** Of an HTTP family: whether the model has it count health checks. */
+  background?: boolean | undefined;
+  /** Why the scrape alone refuses it. */
+  refusal?: string | undefined;
+}
+
+export type Contradiction =
+  | { kind: "replay"; mismatch: Mismatch }
+  | { kind: "scrape"; message: string }
+  | { kind: "missing" | "layer" }
+  | { kind: "background"; isCounted: boolean };
+
+export interface FamilyResult {
+  name: string;
+  state: "measured" | "unmoved" | "unexplained";
+  /** Of one that is unexplained. */
+  why?: "drowned" | "odd" | "no_fit" | undefined;
+  isGateways: boolean;
+  readings: Reading[];
+  /** The family that replays, and how to write it unless the config's stays. */
+  family?: Family | undefined;
+  written?: WrittenDeclaration | undefined;
+  untried: Untried[];
+  doubt?: Fit["doubt"];
+  /** What becomes of the config's declaration. One that is `kept` was neither proved nor disproved. */
+  claim?: "confirmed" | "kept" | "replaced" | "removed" | undefined;
+  contradiction?: Contradiction | undefined;
+  /** It belongs on a page that was read, and isn't there. */
+  isAwaited?: boolean;
+}
+
+/** Without these, a family's layer and scope are unknown. Any other drowned experiment only stays untried. */
+const ESSENTIAL: Trial[] = ["call", "wrong_token", "malformed"];
+const ESSENTIAL_AT_HANDLER: Trial[] = ["listing", "unknown_tool", "unfit_arguments"];
+
+/** No request of ours can make a gateway answer by itself. The lab does, for these. */
+const OWN_ANSWERS: [RegExp, boolean][] = [
+  [/^traefik_entrypoint_/, true],
+  [/^traefik_(service|router)_/, false],
+];
+
+export function familyResult(
+  paged: PagedFamily,
+  claim: Claim | undefined,
+  isUnrelated: boolean,
+  measurements: Measurements,
+  conditions: Conditions,
+): FamilyResult {
+  const readings = readingsOf(paged, measurements);
+  const counted = countedIn(readings);
+  const base = { name: paged.name, isGateways: paged.isGateways, readings, untried: [] };
+  const isDrowned = (trials: Trial[]): boolean =>
+    readings.some(({ is, experiment }) => is === "drowned" && trials.includes(experiment.trial));
+  // Something else, such as a garbage collector, may hit one count by chance.
+  const isChance =
+    counted.length === 1 && (isUnrelated || !counted[0]!.isExact || noiseOf(paged.name, measurements).size > 0);
+  const fit =
+    counted.length > 0 && !isChance && returnsToRest(paged, readings)
+      ? fitFamily(paged, readings, conditions)
+      : undefined;
+  const isOuter = fit?.layer === "http" || fit?.layer === "edge";
+  if (
+    isCounting(paged) &&
+    (isDrowned(ESSENTIAL) ||
+      (!isOuter && isDrowned(ESSENTIAL_AT_HANDLER)) ||
+      (!fit && readings.some(({ is }) => is === "drowned")))
+  ) {
+    const contradiction =
+      claim?.refusal === undefined ? undefined : ({ kind: "scrape", message: claim.refusal } as const);
+    return {
+      ...base,
+      state: "unexplained",
+      why: "drowned",
+      claim: claim && (contradiction ? "removed" : "kept"),
+      contradiction,
+    };
+  }
+
+  const background = countsBackground(paged, readings, measurements);
+  const contradiction = claim && contradictionOf(claim, paged, readings, background, fit, conditions);
+  if (claim && !contradiction) {
+    const { family, isGuess } = claim;
+    const isProved = layerOf(family) && predictions(family, counted, conditions).length > 0;
+    const untried = isProved
+      ? untriedOf({ family, isEitherLayer: fit?.isEitherLayer ?? false }, readings, conditions)
+      : [];
+    if (isProved && !isGuess) {
+      const stillUntried = (family.untried ?? []).filter((one) => untried.includes(one));
+      return { ...base, state: "measured", family, untried: stillUntried, claim: "confirmed" };
+    }
+    // A guess may say more than was seen, as of a 5xx, so it must mean what the fit does.
+    if (
+      isProved &&
+      fit?.layer === family.source &&
+      !fit.doubt &&
+      !untried.includes("5xx") &&
+      !untried.includes("own_answers")
+    )
+      return { ...base, state: "measured", family, untried, claim: "confirmed" };
+  }
+  if (fit) {
+    const ownAnswers = fit.layer === "edge" ? ownAnswersOf(paged.name, claim) : undefined;
+    const untried = untriedOf(fit, readings, conditions).filter(
+      (one) => one !== "own_answers" || ownAnswers === undefined,
+    );
+    const { labels: ours, ...settings } = fit.written;
+    // Others' requests may have a label that ours lack.
+    const lacking = [...sampledLabelValues(paged).keys()].filter((name) => !Object.hasOwn(ours ?? {}, name));
+    const labels = lacking.length > 0 ? { ...ours, ...Object.fromEntries(lacking.map((name) => [name, ""])) } : ours;
+    const more = {
+      own_answers: ownAnswers,
+      background: fit.layer === "http" && isCounting(paged) && countsSuccesses(readings) ? background : undefined,
+      zero: zeroOf(paged, readings, fit),
+    };
+    const known = Object.entries({ ...settings, ...more, labels }).filter(([, value]) => value !== undefined);
+    const found = { family: fit.family, written: Object.fromEntries(known), untried, doubt: fit.doubt };
+    return { ...base, state: "measured", ...found, claim: claim && "replaced", contradiction };
+  }
+  const isStill = isCounting(paged)
+    ? readings.every(({ is }) => is === "nothing")
+    : !hasMoved(paged.name, measurements);
+  const why = isStill ? undefined : readings.some(({ is }) => is === "odd") ? "odd" : "no_fit";
+  const outcome = claim && (contradiction ? "removed" : "kept");
+  return { ...base, state: isStill ? "unmoved" : "unexplained", why, claim: outcome, contradiction };
+}
+
+/** A family that is on no page. One that the experiments would have moved is gone; any other may be unborn. */
+export function absentResult(
+  claim: Claim,
+  { experiments }: Measurements,
+  conditions: Conditions,
+  hasGateway: boolean,
+): FamilyResult {
+  const { family } = claim;
+  const readings = experiments.map((experiment): Reading => ({ experiment, is: "nothing" }));
+  const isOnOurPages = family.exporter === "server" ? !family.target : family.exporter === "gateway" && hasGateway;
+  const isGone = isOnOurPages && layerOf(family) !== undefined && replay(family, readings, conditions) !== undefined;
+  const base = {
+    name: family.name,
+    state: "unmoved",
+    isGateways: false,
+    readings: [],
+    untried: [],
+  } satisfies FamilyResult;
+  return isGone
+    ? { ...base, claim: "removed", contradiction: { kind: "missing" } }
+    : { ...base, claim: "kept", isAwaited: isOnOurPages };
+}
+
+function contradictionOf(
+  claim: Claim,
+  paged: PagedFamily,
+  readings: Reading[],
+  isCounted: boolean | undefined,
+  fit: Fit | undefined,
+  conditions: Conditions,
+): Contradiction | undefined {
+  const { family, refusal } = claim;
+  if (refusal !== undefined) return { kind: "scrape", message: refusal };
+  if (!layerOf(family)) return fit && { kind: "layer" };
+  if (paged.isGateways && family.exporter !== "gateway") return { kind: "layer" };
+  // An untyped series is read as a counter, which says nothing of a gauge.
+  if (family.measure === "inflight" && isCounting(paged)) return undefined;
+  const mismatch = replay(family, readings, conditions);
+  if (mismatch) return { kind: "replay", mismatch };
+  const isDenied = claim.background !== undefined && isCounted === !claim.background && countsSuccesses(readings);
+  return isDenied ? { kind: "background", isCounted: isCounted! } : undefined;
+}
+
+const countsSuccesses = (readings: Reading[]): boolean =>
+  countedIn(readings).some(({ experiment }) => experiment.trial === "call");
+
+/** Undefined if no health check was sent, and our scrapes don't show it. */
+function countsBackground({ name }: PagedFamily, readings: Reading[], measurements: Measurements): boolean | undefined {
+  const health = readings.find(({ experiment }) => experiment.trial === "health")?.is;
+  const noise = [...noiseOf(name, measurements).values()];
+  if (health === "counted" || noise.some(({ perScrape, others }) => perScrape > 0 && others === 0)) return true;
+  return health === "nothing" && noise.length === 0 ? false : undefined;
+}
+
+function ownAnswersOf(name: string, claim: Claim | undefined): boolean | undefined {
+  const known = OWN_ANSWERS.find(([pattern]) => pattern.test(name))?.[1];
+  const side = claim?.family.blind?.own_answers;
+  const isStated = claim && !claim.isGuess && claim.family.source === "edge" && side !== "default";
+  return isStated ? side === undefined : known;
+}
+
+/** Undefined where the default is right. */
+function zeroOf({ before, type }: PagedFamily, readings: Reading[], { written }: Fit): boolean | undefined {
+  const rules = Object.values(written.labels ?? {});
+  if (rules.every((rule) => typeof rule === "string" && !rule.startsWith("$")))
+    return before.size === 0 ? false : undefined;
+  const usual = countedIn(readings).find(({ experiment }) => experiment.trial === "call");
+  const failures = countedIn(readings)
+    .filter(({ experiment }) => ["is_error", "raised", "dependency_error"].includes(experiment.trial))
+    .map(({ labels }) => labelKey(labels))
+    .filter((key) => !usual || key !== labelKey(usual.labels));
+  return type !== "gauge" && failures.length > 0 && failures.every((key) => before.get(key) === 0) ? true : undefined;
+}
+
+/** A gauge of open connections also rises with held requests, but stays up after them. */
+function returnsToRest(paged: PagedFamily, readings: Reading[]): boolean {
+  const stays = ({ experiment, labels }: ReturnType<typeof countedIn>[number]): boolean =>
+    (experiment.rises.get(paged.name)?.get(labelKey(labels))?.count ?? 0) > 1;
+  return isCounting(paged) || !countedIn(readings).some(stays);
+}
+
+function hasMoved(name: string, { experiments }: Measurements): boolean {
+  return experiments.some(({ rises }) => rises.has(name));
+}

@@ -1,0 +1,35 @@
+// Which of Prometheus's jobs scrapes the pages that were calibrated.
+
+export interface JobTargets {
+  name: string;
+  /** Each static target's address, and the `job` label that its series get. */
+  targets: { address: string; job: string }[];
+}
+
+const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\]|host\.docker\.internal)(?=:)/;
+
+function addressOf(url: URL): string {
+  return `${url.hostname}:${url.port || (url.protocol === "https:" ? 443 : 80)}`.replace(LOOPBACK, "localhost");
+}
+
+/**
+ * The one job with a page's address. A page on this machine may be a container's, which Prometheus knows by another
+ * host, so there the one job with its port will do.
+ */
+export function jobScraping(urls: string[], jobs: JobTargets[]): { name: string; job: string } | undefined {
+  const pages = urls.map((url) => addressOf(new URL(url)));
+  const portOf = (address: string): string => address.slice(address.lastIndexOf(":"));
+  const matching = (fits: (target: string, page: string) => boolean): { name: string; job: string }[] =>
+    jobs.flatMap(({ name, targets }) => {
+      const found = targets.find(({ address }) =>
+        pages.some((page) => fits(address.replace(LOOPBACK, "localhost"), page)),
+      );
+      return found ? { name, job: found.job } : [];
+    });
+  const exact = matching((target, page) => target === page);
+  const found =
+    exact.length > 0
+      ? exact
+      : matching((target, page) => page.startsWith("localhost:") && portOf(target) === portOf(page));
+  return found.length === 1 ? found[0] : undefined;
+}
