@@ -62,6 +62,8 @@ export interface Family {
   blind?: Partial<Record<BlindSide, "default" | "stated">>;
   /** The failures of which nobody knows how it counts them. */
   untried?: readonly Untried[] | undefined;
+  /** A cancellation ends the request for it, though a silent hang-up doesn't. */
+  endsOnCancel?: boolean;
   background?: Background;
   /** What a sample shows beside the agents' calls: their streams, and the opening and closing of their sessions. */
   alongside?: readonly OtherRequests[];
