@@ -10,6 +10,7 @@ import { withOtherTraffic } from "../../setup/config/other-traffic.js";
 import { contradictions, fitToSample } from "../../setup/config/sample.js";
 import type { ConfigFile } from "../../setup/config/schema.js";
 import { DEFAULT_RATE } from "../../setup/config/world.js";
+import { isPlatformMetric } from "../rules/platform.js";
 import type { Claims } from "./calibration.js";
 import type { Claim } from "./family-result.js";
 
@@ -70,7 +71,7 @@ function claimsOf(families: readonly Family[], file: ConfigFile, scrape: Exposit
   const globs = (file.unrelated ?? []).map(globRegex);
   return {
     families: new Map(claims),
-    isUnrelated: (name) => globs.some((glob) => glob.test(name)),
+    isUnrelated: (name) => isPlatformMetric(name) || globs.some((glob) => glob.test(name)),
     dependencyErrors: file.dependency_errors,
   };
 }

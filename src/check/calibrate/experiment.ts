@@ -19,6 +19,8 @@ export const TRIALS = {
   raised: 8,
   malformed: 5,
   unknown_tool: 7,
+  /** Cancellations of nothing, which show what the notification itself adds to `cancellation`. */
+  notification: 5,
   stream: 3,
   cancellation: 6,
   hang_up: 3,

@@ -38,6 +38,8 @@ export interface FamilyResult {
   /** The family that replays, and how to write it unless the config's stays. */
   family?: Family | undefined;
   written?: WrittenDeclaration | undefined;
+  /** Of one that is unmoved: the keys to set in its declaration, which then is a guess. */
+  changes?: WrittenDeclaration | undefined;
   untried: Untried[];
   doubt?: Fit["doubt"];
   /** What becomes of the config's declaration. One that is `kept` was neither proved nor disproved. */
@@ -64,18 +66,12 @@ export function familyResult(
   measurements: Measurements,
   conditions: Conditions,
 ): FamilyResult {
-  const readings = readingsOf(paged, measurements);
+  const all = readingsOf(paged, measurements);
+  const { readings, fit } = bestFit(paged, all, isUnrelated, measurements, conditions);
   const counted = countedIn(readings);
-  const base = { name: paged.name, isGateways: paged.isGateways, readings, untried: [] };
+  const base = { name: paged.name, isGateways: paged.isGateways, readings: all, untried: [] };
   const isDrowned = (trials: Trial[]): boolean =>
     readings.some(({ is, experiment }) => is === "drowned" && trials.includes(experiment.trial));
-  // Something else, such as a garbage collector, may hit one count by chance.
-  const isChance =
-    counted.length === 1 && (isUnrelated || !counted[0]!.isExact || noiseOf(paged.name, measurements).size > 0);
-  const fit =
-    counted.length > 0 && !isChance && returnsToRest(paged, readings)
-      ? fitFamily(paged, readings, conditions)
-      : undefined;
   const isOuter = fit?.layer === "http" || fit?.layer === "edge";
   if (
     isCounting(paged) &&
@@ -95,7 +91,7 @@ export function familyResult(
   }
 
   const background = countsBackground(paged, readings, measurements);
-  const contradiction = claim && contradictionOf(claim, paged, readings, background, fit, conditions);
+  const contradiction = claim && contradictionOf(claim, paged, claim.family.untried?.includes("hang_ups") ? readings : all, background, fit, conditions);
   if (claim && !contradiction) {
     const { family, isGuess } = claim;
     const isProved = layerOf(family) && predictions(family, counted, conditions).length > 0;
@@ -125,6 +121,8 @@ export function familyResult(
     // Others' requests may have a label that ours lack.
     const lacking = [...sampledLabelValues(paged).keys()].filter((name) => !Object.hasOwn(ours ?? {}, name));
     const labels = lacking.length > 0 ? { ...ours, ...Object.fromEntries(lacking.map((name) => [name, ""])) } : ours;
+    // OpenTelemetry's HTTP conventions add this label to a 5xx alone.
+    if (labels && "http_response_status_code" in labels && fit.layer !== "dependency") labels.error_type ||= "$error_type";
     const more = {
       own_answers: ownAnswers,
       background: fit.layer === "http" && isCounting(paged) && countsSuccesses(readings) ? background : undefined,
@@ -138,8 +136,40 @@ export function familyResult(
     ? readings.every(({ is }) => is === "nothing")
     : !hasMoved(paged.name, measurements);
   const why = isStill ? undefined : readings.some(({ is }) => is === "odd") ? "odd" : "no_fit";
-  const outcome = claim && (contradiction ? "removed" : "kept");
-  return { ...base, state: isStill ? "unmoved" : "unexplained", why, claim: outcome, contradiction };
+  const changes = isStill && contradiction?.kind === "replay" ? blinded(claim!, readings, conditions) : undefined;
+  const outcome = claim && (changes ? "replaced" : contradiction ? "removed" : "kept");
+  return { ...base, state: isStill ? "unmoved" : "unexplained", why, claim: outcome, changes, contradiction };
+}
+
+/** Where no `hang_ups` reproduces what abandoned calls did, the rest can still be declared, with those untried. */
+function bestFit(
+  paged: PagedFamily,
+  all: Reading[],
+  isUnrelated: boolean,
+  measurements: Measurements,
+  conditions: Conditions,
+): { readings: Reading[]; fit?: Fit } {
+  const finished = all.filter(({ experiment }) => !["cancellation", "hang_up"].includes(experiment.trial));
+  for (const readings of finished.length < all.length ? [all, finished] : [all]) {
+    const [first, second] = countedIn(readings);
+    // Something else, such as a garbage collector, may hit one count by chance.
+    const isChance = !second && (isUnrelated || !first?.isExact || noiseOf(paged.name, measurements).size > 0);
+    const fit = !isChance && returnsToRest(paged, readings) && fitFamily(paged, readings, conditions);
+    if (fit) return { readings, fit };
+  }
+  return { readings: all };
+}
+
+/**
+ * A family that nothing moved is blind to all that was tried. If its declaration is wrong only in seeing some of that,
+ * it stays as a guess, so that a run which needs it to see that fails.
+ */
+function blinded({ family }: Claim, readings: Reading[], conditions: Conditions): WrittenDeclaration | undefined {
+  if (family.source !== "handler") return undefined;
+  const blind: Family = { ...family, blind: { ...family.blind, is_error: "stated" } };
+  const narrow: Family = { ...blind, where: { ...family.where, refused: ["no"] } };
+  if (!replay(blind, readings, conditions)) return { is_error: "success" };
+  return replay(narrow, readings, conditions) ? undefined : { is_error: "success", unknown_tools: false };
 }
 
 /** A family that is on no page. One that the experiments would have moved is gone; any other may be unborn. */
@@ -160,9 +190,9 @@ export function absentResult(
     readings: [],
     untried: [],
   } satisfies FamilyResult;
-  return isGone
-    ? { ...base, claim: "removed", contradiction: { kind: "missing" } }
-    : { ...base, claim: "kept", isAwaited: isOnOurPages };
+  if (!isGone) return { ...base, claim: "kept", isAwaited: isOnOurPages };
+  const changes = blinded(claim, readings, conditions);
+  return { ...base, claim: changes ? "replaced" : "removed", changes, contradiction: { kind: "missing" } };
 }
 
 function contradictionOf(

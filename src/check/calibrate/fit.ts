@@ -78,7 +78,7 @@ function settingsAt(layer: MeasuredLayer, readings: Reading[], isGauge: boolean)
         : isHandler && hasDependencyError
           ? [undefined, "failure"]
           : [undefined],
-    hang_ups: reading("hang_up") || (isHandler && reading("cancellation")) ? [false, true] : [undefined],
+    hang_ups: reading("cancellation") ? [false, "cancelled", true] : reading("hang_up") ? [false, true] : [undefined],
   };
   return Object.entries(choices).reduce<WrittenDeclaration[]>(
     (all, [key, values]) =>

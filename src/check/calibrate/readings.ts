@@ -1,5 +1,6 @@
 // What one family counted in each experiment, told apart from what moves anyway.
 
+import { labelKey } from "../../prometheus/promql/labels.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import type { Experiment, Measurements, PagedFamily, Rise } from "./experiment.js";
 import { isCounting } from "./ledger.js";
@@ -58,13 +59,15 @@ export function readingsOf(family: PagedFamily, measurements: Measurements): Rea
   const isBusy = [...noise.values()].some(({ others }) => others > 0);
   const isDependencyBusy = measurements.idle.some(({ dependencyRequests }) => dependencyRequests);
 
-  return measurements.experiments.flatMap((experiment): Reading[] => {
+  /** `besides` is the label set that counts a notification which went with each request. */
+  const read = (experiment: Experiment, besides?: string): Reading[] => {
     const { trial, count, seconds, scrapes, dependencyRequests = 0 } = experiment;
     const rises = isCounting(family) ? experiment.rises : experiment.held;
     if (!rises) return [];
     // Others' calls fail with ours, in series that were still until then.
     const bystanders = isDependencyBusy && trial.startsWith("dependency") ? Math.max(0, dependencyRequests - count) : 0;
-    const judged = [...(rises.get(family.name) ?? [])].map(([key, rise]) => {
+    const judged = [...(rises.get(family.name) ?? [])].map(([key, whole]) => {
+      const rise = key === besides ? { ...whole, count: whole.count - count } : whole;
       const { perScrape = 0, others = 0 } = noise.get(key) ?? {};
       const ours = perScrape * scrapes;
       const mean = others && ((others + Math.sqrt(others) + 1) * seconds) / idleSeconds(measurements);
@@ -79,6 +82,14 @@ export function readingsOf(family: PagedFamily, measurements: Measurements): Rea
     if (!hit) return [{ experiment, is: judged.some(({ is }) => is === "drowned") ? "drowned" : "nothing" }];
     const mean = hit.rise.count === count ? hit.rise.sum / count : undefined;
     return [{ experiment, is: "counted", labels: hit.rise.labels, mean, isExact: hit.net === count }];
+  };
+
+  const [notification] = measurements.experiments.flatMap((one) => (one.trial === "notification" ? read(one) : []));
+  return measurements.experiments.flatMap((experiment): Reading[] => {
+    if (experiment.trial === "notification") return [];
+    if (experiment.trial !== "cancellation" || !notification) return read(experiment);
+    if (notification.is === "drowned") return [{ experiment, is: "drowned" }];
+    return read(experiment, notification.is === "counted" ? labelKey(notification.labels) : undefined);
   });
 }
 

@@ -2,7 +2,6 @@
 
 import { ERROR } from "../../mcp/protocol/errors.js";
 import { CLIENT_CLOSED, classifyStatus } from "../../mcp/protocol/outcome.js";
-import { isModern } from "../../mcp/protocol/versions.js";
 import { HEALTH_CHECK } from "../../model/metrics/other-traffic.js";
 import type { ExchangeKind } from "../../model/recording.js";
 import { type Experiment, REPLICA, type Trial } from "./experiment.js";
@@ -46,8 +45,9 @@ export function rowsAt(layer: MeasuredLayer, experiment: Experiment, conditions:
 }
 
 function atHttp({ trial, status, held }: Experiment): Ends | undefined {
-  // Health checks are `background`, and a cancellation is a request of its own, on top of the call.
-  if (trial === "health" || trial === "cancellation") return undefined;
+  // Health checks are `background`.
+  if (trial === "health") return undefined;
+  if (trial === "cancellation") return [{ ...HUNG_UP, isCancelled: true }];
   if (trial === "stream") return held && [{ ending: "close" }];
   return [trial === "hang_up" ? HUNG_UP : { httpStatus: status, outcome: classifyStatus(status, {}) }];
 }
@@ -66,8 +66,8 @@ function atHandler({ trial }: Experiment, { protocol, dependencyErrors }: Condit
     raised: [{ outcome: "tool_error" }],
     unknown_tool: [{ outcome: "unknown_tool", errorCode }],
     unfit_arguments: [{ outcome: protocol >= "2025-11-25" ? "tool_error" : "protocol_error", errorCode }],
-    cancellation: abandoned,
-    hang_up: isModern(protocol) ? abandoned : undefined,
+    cancellation: abandoned.map((end) => ({ ...end, isCancelled: true })),
+    hang_up: abandoned,
     dependency_timeout: [{ outcome: "dependency_timeout", isReturned }],
     dependency_error: [{ outcome: "tool_error", isReturned }],
   };

@@ -1,8 +1,7 @@
 // The failures that no experiment caused, and that a family may count in some way of its own.
 
-import { labelFields } from "../../model/metrics/family.js";
-import type { Untried } from "../../model/metrics/untried.js";
-import { labelKey } from "../../prometheus/promql/labels.js";
+import { isModern } from "../../mcp/protocol/versions.js";
+import { copiesStatus, sortsStatuses, type Untried } from "../../model/metrics/untried.js";
 import type { Trial } from "./experiment.js";
 import type { Fit } from "./fit.js";
 import { countedIn, type Reading } from "./readings.js";
@@ -20,19 +19,13 @@ export function untriedOf(
   const unless = (isTried: unknown, what: Untried): Untried[] => (isTried ? [] : [what]);
   // A gauge of what is running, or a count of listings, makes no claim about how calls end.
   if (fit.family.measure === "inflight" || where.method?.includes("tools/call") === false) return [];
+  const hangUps = unless(reading("hang_up") && (isModern(conditions.protocol) || reading("cancellation")), "hang_ups");
 
   if (source === "http" || source === "edge") {
-    const fields = [
-      ...Object.values(labels).flatMap(labelFields),
-      ...Object.keys(where).filter((key) => key === "outcome"),
-    ];
-    const tellsStatus = fields.some((field) => ["http_status", "http_class", "outcome"].includes(field));
-    const sawRefusal = counted.some(({ status }) => status === 400);
-    const isGeneral =
-      tellsStatus && (sawRefusal || Object.values(labels).some((rule) => String(rule).startsWith("$http_")));
+    const isGeneral = Object.values(labels).some(copiesStatus) && !sortsStatuses(fit.family);
     return [
       ...unless(isGeneral || counted.some(({ status }) => status >= 500), "5xx"),
-      ...unless(reading("hang_up"), "hang_ups"),
+      ...hangUps,
       ...unless(source === "http", "own_answers"),
     ];
   }
@@ -45,15 +38,12 @@ export function untriedOf(
       : [];
     return [...toolErrors, ...unless(reached("dependency_error"), "dependency_error"), ...timeouts];
   }
-  const shown = (one: Reading | undefined): string | undefined =>
-    one?.is === "counted" ? labelKey(one.labels) : one?.is;
-  const endsAlike = reading("raised") && shown(reading("raised")) === shown(reading("is_error")) && !fit.isEitherLayer;
   const wasRaised = conditions.dependencyErrors === "raised" && reading("dependency_error") && !fit.isEitherLayer;
   return [
     ...unless(reading("is_error"), "is_error"),
     ...unless(reading("raised") ?? wasRaised, "raised"),
-    ...unless(reading("dependency_error") ?? endsAlike, "dependency_error"),
+    ...unless(reading("dependency_error"), "dependency_error"),
     ...timeouts,
-    ...unless(reading("cancellation") ?? reading("hang_up"), "hang_ups"),
+    ...hangUps,
   ];
 }

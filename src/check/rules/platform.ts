@@ -5,3 +5,8 @@ const PREFIXES =
 export function isPlatformMetric(name: string): boolean {
   return PREFIXES.test(name);
 }
+
+/** For `unrelated`: a pattern for each runtime among these names. */
+export function platformPatterns(names: Iterable<string>): string[] {
+  return [...new Set([...names].filter(isPlatformMetric).map((name) => `${name.split("_")[0]}_*`))];
+}

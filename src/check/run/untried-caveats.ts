@@ -2,7 +2,7 @@
 
 import { unusualKinds } from "../../model/metrics/hidden.js";
 import { canBeMade } from "../../model/metrics/scope.js";
-import { untriedAmong } from "../../model/metrics/untried.js";
+import { sortsStatuses, untriedAmong } from "../../model/metrics/untried.js";
 import { memo } from "../../prometheus/promql/memo.js";
 import type { Caveat } from "../judge/caveat.js";
 import type { RuleInput } from "../rules/scope.js";
@@ -14,7 +14,8 @@ import { quietCaveats } from "./rule-caveats.js";
 const kindsOf = memo(({ recording, healthy }: RecordedRun) => unusualKinds(recording, healthy), new WeakMap());
 
 export function untriedCaveats(run: RecordedRun, { config, scope }: Monitoring): Caveat[] {
-  return config.metrics.families.flatMap(({ name, source, untried }): Caveat[] => {
+  return config.metrics.families.flatMap((family): Caveat[] => {
+    const { name, source, untried } = family;
     const failure = untried && untriedAmong(untried, source, kindsOf(run));
     if (!failure) return [];
     const reason = {
@@ -23,9 +24,10 @@ export function untriedCaveats(run: RecordedRun, { config, scope }: Monitoring):
       failure,
       place: config.placeOf(["metrics", name, "untried"]),
     } as const;
-    // A family that counts one status counts the others. What is unknown of a 5xx is only its labels.
+    // A family that counts each status alike counts a 5xx too. What is unknown is only whether it gets a new label.
+    const isCounted = failure === "5xx" && !sortsStatuses(family);
     const turnsOnIt = ({ families, selector }: RuleInput): boolean =>
-      families.some((one) => one.name === name) && (failure !== "5xx" || !canBeMade(config, selector.matchers));
+      families.some((one) => one.name === name) && !(isCounted && canBeMade(config, selector.matchers));
     const rules = scope.alerts.filter(({ index }) => scope.inputs[index]!.some(turnsOnIt));
     const silences = run.plan.expect.flatMap((told, expectation): Caveat[] =>
       told.kind === "told" && rulesFor(told, rules, config).length > 0

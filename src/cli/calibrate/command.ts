@@ -9,6 +9,7 @@ import { createProber } from "../../mcp/probe/prober.js";
 import { connectionTo } from "../../mcp/probe/target.js";
 import { Dependency } from "../../real/calibrate/dependency.js";
 import { runExperiments } from "../../real/calibrate/experiments.js";
+import { masking } from "../../real/calibrate/masking.js";
 import type { CalibrationOptions } from "../../real/calibrate/options.js";
 import { Pages } from "../../real/calibrate/pages.js";
 import { type CalibrationPlan, planCalibration } from "../../real/calibrate/plan.js";
@@ -41,7 +42,10 @@ export default async function calibrate(url: string, flags: CalibrateFlags): Pro
   if (proxy) say(`The proxy is at ${proxy.origin}.`);
 
   const work = async (): Promise<void> => {
-    const pages = new Pages(options.pages);
+    const { target, manifest, failingCall, raisingCall, redactor } = options;
+    await connection.token?.();
+    const calls = [target.call ?? manifest?.synthetic, failingCall, raisingCall];
+    const pages = new Pages(options.pages, masking(redactor, calls));
     await pages.scrape();
     const plan = await planFor(options, connection);
     say(briefingText(calibrationBriefing(plan, flags.check ? undefined : config.source.file)));

@@ -9,7 +9,7 @@ import { statedProfiles } from "../../check/calibrate/claims.js";
 import type { FamilyResult } from "../../check/calibrate/family-result.js";
 import { jobScraping } from "../../check/calibrate/job.js";
 import type { Setting } from "../../check/calibrate/settings.js";
-import { isPlatformMetric } from "../../check/rules/platform.js";
+import { isPlatformMetric, platformPatterns } from "../../check/rules/platform.js";
 import { lint } from "../../mcp/catalog/lint.js";
 import { manifestText } from "../../mcp/catalog/manifest-text.js";
 import type { Family } from "../../model/metrics/family.js";
@@ -49,13 +49,16 @@ export function refuseToOverwrite({ near }: OpenConfig): void {
 export async function updateConfig(config: OpenConfig, learnt: Learnt): Promise<Update> {
   const { source, near } = config;
   const editor = new YamlEditor(source);
+  const declared = (): Record<string, unknown> => (editor.get(["metrics"]) as Record<string, unknown>) ?? {};
+  const was = declared();
+  const gatewayJob = settleJob(editor, config, learnt);
+  for (const result of learnt.families) editFamily(editor, result, result.isGateways ? gatewayJob : undefined);
+  const now = declared();
   const replaced = new Map(
     learnt.families
       .filter(({ contradiction }) => contradiction)
-      .map(({ name }) => [name, editor.get(["metrics", name])]),
+      .map(({ name }) => [name, { was: was[name], now: now[name] }]),
   );
-  const gatewayJob = settleJob(editor, config, learnt);
-  for (const result of learnt.families) editFamily(editor, result, result.isGateways ? gatewayJob : undefined);
   editProfiles(editor, config, learnt);
   for (const { key, value } of learnt.settings) editor.set([key], value);
   const manifest =
@@ -64,12 +67,13 @@ export async function updateConfig(config: OpenConfig, learnt: Learnt): Promise<
 
   const { others, sample } = newSample(config, validated({ ...source, text: editor.toString() }).value, learnt);
   editor.set(["sample"], others.size > 0 ? [SAMPLE, ...others.keys()] : SAMPLE);
+  const runtimes = platformPatterns(sample.keys());
+  if (!config.written.unrelated && runtimes.length > 0) editor.set(["unrelated"], runtimes);
   const text = editor.toString();
   const located = validated({ ...source, text });
   const whole = new Map([...[...others.values()].flatMap((one) => [...one]), ...sample]);
   resolveFamilies(located, whole);
 
-  const { redactor } = learnt.plan.options;
   await whileLocked(source.file, () => {
     if (readSource(source.file).text !== source.text)
       throw new InputError({
@@ -77,7 +81,7 @@ export async function updateConfig(config: OpenConfig, learnt: Learnt): Promise<
         message: "this file changed during the calibration",
         next: "Calibrate again.",
       });
-    writeText(near(SAMPLE), redactor.known(sampleText(sample)));
+    writeText(near(SAMPLE), sampleText(sample));
     if (manifest) createText(near(MANIFEST), manifest);
     writeText(source.file, text);
   });
@@ -86,11 +90,12 @@ export async function updateConfig(config: OpenConfig, learnt: Learnt): Promise<
 }
 
 function editFamily(editor: YamlEditor, result: FamilyResult, job: string | undefined): void {
-  const { name, claim, written, doubt } = result;
+  const { name, claim, written, changes, doubt } = result;
   const path = ["metrics", name];
   const old = editor.get(path) as Record<string, unknown> | undefined;
   const untried = result.untried.length > 0 ? result.untried : undefined;
   if (claim === "removed" && old) editor.set(path, undefined);
+  if (changes && old) editor.setMap(path, { ...old, ...changes, guess: true });
   if (!written && !(claim === "confirmed" && old)) return;
   const target = old?.target ?? (job && { job });
   const exporter =
@@ -104,7 +109,7 @@ function editFamily(editor: YamlEditor, result: FamilyResult, job: string | unde
 function editProfiles(editor: YamlEditor, { written }: OpenConfig, { families, scrape }: Learnt): void {
   const isLeft = ({ name }: Family): boolean => scrape.has(name) && !editor.get(["metrics", name]);
   const isDenied = (family: Family): boolean =>
-    isLeft(family) && families.some(({ name, claim }) => name === family.name && claim === "removed");
+    isLeft(family) && families.some(({ name, contradiction }) => name === family.name && contradiction);
   const before = written.profiles ?? statedProfiles(written, scrape).map((name) => ({ name, guess: false }));
   const after = before
     .filter(({ name, guess }) => !guess || PROFILES[name].some((one) => isLeft(one) || one.exporter === "monitor"))

@@ -21,10 +21,9 @@ function describe({ findings, written, kept, guesses }: InitResult, options: Ini
       (options.sample ?? options.rules ?? options.alertmanager) &&
       "The options were not used. To start again with them, move firedrill.yaml away.",
     isNew &&
-      !options.sample &&
-      "The metrics are assumed. To have them from a real scrape, remove firedrill.yaml and run init --sample FILE|URL.",
+      `${options.sample ? "No scrape shows what a metric counts" : "The metrics are assumed"}. To measure them, start your server and run mcp-firedrill calibrate URL --metrics URL.`,
     guesses > 0 &&
-      `firedrill.yaml has ${counted(guesses, "mapping")} with \`guess: true\`. A guess earns no pass: check each, and remove its mark.`,
+      `firedrill.yaml has ${counted(guesses, "mapping")} with \`guess: true\`. A guess earns no pass: check each that calibrate leaves, and remove its mark.`,
     "Run mcp-firedrill run, to see which faults would reach nobody.",
     isNew && "To accept today's gaps in CI, uncomment `baseline` in firedrill.yaml and run it with --update-baseline.",
     written.some((file) => file.includes(".github/")) &&

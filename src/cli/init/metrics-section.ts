@@ -4,7 +4,7 @@ import { z } from "zod";
 import { attemptInto } from "../../base/attempt.js";
 import { parseYaml } from "../../base/document.js";
 import { validate } from "../../base/validate.js";
-import { isPlatformMetric } from "../../check/rules/platform.js";
+import { platformPatterns } from "../../check/rules/platform.js";
 import { seriesNames } from "../../model/metrics/family.js";
 import { labelValue } from "../../prometheus/promql/labels.js";
 import { type Exposition, type SampledFamily, sampledLabelValues } from "../../prometheus/scrape/exposition.js";
@@ -32,14 +32,13 @@ export async function sampledMetrics(sample: Exposition, mentions: Mention[], as
     if (drafted && isAccepted(name, drafted, sample)) declared.push(...drafted);
     else if (readers.length > 0) undeclared.push(name);
   }
-  const runtimes = new Set([...sample.keys()].filter(isPlatformMetric).map((name) => `${name.split("_")[0]}_*`));
   return [
     ...profiles.lines,
     ...metricsKey(declared),
     "",
     comment("Sampled metrics that no fault moves."),
     ...listInComment("Rules also read the following. Declare each above, or list it here:", undeclared),
-    entry("unrelated", [...runtimes]),
+    entry("unrelated", platformPatterns(sample.keys())),
   ];
 }
 

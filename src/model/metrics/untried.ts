@@ -1,6 +1,8 @@
 // The failures of which nobody knows how a family counts them.
 
+import { classifyStatus } from "../../mcp/protocol/outcome.js";
 import type { ExchangeKind } from "../recording.js";
+import type { Family, LabelRule } from "./family.js";
 
 export const UNTRIED = [
   "is_error",
@@ -35,4 +37,15 @@ export function untriedAmong(
     own_answers: here.some(({ isOwnAnswer }) => isOwnAnswer),
   };
   return untried.find((one) => happened[one]);
+}
+
+export function copiesStatus(rule: LabelRule): boolean {
+  return ["$http_status", "$http_class"].includes(typeof rule === "string" ? rule : rule.else);
+}
+
+/** Whether an HTTP family puts a 5xx with some statuses and not others. A 400 doesn't show that the real one does. */
+export function sortsStatuses({ where, labels }: Family): boolean {
+  if (where.outcome) return where.outcome.includes(classifyStatus(500, {}));
+  const sorts = (rule: LabelRule): boolean => typeof rule !== "string" && !["tool", "method"].includes(rule.of);
+  return Object.values(labels).some((rule) => sorts(rule) && !copiesStatus(rule));
 }

@@ -100,6 +100,12 @@ export class Caller {
     return { cancel, forget };
   }
 
+  /** Servers ignore a cancellation of a request that they never had. */
+  cancelNothing(turn: number): Promise<Response> {
+    const session = this.#session(turn);
+    return new Promise((done) => session.notify("notifications/cancelled", { requestId: session.takeId() }, done));
+  }
+
   callWithWrongToken(turn: number, call: SyntheticCall): Promise<Response> {
     const session = this.#session(turn);
     const spoilt = this.#secretHeaders().map((name) => [name, name === "authorization" ? `Bearer ${WRONG}` : WRONG]);

@@ -2,6 +2,7 @@
 
 import { dependencyFails } from "../../../fakes/faults/dependency-fails.js";
 import { dependencyHangs } from "../../../fakes/faults/dependency-hangs.js";
+import type { Fault } from "../../../fakes/faults/fault.js";
 import { TRIALS, type Trial } from "../../check/calibrate/experiment.js";
 import type { SyntheticCall } from "../../mcp/probe/synthetic.js";
 import { bare } from "../../mcp/protocol/response.js";
@@ -28,7 +29,7 @@ export async function breakDependency(
 ): Promise<Unprovoked> {
   const unprovoked: Unprovoked = {};
   const request = { method: "tools/call", tool: call.tool };
-  const under = <T>(fault: typeof dependencyHangs, work: () => Promise<T>): Promise<T> =>
+  const under = <T>(fault: Fault, work: () => Promise<T>): Promise<T> =>
     dependency.under(fault, timeLimit, bench.signal, work);
   /** Waits until this many more requests have reached the proxy, unless a call ends first. */
   const arrival = (count: number): ((hasEnded: () => boolean) => Promise<boolean>) => {
@@ -39,13 +40,19 @@ export async function breakDependency(
     };
   };
 
+  const canCancel = !isModern(discovery.protocol);
+  if (canCancel) {
+    const notices = await bench.send(TRIALS.notification, (turn) => caller.cancelNothing(turn));
+    await bench.record("notification", { method: "notifications/cancelled", tool: "" }, notices, () => true);
+  }
+
   // An open stream tells a gauge of HTTP requests from one of calls.
   const streams = await bench.send(TRIALS.stream, (turn) => caller.openStream(turn));
   await bench.look();
   caller.wire.hangUp();
   await bench.record("stream", { verb: "GET", method: "", tool: "" }, streams, ({ status }) => status === 200);
 
-  for (const trial of isModern(discovery.protocol) ? (["hang_up"] as const) : (["cancellation", "hang_up"] as const)) {
+  for (const trial of canCancel ? (["cancellation", "hang_up"] as const) : (["hang_up"] as const)) {
     const answers = await under(dependencyHangs, async () => {
       const arrived = arrival(TRIALS[trial]);
       const calls: ReturnType<Caller["start"]>[] = [];

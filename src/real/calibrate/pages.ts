@@ -17,13 +17,16 @@ export class Pages {
   last: Round = [];
   readonly #ledgers: Ledger[];
 
-  constructor(readonly addresses: PageAddress[]) {
+  constructor(
+    readonly addresses: PageAddress[],
+    private readonly mask: (scrape: string) => string,
+  ) {
     this.#ledgers = addresses.map(() => new Ledger());
   }
 
   /** What has risen on each page since the last round. */
   async scrape(): Promise<Rises[]> {
-    const pages = await Promise.all(this.addresses.map(fetchPage));
+    const pages = await Promise.all(this.addresses.map((address) => fetchPage(address, this.mask)));
     const rises = pages.map(({ file, scrape }, i) => {
       try {
         return this.#ledgers[i]!.enter(scrape);
@@ -72,7 +75,7 @@ export class Pages {
   }
 }
 
-async function fetchPage({ url, isGateways, headers }: PageAddress): Promise<{ file: string; scrape: Exposition }> {
+async function fetchPage({ url, isGateways, headers }: PageAddress, mask: (scrape: string) => string): Promise<{ file: string; scrape: Exposition }> {
   const flag = isGateways ? "--gateway-metrics" : "--metrics";
   const next = `Check ${flag}. If the page needs a token, add ${flag}-token-env or ${flag}-token-file.`;
   // On one connection, a balancer would keep to one replica and go unnoticed.
@@ -80,7 +83,7 @@ async function fetchPage({ url, isGateways, headers }: PageAddress): Promise<{ f
   // An exporter may have nothing to show before the first request.
   if (!/^(?!\s*#|\s*$)|^# (TYPE|HELP) /m.test(source.text)) return { file: source.file, scrape: new Map() };
   try {
-    return { file: source.file, scrape: parseExposition(source) };
+    return { file: source.file, scrape: parseExposition({ ...source, text: mask(source.text) }) };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const line = error.problems[0]!.line;

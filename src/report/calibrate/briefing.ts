@@ -12,7 +12,7 @@ export function calibrationBriefing(plan: CalibrationPlan, file: string | undefi
   const { options, calls, isCallGiven, unfitCall, unknownTool } = plan;
   const { target, pages, failingCall, raisingCall, dependency, includeWrites, timeLimit } = options;
   const madeUp = calls.slice(isCallGiven ? 1 : 0).map(({ tool }) => tool);
-  const lines = {
+  const lines: Record<string, (string | false | undefined)[]> = {
     Server: [shown(target.url!)],
     Reads: pages.map(({ url, isGateways }) => `${shown(url)}${isGateways ? ", the gateway's" : ""}`),
     Calls: [

@@ -22,8 +22,8 @@ import { COLUMNS, type Column, sightOf, sightTable } from "./table.js";
 
 export interface Update {
   files: string[];
-  /** The declarations that the server contradicted, as they were written. */
-  replaced: Map<string, unknown>;
+  /** The declarations that the server contradicted. */
+  replaced: Map<string, { was: unknown; now: unknown }>;
   /** Those that are left. */
   guesses: Guess[];
 }
@@ -50,6 +50,7 @@ const REQUESTS: Record<Trial, string> = {
   raised: "calls that raised an error",
   malformed: "malformed requests",
   unknown_tool: "calls to an unknown tool",
+  notification: "notifications",
   stream: "open streams",
   cancellation: "cancelled calls",
   hang_up: "calls whose caller hung up",
@@ -71,7 +72,7 @@ export function calibrationJson(result: CalibrationResult): object {
     ...(one.claim && { declaration: one.claim }),
     ...(one.contradiction && {
       contradiction: describeContradiction(one.contradiction),
-      was: update?.replaced.get(one.name),
+      ...update?.replaced.get(one.name),
     }),
   }));
   return { status, families: described, settings, notes: notesOf(result), written: update?.files ?? [] };
@@ -144,14 +145,16 @@ function describeContradiction(contradiction: Contradiction): string {
   }
 }
 
-function contradictionLines({ name, contradiction, written }: FamilyResult, { update }: CalibrationResult): string[] {
-  if (!contradiction) return [];
+function contradictionLines({ name, contradiction, state }: FamilyResult, result: CalibrationResult): string[] {
+  const { update, claims } = result;
+  // That a guess gave way to a measurement is no news.
+  if (!contradiction || (update && state === "measured" && claims.families.get(name)?.isGuess)) return [];
   const inline = (value: unknown): string => stringify(value, { collectionStyle: "flow", lineWidth: 0 }).trim();
-  const was = update?.replaced.get(name);
+  const { was, now } = update?.replaced.get(name) ?? {};
   return [
     `${name}: ${describeContradiction(contradiction)}.`,
     ...(was ? [`  was: ${inline(was)}`] : []),
-    ...(update ? [`  now: ${written ? inline(written) : "undeclared"}`] : []),
+    ...(update ? [`  now: ${now ? inline(now) : "undeclared"}`] : []),
   ];
 }
 
@@ -188,6 +191,7 @@ function notesOf({ families, options, unprovoked, lag, update, isCheck }: Calibr
       ([trial, why]) =>
         why === "other_answer" && `Left out, as they didn't all end as intended: ${REQUESTS[trial as Trial]}.`,
     ),
+    options.dependency && "When this command ends, so does its proxy. Point the server back at its dependency.",
     lag !== undefined && `The pages were given ${formatDuration(lag)} to show each request.`,
     isOdd && "If there are more replicas, give the page of each. If a page is late, give --refresh.",
     ...families.map(

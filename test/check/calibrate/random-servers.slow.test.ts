@@ -1,0 +1,103 @@
+// The fit, on simulated experiments: a family is declared rightly, or not at all.
+import { afterAll, expect, test, vi } from "vitest";
+import { calibrationOf } from "../../../src/check/calibrate/calibration.js";
+import { TRIALS } from "../../../src/check/calibrate/experiment.js";
+import { Pages } from "../../../src/real/calibrate/pages.js";
+import { declarationSchema } from "../../../src/setup/config/declaration.js";
+import { declaredFamily } from "../../../src/setup/config/family.js";
+import { mistakes } from "./oracle.js";
+import { asksDependency, meterOf, methodOf, randomness, randomServer } from "./ways.js";
+
+const SEEDS = Number(process.env.SEEDS ?? 300);
+const STATUSES = { wrong_token: 401, malformed: 400, notification: 202 };
+const TOOLS = { other_call: "hours", unknown_tool: "nothing" };
+const BEFORE_DEPENDENCY = ["notification", "cancellation", "hang_up", "dependency_timeout", "dependency_error"];
+
+afterAll(() => vi.unstubAllGlobals());
+
+/** `rate` is of the requests that others send each second. */
+async function simulate(server, random, { skipped, rate }) {
+  const meter = meterOf(server.families);
+  vi.stubGlobal("fetch", async () => {
+    const text = await meter.text();
+    meter.count({ is: "scrape", status: 200, ms: 1.3 });
+    return new Response(text);
+  });
+  const pages = new Pages([{ url: "http://127.0.0.1/", isGateways: false, headers: async () => ({}) }], (text) => text);
+  const hasProxy = !skipped.includes("hang_up");
+  const interval = async (seconds, ours = []) => {
+    const stories = [...ours];
+    for (let at = 0; (at -= Math.log(random.next()) / rate) < seconds; ) {
+      const is = random.pick("call", "call", "call", "call", "health", "health", "listing", "is_error");
+      const tool = ["call", "is_error"].includes(is) ? random.pick("lookup", "lookup", "search") : undefined;
+      const meetsFault = tool && ours[0]?.is.startsWith("dependency");
+      stories.push({ is: meetsFault ? ours[0].is : is, tool, status: 200, ms: 3 + 9 * random.next() });
+    }
+    stories.forEach(meter.count);
+    const dependencyRequests = hasProxy ? stories.filter(asksDependency).length : undefined;
+    return { seconds, scrapes: 1, rounds: [await pages.scrape()], dependencyRequests };
+  };
+
+  await interval(1);
+  await interval(1);
+  const [idle, experiments] = [[], []];
+  for (const [trial, count] of Object.entries(TRIALS)) {
+    if (["health", "raised", "notification"].includes(trial)) idle.push(await interval(2));
+    if (trial === "stream" || skipped.includes(trial)) continue;
+    const is = trial === "other_call" ? "call" : trial;
+    const method = methodOf({ is: trial === "wrong_token" ? "call" : is });
+    const tool = method === "tools/call" ? (TOOLS[trial] ?? "lookup") : "";
+    const milliseconds = trial === "dependency_timeout" ? 2010 : 15;
+    const story = { is, tool, status: STATUSES[trial] ?? 200 };
+    const ours = Array.from({ length: count }, () => ({ ...story, ms: milliseconds - 3 - 5 * random.next() }));
+    if (trial === "cancellation") ours.push(...ours.map(() => ({ is: "notification", status: 202, ms: 0.7 })));
+    const answered = { dependency_error: 503, dependency_timeout: 0 }[trial] ?? 200;
+    experiments.push({
+      ...{ trial, count, method, tool, milliseconds, bytes: 120, status: story.status },
+      verb: trial === "health" ? "GET" : "POST",
+      dependencyStatus: hasProxy && asksDependency(story) ? answered : undefined,
+      ...(await interval(0.25 + milliseconds / 1000, ours)),
+    });
+  }
+  const { families, sum } = pages.merged();
+  const summed = (all) => all.map(({ rounds, ...rest }) => ({ ...rest, rises: sum(rounds) }));
+  return { protocol: "2025-11-25", replicas: 1, families, idle: summed(idle), experiments: summed(experiments) };
+}
+
+async function calibrated(seed, rate, isWhole) {
+  const random = randomness(seed);
+  const server = randomServer(random);
+  const optional = [["health"], ["other_call"], ["is_error"], ["raised"], ["wrong_token"], BEFORE_DEPENDENCY];
+  const skipped = optional.filter(() => random.maybe(0.3) && !isWhole).flat();
+  const measurements = await simulate(server, random, { skipped, rate });
+  // Unless both kinds of error are tried, nothing may show that a tool catches its dependency's. The config must say so.
+  const stated = server.dependencyErrors === "returned" && skipped.includes("raised") ? "returned" : undefined;
+  const claims = { families: new Map(), isUnrelated: () => false, dependencyErrors: stated };
+  const { families, dependencyErrors } = calibrationOf(measurements, claims);
+  const wrong = families.flatMap(({ name, written, untried, doubt }) => {
+    if (!written || doubt) return [];
+    const family = declaredFamily(name, declarationSchema.parse({ ...written, untried }));
+    const truth = server.families.find((one) => one.name === name);
+    const found = mistakes(family, truth, dependencyErrors, !skipped.includes("wrong_token"));
+    return found.map((one) => `seed ${seed}, ${truth.layer} without ${skipped}: ${one} by ${JSON.stringify({ ...written, untried })}`);
+  });
+  const moved = families.filter(({ name, state }) => {
+    return state !== "unmoved" && server.families.find((one) => one.name === name).layer !== "none";
+  });
+  return { wrong, moved: moved.length, measured: moved.filter(({ state }) => state === "measured").length };
+}
+
+test.each([
+  ["every option", 0, true, 0.9],
+  ["some options", 0, false, 0.85],
+  ["a little other traffic", 0.5, false, 0.7],
+  ["other traffic", 5, false, 0.3],
+  ["heavy traffic", 60, false, 0],
+])("with %s, no declaration is wrong", async (_, rate, isWhole, leastShare) => {
+  const all = [];
+  for (let seed = 0; seed < SEEDS / (1 + rate / 10); seed++) all.push(await calibrated(seed, rate, isWhole));
+  const total = (key) => all.reduce((sum, one) => sum + one[key], 0);
+  console.log(_, total("measured"), total("moved"), all.flatMap(({ wrong }) => wrong).length, all.flatMap(({ wrong }) => wrong.slice(0,1)).slice(0, 9).join("\n"));
+  expect(all.flatMap(({ wrong }) => wrong).length).toEqual(0);
+  expect(total("measured") / total("moved")).toBeGreaterThanOrEqual(leastShare);
+});
