@@ -148,16 +148,19 @@ function bestFit(
   isUnrelated: boolean,
   measurements: Measurements,
   conditions: Conditions,
-): { readings: Reading[]; fit?: Fit } {
+): { readings: Reading[]; fit: Fit | undefined } {
   const finished = all.filter(({ experiment }) => !["cancellation", "hang_up"].includes(experiment.trial));
-  for (const readings of finished.length < all.length ? [all, finished] : [all]) {
+  const fitTo = (readings: Reading[]): Fit | undefined => {
     const [first, second] = countedIn(readings);
     // Something else, such as a garbage collector, may hit one count by chance.
     const isChance = !second && (isUnrelated || !first?.isExact || noiseOf(paged.name, measurements).size > 0);
-    const fit = !isChance && returnsToRest(paged, readings) && fitFamily(paged, readings, conditions);
-    if (fit) return { readings, fit };
-  }
-  return { readings: all };
+    return isChance || !returnsToRest(paged, readings) ? undefined : fitFamily(paged, readings, conditions);
+  };
+  const whole = fitTo(all);
+  // A family that counts a malformed body is not taken for a handler's just because of its hang-ups.
+  const mayBeOuter = whole?.layer === "handler" && countedIn(all).some(({ experiment }) => experiment.trial === "malformed");
+  const part = finished.length < all.length && (!whole || mayBeOuter) ? fitTo(finished) : undefined;
+  return part && (!whole || part.layer === "http") ? { readings: finished, fit: part } : { readings: all, fit: whole };
 }
 
 /**

@@ -29,7 +29,7 @@ const HUNG_UP = { outcome: "timeout", httpStatus: CLIENT_CLOSED, ending: "hang_u
 
 /** Undefined where the model makes no claim, so that whatever was counted neither proves nor disproves a declaration. */
 export function rowsAt(layer: MeasuredLayer, experiment: Experiment, conditions: Conditions): Rows | undefined {
-  const { trial, verb, method, tool } = experiment;
+  const { verb, method, tool } = experiment;
   const ends = (layer === "handler" ? atHandler : layer === "dependency" ? atDependency : atHttp)(
     experiment,
     conditions,
@@ -39,7 +39,7 @@ export function rowsAt(layer: MeasuredLayer, experiment: Experiment, conditions:
   return (
     ends && {
       kinds: ends.map((end) => ({ ...usual, replica: REPLICA, ...end })),
-      isOptional: layer === "dependency" && (!conditions.hasProxy || !["call", "dependency_error"].includes(trial)),
+      isOptional: layer === "dependency" && !conditions.hasProxy,
     }
   );
 }

@@ -2,6 +2,7 @@
 
 import { isModern } from "../../mcp/protocol/versions.js";
 import { copiesStatus, sortsStatuses, type Untried } from "../../model/metrics/untried.js";
+import { labelKey } from "../../prometheus/promql/labels.js";
 import type { Trial } from "./experiment.js";
 import type { Fit } from "./fit.js";
 import { countedIn, type Reading } from "./readings.js";
@@ -24,6 +25,7 @@ export function untriedOf(
   if (source === "http" || source === "edge") {
     const isGeneral = Object.values(labels).some(copiesStatus) && !sortsStatuses(fit.family);
     return [
+      ...unless(reading("wrong_token") || !where.outcome?.includes("protocol_error"), "4xx"),
       ...unless(isGeneral || counted.some(({ status }) => status >= 500), "5xx"),
       ...hangUps,
       ...unless(source === "http", "own_answers"),
@@ -36,7 +38,13 @@ export function untriedOf(
     const toolErrors = fit.isEitherLayer
       ? [...unless(reading("is_error"), "is_error"), ...unless(reading("raised"), "raised")]
       : [];
-    return [...toolErrors, ...unless(reached("dependency_error"), "dependency_error"), ...timeouts];
+    // In a run, an abandoned call's request ends as any other, unless a cancellation stops the tool.
+    const shown = (trial: Trial, one = reading(trial)): string | undefined =>
+      one?.is === "counted" ? labelKey(one.labels) : one?.is;
+    const wasStopped = shown("cancellation") === "nothing" && !fit.isEitherLayer;
+    const goesOn = (trial: Trial): boolean => !reading(trial) || shown(trial) === shown("call");
+    const abandoned = unless(hangUps.length === 0 && goesOn("hang_up") && (wasStopped || goesOn("cancellation")), "hang_ups");
+    return [...toolErrors, ...unless(reached("dependency_error"), "dependency_error"), ...timeouts, ...abandoned];
   }
   const wasRaised = conditions.dependencyErrors === "raised" && reading("dependency_error") && !fit.isEitherLayer;
   return [

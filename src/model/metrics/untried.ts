@@ -1,6 +1,6 @@
 // The failures of which nobody knows how a family counts them.
 
-import { classifyStatus } from "../../mcp/protocol/outcome.js";
+import { CLIENT_CLOSED } from "../../mcp/protocol/outcome.js";
 import type { ExchangeKind } from "../recording.js";
 import type { Family, LabelRule } from "./family.js";
 
@@ -10,6 +10,7 @@ export const UNTRIED = [
   "dependency_error",
   "dependency_timeout",
   "hang_ups",
+  "4xx",
   "5xx",
   "own_answers",
 ] as const;
@@ -32,7 +33,8 @@ export function untriedAmong(
     raised: ofTools.some(({ isReturned, errorCode }) => !isReturned && !errorCode),
     dependency_error: failed.some((one) => !isTimeout(one)),
     dependency_timeout: failed.some(isTimeout),
-    hang_ups: here.some(({ ending }) => ending === "hang_up"),
+    hang_ups: (source === "dependency" ? kinds : here).some(({ ending }) => ending === "hang_up"),
+    "4xx": here.some(({ httpStatus, isOwnAnswer }) => httpStatus > 400 && httpStatus < CLIENT_CLOSED && !isOwnAnswer),
     "5xx": here.some(({ httpStatus, isOwnAnswer }) => httpStatus >= 500 && !isOwnAnswer),
     own_answers: here.some(({ isOwnAnswer }) => isOwnAnswer),
   };
@@ -43,9 +45,9 @@ export function copiesStatus(rule: LabelRule): boolean {
   return ["$http_status", "$http_class"].includes(typeof rule === "string" ? rule : rule.else);
 }
 
-/** Whether an HTTP family puts a 5xx with some statuses and not others. A 400 doesn't show that the real one does. */
+/** Whether an HTTP family sets a 400 apart from a 200 in a way that doesn't show on which side a 5xx falls. */
 export function sortsStatuses({ where, labels }: Family): boolean {
-  if (where.outcome) return where.outcome.includes(classifyStatus(500, {}));
+  if (where.outcome) return where.outcome.includes("protocol_error");
   const sorts = (rule: LabelRule): boolean => typeof rule !== "string" && !["tool", "method"].includes(rule.of);
   return Object.values(labels).some((rule) => sorts(rule) && !copiesStatus(rule));
 }

@@ -29,7 +29,7 @@ export class Bench {
   /** How long after a request the pages show it. */
   wait = LEAST_WAIT;
   readonly #idle: Unsummed<Interval>[] = [];
-  readonly #experiments: (Unsummed<Experiment> & { sawOpen: boolean })[] = [];
+  #experiments: (Unsummed<Experiment> & { sawOpen: boolean })[] = [];
   #rounds: Rises[][] = [];
   #sawOpen = false;
   #since = { time: 0, requests: 0, answers: 0 };
@@ -122,6 +122,10 @@ export class Bench {
       sawOpen,
     });
     return true;
+  }
+
+  forget(trial: Trial): void {
+    this.#experiments = this.#experiments.filter((one) => one.trial !== trial);
   }
 
   measurements(protocol: string): Measurements {

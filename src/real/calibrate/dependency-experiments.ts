@@ -12,8 +12,11 @@ import type { Caller } from "./caller.js";
 import type { Dependency } from "./dependency.js";
 import type { CalibrationPlan } from "./plan.js";
 
-/** `not_held` calls ended while the dependency should have held them. `no_timeout` ones outlasted the time limit. */
-export type Unprovoked = Partial<Record<Trial, "other_answer" | "not_held" | "no_timeout">>;
+/**
+ * `not_held` calls ended while the dependency should have held them, and `timed_out` ones by the server's own timeout.
+ * `no_timeout` ones outlasted the time limit.
+ */
+export type Unprovoked = Partial<Record<Trial, "other_answer" | "not_held" | "no_timeout" | "timed_out">>;
 
 /** Time for a request, or a closed connection, to be noticed at the far end. */
 const NOTICE = 300;
@@ -52,7 +55,9 @@ export async function breakDependency(
   caller.wire.hangUp();
   await bench.record("stream", { verb: "GET", method: "", tool: "" }, streams, ({ status }) => status === 200);
 
+  const heldFor = new Map<Trial, number>();
   for (const trial of canCancel ? (["cancellation", "hang_up"] as const) : (["hang_up"] as const)) {
+    const start = performance.now();
     const answers = await under(dependencyHangs, async () => {
       const arrived = arrival(TRIALS[trial]);
       const calls: ReturnType<Caller["start"]>[] = [];
@@ -70,6 +75,7 @@ export async function breakDependency(
       await bench.pause(NOTICE);
       return wereHeld ? sent : [];
     });
+    heldFor.set(trial, performance.now() - start);
     // The calls that outlived their callers end now.
     await bench.pause(NOTICE);
     if (!(await bench.record(trial, request, answers, () => true))) unprovoked[trial] = "not_held";
@@ -94,6 +100,13 @@ export async function breakDependency(
   if (!(await bench.record("dependency_timeout", request, answers, timedOut))) {
     const outlasted = answers.every(({ milliseconds }) => milliseconds >= timeLimit * 0.9);
     unprovoked.dependency_timeout = outlasted ? "no_timeout" : answers.some(hasFailed) ? "other_answer" : "not_held";
+  }
+  // An abandoned call that ran into the server's own timeout shows nothing of what a hang-up does.
+  const quickest = Math.min(...answers.filter(hasFailed).map(({ milliseconds }) => milliseconds));
+  for (const [trial, held] of heldFor) {
+    if (held < quickest * 0.9) continue;
+    bench.forget(trial);
+    unprovoked[trial] = "timed_out";
   }
 
   const refusals = await under(dependencyFails, () =>

@@ -1,6 +1,7 @@
 // How late the metrics pages show a request. A collector's page, or a cached one, changes only now and then.
 
 import { isCounting } from "../../check/calibrate/ledger.js";
+import { isPlatformMetric } from "../../check/rules/platform.js";
 import type { Response } from "../../mcp/protocol/response.js";
 import { type Bench, LEAST_WAIT } from "./bench.js";
 
@@ -45,7 +46,7 @@ async function awaitCalls(
       const family = families.get(name)!;
       const total = [...rises.values()].reduce((all, { count }) => all + count, 0);
       const isNew = sides.includes(family.isGateways) && !sightings.has(family.isGateways);
-      if (isNew && isCounting(family) && total >= CALLS) sightings.set(family.isGateways, { after, within });
+      if (isNew && isCounting(family) && !isPlatformMetric(name) && total >= CALLS) sightings.set(family.isGateways, { after, within });
     }
   }
   return sightings;

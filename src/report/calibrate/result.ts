@@ -185,6 +185,8 @@ function notesOf({ families, options, unprovoked, lag, update, isCheck }: Calibr
     }),
     Object.values(unprovoked).includes("not_held") &&
       "The calls ended while the proxy should have held them. The server may have a cache, or ask by POST, which only --include-writes holds.",
+    Object.values(unprovoked).includes("timed_out") &&
+      "The server gave up on its dependency before a caller could leave. Raise its timeout to 3s for the calibration.",
     unprovoked.dependency_timeout === "no_timeout" &&
       `The server waited for its dependency for all of --time-limit, ${formatDuration(options.timeLimit)}.`,
     ...Object.entries(unprovoked).map(
