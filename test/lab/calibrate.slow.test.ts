@@ -70,15 +70,17 @@ describe.skipIf(!has.lab || !has.tools)("calibrating in the lab", () => {
     for (const scenario of CASES.map((what) => scenarioOf(name, what)))
       writeFileSync(join(cwd, "cases", `${scenario.name}.yaml`), stringify(scenario));
     results[name].run = await firedrill(["run", "cases", "--json"], { cwd });
-    writeFileSync("/tmp/cal/"+name+".json", JSON.stringify(results[name])); //TMP
+    writeFileSync("/tmp/cal/"+name+".json", JSON.stringify({firing: results[name].firing, c: results[name].calibrated.stdout, r: results[name].run.stdout+results[name].run.stderr})); //TMP
   }
 
   beforeAll(async () => {
     root = "/tmp/cal/lab"; rmSync(root, {recursive:true, force:true}); mkdirSync(root) //TMP
     for (const name of SERVER_NAMES) results[name] = {};
-    const real = SERVER_NAMES.flatMap((name) => [calibrate(name), cause(name)]);
+    for (const step of [calibrate, cause]) {
+    const real = SERVER_NAMES.map(step);
     await Promise.allSettled(real);
     await Promise.all(real);
+    }
     await Promise.all(SERVER_NAMES.map(run));
   }, 600_000);
 

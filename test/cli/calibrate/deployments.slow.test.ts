@@ -31,12 +31,12 @@ describe.concurrent("calibrate", () => {
   test("says what is blind, and assumes nothing that it didn't cause", async () => {
     const us = team();
     const { stdout } = await us.calibrate(await shop(), ...FAILING);
-    expect(stdout).toMatch(/isError .*\ncalls_total +handler +blind/);
+    expect(stdout).toMatch(/Layer +isError .*calls_total +handler +blind/s);
     expect(stdout).toContain("No metric counts a returned isError as a failure.");
     expect(stdout).toMatch(/Not tried: a raised error\..* Add --raising-call\./);
     expect(stdout).toMatch(/Not tried: a dependency's error.* Add --dependency\./);
     expect((await us.run("tool-error")).status).toBe("fail");
-    const raising = await us.run("fast-burn");
+    const raising = await us.run("fast-burn-raised");
     expect(raising.status).toBe("unknown");
     expect(JSON.stringify(raising)).toContain("--raising-call");
   });
@@ -45,12 +45,16 @@ describe.concurrent("calibrate", () => {
     const [server, us] = [await shop([CALLS]), team()];
     expect(await server.meter.text()).toBe("\n");
     await us.calibrate(server, ...RAISING);
-    expect((await us.run("fast-burn")).status).toBe("pass");
+    expect((await us.run("fast-burn-raised")).status).toBe("pass");
   });
 
   test("takes no short timeout for a caller's hanging up", async () => {
     const [dependency, us] = [await backend(), team()];
-    await us.calibrate(await shop([CALLS], { dependency: { ...dependency, timeout: 300 } }), ...LOOKUP, ...dependency.options);
+    const server = await shop([CALLS], { dependency });
+    // Only from just before the hang-ups, as a busy machine could make any call take this long.
+    const isShort = () => server.requests.some(({ method }) => method === "notifications/cancelled");
+    Object.defineProperty(dependency, "timeout", { get: () => (isShort() ? 300 : 3000) });
+    await us.calibrate(server, ...LOOKUP, ...dependency.options);
     const { hang_ups, untried } = us.config().metrics.calls_total;
     expect([hang_ups, untried]).toEqual([undefined, expect.arrayContaining(["hang_ups"])]);
   });
