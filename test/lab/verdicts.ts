@@ -26,27 +26,28 @@ function risesIn({ before, after }) {
 }
 
 /** The healthy round for each minute before the fault, and then the fault's. A series begins when it first rises. */
-function inputSeries(healthy, faulty) {
+function inputSeries(healthy, { isRestart, ...faulty }) {
   const [usual, unusual] = [risesIn(healthy), risesIn(faulty)];
   return [...usual].flatMap(([job, earlier]) => {
     const later = unusual.get(job);
     const counts = [...new Set([...earlier.keys(), ...(later?.keys() ?? [])])].flatMap((series) => {
       const [first, second] = [earlier.get(series), later?.get(series) ?? 0];
       const past = first === undefined ? `_x${BEFORE + 1}` : `0+${first}x${BEFORE}`;
-      const rest = later ? `${(first ?? 0) * BEFORE + second}+${second}x${DURING}` : "stale";
+      const goesOn = later && (!isRestart || later.has(series));
+      const rest = goesOn ? `${(first ?? 0) * BEFORE + second}+${second}x${DURING}` : "stale";
       return first === undefined && second === 0 ? [] : { series, values: `${past} ${rest}` };
     });
     return [...counts, { series: `up{job="${job}"}`, values: `1x${BEFORE} ${later ? 1 : 0}x${DURING}` }];
   });
 }
 
-/** For each round, the names of the alerts that fire at its end. */
+/** For each round, the names of the alerts that fire. If it `isRestart`, a series that the new process lacks has ended. */
 export async function reallyFiring(name, healthy, rounds) {
   const jobs = rounds.map((round) => ({
     evaluationInterval: MINUTE / 2,
     group: ruleGroup(name),
     test: { interval: "1m", input_series: inputSeries(healthy, round) },
-    queries: [{ expr: 'ALERTS{alertstate="firing"}', at: (BEFORE + DURING) * MINUTE }],
+    queries: [{ expr: 'count by (alertname) (count_over_time(ALERTS{alertstate="firing"}[1h]))', at: (BEFORE + DURING) * MINUTE }],
   }));
   const outputs = await runJobs(tool("promtool"), jobs);
   return outputs.map(({ answers }) => answers[0].map(({ labels }) => labels.alertname));

@@ -14,22 +14,23 @@ function addressOf(url: URL): string {
 
 /**
  * The one job with a page's address. A page on this machine may be a container's, which Prometheus knows by another
- * host, so there the one job with its port will do.
+ * host. There the port will do, if the job or its host also has one of `words` in its name.
  */
-export function jobScraping(urls: string[], jobs: JobTargets[]): { name: string; job: string } | undefined {
+export function jobScraping(urls: string[], jobs: JobTargets[], words: string[]): { name: string; job: string } | undefined {
   const pages = urls.map((url) => addressOf(new URL(url)));
   const portOf = (address: string): string => address.slice(address.lastIndexOf(":"));
-  const matching = (fits: (target: string, page: string) => boolean): { name: string; job: string }[] =>
+  const matching = (fits: (target: string, page: string, name: string) => boolean): { name: string; job: string }[] =>
     jobs.flatMap(({ name, targets }) => {
       const found = targets.find(({ address }) =>
-        pages.some((page) => fits(address.replace(LOOPBACK, "localhost"), page)),
+        pages.some((page) => fits(address.replace(LOOPBACK, "localhost"), page, name)),
       );
       return found ? { name, job: found.job } : [];
     });
+  const isNamed = (text: string): boolean => words.some((word) => text.toLowerCase().includes(word.toLowerCase()));
   const exact = matching((target, page) => target === page);
   const found =
     exact.length > 0
       ? exact
-      : matching((target, page) => page.startsWith("localhost:") && portOf(target) === portOf(page));
+      : matching((target, page, name) => page.startsWith("localhost:") && portOf(target) === portOf(page) && isNamed(`${name} ${target}`));
   return found.length === 1 ? found[0] : undefined;
 }

@@ -121,12 +121,15 @@ function editProfiles(editor: YamlEditor, { written }: OpenConfig, { families, s
 }
 
 /** Gives the `job` label of the gateway's series, if prometheus.yml shows it. */
-function settleJob(editor: YamlEditor, config: OpenConfig, { plan, isLate }: Learnt): string | undefined {
+function settleJob(editor: YamlEditor, config: OpenConfig, { plan, families, isLate }: Learnt): string | undefined {
   const jobs = staticJobs(config);
+  // A gateway's families begin with its name.
+  const gatewayWords = families.flatMap(({ name, isGateways, family }) => (isGateways && family ? name.split("_")[0]! : []));
   const [server, gateway] = [false, true].map((isGateways) =>
     jobScraping(
       plan.options.pages.filter((page) => page.isGateways === isGateways).map(({ url }) => url),
       jobs,
+      isGateways ? gatewayWords : ["mcp", plan.discovery.server?.name || "mcp"],
     ),
   );
   const { prometheus, target = {}, pipeline = "scraped" } = config.written;
@@ -135,6 +138,7 @@ function settleJob(editor: YamlEditor, config: OpenConfig, { plan, isLate }: Lea
     if (prometheus?.guess) {
       editor.set(["prometheus", "job"], server.name);
       editor.confirm(["prometheus"]);
+      editor.confirm(["pipeline"]);
     }
     const { guess, job, ...rest } = target;
     if (guess === "true" && job === server.job && Object.keys(rest).length === 0) editor.confirm(["target"]);
