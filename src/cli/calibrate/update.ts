@@ -129,7 +129,7 @@ function settleJob(editor: YamlEditor, config: OpenConfig, { plan, families, isL
     jobScraping(
       plan.options.pages.filter((page) => page.isGateways === isGateways).map(({ url }) => url),
       jobs,
-      isGateways ? gatewayWords : ["mcp", plan.discovery.server?.name || "mcp"],
+      isGateways ? gatewayWords : ["mcp", plan.discovery.serverInfo?.name || "mcp"],
     ),
   );
   const { prometheus, target = {}, pipeline = "scraped" } = config.written;

@@ -56,7 +56,7 @@ export async function assumedMetrics(mentions: Mention[], ask: Ask): Promise<str
   }
   return [
     comment(
-      "There is no sample, so these metrics are assumed. With `sample: metrics.txt`, a real scrape has the last word.",
+      "Without a `sample`, which is a real scrape, these metrics are assumed. `mcp-firedrill calibrate` saves one.",
     ),
     ...profiles.lines,
     ...metricsKey(declared),

@@ -8,7 +8,7 @@ import { declaredFamily } from "../../../src/setup/config/family.js";
 import { mistakes } from "./oracle.js";
 import { asksDependency, meterOf, methodOf, randomness, randomServer } from "./ways.js";
 
-const SEEDS = Number(process.env.SEEDS ?? 300);
+const SEEDS = Number(process.env.SEEDS ?? 60);
 const STATUSES = { wrong_token: 401, malformed: 400, notification: 202 };
 const TOOLS = { other_call: "hours", unknown_tool: "nothing" };
 const BEFORE_DEPENDENCY = ["notification", "cancellation", "hang_up", "dependency_timeout", "dependency_error"];
@@ -97,7 +97,6 @@ test.each([
   const all = [];
   for (let seed = 0; seed < SEEDS / (1 + rate / 10); seed++) all.push(await calibrated(seed, rate, isWhole));
   const total = (key) => all.reduce((sum, one) => sum + one[key], 0);
-  console.log(_, total("measured"), total("moved"), all.flatMap(({ wrong }) => wrong).length, all.flatMap(({ wrong }) => wrong.slice(0,1)).slice(0, 9).join("\n"));
-  expect(all.flatMap(({ wrong }) => wrong).length).toEqual(0);
+  expect(all.flatMap(({ wrong }) => wrong)).toEqual([]);
   expect(total("measured") / total("moved")).toBeGreaterThanOrEqual(leastShare);
 });

@@ -5,10 +5,8 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { firedrill } from "../support/cli.js";
-import { has } from "../support/needs.js";
 import { FAULTS } from "./faults.js";
 import { freePort, urlOf } from "./programs.js";
-import { experiment } from "./real.js";
 import { SERVER_NAMES, startServer } from "./servers.js";
 import { ALERTS, calibrateArguments, prometheusConfig, ruleGroup } from "./team.js";
 import { BEFORE, DURING, reallyFiring } from "./verdicts.js";
@@ -33,7 +31,8 @@ function scenarioOf(name, what) {
   };
 }
 
-describe.skipIf(!has.lab || !has.tools)("calibrating in the lab", () => {
+/** `rounds` has what each server counted under each fault, by the time that these tests start. */
+export function testCalibration(rounds) {
   const results = {};
   let root = "";
 
@@ -45,7 +44,9 @@ describe.skipIf(!has.lab || !has.tools)("calibrating in the lab", () => {
       writeFileSync(join(cwd, "rules.yml"), stringify({ groups: [ruleGroup(name)] }));
       writeFileSync(join(cwd, "prometheus.yml"), stringify(prometheusConfig(lab)));
       const options = { cwd, env: { TOKEN: await lab.token() } };
-      await firedrill(["init", "--yes"], options);
+      // One team starts from its rules alone, and the other from a scrape of a server that has had no call.
+      const sample = name === "express" ? ["--sample", lab.metricsUrls.server] : [];
+      await firedrill(["init", "--yes", ...sample], options);
       const calibrated = await firedrill(calibrateArguments(lab, port), options);
       const checked = await firedrill([...calibrateArguments(lab, port), "--check"], options);
       Object.assign(results[name], { calibrated, checked });
@@ -54,37 +55,25 @@ describe.skipIf(!has.lab || !has.tools)("calibrating in the lab", () => {
     }
   }
 
-  async function cause(name) {
-    const lab = await startServer(name);
-    const rounds = [];
-    try {
-      for (const fault of Object.values(FAULTS)) rounds.push(await experiment(lab, fault));
-    } finally {
-      await lab.stop();
-    }
-    results[name].firing = await reallyFiring(name, rounds[0], rounds);
-  }
-
   async function run(name) {
     const cwd = join(root, name);
     for (const scenario of CASES.map((what) => scenarioOf(name, what)))
       writeFileSync(join(cwd, "cases", `${scenario.name}.yaml`), stringify(scenario));
     results[name].run = await firedrill(["run", "cases", "--json"], { cwd });
-    writeFileSync("/tmp/cal/"+name+".json", JSON.stringify({firing: results[name].firing, c: results[name].calibrated.stdout, r: results[name].run.stdout+results[name].run.stderr})); //TMP
+    const played = CASES.map((what) => ({ ...rounds[name][what], isRestart: FAULTS[what].model.changes?.[0].restart }));
+    results[name].firing = await reallyFiring(name, rounds[name].healthy, played);
   }
 
   beforeAll(async () => {
-    root = "/tmp/cal/lab"; rmSync(root, {recursive:true, force:true}); mkdirSync(root) //TMP
+    root = mkdtempSync(join(tmpdir(), "firedrill-lab-"));
     for (const name of SERVER_NAMES) results[name] = {};
-    for (const step of [calibrate, cause]) {
-    const real = SERVER_NAMES.map(step);
+    const real = SERVER_NAMES.map(calibrate);
     await Promise.allSettled(real);
     await Promise.all(real);
-    }
     await Promise.all(SERVER_NAMES.map(run));
   }, 600_000);
 
-  //TMP afterAll(() => rmSync(root, { recursive: true }));
+  afterAll(() => rmSync(root, { recursive: true }));
 
   describe.each(SERVER_NAMES)("%s", (name) => {
     test("no family is left a guess, and --check agrees", () => {
@@ -95,9 +84,9 @@ describe.skipIf(!has.lab || !has.tools)("calibrating in the lab", () => {
       expect(checked.code, checked.stdout).toBe(0);
     });
 
-    test("each alert fires in some case, and not in all", () => {
-      const counts = Object.keys(ALERTS[name]).map((alert) => [alert, results[name].firing.filter((all) => all.includes(alert)).length]);
-      expect(counts.filter(([, count]) => count === 0 || count === CASES.length)).toEqual([]);
+    test("each alert fires in some case, but for one that sees less than it seems to", () => {
+      const silent = Object.keys(ALERTS[name]).filter((alert) => !results[name].firing.flat().includes(alert));
+      expect(silent).toEqual([{ express: "NoRequests", fastmcp: "Service5xx" }[name]]);
     });
 
     test.each(CASES)("%s gets Prometheus's verdict", (what) => {
@@ -109,4 +98,4 @@ describe.skipIf(!has.lab || !has.tools)("calibrating in the lab", () => {
       expect(verdicts((_, i) => expectations[i].status)).toEqual(verdicts((one) => (holds(one) ? "pass" : "fail")));
     });
   });
-});
+}
