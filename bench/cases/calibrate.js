@@ -21,7 +21,10 @@ function server(series) {
   const calls = new Map();
   let scrapes = 0;
   const family = (index) => {
-    const lines = listOf(Math.min(series, 500), (i) => `other_${index}_total{shard="${i}",zone="eu"} ${i % 10 ? 7 : scrapes * 3}`);
+    const lines = listOf(
+      Math.min(series, 500),
+      (i) => `other_${index}_total{shard="${i}",zone="eu"} ${i % 10 ? 7 : scrapes * 3}`,
+    );
     return `# TYPE other_${index}_total counter\n${lines.join("\n")}\n`;
   };
   return createServer(async (request, response) => {
@@ -30,7 +33,9 @@ function server(series) {
       const own = [...calls].map(([labels, count]) => `calls_total{${labels}} ${count}\n`).join("");
       return response.end(`# TYPE calls_total counter\n${own}${listOf(Math.ceil(series / 500), family).join("")}`);
     }
-    const { id, method, params } = await text(request).then(JSON.parse).catch(() => ({}));
+    const { id, method, params } = await text(request)
+      .then(JSON.parse)
+      .catch(() => ({}));
     const isError = params?.arguments?.fail === true || !tools.some(({ name }) => name === params?.name);
     const result = { initialize: OPENING, "tools/list": { tools }, "tools/call": { content: [], isError } }[method];
     if (!result) return response.writeHead(method && id === undefined ? 202 : 400).end();
@@ -46,7 +51,16 @@ export default async function* () {
     const config = saved(`calibrate-${series}/firedrill.yaml`, "format: 1\n");
     const PEAK_FILE = join(scratch, "peak");
     const args = [
-      ...["--require", join(ROOT, "bench/report-peak.cjs"), MAIN, "calibrate", `${url}/mcp`, "--yes", "--config", config],
+      ...[
+        "--require",
+        join(ROOT, "bench/report-peak.cjs"),
+        MAIN,
+        "calibrate",
+        `${url}/mcp`,
+        "--yes",
+        "--config",
+        config,
+      ],
       ...["--metrics", `${url}/metrics`, "--failing-call", "lookup", "--failing-arguments", '{"fail":true}'],
     ];
     const began = performance.now();

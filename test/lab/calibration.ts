@@ -14,7 +14,8 @@ import { BEFORE, DURING, reallyFiring } from "./verdicts.js";
 const CASES = Object.keys(FAULTS);
 
 /** The lab cuts a hang-up's 90 seconds short, and only the faults that it times take as long as they say. */
-const alertsFor = (name, what) => Object.keys(ALERTS[name]).filter((alert) => alert !== "ToolsSlow" || FAULTS[what].lasts);
+const alertsFor = (name, what) =>
+  Object.keys(ALERTS[name]).filter((alert) => alert !== "ToolsSlow" || FAULTS[what].lasts);
 
 function scenarioOf(name, what) {
   const { model } = FAULTS[what];

@@ -20,7 +20,9 @@ function risesIn({ before, after }) {
   const rises = Object.entries(JOBS).flatMap(([exporter, job]) => {
     if (after[exporter] === undefined) return [];
     const earlier = new Map(read(before[exporter], job));
-    return [[job, new Map(read(after[exporter], job).map(([series, value]) => [series, value - (earlier.get(series) ?? 0)]))]];
+    return [
+      [job, new Map(read(after[exporter], job).map(([series, value]) => [series, value - (earlier.get(series) ?? 0)]))],
+    ];
   });
   return new Map(rises);
 }
@@ -47,7 +49,12 @@ export async function reallyFiring(name, healthy, rounds) {
     evaluationInterval: MINUTE / 2,
     group: ruleGroup(name),
     test: { interval: "1m", input_series: inputSeries(healthy, round) },
-    queries: [{ expr: 'count by (alertname) (count_over_time(ALERTS{alertstate="firing"}[1h]))', at: (BEFORE + DURING) * MINUTE }],
+    queries: [
+      {
+        expr: 'count by (alertname) (count_over_time(ALERTS{alertstate="firing"}[1h]))',
+        at: (BEFORE + DURING) * MINUTE,
+      },
+    ],
   }));
   const outputs = await runJobs(tool("promtool"), jobs);
   return outputs.map(({ answers }) => answers[0].map(({ labels }) => labels.alertname));

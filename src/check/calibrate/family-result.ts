@@ -91,7 +91,16 @@ export function familyResult(
   }
 
   const background = countsBackground(paged, readings, measurements);
-  const contradiction = claim && contradictionOf(claim, paged, claim.family.untried?.includes("hang_ups") ? readings : all, background, fit, conditions);
+  const contradiction =
+    claim &&
+    contradictionOf(
+      claim,
+      paged,
+      claim.family.untried?.includes("hang_ups") ? readings : all,
+      background,
+      fit,
+      conditions,
+    );
   if (claim && !contradiction) {
     const { family, isGuess } = claim;
     const isProved = layerOf(family) && predictions(family, counted, conditions).length > 0;
@@ -122,7 +131,8 @@ export function familyResult(
     const lacking = [...sampledLabelValues(paged).keys()].filter((name) => !Object.hasOwn(ours ?? {}, name));
     const labels = lacking.length > 0 ? { ...ours, ...Object.fromEntries(lacking.map((name) => [name, ""])) } : ours;
     // OpenTelemetry's HTTP conventions add this label to a 5xx alone.
-    if (labels && "http_response_status_code" in labels && fit.layer !== "dependency") labels.error_type ||= "$error_type";
+    if (labels && "http_response_status_code" in labels && fit.layer !== "dependency")
+      labels.error_type ||= "$error_type";
     const more = {
       own_answers: ownAnswers,
       background: fit.layer === "http" && isCounting(paged) && countsSuccesses(readings) ? background : undefined,
@@ -158,7 +168,8 @@ function bestFit(
   };
   const whole = fitTo(all);
   // A family that counts a malformed body is not taken for a handler's just because of its hang-ups.
-  const mayBeOuter = whole?.layer === "handler" && countedIn(all).some(({ experiment }) => experiment.trial === "malformed");
+  const mayBeOuter =
+    whole?.layer === "handler" && countedIn(all).some(({ experiment }) => experiment.trial === "malformed");
   const part = finished.length < all.length && (!whole || mayBeOuter) ? fitTo(finished) : undefined;
   return part && (!whole || part.layer === "http") ? { readings: finished, fit: part } : { readings: all, fit: whole };
 }

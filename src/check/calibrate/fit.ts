@@ -39,9 +39,9 @@ export function fitFamily(paged: PagedFamily, readings: Reading[], conditions: C
   const usualUnit = declaredFamily(paged.name, { time: "http" }).inMilliseconds ? "ms" : "s";
   const unit = kind === "time" && amount!.amount !== usualUnit ? { unit: amount!.amount } : {};
 
-  const at = (layer: MeasuredLayer): Omit<Fit, "isEitherLayer"> | undefined => {
+  const at = (layer: MeasuredLayer, given = conditions): Omit<Fit, "isEitherLayer"> | undefined => {
     for (const settings of settingsAt(layer, readings, kind === "inflight")) {
-      const fit = completed(paged.name, { [kind]: layer, ...unit, ...settings }, readings, conditions);
+      const fit = completed(paged.name, { [kind]: layer, ...unit, ...settings }, readings, given);
       if (fit) return { layer, ...fit };
     }
     return undefined;
@@ -49,7 +49,8 @@ export function fitFamily(paged: PagedFamily, readings: Reading[], conditions: C
   const [handler, dependency] = paged.isGateways ? [] : [at("handler"), at("dependency")];
   const http = (): ReturnType<typeof at> => at(paged.isGateways ? "edge" : "http");
   const hasTool = Object.values(handler?.written.labels ?? {}).includes("$tool");
-  const isEitherLayer = handler !== undefined && dependency !== undefined;
+  const dependencyErrors = conditions.dependencyErrors === "raised" ? "returned" : "raised";
+  const isEitherLayer = !!dependency && !!(handler ?? at("handler", { ...conditions, dependencyErrors }));
   // Without the proxy, nothing shows that a family which follows only some tools is about a dependency.
   const inner =
     conditions.hasProxy && !hasTool

@@ -16,7 +16,11 @@ function addressOf(url: URL): string {
  * The one job with a page's address. A page on this machine may be a container's, which Prometheus knows by another
  * host. There the port will do, if the job or its host also has one of `words` in its name.
  */
-export function jobScraping(urls: string[], jobs: JobTargets[], words: string[]): { name: string; job: string } | undefined {
+export function jobScraping(
+  urls: string[],
+  jobs: JobTargets[],
+  words: string[],
+): { name: string; job: string } | undefined {
   const pages = urls.map((url) => addressOf(new URL(url)));
   const portOf = (address: string): string => address.slice(address.lastIndexOf(":"));
   const matching = (fits: (target: string, page: string, name: string) => boolean): { name: string; job: string }[] =>
@@ -31,6 +35,9 @@ export function jobScraping(urls: string[], jobs: JobTargets[], words: string[])
   const found =
     exact.length > 0
       ? exact
-      : matching((target, page, name) => page.startsWith("localhost:") && portOf(target) === portOf(page) && isNamed(`${name} ${target}`));
+      : matching(
+          (target, page, name) =>
+            page.startsWith("localhost:") && portOf(target) === portOf(page) && isNamed(`${name} ${target}`),
+        );
   return found.length === 1 ? found[0] : undefined;
 }

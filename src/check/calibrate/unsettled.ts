@@ -1,7 +1,8 @@
 // The failures that no experiment caused, and that a family may count in some way of its own.
 
 import { isModern } from "../../mcp/protocol/versions.js";
-import { copiesStatus, sortsStatuses, type Untried } from "../../model/metrics/untried.js";
+import { copiesStatus, sortsStatuses } from "../../model/metrics/statuses.js";
+import type { Untried } from "../../model/metrics/untried.js";
 import { labelKey } from "../../prometheus/promql/labels.js";
 import type { Trial } from "./experiment.js";
 import type { Fit } from "./fit.js";
@@ -43,7 +44,10 @@ export function untriedOf(
       one?.is === "counted" ? labelKey(one.labels) : one?.is;
     const wasStopped = shown("cancellation") === "nothing" && !fit.isEitherLayer;
     const goesOn = (trial: Trial): boolean => !reading(trial) || shown(trial) === shown("call");
-    const abandoned = unless(hangUps.length === 0 && goesOn("hang_up") && (wasStopped || goesOn("cancellation")), "hang_ups");
+    const abandoned = unless(
+      hangUps.length === 0 && goesOn("hang_up") && (wasStopped || goesOn("cancellation")),
+      "hang_ups",
+    );
     return [...toolErrors, ...unless(reached("dependency_error"), "dependency_error"), ...timeouts, ...abandoned];
   }
   const wasRaised = conditions.dependencyErrors === "raised" && reading("dependency_error") && !fit.isEitherLayer;

@@ -2,7 +2,8 @@
 
 import { unusualKinds } from "../../model/metrics/hidden.js";
 import { canBeMade } from "../../model/metrics/scope.js";
-import { sortsStatuses, untriedAmong } from "../../model/metrics/untried.js";
+import { sortsStatuses } from "../../model/metrics/statuses.js";
+import { untriedAmong } from "../../model/metrics/untried.js";
 import { memo } from "../../prometheus/promql/memo.js";
 import type { Caveat } from "../judge/caveat.js";
 import type { RuleInput } from "../rules/scope.js";

@@ -124,7 +124,9 @@ function editProfiles(editor: YamlEditor, { written }: OpenConfig, { families, s
 function settleJob(editor: YamlEditor, config: OpenConfig, { plan, families, isLate }: Learnt): string | undefined {
   const jobs = staticJobs(config);
   // A gateway's families begin with its name.
-  const gatewayWords = families.flatMap(({ name, isGateways, family }) => (isGateways && family ? name.split("_")[0]! : []));
+  const gatewayWords = families.flatMap(({ name, isGateways, family }) =>
+    isGateways && family ? name.split("_")[0]! : [],
+  );
   const [server, gateway] = [false, true].map((isGateways) =>
     jobScraping(
       plan.options.pages.filter((page) => page.isGateways === isGateways).map(({ url }) => url),

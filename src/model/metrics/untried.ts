@@ -2,7 +2,6 @@
 
 import { CLIENT_CLOSED } from "../../mcp/protocol/outcome.js";
 import type { ExchangeKind } from "../recording.js";
-import type { Family, LabelRule } from "./family.js";
 
 export const UNTRIED = [
   "is_error",
@@ -39,15 +38,4 @@ export function untriedAmong(
     own_answers: here.some(({ isOwnAnswer }) => isOwnAnswer),
   };
   return untried.find((one) => happened[one]);
-}
-
-export function copiesStatus(rule: LabelRule): boolean {
-  return ["$http_status", "$http_class"].includes(typeof rule === "string" ? rule : rule.else);
-}
-
-/** Whether an HTTP family sets a 400 apart from a 200 in a way that doesn't show on which side a 5xx falls. */
-export function sortsStatuses({ where, labels }: Family): boolean {
-  if (where.outcome) return where.outcome.includes("protocol_error");
-  const sorts = (rule: LabelRule): boolean => typeof rule !== "string" && !["tool", "method"].includes(rule.of);
-  return Object.values(labels).some((rule) => sorts(rule) && !copiesStatus(rule));
 }

@@ -46,7 +46,8 @@ async function awaitCalls(
       const family = families.get(name)!;
       const total = [...rises.values()].reduce((all, { count }) => all + count, 0);
       const isNew = sides.includes(family.isGateways) && !sightings.has(family.isGateways);
-      if (isNew && isCounting(family) && !isPlatformMetric(name) && total >= CALLS) sightings.set(family.isGateways, { after, within });
+      if (isNew && isCounting(family) && !isPlatformMetric(name) && total >= CALLS)
+        sightings.set(family.isGateways, { after, within });
     }
   }
   return sightings;

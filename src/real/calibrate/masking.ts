@@ -16,7 +16,8 @@ function stringsIn(value: unknown): string[] {
 export function masking(redactor: Redactor, calls: (SyntheticCall | undefined)[]): (scrape: string) => string {
   const given = calls.flatMap((call) => stringsIn(call?.arguments)).filter(isTelling);
   const escaped = given.map((text) => JSON.stringify(text).slice(1, -1));
-  const holdsOne = (text: string): boolean => escaped.some((one) => text.includes(one)) || redactor.known(text) !== text;
+  const holdsOne = (text: string): boolean =>
+    escaped.some((one) => text.includes(one)) || redactor.known(text) !== text;
   const masks = new Map<string, string>();
   const masked = (value: string): string => {
     if (!(isTelling(value) || redactor.isKnownIn(value)) || !holdsOne(value)) return value;

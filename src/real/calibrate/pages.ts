@@ -75,7 +75,10 @@ export class Pages {
   }
 }
 
-async function fetchPage({ url, isGateways, headers }: PageAddress, mask: (scrape: string) => string): Promise<{ file: string; scrape: Exposition }> {
+async function fetchPage(
+  { url, isGateways, headers }: PageAddress,
+  mask: (scrape: string) => string,
+): Promise<{ file: string; scrape: Exposition }> {
   const flag = isGateways ? "--gateway-metrics" : "--metrics";
   const next = `Check ${flag}. If the page needs a token, add ${flag}-token-env or ${flag}-token-file.`;
   // On one connection, a balancer would keep to one replica and go unnoticed.

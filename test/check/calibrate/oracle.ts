@@ -37,14 +37,23 @@ function recorded(story, dependencyErrors) {
   };
   const layers = {
     http: [hasLeft ? left : { httpStatus: status, outcome: classifyStatus(status, {}) }],
-    handler: hasLeft ? [left, { ending: "late", isCancelled }] : isCall(story) || is === "listing" ? [atHandler[is]] : [],
+    handler: hasLeft
+      ? [left, { ending: "late", isCancelled }]
+      : isCall(story) || is === "listing"
+        ? [atHandler[is]]
+        : [],
     dependency: asksDependency(story) ? [atDependency[is]] : [],
   };
   return Object.entries(layers).flatMap(([layer, ends]) => ends.map((end) => ({ ...usual, layer, ...end })));
 }
 
 const shown = (labels) =>
-  JSON.stringify(labels && Object.entries(labels).filter(([, value]) => value !== "").sort());
+  JSON.stringify(
+    labels &&
+      Object.entries(labels)
+        .filter(([, value]) => value !== "")
+        .sort(),
+  );
 
 /** The stories that the family counts wrongly, without saying that they were not tried. */
 export function mistakes(family, truth, dependencyErrors, hasToken) {

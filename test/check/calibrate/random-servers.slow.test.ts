@@ -27,7 +27,8 @@ async function simulate(server, random, { skipped, rate }) {
   const hasProxy = !skipped.includes("hang_up");
   const interval = async (seconds, ours = []) => {
     const stories = [...ours];
-    for (let at = 0; (at -= Math.log(random.next()) / rate) < seconds; ) {
+    const gap = () => -Math.log(random.next()) / rate;
+    for (let at = gap(); at < seconds; at += gap()) {
       const is = random.pick("call", "call", "call", "call", "health", "health", "listing", "is_error");
       const tool = ["call", "is_error"].includes(is) ? random.pick("lookup", "lookup", "search") : undefined;
       const meetsFault = tool && ours[0]?.is.startsWith("dependency");
@@ -79,7 +80,9 @@ async function calibrated(seed, rate, isWhole) {
     const family = declaredFamily(name, declarationSchema.parse({ ...written, untried }));
     const truth = server.families.find((one) => one.name === name);
     const found = mistakes(family, truth, dependencyErrors, !skipped.includes("wrong_token"));
-    return found.map((one) => `seed ${seed}, ${truth.layer} without ${skipped}: ${one} by ${JSON.stringify({ ...written, untried })}`);
+    return found.map(
+      (one) => `seed ${seed}, ${truth.layer} without ${skipped}: ${one} by ${JSON.stringify({ ...written, untried })}`,
+    );
   });
   const moved = families.filter(({ name, state }) => {
     return state !== "unmoved" && server.families.find((one) => one.name === name).layer !== "none";
@@ -95,8 +98,12 @@ test.each([
   ["heavy traffic", 60, false, 0],
 ])("with %s, no declaration is wrong", async (_, rate, isWhole, leastShare) => {
   const all = [];
-  for (let seed = 0; seed < SEEDS / (1 + rate / 10); seed++) all.push(await calibrated(seed, rate, isWhole));
+  for (let seed = 0; seed < SEEDS; seed++) all.push(await calibrated(seed, rate, isWhole));
   const total = (key) => all.reduce((sum, one) => sum + one[key], 0);
   expect(all.flatMap(({ wrong }) => wrong)).toEqual([]);
   expect(total("measured") / total("moved")).toBeGreaterThanOrEqual(leastShare);
+});
+
+test("a count of failed calls is not taken for the dependency's when isError was drowned", async () => {
+  expect((await calibrated(97, 60, false)).wrong).toEqual([]);
 });

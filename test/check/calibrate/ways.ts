@@ -40,7 +40,16 @@ function atHttp({ pick, word, maybe }) {
     undefined,
   );
   const all = () => true;
-  const counts = pick(all, all, all, all, (s) => s >= 400, (s) => s >= 500, (s) => s >= 400 && s < 500, (s) => s === 401);
+  const counts = pick(
+    all,
+    all,
+    all,
+    all,
+    (s) => s >= 400,
+    (s) => s >= 500,
+    (s) => s >= 400 && s < 500,
+    (s) => s === 401,
+  );
   const left = { hang_up: pick(0, 0, 499, 200), cancellation: pick(0, 200, "alike", "alike") };
   if (left.cancellation === "alike") left.cancellation = left.hang_up;
   const [hasVerb, hasPath, seesAll] = [maybe(), maybe(), maybe(0.7)];
@@ -65,11 +74,16 @@ function atHandler({ pick, word, maybe }, { dependencyErrors }) {
   values.unfit_arguments = pick(values.unknown_tool, values.unknown_tool, undefined, word());
   values.hang_up = pick(good, good, good, bad, word(), undefined);
   values.cancellation = pick(values.hang_up, values.hang_up, bad);
-  const [shape, hasTool, seesAll] = [pick("all", "all", "all", "bare", "failures", "successes"), maybe(0.7), maybe(0.25)];
+  const [shape, hasTool, seesAll] = [
+    pick("all", "all", "all", "bare", "failures", "successes"),
+    maybe(0.7),
+    maybe(0.25),
+  ];
   const hasMethod = seesAll && maybe(0.7);
   return (story) => {
     const value = METHODS[story.is] && seesAll ? good : values[story.is];
-    if (!value || (shape === "failures" && value === good) || (shape === "successes" && value !== good)) return undefined;
+    if (!value || (shape === "failures" && value === good) || (shape === "successes" && value !== good))
+      return undefined;
     return {
       ...(shape === "all" && { [name]: value }),
       ...(hasTool && { [tool]: story.tool ?? "" }),
@@ -115,7 +129,7 @@ export function meterOf(families) {
   const registry = new Registry();
   const updates = families.map(({ name, way, unit }) => {
     const options = { name, help: "-", labelNames: [], registers: [registry] };
-    let metric;
+    let metric: Counter | Histogram | undefined;
     return (story) => {
       const labels = way(story);
       if (!labels) return;

@@ -7,7 +7,21 @@ import { declaredFamily } from "../../../src/setup/config/family.js";
 import { mistakes } from "../../check/calibrate/oracle.js";
 import { methodOf, randomness, randomServer } from "../../check/calibrate/ways.js";
 import { atEnd, listening } from "../../real/drill/support.js";
-import { BARE, backend, balancer, CALLS, FAILING, hasRaised, hasRun, LOOKUP, RAISING, REQUESTS, shop, statesIn, team } from "./shop.js";
+import {
+  BARE,
+  backend,
+  balancer,
+  CALLS,
+  FAILING,
+  hasRaised,
+  hasRun,
+  LOOKUP,
+  RAISING,
+  REQUESTS,
+  shop,
+  statesIn,
+  team,
+} from "./shop.js";
 
 const ALL_CALLS = [...LOOKUP, ...FAILING, ...RAISING];
 const BY_STATUS = { tool: "$tool", status: { ok: "ok", else: "error" } };
@@ -22,7 +36,12 @@ describe.concurrent("calibrate", () => {
     const declared = Object.entries(metrics).filter(([, { guess }]) => !guess);
     const found = declared.flatMap(([name, written]) => {
       const family = declaredFamily(name, declarationSchema.parse(written));
-      return mistakes(family, families.find((one) => one.name === name), dependency_errors, true);
+      return mistakes(
+        family,
+        families.find((one) => one.name === name),
+        dependency_errors,
+        true,
+      );
     });
     expect([found, dependency_timeout]).toEqual([[], "3s"]);
     expect(declared.length).toBeGreaterThanOrEqual(4);
@@ -60,18 +79,36 @@ describe.concurrent("calibrate", () => {
   });
 
   const replicas = () =>
-    Promise.all(["a", "b", "c"].map((pod) => shop([{ ...CALLS, way: (story) => CALLS.way(story) && { ...CALLS.way(story), pod } }])));
+    Promise.all(
+      ["a", "b", "c"].map((pod) =>
+        shop([{ ...CALLS, way: (story) => CALLS.way(story) && { ...CALLS.way(story), pod } }]),
+      ),
+    );
 
   test("adds up replicas behind a gateway, and declares the gateway's own family", async () => {
     const servers = await replicas();
     const gateway = await balancer(servers, [REQUESTS]);
     const jobs = { mcp: servers[0].page, edge: gateway.page };
-    const scrape_configs = Object.entries(jobs).map(([job_name, url]) => ({ job_name, static_configs: [{ targets: [new URL(url).host] }] }));
-    const us = team(`${BARE}prometheus: { file: p.yml, job: edge, guess: true }`, { "p.yml": JSON.stringify({ scrape_configs }) });
-    await us.calibrate({ ...gateway, page: servers.map(({ page }) => page) }, ...ALL_CALLS, "--gateway-metrics", gateway.page);
+    const scrape_configs = Object.entries(jobs).map(([job_name, url]) => ({
+      job_name,
+      static_configs: [{ targets: [new URL(url).host] }],
+    }));
+    const us = team(`${BARE}prometheus: { file: p.yml, job: edge, guess: true }`, {
+      "p.yml": JSON.stringify({ scrape_configs }),
+    });
+    await us.calibrate(
+      { ...gateway, page: servers.map(({ page }) => page) },
+      ...ALL_CALLS,
+      "--gateway-metrics",
+      gateway.page,
+    );
     const { metrics, prometheus } = us.config();
     expect(metrics.calls_total.labels).toEqual({ ...BY_STATUS, pod: "$replica" });
-    expect(metrics.requests_total).toMatchObject({ count: "edge", labels: { code: "$http_status" }, target: { job: "edge" } });
+    expect(metrics.requests_total).toMatchObject({
+      count: "edge",
+      labels: { code: "$http_status" },
+      target: { job: "edge" },
+    });
     expect(metrics.requests_total.untried).toContain("own_answers");
     expect(prometheus).toEqual({ file: "p.yml", job: "mcp" });
   });
@@ -102,14 +139,18 @@ describe.concurrent("calibrate", () => {
   test("reads OpenTelemetry's exporter", async () => {
     const exporter = new PrometheusExporter({ preventServerStart: true });
     const meter = new MeterProvider({ readers: [exporter] }).getMeter("shop");
-    const operations = meter.createHistogram("mcp.server.operation.duration", { unit: "s", advice: { explicitBucketBoundaries: [0.1, 1] } });
+    const operations = meter.createHistogram("mcp.server.operation.duration", {
+      unit: "s",
+      advice: { explicitBucketBoundaries: [0.1, 1] },
+    });
     const requests = meter.createHistogram("http.server.request.duration", { unit: "ms" });
     const [server, us] = [await shop([]), team(`${BARE}profiles: [{ name: otel, guess: true }]`)];
     server.meter.count = (story) => {
       requests.record(story.ms, { "http.response.status_code": story.status });
       const failure = story.is === "is_error" || hasRaised(story) ? { "error.type": "tool_error" } : {};
       const tool = story.tool && { "gen_ai.tool.name": story.tool };
-      if (methodOf(story)) operations.record(story.ms / 1000, { "mcp.method.name": methodOf(story), ...tool, ...failure });
+      if (methodOf(story))
+        operations.record(story.ms / 1000, { "mcp.method.name": methodOf(story), ...tool, ...failure });
     };
     const page = await listening((request, response) => exporter.getMetricsRequestHandler(request, response));
     await us.calibrate({ ...server, page }, ...ALL_CALLS);
@@ -163,11 +204,18 @@ describe.concurrent("calibrate", () => {
     const config = `# Our set-up.\n${BARE}metrics:\n${kept}  # From the wrapper.\n  calls_total:\n    count: handler\n    is_error: failure\n    labels: { tool: $tool, status: { ok: ok, else: error } }\n  errors_total: { count: handler, when: failed, is_error: failure }\ntraffic: { rate: 1/s } # Measured.\n`;
     const us = team(config.replaceAll("\n", "\r\n"));
     const { stdout } = await us.calibrate(await shop([CALLS, REQUESTS, errors]), ...FAILING);
-    expect(stdout).toMatch(/calls_total: of 6 calls that returned isError.*\n {2}was: .*is_error: failure.*\n {2}now: .*is_error: success/);
+    expect(stdout).toMatch(
+      /calls_total: of 6 calls that returned isError.*\n {2}was: .*is_error: failure.*\n {2}now: .*is_error: success/,
+    );
     for (const part of ["# Our set-up.\n", kept, "# From the wrapper.\n", "traffic: { rate: 1/s } # Measured.\n"])
       expect(us.files()["firedrill.yaml"]).toContain(part.replaceAll("\n", "\r\n"));
     // Nothing moved it, so all that is known is that it is blind to isError.
-    expect(us.config().metrics.errors_total).toEqual({ count: "handler", when: "failed", is_error: "success", guess: true });
+    expect(us.config().metrics.errors_total).toEqual({
+      count: "handler",
+      when: "failed",
+      is_error: "success",
+      guess: true,
+    });
   });
 
   test("--check passes until a metric is renamed or counts otherwise, and writes nothing", async () => {
@@ -176,7 +224,9 @@ describe.concurrent("calibrate", () => {
     const before = us.files();
     const allSucceed = { ...CALLS, way: (story) => (hasRun(story) ? { tool: story.tool, status: "ok" } : undefined) };
     const check = async (calls) => us.calibrate(await shop([calls, REQUESTS]), ...ALL_CALLS, "--check");
-    const [same, renamed, changed] = await Promise.all([CALLS, { ...CALLS, name: "runs_total" }, allSucceed].map(check));
+    const [same, renamed, changed] = await Promise.all(
+      [CALLS, { ...CALLS, name: "runs_total" }, allSucceed].map(check),
+    );
     expect([same.code, renamed.code, changed.code, us.files()]).toEqual([0, 1, 1, before]);
     expect(renamed.stdout).toContain("calls_total: no metrics page has it.");
     expect(changed.stdout).toContain("calls_total: of 8 calls that raised an error");

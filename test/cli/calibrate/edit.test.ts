@@ -11,7 +11,11 @@ function edited(text, change) {
 test("a change to an anchored value leaves its aliases as they were", () => {
   const text = "metrics:\n  a: &both { count: http, labels: &all { x: y } }\n  b: *both\n  c: { labels: *all }\n";
   const { metrics } = parse(edited(text, (editor) => editor.setMap(["metrics", "a"], { count: "edge" })));
-  expect(metrics).toEqual({ a: { count: "edge" }, b: { count: "http", labels: { x: "y" } }, c: { labels: { x: "y" } } });
+  expect(metrics).toEqual({
+    a: { count: "edge" },
+    b: { count: "http", labels: { x: "y" } },
+    c: { labels: { x: "y" } },
+  });
 });
 
 test("a change to an alias leaves its anchor as it was", () => {

@@ -6,7 +6,10 @@ import { backend, CALLS, FAILING, hasRun, LOOKUP, RAISING, shop, TOKEN, team } f
 /** Resolves with a request to the dependency that the proxy is holding. */
 async function heldRequest(url, method = "GET") {
   for (;;) {
-    const request = fetch(url, { method }).then(({ status }) => status, () => "refused");
+    const request = fetch(url, { method }).then(
+      ({ status }) => status,
+      () => "refused",
+    );
     const late = new Promise((done) => setTimeout(done, 1500, "held"));
     if ((await Promise.race([request, late])) === "held") return { request };
     await new Promise((done) => setTimeout(done, 200));
@@ -24,14 +27,25 @@ describe.concurrent("calibrate", () => {
 
   test("with every option, calls only what it may, sends under 200 requests, and stores no secret", async () => {
     const id = "order-4711-of-a-customer";
-    const leaky = { name: "leaks_total", way: (story) => (hasRun(story) ? { order: String(story.id), by: TOKEN } : undefined) };
+    const leaky = {
+      name: "leaks_total",
+      way: (story) => (hasRun(story) ? { order: String(story.id), by: TOKEN } : undefined),
+    };
     const tokens = { name: "tokens_total", way: (story) => (hasRun(story) ? { by: TOKEN } : undefined) };
     const [dependency, us] = [await backend(), team()];
     const server = await shop([CALLS, leaky, tokens], { dependency });
     const calls = ["--call", "lookup", "--arguments", JSON.stringify({ id }), ...FAILING, ...RAISING];
-    const { code, stdout, stderr } = await us.calibrate(server, ...calls, ...dependency.options, "--live-url", `${server.origin}/healthz`);
+    const { code, stdout, stderr } = await us.calibrate(
+      server,
+      ...calls,
+      ...dependency.options,
+      "--live-url",
+      `${server.origin}/healthz`,
+    );
     expect(code).toBe(0);
-    expect(new Set(server.calls().map(({ name }) => name))).toEqual(new Set(["lookup", "hours", "firedrill_no_such_tool"]));
+    expect(new Set(server.calls().map(({ name }) => name))).toEqual(
+      new Set(["lookup", "hours", "firedrill_no_such_tool"]),
+    );
     expect(server.requests.length).toBeLessThan(200);
     expect(us.files()["firedrill.scrape.txt"]).toContain("leaks_total{");
     const all = JSON.stringify([us.files(), stdout, stderr]);
@@ -52,10 +66,22 @@ describe.concurrent("calibrate", () => {
   });
 
   test.each([
-    ["an unreachable server", async () => ({ url: `http://127.0.0.1:${await refusingPort()}/mcp` }), "could not be listed"],
+    [
+      "an unreachable server",
+      async () => ({ url: `http://127.0.0.1:${await refusingPort()}/mcp` }),
+      "could not be listed",
+    ],
     ["an unreachable page", async () => ({ page: `http://127.0.0.1:${await refusingPort()}/` }), "cannot be fetched"],
-    ["a page of HTML", async () => ({ page: await listening((_, out) => out.end("<html>Sign in</html>")) }), "not Prometheus metrics"],
-    ["a page of JSON", async () => ({ page: await listening((_, out) => out.end('{"calls": 1}')) }), "not Prometheus metrics"],
+    [
+      "a page of HTML",
+      async () => ({ page: await listening((_, out) => out.end("<html>Sign in</html>")) }),
+      "not Prometheus metrics",
+    ],
+    [
+      "a page of JSON",
+      async () => ({ page: await listening((_, out) => out.end('{"calls": 1}')) }),
+      "not Prometheus metrics",
+    ],
   ])("leaves the config alone after %s", async (_, change, message) => {
     const us = team();
     const before = us.files();
@@ -82,18 +108,21 @@ describe.concurrent("calibrate", () => {
     return { ...started, us, server, url: dependency.url };
   }
 
-  test.each(["SIGINT", "SIGTERM"])("on %s lets held requests go, writes nothing, and lingers for others", async (signal) => {
-    const { child, done, says, us, url } = await beforeDependency({});
-    const before = us.files();
-    await fetch(url);
-    const { request } = await heldRequest(url);
-    child.kill(signal);
-    expect(await request).toBe(200);
-    await says(/The proxy passes traffic for 1m/);
-    expect((await fetch(url)).status).toBe(200);
-    child.kill(signal);
-    expect([(await done).code, us.files()]).toEqual([3, before]);
-  });
+  test.each(["SIGINT", "SIGTERM"])(
+    "on %s lets held requests go, writes nothing, and lingers for others",
+    async (signal) => {
+      const { child, done, says, us, url } = await beforeDependency({});
+      const before = us.files();
+      await fetch(url);
+      const { request } = await heldRequest(url);
+      child.kill(signal);
+      expect(await request).toBe(200);
+      await says(/The proxy passes traffic for 1m/);
+      expect((await fetch(url)).status).toBe(200);
+      child.kill(signal);
+      expect([(await done).code, us.files()]).toEqual([3, before]);
+    },
+  );
 
   test("lifts a hang at the time limit, and learns that the server has no timeout", async () => {
     const { done, us } = await beforeDependency({}, "--time-limit", "6s");

@@ -65,10 +65,14 @@ export async function shop(families = [CALLS, REQUESTS], { dependency, metricsTo
     if (method === "initialize") {
       response.setHeader("mcp-session-id", crypto.randomUUID());
       const serverInfo = { name: "shop", version: "1" };
-      return [{ is: "opening" }, answer({ result: { protocolVersion: "2025-11-25", capabilities: { tools: {} }, serverInfo } })];
+      return [
+        { is: "opening" },
+        answer({ result: { protocolVersion: "2025-11-25", capabilities: { tools: {} }, serverInfo } }),
+      ];
     }
     if (method === "tools/list") return [{ is: "listing" }, answer({ result: { tools } })];
-    if (method !== "tools/call") return [{ is: "refused", status: 400 }, answer({ error: { code: -32601, message: "?" } })];
+    if (method !== "tools/call")
+      return [{ is: "refused", status: 400 }, answer({ error: { code: -32601, message: "?" } })];
 
     let left: string | undefined;
     const leave = (how) => (left ??= how);
@@ -110,7 +114,11 @@ export async function balancer(servers, families = []) {
     const onward = forward(servers[turn++ % servers.length].origin + url, { method, headers }, pass);
     request.pipe(onward.on("error", () => response.destroy()));
   });
-  return { origin, url: `${origin}/mcp`, page: await listening(async (_, response) => response.end(await meter.text())) };
+  return {
+    origin,
+    url: `${origin}/mcp`,
+    page: await listening(async (_, response) => response.end(await meter.text())),
+  };
 }
 
 /** The options that put the proxy before a new dependency, and the `url` at which a server finds it. */

@@ -37,7 +37,9 @@ test("the reference profile replays on a server with the wrappers", async () => 
   const options = [...LOOKUP, ...FAILING, ...RAISING, ...dependency.options];
   const { json } = await us.calibrate(server, ...options, "--json");
   const confirmed = json.families.filter(({ declaration }) => declaration === "confirmed").map(({ name }) => name);
-  expect(confirmed).toEqual(expect.arrayContaining(["mcp_requests_total", "mcp_http_requests_total", "mcp_downstream_duration_seconds"]));
+  expect(confirmed).toEqual(
+    expect.arrayContaining(["mcp_requests_total", "mcp_http_requests_total", "mcp_downstream_duration_seconds"]),
+  );
   expect([us.config().profiles, us.config().metrics]).toEqual([["reference"], undefined]);
   const checked = await us.calibrate(server, ...options, "--check");
   expect(checked.code, checked.stdout).toBe(0);
