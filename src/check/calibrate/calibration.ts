@@ -1,10 +1,9 @@
 // From the measurements and the config's claims to all that a calibration has learnt.
 
 import { SECOND } from "../../base/duration.js";
-import { labelKey } from "../../prometheus/promql/labels.js";
 import type { Measurements, Trial } from "./experiment.js";
 import { absentResult, type Claim, type FamilyResult, familyResult } from "./family-result.js";
-import { countedIn, idleSeconds, noiseOf } from "./readings.js";
+import { countedAs, countedIn, idleSeconds, noiseOf } from "./readings.js";
 import type { Conditions } from "./rows.js";
 
 export interface Claims {
@@ -72,12 +71,8 @@ function prefersReturned(
     );
   if (merit(raised) !== merit(returned)) return merit(returned) > merit(raised);
   const handlers = raised.filter(({ family }) => family?.source === "handler" && family.measure !== "inflight");
-  const notices = ({ readings }: FamilyResult): boolean => {
-    const [call, failure] = (["call", "dependency_error"] as const).map((trial) =>
-      countedIn(readings).find(({ experiment }) => experiment.trial === trial),
-    );
-    return (call && labelKey(call.labels)) !== (failure && labelKey(failure.labels));
-  };
+  const notices = ({ readings }: FamilyResult): boolean =>
+    countedAs(readings, "call") !== countedAs(readings, "dependency_error");
   return stated ? stated === "returned" : handlers.length > 0 && !handlers.some(notices);
 }
 

@@ -167,11 +167,8 @@ function bestFit(
     return isChance || !returnsToRest(paged, readings) ? undefined : fitFamily(paged, readings, conditions);
   };
   const whole = fitTo(all);
-  // A family that counts a malformed body is not taken for a handler's just because of its hang-ups.
-  const mayBeOuter =
-    whole?.layer === "handler" && countedIn(all).some(({ experiment }) => experiment.trial === "malformed");
-  const part = finished.length < all.length && (!whole || mayBeOuter) ? fitTo(finished) : undefined;
-  return part && (!whole || part.layer === "http") ? { readings: finished, fit: part } : { readings: all, fit: whole };
+  const part = !whole && finished.length < all.length ? fitTo(finished) : undefined;
+  return part ? { readings: finished, fit: part } : { readings: all, fit: whole };
 }
 
 /**

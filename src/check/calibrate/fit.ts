@@ -9,7 +9,7 @@ import { fitAmount } from "./amounts.js";
 import type { PagedFamily, Trial } from "./experiment.js";
 import { EXAMPLE_FIELDS, fitLabels, fitWhen, type WrittenRule } from "./label-rules.js";
 import { isCounting } from "./ledger.js";
-import { countedIn, type Reading } from "./readings.js";
+import { countedAs, countedIn, type Reading } from "./readings.js";
 import { predictions, replay } from "./replay.js";
 import type { Conditions, MeasuredLayer } from "./rows.js";
 
@@ -56,7 +56,11 @@ export function fitFamily(paged: PagedFamily, readings: Reading[], conditions: C
     conditions.hasProxy && !hasTool
       ? (dependency ?? handler)
       : (handler ?? (conditions.hasProxy ? dependency : undefined));
-  const fit = saw("malformed") ? (http() ?? inner) : (inner ?? http());
+  // One that counts a malformed body is an HTTP family, unless it knows something of tools.
+  const differs = (trial: Trial): boolean =>
+    ![undefined, countedAs(readings, "call")].includes(countedAs(readings, trial));
+  const knowsTools = hasTool || (["is_error", "raised", "dependency_error"] as const).some(differs);
+  const fit = saw("malformed") ? (http() ?? (knowsTools ? inner : undefined)) : (inner ?? http());
   if (!fit) return undefined;
   // A slow tool would move the one and not the other.
   const isLayerOpen = isEitherLayer && !hasTool && kind !== "count";

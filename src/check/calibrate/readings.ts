@@ -2,7 +2,7 @@
 
 import { labelKey } from "../../prometheus/promql/labels.js";
 import type { Labels } from "../../prometheus/promql/series.js";
-import type { Experiment, Measurements, PagedFamily, Rise } from "./experiment.js";
+import type { Experiment, Measurements, PagedFamily, Rise, Trial } from "./experiment.js";
 import { isCounting } from "./ledger.js";
 
 /** `odd` is a rise that is neither nothing nor one for each request. `drowned` is one that other traffic could explain. */
@@ -87,8 +87,8 @@ export function readingsOf(family: PagedFamily, measurements: Measurements): Rea
   const [notification] = measurements.experiments.flatMap((one) => (one.trial === "notification" ? read(one) : []));
   return measurements.experiments.flatMap((experiment): Reading[] => {
     if (experiment.trial === "notification") return [];
-    if (experiment.trial !== "cancellation" || !notification) return read(experiment);
-    if (notification.is === "drowned") return [{ experiment, is: "drowned" }];
+    if (experiment.trial !== "cancellation") return read(experiment);
+    if (notification?.is !== "counted" && notification?.is !== "nothing") return [];
     return read(experiment, notification.is === "counted" ? labelKey(notification.labels) : undefined);
   });
 }
@@ -102,4 +102,10 @@ function judge(rise: number, count: number, allowance: number): Reading["is"] {
 
 function total(judged: { rise: Rise; net: number }[]): number {
   return judged.reduce((sum, { net }) => sum + net, 0);
+}
+
+/** Equal for two experiments that a family counted alike. Undefined for one that was drowned, or not made. */
+export function countedAs(readings: Reading[], trial: Trial): string | undefined {
+  const reading = readings.find(({ experiment, is }) => experiment.trial === trial && is !== "drowned");
+  return reading?.is === "counted" ? labelKey(reading.labels) : reading?.is;
 }

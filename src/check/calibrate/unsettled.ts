@@ -3,10 +3,9 @@
 import { isModern } from "../../mcp/protocol/versions.js";
 import { copiesStatus, sortsStatuses } from "../../model/metrics/statuses.js";
 import type { Untried } from "../../model/metrics/untried.js";
-import { labelKey } from "../../prometheus/promql/labels.js";
 import type { Trial } from "./experiment.js";
 import type { Fit } from "./fit.js";
-import { countedIn, type Reading } from "./readings.js";
+import { countedAs, countedIn, type Reading } from "./readings.js";
 import type { Conditions } from "./rows.js";
 
 export function untriedOf(
@@ -17,6 +16,7 @@ export function untriedOf(
   const { source, labels, where } = fit.family;
   const reading = (trial: Trial): Reading | undefined =>
     readings.find(({ experiment, is }) => experiment.trial === trial && is !== "drowned");
+  const shown = (trial: Trial): string | undefined => countedAs(readings, trial);
   const counted = countedIn(readings).map(({ experiment }) => experiment);
   const unless = (isTried: unknown, what: Untried): Untried[] => (isTried ? [] : [what]);
   // A gauge of what is running, or a count of listings, makes no claim about how calls end.
@@ -36,13 +36,11 @@ export function untriedOf(
     reading(trial) !== undefined && (source === "handler" || reading(trial)!.experiment.dependencyStatus !== undefined);
   const timeouts = unless(reached("dependency_timeout"), "dependency_timeout");
   if (source === "dependency") {
-    const toolErrors = fit.isEitherLayer
-      ? [...unless(reading("is_error"), "is_error"), ...unless(reading("raised"), "raised")]
-      : [];
+    // Until it skips a call that asks no dependency, it may be a handler's family that sees the tools' own errors.
+    const isProved = !fit.isEitherLayer && shown("other_call") === "nothing" && shown("call") !== "nothing";
+    const toolErrors = (["is_error", "raised"] as const).filter((trial) => !isProved && !reading(trial));
     // In a run, an abandoned call's request ends as any other, unless a cancellation stops the tool.
-    const shown = (trial: Trial, one = reading(trial)): string | undefined =>
-      one?.is === "counted" ? labelKey(one.labels) : one?.is;
-    const wasStopped = shown("cancellation") === "nothing" && !fit.isEitherLayer;
+    const wasStopped = shown("cancellation") === "nothing" && isProved;
     const goesOn = (trial: Trial): boolean => !reading(trial) || shown(trial) === shown("call");
     const abandoned = unless(
       hangUps.length === 0 && goesOn("hang_up") && (wasStopped || goesOn("cancellation")),

@@ -30,7 +30,10 @@ export class YamlEditor {
     const [parent, key] = [this.#ownMap(path.slice(0, -1)), path.at(-1)!];
     const old = parent.get(key, true) as Node | undefined;
     if (old) this.#release(old, true);
-    if (value === undefined) return this.#remove(parent, key);
+    if (value === undefined) {
+      this.#remove(parent, key);
+      return;
+    }
     const node = this.#document.createNode(value, { aliasDuplicateObjects: false });
     // A declaration and its labels have a line for each key.
     const depth = path[0] === "metrics" ? 3 - path.length : 0;
@@ -48,8 +51,8 @@ export class YamlEditor {
   /** Key by key, so that the comments on what stays true stay too. */
   setMap(path: Path, value: Record<string, unknown>): void {
     const old = this.get(path);
-    if (typeof old !== "object" || old === null) return this.set(path, value);
-    for (const key of new Set([...Object.keys(value), ...Object.keys(old)])) this.set([...path, key], value[key]);
+    if (typeof old !== "object" || old === null) this.set(path, value);
+    else for (const key of new Set([...Object.keys(value), ...Object.keys(old)])) this.set([...path, key], value[key]);
   }
 
   /** Takes away the mark of a guess, and the advice that came with it. */

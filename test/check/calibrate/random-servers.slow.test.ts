@@ -104,6 +104,11 @@ test.each([
   expect(total("measured") / total("moved")).toBeGreaterThanOrEqual(leastShare);
 });
 
-test("a count of failed calls is not taken for the dependency's when isError was drowned", async () => {
-  expect((await calibrated(97, 60, false)).wrong).toEqual([]);
+test.each([
+  ["a handler's count of failures, whose isError was drowned", 97, 60],
+  ["a handler's family, with no call that skips the dependency", 1150, 0.5],
+  ["an HTTP family whose fit was spoilt by other traffic", 786, 0.5],
+  ["a family that counts notifications, when their count was unclear", 1345, 0.5],
+])("%s is not declared as something else", async (_, seed, rate) => {
+  expect((await calibrated(seed, rate, false)).wrong).toEqual([]);
 });
