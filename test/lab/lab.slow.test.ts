@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parseConfig } from "../../src/setup/config/load.js";
 import { has } from "../support/needs.js";
+import { testCalibration } from "./calibration.js";
 import { disagreements } from "./counts.js";
 import { FAULTS } from "./faults.js";
 import { KNOWN } from "./known.js";
@@ -99,4 +100,6 @@ describe.skipIf(!has.lab)("the lab", () => {
     const found = await compare(name, what, (text) => text.replace(truth, untruth));
     expect(found.filter((line) => !KNOWN[name][what]?.includes(line))).not.toEqual([]);
   });
+
+  describe.skipIf(!has.tools)("calibration", () => testCalibration(rounds));
 });
