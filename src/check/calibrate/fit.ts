@@ -56,11 +56,13 @@ export function fitFamily(paged: PagedFamily, readings: Reading[], conditions: C
     conditions.hasProxy && !hasTool
       ? (dependency ?? handler)
       : (handler ?? (conditions.hasProxy ? dependency : undefined));
-  // One that counts a malformed body is an HTTP family, unless it knows something of tools.
+  // One that may count every request, a malformed one too, is an HTTP family unless it knows something of tools.
   const differs = (trial: Trial): boolean =>
     ![undefined, countedAs(readings, "call")].includes(countedAs(readings, trial));
   const knowsTools = hasTool || (["is_error", "raised", "dependency_error"] as const).some(differs);
-  const fit = saw("malformed") ? (http() ?? (knowsTools ? inner : undefined)) : (inner ?? http());
+  const skips = (trial: Trial): boolean => countedAs(readings, trial) === "nothing";
+  const proved = knowsTools || skips("malformed") || skips("listing") ? inner : undefined;
+  const fit = saw("malformed") ? (http() ?? proved) : (proved ?? http());
   if (!fit) return undefined;
   // A slow tool would move the one and not the other.
   const isLayerOpen = isEitherLayer && !hasTool && kind !== "count";

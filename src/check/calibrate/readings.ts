@@ -23,8 +23,8 @@ interface Noise {
   others: number;
 }
 
-/** Other traffic may exceed its allowance this often. It then spoils a fit, and doesn't make a wrong one. */
-const RISK = 0.001;
+/** Other traffic may exceed its allowance this often. That nearly always spoils a fit, rather than making a wrong one. */
+const RISK = 0.0001;
 /** A health check may be too rare for the idle time to show it. */
 const SECONDS_PER_STRAY = 5;
 
@@ -97,7 +97,8 @@ export function readingsOf(family: PagedFamily, measurements: Measurements): Rea
 function judge(rise: number, count: number, allowance: number): Reading["is"] {
   if (!Number.isInteger(rise) || Math.abs(rise) > count + allowance) return "odd";
   if (rise < count) return Math.abs(rise) <= allowance ? "nothing" : "odd";
-  return rise > allowance ? "counted" : "drowned";
+  // Where ours could have hidden twice over, a rise that stands out is as likely a burst of others'.
+  return rise > allowance && allowance < 2 * count ? "counted" : "drowned";
 }
 
 function total(judged: { rise: Rise; net: number }[]): number {

@@ -48,7 +48,10 @@ export function untriedOf(
     );
     return [...toolErrors, ...unless(reached("dependency_error"), "dependency_error"), ...timeouts, ...abandoned];
   }
-  const wasRaised = conditions.dependencyErrors === "raised" && reading("dependency_error") && !fit.isEitherLayer;
+  // A dependency's error stands for a raised one, unless the experiment that could deny that was drowned.
+  const wasDrowned = readings.some(({ experiment }) => experiment.trial === "raised");
+  const wasRaised =
+    !wasDrowned && conditions.dependencyErrors === "raised" && reading("dependency_error") && !fit.isEitherLayer;
   return [
     ...unless(reading("is_error"), "is_error"),
     ...unless(reading("raised") ?? wasRaised, "raised"),

@@ -107,6 +107,8 @@ test.each([
 test.each([
   ["a handler's count of failures, whose isError was drowned", 97, 60],
   ["a handler's family, with no call that skips the dependency", 1150, 0.5],
+  ["a burst of other traffic", 2076, 60],
+  ["a returned error, when the raised one was drowned", 126, 60],
   ["an HTTP family whose fit was spoilt by other traffic", 786, 0.5],
   ["a family that counts notifications, when their count was unclear", 1345, 0.5],
 ])("%s is not declared as something else", async (_, seed, rate) => {
