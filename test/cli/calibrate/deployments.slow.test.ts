@@ -54,7 +54,7 @@ describe.concurrent("calibrate", () => {
     expect(stdout).toContain("No metric counts a returned isError as a failure.");
     expect(stdout).toMatch(/Not tried: a raised error\..* Add --raising-call\./);
     expect(stdout).toMatch(/Not tried: a dependency's error.* Add --dependency\./);
-    expect((await us.run("tool-error")).status).toBe("fail");
+    expect((await us.run("fast-burn")).status).toBe("fail");
     const raising = await us.run("fast-burn-raised");
     expect(raising.status).toBe("unknown");
     expect(JSON.stringify(raising)).toContain("--raising-call");
