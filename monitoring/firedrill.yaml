@@ -183,7 +183,7 @@ expect:
   one-replica-down: { panel: Ready }
   one-replica-failing: { panel: HTTP requests by status }
   one-stale-agent-in-five: { within: 10m, beside: empty-catalog-comes-and-goes }
-  optional-dependency-down: { panel: Failed dependency calls, carries: [tool], within: 45m, beside: fast-burn }
+  optional-dependency-down: { panel: Failed dependency calls, carries: [tool], within: 45m }
   optional-tool-removed: { panel: Fallbacks, carries: [tool], within: 45m }
   outage-with-no-traffic: { within: 8m, beside: unapproved-write-tool }
   oversized-result: { panel: Mean result size, labels: { kind: over_size_budget } }
