@@ -5,6 +5,7 @@ const SLOW = "test/**/*.slow.test.ts";
 const REAL_CLOCK = [
   "test/lab/fix.slow.test.ts",
   "test/real/drill/*.slow.test.ts",
+  "test/cli/calibrate/*.slow.test.ts",
   "test/real/live/{backend,exporters}.slow.test.ts",
   "test/real/proxy/faults.slow.test.ts",
   "test/prometheus/routing/alertmanager.slow.test.ts",

@@ -26,11 +26,21 @@ function* publicTeam(name) {
   yield { name: `fix: ${name}, its whole selection`, value: seconds, unit: "s", atMost: 30 };
   yield { name: `fix: ${name}, peak memory`, value: megabytes, unit: "MB" };
   yield { name: `fix: ${name}, edits`, value: changes.length, unit: "edits", atMost: 8 };
-  yield { name: `fix: ${name}, edits the second time`, value: timeFix(cwd, [], 1).changes.length, unit: "edits", atMost: 0 };
+  yield {
+    name: `fix: ${name}, edits the second time`,
+    value: timeFix(cwd, [], 1).changes.length,
+    unit: "edits",
+    atMost: 0,
+  };
 }
 
 export default async function* rows() {
-  yield { name: "fix: examples/team", value: timeFix(join(ROOT, "examples/team"), [], 0).seconds, unit: "s", atMost: 30 };
+  yield {
+    name: "fix: examples/team",
+    value: timeFix(join(ROOT, "examples/team"), [], 0).seconds,
+    unit: "s",
+    atMost: 30,
+  };
   yield* publicTeam("grafana-mcp");
 
   const { record, close } = sharedRecorder();

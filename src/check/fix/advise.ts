@@ -151,9 +151,13 @@ function triedChange(
     madeFrom: before.sourceOf(place),
     closes: closed,
     doubts: [
-      ...[...closed, ...lost].flatMap(({ checks }) => checks.flatMap(({ caveats = [] }) => caveats.map(({ reason }) => reason))),
+      ...[...closed, ...lost].flatMap(({ checks }) =>
+        checks.flatMap(({ caveats = [] }) => caveats.map(({ reason }) => reason)),
+      ),
       // `run` also tries a guessed rate at a tenth of it, which was not done here.
-      ...draft.monitoring.config.guesses.filter(({ about }) => about === "traffic").map((guess) => ({ kind: "guess", guess }) as const),
+      ...draft.monitoring.config.guesses
+        .filter(({ about }) => about === "traffic")
+        .map((guess) => ({ kind: "guess", guess }) as const),
     ],
   };
 }

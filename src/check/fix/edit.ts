@@ -26,5 +26,5 @@ export interface Edit {
   /** A quicker way to the rules that it gives. */
   preview?(): RuleSet;
   /** The names of the alerts that it changes. A `recast` one means something else now, and so must prove its use. */
-  alters?: { alerts: string[]; isRecast: boolean };
+  alters?: { alerts: string[]; isRecast: boolean; assumesSlip?: boolean };
 }

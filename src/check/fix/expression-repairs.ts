@@ -21,6 +21,8 @@ export interface Repair {
   text: string;
   /** It changes what the rule is about, and not only how much or for how long. */
   isRecast: boolean;
+  /** It undoes a slip, such as a reversed test, and would make nonsense of a rule that had none. */
+  assumesSlip: boolean;
 }
 
 const selectorsOf = ({ expr }: Rule): Selector[] => descendants(expr).filter((part) => part.kind === "selector");
@@ -42,15 +44,19 @@ export function expressionRepairs(rule: Rule, monitoring: Monitoring): Repair[] 
     ...outages(rule),
     ...narrowed(rule, monitoring),
   ];
-  const recast = [
+  const widened = otherFailures(rule, monitoring);
+  const slips = [
     ...mutations.filter((one) => !isMild(one)).map(({ text }) => text),
-    ...otherFailures(rule, monitoring),
     ...addedLabels(rule, monitoring),
     ...addedMatchers(rule, monitoring),
   ];
-  return [...new Set([...mild, ...recast])]
+  return [...new Set([...mild, ...widened, ...slips])]
     .filter((text) => text !== rule.text)
-    .map((text) => ({ text, isRecast: !mild.includes(text) }));
+    .map((text) => ({
+      text,
+      isRecast: !mild.includes(text),
+      assumesSlip: !mild.includes(text) && !widened.includes(text),
+    }));
 }
 
 function typos(rule: Rule, { scope, config, ruleSet }: Monitoring): string[] {

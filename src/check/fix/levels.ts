@@ -19,7 +19,7 @@ const HOLDS = { page: [5, 3, 2, 7, 10], ticket: [15, 10, 30] };
 /** A threshold lies this many times above every control, and below every fault that it claims. */
 const MARGIN = 1.2;
 /** Left before the deadline, for Alertmanager's wait and to spare. */
-const SLACK = 1.5 * MINUTE;
+const SLACK = MINUTE;
 
 export interface Audience {
   urgency: Urgency;
@@ -63,11 +63,12 @@ export class Levels {
           this.#level(recorded, signal, holdFor, recorded.plan.onset + told.within - SLACK),
         );
         if (!reached.some((level) => level > 0)) return [];
+        const peaks = misses.map(({ recorded }) => this.#level(recorded, signal, holdFor));
         // A step less, since at another timing a blip may last one more.
         const noise = Math.max(0, ...quiet.map((recorded) => this.#level(recorded, signal, holdFor - this.#step)));
         return (signal.thresholds ?? [undefined]).flatMap((threshold) => {
           const bar = threshold ?? 0.5;
-          const catches = misses.filter((_, i) => reached[i]! > bar * MARGIN);
+          const catches = misses.filter((_, i) => reached[i]! > bar && peaks[i]! > bar * MARGIN);
           return noise * MARGIN <= bar && catches.length > 0 ? { signal, threshold, holdFor, catches } : [];
         });
       }),

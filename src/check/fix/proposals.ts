@@ -8,7 +8,7 @@ import type { Draft } from "./draft.js";
 import type { Edit } from "./edit.js";
 import type { Levels, Setting } from "./levels.js";
 import { newRule } from "./new-rule.js";
-import { isHarmed, isMended, stackProblemOf } from "./standing.js";
+import { isHarmed, isMended, type Standing, stackProblemOf } from "./standing.js";
 import { type Gap, suspectsOf } from "./suspects.js";
 import type { Trials } from "./trials.js";
 
@@ -29,7 +29,7 @@ const SAMPLE = 3;
 /** Repairs, the likeliest first. `futile` remembers which were of no help in which run. */
 export async function* repairsFor(
   gaps: Gap[],
-  draft: Draft,
+  { draft, standing }: { draft: Draft; standing: Standing },
   trials: Trials,
   futile: Set<string>,
 ): AsyncGenerator<Proposal> {
@@ -39,6 +39,11 @@ export async function* repairsFor(
     .map((all) => all.toSorted((a, b) => b.suspect.weight - a.suspect.weight))
     .sort((a, b) => weightOf(b) - weightOf(a));
   const seen = new Set<string>();
+  const working = new Set(
+    [...standing.values()].flatMap(({ alerts }) =>
+      alerts.filter(({ alsoFired }) => !alsoFired).map(({ interval }) => interval.name),
+    ),
+  );
   for (const all of suspects) {
     const own = [...new Set(all.map(({ gap }) => gap))];
     const distinct = own.filter(
@@ -46,7 +51,16 @@ export async function* repairsFor(
     );
     const sample = distinct.filter((_, i) => i % Math.ceil(distinct.length / SAMPLE) === 0);
     const { suspect } = all[0]!;
-    const edits = suspect.edits();
+    // That a rule which catches other faults misses this one is no sign of a slip in it.
+    const isMerelyMissed = own.every(
+      ({ check: { expectation, cause } }) =>
+        expectation?.kind === "told" && !expectation.alert && (cause === "never" || cause === "late"),
+    );
+    const edits = suspect
+      .edits()
+      .filter(
+        ({ alters }) => !(isMerelyMissed && alters?.assumesSlip && alters.alerts.some((name) => working.has(name))),
+      );
     for (const edit of edits) {
       const idIn = ({ recorded: { plan }, check }: Gap): string => `${edit.key} ${plan.name} ${check.expected}`;
       const untried = sample.filter((gap) => !futile.has(idIn(gap)));
@@ -72,7 +86,10 @@ export async function* repairsFor(
       }
       edits.push(...(edit.calmer?.() ?? []));
       // A route serves many alerts, so it may mend the like gaps of other suspects.
-      const isAkin = (gap: Gap): boolean => own.some(({ recorded, check }) => recorded === gap.recorded || (!edit.alters && check.cause === gap.check.cause));
+      const isAkin = (gap: Gap): boolean =>
+        own.some(
+          ({ recorded, check }) => recorded === gap.recorded || (!edit.alters && check.cause === gap.check.cause),
+        );
       const mends = await mended(gaps.filter(isAkin));
       // Places move with each edit, so on a later draft it has to be found again.
       const editOf = (now: Draft): Edit | undefined => (now === draft ? edit : undefined);
@@ -85,23 +102,35 @@ type Catching<M> = Setting & { catches: M[] };
 
 /** One ticket serves for calls that fail and for calls that are slow, as nobody acts on either at once. */
 function degraded<M>(settings: Catching<M>[]): Catching<M>[] {
-  const alike = groupBy(settings.filter(({ signal }) => signal.subject && !signal.condition), ({ signal, holdFor }) => `${signal.subject} ${holdFor}`);
+  const alike = groupBy(
+    settings.filter(({ signal }) => signal.subject && !signal.condition),
+    ({ signal, holdFor }) => `${signal.subject} ${holdFor}`,
+  );
   return [...alike.values()].flatMap((some) => {
     const best = some.toSorted((a, b) => b.catches.length - a.catches.length);
     const [failing, slow] = [best.find(({ signal }) => !signal.isTiming), best.find(({ signal }) => signal.isTiming)];
     if (!failing || !slow) return [];
     const [name, words] = slow.signal.subject!;
     const value = [failing, slow].map(({ signal, threshold }) => `${signal.value} > ${threshold}`).join("\nor\n");
-    const signal = { value, name: `${name}Degraded`, summary: `Many ${words} fail, or they are slow`, assumesBuckets: slow.signal.assumesBuckets };
-    return { signal, threshold: undefined, holdFor: slow.holdFor, catches: [...new Set([...failing.catches, ...slow.catches])] };
+    const signal = {
+      value,
+      name: `${name}Degraded`,
+      summary: `Many ${words} fail, or they are slow`,
+      assumesBuckets: slow.signal.assumesBuckets,
+    };
+    return {
+      signal,
+      threshold: undefined,
+      holdFor: slow.holdFor,
+      catches: [...new Set([...failing.catches, ...slow.catches])],
+    };
   });
 }
 
 export function newRulesFor(gaps: Gap[], levels: Levels, isRouted: boolean): Proposal[] {
   const misses = gaps.flatMap((gap) => {
     const { expectation } = gap.check;
-    const isOpen =
-      expectation?.kind === "told" && !expectation.alert  && !stackProblemOf(gap.check);
+    const isOpen = expectation?.kind === "told" && !expectation.alert && !stackProblemOf(gap.check);
     return isOpen ? { gap, recorded: gap.recorded, told: expectation as AlertExpectation } : [];
   });
   // Where both owners are told in one place, or the chain ends at the rule, one alert serves both.

@@ -106,7 +106,7 @@ function changedParts(old: string, text: string): Part[] {
 function exprRepairs(rule: Rule, monitoring: Monitoring): Edit[] {
   const { ruleSet } = monitoring;
   const node = rule.node.at("expr");
-  return expressionRepairs(rule, monitoring).map(({ text, isRecast }): Edit => {
+  return expressionRepairs(rule, monitoring).map(({ text, ...nature }): Edit => {
     const patch = (more = {}) =>
       withPatches(ruleSet, new Map([[rule, { text, expr: parse(text, ruleSet.major), ...more }]]));
     const heldFor = (ms: number): Edit => ({
@@ -140,7 +140,7 @@ function exprRepairs(rule: Rule, monitoring: Monitoring): Edit[] {
         }));
       },
       preview: patch,
-      alters: { alerts: readersIn(monitoring)(rule), isRecast },
+      alters: { alerts: readersIn(monitoring)(rule), ...nature },
     };
     return edit;
   });

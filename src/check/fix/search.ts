@@ -97,7 +97,7 @@ export class Search {
   async *#round(start: State): AsyncGenerator<Step> {
     const first = this.gapsIn(start);
     const repairs: Proposal[] = [];
-    for await (const repair of repairsFor(first, start.draft, this.trials, this.#futile)) {
+    for await (const repair of repairsFor(first, start, this.trials, this.#futile)) {
       const isWhole = repair.mends.length === first.length && !repair.isTight;
       const step = isWhole && (await this.#closing([repair], start));
       if (step) return yield* step;

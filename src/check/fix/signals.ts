@@ -60,7 +60,12 @@ export function familiesAtHand({ config, scope }: Monitoring): Family[] {
 export function signalsOf(config: Config, families: readonly Family[]): Signal[] {
   const own = families.flatMap((family) => {
     if (family === UP) return outages(config);
-    return [...failureShares(family, config), ...latencies(family, config), ...backlogs(family, config), ...statuses(family, config)];
+    return [
+      ...failureShares(family, config),
+      ...latencies(family, config),
+      ...backlogs(family, config),
+      ...statuses(family, config),
+    ];
   });
   return [...new Map(own.map((signal) => [signal.value + signal.condition, signal])).values()];
 }
@@ -262,7 +267,9 @@ function latencies(family: Family, config: Config): Signal[] {
 /** A call that never ends is in no histogram. By Little's law, those in flight give the wait. */
 function backlogs(family: Family, config: Config): Signal[] {
   const subject = SUBJECTS[family.source];
-  const done = config.metrics.families.find((one) => counts(one) && !seesOnlyFailures(one) && one.source === family.source);
+  const done = config.metrics.families.find(
+    (one) => counts(one) && !seesOnlyFailures(one) && one.source === family.source,
+  );
   if (family.measure !== "inflight" || !subject || !done) return [];
   const sum = `sum${by(identity(family, config).filter((name) => identity(done, config).includes(name)))}`;
   const own = (one: Family, name: string): string => selector(name, [...ownJob(one, config), ...callsOnly(one)]);

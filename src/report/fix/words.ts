@@ -65,11 +65,7 @@ function describeChange(change: TriedChange, isPublic: boolean): Change {
   );
   const patch = patchOf(change, isPublic);
   const cautions = [
-    doubts.length > 0 &&
-      `\`run\` may say \`unknown\` until this is settled: ${listed(
-        doubts.map(describeCaveat),
-        2,
-      )}.`,
+    doubts.length > 0 && `\`run\` may say \`unknown\` until this is settled: ${listed(doubts.map(describeCaveat), 2)}.`,
     does.kind === "new_rule" &&
       does.assumesBuckets &&
       `It rests on a guess: that ${does.assumesBuckets} has the default buckets.`,
