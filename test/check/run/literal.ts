@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { loadMonitoring } from "../../../src/check/run/monitoring.js";
 import { TimingSearch } from "../../../src/check/run/timing-search.js";
+import { UP } from "../../../src/model/metrics/family.js";
 import { explainedResult } from "../../../src/report/explain/explained.js";
 import { accountOf } from "../../../src/report/failures.js";
 import { loadConfig } from "../../../src/setup/config/load.js";
@@ -78,7 +79,7 @@ export async function play({
   };
   const steps = {
     measure: (_, side, scraping, options) => written(given, side === "recording", scraping, options),
-    changed: (_, { metrics }) => metrics.families,
+    changed: (_, { metrics }) => [UP, ...metrics.families],
   };
   const monitoring = loadMonitoring(loadConfig({ config: join(folder, "firedrill.yaml") }), [recorded.plan]);
   const result = explainedResult(await new TimingSearch(monitoring, steps).judge(recorded), monitoring);
