@@ -15,6 +15,7 @@ export async function traefik(folder, serverUrl, healthCheck) {
     `entryPoints.web.address=${LOOPBACK}:${port}`,
     `entryPoints.traefik.address=${LOOPBACK}:${adminPort}`,
     "api.insecure=true",
+    "ping=true",
     "metrics.prometheus=true",
     `providers.file.filename=${routes}`,
     "providers.providersThrottleDuration=10ms",
@@ -28,11 +29,16 @@ export async function traefik(folder, serverUrl, healthCheck) {
       .catch(() => ({}));
   let version = 0;
 
+  // On a busy machine Go's proxy cuts about one streamed answer in a thousand, when it starts before the request's body
+  // has been read to its end. This reads the body first, and lets every request through.
+  const readBody = { forwardAuth: { address: urlOf(adminPort, "/ping"), forwardBody: true } };
+
   function write(middleware) {
     const router = { rule: "PathPrefix(`/`)", entryPoints: ["web"], service: "desk", priority: ++version };
+    const middlewares = { ...(middleware && { [`guard${version}`]: middleware }), readBody };
     const http = {
-      routers: { desk: { ...router, ...(middleware && { middlewares: [`guard${version}`] }) } },
-      ...(middleware && { middlewares: { [`guard${version}`]: middleware } }),
+      routers: { desk: { ...router, middlewares: Object.keys(middlewares) } },
+      middlewares,
       services: { desk: { loadBalancer: { servers: [{ url: serverUrl }], healthCheck } } },
     };
     writeFileSync(`${routes}.new`, JSON.stringify({ http }));
