@@ -63,6 +63,7 @@ alerts:
   gateway-down: MCPEdgeFailing
   gateway-down-beside-a-blip: MCPEdgeFailing
   gateway-hides-backend: MCPEdgeFailing
+  gateway-refuses-an-optional-tool: AgentFallingBack
   gateway-refuses-large-calls: MCPErrorBudgetBurnFast
   gateway-refuses-some-calls: MCPErrorBudgetBurnFast
   ghost-tool: MCPRequiredToolMissing
@@ -183,6 +184,7 @@ expect:
   one-replica-down: { panel: Ready }
   one-replica-failing: { panel: HTTP requests by status }
   one-stale-agent-in-five: { within: 10m, beside: empty-catalog-comes-and-goes }
+  optional-dependency-away-briefly: { beside: fast-burn }
   optional-dependency-down: { panel: Failed dependency calls, carries: [tool], within: 45m }
   optional-tool-removed: { panel: Fallbacks, carries: [tool], within: 45m }
   outage-with-no-traffic: { within: 8m, beside: unapproved-write-tool }

@@ -1,0 +1,12 @@
+name: gateway-refuses-an-optional-tool
+about: The gateway answers calls to an optional tool with a 413. Agents fall back, so the service's owner sleeps on.
+tags: [thresholds]
+server: support-desk
+protocols: [2026-07-28]
+traffic: { default: 30/m }
+faults:
+  - { fault: firewall-blocks, status: 413, tool: $optional, callers: agents }
+expect:
+  - outcome: protocol_error
+  - ticket: workflow
+  - quiet: service
