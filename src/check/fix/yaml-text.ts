@@ -105,6 +105,8 @@ export class YamlText {
   /** Adds to the list under a key, which may be missing or empty. Without `index`, at its end. */
   add(map: YAMLMap, key: string, value: unknown, index?: number): Splice {
     const list = pairOf(map, key)?.value;
+    const isEmpty = !isSeq(list) || list.items.length === 0;
+    if (isEmpty && !map.flow && typeof value === "object") return this.#startList(map, key, value);
     if (!isSeq(list)) return this.set(map, key, [value]);
     const next = list.items[index ?? list.items.length] as Node | undefined;
     const last = list.items.at(-1);
@@ -114,16 +116,28 @@ export class YamlText {
       return last ? insertion(this.#end(last), `, ${item}`) : insertion(list.range![0] + 1, item);
     }
     const indent = " ".repeat(this.#column(list.range![0]));
-    const lines = documentOf([value])
-      .toString({ lineWidth: 0 })
-      .trimEnd()
-      .replace(/^(?=.)/gm, indent);
+    const lines = itemLines(value, indent);
     const isSpaced =
       list.items.length > 1 && /\n\s*\n/.test(this.text.slice(this.#end(list.items.at(-2)), (last as Node).range![0]));
     if (!next) return insertion(this.#lineEnd(this.#end(last)), `${isSpaced ? "\n" : ""}\n${lines}`);
     // The comments above an item stay with it.
     const previous = index === 0 ? pairOf(map, key)!.key : list.items[index! - 1];
     return insertion(this.#lineEnd(this.#end(previous)), `\n${lines}`);
+  }
+
+  /** In place of `[]` or of nothing. A comment after the key stays there. */
+  #startList(map: YAMLMap, key: string, value: unknown): Splice {
+    const own = pairOf(map, key);
+    const pair = own ?? map.items.at(-1)!;
+    const indent = " ".repeat(this.#column((pair.key as Node).range![0]));
+    const [end, lines] = [this.#end(pair), itemLines(value, `${indent}  `)];
+    const to = this.#lineEnd(end);
+    if (!own) return insertion(to, `\n${indent}${key}:\n${lines}`);
+    return {
+      from: (own.key as Node).range![1],
+      to,
+      text: `:${this.text.slice(end, to).replace(/^#/, " #")}\n${lines}`,
+    };
   }
 
   /** Of an entry or an item. Comments inside it go with it. */
@@ -171,6 +185,12 @@ export function pairOf(map: YAMLMap, key: string | undefined): Pair | undefined 
 }
 
 export const mapOf = (node: unknown): YAMLMap => expected(node, isMap) as YAMLMap;
+
+const itemLines = (value: unknown, indent: string): string =>
+  documentOf([value])
+    .toString({ lineWidth: 0 })
+    .trimEnd()
+    .replace(/^(?=.)/gm, indent);
 
 const insertion = (at: number, text: string): Splice => ({ from: at, to: at, text });
 

@@ -38,7 +38,9 @@ test.each([
 test.each([
   ["list:\n- x: 1 # one\n# next\nb: 2", "list:\n- x: 1 # one\n- k: v\n  l: [ w ]\n# next\nb: 2"],
   ["list:\n  - x: 1\n\n  - x: *b\n", "list:\n  - x: 1\n\n  - x: *b\n\n  - k: v\n    l: [ w ]\n"],
-  ["list: []\n", "list: [{k: v, l: [w]}]\n"],
+  ["list: [] # none\n", "list: # none\n  - k: v\n    l: [ w ]\n"],
+  ["list:\nb: 2\n", "list:\n  - k: v\n    l: [ w ]\nb: 2\n"],
+  ["{ list: [] }", "{ list: [{k: v, l: [w]}] }"],
   ["list: [a]\n", "list: [a, {k: v, l: [w]}]\n"],
   [
     "data:\n  f: |\n    groups:\n    list:\n      - x: 1\n  g: 2\n",
