@@ -5,6 +5,7 @@ import { onsetTime, URGENCIES } from "../../check/judge/alerts.js";
 import type { CheckResult, FiredAlert } from "../../check/judge/check-result.js";
 import type { Judgement } from "../../check/judge/judge.js";
 import type { Policy, RunRecord } from "../../check/judge/record.js";
+import type { RuleInput } from "../../check/rules/scope.js";
 import { expectedSpan, rulesFor } from "../../check/run/candidates.js";
 import { type Symptom, tellsApart } from "../../check/run/symptom.js";
 import { type Family, readsExchanges, UP } from "../../model/metrics/family.js";
@@ -166,6 +167,13 @@ export function isOtherOwners(
   );
 }
 
+/** A stopped server counts nothing, but its platform notices, and so does a test for absence. */
+function seesAStop({ kind, rule }: RuleInput): boolean {
+  return (
+    kind === "platform" || descendants(rule.expr).some((part) => part.kind === "call" && part.name.startsWith("absent"))
+  );
+}
+
 /** The rules that could have seen the fault, the likeliest first. One whose metrics are blind to it isn't to blame. */
 function suspects(rules: Rule[], told: AlertExpectation, record: RunRecord, context: ExplainContext): Rule[] {
   const { scope, changed } = context;
@@ -180,7 +188,7 @@ function suspects(rules: Rule[], told: AlertExpectation, record: RunRecord, cont
         (family) =>
           family !== UP && tellsApart(family, symptom) && (readsExchanges(family) || changed.includes(family)),
       ),
-      families.includes(UP) ? changed.includes(UP) : symptom.isDown && inputs.some(({ kind }) => kind === "platform"),
+      families.includes(UP) ? changed.includes(UP) : symptom.isDown && inputs.some(seesAStop),
     ];
     return { rule, score: signs.reduce((sum, sign) => sum * 2 + Number(sign), 0) };
   });
