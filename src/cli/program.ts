@@ -70,7 +70,7 @@ chainCommand("run", "break a fake server, and check that the right owner is told
   .option("--junit <file>", "write a JUnit report")
   .option("--markdown <file>", "write a summary for a pull request")
   .option("--github", "print GitHub annotations (default: on in GitHub Actions)")
-  .option("--verbose", "show every scenario and every failure in full")
+  .option("--verbose", "show every scenario, failure and patch in full, in place of one screen")
   .option("--json", "print one JSON document")
   .action(lazy(withHeadStart(() => import("./run.js"))));
 

@@ -26,7 +26,7 @@ export function deliver(report: Report, flags: ReportFlags, out: NodeJS.Writable
     (flags.json ? process.stderr : out).write(githubAnnotations(report, GITHUB_WORKSPACE));
   }
   if (flags.json) printJson({ ...report, scenarios: report.scenarios.map(({ chart: _, ...result }) => result) });
-  else out.write(terminalReport(report, flags.verbose));
+  else out.write(terminalReport(report, flags.verbose, (out as NodeJS.WriteStream).columns));
   process.exitCode = EXIT[report.status];
 }
 

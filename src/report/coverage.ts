@@ -1,72 +1,101 @@
 // Faults against who was told, and how soon.
 import { counted } from "../base/counted.js";
 import { SECOND } from "../base/duration.js";
-import { listed, roughly } from "../base/words.js";
+import { roughly } from "../base/words.js";
 import { effectiveStatus, unmetChecks } from "../check/result/baseline.js";
 import { firstNotification } from "../check/result/first-notification.js";
 import { groupBy } from "../prometheus/promql/memo.js";
+import { gapsOf } from "./gaps.js";
 import type { ScenarioResult } from "./result.js";
 
 type EffectiveStatus = ReturnType<typeof effectiveStatus>;
 
 /** From worst to best. */
-const EFFECTIVE_STATUSES: EffectiveStatus[] = ["fail", "unknown", "known", "pass"];
+export const EFFECTIVE_STATUSES: EffectiveStatus[] = ["fail", "unknown", "known", "pass"];
+
+/** One owner who should be told, and what came of it. */
+export interface Telling {
+  /** Such as "page service". Empty if nobody need be told. */
+  expected: string;
+  /** Who was, because of the fault: a receiver, or without routes an urgency. Empty if nobody was. */
+  told: string;
+  /** Seconds from the onset, the seconds allowed, and the alert that did it. */
+  after?: number;
+  within?: number;
+  alert?: string;
+}
 
 /** One scenario, at its worst over the protocol versions. */
 export interface CoverageRow {
   name: string;
   standing: EffectiveStatus;
   result: ScenarioResult;
-  /** Who should be told, such as "page service". Empty if nobody need be. */
-  expected: string;
-  /** Who was, because of the fault: a receiver, or without routes an urgency. Empty if nobody was. */
-  told: string;
-  /** Seconds from the onset, and the alert that did it. */
-  after?: number;
-  alert?: string;
+  runs: ScenarioResult[];
+  /** At least one. */
+  tellings: Telling[];
 }
 
 export function byScenario(results: ScenarioResult[]): Map<string, ScenarioResult[]> {
   return groupBy(results, ({ name }) => name);
 }
 
+/** Gaps come first, in the order of their harm. */
 export function coverageRows(results: ScenarioResult[]): CoverageRow[] {
+  const harm = new Map(gapsOf(results).map(({ result }, i) => [result, i]));
+  const rank = ({ standing }: CoverageRow): number => EFFECTIVE_STATUSES.indexOf(standing);
   const worstFirst = (a: CoverageRow, b: CoverageRow): number =>
-    EFFECTIVE_STATUSES.indexOf(a.standing) - EFFECTIVE_STATUSES.indexOf(b.standing);
-  const slowest = ({ after = Number.MAX_VALUE }: CoverageRow): number => after;
+    rank(a) - rank(b) || (harm.get(a.result) ?? 0) - (harm.get(b.result) ?? 0);
+  const slowest = (row: CoverageRow): number => timeOf(row) ?? Number.MAX_VALUE;
   return [...byScenario(results).values()]
-    .map((runs) => runs.map(rowOf).sort((a, b) => worstFirst(a, b) || slowest(b) - slowest(a))[0]!)
-    .sort((a, b) => worstFirst(a, b) || Number(!a.expected) - Number(!b.expected));
+    .map(
+      (runs) =>
+        runs
+          .map((result) => rowOf(result, runs))
+          .sort((a, b) => rank(a) - rank(b) || slowest(b) - slowest(a) || worstFirst(a, b))[0]!,
+    )
+    .sort((a, b) => worstFirst(a, b) || Number(!isFault(a)) - Number(!isFault(b)));
 }
 
-function rowOf(result: ScenarioResult): CoverageRow {
-  const wanted = result.expectations.filter(({ told }) => told);
-  const expected = listed(wanted.map(({ told }) => `${told!.urgency} ${told!.owner}`));
-  const row = { name: result.name, standing: effectiveStatus(result), result, expected };
-  const met = wanted.filter(({ after }) => after !== undefined).sort((a, b) => b.after! - a.after!);
-  if (met[0]) {
-    const told = listed(met.map(({ receiver, told }) => receiver ?? `a ${told!.urgency}`));
-    return { ...row, told, after: met[0].after, alert: met[0].alert };
-  }
-  return { ...row, told: "", ...firstNotification(result) };
+/** Someone should be told of it. */
+export function isFault({ tellings }: CoverageRow): boolean {
+  return tellings[0]!.expected !== "";
+}
+
+/** The seconds until the last of those who were told. */
+export function timeOf({ tellings }: CoverageRow): number | undefined {
+  const times = tellings.flatMap(({ after }) => after ?? []);
+  return times.length > 0 ? Math.max(...times) : undefined;
+}
+
+function rowOf(result: ScenarioResult, runs: ScenarioResult[]): CoverageRow {
+  const wanted = result.expectations.flatMap(({ told, receiver, after, alert }): Telling[] => {
+    if (!told) return [];
+    const expected = `${told.urgency} ${told.owner}`;
+    if (after === undefined) return [{ expected, told: "" }];
+    return [{ expected, told: receiver ?? `a ${told.urgency}`, after, within: told.within, alert }];
+  });
+  const [first = { expected: "", told: "" }, ...rest] = wanted;
+  const instead = wanted.some(({ told }) => told) ? undefined : firstNotification(result);
+  const tellings = [{ ...first, ...instead }, ...rest];
+  return { name: result.name, standing: effectiveStatus(result), result, runs, tellings };
 }
 
 export const COLUMNS = ["Scenario", "Expects", "Told", "After", "By", "Result"];
 
-export function coverageCells({ name, standing, result, expected, told, after, alert = "" }: CoverageRow): string[] {
+/** A line for each owner. Only the first has the scenario's name and result. */
+export function coverageCells({ name, standing, result, tellings }: CoverageRow): string[][] {
   const [unmet] = unmetChecks(result).filter(({ brokenLink }) => brokenLink === result.brokenLink);
   const broke = result.brokenLink ? `${result.brokenLink}: ${unmet?.cause}` : (result.baseline?.state ?? "");
   const outcome = { pass: "pass", unknown: "unknown", known: "known gap", fail: `fail (${broke})` }[standing];
   const others = result.expectations.map((one) => one.expected);
-  const should = expected || (others.includes("quiet") ? "quiet" : (others.at(-1) ?? ""));
-  return [
-    name,
-    should,
-    told || (standing === "unknown" ? "" : "nobody"),
+  return tellings.map(({ expected, told, after, alert = "" }, i) => [
+    i === 0 ? name : "",
+    expected || (others.includes("quiet") ? "quiet" : (others.at(-1) ?? "")),
+    told || (result.status === "unknown" ? "" : "nobody"),
     after === undefined ? "" : roughly(after * SECOND),
     alert,
-    outcome,
-  ];
+    i === 0 ? `${outcome}${result.regression ? ", regression" : ""}` : "",
+  ]);
 }
 
 /** "26 runs of 13 scenarios: 22 passed, 4 failed" */

@@ -6,6 +6,7 @@ import { listed, roughly } from "../base/words.js";
 import { LINKS } from "../check/judge/check-result.js";
 import { effectiveStatus, unmetChecks } from "../check/result/baseline.js";
 import { groupBy } from "../prometheus/promql/memo.js";
+import { gapsOf } from "./gaps.js";
 import type { Detail, ScenarioResult } from "./result.js";
 
 /** Runs that went wrong in the same way. */
@@ -15,13 +16,14 @@ export interface Failure {
   title: string;
 }
 
+/** The worst first. */
 export function failuresOf(results: ScenarioResult[], withKnownGaps = false): Failure[] {
-  const failed = results.filter(
-    (result) => effectiveStatus(result) !== "pass" && (withKnownGaps || effectiveStatus(result) !== "known"),
-  );
+  const failed = gapsOf(results)
+    .map(({ result }) => result)
+    .filter((result) => withKnownGaps || effectiveStatus(result) !== "known");
   const groups = groupBy(failed, (result) => {
     // One input that we can't make leaves many scenarios unknown alike.
-    if (result.status === "unknown" && !result.baseline)
+    if (result.status === "unknown" && !result.baseline && !result.regression)
       return [...new Set(unmetChecks(result).map((one) => one.message))].join();
     const unmet = unmetChecks(result).map(({ expected, cause, alert, reason }) => [expected, cause, alert, reason]);
     // One noisy rule fails every control alike. Anything else is about its own fault.
@@ -38,35 +40,6 @@ export function failuresOf(results: ScenarioResult[], withKnownGaps = false): Fa
   });
 }
 
-export const GAPS_TITLE = "The other faults that no rule catches, by reason, and how to close each gap";
-/** Up to this many failures are each told on their own. */
-const FEW = 10;
-/** What the rules read is told with the first failures. */
-const SAME_FOR_ALL = /; your \w+ rules read only [^;]*$/;
-
-/**
- * A first run has dozens of faults that no rule sees. After the first `kept` failures, those are gathered by their
- * reason, with a line each on how to close them.
- */
-export function gathered(failures: Failure[], kept: number): { alone: Failure[]; gaps: string[] } {
-  const isGap = ({ results: [result] }: Failure): boolean =>
-    result!.status === "fail" && !result!.baseline && unmetChecks(result!).every(({ reason }) => reason);
-  const many = failures.length > FEW ? failures.slice(kept).filter(isGap) : [];
-  const unmet = many.flatMap(({ results: [result] }) =>
-    unmetChecks(result!).map((one) => ({ name: result!.name, ...one })),
-  );
-  const gaps = [...groupBy(unmet, ({ reason }) => reason!.replace(SAME_FOR_ALL, ""))].map(
-    ([reason, group]): [string, string[]] => [
-      reason,
-      [...new Set(group.map(({ name, remedy }) => (remedy ? `${name}: ${remedy.message}` : name)))],
-    ],
-  );
-  return {
-    alone: failures.filter((failure) => !many.includes(failure)),
-    gaps: gaps.sort(([, a], [, b]) => b.length - a.length).flatMap(([reason, lines]) => [reason, ...indented(lines)]),
-  };
-}
-
 export function headlineOf({ status, brokenLink }: ScenarioResult): string {
   if (brokenLink) return `the chain broke at the ${brokenLink}`;
   return status === "unknown" ? "unknown" : "slower than the baseline";
@@ -79,25 +52,23 @@ export function unmetInOrder(result: ScenarioResult): ScenarioResult["expectatio
   return unmetChecks(result).sort((a, b) => order(a) - order(b));
 }
 
-/** The whole story of a run that didn't pass, as plain lines. A brief one leaves out the files' text. */
-export function accountOf(result: ScenarioResult, isBrief = false): string[] {
-  const { baseline, period, beside, replay } = result;
+/** The whole story of a run that didn't pass, as plain lines. */
+export function accountOf(result: ScenarioResult): string[] {
+  const { baseline, regression, period, beside, replay } = result;
   const unmet = unmetInOrder(result).flatMap(({ expected, message, reason, details, remedy }) => [
     `${expected}: ${message}`,
     ...indented([
       ...(reason ? [`why: ${reason}`] : []),
-      ...(isBrief ? details.slice(0, 1).map(locatedMessage) : details.flatMap(excerptOf)),
-      ...(remedy
-        ? [`to close it: ${remedy.message}${isBrief ? "" : ` (${remedy.place.file}:${remedy.place.line})`}`]
-        : []),
+      ...details.flatMap(excerptOf),
+      ...(remedy ? [`to close it: ${remedy.message} (${remedy.place.file}:${remedy.place.line})`] : []),
     ]),
   ]);
   const notes = [
     ...(beside ? [`beside: a second server, in ${beside}`] : []),
     ...(period ? [`when: ${period}`] : []),
     ...(baseline ? [locatedMessage({ ...baseline.place, message: baseline.message })] : []),
+    ...(regression && baseline?.state !== "slower" ? [`before: ${regression.message}`] : []),
   ];
-  if (isBrief) return [...unmet, ...notes];
   return [...unmet, ...notes, ...firedIn(result), ...(replay ? [`replay: ${replay}`] : [])];
 }
 
@@ -119,6 +90,10 @@ function firedIn({ alerts, notifications, onset }: ScenarioResult): string[] {
 
 export function locatedMessage(detail: Detail): string {
   return detail.file === undefined ? detail.message : `${formatPlace(detail)}: ${detail.message}`;
+}
+
+export function withNext(detail: Detail): string {
+  return `${locatedMessage(detail)}${detail.next ? `. ${detail.next}` : ""}`;
 }
 
 const WIDTH = 110;

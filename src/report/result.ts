@@ -6,10 +6,12 @@ import { conclude } from "../check/judge/judge.js";
 import { reportCheck } from "../check/judge/secrets.js";
 import type { BaselineComparison } from "../check/result/baseline.js";
 import type { Chart } from "../check/result/chart.js";
+import type { Impact } from "../check/result/impact.js";
 import type { CheckSummary, RuleResult, RunSummary } from "../check/result/summary.js";
 import { summarizeCheck, summarizeRun } from "../check/result/summary.js";
 import type { Advice } from "./fix/advice.js";
 import { checkMessage } from "./words/checks.js";
+import { type Question, questionOf } from "./words/questions.js";
 
 /** A remark on a spot in a user's file. `source` is the text of that line. */
 export interface Detail extends Problem {
@@ -27,6 +29,8 @@ export interface Remedy {
 export interface ExpectationResult extends CheckSummary {
   message: string;
   details: Detail[];
+  /** What keeps it unknown. */
+  questions?: Question[];
   /** Why the rules can't see this fault. */
   reason?: string;
   remedy?: Remedy;
@@ -41,6 +45,10 @@ export interface ScenarioResult extends RunSummary {
   /** A command that repeats a run that didn't pass. */
   replay?: string;
   baseline?: BaselineNote;
+  /** Set if it is worse than the baseline has it: what it used to do, and where the baseline says so. */
+  regression?: Omit<BaselineNote, "state">;
+  /** Of a simulated run that didn't pass. */
+  impact?: Impact;
   /** For the HTML report alone. */
   chart?: Chart;
 }
@@ -67,6 +75,7 @@ export function scenarioResult(
     ...summarizeCheck(check),
     message: checkMessage(check, record),
     details: [],
+    questions: check.status === "unknown" ? check.caveats?.map(questionOf) : undefined,
     ...explanations.get(check),
   });
   const result = { ...summarizeRun(judgement), expectations: checks.map(worded) };

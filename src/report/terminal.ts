@@ -1,99 +1,190 @@
-// What matters most comes last, where the eye is when the command ends.
+// By default one screen, with the verdict first. `isVerbose` gives everything.
 import { styleText } from "node:util";
 import { counted } from "../base/counted.js";
 import { printable } from "../base/printable.js";
+import { listed } from "../base/words.js";
 import { effectiveStatus } from "../check/result/baseline.js";
 import { byScenario, COLUMNS, type CoverageRow, coverageCells, coverageRows, tally } from "./coverage.js";
-import { accountOf, excerptOf, failuresOf, GAPS_TITLE, gathered, indented, locatedMessage } from "./failures.js";
+import { digestOf, type Entry, MARKS, type Section } from "./digest.js";
+import { accountOf, excerptOf, type Failure, failuresOf, indented, locatedMessage, withNext } from "./failures.js";
 import { shownMessages } from "./messages.js";
 import type { Report } from "./result.js";
-import { closedGaps, coverageLine, ruleLines } from "./summary.js";
+import { type Block, fitted, heightOf, wrapped } from "./screen.js";
+import { closedGaps, coverageLine, ruleLines, verdictOf } from "./summary.js";
 
-/** Past this many, failures and findings are brief. */
-const IN_FULL = 3;
-/** A longer table is left out when all of it is green. */
+const HEIGHT = 50;
+const NARROWEST = 60;
+const WIDEST = 120;
+/** Up to this many failures are told in full, if they fit. So are the known gaps of this many scenarios. */
+const FEW = 5;
+/** A longer table is left out. */
 const SHORT_TABLE = 20;
 
-const LOOKS = {
-  pass: { mark: "✓", colour: "green" },
-  fail: { mark: "✗", colour: "red" },
-  unknown: { mark: "?", colour: "yellow" },
-  known: { mark: "~", colour: "yellow" },
+const COLOURS = {
+  pass: "green",
+  fail: "red",
+  unknown: "yellow",
+  known: "yellow",
+  change: "green",
+  finding: "yellow",
 } as const;
 
+const SHARES: Record<Section["kind"], number> = {
+  new: 6,
+  open: 4,
+  known: 1,
+  questions: 2,
+  changes: 3,
+  needs: 2,
+  findings: 1,
+};
+const OF_RUNS: Section["kind"][] = ["new", "open", "known", "questions"];
+
 /** `styleText` leaves text plain unless stdout is a terminal, and honours NO_COLOR. */
-export function terminalReport(report: Report, isVerbose = false): string {
+export function terminalReport(report: Report, isVerbose = false, columns = WIDEST): string {
   const rows = coverageRows(report.scenarios);
-  const failures = failuresOf(report.scenarios, isVerbose);
-  const { alone, gaps } = gathered(failures, isVerbose ? Infinity : IN_FULL);
-  const isBrief = (i: number): boolean => !isVerbose && i >= IN_FULL;
-  const findings = report.findings.flatMap((finding, i) =>
-    isBrief(i) ? [locatedMessage(finding)] : excerptOf(finding),
-  );
-  const isGreen = rows.every(({ standing }) => standing === "pass");
-  const hasTable = isVerbose || !isGreen || rows.length <= SHORT_TABLE;
-  const hints = [
-    ...(isBrief(failures.length - 1) ? ["For every failure in full, add --verbose, or name one scenario."] : []),
-    ...(hasTable ? [] : ["For the coverage table, add --verbose."]),
-  ];
-  const sections = [
-    findings.length > 0
-      ? [
-          styled("yellow", `${counted(report.findings.length, "finding")} before any scenario ran`),
-          ...plain(indented(findings)),
-        ]
-      : [],
-    ...alone.map(({ title, results }, i) => {
-      const { mark, colour } = LOOKS[effectiveStatus(results[0]!)];
-      return [styled(colour, `${mark} ${title}`), ...plain(indented(accountOf(results[0]!, isBrief(i))))];
-    }),
-    gaps.length > 0 ? [styled("red", `✗ ${GAPS_TITLE}`), ...plain(indented(gaps))] : [],
-    isVerbose ? messageLines(report) : [],
-    hasTable ? table(rows, isVerbose || rows.length <= SHORT_TABLE) : [],
-    [...ruleLines(report, isVerbose ? Infinity : 4), ...report.notes, ...hints].map((line) => styled("dim", line)),
-    [
-      ...plain([...closedGaps(rows), ...coverageLine(rows)]),
-      styled(LOOKS[report.status].colour, tally(report.scenarios)),
-    ],
-  ];
-  return sections
-    .filter((lines) => lines.length > 0)
-    .map((lines) => `${lines.join("\n")}\n`)
-    .join("\n");
+  const colour = COLOURS[report.status];
+  const head = [styled(colour, `${MARKS[report.status]} ${verdictOf(rows)}`)];
+  const foot = [styled(colour, tally(report.scenarios))];
+  const lines = isVerbose
+    ? everything(report, rows, head, foot)
+    : oneScreen(report, rows, head, foot, Math.max(NARROWEST, Math.min(WIDEST, columns)));
+  return `${lines.join("\n")}\n`;
 }
 
-/** Each line of a message stands behind a bar, so that none can pass for a line of the report. */
+function everything(report: Report, rows: CoverageRow[], head: string[], foot: string[]): string[] {
+  const sections = digestOf(report).filter(({ kind }) => !OF_RUNS.includes(kind));
+  const paragraphs = [
+    head,
+    ...failuresOf(report.scenarios, true).map(failureLines),
+    messageLines(report),
+    table(rows),
+    ...sections.map(({ title, entries }) => [styled("bold", title), ...entries.flatMap(wholeEntry)]),
+    [...ruleLines(report, Infinity), ...report.notes].map((line) => styled("dim", line)),
+    [...plain([...closedGaps(rows), ...coverageLine(rows)]), ...foot],
+  ];
+  return paragraphs.filter((lines) => lines.length > 0).flatMap((lines, i) => (i > 0 ? ["", ...lines] : lines));
+}
+
+/** Only `sections` and the notes can be cut short, and not even those where it `isRigid`. */
+interface Layout {
+  accounts: string[];
+  sections: Block[];
+  table: string[];
+  isRigid: boolean;
+}
+
+function oneScreen(report: Report, rows: CoverageRow[], verdict: string[], foot: string[], width: number): string[] {
+  const summary = [...coverageLine(rows), ...closedGaps(rows)].flatMap((line) => wrapped("  ", line, width, 2));
+  const head = [...verdict, ...plain(summary), ""];
+  const dim = (text: string): string[] => wrapped("", text, width, 2, "  ").map((line) => styled("dim", line));
+  const notes: Block = {
+    items: [...report.notes, ...ruleLines(report, 4)].map(dim),
+    share: 4,
+    rest: (count) => styled("dim", `… and ${counted(count, "more note")}`),
+  };
+  const toFix =
+    report.changes.length > 0 ? dim("`mcp-firedrill fix` prints the patches, and with --write applies them.") : [];
+  const hint = dim("For every failure in full and the whole table, add --verbose. To look into one scenario, name it.");
+  const render = ({ accounts, sections, table, isRigid }: Layout, isAll: boolean): string[] | undefined => {
+    const end = [...toFix, ...(isAll ? [] : hint), ...foot];
+    const room = HEIGHT - heightOf([...head, ...accounts, ...table, ...end], width);
+    const { blocks, isWhole } = fitted([...sections, notes], room, width);
+    if (heightOf(blocks.flat(), width) > room || (isRigid && !isWhole)) return undefined;
+    return [...head, ...accounts, ...blocks.slice(0, -1).flat(), ...table, ...blocks.at(-1)!, ...end];
+  };
+  const { fullest, others } = layoutsOf(report, rows, width);
+  return others.reduce((lines, layout) => lines ?? render(layout, false), fullest && render(fullest, true))!;
+}
+
+/** From the fullest to the barest, which always fits. The `fullest`, if there is one, leaves nothing out. */
+function layoutsOf(report: Report, rows: CoverageRow[], width: number): { fullest?: Layout; others: Layout[] } {
+  const digest = digestOf(report);
+  const failures = failuresOf(report.scenarios, rows.length <= FEW);
+  const blocks = (sections: Section[], linesOf: (entry: Entry, width: number) => string[]): Block[] =>
+    sections.map(({ kind, title, entries }) => ({
+      heading: styled("bold", title),
+      items: entries.map((entry) => linesOf(entry, width)),
+      share: SHARES[kind],
+      rest: (count) => styled("dim", `  … and ${count} more`),
+    }));
+  const shortTable = rows.length <= SHORT_TABLE ? [...table(rows), ""] : [];
+  const briefly = { accounts: [], sections: blocks(digest, briefEntry) };
+  const summaries = [
+    { ...briefly, table: shortTable, isRigid: true },
+    { ...briefly, table: [], isRigid: false },
+  ];
+  if (failures.length > FEW) return { others: summaries };
+
+  const accounts = failures.flatMap((failure) => [...failureLines(failure), ""]);
+  const beside = digest.filter(({ kind }) => !OF_RUNS.includes(kind) || (kind === "known" && rows.length > FEW));
+  const whole = { accounts, sections: blocks(beside, wholeEntry), table: shortTable, isRigid: true };
+  const cut = { accounts, sections: blocks(beside, briefEntry), table: [], isRigid: false };
+  // The known gaps of a long run are only ever told by cause.
+  if (rows.length > FEW && beside.some(({ kind }) => kind === "known"))
+    return { others: failures.length > 0 ? [{ ...cut, isRigid: true }, ...summaries] : summaries };
+  return {
+    fullest: shortTable.length > 0 ? whole : undefined,
+    others: [{ ...whole, table: [] }, { ...cut, isRigid: rows.length > FEW }, ...summaries],
+  };
+}
+
+function failureLines({ title, results }: Failure): string[] {
+  const standing = effectiveStatus(results[0]!);
+  return [styled(COLOURS[standing], `${MARKS[standing]} ${title}`), ...plain(indented(accountOf(results[0]!)))];
+}
+
+function briefEntry({ look, title, scenarios, remarks }: Entry, width: number): string[] {
+  const lead = `${MARKS[look]} `;
+  if (look === "finding") return plain(wrapped(lead, withNext(remarks[0]!), width, 2));
+  const names = [5, 4, 3, 2].map((most) => listed(scenarios, most));
+  const name = names.find((text) => text.length <= width - 4) ?? names.at(-1)!;
+  return [
+    ...wrapped(lead, title, width, 2).map((line) => styled(COLOURS[look], line)),
+    ...plain([
+      ...wrapped("    ", name, width, 1),
+      ...remarks.flatMap((remark) => wrapped("    ", locatedMessage(remark), width, 2, "      ")),
+    ]),
+  ];
+}
+
+function wholeEntry({ look, title, scenarios, remarks, patch }: Entry): string[] {
+  if (look === "finding") return plain(indented(remarks.flatMap(excerptOf)));
+  const lines = [listed(scenarios, Infinity), ...remarks.flatMap(excerptOf), ...barred(patch?.trimEnd())];
+  return [styled(COLOURS[look], `${MARKS[look]} ${title}`), ...plain(indented(indented(lines)))];
+}
+
+/** Each line of a message or a patch stands behind a bar, so that none can pass for a line of the report. */
+function barred(text: string | undefined): string[] {
+  return text?.split(/\r?\n/).map((line) => `| ${line}`) ?? [];
+}
+
 function messageLines({ scenarios }: Report): string[] {
   return [...byScenario(scenarios)].flatMap(([name, runs]) => {
     const lines = shownMessages(runs[0]!).flatMap(({ heading, fields }) => [
       heading,
-      ...indented(fields.flatMap(([field, text]) => [field, ...text.split(/\r?\n/).map((line) => `| ${line}`)])),
+      ...indented(fields.flatMap(([field, text]) => [field, ...barred(text)])),
     ]);
     return lines.length > 0 ? [styled("bold", `Messages in ${name}`), ...plain(indented(lines))] : [];
   });
 }
 
-/** Unless it is whole, one line stands for the passes in which nobody need be told. */
-function table(all: CoverageRow[], isWhole: boolean): string[] {
-  const rows = all.filter(({ standing, expected }) => isWhole || standing !== "pass" || expected);
-  const rest = all.length - rows.length;
-  const cells = [COLUMNS, ...rows.map(coverageCells)];
-  const widths = COLUMNS.map((_, column) => Math.max(...cells.map((row) => row[column]!.length)));
-  const [header, ...lines] = cells.map((row) =>
+function table(rows: CoverageRow[]): string[] {
+  const cells = rows.map(coverageCells);
+  const widths = COLUMNS.map((name, column) =>
+    Math.max(name.length, ...cells.flat().map((row) => row[column]!.length)),
+  );
+  const line = (row: string[]): string =>
     row
       .map((cell, column) => cell.padEnd(widths[column]!))
       .join("  ")
-      .trimEnd(),
+      .trimEnd();
+  const marked = rows.flatMap(({ standing }, i) =>
+    cells[i]!.map(
+      (row, nth) => `${nth > 0 ? " " : styled(COLOURS[standing], MARKS[standing])} ${printable(line(row))}`,
+    ),
   );
-  const marked = lines.map((line, i) => {
-    const { mark, colour } = LOOKS[rows[i]!.standing];
-    return `${styled(colour, mark)} ${printable(line)}`;
-  });
-  return [
-    styled("bold", `  ${header}`),
-    ...marked,
-    ...(rest > 0 ? [`${styled("green", "✓")} ${rest} more, in which nobody need be told`] : []),
-  ];
+  return [styled("bold", `  ${line(COLUMNS)}`), ...marked];
 }
 
 function styled(style: Parameters<typeof styleText>[0], text: string): string {

@@ -1,8 +1,9 @@
 // What the `run` command, `run()` and vitest share: choose the backend, judge each run, explain it, and report.
 
 import { worstStatus } from "../check/judge/check-result.js";
-import { compareWithBaseline, effectiveStatus } from "../check/result/baseline.js";
+import { compareWithBaseline, effectiveStatus, pastOfRegression } from "../check/result/baseline.js";
 import { baselineSource, parseBaseline, updateBaselineFile } from "../check/result/baseline-file.js";
+import { impactOf } from "../check/result/impact.js";
 import type { FiredRules } from "../check/result/rule-states.js";
 import { ruleStates } from "../check/result/rule-states.js";
 import { monitoringProblems } from "../check/rules/problems.js";
@@ -19,7 +20,7 @@ import { describeProblems } from "../report/findings.js";
 import { runChart } from "../report/html/rule-chart.js";
 import { replayCommand } from "../report/replay.js";
 import type { Report, ScenarioResult } from "../report/result.js";
-import { baselineNote } from "../report/words/baseline.js";
+import { baselineNote, regressionNote } from "../report/words/baseline.js";
 import { runNotes } from "../report/words/notes.js";
 import type { Run } from "../setup/scenario/runs.js";
 
@@ -57,10 +58,13 @@ export async function runScenarios(options: CheckOptions = {}, steering: Steerin
   const settle = (result: ScenarioResult, { plan }: Run): void => {
     const comparison = baseline && compareWithBaseline(result, baseline, today, config.intervals.evaluation);
     result.baseline = comparison && baselineNote(comparison, result);
+    const past = baseline && pastOfRegression(result, baseline, comparison);
+    result.regression = past && regressionNote(past);
     result.replay = effectiveStatus(result) === "pass" ? undefined : replayCommand(plan, options, seed);
   };
   for await (const [run, judged] of backend.judgeAll(prepared, options)) {
     const result = await explainedResult(judged, monitoring, findRemedy);
+    if (result.status !== "pass") result.impact = impactOf(judged.recorded);
     if (options.charts) result.chart = runChart(judged, monitoring, result);
     results[runs.indexOf(run)] = result;
     fired.push(judged.rules);
@@ -72,7 +76,7 @@ export async function runScenarios(options: CheckOptions = {}, steering: Steerin
   if (stored && updateBaseline) {
     baseline = await updateBaselineFile(stored.file, results);
     for (const [i, result] of results.entries()) settle(result, runs[i]!);
-    notes.push(
+    notes.unshift(
       `Wrote ${stored.file}.${named ? "" : " Name it under `baseline` in firedrill.yaml, or with --baseline."}`,
     );
   }

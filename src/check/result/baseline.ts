@@ -93,6 +93,25 @@ export function compareWithBaseline(
   return { state: "known", reason: known.reason, place };
 }
 
+/** What the baseline has of a run that has got worse: its times in milliseconds, and the links at which it broke. */
+export interface Past {
+  place: Place;
+  times: Record<string, number>;
+  unmet?: Record<string, (typeof BREAKS)[number]>;
+}
+
+export function pastOfRegression(
+  result: RunSummary,
+  { value, placeOf }: Baseline,
+  comparison: BaselineComparison | undefined,
+): Past | undefined {
+  const isWorse = comparison ? ["worse", "slower"].includes(comparison.state) : result.status !== "pass";
+  if (!isWorse) return undefined;
+  const times = own(value.detection, result.name) ?? {};
+  const gap = comparison && own(value.gaps, result.name);
+  return { place: comparison?.place ?? placeOf(["detection", result.name]), times, unmet: gap && (gap.unmet ?? {}) };
+}
+
 /** What a result counts as, given the baseline. */
 export function effectiveStatus({
   status,

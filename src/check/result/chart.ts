@@ -3,6 +3,7 @@ import { SECOND } from "../../base/duration.js";
 import type { Check, Statuses } from "../../mcp/probe/check.js";
 import type { Recording } from "../../model/recording.js";
 import type { Comparison } from "../../prometheus/promql/ast.js";
+import type { Hold } from "../../prometheus/routing/holds.js";
 import type { Plan } from "../../setup/scenario/plan.js";
 import { across } from "../judge/seen.js";
 
@@ -42,6 +43,8 @@ export interface Chart {
   rules: RuleChart[];
   /** The rules that a failure's explanation points into. */
   texts: RuleText[];
+  /** When an alert of this name was inhibited or muted. */
+  holds: (Omit<Hold, "alert"> & { alert: string })[];
 }
 
 /** What can be drawn without any series. */
@@ -82,6 +85,7 @@ export function statusChart({ events }: Pick<Recording, "events">, plan: Plan): 
     },
     rules: [],
     texts: [],
+    holds: [],
   };
 }
 

@@ -3,6 +3,7 @@ import { formatPlace } from "../../base/problem.js";
 import type { RuleText } from "../../check/result/chart.js";
 import { unmetInOrder } from "../failures.js";
 import type { Detail, ExpectationResult, ScenarioResult } from "../result.js";
+import { codeSpans } from "../text.js";
 import { type Content, html, type Markup } from "./markup.js";
 
 const WIDTH = 300;
@@ -33,9 +34,8 @@ export function remark(detail: Detail): Markup {
   return html`<p>${prose(message)}${next && html`<br><b>${prose(next)}</b>`}${file && html`<small>${formatPlace(detail)}</small>`}</p>`;
 }
 
-/** Messages put code between backticks. */
 export function prose(text: string): Content {
-  return text.split(/`([^`]+)`/).map((part, i) => (i % 2 === 1 ? html`<code>${part}</code>` : part));
+  return codeSpans(text).map((part, i) => (i % 2 === 1 ? html`<code>${part}</code>` : part));
 }
 
 function isIn({ file, line: first, lines }: RuleText, { file: other, line = 0 }: Detail): boolean {

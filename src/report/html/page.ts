@@ -1,93 +1,97 @@
-// One page that holds all that it needs. It has no script: the browser's own disclosure opens each row.
+// One page that holds all that it needs. It reads without its script: the browser's own disclosure opens each row.
 
-import { counted } from "../../base/counted.js";
 import { listed } from "../../base/words.js";
 import { effectiveStatus } from "../../check/result/baseline.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
-import { byScenario, COLUMNS, type CoverageRow, coverageCells, coverageRows, tally } from "../coverage.js";
+import { COLUMNS, type CoverageRow, coverageCells, coverageRows, type Telling, tally, timeOf } from "../coverage.js";
+import { digestOf, MARKS } from "../digest.js";
 import { headlineOf, locatedMessage, unmetInOrder } from "../failures.js";
 import { type ShownMessage, shownMessages } from "../messages.js";
 import type { Report, ScenarioResult } from "../result.js";
-import { closedGaps, coverageLine, ruleLines } from "../summary.js";
-import { excerpt, explanation, prose, remark } from "./explanation.js";
+import { closedGaps, coverageLine, ruleLines, verdictOf } from "../summary.js";
+import { clipped } from "../text.js";
+import { addressOf, section } from "./digest.js";
+import { explanation, prose } from "./explanation.js";
 import { type Content, html, type Markup } from "./markup.js";
+import { SCRIPT, SCRIPT_HASH } from "./script.js";
 import { STYLE } from "./style.js";
 import { timeline } from "./timeline.js";
 
-const MARKS = { pass: "✓", fail: "✗", unknown: "?", known: "~" };
+const LONGEST_GIST = 240;
 
 export function htmlReport(report: Report): string {
-  const { scenarios, findings, status } = report;
+  const { scenarios, status } = report;
   const rows = coverageRows(scenarios);
-  const runs = byScenario(scenarios);
+  const sections = digestOf(report);
   const shares = [...groupBy(rows, ({ standing }) => standing)].map(
     ([standing, { length }]) => html`<i class="${standing}" style="flex:${length}"></i>`,
   );
+  const links = sections.map(({ kind, title }) => html`<a href="#${kind}">${title.split(/[:,]/)[0]}</a>`);
   const page = html`
     <!doctype html><html lang="en"><head><meta charset="utf-8">
-    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src '${SCRIPT_HASH}'">
     <meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">
     <title>${MARKS[status]} ${verdictOf(rows)} · mcp-firedrill</title>${STYLE}</head><body>
     <header>
       <p class="brand">mcp-firedrill</p>
       <h1 class="${status}">${verdictOf(rows)}</h1>
-      <p>${[...coverageLine(rows), tally(scenarios)].join(". ")}. ${closedGaps(rows)}
-        ${findings.length > 0 && html` <a href="#findings">${counted(findings.length, "finding")}</a> before any ran.`}</p>
+      <p>${[...coverageLine(rows), tally(scenarios)].join(". ")}. ${closedGaps(rows)}</p>
       <div class="shares" aria-hidden="true">${shares}</div>
+      ${links.length > 0 && html`<nav>${links}<a href="#table">Every scenario</a></nav>`}
     </header>
     <main>
+      ${sections.map(section)}
+      <h2 id="table">Every scenario</h2>
+      <p class="search"><input id="search" type="search" aria-label="Search the scenarios" placeholder="Search by scenario, receiver, alert or result"><output></output></p>
       <table>
         <caption>Who was told of each fault, and how soon. Open a scenario for its timeline.</caption>
         <thead><tr>${COLUMNS.map((name) => html`<th scope="col">${name}</th>`)}</tr></thead>
-        ${rows.map((row) => scenario(row, runs.get(row.name)!))}
+        ${rows.map(scenario)}
       </table>
-      ${findings.length > 0 && html`<h2 id="findings">Findings</h2>`}
-      ${findings.map((finding) => html`<div class="why"><div>${remark(finding)}</div><div>${excerpt(finding)}</div></div>`)}
       <h2>What this rests on</h2>
-      <ul class="notes">${[...ruleLines(report, 60), ...report.notes].map((line) => html`<li>${prose(line)}</li>`)}</ul>
-    </main></body></html>`;
+      <ul class="notes">${[...report.notes, ...ruleLines(report, 60)].map((line) => html`<li>${prose(line)}</li>`)}</ul>
+    </main>${SCRIPT}</body></html>`;
   return `${page.source}\n`;
 }
 
-function verdictOf(rows: CoverageRow[]): string {
-  const count = (standing: string): number => rows.filter((row) => row.standing === standing).length;
-  const of = `of ${counted(rows.length, "scenario")}`;
-  if (count("fail") > 0) return `${count("fail")} ${of} failed`;
-  if (count("unknown") > 0) return `${count("unknown")} ${of} could not be decided`;
-  return `${count("pass")} ${of} passed${count("known") > 0 ? `, with ${counted(count("known"), "known gap")}` : ""}`;
-}
-
-function scenario(row: CoverageRow, runs: ScenarioResult[]): Markup {
-  const [name, expects, told, after, by, outcome] = coverageCells(row);
-  const { standing, result } = row;
+/** `rank` is its place in the order of harm. */
+function scenario(row: CoverageRow, rank: number): Markup {
+  const { name, standing, result, runs, tellings } = row;
   const gist = standing !== "pass" && (result.baseline ?? unmetInOrder(result)[0])?.message;
+  const before = result.regression && html`<b>Before:</b> ${result.regression.message}. <b>Now:</b> `;
   // Protocol versions that came to the same thing share the timeline of the worst.
   const alike = groupBy([result, ...runs.filter((run) => run !== result)], (run) =>
     JSON.stringify([effectiveStatus(run), run.expectations.map(({ status, cause }) => [status, cause])]),
   );
+  const lines = coverageCells(row).map(
+    ([, expects, told, after, by, outcome], i) => html`
+      <tr class="owner">
+        ${i === 0 ? html`<th scope="row"><details><summary>${name}</summary></details></th>` : html`<td></td>`}
+        <td>${expects}</td><td>${told}</td><td data-key="${timeOf(row)}">${after}${timeUsed(tellings[i]!)}</td><td>${by}</td>
+        <td data-key="${rank}">${outcome && html`<span class="badge">${MARKS[standing]} ${outcome}</span>`}</td>
+      </tr>`,
+  );
   return html`
-    <tbody class="${standing}" id="scenario-${name}">
-      <tr>
-        <th scope="row"><details><summary>${name}</summary></details></th>
-        <td>${expects}</td><td>${told}</td><td>${after}${timeUsed(row)}</td><td>${by}</td>
-        <td><span class="badge">${MARKS[standing]} ${outcome}</span></td>
-      </tr>
-      ${gist && html`<tr class="gist"><td colspan="6">${prose(gist)}</td></tr>`}
-      <tr class="more"><td colspan="6"><p class="about">${prose(result.about)}</p>${[...alike.values()].map(account)}</td></tr>
+    <tbody class="${standing}${result.regression && " regression"}" id="scenario-${name}">
+      ${lines}
+      ${gist && html`<tr class="gist"><td colspan="6">${before}${prose(clipped(gist, LONGEST_GIST))}</td></tr>`}
+      <tr class="more"><td colspan="6">
+        <p class="about">${prose(result.about)}</p>${[...alike.values()].map(account)}
+        <nav><a class="address" href="${addressOf(name)}">Link to this scenario</a><a href="#table">Back to the table</a></nav>
+      </td></tr>
     </tbody>`;
 }
 
 /** How much of the time allowed went by before anyone was told. */
-function timeUsed({ after, result }: CoverageRow): Content {
-  const { told } = result.expectations.find((expectation) => expectation.told && expectation.after === after) ?? {};
-  if (after === undefined || !told) return undefined;
-  const percent = Math.round((100 * after) / told.within);
+function timeUsed({ after, within }: Telling): Content {
+  if (after === undefined || !within) return undefined;
+  const percent = Math.round((100 * after) / within);
   return html`<i class="used" style="--used:${percent}%" title="${percent}% of the time allowed"></i>`;
 }
 
 function account(alike: ScenarioResult[]): Markup {
   const [result] = alike as [ScenarioResult];
-  const { baseline, period, beside, replay, expectations } = result;
+  const { baseline, regression, period, beside, replay, expectations } = result;
   const isPass = result.status === "pass" && effectiveStatus(result) === "pass";
   const others = alike.slice(1).map(({ protocol }) => protocol);
   const context = [
@@ -99,6 +103,7 @@ function account(alike: ScenarioResult[]): Markup {
   return html`
     <article class="${effectiveStatus(result)}">
       <p class="context">${!isPass && html`<b>${headlineOf(result)}</b>`}${context.filter(Boolean).join(" · ")}</p>
+      ${regression && html`<p><b>Regression. Before:</b> ${regression.message}</p>`}
       ${explanation(result)}
       ${result.duration > 0 && timeline(result)}
       ${shownMessages(result).map(message)}
@@ -109,6 +114,6 @@ function account(alike: ScenarioResult[]): Markup {
 }
 
 function message({ heading, fields }: ShownMessage): Markup {
-  const entries = fields.map(([name, text]) => html`<dt>${name}</dt><dd><pre>${text}</pre></dd>`);
+  const entries = fields.map(([name, text]) => html`<dt>${name}</dt><dd><pre tabindex="0">${text}</pre></dd>`);
   return html`<figure class="message"><figcaption>${heading}</figcaption><dl>${entries}</dl></figure>`;
 }

@@ -8,6 +8,7 @@ import type { Monitoring } from "../../check/run/monitoring.js";
 import type { JudgedRun } from "../../check/run/timing-search.js";
 import { evaluate } from "../../prometheus/promql/evaluate.js";
 import { findThresholds, type Threshold } from "../../prometheus/promql/thresholds.js";
+import { findHolds } from "../../prometheus/routing/holds.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import { isNeighbours } from "../../setup/scenario/neighbour.js";
 import { withSource } from "../explain/source.js";
@@ -22,7 +23,7 @@ const STIRRED = 0.1;
 
 export function runChart(judged: JudgedRun, monitoring: Monitoring, result: ScenarioResult): Chart {
   const { checks, record } = judged.judgement;
-  const { ruleSet, scope } = monitoring;
+  const { ruleSet, scope, routing } = monitoring;
   const details = unmetChecks(result).flatMap((expectation) => expectation.details);
   const blamed = [...new Set(details.flatMap((detail) => ruleSet.rules.find((rule) => holds(rule, detail)) ?? []))];
   const deciding = checks.flatMap(({ alerts: [alert] = [] }) => (alert ? ruleSet.rules[alert.rule]! : []));
@@ -35,6 +36,8 @@ export function runChart(judged: JudgedRun, monitoring: Monitoring, result: Scen
   if (drawn.length === 0 && record.plan.disturbances.length > 0) drawn.push(...nearestToFiring(scope.alerts, judged));
   const since = (at: number): number => (at - record.start) / SECOND;
   const quoted = result.status === "pass" ? [] : [...new Set([...blamed, ...deciding])];
+  const ours = new Set<unknown>(judged.judgement.alerts.map(({ interval }) => interval));
+  const held = routing ? findHolds(routing, record.timeline.alerts, record.start + record.plan.duration) : [];
   return {
     ...statusChart(judged.recorded.recording, record.plan),
     rules: drawn.slice(0, MOST_RULES).map((rule) => ({
@@ -48,6 +51,9 @@ export function runChart(judged: JudgedRun, monitoring: Monitoring, result: Scen
         })),
     })),
     texts: quoted.map((rule) => ruleText(rule, ruleSet)),
+    holds: held
+      .filter(({ alert }) => ours.has(alert))
+      .map((hold) => ({ ...hold, alert: hold.alert.name, from: since(hold.from), to: since(hold.to) })),
   };
 }
 

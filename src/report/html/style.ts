@@ -15,7 +15,7 @@ export const STYLE = html`<style>
   }
   .pass { --tone: var(--green) }
   .fail { --tone: var(--red) }
-  .unknown, .known { --tone: var(--amber) }
+  .unknown, .known, .finding { --tone: var(--amber) }
   .untested { --tone: var(--dim) }
 
   * { box-sizing: border-box }
@@ -32,10 +32,33 @@ export const STYLE = html`<style>
   p { margin: 0 0 .6rem }
   :focus-visible { outline: 2px solid var(--blue); outline-offset: -2px; border-radius: 4px }
   .brand { margin: 0; color: var(--dim); font-weight: 600 }
-  .shares { display: flex; gap: 2px; height: 6px; margin: 1rem 0 1.5rem }
+  .shares { display: flex; gap: 2px; height: 6px; margin: 1rem 0 }
   .shares i { min-width: 6px; border-radius: 3px; background: var(--tone) }
   .notes { margin: 0; padding-left: 1.2rem; color: var(--dim) }
+  nav { display: flex; flex-wrap: wrap; gap: .25rem 1.25rem; font-size: 13px }
 
+  .entry { margin-bottom: .75rem; padding-left: .9rem; border-left: 3px solid var(--tone) }
+  .entry h3, .entry p, .names { margin: 0 0 .15rem }
+  .entry h3 span { color: var(--tone) }
+  .entry p small { margin-left: .6rem; color: var(--dim) }
+  .entry figure { margin-top: .4rem }
+  .names a { margin-right: .6rem; font-size: 13px }
+  .rest > summary { margin-bottom: .4rem; color: var(--dim); font-size: 13px }
+  .names .rest, .names summary { display: inline; margin: 0 .6rem 0 0; text-decoration: underline dotted }
+  .patch pre { padding: .5rem .75rem; overflow-x: auto; white-space: pre }
+  .patch :is(i, ins, del) { font-style: normal; text-decoration: none }
+  .patch i { color: var(--dim) }
+  ins { color: var(--green) }
+  del { color: var(--red) }
+
+  .search { display: none; align-items: center; gap: 1rem; color: var(--dim) }
+  .scripted .search { display: flex }
+  input { flex: 0 1 24rem; min-width: 0; padding: .35rem .6rem; border: 1px solid var(--dim); border-radius: 6px; background: var(--page); color: var(--ink); font: inherit }
+  output { white-space: nowrap }
+  th button { padding: 0; border: 0; background: none; color: inherit; font: inherit; cursor: pointer }
+  th button::after { content: " ↕" / "" }
+  [aria-sort=ascending] button::after { content: " ↑" / "" }
+  [aria-sort=descending] button::after { content: " ↓" / "" }
   table { width: 100%; border-collapse: collapse; table-layout: fixed }
   caption { padding-bottom: .5rem; color: var(--dim); text-align: left }
   th, td { padding: .4rem .5rem; text-align: left; vertical-align: top }
@@ -44,18 +67,21 @@ export const STYLE = html`<style>
   thead th:nth-child(2), thead th:nth-child(3) { width: 12.5% }
   thead th:nth-child(4) { width: 12.5% }
   thead th:nth-child(5) { width: 21% }
-  tbody { border-top: 1px solid var(--line) }
+  tbody { border-top: 1px solid var(--line); scroll-margin-top: 2.25rem }
+  tbody[hidden] { display: none }
+  .regression .badge { background: var(--tone); color: var(--on) }
+  .owner + .owner > td { padding-top: 0 }
   tbody > tr:first-child { position: relative }
-  tbody > tr:first-child:hover, tbody:has([open]) > tr:first-child { background: var(--panel) }
+  tbody:has(.owner:hover, [open]) > .owner { background: var(--panel) }
   summary { cursor: pointer; font-weight: 600 }
   summary::marker { color: var(--dim); font-size: 11px }
-  summary::after { content: ""; position: absolute; inset: 0 }
+  tbody summary::after { content: ""; position: absolute; inset: 0 }
   summary:focus-visible { outline-offset: 2px }
   .badge { padding: .1rem .5rem; border-radius: .7rem; background: color-mix(in srgb, var(--tone) 11%, transparent); color: var(--tone); font-size: 12px; font-weight: 600; box-decoration-break: clone }
   .used { float: right; width: 2.6rem; height: 5px; margin-top: 8px; border-radius: 3px; background: linear-gradient(90deg, var(--tone) var(--used), var(--line) 0) }
   .gist td { padding: 0 .5rem .5rem 1.25rem; color: var(--dim); font-size: 13px }
   .more, tbody:has([open]) .gist { display: none }
-  tbody:has([open]) .more { display: table-row }
+  tbody:has([open]) .more, body:not(.scripted) tbody:target .more { display: table-row }
   .more > td { padding: .75rem 1.25rem 1.25rem }
   .about { font-size: 15px }
   .context { color: var(--dim); font-size: 13px }
@@ -65,6 +91,7 @@ export const STYLE = html`<style>
   .message dl { display: grid; grid-template-columns: auto 1fr; gap: .25rem 1rem; margin: .5rem .75rem; font-size: 12px }
   .message dt { color: var(--dim) }
   .message dd, .message pre { margin: 0; padding: 0; min-width: 0; overflow-wrap: anywhere }
+  .message pre, .why h3, .why p, .entry p { max-height: 16rem; overflow-y: auto }
   .met { margin: .75rem 0; padding: 0; list-style: none; color: var(--dim); font-size: 13px }
   .met b { color: var(--ink) }
   .met li::before { content: "✓ "; color: var(--tone) }
@@ -81,33 +108,35 @@ export const STYLE = html`<style>
   pre > span::before { content: attr(data-line); position: absolute; left: 0; width: 2.4rem; color: var(--dim); text-align: right }
   mark { background: color-mix(in srgb, var(--red) 18%, transparent); color: inherit; text-decoration: underline 2px var(--red); text-underline-offset: 3px }
 
-  .timeline { position: relative; padding: 1.6rem 1rem .4rem; border: 1px solid var(--line); border-radius: 8px; font-size: 12px }
+  .timeline { position: relative; padding: calc(.5rem + var(--deadlines) * 1.1rem) 1rem .4rem; border: 1px solid var(--line); border-radius: 8px; font-size: 12px }
   .timeline section { padding: .35rem 0; border-bottom: 1px solid var(--line) }
   .timeline section:empty { display: none }
   .timeline i { position: absolute; font-style: normal }
   .over { position: absolute; inset: .4rem 1rem 1.9rem calc(var(--label) + 1rem); pointer-events: none }
-  .during { top: 1.2rem; bottom: 0; background: color-mix(in srgb, var(--violet) 7%, transparent) }
-  .deadline { top: 0; bottom: 0; z-index: 1; border-left: 1.5px dashed var(--ink) }
-  .deadline b, .dot b { position: absolute; left: 6px; white-space: nowrap }
+  .during { top: calc(.1rem + var(--deadlines) * 1.1rem); bottom: 0; background: color-mix(in srgb, var(--violet) 7%, transparent) }
+  .deadline { top: calc(var(--nth) * 1.1rem); bottom: 0; z-index: 1; border-left: 1.5px dashed var(--ink) }
+  .deadline b { position: absolute; left: 6px; white-space: nowrap }
   .deadline.flip b { right: 6px; left: auto }
   .lane { display: grid; grid-template-columns: var(--label) minmax(0, 1fr); align-items: center; min-height: 22px }
   .lane > span { padding-right: .75rem; color: var(--dim) }
   .lane.strong > span, .plot b { color: var(--ink); font-weight: 600 }
   .lane > div { position: relative; min-height: 18px }
   .lane em { padding-left: .3rem; color: var(--dim) }
-  .fault, .up, .down, .pending, .firing { height: 18px; min-width: 2px; overflow: hidden; border-radius: 3px; color: var(--on); font-size: 11px; font-weight: 600; line-height: 18px; overflow-wrap: normal }
-  :is(.fault, .down, .pending, .firing)::before { content: ""; display: inline-block; width: 5px; height: 100%; vertical-align: top }
+  .fault, .up, .down, .pending, .firing, .held { height: 18px; min-width: 2px; overflow: hidden; border-radius: 3px; color: var(--on); font-size: 11px; font-weight: 600; line-height: 18px; overflow-wrap: normal }
+  :is(.fault, .down, .pending, .firing, .held)::before { content: ""; display: inline-block; width: 5px; height: 100%; vertical-align: top }
   .fault { background: var(--violet) }
   .firing, .down { background: var(--red) }
+  .held { background: var(--dim) }
+  .hold > span { padding-left: .75rem }
+  .sent { align-items: start }
+  .sent small { display: block; padding: 18px 0 2px; color: var(--dim); font-size: 11px }
+  .sent small b { color: var(--blue) }
   .pending { background: var(--amber) }
   .status, .status > div { min-height: 17px }
   .status > div { min-height: 14px }
   .down { height: 14px; line-height: 14px }
   .up { top: 5px; height: 4px; background: var(--green); font-size: 0 }
   .dot { top: 3px; z-index: 2; width: 12px; height: 12px; margin-left: -6px; border: 2px solid var(--blue); border-radius: 50%; background: var(--blue); color: var(--blue) }
-  .dot:has(b) { z-index: 3 }
-  .dot b { top: -5px; left: 13px; padding: 0 3px; border-radius: 3px; background: var(--page) }
-  .dot.flip b { right: 13px; left: auto }
   .resolved { background: var(--page) }
   .undelivered { border-color: var(--red); background: var(--page); color: var(--red) }
   .change { border-color: var(--violet); border-radius: 2px; background: var(--violet); rotate: 45deg }
@@ -124,20 +153,25 @@ export const STYLE = html`<style>
   @media (max-width: 56rem) {
     body { --label: 0rem; padding: 1rem .75rem 3rem }
     h1 { font-size: 1.35rem }
-    table, caption, tbody, .gist, .gist td, .more > td, tbody:has([open]) .more { display: block }
-    thead { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%) }
-    tbody > tr:first-child { display: flex; flex-wrap: wrap; gap: 0 .5rem; padding: .5rem .25rem }
-    tbody > tr:first-child > * { padding: 0 }
+    table, caption, tbody, .gist, .gist td, .more > td, tbody:has([open]) .more, body:not(.scripted) tbody:target .more { display: block }
+    body:not(.scripted) thead { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%) }
+    thead, thead tr { display: flex; flex-wrap: wrap }
+    thead th:nth-child(n) { position: static; width: auto; padding: .4rem .6rem .4rem 0 }
+    tbody { scroll-margin-top: 0 }
+    .message dl { display: block }
+    .owner { display: flex; flex-wrap: wrap; gap: 0 .5rem; padding: .5rem .25rem }
+    .owner > * { padding: 0 }
+    .owner + .owner { margin-top: -.5rem; padding-top: 0 }
+    .owner + .owner > :is(:first-child, :last-child) { display: none }
     tbody > tr:first-child::after { content: ""; order: 1; width: 100% }
     tbody th { flex: 1 0 auto; max-width: 100% }
-    tbody > tr:first-child > td:not(:last-child) { order: 2; color: var(--dim); font-size: 13px }
+    .owner > td:not(:last-child) { order: 2; color: var(--dim); font-size: 13px }
     td:nth-child(2) { margin-left: .8rem }
     td:nth-child(3)::before { content: "→ " }
     td:nth-child(5), .used { display: none }
     .gist td { padding-left: 1.05rem }
     .more > td { padding: .5rem 0 1rem }
     .why, .lane { display: block }
-    pre { word-break: break-all }
     .query > span, .ticks > span { display: none }
     .plot > span { display: block; text-align: left }
     .plot small { display: inline; margin-left: .5rem }

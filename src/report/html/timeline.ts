@@ -19,16 +19,16 @@ export function timeline(result: ScenarioResult): Markup {
   const ticks = axis.ticks().map((at) => html`<i style="left:${axis.percent(at)}%">${axis.name(at)}</i>`);
   const marks = [...deadlines]
     .filter((within) => onset + within <= duration)
-    .map((within) => {
+    .map((within, i) => {
       const left = axis.percent(onset + within);
       const label = `deadline ${roughly(within * SECOND)}`;
-      return html`<i class="deadline${left > 70 && " flip"}" style="left:${left}%"><b>${label}</b></i>`;
+      return html`<i class="deadline${left > 70 && " flip"}" style="left:${left}%;--nth:${i}"><b>${label}</b></i>`;
     });
   const disturbances =
     chart?.disturbances ?? (lifted === undefined ? [] : [{ name: "fault", from: onset, to: lifted }]);
   const held = disturbances.flatMap(({ from, to }) => (to === undefined ? [] : { from, to }));
   return html`
-    <div class="timeline" role="group" aria-label="Timeline of ${result.name}">
+    <div class="timeline" style="--deadlines:${Math.max(1, marks.length)}" role="group" aria-label="Timeline of ${result.name}">
       <div class="over">${held.map((stretch) => html`<i class="during" style="${axis.across(stretch)}"></i>`)}${marks}</div>
       ${disturbanceLanes(disturbances, axis)}
       ${chart && html`<section>${statusLanes(chart, axis)}</section>`}
@@ -38,7 +38,7 @@ export function timeline(result: ScenarioResult): Markup {
     </div>`;
 }
 
-function lane(name: string, marks: Content, look = ""): Markup {
+function lane(name: Content, marks: Content, look = ""): Markup {
   return html`<div class="lane${look && ` ${look}`}"><span>${name}</span><div>${marks}</div></div>`;
 }
 
@@ -48,11 +48,8 @@ function bar(axis: Axis, look: string, word: string, stretch: ChartRange): Marku
   return html`<i class="${look}" style="${axis.across(stretch)}" title="${title}">${word}</i>`;
 }
 
-function point(axis: Axis, look: string, word: string, at: number, isLabelled: boolean): Markup {
-  const left = axis.percent(at);
-  const title = `${word} ${axis.name(at)}`;
-  const label = isLabelled && html`<b>${title}</b>`;
-  return html`<i class="dot ${look}${left > 70 && " flip"}" style="left:${left}%" title="${title}">${label}</i>`;
+function point(axis: Axis, look: string, word: string, at: number): Markup {
+  return html`<i class="dot ${look}" style="left:${axis.percent(at)}%" title="${word} ${axis.name(at)}"></i>`;
 }
 
 function disturbanceLanes(disturbances: Chart["disturbances"], axis: Axis): Content {
@@ -61,7 +58,7 @@ function disturbanceLanes(disturbances: Chart["disturbances"], axis: Axis): Cont
     lane(
       name,
       same.map(({ from, to }) =>
-        to === undefined ? point(axis, "change", "change", from, false) : bar(axis, "fault", "fault", { from, to }),
+        to === undefined ? point(axis, "change", "change", from) : bar(axis, "fault", "fault", { from, to }),
       ),
       "strong",
     ),
@@ -80,7 +77,7 @@ function ruleLanes({ chart, alerts, duration }: ScenarioResult, axis: Axis): Con
   const fired = groupBy(alerts, ({ name }) => name);
   const charted = chart?.rules ?? [];
   const others = [...fired.keys()].filter((name) => !charted.some((rule) => rule.name === name));
-  const states = (name: string, blips: ChartRange[] = []): Markup => {
+  const states = (name: string, blips: ChartRange[] = []): Content => {
     const intervals = fired.get(name) ?? [];
     const pending = [...blips, ...intervals.map(({ pendingAt, firedAt }) => ({ from: pendingAt, to: firedAt }))];
     const firing = intervals.map(({ firedAt, resolvedAt = duration }) => ({ from: firedAt, to: resolvedAt }));
@@ -88,7 +85,8 @@ function ruleLanes({ chart, alerts, duration }: ScenarioResult, axis: Axis): Con
       ...merged(pending).map((stretch) => bar(axis, "pending", "pending", stretch)),
       ...merged(firing).map((stretch) => bar(axis, "firing", "firing", stretch)),
     ];
-    return lane(name, bars.length > 0 ? bars : html`<em>never pending</em>`, others.includes(name) ? "" : "strong");
+    const look = others.includes(name) ? "" : "strong";
+    return [lane(name, bars.length > 0 ? bars : html`<em>never pending</em>`, look), holdLanes(chart, name, axis)];
   };
   const hidden = others.slice(MOST_ALERTS);
   const rest = [
@@ -101,6 +99,18 @@ function ruleLanes({ chart, alerts, duration }: ScenarioResult, axis: Axis): Con
   ];
 }
 
+function holdLanes(chart: Chart | undefined, alert: string, axis: Axis): Content {
+  const holds = groupBy(chart?.holds.filter((hold) => hold.alert === alert) ?? [], ({ kind, by, receiver }) => {
+    const how = { inhibited: "inhibited by", muted: "muted by", inactive: "muted outside" }[kind];
+    return `${how} ${listed(by)}${receiver === undefined ? "" : `, for ${receiver}`}`;
+  });
+  return [...holds].slice(0, MOST_ALERTS).map(([words, same]) => {
+    const word = same[0]!.kind === "inhibited" ? "inhibited" : "muted";
+    const bars = merged(same).map((stretch) => bar(axis, "held", word, stretch));
+    return lane(words, bars, "hold");
+  });
+}
+
 function merged(stretches: ChartRange[]): ChartRange[] {
   const joined: ChartRange[] = [];
   for (const { from, to } of stretches.toSorted((a, b) => a.from - b.from)) {
@@ -111,23 +121,29 @@ function merged(stretches: ChartRange[]): ChartRange[] {
   return joined;
 }
 
-function receiverLanes({ notifications, expectations, onset }: ScenarioResult, axis: Axis): Content {
+/** A lane for each alert at each receiver. The words stand under the marks, so that they hide none. */
+function receiverLanes({ notifications, expectations }: ScenarioResult, axis: Axis): Content {
   const sent = groupBy(notifications, ({ receiver }) => receiver);
   const wanted = expectations.flatMap(({ told, receiver }) => (told && receiver) ?? []);
   const receivers = [...new Set([...wanted, ...sent.keys()])];
   if (receivers.length === 0) return lane("receivers", html`<em>no notification</em>`);
   return receivers.map((receiver) => {
-    const messages = [...groupBy(sent.get(receiver) ?? [], ({ at }) => at).values()].slice(0, MOST_MARKS);
-    const first = messages.find((same) => same.some(({ at, status }) => at >= onset && status === "firing"));
-    const points = messages.map((same) => {
-      const { at, delivered, status } = same.find((one) => one.status === "firing") ?? same[0]!;
-      const look = !delivered ? "undelivered" : status === "firing" ? "notified" : "resolved";
-      return at >= 0 && point(axis, look, look, at, same === first);
+    const look = wanted.includes(receiver) ? "strong" : "";
+    const alerts = [...groupBy(sent.get(receiver) ?? [], ({ alert }) => alert)];
+    if (alerts.length === 0) return lane(receiver, html`<em>not notified</em>`, look);
+    const lanes = alerts.slice(0, MOST_ALERTS).map(([alert, carried]) => {
+      const messages = [...groupBy(carried, ({ at }) => at).values()].map((same) => {
+        const { at, delivered, status } = same.find((one) => one.status === "firing") ?? same[0]!;
+        return { at, word: !delivered ? "undelivered" : status === "firing" ? "notified" : "resolved" };
+      });
+      const points = messages
+        .filter(({ at }) => at >= 0)
+        .slice(0, MOST_MARKS)
+        .map(({ at, word }) => point(axis, word, `${alert} ${word}`, at));
+      const words = listed(messages.map(({ at, word }) => `${word} ${axis.name(at)}`));
+      return lane(receiver, [points, html`<small><b>${alert}</b> ${words}</small>`], `sent ${look}`);
     });
-    return lane(
-      receiver,
-      messages.length > 0 ? points : html`<em>not notified</em>`,
-      wanted.includes(receiver) ? "strong" : "",
-    );
+    const hidden = alerts.slice(MOST_ALERTS).map(([alert]) => alert);
+    return [lanes, hidden.length > 0 && lane(receiver, html`<em>also ${listed(hidden)}</em>`)];
   });
 }

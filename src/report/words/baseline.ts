@@ -1,7 +1,20 @@
-import { roughly } from "../../base/words.js";
-import type { BaselineComparison } from "../../check/result/baseline.js";
+import { listed, roughly } from "../../base/words.js";
+import type { BaselineComparison, Past } from "../../check/result/baseline.js";
 import { ANYONE } from "../../check/result/baseline.js";
 import type { BaselineNote, ScenarioResult } from "../result.js";
+
+/** What a scenario used to do. */
+export function regressionNote({ place, times, unmet }: Past): ScenarioResult["regression"] {
+  const told = Object.entries(times).map(
+    ([expected, was]) => `${expected === ANYONE ? "word to anyone" : expected} in ${roughly(was)}`,
+  );
+  const broken = Object.entries(unmet ?? {}).map(([expected, link]) =>
+    link === "unknown" ? `${expected} unknown` : `${expected} broken at the ${link}`,
+  );
+  const gap = unmet ? [`a known gap${broken.length > 0 ? `, with ${listed(broken)}` : ""}`] : [];
+  return { place, message: [...gap, ...told].join("; ") || "no gap in the baseline" };
+}
+
 export function baselineNote(comparison: BaselineComparison, result: ScenarioResult): BaselineNote {
   return { state: comparison.state, message: baselineMessage(comparison, result), place: comparison.place };
 }

@@ -1,0 +1,47 @@
+// How much of the agents' work a fault spoils, and where that can be seen. It orders gaps, and decides nothing.
+import type { Recording } from "../../model/recording.js";
+import type { RecordedRun } from "../run/recorded-run.js";
+
+/** From the inside out. */
+const LAYERS = ["handler", "http", "edge", "client"] as const;
+
+export interface Impact {
+  /** Of the agents' requests during the fault, the share that fail because of it. */
+  share: number;
+  /** The innermost layer that sees most of those fail. Where none fails, whatever else notices. */
+  seenAt: (typeof LAYERS)[number] | "probe" | "agent" | "timing";
+}
+
+/** A smaller rise is the luck of the traffic. */
+const LEAST_SHARE = 0.001;
+
+export function impactOf({ recording, healthy, plan, seen }: RecordedRun): Impact {
+  const [run, usual] = [
+    failureShares(recording, plan.onset, plan.lifted ?? plan.duration),
+    failureShares(healthy, 0, healthy.duration),
+  ];
+  const rise = (layer: string): number => (run.get(layer) ?? 0) - (usual.get(layer) ?? 0);
+  const share = Math.max(0, rise("client"));
+  if (share >= LEAST_SHARE)
+    return { share: Number(share.toFixed(3)), seenAt: LAYERS.find((layer) => rise(layer) >= share / 2)! };
+  const isNoticed = recording.events.some(
+    (event) => event.type === "capability_change" || (event.type === "check" && event.outcome !== "ok"),
+  );
+  const isAgents = rise("workflow") >= LEAST_SHARE || (seen.verdict ?? "converged") !== "converged";
+  return { share: 0, seenAt: isAgents && !isNoticed ? "agent" : isNoticed ? "probe" : "timing" };
+}
+
+/** For each layer, the agents' failures there, as a share of all that the agents asked for. */
+function failureShares({ exchanges }: Recording, from: number, to: number): Map<string, number> {
+  const failed = new Map<string, number>();
+  let asked = 0;
+  for (const [i, index] of exchanges.kind.entries()) {
+    const { actor, layer, outcome, ending } = exchanges.kinds[index]!;
+    if (actor !== "agent" || exchanges.start[i]! < from || exchanges.start[i]! >= to) continue;
+    const weight = exchanges.weight[i]!;
+    if (layer === "client") asked += weight;
+    // A server need not learn that its caller hung up.
+    if (outcome !== "ok" && ending !== "hang_up") failed.set(layer, (failed.get(layer) ?? 0) + weight);
+  }
+  return new Map([...failed].map(([layer, count]) => [layer, count / Math.max(1, asked)]));
+}
