@@ -5,7 +5,7 @@ import { listed, roughly } from "../base/words.js";
 import { effectiveStatus } from "../check/result/baseline.js";
 import { byNeed, type Change } from "./fix/advice.js";
 import { type Age, ageOf, byCause, type Gap, gapsOf, openQuestions } from "./gaps.js";
-import type { Detail, Report, ScenarioResult } from "./result.js";
+import type { Detail, Report } from "./result.js";
 import { describeCause } from "./words/causes.js";
 
 export const MARKS = { pass: "✓", fail: "✗", unknown: "?", known: "~", change: "+", finding: "!" } as const;
@@ -17,8 +17,8 @@ export interface Entry {
   scenarios: string[];
   /** The most telling first. */
   remarks: Detail[];
-  /** The run that stands for them all. */
-  result?: ScenarioResult;
+  /** The one that stands for them all. */
+  gap?: Gap;
   patch?: string;
 }
 
@@ -47,7 +47,7 @@ export function digestOf({ scenarios, changes, open, findings }: Report): Sectio
         ...(detail ? [{ ...detail, message: detail.next ?? detail.message, next: undefined }] : []),
         ...wouldPass(held),
       ],
-      result: held[0]!.result,
+      gap: held[0]!,
     }),
   );
   const sections: Section[] = [
@@ -76,22 +76,22 @@ function namesOf(gaps: Gap[]): string[] {
 
 function causeEntry(gaps: Gap[]): Entry {
   const { result, check } = gaps[0]!;
-  const { name, baseline, regression, impact } = result;
+  const { name, baseline, regression } = result;
   const of = (text: string): Detail => ({ message: gaps.length > 1 ? `${name}: ${text}` : text });
   const now = baseline?.message ?? check!.reason ?? check!.message;
-  const failing = impact?.share
-    ? ` (${gaps.length > 1 ? "up to " : ""}${percent(Math.max(...gaps.map((gap) => gap.result.impact?.share ?? 0)))} of requests fail)`
-    : "";
+  const share = Math.max(...gaps.map((gap) => gap.result.impact?.share ?? 0));
+  const failing = share > 0 ? ` (${gaps.length > 1 ? "up to " : ""}${percent(share)} of requests fail)` : "";
   return {
     look: effectiveStatus(result),
-    title: `${describeCause(gaps[0]!)}${check?.told ? failing : ""}`,
+    title: `${describeCause(gaps)}${check?.told ? failing : ""}`,
     scenarios: namesOf(gaps),
     remarks: [
-      of(regression && baseline?.state !== "slower" ? `${now}. Before: ${regression.message}` : now),
+      of(now),
+      ...(regression && baseline?.state !== "slower" ? [{ message: `before: ${regression.message}` }] : []),
       // Where no rule sees the fault, no line is to blame.
       ...(check && !check.reason && baseline?.state !== "known" ? check.details.slice(0, 1) : []),
     ],
-    result,
+    gap: gaps[0]!,
   };
 }
 

@@ -4,7 +4,7 @@ import { printable } from "../base/printable.js";
 import type { Place } from "../base/problem.js";
 import { listed } from "../base/words.js";
 import { digestOf, type Entry } from "./digest.js";
-import { accountOf, unmetInOrder } from "./failures.js";
+import { accountOf } from "./failures.js";
 import type { Report } from "./result.js";
 import { clipped } from "./text.js";
 
@@ -20,14 +20,15 @@ export function githubAnnotations(report: Report, root: string): string {
     const parts = relative(root, resolve(place.file)).split(sep);
     return parts[0] === ".." || parts.includes("node_modules") ? undefined : { ...place, file: parts.join("/") };
   };
-  const annotation = ({ title, scenarios, remarks, result }: Entry, after: string[]): string => {
+  const annotation = ({ title, scenarios, remarks, gap }: Entry, after: string[]): string => {
     const [finding] = remarks;
-    if (!result) {
+    if (!gap) {
       const lines = [finding!.message, finding!.next ?? [], after].flat();
       return command("warning", inRepository(finding), title || "mcp-firedrill", lines);
     }
-    const details = unmetInOrder(result).flatMap((check) => check.details);
-    const places = [...remarks, ...details, result.baseline?.place, result.regression?.place];
+    const { result, check } = gap;
+    const { baseline, regression } = result;
+    const places = [...remarks, check?.remedy?.place, ...(check?.details ?? []), baseline?.place, regression?.place];
     const lines = [`In ${listed(scenarios, 20)}.`, "", `${result.name}:`, ...accountOf(result), ...after];
     return command("error", places.map(inRepository).find(Boolean), title, lines);
   };

@@ -59,7 +59,7 @@ function sectionParts({ title, entries }: Section): string[] {
 }
 
 function item({ look, title, scenarios, remarks, patch }: Entry): string {
-  const lines = [title && `**${text(title)}**`, text(listed(scenarios, 8)), ...remarks.map(withNext).map(text)];
+  const lines = [title && `<b>${text(title)}</b>`, text(listed(scenarios, 8)), ...remarks.map(withNext).map(text)];
   const diff = patch ? `\n\n${fenced(patch.trimEnd(), "diff").replace(/^/gm, "  ")}` : "";
   return `- ${MARKS[look]} ${lines.filter(Boolean).join("<br>")}${diff}`;
 }

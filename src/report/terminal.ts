@@ -15,7 +15,7 @@ import { closedGaps, coverageLine, ruleLines, verdictOf } from "./summary.js";
 const HEIGHT = 50;
 const NARROWEST = 60;
 const WIDEST = 120;
-/** Up to this many failures are told in full, if they fit. So are the known gaps of this many scenarios. */
+/** Up to this many failed scenarios are told in full, if they fit. So are the known gaps of a run of this many. */
 const FEW = 5;
 /** A longer table is left out. */
 const SHORT_TABLE = 20;
@@ -31,13 +31,15 @@ const COLOURS = {
 
 const SHARES: Record<Section["kind"], number> = {
   new: 6,
-  open: 4,
+  open: 5,
   known: 1,
   questions: 2,
   changes: 3,
   needs: 2,
   findings: 1,
 };
+/** Later entries only name their scenarios, which leaves room for more causes. */
+const EXPLAINED: Partial<typeof SHARES> = { open: 3, known: 0 };
 const OF_RUNS: Section["kind"][] = ["new", "open", "known", "questions"];
 
 /** `styleText` leaves text plain unless stdout is a terminal, and honours NO_COLOR. */
@@ -79,8 +81,8 @@ function oneScreen(report: Report, rows: CoverageRow[], verdict: string[], foot:
   const head = [...verdict, ...plain(summary), ""];
   const dim = (text: string): string[] => wrapped("", text, width, 2, "  ").map((line) => styled("dim", line));
   const notes: Block = {
-    items: [...report.notes, ...ruleLines(report, 4)].map(dim),
-    share: 4,
+    items: [...report.notes, ...ruleLines(report, 3)].map(dim),
+    share: 3,
     rest: (count) => styled("dim", `… and ${counted(count, "more note")}`),
   };
   const toFix =
@@ -104,7 +106,9 @@ function layoutsOf(report: Report, rows: CoverageRow[], width: number): { fulles
   const blocks = (sections: Section[], linesOf: (entry: Entry, width: number) => string[]): Block[] =>
     sections.map(({ kind, title, entries }) => ({
       heading: styled("bold", title),
-      items: entries.map((entry) => linesOf(entry, width)),
+      items: entries.map((entry, i) =>
+        i < (EXPLAINED[kind] ?? Infinity) ? linesOf(entry, width) : briefEntry({ ...entry, remarks: [] }, width),
+      ),
       share: SHARES[kind],
       rest: (count) => styled("dim", `  … and ${count} more`),
     }));
@@ -114,19 +118,14 @@ function layoutsOf(report: Report, rows: CoverageRow[], width: number): { fulles
     { ...briefly, table: shortTable, isRigid: true },
     { ...briefly, table: [], isRigid: false },
   ];
-  if (failures.length > FEW) return { others: summaries };
+  if (byScenario(failures.flatMap(({ results }) => results)).size > FEW) return { others: summaries };
 
   const accounts = failures.flatMap((failure) => [...failureLines(failure), ""]);
   const beside = digest.filter(({ kind }) => !OF_RUNS.includes(kind) || (kind === "known" && rows.length > FEW));
   const whole = { accounts, sections: blocks(beside, wholeEntry), table: shortTable, isRigid: true };
-  const cut = { accounts, sections: blocks(beside, briefEntry), table: [], isRigid: false };
-  // The known gaps of a long run are only ever told by cause.
-  if (rows.length > FEW && beside.some(({ kind }) => kind === "known"))
-    return { others: failures.length > 0 ? [{ ...cut, isRigid: true }, ...summaries] : summaries };
-  return {
-    fullest: shortTable.length > 0 ? whole : undefined,
-    others: [{ ...whole, table: [] }, { ...cut, isRigid: rows.length > FEW }, ...summaries],
-  };
+  const isAll = shortTable.length > 0 && beside.every(({ kind }) => kind !== "known");
+  const cut = { accounts, sections: blocks(beside, briefEntry), table: [], isRigid: rows.length > FEW };
+  return { fullest: isAll ? whole : undefined, others: [whole, { ...whole, table: [] }, cut, ...summaries] };
 }
 
 function failureLines({ title, results }: Failure): string[] {

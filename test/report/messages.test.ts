@@ -22,8 +22,6 @@ test("the reports show a rendered message as text, without its secrets", async (
     "  To a: Errors firing\n    pagerduty.description\n    | <script>Errors</script>\ufffd[2J\n    | ✓ <secret>\n",
   );
   expect(terminalReport(report)).not.toContain("<script>");
-  expect(htmlReport(report)).toContain(
-    "<pre>&#60;script&#62;Errors&#60;/script&#62;\ufffd[2J\n✓ &#60;secret&#62;</pre>",
-  );
+  expect(htmlReport(report)).toContain(">&#60;script&#62;Errors&#60;/script&#62;\ufffd[2J\n✓ &#60;secret&#62;</pre>");
   expect(JSON.stringify(report)).not.toContain("s3cret");
 });

@@ -42,7 +42,7 @@ export function htmlReport(report: Report): string {
     <main>
       ${sections.map(section)}
       <h2 id="table">Every scenario</h2>
-      <p class="search"><input id="search" type="search" aria-label="Search the scenarios" placeholder="Search by scenario, receiver, alert or result"><output></output></p>
+      <p class="search"><input id="search" type="search" aria-label="Search the scenarios" placeholder="Scenario, receiver, alert or result"><output></output></p>
       <table>
         <caption>Who was told of each fault, and how soon. Open a scenario for its timeline.</caption>
         <thead><tr>${COLUMNS.map((name) => html`<th scope="col">${name}</th>`)}</tr></thead>

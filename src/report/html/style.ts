@@ -42,9 +42,10 @@ export const STYLE = html`<style>
   .entry h3 span { color: var(--tone) }
   .entry p small { margin-left: .6rem; color: var(--dim) }
   .entry figure { margin-top: .4rem }
-  .names a { margin-right: .6rem; font-size: 13px }
+  .names { display: flex; flex-wrap: wrap; gap: 0 .9rem; font-size: 13px }
   .rest > summary { margin-bottom: .4rem; color: var(--dim); font-size: 13px }
-  .names .rest, .names summary { display: inline; margin: 0 .6rem 0 0; text-decoration: underline dotted }
+  .names .rest a { display: inline-block; margin-right: .6rem }
+  .names summary { margin: 0 }
   .patch pre { padding: .5rem .75rem; overflow-x: auto; white-space: pre }
   .patch :is(i, ins, del) { font-style: normal; text-decoration: none }
   .patch i { color: var(--dim) }
@@ -156,7 +157,7 @@ export const STYLE = html`<style>
     table, caption, tbody, .gist, .gist td, .more > td, tbody:has([open]) .more, body:not(.scripted) tbody:target .more { display: block }
     body:not(.scripted) thead { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%) }
     thead, thead tr { display: flex; flex-wrap: wrap }
-    thead th:nth-child(n) { position: static; width: auto; padding: .4rem .6rem .4rem 0 }
+    thead th:nth-child(n) { position: static; width: auto; padding: .4rem .4rem .4rem 0 }
     tbody { scroll-margin-top: 0 }
     .message dl { display: block }
     .owner { display: flex; flex-wrap: wrap; gap: 0 .5rem; padding: .5rem .25rem }

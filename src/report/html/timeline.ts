@@ -11,6 +11,8 @@ import { plotLane } from "./plot.js";
 const MOST_ALERTS = 6;
 /** An alert that flaps for days, or fires for a thousand tools, is no clearer for more. */
 const MOST_MARKS = 40;
+/** Past this percentage of the width, a label stands to the left of its line. */
+const FLIP = 70;
 
 export function timeline(result: ScenarioResult): Markup {
   const axis = new Axis(result);
@@ -19,10 +21,12 @@ export function timeline(result: ScenarioResult): Markup {
   const ticks = axis.ticks().map((at) => html`<i style="left:${axis.percent(at)}%">${axis.name(at)}</i>`);
   const marks = [...deadlines]
     .filter((within) => onset + within <= duration)
-    .map((within, i) => {
-      const left = axis.percent(onset + within);
+    .map((within) => ({ within, left: axis.percent(onset + within) }))
+    // Each starts a row lower than those whose labels reach towards it, so that no line crosses a label.
+    .sort((a, b) => (a.left > FLIP && b.left > FLIP ? b.left - a.left : a.left - b.left))
+    .map(({ within, left }, i) => {
       const label = `deadline ${roughly(within * SECOND)}`;
-      return html`<i class="deadline${left > 70 && " flip"}" style="left:${left}%;--nth:${i}"><b>${label}</b></i>`;
+      return html`<i class="deadline${left > FLIP && " flip"}" style="left:${left}%;--nth:${i}"><b>${label}</b></i>`;
     });
   const disturbances =
     chart?.disturbances ?? (lifted === undefined ? [] : [{ name: "fault", from: onset, to: lifted }]);

@@ -1,20 +1,22 @@
 // A cause that gaps share, in one line.
+import { counted } from "../../base/counted.js";
 import { SECOND } from "../../base/duration.js";
 import { roughly } from "../../base/words.js";
 import type { Impact } from "../../check/result/impact.js";
 import type { Gap } from "../gaps.js";
 
-const WHEN: Record<Impact["seenAt"], string> = {
-  handler: "when calls fail in a handler",
-  http: "when calls fail at the HTTP layer, where no handler sees it",
-  edge: "when calls fail in front of the server",
-  client: "when only the callers see calls fail",
-  probe: "when no call fails, but a probe would notice",
-  agent: "when no call fails, but the agents go wrong",
-  timing: "when no call fails, but calls slow down, stop or change",
+const SIGNS: Record<Impact["seenAt"], string> = {
+  handler: "the server answers calls with an error",
+  http: "calls fail at the HTTP layer, where no handler sees it",
+  edge: "calls fail in front of the server",
+  client: "only the callers see calls fail",
+  probe: "no call fails, but a probe would notice",
+  agent: "no call fails, but the agents go wrong",
+  timing: "no call fails, but calls slow down, stop or change",
 };
 
-export function describeCause({ result, check }: Gap): string {
+export function describeCause(gaps: Gap[]): string {
+  const { result, check } = gaps[0]!;
   if (!check) {
     const alert = result.expectations.find(({ told }) => told)?.alert;
     return `${alert ?? "Word"} comes later than it did`;
@@ -24,7 +26,7 @@ export function describeCause({ result, check }: Gap): string {
   switch (cause) {
     case "never":
     case "unmeasured":
-      return `No ${word}${result.impact ? ` ${WHEN[result.impact.seenAt]}` : " fires"}`;
+      return `No ${word} for ${counted(gaps.length, "fault")}${result.impact ? ` in which ${SIGNS[result.impact.seenAt]}` : ""}`;
     case "late":
       return `${alert} fires after the deadline of ${roughly(told!.within * SECOND)}`;
     case "uncaused":

@@ -18,6 +18,13 @@ test("the example team passes on its baseline, with its gaps and its finding in 
     "expired-credentials": ["fail", "known"],
     "schema-violating-output": ["fail", "known"],
   });
+  expect(Object.fromEntries(json.scenarios.map(({ name, impact }) => [name, impact]))).toMatchObject({
+    "expired-credentials": { share: expect.closeTo(1, 1), seenAt: "http" },
+    "rate-limited": { share: expect.closeTo(1, 1), seenAt: "edge" },
+    "schema-violating-output": { share: expect.closeTo(0.2, 1), seenAt: "client" },
+    "required-tool-removed": { share: 0, seenAt: "probe" },
+    "slow-calls": { share: 0, seenAt: "timing" },
+  });
   expect(json.scenarios.filter(({ baseline }) => baseline?.state === "closed")).toEqual([]);
   expect(json.findings).toMatchObject([{ alert: "OrdersToolsSlow", message: expect.stringMatching(/top bucket/) }]);
 });
