@@ -66,10 +66,10 @@ chainCommand("run", "break a fake server, and check that the right owner is told
     ]),
   )
   .option("--update-baseline", "write these results to the baseline, keeping its reasons and comments")
-  .option("--html <file>", "write one page with the coverage table and a timeline of each scenario")
+  .option("--html <file>", "write one page with the gaps, the changes and a timeline of each scenario")
   .option("--junit <file>", "write a JUnit report")
   .option("--markdown <file>", "write a summary for a pull request")
-  .option("--github", "print GitHub annotations (default: on in GitHub Actions)")
+  .option("--github", "print up to ten GitHub annotations (default: on in GitHub Actions)")
   .option("--verbose", "show every scenario, failure and patch in full, in place of one screen")
   .option("--json", "print one JSON document")
   .action(lazy(withHeadStart(() => import("./run.js"))));

@@ -80,18 +80,19 @@ function oneScreen(report: Report, rows: CoverageRow[], verdict: string[], foot:
   const summary = [...coverageLine(rows), ...closedGaps(rows)].flatMap((line) => wrapped("  ", line, width, 2));
   const head = [...verdict, ...plain(summary), ""];
   const dim = (text: string): string[] => wrapped("", text, width, 2, "  ").map((line) => styled("dim", line));
-  const notes: Block = {
-    items: [...report.notes, ...ruleLines(report, 3)].map(dim),
-    share: 3,
+  // What was left untested comes before nearly all else, and the rules' states only where nothing is cut.
+  const notes = (withRules: boolean): Block => ({
+    items: [...report.notes, ...(withRules ? ruleLines(report, 4) : [])].map(dim),
+    share: 6,
     rest: (count) => styled("dim", `… and ${counted(count, "more note")}`),
-  };
+  });
   const toFix =
     report.changes.length > 0 ? dim("`mcp-firedrill fix` prints the patches, and with --write applies them.") : [];
   const hint = dim("For every failure in full and the whole table, add --verbose. To look into one scenario, name it.");
   const render = ({ accounts, sections, table, isRigid }: Layout, isAll: boolean): string[] | undefined => {
     const end = [...toFix, ...(isAll ? [] : hint), ...foot];
     const room = HEIGHT - heightOf([...head, ...accounts, ...table, ...end], width);
-    const { blocks, isWhole } = fitted([...sections, notes], room, width);
+    const { blocks, isWhole } = fitted([...sections, notes(isRigid)], room, width);
     if (heightOf(blocks.flat(), width) > room || (isRigid && !isWhole)) return undefined;
     return [...head, ...accounts, ...blocks.slice(0, -1).flat(), ...table, ...blocks.at(-1)!, ...end];
   };

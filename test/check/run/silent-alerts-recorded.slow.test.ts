@@ -22,7 +22,7 @@ const CASES = {
   "a rule needs a native histogram": {
     expr: "histogram_avg(rate(mcp_request_duration_seconds[5m])) > 1",
     scenario: { expect: ["quiet"] },
-    says: /^1 finding before.*\n.*Down reads mcp_request_duration_seconds as a native histogram/,
+    says: /^1 finding before.*\n.*Down reads mcp_request_duration_seconds as a native histogram/m,
     code: 3,
   },
 };
