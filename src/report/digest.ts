@@ -41,12 +41,9 @@ export function digestOf({ scenarios, changes, open, findings }: Report): Sectio
   const questions = openQuestions(gaps).map(
     ({ message, detail, gaps: held }): Entry => ({
       look: "unknown",
-      title: message,
+      title: `${message}${wouldPass(held)}`,
       scenarios: namesOf(held),
-      remarks: [
-        ...(detail ? [{ ...detail, message: detail.next ?? detail.message, next: undefined }] : []),
-        ...wouldPass(held),
-      ],
+      remarks: detail ? [{ ...detail, message: detail.next ?? detail.message, next: undefined }] : [],
       gap: held[0]!,
     }),
   );
@@ -99,12 +96,12 @@ function percent(share: number): string {
   return `${share < 0.01 ? (share * 100).toFixed(1) : Math.min(100, Math.round(share * 100))}%`;
 }
 
-function wouldPass(gaps: Gap[]): Detail[] {
+function wouldPass(gaps: Gap[]): string {
   const isHeld = ({ result }: Gap): boolean =>
     result.expectations.every(({ status, wouldBe }) => status !== "unknown" || wouldBe === "pass");
   const doubtful = namesOf(gaps.filter((gap) => !isHeld(gap)));
   const count = namesOf(gaps).length - doubtful.length;
-  return count > 0 ? [{ message: `${counted(count, "scenario")} would pass, but for the open questions` }] : [];
+  return count > 0 ? ` (${counted(count, "scenario")} would pass if all is confirmed)` : "";
 }
 
 function changeEntry({ summary, file, line, closes, told, caution, patch }: Change): Entry {

@@ -38,8 +38,6 @@ const SHARES: Record<Section["kind"], number> = {
   needs: 2,
   findings: 1,
 };
-/** Later entries only name their scenarios, which leaves room for more causes. */
-const EXPLAINED: Partial<typeof SHARES> = { open: 3, known: 0 };
 const OF_RUNS: Section["kind"][] = ["new", "open", "known", "questions"];
 
 /** `styleText` leaves text plain unless stdout is a terminal, and honours NO_COLOR. */
@@ -88,7 +86,7 @@ function oneScreen(report: Report, rows: CoverageRow[], verdict: string[], foot:
   });
   const toFix =
     report.changes.length > 0 ? dim("`mcp-firedrill fix` prints the patches, and with --write applies them.") : [];
-  const hint = dim("For every failure in full and the whole table, add --verbose. To look into one scenario, name it.");
+  const hint = dim("For details, name a scenario, or add --verbose.");
   const render = ({ accounts, sections, table, isRigid }: Layout, isAll: boolean): string[] | undefined => {
     const end = [...toFix, ...(isAll ? [] : hint), ...foot];
     const room = HEIGHT - heightOf([...head, ...accounts, ...table, ...end], width);
@@ -104,11 +102,14 @@ function oneScreen(report: Report, rows: CoverageRow[], verdict: string[], foot:
 function layoutsOf(report: Report, rows: CoverageRow[], width: number): { fullest?: Layout; others: Layout[] } {
   const digest = digestOf(report);
   const failures = failuresOf(report.scenarios, rows.length <= FEW);
-  const blocks = (sections: Section[], linesOf: (entry: Entry, width: number) => string[]): Block[] =>
+  // A gap that only names its scenarios leaves room for more causes.
+  const blocks = (sections: Section[], linesOf: typeof briefEntry, gapsExplained = Infinity): Block[] =>
     sections.map(({ kind, title, entries }) => ({
       heading: styled("bold", title),
       items: entries.map((entry, i) =>
-        i < (EXPLAINED[kind] ?? Infinity) ? linesOf(entry, width) : briefEntry({ ...entry, remarks: [] }, width),
+        kind === "known" || (kind === "open" && i >= gapsExplained)
+          ? briefEntry({ ...entry, remarks: [] }, width)
+          : linesOf(entry, width),
       ),
       share: SHARES[kind],
       rest: (count) => styled("dim", `  … and ${count} more`),
@@ -117,7 +118,8 @@ function layoutsOf(report: Report, rows: CoverageRow[], width: number): { fulles
   const briefly = { accounts: [], sections: blocks(digest, briefEntry) };
   const summaries = [
     { ...briefly, table: shortTable, isRigid: true },
-    { ...briefly, table: [], isRigid: false },
+    { ...briefly, table: [], isRigid: true },
+    { accounts: [], sections: blocks(digest, briefEntry, 1), table: [], isRigid: false },
   ];
   if (byScenario(failures.flatMap(({ results }) => results)).size > FEW) return { others: summaries };
 
