@@ -2,8 +2,9 @@
 
 import { adviseIfCheap } from "../check/fix/advise.js";
 import { worstStatus } from "../check/judge/check-result.js";
-import { compareWithBaseline, effectiveStatus } from "../check/result/baseline.js";
+import { compareWithBaseline, effectiveStatus, pastOfRegression } from "../check/result/baseline.js";
 import { baselineSource, parseBaseline, updateBaselineFile } from "../check/result/baseline-file.js";
+import { impactOf } from "../check/result/impact.js";
 import type { FiredRules } from "../check/result/rule-states.js";
 import { ruleStates } from "../check/result/rule-states.js";
 import { monitoringProblems } from "../check/rules/problems.js";
@@ -21,7 +22,7 @@ import { addRemedies, adviceOf } from "../report/fix/words.js";
 import { runChart } from "../report/html/rule-chart.js";
 import { replayCommand } from "../report/replay.js";
 import type { Report, ScenarioResult } from "../report/result.js";
-import { baselineNote } from "../report/words/baseline.js";
+import { baselineNote, regressionNote } from "../report/words/baseline.js";
 import { runNotes } from "../report/words/notes.js";
 import type { Run } from "../setup/scenario/runs.js";
 
@@ -61,11 +62,14 @@ export async function runScenarios(options: CheckOptions = {}, steering: Steerin
   const settle = (result: ScenarioResult, { plan }: Run): void => {
     const comparison = baseline && compareWithBaseline(result, baseline, today, config.intervals.evaluation);
     result.baseline = comparison && baselineNote(comparison, result);
+    const past = baseline && pastOfRegression(result, baseline, comparison);
+    result.regression = past && regressionNote(past);
     result.replay = effectiveStatus(result) === "pass" ? undefined : replayCommand(plan, options, seed);
   };
   for await (const [run, judged] of backend.judgeAll(prepared, options)) {
     const result = explainedResult(judged, monitoring);
     if (mayAdvise) kept.set(run, { recorded: judged.recorded, judgement: judged.judgement });
+    if (result.status !== "pass") result.impact = impactOf(judged.recorded);
     if (options.charts) result.chart = runChart(judged, monitoring, result);
     results[runs.indexOf(run)] = result;
     fired.push(judged.rules);
@@ -77,7 +81,7 @@ export async function runScenarios(options: CheckOptions = {}, steering: Steerin
   if (stored && updateBaseline) {
     baseline = await updateBaselineFile(stored.file, results);
     for (const [i, result] of results.entries()) settle(result, runs[i]!);
-    notes.push(
+    notes.unshift(
       `Wrote ${stored.file}.${named ? "" : " Name it under `baseline` in firedrill.yaml, or with --baseline."}`,
     );
   }
