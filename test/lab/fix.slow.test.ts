@@ -1,6 +1,6 @@
-// The rule that `fix` writes for the Express server, as it stands, under a real Prometheus and Alertmanager.
+// The rule that `fix` writes for the Express server, under a real Prometheus and Alertmanager.
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
@@ -33,7 +33,7 @@ async function started(name, flags) {
   await running.start();
 }
 
-test.skipIf(!has.lab || !has.tools)("a rule from `fix` pages for expired tokens", { timeout: 900_000 }, async () => {
+test.skipIf(!has.lab || !has.tools)("a rule from `fix` pages for expired tokens", { timeout: 600_000 }, async () => {
   const lab = await startServer("express");
   onTestFinished(lab.stop);
   const [{ pages, url }, port] = [await pager(), await freePort()];
@@ -60,6 +60,16 @@ scrape_configs: [{ job_name: orders, static_configs: [{ targets: ["${new URL(lab
   const { json: fixed } = await firedrill(["fix", "--write", "--json"], { cwd });
   expect(fixed).toMatchObject({ status: "pass", changes: [{ closes: ["expired-credentials"] }] });
 
+  // Only the waits are cut short. The expression, the labels and the routes stand as they are.
+  const shorten = (file, from, to) => {
+    const text = readFileSync(join(cwd, file), "utf8");
+    expect(text).toMatch(from);
+    writeFileSync(join(cwd, file), text.replace(from, to));
+  };
+  shorten("rules.yml", /for: \d+m/, "for: 10s");
+  shorten("prometheus.yml", /15s/g, "2s");
+  shorten("alertmanager.yml", /route: \{/, "route: { group_wait: 1s,");
+
   const listening = (at) => `--web.listen-address=127.0.0.1:${at}`;
   await started("alertmanager", [
     `--config.file=${cwd}/alertmanager.yml`,
@@ -77,7 +87,7 @@ scrape_configs: [{ job_name: orders, static_configs: [{ targets: ["${new URL(lab
     "content-type": "application/json",
   };
   const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/list" });
-  for (const end = Date.now() + 600_000; pages.length === 0 && Date.now() < end; await sleep(1000)) {
+  for (const end = Date.now() + 180_000; pages.length === 0 && Date.now() < end; await sleep(1000)) {
     const response = await fetch(lab.url, { method: "POST", headers, body });
     await response.arrayBuffer();
     expect(response.status).toBe(401);

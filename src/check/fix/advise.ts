@@ -50,30 +50,42 @@ export interface AdviceOptions {
   onProgress?(done: number, total: number, noun: string): void;
 }
 
-/** A smaller selection is over long before its controls would be. */
-const FEWEST_RUNS = 15;
 const GUARDS_PER_RUN = 3;
+/** The controls, and a selection of about twenty scenarios. They take some seconds. */
+const FEW_GUARDS = 90;
 
-/** For `run`, which must stay quick: only where the guards don't far outnumber the runs that it has played. */
+/** For `run`, which must stay quick. It plays far more than it was asked to only if that is little, and an edit is in sight. */
 export async function adviseIfCheap(
   prepared: PreparedRuns,
   seed: number,
   options: Omit<AdviceOptions, "guards">,
 ): Promise<Advised | undefined> {
   const { config, runs } = prepared;
-  if (runs.length < FEWEST_RUNS) return undefined;
   const guards = guardRuns(config, runs, seed);
-  return guards.length > runs.length * GUARDS_PER_RUN ? undefined : advise(prepared, { ...options, guards });
+  const isCheap =
+    guards.length <= runs.length * GUARDS_PER_RUN ||
+    (guards.length <= FEW_GUARDS && (await isEditInSight(prepared, options)));
+  return isCheap ? advise(prepared, { ...options, guards }) : undefined;
 }
 
-export async function advise({ runs, config, texts }: PreparedRuns, options: AdviceOptions): Promise<Advised> {
+/** Whether any edit closes a gap, whatever harm it does elsewhere. */
+async function isEditInSight(prepared: PreparedRuns, { judged }: Pick<AdviceOptions, "judged">): Promise<boolean> {
+  const draft = draftOf(prepared, []);
+  const standing = new Map([...(judged?.values() ?? [])].map(({ recorded, judgement }) => [recorded, judgement]));
+  const options = { asked: [...standing.keys()], variants: async () => [] };
+  return (await new Search({ draft, standing }, new Trials(draft.monitoring), options).run()).length > 0;
+}
+
+function draftOf({ runs, config, texts }: PreparedRuns, guards: Run[]): Draft {
+  const plans = [...runs, ...guards].map(({ plan }) => plan);
+  return new Draft(config, plans, texts);
+}
+
+export async function advise(prepared: PreparedRuns, options: AdviceOptions): Promise<Advised> {
+  const { runs } = prepared;
   const { guards, judged = new Map(), onProgress } = options;
   const all = [...runs, ...guards];
-  const draft = new Draft(
-    config,
-    all.map(({ plan }) => plan),
-    texts,
-  );
+  const draft = draftOf(prepared, guards);
   const trials = new Trials(draft.monitoring);
   const pool = new RecorderPool();
   const record = options.record ?? ((setup) => pool.record(setup));
@@ -103,7 +115,7 @@ export async function advise({ runs, config, texts }: PreparedRuns, options: Adv
     const search = new Search({ draft, standing }, trials, { asked, variants, onClosed });
     const steps = await search.run();
     const final = steps.at(-1) ?? { draft, standing };
-    const open = await needsOf(search.gapsIn(final), final);
+    const open = await needsOf(search.gapsIn(final), final, search.levels);
     const isSettled = (name: string): boolean => open.has(name) || steps.some(({ closes }) => closes.includes(name));
     const fragile = search.openIn({ draft, standing }).filter((name) => !isSettled(name));
     const changes = steps.map((step, i) => triedChange(step, steps[i - 1]?.standing ?? standing, final));

@@ -23,6 +23,8 @@ export interface Edit {
   splices(file: YamlText): Splice[];
   /** The same with a longer `for`, in case it is too eager alone. */
   calmer?(): Edit[];
+  /** The same with a shorter `for`, in case the alert is also too slow. */
+  sooner?(): Edit[];
   /** A quicker way to the rules that it gives. */
   preview?(): RuleSet;
   /** The names of the alerts that it changes. A `recast` one means something else now, and so must prove its use. */

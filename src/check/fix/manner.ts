@@ -1,12 +1,15 @@
 // How a team writes its alerts: their names, labels and annotations, and the group that a new one belongs in.
 
+import { MINUTE } from "../../base/duration.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import { allRoutes, matchReceivers, pathTo } from "../../prometheus/routing/tree.js";
 import { fixedLabels } from "../../prometheus/rules/dependencies.js";
 import type { Rule, RuleGroup } from "../../prometheus/rules/rule-set.js";
+import type { Config } from "../../setup/config/config.js";
 import { urgencyOf } from "../judge/alerts.js";
 import type { Monitoring } from "../run/monitoring.js";
 import type { Draft } from "./draft.js";
+import { MESSAGE_KEYS } from "./figures.js";
 import type { Audience } from "./levels.js";
 
 /** This server's alerts, or if it has none, all. */
@@ -29,7 +32,7 @@ export function alertName(subject: string, { urgency }: Audience, monitoring: Mo
       .map((_, i, words) => words.slice(0, i + 1)),
   );
   const isShared = (start: string[]): boolean =>
-    names.filter((name) => start.every((word, i) => wordsOf(name)[i] === word)).length > names.length * 0.7;
+    names.filter((name) => start.every((word, i) => wordsOf(name).slice(0, -1)[i] === word)).length > names.length * 0.7;
   const shared = starts.filter(isShared).sort((a, b) => b.length - a.length)[0] ?? [];
   const prefix = shared
     .slice(0, names.length > 1 ? undefined : 1)
@@ -93,9 +96,14 @@ export function alertLabels({ urgency, owner }: Audience, monitoring: Monitoring
 export function alertAnnotations(summary: string, monitoring: Monitoring): Labels {
   const models = modelsOf(monitoring).map(({ annotations }) => annotations);
   const isUsual = (key: string): boolean => models.filter((one) => key in one).length > models.length / 2;
-  const keys = ["summary", "title", "description", "message"].filter(isUsual);
+  const keys = MESSAGE_KEYS.filter(isUsual);
   const sentences = (keys.length > 0 ? keys : ["summary"]).map((key) => [key, summary]);
   return { ...(models.length > 1 && sharedBy(models)), ...Object.fromEntries(sentences) };
+}
+
+/** Whether a rule in it would fire as soon as in a group with no settings. */
+export function isPrompt({ limit, interval = 0, queryOffset = 0 }: RuleGroup, { intervals }: Config): boolean {
+  return limit === 0 && Math.max(interval, queryOffset) <= Math.max(intervals.evaluation, MINUTE);
 }
 
 /** Best is a group of this server's alerts that Prometheus loads, evaluates often, and whose file can be edited. */
@@ -106,7 +114,7 @@ export function homeGroup(draft: Draft): RuleGroup | undefined {
     [
       !stackProblems.some(({ rules }) => group.rules.some(({ index }) => rules?.includes(index))),
       !draft.sourceOf(group.node.placeOf()),
-      group.limit === 0 && (group.interval ?? 0) <= Math.max(config.intervals.evaluation, 60_000),
+      isPrompt(group, config),
       group.rules.some((rule) => models.includes(rule)),
     ].reduce((sum, sign) => sum * 2 + Number(sign), 0);
   return ruleSet.groups.toSorted((a, b) => rank(b) - rank(a))[0];

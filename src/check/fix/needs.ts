@@ -1,5 +1,6 @@
 // For the gaps that no edit closes: the least that a team must add. Each addition is made in the model, and run.
 
+import type { Problem } from "../../base/problem.js";
 import type { ExporterKind, Family } from "../../model/metrics/family.js";
 import { MONITOR } from "../../model/metrics/reference.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
@@ -14,7 +15,7 @@ import { monitorRules } from "./monitor-rules.js";
 import { newRulesFor } from "./proposals.js";
 import type { State } from "./search.js";
 import { failuresOf, labelOf, signalsOf } from "./signals.js";
-import { isHarmed, passes } from "./standing.js";
+import { isHarmed, passes, stackProblemOf } from "./standing.js";
 import type { Gap } from "./suspects.js";
 import { Trials } from "./trials.js";
 
@@ -23,6 +24,8 @@ export type Need =
   | { kind: "http_counter" | "call_counter" | "call_histogram" | "dependency_counter" | "monitor" }
   /** The reference rules catch it with these. */
   | { kind: "exporters"; exporters: ExporterKind[] }
+  /** Something in the stack's files stops the chain. */
+  | { kind: "stack"; problem: Problem }
   /** What is wrong is no want of evidence. */
   | { kind: "by_hand" };
 
@@ -84,8 +87,8 @@ function withFamilies(config: Config, added: readonly Family[], kept = config.me
   return { ...config, metrics: { ...config.metrics, families } };
 }
 
-/** By scenario. */
-export async function needsOf(gaps: Gap[], state: State): Promise<Map<string, Need>> {
+/** By scenario. `atHand` measures the metrics that the team has. */
+export async function needsOf(gaps: Gap[], state: State, atHand: Levels): Promise<Map<string, Need>> {
   const { monitoring } = state.draft;
   const { config } = monitoring;
   const open = groupBy(gaps, ({ recorded }) => recorded.plan.name);
@@ -96,7 +99,18 @@ export async function needsOf(gaps: Gap[], state: State): Promise<Map<string, Ne
   };
   const isMiss = ({ check }: Gap): boolean =>
     check.expectation?.kind === "told" && ["never", "unmeasured", "late", "uncaused"].includes(check.cause!);
-  for (const [name, own] of open) if (!own.every(isMiss)) settle(name, { kind: "by_hand" });
+  for (const [name, own] of open) {
+    const broken = own.map(({ check }) => stackProblemOf(check)).find(Boolean);
+    if (broken) settle(name, { kind: "stack", problem: broken.problem });
+    else if (!own.every(isMiss)) settle(name, { kind: "by_hand" });
+  }
+  const settleSeen = (levels: Levels, need: Need): void => {
+    const left = [...open.values()].flat();
+    const caught = new Set(newRulesFor(left, levels, monitoring.routing !== undefined).flatMap(({ mends }) => mends));
+    for (const [name, own] of open) if (own.every((gap) => caught.has(gap))) settle(name, need);
+  };
+  // What their own metrics show is not for want of another.
+  settleSeen(atHand, { kind: "by_hand" });
 
   for (const [need, family] of open.size > 0 ? additions(config) : []) {
     const others = config.metrics.families.filter(
@@ -105,9 +119,7 @@ export async function needsOf(gaps: Gap[], state: State): Promise<Map<string, Ne
     const widened = withFamilies(config, [family], others);
     const trials = new Trials({ config: widened, past: () => undefined });
     const levels = new Levels(widened, trials, signalsOf(widened, [family]), [...state.standing.keys()]);
-    const left = [...open.values()].flat();
-    const caught = new Set(newRulesFor(left, levels, monitoring.routing !== undefined).flatMap(({ mends }) => mends));
-    for (const [name, own] of open) if (own.every((gap) => caught.has(gap))) settle(name, need);
+    settleSeen(levels, need);
   }
   for (const name of await closedByMonitor(open, state)) settle(name, { kind: "monitor" });
 

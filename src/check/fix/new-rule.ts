@@ -4,12 +4,12 @@ import { memo } from "../../prometheus/promql/memo.js";
 import type { Draft } from "./draft.js";
 import type { Edit } from "./edit.js";
 import type { Audience, Setting } from "./levels.js";
-import { alertAnnotations, alertLabels, alertName, homeGroup } from "./manner.js";
+import { alertAnnotations, alertLabels, alertName, homeGroup, isPrompt } from "./manner.js";
 import { CannotEdit, Inline, mapOf } from "./yaml-text.js";
 
 const homeOf = memo((draft: Draft) => homeGroup(draft) ?? null, new WeakMap());
 
-/** An alert on a signal, in the team's manner, at the end of one of its groups. */
+/** An alert on a signal, in the team's manner, at the end of one of its groups, or in a new one. */
 export function newRule({ signal, threshold, holdFor }: Setting, audience: Audience, draft: Draft): Edit {
   const { monitoring } = draft;
   const group = homeOf(draft);
@@ -33,6 +33,8 @@ export function newRule({ signal, threshold, holdFor }: Setting, audience: Audie
         labels: isMap(written) && written.flow ? new Inline(labels) : labels,
         annotations: alertAnnotations(signal.summary, monitoring),
       };
+      if (group && !isPrompt(group, monitoring.config))
+        return [file.addBeside(group.node.placeOf(), { name: `${group.name}-mcp`, rules: [rule] })];
       if (group) return [file.add(mapOf(file.entryAt(place())?.map), "rules", rule)];
       const line = file.text.split("\n").findIndex((text) => text.startsWith("groups:")) + 1;
       if (line === 0) throw new CannotEdit();

@@ -3,7 +3,7 @@
 import { MINUTE } from "../../base/duration.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
 import type { AlertExpectation } from "../../setup/scenario/plan.js";
-
+import type { Judgement } from "../judge/judge.js";
 import type { Draft } from "./draft.js";
 import type { Edit } from "./edit.js";
 import type { Levels, Setting } from "./levels.js";
@@ -68,7 +68,7 @@ export async function* repairsFor(
       seen.add(edit.key);
       const monitoring = draft.preview(edit);
       if (!monitoring) continue;
-      let [isTight, isHarmful] = [false, false];
+      let [isTight, isHarmful, isStirred] = [false, false, false];
       const mended = async (some: Gap[]): Promise<Gap[]> => {
         const found: Gap[] = [];
         for (const [recorded, same] of groupBy(some, (gap) => gap.recorded)) {
@@ -76,11 +76,16 @@ export async function* repairsFor(
           isHarmful ||= isHarmed(same[0]!.judgement, after);
           if (isHarmful) break;
           found.push(...same.filter(({ check }) => isMended(check, after)));
+          const isPendingIn = ({ record }: Judgement): boolean =>
+            record.timeline.alerts.some(({ name }) => edit.alters?.alerts.includes(name));
+          isStirred ||= isPendingIn(after) && !isPendingIn(same[0]!.judgement);
           isTight ||= after.checks.some(({ margin = Infinity }) => margin < MINUTE);
         }
         return found;
       };
-      if ((await mended(untried)).length === 0 || isHarmful) {
+      const isFutile = (await mended(untried)).length === 0;
+      if (isFutile && isStirred && !isHarmful) edits.push(...(edit.sooner?.() ?? []));
+      if (isFutile || isHarmful) {
         for (const gap of untried) futile.add(idIn(gap));
         continue;
       }
@@ -127,6 +132,26 @@ function degraded<M>(settings: Catching<M>[]): Catching<M>[] {
   });
 }
 
+/** Two ways to tell that the same calls fail are one alert, or one fault would page twice. */
+function failingEitherWay<M>(settings: Catching<M>[]): Catching<M>[] {
+  const alike = groupBy(
+    settings.filter(({ signal }) => signal.subject && !signal.isTiming),
+    ({ signal, holdFor }) => `${signal.subject} ${holdFor}`,
+  );
+  return [...alike.values()].flatMap((some) => {
+    const [plain, guarded] = [false, true].map((has) => some.filter(({ signal }) => Boolean(signal.condition) === has));
+    const [best] = plain!
+      .flatMap((one) => guarded!.map((other) => ({ one, other, catches: [...new Set([...one.catches, ...other.catches])] })))
+      .sort((a, b) => b.catches.length - a.catches.length);
+    if (!best || some.some(({ catches }) => catches.length >= best.catches.length)) return [];
+    const { one, other, catches } = best;
+    const value = `${one.signal.value} > ${one.threshold}\nor\n${other.signal.value}`;
+    const { summary } = other.signal;
+    const signal = { ...other.signal, value, name: one.signal.name, summary: summary.replace(/, on more.*/, "") };
+    return { ...other, signal, catches };
+  });
+}
+
 export function newRulesFor(gaps: Gap[], levels: Levels, isRouted: boolean): Proposal[] {
   const misses = gaps.flatMap((gap) => {
     const { expectation } = gap.check;
@@ -139,7 +164,7 @@ export function newRulesFor(gaps: Gap[], levels: Levels, isRouted: boolean): Pro
   return [...groupBy(misses, (miss) => `${miss.told.urgency} ${ownerOf(miss)}`).values()].flatMap((some) => {
     const audience = { urgency: some[0]!.told.urgency, owner: ownerOf(some[0]!) };
     const settings = levels.settings(audience, some, isRouted);
-    return [...settings, ...(audience.urgency === "ticket" ? degraded(settings) : [])].map((setting) => ({
+    return [...settings, ...(audience.urgency === "ticket" ? degraded(settings) : failingEitherWay(settings))].map((setting) => ({
       family: JSON.stringify([audience, setting.signal.value, setting.signal.condition]),
       editOf: (draft: Draft) => newRule(setting, audience, draft),
       isRepair: false,

@@ -1,7 +1,7 @@
 // The edits that may mend one rule.
 
 import { diffArrays } from "diff";
-import { isScalar } from "yaml";
+import { isAlias, isScalar } from "yaml";
 import { formatDuration, MINUTE } from "../../base/duration.js";
 import { memo } from "../../prometheus/promql/memo.js";
 import { parse } from "../../prometheus/promql/parse.js";
@@ -12,12 +12,13 @@ import { withPatches } from "../mutate/rules.js";
 import type { Monitoring } from "../run/monitoring.js";
 import type { Edit } from "./edit.js";
 import { expressionRepairs } from "./expression-repairs.js";
-import { CannotEdit, expected, mapOf, pairOf, type YamlText } from "./yaml-text.js";
+import { restated } from "./figures.js";
+import { CannotEdit, mapOf, pairOf, type Splice, type YamlText } from "./yaml-text.js";
 
 const MINUTES = [0, 1, 2, 3, 5, 8, 10, 15, 30, 60];
 
 export function ruleRepairs(rule: Rule, monitoring: Monitoring): Edit[] {
-  return [...timerRepairs(rule, monitoring), ...exprRepairs(rule, monitoring), ...labelRepairs(rule, monitoring)];
+  return [groupRepairs, timerRepairs, exprRepairs, labelRepairs].flatMap((repairs) => repairs(rule, monitoring));
 }
 
 /** Rules may share a name. */
@@ -34,6 +35,21 @@ const readersIn = memo(
 );
 
 const ownMap = ({ node }: Rule, file: YamlText) => mapOf(file.itemAt(node.placeOf())?.item);
+
+/** A group that is evaluated seldom makes all its rules late. */
+function groupRepairs({ group }: Rule): Edit[] {
+  const { name, interval = 0, node } = group;
+  if (interval <= MINUTE) return [];
+  const [from, to] = [`interval: ${formatDuration(interval)}`, "interval: 1m"];
+  return [
+    {
+      does: { kind: "replace", target: `the group ${name}`, from, to },
+      key: JSON.stringify([node.file, name, to]),
+      place: () => node.placeOf(["interval"]),
+      splices: (file) => [file.set(mapOf(file.itemAt(node.placeOf())?.item), "interval", "1m")],
+    },
+  ];
+}
 
 function timerRepairs(rule: Rule, { ruleSet }: Monitoring): Edit[] {
   if (rule.kind !== "alert") return [];
@@ -63,6 +79,7 @@ function timerRepairs(rule: Rule, { ruleSet }: Monitoring): Edit[] {
             formatDuration(ms),
             key === "for" || !pairOf(ownMap(rule, file), "for") ? "expr" : "for",
           ),
+          ...(key === "for" ? restated(rule, { holdFor: ms }, file) : []),
         ],
         preview: () => withPatches(ruleSet, new Map([[rule, { [field]: ms }]])),
         alters: { alerts: [rule.name], isRecast: false },
@@ -103,6 +120,24 @@ function changedParts(old: string, text: string): Part[] {
   return parts;
 }
 
+function exprSplices(rule: Rule, text: string, file: YamlText): Splice[] {
+  const node = rule.node.at("expr");
+  const map = ownMap(rule, file);
+  const own = pairOf(map, "expr")?.value;
+  const isLong = isScalar(own) && /[\r\n]/.test(file.text.slice(own.range![0], own.range![1]));
+  if (!isLong || own.type!.startsWith("QUOTE")) {
+    // Folding it to one line would let a comment swallow the rest.
+    if (/#.*\n\s*\S/.test(text)) throw new CannotEdit();
+    return [file.set(map, "expr", text)];
+  }
+  // Line breaks and indentation are the file's own, so only the characters that differ are replaced.
+  return changedParts(rule.text, text).map((part) => ({
+    from: file.offsetOf(node.placeIn(part.from, part.from + 1)),
+    to: file.offsetOf(node.placeIn(part.to - 1, part.to)) + 1,
+    text: part.by,
+  }));
+}
+
 function exprRepairs(rule: Rule, monitoring: Monitoring): Edit[] {
   const { ruleSet } = monitoring;
   const node = rule.node.at("expr");
@@ -113,32 +148,24 @@ function exprRepairs(rule: Rule, monitoring: Monitoring): Edit[] {
       ...edit,
       does: { kind: "expression", target: rule.name, from: rule.text, to: text, holdFor: formatDuration(ms) },
       key: `${edit.key} ${ms}`,
-      splices: (file) => [...edit.splices(file), file.set(ownMap(rule, file), "for", formatDuration(ms), "expr")],
+      splices: (file) => [
+        ...edit.splices(file),
+        file.set(ownMap(rule, file), "for", formatDuration(ms), "expr"),
+        ...restated(rule, { holdFor: ms }, file),
+      ],
       preview: () => patch({ holdFor: ms }),
       calmer: () => [],
+      sooner: () => [],
     });
     const longer = MINUTES.map((minutes) => minutes * MINUTE).filter((ms) => ms > Math.max(rule.holdFor, 5 * MINUTE));
+    const shorter = MINUTES.map((minutes) => minutes * MINUTE).filter((ms) => ms >= 5 * MINUTE && ms < rule.holdFor);
     const edit: Edit = {
       calmer: () => (rule.kind === "alert" ? longer.slice(0, 2).map(heldFor) : []),
+      sooner: () => shorter.slice(-4).reverse().map(heldFor),
       does: { kind: "expression", target: rule.name, from: rule.text, to: text },
       key: `${identityOf(rule)} ${text}`,
       place: () => node.placeIn(changedParts(rule.text, text)[0]?.from),
-      splices(file) {
-        const { map, pair } = file.entryAt(rule.node.placeOf(["expr"])) ?? {};
-        const { type, range } = expected(pair?.value, isScalar);
-        const isLong = /[\r\n]/.test(file.text.slice(range![0], range![1]));
-        if (type!.startsWith("QUOTE") || !isLong) {
-          // Folding it to one line would let a comment swallow the rest.
-          if (/#.*\n\s*\S/.test(text)) throw new CannotEdit();
-          return [file.replace(pair!.value, text, map!.flow)];
-        }
-        // Line breaks and indentation are the file's own, so only the characters that differ are replaced.
-        return changedParts(rule.text, text).map((part) => ({
-          from: file.offsetOf(node.placeIn(part.from, part.from + 1)),
-          to: file.offsetOf(node.placeIn(part.to - 1, part.to)) + 1,
-          text: part.by,
-        }));
-      },
+      splices: (file) => [...exprSplices(rule, text, file), ...restated(rule, { expr: parse(text, ruleSet.major) }, file)],
       preview: patch,
       alters: { alerts: readersIn(monitoring)(rule), ...nature },
     };
@@ -150,7 +177,13 @@ function exprRepairs(rule: Rule, monitoring: Monitoring): Edit[] {
 function labelRepairs(rule: Rule, monitoring: Monitoring): Edit[] {
   const { config, ruleSet } = monitoring;
   if (rule.kind !== "alert" || !rule.node.at("labels").value) return [];
-  const labelsIn = (file: YamlText) => mapOf(file.entryAt(rule.node.placeOf(["labels"]))?.pair.value);
+  const labelsIn = (file: YamlText) => mapOf(pairOf(ownMap(rule, file), "labels")?.value);
+  // Labels that it takes from another rule are written out, so that the other keeps its own.
+  const labelled = (file: YamlText, name: string, value: string): Splice => {
+    const own = pairOf(ownMap(rule, file), "labels")?.value;
+    if (own && !isAlias(own)) return file.set(labelsIn(file), name, value);
+    return file.set(ownMap(rule, file), "labels", { ...rule.labels, [name]: value });
+  };
   const about = (what: string) => ({
     key: `${identityOf(rule)} ${what}`,
     place: () => rule.node.placeOf(["labels"]),
@@ -184,7 +217,7 @@ function labelRepairs(rule: Rule, monitoring: Monitoring): Edit[] {
         name in rule.labels
           ? { kind: "replace", target: rule.name, from: `${name}: ${rule.labels[name]}`, to }
           : { kind: "add", target: rule.name, what: to },
-      splices: (file) => [file.set(labelsIn(file), name, value)],
+      splices: (file) => [labelled(file, name, value)],
     }),
   );
   const restless = rule.templates.labels

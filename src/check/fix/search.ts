@@ -43,7 +43,7 @@ const REPAIR_BONUS = 1.5;
 const TRIES = 3;
 
 export class Search {
-  readonly #levels: Levels;
+  readonly levels: Levels;
   readonly #scenarios: Map<string, RecordedRun[]>;
   readonly #refusals = new Map<string, number>();
   readonly #refused = new Set<string>();
@@ -57,7 +57,7 @@ export class Search {
     private readonly options: SearchOptions,
   ) {
     const { config } = start.draft.monitoring;
-    this.#levels = new Levels(config, trials, signalsOf(config, familiesAtHand(start.draft.monitoring)), [
+    this.levels = new Levels(config, trials, signalsOf(config, familiesAtHand(start.draft.monitoring)), [
       ...start.standing.keys(),
     ]);
     this.#scenarios = groupBy(options.asked, ({ plan }) => plan.name);
@@ -105,7 +105,7 @@ export class Search {
     }
     for (let state = start; ; ) {
       const gaps = this.gapsIn(state);
-      const proposals = [...repairs, ...newRulesFor(gaps, this.#levels, state.draft.monitoring.routing !== undefined)];
+      const proposals = [...repairs, ...newRulesFor(gaps, this.levels, state.draft.monitoring.routing !== undefined)];
       let steps: Step[] | undefined;
       for (const plan of plansFor(gaps, proposals)) {
         if (state !== start && plan.some(({ isRepair }) => isRepair)) return;
@@ -114,6 +114,8 @@ export class Search {
       }
       if (!steps) return;
       yield* steps;
+      // A repair may lay bare a second slip, which is better mended than covered with a new rule.
+      if (steps.some(({ edit }) => edit.does.kind !== "new_rule")) return;
       state = steps.at(-1)!;
     }
   }

@@ -1,7 +1,7 @@
 // Changes to YAML as splices of its text, so that all else, comments and layout too, stays as it was typed.
 
-import type { Node, Pair, YAMLMap, YAMLSeq } from "yaml";
-import { Document, isCollection, isMap, isPair, isScalar, isSeq, parseAllDocuments, Scalar, visit } from "yaml";
+import type { Alias, Node, Pair, YAMLMap, YAMLSeq } from "yaml";
+import { Document, isAlias, isCollection, isMap, isPair, isScalar, isSeq, parseAllDocuments, Scalar, visit } from "yaml";
 import type { Place } from "../../base/problem.js";
 
 export interface Splice {
@@ -27,6 +27,8 @@ export class YamlText {
   readonly #lineStarts: number[];
   readonly #pairs = new Map<number, { map: YAMLMap; pair: Pair }>();
   readonly #items = new Map<number, { list: YAMLSeq; index: number; item: unknown }>();
+  /** Each anchored node that is in use, with its first alias. */
+  readonly #shared = new Map<Node, Alias>();
 
   constructor(readonly text: string) {
     this.#lineStarts = [...`\n${text}`.matchAll(/\n|\r(?!\n)/g)].map(({ index }) => index);
@@ -37,6 +39,12 @@ export class YamlText {
   #index(from: number, to: number): void {
     const part = "\n".repeat(from) + this.text.slice(from, to);
     for (const document of parseAllDocuments(part, { schema: "failsafe", uniqueKeys: false })) {
+      const anchors = new Map<string, Node>();
+      visit(document, (_, node) => {
+        const target = isAlias(node) && anchors.get(node.source);
+        if (target && !this.#shared.has(target)) this.#shared.set(target, node);
+        if ((isScalar(node) || isCollection(node)) && node.anchor) anchors.set(node.anchor, node);
+      });
       visit(document, {
         Map: (_, map) => {
           for (const pair of map.items) if (isScalar(pair.key)) this.#pairs.set(pair.key.range![0], { map, pair });
@@ -66,7 +74,36 @@ export class YamlText {
     return this.#items.get(this.offsetOf(place));
   }
 
+  /** What is edited under an anchor changes there alone: its aliases may serve alerts that no run shows. */
   with(splices: Splice[]): string {
+    const text = this.#spliced(splices);
+    if (this.#shared.size === 0) return text;
+    const now = [...new YamlText(text).#shared.keys()];
+    const isChanged = (node: Node): boolean =>
+      !now.some((one) => one.anchor === node.anchor && JSON.stringify(one) === JSON.stringify(node));
+    // An alias that was itself replaced needs nothing, if it was the only one.
+    const changed = [...this.#shared].filter(
+      ([node]) => isChanged(node) && now.some(({ anchor }) => anchor === node.anchor),
+    );
+    return this.#spliced([...splices, ...changed.flatMap(([node, alias]) => this.#handOn(node, alias))]);
+  }
+
+  /** The first alias takes over the anchor, with the value that it had. */
+  #handOn(node: Node, alias: Alias): Splice[] {
+    visit(node, (_, inner) => {
+      if (isAlias(inner) || (inner !== node && (inner as Node | null)?.anchor)) throw new CannotEdit();
+    });
+    const name = `&${node.anchor}`;
+    const at = this.text.lastIndexOf(name, node.range![0]);
+    const json = JSON.stringify(node);
+    const value = json.includes("\\n") ? json : oneLine(JSON.parse(json), true);
+    return [
+      { from: this.text[at - 1] === " " ? at - 1 : at, to: at + name.length, text: "" },
+      { from: alias.range![0], to: alias.range![1], text: `${name} ${value}` },
+    ];
+  }
+
+  #spliced(splices: Splice[]): string {
     const lineEnd = /\r\n?|\n/.exec(this.text)?.[0] ?? "\n";
     return splices
       .toSorted((a, b) => b.from - a.from)
@@ -76,8 +113,9 @@ export class YamlText {
       );
   }
 
-  /** A scalar keeps its quotes. */
+  /** A scalar keeps its quotes, and an alias gives way to the value. */
   replace(node: unknown, value: unknown, inFlow = false): Splice {
+    if (isAlias(node)) return { from: node.range![0], to: node.range![1], text: oneLine(value, inFlow) };
     const { range, type } = expected(node, isScalar);
     const isQuoted = type === "QUOTE_DOUBLE" || type === "QUOTE_SINGLE";
     const scalar = isQuoted && typeof value === "string" ? Object.assign(new Scalar(value), { type }) : value;
@@ -123,6 +161,14 @@ export class YamlText {
     // The comments above an item stay with it.
     const previous = index === 0 ? pairOf(map, key)!.key : list.items[index! - 1];
     return insertion(this.#lineEnd(this.#end(previous)), `\n${lines}`);
+  }
+
+  /** At the end of the list that holds the item at this place. */
+  addBeside(place: Place, value: unknown): Splice {
+    const list = this.itemAt(place)?.list;
+    const entry = [...this.#pairs.values()].find(({ pair }) => pair.value === list);
+    if (!entry) throw new CannotEdit();
+    return this.add(entry.map, String(entry.pair.key), value);
   }
 
   /** In place of `[]` or of nothing. A comment after the key stays there. */

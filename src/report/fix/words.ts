@@ -3,6 +3,7 @@
 import { isAbsolute, relative, sep } from "node:path";
 import { diffArrays, formatPatch, structuredPatch } from "diff";
 import { SECOND } from "../../base/duration.js";
+import { formatPlace } from "../../base/problem.js";
 import { listed, roughly } from "../../base/words.js";
 import type { Advised, TriedChange } from "../../check/fix/advise.js";
 import type { EditKind } from "../../check/fix/edit.js";
@@ -169,6 +170,8 @@ function describeNeed(need: Need): string {
       const wrappers = need.exporters.filter((exporter) => exporter !== "monitor");
       return `${listed((wrappers.length > 0 ? need.exporters : (["monitor", "server"] as const)).map((one) => SOURCES[one]))}, with the reference rules`;
     }
+    case "stack":
+      return `a repair by hand of ${formatPlace({ file: need.problem.file, line: need.problem.line })}: ${need.problem.message}`;
     case "by_hand":
       return "a look by hand: no edit that was tried closes it without harm, and `run` explains it";
   }

@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
+import { parse } from "yaml";
 import { restore, sharedRecorder, shuffledMutants, writeMutant } from "../../../bench/broken.js";
 import { advise } from "../../../dist/src/check/fix/advise.js";
 import { guardRuns } from "../../../dist/src/check/fix/guards.js";
@@ -122,6 +123,8 @@ describe("one edit gives a pass, in the time that it claims", () => {
   test.each([
     ["a long `for`", "rules.yml", "for: 5m", "for: 20m", /change `for: 20m` to `for: \dm`/],
     ["a short `for`", "rules.yml", "for: 7m", "for: 0s", /change `for: 0s`/],
+    ["two slips in a rule", "rules.yml", /> 0.1(\s+)for: 5m/, "> 0.5$1for: 20m", /to `> 0.1`, with `for: \dm`/],
+    ["a slow group", "rules.yml", "    rules:", "    interval: 15m\n    rules:", /group shop, change `interval: 15m`/],
     ["a selector", "rules.yml", "401|5..", "5..", /change `code=~"5\.\."` to `code=~"401/],
     ["a swapped inhibition", "alertmanager.yml", /source_(.*\n.*)target_/, "target_$1source_", /^Swap/],
     ["no route", "alertmanager.yml", /.*wakes someone\n.*\n/, "", /^Add a route .*severity="critical"/],
@@ -156,6 +159,75 @@ test("a ratio that health checks dilute is narrowed to the calls", async () => {
 });
 
 const LATE = broken("rules.yml", "for: 5m", "for: 20m");
+
+test("a slip that a repair lays bare is mended too, and not covered with a new rule", async () => {
+  const { changes } = await fix({ ...LATE, ...broken("prometheus.yml", "- rules.yml", "- other.yml") });
+  expect(changes.map(({ summary }) => summary)).toEqual([
+    "Have Prometheus load rules.yml",
+    expect.stringContaining("change `for: 20m`"),
+  ]);
+});
+
+test("a message that quotes the threshold and the `for` follows them", async () => {
+  const text = FILES["rules.yml"]
+    .replace(/> 0.1(\s+)for: 5m/, "> 0.5$1for: 20m")
+    .replace("summary: Refusing", 'summary: "Over 50% for 20 minutes, of 50 {{ if gt $value 0.5 }}!{{ end }}"');
+  const { write, read } = await fix({ "rules.yml": text });
+  write();
+  expect(read("rules.yml")).toContain('"Over 10% for 8 minutes, of 50 {{ if gt $value 0.5 }}!{{ end }}"');
+});
+
+describe("an alert that shares a value through an anchor keeps it", () => {
+  const other = (line) => `      - alert: DiskFull\n        expr: node_filesystem_avail_bytes < 1e9\n        ${line}\n`;
+  const [head, tail] = FILES["rules.yml"].split(/(?= +- alert: ShopRefusing)(?<=\n)/);
+  const labels = "{ severity: critical, team: shop }";
+  test.each([
+    ["the anchor is mended", head + tail.replace("for: 5m", "for: &slow 20m") + other("for: *slow")],
+    ["the alias is mended", head + other("for: &slow 20m") + tail.replace("for: 5m", "for: *slow")],
+    ["anchored labels", head + tail.replace(labels, "&own\n          severity: crit") + other("labels: *own")],
+    ["aliased labels", head + other("labels: &own { severity: crit }") + tail.replace(labels, "*own")],
+  ])("%s", async (_, text) => {
+    const disk = (file) => parse(file).groups[0].rules.find(({ alert }) => alert === "DiskFull");
+    const { changes, open, write, read, folder } = await fix({ "rules.yml": text });
+    expect([changes, open]).toMatchObject([[{ summary: expect.stringMatching(/^In ShopRefusing/) }], []]);
+    write();
+    expect(disk(read("rules.yml"))).toEqual(disk(text));
+    if (has.tools) execFileSync(tool("promtool"), ["check", "rules", join(folder, "rules.yml")]);
+  });
+});
+
+test("new rules stay out of a slow group", async () => {
+  const rules = "groups:\n  - name: hourly\n    interval: 1h\n    rules:\n      - { record: one, expr: vector(1) }\n";
+  const { open, write, read } = await fix({ "rules.yml": rules });
+  write();
+  expect(open).toEqual([]);
+  expect(parse(read("rules.yml")).groups).toMatchObject([parse(rules).groups[0], { rules: { length: 2 } }]);
+});
+
+test("a gap that the metrics show is never blamed on them", async () => {
+  const data = Buffer.from(LATE["rules.yml"]).toString("base64");
+  const { changes, open } = await fix({
+    "rules.yml": `{ apiVersion: v1, kind: Secret, metadata: { name: rules }, data: { rules.yml: ${data} } }`,
+    ...broken("firedrill.yaml", "prometheus: prometheus.yml", "target: { job: shop }"),
+  });
+  expect([changes, open]).toMatchObject([[], [{ needs: expect.stringMatching(/^a look by hand/) }]]);
+});
+
+test("a broken stack that no edit mends is named", async () => {
+  const { open } = await fix(broken("prometheus.yml", /^alerting.*\n/m, ""));
+  expect(open[0].needs).toMatch(/^a repair by hand of .*prometheus\.yml/);
+});
+
+test("a run of one scenario gives a tried remedy, unless the selection is long", async () => {
+  const runOne = (changed) => {
+    const config = join(folderWith({ ...FILES, ...changed }), "firedrill.yaml");
+    return runScenarios({ config, scenarios: ["some-tokens-expired"] }, { record });
+  };
+  const { scenarios } = await runOne(LATE);
+  expect(scenarios[0].expectations.find(({ told }) => told).remedy.message).toMatch(/change `for: 20m`.*paged in/);
+  const long = await runOne({ ...LATE, ...broken("firedrill.yaml", /^scenarios.*/m, "") });
+  expect([long.changes, long.notes.at(-1)]).toEqual([[], expect.stringContaining("mcp-firedrill fix")]);
+});
 
 test("a byte-order mark and CRLF stay", async () => {
   const saved = (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`;
