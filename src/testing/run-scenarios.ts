@@ -18,7 +18,7 @@ import type { RecordSetup } from "../record/record-all.js";
 import { explainedResult } from "../report/explain/explained.js";
 import { withSource } from "../report/explain/source.js";
 import { describeProblems } from "../report/findings.js";
-import { addRemedies, adviceOf } from "../report/fix/words.js";
+import { addRemedies, adviceNotes, adviceOf } from "../report/fix/words.js";
 import { runChart } from "../report/html/rule-chart.js";
 import { replayCommand } from "../report/replay.js";
 import type { Report, ScenarioResult } from "../report/result.js";
@@ -93,8 +93,10 @@ export async function runScenarios(options: CheckOptions = {}, steering: Steerin
     mayAdvise && status === "fail"
       ? await adviseIfCheap(prepared, seed, { judged: kept, record: steering.record, onProgress: options.onProgress })
       : undefined;
-  if (advised) addRemedies(results, advised);
-  else if (mayAdvise && results.some((result) => result.status === "fail"))
+  if (advised) {
+    addRemedies(results, advised);
+    notes.unshift(...adviceNotes(advised));
+  } else if (mayAdvise && results.some((result) => result.status === "fail"))
     notes.push("`mcp-firedrill fix` finds the edits that close these gaps, and tries them.");
   return {
     status,

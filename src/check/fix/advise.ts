@@ -13,7 +13,7 @@ import { Draft } from "./draft.js";
 import type { EditKind } from "./edit.js";
 import { guardRuns, variantsOf } from "./guards.js";
 import { type Need, needsOf } from "./needs.js";
-import { Search, type State, type Step } from "./search.js";
+import { type Declined, Search, type State, type Step } from "./search.js";
 import { failures } from "./standing.js";
 import { Trials } from "./trials.js";
 
@@ -36,6 +36,8 @@ export interface Advised {
   open: Map<string, Need>;
   /** Those that pass with the changes, though not on another seed or at another size. */
   fragile: string[];
+  /** The plainest repair that was turned down, unless another took its place. */
+  declined: Declined | undefined;
   /** With none of the changes made, and with all. */
   first: State;
   final: State;
@@ -119,7 +121,9 @@ export async function advise(prepared: PreparedRuns, options: AdviceOptions): Pr
     const isSettled = (name: string): boolean => open.has(name) || steps.some(({ closes }) => closes.includes(name));
     const fragile = search.openIn({ draft, standing }).filter((name) => !isSettled(name));
     const changes = steps.map((step, i) => triedChange(step, steps[i - 1]?.standing ?? standing, final));
-    return { changes, open, fragile, first: { draft, standing }, final };
+    const repaired = steps.flatMap(({ edit, closes }) => (edit.does.kind === "new_rule" ? [] : closes));
+    const declined = search.declined.find(({ mends }) => !mends.some((name) => repaired.includes(name)));
+    return { changes, open, fragile, declined, first: { draft, standing }, final };
   } finally {
     onProgress?.(1, 1, "");
     await pool.close();

@@ -29,6 +29,13 @@ export interface Step extends State {
   closes: string[];
 }
 
+/** A repair of a late alert that would do, but for the harm that it does in another scenario. */
+export interface Declined {
+  edit: Edit;
+  mends: string[];
+  harms: string;
+}
+
 export interface SearchOptions {
   /** The runs whose gaps are to be closed. The other runs of the standing only guard. */
   asked: RecordedRun[];
@@ -44,6 +51,7 @@ const TRIES = 3;
 
 export class Search {
   readonly levels: Levels;
+  readonly declined: Declined[] = [];
   readonly #scenarios: Map<string, RecordedRun[]>;
   readonly #refusals = new Map<string, number>();
   readonly #refused = new Set<string>();
@@ -123,12 +131,12 @@ export class Search {
   /** The steps of a plan, if together they close something for good, and none does harm. */
   async #closing(plan: Proposal[], start: State): Promise<Step[] | undefined> {
     const steps: Step[] = [];
-    for (const { family, editOf } of plan) {
+    for (const { family, editOf, mends } of plan) {
       const state = steps.at(-1) ?? start;
       const edit = editOf(state.draft);
       if (!edit || this.#refused.has(edit.key) || (this.#refusals.get(family) ?? 0) >= TRIES) return undefined;
       const draft = state.draft.with(edit);
-      const standing = draft && (await this.#harmless(edit, draft, state));
+      const standing = draft && (await this.#harmless(edit, draft, state, mends));
       if (standing) steps.push({ edit, before: state.draft, draft, standing, closes: [] });
       else return this.#refuse(family, edit);
     }
@@ -146,7 +154,7 @@ export class Search {
     this.#refusals.set(family, (this.#refusals.get(family) ?? 0) + 1);
   }
 
-  async #harmless(edit: Edit, { monitoring }: Draft, before: State): Promise<Standing | undefined> {
+  async #harmless(edit: Edit, { monitoring }: Draft, before: State, mends: Gap[]): Promise<Standing | undefined> {
     if (reroutesOthers(before.draft.monitoring, monitoring)) return undefined;
     const standing = new Map<RecordedRun, Judgement>();
     const all = [...before.standing.keys()];
@@ -162,6 +170,9 @@ export class Search {
       const judgement = await this.trials.judge(monitoring, recorded);
       if (isHarmed(before.standing.get(recorded)!, judgement)) {
         this.#strict.add(recorded);
+        const late = mends.filter(({ check }) => check.cause === "late").map((gap) => gap.recorded.plan.name);
+        if (edit.alters && !edit.alters.isRecast && late.length > 0)
+          this.declined.push({ edit, mends: [...new Set(late)], harms: recorded.plan.name });
         return undefined;
       }
       standing.set(recorded, judgement);

@@ -1,6 +1,6 @@
 // What an SRE would alert on, given a team's metrics: a share of failures, a latency, or a server that is gone.
 
-import { formatDuration, MINUTE } from "../../base/duration.js";
+import { formatDuration, MINUTE, SECOND } from "../../base/duration.js";
 import type { Family, LabelRule } from "../../model/metrics/family.js";
 import { labelChoices, labelFields, readsExchanges, UP } from "../../model/metrics/family.js";
 import type { Field } from "../../model/metrics/fields.js";
@@ -20,7 +20,7 @@ export interface Signal {
   /** The most ordinary first. */
   thresholds?: number[];
   /** The calls that it is about, as in a name and in a sentence. */
-  subject?: Subject;
+  subject?: Subject | undefined;
   /** An alert's name, after the team's prefix, and its summary. */
   name: string;
   summary: string;
@@ -222,6 +222,16 @@ function failureShares(family: Family, config: Config): Signal[] {
       ...overall,
       value: share(common, isNarrow, FLOOR.whole),
     }));
+    const [slow] = slowness(family, common, config);
+    // Calls that fail fast may be those of an optional tool, and slow ones may still succeed. Both at once hurt.
+    if (slow && kind === kinds[0])
+      signals.push({
+        ...signals[0]!,
+        subject: undefined,
+        condition: slow,
+        name: `${subject[0]}TimingOut`,
+        summary: `${overall.summary}, and they are slow`,
+      });
     if (!tool || !/^\w+$/.test(tool)) return signals;
     // One tool that fails may be one that agents can do without.
     const condition = `count${by(common)}(${rate(family, [...common, tool], failed)} > 0) > 1`;
@@ -238,13 +248,29 @@ function failureShares(family: Family, config: Config): Signal[] {
   });
 }
 
+/** That the calls which a handler's family counts take far longer than is usual. */
+function slowness({ source }: Family, labels: string[], config: Config): string[] {
+  const seconds = Math.ceil((4 * config.traffic.latency) / SECOND) || 1;
+  return config.metrics.families
+    .filter((one) => source === "handler" && one.source === source && one.measure === "time" && !seesOnlyFailures(one))
+    .filter((one) => labels.every((name) => identity(one, config).includes(name)))
+    .map((one) => {
+      const [sum, count] = ["_sum", "_count"].map((part) => timed(one, part, labels, config));
+      return `${sum}\n  / ${count} > ${one.inMilliseconds ? seconds * 1000 : seconds}`;
+    });
+}
+
+function timed(family: Family, part: string, labels: string[], config: Config): string {
+  const matchers = [...ownJob(family, config), ...callsOnly(family)];
+  return `sum${by(labels)}(rate(${selector(family.name + part, matchers)}[${windowOf(config)}]))`;
+}
+
 function latencies(family: Family, config: Config): Signal[] {
   const subject = SUBJECTS[family.source];
   if (family.measure !== "time" || !subject) return [];
   const { name, buckets = [], inMilliseconds } = family;
-  const matchers = [...ownJob(family, config), ...callsOnly(family)];
   const rate = (part: string, more: string[] = []): string =>
-    `sum${by([...identity(family, config), ...more])}(rate(${selector(name + part, matchers)}[${windowOf(config)}]))`;
+    timed(family, part, [...identity(family, config), ...more], config);
   const thresholds = SECONDS.map((seconds) => (inMilliseconds ? seconds * 1000 : seconds));
   const time = inMilliseconds ? "{{ $value | humanize }} ms" : "{{ $value | humanizeDuration }}";
   const slow = { subject, name: `${subject[0]}Slow`, thresholds, isTiming: true };

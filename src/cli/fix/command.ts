@@ -1,4 +1,5 @@
 import { InputError } from "../../base/problem.js";
+import { listed } from "../../base/words.js";
 import { advise } from "../../check/fix/advise.js";
 import { guardRuns } from "../../check/fix/guards.js";
 import type { Standing } from "../../check/fix/standing.js";
@@ -10,7 +11,7 @@ import { summarizeRun } from "../../check/result/summary.js";
 import type { CheckOptions } from "../../check/run/options.js";
 import { DEFAULT_SEED, prepareRuns } from "../../check/run/prepare.js";
 import { type FixReport, fixReport } from "../../report/fix/terminal.js";
-import { adviceOf } from "../../report/fix/words.js";
+import { adviceNotes, adviceOf } from "../../report/fix/words.js";
 import { referenceConfig } from "../../setup/config/load.js";
 import { readSetupFlags, type SetupFlags } from "../options.js";
 import { EXIT, printJson } from "../output.js";
@@ -43,15 +44,14 @@ export default async function fixCommand(scenarios: string[], flags: Flags): Pro
   const isMade = changes.every(({ place }) => written.includes(place.file));
   const today = new Date().toISOString().slice(0, 10);
   const left = asked((isMade ? final : first).standing).map(summarizeRun);
-  const statuses = left.map((run) =>
-    effectiveStatus({
-      ...run,
-      baseline: baseline && compareWithBaseline(run, baseline, today, config.intervals.evaluation),
-    }),
-  );
+  const compared = left.map((run) => ({
+    ...run,
+    baseline: baseline && compareWithBaseline(run, baseline, today, config.intervals.evaluation),
+  }));
+  const slower = new Set(compared.filter((run) => run.baseline?.state === "slower").map(({ name }) => name));
   const gaps = [...advice.changes.flatMap(({ closes }) => closes), ...advice.open.map(({ scenario }) => scenario)];
   const report: FixReport = {
-    status: worstStatus(statuses),
+    status: worstStatus(compared.map(effectiveStatus)),
     ...advice,
     written: [...written, ...(monitor?.files ?? [])],
     unknown: [
@@ -60,6 +60,12 @@ export default async function fixCommand(scenarios: string[], flags: Flags): Pro
       ),
     ],
     notes: [
+      ...adviceNotes(advised),
+      ...(slower.size > 0
+        ? [
+            `In time, but slower than the baseline: ${listed([...slower], 3)}. Undo what slowed it, or accept it: mcp-firedrill run --update-baseline`,
+          ]
+        : []),
       ...(!flags.write && changes.some(({ madeFrom }) => !madeFrom)
         ? ["Nothing was edited. Add --write to make the changes."]
         : []),

@@ -32,6 +32,14 @@ export function adviceOf({ changes, open, fragile, final }: Advised): Advice {
   };
 }
 
+/** Why the edit that a reader expects isn't there. */
+export function adviceNotes({ declined }: Advised): string[] {
+  if (!declined) return [];
+  const { edit, mends, harms } = declined;
+  const harm = `That would be in time for ${listed(mends, 3)}, but ${harms} would then fail`;
+  return [`Tried, and turned down: ${describeEdit(edit.does).replace(/^./, (first) => first.toLowerCase())}. ${harm}.`];
+}
+
 /** Gives each expectation that a change meets its `remedy`. */
 export function addRemedies(results: ScenarioResult[], { changes }: Advised): void {
   for (const [closed, together] of groupBy(

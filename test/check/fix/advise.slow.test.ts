@@ -9,7 +9,7 @@ import { advise } from "../../../dist/src/check/fix/advise.js";
 import { guardRuns } from "../../../dist/src/check/fix/guards.js";
 import { writeChanges } from "../../../dist/src/check/fix/write.js";
 import { prepareRuns } from "../../../dist/src/check/run/prepare.js";
-import { adviceOf } from "../../../dist/src/report/fix/words.js";
+import { adviceNotes, adviceOf } from "../../../dist/src/report/fix/words.js";
 import { runScenarios } from "../../../dist/src/testing/run-scenarios.js";
 import { folderWith } from "../../support/cli.js";
 import { has, tool } from "../../support/needs.js";
@@ -86,7 +86,7 @@ async function fix(changed = {}, folder = folderWith({ ...FILES, ...changed })) 
   const advised = await advise(prepared, { guards: guardRuns(prepared.config, prepared.runs, 1), record });
   const read = (name) => readFileSync(join(folder, name), "utf8");
   const run = () => runScenarios({ config }, { record });
-  return { ...adviceOf(advised), write: () => writeChanges(advised.changes), read, run, folder };
+  return { ...adviceOf(advised), notes: adviceNotes(advised), write: () => writeChanges(advised.changes), read, run, folder };
 }
 
 function broken(file, right, wrong) {
@@ -194,6 +194,26 @@ describe("an alert that shares a value through an anchor keeps it", () => {
     expect(disk(read("rules.yml"))).toEqual(disk(text));
     if (has.tools) execFileSync(tool("promtool"), ["check", "rules", join(folder, "rules.yml")]);
   });
+});
+
+test("a `for` that can't be shortened without a false alarm is explained, and the gap closed otherwise", async () => {
+  const { changes, open, notes, write, run } = await fix({
+    "firedrill.yaml": FILES["firedrill.yaml"]
+      .replace("some-tokens-expired", "dependency-timeout")
+      .replace(
+        /requests_total.*/,
+        "calls_total: { count: handler, is_error: failure, labels: { status: { ok: ok, else: error } } }\n  call_seconds: { time: handler }",
+      ),
+    "rules.yml": `${FILES["rules.yml"].split("\n\n")[0]}
+      - alert: ShopErrors
+        expr: sum(rate(calls_total{status="error"}[5m])) / sum(rate(calls_total[5m])) > 0.1
+        for: 19m
+        labels: { severity: critical }`,
+  });
+  expect([changes.map(({ summary }) => summary), open]).toEqual([["Add the alert ShopToolCallsTimingOut"], []]);
+  expect(notes).toEqual([expect.stringMatching(/`for: 19m`.*dependency-timeout.*optional-dependency-away-briefly/)]);
+  write();
+  expect((await run()).status).toBe("pass");
 });
 
 test("new rules stay out of a slow group", async () => {
