@@ -97,7 +97,7 @@ beforeAll(async () => {
     firedrill(["run", "expired-credentials", "monitor-dies", "--html", pathOf("passing")]),
   ]);
   return () => rmSync(folder, { recursive: true });
-}, 120_000);
+});
 
 it("changes neither the exit code nor the JSON, and quotes no secret", () => {
   expect([runs.failing.code, runs.passing.code]).toEqual([1, 0]);

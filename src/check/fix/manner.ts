@@ -59,14 +59,19 @@ function sharedBy([first = {}, ...others]: Labels[]): Labels {
   );
 }
 
+/** Whether an alert with these labels has this urgency, and is routed to this owner. */
+export function reaches(labels: Labels, { urgency, owner }: Audience, { config, routing }: Monitoring): boolean {
+  const all = { ...config.externalLabels, ...config.metrics.target, ...labels };
+  const receiver = config[urgency].receiver[owner];
+  return urgencyOf(all, config) === urgency && (!routing || matchReceivers(routing, all).includes(receiver));
+}
+
 /** The fewest of the team's labels that give an alert this urgency, and take it to this owner. */
 export function alertLabels({ urgency, owner }: Audience, monitoring: Monitoring): Labels {
-  const { config, routing, ruleSet } = monitoring;
+  const { config, routing, ruleSet, scope } = monitoring;
   const receiver = config[urgency].receiver[owner];
   const given = { ...config.externalLabels, ...config.metrics.target };
-  const arrives = (labels: Labels): boolean =>
-    urgencyOf({ ...given, ...labels }, config) === urgency &&
-    (!routing || matchReceivers(routing, { ...given, ...labels }).includes(receiver));
+  const arrives = (labels: Labels): boolean => reaches(labels, { urgency, owner }, monitoring);
   const models = modelsOf(monitoring).map(({ labels }) => sharedBy([labels]));
   const alike = models.filter(arrives);
   // A switch, such as one that drops an alert at night, must not pass from tickets to a page.
@@ -79,7 +84,12 @@ export function alertLabels({ urgency, owner }: Audience, monitoring: Monitoring
     values.find((value) => ruleSet.rules.some((rule) => fixedLabels(rule)[name] === value)) ?? values[0]!,
   ]);
   const plain: Labels = { ...base, ...Object.fromEntries(inUse) };
-  const routed = (routing ? allRoutes(routing.root) : [])
+  // If the team's own alerts don't get there, the route is at fault. Another team's label is no way round that.
+  const isRouteBroken =
+    receiver === config[urgency].receiver.service &&
+    alike.length === 0 &&
+    scope.alerts.some(({ labels }) => urgencyOf({ ...given, ...labels }, config) === urgency);
+  const routed = (routing && !isRouteBroken ? allRoutes(routing.root) : [])
     .filter((route) => route.receiver === receiver)
     .map((route) => pathTo(route).flatMap(({ matchers }) => matchers))
     .map((matchers) =>

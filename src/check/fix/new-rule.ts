@@ -4,14 +4,16 @@ import { memo } from "../../prometheus/promql/memo.js";
 import type { Draft } from "./draft.js";
 import type { Edit } from "./edit.js";
 import type { Audience, Setting } from "./levels.js";
-import { alertAnnotations, alertLabels, alertName, homeGroup, isPrompt } from "./manner.js";
+import { alertAnnotations, alertLabels, alertName, homeGroup, isPrompt, reaches } from "./manner.js";
 import { CannotEdit, Inline, mapOf } from "./yaml-text.js";
 
 const homeOf = memo((draft: Draft) => homeGroup(draft) ?? null, new WeakMap());
 
-/** An alert on a signal, in the team's manner, at the end of one of its groups, or in a new one. */
-export function newRule({ signal, threshold, holdFor }: Setting, audience: Audience, draft: Draft): Edit {
+/** An alert on a signal, in the team's manner, at the end of one of its groups, or in a new one. None while no route would take it. */
+export function newRule({ signal, threshold, holdFor }: Setting, audience: Audience, draft: Draft): Edit | undefined {
   const { monitoring } = draft;
+  const labels = alertLabels(audience, monitoring);
+  if (!reaches(labels, audience, monitoring)) return undefined;
   const group = homeOf(draft);
   const alert = alertName(signal.name, audience, monitoring);
   const test = threshold === undefined ? signal.value : `${signal.value} > ${threshold}`;
@@ -25,7 +27,6 @@ export function newRule({ signal, threshold, holdFor }: Setting, audience: Audie
     splices(file) {
       const model = group?.rules.findLast(({ node }) => node.at("labels").value);
       const written = model && file.entryAt(model.node.placeOf(["labels"]))?.pair.value;
-      const labels = alertLabels(audience, monitoring);
       const rule = {
         alert,
         expr,

@@ -68,14 +68,20 @@ export function routeRepairs(astray: Astray, monitoring: Monitoring): Edit[] {
   const wanted = allRoutes(routing.root).filter((route) => route.receiver === receiver);
   const involved = [...new Set([...taken, ...wanted].flatMap(pathTo))];
   const arrives = taken.some((route) => route.receiver === receiver);
+  const rematched = involved.flatMap((route) =>
+    matcherEdits(routePart(route), route.matchers, "", [labels], monitoring),
+  );
+  // It turns a route on every alert that it left alone, other teams' too.
+  const isInverting = ({ does }: Edit): boolean => does.kind === "replace" && /^[^="]*![=~]/.test(does.to);
   const selection = [
     ...taken.filter(({ parent }) => parent).flatMap((route) => receiverEdits(route, astray)),
-    ...involved.flatMap((route) => matcherEdits(routePart(route), route.matchers, "", [labels], monitoring)),
+    ...rematched.filter((one) => !isInverting(one)),
     ...involved
       .filter(({ parent }) => parent)
       .filter((route) => taken.some((one) => pathTo(one).includes(route)))
       .flatMap((route) => [continueEdit(route), ...addedMatchers(routePart(route), route.matchers, "", monitoring)]),
     ...newRoutes(astray, monitoring),
+    ...rematched.filter(isInverting),
     ...receiverEdits(routing.root, astray),
   ];
   const delivery = [

@@ -176,7 +176,7 @@ function exprRepairs(rule: Rule, monitoring: Monitoring): Edit[] {
 /** The other urgency, a label that a route asks for, or none that changes with each value. */
 function labelRepairs(rule: Rule, monitoring: Monitoring): Edit[] {
   const { config, ruleSet } = monitoring;
-  if (rule.kind !== "alert" || !rule.node.at("labels").value) return [];
+  if (rule.kind !== "alert") return [];
   const labelsIn = (file: YamlText) => mapOf(pairOf(ownMap(rule, file), "labels")?.value);
   // Labels that it takes from another rule are written out, so that the other keeps its own.
   const labelled = (file: YamlText, name: string, value: string): Splice => {

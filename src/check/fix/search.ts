@@ -80,6 +80,10 @@ export class Search {
         steps.push(step);
         // One repair can be what another was waiting for.
         if (step.edit.does.kind !== "new_rule") this.#futile.clear();
+        if (step.edit.does.kind !== "new_rule" && !step.edit.alters) {
+          this.#refused.clear();
+          this.#refusals.clear();
+        }
         this.options.onClosed?.(total - this.openIn(step).length, total);
       }
       more = steps.length > before;

@@ -128,6 +128,8 @@ describe("one edit gives a pass, in the time that it claims", () => {
     ["a selector", "rules.yml", "401|5..", "5..", /change `code=~"5\.\."` to `code=~"401/],
     ["a swapped inhibition", "alertmanager.yml", /source_(.*\n.*)target_/, "target_$1source_", /^Swap/],
     ["no route", "alertmanager.yml", /.*wakes someone\n.*\n/, "", /^Add a route .*severity="critical"/],
+    ["a route that takes too much", "alertmanager.yml", /team="db".*\n.*oncall/, 'team="shop"]\n      receiver: chat', /^Add /],
+    ["no labels", "rules.yml", /(?<=for: 5m)\n.*/, "", /^Add `severity: critical` to ShopRefusing/],
     ["a file that isn't loaded", "prometheus.yml", "- rules.yml", "- other.yml", /load rules\.yml/],
     ["no rule", "rules.yml", /\n +- alert: ShopRefusing.*?Refusing \}\n/s, "", /^Add the alert ShopRequestsFailing$/],
   ])("%s", async (what, file, right, wrong, summary) => {
@@ -214,6 +216,30 @@ test("a `for` that can't be shortened without a false alarm is explained, and th
   expect(notes).toEqual([expect.stringMatching(/`for: 19m`.*dependency-timeout.*optional-dependency-away-briefly/)]);
   write();
   expect((await run()).status).toBe("pass");
+});
+
+test.each([
+  ["route", "someone\n      receiver: oncall", "someone\n      receiver: chat"],
+  ["template", "defaul", "defual"],
+])("a new rule waits for a broken %s to be mended, and borrows no other team's label", async (_, right, wrong) => {
+  const { changes, open, write, read } = await fix({
+    ...broken("alertmanager.yml", right, wrong),
+    ...broken("firedrill.yaml", "healthy", "healthy, expired-credentials"),
+    "rules.yml": FILES["rules.yml"].split("\n\n")[0],
+  });
+  write();
+  expect([changes.length, open, read("alertmanager.yml")]).toEqual([2, [], FILES["alertmanager.yml"]]);
+  expect(read("rules.yml")).not.toContain("team: db");
+});
+
+test("two ways to see that calls fail make one alert", async () => {
+  const { changes, open } = await fix({
+    "firedrill.yaml": FILES["firedrill.yaml"]
+      .replace(/^metrics:\n.*/m, "profiles: [otel]")
+      .replace("some-tokens-expired", "fast-burn, ghost-tool"),
+    "rules.yml": FILES["rules.yml"].split("\n\n")[0],
+  });
+  expect([changes, open]).toMatchObject([[{ patch: expect.stringMatching(/^\+ +or$/m) }], []]);
 });
 
 test("new rules stay out of a slow group", async () => {
