@@ -14,7 +14,7 @@ const THRESHOLD = new RegExp(
   String.raw`(?<=${BEYOND})\d+(?:\.\d+)?(?=(\s?(?:%|percent|ms\b|millis))|s\b|(?![\w]|[.,]\d|\s(?:min|hour|day)))`,
   "gi",
 );
-const HOLD = new RegExp(String.raw`(?<=\bfor\s+(?:(?:more|longer) than\s+|over\s+|at least\s+|>\s*)?)(\d+)(m\b|\smin(?:ute)?s?\b)`, "gi");
+const HOLD = /(?<=\bfor\s+(?:(?:more|longer) than\s+|over\s+|at least\s+|>\s*)?)(\d+)(m\b|\smin(?:ute)?s?\b)/gi;
 
 const thresholdsOf = (expr: Expr): number[] => findThresholds(expr).map(({ threshold }) => threshold);
 
@@ -27,7 +27,9 @@ export function restated(rule: Rule, now: Partial<Pick<Rule, "expr" | "holdFor">
   const [from, to] = [before.find((one) => !after.includes(one)), after.find((one) => !before.includes(one))];
   const threshold = ([figure, unit]: RegExpExecArray): string | undefined => {
     if (from === undefined || to === undefined) return undefined;
-    const scale = [1, unit?.includes("m") ? 1000 : unit ? 100 : 1].find((one) => rounded(from * one) === Number(figure));
+    const scale = [1, unit?.includes("m") ? 1000 : unit ? 100 : 1].find(
+      (one) => rounded(from * one) === Number(figure),
+    );
     return scale ? String(rounded(to * scale)) : undefined;
   };
   const hold = ([, minutes, unit]: RegExpExecArray): string | undefined => {

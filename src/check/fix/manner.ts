@@ -32,7 +32,8 @@ export function alertName(subject: string, { urgency }: Audience, monitoring: Mo
       .map((_, i, words) => words.slice(0, i + 1)),
   );
   const isShared = (start: string[]): boolean =>
-    names.filter((name) => start.every((word, i) => wordsOf(name).slice(0, -1)[i] === word)).length > names.length * 0.7;
+    names.filter((name) => start.every((word, i) => wordsOf(name).slice(0, -1)[i] === word)).length >
+    names.length * 0.7;
   const shared = starts.filter(isShared).sort((a, b) => b.length - a.length)[0] ?? [];
   const prefix = shared
     .slice(0, names.length > 1 ? undefined : 1)

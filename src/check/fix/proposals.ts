@@ -141,7 +141,9 @@ function failingEitherWay<M>(settings: Catching<M>[]): Catching<M>[] {
   return [...alike.values()].flatMap((some) => {
     const [plain, guarded] = [false, true].map((has) => some.filter(({ signal }) => Boolean(signal.condition) === has));
     const [best] = plain!
-      .flatMap((one) => guarded!.map((other) => ({ one, other, catches: [...new Set([...one.catches, ...other.catches])] })))
+      .flatMap((one) =>
+        guarded!.map((other) => ({ one, other, catches: [...new Set([...one.catches, ...other.catches])] })),
+      )
       .sort((a, b) => b.catches.length - a.catches.length);
     if (!best || some.some(({ catches }) => catches.length >= best.catches.length)) return [];
     const { one, other, catches } = best;
@@ -164,11 +166,13 @@ export function newRulesFor(gaps: Gap[], levels: Levels, isRouted: boolean): Pro
   return [...groupBy(misses, (miss) => `${miss.told.urgency} ${ownerOf(miss)}`).values()].flatMap((some) => {
     const audience = { urgency: some[0]!.told.urgency, owner: ownerOf(some[0]!) };
     const settings = levels.settings(audience, some, isRouted);
-    return [...settings, ...(audience.urgency === "ticket" ? degraded(settings) : failingEitherWay(settings))].map((setting) => ({
-      family: JSON.stringify([audience, setting.signal.value, setting.signal.condition]),
-      editOf: (draft: Draft) => newRule(setting, audience, draft),
-      isRepair: false,
-      mends: setting.catches.map(({ gap }) => gap),
-    }));
+    return [...settings, ...(audience.urgency === "ticket" ? degraded(settings) : failingEitherWay(settings))].map(
+      (setting) => ({
+        family: JSON.stringify([audience, setting.signal.value, setting.signal.condition]),
+        editOf: (draft: Draft) => newRule(setting, audience, draft),
+        isRepair: false,
+        mends: setting.catches.map(({ gap }) => gap),
+      }),
+    );
   });
 }

@@ -165,7 +165,10 @@ function exprRepairs(rule: Rule, monitoring: Monitoring): Edit[] {
       does: { kind: "expression", target: rule.name, from: rule.text, to: text },
       key: `${identityOf(rule)} ${text}`,
       place: () => node.placeIn(changedParts(rule.text, text)[0]?.from),
-      splices: (file) => [...exprSplices(rule, text, file), ...restated(rule, { expr: parse(text, ruleSet.major) }, file)],
+      splices: (file) => [
+        ...exprSplices(rule, text, file),
+        ...restated(rule, { expr: parse(text, ruleSet.major) }, file),
+      ],
       preview: patch,
       alters: { alerts: readersIn(monitoring)(rule), ...nature },
     };

@@ -1,7 +1,18 @@
 // Changes to YAML as splices of its text, so that all else, comments and layout too, stays as it was typed.
 
 import type { Alias, Node, Pair, YAMLMap, YAMLSeq } from "yaml";
-import { Document, isAlias, isCollection, isMap, isPair, isScalar, isSeq, parseAllDocuments, Scalar, visit } from "yaml";
+import {
+  Document,
+  isAlias,
+  isCollection,
+  isMap,
+  isPair,
+  isScalar,
+  isSeq,
+  parseAllDocuments,
+  Scalar,
+  visit,
+} from "yaml";
 import type { Place } from "../../base/problem.js";
 
 export interface Splice {

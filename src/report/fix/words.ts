@@ -8,6 +8,7 @@ import { listed, roughly } from "../../base/words.js";
 import type { Advised, TriedChange } from "../../check/fix/advise.js";
 import type { EditKind } from "../../check/fix/edit.js";
 import type { Need } from "../../check/fix/needs.js";
+import type { Declined } from "../../check/fix/search.js";
 import { byteOrderMark } from "../../check/fix/write.js";
 import type { ExporterKind } from "../../model/metrics/family.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
@@ -40,8 +41,21 @@ export function adviceNotes({ declined }: Advised): string[] {
   return [`Tried, and turned down: ${describeEdit(edit.does).replace(/^./, (first) => first.toLowerCase())}. ${harm}.`];
 }
 
+/** The untried hint at the same line must not send anyone into that harm. */
+function warnOfHarm(results: ScenarioResult[], { edit, mends, harms }: Declined): void {
+  if (edit.does.kind !== "replace") return;
+  const { file, line } = edit.place();
+  const details = results
+    .filter(({ name }) => mends.includes(name))
+    .flatMap(({ expectations }) => expectations.flatMap((one) => one.details));
+  for (const detail of details)
+    if (detail.next && detail.file === file && detail.line === line)
+      detail.next = `\`${edit.does.to}\` would be in time, but ${harms} would then fail.`;
+}
+
 /** Gives each expectation that a change meets its `remedy`. */
-export function addRemedies(results: ScenarioResult[], { changes }: Advised): void {
+export function addRemedies(results: ScenarioResult[], { changes, declined }: Advised): void {
+  if (declined) warnOfHarm(results, declined);
   for (const [closed, together] of groupBy(
     changes.flatMap((change) => change.closes.map((judgement) => ({ change, judgement }))),
     ({ judgement }) => judgement,

@@ -86,7 +86,14 @@ async function fix(changed = {}, folder = folderWith({ ...FILES, ...changed })) 
   const advised = await advise(prepared, { guards: guardRuns(prepared.config, prepared.runs, 1), record });
   const read = (name) => readFileSync(join(folder, name), "utf8");
   const run = () => runScenarios({ config }, { record });
-  return { ...adviceOf(advised), notes: adviceNotes(advised), write: () => writeChanges(advised.changes), read, run, folder };
+  return {
+    ...adviceOf(advised),
+    notes: adviceNotes(advised),
+    write: () => writeChanges(advised.changes),
+    read,
+    run,
+    folder,
+  };
 }
 
 function broken(file, right, wrong) {
@@ -128,7 +135,13 @@ describe("one edit gives a pass, in the time that it claims", () => {
     ["a selector", "rules.yml", "401|5..", "5..", /change `code=~"5\.\."` to `code=~"401/],
     ["a swapped inhibition", "alertmanager.yml", /source_(.*\n.*)target_/, "target_$1source_", /^Swap/],
     ["no route", "alertmanager.yml", /.*wakes someone\n.*\n/, "", /^Add a route .*severity="critical"/],
-    ["a route that takes too much", "alertmanager.yml", /team="db".*\n.*oncall/, 'team="shop"]\n      receiver: chat', /^Add /],
+    [
+      "a route that takes too much",
+      "alertmanager.yml",
+      /team="db".*\n.*oncall/,
+      'team="shop"]\n      receiver: chat',
+      /^Add /,
+    ],
     ["no labels", "rules.yml", /(?<=for: 5m)\n.*/, "", /^Add `severity: critical` to ShopRefusing/],
     ["a file that isn't loaded", "prometheus.yml", "- rules.yml", "- other.yml", /load rules\.yml/],
     ["no rule", "rules.yml", /\n +- alert: ShopRefusing.*?Refusing \}\n/s, "", /^Add the alert ShopRequestsFailing$/],
@@ -214,6 +227,7 @@ test("a `for` that can't be shortened without a false alarm is explained, and th
   });
   expect([changes.map(({ summary }) => summary), open]).toEqual([["Add the alert ShopToolCallsTimingOut"], []]);
   expect(notes).toEqual([expect.stringMatching(/`for: 19m`.*dependency-timeout.*optional-dependency-away-briefly/)]);
+  expect(JSON.stringify((await run()).scenarios)).toMatch(/"next":"`for: \d+m` would be in time, but optional-/);
   write();
   expect((await run()).status).toBe("pass");
 });
