@@ -38,6 +38,8 @@ export function fitAmount(counted: Counted[], bounds: number[]): { amount: Amoun
     return !listing || isSize(listing) ? { amount: "bytes", isSure: listing !== undefined } : undefined;
   if (time.length === 0 || (isSteady && timed.some(({ mean }) => mean! > 0))) return undefined;
   const likely = Math.max(0, ...bounds) >= MILLISECOND_BOUNDS ? "ms" : "s";
-  const amount = time.includes(likely) ? likely : time[0]!;
+  // Milliseconds that could be seconds would mean that no call took more than some microseconds. A timer that gives
+  // seconds to buckets in milliseconds is the commoner thing.
+  const amount = isSteady && time.includes(likely) ? likely : time[0]!;
   return { amount, isSure: !isSteady && (amount === likely || bounds.length === 0) };
 }

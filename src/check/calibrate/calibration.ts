@@ -1,9 +1,10 @@
 // From the measurements and the config's claims to all that a calibration has learnt.
 
 import { SECOND } from "../../base/duration.js";
-import type { Measurements, Trial } from "./experiment.js";
+import type { Measurements, PagedFamily, Trial } from "./experiment.js";
 import { absentResult, type Claim, type FamilyResult, familyResult } from "./family-result.js";
-import { countedAs, countedIn, idleSeconds, noiseOf } from "./readings.js";
+import { isCounting } from "./ledger.js";
+import { countedAs, countedIn, idleSeconds, noiseOf, readingsOf } from "./readings.js";
 import type { Conditions } from "./rows.js";
 
 export interface Claims {
@@ -14,7 +15,7 @@ export interface Claims {
 
 export interface Calibration {
   families: FamilyResult[];
-  /** How a tool ends when its dependency fails, if that was tried. */
+  /** How a tool ends when its dependency fails, if the counts show it. */
   dependencyErrors?: Conditions["dependencyErrors"] | undefined;
   /** The server's own timeout, in milliseconds, if it ran out. */
   dependencyTimeout?: number | undefined;
@@ -27,8 +28,10 @@ export function calibrationOf(measurements: Measurements, claims: Claims): Calib
   const experiment = (trial: Trial) => experiments.find((one) => one.trial === trial);
   const hasProxy = experiments.some(({ dependencyRequests }) => dependencyRequests !== undefined);
   const hasGateway = [...families.values()].some(({ isGateways }) => isGateways);
+  const wasTried = experiment("dependency_error") ?? experiment("dependency_timeout");
+  const isSeenToRaise = !!wasTried && [...families.values()].some((one) => showsRaising(one, measurements));
   const resultsIf = (dependencyErrors: Conditions["dependencyErrors"]): FamilyResult[] => {
-    const conditions = { protocol, dependencyErrors, hasProxy };
+    const conditions = { protocol, dependencyErrors, isSeenToRaise, hasProxy };
     const paged = [...families.values()].filter(({ name }) => !isBirthTime(name, measurements));
     return [
       ...paged.map((one) =>
@@ -39,14 +42,14 @@ export function calibrationOf(measurements: Measurements, claims: Claims): Calib
         .map(([, claim]) => absentResult(claim, measurements, conditions, hasGateway)),
     ];
   };
-  const wasTried = experiment("dependency_error") ?? experiment("dependency_timeout");
   const [raised, returned] = [resultsIf("raised"), wasTried && resultsIf("returned")];
   const isReturned = returned && prefersReturned(raised, returned, claims.dependencyErrors);
   const results = isReturned ? returned : raised;
-  const waited = experiment("dependency_timeout")?.milliseconds;
+  const isRaised = returned && (isSeenToRaise || merit(raised) > merit(returned));
+  const waited = experiment("dependency_timeout")?.leastMilliseconds;
   return {
     families: results,
-    dependencyErrors: wasTried && (isReturned ? "returned" : "raised"),
+    dependencyErrors: isReturned ? "returned" : isRaised ? "raised" : undefined,
     dependencyTimeout: waited && roundTimeout(waited),
     background: backgroundOf(results, measurements),
   };
@@ -58,17 +61,35 @@ function isBirthTime(name: string, { families }: Measurements): boolean {
   return stem !== name && (families.has(stem) || families.has(`${stem}_total`));
 }
 
+/** A family that wraps the tools, and takes a returned isError for a success, noticed the dependency's failure. */
+function showsRaising(paged: PagedFamily, measurements: Measurements): boolean {
+  if (!isCounting(paged)) return false;
+  const readings = readingsOf(paged, measurements);
+  const [call, returned, failed] = (["call", "is_error", "dependency_error"] as const).map((trial) =>
+    countedAs(readings, trial),
+  );
+  // One that counts only the dependency's requests would do the same, however the tool ends.
+  const wrapsTools = countedIn(readings).some(
+    ({ experiment }) => experiment.method === "tools/call" && experiment.dependencyStatus === undefined,
+  );
+  return (
+    wrapsTools && ![undefined, "nothing"].includes(call) && returned === call && ![undefined, call].includes(failed)
+  );
+}
+
+function merit(results: FamilyResult[]): number {
+  return results.reduce(
+    (sum, { state, claim }) => sum + (state === "measured" ? 2 : 0) + (claim === "confirmed" ? 1 : 0),
+    0,
+  );
+}
+
 /** On the wire the two are the same. Where both fit, a failure that no handler family noticed was not raised past one. */
 function prefersReturned(
   raised: FamilyResult[],
   returned: FamilyResult[],
   stated: Claims["dependencyErrors"],
 ): boolean {
-  const merit = (results: FamilyResult[]): number =>
-    results.reduce(
-      (sum, { state, claim }) => sum + (state === "measured" ? 2 : 0) + (claim === "confirmed" ? 1 : 0),
-      0,
-    );
   if (merit(raised) !== merit(returned)) return merit(returned) > merit(raised);
   const handlers = raised.filter(({ family }) => family?.source === "handler" && family.measure !== "inflight");
   const notices = ({ readings }: FamilyResult): boolean =>

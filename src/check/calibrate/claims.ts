@@ -1,8 +1,10 @@
 // What a config says of the families, as something that a calibration can test.
 
 import type { Family } from "../../model/metrics/family.js";
+import { fieldNamedBy } from "../../model/metrics/fields.js";
 import type { Metrics } from "../../model/metrics/metrics.js";
-import { type Exposition, sampledBuckets } from "../../prometheus/scrape/exposition.js";
+import { type Exposition, sampledBuckets, sampledLabelValues } from "../../prometheus/scrape/exposition.js";
+import type { Declaration } from "../../setup/config/declaration.js";
 import { declaredFamily } from "../../setup/config/family.js";
 import { globRegex } from "../../setup/config/glob.js";
 import { PROFILES } from "../../setup/config/metrics.js";
@@ -38,9 +40,29 @@ export function claimsOnScrape(file: ConfigFile, scrape: Exposition): Claims {
   return claimsOf(withOtherTraffic(metrics, file.metrics ?? {}, DEFAULT_RATE, file.background), file, scrape);
 }
 
+/** Labels that say which build runs, where and for whom. Another value is no change in what is counted. */
+const OF_A_DEPLOYMENT =
+  /(^|_)(pod|host|hostname|node|instance|pid|address|port|version|commit|revision|sha|user|tenant)(_name|_id)?$/i;
+
 /** As `run` has them today, with the sample that was committed. */
 export function claimsAsLoaded({ families }: Metrics, file: ConfigFile, scrape: Exposition): Claims {
-  const claims = claimsOf(families, file, scrape);
+  const redeployed = <T extends Pick<Declaration, "labels">>(name: string, declared: T): T => {
+    const values = scrape.has(name) ? sampledLabelValues(scrape.get(name)!) : new Map<string, string[]>();
+    const changed = Object.entries(declared.labels ?? {}).flatMap(([label, rule]) =>
+      OF_A_DEPLOYMENT.test(label) && typeof rule === "string" && !fieldNamedBy(rule) && values.get(label)?.length === 1
+        ? [[label, values.get(label)![0]]]
+        : [],
+    );
+    return changed.length > 0
+      ? { ...declared, labels: { ...declared.labels, ...Object.fromEntries(changed) } }
+      : declared;
+  };
+  const declarations = Object.entries(file.metrics ?? {}).map(([name, one]) => [name, redeployed(name, one)]);
+  const claims = claimsOf(
+    families.map((family) => redeployed(family.name, family)),
+    { ...file, metrics: Object.fromEntries(declarations) },
+    scrape,
+  );
   for (const claim of claims.families.values()) {
     const { name, type, buckets = [] } = claim.family;
     const sampled = scrape.get(name);

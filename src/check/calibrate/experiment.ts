@@ -18,6 +18,8 @@ export const TRIALS = {
   unfit_arguments: 4,
   raised: 8,
   malformed: 5,
+  /** JSON that isn't JSON-RPC 2.0. It gets past a body parser, and so shows what becomes of other refusals. */
+  invalid: 3,
   unknown_tool: 7,
   /** Cancellations of nothing, which show what the notification itself adds to `cancellation`. */
   notification: 5,
@@ -62,6 +64,8 @@ export interface Experiment extends Interval {
   /** The means, as the caller saw them. */
   milliseconds: number;
   bytes: number;
+  /** Until the first of them ended, or gave up on the dependency. */
+  leastMilliseconds: number;
   /** How far each series had risen while the requests were still open. */
   held?: Rises | undefined;
 }

@@ -7,7 +7,7 @@ import { sampledLabelValues } from "../../prometheus/scrape/exposition.js";
 import type { Measurements, PagedFamily, Trial } from "./experiment.js";
 import { type Fit, fitFamily, type WrittenDeclaration } from "./fit.js";
 import { isCounting } from "./ledger.js";
-import { countedIn, noiseOf, type Reading, readingsOf } from "./readings.js";
+import { countedAs, countedIn, noiseOf, type Reading, readingsOf } from "./readings.js";
 import { layerOf, type Mismatch, predictions, replay } from "./replay.js";
 import type { Conditions } from "./rows.js";
 import { untriedOf } from "./unsettled.js";
@@ -66,10 +66,11 @@ export function familyResult(
   measurements: Measurements,
   conditions: Conditions,
 ): FamilyResult {
-  const all = readingsOf(paged, measurements);
+  const seen = readingsOf(paged, measurements);
+  const all = pastTheParser(seen);
   const { readings, fit } = bestFit(paged, all, isUnrelated, measurements, conditions);
   const counted = countedIn(readings);
-  const base = { name: paged.name, isGateways: paged.isGateways, readings: all, untried: [] };
+  const base = { name: paged.name, isGateways: paged.isGateways, readings: seen, untried: [] };
   const isDrowned = (trials: Trial[]): boolean =>
     readings.some(({ is, experiment }) => is === "drowned" && trials.includes(experiment.trial));
   const isOuter = fit?.layer === "http" || fit?.layer === "edge";
@@ -92,34 +93,15 @@ export function familyResult(
 
   const background = countsBackground(paged, readings, measurements);
   const contradiction =
-    claim &&
-    contradictionOf(
-      claim,
-      paged,
-      claim.family.untried?.includes("hang_ups") ? readings : all,
-      background,
-      fit,
-      conditions,
-    );
-  if (claim && !contradiction) {
-    const { family, isGuess } = claim;
-    const isProved = layerOf(family) && predictions(family, counted, conditions).length > 0;
-    const untried = isProved
-      ? untriedOf({ family, isEitherLayer: fit?.isEitherLayer ?? false }, readings, conditions)
-      : [];
-    if (isProved && !isGuess) {
+    claim && contradictionOf(claim, paged, without(claim.family.untried ?? [], all), background, fit, conditions);
+  // A guess that replays may still say more than was seen, so it gives way to the fit.
+  if (claim && !claim.isGuess && !contradiction) {
+    const { family } = claim;
+    if (layerOf(family) && predictions(family, counted, conditions).length > 0) {
+      const untried = untriedOf({ family, isEitherLayer: fit?.isEitherLayer ?? false }, readings, conditions);
       const stillUntried = (family.untried ?? []).filter((one) => untried.includes(one));
       return { ...base, state: "measured", family, untried: stillUntried, claim: "confirmed" };
     }
-    // A guess may say more than was seen, as of a 5xx, so it must mean what the fit does.
-    if (
-      isProved &&
-      fit?.layer === family.source &&
-      !fit.doubt &&
-      !untried.includes("5xx") &&
-      !untried.includes("own_answers")
-    )
-      return { ...base, state: "measured", family, untried, claim: "confirmed" };
   }
   if (fit) {
     const ownAnswers = fit.layer === "edge" ? ownAnswersOf(paged.name, claim) : undefined;
@@ -151,7 +133,34 @@ export function familyResult(
   return { ...base, state: isStill ? "unmoved" : "unexplained", why, claim: outcome, changes, contradiction };
 }
 
-/** Where no `hang_ups` reproduces what abandoned calls did, the rest can still be declared, with those untried. */
+/**
+ * A body parser often refuses a malformed body before the middleware that counts, or before the route is known. No
+ * scenario sends one, so it is left out where other refusals show better what the family does.
+ */
+function pastTheParser(readings: Reading[]): Reading[] {
+  const rest = readings.filter(({ experiment }) => experiment.trial !== "malformed");
+  const [malformed, invalid] = [countedAs(readings, "malformed"), countedAs(readings, "invalid")];
+  if (malformed === undefined || countedIn(rest).length === 0) return readings;
+  if (invalid !== undefined) return invalid === malformed ? readings : rest;
+  const call = countedIn(rest).find(({ experiment }) => experiment.trial === "call");
+  const hasStatus = Object.values(call?.labels ?? {}).some((value) => value === "200" || value === "2xx");
+  const countsRefusals = countedIn(rest).some(({ experiment }) => experiment.trial === "wrong_token");
+  return malformed === "nothing" && call && (hasStatus || countsRefusals) ? rest : readings;
+}
+
+/** The experiments that a family may be declared without, as it then has them in `untried`. */
+const DISPENSABLE: Partial<Record<Trial, Untried>> = {
+  cancellation: "hang_ups",
+  hang_up: "hang_ups",
+  // FastMCP lists its tools again for each, and its middleware counts that too.
+  unknown_tool: "unknown_tool",
+};
+
+function without(untried: readonly Untried[], readings: Reading[]): Reading[] {
+  return readings.filter(({ experiment }) => !untried.some((one) => one === DISPENSABLE[experiment.trial]));
+}
+
+/** Where no declaration reproduces every experiment, one may reproduce all but the dispensable. */
 function bestFit(
   paged: PagedFamily,
   all: Reading[],
@@ -159,16 +168,20 @@ function bestFit(
   measurements: Measurements,
   conditions: Conditions,
 ): { readings: Reading[]; fit: Fit | undefined } {
-  const finished = all.filter(({ experiment }) => !["cancellation", "hang_up"].includes(experiment.trial));
   const fitTo = (readings: Reading[]): Fit | undefined => {
     const [first, second] = countedIn(readings);
     // Something else, such as a garbage collector, may hit one count by chance.
     const isChance = !second && (isUnrelated || !first?.isExact || noiseOf(paged.name, measurements).size > 0);
-    return isChance || !returnsToRest(paged, readings) ? undefined : fitFamily(paged, readings, conditions);
+    if (isChance || !returnsToRest(paged, readings)) return undefined;
+    return fitFamily(paged, readings, conditions, countsScrapes(paged, measurements));
   };
-  const whole = fitTo(all);
-  const part = !whole && finished.length < all.length ? fitTo(finished) : undefined;
-  return part ? { readings: finished, fit: part } : { readings: all, fit: whole };
+  const isOdd = countedAs(all, "unknown_tool") === "odd";
+  const unknown: Untried[] = isOdd ? ["unknown_tool"] : [];
+  for (const readings of [without(unknown, all), without([...unknown, "hang_ups"], all)]) {
+    const fit = fitTo(readings);
+    if (fit && (!isOdd || fit.layer === "handler")) return { readings, fit };
+  }
+  return { readings: all, fit: undefined };
 }
 
 /**
@@ -230,11 +243,15 @@ const countsSuccesses = (readings: Reading[]): boolean =>
   countedIn(readings).some(({ experiment }) => experiment.trial === "call");
 
 /** Undefined if no health check was sent, and our scrapes don't show it. */
-function countsBackground({ name }: PagedFamily, readings: Reading[], measurements: Measurements): boolean | undefined {
+function countsBackground(paged: PagedFamily, readings: Reading[], measurements: Measurements): boolean | undefined {
   const health = readings.find(({ experiment }) => experiment.trial === "health")?.is;
-  const noise = [...noiseOf(name, measurements).values()];
-  if (health === "counted" || noise.some(({ perScrape, others }) => perScrape > 0 && others === 0)) return true;
-  return health === "nothing" && noise.length === 0 ? false : undefined;
+  if (health === "counted" || countsScrapes(paged, measurements)) return true;
+  return health === "nothing" && noiseOf(paged.name, measurements).size === 0 ? false : undefined;
+}
+
+function countsScrapes(paged: PagedFamily, measurements: Measurements): boolean {
+  const noise = [...noiseOf(paged.name, measurements).values()];
+  return isCounting(paged) && noise.some(({ perScrape, others }) => perScrape > 0 && others === 0);
 }
 
 function ownAnswersOf(name: string, claim: Claim | undefined): boolean | undefined {

@@ -29,7 +29,12 @@ export interface Fit {
   doubt?: "unit" | "layer" | undefined;
 }
 
-export function fitFamily(paged: PagedFamily, readings: Reading[], conditions: Conditions): Fit | undefined {
+export function fitFamily(
+  paged: PagedFamily,
+  readings: Reading[],
+  conditions: Conditions,
+  countsScrapes: boolean,
+): Fit | undefined {
   const counted = countedIn(readings).filter(({ experiment }) => experiment.trial !== "stream" || !isCounting(paged));
   const saw = (trial: Trial): boolean => counted.some(({ experiment }) => experiment.trial === trial);
   const hasParts = paged.type === "histogram" || paged.type === "summary";
@@ -46,7 +51,7 @@ export function fitFamily(paged: PagedFamily, readings: Reading[], conditions: C
     }
     return undefined;
   };
-  const [handler, dependency] = paged.isGateways ? [] : [at("handler"), at("dependency")];
+  const [handler, dependency] = paged.isGateways || countsScrapes ? [] : [at("handler"), at("dependency")];
   const http = (): ReturnType<typeof at> => at(paged.isGateways ? "edge" : "http");
   const hasTool = Object.values(handler?.written.labels ?? {}).includes("$tool");
   const dependencyErrors = conditions.dependencyErrors === "raised" ? "returned" : "raised";
@@ -62,7 +67,7 @@ export function fitFamily(paged: PagedFamily, readings: Reading[], conditions: C
   const knowsTools = hasTool || (["is_error", "raised", "dependency_error"] as const).some(differs);
   const skips = (trial: Trial): boolean => countedAs(readings, trial) === "nothing";
   const proved = knowsTools || skips("malformed") || skips("listing") ? inner : undefined;
-  const fit = saw("malformed") ? (http() ?? proved) : (proved ?? http());
+  const fit = saw("malformed") || saw("invalid") ? (http() ?? proved) : (proved ?? http());
   if (!fit) return undefined;
   // A slow tool would move the one and not the other.
   const isLayerOpen = isEitherLayer && !hasTool && kind !== "count";

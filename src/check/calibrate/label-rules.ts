@@ -58,10 +58,11 @@ function fitRule(pairs: Pair[], isHttp: boolean): WrittenRule | undefined {
     : (valueAt("cause", "tool_error") ?? valueAt("outcome", "transport_error") ?? valueAt("outcome", "tool_error"));
   const usual = valueAt("outcome", "ok") ?? pairs[0]![1];
   const namesTool = pairs.every(([{ tool }, value]) => value.includes(tool!));
+  const isRefusal = ([{ http_status }]: Pair): boolean => ["400", "401", "403"].includes(http_status!);
   const call = valueAt("method", "tools/call") ?? usual;
   return (
     (namesTool ? mapOf("tool", pairs, call) : undefined) ??
-    (isHttp && valueAt("http_status", "400") === undefined ? mapOf("outcome", pairs, usual) : undefined) ??
+    (isHttp && !pairs.some(isRefusal) ? mapOf("outcome", pairs, usual) : undefined) ??
     mapOf("outcome", pairs, failure ?? usual) ??
     mapOf("cause", pairs, failure ?? usual) ??
     mapOf("method", pairs, valueAt("method", "tools/list") ?? call)
@@ -89,7 +90,8 @@ export function fitWhen(examples: Example[], isHttp: boolean): { when?: WrittenW
     const [seen, missed] = [valuesOf(true), valuesOf(false)];
     if (seen.some((value) => missed.includes(value))) continue;
     const isGeneral = isHttp
-      ? seen.includes("protocol_error") && seen.length > 1
+      ? !missed.includes("protocol_error") &&
+        (seen.includes("ok") || (seen.includes("protocol_error") && seen.length > 1))
       : seen.includes("tool_error") ||
         seen.includes("transport_error") ||
         (seen.includes("ok") && !missed.includes("tool_error"));
@@ -100,5 +102,8 @@ export function fitWhen(examples: Example[], isHttp: boolean): { when?: WrittenW
     if (isGeneral && missed.join() === "ok") return { when: "failed" };
     return { when: values.length === 1 ? values[0]! : values };
   }
-  return undefined;
+  // A body parser's count of its own errors.
+  const isUnparsed = ({ fields }: Example): boolean => fields.verb === "POST" && fields.method === "";
+  const isParsers = isHttp && examples.every((one) => !!one.labels === isUnparsed(one));
+  return isParsers ? { when: { verb: ["POST"], method: [""] } } : undefined;
 }

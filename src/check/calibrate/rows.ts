@@ -13,6 +13,8 @@ export interface Conditions {
   protocol: string;
   /** How a tool ends when its dependency fails. */
   dependencyErrors: "raised" | "returned";
+  /** Whether the counts show that it raises, which the wire can't. */
+  isSeenToRaise: boolean;
   /** Whether a proxy stood before the dependency. */
   hasProxy: boolean;
 }
@@ -62,6 +64,7 @@ function atHandler({ trial }: Experiment, { protocol, dependencyErrors }: Condit
     stream: [],
     // Some SDKs count what they could not parse, and no scenario sends any.
     malformed: undefined,
+    invalid: undefined,
     is_error: [{ outcome: "tool_error", isReturned: true }],
     raised: [{ outcome: "tool_error" }],
     unknown_tool: [{ outcome: "unknown_tool", errorCode }],

@@ -15,6 +15,11 @@ const DEFAULT_TIMEOUT = 5 * SECOND;
 /** Requests a minute. A laptop has no health checks, and production has. */
 const LEAST_BACKGROUND = 12;
 
+/** A busy server answers some time after its timeout, and never before. */
+function isTimeout(stated: number, measured: number): boolean {
+  return Math.abs(stated - measured) <= Math.max(stated / 5, measured > stated ? 500 : 200);
+}
+
 /** `outlasted` is the time limit, if the server waited for its dependency throughout. */
 export function settingsOf(calibration: Calibration, file: ConfigFile, outlasted: number | undefined): Setting[] {
   const { dependencyTimeout, dependencyErrors, background } = calibration;
@@ -22,7 +27,7 @@ export function settingsOf(calibration: Calibration, file: ConfigFile, outlasted
   const stated = file.dependency_timeout ?? DEFAULT_TIMEOUT;
   const was = stated === "none" ? stated : formatDuration(stated);
   if (dependencyTimeout !== undefined) {
-    const isNear = stated !== "none" && Math.abs(stated - dependencyTimeout) <= Math.max(stated / 5, 200);
+    const isNear = stated !== "none" && isTimeout(stated, dependencyTimeout);
     if (!isNear) settings.push({ key: "dependency_timeout", value: formatDuration(dependencyTimeout), was });
     else if (file.dependency_timeout === undefined)
       settings.push({ key: "dependency_timeout", value: formatDuration(dependencyTimeout) });

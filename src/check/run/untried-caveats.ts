@@ -2,7 +2,7 @@
 
 import { unusualKinds } from "../../model/metrics/hidden.js";
 import { canBeMade } from "../../model/metrics/scope.js";
-import { sortsStatuses } from "../../model/metrics/statuses.js";
+import { selectsByStatus, sortingLabels } from "../../model/metrics/statuses.js";
 import { untriedAmong } from "../../model/metrics/untried.js";
 import { memo } from "../../prometheus/promql/memo.js";
 import type { Caveat } from "../judge/caveat.js";
@@ -25,10 +25,12 @@ export function untriedCaveats(run: RecordedRun, { config, scope }: Monitoring):
       failure,
       place: config.placeOf(["metrics", name, "untried"]),
     } as const;
-    // A family that counts each status alike counts a 5xx too. What is unknown is only whether it gets a new label.
-    const isCounted = failure === "5xx" && !sortsStatuses(family);
-    const turnsOnIt = ({ families, selector }: RuleInput): boolean =>
-      families.some((one) => one.name === name) && !(isCounted && canBeMade(config, selector.matchers));
+    // A family that counts each status alike counts a 5xx too. What is unknown is only under which labels.
+    const isCounted = failure === "5xx" && !selectsByStatus(family);
+    const sorting = sortingLabels(family);
+    const turnsOnIt = ({ families, selector: { matchers } }: RuleInput): boolean =>
+      families.some((one) => one.name === name) &&
+      (!isCounted || matchers.some((one) => sorting.includes(one.name)) || !canBeMade(config, matchers));
     const rules = scope.alerts.filter(({ index }) => scope.inputs[index]!.some(turnsOnIt));
     const silences = run.plan.expect.flatMap((told, expectation): Caveat[] =>
       told.kind === "told" && rulesFor(told, rules, config).length > 0

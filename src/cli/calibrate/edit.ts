@@ -10,13 +10,57 @@ type Path = (string | number)[];
 /** What `init` writes beside a guess. */
 const DOUBT = /^ Check: /;
 
+const joined = (...comments: (string | null | undefined)[]): string | undefined =>
+  comments.filter(Boolean).join("\n") || undefined;
+
+const indexOf = (map: YAMLMap, key: string | number): number =>
+  map.items.findIndex((pair) => (isScalar(pair.key) ? pair.key.value : pair.key) === key);
+
+/** The user's, on a node and all that it holds. */
+function commentsOf(node: Node): string[] {
+  const all = [node.commentBefore, ...commentsInside(node), node.comment];
+  return all.filter((comment): comment is string => !!comment && !DOUBT.test(comment));
+}
+
+function commentsInside(node: Node): string[] {
+  const parts = isMap(node) ? node.items.flatMap(({ key, value }) => [key, value]) : isSeq(node) ? node.items : [];
+  return parts.filter(isNode).flatMap(commentsOf);
+}
+
+/** When a map ends in a comment, the parser gives it the next key's comment too. This gives that back. */
+function restoreHeadings(document: Document, text: string): void {
+  visit(document, {
+    Map(_, { items }) {
+      for (const [i, { key }] of items.entries()) {
+        if (i === 0 || !isScalar(key) || !key.range || key.commentBefore) continue;
+        const above = text.slice(0, key.range[0]).split("\n");
+        const start = `${above.pop()}#`;
+        const lines = above.splice(above.findLastIndex((line) => line !== "" && !line.startsWith(start)) + 1);
+        const heading = lines
+          .map((line) => line && (line.slice(start.length) || " "))
+          .join("\n")
+          .replace(/^\n+|\n+$/g, "");
+        for (let last = items[i - 1]!.value; heading && isMap(last); last = last.items.at(-1)?.value) {
+          const comment = last.comment?.replace(/\n+$/, "");
+          if (!comment?.endsWith(heading)) continue;
+          last.comment = comment.slice(0, -heading.length).replace(/\n+$/, "") || undefined;
+          Object.assign(key, { commentBefore: heading, spaceBefore: lines[0] === "" });
+          break;
+        }
+      }
+    },
+  });
+}
+
 export class YamlEditor {
   readonly #document: Document;
   readonly #isCrlf: boolean;
 
   constructor({ file, text }: Source) {
     this.#isCrlf = text.includes("\r\n");
-    this.#document = parseYaml({ file, text: text.replaceAll("\r\n", "\n") }).document;
+    const plain = text.replaceAll("\r\n", "\n");
+    this.#document = parseYaml({ file, text: plain }).document;
+    restoreHeadings(this.#document, plain);
   }
 
   /** With aliases and merges resolved. */
@@ -43,7 +87,9 @@ export class YamlEditor {
       },
     });
     if (old?.comment && !DOUBT.test(old.comment)) node.comment = old.comment;
-    if (old) node.commentBefore = old.commentBefore;
+    const kept = old ? joined(old.commentBefore, ...commentsInside(old)) : undefined;
+    if (isScalar(node) || (node as YAMLMap).flow) this.#putAbove(parent, key, kept);
+    else node.commentBefore = kept;
     parent.set(old ? key : this.#document.createNode(key), node);
     if (!old && path.length === 1) (parent.items.at(-1)!.key as Node).spaceBefore = true;
   }
@@ -52,7 +98,11 @@ export class YamlEditor {
   setMap(path: Path, value: Record<string, unknown>): void {
     const old = this.get(path);
     if (typeof old !== "object" || old === null) this.set(path, value);
-    else for (const key of new Set([...Object.keys(value), ...Object.keys(old)])) this.set([...path, key], value[key]);
+    else
+      for (const key of new Set([...Object.keys(value), ...Object.keys(old)])) {
+        if (key === "labels" && value.labels) this.setMap([...path, key], value.labels as Record<string, unknown>);
+        else this.set([...path, key], value[key]);
+      }
   }
 
   /** Takes away the mark of a guess, and the advice that came with it. */
@@ -99,13 +149,18 @@ export class YamlEditor {
     });
   }
 
-  /** A comment above the key is the user's, and goes to the next one. */
+  #putAbove(parent: YAMLMap, key: string | number, comment: string | undefined): void {
+    const node = parent.items[indexOf(parent, key)]?.key;
+    if (comment && isNode(node)) node.commentBefore = joined(node.commentBefore, comment);
+  }
+
+  /** The user's comments on the key go to the next one. */
   #remove(parent: YAMLMap, key: string | number): void {
-    const index = parent.items.findIndex((pair) => (isScalar(pair.key) ? pair.key.value : pair.key) === key);
+    const index = indexOf(parent, key);
     const [removed] = index < 0 ? [] : parent.items.splice(index, 1);
-    const above = isNode(removed?.key) ? removed.key.commentBefore : undefined;
+    const above = removed && joined(...[removed.key, removed.value].filter(isNode).flatMap(commentsOf));
     const next = parent.items[index]?.key;
-    if (above && isNode(next)) next.commentBefore = [above, next.commentBefore].filter(Boolean).join("\n");
-    else if (above) parent.comment = [above, parent.comment].filter(Boolean).join("\n");
+    if (above && isNode(next)) next.commentBefore = joined(above, next.commentBefore);
+    else if (above) parent.comment = joined(above, parent.comment);
   }
 }

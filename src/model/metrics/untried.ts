@@ -6,6 +6,7 @@ import type { ExchangeKind } from "../recording.js";
 export const UNTRIED = [
   "is_error",
   "raised",
+  "unknown_tool",
   "dependency_error",
   "dependency_timeout",
   "hang_ups",
@@ -30,6 +31,7 @@ export function untriedAmong(
   const happened: Record<Untried, boolean> = {
     is_error: ofTools.some(({ isReturned }) => isReturned),
     raised: ofTools.some(({ isReturned, errorCode }) => !isReturned && !errorCode),
+    unknown_tool: here.some(({ outcome }) => outcome === "unknown_tool"),
     dependency_error: failed.some((one) => !isTimeout(one)),
     dependency_timeout: failed.some(isTimeout),
     hang_ups: (source === "dependency" ? kinds : here).some(({ ending }) => ending === "hang_up"),

@@ -32,6 +32,7 @@ export class Bench {
   #experiments: (Unsummed<Experiment> & { sawOpen: boolean })[] = [];
   #rounds: Rises[][] = [];
   #sawOpen = false;
+  #sentAt = 0;
   #since = { time: 0, requests: 0, answers: 0 };
 
   constructor(
@@ -50,6 +51,7 @@ export class Bench {
     const answers: Timed[] = [];
     await this.caller.renewToken();
     if (this.dependency) this.dependency.isOurs = true;
+    this.#sentAt = performance.now();
     let turn = 0;
     const worker = async (): Promise<void> => {
       while (turn < count) {
@@ -109,6 +111,9 @@ export class Bench {
     // A request that was held gets no answer.
     const answered = statuses.find((one) => statuses.filter((other) => other === one).length >= count) ?? 0;
     const dependencyStatus = (interval.dependencyRequests ?? 0) >= count ? answered : undefined;
+    // The proxy sees a timeout before a busy server has logged it and answered. With retries, the call takes longer.
+    const abandoned = interval.dependencyRequests === count ? this.dependency!.abandonedAt : [];
+    const gaveUp = abandoned.find((time) => time > this.#sentAt) ?? Infinity;
     const amounts = { milliseconds: mean("milliseconds"), bytes: mean("bytes") };
     this.#experiments.push({
       trial,
@@ -118,6 +123,7 @@ export class Bench {
       status: status!,
       dependencyStatus,
       ...amounts,
+      leastMilliseconds: Math.min(gaveUp - this.#sentAt, ...answers.map(({ milliseconds }) => milliseconds)),
       ...interval,
       sawOpen,
     });

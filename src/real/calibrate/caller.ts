@@ -118,6 +118,11 @@ export class Caller {
     return this.#fetch("POST", this.url, this.#headersOf(turn), '{"jsonrpc": "2.0", "id": ');
   }
 
+  sendInvalid(turn: number): Promise<Response> {
+    const message = { jsonrpc: "1.0", id: this.#session(turn).takeId(), method: "ping" };
+    return this.#fetch("POST", this.url, this.#headersOf(turn), JSON.stringify(message));
+  }
+
   /** Its body stays open until the wire hangs up. */
   openStream(turn: number): Promise<Response> {
     return this.#fetch("GET", this.url, { ...this.#headersOf(turn), accept: "text/event-stream" });

@@ -12,6 +12,8 @@ export class Dependency {
   isOurs = false;
   /** The status of each answer, in order. */
   readonly statuses: number[] = [];
+  /** The moments at which the server gave up on a request. */
+  readonly abandonedAt: number[] = [];
 
   constructor(
     { server }: DrillProxy,
@@ -23,6 +25,7 @@ export class Dependency {
       this.requests++;
       if (!this.isOurs) this.ofOthers++;
       outgoing.on("finish", () => this.statuses.push(outgoing.statusCode));
+      outgoing.on("close", () => outgoing.writableFinished || this.abandonedAt.push(performance.now()));
     });
   }
 

@@ -70,6 +70,8 @@ async function experimentsBy(
     if (call) await run(trial, calling(call), (turn) => caller.call(turn, call), isWanted);
   };
 
+  // The server may have closed an idle connection while the plan was made. This lets that be noticed.
+  await bench.pause(LEAST_WAIT);
   await caller.renewToken();
   await caller.connect();
   const [call, otherCall] = await workingCalls(plan, caller, bench);
@@ -105,12 +107,11 @@ async function experimentsBy(
   await runCall("unfit_arguments", unfitCall, refused);
   await bench.rest(IDLE);
   await runCall("raised", options.raisingCall, failed);
-  await run(
-    "malformed",
-    { method: "", tool: "" },
-    (turn) => caller.sendMalformed(turn),
-    ({ status }) => status >= 400 && status !== 429,
-  );
+  const hasErrorStatus = ({ status }: Timed): boolean => status >= 400 && status !== 429;
+  await run("malformed", { method: "", tool: "" }, (turn) => caller.sendMalformed(turn), hasErrorStatus);
+  // Many servers answer these with a 200, which is no news to the user.
+  const invalid = await bench.send(TRIALS.invalid, (turn) => caller.sendInvalid(turn));
+  await bench.record("invalid", { method: "ping", tool: "" }, invalid, hasErrorStatus);
   await runCall("unknown_tool", { tool: unknownTool }, refused);
   await bench.rest(IDLE);
   if (dependency) Object.assign(unprovoked, await breakDependency(dependency, call, caller, bench, plan));

@@ -15,7 +15,13 @@ function stringsIn(value: unknown): string[] {
 /** Gives a scrape's text with each label value that holds one replaced by a numbered mask, so that series stay apart. */
 export function masking(redactor: Redactor, calls: (SyntheticCall | undefined)[]): (scrape: string) => string {
   const given = calls.flatMap((call) => stringsIn(call?.arguments)).filter(isTelling);
-  const escaped = given.map((text) => JSON.stringify(text).slice(1, -1));
+  // A label often holds the URL of a dependency's request.
+  const inUrls = (text: string): string[] => [
+    encodeURI(text),
+    encodeURIComponent(text),
+    String(new URLSearchParams({ "": text })).slice(1),
+  ];
+  const escaped = given.flatMap((text) => [JSON.stringify(text).slice(1, -1), ...inUrls(Buffer.from(text).toString())]);
   const holdsOne = (text: string): boolean =>
     escaped.some((one) => text.includes(one)) || redactor.known(text) !== text;
   const masks = new Map<string, string>();

@@ -8,6 +8,7 @@ import type { Claims } from "../../check/calibrate/calibration.js";
 import type { Trial } from "../../check/calibrate/experiment.js";
 import type { Contradiction, FamilyResult } from "../../check/calibrate/family-result.js";
 import { isCounting } from "../../check/calibrate/ledger.js";
+import { countedAs } from "../../check/calibrate/readings.js";
 import type { Setting } from "../../check/calibrate/settings.js";
 import { isUndecided } from "../../check/calibrate/status.js";
 import { UNTRIED } from "../../model/metrics/untried.js";
@@ -49,6 +50,7 @@ const REQUESTS: Record<Trial, string> = {
   unfit_arguments: "calls with unfit arguments",
   raised: "calls that raised an error",
   malformed: "malformed requests",
+  invalid: "requests that weren't JSON-RPC 2.0",
   unknown_tool: "calls to an unknown tool",
   notification: "notifications",
   stream: "open streams",
@@ -180,8 +182,8 @@ function notesOf({ families, options, unprovoked, lag, update, isCheck }: Calibr
       ) &&
       `The wire can't show whether ${options.failingCall?.tool} returned its error or raised it. If it raised, give it as --raising-call.`,
     ...[...byOption].map(([option, all]) => {
-      const how = option && !given[option] ? ` Add ${option}.` : "";
-      return `Not tried: ${listed(all.map((one) => UNTRIED_WORDS[one].what))}. A result that turns on that is unknown.${how}`;
+      const how = option && !given[option] ? `Add ${option}.` : "Check your code, and take it off `untried`.";
+      return `Not tried: ${listed(all.map((one) => UNTRIED_WORDS[one].what))}. A result that turns on that is unknown. ${how}`;
     }),
     Object.values(unprovoked).includes("not_held") &&
       "The calls ended while the proxy should have held them. The server may have a cache, or ask by POST, which only --include-writes holds.",
@@ -195,15 +197,26 @@ function notesOf({ families, options, unprovoked, lag, update, isCheck }: Calibr
     ),
     options.dependency && "When this command ends, so does its proxy. Point the server back at its dependency.",
     lag !== undefined && `The pages were given ${formatDuration(lag)} to show each request.`,
+    !options.dependency &&
+      families.some((one) => one.why === "no_fit" && followsOneTool(one)) &&
+      "A family that counts calls to only some tools may be about a dependency. Add --dependency.",
     isOdd && "If there are more replicas, give the page of each. If a page is late, give --refresh.",
     ...families.map(
       ({ name, doubt }) =>
-        doubt && !isCheck && `${name} stays a guess: its ${doubt} is not certain. Add --dependency, or check it.`,
+        doubt &&
+        !isCheck &&
+        `${name} stays a guess: its ${doubt} is not certain. ${options.dependency ? "Check it, and remove its mark." : "Add --dependency, or check it."}`,
     ),
     update?.guesses.some(({ about }) => about === "job" || about === "target") &&
       "The server's job is still a guess, as no static target of prometheus.yml is a page of --metrics. Check it, and remove its mark.",
   ];
   return notes.filter((note) => typeof note === "string");
+}
+
+function followsOneTool({ readings }: FamilyResult): boolean {
+  return (
+    [countedAs(readings, "call"), countedAs(readings, "other_call")].filter((one) => one === "nothing").length === 1
+  );
 }
 
 function verdictOf({ status, isCheck, update, families }: CalibrationResult): string[] {

@@ -24,7 +24,7 @@ export type Column = keyof typeof COLUMNS;
 export function sightOf({ readings, family }: FamilyResult, column: Column): Sight {
   const at = (trial: Trial) => readings.find(({ experiment }) => experiment.trial === trial);
   const reading = (column === "hang_up" && family?.source === "handler" && at("cancellation")) || at(column);
-  if (!reading) return "untried";
+  if (!reading || reading.is === "odd") return "untried";
   if (reading.is !== "counted") return reading.is === "drowned" ? "drowned" : "blind";
   if (column === "dependency_timeout" && (family?.measure === "time" || family?.measure === "inflight")) return "seen";
   const success = at("call");

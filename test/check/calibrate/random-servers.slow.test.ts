@@ -9,7 +9,7 @@ import { mistakes } from "./oracle.js";
 import { asksDependency, meterOf, methodOf, randomness, randomServer } from "./ways.js";
 
 const SEEDS = Number(process.env.SEEDS ?? 60);
-const STATUSES = { wrong_token: 401, malformed: 400, notification: 202 };
+const STATUSES = { wrong_token: 401, malformed: 400, invalid: 400, notification: 202 };
 const TOOLS = { other_call: "hours", unknown_tool: "nothing" };
 const BEFORE_DEPENDENCY = ["notification", "cancellation", "hang_up", "dependency_timeout", "dependency_error"];
 
@@ -54,7 +54,16 @@ async function simulate(server, random, { skipped, rate }) {
     if (trial === "cancellation") ours.push(...ours.map(() => ({ is: "notification", status: 202, ms: 0.7 })));
     const answered = { dependency_error: 503, dependency_timeout: 0 }[trial] ?? 200;
     experiments.push({
-      ...{ trial, count, method, tool, milliseconds, bytes: 120, status: story.status },
+      ...{
+        trial,
+        count,
+        method,
+        tool,
+        milliseconds,
+        leastMilliseconds: milliseconds,
+        bytes: 120,
+        status: story.status,
+      },
       verb: trial === "health" ? "GET" : "POST",
       dependencyStatus: hasProxy && asksDependency(story) ? answered : undefined,
       ...(await interval(0.25 + milliseconds / 1000, ours)),
@@ -71,9 +80,7 @@ async function calibrated(seed, rate, isWhole) {
   const optional = [["health"], ["other_call"], ["is_error"], ["raised"], ["wrong_token"], BEFORE_DEPENDENCY];
   const skipped = optional.filter(() => random.maybe(0.3) && !isWhole).flat();
   const measurements = await simulate(server, random, { skipped, rate });
-  // Unless both kinds of error are tried, nothing may show that a tool catches its dependency's. The config must say so.
-  const stated = server.dependencyErrors === "returned" && skipped.includes("raised") ? "returned" : undefined;
-  const claims = { families: new Map(), isUnrelated: () => false, dependencyErrors: stated };
+  const claims = { families: new Map(), isUnrelated: () => false, dependencyErrors: undefined };
   const { families, dependencyErrors } = calibrationOf(measurements, claims);
   const wrong = families.flatMap(({ name, written, untried, doubt }) => {
     if (!written || doubt) return [];

@@ -53,7 +53,10 @@ function atHttp({ pick, word, maybe }) {
   const left = { hang_up: pick(0, 0, 499, 200), cancellation: pick(0, 200, "alike", "alike") };
   if (left.cancellation === "alike") left.cancellation = left.hang_up;
   const [hasVerb, hasPath, seesAll] = [maybe(), maybe(), maybe(0.7)];
+  // A body parser may come before the middleware that counts.
+  const parsesFirst = good < bad;
   return (story) => {
+    if (story.is === "malformed" && parsesFirst) return undefined;
     const status = left[story.is] ?? story.status;
     if (!status || !counts(status) || (PATHS[story.is] && !seesAll)) return undefined;
     return {

@@ -1,6 +1,11 @@
 // Each promise of docs/calibrate.md.
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { isDeepStrictEqual } from "node:util";
 import { describe, expect, test } from "vitest";
-import { listening, refusingPort } from "../../real/drill/support.js";
+import { atEnd, listening, refusingPort } from "../../real/drill/support.js";
+import { MAIN } from "../../support/cli.js";
 import { backend, CALLS, FAILING, hasRun, LOOKUP, RAISING, shop, TOKEN, team } from "./shop.js";
 
 /** Resolves with a request to the dependency that the proxy is holding. */
@@ -23,6 +28,40 @@ describe.concurrent("calibrate", () => {
     const { code, stderr } = await us.begin(server).done;
     expect([code, server.calls(), us.files()]).toEqual([2, [], before]);
     expect(stderr).toMatch(/Calls +hours and lookup.*may alert.*add --yes/s);
+  });
+
+  test.skipIf(process.platform !== "linux").each([
+    ["yes\n", 0],
+    ["y\n", 3],
+    ["\x03", 3],
+    ["\x04", 3],
+  ])("on a terminal, calls nothing until it is answered, and %j gives exit code %i", async (keys, code) => {
+    const [server, us] = [await shop(), team()];
+    const before = us.files();
+    const line = `"$NODE" "$MAIN" calibrate ${server.url} --metrics ${server.page} --token-env TOKEN`;
+    const env = { ...process.env, SHELL: "/bin/sh", NODE: process.execPath, MAIN, TOKEN };
+    const child = spawn("script", ["--quiet", "--return", "--command", `exec ${line}`, "/dev/null"], {
+      cwd: us.cwd,
+      env,
+    });
+    atEnd(() => child.kill());
+    let screen = "";
+    await new Promise((asked) =>
+      child.stdout.on("data", (chunk) => (screen += chunk).includes('Type "yes"') && asked()),
+    );
+    expect([screen, server.calls()]).toEqual([expect.stringContaining("may alert"), []]);
+    child.stdin.write(keys);
+    expect((await once(child, "exit"))[0]).toBe(code);
+    expect([server.calls().length > 0, !isDeepStrictEqual(us.files(), before)]).toEqual([code === 0, code === 0]);
+  });
+
+  test("masks an argument that a label has in a URL", async () => {
+    const url = (id) => `/users/${encodeURIComponent(id)}`;
+    const leaky = { name: "leaks_total", way: (story) => (hasRun(story) ? { url: url(story.id) } : undefined) };
+    const us = team();
+    await us.calibrate(await shop([CALLS, leaky]), "--call", "lookup", "--arguments", '{"id":"pat@example.com"}');
+    expect(us.files()["firedrill.scrape.txt"]).toContain("leaks_total{");
+    expect(JSON.stringify(us.files())).not.toContain("example.com");
   });
 
   test("with every option, calls only what it may, sends under 200 requests, and stores no secret", async () => {

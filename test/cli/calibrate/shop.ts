@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { request as forward } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { parse } from "yaml";
 import { meterOf } from "../../check/calibrate/ways.js";
 import { freePort, urlOf } from "../../lab/programs.js";
@@ -29,8 +30,8 @@ export const CALLS = {
 };
 export const REQUESTS = { name: "requests_total", way: ({ status }) => ({ code: String(status) }) };
 
-/** `requests` are all that reached it. `dependency` is `{ url, timeout, method }`. Set `meter` to deploy a change. */
-export async function shop(families = [CALLS, REQUESTS], { dependency, metricsToken, tools = TOOLS } = {}) {
+/** `requests` are all that reached it. `dependency` is `{ url, timeout, method, afterTimeout }`. Set `meter` to deploy a change. One that `isLenient` answers a ping of any version of JSON-RPC. */
+export async function shop(families = [CALLS, REQUESTS], { dependency, metricsToken, tools = TOOLS, isLenient } = {}) {
   const server = { meter: meterOf(families), requests: [] };
   const running = new Map();
 
@@ -38,12 +39,13 @@ export async function shop(families = [CALLS, REQUESTS], { dependency, metricsTo
     if (!tools.some((tool) => tool.name === name)) return "unknown_tool";
     if (name === "hours") return "call";
     if (typeof id !== "string") return "unfit_arguments";
-    const { url, timeout = 3000, method } = dependency ?? {};
+    const { url, timeout = 3000, method, afterTimeout = 0 } = dependency ?? {};
     const asked = url && fetch(url, { method, signal: AbortSignal.timeout(timeout) });
     const failure = await asked?.then(
       ({ ok }) => (ok ? undefined : "dependency_error"),
       ({ name }) => (name === "TimeoutError" ? "dependency_timeout" : "dependency_error"),
     );
+    if (failure === "dependency_timeout") await sleep(afterTimeout);
     return failure ?? { locked: "is_error", corrupt: "raised" }[id] ?? "call";
   }
 
@@ -70,6 +72,7 @@ export async function shop(families = [CALLS, REQUESTS], { dependency, metricsTo
         answer({ result: { protocolVersion: "2025-11-25", capabilities: { tools: {} }, serverInfo } }),
       ];
     }
+    if (method === "ping" && isLenient) return [{ is: "ping" }, answer({ result: {} })];
     if (method === "tools/list") return [{ is: "listing" }, answer({ result: { tools } })];
     if (method !== "tools/call")
       return [{ is: "refused", status: 400 }, answer({ error: { code: -32601, message: "?" } })];
@@ -133,7 +136,9 @@ export const FAILING = ["--failing-call", "lookup", "--failing-arguments", '{"id
 export const RAISING = ["--raising-call", "lookup", "--raising-arguments", '{"id":"corrupt"}'];
 
 const ERRORS = 'sum(rate(calls_total{status="error"}[5m])) / sum(rate(calls_total[5m])) > 0.1';
-const RULES = `groups: [{ name: g, rules: [{ alert: A, expr: '${ERRORS}', for: 2m, labels: { severity: critical } }] }]`;
+export const rulesOf = (expr) =>
+  `groups: [{ name: g, rules: [{ alert: A, expr: '${expr}', for: 2m, labels: { severity: critical } }] }]`;
+const RULES = rulesOf(ERRORS);
 export const BARE = "rules: rules.yml\npage: { labels: { severity: critical } }\n";
 
 /** A team's folder. */
@@ -144,6 +149,7 @@ export function team(config = BARE, more = {}) {
     start("calibrate", url, "--token-env", "TOKEN", "--metrics", ...[page].flat(), ...options);
   const files = () => Object.fromEntries(readdirSync(cwd).map((name) => [name, readFileSync(join(cwd, name), "utf8")]));
   return {
+    cwd,
     begin,
     files,
     calibrate: (server, ...options) => begin(server, "--yes", ...options).done,
