@@ -46,9 +46,10 @@ describe.concurrent("calibrate", () => {
     });
     atEnd(() => child.kill());
     let screen = "";
-    await new Promise((asked) =>
-      child.stdout.on("data", (chunk) => (screen += chunk).includes('Type "yes"') && asked()),
-    );
+    child.stdout.on("data", (chunk) => {
+      screen += chunk;
+    });
+    while (!screen.includes('Type "yes"')) await once(child.stdout, "data");
     expect([screen, server.calls()]).toEqual([expect.stringContaining("may alert"), []]);
     child.stdin.write(keys);
     expect((await once(child, "exit"))[0]).toBe(code);
