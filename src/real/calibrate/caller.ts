@@ -1,5 +1,7 @@
 // Each kind of request that an experiment sends.
 
+import http from "node:http";
+import https from "node:https";
 import { packageVersion } from "../../base/package-root.js";
 import { InputError } from "../../base/problem.js";
 import type { Discovery } from "../../mcp/catalog/manifest.js";
@@ -55,6 +57,9 @@ export class Caller {
   }
 
   async connect(): Promise<void> {
+    // The server may just have closed the connections that have been idle since the plan.
+    for (const { globalAgent } of [http, https])
+      for (const socket of Object.values(globalAgent.freeSockets).flat()) socket?.destroy();
     const client = new Client(this.#options);
     this.#sessions.push(client);
     const { outcome, detail } = await client.connect();

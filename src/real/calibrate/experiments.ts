@@ -70,8 +70,6 @@ async function experimentsBy(
     if (call) await run(trial, calling(call), (turn) => caller.call(turn, call), isWanted);
   };
 
-  // The server may have closed an idle connection while the plan was made. This lets that be noticed.
-  await bench.pause(LEAST_WAIT);
   await caller.renewToken();
   await caller.connect();
   const [call, otherCall] = await workingCalls(plan, caller, bench);

@@ -92,6 +92,13 @@ describe.concurrent("calibrate", () => {
     expect([TOKEN, id, "the result for"].filter((secret) => all.includes(secret))).toEqual([]);
   });
 
+  test("opens the server on a new connection, as the plan's may have timed out", async () => {
+    const server = await shop();
+    await team().calibrate(server);
+    const first = server.requests.findIndex(({ params }) => params?.clientInfo?.name === "mcp-firedrill-calibrate");
+    expect(server.requests.slice(0, first).map(({ port }) => port)).not.toContain(server.requests[first].port);
+  });
+
   test("aims no unfit arguments at a tool that isn't read-only, even one that it was given", async () => {
     const server = await shop();
     await team().calibrate(server, "--call", "unmarked", "--arguments", '{"id":"1"}');

@@ -92,7 +92,7 @@ export async function shop(families = [CALLS, REQUESTS], { dependency, metricsTo
     const message = await text(request)
       .then(JSON.parse)
       .catch(() => undefined);
-    server.requests.push({ url: request.url, ...message });
+    server.requests.push({ url: request.url, port: request.socket.remotePort, ...message });
     const [{ status = 200, ...story }, body] = await handle(request, message, response);
     server.meter.count({ ...story, status, ms: performance.now() - start });
     response.writeHead(status, { "content-type": story.is === "scrape" ? "text/plain" : "application/json" }).end(body);
