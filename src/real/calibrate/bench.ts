@@ -112,8 +112,8 @@ export class Bench {
     const answered = statuses.find((one) => statuses.filter((other) => other === one).length >= count) ?? 0;
     const dependencyStatus = (interval.dependencyRequests ?? 0) >= count ? answered : undefined;
     // The proxy sees a timeout before a busy server has logged it and answered. With retries, the call takes longer.
-    const abandoned = interval.dependencyRequests === count ? this.dependency!.abandonedAt : [];
-    const gaveUp = abandoned.find((time) => time > this.#sentAt) ?? Infinity;
+    const abandoned = interval.dependencyRequests === count ? this.dependency!.abandoned : [];
+    const gaveUp = abandoned.find(({ came }) => came > this.#sentAt)?.went ?? Infinity;
     const amounts = { milliseconds: mean("milliseconds"), bytes: mean("bytes") };
     this.#experiments.push({
       trial,

@@ -12,8 +12,8 @@ export class Dependency {
   isOurs = false;
   /** The status of each answer, in order. */
   readonly statuses: number[] = [];
-  /** The moments at which the server gave up on a request. */
-  readonly abandonedAt: number[] = [];
+  /** When each request that the server gave up on came and went. */
+  readonly abandoned: { came: number; went: number }[] = [];
 
   constructor(
     { server }: DrillProxy,
@@ -25,7 +25,8 @@ export class Dependency {
       this.requests++;
       if (!this.isOurs) this.ofOthers++;
       outgoing.on("finish", () => this.statuses.push(outgoing.statusCode));
-      outgoing.on("close", () => outgoing.writableFinished || this.abandonedAt.push(performance.now()));
+      const came = performance.now();
+      outgoing.on("close", () => outgoing.writableFinished || this.abandoned.push({ came, went: performance.now() }));
     });
   }
 
