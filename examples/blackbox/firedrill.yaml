@@ -2,7 +2,7 @@
 #   mcp-firedrill run scenarios --backend live
 # Times are in seconds, so that it is over in about a minute.
 rules: rules.yml
-alertmanager: alertmanager.yml
+alertmanager: { file: alertmanager.yml, placeholders: filled }
 intervals: { scrape: 2s, evaluation: 2s, probe: 2s }
 page: { within: 15s, receiver: oncall }
 

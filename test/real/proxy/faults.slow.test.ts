@@ -176,9 +176,9 @@ describe("the blast radius", () => {
   });
 
   test.each([
-    [{ share: 0.25 }, [5, 0, 0]],
+    [{ share: 0.25 }, [5, 1, 1]],
     [{ clients: ["Canary"] }, [20, 0, 0]],
-    [{ tools: ["list_tickets"] }, [0, 0, 1]],
+    [{ tools: ["list_tickets"] }, [0, 0, 4]],
   ])("%j", async (radius, expected) => {
     const proxy = await proxied((await staging()).url, radius);
     proxy.inject("tool-error");
@@ -188,8 +188,8 @@ describe("the blast radius", () => {
     };
     const counts = [
       await failed(20, "read_ticket", "my-canary/1"),
-      await failed(1, "read_ticket", "other"),
-      await failed(1, "list_tickets", "other"),
+      await failed(4, "read_ticket", "other"),
+      await failed(4, "list_tickets", "other"),
     ];
     expect(counts).toEqual(expected);
   });
