@@ -9,6 +9,7 @@ import type { Series } from "../../prometheus/promql/series.js";
 import { evaluateRules } from "../../prometheus/rules/evaluate.js";
 import type { RuleOptions } from "../../prometheus/rules/plan.js";
 import type { RuleSet } from "../../prometheus/rules/rule-set.js";
+import { variantsOf } from "../../setup/config/variants.js";
 import type { Judgement } from "../judge/judge.js";
 import type { Monitoring } from "../run/monitoring.js";
 import type { RecordedRun } from "../run/recorded-run.js";
@@ -66,7 +67,9 @@ export function mutantRuns(original: Monitoring, mutants: Mutant[]): (recorded: 
 
     const judgeWith = async (mutant: Mutant): Promise<Judgement | undefined> => {
       const { monitoring } = mutant;
-      if (!isModest(mutant)) return (await new TimingSearch(monitoring).judge(recorded)).judgement;
+      // Work is shared only among runs on one config.
+      if (!isModest(mutant) || variantsOf(original.config).length > 0)
+        return (await new TimingSearch(monitoring).judge(recorded)).judgement;
       const { mayDiffer, isOnPanel } = screenOf(mutant);
       const drawsPanel = hasPanel && isOnPanel;
       if (!drawsPanel && !tried.some(mayDiffer)) return undefined;

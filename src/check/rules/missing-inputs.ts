@@ -5,7 +5,7 @@ import { children } from "../../prometheus/promql/ast.js";
 import { findSelectors } from "../../prometheus/promql/reads.js";
 import { findProducers } from "../../prometheus/rules/dependencies.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
-import type { RuleInput } from "./scope.js";
+import type { RuleInput } from "./input.js";
 
 /** A fault may move it, or it may exist, in ways that we know nothing of. */
 export const isUnknown = ({ kind }: RuleInput): boolean => ["foreign", "unmodelled", "undeclared"].includes(kind);
@@ -62,7 +62,28 @@ export function inputThatCouldFire(
 
 /** An input that we make no series of, and with whose series the alert might not have fired. */
 export function inputThatCouldSuppress(alert: Rule, inputs: RuleInput[], ruleSet: RuleSet): RuleInput | undefined {
-  const unmade = inputs.filter(isUnmade);
+  return suppressor(alert, alert.expr, inputs.filter(isUnmade), ruleSet);
+}
+
+/** An input that is known to have no series, and for want of which the alert may fire whatever the others hold. */
+export function inputWhoseLackFires(
+  alert: Rule,
+  inputs: RuleInput[],
+  ruleSet: RuleSet,
+  hasNoSeries: (input: RuleInput) => boolean,
+): RuleInput | undefined {
+  if (!suppressor(alert, alert.expr, inputs, ruleSet)) return undefined;
+  const lacking = inputs.filter(hasNoSeries);
+  const others = inputs.filter((input) => !lacking.includes(input));
+  const branches = (expr: Expr): Expr[] =>
+    expr.kind === "binary" && expr.op === "or" ? [expr, ...children(expr).flatMap(branches)] : [expr];
+  return branches(alert.expr)
+    .filter((branch) => !suppressor(alert, branch, others, ruleSet))
+    .map((branch) => suppressor(alert, branch, lacking, ruleSet))
+    .find(Boolean);
+}
+
+function suppressor(alert: Rule, part: Expr, unmade: RuleInput[], ruleSet: RuleSet): RuleInput | undefined {
   const anywhere: Search = (expr, path) =>
     expr.kind === "selector"
       ? inSelector(expr, path, unmade, ruleSet, anywhere)
@@ -80,5 +101,5 @@ export function inputThatCouldSuppress(alert: Rule, inputs: RuleInput[], ruleSet
       .map((child) => search(child, path))
       .find(Boolean);
   };
-  return unmade.length > 0 ? search(alert.expr, [alert]) : undefined;
+  return unmade.length > 0 ? search(part, [alert]) : undefined;
 }

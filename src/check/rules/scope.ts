@@ -1,6 +1,5 @@
 // What each rule reads, and whether that is of our target or of other things.
 
-import type { Family } from "../../model/metrics/family.js";
 import type { Scraping } from "../../model/metrics/metrics.js";
 import { platformMatch } from "../../model/metrics/platform.js";
 import { sampledKind, selectedFamilies, selectorScope } from "../../model/metrics/scope.js";
@@ -9,39 +8,12 @@ import { matcher } from "../../prometheus/promql/matchers.js";
 import { memo } from "../../prometheus/promql/memo.js";
 import { rulesReadBy, scrapedSelectors } from "../../prometheus/rules/dependencies.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
+import { exclusionIn } from "./excluded.js";
+import type { ClassifiedSelector, RuleInput } from "./input.js";
+import { inputWhoseLackFires } from "./missing-inputs.js";
 import { type NativeRead, nativeReads } from "./native.js";
 import { isPlatformMetric } from "./platform.js";
-import { possibleTypos, type Typo } from "./typos.js";
-
-/** What a selector that no rule produces is to us. */
-export interface ClassifiedSelector {
-  selector: Selector;
-  /**
-   * - `modelled`: we make its series, as the fault moves them. `misspelt` would be so but for its typo.
-   * - `platform`: its series follow the replicas.
-   * - `undeclared`, `unrelated`: its series go on as sampled. A fault may really move the first kind.
-   * - `absent`: the user says that it has no series.
-   * - `unmodelled`, `native`: it is about our server, and we make no series of it.
-   * - `foreign`: it is about other things, and nothing is known of it.
-   */
-  kind:
-    | "modelled"
-    | "misspelt"
-    | "platform"
-    | "undeclared"
-    | "unrelated"
-    | "absent"
-    | "unmodelled"
-    | "native"
-    | "foreign";
-  families: Family[];
-  typo?: Typo;
-}
-
-export interface RuleInput extends ClassifiedSelector {
-  /** The rule whose expression holds the selector. */
-  rule: Rule;
-}
+import { possibleTypos } from "./typos.js";
 
 export interface RuleScope {
   scraping: Scraping;
@@ -51,7 +23,9 @@ export interface RuleScope {
   outOfScope: Set<number>;
   /** The alerts that we can evaluate truly. One that reads nothing at all is among them, as it may inhibit another. */
   alerts: Rule[];
-  /** Those, and all that they read. */
+  /** Those among them that are about other things, each with a series that it fires for want of, and that has none. */
+  standing: Map<Rule, RuleInput>;
+  /** The alerts, and all that they read. */
   evaluated: Rule[];
   /** The alerts that need a native histogram of our target. Their silence proves nothing. */
   needNative: Map<Rule, NativeRead>;
@@ -95,16 +69,31 @@ export function scopeRules(ruleSet: RuleSet, scraping: Scraping): RuleScope {
         ? { selector, kind: "native", families: [] }
         : classifySelector(selector, scraping),
   );
-  const inputs = ruleSet.rules.map((reader) =>
-    scrapedSelectors(ruleSet, reader).map(({ selector, rule }) => ({ ...read(selector), rule })),
-  );
+  const inputs = ruleSet.rules.map((reader): RuleInput[] => {
+    const all = scrapedSelectors(ruleSet, reader).map(({ selector, rule }) => ({ ...read(selector), rule }));
+    const own = all.filter(({ kind }) => kind === "modelled").map(({ selector }) => selector);
+    return all.map((input) =>
+      input.kind === "foreign"
+        ? { ...input, exclusion: exclusionIn(input.selector, input.rule, own, scraping) }
+        : input,
+    );
+  });
   const isOurs = ({ index }: Rule): boolean => inputs[index]!.some((input) => putsInScope(input, "simulated"));
-  const alerts = allAlerts.filter((rule) => isOurs(rule) || inputs[rule.index]!.length === 0);
+  const hasNoSeries = ({ kind, selector }: RuleInput): boolean =>
+    kind === "absent" || (kind === "foreign" && scraping.metrics.isUnscraped?.(selector.matchers) === true);
+  const standing = new Map(
+    allAlerts.flatMap((rule) => {
+      const input = isOurs(rule) ? undefined : inputWhoseLackFires(rule, inputs[rule.index]!, ruleSet, hasNoSeries);
+      return input ? [[rule, input] as const] : [];
+    }),
+  );
+  const alerts = allAlerts.filter((rule) => isOurs(rule) || inputs[rule.index]!.length === 0 || standing.has(rule));
   return {
     scraping,
     inputs,
     outOfScope: new Set(ruleSet.rules.filter((rule) => !isOurs(rule)).map(({ index }) => index)),
     alerts,
+    standing,
     needNative: new Map(native.filter(({ read }) => !read.hasFallback).map(({ alert, read }) => [alert, read])),
     evaluated: [...new Set(alerts.flatMap((rule) => [rule, ...rulesReadBy(ruleSet, rule)]))],
   };

@@ -9,7 +9,7 @@ import type { StackProblem } from "../../prometheus/stack-problem.js";
 import type { Guess } from "../../setup/config/guess.js";
 import type { Plan } from "../../setup/scenario/plan.js";
 import type { Caveat, CaveatReason } from "../judge/caveat.js";
-import type { RuleInput } from "../rules/scope.js";
+import type { RuleInput } from "../rules/input.js";
 import { rulesFor } from "./candidates.js";
 import type { Monitoring } from "./monitoring.js";
 import { quietCaveats } from "./rule-caveats.js";

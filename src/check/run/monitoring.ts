@@ -14,6 +14,7 @@ import { loadChain } from "./chain.js";
 
 export interface Monitoring extends Chain {
   config: Config;
+  plans: Plan[];
   scope: RuleScope;
   panels: Panels;
   /** The rules to evaluate. */
@@ -35,6 +36,7 @@ export function loadMonitoring(config: Config, plans: Plan[], chain: Chain = loa
   return {
     ...chain,
     config,
+    plans,
     scope,
     panels,
     only,

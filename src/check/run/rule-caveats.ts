@@ -8,8 +8,8 @@ import type { Rule } from "../../prometheus/rules/rule-set.js";
 import { URGENCIES } from "../judge/alerts.js";
 import type { Caveat, CaveatReason, RuleSelector } from "../judge/caveat.js";
 import type { Policy, RunRecord } from "../judge/record.js";
+import type { RuleInput } from "../rules/input.js";
 import { inputThatCouldFire, inputThatCouldSuppress, isUnknown } from "../rules/missing-inputs.js";
-import type { RuleInput } from "../rules/scope.js";
 import { expectedSpan, mayHave, rulesFor } from "./candidates.js";
 import type { Monitoring } from "./monitoring.js";
 
@@ -99,7 +99,9 @@ function whyMightHaveFired(
   const layers = plan.disturbances.map(({ layer }) => layer);
   const reachesServer = layers.length === 0 || layers.some((layer) => layer !== "client" && layer !== "edge");
   const inputs = scope.inputs[rule.index]!;
-  const unknown = inputs.filter((input) => isUnknown(input) && (reachesServer || input.kind !== "undeclared"));
+  const unknown = inputs.filter(
+    (input) => isUnknown(input) && !input.exclusion && (reachesServer || input.kind !== "undeclared"),
+  );
   const input = scope.outOfScope.has(rule.index)
     ? inputs.find(({ kind }) => kind === "unmodelled")
     : inputThatCouldFire(rule, unknown, ruleSet, hasResult);

@@ -13,6 +13,7 @@ import type { RuleOptions } from "../../prometheus/rules/plan.js";
 import type { RuleSet } from "../../prometheus/rules/rule-set.js";
 import type { AlertInterval, Timeline } from "../../prometheus/timeline.js";
 import { movedBy } from "../../prometheus/timeline.js";
+import { type Variant, variantsOf } from "../../setup/config/variants.js";
 import type { Judgement } from "../judge/judge.js";
 import { judge } from "../judge/judge.js";
 import type { RunRecord } from "../judge/record.js";
@@ -22,12 +23,13 @@ import { firedRules } from "../result/rule-states.js";
 import { asSent } from "./alert-relabelling.js";
 import { EPOCH } from "./calendar.js";
 import type { Monitoring } from "./monitoring.js";
-import { ruleOptions } from "./monitoring.js";
+import { loadMonitoring, ruleOptions } from "./monitoring.js";
 import type { Phase } from "./phases.js";
 import { otherPhases, worstPhases } from "./phases.js";
 import type { RecordedRun, RunSide } from "./recorded-run.js";
 import { healthyKey, measureRun, sideDuration } from "./recorded-run.js";
 import { runRecord } from "./run-record.js";
+import { acrossVariants } from "./variants.js";
 
 type RuleOutput = Pick<Timeline, "alerts" | "failures">;
 
@@ -78,6 +80,7 @@ const WEEK_TIME = new Intl.DateTimeFormat("en-GB", {
 
 export class TimingSearch {
   readonly #steps: SearchSteps;
+  readonly #variants: TimingSearch[];
   readonly #healthy = new WeakMap<object, Map<string, Evaluated>>();
 
   constructor(
@@ -85,9 +88,24 @@ export class TimingSearch {
     steps: Partial<SearchSteps> = {},
   ) {
     this.#steps = { ...OWN_STEPS, ...steps };
+    // The steps that share work know of one config only.
+    const search = ({ config }: Variant): TimingSearch =>
+      new TimingSearch(loadMonitoring(config, monitoring.plans, monitoring), { alerts: steps.alerts });
+    this.#variants = variantsOf(monitoring.config).map(search);
   }
 
   async judge(recorded: RecordedRun): Promise<JudgedRun> {
+    if (this.#variants.length === 0) return this.#judgeAlone(recorded);
+    const all: JudgedRun[] = [];
+    for (const search of this.#variants) all.push(await search.judge(recorded));
+    const judgement = acrossVariants(
+      variantsOf(this.monitoring.config),
+      all.map((one) => one.judgement),
+    );
+    return { ...all.find((one) => one.judgement.record === judgement.record)!, judgement };
+  }
+
+  async #judgeAlone(recorded: RecordedRun): Promise<JudgedRun> {
     const { config } = this.monitoring;
     const { onset } = recorded.plan;
     let families: Family[] | undefined;

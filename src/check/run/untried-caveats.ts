@@ -6,7 +6,7 @@ import { sortsStatuses } from "../../model/metrics/statuses.js";
 import { untriedAmong } from "../../model/metrics/untried.js";
 import { memo } from "../../prometheus/promql/memo.js";
 import type { Caveat } from "../judge/caveat.js";
-import type { RuleInput } from "../rules/scope.js";
+import type { RuleInput } from "../rules/input.js";
 import { rulesFor } from "./candidates.js";
 import type { Monitoring } from "./monitoring.js";
 import type { RecordedRun } from "./recorded-run.js";

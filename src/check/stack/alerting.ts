@@ -1,4 +1,5 @@
 // Whether Prometheus sends its alerts to an Alertmanager.
+
 import type { PrometheusFile } from "../../prometheus/config/file.js";
 import { PLACEHOLDER } from "../../prometheus/config/shape.js";
 import { alertmanagerTargets } from "../../prometheus/config/targets.js";
@@ -6,6 +7,7 @@ import { durationField, items, text, textMap } from "../../prometheus/files/fiel
 import type { Yaml } from "../../prometheus/files/yaml.js";
 import type { PlacedMatcher, Route, RoutingConfig } from "../../prometheus/routing/config.js";
 import type { StackProblem } from "../../prometheus/stack-problem.js";
+import { chosenEntries, readAlerting } from "../../setup/config/alertmanagers.js";
 import { IF_ELSEWHERE, type StackContext, stackProblem } from "./problem.js";
 import { SHORTEST_TIMEOUT, targetProblems } from "./targets.js";
 
@@ -26,8 +28,10 @@ export function alertingProblems(context: StackContext): StackProblem[] {
       next: `Name it under alerting.alertmanagers. ${IF_ELSEWHERE}`,
     });
   }
-  // One entry that works is enough.
-  const problems = entries.map((entry) => entryProblems(context, file, entry));
+  const chosen = chosenEntries(readAlerting(context, config.major), config.stack.vouched).map(({ node }) => node);
+  const problems = (chosen.length > 0 ? chosen : entries).map((entry) => entryProblems(context, file, entry));
+  // Of entries that get the same alerts, one that works is enough.
+  if (config.alertmanagers.length > 1) return problems.flat();
   if (problems.some(({ length }) => length === 0)) return [];
   return problems.find((some) => some.every(({ isCertain }) => !isCertain)) ?? problems[0]!;
 }

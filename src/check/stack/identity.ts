@@ -4,7 +4,7 @@ import type { ScrapeJob } from "../../prometheus/config/job.js";
 import { knownLabels, withoutInternalLabels } from "../../prometheus/config/targets.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import type { StackProblem } from "../../prometheus/stack-problem.js";
-import type { RuleInput } from "../rules/scope.js";
+import type { RuleInput } from "../rules/input.js";
 import { alertsReading, type StackContext, stackProblem } from "./problem.js";
 
 export function identityProblems(context: StackContext, job: ScrapeJob): StackProblem[] {

@@ -55,7 +55,7 @@ export function ruleSelectionProblems(context: StackContext): StackProblem[] {
     ruleSet.groups.filter(({ origin }) => origin.kind === "PrometheusRule"),
     ({ origin }) => origin,
   );
-  return [...resources].flatMap(([resource, groups]) => {
+  const selected = [...resources].flatMap(([resource, groups]) => {
     const ruler = ownerOf(resource, rulers, objects);
     if (!ruler) return [];
     const rules = alertsNeeding(
@@ -69,6 +69,29 @@ export function ruleSelectionProblems(context: StackContext): StackProblem[] {
       ...unseenRelabelling(context, ruler, rules),
       ...scrapedByAnother(context, ruler, rules),
     ];
+  });
+  return [...selected, ...(file ? [] : missingRuler(context, rulers))];
+}
+
+/** An agent evaluates no rules, and neither does a resource with no ruleSelector. */
+function missingRuler(context: StackContext, rulers: Unwrapped[]): StackProblem[] {
+  const idle = rulers[0] ?? ofKind(context.objects, SCRAPERS)[0];
+  if (!idle || rulers.some((ruler) => specOf(ruler).at("ruleSelector").value)) return [];
+  const left = context.ruleSet.groups.filter(({ origin }) => rulers.length === 0 || origin.kind !== "PrometheusRule");
+  if (left.length === 0) return [];
+  return stackProblem(context, {
+    link: "rule",
+    rules:
+      left.length < context.ruleSet.groups.length
+        ? alertsNeeding(
+            context,
+            left.flatMap(({ rules }) => rules),
+          )
+        : undefined,
+    place: idle.document.placeOf(["kind"]),
+    message: `nothing here evaluates the rules: ${titleOf(idle)} ${rulers[0] ? "has no ruleSelector" : "only scrapes"}`,
+    next: `Have a Prometheus or a ThanosRuler select them. ${IF_ELSEWHERE}`,
+    unless: { vouch: "ruleSelector", when: "If one that isn't among these files does" },
   });
 }
 
@@ -144,15 +167,18 @@ export function monitorProblems(context: StackContext): StackProblem[] {
   const { monitor, scraper, objects, file, config } = context;
   if (file || config.stack.pipeline === "pushed") return [];
   if (!monitor) {
-    const scrapers = ofKind(objects, SCRAPERS);
-    // To name a monitor is to say that it is among the files.
-    const first = ofKind(objects, MONITORS)[0] ?? (config.stack.job === undefined ? undefined : scrapers[0]);
-    if (!first || scrapers.length === 0) return [];
+    const [scraper, other] = [SCRAPERS, MONITORS].map((kinds) => ofKind(objects, kinds)[0]);
+    const isAsked = config.stack.file !== undefined || config.stack.job !== undefined;
+    // With only rules among the files, nothing says how the server is scraped.
+    const first = scraper || isAsked ? (other ?? scraper) : undefined;
+    if (!first) return [];
     return stackProblem(context, {
       link: "evidence",
       place: first.document.placeOf(["kind"]),
-      message: "none of the monitors is known to scrape the server",
-      next: "Name the one that does under prometheus.job.",
+      message: other
+        ? "none of the monitors is known to scrape the server"
+        : `no ServiceMonitor or PodMonitor has ${titleOf(first)} scrape the server`,
+      next: other ? "Name the one that does under prometheus.job." : "Add one, or list its file under `rules`.",
       unless: { vouch: "scrape_configs", when: "If its series arrive another way" },
     });
   }

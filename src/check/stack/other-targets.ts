@@ -1,14 +1,17 @@
 // Every target has `up`, and most have `process_*`. A rule that doesn't say whose it means reads the others' too.
+
 import { UP } from "../../model/metrics/family.js";
 import { jobName } from "../../prometheus/config/file.js";
 import { readJob } from "../../prometheus/config/job.js";
 import { MONITORS, ofKind } from "../../prometheus/config/operator.js";
 import { knownLabels, withoutInternalLabels } from "../../prometheus/config/targets.js";
 import { children, descendants, type Expr, type Selector } from "../../prometheus/promql/ast.js";
+import { dropLabels } from "../../prometheus/promql/labels.js";
 import { matchesAll } from "../../prometheus/promql/matchers.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import type { StackProblem } from "../../prometheus/stack-problem.js";
-import type { RuleInput } from "../rules/scope.js";
+import { fitsTarget } from "../../setup/config/prometheus.js";
+import type { RuleInput } from "../rules/input.js";
 import { type StackContext, stackProblem } from "./problem.js";
 
 const COMMON = /^(up|(process|go|nodejs|python|jvm)_.*)$/;
@@ -22,12 +25,13 @@ export function otherTargetProblems(context: StackContext): StackProblem[] {
   return exposed.flatMap(({ index, input: { rule, selector } }) => {
     const other = others.find((labels) => matchesAll(selector.matchers, { ...labels, __name__: selector.name! }));
     if (!other) return [];
+    const isOfOurJob = other.job === context.config.metrics.target.job;
     return stackProblem(context, {
       link: "rule",
       rules: [index],
       place: rule.node.at("expr").placeIn(selector.from, selector.to),
-      message: `this may also read the job "${other.job}", whose series would hide the server's outage`,
-      next: "Select the server's job.",
+      message: `this may also read ${isOfOurJob ? other.instance : `the job "${other.job}"`}, whose series would hide the server's outage`,
+      next: `Select the server's ${isOfOurJob ? "own labels" : "job"}.`,
       unless: { vouch: "other_jobs", when: "If no other job has such series" },
     });
   });
@@ -39,11 +43,19 @@ function otherTargets({ file, job, monitor, objects, config }: StackContext): La
     const monitors = ofKind(objects, MONITORS).filter((one) => one !== monitor);
     return monitors.map(({ name = "" }) => ({ job: name }));
   }
+  // To name an instance is not to say that the job's others are other servers.
+  const stack = { ...config.stack, target: dropLabels(config.stack.target, ["instance"]) };
+  const listed = job.targets.kept.map(withoutInternalLabels);
+  const isOurs = (labels: Labels): boolean => fitsTarget(labels, stack);
+  const ofOurJob = listed.some(isOurs) ? listed.filter((labels) => !isOurs(labels)) : [];
   return file.jobs
     .filter((node) => jobName(node) !== job.name)
     .map((node) => readJob(node, file, config.major))
-    .flatMap(({ name, targets }) => knownLabels(targets).map((one) => ({ job: name, ...withoutInternalLabels(one) })))
-    .filter((labels) => labels.job !== config.metrics.target.job);
+    .flatMap(({ name, targets }) =>
+      knownLabels(targets).map((one): Labels => ({ job: name, ...withoutInternalLabels(one) })),
+    )
+    .filter((labels) => labels.job !== config.metrics.target.job)
+    .concat(ofOurJob);
 }
 
 /** Whether a healthy series of another target would keep the rule from seeing that ours is down or gone. */

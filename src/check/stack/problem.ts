@@ -4,7 +4,8 @@ import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import type { StackProblem } from "../../prometheus/stack-problem.js";
 import type { Config } from "../../setup/config/config.js";
 import type { DeployedPrometheus } from "../../setup/config/deployed.js";
-import type { RuleInput, RuleScope } from "../rules/scope.js";
+import type { RuleInput } from "../rules/input.js";
+import type { RuleScope } from "../rules/scope.js";
 
 export interface StackContext extends DeployedPrometheus {
   config: Config;

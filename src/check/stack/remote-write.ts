@@ -8,7 +8,7 @@ import { items, keyOf } from "../../prometheus/files/fields.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import { relabel } from "../../prometheus/scrape/relabel.js";
 import type { StackProblem } from "../../prometheus/stack-problem.js";
-import type { RuleInput } from "../rules/scope.js";
+import type { RuleInput } from "../rules/input.js";
 import { alertsReading, type StackContext, stackProblem } from "./problem.js";
 
 export function remoteWriteProblems(context: StackContext): StackProblem[] {

@@ -1,4 +1,5 @@
 // Whether the `rule_files` of prometheus.yml load the rules, and nothing that stops Prometheus.
+
 import { realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute } from "node:path";
 import { attemptInto } from "../../base/attempt.js";
@@ -8,15 +9,14 @@ import type { PrometheusFile } from "../../prometheus/config/file.js";
 import { matchesName, pathsMatching } from "../../prometheus/config/glob.js";
 import { items, keyOf, text } from "../../prometheus/files/fields.js";
 import { parseDocuments, type Yaml } from "../../prometheus/files/yaml.js";
-import type { Matcher } from "../../prometheus/promql/matchers.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
-import type { Labels } from "../../prometheus/promql/series.js";
 import type { RoutingConfig } from "../../prometheus/routing/config.js";
 import { parseRules } from "../../prometheus/rules/load.js";
-import type { Rule, RuleGroup, RuleSet } from "../../prometheus/rules/rule-set.js";
+import type { RuleGroup, RuleSet } from "../../prometheus/rules/rule-set.js";
 import type { StackProblem } from "../../prometheus/stack-problem.js";
 import { scopeRules } from "../rules/scope.js";
 import { alertsNeeding, IF_ELSEWHERE, type StackContext, stackProblem } from "./problem.js";
+import { mayInhibit } from "./standing.js";
 
 interface Entry {
   node: Yaml;
@@ -58,22 +58,16 @@ function readEntries(
 }
 
 /** An alert that Prometheus loads, and `rules` leaves out, can still inhibit one that is under test. */
-export function untestedInhibitors(context: StackContext, { inhibitions }: RoutingConfig): StackProblem[] {
+export function untestedInhibitors(context: StackContext, routing: RoutingConfig): StackProblem[] {
   const { file, ruleSet, config } = context;
-  if (!file || inhibitions.length === 0) return [];
+  if (!file || routing.inhibitions.length === 0) return [];
   const { own, entries } = readEntries(file, ruleSet);
-  const mayInhibit = ({ name, labels }: Rule): boolean => {
-    const known: Labels = { ...labels, alertname: name };
-    const mayMatch = ({ name, test }: Matcher): boolean =>
-      !(name in known) || /\{\{/.test(known[name]!) || test(known[name]!);
-    return inhibitions.some(({ source }) => source.every(mayMatch));
-  };
   return entries.flatMap((entry) =>
     pathsLoaded(context, entry, own)
       .filter((path) => !own.has(realpathSync(path)))
       .flatMap((path) => {
         const other = attemptInto([])(() => parseRules([readSource(path)], config.major));
-        const alert = other && scopeRules(other, config).alerts.find(mayInhibit);
+        const alert = other && scopeRules(other, config).alerts.find((rule) => mayInhibit(rule, routing));
         if (!alert) return [];
         return stackProblem(context, {
           link: "route",

@@ -1,4 +1,5 @@
 // What keeps the server's series out of Prometheus.
+
 import { formatDuration, parseDuration } from "../../base/duration.js";
 import { jobName, type PrometheusFile } from "../../prometheus/config/file.js";
 import { readJob, type ScrapeJob } from "../../prometheus/config/job.js";
@@ -7,7 +8,8 @@ import { keyOf, text } from "../../prometheus/files/fields.js";
 import type { StackProblem } from "../../prometheus/stack-problem.js";
 import { PLATFORM_JOB } from "../../setup/config/deployed.js";
 import { fitsTarget } from "../../setup/config/prometheus.js";
-import type { RuleInput } from "../rules/scope.js";
+import type { RuleInput } from "../rules/input.js";
+import { federationProblems } from "./federation.js";
 import { identityProblems } from "./identity.js";
 import { alertsReading, type StackContext, stackProblem } from "./problem.js";
 import { scrapeLimitProblems } from "./scrape-limits.js";
@@ -19,9 +21,14 @@ export function scrapeProblems(context: StackContext): StackProblem[] {
   return [
     ...(file ? [...missingJob(context, file), ...otherJobs(context, file)] : []),
     ...(job
-      ? [lostTargets, identityProblems, scrapeLimitProblems, shortTimeout, convertedHistograms].flatMap((find) =>
-          find(context, job),
-        )
+      ? [
+          lostTargets,
+          identityProblems,
+          federationProblems,
+          scrapeLimitProblems,
+          shortTimeout,
+          convertedHistograms,
+        ].flatMap((find) => find(context, job))
       : []),
   ];
 }

@@ -1,5 +1,6 @@
 import { storedBound } from "../../prometheus/promql/floats.js";
 import { labelValue, withLabels } from "../../prometheus/promql/labels.js";
+import type { Matcher } from "../../prometheus/promql/matchers.js";
 import type { Labels, PrometheusMajor } from "../../prometheus/promql/series.js";
 import type { Exposition } from "../../prometheus/scrape/exposition.js";
 import { type Relabelling, relabel } from "../../prometheus/scrape/relabel.js";
@@ -33,6 +34,8 @@ export interface Metrics {
   sampleAge?: number;
   /** Whether the user says that no series of this name exists. */
   isAbsent?(name: string): boolean;
+  /** Whether prometheus.yml shows that no job gives such a series. */
+  isUnscraped?: ((matchers: readonly Matcher[]) => boolean) | undefined;
   /** How the server's series reach Prometheus. They are scraped from it by default. */
   pipeline?: Pipeline;
   /** The platform's series about this server. Undefined if nobody has said which they are. */

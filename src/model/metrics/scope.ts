@@ -60,12 +60,20 @@ export function namesOurJob({ job }: Labels, matchers: readonly Matcher[]): bool
   return job !== undefined && matchers.some((one) => one.name === "job" && one.test(job) && !one.test("\0"));
 }
 
+/** Whether the matchers may select this example once it is stored. */
+export function selectsStored(
+  scraping: Scraping,
+  { family }: SeriesShape,
+  matchers: readonly Matcher[],
+  scraped: Labels,
+): boolean {
+  const stored = storedLabels(scraping, family, scraped);
+  return stored !== undefined && matchers.every((matcher) => mayMatch(matcher, stored));
+}
+
 /** A declaration may pin a label to one of the several values that the real server has. */
 function needsMoreThanWeMake(scraping: Scraping, shape: SeriesShape, matchers: readonly Matcher[]): boolean {
-  const isSelected = (scraped: Labels): boolean => {
-    const stored = storedLabels(scraping, shape.family, scraped);
-    return stored !== undefined && matchers.every((matcher) => mayMatch(matcher, stored));
-  };
+  const isSelected = (scraped: Labels): boolean => selectsStored(scraping, shape, matchers, scraped);
   const sampled = sampledExamples(scraping, shape);
   const isDropped = (scraped: Labels): boolean => !storedLabels(scraping, shape.family, scraped);
   if (!shape.isModelled) return ![shape.scraped, ...sampled].every(isDropped);

@@ -27,6 +27,7 @@ export interface ScrapeJob {
   targets: Targets;
   /** Where the timeout is written. Relabelling may set another. */
   timeout?: Yaml | undefined;
+  params: Yaml;
   metricRelabelling: Relabelling[];
   honorLabels: boolean;
   /** Where the limit in force is written, if there is one. */
@@ -61,6 +62,7 @@ export function readJob(node: Yaml, file: PrometheusFile, major: PrometheusMajor
     interval: own.reduce((a, b) => Math.max(a, b), 0) || interval,
     targets,
     timeout: levels("scrape_timeout").find(({ value }) => value),
+    params: node.at("params"),
     metricRelabelling: readRelabelling(node.at("metric_relabel_configs"), major),
     honorLabels: flag(node.at("honor_labels")) ?? false,
     limitAt: (key) => levels(key).find(isLimit),

@@ -1,6 +1,6 @@
 // Which of a running stack's rules a drill is about, and what they can see of a fault in a proxy.
 
-import type { ClassifiedSelector } from "../../check/rules/scope.js";
+import type { ClassifiedSelector } from "../../check/rules/input.js";
 import { classifySelector, putsInScope } from "../../check/rules/scope.js";
 import { seriesNames } from "../../model/metrics/family.js";
 import { REFERENCE } from "../../model/metrics/reference.js";

@@ -8,6 +8,7 @@ import { ruleOptions } from "../../check/run/monitoring.js";
 import type { PreparedRuns } from "../../check/run/prepare.js";
 import { runRecord } from "../../check/run/run-record.js";
 import type { JudgedRun } from "../../check/run/timing-search.js";
+import { untriedVariantCaveats } from "../../check/run/variants.js";
 import { changedFamilies } from "../../model/metrics/difference.js";
 import { measure } from "../../model/metrics/measure.js";
 import type { Recording } from "../../model/recording.js";
@@ -17,6 +18,7 @@ import { evaluateRules } from "../../prometheus/rules/evaluate.js";
 import { movedBy, type Timeline } from "../../prometheus/timeline.js";
 import { cutShort, type Recorded } from "../../record/record-all.js";
 import type { Config } from "../../setup/config/config.js";
+import { variantsOf } from "../../setup/config/variants.js";
 import type { Setup } from "../../setup/scenario/setup.js";
 import type { Observation } from "./observe.js";
 import { changedNames } from "./team-series.js";
@@ -53,7 +55,11 @@ export function judgeObservation(
     start,
     timeline: until(own.timeline, start + plan.duration),
     healthyAlerts: healthy.timeline.alerts.map((alert) => movedBy(alert, start - healthy.start)),
-    caveats: [...liveCaveats(own, healthy, model.run.setup, config), ...unservedCaveats(monitoring)],
+    caveats: [
+      ...liveCaveats(own, healthy, model.run.setup, config),
+      ...unservedCaveats(monitoring),
+      ...untriedVariantCaveats(variantsOf(config)),
+    ],
   };
   const modelled = { plan, seen: seenIn(recording, plan), recording: model.recording, healthy: model.healthy };
   const judgement = judge(

@@ -18,7 +18,7 @@ import type { AlertExpectation, Urgency } from "../../setup/scenario/plan.js";
 import type { Detail } from "../result.js";
 import { when } from "../words/when.js";
 import { explainCaveat } from "./caveats.js";
-import { placeInExpr, type Stretch, type Workings, whySilent } from "./why-silent.js";
+import { describeExclusion, placeInExpr, type Stretch, type Workings, whySilent } from "./why-silent.js";
 
 export interface ExplainContext extends Workings {
   policy: Policy;
@@ -120,7 +120,9 @@ function explainNever(
   const inScope = rules.filter(({ index }) => !scope.outOfScope.has(index));
   if (rules.length === 0 && !nearMiss)
     return [{ message: `no rule could ${told.urgency === "page" ? "page" : "open a ticket"}: ${meaning}` }];
-  if (inScope.length === 0 && rules[0]) {
+  const excluded = rules.flatMap(({ index }) => scope.inputs[index]!).find(({ exclusion }) => exclusion);
+  if (inScope.length === 0 && excluded) details.push(describeExclusion(excluded));
+  else if (inScope.length === 0 && rules[0]) {
     details.push({
       ...placeInExpr(rules[0]),
       message: `${listed(rules.map(({ name }) => name))} ${rules.length > 1 ? "read" : "reads"} no metric of our target`,

@@ -2,7 +2,8 @@
 
 import type { Place } from "../../base/problem.js";
 import { roughly } from "../../base/words.js";
-import type { RuleInput, RuleScope } from "../../check/rules/scope.js";
+import type { RuleInput } from "../../check/rules/input.js";
+import type { RuleScope } from "../../check/rules/scope.js";
 import { describeFamily } from "../../model/metrics/family.js";
 import { canBeMade } from "../../model/metrics/scope.js";
 import type { Span } from "../../prometheus/promql/error.js";
@@ -96,6 +97,7 @@ function blameExpr(alert: Rule, stretch: Stretch, workings: Workings): Blame {
   const { rule, found } = chain.at(-1)!;
   const input = workings.scope.inputs[rule.index]!.find(({ selector }) => selector === found.selector);
   const [family] = found.cause === "no_such_metric" ? (input?.families ?? []) : [];
+  if (input?.exclusion) return { details: [...details.slice(0, -1), describeExclusion(input)], input, distance: -1 };
   if (family) {
     const message = `${rule.name}: ${family.name} has no series here; it ${describeFamily(family)}`;
     Object.assign(details.at(-1)!, { message, next: undefined });
@@ -118,6 +120,15 @@ function explainDuring(rule: Rule, { from, to, when }: Stretch, { evaluation }: 
   }
   const during = { start: grid.start + first * grid.step, step: grid.step, count: last - first + 1 };
   return explainExpr(rule.expr, store, during, { ...options, holdFor: rule.holdFor, when });
+}
+
+export function describeExclusion({ rule, selector, exclusion }: RuleInput): Detail {
+  const { matcher, ours } = exclusion!;
+  return {
+    ...placeInExpr(rule, matcher),
+    message: `${rule.name}: ${formatMatcher(matcher)} leaves out the server's ${selector.name}, whose ${matcher.name} is "${ours}"`,
+    next: "Correct the rule, or `target` in firedrill.yaml.",
+  };
 }
 
 function describeTypo({ rule, typo }: RuleInput): Detail {

@@ -3,9 +3,11 @@ import type { Metrics } from "../../model/metrics/metrics.js";
 import type { Labels, PrometheusMajor } from "../../prometheus/promql/series.js";
 import type { RoutingOptions } from "../../prometheus/routing/config.js";
 import type { Relabelling } from "../../prometheus/scrape/relabel.js";
+import type { AlertmanagerEntry } from "./alertmanagers.js";
 import type { ExporterCommand } from "./exporters.js";
 import type { Guess } from "./guess.js";
 import type { PolicySettings } from "./policy.js";
+import type { TargetGroup } from "./prometheus.js";
 import type { StackSettings } from "./prometheus-keys.js";
 import type { WorldSettings } from "./world.js";
 
@@ -33,6 +35,10 @@ export interface Config extends StackSettings, WorldSettings, PolicySettings {
   /** For the groups that set no `query_offset`. */
   queryOffset?: number;
   alertRelabelling: Relabelling[];
+  /** Those that get different alerts. `alertRelabelling` is the first one's. */
+  alertmanagers: AlertmanagerEntry[];
+  /** Those whose labels differ. `metrics` has the first one's. */
+  targets: TargetGroup[];
   /** The path of a fake's definition, a catalog or a manifest, or the name of a shipped fake. */
   server?: string;
   /** The rate is a team's, so the shipped scenarios must keep to it. */

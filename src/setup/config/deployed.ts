@@ -4,7 +4,7 @@ import { InputError, type Place } from "../../base/problem.js";
 import { didYouMean } from "../../base/suggest.js";
 import { checkPrometheusFile, findPrometheusFile, jobName, type PrometheusFile } from "../../prometheus/config/file.js";
 import { readJob, type ScrapeJob } from "../../prometheus/config/job.js";
-import { readMonitor } from "../../prometheus/config/monitor.js";
+import { monitoredObjects, readMonitor } from "../../prometheus/config/monitor.js";
 import {
   MONITORS,
   OPERATOR_INTERVAL,
@@ -74,7 +74,7 @@ export function readDeployed(context: Context): DeployedPrometheus {
   const resources = ofKind(objects, [...SCRAPERS, ...RULERS, ...MONITORS]);
   if (stack.file !== undefined && !resources.some(({ document }) => document.file === readShared(stack.file!).file))
     notAPrometheusConfig(stack.file);
-  const monitor = chooseMonitor(objects, stack.job ?? stack.target.job);
+  const monitor = chooseMonitor(objects, stack);
   const scraper = monitor && ownerOf(monitor, ofKind(objects, SCRAPERS), objects);
   const job = monitor && readMonitor(monitor, scraper, objects, major);
   const evaluations = ofKind(objects, RULERS).map(
@@ -113,7 +113,8 @@ function chooseJob(file: PrometheusFile, { stack, major, placeOf }: Context): Sc
 }
 
 /** The `job` label of a ServiceMonitor's series is its Service's name, and of a PodMonitor's its own namespace and name. */
-function chooseMonitor(objects: Unwrapped[], wanted: string | undefined): Unwrapped | undefined {
+function chooseMonitor(objects: Unwrapped[], stack: StatedStack): Unwrapped | undefined {
+  const wanted = stack.job ?? stack.target.job;
   const monitors = ofKind(objects, MONITORS).filter(({ name = "" }) => name === wanted || !PLATFORM_JOB.test(name));
   const service = ofKind(objects, ["Service"]).find(({ name }) => name === wanted);
   const selects = (monitor: Unwrapped): boolean => {
@@ -121,11 +122,19 @@ function chooseMonitor(objects: Unwrapped[], wanted: string | undefined): Unwrap
     if (service) return selectsLabels(selector, objectLabels(service.document));
     return Object.values(textMap(selector.at("matchLabels"))).includes(wanted!);
   };
-  return (
+  const named =
     monitors.find(({ name, namespace }) => wanted === name || wanted === `${namespace}/${name}`) ??
-    monitors.find(selects) ??
-    obvious(monitors, ({ name = "" }) => name)
-  );
+    monitors.find(selects);
+  if (named || stack.job !== undefined) return named;
+  const only = obvious(monitors, ({ name = "" }) => name);
+  return only && !isOfAnother(only, objects, wanted) ? only : undefined;
+}
+
+/** With the server's monitor gone, the only one left may be that of its database. */
+function isOfAnother(monitor: Unwrapped, objects: Unwrapped[], wanted: string | undefined): boolean {
+  const isServer = ({ name = "" }: Unwrapped): boolean => name === wanted || /mcp/i.test(name);
+  const { candidates, matching } = monitoredObjects(monitor, undefined, objects);
+  return !isServer(monitor) && candidates.some(isServer) && !matching.some(isServer);
 }
 
 /** The one that selects most of the rules. */

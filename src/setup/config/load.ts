@@ -6,6 +6,7 @@ import { shippedPath } from "../../base/package-root.js";
 import { readSource, type Source } from "../../base/read.js";
 import { validate } from "../../base/validate.js";
 import type { PrometheusMajor } from "../../prometheus/promql/series.js";
+import { namesIn } from "../../prometheus/scrape/exposition.js";
 import { readRoutingOptions } from "./alertmanager.js";
 import type { Config } from "./config.js";
 import { readExporters } from "./exporters.js";
@@ -55,9 +56,9 @@ export function parseConfig(source: Source | undefined, options: ConfigOptions =
   const { value: written, placeOf } = located;
   const near = (path: string): string => (isAbsolute(path) || path === "-" ? path : join(dirname(source!.file), path));
   const major = options.major ?? written.prometheus?.version ?? options.defaultMajor ?? 3;
-  const job = readScrapeJob(located, near, major);
-  const { instance, ...target } = { ...job.labels, ...written.target };
   const sample = written.sample && readSamples(written.sample.map(near));
+  const job = readScrapeJob(located, near, major, sample && namesIn(sample));
+  const { labels: target, instances } = job.targets[0]!;
   const section = { ...located, near };
   const usesReferenceMetrics = chosenProfiles(written).includes("reference");
   const exporters = readExporters(located, () => near("."));
@@ -76,12 +77,15 @@ export function parseConfig(source: Source | undefined, options: ConfigOptions =
     externalLabels: job.externalLabels,
     queryOffset: job.queryOffset,
     alertRelabelling: job.alertRelabelling,
+    alertmanagers: job.alertmanagers,
+    targets: job.targets,
     metrics: {
       ...resolved,
       ...readPlatform(section),
       sampleAge: sample && sampleAge(sample, resolved.families, world.traffic.rate),
       target,
-      instances: instance === undefined ? job.instances : [instance],
+      instances,
+      isUnscraped: job.isUnscraped,
       relabelling: job.relabelling,
       honorLabels: job.honorLabels,
       sample,

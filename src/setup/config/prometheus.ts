@@ -1,25 +1,37 @@
 // What a team's Prometheus does to the server's series and to alerts.
+
 import type { Located } from "../../base/document.js";
 import { formatDuration } from "../../base/duration.js";
-import { InputError } from "../../base/problem.js";
+import { InputError, type Place } from "../../base/problem.js";
 import { readSource } from "../../base/read.js";
 import { findPrometheusFile, jobName, type PrometheusFile } from "../../prometheus/config/file.js";
 import { specOf } from "../../prometheus/config/operator.js";
-import { inCamelCase, readRelabelling } from "../../prometheus/config/relabelling.js";
-import { alertmanagersOf, externalLabelsOf, labelDrops } from "../../prometheus/config/ruler.js";
-import { alertmanagerTargets, hasTargets, withoutInternalLabels } from "../../prometheus/config/targets.js";
-import { durationField, items, textMap } from "../../prometheus/files/fields.js";
+import { externalLabelsOf } from "../../prometheus/config/ruler.js";
+import { withoutInternalLabels } from "../../prometheus/config/targets.js";
+import { durationField, textMap } from "../../prometheus/files/fields.js";
 import type { Unwrapped } from "../../prometheus/files/kubernetes.js";
 import type { Yaml } from "../../prometheus/files/yaml.js";
-import { dropLabels, labelValue } from "../../prometheus/promql/labels.js";
+import { dropLabels, labelKey, labelValue, withLabels } from "../../prometheus/promql/labels.js";
+import { groupBy } from "../../prometheus/promql/memo.js";
 import type { Labels, PrometheusMajor } from "../../prometheus/promql/series.js";
 import type { Relabelling } from "../../prometheus/scrape/relabel.js";
+import { type AlertmanagerEntry, chosenEntries, distinctEntries, readAlerting } from "./alertmanagers.js";
 import { type DeployedPrometheus, notAPrometheusConfig, obvious, readDeployed } from "./deployed.js";
 import { INTERVAL_RANGE, isInterval } from "./keys.js";
 import { readStatedStack, type StatedStack } from "./prometheus-keys.js";
 import type { ConfigFile } from "./schema.js";
+import { type IsUnscraped, unscrapedTest } from "./unscraped.js";
 
 export { jobName };
+
+/** The server's targets that have the same labels. */
+export interface TargetGroup {
+  /** With those under `target`, and without `instance`. */
+  labels: Labels;
+  /** Of all the server's targets, its own first. */
+  instances: string[];
+  place: Place;
+}
 
 interface ScrapeSettings {
   /** The longer of the stated and the real one, of each that is known. */
@@ -27,9 +39,10 @@ interface ScrapeSettings {
   externalLabels: Labels;
   queryOffset?: number;
   alertRelabelling: Relabelling[];
-  /** The target's, but for `instance`. */
-  labels: Labels;
-  instances: string[];
+  alertmanagers: AlertmanagerEntry[];
+  /** At least one. */
+  targets: TargetGroup[];
+  isUnscraped: IsUnscraped | undefined;
   relabelling: Relabelling[];
   honorLabels: boolean;
 }
@@ -38,6 +51,7 @@ export function readScrapeJob(
   config: Located<ConfigFile>,
   near: (path: string) => string,
   major: PrometheusMajor,
+  sampled: ReadonlySet<string> | undefined,
 ): ScrapeSettings {
   const stack = readStatedStack({ ...config, near });
   const deployed = readDeployed({ stack, rules: (config.value.rules ?? []).map(near), major, placeOf: config.placeOf });
@@ -45,21 +59,38 @@ export function readScrapeJob(
   const fitting = (all: Labels[] = []): Labels[] =>
     all.map(withoutInternalLabels).filter((labels) => fitsTarget(labels, stack));
   const listed = fitting(job?.targets.kept);
-  const discovered = commonLabels(fitting(job?.targets.discovered.map(({ labels }) => labels)));
-  const own = listed[0] ?? { ...(file && job ? { job: job.name } : {}), ...discovered };
+  const found = fitting(job?.targets.discovered.map(({ labels }) => labels));
+  const discovered: Labels = { ...(file && job ? { job: job.name } : {}), ...commonLabels(found) };
+  const own = listed.length === 0 || found.length > 0 ? [...listed, discovered] : listed;
   const externalOf = (resource: Unwrapped | undefined): Labels =>
     file ? textMap(file.global.at("external_labels")) : resource ? externalLabelsOf(resource) : {};
   // Another program reads the series with the external labels of the Prometheus that scraped them.
   const isReadElsewhere = stack.hasRulesElsewhere || ruler?.kind === "ThanosRuler";
+  const labelsOf = (labels: Labels): Labels =>
+    withLabels(
+      {},
+      dropLabels({ ...(isReadElsewhere ? externalOf(scraper) : {}), ...labels, ...stack.target }, ["instance"]),
+    );
+  const targets = [...groupBy(own, (labels) => labelKey(labelsOf(labels))).values()].map((alike): TargetGroup => {
+    const instances = [...alike.filter((one) => one !== discovered), ...listed].map(({ instance }) => instance!);
+    return {
+      labels: labelsOf(alike[0]!),
+      instances: stack.target.instance === undefined ? [...new Set(instances)] : [stack.target.instance],
+      place: job?.node.placeOf() ?? config.placeOf(["target"]),
+    };
+  });
+  const alerting = stack.hasRulesElsewhere ? { shared: [], entries: [] } : readAlerting(deployed, major);
+  const alertmanagers = distinctEntries(chosenEntries(alerting, stack.vouched));
   return {
     intervals: testedIntervals(deployed, stack),
     externalLabels: externalOf(ruler),
     queryOffset: file
       ? durationField(file.global.at("rule_query_offset"))
       : ruler && durationField(specOf(ruler).at("ruleQueryOffset")),
-    alertRelabelling: stack.hasRulesElsewhere ? [] : readAlertRelabelling(deployed, major),
-    labels: dropLabels({ ...(isReadElsewhere ? externalOf(scraper) : {}), ...own }, ["instance"]),
-    instances: [...new Set(listed.map(({ instance }) => instance!))],
+    alertRelabelling: alertmanagers[0]?.relabelling ?? alerting.shared,
+    alertmanagers,
+    targets,
+    isUnscraped: unscrapedTest(deployed, stack, major, sampled),
     relabelling: job?.metricRelabelling ?? [],
     honorLabels: job?.honorLabels ?? false,
   };
@@ -95,22 +126,6 @@ function testedIntervals(
     });
   });
   return Object.fromEntries(entries);
-}
-
-/** The steps for all Alertmanagers, then those of the first that can be reached. One that gets every alert comes first. */
-function readAlertRelabelling({ file, ruler }: DeployedPrometheus, major: PrometheusMajor): Relabelling[] {
-  const first = (own: Relabelling[][]): Relabelling[] => own.find((steps) => steps.length === 0) ?? own[0] ?? [];
-  if (!file) {
-    if (!ruler) return [];
-    const stepsOf = (entry: Yaml): Relabelling[] => readRelabelling(entry.at("alertRelabelings"), major, inCamelCase);
-    return [...labelDrops(ruler), ...first(alertmanagersOf(ruler, major).map(stepsOf))];
-  }
-  const stepsOf = (node: Yaml): Relabelling[] => readRelabelling(node.at("alert_relabel_configs"), major);
-  const alerting = file.document.at("alerting");
-  const reached = items(alerting.at("alertmanagers")).filter((entry) =>
-    hasTargets(alertmanagerTargets(entry, file, major)),
-  );
-  return [...stepsOf(alerting), ...first(reached.map(stepsOf))];
 }
 
 export function readPrometheus(path: string): PrometheusFile {

@@ -272,13 +272,48 @@ test.each([
 test.each([
   [{ static_configs: at("pushgateway:9091") }, "may break evidence"],
   [{ static_configs: at("otel-collector:8889") }, "may break evidence"],
-  [{ metrics_path: "/federate" }, "may break evidence"],
+  [{ metrics_path: "/federate", params: { "match[]": ["calls_total"] } }, "may break evidence"],
   [{ static_configs: at("hotel-collector:9091") }, "works"],
 ])("a job with %j %s until `pipeline` is stated", (settings, expected) => {
   const stack = changed((s) => Object.assign(s.job, settings));
   expect(outcomeOf(stack).outcome).toBe(expected);
   stack.config.pipeline = "scraped";
   expect(outcomeOf(stack).outcome).toBe("works");
+});
+
+test.each([
+  [['{job="shop-mcp"}'], "works"],
+  [['{job=~".+"}'], "works"],
+  [["node_load1", '{__name__=~"calls_.*"}'], "works"],
+  [['calls_total{status="ok"}', 'calls_total{status="error"}'], "works"],
+  [undefined, "breaks evidence"],
+  [['{job="node"}'], "breaks evidence"],
+  [['{__name__=~"job:.*"}'], "breaks evidence"],
+  [['calls_total{status="ok"}'], "breaks evidence"],
+  [["calls_total", "rate(calls_total[1m])"], "breaks evidence"],
+  [["calls_total", "{job="], "breaks evidence"],
+  [['calls_total{status="error"}'], "may break evidence"],
+  [['calls_total{tool="search"}'], "may break evidence"],
+  [['{team="shop"}'], "may break evidence"],
+])("federating %j: %s", (selectors, expected) => {
+  const stack = changed((s) => {
+    const params = selectors && { "match[]": selectors };
+    Object.assign(s.job, { job_name: "federate", metrics_path: "/federate", honor_labels: true, params });
+    Object.assign(s.config, { pipeline: "collector", target: { job: "shop-mcp" } });
+    s.config.prometheus.job = "federate";
+  });
+  expectOutcome(stack, expected);
+});
+
+test("another target of the server's own job can hide its outage", () => {
+  const stack = changed((s) => {
+    s.job.static_configs = ["prod", "dev"].map((env) => ({ targets: [`${env}:9`], labels: { env } }));
+    s.config.target = { env: "prod" };
+    s.rule.expr = 'absent(up{job="shop-mcp", env="prod"} == 1)';
+  });
+  expectOutcome(stack, "works");
+  stack.rule.expr = 'absent(up{job="shop-mcp"} == 1)';
+  expectOutcome(stack, "may break rule");
 });
 
 test("what relabelling gives every discovered target is tested", () => {
@@ -372,6 +407,33 @@ describe("the operator's resources", () => {
   test.each([
     ["as they are", "works", () => {}],
     ["without the Prometheus", "works", (k) => delete k.parts.prometheus],
+    ["without the monitor", "may break evidence", (k) => delete k.parts.monitor],
+    ["without the monitor and the Prometheus", "works", (k) => delete k.parts.monitor && delete k.parts.prometheus],
+    [
+      "with only another Service's monitor",
+      "may break evidence",
+      (k) => {
+        k.parts.server = { kind: "Service", metadata: { name: "shop-mcp", namespace: "shop" } };
+      },
+    ],
+    ["with a monitor that selects the server's Service", "works", (k) => (k.service.metadata.name = "shop-mcp")],
+    ["beside only an agent", "may break rule", (k) => (k.prometheus.kind = "PrometheusAgent")],
+    [
+      "an agent, and a ThanosRuler",
+      "works",
+      (k) => {
+        k.prometheus.kind = "PrometheusAgent";
+        k.parts.ruler = k.object("ThanosRuler", "shop", { ruleSelector: {}, alertmanagersUrl: ["http://127.0.0.1:9"] });
+      },
+    ],
+    [
+      "plain rules, and no ruleSelector",
+      "may break rule",
+      (k) => {
+        k.parts.rules = k.rules.spec;
+        delete k.spec.ruleSelector;
+      },
+    ],
     ["rules with other labels", "breaks rule", (k) => (k.rules.metadata.labels = { team: "b" })],
     ["no ruleSelector", "breaks rule", (k) => delete k.spec.ruleSelector],
     [
@@ -515,6 +577,27 @@ describe("the operator's resources", () => {
     [{ namespace: "shop", endpoint: "metrics" }, (k) => delete k.parts.service],
   ])("give the target the labels %j", (labels, edit) => {
     expect(loadConfig({ config: written(cluster(edit)) }).metrics.target).toEqual(labels);
+  });
+
+  test("work beside only an agent, if the rules are evaluated elsewhere", () => {
+    const stack = cluster((k) => (k.prometheus.kind = "PrometheusAgent"));
+    stack.config.prometheus = { rules: "elsewhere" };
+    expectOutcome(stack, "works");
+  });
+
+  test("don't take another monitor for the named one", () => {
+    const stack = cluster(() => {});
+    stack.config.prometheus = { job: "billing" };
+    expectOutcome(stack, "may break evidence");
+  });
+
+  test.each([
+    ["calls_total", "works"],
+    ["node_load1", "breaks evidence"],
+  ])("federate %s: %s", (selector, expected) => {
+    const stack = cluster((k) => Object.assign(k.endpoint, { path: "/federate", params: { "match[]": [selector] } }));
+    stack.config.pipeline = "collector";
+    expectOutcome(stack, expected);
   });
 
   test("leave a named monitor that isn't there unknown", () => {
