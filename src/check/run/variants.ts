@@ -12,11 +12,12 @@ import { guessedEverything } from "./config-caveats.js";
 export function acrossVariants(variants: Variant[], judgements: Judgement[]): Judgement {
   const settled = (check: CheckResult, own: Variant): CheckResult => {
     if (check.status !== "fail" && check.status !== "unknown") return check;
-    const isMet = ({ expected, expectation, status }: CheckResult): boolean =>
-      status === "pass" && expected === check.expected && expectation === check.expectation;
-    const index = judgements.findIndex(({ checks }) => checks.some(isMet));
-    if (index < 0) return check;
-    const [other, met] = [variants[index]!, judgements[index]!.checks.find(isMet)!];
+    const same = judgements.map(({ checks }) =>
+      checks.find(({ expected, expectation }) => expected === check.expected && expectation === check.expectation),
+    );
+    const index = same.findIndex((one) => one?.status === "pass");
+    if (index < 0) return (check.status === "fail" && same.find((one) => one?.wouldBe === "pass")) || check;
+    const [other, met] = [variants[index]!, same[index]!];
     // Whichever Alertmanager tells someone, they are told.
     if (runOneConfig(own, other)) return check.expectation?.kind === "told" ? met : check;
     if (check.status === "unknown") return check;

@@ -44,6 +44,14 @@ export const CHANGES = [
       prometheus.alerting.alertmanagers.unshift({ static_configs: at(), alert_relabel_configs: [keepProd] }),
   ],
   [
+    "two entries for one Alertmanager, the first of which drops the alert",
+    "works",
+    ({ prometheus, alertmanager, address }) => {
+      alertmanager.alert_relabel_configs = [{ regex: "replica", action: "labeldrop" }];
+      prometheus.alerting.alertmanagers.unshift({ static_configs: at(address), alert_relabel_configs: [keepProd] });
+    },
+  ],
+  [
     "an Alertmanager's URL",
     "refused",
     set("alertmanager", ({ address }) => ({ static_configs: at(`http://${address}`) })),

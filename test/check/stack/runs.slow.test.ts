@@ -173,7 +173,12 @@ describe("an alert about other things", () => {
 
 describe("a matcher that leaves the server out", () => {
   const inDev = (s) => (s.job.static_configs[0].labels = { env: "dev" });
-  const noFile = (s) => Object.assign(s.config, { prometheus: undefined, target: { job: "shop-mcp", env: "dev" } });
+  const noFile = (s) =>
+    Object.assign(s.config, {
+      prometheus: undefined,
+      intervals: { scrape: "15s", evaluation: "15s" },
+      target: { job: "shop-mcp", env: "dev" },
+    });
 
   describe.each([
     ["prometheus.yml", inDev],
