@@ -102,7 +102,11 @@ export class TimingSearch {
       variantsOf(this.monitoring.config),
       all.map((one) => one.judgement),
     );
-    return { ...all.find((one) => one.judgement.record === judgement.record)!, judgement };
+    const rules = {
+      noisy: all.flatMap((one) => one.rules.noisy),
+      exercised: all.flatMap((one) => one.rules.exercised),
+    };
+    return { ...all.find((one) => one.judgement.record === judgement.record)!, judgement, rules };
   }
 
   async #judgeAlone(recorded: RecordedRun): Promise<JudgedRun> {

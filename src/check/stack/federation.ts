@@ -37,7 +37,8 @@ export function federationProblems(context: StackContext, { targets, params }: S
     const message = "this is not a series selector, so /federate refuses the scrape";
     return stackProblem(context, { ...about, place, message, next: 'Write one such as {job="NAME"}.' });
   }
-  const answerFor = memo((input: RuleInput) => federates(input, selectors as Matcher[][], config));
+  const given = (selectors as Matcher[][]).filter(({ length }) => length > 0);
+  const answerFor = memo((input: RuleInput) => federates(input, given, config));
   const isLost = (input: RuleInput): boolean => answerFor(input) === "no";
   const hasOtherBranch = ({ rule }: RuleInput): boolean =>
     descendants(rule.expr).some((part) => part.kind === "binary" && ["or", "unless"].includes(part.op));
@@ -73,9 +74,12 @@ export function federationProblems(context: StackContext, { targets, params }: S
 }
 
 function readSelector(node: Yaml, major: PrometheusMajor): readonly Matcher[] | undefined {
+  const [, name, braces] = /^\s*([\w:]*)\s*(?:\{(.*)\})?\s*$/s.exec(text(node)) ?? [];
+  if (!name && braces === undefined) return undefined;
   try {
-    const expr = parse(text(node), major);
-    return expr.kind === "selector" ? expr.matchers : undefined;
+    // Unlike a query, it may have only matchers that pass an empty value, as {job=~".*"} has.
+    const expr = parse(`${name}{_="_",${braces ?? ""}}`, major);
+    return expr.kind === "selector" ? expr.matchers.filter((one) => one.name !== "_") : undefined;
   } catch (error) {
     if (error instanceof PromqlError) return undefined;
     throw error;

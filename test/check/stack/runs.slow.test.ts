@@ -104,7 +104,8 @@ describe("targets with different labels", () => {
   ])("%s: %s", async (_, expected, edits) => expect(await statusOf(...edits)).toBe(expected));
 
   test("the report names both, and the line that settles it", async () => {
-    const { account } = await played(envs("prod", "dev"), onlyProd);
+    const { account, rules } = await played(envs("prod", "dev"), onlyProd);
+    expect(rules).toMatchObject([{ state: "exercised" }]);
     expect(account).toMatch(/\{env="prod"\}, and not for the target \{env="dev"\}.*target: \{ env: "dev" \}/s);
   });
 });
