@@ -12,6 +12,8 @@ export class Dependency {
   isOurs = false;
   /** The status of each answer, in order. */
   readonly statuses: number[] = [];
+  /** When each request that the server gave up on came and went. */
+  readonly abandoned: { came: number; went: number }[] = [];
 
   constructor(
     { server }: DrillProxy,
@@ -23,6 +25,8 @@ export class Dependency {
       this.requests++;
       if (!this.isOurs) this.ofOthers++;
       outgoing.on("finish", () => this.statuses.push(outgoing.statusCode));
+      const came = performance.now();
+      outgoing.on("close", () => outgoing.writableFinished || this.abandoned.push({ came, went: performance.now() }));
     });
   }
 
