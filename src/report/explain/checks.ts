@@ -5,7 +5,7 @@ import { onsetTime, URGENCIES } from "../../check/judge/alerts.js";
 import type { CheckResult, FiredAlert } from "../../check/judge/check-result.js";
 import type { Judgement } from "../../check/judge/judge.js";
 import type { Policy, RunRecord } from "../../check/judge/record.js";
-import type { RuleInput } from "../../check/rules/scope.js";
+import type { RuleInput } from "../../check/rules/input.js";
 import { expectedSpan, rulesFor } from "../../check/run/candidates.js";
 import { type Symptom, tellsApart } from "../../check/run/symptom.js";
 import { type Family, readsExchanges, UP } from "../../model/metrics/family.js";

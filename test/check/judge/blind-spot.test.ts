@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { symptomOf } from "../../../src/check/run/symptom.js";
 import { declare } from "../../../src/model/metrics/family.js";
-import { blindSpot, findSymptom } from "../../../src/report/explain/blind-spot.js";
+import { blindSpot } from "../../../src/report/explain/blind-spot.js";
 
 const family = (name, source, measure, more = {}) => declare({ name, help: "", source, measure, ...more });
 const calls = family("calls_total", "handler", "count");
@@ -10,7 +11,7 @@ const seconds = family("call_seconds", "handler", "time");
 function reason(failures, events, read) {
   const kinds = failures.map((kind) => ({ actor: "agent", transport: "http", errorCode: 0, httpStatus: 200, ...kind }));
   const recording = { events, exchanges: { kinds, kind: kinds.map((_, i) => i) } };
-  return blindSpot(findSymptom(recording, { exchanges: { kinds: [] } }), read, [calls, codes, seconds], "page");
+  return blindSpot(symptomOf({ recording, healthy: { exchanges: { kinds: [] } } }), events, read, [calls, codes, seconds], "page");
 }
 
 test("a counter that merely slows doesn't show a failure", () => {
@@ -26,7 +27,7 @@ test("where no call fails, only a clear change of pace shows", () => {
     duration: 60_000,
     exchanges: { kinds, kind: [0], start: [0], end: [ms], weight: [1] },
   });
-  const reasonAt = (ms) => blindSpot(findSymptom(taking(ms), taking(100)), [seconds], [seconds], "page");
+  const reasonAt = (ms) => blindSpot(symptomOf({ recording: taking(ms), healthy: taking(100) }), [], [seconds], [seconds], "page");
   expect(reasonAt(105)).not.toContain("shows");
   expect(reasonAt(6000)).toContain("where it shows");
 });

@@ -42,3 +42,12 @@ test("our own rules are not fixed", async () => {
   const { code, stderr } = await firedrill(["fix"], { cwd: folderWith() });
   expect([code, stderr]).toEqual([2, expect.stringContaining("no rules of yours")]);
 });
+
+test("a page that is in time, but slower than the baseline, is named", async () => {
+  const cwd = folderWith();
+  cpSync(join(ROOT, "examples/team"), cwd, { recursive: true });
+  const file = join(cwd, "deploy/alerts.yml");
+  writeFileSync(file, readFileSync(file, "utf8").replace("for: 5m", "for: 12m"));
+  const { code, stdout } = await firedrill(["fix", "fast-burn"], { cwd });
+  expect([code, stdout]).toEqual([1, expect.stringContaining("slower than the baseline: fast-burn")]);
+});
