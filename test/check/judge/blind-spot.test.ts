@@ -11,7 +11,13 @@ const seconds = family("call_seconds", "handler", "time");
 function reason(failures, events, read) {
   const kinds = failures.map((kind) => ({ actor: "agent", transport: "http", errorCode: 0, httpStatus: 200, ...kind }));
   const recording = { events, exchanges: { kinds, kind: kinds.map((_, i) => i) } };
-  return blindSpot(symptomOf({ recording, healthy: { exchanges: { kinds: [] } } }), events, read, [calls, codes, seconds], "page");
+  return blindSpot(
+    symptomOf({ recording, healthy: { exchanges: { kinds: [] } } }),
+    events,
+    read,
+    [calls, codes, seconds],
+    "page",
+  );
 }
 
 test("a counter that merely slows doesn't show a failure", () => {
@@ -27,7 +33,8 @@ test("where no call fails, only a clear change of pace shows", () => {
     duration: 60_000,
     exchanges: { kinds, kind: [0], start: [0], end: [ms], weight: [1] },
   });
-  const reasonAt = (ms) => blindSpot(symptomOf({ recording: taking(ms), healthy: taking(100) }), [], [seconds], [seconds], "page");
+  const reasonAt = (ms) =>
+    blindSpot(symptomOf({ recording: taking(ms), healthy: taking(100) }), [], [seconds], [seconds], "page");
   expect(reasonAt(105)).not.toContain("shows");
   expect(reasonAt(6000)).toContain("where it shows");
 });
