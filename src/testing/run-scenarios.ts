@@ -91,7 +91,12 @@ export async function runScenarios(options: CheckOptions = {}, steering: Steerin
   const status = worstStatus(results.map(effectiveStatus));
   const advised =
     mayAdvise && status === "fail"
-      ? await adviseIfCheap(prepared, seed, { judged: kept, record: steering.record, onProgress: options.onProgress })
+      ? await adviseIfCheap(prepared, seed, {
+          judged: kept,
+          baseline,
+          record: steering.record,
+          onProgress: options.onProgress,
+        })
       : undefined;
   if (advised) {
     addRemedies(results, advised);

@@ -7,6 +7,8 @@ import { type RecordSetup, recordAll } from "../../record/record-all.js";
 import type { Run } from "../../setup/scenario/runs.js";
 import type { CaveatReason } from "../judge/caveat.js";
 import type { Judgement } from "../judge/judge.js";
+import { type Baseline, compareWithBaseline } from "../result/baseline.js";
+import { summarizeRun } from "../result/summary.js";
 import type { PreparedRuns } from "../run/prepare.js";
 import { type RecordedRun, recordedRun } from "../run/recorded-run.js";
 import { Draft } from "./draft.js";
@@ -48,6 +50,8 @@ export interface AdviceOptions {
   guards: Run[];
   /** The runs that have been judged already. */
   judged?: ReadonlyMap<Run, { recorded: RecordedRun; judgement: Judgement }>;
+  /** A repair that is as quick as this has it is preferred. */
+  baseline?: Baseline | undefined;
   record?: RecordSetup;
   onProgress?(done: number, total: number, noun: string): void;
 }
@@ -85,7 +89,7 @@ function draftOf({ runs, config, texts }: PreparedRuns, guards: Run[]): Draft {
 
 export async function advise(prepared: PreparedRuns, options: AdviceOptions): Promise<Advised> {
   const { runs } = prepared;
-  const { guards, judged = new Map(), onProgress } = options;
+  const { guards, judged = new Map(), baseline, onProgress } = options;
   const all = [...runs, ...guards];
   const draft = draftOf(prepared, guards);
   const trials = new Trials(draft.monitoring);
@@ -114,7 +118,12 @@ export async function advise(prepared: PreparedRuns, options: AdviceOptions): Pr
     if ([...standing.values()].some((judgement) => failures(judgement).length > 0)) await play(guards);
     const variants = memo(recordVariants(runOf, record));
     const onClosed = (count: number, total: number): void => onProgress?.(count, total + 1, "gaps closed");
-    const search = new Search({ draft, standing }, trials, { asked, variants, onClosed });
+    const today = new Date().toISOString().slice(0, 10);
+    const isSlower = (judgement: Judgement): boolean =>
+      baseline !== undefined &&
+      compareWithBaseline(summarizeRun(judgement), baseline, today, prepared.config.intervals.evaluation)?.state ===
+        "slower";
+    const search = new Search({ draft, standing }, trials, { asked, variants, isSlower, onClosed });
     const steps = await search.run();
     const final = steps.at(-1) ?? { draft, standing };
     const open = await needsOf(search.gapsIn(final), final, search.levels);

@@ -19,7 +19,7 @@ export interface Proposal {
   editOf(draft: Draft): Edit | undefined;
   isRepair: boolean;
   mends: Gap[];
-  /** It meets some deadline with less than a minute to spare. */
+  /** It meets some deadline with less than a minute to spare, or is slower than the baseline allows. */
   isTight?: boolean;
 }
 
@@ -32,6 +32,7 @@ export async function* repairsFor(
   { draft, standing }: { draft: Draft; standing: Standing },
   trials: Trials,
   futile: Set<string>,
+  isSlower?: (judgement: Judgement) => boolean,
 ): AsyncGenerator<Proposal> {
   const blamed = gaps.flatMap((gap) => suspectsOf(gap, draft, trials).map((suspect) => ({ gap, suspect })));
   const weightOf = (all: typeof blamed): number => all.reduce((sum, { suspect }) => sum + suspect.weight, 0);
@@ -79,7 +80,7 @@ export async function* repairsFor(
           const isPendingIn = ({ record }: Judgement): boolean =>
             record.timeline.alerts.some(({ name }) => edit.alters?.alerts.includes(name));
           isStirred ||= isPendingIn(after) && !isPendingIn(same[0]!.judgement);
-          isTight ||= after.checks.some(({ margin = Infinity }) => margin < MINUTE);
+          isTight ||= after.checks.some(({ margin = Infinity }) => margin < MINUTE) || Boolean(isSlower?.(after));
         }
         return found;
       };

@@ -41,6 +41,8 @@ export interface SearchOptions {
   asked: RecordedRun[];
   /** The same scenario on another seed, and at another size. */
   variants(recorded: RecordedRun): Promise<RecordedRun[]>;
+  /** Than the baseline allows. */
+  isSlower?(judgement: Judgement): boolean;
   onClosed?(count: number, total: number): void;
 }
 
@@ -109,7 +111,7 @@ export class Search {
   async *#round(start: State): AsyncGenerator<Step> {
     const first = this.gapsIn(start);
     const repairs: Proposal[] = [];
-    for await (const repair of repairsFor(first, start, this.trials, this.#futile)) {
+    for await (const repair of repairsFor(first, start, this.trials, this.#futile, this.options.isSlower)) {
       const isWhole = repair.mends.length === first.length && !repair.isTight;
       const step = isWhole && (await this.#closing([repair], start));
       if (step) return yield* step;

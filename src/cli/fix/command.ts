@@ -34,7 +34,7 @@ export default async function fixCommand(scenarios: string[], flags: Flags): Pro
   const baseline = baselineFile === undefined ? undefined : parseBaseline(baselineSource(baselineFile, false));
 
   const guards = guardRuns(config, runs, options.seed ?? DEFAULT_SEED);
-  const advised = await advise(prepared, { guards, onProgress: showProgress });
+  const advised = await advise(prepared, { guards, baseline, onProgress: showProgress });
   const { changes, first, final } = advised;
   const advice = adviceOf(advised);
   const written = flags.write ? writeChanges(changes) : [];

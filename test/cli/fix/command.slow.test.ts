@@ -43,11 +43,14 @@ test("our own rules are not fixed", async () => {
   expect([code, stderr]).toEqual([2, expect.stringContaining("no rules of yours")]);
 });
 
-test("a page that is in time, but slower than the baseline, is named", async () => {
+test.each([
+  ["late is put back to the baseline's pace", "12m", 0, "change `for: 12m` to `for: 5m`"],
+  ["in time, but slower than the baseline, is named", "10m", 1, "slower than the baseline: fast-burn"],
+])("a page that is %s", async (_, hold, exit, words) => {
   const cwd = folderWith();
   cpSync(join(ROOT, "examples/team"), cwd, { recursive: true });
   const file = join(cwd, "deploy/alerts.yml");
-  writeFileSync(file, readFileSync(file, "utf8").replace("for: 5m", "for: 12m"));
-  const { code, stdout } = await firedrill(["fix", "fast-burn"], { cwd });
-  expect([code, stdout]).toEqual([1, expect.stringContaining("slower than the baseline: fast-burn")]);
+  writeFileSync(file, readFileSync(file, "utf8").replace("for: 5m", `for: ${hold}`));
+  const { code, stdout } = await firedrill(["fix", "fast-burn", "--write"], { cwd });
+  expect([code, stdout]).toEqual([exit, expect.stringContaining(words)]);
 });
