@@ -4,6 +4,7 @@ import type { Answer, Clock, JsonObject, Message, Reply, Request } from "../../s
 import type { Layer } from "../../src/model/recording.js";
 import type { Exchange } from "../exchange.js";
 import type { Random } from "../random.js";
+import type { Spoil } from "./spoil.js";
 
 /** What to do with an exchange. The parts apply in this order; returning nothing lets it pass. */
 export interface Decision {
@@ -13,6 +14,10 @@ export interface Decision {
   answer?: Answer;
   /** Pass this on instead. */
   request?: Request;
+  /** Before a real server: what to send in place of giving `answer`, so that the server refuses by itself. */
+  spoil?: Spoil;
+  /** Before a real server, where a write is never altered: what a write gets in place of `request`. */
+  ifWrite?: Answer;
   /** Rewrite the JSON-RPC result on its way back. Return the same object to leave it alone. */
   result?(result: JsonObject): JsonObject;
   /** Rewrite the whole reply on its way back, likewise. */
@@ -44,7 +49,9 @@ export interface Fault<Options = never> {
   /** It alters the catalog, so clients get a change signal when it starts and lifts. */
   signalsChange?: boolean;
   /** How it could leak data before a real server, in words that follow its name. A drill keeps it from real clients. */
-  exposes?: string;
+  exposes?: string | undefined;
+  /** What a drill's proxy spoils, so that the real server does the failing. */
+  spoils?: string | undefined;
   /** Called when the fault starts. Any state lives in the closure. */
   arm(options: Options, context: FaultContext): Interceptor;
 }

@@ -106,7 +106,7 @@ async function keepPassing(
   say: (line: string) => void,
 ): Promise<void> {
   const ms =
-    given ?? (proxy.ended ? Infinity : proxy.requests() === 0 ? 0 : process.stdin.isTTY ? Infinity : UNATTENDED_LINGER);
+    given ?? (proxy.ended ? Infinity : !proxy.isUsed() ? 0 : process.stdin.isTTY ? Infinity : UNATTENDED_LINGER);
   if (ms === 0 || signal.aborted) return;
   const until = ms === Infinity ? "until it is stopped" : `for ${formatDuration(ms)}`;
   if (!proxy.ended) say(`No fault is on. The proxy passes traffic ${until}: send that back to the upstream now.`);

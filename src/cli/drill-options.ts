@@ -7,17 +7,16 @@ import { readManifest } from "../mcp/catalog/manifest-file.js";
 import { readSecret } from "../mcp/probe/credentials.js";
 import { Redactor } from "../mcp/probe/redact.js";
 import { connectionTo } from "../mcp/probe/target.js";
-import type { Protocol } from "../mcp/protocol/versions.js";
 import type { Api } from "../prometheus/api/request.js";
 import type { Matcher } from "../prometheus/promql/matchers.js";
 import { parseMatchers } from "../prometheus/routing/file/matcher-syntax.js";
-import type { DrillOptions } from "../real/drill/options.js";
+import type { DrillOptions, GameDayOptions } from "../real/drill/options.js";
 import type { Config } from "../setup/config/config.js";
 import { CONFIG_NAMES } from "../setup/config/find.js";
 import { loadConfig, parseConfig } from "../setup/config/load.js";
 import { loadScenarios } from "../setup/scenario/library.js";
-import { chooseProtocols, spokenProtocols } from "../setup/scenario/needs.js";
 import { rate, share } from "../setup/scenario/schema.js";
+import { withSettings } from "./drill-settings.js";
 import type { ReportFlags } from "./reports.js";
 import { parseDurationFlag, parseUrlFlag, readTarget, type TargetOptions, usage } from "./target-options.js";
 
@@ -30,6 +29,8 @@ type SourceFlags = Partial<
 export interface DrillFlags extends TargetOptions, SourceFlags, ReportFlags {
   upstream?: string;
   dependency?: string;
+  dependencyListen?: string;
+  liftEarly?: boolean;
   via?: string;
   listen?: string;
   rewriteHost?: boolean;
@@ -54,16 +55,25 @@ export interface DrillFlags extends TargetOptions, SourceFlags, ReportFlags {
   dryRun?: boolean;
 }
 
-const TIME_LIMIT = 30 * MINUTE;
+export const TIME_LIMIT = 30 * MINUTE;
 const HIGHEST_RATE = 100;
 
-export async function readDrillOptions(selector: string, command: string[], flags: DrillFlags): Promise<DrillOptions> {
-  const [scenario, other] = loadScenarios([selector]);
-  if (other) throw usage(`${selector} holds several scenarios`, "A drill runs one. Name its file.");
+/** The reference config pins the reference alerts, which the team's stack need not have. */
+export function drillConfig(file: string | undefined): Config {
+  return file || CONFIG_NAMES.some(existsSync) ? loadConfig({ config: file }) : parseConfig(undefined);
+}
+
+export async function readDrillOptions(
+  selectors: string[],
+  command: string[],
+  given: DrillFlags,
+): Promise<GameDayOptions & { linger: number | undefined }> {
+  const config = drillConfig(given.config);
+  const flags = withSettings(given, config.drill, command.length > 0);
+  const named = selectors.length > 0 ? selectors : config.drill?.scenarios;
+  if (!named)
+    throw usage("no scenario was named", "Name one or more, or list them under drill.scenarios in firedrill.yaml.");
   const match = (flags.match ?? []).flatMap(matchersIn);
-  // The reference config pins the reference alerts, which the team's stack need not have.
-  const config =
-    flags.config || CONFIG_NAMES.some(existsSync) ? loadConfig({ config: flags.config }) : parseConfig(undefined);
   refuseMisfits(
     command,
     flags,
@@ -75,17 +85,17 @@ export async function readDrillOptions(selector: string, command: string[], flag
     throw usage(`--traffic can be at most ${HIGHEST_RATE}/s`, "A drill is no load test.");
   const { webhook, webhookTokenEnv: env, silence = false, includeWrites = false } = flags;
   const manifest = flags.manifest === undefined ? undefined : readManifest(flags.manifest);
-  const spoken = config.protocols ?? (manifest?.protocols as Protocol[] | undefined) ?? spokenProtocols(config);
   return {
-    scenario: scenario!,
+    scenarios: loadScenarios(named),
     config,
-    target: await readTarget(flags.upstream === undefined ? command : [parseUrlFlag("--upstream", flags.upstream)!], {
-      protocol: scenario!.value.protocols && chooseProtocols(scenario!, spoken).toSorted().at(-1),
-      ...flags,
-    }),
+    target: await readTarget(
+      flags.upstream === undefined ? command : [parseUrlFlag("--upstream", flags.upstream)!],
+      flags,
+    ),
     manifest,
     redactor,
     dependency: parseUrlFlag("--dependency", flags.dependency),
+    dependencyListen: flags.dependencyListen,
     via: parseUrlFlag("--via", flags.via),
     listen: flags.listen ?? "0",
     rewriteHost: flags.rewriteHost ?? false,
@@ -98,6 +108,8 @@ export async function readDrillOptions(selector: string, command: string[], flag
     radius: { share: parsedAs("--share", share, flags.share), clients: flags.client, tools: flags.tool, includeWrites },
     silence,
     timeLimit: parseDurationFlag("--time-limit", flags.timeLimit) ?? TIME_LIMIT,
+    liftEarly: flags.liftEarly ?? false,
+    linger: parseLingerFlag(flags.linger),
     lead: parseWaitFlag("--lead", flags.lead),
     settle: parseWaitFlag("--settle", flags.settle) ?? 0,
     abortIf: flags.abortIf ?? [],
@@ -120,9 +132,13 @@ function refuseMisfits(command: string[], flags: DrillFlags, isMatchNarrow: bool
     [
       (upstream === undefined) === (command.length === 0),
       "a drill needs exactly one server",
-      "Give --upstream URL, or -- and the command that starts it on stdio.",
+      "Give --upstream URL, or drill.upstream in firedrill.yaml, or -- and the command that starts it on stdio.",
     ],
-    [!flags.prometheus, "a drill needs --prometheus", "Give the URL of the API where the alerts can be read."],
+    [
+      !flags.prometheus,
+      "a drill needs --prometheus",
+      "Give the URL of the API where the alerts can be read, here or as drill.prometheus in firedrill.yaml.",
+    ],
     [
       !alertmanager && (silence || webhook !== undefined || upTo === "route"),
       "--silence, --webhook and --up-to route need --alertmanager",
@@ -136,9 +152,14 @@ function refuseMisfits(command: string[], flags: DrillFlags, isMatchNarrow: bool
     [silence && upTo === "receiver", "a silenced alert reaches no receiver", "Leave out --silence or --up-to."],
     [flags.webhookTokenEnv !== undefined && webhook === undefined, "--webhook-token-env needs --webhook", "Add it."],
     [
-      dependency !== undefined && (flags.tool ?? flags.via),
+      dependency !== undefined && flags.dependencyListen === undefined && (flags.tool ?? flags.via),
       "--tool and --via don't go with --dependency",
       "A request to a dependency names no tool, and the drill's own calls go straight to --upstream.",
+    ],
+    [
+      flags.dependencyListen !== undefined && (dependency === undefined || upstream === undefined),
+      "--dependency-listen needs --dependency and --upstream",
+      "It makes one drill stand before both.",
     ],
     [flags.client?.includes(""), "--client is empty, which every client would match", "Name one."],
     [

@@ -31,6 +31,7 @@ program
   .description("list the scenarios that can be run, or the faults that they can use")
   .argument("[scenarios...]", "names, files or folders (default: the shipped library)")
   .option("--faults", "list the faults instead")
+  .option("--config <file>", "with a drill section, also say what can be drilled (default: firedrill.yaml)")
   .option("--json", "print one JSON document")
   .action(lazy(() => import("./list.js")));
 
@@ -221,13 +222,16 @@ withConnection(calibrate)
 
 const drill = program
   .command("drill")
-  .description("put a scenario's faults before a real server, and read the alerts from its real stack")
-  .usage("NAME|PATH --prometheus URL [options] (--upstream URL | -- COMMAND...)")
-  .argument("<name|path>", "one scenario")
-  .argument("[command...]", "after --, the command of a stdio server")
+  .description("put scenarios' faults before a real server, and read the alerts from its real stack")
+  .usage("[NAME|PATH...] [options] [-- COMMAND...]")
+  .argument(
+    "[scenarios...]",
+    "one, or several for a game day (default: drill.scenarios); after --, a stdio server's command",
+  )
   .optionsGroup("The proxy:")
   .option("--upstream <url>", "the MCP server")
   .option("--dependency <url>", "stand before this HTTP dependency of the server instead")
+  .option("--dependency-listen <[host:]port>", "stand before both: the dependency here, and the server at --listen")
   .option("--listen <[host:]port>", "where to listen (default: any free port on loopback)")
   .option("--rewrite-host", "send the upstream's own Host, whatever the client sent")
   .option(
@@ -238,11 +242,13 @@ const drill = program
   .option("--dry-run", "show the plan, and do nothing")
   .option("-y, --yes", "start without asking")
   .option("--silence", "silence the alerts that fit --match, instead of paging")
+  .option("--no-silence", "page, though the config says to silence")
   .option("--share <share>", "fault only this share of requests, such as 25%")
   .option("--client <name>", "fault only clients with this in their User-Agent or name; repeatable", each)
   .option("--tool <name>", "fault only calls to this tool; repeatable", each)
   .option("--include-writes", "also hold and alter calls that can change data")
   .option("--time-limit <duration>", "the longest that any fault lasts (default: 30m)")
+  .option("--lift-early", "lift the faults once the page has come or is overdue, where that can change no verdict")
   .option("--abort-if <promql>", "lift all faults when this has a result; repeatable", each)
   .option("--lead <duration>", "the healthy time before the first fault (default: the scenario's)")
   .option("--settle <duration>", "wait this long for health and quiet before refusing (default: 0)")
@@ -269,7 +275,7 @@ drill
       "receiver",
     ]),
   )
-  .option("--config <file>", "urgencies, receivers and metrics (default: firedrill.yaml)")
+  .option("--config <file>", "these options, urgencies, receivers and metrics (default: firedrill.yaml)")
   .optionsGroup("The drill's own requests:")
   .option("--via <url>", "send them through this gateway, which leads to the proxy")
   .option("--traffic <rate>", "calls to keep up, such as 5/s, or none (default: the scenario's, at most 2/s)")

@@ -35,6 +35,7 @@ export type CaveatReason =
   // A drill.
   | { kind: "aborted"; reason: string }
   | { kind: "own_traffic_only"; faults: string[] }
+  | { kind: "odd_refusal"; fault: string; status: number }
   | { kind: "not_evaluated"; alerts: string[] }
   | { kind: "alert_unmatched"; alert: string }
   | { kind: "time_limit"; limit: number }
@@ -60,6 +61,9 @@ export type PlainCaveatKind =
   | "own_requests_only"
   | "probe_too_weak"
   | "probe_spared"
+  | "probe_not_spared"
+  | "imitation_alert"
+  | "earlier_fault"
   | "no_check";
 
 export interface Caveat {
@@ -74,7 +78,7 @@ export interface Caveat {
    * - `quiet`: that nobody was disturbed;
    * - `owner`: whose an alert is;
    * - `delivery`: that a notification which wasn't seen would have arrived;
-   * - `observation`: that an expected status, outcome, verdict or panel didn't show.
+   * - `observation`: that an expected status, outcome, verdict or panel didn't show. That leaves it untested.
    *
    * `assumed_delivery` is the opposite of `delivery`: a notification that was due counts as having arrived.
    * `broken` is the certain form of `alert`: it would not arrive.

@@ -39,12 +39,16 @@ export function qualified(check: CheckResult, record: RunRecord): CheckResult {
   if (status === "pass" || cause === "error") return check;
   const ending = first("ending");
   if (ending || !expectation) return unless(ending);
-  if (reason.kind !== "status") return unless(first("observation"));
+  // What could not be observed doesn't decide, provided that there is an alert, or quiet, to decide on.
+  const isAside = record.plan.expect.some(({ kind }) => kind === "told" || kind === "quiet");
+  const unobserved = (caveats: Caveat[]): CheckResult =>
+    isAside ? { ...undecided(check, caveats), status: "untested", wouldBe: undefined } : undecided(check, caveats);
+  if (reason.kind !== "status") return first("observation") ? unobserved([first("observation")!]) : check;
   // One status that could be seen, and was wrong, is enough to fail.
   const excuses = reason.wrong.flatMap(
     (name) => relevant.find(({ about, status }) => about === "observation" && status === name) ?? [],
   );
-  return excuses.length < reason.wrong.length ? check : undecided(check, excuses);
+  return excuses.length < reason.wrong.length ? check : unobserved(excuses);
 }
 
 /** A check that stands for a caveat on the run as a whole. */

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { SECOND } from "../../base/duration.js";
 import { parseDocuments } from "../files/yaml.js";
 import type { Labels } from "../promql/series.js";
-import { type Api, callApi, NoAnswer } from "./request.js";
+import { type Api, ApiError, callApi, NoAnswer } from "./request.js";
 
 export const labelSet = z
   .record(z.string(), z.string())
@@ -37,11 +37,22 @@ const rule = z.object({
   name: z.string(),
   query: z.string(),
   labels: labelSet,
+  /** Its `for`, in seconds, as is the next. */
+  duration: z.number().optional(),
+  keepFiringFor: z.number().optional(),
   health: z.string().optional(),
   lastError: z.string().optional(),
   lastEvaluation: z.string().optional(),
 });
-const groups = whole(z.object({ groups: listOf(z.object({ interval: z.number(), rules: listOf(rule) })) }));
+const rulesPage = whole(
+  z.object({
+    groups: listOf(z.object({ interval: z.number(), rules: listOf(rule) })),
+    groupNextToken: z.string().nullish(),
+    /** Amazon's service has its own name for it. */
+    nextToken: z.string().nullish(),
+  }),
+);
+const MOST_PAGES = 1000;
 
 export type ActiveAlert = z.output<typeof alert>;
 /** `interval` is its group's, in milliseconds. */
@@ -52,9 +63,18 @@ export function activeAlerts(api: Api): Promise<ActiveAlert[]> {
 }
 
 export async function loadedRules(api: Api): Promise<LoadedRule[]> {
-  return (await callApi(api, "/api/v1/rules", groups)).groups.flatMap(({ interval, rules }) =>
-    rules.map((one) => ({ ...one, interval: interval * SECOND })),
-  );
+  const loaded: LoadedRule[] = [];
+  let query: Record<string, string> = {};
+  for (let pages = 0; pages < MOST_PAGES; pages++) {
+    const { groups, groupNextToken, nextToken } = await callApi(api, "/api/v1/rules", rulesPage, { query });
+    for (const { interval, rules } of groups)
+      for (const one of rules) loaded.push({ ...one, interval: interval * SECOND });
+    // Prometheus takes a token only with a limit.
+    if (groupNextToken) query = { group_limit: String(Math.max(1, groups.length)), group_next_token: groupNextToken };
+    else if (nextToken) query = { next_token: nextToken };
+    else return loaded;
+  }
+  throw new ApiError(`/api/v1/rules has more than ${MOST_PAGES} pages`);
 }
 
 /** Whether an expression has any series now, which is when a rule would take it as true. */

@@ -1,7 +1,6 @@
 // What a drill will not be able to tell. The plan says it beforehand, and the verdict keeps to it.
 
 import { isDeepStrictEqual } from "node:util";
-import { FAULTS } from "../../../fakes/faults/all.js";
 import type { Caveat, CaveatReason } from "../../check/judge/caveat.js";
 import type { Seen } from "../../check/judge/record.js";
 import type { Statuses } from "../../mcp/probe/check.js";
@@ -10,12 +9,14 @@ import { scenarioFile } from "../../setup/scenario/schema.js";
 import type { DrillEvidence } from "./evidence.js";
 import { alertName } from "./guard.js";
 import { unlabelledSince } from "./match.js";
+import { definitionOf } from "./plan.js";
 import type { Preflight } from "./preflight.js";
-import { alertsIn, candidatesFor, urgentIn } from "./stack-rules.js";
+import { firesInModel, isImitated, whyServerIsBlind } from "./server-sight.js";
+import { alertsIn, candidatesFor, type StackRule, urgentIn } from "./stack-rules.js";
 
 export function drillCaveats(preflight: Preflight, evidence: DrillEvidence, { statuses }: Seen): Caveat[] {
   const { options, routing, rules, drillPlan } = preflight;
-  const { aborted, unwitnessed, watch, start } = evidence;
+  const { aborted, unwitnessed, watch, start, tallies, earlierLifted } = evidence;
   const caveats: Caveat[] = [];
   const add = (about: Caveat["about"], reason: CaveatReason | undefined | false, more: Partial<Caveat> = {}): void => {
     if (reason) caveats.push({ about, reason, ...more });
@@ -28,14 +29,36 @@ export function drillCaveats(preflight: Preflight, evidence: DrillEvidence, { st
   const unmatched = unlabelledSince(preflight, watch.alerts, start).find(({ firedAt }) => firedAt !== undefined);
 
   add("ending", aborted !== undefined && { kind: "aborted", reason: aborted });
-  add("cause", unwitnessed.length > 0 && { kind: "own_traffic_only", faults: unwitnessed });
+  const indexes = (test: (rule: StackRule) => boolean): number[] => rules.flatMap((rule, i) => (test(rule) ? i : []));
+  const doubt = (reason: CaveatReason | false, test: (rule: StackRule) => boolean): void =>
+    add("alert", reason, { rules: indexes(test) });
+  // The server counts the drill's own requests like anyone's. A monitor or a gateway never sees them.
+  const ownOnly = unwitnessed.length > 0 && ({ kind: "own_traffic_only", faults: unwitnessed } as const);
+  const ownOnlyFor = (some: StackRule[]) => some.some(({ readsOutside }) => readsOutside) && ownOnly;
+  if (urgentIn(rules).every(({ inside }) => inside.length === 0)) add("cause", ownOnly);
+  else doubt(ownOnly, ({ inside }) => inside.length === 0);
+  for (const [fault, { oddStatus: status }] of tallies)
+    add("cause", status !== undefined && { kind: "odd_refusal", fault, status });
+  // What the proxy answers itself is missing from the server's counts, which the real fault might have left as they were.
+  doubt(
+    isImitated(preflight, tallies, "wholly") && { kind: "imitation_alert" },
+    (rule) => rule.inside.length > 0 && !rule.readsOutside && !firesInModel(preflight, rule),
+  );
+  doubt(
+    earlierLifted !== undefined && { kind: "earlier_fault" },
+    (rule) => rule.window > start + drillPlan.plan.onset - earlierLifted! && !firesInModel(preflight, rule),
+  );
   add("quiet", unmatched && { kind: "alert_unmatched", alert: alertName(unmatched) });
   add("owner", !routing && options.upTo !== "rule" && { kind: "owner_unseen" });
-  add("quiet", unevaluated || whySilenceIsNoProof(preflight));
+  add("quiet", unevaluated || ownOnlyFor(urgentIn(rules)) || whySilenceIsNoProof(preflight, undefined, tallies));
   add("assumed_delivery", options.upTo === "route" && { kind: "due_is_enough" });
   for (const [expectation, one] of drillPlan.plan.expect.entries()) {
     if (one.kind === "told") {
-      add("silence", whySilenceIsNoProof(preflight, one) ?? unevaluated, { expectation });
+      add(
+        "silence",
+        ownOnlyFor(candidatesFor(one, rules)) || (whySilenceIsNoProof(preflight, one, tallies) ?? unevaluated),
+        { expectation },
+      );
       add("delivery", whyDeliveryIsUnseen(preflight, one), { expectation });
     } else if (one.kind === "status") {
       for (const status of Object.keys(one.status) as (keyof Statuses)[]) {
@@ -50,32 +73,24 @@ export function drillCaveats(preflight: Preflight, evidence: DrillEvidence, { st
 
 /** Why it would prove nothing if no alert came: for `told`, or without it for a scenario that expects none. */
 export function whySilenceIsNoProof(
-  { options, drillPlan, rules }: Preflight,
+  preflight: Preflight,
   told?: AlertExpectation,
+  tallies?: DrillEvidence["tallies"],
 ): CaveatReason | undefined {
+  const { options, drillPlan, rules } = preflight;
   const { plan, isCutShort } = drillPlan;
   const { agents, traffic, monitor } = options.scenario.value;
   if (!isDeepStrictEqual(agents, scenarioFile.shape.agents.parse(undefined))) return { kind: "simulated_agents" };
-  if (monitor) return { kind: "simulated_monitor" };
+  if (monitor && urgentIn(rules).some(({ readsOutside }) => readsOutside)) return { kind: "simulated_monitor" };
   if (traffic === 0) return { kind: "real_traffic" };
   if (!told && urgentIn(rules).length === 0) return { kind: "no_urgent_rule" };
   if (plan.disturbances.length === 0) return undefined;
   const { share = 1, clients, tools } = options.radius;
-  const sparesAgents = drillPlan.faults.some(({ name }) => FAULTS.get(name)!.exposes);
+  const sparesAgents = drillPlan.faults.some((fault) => definitionOf(fault).exposes);
   if (share < 1 || clients || tools || sparesAgents) return { kind: "partial_fault" };
   if (isCutShort && (!told || plan.lifted! < plan.onset + told.within))
     return { kind: "time_limit", limit: options.timeLimit };
-
-  // A fault at the client or the edge is hidden from the server in real life too.
-  const isInside = plan.disturbances.some(({ layer }) => layer === "http" || layer === "handler");
-  const mattering = told ? candidatesFor(told, rules) : urgentIn(rules);
-  const blind = isInside ? mattering.filter(({ inside }) => inside.length > 0) : [];
-  if (blind.length === 0) return undefined;
-  return {
-    kind: "server_metrics",
-    alerts: blind.map(({ name }) => name),
-    metrics: blind.flatMap(({ inside }) => inside),
-  };
+  return whyServerIsBlind(preflight, told, tallies);
 }
 
 /** Why it can't be seen whether the owner gets the message, where the drill must see that. */
@@ -114,6 +129,15 @@ export function whyUnobservable(
   const { synthetic_ok, contract_ok } = expectation.status;
   const mustNotice = statuses.some((name) => ({ synthetic_ok, contract_ok })[name] === false);
   if (mustNotice) return { kind: "probe_too_weak" };
+  const { faults, changes } = options.scenario.value;
+  // A dependency's fault meets every caller, and a drill approves no deployment.
+  const mustSpare =
+    drillPlan.faults.some(
+      (fault, i) =>
+        definitionOf(fault).layer === "dependency" && (faults[i]!.callers ?? faults[i]!.tool ?? faults[i]!.dependency),
+    ) || changes.some(({ deploy }) => deploy?.approved);
+  if (mustSpare && statuses.some((name) => name === "synthetic_ok" || name === "contract_ok"))
+    return { kind: "probe_not_spared" };
   const isSpared = options.radius.tools || drillPlan.faults.some(({ scope }) => scope.times !== undefined);
   return isSpared ? { kind: "probe_spared" } : undefined;
 }

@@ -1,17 +1,20 @@
-// A whole drill, behind a proxy that is already passing traffic: look, ask, make sure, break, judge.
+// A whole drill of one scenario or several, behind a proxy that is already passing traffic: look, ask, make sure, break, judge.
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { SECOND } from "../../base/duration.js";
 import { packageVersion } from "../../base/package-root.js";
 import { InputError } from "../../base/problem.js";
 import type { Judgement } from "../../check/judge/judge.js";
-import { createProber, type Prober, type ProberOptions } from "../../mcp/probe/prober.js";
+import { createProber, type ProbeResult, type Prober, type ProberOptions } from "../../mcp/probe/prober.js";
 import { connectionTo } from "../../mcp/probe/target.js";
 import { isLoopback, listenOn } from "../../mcp/protocol/real/listen.js";
-import { silences } from "../../prometheus/api/alertmanager.js";
-import { loadedRules } from "../../prometheus/api/prometheus.js";
+import type { Protocol } from "../../mcp/protocol/versions.js";
+import { expireSilence, silences } from "../../prometheus/api/alertmanager.js";
+import { type LoadedRule, loadedRules } from "../../prometheus/api/prometheus.js";
+import { labelKey } from "../../prometheus/promql/labels.js";
+import { memo } from "../../prometheus/promql/memo.js";
 import type { Scenario } from "../../setup/scenario/library.js";
-import { shippedFakeNames } from "../../setup/scenario/server.js";
+import { possibleProtocols } from "../../setup/scenario/needs.js";
 import { OWN } from "../proxy/blast-radius.js";
 import type { Chaos } from "../proxy/chaos.js";
 import { createPager, type ReceivedNotification } from "../stack/pager.js";
@@ -20,29 +23,42 @@ import type { DrillEvidence } from "./evidence.js";
 import { exercise } from "./exercise.js";
 import { activeIn, metCondition, whyNotQuiet, whyUnhealthy } from "./guard.js";
 import { whyUnmatchable } from "./match.js";
-import type { DrillOptions } from "./options.js";
+import { type DrillOptions, type GameDayOptions, isBeforeServer } from "./options.js";
 import { endSilence, type OwnSilence, startSilence, whyNotSilence } from "./own-silence.js";
 import { OwnTraffic } from "./own-traffic.js";
+import { whyOnlyForFake } from "./plan.js";
 import { type Preflight, runPreflight } from "./preflight.js";
 import type { Connection, DrillProxy } from "./proxy.js";
+import { RECOVERY, recoveryCheck } from "./recovery.js";
+import { repeat } from "./repeat.js";
 import { judgeDrill } from "./run-record.js";
 
-/** What a drill would do, and why it can't start yet, if it can't. */
-export interface DrillProposal {
+/** A scenario for which nothing was injected. */
+export interface NotStarted {
+  scenario: Scenario;
+  obstacles: string[];
+  protocol: string;
+}
+
+export interface Drilled {
+  judgement: Judgement;
   preflight: Preflight;
+  evidence: DrillEvidence;
+}
+
+/** What a game day would do, and why it can't start yet, if it can't. */
+export interface DrillProposal {
+  entries: (Preflight | NotStarted)[];
   objection: string | undefined;
 }
 
-export type DrillOutcome =
-  | { judgement: Judgement; preflight: Preflight; evidence: DrillEvidence; notes: string[] }
-  | { scenario: Scenario; obstacles: string[]; protocol: string };
-
-function notStarted(scenario: Scenario, obstacles: string[], protocol = ""): DrillOutcome {
-  return { scenario, obstacles, protocol };
+export interface DrillOutcome {
+  results: (Drilled | NotStarted)[];
+  notes: string[];
 }
 
 export interface Drill {
-  options: DrillOptions;
+  options: GameDayOptions;
   chaos: Chaos;
   /** Absent in a dry run. */
   proxy: DrillProxy | undefined;
@@ -55,92 +71,197 @@ export interface Drill {
   closeLater(close: () => void): void;
 }
 
+/** What outlasts one scenario of a game day. */
+interface Day {
+  heard: ReceivedNotification[];
+  /** The keys of the alerts that were active before it. */
+  standing: Set<string>;
+  silence?: OwnSilence;
+  last?: Drilled;
+}
+
 const POLL = { least: SECOND / 4, most: 5 * SECOND, perEvaluation: 4 };
 
+export function isPlayable(entry: Preflight | NotStarted): entry is Preflight {
+  return "drillPlan" in entry && entry.drillPlan.obstacles.length === 0;
+}
+
+function notStarted(entry: Preflight | NotStarted, why = ""): NotStarted {
+  if (!("drillPlan" in entry)) return entry;
+  const { obstacles, plan } = entry.drillPlan;
+  return {
+    scenario: entry.options.scenario,
+    obstacles: obstacles.length > 0 ? obstacles : [why],
+    protocol: plan.protocol,
+  };
+}
+
 export async function runDrill(drill: Drill): Promise<DrillOutcome> {
-  const { options, proxy } = drill;
-  const { scenario, prometheus, alertmanager, manifest } = options;
-  const { server } = scenario.value;
-  if (typeof server === "string" && shippedFakeNames().includes(server)) {
-    const why = `the scenario is written for the tools and traffic of the ${server} fake, so only \`run\` can play it`;
-    return notStarted(scenario, [why]);
-  }
-  const loaded = await loadedRules(prometheus).catch(({ message }: Error) => {
+  const { options, proxy, stop, say } = drill;
+  const loaded = await loadedRules(options.prometheus).catch(({ message }: Error) => {
     throw unreadable("Prometheus", message);
   });
-  const heard = proxy ? await listenForNotifications(drill) : [];
-  const direct = proberOf(connectionTo(options.target, options.redactor), {
-    manifests: () => (manifest ? [manifest] : []),
-  });
-  let found = await direct.check({ call: false });
-  const unhealthy = await settle(drill, async (isRepeat) => {
-    if (isRepeat) found = await direct.check({ call: false });
-    return whyUnhealthy(found.check);
-  });
-  if (unhealthy) return notStarted(scenario, [unhealthy]);
+  const day: Day = { heard: proxy ? await listenForNotifications(drill) : [], standing: new Set() };
+  const entries = await planAll(drill, loaded);
+  const none = (why: string): DrillOutcome => ({ results: entries.map((entry) => notStarted(entry, why)), notes: [] });
+  if (!entries.some((entry) => "drillPlan" in entry)) return none("");
+  const playable = entries.filter(isPlayable);
+  const [first] = playable;
+  const objection = first && (await watching(first, (watch) => whyNotYet(first, watch)));
+  if (!(await drill.confirm({ entries, objection }))) return none("the plan was not confirmed");
 
-  const preflight = await runPreflight(options, found.discovered!, loaded);
-  const { obstacles, plan } = preflight.drillPlan;
-  const intervals = preflight.rules
-    .filter(({ inScope }) => inScope)
-    .map(({ interval }) => interval / POLL.perEvaluation);
+  const results: DrillOutcome["results"] = [];
+  let ending: string | undefined;
+  for (const entry of entries) {
+    if (!isPlayable(entry) || ending) {
+      results.push(notStarted(entry, `the game day ended before it, as ${ending}`));
+      continue;
+    }
+    if (playable.length > 1)
+      say(`\n${entry.drillPlan.plan.name}, ${playable.indexOf(entry) + 1} of ${playable.length}`);
+    const result = await watching(entry, (watch, every) => carryOut(drill, entry, day, watch, every)).catch((error) => {
+      // What has been drilled is costly to repeat, so it is still reported.
+      if (!day.last) throw error;
+      if (!(error instanceof InputError)) drill.chaos.onError(error);
+      return notStarted(entry, error instanceof InputError ? error.problems[0]!.message : stop.signal.reason);
+    });
+    drill.chaos.liftAll();
+    results.push(result);
+    if ("judgement" in result) day.last = result;
+    ending = "judgement" in result ? result.evidence.aborted : result.obstacles[0];
+  }
+  return { results, notes: await closingNotes(day) };
+}
+
+async function closingNotes({ last, silence }: Day): Promise<string[]> {
+  if (!last) return [];
+  const { preflight, evidence } = last;
+  const notes =
+    activeIn(preflight, evidence.watch).length > 0 ? ["An alert was still pending or firing at the end."] : [];
+  if (!silence) return notes;
+  // If a later scenario didn't start, the alerts may have changed since they were last read.
+  const isCurrent = evidence.ownSilence === silence.id && Date.now() - evidence.end < 2 * POLL.most;
+  return [...notes, await endSilence(silence, preflight, isCurrent ? evidence : undefined)];
+}
+
+/** Each scenario is planned on the version that the server speaks by choice, unless its tags need another. */
+async function planAll(drill: Drill, loaded: LoadedRule[]): Promise<DrillProposal["entries"]> {
+  const { scenarios, ...shared } = drill.options;
+  const { target } = shared;
+  const look = memo(async (protocol: Protocol | undefined) => {
+    const prober = directProber({ ...shared, target: { ...target, protocol } });
+    let found: ProbeResult | undefined;
+    const patience = protocol === target.protocol ? shared.settle : 0;
+    const unhealthy = await settle(drill, patience, async () => {
+      found = await prober.check({ call: false });
+      return whyUnhealthy(found.check);
+    });
+    return unhealthy ?? found!.discovered!;
+  });
+  const entries: DrillProposal["entries"] = [];
+  for (const scenario of scenarios) {
+    const usual = drill.stop.signal.reason ?? whyOnlyForFake(scenario) ?? (await look(target.protocol));
+    if (typeof usual === "string") {
+      entries.push({ scenario, obstacles: [usual], protocol: "" });
+      continue;
+    }
+    const possible = possibleProtocols(scenario);
+    const other = target.protocol ?? (possible.includes(usual.protocol) ? undefined : possible.at(-1));
+    const found = await look(other);
+    const [discovery, protocol] = typeof found === "string" ? [usual, target.protocol] : [found, other];
+    entries.push(await runPreflight({ ...shared, scenario, target: { ...target, protocol } }, discovery, loaded));
+  }
+  return entries;
+}
+
+async function watching<T>(
+  { rules, options: { prometheus, alertmanager } }: Preflight,
+  work: (watch: AlertWatch, every: number) => Promise<T>,
+): Promise<T> {
+  const intervals = rules.filter(({ inScope }) => inScope).map(({ interval }) => interval / POLL.perEvaluation);
   const every = Math.max(POLL.least, Math.min(POLL.most, ...intervals));
   const watch = new AlertWatch({ prometheus, alertmanager, every });
   await watch.start();
   try {
-    const isConfirmed = await drill.confirm({ preflight, objection: await whyNotYet(preflight, watch) });
-    if (obstacles.length > 0) return notStarted(scenario, obstacles, plan.protocol);
-    if (!isConfirmed) return notStarted(scenario, ["the plan was not confirmed"], plan.protocol);
-    return await carryOut(drill, preflight, { watch, every, heard, direct });
+    return await work(watch, every);
   } finally {
-    drill.chaos.liftAll();
     await watch.stop();
   }
 }
 
-interface Lookouts {
-  watch: AlertWatch;
-  every: number;
-  heard: ReceivedNotification[];
-  direct: Prober;
-}
-
-async function carryOut(drill: Drill, preflight: Preflight, { direct, ...lookouts }: Lookouts): Promise<DrillOutcome> {
-  const { options, chaos, stop, say } = drill;
-  const { alertmanager, scenario } = options;
-  const { plan } = preflight.drillPlan;
-  const { watch } = lookouts;
+async function carryOut(
+  drill: Drill,
+  preflight: Preflight,
+  day: Day,
+  watch: AlertWatch,
+  every: number,
+): Promise<Drilled | NotStarted> {
+  const { chaos, stop, say } = drill;
+  const { options } = preflight;
+  const { alertmanager } = options;
+  const before = day.last?.evidence;
+  const patience = before ? Math.max(options.settle, 2 * RECOVERY) : options.settle;
   const proxy = drill.proxy!;
-  const through = proberOf(proxy.through, { manifests: () => [preflight.manifest], call: preflight.roles.call });
-  const obstacle = await settle(drill, async () => {
-    const unhealthy = whyUnhealthy((await through.check()).check, "the upstream, seen through the proxy,");
-    return unhealthy ?? whyNotYet(preflight, watch);
-  });
-  if (obstacle) return notStarted(scenario, [obstacle], plan.protocol);
-
-  const traffic = new OwnTraffic(proxy.through, preflight);
+  const connection = { ...proxy.through, protocol: options.target.protocol };
+  const through = proberOf(connection, { manifests: () => [preflight.manifest], call: preflight.roles.call });
+  const whyNotRecovered = before && recoveryCheck(preflight, watch, before, day.standing);
+  const traffic = new OwnTraffic(connection, preflight);
+  const { rate } = preflight.drillPlan;
+  let stopTraffic: (() => Promise<void>) | undefined;
   try {
-    if (preflight.drillPlan.rate > 0) await traffic.tryCalls();
-    let silence: OwnSilence | undefined;
-    if (options.silence) {
-      try {
-        silence = await startSilence(preflight);
-      } catch (error) {
-        return notStarted(scenario, [`the silence could not be set: ${(error as Error).message}`], plan.protocol);
+    // An alert on a ratio, or on the lack of calls, ends only under healthy traffic.
+    const startTraffic = async (): Promise<void> => {
+      if (rate === 0 || stopTraffic) return;
+      await traffic.tryCalls();
+      const others = proxy.requests();
+      const tick = () => traffic.tick(isBeforeServer(options) ? proxy.requests() - others : 0);
+      stopTraffic = repeat(SECOND / rate, tick, chaos.onError);
+    };
+    let healthyAt = 0;
+    const obstacle = await settle(drill, patience, async () => {
+      if (Date.now() - healthyAt > 3 * POLL.most) {
+        const unhealthy = whyUnhealthy((await through.check()).check, "the upstream, seen through the proxy,");
+        if (unhealthy) return unhealthy;
+        healthyAt = Date.now();
       }
-      say(`Set the silence ${silence.id}, which expires at ${silence.expiry}.`);
-    }
-    const ownSilence = silence?.id;
-    const probes = { through, direct };
-    const evidence = await exercise({ ...lookouts, preflight, chaos, proxy, traffic, probes, ownSilence, stop, say });
-    if (alertmanager) evidence.silences = await silences(alertmanager).catch(() => evidence.silences);
+      const met = await metCondition(preflight);
+      if (met && before) stop.abort(met);
+      if (!met && patience > 0) await startTraffic();
+      return whyNotRecovered?.() ?? whyNotYet(preflight, watch);
+    });
+    if (obstacle) return notStarted(preflight, obstacle);
+    await startTraffic();
+    if (!before) for (const { labels } of activeIn(preflight, watch)) day.standing.add(labelKey(labels));
 
-    const notes = activeIn(preflight, watch).length > 0 ? ["An alert was still pending or firing at the end."] : [];
-    if (silence) notes.push(await endSilence(silence, preflight, evidence));
-    return { judgement: judgeDrill(preflight, evidence), preflight, evidence, notes };
+    if (options.silence) {
+      const earlier = day.silence;
+      try {
+        day.silence = await startSilence(preflight);
+      } catch (error) {
+        return notStarted(preflight, `the silence could not be set: ${(error as Error).message}`);
+      }
+      say(`Set the silence ${day.silence.id}, which expires at ${day.silence.expiry}.`);
+      // If this fails, it expires by itself.
+      if (earlier) await expireSilence(alertmanager!, earlier.id).catch(() => {});
+    }
+    day.heard.length = 0;
+    const evidence = await exercise({
+      ...{ preflight, chaos, watch, every, traffic, stop, say },
+      heard: day.heard,
+      probes: { through, direct: directProber(options) },
+      ownSilence: day.silence?.id,
+      earlierLifted: before?.touched.some(Boolean) ? before.start + before.lifted : before?.earlierLifted,
+    });
+    if (alertmanager) evidence.silences = await silences(alertmanager).catch(() => evidence.silences);
+    return { judgement: judgeDrill(preflight, evidence), preflight, evidence };
   } finally {
+    await stopTraffic?.();
     await traffic.close();
   }
+}
+
+function directProber({ target, redactor, manifest }: Omit<DrillOptions, "scenario">): Prober {
+  return proberOf(connectionTo(target, redactor), { manifests: () => (manifest ? [manifest] : []) });
 }
 
 async function whyNotYet(preflight: Preflight, watch: AlertWatch): Promise<string | undefined> {
@@ -159,12 +280,13 @@ function proberOf(connection: Connection, more: Partial<ProberOptions>): Prober 
 
 /** Asks until there is no objection, or time is up. Gives the last one. */
 async function settle(
-  { options, stop, say }: Drill,
-  objection: (isRepeat: boolean) => Promise<string | undefined>,
+  { stop, say }: Drill,
+  patience: number,
+  objection: () => Promise<string | undefined>,
 ): Promise<string | undefined> {
-  const deadline = Date.now() + options.settle;
+  const deadline = Date.now() + patience;
   for (let said: string | undefined; ; await sleep(SECOND)) {
-    const why = await objection(said !== undefined);
+    const why = await objection();
     if (stop.signal.aborted) return stop.signal.reason;
     if (why === undefined || Date.now() >= deadline) return why;
     if (why !== said) say(`Waiting, as ${why}`);

@@ -1,6 +1,7 @@
 import type { Outcome } from "../../mcp/protocol/outcome.js";
 import type { Recording } from "../../model/recording.js";
 import type { Silence } from "../../prometheus/api/alertmanager.js";
+import type { Tally } from "../proxy/chaos.js";
 import type { ReceivedNotification } from "../stack/pager.js";
 import type { AlertWatch } from "./alert-watch.js";
 
@@ -8,8 +9,14 @@ import type { AlertWatch } from "./alert-watch.js";
 export interface DrillEvidence extends Pick<Recording, "events" | "touched"> {
   start: number;
   end: number;
+  /** When the last fault lifts, from `start`. */
+  lifted: number;
+  /** When the faults of a game day's scenario before this one lifted. */
+  earlierLifted?: number | undefined;
+  /** By fault. */
+  tallies: ReadonlyMap<string, Tally>;
   outcomes: Iterable<Outcome>;
-  /** The faults that met nothing that the team's monitoring could be watching. */
+  /** The faults that met nothing but the drill's own requests, which only the server's metrics can see. */
   unwitnessed: string[];
   watch: Pick<AlertWatch, "alerts" | "held" | "failures" | "isEvaluated">;
   heard: ReceivedNotification[];

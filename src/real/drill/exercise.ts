@@ -16,14 +16,13 @@ import { holdsBack } from "./own-silence.js";
 import type { OwnTraffic } from "./own-traffic.js";
 import type { Preflight } from "./preflight.js";
 import { progressReporter } from "./progress.js";
-import type { DrillProxy } from "./proxy.js";
 import { repeat } from "./repeat.js";
 import { isDecided, judgeDrill } from "./run-record.js";
+import { urgentIn } from "./stack-rules.js";
 
 export interface DrillContext {
   preflight: Preflight;
   chaos: Chaos;
-  proxy: DrillProxy;
   watch: AlertWatch;
   /** Milliseconds between its polls. */
   every: number;
@@ -32,6 +31,7 @@ export interface DrillContext {
   /** One probe meets the faults. The other goes past the proxy, and tells their doing from the upstream's own. */
   probes: { through: Prober; direct: Prober };
   ownSilence: string | undefined;
+  earlierLifted: number | undefined;
   /** Aborted with the reason, in words. */
   stop: AbortController;
   say(line: string): void;
@@ -43,12 +43,14 @@ const CHECK_EVERY = { least: SECOND / 2, most: 15 * SECOND };
 const FAILURES_IN_A_ROW = 2;
 
 export async function exercise(context: DrillContext): Promise<DrillEvidence> {
-  const { preflight, chaos, proxy, watch, every, heard, traffic, probes, ownSilence, stop, say } = context;
+  const { preflight, chaos, watch, every, heard, traffic, probes, ownSilence, earlierLifted, stop, say } = context;
   const { drillPlan, options, roles } = preflight;
-  const { plan, faults, rate } = drillPlan;
+  const { plan, faults } = drillPlan;
   const start = Date.now();
   const events: DrillEvidence["events"] = [];
   let played: Played[] = [];
+  let lifted = plan.lifted ?? 0;
+  chaos.tallies.clear();
   const abortIf = (why: string | undefined): void => void (why && stop.abort(why));
   const lift = (): void => {
     for (const fault of played) fault.stop();
@@ -57,11 +59,13 @@ export async function exercise(context: DrillContext): Promise<DrillEvidence> {
   const evidence = (): DrillEvidence => {
     const touched = faults.map((_, i) => played[i]?.touched() ?? 0);
     const total = (name: string): number => touched.reduce((sum, n, i) => sum + (faults[i]!.name === name ? n : 0), 0);
-    // Through a gateway, or into a dependency, the drill's own calls are counted like anyone's.
-    const own = (name: string): number => (options.via || options.dependency ? 0 : (chaos.ownTouches.get(name) ?? 0));
+    // Through a gateway, the drill's own calls are counted like anyone's.
+    const own = (name: string): number => (options.via ? 0 : (chaos.tallies.get(name)?.own ?? 0));
     return {
-      ...{ start, end: Date.now(), events, touched, watch, heard, ownSilence },
-      outcomes: traffic.outcomes,
+      ...{ start, end: Date.now(), events, touched, watch, ownSilence, lifted, earlierLifted },
+      tallies: structuredClone(chaos.tallies),
+      heard: [...heard],
+      outcomes: [...traffic.outcomes],
       unwitnessed: faults.flatMap(({ name }) => (total(name) > 0 && total(name) <= own(name) ? name : [])),
       silences: preflight.silences,
       aborted: stop.signal.aborted ? stop.signal.reason : undefined,
@@ -72,24 +76,45 @@ export async function exercise(context: DrillContext): Promise<DrillEvidence> {
   const note = (line: string): void => say(`${roughly(Date.now() - start)}: ${line}`);
   const comment = progressReporter(preflight, watch, heard, note);
   chaos.onToggle = () => note(chaos.isOn ? "a fault is on" : "no fault is on");
+  chaos.onSignal = () => traffic.signal();
+  const isSettled = (): boolean =>
+    events.some(({ at }) => at > Math.max(...faults.map((fault) => fault.at)) + checkEvery) &&
+    judgeDrill(preflight, evidence()).checks.every(
+      ({ expectation: one, status }) =>
+        one?.kind !== "told" || status === "pass" || Date.now() - start > plan.onset + one.within,
+    );
   const oversee = (): void => {
     comment();
     const elapsed = Date.now() - start;
     abortIf(whyBlind(preflight, watch, start, every));
-    if (elapsed < (plan.lifted ?? 0))
+    if (elapsed < lifted) {
       abortIf(surprisePage(preflight, watch, start) ?? escapingSilence(preflight, watch, start + plan.onset));
-    else if (elapsed >= plan.duration || (isCalm(context, start) && isDecided(judgeDrill(preflight, evidence()))))
+      if (!drillPlan.liftsEarly || !isSettled()) return;
+      lifted = elapsed;
+      lift();
+    } else if (
+      elapsed >= plan.duration - (plan.lifted ?? 0) + lifted ||
+      (isCalm(context, start) && isDecided(judgeDrill(preflight, evidence())))
+    )
       finished.abort();
   };
+  // A call that the fault spares would be counted by the server, and hide that the agents' calls have stopped.
+  const call = !(
+    faults.some(({ scope }) => scope.callers === "agents") &&
+    urgentIn(preflight.rules).some(({ inside }) => inside.length > 0)
+  );
   const probe = async (): Promise<void> => {
-    const { check } = await probes.through.check();
+    const { check } = await probes.through.check({ call });
     if (!finished.signal.aborted) events.push({ ...check, startedAt: check.startedAt - start, at: Date.now() - start });
   };
   let failures = 0;
   const checkUpstream = async (): Promise<void> => {
     const { check } = await probes.direct.check({ call: false });
     // A dependency's fault may rightly make the server unready.
-    const why = options.dependency && played.length > 0 && check.live ? undefined : whyUnhealthy(check);
+    const why =
+      plan.disturbances.some(({ layer }) => layer === "dependency") && played.length > 0 && check.live
+        ? undefined
+        : whyUnhealthy(check);
     failures = why ? failures + 1 : 0;
     if (failures >= FAILURES_IN_A_ROW && !finished.signal.aborted) abortIf(why);
   };
@@ -101,7 +126,8 @@ export async function exercise(context: DrillContext): Promise<DrillEvidence> {
     watch.readRulesNext();
     abortIf(whyNotQuiet(preflight, watch));
     if (stop.signal.aborted) return;
-    chaos.radius = { ...options.radius, readOnly: new Set(roles.readOnly.keys()) };
+    const renamed = [...drillPlan.realNames].flatMap(([shown, real]) => (roles.readOnly.has(real) ? shown : []));
+    chaos.radius = { ...options.radius, readOnly: new Set([...roles.readOnly.keys(), ...renamed]) };
     played = faults.map((fault) => playFault(fault, chaos, realClock, start, seededStreams(1)));
   });
   const steps: [number, () => unknown][] = [
@@ -110,7 +136,6 @@ export async function exercise(context: DrillContext): Promise<DrillEvidence> {
     [checkEvery, probe],
     [checkEvery, checkUpstream],
   ];
-  if (rate > 0) steps.push([SECOND / rate, () => traffic.tick(options.dependency ? 0 : proxy.requests())]);
   const running = steps.map(([period, step]) => repeat(period, step, chaos.onError));
 
   if (!stop.signal.aborted) await Promise.race([once(stop.signal, "abort"), once(finished.signal, "abort")]);

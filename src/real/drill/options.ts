@@ -17,8 +17,9 @@ export interface DrillOptions {
   /** Knows every secret that was read. */
   redactor: Redactor;
 
-  /** The proxy stands before this URL instead of the server. */
+  /** The proxy stands before this URL: at `dependencyListen`, or without that at `listen`, instead of the server. */
   dependency?: string | undefined;
+  dependencyListen?: string | undefined;
   /** A way to the proxy from further out, such as the gateway, for the drill's own requests. */
   via?: string | undefined;
   listen: string;
@@ -36,9 +37,18 @@ export interface DrillOptions {
   radius: Omit<BlastRadius, "readOnly">;
   silence: boolean;
   timeLimit: number;
+  /** Lift the faults once everyone has been told or the deadline has passed, where that can change no verdict. */
+  liftEarly: boolean;
   /** The healthy time before the first fault, instead of the scenario's. */
   lead?: number | undefined;
   /** How long to wait for health and quiet before refusing. */
   settle: number;
   abortIf: string[];
+}
+
+/** The same for several scenarios in a row. */
+export type GameDayOptions = Omit<DrillOptions, "scenario"> & { scenarios: Scenario[] };
+
+export function isBeforeServer(options: Pick<DrillOptions, "dependency" | "dependencyListen">): boolean {
+  return options.dependency === undefined || options.dependencyListen !== undefined;
 }

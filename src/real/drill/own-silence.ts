@@ -37,10 +37,10 @@ export async function startSilence({ options, drillPlan: { plan } }: Preflight):
 export async function endSilence(
   { id, expiry }: OwnSilence,
   preflight: Preflight,
-  evidence: DrillEvidence,
+  evidence: DrillEvidence | undefined,
 ): Promise<string> {
   const stays = `The silence ${id} stays until ${expiry}.`;
-  if (mayStillPage(preflight, evidence)) return stays;
+  if (!evidence || mayStillPage(preflight, evidence)) return stays;
   return expireSilence(preflight.options.alertmanager!, id).then(
     () => `The silence ${id} has been removed.`,
     () => stays,
@@ -62,7 +62,7 @@ function mayStillPage(preflight: Preflight, evidence: DrillEvidence): boolean {
   const { watch, touched, aborted, start, end } = evidence;
   if (activeIn(preflight, watch).length > 0 || holdsBack(preflight, evidence)) return true;
   if (!touched.some(Boolean)) return false;
-  const lifted = start + preflight.drillPlan.plan.lifted!;
+  const lifted = start + evidence.lifted;
   const sawRecovery = watch.alerts.some((alert) => isAlertInScope(preflight, alert) && (alert.endedAt ?? 0) > lifted);
   return aborted !== undefined || (!sawRecovery && end - lifted < ALERT_LAG);
 }

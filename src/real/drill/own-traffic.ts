@@ -12,6 +12,7 @@ import type { Connection } from "./proxy.js";
 const MOST_IN_FLIGHT = 20;
 /** How long a burst from others keeps the drill silent. */
 const CREDIT_SECONDS = 10;
+const MOST_PAGES = 100;
 
 /** Safe calls, to give rates something to count where staging is idle. */
 export class OwnTraffic {
@@ -20,6 +21,9 @@ export class OwnTraffic {
   #calls: SyntheticCall[];
   #token: string | undefined;
   #isOpen = false;
+  #isStale = false;
+  /** By a tool's real name, the one that it is offered under. Absent until the catalog has changed. */
+  #offered: Map<string, string> | undefined;
   #inFlight = 0;
   #sent = 0;
   #othersCounted = 0;
@@ -50,9 +54,15 @@ export class OwnTraffic {
     const burst = Math.max(1, this.preflight.drillPlan.rate * CREDIT_SECONDS);
     this.#credit = Math.min(burst, this.#credit + others - this.#othersCounted);
     this.#othersCounted = others;
+    if (this.#isStale && this.#isOpen) await this.#list();
     if (this.#credit >= 1) this.#credit--;
     else if (!this.#isOpen) await this.#open();
     else if (this.#inFlight < MOST_IN_FLIGHT) void this.#send();
+  }
+
+  /** The catalog has changed. An agent that heeds this stops calling a tool that is gone, and so raises no error. */
+  signal(): void {
+    this.#isStale = this.preflight.drillPlan.heedsSignals;
   }
 
   close(): Promise<void> {
@@ -68,8 +78,23 @@ export class OwnTraffic {
     this.#isOpen = outcome === "ok";
   }
 
+  async #list(): Promise<void> {
+    this.#isStale = false;
+    const offered = new Map<string, string>();
+    for (let page = 0, cursor: unknown; page < MOST_PAGES; page++) {
+      const { result } = await this.#client.ask("tools/list", cursor === undefined ? {} : { cursor });
+      if (!Array.isArray(result?.tools)) return;
+      for (const name of result.tools.map((tool) => String(tool?.name)))
+        offered.set(this.preflight.drillPlan.realNames.get(name) ?? name, name);
+      cursor = result.nextCursor ?? undefined;
+      if (cursor === undefined) break;
+    }
+    this.#offered = offered;
+  }
+
   async #send(): Promise<void> {
     const call = this.#calls[this.#sent++ % this.#calls.length];
+    if (call && this.#offered?.has(call.tool) === false) return;
     this.#inFlight++;
     const { outcome, result, flaw, status } = await this.#ask(call);
     this.#inFlight--;
@@ -82,6 +107,10 @@ export class OwnTraffic {
   #ask(call: SyntheticCall | undefined): Promise<Response> {
     if (!call) return this.#client.ask("tools/list");
     const { inputSchema } = this.preflight.roles.readOnly.get(call.tool)!;
-    return this.#client.ask("tools/call", { name: call.tool, arguments: call.arguments ?? {} }, { inputSchema });
+    return this.#client.ask(
+      "tools/call",
+      { name: this.#offered?.get(call.tool) ?? call.tool, arguments: call.arguments ?? {} },
+      { inputSchema },
+    );
   }
 }

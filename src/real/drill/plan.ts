@@ -1,33 +1,63 @@
 // A scenario as a proxy can play it: against a real catalog, on the real clock, and within the drill's limits.
 import { FAULTS } from "../../../fakes/faults/all.js";
+import type { Fault } from "../../../fakes/faults/fault.js";
 import type { TimedFault } from "../../../fakes/timeline.js";
-import { InputError } from "../../base/problem.js";
+import { MINUTE } from "../../base/duration.js";
 import type { SyntheticCall } from "../../mcp/probe/synthetic.js";
 import type { Protocol } from "../../mcp/protocol/versions.js";
+import type { Scenario } from "../../setup/scenario/library.js";
 import { mustExist } from "../../setup/scenario/names.js";
 import { possibleProtocols } from "../../setup/scenario/needs.js";
 import type { Disturbance, Plan } from "../../setup/scenario/plan.js";
 import { scenarioRuns } from "../../setup/scenario/runs.js";
-import type { DrillOptions } from "./options.js";
+import { shippedFakeNames } from "../../setup/scenario/server.js";
+import { defaultHold } from "../../setup/scenario/timing.js";
+import { deploymentFaults, isReturnToReal, obstacleToChange, realNames } from "./deployments.js";
+import { type DrillOptions, isBeforeServer } from "./options.js";
 import { exampleCall, type ToolRoles } from "./tool-roles.js";
 
 export interface DrillPlan {
+  /** Its disturbances are all faults, in the order of `faults`. */
   plan: Plan;
   faults: TimedFault[];
   /** The time limit ends a fault before the scenario would. */
   isCutShort: boolean;
+  /** The faults lift once everyone has been told, or the deadline has passed. */
+  liftsEarly: boolean;
   /** Why the proxy cannot play it, if it can't. */
   obstacles: string[];
   /** The drill's own traffic: the probe's call, then the read-only tools that the faults aim at. */
   calls: SyntheticCall[];
   rate: number;
+  /** That traffic lists the tools again on a signal, as the scenario's agents do. */
+  heedsSignals: boolean;
+  /** By each name that a deployment shows a tool under, its real one. */
+  realNames: Map<string, string>;
 }
+
+/** What decides a plan. None of it needs a request or a secret. */
+export type PlanOptions = Pick<
+  DrillOptions,
+  "scenario" | "config" | "timeLimit" | "dependency" | "dependencyListen" | "radius" | "lead" | "rate" | "liftEarly"
+> & { target: Pick<DrillOptions["target"], "command"> };
 
 /** A config's traffic may be production's, which staging need not bear. */
 const USUAL_RATE = 2;
+/** After a deployment is undone, for its alerts to end. */
+const TAIL = 5 * MINUTE;
 
-export function planDrill(options: DrillOptions, roles: ToolRoles, protocol: string): DrillPlan {
-  const { scenario, config, timeLimit, dependency } = options;
+export function definitionOf({ name, custom }: TimedFault): Fault {
+  return custom ?? FAULTS.get(name)!;
+}
+
+/** Such a scenario can't even be planned against another catalog. */
+export function whyOnlyForFake({ value: { server } }: Scenario): string | undefined {
+  if (typeof server !== "string" || !shippedFakeNames().includes(server)) return undefined;
+  return `the scenario is written for the tools and traffic of the ${server} fake, so only \`run\` can play it`;
+}
+
+export function planDrill(options: PlanOptions, roles: ToolRoles, protocol: string): DrillPlan {
+  const { scenario, config, timeLimit } = options;
   const tools = roles.definition.tools!.map(({ name }) => name);
   for (const tool of options.radius.tools ?? []) mustExist("tool", tool, tools, {} as never);
   // What the scenario says of its fake, such as replicas, still decides which names it may use.
@@ -38,77 +68,106 @@ export function planDrill(options: DrillOptions, roles: ToolRoles, protocol: str
   );
   const [run] = scenarioRuns(
     { ...scenario, value: { ...scenario.value, faults: entries } },
-    { ...fake, ...roles.definition },
+    { ...roles.definition, ...fake },
     [protocol as Protocol],
     config,
     1,
   );
   const { plan, setup } = run!;
-  if (options.lead !== undefined && plan.disturbances.length === 0)
-    throw new InputError({ message: "--lead needs a scenario with a fault", next: "Leave it out." });
+  const written = [...setup.faults, ...deploymentFaults(setup, defaultHold(plan.expect, config))];
+  const changeAt = (i: number) => setup.changes[i - setup.faults.length];
+  const obstacles = plan.disturbances.flatMap((one, i) => {
+    const change = changeAt(i);
+    return (change && obstacleToChange(change, one.name, setup, config)) ?? obstacleTo(written[i]!, options) ?? [];
+  });
+  const isPlayed = (_: unknown, i: number): boolean =>
+    !changeAt(i) || !isReturnToReal(changeAt(i)!, setup.world.server.release);
+  const played = written.filter(isPlayed);
 
-  const shift = (options.lead ?? plan.onset) - plan.onset;
-  const faults = setup.faults.map(({ at, until, scope, ...fault }) => ({
+  const onset = played.length > 0 ? Math.min(...played.map(({ at }) => at)) : plan.onset;
+  const shift = played.length > 0 ? (options.lead ?? onset) - onset : 0;
+  const faults = played.map((fault) => ({
     ...fault,
-    at: at + shift,
-    until: Math.min(until, at + timeLimit) + shift,
+    at: fault.at + shift,
+    until: Math.min(fault.until, fault.at + timeLimit) + shift,
     // A request to a dependency doesn't tell which call it serves.
-    scope: dependency ? { share: scope.share, times: scope.times } : scope,
+    scope:
+      definitionOf(fault).layer === "dependency" ? { share: fault.scope.share, times: fault.scope.times } : fault.scope,
   }));
   const lifted = faults.length > 0 ? Math.max(...faults.map(({ until }) => until)) : undefined;
-  const aimedAt = new Set(faults.flatMap(({ scope, options }) => [scope.tool, options.tool]));
+  const tail = Math.max(plan.duration - (plan.lifted ?? plan.duration), setup.changes.length > 0 ? TAIL : 0);
+  const aimedAt = new Set([
+    ...played.flatMap(({ scope, options }) => [scope.tool, options.tool]),
+    ...setup.changes.flatMap((change) =>
+      change.kind === "deploy"
+        ? setup.world.server.release.tools
+            .filter((tool) => !change.release.tools.includes(tool))
+            .map((tool) => tool.purpose)
+        : [],
+    ),
+  ]);
   const others = [...roles.readOnly.values()].filter(({ name }) => aimedAt.has(name) && name !== roles.call?.tool);
   return {
     plan: {
       ...plan,
       onset: plan.onset + shift,
       lifted,
-      duration: lifted === undefined ? plan.duration : lifted + Math.max(0, plan.duration - plan.lifted!),
-      disturbances: plan.disturbances.map((one, i) => ({ ...one, at: one.at + shift, until: faults[i]?.until })),
+      duration: lifted === undefined ? plan.duration : lifted + tail,
+      disturbances: plan.disturbances.filter(isPlayed).map((one, i): Disturbance => {
+        const { at, until } = faults[i]!;
+        return { ...one, kind: "fault", layer: definitionOf(faults[i]!).layer, at, until };
+      }),
     },
     faults,
-    isCutShort: setup.faults.some(({ at, until }) => until - at > timeLimit),
-    obstacles: [
-      ...plan.disturbances.flatMap((one, i) => obstacleTo(one, faults[i], setup.faults[i], options) ?? []),
-      ...misfits(options, protocol),
-    ],
+    isCutShort: played.some(({ at, until }) => until - at > timeLimit),
+    liftsEarly: options.liftEarly && faults.length > 0 && !config.page.once && isAnyLengthEnough(plan),
+    obstacles: [...new Set([...obstacles, ...misfits(options, protocol)])],
     calls: [...(roles.call ? [roles.call] : []), ...others.map(exampleCall)],
     rate: options.rate ?? Math.min(setup.world.rate, USUAL_RATE),
+    heedsSignals: setup.world.agents.every(({ refresh, listen }) => refresh === "on-signal" && listen),
+    realNames: realNames(setup),
   };
 }
 
-function misfits({ scenario, target }: DrillOptions, protocol: string): string[] {
-  const { secrets, faults, changes, server, credentials, transport } = scenario.value;
+/** A shorter fault would make it easier to stay quiet, or to resolve in time. A ticket also means that nobody is paged. */
+function isAnyLengthEnough({ expect }: Plan): boolean {
+  return (
+    expect.some(({ kind }) => kind === "told") &&
+    expect.every((one) =>
+      one.kind === "told" ? one.urgency === "page" && one.resolvesWithin === undefined : one.kind !== "quiet",
+    )
+  );
+}
+
+function misfits({ scenario, target, config }: PlanOptions, protocol: string): string[] {
+  const { secrets, faults, changes, server, credentials, transport, tags } = scenario.value;
   const protocols = possibleProtocols(scenario);
   const isAboutSetUp = faults.length + changes.length === 0 && (typeof server === "object" || credentials);
   return [
     ...(protocols.some((one) => one === protocol)
       ? []
       : [`the scenario is for ${protocols.join(" or ")}, not ${protocol}`]),
+    ...(tags.includes("sessions") && config.features.sessions === false ? ["the server keeps no sessions"] : []),
     ...(transport === "stdio" && !target.command ? ["the scenario is for stdio, not HTTP"] : []),
     ...(isAboutSetUp ? ["the scenario tests how its fake is set up, which a proxy cannot do to a real server"] : []),
     ...(secrets ? ["a drill plants no secrets, and reads no spans or logs"] : []),
   ];
 }
 
-function obstacleTo(
-  { kind, name, layer }: Disturbance,
-  played: TimedFault | undefined,
-  written: TimedFault | undefined,
-  { dependency, target }: DrillOptions,
-): string | undefined {
-  if (kind === "change") return `a proxy cannot make the change "${name}"`;
-  const { needs } = FAULTS.get(name)!;
+function obstacleTo(fault: TimedFault, options: PlanOptions): string | undefined {
+  const { name, needs, layer } = definitionOf(fault);
+  const { replica, callers } = fault.scope;
   if (needs && layer !== "edge")
     return `${name} acts inside a fake's ${needs === "stdio" ? "process" : "authorization server"}`;
-  if (layer === "dependency" && !dependency) return `${name} acts before a dependency, so it needs --dependency URL`;
-  if (layer !== "dependency" && dependency)
-    return `${name} acts before the server, and the proxy is before a dependency`;
-  if (!dependency && target.command && layer !== "handler")
-    return `${name} acts at the ${layer} layer, which stdio doesn't have`;
-  const { replica } = written!.scope;
-  const { callers } = played!.scope;
   if (replica !== undefined) return `${name} is for ${replica}, and a proxy cannot tell replicas apart`;
+  if (layer === "dependency") {
+    if (!options.dependency) return `${name} acts before a dependency, so it needs --dependency URL`;
+    return options.radius.tools && `${name} acts before a dependency, where --tool cannot tell calls apart`;
+  }
+  if (!isBeforeServer(options))
+    return `${name} acts before the server, and the proxy is only before a dependency; for both, give --dependency-listen`;
+  if (options.target.command && layer !== "handler")
+    return `${name} acts at the ${layer} layer, which stdio doesn't have`;
   if (callers === undefined || ["agents", "probe", "gateway"].includes(callers)) return undefined;
   return `${name} is for ${callers}, which exists only in a simulation; name real clients with --client`;
 }

@@ -11,8 +11,9 @@ import type { RoutingConfig } from "../../prometheus/routing/config.js";
 import { unreadable } from "./alert-watch.js";
 import type { DrillOptions } from "./options.js";
 import { type DrillPlan, planDrill } from "./plan.js";
+import type { Prediction } from "./prediction.js";
 import { type StackRule, stackRulesOf } from "./stack-rules.js";
-import { assignToolRoles, type ToolRoles } from "./tool-roles.js";
+import { assignToolRoles, knownServer, type ToolRoles } from "./tool-roles.js";
 
 export interface Preflight {
   options: DrillOptions;
@@ -25,6 +26,7 @@ export interface Preflight {
   routing: RoutingConfig | undefined;
   /** Those that were active beforehand. */
   silences: Silence[];
+  prediction: Prediction;
 }
 
 export async function runPreflight(
@@ -34,7 +36,7 @@ export async function runPreflight(
 ): Promise<Preflight> {
   const { prometheus, alertmanager, config, target } = options;
   const manifest = options.manifest ?? buildManifest(discovery);
-  const roles = assignToolRoles(discovery.tools, manifest, target.call ?? manifest.synthetic);
+  const roles = assignToolRoles(discovery.tools, manifest, target.call ?? manifest.synthetic, knownServer(config));
   const drillPlan = planDrill(options, roles, discovery.protocol);
   const external = await externalLabels(prometheus).catch(({ message }: Error) => {
     throw unreadable("Prometheus", message);
@@ -54,7 +56,7 @@ export async function runPreflight(
       });
     });
   }
-  return {
+  const preflight = {
     options,
     manifest,
     roles,
@@ -63,5 +65,9 @@ export async function runPreflight(
     external,
     routing,
     silences: all.filter(({ status }) => status.state === "active"),
+    prediction: {},
   };
+  // Without a config, nothing is stated of this server. The simulation's code is loaded only if it is needed.
+  if (config.file === undefined || drillPlan.obstacles.length > 0) return preflight;
+  return { ...preflight, prediction: await (await import("./prediction.js")).predict(preflight) };
 }

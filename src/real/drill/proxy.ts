@@ -7,7 +7,7 @@ import { realSend } from "../../mcp/protocol/real/send.js";
 import type { Chaos } from "../proxy/chaos.js";
 import { HttpProxy } from "../proxy/http-proxy.js";
 import { behindFaults, proxyStdio } from "../proxy/stdio-proxy.js";
-import type { DrillOptions } from "./options.js";
+import { type DrillOptions, isBeforeServer } from "./options.js";
 
 export type Connection = Omit<ProberOptions, "vantage">;
 
@@ -15,10 +15,14 @@ export interface DrillProxy {
   /** Where it listens, unless it is on stdio. */
   origin?: string;
   server?: Server;
+  /** Where it listens for the server's requests to a dependency, if it stands before both. */
+  dependencyOrigin?: string;
   /** The way to the server that meets the faults. */
   through: Connection;
   /** How many requests others than the drill have sent through it over HTTP. */
   requests(): number;
+  /** Whether anyone would lose something if it closed. */
+  isUsed(): boolean;
   /** On stdio: the server's process has ended. */
   ended?: Promise<void>;
   close(): Promise<void>;
@@ -27,15 +31,34 @@ export interface DrillProxy {
 /** For the requests in flight when the proxy closes. Notification streams never end by themselves. */
 const DRAIN_MS = 2000;
 
-type ProxyOptions = Pick<DrillOptions, "target" | "dependency" | "via" | "redactor" | "rewriteHost" | "listen">;
+type ProxyOptions = Pick<
+  DrillOptions,
+  "target" | "dependency" | "via" | "redactor" | "rewriteHost" | "listen" | "dependencyListen"
+>;
 
 export async function openDrillProxy(options: ProxyOptions, chaos: Chaos): Promise<DrillProxy> {
+  if (!options.dependency || !isBeforeServer(options)) return openOne(options, chaos);
+  // The server names the proxy as its dependency's host, which the dependency need not know by that name.
+  const behind = await openOne({ ...options, listen: options.dependencyListen!, rewriteHost: true }, chaos);
+  const front = await openOne({ ...options, dependency: undefined }, chaos).catch(async (error) => {
+    await behind.close();
+    throw error;
+  });
+  return {
+    ...front,
+    dependencyOrigin: behind.origin!,
+    isUsed: () => front.isUsed() || behind.isUsed(),
+    close: () => front.close().then(behind.close),
+  };
+}
+
+async function openOne(options: ProxyOptions, chaos: Chaos): Promise<DrillProxy> {
   const { target, dependency, via, redactor } = options;
   const direct = connectionTo(target, redactor);
   if ("spawn" in direct.endpoint && !dependency) {
     const ended = proxyStdio(target.command!, chaos, process.stdin, process.stdout);
     const endpoint = { spawn: behindFaults(direct.endpoint.spawn, chaos) };
-    return { through: { ...direct, endpoint }, requests: () => 0, ended, close: async () => {} };
+    return { through: { ...direct, endpoint }, requests: () => 0, isUsed: () => false, ended, close: async () => {} };
   }
 
   const url = dependency ?? target.url!;
@@ -59,6 +82,7 @@ export async function openDrillProxy(options: ProxyOptions, chaos: Chaos): Promi
     server: proxy.server,
     through,
     requests: () => proxy.requests,
+    isUsed: () => proxy.requests > 0,
     close: () =>
       new Promise((resolve) => {
         const timer = setTimeout(() => proxy.server.closeAllConnections(), DRAIN_MS);

@@ -23,8 +23,11 @@ function drillRecord(preflight: Preflight, evidence: DrillEvidence): RunRecord {
   const plan = {
     ...drillPlan.plan,
     duration,
-    lifted: drillPlan.plan.lifted && Math.min(drillPlan.plan.lifted, duration),
-    disturbances: drillPlan.plan.disturbances.map((one) => ({ ...one, until: Math.min(one.until!, duration) })),
+    lifted: drillPlan.plan.lifted && Math.min(evidence.lifted, duration),
+    disturbances: drillPlan.plan.disturbances.map((one) => ({
+      ...one,
+      until: Math.min(one.until!, evidence.lifted, duration),
+    })),
   };
   const alerts = watch.alerts
     .filter(({ labels }) => isMatched(preflight, labels))

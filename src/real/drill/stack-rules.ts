@@ -1,8 +1,9 @@
 // Which of a running stack's rules a drill is about, and what they can see of a fault in a proxy.
 
+import { parseDuration } from "../../base/duration.js";
 import type { ClassifiedSelector } from "../../check/rules/scope.js";
 import { classifySelector, putsInScope } from "../../check/rules/scope.js";
-import { seriesNames } from "../../model/metrics/family.js";
+import { type Family, seriesNames } from "../../model/metrics/family.js";
 import { REFERENCE } from "../../model/metrics/reference.js";
 import { shapesNamed } from "../../model/metrics/scope.js";
 import type { LoadedRule } from "../../prometheus/api/prometheus.js";
@@ -27,6 +28,12 @@ export interface StackRule extends LoadedRule {
   isHeartbeat: boolean;
   /** The metrics that it reads and that may be counted inside the server, behind the proxy. */
   inside: string[];
+  /** Those of them whose meaning nobody has stated or measured. */
+  undeclared: string[];
+  /** It reads something, besides `up`, that is not known to be counted inside the server. */
+  readsOutside: boolean;
+  /** Its longest range, in milliseconds, through recording rules. */
+  window: number;
 }
 
 /** Stands in for what a rule reads, where it can't be parsed or names no metric. */
@@ -44,6 +51,12 @@ export function stackRulesOf(loaded: LoadedRule[], external: Labels, options: Dr
       return producers.length > 0 && producers.every((one) => lacks(one, label, [...readers, rule]));
     });
   };
+  const queryOf = new Map(parsed.map((rule, i) => [rule, loaded[i]!.query]));
+  const isGuessed = ({ name }: Family): boolean =>
+    config.guesses.some((guess) => guess.about === "family" && guess.family === name);
+  const namesOf = (inputs: ClassifiedSelector[]): string[] => [
+    ...new Set(inputs.map(({ selector }) => selector.name ?? UNREADABLE)),
+  ];
   const given = Object.fromEntries(match.filter(({ op }) => op === "=").map(({ name, value }) => [name, value]));
 
   const rules = loaded.map((rule, i): StackRule => {
@@ -58,7 +71,9 @@ export function stackRulesOf(loaded: LoadedRule[], external: Labels, options: Dr
       return inputs.length === 0 || !inputs.every(asksForOther);
     });
     const isPinned = plan.expect.some((one) => one.kind === "told" && one.alert === rule.name);
-    const ours = inputs.filter((input) => putsInScope(input, "real")).map(({ selector }) => selector);
+    const ours = inputs.filter((input) => putsInScope(input, "real"));
+    const inside = ours.filter(({ selector }) => mayBeInside(selector, options));
+    const queries = [parsed[i]!, ...rulesReadBy(recording, parsed[i]!)].map((one) => queryOf.get(one)!);
     const mayHave = (name: string, values: string[]): boolean =>
       !Object.hasOwn(fixed, name) ? Object.hasOwn(rule.labels, name) : values.includes(fixed[name]!);
     const loses = match.flatMap(({ name, test }) =>
@@ -73,7 +88,12 @@ export function stackRulesOf(loaded: LoadedRule[], external: Labels, options: Dr
       ),
       inScope: rule.type === "alerting" && isMatched && (isPinned || ours.length > 0),
       isHeartbeat: rule.type === "alerting" && inputs.length === 0,
-      inside: [...new Set(ours.filter((one) => mayBeInside(one, options)).map(({ name }) => name ?? UNREADABLE))],
+      inside: namesOf(inside),
+      undeclared: namesOf(inside.filter(({ kind, families }) => kind !== "modelled" || families.some(isGuessed))),
+      readsOutside: ours.some(
+        (input) => input.selector.name !== "up" && (!inside.includes(input) || input.kind === "foreign"),
+      ),
+      window: Math.max(0, ...queries.flatMap(rangesIn)),
     };
   });
   const read = new Set(parsed.filter((_, i) => rules[i]!.inScope).flatMap((rule) => rulesReadBy(recording, rule)));
@@ -92,6 +112,12 @@ export function urgentIn(rules: StackRule[]): StackRule[] {
 /** The rules that could meet an expectation. */
 export function candidatesFor({ alert, urgency }: AlertExpectation, rules: StackRule[]): StackRule[] {
   return alertsIn(rules).filter(({ name, urgencies }) => (alert ?? name) === name && urgencies.includes(urgency));
+}
+
+/** As the API prints a query, a range is all that stands in brackets outside strings. */
+function rangesIn(query: string): number[] {
+  const bare = query.replace(/"(?:[^"\\]|\\.)*"/g, "");
+  return [...bare.matchAll(/\[(\w+)/g)].map(([, range]) => parseDuration(range!) ?? 0);
 }
 
 function parseRule({ type, name, labels, query }: LoadedRule): GraphRule {

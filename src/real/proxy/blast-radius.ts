@@ -66,6 +66,13 @@ export function isSpared(radius: BlastRadius, exchange: Exchange, { answer }: De
   return !("cut" in answer || answer.status >= 400 || answer.message?.error || answer.message?.result?.isError);
 }
 
+/** A write goes on as it was sent, or not at all, whatever the options: an altered one could be another write. */
+export function keepingWrites(radius: BlastRadius, exchange: Exchange, decision: Decision): Decision | undefined {
+  if (!mayWrite(radius, exchange)) return decision;
+  const { request, spoil: _, ifWrite, ...rest } = decision;
+  return request ? ifWrite && { answer: ifWrite } : rest;
+}
+
 function mayWrite({ readOnly }: BlastRadius, { request, path, method, tool, dependency }: Exchange): boolean {
   if (SAFE_VERBS.includes(request.verb)) return false;
   if (dependency !== "" || path !== MCP_PATH) return true;

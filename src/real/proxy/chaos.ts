@@ -5,8 +5,20 @@ import { Signals } from "../../../fakes/mcp/signals.js";
 import type { Random } from "../../../fakes/random.js";
 import { type ExchangeScope, sampler } from "../../../fakes/scope.js";
 import { realClock } from "../../mcp/protocol/real/clock.js";
-import type { Cancel, Clock } from "../../mcp/protocol/wire.js";
-import { type BlastRadius, isOwn, isSpared, isWithin, OWN } from "./blast-radius.js";
+import type { Cancel, Clock, Reply } from "../../mcp/protocol/wire.js";
+import { type BlastRadius, isOwn, isSpared, isWithin, keepingWrites, OWN } from "./blast-radius.js";
+
+/** What one fault did to the exchanges that it altered. */
+export interface Tally {
+  /** How many were the drill's own. */
+  own: number;
+  /** How many the server got in another form, and answered itself. */
+  real: number;
+  /** How many had something done to them that the server knew nothing of. */
+  madeUp: number;
+  /** The status with which the server met a spoilt request, where that was a failure of another kind. */
+  oddStatus?: number;
+}
 
 /** How much of the real reply the faults must see: its result, or all of it before any is passed on. */
 export type Need = "result" | "reply";
@@ -22,8 +34,10 @@ export class Chaos extends Injector {
   onToggle: (() => void) | undefined;
   /** The clients' open notification streams. */
   readonly signals: Signals;
-  /** By fault, how many of the exchanges that it altered were the drill's own. */
-  readonly ownTouches = new Map<string, number>();
+  /** Called when a fault tells clients that the catalog has changed. */
+  onSignal: (() => void) | undefined;
+  /** By fault. */
+  readonly tallies = new Map<string, Tally>();
   readonly #on = new Set<Injection>();
   readonly #atCalm: Set<() => void>;
   readonly #needs = new WeakMap<Exchange["inside"], Need>();
@@ -31,7 +45,10 @@ export class Chaos extends Injector {
   constructor(readonly onError: (error: unknown) => void) {
     const signals = new Signals();
     const atCalm = new Set<() => void>();
-    super(hurriedClock(atCalm, onError), (message) => signals.emit(message));
+    super(hurriedClock(atCalm, onError), (message) => {
+      this.onSignal?.();
+      return signals.emit(message);
+    });
     this.signals = signals;
     this.#atCalm = atCalm;
   }
@@ -90,19 +107,26 @@ export class Chaos extends Injector {
       if (!isWithin(radius, fault, exchange) || (times !== undefined && isOwn(client))) return undefined;
       // The drill's probe is there to see the fault.
       if (!client.startsWith(OWN.probe) && !isChosen(exchange)) return undefined;
-      const decision = this.#orElse(undefined, () => intercept(exchange));
+      const wanted = this.#orElse(undefined, () => intercept(exchange));
+      const decision = wanted && keepingWrites(radius, exchange, wanted);
       return decision && !isSpared(radius, exchange, decision)
         ? this.#carried(fault.name, decision, exchange)
         : undefined;
     };
   }
 
-  #carried(name: string, decision: Decision, exchange: Exchange): Decision {
-    const { delay, answer, request, result, reply } = decision;
-    let isUncounted = isOwn(exchange.caller.client);
+  #carried(name: string, given: Decision, exchange: Exchange): Decision {
+    const tally = this.tallies.get(name) ?? { own: 0, real: 0, madeUp: 0 };
+    this.tallies.set(name, tally);
+    const spoilt = this.#orElse(undefined, () => given.spoil?.(exchange.request));
+    const decision = spoilt ? { request: spoilt, reply: refusalOr(given.answer as Reply, tally) } : given;
+    const { delay, answer, request, result, reply } = decision as Decision;
+    let isUncounted = true;
     const count = (): void => {
-      if (isUncounted) this.ownTouches.set(name, (this.ownTouches.get(name) ?? 0) + 1);
+      if (!isUncounted) return;
       isUncounted = false;
+      if (isOwn(exchange.caller.client)) tally.own++;
+      if (!spoilt) tally[request ? "real" : "madeUp"]++;
     };
     const rewriting =
       <Before, After>(rewrite: (value: Before) => After) =>
@@ -130,6 +154,23 @@ export class Chaos extends Injector {
       return fallback;
     }
   }
+}
+
+/** Servers differ in these. */
+const LIKE_STATUS: Record<number, number> = { 401: 403, 404: 400 };
+
+/** The server's answer to a spoilt request, if it refused as it should. If not, the fault's own. */
+function refusalOr(madeUp: Reply, tally: Tally): (reply: Reply) => Reply {
+  return (reply) => {
+    const { status, message } = reply;
+    const isRefusal =
+      madeUp.status >= 400
+        ? status === madeUp.status || status === LIKE_STATUS[madeUp.status]
+        : status === 400 || status === 404 || (status < 300 && Boolean(message?.error ?? message?.result?.isError));
+    tally[isRefusal ? "real" : "madeUp"]++;
+    if (!isRefusal && status >= 400 && status !== 405) tally.oddStatus = status;
+    return isRefusal ? reply : madeUp;
+  };
 }
 
 /** Its timers are also in `pending`, from where they can be run early. */

@@ -28,7 +28,7 @@ export function explainDrill(
 ): Detail[] {
   const { expectation, cause, alerts: [alert] = [] } = check;
   if (expectation?.kind !== "told") return [];
-  if (evidence.unwitnessed.length > 0) {
+  if (check.caveats?.some(({ reason }) => reason.kind === "own_traffic_only")) {
     const next = "Point the monitor or the clients at the proxy, or give --via the gateway that leads to it.";
     return [{ message: "no request that the team's monitoring could see met the fault", next }];
   }

@@ -1,30 +1,50 @@
 import { SECOND } from "../../base/duration.js";
 import { roughly } from "../../base/words.js";
+import { worstStatus } from "../../check/judge/check-result.js";
 import type { Judgement } from "../../check/judge/judge.js";
 import { statusChart } from "../../check/result/chart.js";
 import type { RuleResult } from "../../check/result/summary.js";
-import type { DrillOutcome } from "../../real/drill/drill.js";
+import type { Drilled, DrillOutcome, NotStarted } from "../../real/drill/drill.js";
 import type { Preflight } from "../../real/drill/preflight.js";
-import type { Scenario } from "../../setup/scenario/library.js";
 import { withSource } from "../explain/source.js";
 import type { Report, ScenarioResult } from "../result.js";
 import { scenarioResult } from "../result.js";
 import { describeCaveat } from "../words/caveats.js";
 import { checkMessage } from "../words/checks.js";
 import { explainDrill } from "./explain.js";
+import { type Predicted, predicted, predictionNotes } from "./prediction.js";
 
 /** Seconds: from the fault's start to the alert and to its message, and from the fault's end to the alert's. */
 type Times = Record<"detect" | "notify" | "resolve", number | null>;
 
+type DrillResult = ScenarioResult & { timeTo: Times; predicted?: Predicted | undefined };
+
 export interface DrillReport extends Report {
-  scenarios: (ScenarioResult & { timeTo: Times })[];
+  scenarios: DrillResult[];
 }
 
 const UNOBSERVED: Times = { detect: null, notify: null, resolve: null };
 
-export function drillReport(outcome: DrillOutcome): DrillReport {
-  if ("obstacles" in outcome) return notStarted(outcome.scenario, outcome.obstacles, outcome.protocol);
-  const { judgement, preflight, evidence, notes } = outcome;
+export function drillReport({ results, notes }: DrillOutcome): DrillReport {
+  const drilled = results.filter((result) => "judgement" in result);
+  const scenarios = results.map((result) => ("judgement" in result ? drillResult(result) : notStarted(result)));
+  const named = (one: Drilled): string[] =>
+    scenarioNotes(one).map((note) => (results.length > 1 ? `${one.preflight.drillPlan.plan.name}: ${note}` : note));
+  return {
+    status: worstStatus(scenarios.map(({ status }) => status)),
+    findings: [],
+    notes: [
+      ...drilled.flatMap(named),
+      ...(drilled[0] ? chainNotes(drilled[0].preflight) : ["No fault was injected."]),
+      ...notes,
+    ],
+    scenarios,
+    rules: ruleStates(drilled),
+  };
+}
+
+function drillResult(drilled: Drilled): DrillResult {
+  const { judgement, preflight, evidence } = drilled;
   const unmet = judgement.checks.filter(({ status }) => status === "fail" || status === "unknown");
   const explanations = unmet.map((check) => {
     const found = explainDrill(check, judgement, preflight, evidence);
@@ -32,29 +52,25 @@ export function drillReport(outcome: DrillOutcome): DrillReport {
       check.place && check.status === "fail" ? [withSource({ ...check.place, message: "expected here" }, [])] : [];
     return [check, { details: found.length > 0 ? found : here }] as const;
   });
-  const timeTo = timesIn(judgement);
-  const times = Object.entries(timeTo).map(([step, s]) => `${step} ${s === null ? "unknown" : roughly(s * SECOND)}`);
-  const untested = judgement.checks.filter(({ status }) => status === "untested");
   return {
-    status: judgement.status,
-    findings: [],
-    notes: [
-      ...(judgement.checks.some(({ expectation }) => expectation?.kind === "told")
-        ? [`Time to ${times.join(", to ")}.`]
-        : []),
-      ...chainNotes(preflight),
-      ...untested.map((check) => `${check.expected} was not tested: ${checkMessage(check, judgement.record)}.`),
-      ...notes,
-    ],
-    scenarios: [
-      {
-        ...scenarioResult(judgement, new Map(explanations)),
-        timeTo,
-        chart: statusChart(evidence, judgement.record.plan),
-      },
-    ],
-    rules: ruleStates(preflight, judgement),
+    ...scenarioResult(judgement, new Map(explanations)),
+    timeTo: timesIn(judgement),
+    predicted: predicted(drilled),
+    chart: statusChart(evidence, judgement.record.plan),
   };
+}
+
+function scenarioNotes(drilled: Drilled): string[] {
+  const { checks, record } = drilled.judgement;
+  const times = Object.entries(timesIn(drilled.judgement)).map(
+    ([step, s]) => `${step} ${s === null ? "unknown" : roughly(s * SECOND)}`,
+  );
+  const untested = checks.filter(({ status }) => status === "untested");
+  return [
+    ...(checks.some(({ expectation }) => expectation?.kind === "told") ? [`Time to ${times.join(", to ")}.`] : []),
+    ...predictionNotes(drilled),
+    ...untested.map((check) => `${check.expected} was not tested: ${checkMessage(check, record)}.`),
+  ];
 }
 
 function chainNotes({ options: { upTo } }: Preflight): string[] {
@@ -84,22 +100,23 @@ function timesIn({ checks, record, alerts }: Judgement): Times {
   };
 }
 
-function ruleStates({ rules }: Preflight, { alerts }: Judgement): RuleResult[] {
-  return rules.flatMap(({ type, name, inScope }, index): RuleResult[] => {
-    const fired = alerts.find(({ interval }) => interval.rule === index);
-    const state = !inScope ? "out_of_scope" : !fired ? "idle" : fired.alsoFired ? "noisy" : "exercised";
+function ruleStates(drilled: Drilled[]): RuleResult[] {
+  return (drilled[0]?.preflight.rules ?? []).flatMap(({ type, name }, index): RuleResult[] => {
+    const inScope = drilled.some(({ preflight }) => preflight.rules[index]!.inScope);
+    const fired = drilled.flatMap(({ judgement }) =>
+      judgement.alerts.filter(({ interval }) => interval.rule === index),
+    );
+    const state = !inScope ? "out_of_scope" : !fired[0] ? "idle" : fired[0].alsoFired ? "noisy" : "exercised";
     return type === "alerting" ? [{ alert: name, state }] : [];
   });
 }
 
-/** For a drill that injected nothing. */
-function notStarted({ name, file, value }: Scenario, reasons: string[], protocol: string): DrillReport {
-  const result: DrillReport["scenarios"][number] = {
+function notStarted({ scenario: { name, file, value }, obstacles, protocol }: NotStarted): DrillResult {
+  return {
     ...{ name, protocol, file, about: value.about, control: false, onset: 0, duration: 0 },
     status: "unknown",
     statuses: { live: null, ready: null, contract_ok: null, synthetic_ok: null },
     ...{ outcomes: [], alerts: [], notifications: [], timeTo: UNOBSERVED },
-    expectations: reasons.map((message) => ({ expected: "drill starts", status: "unknown", message, details: [] })),
+    expectations: obstacles.map((message) => ({ expected: "drill starts", status: "unknown", message, details: [] })),
   };
-  return { status: "unknown", findings: [], notes: ["No fault was injected."], scenarios: [result], rules: [] };
 }

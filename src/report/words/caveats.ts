@@ -28,6 +28,10 @@ const PLAIN: Record<PlainCaveatKind | "exporters_need_http" | "exporters_cannot_
   own_requests_only: "a drill sees only its own requests",
   probe_too_weak: "the drill's probe notices only what its --call, --expect and --manifest let it",
   probe_spared: "the fault need not meet the drill's probe",
+  probe_not_spared: "a drill cannot keep this from its own probe",
+  imitation_alert:
+    "its rule reads only the server's own metrics, and nothing shows that the real fault would move them as the proxy's imitation did",
+  earlier_fault: "its rule's window still held the scenario before; drill this one alone, or give a longer --lead",
   no_check: "no check was made during the fault",
 };
 
@@ -64,6 +68,8 @@ export function describeCaveat(reason: CaveatReason): string {
       return "the drill was cut short";
     case "own_traffic_only":
       return `${listed(reason.faults)} met no traffic but the drill's own`;
+    case "odd_refusal":
+      return `the server met the request that ${reason.fault} spoilt with a ${reason.status}, which is another failure`;
     case "not_evaluated":
       return `${listed(reason.alerts)} was not evaluated throughout`;
     case "alert_unmatched":
@@ -72,7 +78,7 @@ export function describeCaveat(reason: CaveatReason): string {
       return `--time-limit lifts the fault after ${formatDuration(reason.limit)}, before the scenario would`;
     case "server_metrics": {
       const reads = `${listed(reason.alerts)} ${new Set(reason.alerts).size > 1 ? "read" : "reads"} ${listed(reason.metrics)}`;
-      return `${reads}, and a server's own metrics cannot see a fault in a proxy before it`;
+      return `${reads}, and a server's own metrics cannot see this fault in a proxy before it`;
     }
     case "no_webhook_receiver":
       return `delivery cannot be seen, as ${reason.receiver} has no webhook to send the drill a copy; ${OR_STOP_AT_ROUTE}`;

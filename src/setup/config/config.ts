@@ -3,6 +3,7 @@ import type { Metrics } from "../../model/metrics/metrics.js";
 import type { Labels, PrometheusMajor } from "../../prometheus/promql/series.js";
 import type { RoutingOptions } from "../../prometheus/routing/config.js";
 import type { Relabelling } from "../../prometheus/scrape/relabel.js";
+import type { DrillSettings } from "./drill.js";
 import type { ExporterCommand } from "./exporters.js";
 import type { Guess } from "./guess.js";
 import type { PolicySettings } from "./policy.js";
@@ -39,4 +40,5 @@ export interface Config extends StackSettings, WorldSettings, PolicySettings {
   hasOwnRate: boolean;
   /** The labels that tell one server's series and alerts from another's. */
   serverLabels: string[];
+  drill?: DrillSettings | undefined;
 }

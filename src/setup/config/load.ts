@@ -8,6 +8,7 @@ import { validate } from "../../base/validate.js";
 import type { PrometheusMajor } from "../../prometheus/promql/series.js";
 import { readRoutingOptions } from "./alertmanager.js";
 import type { Config } from "./config.js";
+import { readDrillSettings } from "./drill.js";
 import { readExporters } from "./exporters.js";
 import { CONFIG_NAMES, withHarmlessBlanksFilled } from "./find.js";
 import { findGuesses, withoutTargetMark } from "./guesses.js";
@@ -94,6 +95,7 @@ export function parseConfig(source: Source | undefined, options: ConfigOptions =
     guesses: findGuesses(marked, sample),
     hasOwnRate: written.traffic?.rate !== undefined || !usesReferenceMetrics,
     ...readPolicy(section),
+    drill: readDrillSettings(section),
     serverLabels: written.server_labels ?? ["server", "workflow"],
   });
 }

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { duration, formatKey } from "../../base/validate.js";
 import { alertmanagerKeys } from "./alertmanager.js";
 import { byLabel, declarationSchema, labelText, oneOrMore } from "./declaration.js";
+import { drillKeys } from "./drill.js";
 import { exporterSchema } from "./exporters.js";
 import { guessKey, INTERVAL_RANGE, isInterval, pathKey } from "./keys.js";
 import { platformKeys } from "./platform.js";
@@ -33,6 +34,7 @@ export const configSchema = z.strictObject({
   ...worldKeys,
   ...platformKeys,
   ...policyKeys,
+  ...drillKeys,
   server_labels: oneOrMore(z.string())
     .optional()
     .describe("For `beside`: the labels that tell two servers apart. By default, server and workflow."),
