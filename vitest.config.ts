@@ -4,6 +4,7 @@ const SLOW = "test/**/*.slow.test.ts";
 /** These mostly wait, so they overlap. Busy tests would make them late, so those run at another time. */
 const REAL_CLOCK = [
   "test/real/drill/*.slow.test.ts",
+  "test/lab/game-day.slow.test.ts",
   "test/cli/calibrate/*.slow.test.ts",
   "test/real/live/{backend,exporters}.slow.test.ts",
   "test/real/proxy/faults.slow.test.ts",

@@ -10,50 +10,14 @@ import { connectionTo } from "../mcp/probe/target.js";
 import type { Api } from "../prometheus/api/request.js";
 import type { Matcher } from "../prometheus/promql/matchers.js";
 import { parseMatchers } from "../prometheus/routing/file/matcher-syntax.js";
-import type { DrillOptions, GameDayOptions } from "../real/drill/options.js";
+import type { GameDayOptions } from "../real/drill/options.js";
 import type { Config } from "../setup/config/config.js";
 import { CONFIG_NAMES } from "../setup/config/find.js";
 import { loadConfig, parseConfig } from "../setup/config/load.js";
 import { loadScenarios } from "../setup/scenario/library.js";
 import { rate, share } from "../setup/scenario/schema.js";
-import { withSettings } from "./drill-settings.js";
-import type { ReportFlags } from "./reports.js";
-import { parseDurationFlag, parseUrlFlag, readTarget, type TargetOptions, usage } from "./target-options.js";
-
-type Source = "prometheus" | "alertmanager";
-type SourceFlags = Partial<
-  Record<Source | `${Source}${"TokenEnv" | "TokenFile" | "HeaderFile"}`, string> &
-    Record<`${Source}HeaderEnv`, string[]>
->;
-
-export interface DrillFlags extends TargetOptions, SourceFlags, ReportFlags {
-  upstream?: string;
-  dependency?: string;
-  dependencyListen?: string;
-  liftEarly?: boolean;
-  via?: string;
-  listen?: string;
-  rewriteHost?: boolean;
-  traffic?: string;
-  config?: string;
-  manifest?: string;
-  webhook?: string;
-  webhookTokenEnv?: string;
-  match?: string[];
-  upTo?: DrillOptions["upTo"];
-  share?: string;
-  client?: string[];
-  tool?: string[];
-  includeWrites?: boolean;
-  silence?: boolean;
-  timeLimit?: string;
-  lead?: string;
-  settle?: string;
-  abortIf?: string[];
-  linger?: string;
-  yes?: boolean;
-  dryRun?: boolean;
-}
+import { type DrillFlags, type Source, withSettings } from "./drill-settings.js";
+import { parseDurationFlag, parseUrlFlag, readTarget, usage } from "./target-options.js";
 
 export const TIME_LIMIT = 30 * MINUTE;
 const HIGHEST_RATE = 100;

@@ -1,7 +1,44 @@
-// The config's `drill` section as flags, under those of the command line.
+// The flags of `drill`: those of the command line, over the config's `drill` section.
 
+import type { DrillOptions } from "../real/drill/options.js";
 import type { DrillSettings } from "../setup/config/drill.js";
-import type { DrillFlags } from "./drill-options.js";
+import type { ReportFlags } from "./reports.js";
+import type { TargetOptions } from "./target-options.js";
+
+export type Source = "prometheus" | "alertmanager";
+type SourceFlags = Partial<
+  Record<Source | `${Source}${"TokenEnv" | "TokenFile" | "HeaderFile"}`, string> &
+    Record<`${Source}HeaderEnv`, string[]>
+>;
+
+export interface DrillFlags extends TargetOptions, SourceFlags, ReportFlags {
+  upstream?: string;
+  dependency?: string;
+  dependencyListen?: string;
+  liftEarly?: boolean;
+  via?: string;
+  listen?: string;
+  rewriteHost?: boolean;
+  traffic?: string;
+  config?: string;
+  manifest?: string;
+  webhook?: string;
+  webhookTokenEnv?: string;
+  match?: string[];
+  upTo?: DrillOptions["upTo"];
+  share?: string;
+  client?: string[];
+  tool?: string[];
+  includeWrites?: boolean;
+  silence?: boolean;
+  timeLimit?: string;
+  lead?: string;
+  settle?: string;
+  abortIf?: string[];
+  linger?: string;
+  yes?: boolean;
+  dryRun?: boolean;
+}
 
 type Service = DrillSettings["prometheus"];
 

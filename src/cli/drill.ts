@@ -8,7 +8,8 @@ import { drillBriefing } from "../report/drill/briefing.js";
 import { drillReport } from "../report/drill/report.js";
 import type { Report } from "../report/result.js";
 import { attend, briefingText } from "./attend.js";
-import { type DrillFlags, readDrillOptions } from "./drill-options.js";
+import { readDrillOptions } from "./drill-options.js";
+import type { DrillFlags } from "./drill-settings.js";
 import { EXIT, printJson, printProblems } from "./output.js";
 import { deliver } from "./reports.js";
 

@@ -39,6 +39,11 @@ export function drillCaveats(preflight: Preflight, evidence: DrillEvidence, { st
   else doubt(ownOnly, ({ inside }) => inside.length === 0);
   for (const [fault, { oddStatus: status }] of tallies)
     add("cause", status !== undefined && { kind: "odd_refusal", fault, status });
+  // The drill calls few tools, so a fault on one of them is a larger share of its calls than of the agents'.
+  doubt(
+    ownOnly && drillPlan.faults.some(({ scope }) => scope.tool !== undefined) && { kind: "own_mix" },
+    (rule) => !firesInModel(preflight, rule),
+  );
   // What the proxy answers itself is missing from the server's counts, which the real fault might have left as they were.
   doubt(
     isImitated(preflight, tallies, "wholly") && { kind: "imitation_alert" },

@@ -1,7 +1,6 @@
 // What the simulation makes of the same scenario, for the report, and for what a proxy hides from the server.
 
 import { InputError } from "../../base/problem.js";
-import type { Judgement } from "../../check/judge/judge.js";
 import { virtualBackend } from "../../check/run/backend.js";
 import { loadMonitoring, type Monitoring } from "../../check/run/monitoring.js";
 import { refuseUnknownNames } from "../../check/run/names.js";
@@ -11,17 +10,8 @@ import type { Protocol } from "../../mcp/protocol/versions.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
 import { parseRules } from "../../prometheus/rules/load.js";
 import { planRuns } from "../../setup/scenario/runs.js";
-import type { Preflight } from "./preflight.js";
+import type { Prediction, Preflight } from "./preflight.js";
 import type { StackRule } from "./stack-rules.js";
-
-export interface Prediction {
-  /** What `run` gives, with the config's rules and routes. */
-  run?: Judgement | undefined;
-  /** Why there is none. */
-  whyNoRun?: string | undefined;
-  /** The real fault, as the config's metrics count it, under the rules that the stack is running. It has no routes. */
-  onStack?: Judgement | undefined;
-}
 
 /** A config that can't be simulated stops no drill. */
 export async function predict(preflight: Preflight): Promise<Prediction> {

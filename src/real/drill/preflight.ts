@@ -1,6 +1,7 @@
 // All that a drill learns before it does anything.
 
 import { InputError } from "../../base/problem.js";
+import type { Judgement } from "../../check/judge/judge.js";
 import { refuseUnknownNames } from "../../check/run/names.js";
 import { buildManifest, type Discovery, type Manifest } from "../../mcp/catalog/manifest.js";
 import { runningRouting, type Silence, silences } from "../../prometheus/api/alertmanager.js";
@@ -11,9 +12,17 @@ import type { RoutingConfig } from "../../prometheus/routing/config.js";
 import { unreadable } from "./alert-watch.js";
 import type { DrillOptions } from "./options.js";
 import { type DrillPlan, planDrill } from "./plan.js";
-import type { Prediction } from "./prediction.js";
 import { type StackRule, stackRulesOf } from "./stack-rules.js";
 import { assignToolRoles, knownServer, type ToolRoles } from "./tool-roles.js";
+
+export interface Prediction {
+  /** What `run` gives, with the config's rules and routes. */
+  run?: Judgement | undefined;
+  /** Why there is none. */
+  whyNoRun?: string | undefined;
+  /** The real fault, as the config's metrics count it, under the rules that the stack is running. It has no routes. */
+  onStack?: Judgement | undefined;
+}
 
 export interface Preflight {
   options: DrillOptions;
@@ -56,7 +65,7 @@ export async function runPreflight(
       });
     });
   }
-  const preflight = {
+  return {
     options,
     manifest,
     roles,
@@ -67,7 +76,4 @@ export async function runPreflight(
     silences: all.filter(({ status }) => status.state === "active"),
     prediction: {},
   };
-  // Without a config, nothing is stated of this server. The simulation's code is loaded only if it is needed.
-  if (config.file === undefined || drillPlan.obstacles.length > 0) return preflight;
-  return { ...preflight, prediction: await (await import("./prediction.js")).predict(preflight) };
 }

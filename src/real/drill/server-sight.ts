@@ -1,7 +1,7 @@
 // What the server's own metrics saw of a fault in a proxy, and what the config says that they would see of the real one.
 
 import type { CaveatReason } from "../../check/judge/caveat.js";
-import type { AlertExpectation } from "../../setup/scenario/plan.js";
+import type { AlertExpectation, Expectation } from "../../setup/scenario/plan.js";
 import type { Tally } from "../proxy/chaos.js";
 import { definitionOf } from "./plan.js";
 import type { Preflight } from "./preflight.js";
@@ -56,7 +56,7 @@ function isSilentInModel(
     const isLoud = alerts.some(({ interval }) => rules.some(({ name }) => name === interval.name));
     return !isLoud && checks.every(({ quietFor, status }) => !quietFor || status !== "unknown");
   }
-  const same = record.plan.expect[drillPlan.plan.expect.findIndex((one) => one === told)];
+  const same = record.plan.expect[drillPlan.plan.expect.indexOf(told as Expectation)];
   const cause = checks.find(({ expectation }) => same && expectation === same)?.cause;
   return cause === "never" || cause === "unmeasured";
 }

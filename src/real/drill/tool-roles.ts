@@ -55,7 +55,7 @@ function withRolesOf(
   found: ServerDefinition,
   readOnly: Map<string, Tool>,
 ): ServerDefinition {
-  const roles = new Map(known?.tools!.map((tool) => [tool.name, tool]));
+  const roles = new Map(known?.tools?.map((tool) => [tool.name, tool]));
   // A fault spares a write, so a tool that may write is given no role that a read-only one could have.
   const isSame = roles.size === found.tools!.length && found.tools!.every(({ name }) => roles.has(name));
   const aimedAt = isSame ? [...toolsByRole(buildFakeServer(known!, 0))].filter(([role]) => role !== "$forbidden") : [];

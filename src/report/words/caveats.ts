@@ -31,6 +31,7 @@ const PLAIN: Record<PlainCaveatKind | "exporters_need_http" | "exporters_cannot_
   probe_not_spared: "a drill cannot keep this from its own probe",
   imitation_alert:
     "its rule reads only the server's own metrics, and nothing shows that the real fault would move them as the proxy's imitation did",
+  own_mix: "the only calls were the drill's own, and more of those go to the faulty tool than the agents' would",
   earlier_fault: "its rule's window still held the scenario before; drill this one alone, or give a longer --lead",
   no_check: "no check was made during the fault",
 };

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "vitest";
 import { reference } from "../../mcp/probe/support.js";
-import { alerting, drilling, firing, mockStack } from "./mock-stack.js";
+import { alerting, drilling, ENDLESS, firing, mockStack } from "./mock-stack.js";
 import { call, command, filesIn, until } from "./support.js";
 
 const GO = ["--yes", "--json"];
@@ -230,5 +230,45 @@ describe.concurrent("while it runs", () => {
         .split("\n")
         .map((line) => JSON.parse(line).id),
     ).toEqual([1, 2, 3]);
+  });
+});
+
+describe.concurrent("a game day", () => {
+  const BRIEF =
+    "duration: 2s\nfaults: [{ fault: server-error, at: 0s, for: 2s }]\nexpect: [{ page: service, within: 2s }]";
+  const files = { "next.yaml": ENDLESS, "last.yaml": ENDLESS, "firedrill.yaml": "intervals: { scrape: 1s }" };
+  const flags = ["next.yaml", "last.yaml", ...GO, "--linger", "0", "--up-to", "rule"];
+
+  test("waits for an alert to end before the next scenario, and any abort ends them all", async ({ expect }) => {
+    const drill = await drilling([...flags, "--abort-if", "queue > 9"], { scenario: BRIEF, files });
+    await drill.says(/a fault is on/);
+    // The next scenario would not mind a ticket, but for the one before.
+    drill.stack.alerts.push(firing("ProbeFailing", { severity: "ticket" }));
+    await drill.says(/next, 2 of 3\nWaiting, as ProbeFailing.* has not ended/);
+    expect(await drill.status()).toBe(200);
+    drill.stack.series.push({});
+    const { code, json, stderr } = await drill.done;
+    expect(stderr.match(/: a fault is on/g)).toHaveLength(1);
+    expect(stderr.match(/REALLY be notified/g)).toHaveLength(1);
+    expect(code).not.toBe(0);
+    expect(json.scenarios.slice(1).map(({ expectations }) => expectations[0].message)).toEqual([
+      "the abort condition queue > 9 is met",
+      "the game day ended before it, as the abort condition queue > 9 is met",
+    ]);
+  });
+
+  test("an alert whose window still holds the scenario before earns no pass", async ({ expect }) => {
+    const rules = [alerting("Burn", "avg_over_time(mcp_synthetic_ok[1h]) < 0.9")];
+    const drill = await drilling(["next.yaml", ...GO, "--linger", "0", "--up-to", "rule"], {
+      ...{ scenario: BRIEF, rules },
+      files: { "next.yaml": BRIEF.replaceAll("2s", "15s"), "firedrill.yaml": "intervals: { scrape: 1s }" },
+    });
+    await drill.says(/2 of 2.*a fault is on/s);
+    await drill.status();
+    drill.stack.alerts.push(firing("Burn"));
+    const { json } = await drill.done;
+    expect(json.scenarios[1].expectations).toMatchObject([
+      { status: "unknown", wouldBe: "pass", message: expect.stringContaining("still held the scenario before") },
+    ]);
   });
 });

@@ -18,14 +18,16 @@ const scenarioOf = (fault, expectation) =>
 const PAGE = "{ page: service, within: 10s }";
 
 /** A drill in this process. A client uses the proxy throughout, unless `isIdle`. With `fires`, an alert follows the fault. */
-async function outcomeOf(flags, { scenario, rules, fires, isIdle, onFault }) {
-  const [server, stack] = [await staging(), await mockStack(rules)];
-  const file = join(filesIn({ "scenario.yaml": scenario }), "scenario.yaml");
-  const options = await readDrillOptions(file, [], {
+async function outcomeOf(flags, { scenario, rules, fires, isIdle, onFault, config, fake }) {
+  const [server, stack] = [await staging(fake), await mockStack(rules)];
+  const folder = filesIn({ "scenario.yaml": scenario, ...config });
+  const file = join(folder, "scenario.yaml");
+  const options = await readDrillOptions([file], [], {
     upstream: server.url,
     ...stack.urls,
     timeout: "1m",
     traffic: "1/s",
+    config: config && join(folder, "firedrill.yaml"),
     ...flags,
   });
   const [errors, stop] = [[], new AbortController()];
@@ -37,15 +39,23 @@ async function outcomeOf(flags, { scenario, rules, fires, isIdle, onFault }) {
   const outcome = await runDrill({
     ...{ options, chaos, proxy, stop, closeLater: atEnd },
     confirm: async (proposal) => {
-      plan = drillBriefing(proposal).Unknown?.join("\n");
+      const { Unknown = [], Untested = [] } = drillBriefing(proposal);
+      plan = [...Unknown, ...Untested].join("\n");
       return true;
     },
     say: (line) => line.endsWith(": a fault is on") && Object.assign(stack, { alerts: fires ? [fires] : [] }, onFault),
   }).finally(() => clearInterval(client));
   atEnd(proxy.close);
   expect(errors).toEqual([]);
-  const [{ expectations, ...result }] = drillReport(outcome).scenarios;
-  return { plan, said: expectations.map(({ message }) => message).join("\n"), ...result };
+  const { scenarios, notes } = drillReport(outcome);
+  const [{ expectations, ...result }] = scenarios;
+  return {
+    plan,
+    notes: notes.join("\n"),
+    expectations,
+    said: expectations.map(({ message }) => message).join("\n"),
+    ...result,
+  };
 }
 
 describe.concurrent("the plan says so beforehand, and the result is unknown", () => {
@@ -162,5 +172,68 @@ describe.concurrent("what it can see is judged", () => {
     const dependency = await listening((_, outgoing) => outgoing.end("rows"));
     const result = await outcomeOf({ dependency }, { scenario: scenarioOf("dependency-fails", PAGE), rules });
     expect(result).toMatchObject({ status: "fail", brokenLink: "rule" });
+  });
+});
+
+describe.concurrent("with only the server's own metrics", () => {
+  const ERRORS = 'rate(calls_total{status="error"}[5s]) > 0';
+  const NO_CALLS = "sum(rate(calls_total[5s])) == 0";
+  /** A team with one counter and one rule, on a server that only the drill uses. */
+  const team = (fault, query, { family = "", inFile = query, expectation = PAGE, ...more } = {}) => ({
+    scenario: `duration: 80s\nfaults: [{ fault: ${fault}, at: 1m, for: 12s }]\nexpect: [${expectation}]`,
+    rules: [alerting("Calls", query)],
+    isIdle: true,
+    config: {
+      "firedrill.yaml": `rules: rules.yml
+intervals: { scrape: 1s, evaluation: 1s }
+metrics:
+  calls_total: { count: handler, labels: { status: { ok: ok, else: error } }${family} }`,
+      "rules.yml": JSON.stringify({
+        groups: [{ name: "g", rules: [{ alert: "Calls", expr: inFile, labels: { severity: "page" } }] }],
+      }),
+    },
+    ...more,
+  });
+  const FLAGS = { upTo: "rule", lead: "0" };
+  const fires = firing("Calls");
+
+  test.for([
+    ["they would miss the real fault too", "fail", team("tool-error", ERRORS)],
+    ["they would count the real fault", "unknown", team("tool-error", ERRORS, { family: ", is_error: failure" })],
+    ["their meaning is a guess", "unknown", team("tool-error", ERRORS, { family: ", guess: true" })],
+    ["the rule reads one that nobody declared", "unknown", team("tool-error", "rate(other_total[5s]) > 0")],
+    ["only the file's rule would miss it", "unknown", team("tool-raises", ERRORS, { inFile: `${ERRORS} + 99` })],
+    [
+      "the server did the failing",
+      "fail",
+      team("affinity-lost", "rate(calls_total[5s]) > 99", { flags: { protocol: "2025-11-25" } }),
+    ],
+  ])("silence, where %s, is %s", async ([, status, settings], { expect }) => {
+    expect(await outcomeOf({ ...FLAGS, ...settings.flags }, settings)).toMatchObject({ status });
+  });
+
+  test.for([
+    ["would set off too", "pass", "server-error"],
+    ["would not set off", "unknown", "tool-error"],
+    ["on one tool would not set off", "unknown", "firewall-blocks, tool: $synthetic"],
+  ])(
+    "an alert on calls that the proxy kept back, which the real fault %s, is %s",
+    async ([, status, fault], { expect }) => {
+      expect(await outcomeOf(FLAGS, team(fault, NO_CALLS, { fires }))).toMatchObject({ status });
+    },
+  );
+
+  test("what it can't see is untested, and doesn't decide", async ({ expect }) => {
+    const expectation = `{ verdict: stale, outcome: dependency_timeout, status: { ready: false } }, ${PAGE}`;
+    const result = await outcomeOf(FLAGS, team("gateway-down", NO_CALLS, { fires, expectation }));
+    expect(result.expectations.map(({ status }) => status)).toEqual(["untested", "untested", "untested", "pass"]);
+    expect(result).toMatchObject({ status: "pass", predicted: { agrees: true } });
+    expect(result.notes).toContain("verdict stale was not tested");
+  });
+
+  test("a stack that does otherwise than `run` expected shows a flaw in the model", async ({ expect }) => {
+    const result = await outcomeOf(FLAGS, team("gateway-down", NO_CALLS));
+    expect(result).toMatchObject({ status: "fail", predicted: { status: "pass", agrees: false } });
+    expect(result.notes).toMatch(/`run` expected pass \(Calls fired.*\nA flaw in the model, on page service: /);
   });
 });
