@@ -68,6 +68,7 @@ test("`list` says what can be drilled on it, and why the rest can't", async () =
   expect(why).toMatchObject({
     ...{ "expired-credentials": "", "dependency-timeout": "", "ghost-tool": "", "gateway-down": "" },
     "routing-headers-lost": "the scenario is for 2026-07-28, not 2025-11-25",
+    "dependency-hangs-with-no-timeout": expect.stringContaining("dependency_timeout: none"),
     "server-down": expect.stringContaining('cannot make the change "stop"'),
     "partial-rollout": expect.stringContaining("some replicas"),
     "stale-catalog-after-rename": expect.stringContaining("your monitor's manifest"),

@@ -169,12 +169,11 @@ async function planAll(drill: Drill, loaded: LoadedRule[]): Promise<DrillProposa
     const other = target.protocol ?? (possible.includes(usual.protocol) ? undefined : possible.at(-1));
     const found = await look(other);
     const [discovery, protocol] = typeof found === "string" ? [usual, target.protocol] : [found, other];
-    const preflight = await runPreflight({ ...shared, scenario, target: { ...target, protocol } }, discovery, loaded);
-    // Without a config, nothing is stated of this server. The simulation's code is loaded only if it is needed.
-    if (shared.config.file !== undefined && isPlayable(preflight))
-      preflight.prediction = await (await import("./prediction.js")).predict(preflight);
-    entries.push(preflight);
+    entries.push(await runPreflight({ ...shared, scenario, target: { ...target, protocol } }, discovery, loaded));
   }
+  // Without a config, nothing is stated of this server. The simulation's code is loaded only if it is needed.
+  if (shared.config.file !== undefined && entries.some(isPlayable))
+    await (await import("./prediction.js")).predict(entries.filter(isPlayable), shared.config);
   return entries;
 }
 

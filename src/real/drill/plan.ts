@@ -68,7 +68,7 @@ export function planDrill(options: PlanOptions, roles: ToolRoles, protocol: stri
   );
   const [run] = scenarioRuns(
     { ...scenario, value: { ...scenario.value, faults: entries } },
-    { ...roles.definition, ...fake },
+    { ...fake, ...roles.definition },
     [protocol as Protocol],
     config,
     1,
@@ -142,12 +142,16 @@ function isAnyLengthEnough({ expect }: Plan): boolean {
 function misfits({ scenario, target, config }: PlanOptions, protocol: string): string[] {
   const { secrets, faults, changes, server, credentials, transport, tags } = scenario.value;
   const protocols = possibleProtocols(scenario);
+  const waitsForEver = typeof server === "object" && server.dependency_timeout === "none";
   const isAboutSetUp = faults.length + changes.length === 0 && (typeof server === "object" || credentials);
   return [
     ...(protocols.some((one) => one === protocol)
       ? []
       : [`the scenario is for ${protocols.join(" or ")}, not ${protocol}`]),
     ...(tags.includes("sessions") && config.features.sessions === false ? ["the server keeps no sessions"] : []),
+    ...(waitsForEver && config.behaviour.dependency_timeout !== "none"
+      ? ["the scenario is for a server with `dependency_timeout: none`"]
+      : []),
     ...(transport === "stdio" && !target.command ? ["the scenario is for stdio, not HTTP"] : []),
     ...(isAboutSetUp ? ["the scenario tests how its fake is set up, which a proxy cannot do to a real server"] : []),
     ...(secrets ? ["a drill plants no secrets, and reads no spans or logs"] : []),

@@ -5,49 +5,68 @@ import { virtualBackend } from "../../check/run/backend.js";
 import { loadMonitoring, type Monitoring } from "../../check/run/monitoring.js";
 import { refuseUnknownNames } from "../../check/run/names.js";
 import { DEFAULT_SEED } from "../../check/run/prepare.js";
+import { type RecordedRun, recordedRun } from "../../check/run/recorded-run.js";
 import { TimingSearch } from "../../check/run/timing-search.js";
 import type { Protocol } from "../../mcp/protocol/versions.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
 import { parseRules } from "../../prometheus/rules/load.js";
-import { planRuns } from "../../setup/scenario/runs.js";
+import { recordAll } from "../../record/record-all.js";
+import type { Config } from "../../setup/config/config.js";
+import { planRuns, type Run } from "../../setup/scenario/runs.js";
 import type { Prediction, Preflight } from "./preflight.js";
 import type { StackRule } from "./stack-rules.js";
 
-/** A config that can't be simulated stops no drill. */
-export async function predict(preflight: Preflight): Promise<Prediction> {
-  const { scenario, config } = preflight.options;
-  const protocols = [preflight.drillPlan.plan.protocol as Protocol];
-  let whyNoRun = config.usesReferenceRules ? "the config names no `rules`" : undefined;
-  const attempt = async <T>(work: () => T | Promise<T>): Promise<T | undefined> => {
-    try {
-      return await work();
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      whyNoRun ??= error.problems[0]!.message;
-      return undefined;
-    }
-  };
-  const [run] = (await attempt(() => planRuns([scenario], { ...config, protocols }, DEFAULT_SEED))) ?? [];
-  if (!run) return { whyNoRun };
-  const ofFiles = await attempt(() => {
+interface Subject {
+  prediction: Prediction;
+  run: Run;
+  ofStack: Monitoring | undefined;
+}
+
+/** Fills in each one's prediction. They are recorded together, to share workers and healthy runs. */
+export async function predict(preflights: Preflight[], config: Config): Promise<void> {
+  const subjects: Subject[] = [];
+  for (const preflight of preflights) {
+    const { prediction, options, drillPlan } = preflight;
+    if (config.usesReferenceRules) prediction.whyNoRun = "the config names no `rules`";
+    const spoken = { ...config, protocols: [drillPlan.plan.protocol as Protocol] };
+    const [run] = (await attempt([prediction], () => planRuns([options.scenario], spoken, DEFAULT_SEED))) ?? [];
+    if (run) subjects.push({ prediction, run, ofStack: await attempt([], () => stackMonitoring(preflight)) });
+  }
+  const runs = subjects.map(({ run }) => run);
+  const subjectOf = (run: Run): Subject => subjects[runs.indexOf(run)]!;
+  const judgeOnStack = ({ prediction, ofStack }: Subject, recorded: RecordedRun): Promise<unknown> =>
+    attempt([], async () => {
+      prediction.onStack = ofStack && (await new TimingSearch(ofStack).judge(recorded)).judgement;
+    });
+  const predictions = subjects.map(({ prediction }) => prediction);
+  const monitoring = await attempt(predictions, () => {
     if (config.usesReferenceRules) return undefined;
-    const monitoring = loadMonitoring(config, [run.plan]);
-    refuseUnknownNames(monitoring, [run.plan]);
-    return monitoring;
+    const plans = runs.map(({ plan }) => plan);
+    const loaded = loadMonitoring(config, plans);
+    refuseUnknownNames(loaded, plans);
+    return loaded;
   });
-  const ofStack = await attempt(() => stackMonitoring(preflight));
-  const monitoring = ofFiles ?? ofStack;
-  const prediction: Prediction = {};
-  await attempt(async () => {
-    if (!monitoring) return;
-    const prepared = { runs: [run], config, monitoring, skipped: new Map() };
-    for await (const [, { judgement, recorded }] of virtualBackend().judgeAll(prepared, {})) {
-      if (ofFiles) prediction.run = judgement;
-      prediction.onStack =
-        ofFiles && ofStack ? (await new TimingSearch(ofStack).judge(recorded)).judgement : ofStack && judgement;
+  await attempt(predictions, async () => {
+    if (!monitoring) {
+      for await (const recorded of recordAll(runs)) await judgeOnStack(subjectOf(recorded.run), recordedRun(recorded));
+      return;
+    }
+    for await (const [run, judged] of virtualBackend().judgeAll({ runs, config, monitoring, skipped: new Map() }, {})) {
+      subjectOf(run).prediction.run = judged.judgement;
+      await judgeOnStack(subjectOf(run), judged.recorded);
     }
   });
-  return prediction.run ? prediction : { ...prediction, whyNoRun };
+}
+
+/** What can't be simulated stops no drill. It only leaves these without a prediction. */
+async function attempt<T>(predictions: Prediction[], work: () => T | Promise<T>): Promise<T | undefined> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    for (const prediction of predictions) prediction.whyNoRun ??= error.problems[0]!.message;
+    return undefined;
+  }
 }
 
 function stackMonitoring({ options, rules, external }: Preflight): Monitoring {

@@ -38,8 +38,7 @@ type ProxyOptions = Pick<
 
 export async function openDrillProxy(options: ProxyOptions, chaos: Chaos): Promise<DrillProxy> {
   if (!options.dependency || !isBeforeServer(options)) return openOne(options, chaos);
-  // The server names the proxy as its dependency's host, which the dependency need not know by that name.
-  const behind = await openOne({ ...options, listen: options.dependencyListen!, rewriteHost: true }, chaos);
+  const behind = await openOne({ ...options, listen: options.dependencyListen! }, chaos);
   const front = await openOne({ ...options, dependency: undefined }, chaos).catch(async (error) => {
     await behind.close();
     throw error;

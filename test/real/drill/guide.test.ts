@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { program } from "../../../src/cli/program.js";
+import { parseConfig } from "../../../src/setup/config/load.js";
 import { shippedScenarioNames } from "../../../src/setup/scenario/library.js";
 import { ROOT } from "../../support/cli.js";
 
@@ -20,10 +21,15 @@ test("the guide's commands name real scenarios and options", () => {
       .filter((text) => text.startsWith("mcp-firedrill"))
       .map((text) => text.split(/[\s\\]+/).slice(1)),
   ];
-  expect(commands).toHaveLength(5);
+  expect(commands).toHaveLength(6);
   const known = program.commands.find((one) => one.name() === "drill").options.map(({ long }) => long);
   for (const [, scenario, ...words] of commands) {
     expect(shippedScenarioNames()).toContain(scenario);
     for (const word of words.filter((one) => /^--\w/.test(one))) expect(known).toContain(word.split("=")[0]);
   }
+});
+
+test("the guide's config loads", () => {
+  const text = blocks("yaml").find((one) => one.startsWith("drill:"));
+  expect(parseConfig({ file: "firedrill.yaml", text }).drill).toMatchObject({ listen: "8080", silence: true });
 });
