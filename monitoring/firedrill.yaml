@@ -119,7 +119,7 @@ alerts:
   secrets-on-stdio: MCPProbeFailing
   server-down: MCPNoReadyReplica
   server-removed: MCPNoReadyReplica
-  session-affinity-lost: MCPEdgeFailing
+  session-affinity-lost: MCPProbeFailing
   session-leak: MCPProbeFailing
   sign-in-page: MCPEdgeFailing
   sign-in-undiscoverable: MCPCredentialsRejected
