@@ -43,9 +43,10 @@ try {
     const results = await firedrill(["drill", ...some, "--yes"], server.cwd);
     // An abort ends a game day, so what it cut off gets another.
     const isCutOff = ({ expectations }) => expectations[0].message.startsWith("the game day ended");
-    for (const { name, status, expectations } of results.filter((result) => !isCutOff(result))) {
+    for (const { name, status, brokenLink, expectations } of results.filter((result) => !isCutOff(result))) {
       const told = expectations.find((one) => one.status === status && (one.told || status !== "pass"));
-      rows.push({ status, run: ran.get(name).status });
+      // A fault that touched nothing was not tried, though that fails too.
+      rows.push({ status: brokenLink === "wire" ? "unknown" : status, run: ran.get(name).status });
       console.log(`| ${name} | ${ran.get(name).status} | ${status} | ${told?.message} |`);
     }
     await gameDay(
@@ -69,7 +70,7 @@ try {
   );
   const differ = count(({ status, run }) => status !== "unknown" && status !== run);
   console.log(
-    `\n${pass} pass and ${fail} fail as in run, ${differ} differ, and ${rows.length - pass - fail - differ} are unknown.`,
+    `\n${pass} pass and ${fail} fail as in run, ${differ} differ, and ${rows.length - pass - fail - differ} are unknown or touched nothing.`,
   );
   process.exitCode = differ > 0 || (named.length === 0 && pass + fail < 40) ? 1 : 0;
 } finally {

@@ -57,7 +57,9 @@ describe.skipIf(!has.tools).concurrent("a game day", { timeout: 400_000 }, () =>
         ({ ok }) => ok,
         () => false,
       );
-    await drill.says(/gateway-down, 2 of 3.*a fault is on/s);
+    // Each wait has its own limit.
+    for (const step of [/The proxy is at/, /Game day/, /a fault is on/, /2 of 3/, /2 of 3.*a fault is on/s])
+      await drill.says(step);
     expect(await health()).toBe(false);
     drill.child.kill("SIGTERM");
     await drill.says(/The proxy passes traffic until it is stopped/);

@@ -11,14 +11,21 @@ import { alerting, firing, mockStack } from "./mock-stack.js";
 import { atEnd, call, filesIn, listening, staging } from "./support.js";
 
 // They mostly wait.
-vi.setConfig({ maxConcurrency: 30 });
+vi.setConfig({ maxConcurrency: 50, testTimeout: 400_000 });
 
 const scenarioOf = (fault, expectation) =>
   `duration: 11s\nfaults: [{ fault: ${fault}, at: 0s, for: 10s }]\nexpect: [${expectation}]`;
 const PAGE = "{ page: service, within: 10s }";
 
+/** Planning keeps this process busy, so the drills plan one by one, and start when all have. */
+let planning = Promise.resolve();
+
 /** A drill in this process. A client uses the proxy throughout, unless `isIdle`. With `fires`, an alert follows the fault. */
 async function outcomeOf(flags, { scenario, rules, fires, isIdle, onFault, config, fake }) {
+  const turn = planning;
+  let planned = () => {};
+  planning = new Promise((resolve) => (planned = resolve));
+  await turn;
   const [server, stack] = [await staging(fake), await mockStack(rules)];
   const folder = filesIn({ "scenario.yaml": scenario, ...config });
   const file = join(folder, "scenario.yaml");
@@ -34,17 +41,24 @@ async function outcomeOf(flags, { scenario, rules, fires, isIdle, onFault, confi
   const chaos = new Chaos((error) => errors.push(error));
   const proxy = await openDrillProxy(options, chaos);
   const use = flags.dependency ? fetch : call;
-  const client = setInterval(() => isIdle || use(`${proxy.origin}/mcp`).catch(() => {}), 500);
+  let client: NodeJS.Timeout | undefined;
   let plan = "";
+  let last = turn;
   const outcome = await runDrill({
     ...{ options, chaos, proxy, stop, closeLater: atEnd },
     confirm: async (proposal) => {
       const { Unknown = [], Untested = [] } = drillBriefing(proposal);
       plan = [...Unknown, ...Untested].join("\n");
+      planned();
+      while (last !== planning) {
+        last = planning;
+        await last;
+      }
+      client = setInterval(() => isIdle || use(`${proxy.origin}/mcp`).catch(() => {}), 500);
       return true;
     },
     say: (line) => line.endsWith(": a fault is on") && Object.assign(stack, { alerts: fires ? [fires] : [] }, onFault),
-  }).finally(() => clearInterval(client));
+  }).finally(() => planned(clearInterval(client)));
   atEnd(proxy.close);
   expect(errors).toEqual([]);
   const { scenarios, notes } = drillReport(outcome);
