@@ -238,7 +238,7 @@ metrics:
   );
 
   test("what it can't see is untested, and doesn't decide", async ({ expect }) => {
-    const expectation = `{ verdict: stale, outcome: dependency_timeout, status: { ready: false } }, ${PAGE}`;
+    const expectation = `{ verdict: stale, outcome: dependency_timeout, status: { ready: true } }, ${PAGE}`;
     const result = await outcomeOf(FLAGS, team("gateway-down", NO_CALLS, { fires, expectation }));
     expect(result.expectations.map(({ status }) => status)).toEqual(["untested", "untested", "untested", "pass"]);
     expect(result).toMatchObject({ status: "pass", predicted: { agrees: true } });
