@@ -105,12 +105,11 @@ async function experimentsBy(
   await runCall("unfit_arguments", unfitCall, refused);
   await bench.rest(IDLE);
   await runCall("raised", options.raisingCall, failed);
-  await run(
-    "malformed",
-    { method: "", tool: "" },
-    (turn) => caller.sendMalformed(turn),
-    ({ status }) => status >= 400 && status !== 429,
-  );
+  const hasErrorStatus = ({ status }: Timed): boolean => status >= 400 && status !== 429;
+  await run("malformed", { method: "", tool: "" }, (turn) => caller.sendMalformed(turn), hasErrorStatus);
+  // Many servers answer these with a 200, which is no news to the user.
+  const invalid = await bench.send(TRIALS.invalid, (turn) => caller.sendInvalid(turn));
+  await bench.record("invalid", { method: "ping", tool: "" }, invalid, hasErrorStatus);
   await runCall("unknown_tool", { tool: unknownTool }, refused);
   await bench.rest(IDLE);
   if (dependency) Object.assign(unprovoked, await breakDependency(dependency, call, caller, bench, plan));

@@ -1,6 +1,11 @@
 // Each promise of docs/calibrate.md.
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { isDeepStrictEqual } from "node:util";
 import { describe, expect, test } from "vitest";
-import { listening, refusingPort } from "../../real/drill/support.js";
+import { atEnd, listening, refusingPort } from "../../real/drill/support.js";
+import { MAIN } from "../../support/cli.js";
 import { backend, CALLS, FAILING, hasRun, LOOKUP, RAISING, shop, TOKEN, team } from "./shop.js";
 
 /** Resolves with a request to the dependency that the proxy is holding. */
@@ -23,6 +28,41 @@ describe.concurrent("calibrate", () => {
     const { code, stderr } = await us.begin(server).done;
     expect([code, server.calls(), us.files()]).toEqual([2, [], before]);
     expect(stderr).toMatch(/Calls +hours and lookup.*may alert.*add --yes/s);
+  });
+
+  test.skipIf(process.platform !== "linux").each([
+    ["yes\n", 0],
+    ["y\n", 3],
+    ["\x03", 3],
+    ["\x04", 3],
+  ])("on a terminal, calls nothing until it is answered, and %j gives exit code %i", async (keys, code) => {
+    const [server, us] = [await shop(), team()];
+    const before = us.files();
+    const line = `"$NODE" "$MAIN" calibrate ${server.url} --metrics ${server.page} --token-env TOKEN`;
+    const env = { ...process.env, SHELL: "/bin/sh", NODE: process.execPath, MAIN, TOKEN };
+    const child = spawn("script", ["--quiet", "--return", "--command", `exec ${line}`, "/dev/null"], {
+      cwd: us.cwd,
+      env,
+    });
+    atEnd(() => child.kill());
+    let screen = "";
+    child.stdout.on("data", (chunk) => {
+      screen += chunk;
+    });
+    while (!screen.includes('Type "yes"')) await once(child.stdout, "data");
+    expect([screen, server.calls()]).toEqual([expect.stringContaining("may alert"), []]);
+    child.stdin.write(keys);
+    expect((await once(child, "exit"))[0]).toBe(code);
+    expect([server.calls().length > 0, !isDeepStrictEqual(us.files(), before)]).toEqual([code === 0, code === 0]);
+  });
+
+  test("masks an argument that a label has in a URL", async () => {
+    const url = (id) => `/users/${encodeURIComponent(id)}`;
+    const leaky = { name: "leaks_total", way: (story) => (hasRun(story) ? { url: url(story.id) } : undefined) };
+    const us = team();
+    await us.calibrate(await shop([CALLS, leaky]), "--call", "lookup", "--arguments", '{"id":"pat@example.com"}');
+    expect(us.files()["firedrill.scrape.txt"]).toContain("leaks_total{");
+    expect(JSON.stringify(us.files())).not.toContain("example.com");
   });
 
   test("with every option, calls only what it may, sends under 200 requests, and stores no secret", async () => {
@@ -50,6 +90,13 @@ describe.concurrent("calibrate", () => {
     expect(us.files()["firedrill.scrape.txt"]).toContain("leaks_total{");
     const all = JSON.stringify([us.files(), stdout, stderr]);
     expect([TOKEN, id, "the result for"].filter((secret) => all.includes(secret))).toEqual([]);
+  });
+
+  test("opens the server on a new connection, as the plan's may have timed out", async () => {
+    const server = await shop();
+    await team().calibrate(server);
+    const first = server.requests.findIndex(({ params }) => params?.clientInfo?.name === "mcp-firedrill-calibrate");
+    expect(server.requests.slice(0, first).map(({ port }) => port)).not.toContain(server.requests[first].port);
   });
 
   test("aims no unfit arguments at a tool that isn't read-only, even one that it was given", async () => {
