@@ -263,7 +263,7 @@ describe.concurrent("a game day", () => {
       ...{ scenario: BRIEF, rules },
       files: { "next.yaml": BRIEF.replaceAll("2s", "15s"), "firedrill.yaml": "intervals: { scrape: 1s }" },
     });
-    await drill.says(/2 of 2.*a fault is on/s);
+    await drill.says(/next, 2 of 2.*a fault is on/s);
     await drill.status();
     drill.stack.alerts.push(firing("Burn"));
     const { json } = await drill.done;
