@@ -1,6 +1,7 @@
 // All that a drill learns before it does anything.
 
 import { InputError } from "../../base/problem.js";
+import type { Judgement } from "../../check/judge/judge.js";
 import { refuseUnknownNames } from "../../check/run/names.js";
 import { buildManifest, type Discovery, type Manifest } from "../../mcp/catalog/manifest.js";
 import { runningRouting, type Silence, silences } from "../../prometheus/api/alertmanager.js";
@@ -12,7 +13,16 @@ import { unreadable } from "./alert-watch.js";
 import type { DrillOptions } from "./options.js";
 import { type DrillPlan, planDrill } from "./plan.js";
 import { type StackRule, stackRulesOf } from "./stack-rules.js";
-import { assignToolRoles, type ToolRoles } from "./tool-roles.js";
+import { assignToolRoles, knownServer, type ToolRoles } from "./tool-roles.js";
+
+export interface Prediction {
+  /** What `run` gives, with the config's rules and routes. */
+  run?: Judgement | undefined;
+  /** Why there is none. */
+  whyNoRun?: string | undefined;
+  /** The real fault, as the config's metrics count it, under the rules that the stack is running. It has no routes. */
+  onStack?: Judgement | undefined;
+}
 
 export interface Preflight {
   options: DrillOptions;
@@ -25,6 +35,7 @@ export interface Preflight {
   routing: RoutingConfig | undefined;
   /** Those that were active beforehand. */
   silences: Silence[];
+  prediction: Prediction;
 }
 
 export async function runPreflight(
@@ -34,7 +45,7 @@ export async function runPreflight(
 ): Promise<Preflight> {
   const { prometheus, alertmanager, config, target } = options;
   const manifest = options.manifest ?? buildManifest(discovery);
-  const roles = assignToolRoles(discovery.tools, manifest, target.call ?? manifest.synthetic);
+  const roles = assignToolRoles(discovery.tools, manifest, target.call ?? manifest.synthetic, knownServer(config));
   const drillPlan = planDrill(options, roles, discovery.protocol);
   const external = await externalLabels(prometheus).catch(({ message }: Error) => {
     throw unreadable("Prometheus", message);
@@ -63,5 +74,6 @@ export async function runPreflight(
     external,
     routing,
     silences: all.filter(({ status }) => status.state === "active"),
+    prediction: {},
   };
 }

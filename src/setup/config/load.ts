@@ -9,6 +9,7 @@ import type { PrometheusMajor } from "../../prometheus/promql/series.js";
 import { namesIn } from "../../prometheus/scrape/exposition.js";
 import { readRoutingOptions } from "./alertmanager.js";
 import type { Config } from "./config.js";
+import { readDrillSettings } from "./drill.js";
 import { readExporters } from "./exporters.js";
 import { CONFIG_NAMES, withHarmlessBlanksFilled } from "./find.js";
 import { findGuesses, withoutTargetMark } from "./guesses.js";
@@ -98,6 +99,7 @@ export function parseConfig(source: Source | undefined, options: ConfigOptions =
     guesses: findGuesses(marked, sample),
     hasOwnRate: written.traffic?.rate !== undefined || !usesReferenceMetrics,
     ...readPolicy(section),
+    drill: readDrillSettings(section),
     serverLabels: written.server_labels ?? ["server", "workflow"],
   });
 }
