@@ -51,7 +51,8 @@ export async function predict(preflights: Preflight[], config: Config): Promise<
       for await (const recorded of recordAll(runs)) await judgeOnStack(subjectOf(recorded.run), recordedRun(recorded));
       return;
     }
-    for await (const [run, judged] of virtualBackend().judgeAll({ runs, config, monitoring, skipped: new Map() }, {})) {
+    const prepared = { runs, config, monitoring, skipped: new Map(), texts: new Map() };
+    for await (const [run, judged] of virtualBackend().judgeAll(prepared, {})) {
       subjectOf(run).prediction.run = judged.judgement;
       await judgeOnStack(subjectOf(run), judged.recorded);
     }
