@@ -3,12 +3,11 @@ import type { Metrics } from "../../model/metrics/metrics.js";
 import type { Labels, PrometheusMajor } from "../../prometheus/promql/series.js";
 import type { RoutingOptions } from "../../prometheus/routing/config.js";
 import type { Relabelling } from "../../prometheus/scrape/relabel.js";
-import type { AlertmanagerEntry } from "./alertmanagers.js";
+import type { AlertmanagerEntry, TargetGroup } from "./alternatives.js";
 import type { DrillSettings } from "./drill.js";
 import type { ExporterCommand } from "./exporters.js";
 import type { Guess } from "./guess.js";
 import type { PolicySettings } from "./policy.js";
-import type { TargetGroup } from "./prometheus.js";
 import type { StackSettings } from "./prometheus-keys.js";
 import type { WorldSettings } from "./world.js";
 

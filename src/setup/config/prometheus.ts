@@ -2,7 +2,7 @@
 
 import type { Located } from "../../base/document.js";
 import { formatDuration } from "../../base/duration.js";
-import { InputError, type Place } from "../../base/problem.js";
+import { InputError } from "../../base/problem.js";
 import { readSource } from "../../base/read.js";
 import { findPrometheusFile, jobName, type PrometheusFile } from "../../prometheus/config/file.js";
 import { specOf } from "../../prometheus/config/operator.js";
@@ -15,7 +15,8 @@ import { dropLabels, labelKey, labelValue, withLabels } from "../../prometheus/p
 import { groupBy } from "../../prometheus/promql/memo.js";
 import type { Labels, PrometheusMajor } from "../../prometheus/promql/series.js";
 import type { Relabelling } from "../../prometheus/scrape/relabel.js";
-import { type AlertmanagerEntry, chosenEntries, distinctEntries, readAlerting } from "./alertmanagers.js";
+import { chosenEntries, distinctEntries, readAlerting } from "./alertmanagers.js";
+import type { AlertmanagerEntry, TargetGroup } from "./alternatives.js";
 import { type DeployedPrometheus, notAPrometheusConfig, obvious, readDeployed } from "./deployed.js";
 import { INTERVAL_RANGE, isInterval } from "./keys.js";
 import { readStatedStack, type StatedStack } from "./prometheus-keys.js";
@@ -23,15 +24,6 @@ import type { ConfigFile } from "./schema.js";
 import { type IsUnscraped, unscrapedTest } from "./unscraped.js";
 
 export { jobName };
-
-/** The server's targets that have the same labels. */
-export interface TargetGroup {
-  /** With those under `target`, and without `instance`. */
-  labels: Labels;
-  /** Of all the server's targets, its own first. */
-  instances: string[];
-  place: Place;
-}
 
 interface ScrapeSettings {
   /** The longer of the stated and the real one, of each that is known. */
