@@ -48,8 +48,6 @@ const rulesPage = whole(
   z.object({
     groups: listOf(z.object({ interval: z.number(), rules: listOf(rule) })),
     groupNextToken: z.string().nullish(),
-    /** Amazon's service has its own name for it. */
-    nextToken: z.string().nullish(),
   }),
 );
 const MOST_PAGES = 1000;
@@ -66,13 +64,12 @@ export async function loadedRules(api: Api): Promise<LoadedRule[]> {
   const loaded: LoadedRule[] = [];
   let query: Record<string, string> = {};
   for (let pages = 0; pages < MOST_PAGES; pages++) {
-    const { groups, groupNextToken, nextToken } = await callApi(api, "/api/v1/rules", rulesPage, { query });
+    const { groups, groupNextToken } = await callApi(api, "/api/v1/rules", rulesPage, { query });
     for (const { interval, rules } of groups)
       for (const one of rules) loaded.push({ ...one, interval: interval * SECOND });
+    if (!groupNextToken) return loaded;
     // Prometheus takes a token only with a limit.
-    if (groupNextToken) query = { group_limit: String(Math.max(1, groups.length)), group_next_token: groupNextToken };
-    else if (nextToken) query = { next_token: nextToken };
-    else return loaded;
+    query = { group_limit: String(Math.max(1, groups.length)), group_next_token: groupNextToken };
   }
   throw new ApiError(`/api/v1/rules has more than ${MOST_PAGES} pages`);
 }
