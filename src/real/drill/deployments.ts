@@ -36,7 +36,8 @@ export function obstacleToChange(change: Change, name: string, setup: Setup, con
   if (change.replicas.length < replicas) return `the ${name} is for some replicas, and a proxy cannot tell them apart`;
   if (change.approved && hasProbe(config.metrics))
     return `the ${name} is approved, and a drill cannot change your monitor's manifest`;
-  const clashes = clashingNames(release, change.release);
+  const shown = setup.changes.flatMap((one) => (one.kind === "deploy" ? one.release : []));
+  const clashes = clashingNames(release, change.release, shown);
   return clashes.length > 0
     ? `the ${name} gives ${listed(clashes)} to another tool, so a call could run the wrong one`
     : undefined;

@@ -1,5 +1,6 @@
 // The part of a drill that takes time: faults on and off, under watch.
 import { once } from "node:events";
+import { LIST_CHANGED } from "../../../fakes/mcp/signals.js";
 import { seededStreams } from "../../../fakes/random.js";
 import { type Played, playFault } from "../../../fakes/timeline.js";
 import { SECOND } from "../../base/duration.js";
@@ -52,9 +53,14 @@ export async function exercise(context: DrillContext): Promise<DrillEvidence> {
   let lifted = plan.lifted ?? 0;
   chaos.tallies.clear();
   const abortIf = (why: string | undefined): void => void (why && stop.abort(why));
+  let owesSignal = faults.some(({ name, custom }) => name === "deploy" && !custom?.signalsChange);
   const lift = (): void => {
     for (const fault of played) fault.stop();
     chaos.liftAll();
+    if (!owesSignal || played.length === 0) return;
+    // A client that listed an unannounced deployment's catalog would go on calling tools that don't exist.
+    owesSignal = false;
+    chaos.signals.emit(LIST_CHANGED);
   };
   const evidence = (): DrillEvidence => {
     const touched = faults.map((_, i) => played[i]?.touched() ?? 0);
@@ -86,6 +92,7 @@ export async function exercise(context: DrillContext): Promise<DrillEvidence> {
   const oversee = (): void => {
     comment();
     const elapsed = Date.now() - start;
+    if (owesSignal && elapsed >= lifted) lift();
     abortIf(whyBlind(preflight, watch, start, every));
     if (elapsed < lifted) {
       abortIf(surprisePage(preflight, watch, start) ?? escapingSilence(preflight, watch, start + plan.onset));

@@ -13,12 +13,14 @@ import { ERROR } from "../../mcp/protocol/errors.js";
 import { META } from "../../mcp/protocol/versions.js";
 import { isObject, type JsonObject } from "../../mcp/protocol/wire.js";
 
-/** The tools of `shown` that have a name which the real server gives to another tool. A call would run that one. */
-export function clashingNames(real: Release, shown: Release): string[] {
+/** The names in `shown` that the real server, or one of the `others`, gives to another tool. A call could run that one. */
+export function clashingNames(real: Release, shown: Release, others: Release[] = []): string[] {
+  const all = [real, ...others].flatMap(({ tools }) => tools);
   return shown.tools
-    .filter(({ purpose, definition }) => purpose !== definition.name || !real.tools.some(isFor(purpose)))
-    .map(({ definition }) => definition.name)
-    .filter((name) => real.tools.some(isFor(name)));
+    .filter(({ purpose, definition }) =>
+      all.some((tool) => tool.definition.name === definition.name && tool.purpose !== purpose),
+    )
+    .map(({ definition }) => definition.name);
 }
 
 /** In `real`, each tool's purpose is its name. */
@@ -31,7 +33,7 @@ export function deployedCatalog(real: Release, shown: Release, signalsChange: bo
   ]);
   const hasNewText =
     real.instructions !== shown.instructions ||
-    added.some(({ description }) => description !== undefined) ||
+    added.some((tool) => tool.description !== undefined || proseIn(tool).length > 0) ||
     changed.some(({ purpose, definition }) =>
       successors(purpose, shown).some((tool) => !isDeepStrictEqual(wordsOf(tool), wordsOf(definition))),
     );
@@ -82,8 +84,14 @@ function successors(purpose: string, { tools }: Release): Tool[] {
 }
 
 /** All that could make a model, or a host that asks before a write, treat the tool differently. */
-function wordsOf({ name: _, inputSchema: __, ...words }: Tool): object {
-  return words;
+function wordsOf({ name: _, inputSchema, ...words }: Tool): object {
+  return { ...words, inputSchema: proseIn(inputSchema) };
+}
+
+/** Its strings, at any depth, that are more than a name or a type. */
+function proseIn(value: unknown): string[] {
+  if (typeof value === "string") return /^[\w.-]*$/.test(value) ? [] : [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(proseIn) : [];
 }
 
 function requiredBy({ inputSchema }: Tool): string[] {

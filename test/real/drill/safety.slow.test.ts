@@ -1,5 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { describe, test } from "vitest";
 import { reference } from "../../mcp/probe/support.js";
 import { alerting, drilling, ENDLESS, firing, mockStack } from "./mock-stack.js";
@@ -134,6 +136,39 @@ describe.concurrent("all faults lift, and traffic keeps flowing", () => {
     await drill.says(/no fault is on/);
     expect(await drill.status()).toBe(200);
   });
+
+  test.for([
+    ["an abort", "30m"],
+    ["the time limit", "1s"],
+  ])(
+    "and after %s, a client is told to drop the catalog of an unannounced deployment",
+    async ([end, limit], { expect }) => {
+      const drill = await drilling(["--time-limit", limit, "--linger", "forever"], {
+        env: { NODE_OPTIONS: "--import data:text/javascript,process.stdin.isTTY=true" },
+        scenario:
+          "changes: [{ at: 0s, deploy: { rename: { read_ticket: v2 }, signal: false } }]\nexpect: [{ page: service }]",
+      });
+      await drill.says(/Type "yes"/);
+      const client = new Client({ name: "agent", version: "1" });
+      const heard = [];
+      client.fallbackNotificationHandler = async ({ method }) => void heard.push(method);
+      let isListening = false;
+      const watched = async (url, init) => {
+        const reply = await fetch(url, init);
+        isListening ||= init.method === "GET";
+        return reply;
+      };
+      await client.connect(new StreamableHTTPClientTransport(new URL(await drill.proxy()), { fetch: watched }));
+      await until(() => isListening);
+      drill.child.stdin.write("yes\n");
+      await drill.says(/a fault is on/);
+      if (end === "an abort") drill.child.kill("SIGINT");
+      await until(() => heard.length > 0);
+      expect(heard).toEqual(["notifications/tools/list_changed"]);
+      await client.close();
+      drill.child.kill("SIGKILL");
+    },
+  );
 
   test("when the upstream itself fails", async ({ expect }) => {
     const drill = await drilling([...GO, "--linger", "0"], {
