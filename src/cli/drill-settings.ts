@@ -62,6 +62,10 @@ export function withSettings(flags: DrillFlags, settings: DrillSettings = {}, is
       [`${source}HeaderFile`]: service?.header_file,
     });
   });
+  // The config's `listen` is where the server's clients send their tokens, so it never leads to a dependency.
+  const dependencyListen =
+    flags.dependency === undefined || flags.listen === undefined ? dependency?.listen : undefined;
+  const isBeforeServer = flags.dependency === undefined || (flags.dependencyListen ?? dependencyListen) !== undefined;
   const written: Record<string, unknown> = {
     ...Object.fromEntries(stack),
     upstream: upstream?.url,
@@ -72,9 +76,8 @@ export function withSettings(flags: DrillFlags, settings: DrillSettings = {}, is
     ...{ headerEnv: headerFlags(upstream), headerFile: upstream?.header_file },
     ...{ liveUrl: upstream?.live_url, readyUrl: upstream?.ready_url },
     ...(upstream && { via: settings.via }),
-    ...(!isStdio && { listen: settings.listen, linger: settings.linger }),
-    ...(!isStdio &&
-      flags.dependency === undefined && { dependency: dependency?.url, dependencyListen: dependency?.listen }),
+    ...(!isStdio && { dependency: dependency?.url, dependencyListen, linger: settings.linger }),
+    ...(!isStdio && isBeforeServer && { listen: settings.listen }),
     ...{ webhook: webhook?.listen, webhookTokenEnv: webhook?.token_env },
     ...(flags.call === undefined && { call: settings.call, arguments: settings.arguments, expect: settings.expect }),
     ...{ rewriteHost: settings.rewrite_host, match: settings.match, upTo: settings.up_to, silence: settings.silence },

@@ -50,6 +50,28 @@ test("its secrets don't follow to another address", async () => {
   expect([target.token, target.health.live, prometheus.headers()]).toEqual([undefined, undefined, {}]);
 });
 
+test("--dependency never takes over the address that the config gives the server's clients", async () => {
+  const dependency = "http://127.0.0.1:7/";
+  expect(await optionsOf({ dependency })).toMatchObject({ dependency, listen: "8080", dependencyListen: "8081" });
+  expect(await optionsOf({ dependency, listen: "9" })).toMatchObject({ listen: "9", dependencyListen: undefined });
+  const without = CONFIG.replace(/ {2}dependency: .*\n/, "");
+  expect(await optionsOf({ dependency }, without)).toMatchObject({ listen: "0", dependencyListen: undefined });
+  expect(await optionsOf({ dependency, dependencyListen: "9" }, without)).toMatchObject({ listen: "8080" });
+});
+
+test("a scenario that shows two tools under one name, one after the other, can't be drilled", async () => {
+  const cwd = filesIn({
+    "firedrill.yaml": "server: desk.yaml\ndrill: { listen: 8080 }",
+    "desk.yaml": "name: desk\ntools: [{ name: read, annotations: { readOnlyHint: true } }, { name: erase }]",
+    "reused.yaml": `about: A name passes from a write to a read.
+changes:
+  - { at: 1m, deploy: { rename: { erase: v2 } } }
+  - { at: 2m, deploy: { rename: { v2: erase, read: v2 } } }
+expect: [{ page: service }]`,
+  });
+  expect((await firedrill(["list", "./reused.yaml"], { cwd })).stdout).toContain("gives v2 to another tool");
+});
+
 test.each([
   ["prometheus: http://me:hunter2@127.0.0.1:3", "holds a password"],
   ["prometheus: { url: 'http://127.0.0.1:3', token: hunter2 }", "token"],
