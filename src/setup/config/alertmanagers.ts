@@ -1,5 +1,4 @@
 // The Alertmanagers that a team's Prometheus sends to, and what it does to the alerts for each.
-import type { Place } from "../../base/problem.js";
 import { inCamelCase, readRelabelling } from "../../prometheus/config/relabelling.js";
 import { alertmanagersOf, labelDrops } from "../../prometheus/config/ruler.js";
 import { alertmanagerTargets, hasTargets } from "../../prometheus/config/targets.js";
@@ -8,15 +7,8 @@ import type { Yaml } from "../../prometheus/files/yaml.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
 import type { PrometheusMajor } from "../../prometheus/promql/series.js";
 import type { Relabelling } from "../../prometheus/scrape/relabel.js";
+import type { AlertmanagerEntry } from "./config.js";
 import type { DeployedPrometheus } from "./deployed.js";
-
-export interface AlertmanagerEntry {
-  /** Its first address, its Service, or else its number. This is its name under `vouch`. */
-  name: string;
-  place: Place;
-  /** The steps for all Alertmanagers, and then its own. */
-  relabelling: Relabelling[];
-}
 
 interface Alerting {
   /** For all Alertmanagers. */

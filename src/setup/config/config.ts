@@ -3,7 +3,6 @@ import type { Metrics } from "../../model/metrics/metrics.js";
 import type { Labels, PrometheusMajor } from "../../prometheus/promql/series.js";
 import type { RoutingOptions } from "../../prometheus/routing/config.js";
 import type { Relabelling } from "../../prometheus/scrape/relabel.js";
-import type { AlertmanagerEntry } from "./alertmanagers.js";
 import type { DrillSettings } from "./drill.js";
 import type { ExporterCommand } from "./exporters.js";
 import type { Guess } from "./guess.js";
@@ -11,6 +10,14 @@ import type { PolicySettings } from "./policy.js";
 import type { TargetGroup } from "./prometheus.js";
 import type { StackSettings } from "./prometheus-keys.js";
 import type { WorldSettings } from "./world.js";
+
+export interface AlertmanagerEntry {
+  /** Its first address, its Service, or else its number. This is its name under `vouch`. */
+  name: string;
+  place: Place;
+  /** The steps for all Alertmanagers, and then its own. */
+  relabelling: Relabelling[];
+}
 
 /** firedrill.yaml and the command's options, with every default filled in. Durations are milliseconds. */
 export interface Config extends StackSettings, WorldSettings, PolicySettings {

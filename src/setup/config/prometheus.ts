@@ -15,7 +15,8 @@ import { dropLabels, labelKey, labelValue, withLabels } from "../../prometheus/p
 import { groupBy } from "../../prometheus/promql/memo.js";
 import type { Labels, PrometheusMajor } from "../../prometheus/promql/series.js";
 import type { Relabelling } from "../../prometheus/scrape/relabel.js";
-import { type AlertmanagerEntry, chosenEntries, distinctEntries, readAlerting } from "./alertmanagers.js";
+import { chosenEntries, distinctEntries, readAlerting } from "./alertmanagers.js";
+import type { AlertmanagerEntry } from "./config.js";
 import { type DeployedPrometheus, notAPrometheusConfig, obvious, readDeployed } from "./deployed.js";
 import { INTERVAL_RANGE, isInterval } from "./keys.js";
 import { readStatedStack, type StatedStack } from "./prometheus-keys.js";
