@@ -78,5 +78,8 @@ describe.skipIf(!has.tools).concurrent("a game day", { timeout: 400_000 }, () =>
       'The fire drill "expired-credentials" expired',
       'The fire drill "gateway-down" active',
     ]);
+    // It would have lasted through the longest wait for the third scenario.
+    const { endsAt } = set.find(({ status }) => status.state === "active");
+    expect(Date.parse(endsAt) - Date.now()).toBeGreaterThan(30 * 60_000);
   });
 });

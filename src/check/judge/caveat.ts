@@ -63,6 +63,7 @@ export type PlainCaveatKind =
   | "probe_spared"
   | "probe_not_spared"
   | "imitation_alert"
+  | "spoilt_token"
   | "own_mix"
   | "earlier_fault"
   | "no_check";

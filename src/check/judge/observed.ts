@@ -16,7 +16,10 @@ export function checkObserved(expectation: Observable, { seen, panels }: RunReco
       const names = Object.keys(expectation.status) as (keyof Statuses)[];
       const wrong = names.filter((name) => seen.statuses[name] !== expectation.status[name]);
       const reason = { kind: "status", wrong } as const;
-      return wrong.length === 0 ? { status: "pass", reason } : failure("unexpected", reason);
+      if (wrong.length === 0) return { status: "pass", reason };
+      // A fault that is shorter than the probe's interval can fall between two checks.
+      const wasChecked = Object.values(seen.statuses).some((status) => status !== null);
+      return wasChecked ? failure("unexpected", reason) : { status: "unknown", reason };
     }
     case "outcome":
       return outcome("outcome", seen.outcomes.includes(expectation.outcome), "unexpected");

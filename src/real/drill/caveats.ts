@@ -50,6 +50,10 @@ export function drillCaveats(preflight: Preflight, evidence: DrillEvidence, { st
     (rule) => rule.inside.length > 0 && !rule.readsOutside && !firesInModel(preflight, rule),
   );
   doubt(
+    forgesTokens(preflight) && { kind: "spoilt_token" },
+    (rule) => FORGED.test(rule.query) && !EXPIRED.test(rule.query),
+  );
+  doubt(
     earlierLifted !== undefined && { kind: "earlier_fault" },
     (rule) => rule.window > start + drillPlan.plan.onset - earlierLifted! && !firesInModel(preflight, rule),
   );
@@ -95,8 +99,17 @@ export function whySilenceIsNoProof(
   if (share < 1 || clients || tools || sparesAgents) return { kind: "partial_fault" };
   if (isCutShort && (!told || plan.lifted! < plan.onset + told.within))
     return { kind: "time_limit", limit: options.timeLimit };
+  if (told && forgesTokens(preflight) && candidatesFor(told, rules).some(waitsForExpiry))
+    return { kind: "spoilt_token" };
   return whyServerIsBlind(preflight, told, tallies);
 }
+
+// A server refuses a spoilt token for its signature, not its age. Only a rule's words show that it tells the two apart.
+const FORGED = /signature|malformed/i;
+const EXPIRED = /expir/i;
+const waitsForExpiry = ({ inside, query }: StackRule): boolean => inside.length > 0 && EXPIRED.test(query);
+const forgesTokens = ({ drillPlan }: Preflight): boolean =>
+  drillPlan.faults.some((fault) => definitionOf(fault).name === "token-expired");
 
 /** Why it can't be seen whether the owner gets the message, where the drill must see that. */
 export function whyDeliveryIsUnseen(

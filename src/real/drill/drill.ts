@@ -77,6 +77,8 @@ interface Day {
   /** The keys of the alerts that were active before it. */
   standing: Set<string>;
   silence?: OwnSilence;
+  /** No scenario follows the one being drilled. */
+  isLast?: boolean;
   last?: Drilled;
 }
 
@@ -119,6 +121,7 @@ export async function runDrill(drill: Drill): Promise<DrillOutcome> {
     }
     if (playable.length > 1)
       say(`\n${entry.drillPlan.plan.name}, ${playable.indexOf(entry) + 1} of ${playable.length}`);
+    day.isLast = entry === playable.at(-1);
     const result = await watching(entry, (watch, every) => carryOut(drill, entry, day, watch, every)).catch((error) => {
       // What has been drilled is costly to repeat, so it is still reported.
       if (!day.last) throw error;
@@ -203,7 +206,8 @@ async function carryOut(
   const { options } = preflight;
   const { alertmanager } = options;
   const before = day.last?.evidence;
-  const patience = before ? Math.max(options.settle, 2 * RECOVERY) : options.settle;
+  const waitBetween = Math.max(options.settle, 2 * RECOVERY);
+  const patience = before ? waitBetween : options.settle;
   const proxy = drill.proxy!;
   const connection = { ...proxy.through, protocol: options.target.protocol };
   const through = proberOf(connection, { manifests: () => [preflight.manifest], call: preflight.roles.call });
@@ -239,7 +243,7 @@ async function carryOut(
     if (options.silence) {
       const earlier = day.silence;
       try {
-        day.silence = await startSilence(preflight);
+        day.silence = await startSilence(preflight, day.isLast ? 0 : waitBetween);
       } catch (error) {
         return notStarted(preflight, `the silence could not be set: ${(error as Error).message}`);
       }

@@ -27,8 +27,9 @@ export function whyNotSilence(preflight: Preflight, { held }: AlertWatch): strin
   return heartbeat && `the silence would cover ${heartbeat.name}, and a dead man's switch pages when that stops`;
 }
 
-export async function startSilence({ options, drillPlan: { plan } }: Preflight): Promise<OwnSilence> {
-  const until = Date.now() + plan.duration + MARGIN;
+/** `wait` is how long a game day may wait for its next scenario, which the silence must outlast too. */
+export async function startSilence({ options, drillPlan: { plan } }: Preflight, wait: number): Promise<OwnSilence> {
+  const until = Date.now() + plan.duration + wait + MARGIN;
   const id = await setSilence(options.alertmanager!, options.match, until, `The fire drill "${plan.name}"`);
   return { id, expiry: new Date(until).toISOString() };
 }

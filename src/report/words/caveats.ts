@@ -29,6 +29,8 @@ const PLAIN: Record<PlainCaveatKind | "exporters_need_http" | "exporters_cannot_
   probe_too_weak: "the drill's probe notices only what its --call, --expect and --manifest let it",
   probe_spared: "the fault need not meet the drill's probe",
   probe_not_spared: "a drill cannot keep this from its own probe",
+  spoilt_token:
+    "a rule tells an expired token from a forged one, and a proxy can only forge: give the agents a token that has really expired",
   imitation_alert:
     "its rule reads only the server's own metrics, and nothing shows that the real fault would move them as the proxy's imitation did",
   own_mix: "the only calls were the drill's own, and more of those go to the faulty tool than the agents' would",

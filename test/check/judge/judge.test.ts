@@ -281,6 +281,12 @@ describe("a caveat", () => {
     expect(judged([page(), quiet("workflow")], [paged()], { routed: false, caveats }).status).toBe("pass");
   });
 
+  test("is not needed to leave a status unknown that no check saw", () => {
+    const statuses = { live: null, ready: null, contract_ok: null, synthetic_ok: null };
+    const { record } = judged([wrongStatuses], []);
+    expect(judged([wrongStatuses], [], { seen: { ...record.seen, statuses } }).status).toBe("unknown");
+  });
+
   test("about one status excuses no other", () => {
     expect(statusWith("observation", [wrongStatuses], [], { status: "live" })).toBe("fail");
     expect(statusWith("observation", [{ ...wrongStatuses, status: { live: false } }], [], { status: "live" })).toBe(

@@ -86,6 +86,11 @@ describe.concurrent("the plan says so beforehand, and the result is unknown", ()
       { scenario: scenarioOf("tool-error", PAGE), rules: own },
     ],
     ["a server's own metrics cannot see", {}, { scenario: scenarioOf("tool-error", "quiet"), rules: own }],
+    [
+      "a proxy can only forge",
+      {},
+      { scenario: scenarioOf("token-expired", PAGE), rules: [alerting("Old", 'refused_total{why="expired"} > 0')] },
+    ],
     ["limited to part of the traffic", { share: "50%" }, { scenario: scenarioOf("tool-error", PAGE) }],
     ["without --webhook", {}, { scenario: scenarioOf("tool-error", PAGE), fires: firing("ProbeFailing") }],
     ["has no webhook", { webhook: "0" }, { scenario: scenarioOf("tool-error", PAGE), fires: firing("ProbeFailing") }],
@@ -101,6 +106,15 @@ describe.concurrent("the plan says so beforehand, and the result is unknown", ()
   ])("%s", async ([why, flags, settings], { expect }) => {
     const saysSo = expect.stringContaining(why);
     expect(await outcomeOf(flags, settings)).toMatchObject({ status: "unknown", plan: saysSo, said: saysSo });
+  });
+
+  test("an alert on forged tokens says nothing of expired ones", async ({ expect }) => {
+    const rules = [alerting("Forged", 'refused_total{why="bad_signature"} > 0')];
+    const settings = { scenario: scenarioOf("token-expired", PAGE), rules, fires: firing("Forged") };
+    expect(await outcomeOf({ upTo: "rule" }, settings)).toMatchObject({
+      status: "unknown",
+      said: expect.stringContaining("a proxy can only forge"),
+    });
   });
 
   test("an alert is not put down to a fault that only the drill met", async ({ expect }) => {
