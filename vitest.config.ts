@@ -1,4 +1,5 @@
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 const SLOW = "test/**/*.slow.test.ts";
 /** These mostly wait, so they overlap. Busy tests would make them late, so those run at another time. */
@@ -11,6 +12,16 @@ const REAL_CLOCK = [
   "test/real/proxy/faults.slow.test.ts",
   "test/prometheus/routing/alertmanager.slow.test.ts",
 ];
+
+/** Vitest starts the largest files first. These are small and take minutes, so they would run alone at the end. */
+const LONGEST = /test\/(real\/(promtool\/run|live\/backend)|check\/mutate\/reference|lab\/game-day)\.slow/;
+
+class LongestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const rank = ({ moduleId }: TestSpecification): number => Number(!LONGEST.test(moduleId));
+    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
+  }
+}
 
 const project = (name: string, groupOrder: number, own: object) => ({
   test: {
@@ -30,6 +41,7 @@ export default defineConfig({
   test: {
     globalSetup: "test/support/report-skips.ts",
     maxWorkers: "100%",
+    sequence: { sequencer: LongestFirst },
     projects: [
       project("quick", 1, { include: ["test/**/*.test.ts"], exclude: [SLOW] }),
       project("slow", 2, { include: [SLOW], exclude: REAL_CLOCK }),
