@@ -100,7 +100,7 @@ describe.concurrent("the plan says so beforehand, and the result is unknown", ()
     ["is for stdio", {}, { scenario: "transport: stdio\nexpect: [quiet]" }],
     ["how its fake is set up", {}, { scenario: "credentials: oauth\nexpect: [quiet]" }],
     ["could tell anyone", {}, { scenario: scenarioOf("tool-error", "quiet"), rules: [] }],
-    ["--expect", {}, { scenario: scenarioOf("answers-cached", "{ status: { synthetic_ok: false } }") }],
+    ["--expect", {}, { scenario: scenarioOf("answers-cached", "{ status: { synthetic_ok: false } }"), isIdle: true }],
     ["a real client's registry", {}, { scenario: scenarioOf("tool-error", "{ verdict: stale }") }],
     ["has no --ready-url", {}, { scenario: scenarioOf("token-expired", "{ status: { ready: true } }") }],
   ])("%s", async ([why, flags, settings], { expect }) => {

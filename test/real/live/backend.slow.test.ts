@@ -124,9 +124,12 @@ describe.concurrent("the live backend", { timeout: 900_000 }, () => {
     const missed = report.scenarios
       .filter(({ status }) => status === "fail")
       .map(({ expectations }) => expectations[0]);
-    const reasons = missed.map(({ details }) => details[0].message);
-    for (const reason of reasons) expect(reason).toMatch(/probe_success.* stayed at 1|HttpCheckFailing.* was pending/);
-    expect(reasons).toContainEqual(expect.stringMatching(/probe_success.* stayed at 1/));
+    const reasons = missed.map(({ message, details }) => `${message}; ${details[0].message}`);
+    const UNMOVED = /no metric differs from a healthy run|probe_success.* stayed at 1/;
+    expect(reasons.filter((reason) => !UNMOVED.test(reason) && !/HttpCheckFailing.* was pending/.test(reason))).toEqual(
+      [],
+    );
+    expect(reasons).toContainEqual(expect.stringMatching(UNMOVED));
     expect([code, box.processes(), box.files()]).toEqual([1, [], []]);
   });
 
