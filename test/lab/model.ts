@@ -2,10 +2,9 @@
 import { parseYaml } from "../../src/base/document.js";
 import { MINUTE } from "../../src/base/duration.js";
 import { measure } from "../../src/model/metrics/measure.js";
-import { RecorderPool } from "../../src/record/pool.js";
 import { parseScenario } from "../../src/setup/scenario/library.js";
 import { planRuns } from "../../src/setup/scenario/runs.js";
-import { recorded } from "../support/record.js";
+import { recorded, sharedRecorder } from "../support/record.js";
 import { comparedAs } from "./counts.js";
 
 /** The fault starts at 10m. These minutes are steady, and leave out the SDK client's own call every ten. */
@@ -15,13 +14,7 @@ const [FROM, TO] = [13, 19];
 const SCENARIO = { agents: [{ sdk: "v1", reconnect: false }], duration: "20m", expect: ["quiet"] };
 
 export function openModel() {
-  const pool = new RecorderPool();
-  const recordings = new Map();
-  function record(setup) {
-    const key = JSON.stringify(setup);
-    if (!recordings.has(key)) recordings.set(key, pool.record(setup));
-    return recordings.get(key);
-  }
+  const { record, close } = sharedRecorder();
 
   /** For one minute. */
   async function counts(config, fault) {
@@ -43,5 +36,5 @@ export function openModel() {
     }
     return all;
   }
-  return { counts, close: () => pool.close() };
+  return { counts, close };
 }

@@ -1,4 +1,5 @@
 import { parseYaml } from "../../src/base/document.js";
+import { RecorderPool } from "../../src/record/pool.js";
 import { recordAll } from "../../src/record/record-all.js";
 import { referenceConfig } from "../../src/setup/config/load.js";
 import { parseScenario } from "../../src/setup/scenario/library.js";
@@ -14,6 +15,18 @@ export async function recorded(runs, record = undefined) {
   const all = [];
   for await (const one of recordAll(runs, record)) all.push(one);
   return all;
+}
+
+/** Records each set-up once, however many tests ask for it. Call `close` at the end. */
+export function sharedRecorder() {
+  const pool = new RecorderPool();
+  const recordings = new Map();
+  function record(setup) {
+    const key = JSON.stringify(setup);
+    if (!recordings.has(key)) recordings.set(key, pool.record(setup));
+    return recordings.get(key);
+  }
+  return { record, close: () => pool.close() };
 }
 
 /** A recording's exchanges as objects, narrowed to those with these fields. */

@@ -1,18 +1,12 @@
 // A team's set-up with one thing changed at a time. Each recording is made once, and shared.
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
-import { RecorderPool } from "../../../src/record/pool.js";
 import { runScenarios } from "../../../src/testing/run-scenarios.js";
 import { folderWith } from "../../support/cli.js";
+import { sharedRecorder } from "../../support/record.js";
 
-const pool = new RecorderPool();
-afterAll(() => pool.close());
-const recordings = new Map();
-function record(setup) {
-  const key = JSON.stringify(setup);
-  if (!recordings.has(key)) recordings.set(key, pool.record(setup));
-  return recordings.get(key);
-}
+const { record, close } = sharedRecorder();
+afterAll(close);
 
 const scenario = (what, expected) => `{ protocols: [2025-11-25], duration: 30m, ${what}, expect: [${expected}] }`;
 const PAGE = "{ page: service }";

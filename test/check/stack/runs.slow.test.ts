@@ -1,27 +1,18 @@
 // What only a whole run shows of a stack: each target, each Alertmanager, and alerts about other things.
 import { dirname } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
-import { RecorderPool } from "../../../src/record/pool.js";
 import { accountOf } from "../../../src/report/failures.js";
 import { runScenarios } from "../../../src/testing/run-scenarios.js";
-import { at, ERRORS, workingStack, written } from "./working.js";
+import { sharedRecorder } from "../../support/record.js";
+import { at, ERRORS, ERRORS_SCENARIO, workingStack, written } from "./working.js";
 
-const SCENARIO = `{ protocols: [2025-11-25], duration: 8m, expect: [{ page: service, within: 5m }],
-  faults: [{ fault: tool-raises, at: 1m }] }`;
-
-const pool = new RecorderPool();
-afterAll(() => pool.close());
-const recordings = new Map();
-function record(setup) {
-  const key = JSON.stringify(setup);
-  if (!recordings.has(key)) recordings.set(key, pool.record(setup));
-  return recordings.get(key);
-}
+const { record, close } = sharedRecorder();
+afterAll(close);
 
 async function played(...edits) {
   const stack = workingStack();
   Object.assign(stack.global, { scrape_interval: "15s", evaluation_interval: "15s" });
-  stack.files["errors.yaml"] = SCENARIO;
+  stack.files["errors.yaml"] = ERRORS_SCENARIO;
   for (const edit of edits) edit(stack);
   const config = written(stack);
   const report = await runScenarios({ config, scenarios: [`${dirname(config)}/errors.yaml`] }, { record });

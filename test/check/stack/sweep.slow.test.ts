@@ -8,11 +8,11 @@ import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
 import { InputError } from "../../../src/base/problem.js";
 import { Child } from "../../../src/real/stack/child.js";
-import { RecorderPool } from "../../../src/record/pool.js";
 import { runScenarios } from "../../../src/testing/run-scenarios.js";
 import { has, tool } from "../../support/needs.js";
+import { sharedRecorder } from "../../support/record.js";
 import { CHANGES, HARMLESS } from "./changes.js";
-import { at, scrapeOf, workingStack, written } from "./working.js";
+import { at, ERRORS_SCENARIO, scrapeOf, workingStack, written } from "./working.js";
 
 const SEED = Number(process.env.FIREDRILL_SEED ?? 1);
 const AT_ONCE = 24;
@@ -21,17 +21,8 @@ const SILENCE = 10_000;
 /** Only a wrong pass waits this long. */
 const PATIENCE = 40_000;
 
-const SCENARIO = `{ protocols: [2025-11-25], duration: 8m, expect: [{ page: service, within: 5m }],
-  faults: [{ fault: tool-raises, at: 1m }] }`;
-
-const pool = new RecorderPool();
-afterAll(() => pool.close());
-const recordings = new Map();
-function record(setup) {
-  const key = JSON.stringify(setup);
-  if (!recordings.has(key)) recordings.set(key, pool.record(setup));
-  return recordings.get(key);
-}
+const { record, close } = sharedRecorder();
+afterAll(close);
 
 async function ourStatus(config, major) {
   try {
@@ -97,7 +88,7 @@ describe.skipIf(!has.tools)(`with seed ${SEED}`, () => {
       for (const [i, [name, , edit]] of CHANGES.entries()) {
         const { server, address } = await standIn();
         const stack = workingStack(address);
-        stack.files["errors.yaml"] = SCENARIO;
+        stack.files["errors.yaml"] = ERRORS_SCENARIO;
         for (const change of [edit, ...extras[i].map((extra) => HARMLESS[extra])]) change(stack);
         const config = written(stack);
         waiting.push({ name: [name, ...extras[i]].join(", "), server, config, ours: await ourStatus(config, major) });

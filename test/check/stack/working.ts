@@ -5,6 +5,9 @@ import { loadChain } from "../../../src/check/run/chain.js";
 import { loadConfig } from "../../../src/setup/config/load.js";
 import { folderWith } from "../../support/cli.js";
 
+export const ERRORS_SCENARIO = `{ protocols: [2025-11-25], duration: 8m, expect: [{ page: service, within: 5m }],
+  faults: [{ fault: tool-raises, at: 1m }] }`;
+
 export const scrapeOf = (errors) => `# TYPE calls_total counter
 calls_total{tool="search",status="ok"} 400
 calls_total{tool="search",status="error"} ${errors}
