@@ -8,7 +8,7 @@ import { labelValue } from "../../prometheus/promql/labels.js";
 import { formatMatcher, type Matcher, matcher, matchesAll } from "../../prometheus/promql/matchers.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import type { Inhibition, PlacedMatcher, Route, RoutingConfig } from "../../prometheus/routing/config.js";
-import { describeRoute } from "../../prometheus/routing/describe.js";
+import { describeInhibition, describeRoute } from "../../prometheus/routing/describe.js";
 import { allRoutes, matchRoutes, pathTo } from "../../prometheus/routing/tree.js";
 import { negated } from "../mutate/mutation.js";
 import type { Monitoring } from "../run/monitoring.js";
@@ -54,8 +54,8 @@ function routePart(route: Route): Part {
   };
 }
 
-function inhibitionPart({ source, place }: Inhibition, index: number): Part {
-  const target = `the inhibition by {${source.map(formatMatcher).join(", ")}}`;
+function inhibitionPart(inhibition: Inhibition, index: number): Part {
+  const [{ place }, target] = [inhibition, describeInhibition(inhibition)];
   return { target, id: `inhibition ${index}`, place, mapIn: (file) => mapOf(file.itemAt(place)?.item) };
 }
 

@@ -13,7 +13,7 @@ import type { Monitoring } from "../run/monitoring.js";
 import type { Edit } from "./edit.js";
 import { expressionRepairs } from "./expression-repairs.js";
 import { restated } from "./figures.js";
-import { CannotEdit, mapOf, pairOf, type Splice, type YamlText } from "./yaml-text.js";
+import { CannotEdit, escapedFor, mapOf, pairOf, type Splice, type YamlText } from "./yaml-text.js";
 
 const MINUTES = [0, 1, 2, 3, 5, 8, 10, 15, 30, 60];
 
@@ -125,17 +125,20 @@ function exprSplices(rule: Rule, text: string, file: YamlText): Splice[] {
   const map = ownMap(rule, file);
   const own = pairOf(map, "expr")?.value;
   const isLong = isScalar(own) && /[\r\n]/.test(file.text.slice(own.range![0], own.range![1]));
-  if (!isLong || own.type!.startsWith("QUOTE")) {
+  if (!isLong) {
     // Folding it to one line would let a comment swallow the rest.
     if (/#.*\n\s*\S/.test(text)) throw new CannotEdit();
     return [file.set(map, "expr", text)];
   }
   // Line breaks and indentation are the file's own, so only the characters that differ are replaced.
-  return changedParts(rule.text, text).map((part) => ({
-    from: file.offsetOf(node.placeIn(part.from, part.from + 1)),
-    to: file.offsetOf(node.placeIn(part.to - 1, part.to)) + 1,
-    text: part.by,
-  }));
+  return changedParts(rule.text, text).map(({ from, to, by }) => {
+    const last = node.placeIn(to - 1, to);
+    return {
+      from: file.offsetOf(node.placeIn(from, from + 1)),
+      to: file.offsetOf(last) + last.length!,
+      text: escapedFor(own, by),
+    };
+  });
 }
 
 function exprRepairs(rule: Rule, monitoring: Monitoring): Edit[] {

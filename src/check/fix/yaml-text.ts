@@ -241,6 +241,12 @@ export function pairOf(map: YAMLMap, key: string | undefined): Pair | undefined 
   return map.items.find((pair) => isScalar(pair.key) && pair.key.value === key);
 }
 
+/** As it must be typed inside this scalar's quotes. */
+export function escapedFor({ type }: Scalar, text: string): string {
+  if (type === "QUOTE_DOUBLE") return JSON.stringify(text).slice(1, -1);
+  return type === "QUOTE_SINGLE" ? text.replaceAll("'", "''") : text;
+}
+
 export const mapOf = (node: unknown): YAMLMap => expected(node, isMap) as YAMLMap;
 
 const itemLines = (value: unknown, indent: string): string =>

@@ -4,7 +4,7 @@ import { formatDuration } from "../../base/duration.js";
 import type { Place } from "../../base/problem.js";
 import { formatMatcher } from "../../prometheus/promql/matchers.js";
 import type { Inhibition, PlacedMatcher, Route, RoutingConfig } from "../../prometheus/routing/config.js";
-import { describeRoute } from "../../prometheus/routing/describe.js";
+import { describeInhibition, describeRoute } from "../../prometheus/routing/describe.js";
 import { buildConfig } from "../../prometheus/routing/file/build.js";
 import type { RawConfig, RawInhibition, RawRoute } from "../../prometheus/routing/file/document.js";
 import { matcherLine } from "../../prometheus/routing/file/operator-resource.js";
@@ -133,8 +133,4 @@ function inhibitionEdits(inhibition: Inhibition, own: RawInhibition, raw: RawCon
       patch: { equal: equal.toSpliced(i, 1) },
     })),
   ];
-}
-
-function describeInhibition({ source }: Inhibition): string {
-  return `the inhibition by {${source.map(formatMatcher).join(", ")}}`;
 }

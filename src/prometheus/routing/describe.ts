@@ -1,5 +1,5 @@
 import { formatMatcher } from "../promql/matchers.js";
-import type { Route } from "./config.js";
+import type { Inhibition, Route } from "./config.js";
 
 export function quoteAll(named: readonly { name: string }[]): string {
   return named.map(({ name }) => `\`${name}\``).join(" and ");
@@ -9,6 +9,10 @@ export function describeRoute(route: Route): string {
   if (!route.parent) return "the root route";
   if (route.matchers.length === 0) return `the catch-all route to "${route.receiver}"`;
   return `the route {${route.matchers.map(formatMatcher).join(", ")}}`;
+}
+
+export function describeInhibition({ source }: Inhibition): string {
+  return `the inhibition by {${source.map(formatMatcher).join(", ")}}`;
 }
 
 export const UNSELECTED = {

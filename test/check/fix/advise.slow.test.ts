@@ -163,6 +163,19 @@ describe("one edit gives a pass, in the time that it claims", () => {
   });
 });
 
+test.each([
+  ["double", (text) => `"${text.replaceAll('"', '\\"')}"`],
+  ["single", (text) => `'${text}'`],
+])("an expression in %s quotes keeps its lines", async (_, quote) => {
+  const rules = (code) =>
+    FILES["rules.yml"].replace(/\|\n +(sum.*)\n.*\n(.*)/, (_, first, last) =>
+      quote(`${first.replace('code=~"401|5.."', code)}\n${last}`),
+    );
+  const { write, read } = await fix({ "rules.yml": rules('code="401|5.."') });
+  write();
+  expect(read("rules.yml")).toBe(rules('code=~"401|5.."'));
+});
+
 test("a ratio that health checks dilute is narrowed to the calls", async () => {
   const rules = FILES["rules.yml"].replace('method="POST", ', "").replace('{method="POST"}', "");
   const { write, read } = await fix({
