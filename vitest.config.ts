@@ -39,7 +39,7 @@ const project = (name: string, groupOrder: number, own: object) => ({
 
 export default defineConfig({
   test: {
-    globalSetup: "test/support/report-skips.ts",
+    globalSetup: ["test/support/report-skips.ts", "test/support/shared-cache.ts"],
     maxWorkers: "100%",
     sequence: { sequencer: LongestFirst },
     projects: [

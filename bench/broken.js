@@ -88,7 +88,10 @@ function routeOf(route) {
 export function sharedRecorder() {
   const pool = new RecorderPool();
   const known = new Map();
-  return { record: (setup) => memo(() => pool.record(setup), known)(JSON.stringify(setup)), close: () => pool.close() };
+  return {
+    record: (setup, cache) => memo(() => pool.record(setup, cache), known)(JSON.stringify(setup)),
+    close: () => pool.close(),
+  };
 }
 
 /** `survived` if no scenario fails to begin with. Given `scenarios`, only those are played, and nothing else guards. */

@@ -8,6 +8,7 @@ export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 export const MAIN = join(ROOT, "dist/src/cli/main.js");
 
 export const scratch = mkdtempSync(join(tmpdir(), "firedrill-bench-"));
+process.env.FIREDRILL_CACHE = join(scratch, "cache");
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
 
 /** The median wall time of a whole process. A wrong exit code ends the benchmark, so that a crash never looks fast. */

@@ -69,6 +69,7 @@ export async function readDrillOptions(
     webhook: webhook === undefined ? undefined : { listen: webhook, token: env && readSecret({ env }, redactor) },
     match,
     upTo: flags.upTo ?? (silence ? "route" : "receiver"),
+    cache: flags.cache,
     radius: { share: parsedAs("--share", share, flags.share), clients: flags.client, tools: flags.tool, includeWrites },
     silence,
     timeLimit: parseDurationFlag("--time-limit", flags.timeLimit) ?? TIME_LIMIT,

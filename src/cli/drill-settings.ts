@@ -30,6 +30,7 @@ export interface DrillFlags extends TargetOptions, SourceFlags, ReportFlags {
   client?: string[];
   tool?: string[];
   includeWrites?: boolean;
+  cache?: boolean;
   silence?: boolean;
   timeLimit?: string;
   lead?: string;

@@ -1,4 +1,6 @@
+import { existsSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
+import { cacheFolder } from "../base/cache.js";
 import { startSpareWorkers } from "../record/pool.js";
 
 /** For the commands that record. The V8 settings are the whole process's, so the library never makes them. */
@@ -9,5 +11,5 @@ export function headStart(): void {
   setFlagsFromString("--no-parallel-scavenge");
   // A few early survivors can make V8 put every later timer and exchange in old space, which doubles the cost of a call.
   setFlagsFromString("--no-allocation-site-pretenuring");
-  startSpareWorkers();
+  if (process.argv.includes("--no-cache") || !existsSync(cacheFolder())) startSpareWorkers();
 }

@@ -55,7 +55,8 @@ function chainCommand(name: string, description: string): Command {
     .option("--alertmanager <file>", "an Alertmanager config; - for stdin")
     .addOption(new Option("--prometheus <major>", "whose semantics apply (default: 3)").choices(["2", "3"]))
     .option("--seed <n>", "the seed of the traffic (default: 1)")
-    .option("--baseline <file>", "known gaps: fail only on what gets worse");
+    .option("--baseline <file>", "known gaps: fail only on what gets worse")
+    .option("--no-cache", "record afresh, and keep nothing");
 }
 
 chainCommand("run", "break a fake server, and check that the right owner is told in time")
@@ -281,6 +282,7 @@ drill
       "receiver",
     ]),
   )
+  .option("--no-cache", "record the prediction afresh, and keep nothing")
   .option("--config <file>", "these options, urgencies, receivers and metrics (default: firedrill.yaml)")
   .optionsGroup("The drill's own requests:")
   .option("--via <url>", "send them through this gateway, which leads to the proxy")

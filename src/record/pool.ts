@@ -2,18 +2,28 @@ import { once } from "node:events";
 import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
+import type { Cache } from "../base/cache.js";
+import { type CacheEntry, readEntry } from "../base/cache-entry.js";
 import type { Recording } from "../model/recording.js";
 import type { Setup } from "../setup/scenario/setup.js";
+import { decodeRecording, entryFor } from "./stored.js";
 
 /** Each worker loads the SDKs anew, so beyond this more of them only cost memory. */
 const MOST_WORKERS = 8;
+
+/** What a worker records, and where it stores that. */
+export interface Job {
+  setup: Setup;
+  entry: CacheEntry | undefined;
+}
 
 const spares: Worker[] = [];
 
 function newWorker(): Worker {
   // Its output is kept from stdout, which may be holding a JSON report, and never read: that would hold the process.
   // Some of the flags that the caller's Node was started with, such as --input-type, would stop a worker.
-  const options = { stdout: true, stderr: true, execArgv: [] };
+  // Libraries take settings from the environment, and a recording must depend on its set-up alone.
+  const options = { stdout: true, stderr: true, execArgv: [], env: { NODE_OPTIONS: process.env.NODE_OPTIONS ?? "" } };
   return new Worker(createRequire(import.meta.url).resolve("#record-worker"), options);
 }
 
@@ -29,9 +39,12 @@ export class RecorderPool {
   readonly #idle: Worker[] = [];
   readonly #queue: ((worker: Worker) => void)[] = [];
 
-  async record(setup: Setup): Promise<Recording> {
+  async record(setup: Setup, cache?: Cache): Promise<Recording> {
+    const entry = cache && entryFor(setup, cache);
+    const stored = entry && readEntry(entry);
+    if (stored) return decodeRecording(stored);
     const worker = this.#idle.pop() ?? this.#hire() ?? (await new Promise<Worker>((take) => this.#queue.push(take)));
-    worker.postMessage(setup);
+    worker.postMessage({ setup, entry } satisfies Job);
     const [recording] = await once(worker, "message").catch((error: Error) => {
       // The error has ended that worker, so whoever waits needs another.
       this.#workers.splice(this.#workers.indexOf(worker), 1);

@@ -1,3 +1,4 @@
+import type { Cache } from "../base/cache.js";
 import { HOUR } from "../base/duration.js";
 import { type Recording, STEADY_WINDOW } from "../model/recording.js";
 import type { Run } from "../setup/scenario/runs.js";
@@ -9,7 +10,7 @@ const LONGEST_SHARED_HEALTHY_RUN = 6 * HOUR;
 /** Enough to keep every worker busy while the caller judges, without holding every recording at once. */
 const RECORD_AHEAD = 16;
 
-export type RecordSetup = (setup: Setup) => Promise<Recording>;
+export type RecordSetup = (setup: Setup, cache?: Cache) => Promise<Recording>;
 
 export interface Recorded {
   run: Run;
@@ -20,13 +21,14 @@ export interface Recorded {
 }
 
 /** Records each run and its healthy run. A healthy run's first hour is the same however long it runs, so runs can share the longest. */
-export async function* recordAll(runs: Run[], elsewhere?: RecordSetup): AsyncGenerator<Recorded> {
+export async function* recordAll(runs: Run[], elsewhere?: RecordSetup, cache?: Cache): AsyncGenerator<Recorded> {
   const healthyKeys = runs.map(({ setup }) =>
     JSON.stringify([setup.world, setup.duration > LONGEST_SHARED_HEALTHY_RUN]),
   );
   const healthyRuns = new Map<string, Promise<Recording>>();
   const pool = new RecorderPool();
-  const record = elsewhere ?? ((setup: Setup) => pool.record(setup));
+  const record = (setup: Setup): Promise<Recording> =>
+    elsewhere ? elsewhere(setup, cache) : pool.record(setup, cache);
 
   const healthySetup = (key: string, { world }: Setup): Promise<Recording> => {
     if (!healthyRuns.has(key)) {

@@ -1,17 +1,20 @@
 import { Console } from "node:console";
 import { Writable } from "node:stream";
 import { parentPort } from "node:worker_threads";
-import type { Setup } from "../setup/scenario/setup.js";
+import { writeEntry } from "../base/cache-entry.js";
 import { loadSdk } from "./agent/load-sdk.js";
+import type { Job } from "./pool.js";
 import { record } from "./record.js";
+import { encodeRecording } from "./stored.js";
 
 // The SDKs log to the console, and what nobody reads would pile up.
 globalThis.console = new Console(new Writable({ write: (_chunk, _encoding, done) => done() }));
 
 await Promise.all([loadSdk("v1"), loadSdk("v2")]);
 
-parentPort!.on("message", async (setup: Setup) => {
+parentPort!.on("message", async ({ setup, entry }: Job) => {
   const recording = await record(setup);
+  if (entry) writeEntry(entry, encodeRecording(recording));
   const { kinds: _, ...columns } = recording.exchanges;
   parentPort!.postMessage(
     recording,

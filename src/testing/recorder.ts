@@ -1,5 +1,7 @@
 // One recorder for all the runs that a thread makes from code, so that tests share workers and healthy runs.
+
 import { setTimeout } from "node:timers";
+import type { Cache } from "../base/cache.js";
 import { HOUR, SECOND } from "../base/duration.js";
 import { EPOCH } from "../check/run/calendar.js";
 import type { Recording } from "../model/recording.js";
@@ -20,24 +22,24 @@ let idleTimer: NodeJS.Timeout | undefined;
 const healthyRuns = new Map<string, { duration: number; recording: Promise<Recording> }>();
 
 /** A healthy recording may be longer than was asked for. */
-export function recordShared(setup: Setup): Promise<Recording> {
+export function recordShared(setup: Setup, cache?: Cache): Promise<Recording> {
   const { world, duration, faults, changes } = setup;
   if (faults.some(({ custom }) => custom)) return recordHere(setup);
-  if (faults.length + changes.length > 0 || duration > LONGEST_KEPT_HEALTHY_RUN) return recordInWorker(setup);
+  if (faults.length + changes.length > 0 || duration > LONGEST_KEPT_HEALTHY_RUN) return recordInWorker(setup, cache);
   const key = JSON.stringify(world);
   const known = healthyRuns.get(key);
-  const healthy = known && known.duration >= duration ? known : { duration, recording: recordInWorker(setup) };
+  const healthy = known && known.duration >= duration ? known : { duration, recording: recordInWorker(setup, cache) };
   healthyRuns.delete(key);
   healthyRuns.set(key, healthy);
   if (healthyRuns.size > MOST_HEALTHY_RUNS) healthyRuns.delete(healthyRuns.keys().next().value!);
   return healthy.recording;
 }
 
-async function recordInWorker(setup: Setup): Promise<Recording> {
+async function recordInWorker(setup: Setup, cache?: Cache): Promise<Recording> {
   const mine = pool;
   if (busy++ === 0) mine.hold(true);
   try {
-    return await mine.record(setup);
+    return await mine.record(setup, cache);
   } catch (error) {
     healthyRuns.clear();
     throw error;

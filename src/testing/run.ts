@@ -23,6 +23,7 @@ const runOptions = z.strictObject({
   seed: z.int().optional(),
   baseline: z.string().optional(),
   scenarios: z.array(z.unknown()).optional(),
+  cache: z.boolean().optional(),
   updateBaseline: anything,
   charts: anything,
   onProgress: anything,

@@ -1,3 +1,4 @@
+import { openCache } from "../../src/base/cache.js";
 import { parseYaml } from "../../src/base/document.js";
 import { RecorderPool } from "../../src/record/pool.js";
 import { recordAll } from "../../src/record/record-all.js";
@@ -20,10 +21,11 @@ export async function recorded(runs, record = undefined) {
 /** Records each set-up once, however many tests ask for it. Call `close` at the end. */
 export function sharedRecorder() {
   const pool = new RecorderPool();
+  const cache = openCache();
   const recordings = new Map();
   function record(setup) {
     const key = JSON.stringify(setup);
-    if (!recordings.has(key)) recordings.set(key, pool.record(setup));
+    if (!recordings.has(key)) recordings.set(key, pool.record(setup, cache));
     return recordings.get(key);
   }
   return { record, close: () => pool.close() };

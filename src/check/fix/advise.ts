@@ -94,7 +94,7 @@ export async function advise(prepared: PreparedRuns, options: AdviceOptions): Pr
   const draft = draftOf(prepared, guards);
   const trials = new Trials(draft.monitoring);
   const pool = new RecorderPool();
-  const record = options.record ?? ((setup) => pool.record(setup));
+  const record: RecordSetup = (setup) => (options.record ?? pool.record.bind(pool))(setup, prepared.cache);
   const runOf = new Map<RecordedRun, Run>();
   const standing = new Map<RecordedRun, Judgement>();
   const note = (run: Run, recorded: RecordedRun, judgement: Judgement): void => {

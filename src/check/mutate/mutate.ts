@@ -2,8 +2,7 @@
 
 import type { Place } from "../../base/problem.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
-import { type Recorded, recordAll } from "../../record/record-all.js";
-import type { Run } from "../../setup/scenario/runs.js";
+import { recordAll } from "../../record/record-all.js";
 import { type Status, worstStatus } from "../judge/check-result.js";
 import type { Judgement } from "../judge/judge.js";
 import { compareWithBaseline, effectiveStatus } from "../result/baseline.js";
@@ -22,7 +21,7 @@ import { ruleMutations } from "./rules.js";
 export interface MutateOptions
   extends Pick<
     CheckOptions,
-    "scenarios" | "config" | "rules" | "alertmanager" | "prometheus" | "seed" | "baseline" | "onProgress"
+    "scenarios" | "config" | "rules" | "alertmanager" | "prometheus" | "seed" | "baseline" | "cache" | "onProgress"
   > {
   /** In percent. */
   minScore?: number;
@@ -51,10 +50,10 @@ export interface MutationOutcome {
 
 export async function mutate(
   options: MutateOptions = {},
-  record: (runs: Run[]) => AsyncIterable<Recorded> = recordAll,
+  record: typeof recordAll = recordAll,
 ): Promise<MutationOutcome> {
   const { minScore = 0, onProgress } = options;
-  const { config, runs: selected, monitoring: original } = await prepareRuns(options);
+  const { config, runs: selected, monitoring: original, cache } = await prepareRuns(options);
   // Runs that share a healthy run go together, so that its series are made once.
   const byWorld = groupBy(selected, ({ setup }) => JSON.stringify(setup.world));
   const runs = [...byWorld.values()].flat();
@@ -71,7 +70,7 @@ export async function mutate(
   const mutations = [...ruleMutations(original), ...routeMutations(original)];
   const loaded = mutations.map((mutation) => loadMutant(mutation, original, plans));
   const valid = loaded.filter((mutant) => typeof mutant !== "string");
-  const { results, kills } = await hunt(original, valid, record(runs), compare, (done) =>
+  const { results, kills } = await hunt(original, valid, record(runs, undefined, cache), compare, (done) =>
     onProgress?.(done, 2 * runs.length),
   );
 

@@ -27,7 +27,7 @@ export interface Backend {
 /** Records on the virtual clock, and judges each run at its worst timing. */
 export function virtualBackend(steps: Partial<SearchSteps> = {}, record?: RecordSetup): Backend {
   return {
-    async *judgeAll({ runs, monitoring }, { onProgress }) {
+    async *judgeAll({ runs, monitoring, cache }, { onProgress }) {
       const { config } = monitoring;
       const search = new TimingSearch(monitoring, steps);
       const guess = config.guesses.find(({ about }) => about === "traffic");
@@ -36,7 +36,7 @@ export function virtualBackend(steps: Partial<SearchSteps> = {}, record?: Record
       let done = 0;
       let atLow: JudgedRun | undefined;
       onProgress?.(done, runs.length);
-      for await (const recorded of recordAll(all, record)) {
+      for await (const recorded of recordAll(all, record, cache)) {
         let judged = await search.judge(recordedRun(recorded));
         if (!runs.includes(recorded.run)) {
           atLow = judged;

@@ -11,6 +11,8 @@ export interface CheckOptions {
   seed?: number;
   baseline?: string;
   updateBaseline?: boolean;
+  /** If false, nothing is read from the cache or written to it. */
+  cache?: boolean;
   /** Gives each result its `chart`. */
   charts?: boolean;
   onProgress?(done: number, total: number, noun?: string): void;

@@ -1,5 +1,6 @@
 // Everything that `run`, `mutate` and `fix` read, before anything is recorded.
 
+import { type Cache, openCache } from "../../base/cache.js";
 import { InputError } from "../../base/problem.js";
 import { type Texts, withTexts } from "../../base/read.js";
 import type { PrometheusMajor } from "../../prometheus/promql/series.js";
@@ -29,6 +30,7 @@ export interface PreparedRuns extends Pick<Selection, "skipped"> {
   monitoring: Monitoring;
   /** The files that it was all read from. */
   texts: Texts;
+  cache?: Cache | undefined;
 }
 
 /** Throws an InputError for bad input. */
@@ -57,5 +59,5 @@ export async function prepareRuns(
   const widened = (await backend.widen?.(config, runs[0])) ?? config;
   const monitoring = withTexts(texts, () => loadMonitoring(widened, plans));
   refuseUnknownNames(monitoring, plans);
-  return { runs, skipped, config, monitoring, texts };
+  return { runs, skipped, config, monitoring, texts, cache: openCache(options) };
 }

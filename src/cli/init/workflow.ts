@@ -30,6 +30,8 @@ export function workflowFile(): Source {
   const step = (command: string, folder: string): string =>
     `      - run: ${command}\n${fromRoot(folder) ? `        working-directory: ${inline(fromRoot(folder))}\n` : ""}`;
   const name = ["firedrill", ...fromRoot(".").split(/[^\w]+/)].filter(Boolean).join("-");
+  // A saved cache can't be changed, so each run saves its own.
+  const cacheKey = `${name}-cache-\${{ github.run_id }}-\${{ github.run_attempt }}`;
   const text = `# Fails when a fault that used to reach someone no longer does.
 name: ${name}
 
@@ -49,7 +51,18 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
+      # Recordings don't depend on rules or routes, so later runs use them again.
+      - uses: actions/cache/restore@v4
+        with:
+          path: ~/.cache/mcp-firedrill
+          key: ${cacheKey}
+          restore-keys: ${name}-cache-
       # This runs the copy that package.json and its lock file name, and fails if there is none.
-${step(install, project?.folder ?? ".")}${step(`${exec} mcp-firedrill run --junit firedrill.xml --markdown "$GITHUB_STEP_SUMMARY"`, ".")}`;
+${step(install, project?.folder ?? ".")}${step(`${exec} mcp-firedrill run --junit firedrill.xml --markdown "$GITHUB_STEP_SUMMARY"`, ".")}      - uses: actions/cache/save@v4
+        if: always()
+        with:
+          path: ~/.cache/mcp-firedrill
+          key: ${cacheKey}
+`;
   return { file: portable(join(root, ".github", "workflows", `${name}.yml`)), text };
 }

@@ -44,6 +44,8 @@ export interface DrillOptions {
   /** How long to wait for health and quiet before refusing. */
   settle: number;
   abortIf: string[];
+  /** If false, the prediction is recorded afresh. */
+  cache?: boolean | undefined;
 }
 
 /** The same for several scenarios in a row. */

@@ -1,5 +1,6 @@
 // What the simulation makes of the same scenario, for the report, and for what a proxy hides from the server.
 
+import { openCache } from "../../base/cache.js";
 import { InputError } from "../../base/problem.js";
 import { virtualBackend } from "../../check/run/backend.js";
 import { loadMonitoring, type Monitoring } from "../../check/run/monitoring.js";
@@ -47,11 +48,13 @@ export async function predict(preflights: Preflight[], config: Config): Promise<
     return loaded;
   });
   await attempt(predictions, async () => {
+    const cache = openCache(preflights[0]?.options);
     if (!monitoring) {
-      for await (const recorded of recordAll(runs)) await judgeOnStack(subjectOf(recorded.run), recordedRun(recorded));
+      for await (const recorded of recordAll(runs, undefined, cache))
+        await judgeOnStack(subjectOf(recorded.run), recordedRun(recorded));
       return;
     }
-    const prepared = { runs, config, monitoring, skipped: new Map(), texts: new Map() };
+    const prepared = { runs, config, monitoring, skipped: new Map(), texts: new Map(), cache };
     for await (const [run, judged] of virtualBackend().judgeAll(prepared, {})) {
       subjectOf(run).prediction.run = judged.judgement;
       await judgeOnStack(subjectOf(run), judged.recorded);

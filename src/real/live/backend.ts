@@ -72,7 +72,7 @@ export class LiveBackend implements Backend {
     const { runs, config, monitoring } = prepared;
     refuseUnmeasurable(config, monitoring);
     const recorded: Recorded[] = [];
-    for await (const one of recordAll(runs)) recorded.push(one);
+    for await (const one of recordAll(runs, undefined, prepared.cache)) recorded.push(one);
     if (monitoring.past("up") !== undefined) recorded.forEach(refuseRemoval);
     const observed = await this.#observeAll(recorded, config, monitoring, listeners);
     for (const one of recorded) {

@@ -362,7 +362,12 @@ describe("the command", () => {
     const root = folderWith({ ".git/HEAD": "", "my service/a.yml": RULES });
     await firedrill(["init"], { cwd: join(root, "my service") });
     const workflow = parse(readFileSync(join(root, ".github/workflows/firedrill-my-service.yml"), "utf8"));
-    const step = workflow.jobs.firedrill.steps.at(-1);
+    const { steps } = workflow.jobs.firedrill;
+    const step = steps.findLast(({ run }) => run);
+    const [restore, save] = steps.filter(({ uses }) => uses?.startsWith("actions/cache/"));
+    expect(restore.with).toMatchObject(save.with);
+    expect(save).toMatchObject({ if: "always()", with: { path: "~/.cache/mcp-firedrill" } });
+    expect(save.with.key.startsWith(restore.with["restore-keys"])).toBe(true);
     expect(step["working-directory"]).toBe("my service");
     const { stdout: help } = await firedrill(["run", "--help"]);
     for (const option of step.run.split(" run ")[1].match(/--\w+/g)) expect(help).toContain(`${option} `);

@@ -1,0 +1,85 @@
+// The cache's files. None of this throws: a cache that can't be read or written only costs time.
+
+import { createCipheriv, createDecipheriv, createHash, randomBytes } from "node:crypto";
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { DAY } from "./duration.js";
+
+/**
+ * Plain data. `key` is a digest of all that went into the entry, and is written nowhere. The file is encrypted with it, so
+ * it tells nothing to someone who lacks those inputs, and neither damage nor another entry's bytes can pass for it.
+ */
+export interface CacheEntry {
+  file: string;
+  key: Uint8Array;
+}
+
+const CIPHER = "aes-256-gcm";
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
+/** An entry, or a draft of one. Nothing else is ever removed. */
+const OUR_FILE = /^[0-9a-f]{64}(\.[0-9a-f]{24})?$/;
+const MOST_BYTES = 512 * 2 ** 20;
+const LONGEST_UNUSED = 30 * DAY;
+
+export function cacheEntry(folder: string, inputs: string): CacheEntry {
+  const key = createHash("sha256").update(inputs).digest();
+  return { file: join(folder, createHash("sha256").update(key).digest("hex")), key };
+}
+
+/** Undefined if it is missing or damaged. */
+export function readEntry({ file, key }: CacheEntry): Buffer | undefined {
+  return orNothing(() => {
+    const stats = statSync(file, { throwIfNoEntry: false });
+    if (!stats?.isFile() || stats.size > MOST_BYTES) return undefined;
+    const sealed = readFileSync(file);
+    const decipher = createDecipheriv(CIPHER, key, sealed.subarray(0, NONCE_BYTES), { authTagLength: TAG_BYTES });
+    const bytes = decipher.setAuthTag(sealed.subarray(-TAG_BYTES)).update(sealed.subarray(NONCE_BYTES, -TAG_BYTES));
+    decipher.final();
+    orNothing(() => utimesSync(file, new Date(), new Date()));
+    return bytes;
+  });
+}
+
+/** How much this thread may write before it looks at the folder's size again. */
+let allowance = 0;
+
+/** Other processes see the whole entry or none. */
+export function writeEntry({ file, key }: CacheEntry, bytes: Uint8Array): void {
+  const nonce = randomBytes(NONCE_BYTES);
+  const draft = `${file}.${nonce.toString("hex")}`;
+  orNothing(() => {
+    const folder = dirname(file);
+    if (mkdirSync(folder, { recursive: true })) writeFileSync(join(folder, ".gitignore"), "*\n");
+    const cipher = createCipheriv(CIPHER, key, nonce);
+    writeFileSync(draft, Buffer.concat([nonce, cipher.update(bytes), cipher.final(), cipher.getAuthTag()]));
+    renameSync(draft, file);
+    allowance -= bytes.length;
+    if (allowance >= 0) return;
+    allowance = MOST_BYTES / 64;
+    // This leaves room for what eight threads write before they next look.
+    prune(folder, MOST_BYTES - 8 * allowance);
+  });
+  orNothing(() => rmSync(draft, { force: true }));
+}
+
+/** Keeps the entries that were used last, up to `mostBytes`. */
+export function prune(folder: string, mostBytes: number): void {
+  const files = readdirSync(folder).flatMap((name) => {
+    const stats = OUR_FILE.test(name) ? statSync(join(folder, name), { throwIfNoEntry: false }) : undefined;
+    return stats?.isFile() ? { file: join(folder, name), size: stats.size, usedAt: stats.mtimeMs } : [];
+  });
+  let total = 0;
+  for (const { file, size, usedAt } of files.sort((a, b) => b.usedAt - a.usedAt)) {
+    total += size;
+    if (total > mostBytes || usedAt < Date.now() - LONGEST_UNUSED) orNothing(() => rmSync(file));
+  }
+}
+
+export function orNothing<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
