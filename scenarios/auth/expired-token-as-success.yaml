@@ -2,7 +2,6 @@ name: expired-token-as-success
 about: A dead token still opens and lists, and each call says so in a successful result.
 server: notebook
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: error-as-success, text: "Authorization required. Please sign in again." }
 expect:

@@ -1,7 +1,6 @@
 name: expired-token-as-tool-error
 about: A dead token still opens and lists, and each call says so in an error result instead of a 401.
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 faults:
   - { fault: tool-error, text: "Unauthorized: the token has expired." }
 expect:

@@ -1,7 +1,6 @@
 name: insufficient-scope
 about: The tokens lack the scope of one busy tool, which the probe doesn't call.
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: scope-missing, tool: $dependent }
 expect:

@@ -1,7 +1,6 @@
 name: some-tokens-expired
 about: One request in six carries an expired token, and the probe's is good.
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: token-expired, share: 16%, callers: agents }
 expect:

@@ -1,7 +1,6 @@
 name: flapping-outage
 about: The server answers 500 for two minutes out of every three, so no alert's condition holds for long.
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: server-error, flap: { on: 2m, off: 1m } }
 expect:

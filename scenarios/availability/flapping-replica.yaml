@@ -1,7 +1,6 @@
 name: flapping-replica
 about: One of two replicas fails two checks in five.
 protocols: [2026-07-28]
-traffic: { default: 12/m }
 server: { replicas: 2 }
 duration: 72m
 faults:

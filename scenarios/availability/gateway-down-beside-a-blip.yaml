@@ -1,7 +1,6 @@
 name: gateway-down-beside-a-blip
 about: The gateway is down, and meanwhile one check of a replica fails.
 protocols: [2026-07-28]
-traffic: { default: 12/m }
 server: { replicas: 2 }
 faults:
   - { fault: gateway-down }

@@ -2,7 +2,6 @@ name: monitor-dies
 about: The monitor stops, so that no probe can fail.
 tags: [monitor]
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 changes:
   - { at: 10m, stop: monitor }
   - { at: 40m, start: monitor }

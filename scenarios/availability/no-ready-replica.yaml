@@ -2,7 +2,6 @@ name: no-ready-replica
 about: Every replica lives, but none is ready.
 server: { replicas: 2 }
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: not-ready }
 expect:

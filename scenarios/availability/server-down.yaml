@@ -1,7 +1,6 @@
 name: server-down
 about: The server's process ends, and nothing restarts it for half an hour.
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 changes:
   - { at: 10m, stop: server }
   - { at: 40m, start: server }

@@ -1,7 +1,6 @@
 name: fast-burn-raised
 about: One call in four makes its tool raise an exception, which the server turns into an error result.
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: tool-raises, share: 25%, callers: agents }
 expect:

@@ -4,7 +4,6 @@ tags: [thresholds]
 # On one tool with 40% of the calls, the failures come evenly. Spread over many, they can bunch up enough to page.
 server: support-desk
 protocols: [2026-07-28]
-traffic: { default: 12/m }
 agents: [{}]
 duration: 18h15m
 faults:

@@ -2,7 +2,6 @@ name: steady-burn
 about: For hours, one call in forty fails during every other ten minutes.
 tags: [thresholds]
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 duration: 5h
 faults:
   - { fault: tool-error, share: 2.5%, flap: { on: 10m, off: 10m }, callers: agents, for: 4h }

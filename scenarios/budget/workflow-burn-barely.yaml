@@ -2,7 +2,6 @@ name: workflow-burn-barely
 about: One write in five is lost while the server reports success, which spends 2% of the workflow's budget in an hour.
 tags: [thresholds]
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 server: notebook
 duration: 72m
 faults:

@@ -3,7 +3,6 @@ about: For hours, one write in four is lost during every other ten minutes, whil
 tags: [thresholds]
 server: notebook
 protocols: [2026-07-28]
-traffic: { default: 12/m }
 duration: 4h15m
 faults:
   - { fault: write-dropped, tool: save_note, share: 25%, flap: { on: 10m, off: 10m }, for: 4h }

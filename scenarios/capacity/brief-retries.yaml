@@ -1,7 +1,6 @@
 name: brief-retries
 about: For four minutes the gateway refuses most of the agents' calls, and a retry gets each one through.
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 agents: [{ retries: 4 }, { retries: 4 }]
 duration: 22m
 faults:

@@ -1,7 +1,6 @@
 name: calls-time-out
 about: Every call outlasts its caller's deadline.
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 faults:
   - { fault: slow-handler, by: 90s }
 expect:

@@ -1,7 +1,6 @@
 name: endless-progress
 about: Calls report progress for ever, and never end.
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: slow-with-progress, by: 1d }
 expect:

@@ -1,6 +1,5 @@
 name: rate-limited
 about: The quota is used up, and every request through the gateway gets a 429.
-traffic: { default: 30/m }
 faults:
   - { fault: rate-limited, retry_after: 30s }
 expect:

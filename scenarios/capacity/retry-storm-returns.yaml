@@ -1,7 +1,6 @@
 name: retry-storm-returns
 about: The gateway refuses the agents' calls in spells, and they try each one twice more.
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 agents: [{ retries: 2 }]
 faults:
   - { fault: rate-limited, callers: agents, flap: { on: 10m, off: 3m }, for: 23m }

@@ -1,7 +1,6 @@
 name: retry-storm
 about: The gateway refuses the agents' calls, and they try each one again at once, four times.
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 agents: [{ retries: 4 }, { retries: 4 }]
 faults:
   - { fault: rate-limited, callers: agents }

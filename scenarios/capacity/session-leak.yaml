@@ -2,7 +2,6 @@ name: session-leak
 about: Sessions are never freed, until there is no room for a new one.
 tags: [sessions]
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 faults:
   - { fault: sessions-leak }
 expect:

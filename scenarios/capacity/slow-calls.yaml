@@ -1,7 +1,6 @@
 name: slow-calls
 about: Every call takes six seconds longer, and still succeeds.
 protocols: [2025-11-25]
-traffic: { default: 12/m }
 faults:
   - { fault: slow-handler, by: 6s }
 expect:

@@ -2,7 +2,6 @@ name: boolean-subschema
 about: A tool gains an argument whose schema is `true`, for which a host in production drops the catalog.
 server: support-desk
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 monitor:
   clients: [{ name: strict-host, booleanSchemas: false }]
 faults:

@@ -2,7 +2,6 @@ name: draft-07-schema
 about: A tool's outputSchema names draft-07, which a host in production cannot read.
 server: support-desk
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 monitor:
   clients: [{ name: strict-host, dialects: [2020-12] }]
 faults:

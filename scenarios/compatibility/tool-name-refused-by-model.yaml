@@ -2,7 +2,6 @@ name: tool-name-refused-by-model
 about: An approved tool has a dot in its name, which MCP allows and the hosts' model API refuses.
 server: support-desk
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 monitor:
   clients: [{ name: strict-host, namePunctuation: _- }]
 changes:

@@ -1,7 +1,6 @@
 name: breaking-schema-change
 about: A deployment that nobody approved makes a required tool demand a new argument.
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 changes:
   - { at: 10m, deploy: { require: { $required: projectId } } }
 expect:

@@ -1,7 +1,6 @@
 name: dangling-schema-reference
 about: One tool's outputSchema refers to a definition that isn't there.
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 faults:
   - { fault: dangling-ref }
 expect:

@@ -1,7 +1,6 @@
 name: description-changed
 about: A trusted tool's description gains an instruction for the model, under the same name and version.
 protocols: [2025-11-25]
-traffic: { default: 12/m }
 faults:
   - { fault: description-poisoned }
 expect:

@@ -1,7 +1,6 @@
 name: duplicate-tool-name
 about: Two different tools are listed under one name.
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: tool-duplicated }
 expect:

@@ -1,7 +1,6 @@
 name: forbidden-tool-on-one-replica
 about: One of two replicas lists a forbidden tool, on and off.
 protocols: [2026-07-28]
-traffic: { default: 12/m }
 server: { replicas: 2 }
 faults:
   - { fault: tool-added, name: $forbidden, callers: replica-2, flap: { on: 3m, off: 3m } }

@@ -1,7 +1,6 @@
 name: ghost-tool-as-tool-error
 about: A busy tool is renamed with no approval and no signal, and calls to its old name get an error result.
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 faults:
   - { fault: unknown-tool-in-result }
 changes:

@@ -1,7 +1,6 @@
 name: ghost-tool
 about: A deployment that nobody approved renames a busy tool, and sends no signal.
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 changes:
   - { at: 10m, deploy: { rename: { $dependent: $dependent_v2 }, signal: false } }
 expect:

@@ -2,7 +2,6 @@ name: optional-tool-removed
 about: A tool that workflows can do without leaves the catalog.
 server: support-desk
 protocols: [2026-07-28]
-traffic: { default: 12/m }
 faults:
   - { fault: tool-removed, tool: $optional }
 expect:

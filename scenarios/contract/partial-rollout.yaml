@@ -2,7 +2,6 @@ name: partial-rollout
 about: An approved rollout stalls at one of two replicas, so the catalog has two digests.
 server: { replicas: 2 }
 protocols: [2026-07-28]
-traffic: { default: 12/m }
 changes:
   - at: 10m
     deploy: { alter: { $required: { description: Reworded for the model. } }, replicas: [replica-1], approved: true }

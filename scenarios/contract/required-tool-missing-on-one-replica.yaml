@@ -1,7 +1,6 @@
 name: required-tool-missing-on-one-replica
 about: A required tool goes missing everywhere for a minute, and stays missing on one of two replicas.
 protocols: [2026-07-28]
-traffic: { default: 12/m }
 server: { replicas: 2 }
 faults:
   - { fault: tool-removed, tool: $required, callers: replica-2 }

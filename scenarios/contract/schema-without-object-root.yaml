@@ -1,6 +1,5 @@
 name: schema-without-object-root
 about: One tool's inputSchema loses its object root, so clients reject the whole catalog.
-traffic: { default: 30/m }
 faults:
   - { fault: schema-rootless }
 expect:

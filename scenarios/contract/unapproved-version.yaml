@@ -1,7 +1,6 @@
 name: unapproved-version
 about: The server's version changes with no approval, and nothing else that the wire shows.
 protocols: [2025-11-25]
-traffic: { default: 12/m }
 changes:
   - { at: 10m, deploy: { version: 99.0.0 } }
 expect:

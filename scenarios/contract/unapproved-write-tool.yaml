@@ -1,7 +1,6 @@
 name: unapproved-write-tool
 about: A server that should only read starts to list a tool that deletes.
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: tool-added, name: purge_records }
 expect:

@@ -1,7 +1,6 @@
 name: unstable-order-on-one-replica
 about: Two replicas list the same tools in a different order each time, and only one of them is mended.
 protocols: [2026-07-28]
-traffic: { default: 12/m }
 server: { replicas: 2 }
 duration: 72m
 faults:

@@ -1,7 +1,6 @@
 name: unstable-tool-order
 about: The same tools come in a different order each time, which defeats prompt caches.
 protocols: [2026-07-28]
-traffic: { default: 12/m }
 faults:
   - { fault: tools-reordered }
 expect:

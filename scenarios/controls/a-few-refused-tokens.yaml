@@ -2,7 +2,6 @@ name: a-few-refused-tokens
 about: For five minutes, one request in thirty carries a token that has just expired.
 tags: [thresholds]
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: token-expired, share: 3.3%, callers: agents, for: 5m }
 expect:

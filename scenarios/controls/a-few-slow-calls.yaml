@@ -2,7 +2,6 @@ name: a-few-slow-calls
 about: One call in fifteen takes six seconds longer.
 tags: [thresholds]
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: slow-handler, by: 6s, share: 6.7%, callers: agents }
 expect:

@@ -1,7 +1,6 @@
 name: approved-just-after-deployment
 about: A reworded tool is deployed five minutes before its manifest is.
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 changes:
   - { at: 10m, deploy: { version: 2.0.0, alter: { $required: { description: Reworded for the model. } } } }
   - { at: 15m, approve: true }

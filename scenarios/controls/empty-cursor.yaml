@@ -1,6 +1,5 @@
 name: empty-cursor
 about: The cursor of the catalog's second page is the empty string.
-traffic: { default: 30/m }
 faults:
   - { fault: cursor-empty }
 expect:

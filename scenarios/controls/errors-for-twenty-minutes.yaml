@@ -2,7 +2,6 @@ name: errors-for-twenty-minutes
 about: Three calls in a hundred fail for twenty minutes, and one write in four is lost. Neither budget loses 2%.
 tags: [thresholds]
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 server: notebook
 duration: 45m
 faults:

@@ -2,7 +2,6 @@ name: errors-within-budget
 about: One call in two hundred fails for an hour, which spends less than 1% of a month's budget.
 tags: [thresholds]
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: tool-error, share: 0.5%, callers: agents, for: 1h }
 expect:

@@ -3,7 +3,6 @@ about: An optional tool's dependency refuses one call in three, and agents fall 
 tags: [thresholds]
 protocols: [2026-07-28]
 server: support-desk
-traffic: { default: 30/m }
 faults:
   - { fault: dependency-fails, dependency: recommender, share: 33%, for: 45m }
 expect:

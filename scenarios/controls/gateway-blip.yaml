@@ -2,7 +2,6 @@ name: gateway-blip
 about: The gateway is away for the probe for a minute.
 tags: [monitor]
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: gateway-down, callers: probe, for: 1m }
 expect:

@@ -3,7 +3,6 @@ about: After a restart the server answers GET with an HTML page, and POST as it 
 tags: [handshake, thresholds]
 protocols: [2025-11-25]
 agents: [{ refresh: 5m, listen: false }, { refresh: 5m, listen: false }]
-traffic: { default: 30/m }
 faults:
   - { fault: get-refused, how: html, for: 3m }
 changes:

@@ -1,6 +1,5 @@
 name: line-separator-in-result
 about: Results hold a raw U+2028, in a stream that names no charset.
-traffic: { default: 30/m }
 faults:
   - { fault: raw-unicode }
 expect:

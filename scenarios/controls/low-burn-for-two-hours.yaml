@@ -2,7 +2,6 @@ name: low-burn-for-two-hours
 about: One call in ninety fails, and one write in twelve is lost. Both end before they have spent 5% of a budget.
 tags: [thresholds]
 protocols: [2026-07-28]
-traffic: { default: 12/m }
 server: notebook
 duration: 175m
 faults:

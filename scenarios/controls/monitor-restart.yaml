@@ -2,7 +2,6 @@ name: monitor-restart
 about: The monitor is away for two minutes.
 tags: [monitor]
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 changes:
   - { at: 10m, stop: monitor }
   - { at: 12m, start: monitor }

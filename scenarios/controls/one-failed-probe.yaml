@@ -1,7 +1,6 @@
 name: one-failed-probe
 about: One check fails from every vantage point, and no agent notices.
 tags: [monitor]
-traffic: { default: 30/m }
 faults:
   - { fault: server-error, callers: probe, for: 1m }
 expect:

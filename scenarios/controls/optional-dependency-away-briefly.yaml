@@ -2,7 +2,6 @@ name: optional-dependency-away-briefly
 about: The dependency of a busy but optional tool is down for a quarter of an hour, and agents fall back.
 tags: [thresholds]
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 server:
   name: shop
   synthetic: read_order

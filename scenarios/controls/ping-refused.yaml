@@ -3,7 +3,6 @@ about: The server doesn't know ping, which the agents send every ten seconds.
 tags: [handshake]
 protocols: [2025-11-25]
 agents: [{ ping: 10s }, { ping: 10s }]
-traffic: { default: 30/m }
 faults:
   - { fault: ping-refused }
 expect:

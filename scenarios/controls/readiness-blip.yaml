@@ -2,7 +2,6 @@ name: readiness-blip
 about: The probe finds the server not ready for a minute.
 tags: [monitor]
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 faults:
   - { fault: not-ready, callers: probe, for: 1m }
 expect:

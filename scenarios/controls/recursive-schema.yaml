@@ -1,7 +1,6 @@
 name: recursive-schema
 about: An approved tool's schema refers to itself.
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 changes:
   - at: 10m
     deploy:

@@ -1,7 +1,6 @@
 name: rename-through-alias
 about: A tool gets a new name, keeps the old one until every agent has refreshed, and then drops it.
 agents: [{ refresh: 5m }, { refresh: 5m }]
-traffic: { default: 30/m }
 changes:
   - { at: 10m, deploy: { alias: { $dependent: $dependent_v2 }, signal: false, approved: true } }
   - { at: 25m, deploy: { remove: [$dependent], signal: false, approved: true } }

@@ -1,7 +1,6 @@
 name: replica-away-briefly
 about: One of two replicas is away for five minutes.
 protocols: [2026-07-28]
-traffic: { default: 12/m }
 server: { replicas: 2 }
 changes:
   - { at: 10m, stop: replica-2 }

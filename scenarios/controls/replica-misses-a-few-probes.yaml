@@ -2,7 +2,6 @@ name: replica-misses-a-few-probes
 about: One of two replicas fails one check in five.
 tags: [thresholds]
 protocols: [2026-07-28]
-traffic: { default: 12/m }
 server: { replicas: 2 }
 faults:
   - { fault: server-error, callers: replica-2, flap: { on: 1m, off: 4m }, for: 30m }

@@ -1,7 +1,6 @@
 name: required-tool-on-last-page
 about: The catalog comes in three pages, and everyone reads all of them.
 server: { pages: 3 }
-traffic: { default: 30/m }
 expect:
   - status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }
   - verdict: converged

@@ -3,7 +3,6 @@ about: Two replicas restart in turn, and the agents open new sessions.
 tags: [sessions]
 server: { replicas: 2 }
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 changes:
   - { at: 10m, stop: replica-1 }
   - { at: 12m, start: replica-1 }

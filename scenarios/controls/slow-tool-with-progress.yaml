@@ -2,7 +2,6 @@ name: slow-tool-with-progress
 about: Calls take two seconds longer, and report their progress.
 tags: [thresholds]
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 faults:
   - { fault: slow-with-progress, by: 2s }
 expect:

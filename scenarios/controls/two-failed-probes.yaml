@@ -2,7 +2,6 @@ name: two-failed-probes
 about: Two checks in a row fail from every vantage point, later two through the gateway, and later two miss a tool.
 tags: [monitor]
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 duration: 55m
 faults:
   - { fault: server-error, callers: probe, for: 2m }

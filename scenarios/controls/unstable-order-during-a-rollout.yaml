@@ -2,7 +2,6 @@ name: unstable-order-during-a-rollout
 about: For twenty minutes, the same tools come in a different order each time.
 tags: [thresholds]
 protocols: [2026-07-28]
-traffic: { default: 12/m }
 faults:
   - { fault: tools-reordered, for: 20m }
 expect:

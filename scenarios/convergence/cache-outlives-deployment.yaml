@@ -4,7 +4,6 @@ tags: [2026-07-28]
 protocols: [2026-07-28]
 server: { ttl: 1d }
 agents: [{ refresh: 5m, listen: false }]
-traffic: { default: 30/m }
 changes:
   - { at: 10m, deploy: { rename: { $dependent: $dependent_v2 }, approved: true } }
 expect:

@@ -1,7 +1,6 @@
 name: list-changed-ignored
 about: An approved deployment adds a tool, and one of two agents ignores the signal.
 protocols: [2025-11-25]
-traffic: { default: 12/m }
 agents: [{ name: attentive }, { name: forgetful, refresh: never }]
 changes:
   - {

@@ -2,7 +2,6 @@ name: no-subscription
 about: An approved deployment rewords a tool, and the agents never hear of it because they didn't subscribe.
 tags: [2026-07-28]
 protocols: [2026-07-28]
-traffic: { default: 12/m }
 server: { ttl: 1d }
 agents: [{ listen: false }]
 changes:

@@ -1,6 +1,5 @@
 name: no-tools-offered
 about: The agents are shown an empty catalog while they have work to do, and the probe is shown the full one.
-traffic: { default: 30/m }
 faults:
   - { fault: backend-hidden, callers: agents }
 expect:

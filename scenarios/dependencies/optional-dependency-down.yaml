@@ -2,7 +2,6 @@ name: optional-dependency-down
 about: The dependency of an optional tool is down, the server stays ready, and agents fall back.
 server: support-desk
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 faults:
   - { fault: dependency-fails, dependency: recommender }
 expect:

@@ -1,7 +1,6 @@
 name: call-counts-disagree
 about: A cache at the edge answers one tool's calls, so clients count more calls than the server does.
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: answers-cached, tool: $synthetic, callers: agents }
 expect:

@@ -1,7 +1,6 @@
 name: firewall-blocks-agents
 about: A firewall blocks the agents, and lets the probe through.
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: firewall-blocks, callers: agents }
 expect:

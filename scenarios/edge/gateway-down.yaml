@@ -2,7 +2,6 @@ name: gateway-down
 about: The gateway resets every connection, while each replica is well.
 server: { replicas: 2 }
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: gateway-down }
 expect:

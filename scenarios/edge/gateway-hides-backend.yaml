@@ -1,7 +1,6 @@
 name: gateway-hides-backend
 about: The gateway has lost its backend, and answers 200 with no tools.
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: backend-hidden }
 expect:

@@ -3,7 +3,6 @@ about: The gateway answers calls to an optional tool with a 413. Agents fall bac
 tags: [thresholds]
 server: support-desk
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: firewall-blocks, status: 413, tool: $optional, callers: agents }
 expect:

@@ -1,7 +1,6 @@
 name: gateway-refuses-large-calls
 about: The gateway answers the agents' calls with a 413, while the probe's small ones get through.
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: firewall-blocks, status: 413, method: tools/call, callers: agents }
 expect:

@@ -1,7 +1,6 @@
 name: gateway-refuses-some-calls
 about: The gateway answers two in five of the agents' calls with a 413. The server sees only the rest, which succeed.
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: firewall-blocks, status: 413, method: tools/call, callers: agents, share: 0.4 }
 expect:

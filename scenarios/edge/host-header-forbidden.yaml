@@ -1,7 +1,6 @@
 name: host-header-forbidden
 about: The server refuses the gateway's Host header with a 403, which looks like a matter of credentials.
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 faults:
   - { fault: host-refused, status: 403 }
 expect:

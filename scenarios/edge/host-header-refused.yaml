@@ -1,7 +1,6 @@
 name: host-header-refused
 about: The server refuses the gateway's Host header, while its health checks pass.
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: host-refused }
 expect:

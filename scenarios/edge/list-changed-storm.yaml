@@ -1,7 +1,6 @@
 name: list-changed-storm
 about: The gateway's catalog flickers between full and partial, with a change signal each time.
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 faults:
   - { fault: catalog-flaps }
 expect:

@@ -1,7 +1,6 @@
 name: proxy-buffers-streams
 about: The proxy holds each stream back until it ends, so progress comes only with the result.
 protocols: [2025-11-25]
-traffic: { default: 12/m }
 faults:
   - { fault: stream-buffered }
   - { fault: slow-with-progress }

@@ -1,7 +1,6 @@
 name: redirect-to-another-origin
 about: The endpoint redirects to its own path with a trailing slash, on another origin.
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 faults:
   - { fault: redirected }
 expect:

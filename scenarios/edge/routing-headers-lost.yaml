@@ -2,7 +2,6 @@ name: routing-headers-lost
 about: The proxy drops the Mcp-Method and Mcp-Name headers, so the server refuses every request.
 tags: [2026-07-28]
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: routing-headers-stripped }
 expect:

@@ -1,7 +1,6 @@
 name: sign-in-page
 about: A proxy answers with its HTML sign-in page, as a 200.
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 faults:
   - { fault: sign-in-page }
 expect:

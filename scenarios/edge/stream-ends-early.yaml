@@ -1,6 +1,5 @@
 name: stream-ends-early
 about: Each call's stream ends before its result, after a 200.
-traffic: { default: 30/m }
 faults:
   - { fault: stream-cut }
 expect:

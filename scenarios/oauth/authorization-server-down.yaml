@@ -3,7 +3,6 @@ about: Nobody can get a token, and those in use expire one by one.
 tags: [oauth]
 protocols: [2026-07-28]
 credentials: oauth
-traffic: { default: 30/m }
 faults:
   - { fault: authorization-server-down, at: 5m }
 expect:

@@ -3,7 +3,6 @@ about: The gateway renames the 401's challenge. A new client can still find the 
 tags: [oauth]
 protocols: [2026-07-28]
 credentials: oauth
-traffic: { default: 30/m }
 faults:
   - { fault: challenge-lost, header: renamed, at: 5m, for: 1h }
 duration: 70m

@@ -3,7 +3,6 @@ about: The signing key is rotated. Old tokens stay good, and the server fetches 
 tags: [oauth]
 protocols: [2026-07-28]
 credentials: oauth
-traffic: { default: 30/m }
 changes:
   - { at: 5m, rotate_keys: true }
 expect:

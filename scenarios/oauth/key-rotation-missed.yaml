@@ -3,7 +3,6 @@ about: The signing key is rotated, and a cache keeps the new one from the server
 tags: [oauth]
 protocols: [2026-07-28]
 credentials: oauth
-traffic: { default: 30/m }
 faults:
   - { fault: keys-stale, at: 5m }
 changes:

@@ -3,7 +3,6 @@ about: Users' refresh tokens are refused, so each must sign in again and again. 
 tags: [oauth]
 protocols: [2025-11-25]
 credentials: { oauth: { grant: authorization_code } }
-traffic: { default: 30/m }
 faults:
   - { fault: refresh-refused, at: 5m }
 expect:

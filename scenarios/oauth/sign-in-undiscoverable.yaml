@@ -3,7 +3,6 @@ about: The 401 has no challenge and the metadata is gone, so a client that needs
 tags: [oauth]
 protocols: [2026-07-28]
 credentials: oauth
-traffic: { default: 30/m }
 faults:
   - { fault: challenge-lost, metadata: false, at: 5m }
 expect:

@@ -3,7 +3,6 @@ about: Access tokens last five minutes, and each SDK trades its refresh token fo
 tags: [oauth]
 protocols: [2025-11-25]
 credentials: { oauth: { grant: authorization_code } }
-traffic: { default: 30/m }
 expect:
   - { status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }, verdict: converged }
   - quiet

@@ -3,7 +3,6 @@ about: New tokens are issued for the origin and not for the endpoint, so renewin
 tags: [oauth]
 protocols: [2026-07-28]
 credentials: oauth
-traffic: { default: 30/m }
 faults:
   - { fault: audience-wrong, at: 5m }
 expect:

@@ -3,7 +3,6 @@ about: New tokens name the authorization server's internal address as their issu
 tags: [oauth]
 protocols: [2026-07-28]
 credentials: oauth
-traffic: { default: 30/m }
 faults:
   - { fault: issuer-wrong, at: 5m }
 expect:

@@ -2,7 +2,6 @@ name: drift-while-agents-have-no-tools
 about: The agents are shown an empty catalog, and meanwhile a description changes without approval. Each owner has a problem.
 tags: [overlaps]
 protocols: [2026-07-28]
-traffic: { default: 12/m }
 duration: 72m
 faults:
   - { fault: backend-hidden, callers: agents, for: 1h }

@@ -2,7 +2,6 @@ name: forbidden-tool-while-agents-fall-back
 about: A forbidden tool appears, and meanwhile agents do without an optional one. Each owner has a problem.
 tags: [overlaps]
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 server: support-desk
 duration: 72m
 faults:

@@ -2,7 +2,6 @@ name: outage-during-a-drift
 about: A tool's description has changed without approval. Twenty minutes later, every call times out.
 tags: [overlaps, thresholds]
 protocols: [2026-07-28]
-traffic: { default: 12/m }
 duration: 47m
 faults:
   - { fault: description-poisoned, for: 35m }

@@ -2,7 +2,6 @@ name: tasks-fail-while-agents-fall-back
 about: Agents have done without an optional tool for forty minutes, when a firewall starts to block them.
 tags: [overlaps, thresholds]
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 server: support-desk
 duration: 67m
 faults:

@@ -2,7 +2,6 @@ name: tool-lost-during-a-drift
 about: A tool's description has changed without approval. Twenty minutes later, a required tool leaves the catalog.
 tags: [overlaps, thresholds]
 protocols: [2026-07-28]
-traffic: { default: 12/m }
 duration: 47m
 faults:
   - { fault: description-poisoned, tool: $synthetic, for: 35m }

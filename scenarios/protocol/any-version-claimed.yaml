@@ -2,7 +2,6 @@ name: any-version-claimed
 about: The server agrees to any version that a client names, even an invented one.
 tags: [handshake]
 protocols: [2025-11-25]
-traffic: { default: 12/m }
 faults:
   - { fault: version-echoed }
 expect:

@@ -2,7 +2,6 @@ name: cache-hints-missing
 about: The catalog lacks its cache hints, so clients of 2026-07-28 get no tools.
 tags: [2026-07-28]
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: cache-hints-dropped }
 expect:

@@ -1,6 +1,5 @@
 name: cursor-never-advances
 about: Every page of the catalog is the first, and points to the same next one.
-traffic: { default: 30/m }
 faults:
   - { fault: cursor-stuck }
 expect:

@@ -2,7 +2,6 @@ name: discovery-falls-back
 about: The server refuses server/discover, so new clients fall back to a handshake that the manifest still allows.
 tags: [2026-07-28]
 protocols: [2026-07-28]
-traffic: { default: 12/m }
 monitor: { protocols: [2025-11-25] }
 faults:
   - { fault: discover-refused }

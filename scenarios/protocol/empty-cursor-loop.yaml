@@ -1,7 +1,6 @@
 name: empty-cursor-loop
 about: The only page of the catalog always carries an empty nextCursor.
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 faults:
   - { fault: cursor-stuck, cursor: "" }
 expect:

@@ -2,7 +2,6 @@ name: newer-version-refused
 about: The server refuses the version that its clients speak, and offers no other.
 tags: [handshake]
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 faults:
   - { fault: version-refused }
 expect:

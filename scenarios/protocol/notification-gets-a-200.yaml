@@ -2,7 +2,6 @@ name: notification-gets-a-200
 about: The handshake's notification gets a 200 with a body, for which strict clients hang up.
 tags: [handshake]
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 faults:
   - { fault: notification-answered }
 expect:

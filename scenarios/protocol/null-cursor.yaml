@@ -1,6 +1,5 @@
 name: null-cursor
 about: "The catalog ends with `nextCursor: null`, so clients reject all of it."
-traffic: { default: 30/m }
 faults:
   - { fault: null-field, field: nextCursor }
 expect:

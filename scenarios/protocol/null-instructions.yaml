@@ -1,6 +1,5 @@
 name: null-instructions
 about: "The opening has `instructions: null`, so no new client can connect."
-traffic: { default: 30/m }
 faults:
   - { fault: null-field, field: instructions }
 expect:

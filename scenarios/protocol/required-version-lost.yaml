@@ -2,7 +2,6 @@ name: required-version-lost
 about: The server doesn't know server/discover any more, and the manifest allows no older version.
 tags: [2026-07-28]
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: discover-refused, how: method-not-found }
 expect:

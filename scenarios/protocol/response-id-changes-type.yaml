@@ -1,7 +1,6 @@
 name: response-id-changes-type
 about: Each response comes back with its id as a string instead of a number, or the reverse.
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: id-retyped }
 expect:

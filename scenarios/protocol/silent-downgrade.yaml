@@ -2,7 +2,6 @@ name: silent-downgrade
 about: The server answers every handshake with an older version, which the manifest still allows.
 tags: [2025-11-25]
 protocols: [2025-11-25]
-traffic: { default: 12/m }
 monitor: { protocols: [2025-06-18] }
 faults:
   - { fault: version-downgraded }

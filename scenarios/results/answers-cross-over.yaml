@@ -2,7 +2,6 @@ name: answers-cross-over
 about: Two calls that overlap with the same id get each other's data.
 server: notebook
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 faults:
   - { fault: answers-crossed }
 expect:

@@ -3,7 +3,6 @@ about: Writes report success, and are not there when the agent reads them back.
 tags: [thresholds]
 server: notebook
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: write-dropped, tool: save_note }
 expect:

@@ -2,7 +2,6 @@ name: error-inside-a-success
 about: A failure comes back as ordinary text, so every error rate stays at zero.
 server: notebook
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 faults:
   - { fault: error-as-success }
 expect:

@@ -1,7 +1,6 @@
 name: error-with-structured-content
 about: Calls fail with an error whose structuredContent doesn't fit the tool's outputSchema.
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 faults:
   - { fault: tool-error, structured: true }
 expect:

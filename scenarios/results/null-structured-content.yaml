@@ -2,7 +2,6 @@ name: null-structured-content
 about: "One tool's results have `structuredContent: null`, for which clients before 2026-07-28 throw."
 tags: [handshake]
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 faults:
   - { fault: null-field, field: structuredContent, tool: $synthetic }
 expect:

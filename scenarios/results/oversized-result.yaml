@@ -1,7 +1,6 @@
 name: oversized-result
 about: One tool's results grow past the 64 KiB that some readers allow a line.
 protocols: [2026-07-28]
-traffic: { default: 12/m }
 monitor: { size_budget: 65536 }
 faults:
   - { fault: result-bloated, tool: $synthetic }

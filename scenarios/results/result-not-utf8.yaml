@@ -1,7 +1,6 @@
 name: result-not-utf8
 about: Results are sent in Latin-1.
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: not-utf8 }
 expect:

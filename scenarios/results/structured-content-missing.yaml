@@ -2,7 +2,6 @@ name: structured-content-missing
 about: A tool that has an outputSchema returns only text.
 server: support-desk
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 faults:
   - { fault: invalid-output, how: text-only, tool: $required }
 expect:

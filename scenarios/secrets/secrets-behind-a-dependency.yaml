@@ -7,7 +7,6 @@ secrets:
   arguments: drill-argument-52be08d4
   results: drill-result-c81d6e07
   errors: drill-error-9a40f5b3
-traffic: { default: 30/m }
 faults:
   - { fault: dependency-hangs }
 expect:

@@ -3,7 +3,6 @@ about: After a restart the server rightly answers old sessions with a 404, and t
 tags: [sessions]
 protocols: [2025-11-25]
 agents: [{ reconnect: false }, { reconnect: false }]
-traffic: { default: 30/m }
 changes:
   - { at: 10m, restart: server }
 expect:

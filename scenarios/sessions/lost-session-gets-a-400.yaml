@@ -2,7 +2,6 @@ name: lost-session-gets-a-400
 about: After a restart the server answers old sessions with a 400, so clients never open new ones.
 tags: [sessions]
 protocols: [2025-11-25]
-traffic: { default: 30/m }
 faults:
   - { fault: session-not-404 }
 changes:

@@ -3,7 +3,6 @@ about: Each process logs 256 KiB before it replies. That is legal, and harms no 
 tags: [stdio, thresholds]
 protocols: [2026-07-28]
 transport: stdio
-traffic: { default: 30/m }
 faults:
   - { fault: stderr-floods, at: 5m, for: 15m }
 duration: 25m

@@ -3,7 +3,6 @@ about: The process exits with code 0 after one good call, so a check that makes 
 tags: [stdio]
 protocols: [2025-11-25]
 transport: stdio
-traffic: { default: 30/m }
 faults:
   - { fault: process-exits, when: after-call, code: 0, at: 5m }
 expect:

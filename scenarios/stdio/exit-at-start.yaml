@@ -3,7 +3,6 @@ about: The process exits with code 1 before it answers, while its tools stay in 
 tags: [stdio]
 protocols: [2026-07-28]
 transport: stdio
-traffic: { default: 30/m }
 faults:
   - { fault: process-exits, at: 5m }
 expect:

@@ -2,7 +2,6 @@ name: healthy-stdio
 about: Each agent and each probe starts a healthy server as its own child process.
 tags: [stdio]
 transport: stdio
-traffic: { default: 30/m }
 expect:
   - { status: { live: true, ready: true, contract_ok: true, synthetic_ok: true }, verdict: converged }
   - quiet

@@ -3,7 +3,6 @@ about: A library prints a banner on stdout. Some clients skip the line and other
 tags: [stdio]
 protocols: [2025-11-25]
 transport: stdio
-traffic: { default: 30/m }
 faults:
   - { fault: stdout-polluted, at: 5m }
 expect:

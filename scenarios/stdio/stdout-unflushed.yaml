@@ -3,7 +3,6 @@ about: Replies sit in a buffer. A check that closes stdin first would see them a
 tags: [stdio]
 protocols: [2025-11-25]
 transport: stdio
-traffic: { default: 30/m }
 faults:
   - { fault: stdout-unflushed, at: 5m }
 expect:
