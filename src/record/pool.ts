@@ -6,7 +6,7 @@ import type { Cache } from "../base/cache.js";
 import { type CacheEntry, readEntry } from "../base/cache-entry.js";
 import type { Recording } from "../model/recording.js";
 import type { Setup } from "../setup/scenario/setup.js";
-import { decodeRecording, entryFor } from "./stored.js";
+import { decodeRecording, entryFor, withOrigin } from "./stored.js";
 
 /** Each worker loads the SDKs anew, so beyond this more of them only cost memory. */
 const MOST_WORKERS = 8;
@@ -42,9 +42,13 @@ export class RecorderPool {
   async record(setup: Setup, cache?: Cache): Promise<Recording> {
     const entry = cache && entryFor(setup, cache);
     const stored = entry && readEntry(entry);
-    if (stored) return decodeRecording(stored);
+    const recording = stored ? decodeRecording(stored) : await this.#inWorker({ setup, entry });
+    return withOrigin(recording, entry && Buffer.from(entry.key).toString("hex"));
+  }
+
+  async #inWorker(job: Job): Promise<Recording> {
     const worker = this.#idle.pop() ?? this.#hire() ?? (await new Promise<Worker>((take) => this.#queue.push(take)));
-    worker.postMessage({ setup, entry } satisfies Job);
+    worker.postMessage(job);
     const [recording] = await once(worker, "message").catch((error: Error) => {
       // The error has ended that worker, so whoever waits needs another.
       this.#workers.splice(this.#workers.indexOf(worker), 1);

@@ -17,6 +17,18 @@ export function entryFor(setup: Setup, cache: Cache): CacheEntry | undefined {
   return text === undefined ? undefined : cache.entry(`recording ${text}`);
 }
 
+const origins = new WeakMap<Recording, string>();
+
+/** The same for two recordings only if they are alike. Undefined for one that the cache could not hold. */
+export function originOf(recording: Recording): string | undefined {
+  return origins.get(recording);
+}
+
+export function withOrigin(recording: Recording, origin: string | undefined): Recording {
+  if (origin !== undefined) origins.set(recording, origin);
+  return recording;
+}
+
 export function encodeRecording({ exchanges, ...rest }: Recording): Buffer {
   const { kinds, kind, start, end, responseBytes, weight } = exchanges;
   const packed = [kind, start, end, responseBytes, weight].map(pack);

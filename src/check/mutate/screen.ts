@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { memo } from "../../prometheus/promql/memo.js";
 import { evaluateRules } from "../../prometheus/rules/evaluate.js";
-import type { Rule } from "../../prometheus/rules/rule-set.js";
+import { hasQuery } from "../../prometheus/rules/signatures.js";
 import type { Monitoring } from "../run/monitoring.js";
 import type { Mutant } from "./mutant.js";
 import type { Original } from "./shared-work.js";
@@ -38,8 +38,4 @@ export function screenFor({ monitoring, changed, affected }: Mutant, original: M
     mayDiffer: memo(mayDiffer, new WeakMap()),
     isOnPanel: affected.some((rule) => monitoring.panels.rules.includes(rule)),
   };
-}
-
-function hasQuery({ templates }: Rule): boolean {
-  return [...templates.labels, ...templates.annotations].some(([, template]) => template.asksPrometheus);
 }

@@ -24,10 +24,14 @@ import { clearestMovement } from "./visible.js";
 export interface Panels {
   /** The recording rules that the panels read. */
   rules: Rule[];
-  /** How far back the panels read the series of this name, or 0 if they don't. */
-  past(name: string): number;
-  view(plan: Plan, start: number, run: RuleSetResult, healthyRun: RuleSetResult): Map<string, PanelView>;
+  /** How far back the panels read the series of this name, or with none, any. It is 0 if they don't. */
+  past(name: string | undefined): number;
+  view(plan: Plan, start: number, run: Evaluated, healthyRun: Evaluated): Map<string, PanelView>;
+  /** All that `view` takes from the dashboard, the config and the plan. Undefined if the plan names no panel. */
+  inputsOf(plan: Plan): unknown;
 }
+
+type Evaluated = Pick<RuleSetResult, "store">;
 
 // Each mutant of the rules has its own panels, from the same dashboard.
 const dashboardIn = memo((config: Config) => readDashboard(parseData(readSource(config.dashboard!))), new WeakMap());
@@ -59,7 +63,7 @@ export function panelsFor(config: Config, plans: Plan[], ruleSet: RuleSet): Pane
     findSelectors(parsed(text, variableSettings(dashboard, intervals.scrape, major)[0]!, place)),
   );
 
-  function draw(panels: Panel[], plan: Plan, start: number, run: RuleSetResult, healthyRun: RuleSetResult): PanelView {
+  function draw(panels: Panel[], plan: Plan, start: number, run: Evaluated, healthyRun: Evaluated): PanelView {
     const step = intervals.scrape;
     const count = Math.max(1, Math.floor(((plan.lifted ?? plan.duration) - plan.onset) / step) + 1);
     const grid = { start: start + plan.onset + step, step, count };
@@ -85,9 +89,14 @@ export function panelsFor(config: Config, plans: Plan[], ruleSet: RuleSet): Pane
     rules: reads.flatMap(({ selector }) => findProducers(ruleSet, selector)),
     past(name) {
       const reaches = reads.filter(({ selector }) =>
-        selector.matchers.every((matcher) => matcher.name !== "__name__" || matcher.test(name)),
+        selector.matchers.every((matcher) => name === undefined || matcher.name !== "__name__" || matcher.test(name)),
       );
       return Math.max(0, ...reaches.map(({ reach }) => reach));
+    },
+    inputsOf(plan) {
+      const { onset, lifted, duration } = plan;
+      const panels = titlesIn(plan).map((named) => panelsTitled(named, dashboard, config));
+      return panels[0] && [panels, dashboard.variables, dashboard.range, major, intervals, onset, lifted, duration];
     },
     view: (plan, start, run, healthyRun) =>
       new Map(

@@ -29,7 +29,7 @@ export function virtualBackend(steps: Partial<SearchSteps> = {}, record?: Record
   return {
     async *judgeAll({ runs, monitoring, cache }, { onProgress }) {
       const { config } = monitoring;
-      const search = new TimingSearch(monitoring, steps);
+      const search = new TimingSearch(monitoring, steps, cache);
       const guess = config.guesses.find(({ about }) => about === "traffic");
       const quieter = new Map(guess ? runs.flatMap((run) => atLowRate(run, config)) : []);
       const all = runs.flatMap((run) => [quieter.get(run) ?? [], run].flat());

@@ -1,5 +1,7 @@
 // The chain under test: a team's rules, routes and dashboard, loaded once for all runs.
 
+import { HOUR } from "../../base/duration.js";
+import { memo } from "../../prometheus/promql/memo.js";
 import type { RuleOptions } from "../../prometheus/rules/plan.js";
 import { pastNeeded } from "../../prometheus/rules/plan.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
@@ -21,6 +23,8 @@ export interface Monitoring extends Chain {
   only: Rule[];
   /** How much healthy past the series of this name need, or undefined if nothing reads them. */
   past(name: string): number | undefined;
+  /** No `past` is longer. It is rounded up, so that few edits change it. */
+  longestPast: number;
   /** One moment for each way in which the rules can read the calendar. Empty if none does. */
   calendar: number[];
 }
@@ -32,7 +36,7 @@ export function loadMonitoring(config: Config, plans: Plan[], chain: Chain = loa
   const panels = panelsFor(config, plans, ruleSet);
   const only = [...scope.evaluated, ...panels.rules];
   const needed = pastNeeded(ruleSet, { interval: config.intervals.evaluation, queryOffset: config.queryOffset, only });
-  const past = (name: string): number | undefined => Math.max(needed(name), panels.past(name)) || undefined;
+  const reach = memo((name: string | undefined) => Math.max(needed(name), panels.past(name)));
   return {
     ...chain,
     config,
@@ -40,7 +44,8 @@ export function loadMonitoring(config: Config, plans: Plan[], chain: Chain = loa
     scope,
     panels,
     only,
-    past,
+    past: (name) => reach(name) || undefined,
+    longestPast: HOUR * 2 ** Math.max(0, Math.ceil(Math.log2(reach(undefined) / HOUR))),
     calendar: calendarTimes(scope.evaluated, config.major),
   };
 }

@@ -8,7 +8,7 @@ import type { Recording } from "../../model/recording.js";
 import { withLabels } from "../../prometheus/promql/labels.js";
 import type { Series } from "../../prometheus/promql/series.js";
 import type { Recorded } from "../../record/record-all.js";
-import { NEIGHBOUR } from "../../setup/scenario/neighbour.js";
+import { isNeighbours, NEIGHBOUR } from "../../setup/scenario/neighbour.js";
 import type { Plan } from "../../setup/scenario/plan.js";
 import type { Seen } from "../judge/record.js";
 import { seenIn } from "../judge/seen.js";
@@ -39,19 +39,26 @@ export function sideDuration(run: RecordedRun, side: RunSide): number {
   return run.neighbour ? run.plan.duration : run[side].duration;
 }
 
-/** The healthy run has the neighbour too, so that an alert which the neighbour alone sets off meets no expectation. */
+/** All the series that the rules read. */
 export function measureRun(run: RecordedRun, side: RunSide, scraping: Scraping, options: MeasureOptions): Series[] {
-  const ours = measure(run[side], run.healthy, scraping, options);
-  if (!run.neighbour) return ours;
+  const series = measureSome(run, side, scraping, options);
+  if (!run.neighbour || series.some(({ labels }) => isNeighbours(labels, run.plan))) return series;
   const { labels: names, place } = run.plan.neighbour!;
-  const theirs = measure(run.neighbour.recording, run.neighbour.healthy, scraping, options).flatMap((series) => {
-    const own = names.filter((name) => Object.hasOwn(series.labels, name)).map((name) => [name, NEIGHBOUR]);
-    return own.length > 0 ? { ...series, labels: withLabels(series.labels, Object.fromEntries(own)) } : [];
-  });
-  if (theirs.length > 0) return [...ours, ...theirs];
   throw new InputError({
     ...place,
     message: `no metric that the rules read has the label ${names.join(" or ")}, so a second server can't be told apart`,
     next: "Set server_labels in firedrill.yaml.",
   });
+}
+
+/** The healthy run has the neighbour too, so that an alert which the neighbour alone sets off meets no expectation. */
+export function measureSome(run: RecordedRun, side: RunSide, scraping: Scraping, options: MeasureOptions): Series[] {
+  const ours = measure(run[side], run.healthy, scraping, options);
+  if (!run.neighbour) return ours;
+  const names = run.plan.neighbour!.labels;
+  const theirs = measure(run.neighbour.recording, run.neighbour.healthy, scraping, options).flatMap((series) => {
+    const own = names.filter((name) => Object.hasOwn(series.labels, name)).map((name) => [name, NEIGHBOUR]);
+    return own.length > 0 ? { ...series, labels: withLabels(series.labels, Object.fromEntries(own)) } : [];
+  });
+  return [...ours, ...theirs];
 }

@@ -1,5 +1,6 @@
 // Joins measure, evaluate and judge: one recorded run in, its judgement at the worst timing out.
 
+import type { Cache } from "../../base/cache.js";
 import { changedFamilies } from "../../model/metrics/difference.js";
 import type { Family } from "../../model/metrics/family.js";
 import type { Scraping } from "../../model/metrics/metrics.js";
@@ -22,6 +23,8 @@ import type { FiredRules } from "../result/rule-states.js";
 import { firedRules } from "../result/rule-states.js";
 import { asSent } from "./alert-relabelling.js";
 import { EPOCH } from "./calendar.js";
+import { KeptAlerts } from "./kept-alerts.js";
+import { keptPanels } from "./kept-panels.js";
 import type { Monitoring } from "./monitoring.js";
 import { loadMonitoring, ruleOptions } from "./monitoring.js";
 import type { Phase } from "./phases.js";
@@ -80,17 +83,23 @@ const WEEK_TIME = new Intl.DateTimeFormat("en-GB", {
 
 export class TimingSearch {
   readonly #steps: SearchSteps;
+  readonly #kept: KeptAlerts | undefined;
   readonly #variants: TimingSearch[];
   readonly #healthy = new WeakMap<object, Map<string, Evaluated>>();
 
   constructor(
     readonly monitoring: Monitoring,
     steps: Partial<SearchSteps> = {},
+    cache?: Cache,
   ) {
+    if (cache && Object.values(steps).every((step) => !step)) {
+      this.#kept = new KeptAlerts(monitoring, cache);
+      this.monitoring = { ...monitoring, panels: keptPanels(monitoring.panels, this.#kept, cache) };
+    }
     this.#steps = { ...OWN_STEPS, ...steps };
     // The steps that share work know of one config only.
     const search = ({ config }: Variant): TimingSearch =>
-      new TimingSearch(loadMonitoring(config, monitoring.plans, monitoring), { alerts: steps.alerts });
+      new TimingSearch(loadMonitoring(config, monitoring.plans, monitoring), { alerts: steps.alerts }, cache);
     this.#variants = variantsOf(monitoring.config).map(search);
   }
 
@@ -239,10 +248,12 @@ export class TimingSearch {
   }
 
   async #evaluate(recorded: RecordedRun, side: RunSide, phase: Phase, start: number): Promise<Evaluated> {
-    const { config, ruleSet, past } = this.monitoring;
-    const series = this.#steps.measure(recorded, side, config, { epoch: start, phase: phase.scrape, past });
+    const { config, ruleSet, past, longestPast } = this.monitoring;
+    const measuring = { epoch: start, phase: phase.scrape % config.intervals.scrape, past, longestPast };
     const options = ruleOptions(this.monitoring, start, sideDuration(recorded, side), phase.evaluation);
-    const evaluation = this.#steps.evaluate(ruleSet, series, options);
+    const series = this.#kept ? [] : this.#steps.measure(recorded, side, config, measuring);
+    const evaluation =
+      this.#kept?.evaluate(recorded, side, measuring, options) ?? this.#steps.evaluate(ruleSet, series, options);
     const { alerts, failures } = (await this.#steps.alerts?.(ruleSet, series, options)) ?? evaluation;
     return { alerts: alerts.map((alert) => asSent(alert, config)), failures, evaluation };
   }

@@ -21,6 +21,8 @@ export interface MeasureOptions {
   phase: number;
   /** How much healthy past the series of this name need, or undefined if nothing reads them. */
   past(name: string): number | undefined;
+  /** No `past` is longer. With it, a counter's values don't depend on which other series are made. */
+  longestPast?: number;
 }
 
 /** The series that Prometheus would hold of a recording, after a past like the healthy run's. */
@@ -38,16 +40,17 @@ export function measure(
   const steady = tallyHealthyRun(healthy, scraping, families, new Scrapes(interval, phase, steadyPeriod(interval)));
   if (recorded.tracks.size > LIMITS.series) throw tooManySeries();
 
+  const scrapesIn = (past: number): number => Math.ceil(past / interval) + 1;
   const wanted = [...new Map([...steady.tracks, ...recorded.tracks])].flatMap(([key, track]) =>
     storedPartLabels(scraping, key, track).flatMap((labels, part) => {
       const past = labels && options.past(labels.__name__!);
-      return past === undefined ? [] : { key, track, part, labels: labels!, past: Math.ceil(past / interval) + 1 };
+      return past === undefined ? [] : { key, track, part, labels: labels!, past: scrapesIn(past) };
     }),
   );
   if (wanted.length > LIMITS.series) throw tooManySeries();
   // One age for all, so that a ratio of two counters holds.
-  const age =
-    Math.ceil((wanted.reduce((most, { past }) => Math.max(most, past), 0) * interval) / steadyPeriod(interval)) + 1;
+  const longest = wanted.reduce((most, { past }) => Math.max(most, past), scrapesIn(options.longestPast ?? 0));
+  const age = Math.ceil((longest * interval) / steadyPeriod(interval)) + 1;
   const declared = wanted.flatMap(({ key, track: { family, target }, part, labels, past }): ScrapeColumn[] => {
     const since = recorded.targets.named(target.exporter, target.instance)?.since;
     if (!since) return [];

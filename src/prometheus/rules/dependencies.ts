@@ -55,8 +55,10 @@ function outputsOf(rule: GraphRule): Labels[] {
   return [ALERTS, ALERTS_FOR_STATE].map((__name__) => ({ ...constant, __name__ }));
 }
 
+type Sought = Pick<Selector, "name" | "matchers">;
+
 interface Graph<R> {
-  producers(selector: Selector): R[];
+  producers(selector: Sought): R[];
   reads(rule: R): RuleRead<R>[];
 }
 
@@ -65,7 +67,7 @@ const graphOf = memo(buildGraph<GraphRule>, new WeakMap()) as typeof buildGraph;
 function buildGraph<R extends GraphRule>({ rules, major }: GraphRules<R>): Graph<R> {
   const outputs = rules.flatMap((rule) => outputsOf(rule).map((labels) => ({ rule, labels })));
   const byName = groupBy(outputs, ({ labels }) => labels.__name__);
-  const producers = ({ name, matchers }: Selector): R[] => {
+  const producers = ({ name, matchers }: Sought): R[] => {
     const candidates = name === undefined ? outputs : (byName.get(name) ?? []);
     const possible = candidates.filter(({ labels }) =>
       matchers.every((matcher) => !Object.hasOwn(labels, matcher.name) || matcher.test(labels[matcher.name]!)),
@@ -82,7 +84,7 @@ function buildGraph<R extends GraphRule>({ rules, major }: GraphRules<R>): Graph
 }
 
 /** The rules that may write a series that the selector matches. */
-export function findProducers<R extends GraphRule>(ruleSet: GraphRules<R>, selector: Selector): R[] {
+export function findProducers<R extends GraphRule>(ruleSet: GraphRules<R>, selector: Sought): R[] {
   return graphOf(ruleSet).producers(selector);
 }
 

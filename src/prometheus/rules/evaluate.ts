@@ -49,6 +49,10 @@ export function evaluateRules(
 }
 
 /** In the order that they began; then by rule and by labels, so that every backend lists them alike. */
+export function compareAlerts(a: AlertInterval, b: AlertInterval): number {
+  return a.pendingAt - b.pendingAt || a.rule - b.rule || compareLabels(a.labels, b.labels);
+}
+
 export function toAlertIntervals<Found extends Omit<EvaluatedAlert, "stretches">>(
   alerts: { rule: Rule; alert: Found }[],
   { start, externalLabels = {} }: RuleOptions,
@@ -56,12 +60,6 @@ export function toAlertIntervals<Found extends Omit<EvaluatedAlert, "stretches">
 ): AlertInterval[] {
   return alerts
     .filter(({ alert }) => alert.endedAt === undefined || alert.endedAt > start)
-    .sort(
-      (a, b) =>
-        a.alert.pendingAt - b.alert.pendingAt ||
-        a.rule.index - b.rule.index ||
-        compareLabels(a.alert.labels, b.alert.labels),
-    )
     .map(({ rule, alert }) => {
       const { labels, pendingAt, firedAt, endedAt } = alert;
       return {
@@ -73,5 +71,6 @@ export function toAlertIntervals<Found extends Omit<EvaluatedAlert, "stretches">
         ...(firedAt !== undefined && { firedAt }),
         ...(endedAt !== undefined && { endedAt }),
       };
-    });
+    })
+    .sort(compareAlerts);
 }

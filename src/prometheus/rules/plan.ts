@@ -29,6 +29,8 @@ export interface RuleOptions extends Schedule {
   externalUrl?: string;
   /** As in a unit test: nothing runs before `start`, and then these groups run in this order at every `interval`. */
   lockstep?: readonly RuleGroup[];
+  /** Evaluate only these, each just as it would be among the rest. They include all that they read. */
+  part?: ReadonlySet<Rule> | undefined;
 }
 
 /**
@@ -44,6 +46,8 @@ export const delayFor = (interval: number): number => Math.min(SECOND, interval)
 
 export interface RuleTask {
   rule: Rule;
+  /** How long before the start it must begin. */
+  head: number;
   /** The times of its evaluations. It queries `queryOffset` earlier. */
   grid: Grid;
   queryOffset: number;
@@ -85,8 +89,8 @@ function headStarts(ruleSet: RuleSet, stages: Rule[][], options: Schedule): Map<
   return heads;
 }
 
-/** How far before the start the rules read a metric's scraped samples. It is 0 if none reads it. */
-export function pastNeeded(ruleSet: RuleSet, options: Schedule): (metric: string) => number {
+/** How far before the start the rules read a metric's scraped samples, or with none, any. It is 0 if none reads it. */
+export function pastNeeded(ruleSet: RuleSet, options: Schedule): (metric: string | undefined) => number {
   const heads = headStarts(ruleSet, evaluationStages(ruleSet, options.only ?? ruleSet.rules), options);
   const needs = [...heads].flatMap(([rule, head]) =>
     ruleReads(ruleSet, rule).map(({ selector, reach }) => ({
@@ -94,8 +98,8 @@ export function pastNeeded(ruleSet: RuleSet, options: Schedule): (metric: string
       past: head + queryOffsetOf(rule, options) + reach,
     })),
   );
-  const mayRead = ({ matchers }: Selector, metric: string): boolean =>
-    matchers.every((matcher) => matcher.name !== "__name__" || matcher.test(metric));
+  const mayRead = ({ matchers }: Selector, metric: string | undefined): boolean =>
+    metric === undefined || matchers.every((matcher) => matcher.name !== "__name__" || matcher.test(metric));
   return memo((metric) =>
     needs.reduce((most, { selector, past }) => (mayRead(selector, metric) ? Math.max(most, past) : most), 0),
   );
@@ -141,6 +145,23 @@ export function countEvaluations(blamed: Yaml, span: number, step: number): numb
 
 /** Stages in the order that they can run. One with several tasks is a loop. */
 export function planRules(ruleSet: RuleSet, options: RuleOptions): RuleTask[][] {
+  const { interval, queryOffset, only = ruleSet.rules, lockstep, part } = options;
+  const plan = (): Untimed[][] => untimedPlan(ruleSet, options);
+  const stages = lockstep ? plan() : memo(plan, plansOf(ruleSet)(only))(`${interval} ${queryOffset}`);
+  return stages
+    .filter(([task]) => part?.has(task!.rule) ?? true)
+    .map((stage) => stage.map((task) => ({ ...task, grid: gridOf(task.rule, task.head, options) })));
+}
+
+type Untimed = Omit<RuleTask, "grid">;
+
+/** The same rules are planned for hundreds of runs and timings. */
+const plansOf = memo(
+  (_: RuleSet) => memo((_: readonly Rule[]) => new Map<string, Untimed[][]>(), new WeakMap()),
+  new WeakMap(),
+);
+
+function untimedPlan(ruleSet: RuleSet, options: RuleOptions): Untimed[][] {
   const stages = evaluationStages(ruleSet, options.only ?? ruleSet.rules);
   const heads = headStarts(ruleSet, stages, options);
   return stages.map((stage) =>
@@ -151,7 +172,7 @@ export function planRules(ruleSet: RuleSet, options: RuleOptions): RuleTask[][] 
         const selectors = reads.filter(({ producers }) => producers.includes(producer)).map(({ selector }) => selector);
         inputs.set(producer, stage.includes(producer) ? "stepwise" : timingOf(rule, producer, selectors, options));
       }
-      return { rule, grid: gridOf(rule, heads.get(rule)!, options), queryOffset: queryOffsetOf(rule, options), inputs };
+      return { rule, head: heads.get(rule)!, queryOffset: queryOffsetOf(rule, options), inputs };
     }),
   );
 }

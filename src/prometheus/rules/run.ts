@@ -1,4 +1,5 @@
 // Carries out a plan. A rule is evaluated over its whole time range at once wherever that gives the same result.
+
 import { type Column, type Grid, gridTimes } from "../promql/column.js";
 import { PromqlError } from "../promql/error.js";
 import { type EvaluationOptions, evaluate } from "../promql/evaluate.js";
@@ -14,6 +15,7 @@ import { delayFor, planRules, type RuleOptions, type RuleTask, stepwiseInputs, t
 import { RecordingState } from "./recording-state.js";
 import type { RuleEvaluator } from "./rule-evaluator.js";
 import type { Rule, RuleSet } from "./rule-set.js";
+import { definitionOf } from "./signatures.js";
 
 export interface RuleTaskResult {
   /** Equal for two rules that must give the same outcome on the same series, given the same `start`. */
@@ -145,21 +147,7 @@ export class RuleRun {
     // A label's query may read anything, so such an outcome is never reused.
     const unique = rule.templates.labels.some(([, template]) => template.asksPrometheus) && outcomesMade;
     const read = [...inputs].map(([producer, timing]) => this.outcomes.get(producer)!.id + timing);
-    const { kind, name, text, holdFor, keepFiringFor, labels, group } = rule;
-    return JSON.stringify([
-      kind,
-      name,
-      text,
-      holdFor,
-      keepFiringFor,
-      labels,
-      group.limit,
-      grid.step,
-      grid.start + grid.count * grid.step,
-      queryOffset,
-      read,
-      unique,
-    ]);
+    return `${definitionOf(rule)} ${grid.step} ${grid.start + grid.count * grid.step} ${queryOffset} ${read} ${unique}`;
   }
 
   /** With `at`, only what had been written before the rule's turn at that time. */
