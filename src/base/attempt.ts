@@ -15,3 +15,12 @@ export function attemptInto(problems: Problem[]): TryStep {
     }
   };
 }
+
+/** For work whose failure, whatever its cause, means the same as no result. */
+export function orNothing<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

@@ -3,6 +3,7 @@
 import { createCipheriv, createDecipheriv, createHash, randomBytes } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { orNothing } from "./attempt.js";
 import { DAY } from "./duration.js";
 
 /**
@@ -73,13 +74,5 @@ export function prune(folder: string, mostBytes: number): void {
   for (const { file, size, usedAt } of files.sort((a, b) => b.usedAt - a.usedAt)) {
     total += size;
     if (total > mostBytes || usedAt < Date.now() - LONGEST_UNUSED) orNothing(() => rmSync(file));
-  }
-}
-
-export function orNothing<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
   }
 }

@@ -1,12 +1,14 @@
 // Keeps what is slow to make between runs, under a key of everything that went into it.
 
 import { createHash } from "node:crypto";
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
-import { type CacheEntry, cacheEntry, orNothing, readEntry, writeEntry } from "./cache-entry.js";
+import { orNothing } from "./attempt.js";
+import { type CacheEntry, cacheEntry, readEntry, writeEntry } from "./cache-entry.js";
 import { installedCode } from "./installed-code.js";
 import { shippedPath } from "./package-root.js";
+import { stampOf } from "./read.js";
 
 export interface Cache {
   /** The place of what this code makes of these inputs. */
@@ -28,21 +30,13 @@ export function openCache({ cache = true }: { cache?: boolean | undefined } = {}
   return orNothing(() => {
     const folder = cacheFolder();
     const files = code?.files ?? installedCode(shippedPath());
-    const stamp = stampOf(files);
+    const stamp = files.map((file) => `${file} ${stampOf(file)}`).join("\n");
     code ??= { files, stamp, digest: digestOf(files, cacheEntry(folder, stamp)) };
     // After an update, this thread would run the old code and its workers the new.
     if (code.stamp !== stamp) return undefined;
     const maker = JSON.stringify([code.digest, process.versions, process.platform, process.arch]);
     return { entry: (inputs) => cacheEntry(folder, maker + inputs) };
   });
-}
-
-function stampOf(files: string[]): string {
-  const stamps = files.map((file) => {
-    const { size, ino, mtimeMs, ctimeMs } = statSync(file);
-    return `${file} ${size} ${ino} ${mtimeMs} ${ctimeMs}`;
-  });
-  return stamps.join("\n");
 }
 
 /** The same for each installation of the same code. Reading it all takes a while, so that is kept too. */

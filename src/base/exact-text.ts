@@ -1,13 +1,11 @@
+import { orNothing } from "./attempt.js";
+
 /**
  * A text that two values share only if they are alike, down to the order of their keys. JSON alone would take Infinity
  * for null, and a Map for any other. Undefined if the value holds a function, or anything else that isn't plain data.
  */
 export function exactText(value: unknown): string | undefined {
-  try {
-    return textOf(value);
-  } catch {
-    return undefined;
-  }
+  return orNothing(() => textOf(value));
 }
 
 function textOf(value: unknown): string {

@@ -1,6 +1,7 @@
 import { channel } from "node:diagnostics_channel";
-import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
+import { closeSync, existsSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
+import { orNothing } from "./attempt.js";
 import { LIMITS } from "./limits.js";
 import { InputError } from "./problem.js";
 
@@ -12,6 +13,31 @@ export interface Source {
 
 /** Hears the path of each file before it is read. Watch mode learns from it what a test depends on. */
 export const READS = channel("mcp-firedrill:read");
+
+/** Hears each search for files. Its result may change though no file that was read does. */
+export const SEARCHES = channel("mcp-firedrill:search");
+
+export interface Search {
+  find(): string[];
+  found: string[];
+}
+
+export function searched(find: () => string[]): string[] {
+  const found = find();
+  SEARCHES.publish({ find, found: [...found] } satisfies Search);
+  return found;
+}
+
+/** For an input that may be missing. */
+export function inputExists(path: string): boolean {
+  return searched(() => (existsSync(path) ? [path] : [])).length > 0;
+}
+
+/** It differs once the file has been written or replaced. Undefined if there is no such file. */
+export function stampOf(path: string): string | undefined {
+  const stats = orNothing(() => statSync(path));
+  return stats && `${stats.size} ${stats.ino} ${stats.mtimeMs} ${stats.ctimeMs}`;
+}
 
 /** The texts of files, by their names in messages. */
 export type Texts = Map<string, string>;

@@ -67,6 +67,7 @@ chainCommand("run", "break a fake server, and check that the right owner is told
       "live",
     ]),
   )
+  .addOption(new Option("--watch", "run again after each save, and show what it changed").conflicts("updateBaseline"))
   .option("--update-baseline", "write these results to the baseline, keeping its reasons and comments")
   .option("--html <file>", "write one page with the gaps, the changes and a timeline of each scenario")
   .option("--junit <file>", "write a JUnit report")

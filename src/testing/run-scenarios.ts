@@ -44,7 +44,7 @@ async function openBackend(name: CheckOptions["backend"], record?: RecordSetup):
 
 /** Throws an InputError for bad input, before anything is recorded. */
 export async function runScenarios(options: CheckOptions = {}, steering: Steering = {}): Promise<Report> {
-  const { seed = DEFAULT_SEED, updateBaseline = false } = options;
+  const { seed = DEFAULT_SEED, updateBaseline = false, advice = true } = options;
   const backend = await openBackend(options.backend, steering.record);
   const prepared = await prepareRuns(options, backend, steering.plan);
   const { runs, config, monitoring } = prepared;
@@ -68,7 +68,7 @@ export async function runScenarios(options: CheckOptions = {}, steering: Steerin
   };
   for await (const [run, judged] of backend.judgeAll(prepared, options)) {
     const result = explainedResult(judged, monitoring);
-    if (mayAdvise) kept.set(run, { recorded: judged.recorded, judgement: judged.judgement });
+    if (mayAdvise && advice) kept.set(run, { recorded: judged.recorded, judgement: judged.judgement });
     if (result.status !== "pass") result.impact = impactOf(judged.recorded);
     if (options.charts) result.chart = runChart(judged, monitoring, result);
     results[runs.indexOf(run)] = result;
@@ -90,7 +90,7 @@ export async function runScenarios(options: CheckOptions = {}, steering: Steerin
   );
   const status = worstStatus(results.map(effectiveStatus));
   const advised =
-    mayAdvise && status === "fail"
+    mayAdvise && advice && status === "fail"
       ? await adviseIfCheap(prepared, seed, {
           judged: kept,
           baseline,

@@ -8,7 +8,7 @@ import { runScenarios } from "./run-scenarios.js";
 import { type ScenarioSelector, selectScenarios } from "./scenario.js";
 
 /** The options of the `run` command. */
-export interface RunOptions extends Omit<CommandOptions, "scenarios"> {
+export interface RunOptions extends Omit<CommandOptions, "scenarios" | "advice"> {
   /** Default: what the command plays. */
   scenarios?: ScenarioSelector[];
 }

@@ -1,9 +1,8 @@
-import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { type Document, isAlias, isMap, visit } from "yaml";
 import { parseYaml } from "../../base/document.js";
 import { SECOND } from "../../base/duration.js";
-import { readSource, type Source } from "../../base/read.js";
+import { inputExists, readSource, type Source } from "../../base/read.js";
 import { validate } from "../../base/validate.js";
 import { roughly } from "../../base/words.js";
 import { whileLocked, writeText } from "../../base/write.js";
@@ -23,7 +22,7 @@ export function parseBaseline(source: Source): Baseline {
 
 /** A baseline that is about to be written needn't exist yet. */
 export function baselineSource(file: string, mayBeNew: boolean): Source {
-  return mayBeNew && !existsSync(file) ? { file, text: EMPTY } : readSource(file);
+  return mayBeNew && !inputExists(file) ? { file, text: EMPTY } : readSource(file);
 }
 
 /** A new gap starts with the reason that the report gave for it. */

@@ -13,6 +13,8 @@ export interface CheckOptions {
   updateBaseline?: boolean;
   /** If false, nothing is read from the cache or written to it. */
   cache?: boolean;
+  /** If false, no edits are tried for the gaps, which can take many times as long as the run. */
+  advice?: boolean;
   /** Gives each result its `chart`. */
   charts?: boolean;
   onProgress?(done: number, total: number, noun?: string): void;

@@ -17,6 +17,12 @@ interface Update {
   amount: number;
 }
 
+/** Label sets by each of their values in turn, which is quicker to look up than by a joined key. */
+interface LabelTree {
+  next: Map<string, LabelTree>;
+  labels: Labels | undefined;
+}
+
 /** What one finished exchange adds to a counter or a histogram. */
 export function exchangeAmount(
   family: Pick<Family, "measure" | "inMilliseconds">,
@@ -54,7 +60,7 @@ export class FamilyReader {
   private readonly conditions: [Field, readonly string[]][];
   private readonly rules: ((seen: MetricInput) => string)[];
   private readonly fields: Field[];
-  private readonly known = new Map<string, Labels>();
+  private readonly known: LabelTree = { next: new Map(), labels: undefined };
   /** For each vantage or agent, the label sets that it counts towards. */
   private readonly states = new Map<string, Labels[]>();
 
@@ -150,14 +156,14 @@ export class FamilyReader {
   }
 
   private labelsFor(seen: MetricInput): Labels {
-    const values = this.rules.map((rule) => rule(seen));
-    const key = values.join("\0");
-    let labels = this.known.get(key);
-    if (!labels) {
-      labels = Object.fromEntries(Object.keys(this.family.labels).map((name, i) => [name, values[i]!]));
-      this.known.set(key, labels);
+    let node = this.known;
+    for (const rule of this.rules) {
+      const value = rule(seen);
+      if (!node.next.has(value)) node.next.set(value, { next: new Map(), labels: undefined });
+      node = node.next.get(value)!;
     }
-    return labels;
+    node.labels ??= Object.fromEntries(Object.keys(this.family.labels).map((name, i) => [name, this.rules[i]!(seen)]));
+    return node.labels;
   }
 }
 

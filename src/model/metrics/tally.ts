@@ -3,24 +3,16 @@ import { labelKey } from "../../prometheus/promql/labels.js";
 import { memo } from "../../prometheus/promql/memo.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import type { ExchangeKind, Recording } from "../recording.js";
+import { countExchanges, type Feed } from "./exchange-counts.js";
 import { type Family, UP } from "./family.js";
 import type { MetricInput } from "./fields.js";
 import { hasProbe, type Metrics } from "./metrics.js";
 import { countBetween, leavesReady, otherLabels, paceOf } from "./other-traffic.js";
-import { exchangeAmount, FamilyReader } from "./reader.js";
+import { FamilyReader } from "./reader.js";
 import { type ScrapedTarget, ScrapedTargets, type Scrapes } from "./scrapes.js";
 import { Track } from "./track.js";
 
 type Events = Recording["events"];
-
-/** The tracks that one kind of exchange feeds, and those that it only brings into being. */
-interface Feed {
-  counted: Track[];
-  held: Track[];
-  touched: Track[];
-  /** What goes with each such exchange, on average. */
-  alongside: { track: Track; amount: number; share: number }[];
-}
 
 /** One kind of background request, in one family of one replica. */
 interface Pulse {
@@ -68,7 +60,9 @@ export class Tally {
   readRecording(earlier: Events): this {
     for (const event of earlier) if (event.type !== "target") this.readEvent(event, -1, true);
     for (const event of this.recording.events) if (event.at < this.scrapes.until) this.readEvent(event, event.at);
-    this.readExchanges();
+    const { exchanges } = this.recording;
+    const feeds = exchanges.kinds.map((kind) => this.feedOf(kind));
+    countExchanges(exchanges, feeds, this.scrapes, this.targets.all);
     for (const target of this.targets.all) this.readBackground(target);
     return this;
   }
@@ -140,25 +134,6 @@ export class Tally {
       }
       if (family.type === "gauge") continue;
       for (const labels of reader.siblingsOf(seen)) this.trackOf(family, target, labels).touch(at, slot);
-    }
-  }
-
-  private readExchanges(): void {
-    const { kinds, kind, start, end, responseBytes, weight } = this.recording.exchanges;
-    const { scrapes } = this;
-    const feeds = kinds.map((one) => this.feedOf(one));
-    for (let row = 0; row < kind.length; row++) {
-      const feed = feeds[kind[row]!];
-      if (feed === undefined) continue;
-      const time = end[row]!;
-      for (const track of feed.held) track.hold(start[row]!, time, weight[row]!);
-      if (time >= scrapes.until) continue;
-      const slot = scrapes.slotOf(time);
-      for (const track of feed.counted) {
-        track.record(time, slot, exchangeAmount(track, time - start[row]!, responseBytes[row]!), weight[row]!);
-      }
-      for (const track of feed.touched) track.touch(time, slot);
-      for (const { track, amount, share } of feed.alongside) track.record(time, slot, amount, share * weight[row]!);
     }
   }
 

@@ -1,6 +1,8 @@
 // Paths in prometheus.yml are Go's patterns: *, ? and [a-z], with no ** or braces, and * matches a leading dot.
+
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
+import { searched } from "../../base/read.js";
 
 export function matchesName(pattern: string, name: string): boolean {
   const source = pattern.replace(/\[\^?(?:\w(?:-\w)?|\.)+\]|[^\w]/gu, (part) =>
@@ -16,9 +18,11 @@ const literal = (character: string): string => `\\u{${character.codePointAt(0)!.
 /** What a pattern matches, folders too. */
 export function pathsMatching(pattern: string, folder: string): string[] {
   const parent = isAbsolute(pattern) ? dirname(pattern) : join(folder, dirname(pattern));
-  if (!existsSync(parent) || !statSync(parent).isDirectory()) return [];
-  return readdirSync(parent)
-    .filter((name) => matchesName(basename(pattern), name))
-    .sort()
-    .map((name) => join(parent, name));
+  return searched(() => {
+    if (!existsSync(parent) || !statSync(parent).isDirectory()) return [];
+    return readdirSync(parent)
+      .filter((name) => matchesName(basename(pattern), name))
+      .sort()
+      .map((name) => join(parent, name));
+  });
 }

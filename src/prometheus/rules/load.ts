@@ -5,6 +5,7 @@ import type { GlobOptions } from "tinyglobby";
 import { attemptInto } from "../../base/attempt.js";
 import { InputError, type Problem } from "../../base/problem.js";
 import type { Source } from "../../base/read.js";
+import { searched } from "../../base/read.js";
 import { readShared } from "../files/kubernetes.js";
 import type { PrometheusMajor } from "../promql/series.js";
 import { type RuleFileOptions, readRuleFile } from "./read-file.js";
@@ -24,6 +25,10 @@ interface Inspection {
 
 /** The path itself if something is there, and otherwise the files that it matches as a glob, in order. */
 export function matchingFiles(pattern: string, options: GlobOptions & { cwd?: string } = {}): string[] {
+  return searched(() => filesMatching(pattern, options));
+}
+
+function filesMatching(pattern: string, options: GlobOptions & { cwd?: string }): string[] {
   const absolute = isAbsolute(pattern);
   const located = (path: string): string => (absolute || options.cwd === undefined ? path : join(options.cwd, path));
   if (existsSync(located(pattern))) return [located(pattern)];

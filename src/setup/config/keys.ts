@@ -1,9 +1,9 @@
 // What the sections of firedrill.yaml share.
 
-import { existsSync } from "node:fs";
 import { z } from "zod";
 import type { Located } from "../../base/document.js";
 import { formatDuration, SECOND } from "../../base/duration.js";
+import { inputExists } from "../../base/read.js";
 import { duration } from "../../base/validate.js";
 import { STEADY_WINDOW } from "../../model/recording.js";
 
@@ -22,5 +22,5 @@ export interface ConfigSection<Keys extends z.ZodRawShape> extends Located<z.out
 
 /** The name of something shipped, unless a file has that name. */
 export function nameOrPath(text: string, near: (path: string) => string): string {
-  return /^[\w-]+$/.test(text) && !existsSync(near(text)) ? text : near(text);
+  return /^[\w-]+$/.test(text) && !inputExists(near(text)) ? text : near(text);
 }

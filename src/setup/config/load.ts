@@ -1,9 +1,8 @@
-import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { type Located, parseYaml } from "../../base/document.js";
 import { MINUTE } from "../../base/duration.js";
 import { shippedPath } from "../../base/package-root.js";
-import { readSource, type Source } from "../../base/read.js";
+import { inputExists, readSource, type Source } from "../../base/read.js";
 import { validate } from "../../base/validate.js";
 import type { PrometheusMajor } from "../../prometheus/promql/series.js";
 import { namesIn } from "../../prometheus/scrape/exposition.js";
@@ -42,7 +41,7 @@ export function referenceConfig(major?: PrometheusMajor): Config {
 export function loadConfig(options: ConfigOptions = {}): Config {
   const file =
     options.config ??
-    CONFIG_NAMES.find((name) => existsSync(name)) ??
+    CONFIG_NAMES.find((name) => inputExists(name)) ??
     (options.rules?.length ? undefined : referenceFile());
   const config = parseConfig(file === undefined ? undefined : readSource(file), options);
   // Our own routes' timers and inhibitions are no demand on a team that only names its routes.

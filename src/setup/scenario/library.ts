@@ -5,7 +5,7 @@ import type { Fault } from "../../../fakes/faults/fault.js";
 import { type Located, parseYaml } from "../../base/document.js";
 import { shippedPath } from "../../base/package-root.js";
 import { InputError, type Problem } from "../../base/problem.js";
-import { readSource } from "../../base/read.js";
+import { inputExists, readSource, searched } from "../../base/read.js";
 import { didYouMean } from "../../base/suggest.js";
 import { validate } from "../../base/validate.js";
 import { type ScenarioFile, scenarioFile } from "./schema.js";
@@ -18,9 +18,11 @@ export interface Scenario extends Located<ScenarioFile> {
 }
 
 function yamlFilesIn(folder: string): string[] {
-  return globSync("**/*.{yaml,yml}", { cwd: folder, ignore: "**/node_modules/**" })
-    .sort()
-    .map((file) => join(folder, file));
+  return searched(() =>
+    globSync("**/*.{yaml,yml}", { cwd: folder, ignore: "**/node_modules/**" })
+      .sort()
+      .map((file) => join(folder, file)),
+  );
 }
 
 function nameOfFile(file: string): string {
@@ -83,14 +85,13 @@ export function loadScenarios(selectors: string[]): Scenario[] {
 function filesOf(selector: string, shipped: Map<string, string>): string[] {
   const named = shipped.get(selector);
   if (named) return [named];
-  const stats = statSync(selector, { throwIfNoEntry: false });
-  if (!stats) {
+  if (!inputExists(selector)) {
     throw new InputError({
       message: `"${selector}" is neither a shipped scenario nor a file or folder`,
       next: didYouMean(selector, shipped.keys()),
     });
   }
-  const files = stats.isDirectory() ? yamlFilesIn(selector) : [selector];
+  const files = statSync(selector).isDirectory() ? yamlFilesIn(selector) : [selector];
   if (files.length > 0) return files;
   throw new InputError({
     file: selector,

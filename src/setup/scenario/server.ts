@@ -1,6 +1,6 @@
 // Which fake a scenario runs on, from a shipped name, a definition or a real server's catalog.
 
-import { existsSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import type { Conduct } from "../../../fakes/definition.js";
 import { type ServerDefinition, serverDefinition } from "../../../fakes/definition.js";
@@ -9,7 +9,7 @@ import { FORBIDDEN_TOOL, pickSynthetic } from "../../../fakes/roles.js";
 import type { Located } from "../../base/document.js";
 import { shippedPath } from "../../base/package-root.js";
 import { InputError, type Place } from "../../base/problem.js";
-import { readSource } from "../../base/read.js";
+import { inputExists, readSource } from "../../base/read.js";
 import { didYouMean } from "../../base/suggest.js";
 import { validate } from "../../base/validate.js";
 import { parseCatalog } from "../../mcp/catalog/catalog-file.js";
@@ -33,7 +33,7 @@ export function loadDefinition(name: string, place: Partial<Place>): ServerDefin
     return validate(parseData(readSource(shippedPath("fakes/servers", `${name}.yaml`))), serverDefinition).value;
   }
   const path = resolve(dirname(place.file ?? "."), name);
-  if (!existsSync(path)) {
+  if (!inputExists(path)) {
     const next = `Give the path of a catalog, a manifest or a definition, or a shipped fake. ${didYouMean(name, shipped)}`;
     throw new InputError({ ...place, message: `there is no server "${name}"`, next });
   }
