@@ -24,7 +24,7 @@ export function shuffledMutants(seed) {
   const rank = ({ target, change, place }) =>
     createHash("sha256").update([seed, target, change, place.line].join()).digest("hex");
   return [...ruleMutations(original), ...routeMutations(original)]
-    .filter((mutation) => typeof loadMutant(mutation, original, []) !== "string")
+    .filter((mutation) => typeof loadMutant(mutation, original) !== "string")
     .sort((a, b) => rank(a).localeCompare(rank(b)));
 }
 

@@ -55,7 +55,27 @@ export function createExchange(request: Request, caller: Caller, path = MCP_PATH
     protocol: readProtocolVersion(request.message, request.headers["mcp-protocol-version"]),
     replica: "",
     dependency: "",
-    inside: {},
+    isFirst: false,
+    inside: { outcome: undefined, errorCode: undefined, isRaised: false, isForwarded: false, isCancelled: false },
+  };
+}
+
+/** A copy for the next layer. Spreading would give each kind of copy a shape of its own, and slow all code that reads one. */
+export function passedOn(
+  exchange: Exchange,
+  changes: Partial<Pick<Exchange, "request" | "protocol" | "replica" | "dependency">>,
+): Exchange {
+  return {
+    request: changes.request ?? exchange.request,
+    caller: exchange.caller,
+    path: exchange.path,
+    method: exchange.method,
+    tool: exchange.tool,
+    protocol: changes.protocol ?? exchange.protocol,
+    replica: changes.replica ?? exchange.replica,
+    dependency: changes.dependency ?? exchange.dependency,
+    isFirst: exchange.isFirst,
+    inside: exchange.inside,
   };
 }
 

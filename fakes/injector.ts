@@ -1,7 +1,7 @@
 import { NOTHING_TO_CANCEL } from "../src/mcp/protocol/framing.js";
 import type { Answer, Cancel, Clock, Message } from "../src/mcp/protocol/wire.js";
 import { LAYERS, type Layer } from "../src/model/recording.js";
-import { answerNow, type Caller, type Exchange, type Hop, MCP_PATH } from "./exchange.js";
+import { answerNow, type Caller, type Exchange, type Hop, MCP_PATH, passedOn } from "./exchange.js";
 import type { Decision, Fault } from "./faults/fault.js";
 import { LIST_CHANGED } from "./mcp/signals.js";
 import type { Random } from "./random.js";
@@ -100,7 +100,7 @@ export class Injector {
     if (isAltered) active.injection.touched += weight;
     const proceed = (): Cancel => {
       if (answer) return answerNow(respond, answer);
-      return this.#pass(faults, index + 1, hop, request ? { ...exchange, request } : exchange, (original) => {
+      return this.#pass(faults, index + 1, hop, request ? passedOn(exchange, { request }) : exchange, (original) => {
         // Others may have used up its `times` while this one was on its way.
         if (!isAltered && weight > remaining(active)) return respond(original);
         const rewritten = rewrite(decision, original);

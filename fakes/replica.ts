@@ -1,5 +1,5 @@
 import type { Reply } from "../src/mcp/protocol/wire.js";
-import { answerNow, type Exchange, type Hop, MCP_PATH, SSE_PATH, type Wrap } from "./exchange.js";
+import { answerNow, type Exchange, type Hop, MCP_PATH, passedOn, SSE_PATH, type Wrap } from "./exchange.js";
 import type { HandlerContext } from "./mcp/call-tool.js";
 import { createHandler } from "./mcp/handler.js";
 import { createSseEndpoint } from "./mcp/http-sse.js";
@@ -52,7 +52,9 @@ export class Replica {
       return (exchange.request.url.startsWith(SSE_PATH) ? sseEndpoint : endpoint)(exchange, respond);
     });
     this.http = (exchange, respond) =>
-      this.up ? routes({ ...exchange, replica: name }, respond) : answerNow(respond, { cut: "connection refused" });
+      this.up
+        ? routes(passedOn(exchange, { replica: name }), respond)
+        : answerNow(respond, { cut: "connection refused" });
   }
 
   stop(): void {

@@ -1,6 +1,7 @@
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT, scratch, timeFiredrill } from "../measure.js";
+import { newCache, ROOT, scratch, timeFiredrill } from "../measure.js";
+import { scaled } from "../promtool.js";
 
 function timeMutate(args, options) {
   const file = join(scratch, "mutants.json");
@@ -12,8 +13,10 @@ function timeMutate(args, options) {
 }
 
 export default async function* rows() {
-  const { seconds, megabytes, score, valid } = timeMutate([]);
-  yield { name: "mutate: the reference monitoring, recording included", value: seconds, unit: "s", atMost: 60 };
+  const cache = newCache();
+  timeFiredrill(["run"], { runs: 1, cache });
+  const { seconds, megabytes, score, valid } = timeMutate([], { cache });
+  yield { name: "mutate: the reference monitoring, after `run`", value: seconds, unit: "s", atMost: scaled(20) };
   yield { name: "mutate: valid mutants", value: valid, unit: "mutants", atLeast: 300 };
   yield { name: "mutate: killed by the library", value: score, unit: "%", atLeast: 90 };
   yield { name: "mutate: peak memory", value: megabytes, unit: "MB" };
@@ -21,7 +24,7 @@ export default async function* rows() {
   yield { name: `mutate: a team's ${team.valid} mutants`, value: team.seconds, unit: "s" };
 
   const page = join(scratch, "report.html");
-  const html = timeFiredrill(["run", "--html", page], { runs: 1 });
-  yield { name: "run --html: the whole library", value: html.seconds, unit: "s" };
+  const html = timeFiredrill(["run", "--html", page], { runs: 1, cache });
+  yield { name: "run --html: the whole library, after `run`", value: html.seconds, unit: "s" };
   yield { name: "run --html: the page", value: readFileSync(page).length / 1000, unit: "kB" };
 }

@@ -3,7 +3,7 @@ import { ERROR } from "../../src/mcp/protocol/errors.js";
 import { classifyStatus } from "../../src/mcp/protocol/outcome.js";
 import type { Answer, Cancel, Clock } from "../../src/mcp/protocol/wire.js";
 import type { Effects } from "../effects.js";
-import { answerNow, type Exchange, type Hop } from "../exchange.js";
+import { answerNow, type Exchange, type Hop, passedOn } from "../exchange.js";
 import { latencyAround, type Random } from "../random.js";
 import type { FakeServer } from "../release.js";
 import { errorReply, resultReply, textResult, toolError } from "../replies.js";
@@ -63,7 +63,7 @@ export function callTool(
   };
   let stopWaiting: Cancel | undefined;
   let answered = false;
-  const abandon = dependencies({ ...exchange, dependency }, (answer) => {
+  const abandon = dependencies(passedOn(exchange, { dependency }), (answer) => {
     answered = true;
     stopWaiting?.();
     const isWell = "status" in answer && classifyStatus(answer.status, answer.headers) === "ok";

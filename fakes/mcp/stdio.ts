@@ -2,7 +2,7 @@ import { decodeBody } from "../../src/mcp/protocol/encode.js";
 import { ERROR } from "../../src/mcp/protocol/errors.js";
 import { NOTHING_TO_CANCEL, stdioLine } from "../../src/mcp/protocol/framing.js";
 import type { Answer, Cancel, ProcessEvents } from "../../src/mcp/protocol/wire.js";
-import { type Caller, createExchange, type Exchange, type Hop } from "../exchange.js";
+import { type Caller, createExchange, type Exchange, type Hop, passedOn } from "../exchange.js";
 import type { FakeServer } from "../release.js";
 import { errorReply } from "../replies.js";
 import { answerBatch, batchIn } from "./batch.js";
@@ -44,7 +44,8 @@ export class StdioConnection {
   receive(line: string): void {
     if (this.#hasExited) return;
     const request = { verb: "POST", url: "", headers: {}, ...decodeBody(line) };
-    const exchange = { ...createExchange(request, this.caller), replica: this.replica.name, isFirst: this.#isFirst };
+    const exchange = passedOn(createExchange(request, this.caller), { replica: this.replica.name });
+    exchange.isFirst = this.#isFirst;
     const { message } = request;
     if (!message && batchIn(exchange)) this.#dispatchBatch(exchange);
     else if (!message) this.#output.answer(errorReply(exchange, 400, { code: ERROR.parse, message: "Parse error" }));
@@ -109,7 +110,7 @@ export class StdioConnection {
       const deliver = (signal: unknown): void => this.#output.print(stdioLine(signal));
       this.#stopListening ??= this.replica.signals.listen({ deliver, close: NOTHING_TO_CANCEL });
     }
-    if (this.#protocol) return { ...exchange, protocol: this.#protocol };
+    if (this.#protocol) return passedOn(exchange, { protocol: this.#protocol });
     return errorReply(exchange, 400, { code: ERROR.invalidRequest, message: "Send initialize first" });
   }
 

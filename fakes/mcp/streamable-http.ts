@@ -1,7 +1,7 @@
 import { ERROR } from "../../src/mcp/protocol/errors.js";
 import type { Protocol } from "../../src/mcp/protocol/versions.js";
 import type { Answer, Cancel, Reply } from "../../src/mcp/protocol/wire.js";
-import { answerNow, type Exchange, type Hop } from "../exchange.js";
+import { answerNow, type Exchange, type Hop, passedOn } from "../exchange.js";
 import type { FakeServer } from "../release.js";
 import { emptyReply, errorReply, SSE_HEADERS } from "../replies.js";
 import { answerBatch, batchIn } from "./batch.js";
@@ -31,7 +31,7 @@ export function createEndpoint(server: FakeServer, sessions: Sessions, signals: 
   function initialize(exchange: Exchange, respond: Respond): Cancel {
     const protocol = agreedVersion(exchange, server);
     if (!protocol) return answerNow(respond, unsupportedVersion(exchange, server));
-    return handle({ ...exchange, protocol }, (answer) => {
+    return handle(passedOn(exchange, { protocol }), (answer) => {
       if (!("status" in answer) || !answer.message?.result) return respond(answer);
       respond({ ...answer, headers: { ...answer.headers, "mcp-session-id": sessions.open(protocol) } });
     });
@@ -51,8 +51,10 @@ export function createEndpoint(server: FakeServer, sessions: Sessions, signals: 
     if (claimed !== undefined && !server.protocols.includes(claimed as Protocol)) {
       return answerNow(respond, refuse(exchange, 400, "Unsupported protocol version"));
     }
-    if (verb === "POST" && !exchange.request.message) return answerBatch({ ...exchange, protocol }, handler, respond);
-    if (verb === "POST") return handle(exchange.protocol === protocol ? exchange : { ...exchange, protocol }, respond);
+    if (verb === "POST" && !exchange.request.message)
+      return answerBatch(passedOn(exchange, { protocol }), handler, respond);
+    if (verb === "POST")
+      return handle(exchange.protocol === protocol ? exchange : passedOn(exchange, { protocol }), respond);
     if (verb === "GET")
       return answerNow(
         respond,

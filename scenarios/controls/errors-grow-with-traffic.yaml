@@ -2,6 +2,7 @@ name: errors-grow-with-traffic
 about: Traffic grows fiftyfold. About one request in a hundred fails in the server and one at the edge, and some writes are lost.
 tags: [thresholds]
 protocols: [2026-07-28]
+traffic: { default: 12/m } # It grows from this.
 server: notebook
 duration: 25m
 faults:

@@ -42,20 +42,22 @@ export class SimulatedAgent {
     const { world, time, recorder, streams } = context;
     const { protocol, transport } = world;
     const { name, workflow } = agentConfig;
-    const caller: Caller = {
+    const newCaller = (): Caller => ({
       actor: "agent",
       name,
       workflow,
       transport,
       client: `${name}/${HOST_VERSION}`,
       weight: 1,
-    };
+      isUnrecorded: false,
+    });
+    const caller = newCaller();
     this.#approved = world.server.release;
     this.#picker = new TaskPicker(streams(`${name}/tasks`)());
     recorder.event({ type: "target", exporter: "agent", instance: name, up: true });
     this.#offer([]);
 
-    this.#loadCaller = { ...caller };
+    this.#loadCaller = newCaller();
     const access = agentAccess(context, sdk, caller, this.#loadCaller);
     this.host = new Host({
       agentConfig,

@@ -1,15 +1,11 @@
 import { once } from "node:events";
-import { createRequire } from "node:module";
-import { availableParallelism } from "node:os";
-import { Worker } from "node:worker_threads";
+import type { Worker } from "node:worker_threads";
 import type { Cache } from "../base/cache.js";
 import { type CacheEntry, readEntry } from "../base/cache-entry.js";
+import { newWorker, THREADS } from "../base/workers.js";
 import type { Recording } from "../model/recording.js";
 import type { Setup } from "../setup/scenario/setup.js";
 import { decodeRecording, entryFor, withOrigin } from "./stored.js";
-
-/** Each worker loads the SDKs anew, so beyond this more of them only cost memory. */
-const MOST_WORKERS = 8;
 
 /** What a worker records, and where it stores that. */
 export interface Job {
@@ -19,17 +15,11 @@ export interface Job {
 
 const spares: Worker[] = [];
 
-function newWorker(): Worker {
-  // Its output is kept from stdout, which may be holding a JSON report, and never read: that would hold the process.
-  // Some of the flags that the caller's Node was started with, such as --input-type, would stop a worker.
-  // Libraries take settings from the environment, and a recording must depend on its set-up alone.
-  const options = { stdout: true, stderr: true, execArgv: [], env: { NODE_OPTIONS: process.env.NODE_OPTIONS ?? "" } };
-  return new Worker(createRequire(import.meta.url).resolve("#record-worker"), options);
-}
+const newRecorder = (): Worker => newWorker("#record-worker", 24);
 
 /** Lets workers for a run and its healthy run load while the caller reads its files. Unused, they don't hold the process. */
 export function startSpareWorkers(): void {
-  while (spares.length < Math.min(availableParallelism(), 2)) spares.push(newWorker());
+  while (spares.length < Math.min(THREADS, 2)) spares.push(newRecorder());
   for (const worker of spares) worker.unref();
 }
 
@@ -71,8 +61,8 @@ export class RecorderPool {
   }
 
   #hire(): Worker | undefined {
-    if (this.#workers.length >= Math.min(availableParallelism(), MOST_WORKERS)) return undefined;
-    const worker = spares.pop() ?? newWorker();
+    if (this.#workers.length >= THREADS) return undefined;
+    const worker = spares.pop() ?? newRecorder();
     worker.ref();
     this.#workers.push(worker);
     return worker;

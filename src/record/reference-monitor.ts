@@ -65,9 +65,9 @@ export class ReferenceMonitor {
     const caller = {
       actor: "probe",
       name: vantage,
+      workflow: "",
       transport: world.transport,
       client: "",
-      workflow: "",
       weight: 1,
       isUnrecorded: isUnexported,
     } as const;

@@ -12,7 +12,9 @@ const OF_SHIPPED_FAULT = new Set(["name", "options", "scope", "at", "until", "fl
 
 /** Undefined if the recording may depend on more than its set-up and our code. */
 export function entryFor(setup: Setup, cache: Cache): CacheEntry | undefined {
-  const isShipped = setup.faults.every((fault) => Object.keys(fault).every((key) => OF_SHIPPED_FAULT.has(key)));
+  const isShipped = setup.faults.every((fault) =>
+    Object.entries(fault).every(([key, value]) => value === undefined || OF_SHIPPED_FAULT.has(key)),
+  );
   const text = isShipped ? exactText(setup) : undefined;
   return text === undefined ? undefined : cache.entry(`recording ${text}`);
 }

@@ -1,5 +1,5 @@
 import type { Context } from "@opentelemetry/api";
-import type { Caller, Exchange, Hop, Wrap } from "../../fakes/exchange.js";
+import { type Caller, type Exchange, type Hop, passedOn, type Wrap } from "../../fakes/exchange.js";
 import type { Random } from "../../fakes/random.js";
 import { SECOND } from "../base/duration.js";
 import type { Manifest } from "../mcp/catalog/manifest.js";
@@ -142,7 +142,7 @@ export class ScenarioTracing {
 }
 
 function carrying(exchange: Exchange, message: Message): Exchange {
-  return { ...exchange, request: { ...exchange.request, message } };
+  return passedOn(exchange, { request: { ...exchange.request, message } });
 }
 
 /** Ends a span with the exchange. */

@@ -3,7 +3,7 @@
 import { counted } from "../base/counted.js";
 import { listed } from "../base/words.js";
 import type { Status } from "../check/judge/check-result.js";
-import type { ComparedRun } from "../check/mutate/hunt.js";
+import type { ComparedRun } from "../check/mutate/hunter.js";
 import type { MutantOutcome, MutationOutcome } from "../check/mutate/mutate.js";
 import { effectiveStatus } from "../check/result/baseline.js";
 import type { Monitoring } from "../check/run/monitoring.js";

@@ -2,9 +2,10 @@ import { InputError } from "../../base/problem.js";
 import { PromqlError } from "../../prometheus/promql/error.js";
 import { rulesReadBy } from "../../prometheus/rules/dependencies.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
-import type { Plan } from "../../setup/scenario/plan.js";
 import { loadMonitoring, type Monitoring } from "../run/monitoring.js";
 import type { Mutation } from "./mutation.js";
+import { routeMutations } from "./routes.js";
+import { ruleMutations } from "./rules.js";
 
 /** A mutation that loads. */
 export interface Mutant {
@@ -15,12 +16,24 @@ export interface Mutant {
   affected: Rule[];
 }
 
-/** The mutant, or why it doesn't load. */
-export function loadMutant({ apply }: Mutation, original: Monitoring, plans: Plan[]): Mutant | string {
+export function mutationsOf(original: Monitoring): Mutation[] {
+  return [...ruleMutations(original), ...routeMutations(original)];
+}
+
+/** `loaded` has each mutation's mutant, or why it doesn't load. */
+export function loadMutants(
+  original: Monitoring,
+  mutations = mutationsOf(original),
+): { loaded: (Mutant | string)[]; valid: Mutant[] } {
+  const loaded = mutations.map((mutation) => loadMutant(mutation, original));
+  return { loaded, valid: loaded.filter((mutant) => typeof mutant !== "string") };
+}
+
+export function loadMutant({ apply }: Mutation, original: Monitoring): Mutant | string {
   try {
     const { ruleSet, routing } = apply();
     if (ruleSet === original.ruleSet) return { monitoring: { ...original, routing }, changed: [], affected: [] };
-    const monitoring = loadMonitoring(original.config, plans, {
+    const monitoring = loadMonitoring(original.config, original.plans, {
       ruleSet,
       routing,
       stackProblems: original.stackProblems,

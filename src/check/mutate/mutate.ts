@@ -1,22 +1,20 @@
 // Breaks the rules and routes, one change at a time, and finds the changes that no scenario notices.
 
 import type { Place } from "../../base/problem.js";
+import { THREADS } from "../../base/workers.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
 import { recordAll } from "../../record/record-all.js";
 import { type Status, worstStatus } from "../judge/check-result.js";
-import type { Judgement } from "../judge/judge.js";
-import { compareWithBaseline, effectiveStatus } from "../result/baseline.js";
-import { baselineSource, parseBaseline } from "../result/baseline-file.js";
-import { summarizeRun } from "../result/summary.js";
+import { effectiveStatus } from "../result/baseline.js";
+import { baselineSource } from "../result/baseline-file.js";
 import type { Monitoring } from "../run/monitoring.js";
 import type { CheckOptions } from "../run/options.js";
 import { prepareRuns } from "../run/prepare.js";
-import type { ComparedRun } from "./hunt.js";
 import { hunt } from "./hunt.js";
-import { loadMutant } from "./mutant.js";
-import type { Kind } from "./mutation.js";
-import { routeMutations } from "./routes.js";
-import { ruleMutations } from "./rules.js";
+import { ALIVE, type ComparedRun, type Hunt, hunter } from "./hunter.js";
+import { loadMutants, type Mutant, mutationsOf } from "./mutant.js";
+import type { Kind, Mutation } from "./mutation.js";
+import { hunterThread } from "./threads.js";
 
 export interface MutateOptions
   extends Pick<
@@ -48,32 +46,49 @@ export interface MutationOutcome {
   mutants: MutantOutcome[];
 }
 
-export async function mutate(
-  options: MutateOptions = {},
-  record: typeof recordAll = recordAll,
-): Promise<MutationOutcome> {
+/** With fewer pairs of a mutation and a run, another thread would take longer to start than it saved. */
+const PAIRS_FOR_A_THREAD = 4000;
+
+/** `threads` is how many try mutants. By default, that follows the size of the work and the number of cores. */
+export async function mutate(options: MutateOptions = {}, threads?: number): Promise<MutationOutcome> {
   const { minScore = 0, onProgress } = options;
-  const { config, runs: selected, monitoring: original, cache } = await prepareRuns(options);
+  const { config, runs: selected, monitoring: original, texts, cache } = await prepareRuns(options);
   // Runs that share a healthy run go together, so that its series are made once.
   const byWorld = groupBy(selected, ({ setup }) => JSON.stringify(setup.world));
   const runs = [...byWorld.values()].flat();
-  const plans = runs.map(({ plan }) => plan);
   const baselineFile = options.baseline ?? config.baseline;
-  const baseline = baselineFile === undefined ? undefined : parseBaseline(baselineSource(baselineFile, false));
-  const today = new Date().toISOString().slice(0, 10);
-  const compare = (judgement: Judgement): ComparedRun => ({
-    judgement,
-    status: judgement.status,
-    baseline: baseline && compareWithBaseline(summarizeRun(judgement), baseline, today, config.intervals.evaluation),
-  });
+  const mutations = mutationsOf(original);
+  const shared: Hunt = {
+    baseline: baselineFile === undefined ? undefined : baselineSource(baselineFile, false),
+    today: new Date().toISOString().slice(0, 10),
+    killedIn: new Int32Array(new SharedArrayBuffer(4 * mutations.length)).fill(ALIVE),
+  };
+  const { config: file, rules, alertmanager, prometheus: major } = options;
+  const inputs = { options: { config: file, rules, alertmanager, major }, texts, plans: original.plans, hunt: shared };
+  const count = threads ?? Math.min(THREADS, Math.ceil((mutations.length * runs.length) / PAIRS_FOR_A_THREAD));
+  const others = Array.from({ length: count - 1 }, () => hunterThread(inputs));
+  try {
+    const { loaded, valid } = loadMutants(original, mutations);
+    const here = hunter(original, valid, shared);
+    // Each has a second batch waiting, as this thread is busy too and hands them out late.
+    const hunters = [here, ...[...others, ...others].map((thread) => thread.hunterOr(here))];
+    const { results, kills } = await hunt(hunters, recordAll(runs, undefined, cache), (done) =>
+      onProgress?.(done, 2 * runs.length),
+    );
+    const killers = new Map([...kills].map(([id, run]) => [valid[id]!, run]));
+    return outcomeOf({ monitoring: original, results, minScore }, mutations, loaded, killers);
+  } finally {
+    await Promise.all(others.map((thread) => thread.close()));
+  }
+}
 
-  const mutations = [...ruleMutations(original), ...routeMutations(original)];
-  const loaded = mutations.map((mutation) => loadMutant(mutation, original, plans));
+function outcomeOf(
+  { monitoring, results, minScore }: Pick<MutationOutcome, "monitoring" | "results" | "minScore">,
+  mutations: Mutation[],
+  loaded: (Mutant | string)[],
+  kills: Map<Mutant, ComparedRun>,
+): MutationOutcome {
   const valid = loaded.filter((mutant) => typeof mutant !== "string");
-  const { results, kills } = await hunt(original, valid, record(runs, undefined, cache), compare, (done) =>
-    onProgress?.(done, 2 * runs.length),
-  );
-
   const score =
     !valid.some(({ changed }) => changed.length > 0) || !results.some((result) => effectiveStatus(result) === "pass")
       ? null
@@ -97,7 +112,7 @@ export async function mutate(
     ]),
     score: score && Math.floor(score * 10) / 10,
     minScore,
-    monitoring: original,
+    monitoring,
     results,
     mutants: [...groupBy(mutants, ({ file }) => file).values()].flatMap((some) =>
       some.sort((a, b) => a.line! - b.line! || a.column! - b.column!),

@@ -1,6 +1,5 @@
 // A rule's alerts on one recording stay in the cache, so that after an edit only the rules that it affects are evaluated.
 
-import { createHash } from "node:crypto";
 import { deserialize, serialize } from "node:v8";
 import type { Cache } from "../../base/cache.js";
 import { type CacheEntry, readEntry, writeEntry } from "../../base/cache-entry.js";
@@ -13,7 +12,7 @@ import { evaluationStages, findProducers } from "../../prometheus/rules/dependen
 import { compareAlerts, evaluateRules, type RuleSetResult } from "../../prometheus/rules/evaluate.js";
 import { pastNeeded, type RuleOptions } from "../../prometheus/rules/plan.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
-import { ruleSignatures } from "../../prometheus/rules/signatures.js";
+import { digestOf, ruleSignatures } from "../../prometheus/rules/signatures.js";
 import type { AlertInterval } from "../../prometheus/timeline.js";
 import { originOf } from "../../record/stored.js";
 import { isNeighbours } from "../../setup/scenario/neighbour.js";
@@ -33,8 +32,6 @@ interface Kept {
 /** So that to undo an edit, or to go back to a branch, costs nothing. */
 const OLD_RULES_KEPT = 64;
 
-const digestOf = (text: string): string => createHash("sha256").update(text).digest("base64url");
-
 /** All that `measure` may read of a config. The two that are left out only analyse rules. */
 function scrapingText({ metrics, intervals, major }: Scraping): string | undefined {
   const { isAbsent: _, isUnscraped: __, sample, ...data } = metrics;
@@ -53,7 +50,7 @@ export class KeptAlerts {
   ) {
     const text = scrapingText(monitoring.config);
     this.#scraping = text && digestOf(text);
-    this.#signatures = ruleSignatures(monitoring.ruleSet, ruleOptions(monitoring, 0, 0), monitoring.past, digestOf);
+    this.#signatures = ruleSignatures(monitoring.ruleSet, ruleOptions(monitoring, 0, 0), monitoring.past);
   }
 
   /** What evaluating every rule gives. Series are made only when they are needed, which may be when the result is explained. */

@@ -1,17 +1,28 @@
 import { type Column, type Grid, toSeries } from "../promql/column.js";
 import { labelKey, withLabels } from "../promql/labels.js";
+import { memo } from "../promql/memo.js";
 import type { Labels, Series } from "../promql/series.js";
 import { OutputSeries } from "./output-series.js";
 import type { RuleTask } from "./plan.js";
 import type { RuleEvaluator } from "./rule-evaluator.js";
+import type { Rule } from "./rule-set.js";
+
+/** A rule gives the same objects in every evaluation, so what is worked out from them is kept too. */
+const renamer = memo(
+  ({ labels: own, name }: Rule) =>
+    memo((labels: Labels) => withLabels(labels, { ...own, __name__: name }), new WeakMap()),
+  new WeakMap(),
+);
 
 export class RecordingState implements RuleEvaluator {
   readonly alerts = [];
   private readonly written = new OutputSeries();
   private whole: Series[] | undefined;
-  private readonly renamed = new WeakMap<Labels, Labels>();
+  private readonly renamed: (labels: Labels) => Labels;
 
-  constructor(private readonly task: RuleTask) {}
+  constructor(private readonly task: RuleTask) {
+    this.renamed = renamer(task.rule);
+  }
 
   step(at: number, columns: readonly Column[], i: number): string | undefined {
     const present = columns.filter((column) => column.present[i]);
@@ -41,9 +52,6 @@ export class RecordingState implements RuleEvaluator {
   }
 
   private labelsOf({ labels }: Column): Labels {
-    const { rule } = this.task;
-    if (!this.renamed.has(labels))
-      this.renamed.set(labels, withLabels(labels, { ...rule.labels, __name__: rule.name }));
-    return this.renamed.get(labels)!;
+    return this.renamed(labels);
   }
 }

@@ -15,7 +15,7 @@ import { delayFor, planRules, type RuleOptions, type RuleTask, stepwiseInputs, t
 import { RecordingState } from "./recording-state.js";
 import type { RuleEvaluator } from "./rule-evaluator.js";
 import type { Rule, RuleSet } from "./rule-set.js";
-import { definitionOf } from "./signatures.js";
+import { definitionOf, rivalsOf } from "./signatures.js";
 
 export interface RuleTaskResult {
   /** Equal for two rules that must give the same outcome on the same series, given the same `start`. */
@@ -41,6 +41,7 @@ let outcomesMade = 0;
 export class RuleRun {
   readonly tasks = new Map<Rule, RuleTask>();
   readonly outcomes = new Map<Rule, RuleTaskResult>();
+  #bySignature: Map<string, RuleTaskResult> | undefined;
 
   /** Outcomes of an `earlier` run on the same store and options are kept for the rules that nothing has changed. */
   constructor(
@@ -49,7 +50,7 @@ export class RuleRun {
     readonly options: RuleOptions,
     earlier?: RuleRun,
   ) {
-    const known = new Map([...(earlier?.outcomes.values() ?? [])].map((outcome) => [outcome.signature, outcome]));
+    const known = earlier?.bySignature() ?? new Map();
     for (const stage of planRules(ruleSet, options)) {
       for (const task of stage) this.tasks.set(task.rule, task);
       const task = stage[0]!;
@@ -57,6 +58,11 @@ export class RuleRun {
       else if (task.inputs.has(task.rule)) this.runOnOwnOutput(task);
       else this.runAtOnce(task, known);
     }
+  }
+
+  private bySignature(): Map<string, RuleTaskResult> {
+    this.#bySignature ??= new Map([...this.outcomes.values()].map((outcome) => [outcome.signature, outcome]));
+    return this.#bySignature;
   }
 
   viewOf(rule: Rule): RuleView {
@@ -79,14 +85,17 @@ export class RuleRun {
   failures(): RuleFailure[] {
     const results = this.inTurn().map((rule) => {
       const { state, failure } = this.outcomes.get(rule)!;
-      return { rule, series: state.series(), failure };
+      const mayClash = this.options.lockstep || rivalsOf(rule).length > 1;
+      return { rule, series: mayClash ? state.series() : [], failure };
     });
     return firstRuleFailures(results, this.options, this.scraped);
   }
 
   inTurn(): Rule[] {
     const groups = this.options.lockstep ?? this.ruleSet.groups;
-    return groups.flatMap((group) => group.rules).filter((rule) => this.outcomes.has(rule));
+    const rules: Rule[] = [];
+    for (const group of groups) for (const rule of group.rules) if (this.outcomes.has(rule)) rules.push(rule);
+    return rules;
   }
 
   annotationsOf(rule: Rule, alert: EvaluatedAlert, at: number): Labels {

@@ -1,14 +1,17 @@
 // What tells that a rule will do as another did.
 
+import { createHash } from "node:crypto";
 import { groupBy, memo } from "../promql/memo.js";
-import { ruleReads } from "./dependencies.js";
+import { ALERTS, ruleReads } from "./dependencies.js";
 import { planRules, type RuleOptions } from "./plan.js";
-import type { Rule, RuleSet } from "./rule-set.js";
+import type { Rule, RuleGroup, RuleSet } from "./rule-set.js";
 
-/** All that a rule itself says of which samples it writes. */
+export const digestOf = (text: string): string => createHash("sha256").update(text).digest("base64url");
+
+/** A digest of all that a rule itself says of which samples it writes. */
 export const definitionOf = memo(
   ({ kind, name, text, holdFor, keepFiringFor, labels, group }: Rule): string =>
-    JSON.stringify([kind, name, text, holdFor, keepFiringFor, labels, group.limit]),
+    digestOf(JSON.stringify([kind, name, text, holdFor, keepFiringFor, labels, group.limit])),
   new WeakMap(),
 );
 
@@ -21,7 +24,6 @@ export function ruleSignatures(
   ruleSet: RuleSet,
   options: RuleOptions,
   past: (name: string) => number | undefined,
-  digestOf: (text: string) => string,
 ): Map<Rule, string | undefined> | undefined {
   const tasks = planRules(ruleSet, options).flat();
   if (tasks.some(({ rule }) => hasQuery(rule))) return undefined;
@@ -33,22 +35,27 @@ export function ruleSignatures(
     const parts = isKnown && [rule.annotations, head, grid.step, queryOffset, read, names.map((name) => past(name!))];
     alone.set(rule, parts ? digestOf(definitionOf(rule) + JSON.stringify(parts)) : undefined);
   }
-  // A rule fails if another in its group writes the same series first, so those of one name stand or fall together.
-  const signatures = new Map<Rule, string | undefined>();
-  for (const ofGroup of groupBy(alone.keys(), ({ group }) => group).values()) {
-    for (const rivals of groupBy(ofGroup, writtenName).values()) {
-      const all = rivals.map((rule) => alone.get(rule));
-      for (const rule of rivals)
-        signatures.set(rule, all.includes(undefined) ? undefined : digestOf([alone.get(rule), ...all].join()));
-    }
-  }
-  return signatures;
+  // Rivals stand or fall together.
+  const together = (rule: Rule): string | undefined => {
+    const all = [rule, ...rivalsOf(rule)].filter((one) => alone.has(one)).map((one) => alone.get(one));
+    return all.includes(undefined) ? undefined : digestOf(all.join());
+  };
+  return new Map([...alone.keys()].map((rule) => [rule, together(rule)]));
 }
 
-/** A recording rule may be named ALERTS, and then it is a rival of every alert in its group. */
-function writtenName({ name, group }: Rule): string {
-  return group.rules.some((rule) => rule.kind === "record" && rule.name.startsWith("ALERTS")) ? "" : name;
+/** The rules of its group that may write the same series, and so make it fail. It is among them. */
+export function rivalsOf({ name, group }: Rule): Rule[] {
+  return namesakesIn(group)?.get(name) ?? group.rules;
 }
+
+/** Null if a recording rule is named ALERTS, and so is a rival of every alert. */
+const namesakesIn = memo(
+  ({ rules }: RuleGroup) =>
+    rules.some(({ kind, name }) => kind === "record" && name.startsWith(ALERTS))
+      ? null
+      : groupBy(rules, ({ name }) => name),
+  new WeakMap(),
+);
 
 export function hasQuery({ templates }: Rule): boolean {
   return [...templates.labels, ...templates.annotations].some(([, template]) => template.asksPrometheus);

@@ -22,7 +22,7 @@ import { readSamples, sampleAge } from "./sample.js";
 import { type ConfigFile, configSchema } from "./schema.js";
 import { inWorld, readWorld } from "./world.js";
 
-interface ConfigOptions {
+export interface ConfigOptions {
   config?: string;
   rules?: string[];
   alertmanager?: string;

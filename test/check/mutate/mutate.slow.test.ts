@@ -25,14 +25,6 @@ const alert = (expr, more = "for: 7m") =>
 const rules = (...lines) => `groups:\n  - name: mcp\n    rules:\n${lines.join("")}`;
 const REFUSED = "sum(rate(mcp_auth_failures_total[5m])) > 0.05";
 
-// Each test has the same two scenarios, so they are recorded once.
-const recordings = new Map();
-async function* recordOnce(runs) {
-  const missing = runs.filter(({ plan }) => !recordings.has(plan.name));
-  for await (const recorded of recordAll(missing)) recordings.set(recorded.run.plan.name, recorded);
-  for (const run of runs) yield { ...recordings.get(run.plan.name), run };
-}
-
 function setUp(files, names = Object.keys(SCENARIOS)) {
   const folder = folderWith({ "firedrill.yaml": "rules: [rules.yml]", ...SCENARIOS, ...files });
   return { folder, config: join(folder, "firedrill.yaml"), scenarios: names.map((name) => join(folder, name)) };
@@ -42,7 +34,7 @@ const fates = ({ mutants }) =>
 
 describe("a mutant", { timeout: 120_000 }, () => {
   test("is killed by the scenario that notices it, and survives if none does", async () => {
-    const report = await mutate(setUp({ "rules.yml": rules(alert(REFUSED)) }), recordOnce);
+    const report = await mutate(setUp({ "rules.yml": rules(alert(REFUSED)) }));
     expect(fates(report)).toEqual({
       "[5m] → [25m]": "outage",
       "[5m] → [1m]": "outage",
@@ -58,7 +50,7 @@ describe("a mutant", { timeout: 120_000 }, () => {
 
   test("that doesn't load is invalid, and counts for nothing", async () => {
     const lone = '{__name__=~"mcp_auth_failures_total|", job="mcp-server"}';
-    const report = await mutate(setUp({ "rules.yml": rules(alert(REFUSED.replace(/mcp_\w+/, lone))) }), recordOnce);
+    const report = await mutate(setUp({ "rules.yml": rules(alert(REFUSED.replace(/mcp_\w+/, lone))) }));
     const invalid = report.mutants.filter(({ status }) => status === "invalid");
     expect(invalid.map(({ change }) => change)).toContain('drop job="mcp-server"');
     expect(invalid[0].reason).toMatch(/matcher/);
@@ -67,7 +59,7 @@ describe("a mutant", { timeout: 120_000 }, () => {
 
   test("is not killed by a result that is unknown", async () => {
     const files = { "rules.yml": rules(alert(`${REFUSED} unless on () maintenance_window`)) };
-    expect(fates(await mutate(setUp(files), recordOnce))["unless → and"]).toBe("survived");
+    expect(fates(await mutate(setUp(files)))["unless → and"]).toBe("survived");
   });
 
   test("is not killed by a run that failed before, whether or not the baseline excuses it", async () => {
@@ -76,8 +68,8 @@ describe("a mutant", { timeout: 120_000 }, () => {
       "gaps.yaml": "gaps: { outage: { reason: later } }",
     });
     const [red, excused] = [
-      await mutate(options, recordOnce),
-      await mutate({ ...options, baseline: join(options.folder, "gaps.yaml") }, recordOnce),
+      await mutate(options),
+      await mutate({ ...options, baseline: join(options.folder, "gaps.yaml") }),
     ];
     expect([red.status, excused.status]).toEqual(["fail", "pass"]);
     expect(red.notes[0]).toMatch(/^1 scenario didn't pass before any change.*: outage\.$/);
@@ -89,7 +81,7 @@ describe("a mutant", { timeout: 120_000 }, () => {
     const options = setUp({ "rules.yml": rules(alert(REFUSED, "for: 2m")) }, ["outage.yaml"]);
     const fatesWith = async (text) => {
       writeFileSync(join(options.folder, "baseline.yaml"), text);
-      return fates(await mutate({ ...options, baseline: join(options.folder, "baseline.yaml") }, recordOnce));
+      return fates(await mutate({ ...options, baseline: join(options.folder, "baseline.yaml") }));
     };
     expect((await fatesWith(""))["for: 2m → for: 10m"]).toBe("survived");
     expect((await fatesWith("detection: { outage: { page service: 5m } }"))["for: 2m → for: 10m"]).toBe("outage");
@@ -107,15 +99,16 @@ describe("a mutant", { timeout: 120_000 }, () => {
       "      - { alert: Again, expr: 'count(ALERTS{severity=\"page\"}) > 1', labels: { severity: ticket } }\n",
     ];
     const options = setUp({ "rules.yml": rules(...recorded) });
-    const report = await mutate(options, recordOnce);
-    const { config, runs } = await prepareRuns(options);
+    const report = await mutate(options);
+    expect(await mutate(options, 3)).toEqual(report);
+    const { config, runs, cache } = await prepareRuns(options);
     const plans = runs.map(({ plan }) => plan);
     const expected = [];
     const original = loadMonitoring(config, plans);
     for (const { place, change, apply } of ruleMutations(original)) {
       const search = new TimingSearch(loadMonitoring(config, plans, { ...original, ...apply() }));
       let status = "survived";
-      for await (const recorded of recordOnce(runs)) {
+      for await (const recorded of recordAll(runs, undefined, cache)) {
         const { judgement } = await search.judge(recordedRun(recorded));
         if (effectiveStatus(judgement) === "fail") status = "killed";
       }

@@ -63,7 +63,7 @@ function mutationsIn(files) {
   return [...ruleMutations(monitoring), ...routeMutations(monitoring)].map((mutation) => ({
     ...mutation,
     said: `${mutation.place.line}: ${mutation.change}`,
-    mutant: loadMutant(mutation, monitoring, []),
+    mutant: loadMutant(mutation, monitoring),
     monitoring,
   }));
 }

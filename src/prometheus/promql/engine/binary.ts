@@ -41,7 +41,8 @@ function resultLabels(many: Labels, one: Labels, expr: Binary): Labels {
   let labels = isComparison(op) ? many : withoutName(many);
   if (group?.include.length) {
     labels = withLabels(labels, Object.fromEntries(group.include.map((name) => [name, labelValue(one, name)])));
-  } else if (!group && matching.keep) labels = projection(matching)(labels);
+  } else if (!group && (matching.keep || (matching.names.length > 0 && !labels.__name__)))
+    labels = projection(matching)(labels);
   else if (!group && matching.names.length > 0) labels = dropLabels(labels, matching.names);
   return bool ? withoutName(labels) : labels;
 }

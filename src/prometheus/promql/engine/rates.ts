@@ -1,18 +1,8 @@
-import { memo } from "../memo.js";
 import { zeros } from "./scratch.js";
 import { slidingSum } from "./sliding.js";
-import type { Windows } from "./windows.js";
+import type { Extrapolation, Windows } from "./windows.js";
 
-/** In seconds, at each step: the time between a window's first and last samples, and how far to extend it each way. */
-interface Extrapolation {
-  sampled: Float64Array;
-  before: Float64Array;
-  after: Float64Array;
-  /** The extended time over the sampled time. */
-  factor: Float64Array;
-}
-
-const extrapolationOf: (windows: Windows) => Extrapolation = memo(({ times, lo, hi, ends, range }) => {
+function extrapolationOf({ times, lo, hi, ends, range }: Windows): Extrapolation {
   const sampled = zeros(Float64Array, lo.length);
   const before = zeros(Float64Array, lo.length);
   const after = zeros(Float64Array, lo.length);
@@ -30,7 +20,7 @@ const extrapolationOf: (windows: Windows) => Extrapolation = memo(({ times, lo, 
     factor[i] = (sampled[i]! + before[i]! + after[i]!) / sampled[i]!;
   }
   return { sampled, before, after, factor };
-}, new WeakMap());
+}
 
 /** A series that stops well short of the window's edge is taken to have lived for another half interval. */
 function extension(toEdge: number, interval: number): number {
@@ -104,6 +94,7 @@ export function extrapolate(values: Float64Array, windows: Windows, kind: "delta
   fillDifferences(result, values, windows);
   if (kind !== "delta") addResets(result, values, windows);
   const seconds = kind === "rate" ? Math.floor(range / 1000) + (range % 1000) / 1000 : 1;
-  scaleChanges(result, values, lo, extrapolationOf(windows), kind !== "delta", seconds);
+  windows.extrapolation ??= extrapolationOf(windows);
+  scaleChanges(result, values, lo, windows.extrapolation, kind !== "delta", seconds);
   return result;
 }

@@ -4,12 +4,23 @@ import type { Grid } from "../column.js";
 import type { EvalContext } from "./context.js";
 import { zeros } from "./scratch.js";
 
+/** In seconds, at each step: the time between a window's first and last samples, and how far to extend it each way. */
+export interface Extrapolation {
+  sampled: Float64Array;
+  before: Float64Array;
+  after: Float64Array;
+  /** The extended time over the sampled time. */
+  factor: Float64Array;
+}
+
 /** Which samples each step's window holds: those from index `lo[step]` up to but excluding `hi[step]`. */
 export class Windows {
   readonly lo: Int32Array;
   readonly hi: Int32Array;
   /** How many samples the windows hold in all, overlaps included. */
   readonly total: number;
+  /** Worked out once for all the series that have these windows. */
+  extrapolation: Extrapolation | undefined;
   readonly #holding: Uint8Array[] = [];
 
   constructor(
