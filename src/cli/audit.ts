@@ -1,3 +1,4 @@
+import { InputError } from "../base/problem.js";
 import { readSource } from "../base/read.js";
 import { audit, type Evidence } from "../mcp/convergence/audit.js";
 import { evidenceIn } from "../mcp/convergence/evidence.js";
@@ -6,7 +7,25 @@ import { EXIT, printJson } from "./output.js";
 
 const EXIT_OF = { converged: EXIT.pass, stale: EXIT.fail, incomplete: EXIT.fail, unverifiable: EXIT.unknown };
 
-export default async function auditFile(file: string, options: { json?: boolean }): Promise<void> {
+export default async function auditCommand(
+  words: string[],
+  options: { maxAge?: string; json?: boolean },
+): Promise<void> {
+  const dashes = process.argv.indexOf("--");
+  const command = dashes < 0 ? [] : process.argv.slice(dashes + 1);
+  if (command[0] && command.length === words.length)
+    return (await import("./audit-program.js")).auditProgram(command, options);
+  if (words.length > 1 || dashes >= 0)
+    throw new InputError({
+      message: "audit takes one file of evidence, or a program after --",
+      next: "To audit an agent, write: mcp-firedrill audit -- python agent.py",
+    });
+  if (options.maxAge !== undefined)
+    throw new InputError({ message: "--max-age is for a program", next: 'In a file of evidence, write "maxAgeMs".' });
+  return auditFile(words[0]!, options);
+}
+
+async function auditFile(file: string, options: { json?: boolean }): Promise<void> {
   const result = audit(await loadEvidence(file));
   if (options.json) printJson(result);
   else console.log(`${result.verdict}: ${result.reason}\nNext: ${result.next}`);

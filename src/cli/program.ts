@@ -325,9 +325,22 @@ program
 program
   .command("audit")
   .description("say whether a client's tools have converged on the server's")
-  .argument("<file>", "convergence evidence; - for stdin")
+  .usage("[options] (<file> | -- command...)")
+  .argument(
+    "<file|command...>",
+    "convergence evidence, or - for stdin; or, after --, an agent to put through the scenarios",
+  )
+  .option("--max-age <duration>", "the agent's refresh policy: the longest that it keeps a listing without a signal")
   .option("--json", "print one JSON document")
-  .addHelpText("after", "\nExit codes: 0 converged, 1 stale or incomplete, 2 bad input, 3 unverifiable.")
+  .addHelpText(
+    "after",
+    `
+An agent gets its server in MCP_URL. For each line on its stdin, it prints the tools
+that it now offers its model, as one line of {"tools": [...]}.
+
+Exit codes for a file: 0 converged, 1 stale or incomplete, 2 bad input, 3 unverifiable.
+For an agent: 0 pass, 1 fail, 2 it died, hung or printed something else, 3 unknown.`,
+  )
   .action(lazy(() => import("./audit.js")));
 
 program

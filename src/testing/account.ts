@@ -1,11 +1,12 @@
 // What a test says of a result. For a scenario, these are the command's own words.
 
 import { printable } from "../base/printable.js";
+import { listed } from "../base/words.js";
 import { effectiveStatus } from "../check/result/baseline.js";
 import { type Evidence, toMilliseconds } from "../mcp/convergence/audit.js";
 import { accountOf, headlineOf, indented } from "../report/failures.js";
 import type { ScenarioResult } from "../report/result.js";
-import type { ClientResult } from "./client/check.js";
+import type { ClientResult } from "./client/result.js";
 
 export type AnyResult = ScenarioResult | ClientResult;
 
@@ -22,12 +23,14 @@ export function explain(result: AnyResult): string {
 }
 
 function accountOfClient(result: ClientResult): string[] {
-  if (result.status === "unknown")
-    return ["No listing of the tools crossed the wire.", "Have connect() give the client the `url` that it gets."];
-  return [result.reason, ...result.differences, ...comparison(result)];
+  const { reason, differences, protocol } = result;
+  const unspoken = result.unspoken.filter((one) => one !== protocol);
+  const others = unspoken.length > 0 ? [`It doesn't speak ${listed(unspoken)}.`] : [];
+  return [reason, ...differences, ...comparison(result), ...others];
 }
 
 function comparison({ status, verdict, next, soundVerdict, evidence }: ClientResult): string[] {
+  if (status === "unknown") return [`next: ${next}`];
   if (status === "fail") {
     const how =
       soundVerdict === "converged" ? "it is converged" : `it is ${soundVerdict}, and offers what it discovered`;

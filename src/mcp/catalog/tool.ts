@@ -41,6 +41,11 @@ export function findToolProblem(value: unknown): ValueProblem | undefined {
   return flaw;
 }
 
+/** Whether a client could offer these to a model. */
+export function isToolList(value: unknown): value is Tool[] {
+  return Array.isArray(value) && value.every((tool) => !findToolProblem(tool) && isObject(tool.inputSchema));
+}
+
 const LONE_SURROGATE = /\p{Surrogate}/u;
 
 /** Why a value has no canonical form under RFC 8785. */

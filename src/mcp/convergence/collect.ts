@@ -31,6 +31,11 @@ export class EvidenceRecorder {
     return this.#pagesAwaited > 0;
   }
 
+  /** What the last walk has brought so far. */
+  get discovered(): readonly unknown[] {
+    return this.#walk?.tools ?? [];
+  }
+
   /** The server promises change signals, but they have no way to arrive. */
   get isDeaf(): boolean {
     return this.#listChanged && !this.#subscriptions.some(({ closedAt }) => closedAt === null);

@@ -5,12 +5,12 @@ export interface ClientAdapter {
   name: string;
   /** Its refresh policy, such as `5m`: the longest that it keeps a listing without a signal. It is held to this. */
   maxAge?: string;
-  /** Starts a new client. Meanwhile the global `fetch` is this one too, and the global timers are virtual. */
+  /** Starts a new client, many times over. Meanwhile the global `fetch` is this one too, and the global timers are virtual. */
   connect(server: { url: string; fetch: typeof fetch }): Promise<ConnectedClient>;
 }
 
 export interface ConnectedClient {
-  /** What it would offer its model now. A field other than `inputSchema` that no tool has is taken as not kept. */
+  /** What it would offer its model now. It may tidy names, fields and schemas, so long as it always does. */
   tools(): readonly OfferedTool[] | Promise<readonly OfferedTool[]>;
   close?(): unknown;
 }

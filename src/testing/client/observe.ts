@@ -1,88 +1,108 @@
-// A team's client before a scenario's fake, in virtual time, with a tap on its wire.
-import { createExchange, outsideCaller } from "../../../fakes/exchange.js";
-import { serveRelease } from "../../../fakes/mcp/served-release.js";
+// A team's client before a scenario's fake, in virtual time.
+import { outsideCaller } from "../../../fakes/exchange.js";
 import { SECOND } from "../../base/duration.js";
 import { EPOCH } from "../../check/run/calendar.js";
-import { DIGEST_FIELDS, pick } from "../../mcp/catalog/digest.js";
-import type { Tool } from "../../mcp/catalog/tool.js";
-import type { Evidence } from "../../mcp/convergence/audit.js";
-import { EvidenceRecorder } from "../../mcp/convergence/collect.js";
+import { DIGEST_FIELDS } from "../../mcp/catalog/digest.js";
+import { isObject, isToolList, type Tool } from "../../mcp/catalog/tool.js";
 import { fetchRequest } from "../../mcp/protocol/fetch.js";
-import type { Send } from "../../mcp/protocol/wire.js";
 import { startLiveFake } from "../../real/live-fake.js";
-import { wiretap } from "../../record/agent/wiretap.js";
 import { VirtualTime } from "../../record/clock.js";
 import { MCP_URL, Network, ORIGIN } from "../../record/network.js";
 import type { Setup } from "../../setup/scenario/setup.js";
+import { withFaultErrors } from "../fault-errors.js";
 import { withScopedGlobals } from "../scoped-globals.js";
-import type { ClientAdapter, OfferedTool } from "./adapter.js";
+import type { ClientAdapter, ConnectedClient } from "./adapter.js";
 import { advance, settled } from "./patience.js";
+import { type Answer, type Look, Tap } from "./tap.js";
+import { judgedSpan, type Observer, type Unspoken } from "./trial.js";
 
 /** A listing that is under way gets this long to finish before it is judged. */
 const WALK_DEADLINE = 30 * SECOND;
+/** A client may list in the background. */
+const FIRST_LISTING_WITHIN = 30 * SECOND;
+const LOOKS = 20;
 
-/** One look at the client. */
-export interface ClientSnapshot {
-  evidence: Evidence;
-  offered: Tool[];
-  served: Tool[];
+/** In milliseconds from the start. The client is asked for its tools at each of `moments`. */
+interface Schedule {
+  moments: number[];
+  onset: number;
+  from: number;
 }
 
-/** The client is asked for its tools at each of `moments`, in milliseconds from the start. Those before `from` only use it. */
-export function observeClient(
-  adapter: ClientAdapter,
-  setup: Setup,
-  { moments, from, maxAgeMs }: { moments: number[]; from: number; maxAgeMs: number | null },
-): Promise<ClientSnapshot[]> {
+export function adapterObserver(adapter: ClientAdapter, maxAge: number | undefined): Observer {
+  return {
+    watch(trial) {
+      const { from, end } = judgedSpan(trial, maxAge);
+      const onset = Math.min(trial.onset, from);
+      const moments = [...spread(0, from), ...spread(from, end)];
+      return withFaultErrors(trial.setup, (setup) => observe(adapter, setup, { moments, onset, from }));
+    },
+    async glance(setup) {
+      const looks = await observe(adapter, setup, {
+        moments: [0, FIRST_LISTING_WITHIN],
+        onset: Infinity,
+        from: Infinity,
+      });
+      return Array.isArray(looks) ? looks.at(-1)! : looks;
+    },
+  };
+}
+
+function spread(start: number, stop: number): number[] {
+  return Array.from({ length: LOOKS }, (_, look) => Math.round(start + ((stop - start) * look) / LOOKS));
+}
+
+function observe(adapter: ClientAdapter, setup: Setup, { moments, onset, from }: Schedule): Promise<Look[] | Unspoken> {
   return withScopedGlobals(async (install, overrides) => {
     const time = new VirtualTime(EPOCH, install);
     const { site } = startLiveFake(setup, time.awaitedClock);
-    const recorder = new EvidenceRecorder(time.clock, "");
-    const caller = outsideCaller("http");
-    const tapped = wiretap(new Network(time, site.injector).awaitedSend(caller, site.edge), recorder);
-    const send: Send = (request, respond) => {
-      const { method, protocol } = createExchange(request, caller);
-      if (method === "tools/list" && protocol) recorder.protocol = protocol;
-      return tapped(request, respond);
-    };
+    const tap = new Tap(
+      site,
+      time.clock,
+      new Network(time, site.injector).awaitedSend(outsideCaller("http"), site.edge),
+    );
     const fetch: typeof globalThis.fetch = async (input, init) => {
       const request = new Request(input, init);
       if (new URL(request.url).origin !== ORIGIN)
         throw new TypeError(`${request.url} is not there: only ${MCP_URL} can be reached during a scenario`);
-      return fetchRequest(send, request, init?.signal ?? (input instanceof Request ? input.signal : undefined));
+      return fetchRequest(tap.send, request, init?.signal ?? (input instanceof Request ? input.signal : undefined));
     };
     overrides.fetch = fetch;
 
-    const client = await settled(time, "connect()", () => adapter.connect({ url: MCP_URL, fetch }));
-    const snapshots: ClientSnapshot[] = [];
+    let client: ConnectedClient | undefined;
+    const ask = (): Promise<Answer> =>
+      settled(time, "tools()", () => tap.ask(async () => copied(await client!.tools())));
+    const looks: Look[] = [];
     try {
+      client = await settled(time, "connect()", () => adapter.connect({ url: MCP_URL, fetch }));
       for (const moment of moments) {
         await advance(time, Math.max(0, EPOCH + moment - time.clock.now()));
-        let kept = await settled(time, "tools()", () => client.tools());
-        for (let waited = 0; recorder.isWalking && waited < WALK_DEADLINE; waited += SECOND) {
+        let answer = await ask();
+        for (let waited = 0; tap.recorder.isWalking && waited < WALK_DEADLINE; waited += SECOND) {
           await advance(time, SECOND);
-          kept = await settled(time, "tools()", () => client.tools());
+          answer = await ask();
         }
-        if (moment < from) continue;
-        const served = serveRelease(site.server, site.replicas[0]!.release, recorder.protocol).tools;
-        const offered = completed(kept, served);
-        const [clientDigest, serverDigest] = [offered, served].map((tools) => recorder.digest(tools));
-        snapshots.push({ offered, served, evidence: recorder.evidence({ clientDigest, serverDigest, maxAgeMs }) });
+        const stage = moment >= from ? "judged" : time.clock.now() < EPOCH + onset ? "new" : "catching up";
+        looks.push(tap.look(stage, answer));
       }
+      return tap.isUnspoken ? { complaint: "" } : looks;
+    } catch (error) {
+      if (!tap.isUnspoken) throw error;
+      return { complaint: String((error as Error)?.message ?? error) };
     } finally {
-      await settled(time, "close()", () => client.close?.());
+      await settled(time, "close()", () => client?.close?.()).catch((error) => {
+        if (!tap.isUnspoken) throw error;
+      });
     }
-    return snapshots;
   });
 }
 
-/** Many hosts keep only what their model takes. Such a host can't be out of date in a field that it never keeps. */
-function completed(offered: readonly OfferedTool[], served: Tool[]): Tool[] {
-  if (!Array.isArray(offered) || offered.some((tool) => typeof tool?.name !== "string" || !tool.inputSchema))
-    throw new TypeError("tools() must give an array of tools, each with its name and inputSchema");
-  const unkept = DIGEST_FIELDS.filter((field) => offered.every((tool) => tool[field] === undefined));
-  const byName = new Map(served.map((tool) => [tool.name, tool]));
-  return offered.map(
-    (tool) => ({ ...pick(tool, DIGEST_FIELDS), ...pick(byName.get(tool.name) ?? {}, unkept) }) as Tool,
-  );
+/** As JSON, which is how a model gets them. A client may also alter its own later. */
+function copied(offered: unknown): Tool[] {
+  const kept =
+    Array.isArray(offered) &&
+    offered.map((tool) => isObject(tool) && Object.fromEntries(DIGEST_FIELDS.map((field) => [field, tool[field]])));
+  const tools: unknown = JSON.parse(JSON.stringify(kept));
+  if (isToolList(tools)) return tools;
+  throw new TypeError("tools() must give an array of tools, each with its name and inputSchema");
 }

@@ -1,11 +1,12 @@
 import { describe, test } from "vitest";
 import { explain } from "../account.js";
 import type { ClientAdapter } from "../client/adapter.js";
-import { type ClientOptions, CONVERGENCE_SCENARIOS, checkClientIn } from "../client/check.js";
+import { type ClientOptions, checkClientIn } from "../client/check.js";
+import { CONVERGENCE_SCENARIOS } from "../client/trial.js";
 import { selectScenarios } from "../scenario.js";
 import { expectPass, PATIENCE } from "./expect-pass.js";
 
-/** One test for each scenario. It fails where a sound client would have done better. */
+/** One test for each scenario, on each era that the client speaks. It fails where a sound client would have done better. */
 export function testClient(adapter: ClientAdapter, options: ClientOptions = {}): void {
   const origin = new Error();
   const scenarios = selectScenarios(options.scenarios ?? CONVERGENCE_SCENARIOS);
@@ -13,9 +14,10 @@ export function testClient(adapter: ClientAdapter, options: ClientOptions = {}):
   describe(adapter.name, { concurrent: false, timeout: PATIENCE }, () => {
     for (const scenario of scenarios) {
       test(scenario.name, async ({ annotate, expect }) => {
-        const result = await checkClientIn(scenario, adapter, options);
-        expectPass(result, origin, expect);
-        await annotate(explain(result), result.verdict === "converged" ? "notice" : "warning");
+        for (const result of await checkClientIn([scenario], adapter, options)) {
+          expectPass(result, origin, expect);
+          await annotate(explain(result), result.verdict === "converged" ? "notice" : "warning");
+        }
       });
     }
   });

@@ -1,0 +1,13 @@
+import { getAllMcpTools, MCPServerStreamableHttp, setTracingDisabled } from "@openai/agents";
+
+setTracingDisabled(true);
+
+export default {
+  name: "OpenAI Agents",
+  async connect({ url }) {
+    const server = new MCPServerStreamableHttp({ url, cacheToolsList: false });
+    await server.connect();
+    const offered = ({ name, description, parameters }) => ({ name, description, inputSchema: parameters });
+    return { tools: async () => (await getAllMcpTools([server])).map(offered), close: () => server.close() };
+  },
+};

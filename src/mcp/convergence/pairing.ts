@@ -1,0 +1,108 @@
+// Which of a client's tools stands for which of the server's, in a catalog that the client has just read.
+import { isObject, type Tool } from "../catalog/tool.js";
+import { valueAt } from "./fields.js";
+
+/** A tool as the server listed it, and as the client shows it. */
+export interface Pair {
+  listed: Tool;
+  shown: Tool;
+}
+
+type Fit = (listed: Tool, shown: Tool) => boolean;
+
+/** No provider's limit on a name is lower, so a shorter name was not cut to fit one. */
+const SHORTEST_CUT_NAME = 24;
+
+/** What is left of a name, however it is sanitised. */
+function letters(name: string): string {
+  return name.toLowerCase().replace(/[^a-z\d]/g, "");
+}
+
+const sameDescription: Fit = (listed, shown) =>
+  Boolean(listed.description) && String(shown.description).includes(listed.description!);
+
+/**
+ * A client names all its tools in one way, so the way that fits most of them must fit the rest. Otherwise a name that
+ * is out of date, such as `find` for `find_v2`, would pass for a tidied one.
+ */
+export function pairTools(listed: Tool[], shown: Tool[]): Pair[] {
+  const longestFirst = listed.toSorted((a, b) => b.name.length - a.name.length);
+  const plain = new Map([...listed, ...shown].map((tool) => [tool, letters(tool.name)]));
+  const holdsName: Fit = (one, other) => plain.get(other)!.includes(plain.get(one)!);
+  const [prefix, suffix] = commonAffixes(
+    listed.map((tool) => plain.get(tool)!),
+    shown.map((tool) => plain.get(tool)!),
+  );
+  const affixed: Fit = (one, other) => plain.get(other) === prefix + plain.get(one) + suffix;
+  const longest = Math.max(SHORTEST_CUT_NAME, ...shown.map(({ name }) => name.length));
+  const cut: Fit = (one, other) =>
+    other.name.length === longest && (prefix + plain.get(one) + suffix).length > plain.get(other)!.length - 8;
+  const ways: Fit[][] = [
+    [
+      (one, other) => affixed(one, other) && other.name.includes(one.name),
+      affixed,
+      (one, other) => cut(one, other) && sameDescription(one, other),
+    ],
+    [holdsName],
+    [(one, other) => sameDescription(one, other) && one.description === other.description, sameDescription],
+  ];
+  const most = Math.min(listed.length, shown.length) / 2;
+  for (const fits of ways) {
+    const pairs = pairBy(fits, longestFirst, shown);
+    if (pairs.length > most) return pairs;
+  }
+  return pairBy(ways[0]!, longestFirst, shown);
+}
+
+function pairBy(fits: Fit[], listed: Tool[], shown: Tool[]): Pair[] {
+  const [left, right] = [new Set(listed), new Set(shown)];
+  const pairs: Pair[] = [];
+  for (const fit of fits) {
+    for (const one of left) {
+      const other = [...right].find((candidate) => fit(one, candidate));
+      if (!other) continue;
+      left.delete(one);
+      right.delete(other);
+      pairs.push({ listed: one, shown: other });
+    }
+  }
+  return pairs;
+}
+
+/** What most often stands before and after a listed name in a shown one. */
+function commonAffixes(listed: string[], shown: string[]): [string, string] {
+  const votes = new Map([[" ", 0]]);
+  for (const name of listed) {
+    for (const other of shown) {
+      const at = other.lastIndexOf(name);
+      const affixes = at < 0 ? undefined : `${other.slice(0, at)} ${other.slice(at + name.length)}`;
+      if (affixes) votes.set(affixes, (votes.get(affixes) ?? 0) + 1);
+    }
+  }
+  const [winner] = [...votes].reduce((best, one) => (one[1] > best[1] ? one : best));
+  return winner.split(" ") as [string, string];
+}
+
+/** The pairs in which the model is offered the tool's own arguments. One that a host adds to most tools is its habit. */
+export function withSameArguments(pairs: Pair[]): Pair[] {
+  const shownArguments = pairs.map(({ shown }) => argumentsOf(shown));
+  const isHabit = (name: string): boolean =>
+    shownArguments.filter((names) => names.includes(name)).length > pairs.length / 2;
+  return pairs.filter(({ listed, shown }, index) => {
+    const [listedKeys, shownKeys] = [listed, shown].map(({ inputSchema }) => new Set(keysIn(inputSchema)));
+    return (
+      argumentsOf(listed).every((name) => shownKeys!.has(name)) &&
+      shownArguments[index]!.every((name) => listedKeys!.has(name) || isHabit(name))
+    );
+  });
+}
+
+function argumentsOf(tool: Tool): string[] {
+  return Object.keys(valueAt(tool, ["inputSchema", "properties"]) ?? {}).map(letters);
+}
+
+/** At any depth, since a client may wrap the arguments in one object, or inline a reference to them. */
+function keysIn(value: unknown): string[] {
+  if (Array.isArray(value)) return value.flatMap(keysIn);
+  return isObject(value) ? Object.entries(value).flatMap(([key, inner]) => [letters(key), ...keysIn(inner)]) : [];
+}

@@ -1,0 +1,162 @@
+// A team's agent program before a scenario's fake, on loopback and the real clock. Minutes shrink to seconds.
+import { availableParallelism } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
+import { MCP_PATH } from "../../../fakes/exchange.js";
+import { createHttpServer } from "../../../fakes/http-server.js";
+import { applyChange } from "../../../fakes/timeline.js";
+import { SECOND } from "../../base/duration.js";
+import { InputError } from "../../base/problem.js";
+import { audit, type Evidence, toMilliseconds } from "../../mcp/convergence/audit.js";
+import { listenOn } from "../../mcp/protocol/real/listen.js";
+import type { Clock, Send } from "../../mcp/protocol/wire.js";
+import { AgentProgram } from "../../real/agent-program.js";
+import { startLiveFake } from "../../real/live-fake.js";
+import type { Setup } from "../../setup/scenario/setup.js";
+import { type Look, Tap } from "./tap.js";
+import type { Observer, Unspoken } from "./trial.js";
+
+const PAUSE = 250;
+/** A program may connect and list in the background. */
+const FIRST_LISTING_WITHIN = 5 * SECOND;
+/** Before a change, for a notification stream that opens in the background. */
+const SETTLE = SECOND;
+/** After a change, a program has this long to catch up, beyond any `maxAge`. */
+const GRACE = 4 * SECOND;
+const WATCH = { shortest: 2 * SECOND, longest: 4 * SECOND };
+const FEWEST_LOOKS = 3;
+/** A listing that is under way gets this long to finish before it is judged. */
+const WALK_DEADLINE = SECOND;
+/** A program that has been refused has this long to try another protocol version. */
+const FALLBACK_WITHIN = 6 * SECOND;
+
+/** Loading is what takes CPU. If every copy loaded at once, none might make its deadline. */
+const loading = pLimit(Math.max(4, availableParallelism()));
+
+export interface ProgramOptions {
+  command: string[];
+  maxAge: number | undefined;
+  signal: AbortSignal;
+}
+
+interface Session {
+  look(stage: Look["stage"]): Promise<Look>;
+  /** Looks again and again, for this long and until `isDone`. */
+  lookFor(ms: number, stage: Look["stage"], isDone?: (looks: Look[]) => boolean): Promise<Look[]>;
+  deploy(): void;
+}
+
+/** Each program that it starts gets the same URL, which may be part of how the program names tools. */
+export async function programObserver(options: ProgramOptions): Promise<Observer & { close(): void }> {
+  let current: Send;
+  const server = createHttpServer((request, respond) => current(request, respond));
+  const url = (await listenOn(server, "0")) + MCP_PATH;
+  const attend = <T>(setup: Setup, action: (session: Session) => Promise<T>): Promise<T | Unspoken> =>
+    withProgram(options, url, setup, (send) => (current = send), action).finally(() => server.closeAllConnections());
+  const { maxAge = 0 } = options;
+  return {
+    watch: ({ setup }) =>
+      attend(setup, async ({ lookFor, deploy }) => {
+        const first = await lookFor(SETTLE, "new");
+        deploy();
+        const waiting = await lookFor(GRACE + maxAge, "catching up");
+        const watch = Math.min(Math.max(maxAge, WATCH.shortest), WATCH.longest);
+        const judged = await lookFor(watch, "judged", (looks) => looks.length >= FEWEST_LOOKS);
+        return [...first, ...waiting, ...judged].map((look) => ({
+          ...look,
+          evidence: withoutRace(look.evidence, first),
+        }));
+      }),
+    glance: (setup) => attend(setup, ({ look }) => look("new")),
+    close: () => void server.close(),
+  };
+}
+
+async function withProgram<T>(
+  { command, signal }: ProgramOptions,
+  url: string,
+  setup: Setup,
+  serve: (send: Send) => void,
+  action: (session: Session) => Promise<T>,
+): Promise<T | Unspoken> {
+  const fake = startLiveFake({ ...setup, faults: [], changes: [] });
+  const tap = new Tap(fake.site, steadyClock(), fake.send);
+  let program: AgentProgram | undefined;
+  let fallback: NodeJS.Timeout | undefined;
+
+  async function look(stage: Look["stage"]): Promise<Look> {
+    const deadline = performance.now() + WALK_DEADLINE;
+    for (;;) {
+      const seen = tap.look(stage, await tap.ask(() => program!.tools()));
+      if (audit(seen.evidence).verdict !== "incomplete" || performance.now() > deadline) return seen;
+      await sleep(PAUSE / 2, undefined, { signal });
+    }
+  }
+  const lookFor: Session["lookFor"] = async (ms, stage, isDone = () => true) => {
+    const looks: Look[] = [];
+    for (const end = performance.now() + ms; performance.now() < end || !isDone(looks); ) {
+      looks.push(await look(stage));
+      await sleep(PAUSE, undefined, { signal });
+    }
+    return looks;
+  };
+  const deploy = (): void => {
+    for (const change of setup.changes) if ("replicas" in change) applyChange(change, fake.site);
+  };
+
+  try {
+    const { answered } = await loading(async () => {
+      signal.throwIfAborted();
+      const requested = new Promise<void>((resolve) =>
+        serve((request, respond) => {
+          resolve();
+          fallback ??= setTimeout(() => tap.isUnspoken && program!.fail("gave no answer"), FALLBACK_WITHIN);
+          return tap.send(request, respond);
+        }),
+      );
+      program = new AgentProgram(command, url, signal);
+      const answered = look("new");
+      await Promise.race([answered, requested]);
+      return { answered };
+    });
+    let last = await answered;
+    for (
+      const end = performance.now() + FIRST_LISTING_WITHIN;
+      last.offered.length === 0 || last.discovered.length === 0;
+    ) {
+      if (performance.now() > end) break;
+      await sleep(PAUSE, undefined, { signal });
+      last = await look("new");
+    }
+    return tap.isUnspoken ? { complaint: "" } : await action({ look, lookFor, deploy });
+  } catch (error) {
+    if (error instanceof InputError && tap.isUnspoken) return { complaint: error.message };
+    throw error;
+  } finally {
+    clearTimeout(fallback);
+    await program?.stop();
+  }
+}
+
+/** On loopback, a signal and the listing that it causes can share a millisecond, and their order decides the verdict. */
+function steadyClock(): Pick<Clock, "now"> {
+  let last = 0;
+  return {
+    now() {
+      last = Math.max(last + 1, Math.floor(performance.timeOrigin + performance.now()));
+      return last;
+    },
+  };
+}
+
+/**
+ * Clients open their stream and list at the same moment, and chance decides which arrives first. A stream that was open
+ * before anything changed has missed nothing, so it counts from the first listing.
+ */
+function withoutRace(evidence: Evidence, beforeChange: Look[]): Evidence {
+  const { observedAt, discoveryStartedAt } = beforeChange.at(-1)!.evidence;
+  const [first, ...others] = evidence.subscriptions ?? [];
+  const at = toMilliseconds(first?.acknowledgedAt);
+  if (!(at > toMilliseconds(discoveryStartedAt) && at <= toMilliseconds(observedAt))) return evidence;
+  return { ...evidence, subscriptions: [{ ...first, acknowledgedAt: discoveryStartedAt! }, ...others] };
+}

@@ -1,0 +1,81 @@
+// The wire between a team's client and a scenario's fake, on either clock.
+import { createExchange, outsideCaller } from "../../../fakes/exchange.js";
+import { serveRelease } from "../../../fakes/mcp/served-release.js";
+import type { Site } from "../../../fakes/site.js";
+import { project } from "../../mcp/catalog/digest.js";
+import { findToolProblem, type Tool } from "../../mcp/catalog/tool.js";
+import type { Evidence } from "../../mcp/convergence/audit.js";
+import { EvidenceRecorder } from "../../mcp/convergence/collect.js";
+import type { Clock, Send } from "../../mcp/protocol/wire.js";
+import { wiretap } from "../../record/agent/wiretap.js";
+
+/** One look at a client. */
+export interface Look {
+  /** Until the first disturbance a client is `new`. Once its time to catch up is over, it is `judged`. */
+  stage: "new" | "catching up" | "judged";
+  /** All but the client's digest and its policy. */
+  evidence: Evidence;
+  offered: Tool[];
+  discovered: Tool[];
+  served: Tool[];
+  /** It listed the tools in order to answer. */
+  hasListed: boolean;
+}
+
+export type Answer = Pick<Look, "offered" | "hasListed">;
+
+export class Tap {
+  readonly send: Send;
+  readonly recorder: EvidenceRecorder;
+  /** Those of the client's requests. */
+  readonly #protocols = new Set<string>();
+  #listings = 0;
+
+  constructor(
+    private readonly site: Site,
+    clock: Pick<Clock, "now">,
+    send: Send,
+  ) {
+    this.recorder = new EvidenceRecorder(clock, "");
+    const tapped = wiretap(send, this.recorder);
+    const caller = outsideCaller("http");
+    this.send = (request, respond) => {
+      const { method, protocol } = createExchange(request, caller);
+      if (protocol) this.#protocols.add(protocol);
+      if (method === "tools/list") this.#listings++;
+      if (method === "tools/list" && this.#serves(protocol)) this.recorder.protocol = protocol;
+      return tapped(request, respond);
+    };
+  }
+
+  /** The client has asked only for protocol versions that this server doesn't speak. */
+  get isUnspoken(): boolean {
+    const asked = [...this.#protocols];
+    return asked.length > 0 && !asked.some((one) => this.#serves(one)) && this.recorder.discovered.length === 0;
+  }
+
+  async ask(tools: () => Promise<Tool[]> | Tool[]): Promise<Answer> {
+    const before = this.#listings;
+    const offered = await tools();
+    return { offered, hasListed: this.#listings > before };
+  }
+
+  look(stage: Look["stage"], { offered, hasListed }: Answer): Look {
+    const { recorder, site } = this;
+    const projected = (tools: readonly unknown[]): Tool[] =>
+      tools.some(findToolProblem) ? [] : tools.map((tool) => project(tool as Tool, recorder.protocol));
+    const served = serveRelease(site.server, site.replicas[0]!.release, recorder.protocol).tools;
+    return {
+      stage,
+      hasListed,
+      evidence: recorder.evidence({ serverDigest: recorder.digest(served) }),
+      offered: projected(offered),
+      discovered: projected(recorder.discovered),
+      served: projected(served),
+    };
+  }
+
+  #serves(protocol: string): boolean {
+    return this.site.server.protocols.some((one) => one === protocol);
+  }
+}
