@@ -8,6 +8,7 @@ const REAL_CLOCK = [
   "test/real/drill/*.slow.test.ts",
   "test/lab/game-day.slow.test.ts",
   "test/cli/calibrate/*.slow.test.ts",
+  "test/cli/audit-program.slow.test.ts",
   "test/real/live/{backend,exporters}.slow.test.ts",
   "test/real/proxy/faults.slow.test.ts",
   "test/prometheus/routing/alertmanager.slow.test.ts",

@@ -3,6 +3,7 @@ import { setMaxListeners } from "node:events";
 import { constants } from "node:os";
 import { formatDuration, MINUTE, SECOND } from "../base/duration.js";
 import { printable } from "../base/printable.js";
+import { InputError } from "../base/problem.js";
 import { listed } from "../base/words.js";
 import type { Status } from "../check/judge/check-result.js";
 import { explain } from "../testing/account.js";
@@ -42,9 +43,15 @@ async function judgeAll(command: string[], maxAge: number | undefined): Promise<
   const judge = async (trial: Trial): Promise<ClientResult> => {
     const observer = await programObserver({ command, maxAge, signal: stop.signal });
     const maxAgeMs = maxAge === undefined ? null : maxAge + AGE_SLACK;
-    return judgeClient(trial, { name: "the agent", observer, maxAgeMs, soundMaxAge: maxAge && MINUTE }).finally(
-      observer.close,
-    );
+    try {
+      return await judgeClient(trial, { name: "the agent", observer, maxAgeMs, soundMaxAge: maxAge && MINUTE });
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      const where = `${trial.name} on ${trial.protocol}`;
+      throw new InputError(error.problems.map((problem) => ({ ...problem, message: `${where}: ${problem.message}` })));
+    } finally {
+      observer.close();
+    }
   };
   // Scenarios that differ only in their own agents are one and the same to this agent.
   const begun = new Map<string, Promise<ClientResult>>();

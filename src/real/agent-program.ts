@@ -8,7 +8,7 @@ import { realSpawn } from "../mcp/protocol/real/spawn.js";
 import type { Pipe } from "../mcp/protocol/wire.js";
 
 /** The first answer includes the time to load and to connect. */
-const DEADLINES = { first: 20 * SECOND, later: 8 * SECOND };
+const DEADLINES = { first: 20 * SECOND, later: 5 * SECOND };
 const STDERR_KEPT = 2000;
 const QUOTED = 200;
 

@@ -26,10 +26,10 @@ export function firedrill(args, { cwd = ROOT, env = {}, input = "", timeout = 0 
   });
 }
 
-/** A folder that holds these files until the test ends. */
-export function folderWith(files = {}) {
+/** A folder that holds these files until the test ends. A concurrent test gives its own `onTestFinished`. */
+export function folderWith(files = {}, whenFinished = onTestFinished) {
   const folder = mkdtempSync(join(tmpdir(), "firedrill-test-"));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  whenFinished(() => rmSync(folder, { recursive: true, force: true }));
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), content);

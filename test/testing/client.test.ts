@@ -43,13 +43,15 @@ describe("the official clients, as they come", () => {
         Discovery started, but never completed.
         it doesn't offer add_note and list_tickets
         A sound client does better: it is converged.
-        next: Restart discovery once, from the first page."
+        next: Restart discovery once, from the first page.
+        It doesn't speak 2026-07-28."
     `);
     expect(explain(results[4])).toMatchInlineSnapshot(`
       "same-name-changed-schema on 2025-11-25: v1 is stale
         The server's catalog differs from the client's.
-        it has another definition of read_ticket
-        A sound client does no better: it is stale. Only a refresh policy (\`maxAge\`) could."
+        it has another definition of read_ticket, in inputSchema.properties.projectId and inputSchema.required
+        A sound client does no better: it is stale. Only a refresh policy (\`maxAge\`) could.
+        It doesn't speak 2026-07-28."
     `);
   });
 
@@ -165,7 +167,7 @@ describe("a team's own client", () => {
     expect(result).toMatchObject({ status: "fail", verdict: "unverifiable", soundVerdict: "converged" });
   });
 
-  test("may keep only some fields, but must keep them as they are", async () => {
+  test("may keep only some fields, but must keep the arguments", async () => {
     const few = ({ name, inputSchema }) => ({ name, inputSchema });
     expect(await one(polling("5m", 300_000, few), "same-name-changed-schema")).toHaveVerdict("converged");
     const blank = (tool) => ({ ...tool, inputSchema: { type: "object" } });
@@ -189,7 +191,7 @@ describe("a team's own client", () => {
 
   test("is unknown, never a pass, if it doesn't list the tools", async () => {
     const results = await checkClient({ name: "idle", connect: async () => ({ tools: () => [] }) });
-    expect(outline(results)).toEqual(Array(6).fill("unknown unverifiable"));
+    expect(outline(results)).toEqual(Array(12).fill("unknown unverifiable"));
   });
 
   test("may do real I/O while it connects, but reaches no other server", async () => {

@@ -10,8 +10,8 @@ export interface Pair {
 
 type Fit = (listed: Tool, shown: Tool) => boolean;
 
-/** No provider's limit on a name is lower, so a shorter name was not cut to fit one. */
-const SHORTEST_CUT_NAME = 24;
+/** A name that is too long for a provider may end in a hash, of up to this many characters. */
+const LONGEST_HASH = 12;
 
 /** What is left of a name, however it is sanitised. */
 function letters(name: string): string {
@@ -33,15 +33,20 @@ export function pairTools(listed: Tool[], shown: Tool[]): Pair[] {
     listed.map((tool) => plain.get(tool)!),
     shown.map((tool) => plain.get(tool)!),
   );
-  const affixed: Fit = (one, other) => plain.get(other) === prefix + plain.get(one) + suffix;
-  const longest = Math.max(SHORTEST_CUT_NAME, ...shown.map(({ name }) => name.length));
-  const cut: Fit = (one, other) =>
-    other.name.length === longest && (prefix + plain.get(one) + suffix).length > plain.get(other)!.length - 8;
+  const inFull = (tool: Tool): string => prefix + plain.get(tool) + suffix;
+  const affixed: Fit = (one, other) => plain.get(other) === inFull(one);
+  const longest = Math.max(...shown.map(({ name }) => name.length));
+  const cut: Fit = (one, other) => {
+    const kept = plain.get(other)!;
+    const start = longest > 2 * LONGEST_HASH ? kept.slice(0, -LONGEST_HASH) : kept;
+    return other.name.length === longest && inFull(one).startsWith(start);
+  };
   const ways: Fit[][] = [
     [
       (one, other) => affixed(one, other) && other.name.includes(one.name),
       affixed,
       (one, other) => cut(one, other) && sameDescription(one, other),
+      cut,
     ],
     [holdsName],
     [(one, other) => sameDescription(one, other) && one.description === other.description, sameDescription],

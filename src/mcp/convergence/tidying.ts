@@ -28,25 +28,28 @@ export class Tidying {
   learn(listed: Tool[], shown: Tool[]): void {
     const pairs = this.#withFirstPrefix(pairTools(listed, shown));
     for (const pair of pairs) this.#names.set(pair.shown.name, pair.listed.name);
-    for (const pair of withSameArguments(pairs)) {
-      const isKnown = this.#showing(pair.shown).some((known) => isSame(known.listed, pair.listed));
-      if (!isKnown) this.#pairs.push(pair);
-    }
+    for (const pair of withSameArguments(pairs)) this.#add(pair);
   }
 
-  /** Whether each offered tool is a discovered one, as it is or as the client is known to tidy it. */
+  /** A tool that is offered just as it was discovered needs no other client to vouch for it. */
+  learnExact(discovered: Tool[], offered: Tool[]): void {
+    for (const tool of offered) if (sameAmong(tool, discovered)) this.#add({ listed: tool, shown: tool });
+  }
+
+  /** Whether each offered tool is a discovered one, as the client is known to show it. */
   explains(offered: Tool[], discovered: Tool[]): boolean {
-    return offered.every((tool) => isAmong(tool, discovered) || this.#sourceOf(tool, discovered));
+    return offered.every((tool) => this.#sourceOf(tool, discovered));
   }
 
   trace(offered: Tool, discovered: Tool[]): Traced {
-    if (isAmong(offered, discovered)) return { tool: offered };
+    const exact = sameAmong(offered, discovered);
+    if (exact) return { tool: exact };
     const source = this.#sourceOf(offered, discovered);
     if (source) return this.#withHiddenChanges(source, discovered);
     const older = this.#showing(offered).at(-1);
     if (older) return { tool: older.listed };
     const name = this.#names.get(offered.name) ?? offered.name;
-    const due = this.#pairs.find(({ listed }) => listed.name === name && isAmong(listed, discovered));
+    const due = this.#pairs.find(({ listed }) => listed.name === name && sameAmong(listed, discovered));
     return { tool: { ...offered, name }, ...(due && { untidy: differingFields(due.shown, offered) }) };
   }
 
@@ -65,12 +68,16 @@ export class Tidying {
     );
   }
 
+  #add(pair: Pair): void {
+    if (!this.#sourceOf(pair.shown, [pair.listed])) this.#pairs.push(pair);
+  }
+
   #showing(offered: Tool): Pair[] {
     return this.#pairs.filter(({ shown }) => shown.name === offered.name && isSame(shown, offered));
   }
 
   #sourceOf(offered: Tool, discovered: Tool[]): Pair | undefined {
-    return this.#showing(offered).find(({ listed }) => isAmong(listed, discovered));
+    return this.#showing(offered).find(({ listed }) => sameAmong(listed, discovered));
   }
 
   #withHiddenChanges(now: Pair, discovered: Tool[]): Traced {
@@ -78,7 +85,7 @@ export class Tidying {
     const earlier = this.#pairs
       .slice(0, first)
       .filter(({ listed, shown }) => listed.name === now.listed.name || shown.name === now.shown.name)
-      .filter(({ listed }) => !isAmong(listed, discovered));
+      .filter(({ listed }) => !sameAmong(listed, discovered));
     const isKept = ([key]: Field): boolean => this.#pairs.some(({ shown }) => (shown[key!] ?? null) !== null);
     const unkept: Field[] = [];
     for (const before of earlier) {
@@ -86,7 +93,7 @@ export class Tidying {
       if (fields.some(isKept)) return { tool: before.listed, hidden: fields.filter(isKept) };
       unkept.push(...fields);
     }
-    return { tool: now.listed, ...(unkept.length > 0 && { unkept }) };
+    return { tool: sameAmong(now.listed, discovered)!, ...(unkept.length > 0 && { unkept }) };
   }
 
   /** A prefix may name the connection. One that a later connection has is put back to the first's. */
@@ -107,8 +114,8 @@ export class Tidying {
   }
 }
 
-function isAmong(tool: Tool, tools: Tool[]): boolean {
-  return tools.some((one) => one.name === tool.name && isSame(one, tool));
+function sameAmong(tool: Tool, tools: Tool[]): Tool | undefined {
+  return tools.find((one) => one.name === tool.name && isSame(one, tool));
 }
 
 /** The server's changes that leave no mark on what the client shows. */

@@ -24,7 +24,7 @@ const SETTLE = SECOND;
 /** After a change, a program has this long to catch up, beyond any `maxAge`. */
 const GRACE = 4 * SECOND;
 const WATCH = { shortest: 2 * SECOND, longest: 4 * SECOND };
-const FEWEST_LOOKS = 3;
+const FEWEST_LOOKS = 2;
 /** A listing that is under way gets this long to finish before it is judged. */
 const WALK_DEADLINE = SECOND;
 /** A program that has been refused has this long to try another protocol version. */

@@ -6,6 +6,7 @@ import { project } from "../../mcp/catalog/digest.js";
 import { findToolProblem, type Tool } from "../../mcp/catalog/tool.js";
 import type { Evidence } from "../../mcp/convergence/audit.js";
 import { EvidenceRecorder } from "../../mcp/convergence/collect.js";
+import { isModern, LEGACY } from "../../mcp/protocol/versions.js";
 import type { Clock, Send } from "../../mcp/protocol/wire.js";
 import { wiretap } from "../../record/agent/wiretap.js";
 
@@ -41,7 +42,8 @@ export class Tap {
     const caller = outsideCaller("http");
     this.send = (request, respond) => {
       const { method, protocol } = createExchange(request, caller);
-      if (protocol) this.#protocols.add(protocol);
+      // A handshake belongs to the older era, whichever version it names.
+      if (protocol) this.#protocols.add(method === "initialize" && isModern(protocol) ? LEGACY : protocol);
       if (method === "tools/list") this.#listings++;
       if (method === "tools/list" && this.#serves(protocol)) this.recorder.protocol = protocol;
       return tapped(request, respond);

@@ -13,15 +13,20 @@ import { type Observer, serving, type Trial } from "./trial.js";
  */
 export async function learnTidying(looks: Look[], trial: Trial, observer: Observer): Promise<Tidying> {
   const tidying = new Tidying();
+  const glance = async (tools: Tool[]): Promise<void> => {
+    const other = await observer.glance(serving(trial, tools));
+    if ("offered" in other) tidying.learn(other.discovered, other.offered);
+  };
+  if (looks[0]?.stage !== "new")
+    await glance(trial.setup.world.server.release.tools.map(({ definition }) => definition));
   const glanced = new Set<string>();
   for (const { stage, offered, discovered, evidence } of looks) {
-    const digest = evidence.discoveredDigest;
     if (stage === "new") tidying.learn(discovered, offered);
-    else if (digest && !glanced.has(digest) && !tidying.explains(offered, discovered)) {
-      glanced.add(digest);
-      const other = await observer.glance(serving(trial, discovered));
-      if ("offered" in other) tidying.learn(other.discovered, other.offered);
-    }
+    tidying.learnExact(discovered, offered);
+    const digest = evidence.discoveredDigest;
+    if (stage === "new" || !digest || glanced.has(digest) || tidying.explains(offered, discovered)) continue;
+    glanced.add(digest);
+    await glance(discovered);
   }
   return tidying;
 }

@@ -1,0 +1,23 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { globSync } from "tinyglobby";
+import { expect, test } from "vitest";
+import { ROOT } from "../support/cli.js";
+
+const read = (...path) => readFileSync(join(ROOT, ...path), "utf8");
+const page = read("docs/clients.md");
+
+test("the manual's recipes are the files that are tested", () => {
+  const shown = page.split("\n## Recipes\n")[1].matchAll(/agents\/([\w.-]+)\)[^\n]*\n\n```(?:js|python)\n(.*?)```/gs);
+  const files = globSync("*.{js,py}", { cwd: join(ROOT, "examples/agents") });
+  expect(Object.fromEntries([...shown].map(([, name, text]) => [name, text]))).toEqual(
+    Object.fromEntries(files.map((name) => [name, read("examples/agents", name)])),
+  );
+});
+
+test("the manual names the versions that are tested", () => {
+  const { dependencies } = JSON.parse(read("examples/agents/package.json"));
+  const [, python] = / mcp=(\S+)/.exec(read(".ci/install-tools"));
+  for (const [name, version] of [...Object.entries(dependencies), ["mcp", python]])
+    expect(page).toContain(`\`${name}\` ${version}`);
+});
