@@ -202,6 +202,25 @@ describe("what is not tidying", () => {
   });
 });
 
+test.each([
+  ["one signal", ["10m"]],
+  ["two signals at once", ["10m", "10m"]],
+])("a host that lists the moment that it hears of a change is fresh after %s", async (_, times) => {
+  const connect = async (server) => {
+    let tools = [];
+    const refresh = async () => {
+      ({ tools } = await client.listTools());
+    };
+    const listChanged = { tools: { autoRefresh: false, debounceMs: 0, onChanged: refresh } };
+    const client = await connected("v2 pinned", server, { listChanged });
+    await refresh();
+    return { tools: () => tools };
+  };
+  const changes = times.map((at, index) => ({ at, deploy: { add: [{ name: `new_${index}` }] } }));
+  const results = await check({ name: "prompt", connect }, { ...STEADY, server: { pages: 2 }, changes });
+  expect(outline(results)).toEqual(["pass converged"]);
+});
+
 describe("eras", () => {
   const same = (tool) => tool;
   const on = (...protocols) => ({ ...RENAME, protocols: protocols.length > 0 ? protocols : undefined });

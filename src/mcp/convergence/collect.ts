@@ -9,15 +9,20 @@ interface Walk {
   pages: NonNullable<Evidence["pages"]>;
   tools: unknown[];
   digest?: string | null;
+  /** The cursor that it was given, and has yet to send. */
+  awaits?: string | null;
 }
 
 const MOST_SUBSCRIPTIONS = 20;
+const MOST_OVERTAKEN_WALKS = 8;
 
 /** Builds convergence evidence from what crosses one client's wire. It keeps no arguments, results or secrets. */
 export class EvidenceRecorder {
   #listChanged = false;
   #notificationAt: string | null = null;
   #walk: Walk | undefined;
+  /** Those that were unfinished when a later one started, the newest first. */
+  #overtaken: Walk[] = [];
   #pagesAwaited = 0;
   #subscriptions: { acknowledgedAt: string; closedAt: string | null }[] = [];
 
@@ -46,9 +51,7 @@ export class EvidenceRecorder {
     if (method === "initialize" || method === "server/discover") return (result) => result && this.opened(result);
     if (method !== "tools/list") return () => {};
     const cursor = typeof params?.cursor === "string" ? params.cursor : null;
-    if (cursor === null || !this.#walk)
-      this.#walk = { startedAt: this.#now(), completedAt: null, pages: [], tools: [] };
-    const walk = this.#walk;
+    const walk = this.#walkFor(cursor);
     this.#pagesAwaited++;
     return (result) => {
       this.#pagesAwaited--;
@@ -58,6 +61,7 @@ export class EvidenceRecorder {
       walk.pages.push({ cursor, nextCursor, ttlMs, receivedAt: this.#now() });
       walk.tools = walk.tools.concat(result.tools);
       delete walk.digest;
+      walk.awaits = nextCursor;
       if (nextCursor === null) walk.completedAt = this.#now();
     };
   }
@@ -106,6 +110,19 @@ export class EvidenceRecorder {
     if (typeof protocolVersion === "string") this.protocol = protocolVersion;
     const tools = isObject(capabilities) ? capabilities.tools : undefined;
     this.#listChanged = isObject(tools) && tools.listChanged === true;
+  }
+
+  /** Walks can overlap, as after two signals. A page of an earlier one must not pass for a loop in the last. */
+  #walkFor(cursor: string | null): Walk {
+    if (cursor === null || !this.#walk) {
+      const unfinished = [this.#walk ?? [], this.#overtaken].flat().filter(({ completedAt }) => completedAt === null);
+      this.#overtaken = unfinished.slice(0, MOST_OVERTAKEN_WALKS);
+      this.#walk = { startedAt: this.#now(), completedAt: null, pages: [], tools: [] };
+      return this.#walk;
+    }
+    const walk = [this.#walk, ...this.#overtaken].find(({ awaits }) => awaits === cursor) ?? this.#walk;
+    walk.awaits = null;
+    return walk;
   }
 
   #now(): string {

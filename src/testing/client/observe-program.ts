@@ -8,8 +8,9 @@ import { applyChange } from "../../../fakes/timeline.js";
 import { SECOND } from "../../base/duration.js";
 import { InputError } from "../../base/problem.js";
 import { audit, type Evidence, toMilliseconds } from "../../mcp/convergence/audit.js";
+import { realClock } from "../../mcp/protocol/real/clock.js";
 import { listenOn } from "../../mcp/protocol/real/listen.js";
-import type { Clock, Send } from "../../mcp/protocol/wire.js";
+import type { Send } from "../../mcp/protocol/wire.js";
 import { AgentProgram } from "../../real/agent-program.js";
 import { startLiveFake } from "../../real/live-fake.js";
 import type { Setup } from "../../setup/scenario/setup.js";
@@ -80,7 +81,7 @@ async function withProgram<T>(
   action: (session: Session) => Promise<T>,
 ): Promise<T | Unspoken> {
   const fake = startLiveFake({ ...setup, faults: [], changes: [] });
-  const tap = new Tap(fake.site, steadyClock(), fake.send);
+  const tap = new Tap(fake.site, realClock, fake.send);
   let program: AgentProgram | undefined;
   let fallback: NodeJS.Timeout | undefined;
 
@@ -136,17 +137,6 @@ async function withProgram<T>(
     clearTimeout(fallback);
     await program?.stop();
   }
-}
-
-/** On loopback, a signal and the listing that it causes can share a millisecond, and their order decides the verdict. */
-function steadyClock(): Pick<Clock, "now"> {
-  let last = 0;
-  return {
-    now() {
-      last = Math.max(last + 1, Math.floor(performance.timeOrigin + performance.now()));
-      return last;
-    },
-  };
 }
 
 /**

@@ -37,7 +37,7 @@ export class Tap {
     clock: Pick<Clock, "now">,
     send: Send,
   ) {
-    this.recorder = new EvidenceRecorder(clock, "");
+    this.recorder = new EvidenceRecorder(inOrder(clock), "");
     const tapped = wiretap(send, this.recorder);
     const caller = outsideCaller("http");
     this.send = (request, respond) => {
@@ -80,4 +80,15 @@ export class Tap {
   #serves(protocol: string): boolean {
     return this.site.server.protocols.some((one) => one === protocol);
   }
+}
+
+/** A signal and the listing that it causes can share a millisecond, and their order decides the verdict. */
+function inOrder(clock: Pick<Clock, "now">): Pick<Clock, "now"> {
+  let last = 0;
+  return {
+    now() {
+      last = Math.max(last + 1, clock.now());
+      return last;
+    },
+  };
 }
