@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { catalog, listOf, saved } from "../inputs.js";
-import { timeFiredrill, timeProcess } from "../measure.js";
+import { ROOT, timeFiredrill, timeProcess } from "../measure.js";
 
 const DIGEST_SCRIPT = `
 const text = (v) => Array.isArray(v) ? "[" + v.map(text) + "]" : v && typeof v === "object"
@@ -36,13 +36,7 @@ export default async function* rows() {
     pages,
   });
   yield seconds("`audit`, 1,000 pages", ["audit", walk], undefined, { code: 1 });
-  const agent = [
-    "audit",
-    "--",
-    process.execPath,
-    join(import.meta.dirname, "../../test/cli/audit-agent.js"),
-    "listens",
-  ];
+  const agent = ["audit", "--", process.execPath, join(ROOT, "test/cli/audit-agent.js"), "listens"];
   yield seconds("`audit` of an agent on the official client", agent, 30, { runs: 1 });
   const narrowed = catalog("narrowed.json", (index) => (index === 0 ? { maxLength: 50 } : {}), 20);
   yield seconds("`diff`, 20 tools of which 1 changed", ["diff", small, narrowed], undefined, { code: 1 });
