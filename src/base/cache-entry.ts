@@ -54,6 +54,8 @@ export function writeEntry({ file, key }: CacheEntry, bytes: Uint8Array): void {
     if (mkdirSync(folder, { recursive: true })) writeFileSync(join(folder, ".gitignore"), "*\n");
     const cipher = createCipheriv(CIPHER, key, nonce);
     writeFileSync(draft, Buffer.concat([nonce, cipher.update(bytes), cipher.final(), cipher.getAuthTag()]));
+    // To rename over a file makes ext4 wait for the disk.
+    rmSync(file, { force: true });
     renameSync(draft, file);
     allowance -= bytes.length;
     if (allowance >= 0) return;

@@ -4,7 +4,7 @@ import { Deserializer, Serializer } from "node:v8";
 import type { Cache } from "../base/cache.js";
 import type { CacheEntry } from "../base/cache-entry.js";
 import { exactText } from "../base/exact-text.js";
-import type { Recording } from "../model/recording.js";
+import type { Exchanges, Recording } from "../model/recording.js";
 import type { Setup } from "../setup/scenario/setup.js";
 
 /** All that a shipped fault has. Any more may be a user's code, or name some, and nobody knows what that reads. */
@@ -31,9 +31,17 @@ export function withOrigin(recording: Recording, origin: string | undefined): Re
   return recording;
 }
 
+const COLUMNS = {
+  kind: Uint16Array,
+  start: Int32Array,
+  end: Int32Array,
+  responseBytes: Uint32Array,
+  weight: Uint32Array,
+} satisfies Record<Exclude<keyof Exchanges, "kinds">, unknown>;
+
 export function encodeRecording({ exchanges, ...rest }: Recording): Buffer {
-  const { kinds, kind, start, end, responseBytes, weight } = exchanges;
-  const packed = [kind, start, end, responseBytes, weight].map(pack);
+  const { kinds, kind } = exchanges;
+  const packed = Object.keys(COLUMNS).map((name) => pack(exchanges[name as keyof typeof COLUMNS]));
   const serializer = new Serializer();
   serializer.writeHeader();
   serializer.writeValue([rest, kinds, kind.length, packed.map(({ length }) => length)]);
@@ -45,16 +53,17 @@ export function decodeRecording(bytes: Buffer): Recording {
   const deserializer = new Deserializer(bytes);
   deserializer.readHeader();
   const [rest, kinds, rows, lengths] = deserializer.readValue();
-  const next = <T extends Column>(Type: new (length: number) => T): T =>
-    unpack(deserializer.readRawBytes(lengths.shift()), new Type(rows));
-  const exchanges = {
-    kinds,
-    kind: next(Uint16Array),
-    start: next(Int32Array),
-    end: next(Int32Array),
-    responseBytes: next(Uint32Array),
-    weight: next(Uint32Array),
-  };
+  const exchanges = { kinds } as Exchanges;
+  for (const [i, [name, Type]] of Object.entries(COLUMNS).entries()) {
+    const packed = deserializer.readRawBytes(lengths[i]);
+    // After an edit to a route, or to most alerts, some columns are never read.
+    const get = (): Column => {
+      const value = unpack(packed, new Type(rows));
+      Object.defineProperty(exchanges, name, { value });
+      return value;
+    };
+    Object.defineProperty(exchanges, name, { get, enumerable: true, configurable: true });
+  }
   return { ...rest, exchanges };
 }
 
@@ -73,7 +82,7 @@ function pack(column: Column): Uint8Array {
   return bytes.subarray(0, length);
 }
 
-function unpack<T extends Column>(bytes: Uint8Array, column: T): T {
+function unpack(bytes: Uint8Array, column: Column): Column {
   for (let row = 0, at = 0, last = 0; row < column.length; row++) {
     let byte = bytes[at++]!;
     let zigzag = byte & 127;

@@ -8,14 +8,16 @@ import { LIMITS } from "../../base/limits.js";
 import type { MeasureOptions } from "../../model/metrics/measure.js";
 import type { Scraping } from "../../model/metrics/metrics.js";
 import { groupBy, memo } from "../../prometheus/promql/memo.js";
-import { evaluationStages, findProducers } from "../../prometheus/rules/dependencies.js";
+import type { Series } from "../../prometheus/promql/series.js";
+import { findProducers, ruleReads } from "../../prometheus/rules/dependencies.js";
 import { compareAlerts, evaluateRules, type RuleSetResult } from "../../prometheus/rules/evaluate.js";
-import { pastNeeded, type RuleOptions } from "../../prometheus/rules/plan.js";
+import type { RuleOptions } from "../../prometheus/rules/plan.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
-import { digestOf, ruleSignatures } from "../../prometheus/rules/signatures.js";
+import { digestOf, rivalsOf, ruleSignatures } from "../../prometheus/rules/signatures.js";
 import type { AlertInterval } from "../../prometheus/timeline.js";
 import { originOf } from "../../record/stored.js";
 import { isNeighbours } from "../../setup/scenario/neighbour.js";
+import { keepWritten, readWritten, type Written } from "./kept-series.js";
 import { type Monitoring, ruleOptions } from "./monitoring.js";
 import { measureRun, measureSome, type RecordedRun, type RunSide } from "./recorded-run.js";
 
@@ -40,6 +42,7 @@ function scrapingText({ metrics, intervals, major }: Scraping): string | undefin
 
 export class KeptAlerts {
   readonly #keys = new WeakMap<object, string>();
+  readonly #readByAlerts: Set<Rule>;
   readonly #scraping: string | undefined;
   /** Of each rule that is evaluated. One that has none is evaluated every time. */
   readonly #signatures: Map<Rule, string | undefined> | undefined;
@@ -51,6 +54,9 @@ export class KeptAlerts {
     const text = scrapingText(monitoring.config);
     this.#scraping = text && digestOf(text);
     this.#signatures = ruleSignatures(monitoring.ruleSet, ruleOptions(monitoring, 0, 0), monitoring.past);
+    const alerts = monitoring.only.filter(({ kind }) => kind === "alert");
+    const read = alerts.flatMap((rule) => ruleReads(monitoring.ruleSet, rule)).flatMap(({ producers }) => producers);
+    this.#readByAlerts = new Set(read.filter(({ kind }) => kind === "record"));
   }
 
   /** What evaluating every rule gives. Series are made only when they are needed, which may be when the result is explained. */
@@ -70,18 +76,20 @@ export class KeptAlerts {
     const found = new Map<Rule, AlertInterval[]>();
     let evaluation: RuleSetResult | undefined;
     if (missing.length > 0) {
-      const { part, past } = this.#partFor(missing.map(({ index }) => index).join());
+      const ofSeries = this.cache.entry(`series ${key}`);
+      const written: Written = stored ? readWritten(ofSeries) : new Map();
+      const { part, given, past } = this.#partFor(missing, written);
       const series = measureSome(run, side, config, { ...measuring, past });
-      evaluation = evaluateRules(ruleSet, series, { ...options, part });
-      const { alerts, failures } = evaluation;
+      const some = evaluateRules(ruleSet, series, { ...options, part, given });
       kept.series = series.length + (part ? kept.series : 0);
       kept.neighbours = series.find(({ labels }) => isNeighbours(labels, run.plan))?.labels.__name__ ?? kept.neighbours;
-      if (part) evaluation = undefined;
+      if (!part) evaluation = some;
       // Only all the rules together show which of them fail.
-      if (failures.length > 0) return evaluation && this.#isAccepted(run, kept) ? evaluation : whole();
-      const byRule = groupBy(alerts, ({ rule }) => rule);
+      if (some.failures.length > 0) return evaluation && this.#isAccepted(run, kept) ? evaluation : whole();
+      const byRule = groupBy(some.alerts, ({ rule }) => rule);
       for (const rule of missing) found.set(rule, byRule.get(rule.index) ?? []);
       this.#keep(entry, kept, found);
+      this.#keepWritten(ofSeries, written, (rule) => (part?.has(rule) === false ? undefined : some.writtenBy(rule)));
     }
     if (!this.#isAccepted(run, kept)) return whole();
     evaluation ??= {
@@ -96,6 +104,7 @@ export class KeptAlerts {
         return whole().store;
       },
       viewOf: (rule) => whole().viewOf(rule),
+      writtenBy: (rule) => whole().writtenBy(rule),
     };
     this.#keys.set(evaluation, key);
     return evaluation;
@@ -129,15 +138,35 @@ export class KeptAlerts {
     return exactText([origins, this.#scraping, settings]);
   }
 
-  /** The rules of these indices with those that they read, unless that is all of them, and the series that they need. */
-  readonly #partFor = memo((indices: string) => {
+  /** The missing rules with their rivals and what they read, unless that is every rule, and the series that they need. */
+  #partFor(missing: Rule[], written: Written): Pick<RuleOptions, "part" | "given"> & Pick<Monitoring, "past"> {
     const { ruleSet, past } = this.monitoring;
-    const only = indices.split(",").map((index) => ruleSet.rules[Number(index)]!);
-    const part = new Set(evaluationStages(ruleSet, only).flat());
-    const needed = pastNeeded(ruleSet, { ...ruleOptions(this.monitoring, 0, 0), only });
-    if (part.size === this.#signatures!.size) return { past };
-    return { part, past: (name: string) => (needed(name) > 0 ? past(name) : undefined) };
-  });
+    const signatures = this.#signatures!;
+    const part = new Set([...missing, ...missing.flatMap(rivalsOf).filter((rule) => signatures.has(rule))]);
+    const given = new Map<Rule, Series[]>();
+    const names = new Set<string | undefined>();
+    for (const rule of part) {
+      const known = missing.includes(rule) ? undefined : written.get(signatures.get(rule)!);
+      if (known) given.set(rule, known);
+      for (const { selector, producers } of known ? [] : ruleReads(ruleSet, rule)) {
+        names.add(selector.name);
+        for (const producer of producers) part.add(producer);
+      }
+    }
+    if (part.size === signatures.size && given.size === 0) return { past };
+    const isRead = (name: string): boolean => names.has(name) || names.has(undefined);
+    return { part, given, past: (name) => (isRead(name) ? past(name) : undefined) };
+  }
+
+  #keepWritten(entry: CacheEntry, before: Written, writtenBy: (rule: Rule) => Series[] | undefined): void {
+    const written: Written = new Map();
+    for (const rule of this.#readByAlerts) {
+      const signature = this.#signatures!.get(rule);
+      const series = signature && (before.get(signature) ?? writtenBy(rule));
+      if (series) written.set(signature, series);
+    }
+    if ([...written.keys()].some((signature) => !before.has(signature))) keepWritten(entry, written);
+  }
 
   #keep(entry: CacheEntry, kept: Kept, found: Map<Rule, AlertInterval[]>): void {
     const current = new Map<string, AlertInterval[]>();

@@ -19,12 +19,13 @@ export interface Feed {
  * first, and only a histogram, or a gauge that a scrape may see, takes them one by one.
  */
 export function countExchanges(
-  { kind, start, end, responseBytes, weight }: Exchanges,
+  exchanges: Exchanges,
   feeds: (Feed | undefined)[],
   scrapes: Scrapes,
   targets: readonly ScrapedTarget[],
 ): void {
   if (!feeds.some(Boolean)) return;
+  const { kind, start, end, responseBytes, weight } = exchanges;
   const observed = feeds.map((feed) => feed?.counted.filter(({ measure }) => measure !== "count") ?? []);
   const sums = new Float64Array(feeds.length);
   const met: number[] = [];

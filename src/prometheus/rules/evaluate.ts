@@ -15,6 +15,7 @@ export interface RuleSetResult {
   /** The scraped series, the recorded ones and ALERTS. */
   readonly store: Store;
   viewOf(rule: Rule): RuleView;
+  writtenBy(rule: Rule): Series[];
 }
 
 const runs = new WeakMap<RuleSetResult, { series: readonly Series[]; settings: string; run: RuleRun }>();
@@ -43,6 +44,7 @@ export function evaluateRules(
       return store;
     },
     viewOf: (rule) => run.viewOf(rule),
+    writtenBy: (rule) => run.outcomes.get(rule)!.state.series(),
   };
   runs.set(evaluation, { series, settings, run });
   return evaluation;

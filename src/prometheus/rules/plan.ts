@@ -7,7 +7,7 @@ import { descendants, type Expr, isRange, type Selector } from "../promql/ast.js
 import type { Grid } from "../promql/column.js";
 import { memo } from "../promql/memo.js";
 import { LOOKBACK } from "../promql/reads.js";
-import type { Labels } from "../promql/series.js";
+import type { Labels, Series } from "../promql/series.js";
 import { evaluationStages, ruleReads } from "./dependencies.js";
 import type { Rule, RuleGroup, RuleSet } from "./rule-set.js";
 
@@ -31,6 +31,8 @@ export interface RuleOptions extends Schedule {
   lockstep?: readonly RuleGroup[];
   /** Evaluate only these, each just as it would be among the rest. They include all that they read. */
   part?: ReadonlySet<Rule> | undefined;
+  /** What some recording rules of `part` are known to write. They are not evaluated, so they need nothing that they read. */
+  given?: ReadonlyMap<Rule, Series[]>;
 }
 
 /**

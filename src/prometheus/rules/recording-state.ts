@@ -17,10 +17,13 @@ const renamer = memo(
 export class RecordingState implements RuleEvaluator {
   readonly alerts = [];
   private readonly written = new OutputSeries();
-  private whole: Series[] | undefined;
   private readonly renamed: (labels: Labels) => Labels;
 
-  constructor(private readonly task: RuleTask) {
+  /** `whole` is what it writes, if that is known. */
+  constructor(
+    private readonly task: RuleTask,
+    private whole?: Series[],
+  ) {
     this.renamed = renamer(task.rule);
   }
 

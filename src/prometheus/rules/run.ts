@@ -54,7 +54,8 @@ export class RuleRun {
     for (const stage of planRules(ruleSet, options)) {
       for (const task of stage) this.tasks.set(task.rule, task);
       const task = stage[0]!;
-      if (stepwiseInputs(task).length > 0) this.runInSteps(stage);
+      if (options.given?.has(task.rule)) this.outcomes.set(task.rule, this.begin(task, ""));
+      else if (stepwiseInputs(task).length > 0) this.runInSteps(stage);
       else if (task.inputs.has(task.rule)) this.runOnOwnOutput(task);
       else this.runAtOnce(task, known);
     }
@@ -147,7 +148,7 @@ export class RuleRun {
     const { rule } = task;
     const state =
       rule.kind === "record"
-        ? new RecordingState(task)
+        ? new RecordingState(task, this.options.given?.get(rule))
         : new AlertState(task, (sample) => this.render(rule, "labels", sample));
     return { signature, start: task.grid.start, id: outcomesMade++, state };
   }

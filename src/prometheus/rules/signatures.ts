@@ -35,7 +35,7 @@ export function ruleSignatures(
     const parts = isKnown && [rule.annotations, head, grid.step, queryOffset, read, names.map((name) => past(name!))];
     alone.set(rule, parts ? digestOf(definitionOf(rule) + JSON.stringify(parts)) : undefined);
   }
-  // Rivals stand or fall together.
+  // Whether a rule fails depends on its rivals too.
   const together = (rule: Rule): string | undefined => {
     const all = [rule, ...rivalsOf(rule)].filter((one) => alone.has(one)).map((one) => alone.get(one));
     return all.includes(undefined) ? undefined : digestOf(all.join());
@@ -44,9 +44,16 @@ export function ruleSignatures(
 }
 
 /** The rules of its group that may write the same series, and so make it fail. It is among them. */
-export function rivalsOf({ name, group }: Rule): Rule[] {
-  return namesakesIn(group)?.get(name) ?? group.rules;
-}
+export const rivalsOf = memo(({ kind, name, labels, group }: Rule): Rule[] => {
+  const isApart = (other: Rule): boolean =>
+    kind === "record" &&
+    Object.keys(labels).some((label) => Object.hasOwn(other.labels, label) && other.labels[label] !== labels[label]);
+  return (
+    namesakesIn(group)
+      ?.get(name)
+      ?.filter((other) => !isApart(other)) ?? group.rules
+  );
+}, new WeakMap());
 
 /** Null if a recording rule is named ALERTS, and so is a rival of every alert. */
 const namesakesIn = memo(

@@ -29,7 +29,7 @@ function folderRuns(folder, options) {
     expect(text).toContain(from);
     writeFileSync(join(folder, name), text.replace(from, to));
   };
-  /** Gives the share of the series that the cache left to make. */
+  /** Gives the series that were made with the cache, as a share of those made without it. */
   async function expectSame(change) {
     if (change) edit(...change);
     const both = [];
@@ -93,7 +93,7 @@ scrape_configs:
   });
   const expectSame = folderRuns(folder);
   expect(await expectSame()).toBeGreaterThanOrEqual(1);
-  expect(await expectSame(["rules.yml", "{{ $value }}", "{{ $value }} a second"])).toBeLessThan(1);
+  expect(await expectSame(["rules.yml", "{{ $value }}", "{{ $value }} a second"])).toBe(0);
   for (const change of [
     ["rules.yml", "for: 1m", "for: 30s"],
     ["rules.yml", "> 0.5", "> 1"],
