@@ -1,7 +1,19 @@
 // The cache's files. None of this throws: a cache that can't be read or written only costs time.
 
 import { createCipheriv, createDecipheriv, createHash, randomBytes } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { orNothing } from "./attempt.js";
 import { DAY } from "./duration.js";
@@ -18,8 +30,8 @@ export interface CacheEntry {
 const CIPHER = "aes-256-gcm";
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
-/** An entry, or a draft of one. Nothing else is ever removed. */
-const OUR_FILE = /^[0-9a-f]{64}(\.[0-9a-f]{24})?$/;
+/** Nothing else is ever removed. */
+const OUR_FILE = /^[0-9a-f]{64}$/;
 const MOST_BYTES = 512 * 2 ** 20;
 const LONGEST_UNUSED = 30 * DAY;
 
@@ -45,25 +57,30 @@ export function readEntry({ file, key }: CacheEntry): Buffer | undefined {
 /** How much this thread may write before it looks at the folder's size again. */
 let allowance = 0;
 
-/** Other processes see the whole entry or none. */
+/**
+ * It writes in place, as to free a file's blocks can take far longer than to fill them. A reader that finds the entry
+ * half written, or written by two at once, takes it for damaged.
+ */
 export function writeEntry({ file, key }: CacheEntry, bytes: Uint8Array): void {
-  const nonce = randomBytes(NONCE_BYTES);
-  const draft = `${file}.${nonce.toString("hex")}`;
   orNothing(() => {
     const folder = dirname(file);
     if (mkdirSync(folder, { recursive: true })) writeFileSync(join(folder, ".gitignore"), "*\n");
+    const nonce = randomBytes(NONCE_BYTES);
     const cipher = createCipheriv(CIPHER, key, nonce);
-    writeFileSync(draft, Buffer.concat([nonce, cipher.update(bytes), cipher.final(), cipher.getAuthTag()]));
-    // To rename over a file makes ext4 wait for the disk.
-    rmSync(file, { force: true });
-    renameSync(draft, file);
+    const sealed = Buffer.concat([nonce, cipher.update(bytes), cipher.final(), cipher.getAuthTag()]);
+    const descriptor = openSync(file, constants.O_RDWR | constants.O_CREAT | constants.O_NOFOLLOW);
+    try {
+      writeFileSync(descriptor, sealed);
+      ftruncateSync(descriptor, sealed.length);
+    } finally {
+      closeSync(descriptor);
+    }
     allowance -= bytes.length;
     if (allowance >= 0) return;
     allowance = MOST_BYTES / 64;
     // This leaves room for what eight threads write before they next look.
     prune(folder, MOST_BYTES - 8 * allowance);
   });
-  orNothing(() => rmSync(draft, { force: true }));
 }
 
 /** Keeps the entries that were used last, up to `mostBytes`. */

@@ -61,18 +61,19 @@ function team(files = FILES) {
     expect(text).toContain(from);
     writeFileSync(join(cwd, name), text.replace(from, to));
   };
-  return { cwd, cache, run, entries, edit, inodes: () => entries().map((file) => statSync(file).ino) };
+  return { cwd, cache, run, entries, edit, contents: () => entries().map((file) => readFileSync(file, "hex")) };
 }
 
 test("reports are the same without the cache, with an empty one, a full one, a damaged one and an unusable one", async () => {
-  const { cwd, cache, run, entries, inodes } = team();
+  const { cwd, cache, run, entries, contents } = team();
   const fresh = await run(["--no-cache"]);
   expect(existsSync(cache)).toBe(false);
   expect(await Promise.all([run(), run(), run()])).toEqual([fresh, fresh, fresh]);
 
-  const before = inodes();
+  // An entry that is written again gets a new nonce.
+  const before = contents();
   expect(await run()).toEqual(fresh);
-  expect(inodes()).toEqual(before);
+  expect(contents().join() === before.join()).toBe(true);
 
   const sizes = entries().map((file) => statSync(file).size);
   for (const file of entries()) truncateSync(file, statSync(file).size - 1);
