@@ -3,11 +3,12 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { orNothing } from "./attempt.js";
+import { SECOND } from "./duration.js";
 import { READS, SEARCHES, type Search, stampOf } from "./read.js";
 
 const POLL_MS = 50;
-/** A large search is repeated less often, so that waiting takes at most this share of a core. */
-const MOST_BUSY = 0.05;
+/** A large search is repeated less often, so that waiting takes about this share of a core, but at least once a second. */
+const MOST_BUSY = 0.1;
 
 /** Gives the paths that are not as they were. */
 type Look = () => string[];
@@ -43,13 +44,14 @@ export class WatchedFiles {
   async nextChange(): Promise<string[]> {
     for (let last = "", pause = 0; ; ) {
       await sleep(pause);
-      const startedAt = performance.now();
+      const before = process.cpuUsage();
       const edited = [...this.#reads].flatMap(([path, stamp]) => (stampOf(path) === stamp ? [] : path));
       const changed = [...new Set([...edited, ...this.#searches.flatMap((look) => look())])];
       const state = changed.map((path) => `${path} ${stampOf(path)}`).join("\n");
       if (state !== "" && state === last) return changed;
       last = state;
-      pause = state === "" ? Math.max(POLL_MS, (performance.now() - startedAt) / MOST_BUSY) : POLL_MS;
+      const { user, system } = process.cpuUsage(before);
+      pause = state === "" ? Math.min(Math.max(POLL_MS, (user + system) / 1000 / MOST_BUSY), SECOND) : POLL_MS;
     }
   }
 }

@@ -12,9 +12,10 @@ export async function record(setup: Setup, install?: InstallTimers, origin = EAR
   const sdks = await loadSdks(world);
   const time = new VirtualTime(origin - warmUpTime(world), install);
   try {
-    const { finish } = play(setup, time, origin, sdks);
+    const { finish, agents } = play(setup, time, origin, sdks);
     // What is in flight at the end has to finish too, or it would be missing from the last in-flight gauges.
     await time.runUntil(origin + duration + Math.max(...world.agents.map(({ timeout }) => timeout)));
+    for (const { host } of agents) host.release();
     return finish();
   } finally {
     time.restore();

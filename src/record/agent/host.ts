@@ -5,7 +5,7 @@ import { EvidenceRecorder } from "../../mcp/convergence/collect.js";
 import { fetchOver } from "../../mcp/protocol/fetch.js";
 import { classifyResponse, type Outcome } from "../../mcp/protocol/outcome.js";
 import type { Protocol } from "../../mcp/protocol/versions.js";
-import type { Answer, Clock, Endpoint, JsonObject, Send } from "../../mcp/protocol/wire.js";
+import type { Answer, Cancel, Clock, Endpoint, JsonObject, Send } from "../../mcp/protocol/wire.js";
 import { classifyTask, NO_TOOL, rejectionCause } from "../../model/agent/outcome.js";
 import { type AgentLog, finishTask, type Task } from "../../model/agent/task.js";
 import type { AgentConfig } from "../../setup/scenario/agent-config.js";
@@ -41,6 +41,7 @@ export class Host {
   #lastAnswer: Answer | undefined;
   /** How its child process ended, which is then the answer to everything. */
   #exit: Answer | undefined;
+  readonly #listening = new Set<Cancel>();
   readonly #recorder: EvidenceRecorder;
 
   constructor(private readonly options: HostOptions) {
@@ -71,6 +72,11 @@ export class Host {
     const { params } = task.call;
     const { outcome, value } = await this.#attempt("tools/call", params.name, () => client.callTool(params));
     finishTask(agentLog, task, classifyTask(outcome, value, task), startedAt);
+  }
+
+  /** For when its world has ended. Node never frees a combined AbortSignal that has a listener, nor all that this can reach. */
+  release(): void {
+    for (const forget of this.#listening) forget();
   }
 
   async close(): Promise<void> {
@@ -121,7 +127,7 @@ export class Host {
       };
       return { spawn: pipeWiretap(endpoint.spawn, this.#recorder, onAnswer) };
     }
-    const fetch = fetchOver(this.#tappedSend(endpoint.send));
+    const fetch = fetchOver(this.#tappedSend(endpoint.send), this.#listening);
     return {
       url: endpoint.url,
       fetch: credentials?.sharingRefreshes(fetch) ?? fetch,
