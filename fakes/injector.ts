@@ -74,7 +74,7 @@ export class Injector {
       return () => timers.delete(cancel) && cancel();
     };
     const emit = (message: Message): void => {
-      injection.touched += this.emit(message);
+      if (isOn) injection.touched += this.emit(message);
     };
     const intercept = fault.arm(options as never, { clock: { now: () => this.clock.now(), after }, random, emit });
     const isChosen = scope.share === undefined ? undefined : sampler(scope.share, random);

@@ -1,5 +1,8 @@
 // A scenario's faults and changes as plain data, and how they are played against a running fake.
+import type { Place } from "../src/base/problem.js";
 import type { Cancel, Clock } from "../src/mcp/protocol/wire.js";
+import { engineFault } from "./custom/fault.js";
+import { loadFault } from "./custom/module.js";
 import { FAULTS } from "./faults/all.js";
 import type { Fault } from "./faults/fault.js";
 import type { Injection, Injector } from "./injector.js";
@@ -15,6 +18,8 @@ export interface TimedFault {
   name: string;
   /** One that a test wrote in code. It is a closure, so its set-up can't be sent to a worker. */
   custom?: Fault;
+  /** One that is loaded from a user's file. What that code does can change while the set-up stays the same. */
+  module?: { url: string; place: Place };
   options: Record<string, unknown>;
   scope: ExchangeScope;
   at: number;
@@ -28,6 +33,13 @@ export type ServerChange =
   | { kind: "deploy"; replicas: string[]; release: Release; signal: boolean; approved: boolean }
   | { kind: "stop" | "start" | "restart" | "remove"; replicas: string[] }
   | { kind: "rotate_keys"; replicas: [] };
+
+export function definitionOf({ name, custom, module, options }: TimedFault): Fault {
+  if (custom) return custom;
+  if (module) return engineFault(loadFault(module.url, module.place), module.place);
+  const shipped = FAULTS.get(name)!;
+  return { ...shipped, ...shipped.traits?.(options as never) };
+}
 
 export interface Played {
   touched(): number;
@@ -44,10 +56,11 @@ export function playFault(
   streams: Streams,
 ): Played {
   const random = streams(`fault/${fault.name}/${fault.at}`);
+  const definition = definitionOf(fault);
   const injections: Injection[] = [];
   const at = (time: number, action: () => void): Cancel => clock.after(origin + time - clock.now(), action);
   const start = (from: number): void => {
-    const injection = injector.inject(fault.custom ?? FAULTS.get(fault.name)!, fault.options, fault.scope, random);
+    const injection = injector.inject(definition, fault.options, fault.scope, random);
     injections.push(injection);
     const end = Math.min(fault.until, from + (fault.flap?.on ?? Infinity));
     const again = end + (fault.flap?.off ?? Infinity);

@@ -1,4 +1,5 @@
 import { affinityLost } from "./affinity-lost.js";
+import { answerFault } from "./answer.js";
 import { answersCached } from "./answers-cached.js";
 import { answersCrossed } from "./answers-crossed.js";
 import { audienceWrong } from "./audience-wrong.js";
@@ -31,6 +32,7 @@ import { notReady } from "./not-ready.js";
 import { notUtf8 } from "./not-utf8.js";
 import { notificationAnswered } from "./notification-answered.js";
 import { nullField } from "./null-field.js";
+import { patch } from "./patch.js";
 import { pingRefused } from "./ping-refused.js";
 import { processExits } from "./process-exits.js";
 import { rateLimited } from "./rate-limited.js";
@@ -67,6 +69,7 @@ import { writeDropped } from "./write-dropped.js";
 
 const ALL = [
   affinityLost,
+  answerFault,
   answersCached,
   answersCrossed,
   audienceWrong,
@@ -98,6 +101,7 @@ const ALL = [
   notReady,
   notUtf8,
   nullField,
+  patch,
   pingRefused,
   processExits,
   rateLimited,

@@ -9,19 +9,19 @@ import type { Spoil } from "./spoil.js";
 /** What to do with an exchange. The parts apply in this order; returning nothing lets it pass. */
 export interface Decision {
   /** Milliseconds to hold it first. Infinity holds it until its sender gives up. */
-  delay?: number;
+  delay?: number | undefined;
   /** Answer, or cut, instead of passing it on. */
-  answer?: Answer;
+  answer?: Answer | undefined;
   /** Pass this on instead. */
-  request?: Request;
+  request?: Request | undefined;
   /** Before a real server: what to send in place of giving `answer`, so that the server refuses by itself. */
   spoil?: Spoil;
   /** Before a real server, where a write is never altered: what a write gets in place of `request`. */
   ifWrite?: Answer;
   /** Rewrite the JSON-RPC result on its way back. Return the same object to leave it alone. */
-  result?(result: JsonObject): JsonObject;
+  result?: ((result: JsonObject) => JsonObject) | undefined;
   /** Rewrite the whole reply on its way back, likewise. */
-  reply?(reply: Reply): Answer;
+  reply?: ((reply: Reply) => Answer) | undefined;
 }
 
 export interface FaultContext {
@@ -30,6 +30,8 @@ export interface FaultContext {
   random: Random;
   /** Sends a notification to every client that listens. */
   emit(message: Message): void;
+  /** Takes what a user's code throws, which then costs no exchange. Without it, that is thrown on. */
+  fail?(error: Error): void;
 }
 
 export type Interceptor = (exchange: Exchange) => Decision | undefined;
@@ -43,15 +45,19 @@ export interface Fault<Options = never> {
   /** It acts on something that only such a scenario has. */
   needs?: "oauth" | "stdio";
   /** It meets health checks and every other path too, not only the MCP endpoint. */
-  everyPath?: boolean;
+  everyPath?: boolean | undefined;
   /** While it meets every exchange, the gateway's scrapes fail too. */
   stopsGateway?: boolean;
   /** It alters the catalog, so clients get a change signal when it starts and lifts. */
-  signalsChange?: boolean;
+  signalsChange?: boolean | undefined;
   /** How it could leak data before a real server, in words that follow its name. A drill keeps it from real clients. */
   exposes?: string | undefined;
   /** What a drill's proxy spoils, so that the real server does the failing. */
   spoils?: string | undefined;
+  /** What is wrong with its options taken together, in words that follow its name. */
+  misfit?(options: Options): string | undefined;
+  /** For a general fault: what its options decide of the above. */
+  traits?(options: Options): Pick<Fault, "layer" | "everyPath" | "signalsChange" | "exposes">;
   /** Called when the fault starts. Any state lives in the closure. */
   arm(options: Options, context: FaultContext): Interceptor;
 }
@@ -61,8 +67,9 @@ export const MOVES_RESULTS = "gives one caller's results to another";
 /** Its name and the shape of its options stay in the type, for scenarios written in code. */
 export function defineShippedFault<Name extends string, Shape extends z.ZodRawShape = Record<never, never>>(
   fault: Omit<Fault<z.output<z.ZodObject<Shape>>>, "options"> & { name: Name; options?: Shape },
-): Fault & { name: Name; shape?: Shape } {
-  return { ...fault, options: z.strictObject(fault.options ?? {}) };
+): Fault & { name: Name; shape: Shape } {
+  const shape = (fault.options ?? {}) as Shape;
+  return { ...fault, shape, options: z.strictObject(shape) };
 }
 
 /** The option by which a fault names the tool that it is about: a name or a role. */

@@ -11,7 +11,7 @@ export interface Place {
 export interface Problem extends Partial<Place> {
   message: string;
   /** What the user can do about it. */
-  next?: string;
+  next?: string | undefined;
 }
 
 export function formatPlace({ file, line, column }: Partial<Place>): string {
@@ -27,6 +27,12 @@ export function formatProblem(problem: Problem): string {
 export class InputError extends Error {
   override readonly name = "InputError";
   readonly problems: Problem[];
+
+  /** One from a worker thread, or from another copy of this package, has lost its class. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    const { name, problems } = (value ?? {}) as Partial<InputError>;
+    return name === "InputError" && Array.isArray(problems);
+  }
 
   constructor(problems: Problem | Problem[]) {
     const all = [problems].flat().map(withOddCharacterNamed);

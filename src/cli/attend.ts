@@ -3,9 +3,10 @@
 import { once } from "node:events";
 import { createInterface } from "node:readline/promises";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { FaultError } from "../../fakes/custom/fault-error.js";
 import { formatDuration, MINUTE } from "../base/duration.js";
 import { printable } from "../base/printable.js";
-import { InputError } from "../base/problem.js";
+import { formatProblem, InputError } from "../base/problem.js";
 import type { Redactor } from "../mcp/probe/redact.js";
 import type { DrillProxy } from "../real/drill/proxy.js";
 import { Chaos } from "../real/proxy/chaos.js";
@@ -48,6 +49,12 @@ export function attend(what: "drill" | "calibration", redactor: Redactor): Atten
   };
   const chaos: Chaos = new Chaos((error) => {
     // Its message could quote a request or a result. Where it was thrown can't.
+    if (error instanceof Error && "fault" in error) {
+      const { fault, place, problems } = error as FaultError;
+      if (!stop.signal.aborted)
+        say(formatProblem({ ...place, message: `the fault "${fault}" threw`, next: problems[0]!.next }));
+      return stop.abort(`the fault "${fault}" threw`);
+    }
     const frames = error instanceof Error ? (error.stack?.match(/^ {4}at .*$/gm) ?? []) : [];
     if (!stop.signal.aborted) say(["mcp-firedrill met an error. Please report this:", ...frames].join("\n"));
     stop.abort(`an error in the ${what}'s own logic (${error instanceof Error ? error.name : "unknown"})`);

@@ -20,7 +20,11 @@ export default async function list(
   options: { faults?: boolean; json?: boolean; config?: string },
 ): Promise<void> {
   if (options.faults) {
-    const faults = [...FAULTS.values()].map(({ name, about, layer }) => ({ name, about, layer }));
+    const faults = [...FAULTS.values()].map(({ name, about, layer, traits }) => ({
+      name,
+      about,
+      layer: traits ? "any" : layer,
+    }));
     if (options.json) printJson({ faults });
     else printGroups(groupBy(faults, ({ layer }) => `${layer} layer`));
     return;

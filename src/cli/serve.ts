@@ -1,10 +1,13 @@
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { FaultErrors } from "../../fakes/custom/errors.js";
 import { MCP_PATH, outsideCaller } from "../../fakes/exchange.js";
 import { createHttpServer } from "../../fakes/http-server.js";
 import { StdioConnection } from "../../fakes/mcp/stdio.js";
-import { InputError } from "../base/problem.js";
+import { formatDuration } from "../base/duration.js";
+import { printable } from "../base/printable.js";
+import { formatProblem, InputError } from "../base/problem.js";
 import { splitLines } from "../mcp/protocol/framing.js";
 import type { Chunk } from "../mcp/protocol/wire.js";
 import { type LiveFake, startLiveFake } from "../real/live-fake.js";
@@ -12,6 +15,7 @@ import { loadConfig } from "../setup/config/load.js";
 import { refuseUnplayable } from "../setup/scenario/access.js";
 import { planRuns } from "../setup/scenario/runs.js";
 import { servedScenario } from "../setup/scenario/served.js";
+import { EXIT, printProblems } from "./output.js";
 
 /** How long calls in flight may take to finish once stdin has closed. */
 const GRACE_MS = 2000;
@@ -23,7 +27,13 @@ export default async function serve(
   const config = loadConfig({ config: options.config });
   const scenario = servedScenario(selector);
   const [run] = planRuns([scenario], { ...config, traffic: { ...config.traffic, latency: 0 } }, 1);
-  refuseUnplayable(scenario, { ...run!.setup.world, transport: options.stdio ? "stdio" : "http" }, "Add --stdio.");
+  const { setup } = run!;
+  refuseUnplayable(
+    scenario,
+    setup.faults,
+    { ...setup.world, transport: options.stdio ? "stdio" : "http" },
+    "Add --stdio.",
+  );
   const port = Number(options.port ?? 0);
   if (!Number.isInteger(port) || port < 0 || port > 65535) {
     throw new InputError({
@@ -31,11 +41,22 @@ export default async function serve(
       next: "Give a number up to 65535, or 0 for any free port.",
     });
   }
-  const fake = startLiveFake(run!.setup);
+  // Served without its fault, a client would seem to cope with it.
+  const errors = new FaultErrors((error) => {
+    printProblems((error as InputError).problems, false);
+    process.exit(EXIT.badInput);
+  });
+  const fake = startLiveFake({ ...setup, faults: setup.faults.map((fault) => errors.watch(fault)) });
   try {
     await (options.stdio ? onStdio(fake) : onPort(fake, port));
   } finally {
     fake.stop();
+  }
+  for (const [index, touched] of fake.touched().entries()) {
+    const { name, at } = setup.faults[index]!;
+    const next = at > 0 ? `It starts after ${formatDuration(at)}. To have it on at once, write \`at: 0s\`.` : undefined;
+    const problem = { ...scenario.placeOf(["faults", index]), message: `the fault "${name}" touched nothing`, next };
+    if (touched === 0) console.error(printable(formatProblem(problem)));
   }
 }
 

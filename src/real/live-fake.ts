@@ -10,6 +10,8 @@ export interface LiveFake {
   site: Site;
   /** Its HTTP front. */
   send: Send;
+  /** How many exchanges each of its faults has altered. */
+  touched(): number[];
   stop(): void;
 }
 
@@ -19,8 +21,9 @@ export function startLiveFake({ world, faults, changes }: Setup, clock: Clock = 
   const site = buildSite(world.server, { clock, streams, token: world.token, oauth: world.oauth });
   const { injector } = site;
   const origin = clock.now();
+  const played = faults.map((fault) => playFault(fault, injector, clock, origin, streams));
   const timers: Cancel[] = [
-    ...faults.map((fault) => playFault(fault, injector, clock, origin, streams).stop),
+    ...played.map(({ stop }) => stop),
     ...changes.flatMap((change) =>
       "replicas" in change ? clock.after(change.at, () => applyChange(change, site)) : [],
     ),
@@ -30,6 +33,7 @@ export function startLiveFake({ world, faults, changes }: Setup, clock: Clock = 
   return {
     site,
     send: (request, respond) => entry(createExchange(request, caller, pathOf(request.url)), respond),
+    touched: () => played.map(({ touched }) => touched()),
     stop: () => {
       for (const cancel of timers) cancel();
     },

@@ -1,13 +1,13 @@
 // Wires a set-up's fakes, agents, load and probe to a clock, virtual or real.
 
+import { FaultErrors } from "../../fakes/custom/errors.js";
 import type { Wrap } from "../../fakes/exchange.js";
-import { FAULTS } from "../../fakes/faults/all.js";
 import { seededStreams } from "../../fakes/random.js";
 import type { Release } from "../../fakes/release.js";
 import type { Replica } from "../../fakes/replica.js";
 import { buildSite } from "../../fakes/site.js";
 import type { TimedFault } from "../../fakes/timeline.js";
-import { applyChange, playFault } from "../../fakes/timeline.js";
+import { applyChange, definitionOf, playFault } from "../../fakes/timeline.js";
 import { SECOND } from "../base/duration.js";
 import type { Recording } from "../model/recording.js";
 import { type ScenarioChange, type Setup, servedReleases, type World } from "../setup/scenario/setup.js";
@@ -25,7 +25,7 @@ import { ScenarioTracing } from "./tracing.js";
 export interface Playing {
   context: RecordContext;
   agents: SimulatedAgent[];
-  /** Call it once the set-up's time has passed. */
+  /** Call it once the set-up's time has passed. It throws what a user's fault threw. */
   finish(): Recording;
 }
 
@@ -92,7 +92,10 @@ export function play(setup: Setup, time: Time, origin: number, sdks: Sdk[], list
     return change.kind === "approve" ? 1 : applyChange(change, site, announce);
   };
 
-  const touchedByFaults = faults.map((fault) => playFault(fault, injector, clock, origin, streams).touched);
+  const errors = new FaultErrors();
+  const touchedByFaults = faults.map(
+    (fault) => playFault(errors.watch(fault), injector, clock, origin, streams).touched,
+  );
   for (const { at, up } of faults.flatMap((fault) => gatewayStates(fault, duration))) {
     clock.after(origin + at - clock.now(), () =>
       recorder.event({ type: "target", exporter: "gateway", instance: "gateway", up }),
@@ -106,6 +109,7 @@ export function play(setup: Setup, time: Time, origin: number, sdks: Sdk[], list
     return () => touched;
   });
   const finish = (): Recording => {
+    errors.throwFirst();
     const { exchanges, events } = recorder.finish();
     return {
       server: world.server.name,
@@ -122,8 +126,8 @@ export function play(setup: Setup, time: Time, origin: number, sdks: Sdk[], list
 
 /** When a fault takes the gateway's process down, and when it comes back. */
 function gatewayStates(fault: TimedFault, duration: number): { at: number; up: boolean }[] {
-  const { name, custom, scope, until, flap: { on, off } = { on: Infinity, off: 0 } } = fault;
-  if (!(custom ?? FAULTS.get(name)!).stopsGateway || Object.values(scope).some((part) => part !== undefined)) return [];
+  const { scope, until, flap: { on, off } = { on: Infinity, off: 0 } } = fault;
+  if (!definitionOf(fault).stopsGateway || Object.values(scope).some((part) => part !== undefined)) return [];
   const states = [];
   for (let at = fault.at; at < Math.min(until, duration); at += on + off)
     states.push({ at, up: false }, { at: Math.min(until, at + on), up: true });

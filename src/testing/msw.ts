@@ -1,23 +1,23 @@
 // mcp-firedrill/msw: a fake server and its faults, for testing a host that uses `fetch`.
 import { HttpResponse, http, type RequestHandler } from "msw";
 import type { z } from "zod";
+import { FaultErrors } from "../../fakes/custom/errors.js";
 import { MCP_PATH, SSE_PATH } from "../../fakes/exchange.js";
 import { AUTH_PATHS, RESOURCE_METADATA_PATHS } from "../../fakes/oauth/places.js";
 import { seededStreams } from "../../fakes/random.js";
 import { HEALTH_PATHS } from "../../fakes/replica.js";
-import { applyChange, playFault } from "../../fakes/timeline.js";
+import { applyChange, type Played, playFault } from "../../fakes/timeline.js";
 import { InputError } from "../base/problem.js";
 import { fetchRequest } from "../mcp/protocol/fetch.js";
 import { NOTHING_TO_CANCEL } from "../mcp/protocol/framing.js";
 import { realClock } from "../mcp/protocol/real/clock.js";
-import type { Cancel, Clock, Send, Request as WireRequest } from "../mcp/protocol/wire.js";
+import type { Clock, Send, Request as WireRequest } from "../mcp/protocol/wire.js";
 import { type LiveFake, startLiveFake } from "../real/live-fake.js";
 import { MCP_URL } from "../record/network.js";
 import { parseConfig } from "../setup/config/load.js";
 import { planRuns } from "../setup/scenario/runs.js";
 import type { scenarioFile } from "../setup/scenario/schema.js";
 import type { Setup } from "../setup/scenario/setup.js";
-import { FaultErrors } from "./fault-errors.js";
 import { type FaultChoice, type FaultScope, type ScenarioDefinition, scenarioInCode } from "./scenario.js";
 
 type Change = NonNullable<z.input<typeof scenarioFile>["changes"]>[number];
@@ -28,7 +28,7 @@ export interface MockOptions extends Pick<ScenarioDefinition, "server" | "creden
 }
 
 export interface StartedFault {
-  /** How many exchanges it has altered. A test of a fault that touched nothing proves nothing. */
+  /** How many exchanges it has altered. If that stays 0 and the test never reads it, `reset()` throws. */
   readonly touched: number;
   lift(): void;
 }
@@ -47,6 +47,17 @@ const testClock: Clock = {
   },
 };
 
+type Started = Played & { name: string; isRead: boolean };
+
+/** A test that has read the count has judged it. */
+function isIdle({ isRead, touched }: Started): boolean {
+  return !isRead && touched() === 0;
+}
+
+function touchedNothing(name: string): string {
+  return `the fault "${name}" touched nothing, so the test proves nothing of it. Check that a request reaches the mock while the fault is on, and that its scope fits. If none should, assert that \`touched\` is 0.`;
+}
+
 export class MockServer {
   readonly url: string;
   /** For `setupServer(...)` or `use(...)`: the endpoint, its health checks and what a sign-in needs. */
@@ -57,7 +68,7 @@ export class MockServer {
   readonly #errors = new FaultErrors();
   #fake: LiveFake;
   #changes: Change[] = [];
-  #faults: Cancel[] = [];
+  #faults: Started[] = [];
   /** A request's signal stops working once the request is collected, and a stream outlives its handler. */
   readonly #signalled = new WeakMap<AbortSignal, Request>();
 
@@ -92,13 +103,19 @@ export class MockServer {
   start(entry: FaultChoice & FaultScope): StartedFault {
     const [fault] = this.#planned({ faults: [{ ...entry, at: "0s" }] }).faults;
     const held = { ...this.#errors.watch(fault!), until: entry.for === undefined ? Infinity : fault!.until };
-    const { touched, stop } = playFault(held, this.#fake.site.injector, testClock, testClock.now(), seededStreams(1));
-    this.#faults.push(stop);
+    const played = playFault(held, this.#fake.site.injector, testClock, testClock.now(), seededStreams(1));
+    const started = { ...played, name: held.name, isRead: false };
+    this.#faults.push(started);
     return {
       get touched() {
-        return touched();
+        started.isRead = true;
+        return played.touched();
       },
-      lift: stop,
+      lift: () => {
+        played.stop();
+        // A test that never resets would not hear of it otherwise. It may yet read `touched`, so this cannot throw.
+        void Promise.resolve().then(() => isIdle(started) && process.emitWarning(touchedNothing(started.name)));
+      },
     };
   }
 
@@ -115,15 +132,17 @@ export class MockServer {
     this.#change({ restart: target });
   }
 
-  /** Back to a healthy first release, with no session, stream or request remembered. Throws what a fault in code threw. */
+  /** Back to a healthy first release, with no session, stream or request remembered. Throws if a fault threw, or touched nothing. */
   reset(): void {
     for (const replica of this.#fake.site.replicas) replica.stop();
-    for (const lift of this.#faults) lift();
+    for (const { stop } of this.#faults) stop();
+    const idle = this.#faults.find(isIdle);
     this.#faults = [];
     this.#changes = [];
     this.requests = [];
     this.#fake = startLiveFake(this.#planned({}), testClock);
     this.#errors.throwFirst();
+    if (idle) throw new Error(touchedNothing(idle.name));
   }
 
   #change(entry: Change): void {

@@ -5,7 +5,6 @@ import { EPOCH } from "../check/run/calendar.js";
 import type { Recording } from "../model/recording.js";
 import { RecorderPool } from "../record/pool.js";
 import type { Setup } from "../setup/scenario/setup.js";
-import { withFaultErrors } from "./fault-errors.js";
 import { withScopedGlobals } from "./scoped-globals.js";
 
 /** With nothing to record for this long, the workers and the healthy runs are let go. */
@@ -62,7 +61,7 @@ let turn: Promise<unknown> = Promise.resolve();
 function recordHere(setup: Setup): Promise<Recording> {
   const recording = turn.then(async () => {
     const { record } = await import("../record/record.js");
-    return withFaultErrors(setup, (guarded) => withScopedGlobals((install) => record(guarded, install, EPOCH)));
+    return withScopedGlobals((install) => record(setup, install, EPOCH));
   });
   turn = recording.catch(() => {});
   return recording;

@@ -1,17 +1,19 @@
 import { z } from "zod";
+import { type CustomFault, checkedFault } from "../../fakes/custom/fault.js";
 import type { ShippedFault } from "../../fakes/faults/all.js";
 import type { Located } from "../base/document.js";
 import { InputError } from "../base/problem.js";
 import { loadScenarios, parseScenario, type Scenario } from "../setup/scenario/library.js";
 import type { faultEntry, scenarioFile } from "../setup/scenario/schema.js";
-import { type CustomFault, engineFault } from "./custom-fault.js";
 
-type WithOptions<Each> = Each extends { name: infer Name; shape?: infer Shape extends z.ZodRawShape }
+type WithOptions<Each> = Each extends { name: infer Name; shape: infer Shape extends z.ZodRawShape }
   ? { fault: Name } & (keyof Shape extends never ? unknown : z.input<z.ZodObject<Shape>>)
   : never;
 
-/** A shipped fault by name, with its own options, or one written in code. */
-export type FaultChoice = WithOptions<ShippedFault> | { fault: CustomFault };
+/** A shipped fault by name, with its own options, or one of your own: in code, or by the path of its module. */
+export type FaultChoice =
+  | WithOptions<ShippedFault>
+  | { fault: CustomFault | `${string}${"." | "/"}${string}`; with?: Record<string, unknown> | undefined };
 
 /** Which exchanges a fault meets, and whether it comes and goes. */
 export type FaultScope = Omit<z.input<typeof faultEntry>, "fault" | "at">;
@@ -38,7 +40,9 @@ export function scenarioInCode(definition: ScenarioDefinition): Scenario {
     file: [file, z.core.toDotPath([...path])].filter(Boolean).join("."),
   });
   const entries = definition.faults ?? [];
-  const customFaults = entries.map(({ fault }) => (typeof fault === "object" ? engineFault(fault) : undefined));
+  const customFaults = entries.map(({ fault }, index) =>
+    typeof fault === "object" ? checkedFault(fault, placeOf(["faults", index, "fault"])) : undefined,
+  );
   const faults = entries.map((entry, index) => ({ ...entry, fault: customFaults[index]?.name ?? entry.fault }));
   return { ...parseScenario({ value: { ...definition, faults }, placeOf }, file), customFaults };
 }

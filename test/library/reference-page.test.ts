@@ -55,7 +55,7 @@ test("the reference page is current", async () => {
   ]);
   const faults = [...FAULTS.values()].map((fault) => [
     code(fault.name),
-    fault.layer,
+    fault.traits ? "any" : fault.layer,
     fault.about,
     optionsOf(fault).join("<br>"),
   ]);

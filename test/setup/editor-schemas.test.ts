@@ -6,6 +6,8 @@ import { globSync } from "tinyglobby";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { z } from "zod";
+import { CUSTOM_OPTIONS } from "../../fakes/custom/fault.js";
+import { MODULE_PATH } from "../../fakes/custom/module.js";
 import { FAULTS } from "../../fakes/faults/all.js";
 import { configSchema } from "../../src/setup/config/schema.js";
 import { faultEntry, scenarioFile } from "../../src/setup/scenario/schema.js";
@@ -17,7 +19,11 @@ const asJsonSchema = (definition) => z.toJSONSchema(definition, { io: "input", t
 const fault = z
   .looseObject({
     ...faultEntry.shape,
-    fault: z.union([...FAULTS].map(([name, { about }]) => z.literal(name).describe(about))),
+    ...CUSTOM_OPTIONS,
+    fault: z.union([
+      ...[...FAULTS].map(([name, { about }]) => z.literal(name).describe(about)),
+      z.string().regex(MODULE_PATH).describe("The path of a module that exports a fault, perhaps with #name."),
+    ]),
   })
   .meta({
     allOf: [...FAULTS]
@@ -40,7 +46,7 @@ const FILES = [
   {
     name: "scenario",
     definition: scenarioFile.extend({ faults: z.array(fault).optional() }),
-    examples: ["scenarios/**/*.yaml"],
+    examples: ["scenarios/**/*.yaml", "examples/faults/*.yaml"],
     misspelt: { faults: [{ fault: "token-expird" }], expect: ["quiet"] },
   },
 ];

@@ -1,6 +1,7 @@
 // What a drill will not be able to tell. The plan says it beforehand, and the verdict keeps to it.
 
 import { isDeepStrictEqual } from "node:util";
+import { definitionOf } from "../../../fakes/timeline.js";
 import type { Caveat, CaveatReason } from "../../check/judge/caveat.js";
 import type { Seen } from "../../check/judge/record.js";
 import type { Statuses } from "../../mcp/probe/check.js";
@@ -9,7 +10,6 @@ import { scenarioFile } from "../../setup/scenario/schema.js";
 import type { DrillEvidence } from "./evidence.js";
 import { alertName } from "./guard.js";
 import { unlabelledSince } from "./match.js";
-import { definitionOf } from "./plan.js";
 import type { Preflight } from "./preflight.js";
 import { firesInModel, isImitated, whyServerIsBlind } from "./server-sight.js";
 import { alertsIn, candidatesFor, type StackRule, urgentIn } from "./stack-rules.js";

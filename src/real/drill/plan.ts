@@ -1,7 +1,5 @@
 // A scenario as a proxy can play it: against a real catalog, on the real clock, and within the drill's limits.
-import { FAULTS } from "../../../fakes/faults/all.js";
-import type { Fault } from "../../../fakes/faults/fault.js";
-import type { TimedFault } from "../../../fakes/timeline.js";
+import { definitionOf, type TimedFault } from "../../../fakes/timeline.js";
 import { MINUTE } from "../../base/duration.js";
 import type { SyntheticCall } from "../../mcp/probe/synthetic.js";
 import type { Protocol } from "../../mcp/protocol/versions.js";
@@ -45,10 +43,6 @@ export type PlanOptions = Pick<
 const USUAL_RATE = 2;
 /** After a deployment is undone, for its alerts to end. */
 const TAIL = 5 * MINUTE;
-
-export function definitionOf({ name, custom }: TimedFault): Fault {
-  return custom ?? FAULTS.get(name)!;
-}
 
 /** Such a scenario can't even be planned against another catalog. */
 export function whyOnlyForFake({ value: { server } }: Scenario): string | undefined {

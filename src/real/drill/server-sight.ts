@@ -1,9 +1,9 @@
 // What the server's own metrics saw of a fault in a proxy, and what the config says that they would see of the real one.
 
+import { definitionOf } from "../../../fakes/timeline.js";
 import type { CaveatReason } from "../../check/judge/caveat.js";
 import type { AlertExpectation, Expectation } from "../../setup/scenario/plan.js";
 import type { Tally } from "../proxy/chaos.js";
-import { definitionOf } from "./plan.js";
 import type { Preflight } from "./preflight.js";
 import { candidatesFor, type StackRule, urgentIn } from "./stack-rules.js";
 

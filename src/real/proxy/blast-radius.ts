@@ -1,5 +1,5 @@
 // Whom a fault before a real server may hurt, whatever the scenario says.
-import { type Caller, type Exchange, MCP_PATH } from "../../../fakes/exchange.js";
+import { type Caller, createExchange, type Exchange, MCP_PATH } from "../../../fakes/exchange.js";
 import type { Decision, Fault } from "../../../fakes/faults/fault.js";
 import { PROBE_NAME } from "../../mcp/probe/check.js";
 import { META } from "../../mcp/protocol/versions.js";
@@ -66,9 +66,16 @@ export function isSpared(radius: BlastRadius, exchange: Exchange, { answer }: De
   return !("cut" in answer || answer.status >= 400 || answer.message?.error || answer.message?.result?.isError);
 }
 
-/** A write goes on as it was sent, or not at all, whatever the options: an altered one could be another write. */
+/**
+ * A write goes on as it was sent, or not at all, whatever the options: an altered one could be another write. Nor does
+ * any other request become one.
+ */
 export function keepingWrites(radius: BlastRadius, exchange: Exchange, decision: Decision): Decision | undefined {
-  if (!mayWrite(radius, exchange)) return decision;
+  if (!mayWrite(radius, exchange)) {
+    // The proxy keeps the sender's verb and path, whatever the fault says.
+    const altered = decision.request && { ...decision.request, verb: exchange.request.verb };
+    return altered && mayWrite(radius, createExchange(altered, exchange.caller, exchange.path)) ? undefined : decision;
+  }
   const { request, spoil: _, ifWrite, ...rest } = decision;
   return request ? ifWrite && { answer: ifWrite } : rest;
 }

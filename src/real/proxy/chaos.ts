@@ -1,7 +1,7 @@
 import type { Exchange, Hop } from "../../../fakes/exchange.js";
 import type { Decision, Fault, Interceptor } from "../../../fakes/faults/fault.js";
 import { type Injection, Injector } from "../../../fakes/injector.js";
-import { Signals } from "../../../fakes/mcp/signals.js";
+import { LIST_CHANGED, Signals } from "../../../fakes/mcp/signals.js";
 import type { Random } from "../../../fakes/random.js";
 import { type ExchangeScope, sampler } from "../../../fakes/scope.js";
 import { realClock } from "../../mcp/protocol/real/clock.js";
@@ -46,8 +46,10 @@ export class Chaos extends Injector {
     const signals = new Signals();
     const atCalm = new Set<() => void>();
     super(hurriedClock(atCalm, onError), (message) => {
+      // A signal reaches every client, within the blast radius or not, so it may carry nothing.
+      if (message.method !== LIST_CHANGED.method) return 0;
       this.onSignal?.();
-      return signals.emit(message);
+      return signals.emit(LIST_CHANGED);
     });
     this.signals = signals;
     this.#atCalm = atCalm;

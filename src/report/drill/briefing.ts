@@ -3,6 +3,7 @@
 import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { TimedFault } from "../../../fakes/timeline.js";
+import { definitionOf } from "../../../fakes/timeline.js";
 import { counted } from "../../base/counted.js";
 import { formatDuration } from "../../base/duration.js";
 import { listed } from "../../base/words.js";
@@ -14,7 +15,6 @@ import { groupBy } from "../../prometheus/promql/memo.js";
 import { whyDeliveryIsUnseen, whySilenceIsNoProof, whyUnobservable } from "../../real/drill/caveats.js";
 import { type DrillProposal, isPlayable, type NotStarted } from "../../real/drill/drill.js";
 import { isBeforeServer } from "../../real/drill/options.js";
-import { definitionOf } from "../../real/drill/plan.js";
 import type { Preflight } from "../../real/drill/preflight.js";
 import type { DrillProxy } from "../../real/drill/proxy.js";
 import { possibleReceivers } from "../../real/drill/receivers.js";

@@ -1,6 +1,6 @@
 // How a scenario's callers reach its server, and what that rules out.
-import { FAULTS } from "../../../fakes/faults/all.js";
 import type { FakeServer } from "../../../fakes/release.js";
+import { definitionOf, type TimedFault } from "../../../fakes/timeline.js";
 import { InputError } from "../../base/problem.js";
 import type { Scenario } from "./library.js";
 import type { World } from "./setup.js";
@@ -16,20 +16,19 @@ export function resolveAccess(scenario: Scenario, server: FakeServer): Access {
       next: "Leave them out, or use HTTP.",
     });
   }
-  const access = { transport, token: credentials?.token, oauth: credentials?.oauth };
-  refuseUnplayable(scenario, access);
-  return access;
+  return { transport, token: credentials?.token, oauth: credentials?.oauth };
 }
 
 /** A fault or a change that has nothing to act on would test nothing. */
 export function refuseUnplayable(
-  { value, placeOf, customFaults }: Scenario,
+  { value, placeOf }: Scenario,
+  faults: TimedFault[],
   access: Access,
   toUseStdio = 'Add "transport: stdio".',
 ): void {
   const toUseOAuth = 'Add "credentials: oauth".';
-  for (const [index, { fault: name }] of value.faults.entries()) {
-    const { layer, needs } = customFaults?.[index] ?? FAULTS.get(name) ?? {};
+  for (const [index, fault] of faults.entries()) {
+    const { name, layer, needs } = definitionOf(fault);
     const refuse = (problem: string, next: string): never => {
       throw new InputError({ ...placeOf(["faults", index]), message: `the fault "${name}" ${problem}`, next });
     };

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { basename, dirname, extname, join, resolve, sep } from "node:path";
 import { globSync } from "tinyglobby";
-import type { Fault } from "../../../fakes/faults/fault.js";
+import type { CustomFault } from "../../../fakes/custom/fault.js";
 import { type Located, parseYaml } from "../../base/document.js";
 import { shippedPath } from "../../base/package-root.js";
 import { InputError, type Problem } from "../../base/problem.js";
@@ -14,7 +14,7 @@ export interface Scenario extends Located<ScenarioFile> {
   name: string;
   file: string;
   /** The faults that a scenario in code brings with it, by their place in `faults`. */
-  customFaults?: (Fault | undefined)[];
+  customFaults?: (CustomFault | undefined)[];
 }
 
 function yamlFilesIn(folder: string): string[] {

@@ -1,11 +1,11 @@
 import type { ServerDefinition } from "../../../fakes/definition.js";
-import { FAULTS } from "../../../fakes/faults/all.js";
 import type { ExchangeScope } from "../../../fakes/scope.js";
+import { definitionOf as faultOf } from "../../../fakes/timeline.js";
 import { SECOND } from "../../base/duration.js";
 import { InputError } from "../../base/problem.js";
 import { LEGACY, type Protocol } from "../../mcp/protocol/versions.js";
 import type { Config } from "../config/config.js";
-import { resolveAccess } from "./access.js";
+import { refuseUnplayable, resolveAccess } from "./access.js";
 import type { AgentConfig } from "./agent-config.js";
 import { resolveChanges } from "./changes.js";
 import { resolveExpectations, tightened } from "./expectations.js";
@@ -98,12 +98,13 @@ export function scenarioRuns(
     releases,
     defaultHold(expect, config),
   );
+  refuseUnplayable(scenario, faults, access);
   const disturbances: Disturbance[] = [
     ...faults.map(
-      ({ name, custom, at, until, scope }, index): Disturbance => ({
+      ({ name, at, until, scope }, index): Disturbance => ({
         kind: "fault",
         name,
-        layer: (custom ?? FAULTS.get(name)!).layer,
+        layer: faultOf(faults[index]!).layer,
         at,
         until,
         ...(isNarrow(scope) && { isNarrow: true }),

@@ -1,5 +1,6 @@
 // A team's client through a scenario, against what a sound client makes of the same one.
 
+import { withFaultErrors } from "../../../fakes/custom/errors.js";
 import { MINUTE, parseDuration, SECOND } from "../../base/duration.js";
 import { InputError } from "../../base/problem.js";
 import { listed } from "../../base/words.js";
@@ -11,7 +12,6 @@ import { PROTOCOLS } from "../../mcp/protocol/versions.js";
 import { parseConfig } from "../../setup/config/load.js";
 import type { Scenario } from "../../setup/scenario/library.js";
 import { planRuns, type Run } from "../../setup/scenario/runs.js";
-import { withFaultErrors } from "../fault-errors.js";
 import { recordShared } from "../recorder.js";
 import { type ScenarioSelector, selectScenarios } from "../scenario.js";
 import type { ClientAdapter } from "./adapter.js";
