@@ -1,7 +1,7 @@
-import { watchFiredrill } from "mcp-firedrill/vitest/config";
+import { shardFiredrill, watchFiredrill } from "mcp-firedrill/vitest/config";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
-  plugins: [watchFiredrill()],
+  plugins: [watchFiredrill(), shardFiredrill()],
   test: { testTimeout: 60_000 },
 });

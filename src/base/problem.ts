@@ -29,10 +29,13 @@ export class InputError extends Error {
   readonly problems: Problem[];
 
   /** One from a worker thread, or from another copy of this package, has lost its class. */
+  // biome-ignore-start lint/complexity/noThisInStatic: subclasses inherit this, and keep the usual test
   static override [Symbol.hasInstance](value: unknown): boolean {
+    if (!Object.is(this, InputError)) return Function.prototype[Symbol.hasInstance].call(this, value);
     const { name, problems } = (value ?? {}) as Partial<InputError>;
     return name === "InputError" && Array.isArray(problems);
   }
+  // biome-ignore-end lint/complexity/noThisInStatic: above
 
   constructor(problems: Problem | Problem[]) {
     const all = [problems].flat().map(withOddCharacterNamed);

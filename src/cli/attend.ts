@@ -3,7 +3,7 @@
 import { once } from "node:events";
 import { createInterface } from "node:readline/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { FaultError } from "../../fakes/custom/fault-error.js";
+import { FaultError } from "../../fakes/custom/fault-error.js";
 import { formatDuration, MINUTE } from "../base/duration.js";
 import { printable } from "../base/printable.js";
 import { formatProblem, InputError } from "../base/problem.js";
@@ -49,8 +49,8 @@ export function attend(what: "drill" | "calibration", redactor: Redactor): Atten
   };
   const chaos: Chaos = new Chaos((error) => {
     // Its message could quote a request or a result. Where it was thrown can't.
-    if (error instanceof Error && "fault" in error) {
-      const { fault, place, problems } = error as FaultError;
+    if (error instanceof FaultError) {
+      const { fault, place, problems } = error;
       if (!stop.signal.aborted)
         say(formatProblem({ ...place, message: `the fault "${fault}" threw`, next: problems[0]!.next }));
       return stop.abort(`the fault "${fault}" threw`);

@@ -1,27 +1,88 @@
+// A user's digest program, run once for each input.
 import { execFile } from "node:child_process";
 import { formatDuration } from "../base/duration.js";
+import { InputError } from "../base/problem.js";
 import type { DigestText } from "../mcp/catalog/invariants/check.js";
+import { toolWith } from "../mcp/catalog/invariants/generators.js";
 
-/** Runs a user's digest program once for each input. After one hang it isn't run again. */
-export function programDigest([command, ...args]: string[], timeout: number): DigestText {
+export interface DigestProgram {
+  digest: DigestText;
+  /** What it wrote there for any of these inputs, though it gave a digest. */
+  stderrOf(inputs: string[]): string;
+}
+
+const STDERR_SHOWN = 600;
+const NOT_JSON = "}";
+const PLAIN = [
+  [toolWith()],
+  ["b", "c"].map((name) =>
+    toolWith({ name, description: name, inputSchema: { type: "object", properties: { [name]: {} } } }),
+  ),
+].map((tools) => JSON.stringify({ tools }));
+
+/** Refuses a program that fails on a plain catalog, or takes no notice of it. */
+export async function workingProgram(command: string[], timeout: number): Promise<DigestProgram> {
+  const { digest, stderrOf } = programOf(command, timeout);
+  const refuse = (problem: string, next: string): never => {
+    throw new InputError({ message: `${command.join(" ")} ${problem}`, next });
+  };
+  const usage = 'It must read {"tools": […]} on stdin, print a digest and exit with 0.';
+  const withStderr = (text: string, inputs: string[]): string =>
+    stderrOf(inputs) ? `${text}\nIts stderr: ${stderrOf(inputs)}` : text;
+
+  const one = await digest(PLAIN[0]!, false).catch((error: Error) =>
+    refuse(`gave no digest for a catalog of one tool: ${error.message}`, usage),
+  );
+  if (one === (await digest(PLAIN[1]!, false).catch(() => undefined)))
+    refuse(
+      withStderr("ignores its input: it printed the same for two catalogs that have nothing in common", PLAIN),
+      `${usage} A pipeline hides the failure of its earlier steps, unless it has \`set -o pipefail\`.`,
+    );
+
+  // Where `jq … | sha256sum` fails, it prints the hash of nothing, and two such inputs would seem to agree.
+  const ofFailure = await programOf(command, timeout)
+    .digest(NOT_JSON, true)
+    .catch(() => undefined);
+  return {
+    stderrOf,
+    async digest(input, isFresh) {
+      const answer = await digest(input, isFresh);
+      if (answer !== ofFailure || JSON.parse(input).tools.length === 0) return answer;
+      throw new Error(
+        withStderr("it printed what it prints for input that isn't JSON, so a step of it failed", [input]),
+      );
+    },
+  };
+}
+
+/** After one hang it isn't run again. */
+function programOf([command, ...args]: string[], timeout: number): DigestProgram {
   const answers = new Map<string, Promise<string>>();
+  const complaints = new Map<string, string>();
   let hang: Error | undefined;
   const run = (input: string): Promise<string> =>
     new Promise((resolve, reject) => {
       if (hang) return reject(hang);
       const child = execFile(command!, args, { timeout, killSignal: "SIGKILL" }, (error, stdout, stderr) => {
-        if (error?.killed) hang = new Error(`it gave no answer within ${formatDuration(timeout)}`);
-        if (!error) return stdout.trim() ? resolve(stdout.trim()) : reject(new Error("it printed nothing"));
-        const ending = error.signal ?? `code ${error.code}`;
-        const cause = typeof error.code === "string" ? error.message : `it ended with ${ending}\n${stderr.slice(-600)}`;
-        reject(error.killed ? hang : new Error(cause.trim()));
+        const said = stderr.trim().slice(-STDERR_SHOWN);
+        if (said) complaints.set(input, said);
+        if (!error && stdout.trim()) return resolve(stdout.trim());
+        const failure = (why: string): Error => new Error(said ? `${why}\nIts stderr: ${said}` : why);
+        if (!error) return reject(failure("it printed nothing"));
+        if (typeof error.code === "string") return reject(failure(error.message));
+        if (!error.killed) return reject(failure(`it ended with ${error.signal ?? `code ${error.code}`}`));
+        hang = failure(`it gave no answer within ${formatDuration(timeout)}`);
+        reject(hang);
       });
       // A program that exits without reading is judged by what it printed.
       child.stdin!.on("error", () => {}).end(input);
     });
-  return (input, isFresh) => {
-    if (isFresh) return run(input);
-    if (!answers.has(input)) answers.set(input, run(input));
-    return answers.get(input)!;
+  return {
+    stderrOf: (inputs) => inputs.map((input) => complaints.get(input)).find(Boolean) ?? "",
+    digest(input, isFresh) {
+      if (isFresh) return run(input);
+      if (!answers.has(input)) answers.set(input, run(input));
+      return answers.get(input)!;
+    },
   };
 }

@@ -4,15 +4,14 @@ import { InputError } from "../base/problem.js";
 import { didYouMean, nearest } from "../base/suggest.js";
 import { digestOf, hashItems } from "../mcp/catalog/digest.js";
 import {
-  checkInvariant,
+  checkEach,
   DEFAULT_INVARIANT_SEED,
   type DigestText,
   describeResult,
-  invariantsOf,
   type Result,
 } from "../mcp/catalog/invariants/check.js";
-import { KNOWN_FIELDS, toolWith } from "../mcp/catalog/invariants/generators.js";
-import { programDigest } from "./digest-program.js";
+import { KNOWN_FIELDS } from "../mcp/catalog/invariants/generators.js";
+import { workingProgram } from "./digest-program.js";
 import { wholeNumber } from "./options.js";
 import { EXIT, printJson } from "./output.js";
 
@@ -42,30 +41,26 @@ export default async function invariants(command: string[], flags: Flags): Promi
     const { tools } = JSON.parse(input);
     return fields ? hashItems(tools, fields) : digestOf(tools);
   };
-  const digest = command.length > 0 ? await workingProgram(command, flags.timeout) : ours;
+  const program = command.length > 0 ? await workingProgram(command, timeoutOf(flags.timeout)) : undefined;
   const results: Result[] = [];
-  for (const invariant of invariantsOf(options)) {
-    results.push(await checkInvariant(invariant, digest, options));
-    if (!flags.json) console.log(printable(describeResult(results.at(-1)!)));
+  for await (const result of checkEach(program?.digest ?? ours, options)) {
+    const { counterexample } = result;
+    const stderr = counterexample && !counterexample.error && program?.stderrOf(counterexample.inputs);
+    if (stderr) counterexample.stderr = stderr;
+    results.push(result);
+    if (!flags.json) console.log(printable(describeResult(result, (kept) => `--fields ${kept.join(",")}`)));
   }
-  const failed = results.filter(({ status }) => status === "fail").length;
+  const count = (wanted: Result["status"]): number => results.filter(({ status }) => status === wanted).length;
+  const skipped = count("skip") > 0 ? `, ${count("skip")} skipped until that is mended` : "";
   if (flags.json) printJson({ seed, invariants: results });
-  else console.log(`\n${results.length - failed} passed, ${failed} failed. Replay with --seed ${seed}.`);
-  process.exitCode = failed > 0 ? EXIT.fail : EXIT.pass;
+  else console.log(`\n${count("pass")} passed, ${count("fail")} failed${skipped}. Replay with --seed ${seed}.`);
+  process.exitCode = count("fail") > 0 ? EXIT.fail : EXIT.pass;
 }
 
-async function workingProgram(command: string[], deadline: string): Promise<DigestText> {
+function timeoutOf(deadline: string): number {
   const timeout = parseDuration(deadline);
-  if (!timeout)
-    throw new InputError({ message: `--timeout cannot be "${deadline}"`, next: "Give a duration, such as 10s." });
-  const digest = programDigest(command, timeout);
-  await digest(JSON.stringify({ tools: [toolWith()] }), false).catch((error: Error) => {
-    throw new InputError({
-      message: `${command.join(" ")} gave no digest for a catalog of one tool: ${error.message}`,
-      next: 'It must read {"tools": […]} on stdin, print a digest and exit with 0.',
-    });
-  });
-  return digest;
+  if (timeout) return timeout;
+  throw new InputError({ message: `--timeout cannot be "${deadline}"`, next: "Give a duration, such as 10s." });
 }
 
 function fieldsIn(words: string[]): string[] {

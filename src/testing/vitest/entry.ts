@@ -7,8 +7,8 @@ export { testClient } from "./test-client.js";
 export { type SuiteOptions, testScenarios } from "./test-scenarios.js";
 
 declare module "vitest" {
-  // biome-ignore lint/suspicious/noExplicitAny: a merged declaration must repeat vitest's own type parameter
-  interface Matchers<T = any> extends FiredrillMatchers {}
+  // Vitest 4 and 5 give it different type parameters. With none, it merges with both.
+  interface Matchers extends FiredrillMatchers {}
 }
 
 expect.extend(matchers);

@@ -3,6 +3,8 @@ import { dirname, join, resolve, sep } from "node:path";
 import type { Plugin } from "vitest/config";
 import type { TestModule } from "vitest/node";
 
+export { shardFiredrill } from "./shard-plugin.js";
+
 /** A glob or a folder may come to hold a new one, so any of these may be an input. */
 const YAML = /\.ya?ml$/i;
 

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, type RunnerTask, test } from "vitest";
+import { afterAll, beforeAll, describe, inject, type RunnerTask, TestRunner, test } from "vitest";
 import { printable } from "../../base/printable.js";
 import { InputError } from "../../base/problem.js";
 import { effectiveStatus } from "../../check/result/baseline.js";
@@ -15,7 +15,7 @@ import { expectPass, PATIENCE } from "./expect-pass.js";
 export interface SuiteOptions extends Omit<RunOptions, "updateBaseline"> {
   /** The name of the suite. Default: `firedrill`. */
   name?: string;
-  /** Only this part of the scenarios, as in `2/3`. Vitest shards by file, so give each part a file. */
+  /** Only this part of the scenarios, as in `2/3`. */
   part?: `${number}/${number}`;
   /** For each test, in milliseconds. Default: 10 minutes. */
   timeout?: number;
@@ -30,10 +30,12 @@ export function testScenarios(suiteOptions: SuiteOptions = {}): void {
   checkOptions({ scenarios, ...options });
   const config = loadConfig({ ...options, major: options.prometheus });
   const chosen = scenarios ? selectScenarios(scenarios) : resolveSelection([], config).scenarios;
-  const runs = planRuns(partOf(chosen, part), config, options.seed ?? 1);
+  const runs = planRuns(onThisShard(partOf(chosen, part)), config, options.seed ?? 1);
   const titleOf = ({ plan }: Run): string => `${plan.name} (${plan.protocol})`;
 
-  describe(name, { timeout }, () => {
+  describe(name, { timeout, meta: { firedrillScenarios: true } }, () => {
+    // Vitest fails a suite that has no test.
+    if (runs.length === 0 && chosen.length > 0) return test.skip("every scenario is on another shard");
     let batch: Batch;
 
     // biome-ignore lint/correctness/noEmptyPattern: vitest reads the fixtures that a hook wants from this pattern
@@ -64,6 +66,13 @@ export function testScenarios(suiteOptions: SuiteOptions = {}): void {
 
 function isSelected({ mode }: RunnerTask): boolean {
   return mode !== "skip" && mode !== "todo";
+}
+
+/** Only where the file runs on every shard, or the rest would be lost. */
+function onThisShard<T>(all: T[]): T[] {
+  const shard = inject("firedrillShard");
+  if (!shard?.files.includes(TestRunner.getCurrentSuite().file.filepath)) return all;
+  return all.filter((_, i) => i % shard.count === shard.index - 1);
 }
 
 function partOf<T>(all: T[], part = "1/1"): T[] {

@@ -1,14 +1,15 @@
 import fc from "fast-check";
 import { DIGEST_FIELDS } from "../digest.js";
 import type { Case, Invariant } from "./invariant.js";
+import { fieldsKept } from "./kept-fields.js";
 import { sensitivityInvariants } from "./sensitivity.js";
 import { exactInvariant, stabilityInvariants } from "./stability.js";
 
 export interface Options {
   /** The projection. Ours by default. */
-  fields?: readonly string[];
+  fields?: readonly string[] | undefined;
   /** Also demand the very digest that we compute. */
-  exact?: boolean;
+  exact?: boolean | undefined;
   seed?: number;
   /** Generated cases for each invariant, after its examples. */
   runs?: number;
@@ -24,14 +25,21 @@ interface Counterexample {
   expected: string;
   /** Why there was no digest. */
   error?: string;
+  /** What a program wrote there for these inputs. */
+  stderr?: string;
   seed: number;
 }
 
 export interface Result {
   name: string;
   about: string;
-  status: "pass" | "fail";
+  /** `skip`: another failure leaves it no way to mean anything. */
+  status: "pass" | "fail" | "skip";
   counterexample?: Counterexample;
+  /** The digest ignores these fields of the projection altogether. */
+  ignored?: string[];
+  /** With `ignored`: the projection that it does keep. */
+  fields?: string[];
 }
 
 /** Takes the JSON text of `{tools}`. `isFresh` forbids a remembered answer. */
@@ -62,6 +70,31 @@ export async function findBreach(
   }
 }
 
+/**
+ * One mistake is one failure. A digest that differs each time, or ignores every field, would pass half of the invariants
+ * for no merit. One that lacks a field would fail each invariant that happens to use it.
+ */
+export async function* checkEach(digest: DigestText, options: Options): AsyncGenerator<Result> {
+  const [repeatable, ...asked] = invariantsOf(options) as [Invariant, ...Invariant[]];
+  const skipped = ({ name, about }: Invariant): Result => ({ name, about, status: "skip" });
+  const first = await checkInvariant(repeatable, digest, options);
+  yield first;
+  if (first.counterexample && !first.counterexample.error) return yield* asked.map(skipped);
+
+  const { fields = DIGEST_FIELDS, seed = DEFAULT_INVARIANT_SEED } = options;
+  const { kept, ignored, evidence } = await fieldsKept(digest, fields);
+  const rest = fields.filter((field) => !ignored.includes(field));
+  const fitting = ignored.length === 0 ? asked : rest.length > 0 ? invariantsOf({ fields: kept }) : [];
+  for (const invariant of asked) {
+    const { name, about } = invariant;
+    const own = fitting.find((one) => one.name === name);
+    if (evidence && name === "kept-fields") {
+      const counterexample = { ...evidence, expected: "different", seed };
+      yield { name, about, status: "fail", counterexample, ignored, fields: kept };
+    } else yield own ? await checkInvariant(own, digest, options) : skipped(invariant);
+  }
+}
+
 export async function checkInvariant(invariant: Invariant, digest: DigestText, options: Options): Promise<Result> {
   const { name, about, examples, cases } = invariant;
   const { seed = DEFAULT_INVARIANT_SEED, runs = 100 } = options;
@@ -83,15 +116,27 @@ export async function checkInvariant(invariant: Invariant, digest: DigestText, o
     : { name, about, status: "pass" };
 }
 
-export function describeResult({ name, about, status, counterexample }: Result): string {
+/** `option` writes a projection as its caller would give it. */
+export function describeResult(
+  result: Result,
+  option = (fields: string[]) => `fields: ${JSON.stringify(fields)}`,
+): string {
+  const { name, about, status, counterexample, ignored, fields = [] } = result;
   const headline = `${status}  ${name}: ${about}`;
   if (!counterexample) return headline;
-  const { inputs, digests, expected, error, seed } = counterexample;
+  const { inputs, digests, expected, error, stderr, seed } = counterexample;
   const demand = { same: "the same digest", different: "different digests" }[expected] ?? expected;
   const visible = (input: string): string =>
     input.replace(/[^ -~]/g, (unit) => (unit < " " ? " " : `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`));
   const shown = inputs.flatMap((input, index) => [visible(input), ...(error ? [] : [`  → ${digests[index]}`])]);
-  return [headline, error ? `No digest (seed ${seed}): ${error}` : `Expected ${demand} (seed ${seed}):`, ...shown].join(
-    "\n      ",
-  );
+  const meant = fields.length > 0 ? ` If that is meant, use ${option(fields)}` : "";
+  return [
+    headline,
+    ...(ignored ? [`The digest ignores ${ignored.join(", ")}.${meant}`] : []),
+    error ? `No digest (seed ${seed}): ${error}` : `Expected ${demand} (seed ${seed}):`,
+    ...shown,
+    ...(stderr ? [`Its stderr: ${stderr}`] : []),
+  ]
+    .join("\n")
+    .replaceAll("\n", "\n      ");
 }

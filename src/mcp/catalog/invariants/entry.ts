@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import type { Tool } from "../tool.js";
 import {
-  checkInvariant,
+  checkEach,
   type DigestText,
   describeResult,
   findBreach,
@@ -28,14 +28,16 @@ function onText(digest: Digest): DigestText {
 }
 
 /** One result for each invariant. */
-export function checkInvariants(digest: Digest, options: Options = {}): Promise<Result[]> {
-  return Promise.all(invariantsOf(options).map((invariant) => checkInvariant(invariant, onText(digest), options)));
+export async function checkInvariants(digest: Digest, options: Options = {}): Promise<Result[]> {
+  const results: Result[] = [];
+  for await (const result of checkEach(onText(digest), options)) results.push(result);
+  return results;
 }
 
 /** Rejects with the smallest counterexample of each invariant that fails. */
 export async function assertInvariants(digest: Digest, options: Options = {}): Promise<void> {
   const failures = (await checkInvariants(digest, options)).filter(({ status }) => status === "fail");
-  if (failures.length > 0) throw new Error(failures.map(describeResult).join("\n"));
+  if (failures.length > 0) throw new Error(failures.map((failure) => describeResult(failure)).join("\n"));
 }
 
 /** One invariant as a fast-check property, over its examples and its generated cases. */
