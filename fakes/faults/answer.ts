@@ -41,13 +41,14 @@ export const answerFault = defineShippedFault({
     const hasBody = BODIES.some((key) => key === first);
     return hasBody && BODILESS.includes(options.status!) ? `cannot send a body with a ${options.status}` : undefined;
   },
-  traits: ({ layer, every_path: everyPath, headers = {}, result = {}, body, status = 200 }) => ({
+  traits: ({ layer, every_path: everyPath, headers = {}, result, error, cut, body, status = 200 }) => ({
     layer,
     everyPath,
-    signalsChange: "tools" in result,
+    needsHttp: status !== 200 || body !== undefined || Object.keys(headers).length > 0 || !(error || result || cut),
+    signalsChange: result?.tools !== undefined,
     exposes: exposureOf(
       headers,
-      status < 300 && /\btools\b|\binstructions\b/.test(`${Object.keys(result)} ${JSON.stringify(body)}`),
+      status < 300 && /\btools\b|\binstructions\b/.test(`${Object.keys(result ?? {})} ${JSON.stringify(body)}`),
     ),
   }),
   arm({ status = 200, headers = {}, body, error, result, cut, after }) {

@@ -44,6 +44,8 @@ export interface Fault<Options = never> {
   options: z.ZodObject;
   /** It acts on something that only such a scenario has. */
   needs?: "oauth" | "stdio";
+  /** It is about a status or headers, whatever its layer, so it means nothing on stdio. */
+  needsHttp?: boolean;
   /** It meets health checks and every other path too, not only the MCP endpoint. */
   everyPath?: boolean | undefined;
   /** While it meets every exchange, the gateway's scrapes fail too. */
@@ -57,7 +59,7 @@ export interface Fault<Options = never> {
   /** What is wrong with its options taken together, in words that follow its name. */
   misfit?(options: Options): string | undefined;
   /** For a general fault: what its options decide of the above. */
-  traits?(options: Options): Pick<Fault, "layer" | "everyPath" | "signalsChange" | "exposes">;
+  traits?(options: Options): Pick<Fault, "layer" | "needsHttp" | "everyPath" | "signalsChange" | "exposes">;
   /** Called when the fault starts. Any state lives in the closure. */
   arm(options: Options, context: FaultContext): Interceptor;
 }

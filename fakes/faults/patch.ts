@@ -37,12 +37,14 @@ export const patch = defineShippedFault({
     // The altered request would count as a touch, and hide a path that leads nowhere.
     return altersReply ? "alters the request or the reply, so give request_headers an entry of its own" : undefined;
   },
-  traits({ layer, every_path: everyPath, set = {}, remove = [], headers = {}, request_headers: inRequest = {} }) {
+  traits({ layer, every_path: everyPath, status, if_status: only, ...changes }) {
+    const { set = {}, remove = [], headers = {}, request_headers: inRequest = {} } = changes;
     const writesTo = (paths: string[], part: RegExp): boolean => paths.some((one) => part.test(one));
     const claimsMore = Object.values(inRequest).some((value) => value !== null);
     return {
       layer,
       everyPath,
+      needsHttp: (status ?? only) !== undefined || Object.keys({ ...headers, ...inRequest }).length > 0,
       signalsChange: writesTo([...Object.keys(set), ...remove], /^\/result\/tools(\/|$)/),
       exposes: claimsMore
         ? "changes what a caller says of itself"

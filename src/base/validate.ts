@@ -60,6 +60,7 @@ function describe(issue: z.core.$ZodIssue, parent: Path): (Problem & { path: Pat
       next: didYouMean(key, issue.message.split(" ")),
     }));
   }
+  if (issue.code === "invalid_key") return [{ path, message: `${name}: ${issue.issues[0]!.message}` }];
   if (issue.input === undefined && issue.code !== "custom") {
     return [{ path, message: `${name} is missing`, next: `Add "${String(path.at(-1))}".` }];
   }

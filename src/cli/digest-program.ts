@@ -12,6 +12,7 @@ export interface DigestProgram {
 }
 
 const STDERR_SHOWN = 600;
+const HIDDEN_FAILURE = "it printed what it prints for input that isn't JSON, so a step of it failed";
 const NOT_JSON = "}";
 const PLAIN = [
   [toolWith()],
@@ -43,14 +44,14 @@ export async function workingProgram(command: string[], timeout: number): Promis
   const ofFailure = await programOf(command, timeout)
     .digest(NOT_JSON, true)
     .catch(() => undefined);
+  if (one === ofFailure)
+    refuse(withStderr(`gave no digest for a catalog of one tool: ${HIDDEN_FAILURE}`, PLAIN), usage);
   return {
     stderrOf,
     async digest(input, isFresh) {
       const answer = await digest(input, isFresh);
       if (answer !== ofFailure || JSON.parse(input).tools.length === 0) return answer;
-      throw new Error(
-        withStderr("it printed what it prints for input that isn't JSON, so a step of it failed", [input]),
-      );
+      throw new Error(withStderr(HIDDEN_FAILURE, [input]));
     },
   };
 }

@@ -1,4 +1,5 @@
 // What must hold for every fault. Each is tried as the first shipped scenario that uses it sets it up.
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { afterAll, describe, expect, test } from "vitest";
 import { FAULTS } from "../../fakes/faults/all.js";
@@ -7,6 +8,7 @@ import { RecorderPool } from "../../src/record/pool.js";
 import { referenceConfig } from "../../src/setup/config/load.js";
 import { loadScenarios } from "../../src/setup/scenario/library.js";
 import { planRuns } from "../../src/setup/scenario/runs.js";
+import { ROOT } from "../support/cli.js";
 import { eventsOf, rowsOf } from "../support/record.js";
 
 /** Longer than the time between the probe's side checks, which alone meet some faults. */
@@ -14,7 +16,8 @@ const SPELL = 11 * MINUTE;
 
 // A recording holds no headers, so it can't show a renamed one. Another scenario has the same fault.
 const scenarios = loadScenarios([]).filter(({ name }) => name !== "challenge-renamed");
-const runs = planRuns(scenarios, referenceConfig(), 1);
+// The general faults have no scenario in the library.
+const runs = planRuns([...scenarios, ...loadScenarios([join(ROOT, "examples/faults")])], referenceConfig(), 1);
 const pool = new RecorderPool();
 afterAll(() => pool.close());
 

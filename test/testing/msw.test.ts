@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { setImmediate as turn } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
@@ -123,7 +124,7 @@ test("a restart forgets sessions, and a reset everything", async () => {
   mcp.deploy({ remove: ["add_note"] });
   mcp.restart();
   await expect(client.listTools()).rejects.toMatchObject({ code: 404 });
-  mcp.start({ fault: "gateway-down" });
+  expect(mcp.start({ fault: "gateway-down" }).touched).toBe(0);
   mcp.reset();
   expect(mcp.requests).toEqual([]);
   expect(namesOf(await (await open("v1")).listTools())).toContain("add_note");
@@ -174,4 +175,14 @@ test("a name that doesn't exist is refused at once", () => {
   expect(() => new MockServer({ url: mcp.url, credentials: "oauth" })).toThrow("only for /mcp");
   expect(() => mcp.rollback()).toThrow("no deployment to roll back");
   expect(() => new MockServer({ url: "/mcp" })).toThrow("not a URL");
+});
+
+test("a fault that touched nothing says so, unless the test has read its count", async () => {
+  const mock = new MockServer();
+  const warned = once(process, "warning");
+  mock.start({ fault: "server-error" }).lift();
+  expect((await warned)[0].message).toMatch(/"server-error" touched nothing/);
+  expect(() => mock.reset()).toThrow(/"server-error" touched nothing/);
+  expect(mock.start({ fault: "server-error" }).touched).toBe(0);
+  mock.reset();
 });

@@ -7,6 +7,10 @@ import { expect } from "vitest";
 const base = { name: "typed", expect: ["quiet" as const] };
 
 defineScenario({ ...base, server: { pages: 2 }, faults: [{ fault: "slow-handler", by: "2s", share: 0.5, times: 3 }] });
+defineScenario({ ...base, faults: [{ fault: "answer", layer: "edge", status: 410, headers: { sunset: "now" } }] });
+defineScenario({ ...base, faults: [{ fault: "./quota.js#spent", with: { calls: 100 } }] });
+// @ts-expect-error a general fault needs its layer
+defineScenario({ ...base, faults: [{ fault: "answer", status: 410 }] });
 // @ts-expect-error no such fault
 defineScenario({ ...base, faults: [{ fault: "slow-handlers" }] });
 // @ts-expect-error another fault's option

@@ -5,7 +5,10 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { folderWith, ROOT } from "../support/cli.js";
 
-const VITEST = join(ROOT, "node_modules/vitest/vitest.mjs");
+/** `.ci/installed` names a project that has the packed package, beside another release of vitest. */
+const INSTALLED = process.env.FIREDRILL_INSTALLED;
+const MODULES = join(INSTALLED ?? ROOT, "node_modules");
+const VITEST = join(MODULES, "vitest/vitest.mjs");
 const ENV = { PATH: process.env.PATH, NO_COLOR: "1" };
 
 const rules = (hold) =>
@@ -20,8 +23,8 @@ testScenarios(${options});`;
 function project(files) {
   const inApp = {
     "package.json": '{"type": "module"}',
-    "vitest.config.js": `import { watchFiredrill } from "mcp-firedrill/vitest/config";
-export default { plugins: [watchFiredrill()], test: { setupFiles: ["setup.js"], server: { deps: { external: [/dist/] } } } };`,
+    "vitest.config.js": `import { shardFiredrill, watchFiredrill } from "mcp-firedrill/vitest/config";
+export default { plugins: [watchFiredrill(), shardFiredrill()], test: { setupFiles: ["setup.js"], server: { deps: { external: [/dist/] } } } };`,
     "setup.js": `import { vi } from "vitest"; vi.useFakeTimers();`,
     "firedrill.yaml": CONFIG,
     "drills/errors.yaml": drill("tool-error"),
@@ -30,20 +33,28 @@ export default { plugins: [watchFiredrill()], test: { setupFiles: ["setup.js"], 
   const entries = Object.entries(inApp).map(([name, text]) => [join("app", name), text]);
   const app = join(folderWith({ "deploy/alerts.yml": rules("2m"), ...Object.fromEntries(entries) }), "app");
   mkdirSync(join(app, "node_modules"));
-  symlinkSync(ROOT, join(app, "node_modules/mcp-firedrill"));
-  symlinkSync(join(ROOT, "node_modules/vitest"), join(app, "node_modules/vitest"));
+  symlinkSync(INSTALLED ? join(MODULES, "mcp-firedrill") : ROOT, join(app, "node_modules/mcp-firedrill"));
+  symlinkSync(join(MODULES, "vitest"), join(app, "node_modules/vitest"));
   return app;
 }
 
 async function vitest(cwd, ...args) {
-  const command = [VITEST, "run", "--reporter=json", "--reporter=default", "--outputFile=out.json", ...args];
+  const command = [VITEST, "run", "--reporter=json", "--reporter=default", "--outputFile.json=out.json", ...args];
   const { code, output } = await new Promise((resolve) => {
     const child = execFile(process.execPath, command, { cwd, env: ENV }, (_, stdout, stderr) =>
       resolve({ code: child.exitCode, output: stdout + stderr }),
     );
   });
   const tests = JSON.parse(readFileSync(join(cwd, "out.json"))).testResults.flatMap((file) => file.assertionResults);
-  return { code, output, tests: Object.fromEntries(tests.map(({ title, status }) => [title.split(" ")[0], status])) };
+  const ran = tests.flatMap(({ title, status }) =>
+    /passed|failed/.test(status) ? `${title.split(" ")[0]} ${status}` : [],
+  );
+  return {
+    code,
+    output,
+    ran,
+    tests: Object.fromEntries(tests.map(({ title, status }) => [title.split(" ")[0], status])),
+  };
 }
 
 test("each run is a test: a failure and an unknown fail, a known gap is skipped, and one filtered out never runs", async () => {
@@ -82,16 +93,27 @@ const inCode = (name, arm) =>
   expect(code).toBe(1);
 });
 
-test("parts in separate files are shared out by --shard, each once", async () => {
+test("--shard runs each scenario and each other test once, and the merged report keeps every failure", async () => {
   const app = project({
-    "drills/expired.yaml": drill("token-expired"),
-    "one.test.js": suite(`{ scenarios: ["drills"], part: "1/2" }`),
-    "two.test.js": suite(`{ scenarios: ["drills"], part: "2/2" }`),
+    "drills/missed.yaml": drill("tool-added"),
+    "more/expired.yaml": drill("token-expired"),
+    "more/refused.yaml": drill("host-refused"),
+    "a.test.js": suite(`{ scenarios: ["drills"] }`, `import { test } from "vitest"; test("plain", () => {});`),
+    // The plugin can't see that this file has scenarios.
+    "hidden.test.js": `import "./helper.js";`,
+    "helper.js": suite(`{ scenarios: ["more"], part: "2/2" }`),
   });
-  const shards = [await vitest(app, "--shard=1/2"), await vitest(app, "--shard=2/2")];
-  expect(shards.map(({ tests }) => tests)).toEqual(
-    expect.arrayContaining([{ errors: "passed" }, { expired: "passed" }]),
-  );
+  const shards = [];
+  for (const shard of ["1/3", "2/3", "3/3"]) {
+    const blob = ["--reporter=blob", `--outputFile.blob=blobs/${shard[0]}.json`];
+    shards.push(await vitest(app, `--shard=${shard}`, ...blob));
+  }
+  const all = ["errors passed", "missed failed", "plain passed", "refused passed"];
+  expect(shards.flatMap(({ ran }) => ran).sort()).toEqual(all);
+  expect(shards.map(({ code }) => code)).toEqual([0, 1, 0]);
+  const merged = await vitest(app, "--merge-reports=blobs");
+  expect([merged.code, merged.ran.sort()]).toEqual([1, all]);
+  expect((await vitest(app, "--shard=1/3", "no-such-file")).code).toBe(1);
 });
 
 test("watch mode reruns after a change to a rule, the config or the scenarios, and only those tests", async () => {

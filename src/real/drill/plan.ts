@@ -153,7 +153,7 @@ function misfits({ scenario, target, config }: PlanOptions, protocol: string): s
 }
 
 function obstacleTo(fault: TimedFault, options: PlanOptions): string | undefined {
-  const { name, needs, layer } = definitionOf(fault);
+  const { name, needs, needsHttp, layer } = definitionOf(fault);
   const { replica, callers } = fault.scope;
   if (needs && layer !== "edge")
     return `${name} acts inside a fake's ${needs === "stdio" ? "process" : "authorization server"}`;
@@ -166,6 +166,8 @@ function obstacleTo(fault: TimedFault, options: PlanOptions): string | undefined
     return `${name} acts before the server, and the proxy is only before a dependency; for both, give --dependency-listen`;
   if (options.target.command && layer !== "handler")
     return `${name} acts at the ${layer} layer, which stdio doesn't have`;
+  if (options.target.command && needsHttp)
+    return `${name} is about a status, headers or a body, which stdio doesn't have`;
   if (callers === undefined || ["agents", "probe", "gateway"].includes(callers)) return undefined;
   return `${name} is for ${callers}, which exists only in a simulation; name real clients with --client`;
 }

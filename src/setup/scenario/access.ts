@@ -28,12 +28,17 @@ export function refuseUnplayable(
 ): void {
   const toUseOAuth = 'Add "credentials: oauth".';
   for (const [index, fault] of faults.entries()) {
-    const { name, layer, needs } = definitionOf(fault);
+    const { name, layer, needs, needsHttp } = definitionOf(fault);
     const refuse = (problem: string, next: string): never => {
       throw new InputError({ ...placeOf(["faults", index]), message: `the fault "${name}" ${problem}`, next });
     };
     if (access.transport === "stdio" && (layer === "client" || layer === "edge" || layer === "http"))
       refuse(`acts at the ${layer} layer, which stdio doesn't have`, "Use HTTP, or a fault of the handler.");
+    if (access.transport === "stdio" && needsHttp)
+      refuse(
+        "is about a status, headers or a body, which stdio doesn't have",
+        "Use HTTP, or only the JSON-RPC message.",
+      );
     if (needs === "stdio" && access.transport !== "stdio") refuse("acts on a stdio process", toUseStdio);
     if (needs === "oauth" && (!access.oauth || access.transport === "stdio"))
       refuse("needs OAuth, over HTTP", toUseOAuth);

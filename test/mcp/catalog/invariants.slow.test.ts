@@ -98,6 +98,32 @@ test.each([
   expect((await failures(digest, { runs: 1 })).map((result) => result.name)).toEqual([name]);
 });
 
+test.each(KEPT)("a digest without %s has one failure, which gives the fields that make it pass", async (lost) => {
+  const fields = KEPT.filter((field) => field !== lost);
+  const digest = digestWith({ fields });
+  expect(await failures(digest, { exact: true })).toMatchObject([{ name: "kept-fields", ignored: [lost], fields }]);
+  expect(await failures(digest, { fields })).toEqual([]);
+});
+
+test("a field that is kept in part isn't called ignored, and a missing one hides no other mistake", async () => {
+  const inPart = (tools) =>
+    digestWith()(tools.map((tool) => ({ ...tool, inputSchema: tool.inputSchema.properties ?? 0 })));
+  expect((await failures(inPart)).flatMap(({ ignored = [] }) => ignored)).toEqual([]);
+  const twoMistakes = digestWith({ fields: KEPT.slice(0, -1), order: same });
+  expect((await failures(twoMistakes)).map(({ name }) => name)).toEqual(["tool-order", "kept-fields"]);
+  const fields = ["name", "inputSchema", "icons"];
+  expect((await failures(digestWith({ fields }))).at(-1).fields).toEqual(fields);
+});
+
+test.each([
+  ["is constant", () => "a", ["repeatable"]],
+  ["is random", () => String(Math.random()), []],
+])("a digest that %s fails once, and earns no other pass", async (_, digest, passed) => {
+  const results = await checkInvariants(digest, { runs: 1 });
+  expect(results.filter(({ status }) => status === "fail")).toHaveLength(1);
+  expect(results.filter(({ status }) => status === "pass").map(({ name }) => name)).toEqual(passed);
+});
+
 test("a generated counterexample is shrunk, and its seed repeats it", async () => {
   const digest = digestWith(on("number", (it) => Math.max(it, -1000)));
   const found = await failures(digest, { runs: 200, seed: 5 });
@@ -147,7 +173,25 @@ describe("the command", () => {
     expect(stdout).toMatch(/fail {2}whitespace.*fail {2}number-spelling.*pass {2}kept-fields/s);
   });
 
+  test("a pipeline that fails on some inputs has no digest for them, and its stderr is shown", async () => {
+    const script = `text=$(cat); case $text in *default*|"}") echo "cannot parse" >&2;; *) echo "$text";; esac | cksum`;
+    const { code, stdout } = await firedrill(["invariants", "--", "sh", "-c", script]);
+    expect(code).toBe(1);
+    expect(stdout).toMatch(/fail {2}number-spelling.*\n.*a step of it failed\n +Its stderr: cannot parse/);
+  });
+
+  test("a missing field is shown with the --fields to use", async () => {
+    const script = `sed 's/,"title":"[^"]*"}]/}]/' | cksum; echo note >&2`;
+    const { stdout } = await firedrill(["invariants", "--fields", "name,title", "--", "sh", "-c", script]);
+    expect(stdout).toMatch(
+      /ignores title\. If that is meant, use --fields name,description,inputSchema.*Its stderr: note/s,
+    );
+  });
+
   test.each([
+    [["--", "sh", "-c", "echo 'bad filter' >&2 | cksum"], /ignores its input.*\nIts stderr: bad filter/],
+    [["--", "sh", "-c", "grep description | cksum"], /no digest for a catalog of one tool.*a step of it failed/],
+    [["--", process.execPath, "-e", "console.error('oh')"], /printed nothing\nIts stderr: oh/],
     [["--", join("no", "such", "program")], /ENOENT/],
     [["--", process.execPath, "-e", ""], /printed nothing/],
     [["--", process.execPath, MAIN, "digest", "missing.json"], /code 2\n.*missing.json/],

@@ -30,7 +30,7 @@ const isError = async (reply) => (await (await reply).json()).result.isError ===
 describe("the same fault works before a fake and before a real server", () => {
   const WAITS = ["slow-handler", "slow-with-progress", "answers-crossed", "stream-buffered"];
   const faults = [...FAULTS.values()].filter(
-    ({ name, layer, needs }) => layer !== "dependency" && !WAITS.includes(name) && !needs,
+    ({ name, layer, needs, traits }) => !traits && layer !== "dependency" && !WAITS.includes(name) && !needs,
   );
   test.concurrent.for([
     ["json", "2026-07-28"],

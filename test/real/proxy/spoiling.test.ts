@@ -122,7 +122,9 @@ describe.each([false, true])("a write arrives as it was sent, or not at all (inc
   ];
   test("under every fault and deployment", async () => {
     const { inject, url, got, errors } = await setUp({ lax: true, includeWrites, clients: ["node"] });
-    const faults = [...FAULTS.values()].filter(({ needs, layer }) => !needs && layer !== "dependency");
+    const faults = [...FAULTS.values()].filter(
+      ({ needs, layer, traits }) => !needs && !traits && layer !== "dependency",
+    );
     const writes = ["add_note", "note_v2"].flatMap((name) => [
       [name, { ticketId: "T-1" }],
       [name, { ticketId: "T-1", projectId: "P" }],

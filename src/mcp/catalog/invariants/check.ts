@@ -84,7 +84,7 @@ export async function* checkEach(digest: DigestText, options: Options): AsyncGen
   const { fields = DIGEST_FIELDS, seed = DEFAULT_INVARIANT_SEED } = options;
   const { kept, ignored, evidence } = await fieldsKept(digest, fields);
   const rest = fields.filter((field) => !ignored.includes(field));
-  const fitting = ignored.length === 0 ? asked : rest.length > 0 ? invariantsOf({ fields: kept }) : [];
+  const fitting = ignored.length === 0 ? asked : rest.length > 0 ? invariantsOf({ fields: rest }) : [];
   for (const invariant of asked) {
     const { name, about } = invariant;
     const own = fitting.find((one) => one.name === name);
