@@ -7,7 +7,9 @@ const mcp = new MockServer();
 const network = setupServer(...mcp.handlers);
 let toolbox: Toolbox;
 
-beforeAll(() => network.listen({ onUnhandledRequest: "error" }));
+// Msw 2 and 3 have different names for this option.
+const strict = { onUnhandledRequest: "error", onUnhandledFrame: "error" } as const;
+beforeAll(() => network.listen(strict));
 beforeEach(() => {
   toolbox = new Toolbox();
   return toolbox.connect(mcp.url);

@@ -15,7 +15,9 @@ export interface ConnectedClient {
   close?(): unknown;
 }
 
-export type OfferedTool = Pick<Tool, "name" | "title" | "description"> & {
+export type OfferedTool = Pick<Tool, "name"> & {
+  title?: string | undefined;
+  description?: string | undefined;
   inputSchema: unknown;
   outputSchema?: unknown;
   annotations?: unknown;
