@@ -65,7 +65,7 @@ export function checkedFault(value: unknown, place: Place, subject = "this"): Cu
 
 const options = z.strictObject({
   with: z
-    .record(z.string(), z.json())
+    .record(z.string(), z.unknown())
     .optional()
     .describe("For a fault of your own: what its `arm` gets as `options`."),
 });
@@ -89,9 +89,9 @@ export function engineFault(custom: CustomFault, place: Place): Fault {
         }
       };
       const after: Clock["after"] = (ms, action) => clock.after(ms, () => guard(action, undefined));
-      const context = { clock: { now: clock.now, after }, random, emit, options: structuredClone(given.with ?? {}) };
+      const context = { clock: { now: clock.now, after }, random, emit };
       return guard(
-        () => guarded(custom.arm(context), guard),
+        () => guarded(custom.arm({ ...context, options: structuredClone(given.with ?? {}) }), guard),
         () => undefined,
       );
     },

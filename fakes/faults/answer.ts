@@ -21,14 +21,14 @@ export const answerFault = defineShippedFault({
     status: status.optional().describe("The HTTP status. Without it, 200."),
     headers: z.record(ownHeaderName, headerValue).optional().describe("The headers, by name."),
     body: z
-      .union([z.string(), z.record(z.string(), z.json()), z.array(z.json())])
+      .union([z.string(), z.record(z.string(), z.unknown()), z.array(z.unknown())])
       .optional()
       .describe("Text, or a mapping or list to send as JSON."),
     error: z
-      .strictObject({ code: z.int(), message: z.string(), data: z.json().optional() })
+      .strictObject({ code: z.int(), message: z.string(), data: z.unknown().optional() })
       .optional()
       .describe("A JSON-RPC error: `code`, `message` and perhaps `data`."),
-    result: z.record(z.string(), z.json()).optional().describe("A JSON-RPC result."),
+    result: z.record(z.string(), z.unknown()).optional().describe("A JSON-RPC result."),
     cut: z.boolean().optional().describe("Whether the connection is reset, with no answer."),
     after: duration.optional().describe("How long the answer takes."),
   },

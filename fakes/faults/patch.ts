@@ -23,7 +23,7 @@ export const patch = defineShippedFault({
   about: "Replies are altered as you describe. One in which some path leads nowhere is left alone.",
   options: {
     ...WHERE,
-    set: z.record(path, z.json()).optional().describe("Values to put in the JSON-RPC message, by path."),
+    set: z.record(path, z.unknown()).optional().describe("Values to put in the JSON-RPC message, by path."),
     remove: z.array(path).optional().describe("Paths to take out of it."),
     status: status.optional().describe("The new HTTP status."),
     headers: headerChanges.describe("Headers to set. `null` removes one."),

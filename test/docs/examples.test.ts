@@ -29,7 +29,7 @@ const LOADERS = [
   [["maxNameLength"], loadAs("client profile")],
   [["tools"], loadAs("fake")],
   [["prompts"], (text) => loadAs("fake")(`name: a\ntools: [{ name: a }]\n${text}`)],
-  [["faults", "changes"], loadAs("scenario")],
+  [["faults", "changes"], (text) => loadAs("scenario")(text.replace("fault: ./", `fault: ${ROOT}examples/faults/`))],
   // The files that a config names aren't there.
   [Object.keys(configSchema.shape), (text) => validate(parseYaml({ file: "firedrill.yaml", text }), configSchema)],
 ];
