@@ -80,7 +80,7 @@ export function toolOption(role: string): z.ZodDefault<z.ZodString> {
 }
 
 /** The option by which a fault names a version of the handshake era. */
-export function olderVersionOption(description: string): z.ZodType<Protocol, Protocol | undefined> {
+export function olderVersionOption(description: string): z.ZodDefault<z.ZodType<Protocol, Protocol>> {
   return z
     .enum(PROTOCOLS.filter((protocol) => !isModern(protocol)))
     .default("2025-06-18")

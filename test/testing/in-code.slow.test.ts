@@ -136,7 +136,7 @@ describe("bad input", () => {
     const overStdio = { ...scenarioWith(onCalls({}, "edge")), transport: "stdio" };
     await expect(run({ scenarios: [overStdio] })).rejects.toThrow("which stdio doesn't have");
     expect(() => defineScenario({ name: "none", expect: [] })).toThrow(InputError);
-    expect(() => defineFault({ ...failing, layer: "handlers" })).toThrow(/no layer named "handlers"/);
+    expect(() => defineFault({ ...failing, layer: "handlers" })).toThrow(/layer cannot be "handlers"/);
   });
 
   test.each([
