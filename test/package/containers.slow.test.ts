@@ -12,7 +12,7 @@ const PACKAGE = INSTALLED ? join(INSTALLED, "node_modules/mcp-firedrill") : ROOT
 
 const SCRIPT = `
 const { containers } = await import(process.argv[1]);
-const launch = { program: "alertmanager", folder: ".", args: ["--config.file=routes.yml", "--cluster.listen-address="] };
+const launch = { program: "alertmanager", folder: ".", args: ["--config.file=routes.yml", "--storage.path=data", "--cluster.listen-address="] };
 const running = await (await containers()).start(launch, 3);
 const status = await (await fetch(running.url + "/api/v2/status")).text();
 await running.stop();
