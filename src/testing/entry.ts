@@ -9,6 +9,7 @@ export type { Report, ScenarioResult } from "../report/result.js";
 export { terminalReport } from "../report/terminal.js";
 export { explain } from "./account.js";
 export type { ClientAdapter, ConnectedClient, OfferedTool } from "./client/adapter.js";
-export { type ClientOptions, type ClientResult, checkClient } from "./client/check.js";
+export { type ClientOptions, checkClient } from "./client/check.js";
+export type { ClientResult } from "./client/result.js";
 export { type RunOptions, run } from "./run.js";
 export { defineScenario, type ScenarioDefinition } from "./scenario.js";
