@@ -6,6 +6,8 @@ route:
   group_interval: 5m
   repeat_interval: 4h
   routes:
+    # A repeat waits for the first group_interval after repeat_interval is over, so this beats every 4 minutes.
+    - { receiver: heartbeat, matchers: ['alertname="MCPHeartbeat"'], group_interval: 2m, repeat_interval: 2m }
     - { receiver: workflow-page, matchers: ['owner="workflow"', 'severity="page"'] }
     - { receiver: workflow-ticket, matchers: ['owner="workflow"'] }
     # One dead monitor leaves many servers unwatched.
@@ -33,6 +35,9 @@ inhibit_rules:
   - source_matchers: ['owner="workflow"', 'severity="page"']
     target_matchers: ['severity="ticket"']
     equal: [workflow]
+  # A process that has stopped fails its scrapes too. `up` names no server, so any such page holds the ticket back.
+  - source_matchers: ['alertname=~"MCPNoReadyReplica|MCPMonitorDown"']
+    target_matchers: ['alertname="MCPScrapeFailing"']
 
 # Replace each webhook with your pager's or tracker's integration.
 receivers:
@@ -40,3 +45,5 @@ receivers:
   - { name: service-ticket, webhook_configs: [{ url: "http://127.0.0.1:5001/service-ticket" }] }
   - { name: workflow-page, webhook_configs: [{ url: "http://127.0.0.1:5001/workflow-page" }] }
   - { name: workflow-ticket, webhook_configs: [{ url: "http://127.0.0.1:5001/workflow-ticket" }] }
+  # A dead man's switch, outside this stack, that pages when it has heard nothing for 5 minutes.
+  - { name: heartbeat, webhook_configs: [{ url: "http://127.0.0.1:5001/heartbeat", send_resolved: false }] }

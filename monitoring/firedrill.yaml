@@ -14,6 +14,7 @@ ticket:
   carries:
     service: [server, area, summary, runbook]
     workflow: [workflow, summary, runbook]
+heartbeat: { receiver: heartbeat, every: 5m }
 
 # The alert that must catch each scenario.
 alerts:
@@ -112,6 +113,7 @@ alerts:
   routing-headers-lost: MCPEdgeFailing
   schema-violating-output: MCPResultsInvalid
   schema-without-object-root: MCPProbeFailing
+  scrapes-fail: MCPScrapeFailing
   secrets-behind-a-dependency: MCPDependencyFailing
   secrets-in-invalid-results: MCPResultsInvalid
   secrets-in-refusals: MCPCredentialsRejected

@@ -16,6 +16,7 @@ import { startTracing } from "./traces.js";
 
 interface Options extends TargetOptions {
   config?: string;
+  watch?: boolean;
   listen?: string;
   traces?: string;
   vantage?: string;
@@ -26,20 +27,23 @@ interface Options extends TargetOptions {
   sideChecks: boolean;
 }
 
-const GO_WITH_CONFIG = ["config", "listen", "vantage", "traces"];
+const GO_WITH_CONFIG = ["config", "watch", "listen", "vantage", "traces"];
 
 export default async function monitor(words: string[], options: Options, command: Command): Promise<void> {
-  const config: MonitorConfig =
-    options.config === undefined
-      ? { servers: [await serverOf(words, options)] }
-      : configOf(options.config, words, command);
+  const { config: file, watch: isWatched = false } = options;
+  if (isWatched && file === undefined)
+    throw new InputError({ message: "--watch has no file to watch", next: "Give --config FILE." });
+  const underOptions = (config: MonitorConfig): MonitorConfig => ({
+    ...config,
+    listen: options.listen ?? config.listen,
+    vantage: options.vantage ?? config.vantage,
+  });
+  const source =
+    file === undefined ? undefined : { isWatched, read: () => underOptions(configOf(file, words, command)) };
+  const config = source?.read() ?? underOptions({ servers: [await serverOf(words, options)] });
   const log: Log = (entry) => console.error(printable(JSON.stringify({ time: new Date().toISOString(), ...entry })));
   const tracing = await startTracing(options.traces, {}, () => log({ event: "traces_lost" }));
-  const running = await startMonitor(
-    { ...config, listen: options.listen ?? config.listen, vantage: options.vantage ?? config.vantage },
-    log,
-    tracing?.spans,
-  );
+  const running = await startMonitor(config, log, tracing?.spans, source);
   let isStopping = false;
   const stop = async (): Promise<void> => {
     if (!isStopping) {
@@ -49,7 +53,8 @@ export default async function monitor(words: string[], options: Options, command
     }
     process.exit(EXIT.pass);
   };
-  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, stop);
+  for (const name of ["SIGINT", "SIGTERM"]) process.on(name, stop);
+  process.on("SIGHUP", running.reload ?? stop);
   console.log(running.url);
 }
 

@@ -72,13 +72,19 @@ export interface TargetState {
   isRemoved?: boolean;
 }
 
+/** Scrapes of the server began to fail, or to work again. Its replicas go on serving, and counting. */
+export interface ScrapeState {
+  type: "scrapes";
+  up: boolean;
+}
+
 export interface RecordedCheck extends Check {
   /** It was made beside a monitor that calls no tool. It tells the true status, and no metric has it. */
   isUnexported?: boolean;
 }
 
 /** Something that happens too seldom to need a column. */
-export type Event = RecordedCheck | CapabilityChange | Audit | ToolsOffered | TargetState;
+export type Event = RecordedCheck | CapabilityChange | Audit | ToolsOffered | TargetState | ScrapeState;
 
 /** Exchanges as columns, in the order in which they ended. */
 export interface Exchanges {

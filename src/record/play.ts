@@ -76,11 +76,18 @@ export function play(setup: Setup, time: Time, origin: number, sdks: Sdk[], list
 
   let deployed = world.server.release;
   let rate = world.rate;
+  let isScraped = true;
   const approve = (release: Release): void => {
     for (const party of [watch, ...agents]) party.approve(release);
   };
   const apply = (change: ScenarioChange): number => {
     if (change.kind === "monitor") return Number(watch.setUp(change.up));
+    if (change.kind === "scrapes") {
+      if (change.up === isScraped) return 0;
+      isScraped = change.up;
+      recorder.event({ type: "scrapes", up: isScraped });
+      return 1;
+    }
     if (change.kind === "traffic") {
       const before = rate;
       rate = change.rate;

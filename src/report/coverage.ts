@@ -68,14 +68,15 @@ export function timeOf({ tellings }: CoverageRow): number | undefined {
 }
 
 function rowOf(result: ScenarioResult, runs: ScenarioResult[]): CoverageRow {
-  const wanted = result.expectations.flatMap(({ told, receiver, after, alert }): Telling[] => {
+  const wanted = result.expectations.flatMap(({ expected: name, status, told, receiver, after, alert }): Telling[] => {
+    if (name === "heartbeat") return [{ expected: "", told: status === "pass" ? receiver! : "", alert }];
     if (!told) return [];
     const expected = `${told.urgency} ${told.owner}`;
     if (after === undefined) return [{ expected, told: "" }];
     return [{ expected, told: receiver ?? `a ${told.urgency}`, after, within: told.within, alert }];
   });
   const [first = { expected: "", told: "" }, ...rest] = wanted;
-  const instead = wanted.some(({ told }) => told) ? undefined : firstNotification(result);
+  const instead = wanted.some(({ expected, told }) => told || !expected) ? undefined : firstNotification(result);
   const tellings = [{ ...first, ...instead }, ...rest];
   return { name: result.name, standing: effectiveStatus(result), result, runs, tellings };
 }
@@ -90,7 +91,7 @@ export function coverageCells({ name, standing, result, tellings }: CoverageRow)
   const others = result.expectations.map((one) => one.expected);
   return tellings.map(({ expected, told, after, alert = "" }, i) => [
     i === 0 ? name : "",
-    expected || (others.includes("quiet") ? "quiet" : (others.at(-1) ?? "")),
+    expected || (["heartbeat", "quiet"].find((name) => others.includes(name)) ?? others.at(-1) ?? ""),
     told || (result.status === "unknown" ? "" : "nobody"),
     after === undefined ? "" : roughly(after * SECOND),
     alert,

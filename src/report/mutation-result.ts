@@ -45,7 +45,10 @@ function mutationNotes({ ruleSet, scope, routing }: Monitoring, results: Compare
         .map(({ judgement }) => judgement.record.plan.name),
     ),
   ];
-  const foreign = ruleSet.rules.filter(({ kind, index }) => kind === "alert" && scope.outOfScope.has(index));
+  // A heartbeat reads nothing at all, and only its route can be wrong.
+  const foreign = ruleSet.rules.filter(
+    ({ kind, index }) => kind === "alert" && scope.outOfScope.has(index) && scope.inputs[index]!.length > 0,
+  );
   const line = (all: string[], noun: string, words: string): string[] =>
     all.length > 0 ? [`${counted(all.length, noun)} ${words}: ${listed(all)}.`] : [];
   return [

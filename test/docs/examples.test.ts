@@ -10,8 +10,8 @@ import { program } from "../../src/cli/program.js";
 import { configSchema } from "../../src/setup/config/schema.js";
 import { KINDS } from "../base/kinds.js";
 import { folderWith, ROOT } from "../support/cli.js";
+import { FENCE, relativeLinks } from "./markdown.js";
 
-const FENCE = /^ *```(\w*).*\n([\s\S]*?)^ *```$/gm;
 const read = (file) => readFileSync(file, "utf8");
 const pages = globSync(["*.md", "docs/*.md", "examples/*/*.md"], { cwd: ROOT }).sort();
 
@@ -103,12 +103,10 @@ describe.each(pages)("%s", (page) => {
   });
 
   test("its links resolve", () => {
-    const isBroken = (link) => {
-      const [path, anchor] = link.split("#");
-      const target = path ? join(dirname(file), decodeURI(path)) : file;
+    const isBroken = ({ path, anchor }) => {
+      const target = path ? join(dirname(file), path) : file;
       return !existsSync(target) || (anchor !== undefined && !anchorsOf(target).includes(anchor));
     };
-    const links = [...prose.replace(/`[^`\n]+`/g, "").matchAll(/\]\((?!\w+:)([^)\s]+)/g)].map(([, link]) => link);
-    expect(links.filter(isBroken)).toEqual([]);
+    expect(relativeLinks(read(file)).filter(isBroken)).toEqual([]);
   });
 });

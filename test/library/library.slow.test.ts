@@ -24,6 +24,7 @@ const monitoring = loadMonitoring(
 );
 const { ruleSet, routing, only, past } = monitoring;
 const alertRules = ruleSet.rules.filter(({ kind }) => kind === "alert");
+const pinnedRules = alertRules.filter(({ name }) => name !== "MCPHeartbeat");
 
 describe("the files", () => {
   test("are many, with enough controls", () => {
@@ -75,7 +76,9 @@ describe("the runs", () => {
 
   test("tell nobody in a control", () => {
     for (const { name, record } of played.filter(({ record }) => record.plan.control && !record.plan.neighbour)) {
-      expect(record.timeline.notifications, name).toEqual([]);
+      expect(new Set(record.timeline.notifications.map(({ receiver }) => receiver)), name).toEqual(
+        new Set(["heartbeat"]),
+      );
     }
   });
 
@@ -107,7 +110,7 @@ describe("the runs", () => {
   });
 
   // Each alert's own scenario, beside the next alert's on another server with another workflow.
-  test.each(alertRules.map((rule, i) => [rule.name, alertRules.at(i - 1).name]))(
+  test.each(pinnedRules.map((rule, i) => [rule.name, pinnedRules.at(i - 1).name]))(
     "give %s the same notifications when another server sets off %s",
     (...names) => {
       const pair = names.map(

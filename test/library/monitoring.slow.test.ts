@@ -5,7 +5,7 @@ import { createInterface } from "node:readline";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { folderWith, ROOT } from "../support/cli.js";
 import { has, tool } from "../support/needs.js";
-import { alerts, MONITORING, queries, rules } from "./monitoring.js";
+import { MONITORING, ownedAlerts, queries, rules } from "./monitoring.js";
 
 describe.skipIf(!has.tools).each([2, 3])("with the programs of Prometheus %i", (major) => {
   const real = (program, ...args) =>
@@ -53,7 +53,11 @@ describe.skipIf(!has.tools).each([2, 3])("with the programs of Prometheus %i", (
 
   test("amtool takes the routes, and sends each alert to its owner alone", () => {
     expect(real("amtool", "check-config", "alertmanager.yml")).toContain("SUCCESS");
-    const labelSets = new Set(alerts.map(({ labels: { owner, severity, area } }) => [owner, severity, area].join()));
+    const beat = ["--config.file=alertmanager.yml", "alertname=MCPHeartbeat", "severity=none"];
+    expect(real("amtool", "config", "routes", "test", ...beat).trim()).toBe("heartbeat");
+    const labelSets = new Set(
+      ownedAlerts.map(({ labels: { owner, severity, area } }) => [owner, severity, area].join()),
+    );
     for (const [owner, severity, area] of [...labelSets].map((text) => text.split(","))) {
       const labels = Object.entries({ owner, severity, area }).map((pair) => pair.join("="));
       const receivers = real("amtool", "config", "routes", "test", "--config.file=alertmanager.yml", ...labels);

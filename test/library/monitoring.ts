@@ -11,6 +11,8 @@ export const MONITORING = join(ROOT, "monitoring");
 export const config = referenceConfig();
 export const { rules } = loadRules(config.rules, config.major);
 export const alerts = rules.filter(({ kind }) => kind === "alert");
+/** All but the heartbeat. */
+export const ownedAlerts = alerts.filter(({ name }) => name !== "MCPHeartbeat");
 export const dashboard = readDashboard(parseYaml(readSource(config.dashboard)));
 const [bindings] = variableSettings(dashboard, config.intervals.scrape, config.major);
 export const queries = dashboard.panels.flatMap((panel) => panel.queries.map(({ text }) => fillIn(text, bindings)));

@@ -20,7 +20,9 @@ function scenarioRow(scenario, pins) {
   const changes = value.changes.map((entry) => CHANGE_KINDS.find((kind) => entry[kind] !== undefined));
   const causes = new Set([...value.faults.map(({ fault }) => code(fault)), ...changes]);
   const told = value.expect.flatMap((entry) =>
-    ["page", "ticket"].flatMap((urgency) => (entry[urgency] ? `${urgency} ${entry[urgency]}` : [])),
+    entry === "heartbeat"
+      ? entry
+      : ["page", "ticket"].flatMap((urgency) => (entry[urgency] ? `${urgency} ${entry[urgency]}` : [])),
   );
   const verdicts = value.expect.flatMap(({ verdict }) => (verdict ? `verdict ${verdict}` : []));
   const alert = pins[name] ? `[${pins[name]}](../monitoring/runbooks/${pins[name]}.md)` : "";

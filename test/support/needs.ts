@@ -13,7 +13,10 @@ export const NEWER_NODE = join(process.env.FIREDRILL_TOOLS ?? "no-tools", "node"
 /** Python with FastMCP, or Traefik, for the lab. */
 export const labTool = (name) => join(process.env.FIREDRILL_TOOLS ?? "no-tools", "lab", "bin", name);
 
-/** Podman, with the image that `.ci/install-containers` makes. */
+/** Renders the chart in monitoring/. */
+export const helm = join(process.env.FIREDRILL_TOOLS ?? "no-tools", "helm", "bin", "helm");
+
+/** Podman, with the images that `.ci/install-containers` makes. */
 export const podman = join(process.env.FIREDRILL_TOOLS ?? "no-tools", "containers", "podman");
 
 /** Debian's Chromium, if it is on PATH. */
@@ -28,6 +31,7 @@ export const has = {
   corpus: existsSync(corpus("mcp-schema")),
   tools: existsSync(tool("promtool", 2)) && existsSync(tool("promtool", 3)),
   lab: existsSync(labTool("python")) && existsSync(labTool("traefik")),
+  helm: existsSync(helm),
   containers: existsSync(podman),
   browser: chromium !== undefined,
 };
@@ -37,6 +41,7 @@ export const HOW_TO_GET = {
   corpus: "the public corpus: set FIREDRILL_CORPUS to its folder",
   tools: "the real Prometheus and Alertmanager: run .ci/install-tools FOLDER, and set FIREDRILL_TOOLS to it",
   lab: "FastMCP and Traefik, for the lab: run .ci/install-tools FOLDER, and set FIREDRILL_TOOLS to it",
+  helm: "Helm: run .ci/install-tools FOLDER, and set FIREDRILL_TOOLS to it",
   containers: "Podman and an image of those programs: run .ci/install-containers on the same FOLDER",
   browser: "a browser: put Chromium on PATH as `chromium` (on Debian, apt-get install chromium)",
 };

@@ -25,7 +25,10 @@ export function monitorRules(team: Monitoring): string {
       ? (ownPart(rule, expr.left) ?? ownPart(rule, expr.right))
       : undefined;
   };
-  const alerts = ruleSet.rules.filter((rule) => rule.kind === "alert" && ownPart(rule, rule.expr));
+  // The heartbeat has no urgency, and needs a route of its own.
+  const alerts = ruleSet.rules.filter(
+    (rule) => rule.kind === "alert" && urgencyOf(rule.labels, reference) && ownPart(rule, rule.expr),
+  );
   const read = alerts.flatMap((rule) => (ownPart(rule, rule.expr) === rule.expr ? rulesReadBy(ruleSet, rule) : []));
   const rules = ruleSet.rules
     .filter((rule) => alerts.includes(rule) || read.includes(rule))

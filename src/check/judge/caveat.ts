@@ -57,6 +57,7 @@ export type PlainCaveatKind =
   | "due_is_enough"
   | "registry_unseen"
   | "dashboard_unseen"
+  | "heartbeat_unseen"
   | "dependency_timeout_unseen"
   | "own_requests_only"
   | "probe_too_weak"

@@ -41,7 +41,7 @@ export function checkStackListens({ caveats }: RunRecord): CheckOutcome | undefi
   return outcomes.find(({ brokenLink }) => brokenLink === "evidence" || brokenLink === "rule");
 }
 
-function brokenOutcome({ reason }: Caveat): CheckOutcome {
+export function brokenOutcome({ reason }: Caveat): CheckOutcome {
   const { problem } = reason as Extract<CaveatReason, { kind: "stack" }>;
   return failure(CAUSES[problem.link], { kind: "stack", problem });
 }

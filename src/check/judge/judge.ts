@@ -2,6 +2,7 @@ import type { Expectation, Owner, Urgency } from "../../setup/scenario/plan.js";
 import { type JudgedAlert, judgeAlerts, URGENCIES } from "./alerts.js";
 import { type CheckResult, failure, LINKS, type Link, type Status, worstStatus } from "./check-result.js";
 import { checkEarned } from "./earned.js";
+import { checkHeartbeat } from "./heartbeat.js";
 import { checkObserved } from "./observed.js";
 import { checkOnePage } from "./once.js";
 import { caveatCheck, qualified } from "./qualify.js";
@@ -47,6 +48,7 @@ function expectedChecks(record: RunRecord, alerts: JudgedAlert[], policy: Policy
     const about = { expected: checkName(expectation), expectation, place: expectation.place };
     if (expectation.kind === "told") return { ...about, ...told[i]! };
     if (expectation.kind === "quiet") return { ...about, ...quiet(expectation.owner, URGENCIES) };
+    if (expectation.kind === "heartbeat") return { ...about, ...checkHeartbeat(expectation, record, policy) };
     return { ...about, ...checkObserved(expectation, record) };
   });
 
@@ -67,8 +69,9 @@ function checkName(expectation: Expectation): string {
       return [expectation.urgency, expectation.owner, expectation.alert ?? []].flat().join(" ");
     case "quiet":
       return expectation.owner ? `quiet ${expectation.owner}` : "quiet";
+    case "heartbeat":
     case "status":
-      return "status";
+      return expectation.kind;
     case "outcome":
       return `outcome ${expectation.outcome}`;
     case "verdict":

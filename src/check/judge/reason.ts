@@ -33,6 +33,11 @@ export type QuietReason =
   | { kind: "shared_receiver"; receivers: string[] }
   | { kind: "reached_pager" | "paged_stranger" | "no_routes" | "told_once" };
 
+/** On the dead man's switch. `silence` is the longest time without a beat. */
+export type HeartbeatReason =
+  | { kind: "heartbeat"; silence: number; every: number }
+  | { kind: "heartbeat_unstated" | "no_heartbeat" | "heartbeat_disturbs" };
+
 /** On the wire, the monitor and the dashboard. The expectation and the record hold the rest. */
 export type ObservedReason =
   { kind: "status"; wrong: (keyof Statuses)[] } | { kind: "outcome" | "verdict" | "panel"; isMet: boolean };
@@ -48,4 +53,4 @@ export type RunReason =
   // All that there is to say is in the check's caveats.
   | { kind: "caveat" };
 
-export type CheckReason = ToldReason | QuietReason | ObservedReason | RunReason;
+export type CheckReason = ToldReason | QuietReason | HeartbeatReason | ObservedReason | RunReason;

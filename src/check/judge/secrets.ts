@@ -31,7 +31,7 @@ export function exposureIn(recording: Recording, plan: Plan): Exposure | undefin
   };
 }
 
-export function secretChecks({ plan, seen, timeline }: RunRecord): CheckResult[] {
+export function secretChecks({ plan, seen, timeline, outOfScope }: RunRecord): CheckResult[] {
   if (!plan.secrets) return [];
   const { values, place } = plan.secrets;
   const exposure = seen.exposure;
@@ -47,7 +47,8 @@ export function secretChecks({ plan, seen, timeline }: RunRecord): CheckResult[]
     ]),
     [
       "notification",
-      fired.length > 0
+      // A heartbeat holds nothing of the server, so to have searched it proves nothing.
+      notification.leaks.length > 0 || fired.some(({ rule }) => !outOfScope.has(rule))
         ? decide("notification", notification)
         : { status: "untested", reason: { kind: "no_alert_to_search" } },
     ],

@@ -23,6 +23,7 @@ export function routeMutations({ ruleSet, routing, config }: Monitoring): Mutati
   if (!routing) return [];
   const raw = routing.raw as RawConfig;
   const watched = [config.page, config.ticket].flatMap(({ receiver }) => Object.values(receiver));
+  if (config.heartbeat) watched.push(config.heartbeat.receiver);
   const mutations = (kind: Kind, target: string, edits: Edit[]): Mutation[] =>
     edits.map((edit) => {
       const { place, change } = edit;

@@ -14,7 +14,10 @@ export function firedRules(judgements: Judgement[]): FiredRules {
     noisy: judgements
       .filter(({ record }) => !isFlawedSetup(record.plan))
       .flatMap(({ record }) => firedDuring(record.healthyAlerts, record).map(({ rule }) => rule)),
-    exercised: judgements.flatMap(({ alerts }) => alerts.map(({ interval }) => interval.rule)),
+    exercised: judgements.flatMap(({ alerts, checks }) => [
+      ...alerts.map(({ interval }) => interval.rule),
+      ...checks.flatMap(({ reason, alerts }) => (reason.kind === "heartbeat" ? alerts![0]!.rule : [])),
+    ]),
   };
 }
 
@@ -31,7 +34,7 @@ export function ruleStates({ ruleSet, scope }: Monitoring, fired: FiredRules[]):
     .map(({ name, index, node }) => {
       const { file, line } = node.placeOf(["alert"]);
       const state = noisy.has(index) ? "noisy" : exercised.has(index) ? "exercised" : "idle";
-      const isOurs = scope.inputs[index]!.some(({ kind }) => kind !== "foreign");
+      const isOurs = state === "exercised" || scope.inputs[index]!.some(({ kind }) => kind !== "foreign");
       return { alert: name, state: isOurs ? state : "out_of_scope", file, line };
     });
 }

@@ -38,6 +38,14 @@ export function refuseUnknownNames(monitoring: Named, plans: Plan[]): void {
   for (const plan of plans) {
     for (const expectation of plan.expect) {
       if (expectation.kind === "quiet" && expectation.owner) needReceiver("page", expectation.owner);
+      const beating = expectation.kind === "heartbeat" && expectation.wanted?.receiver;
+      if (beating && routing && !routing.receivers.has(beating)) {
+        problems.set(`receiver ${beating}`, {
+          ...config.placeOf(["heartbeat", "receiver"]),
+          message: `${routing.file} has no receiver "${beating}", where the heartbeat is expected`,
+          next: didYouMean(beating, routing.receivers.keys()),
+        });
+      }
       if (expectation.kind !== "told") continue;
       needReceiver(expectation.urgency, expectation.owner);
       const { alert } = expectation;

@@ -41,13 +41,16 @@ export function writeMonitorFiles(folder: string, monitoring: Monitoring): { fil
   const files = NAMES.map((name) => join(folder, name));
   for (const [i, file] of files.entries()) createText(file, texts[i]!);
   const [config, scrape, rules] = files;
+  const shipped = (...parts: string[]): string => relative(".", shippedPath(...parts)) || ".";
   return {
     files,
     steps: [
       ...(own ? [] : [`Write the manifest: mcp-firedrill snapshot URL -o ${manifest}`]),
       `Give ${manifest} its required and forbidden tools, and a \`synthetic\` call.`,
-      `Put the server's URL in ${config}, with its \`health\` URLs and each replica under \`vantages\`. Then: mcp-firedrill monitor --config ${config}`,
-      `Have Prometheus scrape it as ${scrape} says, and load ${rules}.`,
+      `Put the server's URL in ${config}, with its \`health\` URLs and each replica under \`vantages\`. Try it: mcp-firedrill monitor --config ${config}`,
+      `Build its image: docker build -t mcp-monitor ${shipped()}`,
+      `On Kubernetes, install it with the Helm chart in ${shipped("monitoring")}, with \`--set rules=false\`. ${shipped("docs", "deploying.md")} has the steps.`,
+      `Have Prometheus scrape it, by the chart's ServiceMonitor or as ${scrape} says, and load ${rules}.`,
       `In firedrill.yaml, add \`monitor\` to \`profiles\`, ${metrics.sample ? "a scrape of the monitor to `sample`, " : ""}and ${rules} to \`rules\`.`,
     ],
   };

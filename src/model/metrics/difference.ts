@@ -11,7 +11,7 @@ export function changedFamilies(recording: Recording, healthyRun: Recording, scr
   const faulty = tallyRecording(recording, healthyRun, scraping, families, scrapesOf(recording));
   const healthy = tallyHealthyRun(healthyRun, scraping, families, scrapesOf(healthyRun));
   const shared = Math.min(scrapesOf(recording).count, scrapesOf(healthyRun).count);
-  const changed = new Set<Family>();
+  const changed = new Set<Family>(recording.events.some(({ type }) => type === "scrapes") ? [UP] : []);
   for (const [key, track] of new Map([...healthy.tracks, ...faulty.tracks])) {
     if (changed.has(track.family)) continue;
     const [ours, healthyRuns] = [faulty, healthy].map(({ tracks }) => tracks.get(key)?.values());

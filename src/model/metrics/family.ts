@@ -104,6 +104,7 @@ const EXPORTER_OF_SOURCE: Record<Family["source"], ExporterKind> = {
   audit: "agent",
   tools_offered: "agent",
   target: "server",
+  scrapes: "server",
 };
 
 type Essentials = Pick<Family, "name" | "help" | "source" | "measure">;

@@ -3,6 +3,7 @@ import { InputError } from "../../base/problem.js";
 import type { Labels, Series } from "../../prometheus/promql/series.js";
 import type { Recording } from "../recording.js";
 import type { ScrapeColumn } from "./column.js";
+import { withFailedScrapes } from "./failed-scrapes.js";
 import { type Family, familyParts, seriesNames, UP } from "./family.js";
 import { type Scraping, scrapedLabels, storedLabels, targetLabels } from "./metrics.js";
 import { pipedSeries } from "./pipeline.js";
@@ -63,7 +64,9 @@ export function measure(
   ];
   if (columns.length > LIMITS.series) throw tooManySeries();
   const builder = new SeriesBuilder((scrape) => options.epoch + scrapes.timeOf(scrape));
-  return columns.flatMap((column) => pipedSeries(column, scraping, builder) ?? []);
+  return withFailedScrapes(columns, recording, scrapes).flatMap(
+    (column) => pipedSeries(column, scraping, builder) ?? [],
+  );
 }
 
 export function tallyRecording(

@@ -10,7 +10,7 @@ import { realClock } from "../../mcp/protocol/real/clock.js";
 import type { Cancel, JsonObject } from "../../mcp/protocol/wire.js";
 import type { Spans } from "../../model/trace/spans.js";
 import { AcceptedManifests } from "./accepted-manifests.js";
-import type { Exporter, Feed } from "./exporter.js";
+import type { Feed } from "./exporter.js";
 import type { MonitoredServer } from "./monitor-config.js";
 
 export type Log = (entry: JsonObject) => void;
@@ -30,22 +30,26 @@ const LONGEST_BACK_OFF = 5 * MINUTE;
 /** Checks one server on its schedule, from each of its vantage points. */
 export class ServerWatch {
   readonly manifests: AcceptedManifests | undefined;
-  private readonly environment: string;
-  private readonly feed: Feed;
+  readonly environment: string;
+  /** Set by `start`. */
+  feed!: Feed;
   private readonly redactor = new Redactor();
   private readonly vantages: Vantage[];
   private isStopped = false;
 
+  /** It reads the manifest and the secrets, and does nothing else until it is started. It may take a rollout over from `before`. */
   constructor(
     readonly server: MonitoredServer,
     ownVantage: string,
-    exporter: Exporter,
     private readonly log: Log,
     spans?: Spans,
+    before?: ServerWatch,
   ) {
-    this.manifests = server.manifest ? new AcceptedManifests(server.manifest, server.rollout, realClock) : undefined;
+    const { manifest, rollout } = server;
+    if (before && before.server.manifest === manifest && before.server.rollout === rollout)
+      this.manifests = before.manifests;
+    else if (manifest) this.manifests = new AcceptedManifests(manifest, rollout, realClock);
     this.environment = server.environment ?? this.manifests?.current.environment ?? "production";
-    this.feed = exporter.feedFor({ server: server.name, environment: this.environment });
     this.vantages = server.vantages.map(({ name = ownVantage, target }) => {
       const prober = createProber({
         ...connectionTo(target, this.redactor),
@@ -70,7 +74,8 @@ export class ServerWatch {
     return { server: this.server.name, tools_digest, protocol, age_ms: realClock.now() - startedAt };
   }
 
-  start(delay: number): void {
+  start(feed: Feed, delay: number): void {
+    this.feed = feed;
     for (const vantage of this.vantages) this.schedule(vantage, delay);
   }
 

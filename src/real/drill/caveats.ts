@@ -133,6 +133,7 @@ export function whyUnobservable(
 ): CaveatReason | undefined {
   if (expectation.kind === "verdict") return { kind: "registry_unseen" };
   if (expectation.kind === "panel") return { kind: "dashboard_unseen" };
+  if (expectation.kind === "heartbeat") return { kind: "heartbeat_unseen" };
   if (expectation.kind === "outcome" && expectation.outcome === "dependency_timeout")
     return { kind: "dependency_timeout_unseen" };
   if (expectation.kind !== "status") return undefined;

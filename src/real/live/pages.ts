@@ -37,7 +37,7 @@ interface Flight {
 }
 
 export class Pages implements RecordingListener {
-  /** The scrapes that were turned away because the scenario had stopped the process. */
+  /** The scrapes that were turned away because the scenario had stopped the process, or its scrapes. */
   refusals = 0;
   readonly #tally: Tally;
   readonly #targets: ScrapedTarget[];
@@ -48,6 +48,7 @@ export class Pages implements RecordingListener {
   #flights: Flight[] = [];
   /** The scenario's time 0, and how far from it the background requests have been counted. */
   #background: { origin: number; until: number } | undefined;
+  #isScraped = true;
   readonly #unready = new Set<string>();
 
   /** They begin with every series that the healthy run's past has. */
@@ -70,6 +71,7 @@ export class Pages implements RecordingListener {
 
   event(event: Recording["events"][number]): void {
     if (event.type === "check") this.#unready[leavesReady(event) ? "delete" : "add"](event.vantage);
+    if (event.type === "scrapes") this.#isScraped = event.up;
     if (event.type === "target") {
       this.#countBackground();
       const target = this.#tally.targets.named(event.exporter, event.instance);
@@ -120,7 +122,7 @@ export class Pages implements RecordingListener {
       // A scrape can get here before a late timer.
       if (this.#past && Date.now() > this.#past.until) this.#crossSeam();
       this.#countBackground();
-      if (this.#down.has(target)) {
+      if (this.#down.has(target) || (target.exporter === "server" && !this.#isScraped)) {
         this.refusals++;
         return void response.writeHead(503).end();
       }

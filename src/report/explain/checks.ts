@@ -46,6 +46,11 @@ export function explainCheck(check: CheckResult, judgement: Judgement, context: 
   }
   if (check.caveats) return check.caveats.flatMap((caveat) => explainCaveat(caveat, context.ruleSet, context.scope));
   if (check.reason.kind === "stack") return [check.reason.problem.problem];
+  if (check.reason.kind === "no_heartbeat")
+    return [
+      { message: "a heartbeat is an alert with `expr: vector(1)`", next: `Add one, routed to ${check.receiver}.` },
+    ];
+  if (check.reason.kind === "heartbeat") return explainMissedBeat(alert!, check.receiver!, context.routing!);
   if (!alert) return told ? explainNever(told, judgement, context) : [];
   const rule = context.ruleSet.rules[alert.rule]!;
   switch (check.cause) {
@@ -97,12 +102,30 @@ export function explainCheck(check: CheckResult, judgement: Judgement, context: 
         return [{ ...alert.droppedBy, message, next: "Narrow it, so that it lets this alert through." }];
       }
       const { alerts } = record.timeline;
-      const deadline = onsetTime(record) + told!.within;
+      const deadline = told ? onsetTime(record) + told.within : record.start + record.plan.duration;
       return explainLoss(context.routing!, alerts, alerts.indexOf(alert), check.receiver!, deadline).map(
         ({ place, message, hint }) => ({ ...place, message, next: hint }),
       );
     }
   }
+}
+
+function explainMissedBeat({ labels }: FiredAlert, receiver: string, routing: RoutingConfig): Detail[] {
+  const routes = matchRoutes(routing, labels).filter((route) => route.receiver === receiver);
+  return [
+    ...routes.map(({ place, repeatInterval, groupInterval }) => ({
+      ...place,
+      message: `this route repeats it every ${roughly((Math.floor(repeatInterval / groupInterval) + 1) * groupInterval)}, unless it is muted`,
+      next: "A repeat comes at the first group_interval after repeat_interval is over.",
+    })),
+    ...routing.inhibitions
+      .filter(({ target }) => matchesAll(target, labels))
+      .map(({ place }) => ({
+        ...place,
+        message: "this can inhibit it",
+        next: "Leave the heartbeat out of its target.",
+      })),
+  ];
 }
 
 function stretchOf(told: AlertExpectation, record: RunRecord): Stretch {

@@ -23,6 +23,7 @@ const PLAIN: Record<PlainCaveatKind | "exporters_need_http" | "exporters_cannot_
   no_webhook: `delivery cannot be seen without --webhook; ${OR_STOP_AT_ROUTE}`,
   due_is_enough: "the chain ended at the route, when Alertmanager's timers made the message due",
   registry_unseen: "a drill cannot look into a real client's registry",
+  heartbeat_unseen: "a drill does not follow a heartbeat",
   dashboard_unseen: "a drill doesn't look at dashboards",
   dependency_timeout_unseen: "only the server itself can see a dependency_timeout",
   own_requests_only: "a drill sees only its own requests",

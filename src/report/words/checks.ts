@@ -86,6 +86,17 @@ function reasonMessage({ reason, expectation, receiver, alerts = [] }: CheckResu
     case "told_once":
       return "nobody was told again after a page";
 
+    case "heartbeat":
+      return reason.silence > reason.every
+        ? `${receiver} heard nothing of ${name} for ${roughly(reason.silence)}; ${allowed(reason.every)}`
+        : `${name} reached ${receiver} at least every ${roughly(reason.silence)}`;
+    case "no_heartbeat":
+      return `no alert fires all the time, so nothing keeps reaching ${receiver}`;
+    case "heartbeat_disturbs":
+      return `${name} always fires, and it reached ${receiver}`;
+    case "heartbeat_unstated":
+      return 'no heartbeat can be followed: give `alertmanager` and "heartbeat: { receiver: NAME }" in firedrill.yaml';
+
     case "untouched":
       return `the ${reason.disturbance.kind} ${reason.disturbance.name} touched nothing, so this run tests nothing`;
     case "stack":

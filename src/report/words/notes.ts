@@ -40,7 +40,7 @@ export function runNotes(
     const names = untested.filter(({ message }) => message === why).map(({ name }) => name);
     notes.push(`Part of ${listed(names, 3)} was not tested: ${why}.`);
   }
-  const leftOut = (why: "skip" | "need", how: string): void => {
+  const leftOut = (why: "skip" | "need" | "unasked", how: string): void => {
     const entries = [...(skipped.get(why) ?? [])];
     const groups = entries.map(([name, count]) => (count > 1 || why === "need" ? `${name} (${count})` : name));
     if (groups.length > 0) notes.push(`Left out: ${listed(groups, Infinity)}; ${how}.`);
@@ -52,5 +52,6 @@ export function runNotes(
       ? "`skip` says so"
       : "they suit only the reference monitoring. With `skip: []` in firedrill.yaml, they run",
   );
+  leftOut("unasked", "they run once `heartbeat` or `alerts` in firedrill.yaml asks");
   return notes;
 }

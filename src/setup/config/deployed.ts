@@ -51,6 +51,9 @@ interface Context {
 export const PLATFORM_JOB =
   /^(prometheus|alertmanager|grafana|cadvisor|kubelet|kube-state-metrics|node|(node|blackbox)[-_]exporter)$/;
 
+/** The job of our own monitor. It has "mcp" in its name, and is not the server's. */
+const MONITOR_JOB = "mcp-monitor";
+
 export function notAPrometheusConfig(file: string): never {
   const next =
     "Point `prometheus` at the file that has `scrape_configs` or the operator's resources, or give `intervals` and `target` yourself.";
@@ -87,7 +90,8 @@ export function readDeployed(context: Context): DeployedPrometheus {
 
 /** The only one, or the only one that has "mcp" in its name. */
 export function obvious<T>(all: T[], nameOf: (one: T) => string): T | undefined {
-  const likely = all.length > 1 ? all.filter((one) => /mcp/i.test(nameOf(one))) : all;
+  const others = all.length > 1 ? all.filter((one) => nameOf(one) !== MONITOR_JOB) : all;
+  const likely = others.length > 1 ? others.filter((one) => /mcp/i.test(nameOf(one))) : others;
   return likely.length === 1 ? likely[0] : undefined;
 }
 
@@ -126,7 +130,12 @@ function chooseMonitor(objects: Unwrapped[], stack: StatedStack): Unwrapped | un
     monitors.find(({ name, namespace }) => wanted === name || wanted === `${namespace}/${name}`) ??
     monitors.find(selects);
   if (named || stack.job !== undefined) return named;
-  const only = obvious(monitors, ({ name = "" }) => name);
+  const isOurChart = ({ document }: Unwrapped): boolean =>
+    objectLabels(document)["app.kubernetes.io/name"] === MONITOR_JOB;
+  const only = obvious(
+    monitors.filter((one) => !isOurChart(one)),
+    ({ name = "" }) => name,
+  );
   return only && !isOfAnother(only, objects, wanted) ? only : undefined;
 }
 

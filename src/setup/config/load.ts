@@ -47,7 +47,8 @@ export function loadConfig(options: ConfigOptions = {}): Config {
   const config = parseConfig(file === undefined ? undefined : readSource(file), options);
   // Our own routes' timers and inhibitions are no demand on a team that only names its routes.
   const isBorrowed = file === referenceFile() && options.config === undefined && options.alertmanager !== undefined;
-  return isBorrowed ? { ...config, page: { ...config.page, once: false }, expect: Object.create(null) } : config;
+  if (!isBorrowed) return config;
+  return { ...config, page: { ...config.page, once: false }, heartbeat: undefined, expect: Object.create(null) };
 }
 
 export function parseConfig(source: Source | undefined, options: ConfigOptions = {}): Config {

@@ -62,9 +62,15 @@ const addedExpectation = z.strictObject({
     .describe("A shipped scenario that a second server goes through meanwhile."),
 });
 
+const heartbeat = z.strictObject({
+  receiver: z.string().describe("The Alertmanager receiver of your dead man's switch."),
+  every: positiveDuration.prefault("10m").describe("The longest silence that the switch allows. By default 10m."),
+});
+
 export const policyKeys = {
   page: page.optional().describe("By default, severity page or critical, within 15m."),
   ticket: urgency.optional().describe("By default, severity ticket or warning, within 1h."),
+  heartbeat: heartbeat.optional().describe("Where an alert that always fires must keep arriving."),
   features: features.optional().describe("What the server has. Scenarios that need what it lacks are left out."),
   protocols: z
     .array(z.enum(PROTOCOLS))
@@ -107,6 +113,7 @@ export interface PolicySettings {
   skip?: string[];
   page: UrgencyPolicy;
   ticket: UrgencyPolicy;
+  heartbeat?: z.output<typeof heartbeat> | undefined;
   /** Scenario name to the alert that must catch it. */
   alerts: Readonly<Record<string, string>>;
   /** Scenario name to what this team expects of it, besides what its file says. */
@@ -121,6 +128,7 @@ export function readPolicy({ value: written, near }: ConfigSection<typeof policy
     skip: written.skip,
     page: policyOf("page", written.page),
     ticket: policyOf("ticket", written.ticket),
+    heartbeat: written.heartbeat,
     alerts: Object.assign(Object.create(null), written.alerts),
     expect: Object.assign(Object.create(null), written.expect),
   };

@@ -61,9 +61,10 @@ export function resolveChanges(scenario: Scenario, server: FakeServer, config: C
       if (traffic !== undefined) return { kind: "traffic", rate: rateFor(traffic, config) };
       const kind = (["stop", "start", "restart", "remove"] as const).find((verb) => entry[verb] !== undefined);
       if (!kind) return { kind: "approve" };
-      const targets = ["server", ...everyReplica, ...(kind === "stop" || kind === "start" ? ["monitor"] : [])];
+      const watchers = kind === "stop" || kind === "start" ? ["monitor", "scrapes"] : [];
+      const targets = ["server", ...everyReplica, ...watchers];
       const target = mustExist(`thing to ${kind}`, entry[kind]!, targets, placeOf([kind]));
-      if (target === "monitor") return { kind: "monitor", up: kind === "start" };
+      if (target === "monitor" || target === "scrapes") return { kind: target, up: kind === "start" };
       return { kind, replicas: target === "server" ? everyReplica : [target] };
     }
     return { ...change(), at: entry.at };

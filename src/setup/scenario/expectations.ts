@@ -15,6 +15,7 @@ export function resolveExpectations(scenario: Scenario, config: Config, server: 
   const own = scenario.value.expect.flatMap((entry, index): Expectation[] => {
     const at = (...path: string[]): Place => scenario.placeOf(["expect", index, ...path]);
     if (entry === "quiet") return [{ kind: "quiet", place: at() }];
+    if (entry === "heartbeat") return [{ kind: "heartbeat", wanted: config.heartbeat, place: at() }];
     const { status, outcome, verdict, quiet, panel, page, ticket } = entry;
     const stray = OF_A_NOTIFICATION.find((key) => entry[key] !== undefined);
     if (stray && !page && !ticket) {

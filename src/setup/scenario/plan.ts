@@ -26,8 +26,15 @@ export interface AlertExpectation {
   carries?: string[];
 }
 
+/** An alert that always fires must keep reaching a dead man's switch. Without `wanted`, the config names none. */
+export interface HeartbeatExpectation {
+  kind: "heartbeat";
+  wanted: { receiver: string; every: number } | undefined;
+}
+
 export type Expectation = { place: Place } & (
   | AlertExpectation
+  | HeartbeatExpectation
   | { kind: "quiet"; owner?: Owner }
   | { kind: "status"; status: Partial<Statuses> }
   | { kind: "outcome"; outcome: Outcome }

@@ -86,8 +86,8 @@ const changeEntry = z
     deploy: deployment.extend(rollout).optional(),
     rollback: z.strictObject(rollout).optional().describe("Deploys the release before the last."),
     approve: z.literal(true).optional().describe("Updates the manifest to the last deployment."),
-    stop: z.string().optional().describe("`server`, one replica, or `monitor`."),
-    start: z.string().optional().describe("`server`, one replica, or `monitor`."),
+    stop: z.string().optional().describe("`server`, one replica, `monitor`, or `scrapes` of the server."),
+    start: z.string().optional().describe("`server`, one replica, `monitor`, or `scrapes` of the server."),
     restart: z.string().optional().describe("`server` or one replica. Its sessions and counters are lost."),
     remove: z.string().optional().describe("`server` or one replica. It stops, and leaves service discovery."),
     traffic: traffic.optional().describe("A new rate of calls."),
@@ -150,7 +150,7 @@ const credentials = z
 const flag = z.boolean().optional();
 
 const expectation = z.union([
-  z.enum(["quiet"]),
+  z.enum(["quiet", "heartbeat"]),
   z.strictObject({
     status: z.strictObject({ live: flag, ready: flag, contract_ok: flag, synthetic_ok: flag }).optional(),
     outcome: z.enum(OUTCOMES).optional(),

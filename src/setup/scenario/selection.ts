@@ -7,8 +7,8 @@ import { NEEDS, spokenProtocols, unmetNeed } from "./needs.js";
 
 export interface Selection {
   scenarios: Scenario[];
-  /** How many were left out for each entry of `skip`, and for each need that the server doesn't meet. */
-  skipped: Map<"skip" | "need", Map<string, number>>;
+  /** How many were left out for each entry of `skip`, for each need that the server doesn't meet, and unasked. */
+  skipped: Map<"skip" | "need" | "unasked", Map<string, number>>;
 }
 
 /** The library's tags for those that test the reference monitoring itself, or a server that no Prometheus scrapes. */
@@ -18,6 +18,16 @@ function defaultSkip({ scenarios, usesReferenceMetrics, features, metrics }: Con
   if (scenarios || usesReferenceMetrics) return [];
   const isWanted = (tag: string) => (tag === "stdio" && features.stdio) || (tag === "monitor" && hasProbe(metrics));
   return REFERENCE_TAGS.filter((tag) => !isWanted(tag));
+}
+
+/** What an `opt-in` scenario expects is a choice that a sound set-up may make otherwise. */
+function isUnasked({ name, value }: Scenario, config: Config): boolean {
+  if (!value.tags.includes("opt-in") || config.scenarios?.includes(name)) return false;
+  return value.expect.includes("heartbeat") ? !config.heartbeat : !isPinned(name, config);
+}
+
+function isPinned(name: string, { alerts, expect }: Config): boolean {
+  return name in alerts || name in expect;
 }
 
 /** Scenarios that are named are always played. */
@@ -33,14 +43,14 @@ export function resolveSelection(named: string[], config: Config): Selection {
 
   const skippedAs = (scenario: Scenario): string | undefined => {
     if (skip) return namesOf(scenario).find((name) => skip.includes(name));
-    const isPinned = scenario.name in config.alerts || scenario.name in config.expect;
-    return isPinned ? undefined : scenario.value.tags.find((tag) => unwanted.includes(tag));
+    return isPinned(scenario.name, config) ? undefined : scenario.value.tags.find((tag) => unwanted.includes(tag));
   };
   const scenarios = all.filter((scenario) => {
     const need = unmetNeed(scenario, config, spoken);
-    const name = need ?? skippedAs(scenario);
+    const skippedName = skippedAs(scenario);
+    const name = need ?? skippedName ?? (isUnasked(scenario, config) ? scenario.name : undefined);
     if (name === undefined) return true;
-    const why = need === undefined ? "skip" : "need";
+    const why = need ? "need" : skippedName ? "skip" : "unasked";
     const counts = skipped.get(why) ?? new Map<string, number>();
     skipped.set(why, counts.set(name, (counts.get(name) ?? 0) + 1));
     return false;

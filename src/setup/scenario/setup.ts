@@ -6,7 +6,11 @@ import type { Secrets } from "./plan.js";
 import type { MonitorSettings, OAuthSettings } from "./schema.js";
 
 export type ScenarioChange =
-  ServerChange | { kind: "approve" } | { kind: "monitor"; up: boolean } | { kind: "traffic"; rate: number };
+  | ServerChange
+  | { kind: "approve" }
+  | { kind: "monitor"; up: boolean }
+  | { kind: "scrapes"; up: boolean }
+  | { kind: "traffic"; rate: number };
 
 /** All that a run has in common with its healthy run. Durations are milliseconds. */
 export interface World {

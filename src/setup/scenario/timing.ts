@@ -48,11 +48,13 @@ export function resolveTiming(
     resolved,
     ...disturbances.map(({ at }) => at + 1),
     ...told.map(({ within }) => onset + within),
+    // Long enough for a beat to be missed.
+    ...expect.map((one) => (one.kind === "heartbeat" && one.wanted ? onset + 2 * one.wanted.every : 0)),
   );
   const tail = expect.some(({ kind }) => kind === "quiet") ? config.page.within : SHORTEST_TAIL;
   const slack = config.intervals.scrape + config.intervals.evaluation;
   const { duration: written, expect: entries } = scenario.value;
-  const isOwnLimit = entries.some((entry) => entry !== "quiet" && entry.resolves_within !== undefined);
+  const isOwnLimit = entries.some((entry) => typeof entry === "object" && entry.resolves_within !== undefined);
   // A scenario can't know how long the config gives an alert to resolve, so its own duration makes room.
   const room = isOwnLimit || resolved <= (written ?? 0) ? 0 : resolved + slack;
   const duration =

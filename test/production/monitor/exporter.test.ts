@@ -1,36 +1,16 @@
-import { spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
+import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { REFERENCE } from "../../../src/model/metrics/reference.js";
 import { AcceptedManifests } from "../../../src/production/monitor/accepted-manifests.js";
 import { Exporter } from "../../../src/production/monitor/exporter.js";
 import { readMonitorConfig } from "../../../src/production/monitor/monitor-config.js";
 import { ECHO, OTHER } from "../../mcp/probe/servers/answers.js";
 import { fixture, on, wireServer } from "../../mcp/probe/support.js";
-import { folderWith, MAIN } from "../../support/cli.js";
+import { folderWith } from "../../support/cli.js";
 import { has, tool } from "../../support/needs.js";
-
-const PATIENT = { timeout: 60_000, interval: 100 };
-
-async function monitor(args, env = {}) {
-  const child = spawn(process.execPath, [MAIN, "monitor", "--listen", "0", ...args], {
-    env: { ...process.env, ...env },
-  });
-  onTestFinished(() => child.kill("SIGTERM"));
-  const url = String(await once(child.stdout, "data")).trim();
-  const running = {
-    url,
-    log: "",
-    scrape: async () => (await fetch(url)).text(),
-    shows: (...lines) =>
-      expect.poll(async () => (await running.scrape()).split("\n"), PATIENT).toEqual(expect.arrayContaining(lines)),
-    stop: async () => child.kill("SIGTERM") && (await once(child, "exit"))[0],
-  };
-  child.stderr.on("data", (chunk) => Object.assign(running, { log: running.log + chunk }));
-  return running;
-}
+import { monitor, PATIENT } from "./support.js";
 
 describe("monitor", () => {
   test("follows many servers and vantages, a rotated token and a reloaded manifest", async () => {
