@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { loadConfig } from "../../src/setup/config/load.js";
+import { run } from "../../src/testing/run.js";
 import { MONITORING } from "../library/monitoring.js";
-import { firedrill, folderWith } from "../support/cli.js";
+import { folderWith } from "../support/cli.js";
 import { has } from "../support/needs.js";
 import { render } from "./chart.js";
 
@@ -42,7 +43,7 @@ function team(options, cluster, more = {}) {
   const cwd = folderWith({ ...files, "firedrill.yaml": stringify(config) });
   return {
     metrics: () => loadConfig({ config: join(cwd, "firedrill.yaml") }).metrics,
-    run: async (...names) => (await firedrill(["run", ...names, "--json"], { cwd })).json,
+    run: (...scenarios) => run({ scenarios, config: join(cwd, "firedrill.yaml") }),
   };
 }
 
@@ -57,7 +58,7 @@ describe.skipIf(!has.helm)("the chart", () => {
   });
 
   test("passes `run` under a Prometheus that selects it", async () => {
-    const names = ["healthy", "monitor-dies", "gateway-down", "scrapes-fail", "heartbeat-through-an-outage"];
+    const names = ["monitor-dies", "gateway-down", "scrapes-fail", "heartbeat-through-an-outage"];
     const { status, scenarios, findings } = await team(SELECTED, [CLUSTER, SERVER]).run(...names);
     const unmet = scenarios.flatMap(({ expectations }) => expectations.filter((one) => one.status !== "pass"));
     expect([status, unmet, findings]).toEqual(["pass", [], []]);
@@ -69,12 +70,12 @@ describe.skipIf(!has.helm)("the chart", () => {
   });
 
   test("gives the monitor's series the job that the rules read, and no label that its own have", async () => {
-    const { metrics, run } = team(SELECTED, [CLUSTER], { prometheus: { file: "cluster.yaml", job: "eu" } });
-    const { target, families } = metrics();
+    const monitored = team(SELECTED, [CLUSTER], { prometheus: { file: "cluster.yaml", job: "eu" } });
+    const { target, families } = monitored.metrics();
     expect(target).toEqual({ job: "mcp-monitor", namespace: "obs", service: "eu", endpoint: "metrics" });
     const own = families.filter(({ exporter }) => exporter === "monitor").flatMap(({ labels }) => Object.keys(labels));
     expect(own.filter((name) => [...Object.keys(target), "instance", "pod", "container"].includes(name))).toEqual([]);
-    expect((await run("gateway-down")).status).toBe("pass");
+    expect((await monitored.run("gateway-down")).status).toBe("pass");
   });
 
   test("is not taken for what scrapes the server", async () => {

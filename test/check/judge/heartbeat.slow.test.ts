@@ -4,11 +4,14 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadConfig } from "../../../src/setup/config/load.js";
 import { resolveSelection } from "../../../src/setup/scenario/selection.js";
+import { run } from "../../../src/testing/run.js";
 import { MONITORING } from "../../library/monitoring.js";
-import { firedrill, folderWith } from "../../support/cli.js";
+import { folderWith } from "../../support/cli.js";
 
 const SCENARIO = "heartbeat-through-an-outage";
 const [RULES, ROUTES, CONFIG] = ["rules/monitoring.yml", "alertmanager.yml", "firedrill.yaml"];
+
+const played = async (name, config) => (await run({ scenarios: [name], config })).scenarios[0];
 
 function edited(file, from, to) {
   const folder = folderWith();
@@ -30,33 +33,30 @@ test.each([
   ["with no integration", ROUTES, /name: heartbeat.*/, "name: heartbeat }", "fail receiver", "to nobody"],
   ["not in the config", CONFIG, /^heartbeat:.*/m, "", "unknown", "heartbeat: { receiver: NAME }"],
 ])("a heartbeat %s", async (_, file, from, to, verdict, words) => {
-  const { json } = await firedrill(["run", SCENARIO, "--config", edited(file, from, to), "--json"]);
-  const { status, brokenLink = "", message } = json.scenarios[0].expectations[0];
+  const { status, brokenLink = "", message } = (await played(SCENARIO, edited(file, from, to))).expectations[0];
   expect([`${status} ${brokenLink}`.trim(), message]).toEqual([verdict, expect.stringContaining(words)]);
 });
 
 test("a receiver that isn't there is bad input", async () => {
   const config = edited(CONFIG, "receiver: heartbeat", "receiver: hartbeat");
-  const { code, stderr } = await firedrill(["run", SCENARIO, "--config", config]);
-  expect([code, stderr]).toEqual([2, expect.stringContaining('Did you mean "heartbeat"')]);
+  await expect(played(SCENARIO, config)).rejects.toThrow('Did you mean "heartbeat"');
 });
 
 test("a heartbeat that is labelled as a ticket meets no scenario's expectation", async () => {
   const config = edited(RULES, /severity: none(.*)== 0/s, "severity: ticket$1== 2");
   writeFileSync(config, `rules: [rules/*.yml]\n`);
-  const { json } = await firedrill(["run", "scrapes-fail", "--config", config, "--json"]);
-  expect(json.scenarios).toMatchObject([{ status: "fail", brokenLink: "rule" }]);
+  expect(await played("scrapes-fail", config)).toMatchObject({ status: "fail", brokenLink: "rule" });
 });
 
 test("a team plays the opt-in scenarios only if it asks, whatever it skips", () => {
-  const played = (text, options = {}) => {
+  const chosen = (text, options = {}) => {
     const config = text && join(folderWith({ [CONFIG]: `rules: [a.yml]\n${text}` }), CONFIG);
     const { scenarios } = resolveSelection([], loadConfig({ config, ...options }));
     return scenarios.filter(({ value }) => value.tags.includes("opt-in")).map(({ name }) => name);
   };
-  expect(played("skip: []")).toEqual([]);
-  expect(played("heartbeat: { receiver: switch }")).toEqual([SCENARIO]);
-  expect(played("alerts: { scrapes-fail: TargetDown }")).toEqual(["scrapes-fail"]);
-  expect(played("scenarios: [scrapes-fail]")).toEqual(["scrapes-fail"]);
-  expect(played(undefined, { alertmanager: "theirs.yml" })).toEqual(["scrapes-fail"]);
+  expect(chosen("skip: []")).toEqual([]);
+  expect(chosen("heartbeat: { receiver: switch }")).toEqual([SCENARIO]);
+  expect(chosen("alerts: { scrapes-fail: TargetDown }")).toEqual(["scrapes-fail"]);
+  expect(chosen("scenarios: [scrapes-fail]")).toEqual(["scrapes-fail"]);
+  expect(chosen(undefined, { alertmanager: "theirs.yml" })).toEqual(["scrapes-fail"]);
 });

@@ -22,6 +22,8 @@ test("the example team: run's patch is what fix writes, and the monitor's files 
 
   const fixed = await firedrill(["fix", "--write", "--monitor", "deploy/monitor"], { cwd });
   expect([fixed.code, fixed.stdout]).toEqual([1, expect.stringContaining("1 change closes 1 of 7 gaps.")]);
+  expect(fixed.stdout).toMatch(/docker build.*Helm chart.*deploying\.md/s);
+  expect(read("deploy/monitor/rules.yml")).not.toContain("MCPHeartbeat");
   expect(read("deploy/alerts.yml")).toBe(applyPatch(before, run.changes[0].patch));
   expect((await firedrill(["fix", "--monitor", "deploy/monitor"], { cwd })).code).toBe(2);
 

@@ -9,9 +9,9 @@ async function afterOneCheck(call) {
   const exporter = new Exporter(REFERENCE.filter(({ exporter }) => exporter === "monitor"));
   const server = { name: "s", interval: 3_600_000, vantages: [{ target: { url, timeout: 60_000, call } }] };
   await new Promise((logged) => {
-    const watch = new ServerWatch(server, "here", exporter, logged);
+    const watch = new ServerWatch(server, "here", logged);
     onTestFinished(() => watch.stop(0));
-    watch.start(0);
+    watch.start(exporter.feedFor({ server: "s", environment: "production" }), 0);
   });
   const series = (await exporter.registry.metrics()).split("\n").filter((line) => /^mcp_(ready|synthetic)/.test(line));
   return { series, calls: seen.filter(({ method }) => method === "tools/call").length };
