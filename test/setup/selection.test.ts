@@ -14,8 +14,9 @@ const configOf = (text) => parseConfig({ file: "firedrill.yaml", text: text || "
 const namesOf = (config, named = []) => resolveSelection(named, config).scenarios.map(({ name }) => name);
 
 describe("a run that names no scenario", { timeout: 60_000 }, () => {
-  test.each(["", `${OWN}skip: []`])("plays the whole library under %j", (text) => {
-    expect(namesOf(configOf(text))).toEqual(shippedScenarioNames());
+  test.each(["", `${OWN}skip: []`])("plays all but the opt-in scenarios under %j", (text) => {
+    const optIn = ["heartbeat-through-an-outage", "scrapes-fail"];
+    expect(namesOf(configOf(text))).toEqual(shippedScenarioNames().filter((name) => !optIn.includes(name)));
   });
 
   test("with a team's own metrics, leaves out what is about the reference monitoring", () => {
