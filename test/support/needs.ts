@@ -13,6 +13,9 @@ export const NEWER_NODE = join(process.env.FIREDRILL_TOOLS ?? "no-tools", "node"
 /** Python with FastMCP, or Traefik, for the lab. */
 export const labTool = (name) => join(process.env.FIREDRILL_TOOLS ?? "no-tools", "lab", "bin", name);
 
+/** The agent frameworks that examples/agents pins. They need the newer Node. */
+export const FRAMEWORKS = join(process.env.FIREDRILL_TOOLS ?? "no-tools", "agents", "node_modules");
+
 /** Renders the chart in monitoring/. */
 export const helm = join(process.env.FIREDRILL_TOOLS ?? "no-tools", "helm", "bin", "helm");
 
@@ -32,6 +35,7 @@ export const has = {
   tools: existsSync(tool("promtool", 2)) && existsSync(tool("promtool", 3)),
   lab: existsSync(labTool("python")) && existsSync(labTool("traefik")),
   helm: existsSync(helm),
+  frameworks: existsSync(FRAMEWORKS) && existsSync(NEWER_NODE),
   containers: existsSync(podman),
   browser: chromium !== undefined,
 };
@@ -42,6 +46,7 @@ export const HOW_TO_GET = {
   tools: "the real Prometheus and Alertmanager: run .ci/install-tools FOLDER, and set FIREDRILL_TOOLS to it",
   lab: "FastMCP and Traefik, for the lab: run .ci/install-tools FOLDER, and set FIREDRILL_TOOLS to it",
   helm: "Helm: run .ci/install-tools FOLDER, and set FIREDRILL_TOOLS to it",
+  frameworks: "the agent frameworks: run .ci/install-tools FOLDER, and set FIREDRILL_TOOLS to it",
   containers: "Podman and an image of those programs: run .ci/install-containers on the same FOLDER",
   browser: "a browser: put Chromium on PATH as `chromium` (on Debian, apt-get install chromium)",
 };
