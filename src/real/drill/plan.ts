@@ -1,7 +1,5 @@
 // A scenario as a proxy can play it: against a real catalog, on the real clock, and within the drill's limits.
-import { FAULTS } from "../../../fakes/faults/all.js";
-import type { Fault } from "../../../fakes/faults/fault.js";
-import type { TimedFault } from "../../../fakes/timeline.js";
+import { definitionOf, type TimedFault } from "../../../fakes/timeline.js";
 import { MINUTE } from "../../base/duration.js";
 import type { SyntheticCall } from "../../mcp/probe/synthetic.js";
 import type { Protocol } from "../../mcp/protocol/versions.js";
@@ -45,10 +43,6 @@ export type PlanOptions = Pick<
 const USUAL_RATE = 2;
 /** After a deployment is undone, for its alerts to end. */
 const TAIL = 5 * MINUTE;
-
-export function definitionOf({ name, custom }: TimedFault): Fault {
-  return custom ?? FAULTS.get(name)!;
-}
 
 /** Such a scenario can't even be planned against another catalog. */
 export function whyOnlyForFake({ value: { server } }: Scenario): string | undefined {
@@ -159,7 +153,7 @@ function misfits({ scenario, target, config }: PlanOptions, protocol: string): s
 }
 
 function obstacleTo(fault: TimedFault, options: PlanOptions): string | undefined {
-  const { name, needs, layer } = definitionOf(fault);
+  const { name, needs, needsHttp, layer } = definitionOf(fault);
   const { replica, callers } = fault.scope;
   if (needs && layer !== "edge")
     return `${name} acts inside a fake's ${needs === "stdio" ? "process" : "authorization server"}`;
@@ -172,6 +166,8 @@ function obstacleTo(fault: TimedFault, options: PlanOptions): string | undefined
     return `${name} acts before the server, and the proxy is only before a dependency; for both, give --dependency-listen`;
   if (options.target.command && layer !== "handler")
     return `${name} acts at the ${layer} layer, which stdio doesn't have`;
+  if (options.target.command && needsHttp)
+    return `${name} is about a status, headers or a body, which stdio doesn't have`;
   if (callers === undefined || ["agents", "probe", "gateway"].includes(callers)) return undefined;
   return `${name} is for ${callers}, which exists only in a simulation; name real clients with --client`;
 }
