@@ -109,6 +109,21 @@ test("after an edit to any input, the cache gives what a fresh run does", async 
   expect(await run(["--seed", "2"])).toEqual(await run(["--seed", "2", "--no-cache"]));
 });
 
+test("a fault in a user's module is recorded afresh, whatever that imports", async () => {
+  const { run, edit } = team({
+    ...FILES,
+    "errors.yaml": FILES["errors.yaml"].replace("tool-error, share: 50%", "./fault.cjs"),
+    "fault.cjs": `const { isOn } = require("./setting.cjs");
+      const fail = () => ({ content: [{ type: "text", text: "no" }], isError: true });
+      module.exports = { name: "mine", layer: "handler", arm: () => ({ method }) =>
+        isOn && method === "tools/call" ? { result: fail } : undefined };`,
+    "setting.cjs": "exports.isOn = true;",
+  });
+  expect((await run()).code).toBe(0);
+  edit("setting.cjs", "true", "false");
+  expect((await run()).code).toBe(1);
+});
+
 test("no file of the cache shows a planted secret or a token", async () => {
   const secrets = "secrets: { token: hunter2-token, arguments: hunter2-argument, errors: hunter2-error }\n";
   const { run, entries } = team({ ...FILES, "errors.yaml": FILES["errors.yaml"] + secrets });
