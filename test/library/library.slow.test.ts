@@ -1,6 +1,8 @@
 // The whole library against the reference monitoring, recorded and evaluated once.
+
 import { basename } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
+import { openCache } from "../../src/base/cache.js";
 import { judge } from "../../src/check/judge/judge.js";
 import { monitoringProblems } from "../../src/check/rules/problems.js";
 import { virtualBackend } from "../../src/check/run/backend.js";
@@ -56,7 +58,8 @@ describe("the files", () => {
 describe("the runs", () => {
   const played = [];
   beforeAll(async () => {
-    for await (const [{ plan }, { judgement, recorded, rules }] of virtualBackend().judgeAll({ runs, monitoring }, {}))
+    const judged = virtualBackend().judgeAll({ runs, monitoring, cache: openCache() }, {});
+    for await (const [{ plan }, { judgement, recorded, rules }] of judged)
       played.push({ ...judgement, recorded, rules, name: `${plan.name} on ${plan.protocol}` });
     expect(played).toHaveLength(runs.length);
   }, 600_000);

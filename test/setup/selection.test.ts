@@ -55,9 +55,10 @@ describe("a team's load", () => {
   };
 
   test.each([
-    ["flapping-outage", "", [0.5]],
-    ["flapping-outage", OWN, [2]],
-    ["flapping-outage", "traffic: { rate: 6/m }", [0.1]],
+    ["flapping-outage", "", [2]],
+    ["chatty-agents", "", [0.2]],
+    ["chatty-agents", OWN, [2]],
+    ["chatty-agents", "traffic: { rate: 6/m }", [0.1]],
     ["fast-burn-at-low-traffic", "traffic: { rate: 50/s }", [0.1]],
     ["quiet-hour", "traffic: { rate: 50/s }", [50, 0, 50]],
     ["traffic-surge", "traffic: { rate: 1/s }", [1, 2, 5, 10, 20, 35, 50]],
