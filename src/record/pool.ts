@@ -15,7 +15,7 @@ export interface Job {
 
 const spares: Worker[] = [];
 
-const newRecorder = (): Worker => newWorker("#record-worker", 24);
+const newRecorder = (): Worker => newWorker("#record-worker", 48);
 
 /** Lets workers for a run and its healthy run load while the caller reads its files. Unused, they don't hold the process. */
 export function startSpareWorkers(): void {
