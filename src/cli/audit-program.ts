@@ -11,6 +11,7 @@ import { judgeClient } from "../testing/client/judge.js";
 import { programObserver } from "../testing/client/observe-program.js";
 import { type ClientResult, withoutUnspoken } from "../testing/client/result.js";
 import { CONVERGENCE_SCENARIOS, planTrials, type Trial } from "../testing/client/trial.js";
+import { withholding } from "../testing/client/withhold.js";
 import { selectScenarios } from "../testing/scenario.js";
 import { EXIT, printJson } from "./output.js";
 import { parseDurationFlag } from "./target-options.js";
@@ -18,16 +19,22 @@ import { parseDurationFlag } from "./target-options.js";
 /** A longer policy can't be seen to hold within half a minute. */
 const LONGEST_MAX_AGE = 10 * SECOND;
 /** A period of `--max-age` comes to a little more, by the time that a listing takes. */
-const AGE_SLACK = SECOND;
+const AGE_SLACK = 2 * SECOND;
 
-export async function auditProgram(command: string[], options: { maxAge?: string; json?: boolean }): Promise<void> {
+export interface ProgramFlags {
+  maxAge?: string;
+  withholds?: string[];
+  json?: boolean;
+}
+
+export async function auditProgram(command: string[], options: ProgramFlags): Promise<void> {
   const declared = parseDurationFlag("--max-age", options.maxAge);
   const maxAge = declared !== undefined && declared <= LONGEST_MAX_AGE ? declared : undefined;
   // The programs are killed as this process exits.
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const)
     process.once(name, () => process.exit(128 + constants.signals[name]));
 
-  const judged = withoutUnspoken(await judgeAll(command, maxAge));
+  const judged = withoutUnspoken(await judgeAll(command, maxAge, options.withholds ?? []));
   const scenarios = declared === maxAge ? judged : judged.map((result) => withUntestedPolicy(result, declared!));
   const status = (["fail", "unknown"] as const).find((one) => scenarios.some(({ status }) => status === one)) ?? "pass";
   const unspoken = [...new Set(scenarios.flatMap((result) => result.unspoken))];
@@ -37,12 +44,13 @@ export async function auditProgram(command: string[], options: { maxAge?: string
 }
 
 /** All at once, since they mostly wait. The first program to fail ends the others. */
-async function judgeAll(command: string[], maxAge: number | undefined): Promise<ClientResult[]> {
+async function judgeAll(command: string[], maxAge: number | undefined, withheld: string[]): Promise<ClientResult[]> {
   const stop = new AbortController();
   setMaxListeners(0, stop.signal);
   const judge = async (trial: Trial): Promise<ClientResult> => {
-    const observer = await programObserver({ command, maxAge, signal: stop.signal });
     const maxAgeMs = maxAge === undefined ? null : maxAge + AGE_SLACK;
+    const programs = await programObserver({ command, maxAgeMs, signal: stop.signal });
+    const observer = withholding(programs, withheld);
     try {
       return await judgeClient(trial, { name: "the agent", observer, maxAgeMs, soundMaxAge: maxAge && MINUTE });
     } catch (error) {
@@ -50,7 +58,7 @@ async function judgeAll(command: string[], maxAge: number | undefined): Promise<
       const where = `${trial.name} on ${trial.protocol}`;
       throw new InputError(error.problems.map((problem) => ({ ...problem, message: `${where}: ${problem.message}` })));
     } finally {
-      observer.close();
+      programs.close();
     }
   };
   // Scenarios that differ only in their own agents are one and the same to this agent.

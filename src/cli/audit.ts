@@ -2,15 +2,13 @@ import { InputError } from "../base/problem.js";
 import { readSource } from "../base/read.js";
 import { audit, type Evidence } from "../mcp/convergence/audit.js";
 import { evidenceIn } from "../mcp/convergence/evidence.js";
+import type { ProgramFlags } from "./audit-program.js";
 import { plainJson } from "./catalog-input.js";
 import { EXIT, printJson } from "./output.js";
 
 const EXIT_OF = { converged: EXIT.pass, stale: EXIT.fail, incomplete: EXIT.fail, unverifiable: EXIT.unknown };
 
-export default async function auditCommand(
-  words: string[],
-  options: { maxAge?: string; json?: boolean },
-): Promise<void> {
+export default async function auditCommand(words: string[], options: ProgramFlags): Promise<void> {
   const dashes = process.argv.indexOf("--");
   const command = dashes < 0 ? [] : process.argv.slice(dashes + 1);
   if (command[0] && command.length === words.length)
@@ -22,6 +20,8 @@ export default async function auditCommand(
     });
   if (options.maxAge !== undefined)
     throw new InputError({ message: "--max-age is for a program", next: 'In a file of evidence, write "maxAgeMs".' });
+  if (options.withholds)
+    throw new InputError({ message: "--withholds is for a program", next: "Leave it out for a file of evidence." });
   return auditFile(words[0]!, options);
 }
 

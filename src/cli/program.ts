@@ -333,6 +333,7 @@ program
     "convergence evidence, or - for stdin; or, after --, an agent to put through the scenarios",
   )
   .option("--max-age <duration>", "the agent's refresh policy: the longest that it keeps a listing without a signal")
+  .option("--withholds <name>", "a TOOL or TOOL.ARGUMENT that the agent keeps from its model; repeatable", each)
   .option("--json", "print one JSON document")
   .addHelpText(
     "after",

@@ -36,12 +36,20 @@ function comparison({ status, verdict, next, soundVerdict, evidence }: ClientRes
       soundVerdict === "converged" ? "it is converged" : `it is ${soundVerdict}, and offers what it discovered`;
     return [
       `A sound client does better: ${how}.`,
-      `next: ${verdict === "unverifiable" && listedTooSoon(evidence) ? LIST_LATER : next}`,
+      `next: ${verdict === "unverifiable" ? (howToBound(evidence) ?? next) : next}`,
     ];
   }
   if (verdict === "converged") return [];
-  const policy = evidence.maxAgeMs === null ? " Only a refresh policy (`maxAge`) could." : "";
+  const policy = evidence.maxAgeMs === null ? " Only a refresh policy (`maxAge`, or `--max-age`) could." : "";
   return [`A sound client does no better: it is ${soundVerdict}.${policy}`];
+}
+
+function howToBound(evidence: Evidence): string | undefined {
+  if (listedTooSoon(evidence)) return LIST_LATER;
+  if (!evidence.clientDigest) return undefined;
+  return evidence.maxAgeMs === null
+    ? "Listen for change signals. If it refreshes on a timer instead, give that period as `maxAge` or `--max-age`."
+    : "It kept a listing for longer than its policy allows. Refresh sooner, or give the period that it really has.";
 }
 
 const LIST_LATER =

@@ -1,8 +1,8 @@
-// An agent for `audit`, on the official client. Its argument is how it keeps its tools.
+// An agent for `audit`, on the official client. Its arguments are how it keeps its tools, and one that it leaves out.
 import { createInterface } from "node:readline";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 
-const [habit] = process.argv.slice(2);
+const [habit, withheld] = process.argv.slice(2);
 const url = new URL(process.env.MCP_URL);
 let tools;
 const onChanged = (_, changed) => {
@@ -26,5 +26,5 @@ const tidied = ({ name, inputSchema }) => ({
   inputSchema: { ...inputSchema, additionalProperties: false },
 });
 for await (const _ of createInterface({ input: process.stdin }))
-  console.log(JSON.stringify({ tools: tools.map(tidied) }));
+  console.log(JSON.stringify({ tools: tools.filter(({ name }) => name !== withheld).map(tidied) }));
 process.exit();

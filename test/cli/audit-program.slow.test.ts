@@ -20,24 +20,28 @@ describe("an agent", () => {
     expect([code, json.status, json.unspoken]).toEqual([0, "pass", []]);
   });
 
-  test("that lists once fails, and the tool is named", async () => {
-    const { code, stdout } = await audit([], [...AGENT, "once"]);
-    for (const era of ERAS) expect(stdout).toMatch(new RegExp(`^FAIL +removal-then-refresh +${era} +stale$`, "m"));
+  test("that lists once fails, is held to its --max-age, and has the tool named", async () => {
+    const { code, stdout } = await audit(["--max-age", "1s"], [...AGENT, "once"]);
+    const failures = {
+      "removal-then-refresh": "stale",
+      "same-name-changed-schema": "stale",
+      "no-list-changed": "unverifiable",
+    };
+    for (const era of ERAS)
+      for (const [name, verdict] of Object.entries(failures))
+        expect(stdout).toMatch(new RegExp(`^FAIL +${name} +${era} +${verdict}$`, "m"));
     expect(stdout).toContain("the server doesn't have list_tickets");
     expect(stdout).toContain("read_ticket, in inputSchema.properties.projectId and inputSchema.required");
     expect(code).toBe(1);
   });
 
-  test("that polls passes on the one era that it speaks, and the other is said", async () => {
-    const { code, json } = await audit(["--json", "--max-age", "4s"], [...AGENT, "polls"]);
+  test("that polls and filters passes on the one era that it speaks, and the other is said", async () => {
+    const { code, json } = await audit(
+      ["--json", "--max-age", "6s", "--withholds", "add_note"],
+      [...AGENT, "polls", "add_note"],
+    );
     expect(outline(json, ERAS[0])).toEqual(Array(6).fill("pass converged"));
     expect([code, json.scenarios.length, json.unspoken]).toEqual([0, 6, [ERAS[1]]]);
-  });
-
-  test("is held to its --max-age", async () => {
-    const { code, json } = await audit(["--json", "--max-age", "1s"], [...AGENT, "listens"]);
-    for (const era of ERAS) expect(outline(json, era).slice(4)).toEqual(["fail stale", "fail unverifiable"]);
-    expect(code).toBe(1);
   });
 
   test("earns nothing by a --max-age that is too long to test", async () => {
@@ -111,6 +115,7 @@ describe.concurrent("a broken program", () => {
     [["python", "agent.py"], "or a program after --"],
     [["evidence.json", "--", "true"], "or a program after --"],
     [["evidence.json", "--max-age", "5s"], "--max-age is for a program"],
+    [["evidence.json", "--withholds", "a"], "--withholds is for a program"],
     [["--max-age", "5", "--", "true"], '--max-age cannot be "5"'],
   ])("audit %j is refused", async ([args, words]) => {
     const { code, stderr } = await firedrill(["audit", ...args]);

@@ -72,6 +72,8 @@ const TIDYINGS = {
   "wrapped arguments": inSchema((input) => ({ type: "object", properties: { input } })),
   "arguments in snake case": inArguments(([name, schema]) => [snake(name), schema]),
   "an argument of its own": inSchema((schema) => ({ ...schema, properties: { ...schema.properties, why: {} } })),
+  "an argument of its own for writes": (tool) =>
+    tool.annotations?.readOnlyHint ? tool : TIDYINGS["an argument of its own"](tool),
   "a prefix": prefixed,
   "a prefix for each connection": named((name, { id }) => `${id}.${name}`),
   "names in camel case": named((name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase())),
@@ -175,12 +177,23 @@ describe("what is not tidying", () => {
       "the server doesn't have add_note_v1",
     ],
     ["a lost argument", only("add_note", without("text")), "add_note, in inputSchema.properties.text"],
-    ["an argument that is gone", only("add_note", TIDYINGS["an argument of its own"]), "inputSchema.properties.why"],
     ["a form that keeps changing", (tool) => ({ ...tool, title: `${Date.now()}` }), "read_ticket, in title"],
   ])("%s", async (_, tidy, words) => {
     const [result] = await check(host(tidy), STEADY);
     expect(result).toMatchObject({ status: "fail", verdict: "stale" });
     expect(explain(result)).toContain(words);
+  });
+
+  test("an argument that the server has dropped, and a cache has kept", async () => {
+    const DROP = deploying("drop", { alter: { add_note: { inputSchema: ticket({ type: "string", maxLength: 32 }) } } });
+    const cache = {};
+    const cached = only(
+      "add_note",
+      inSchema((schema) => ({ ...schema, properties: Object.assign(cache, schema.properties) })),
+    );
+    const [result] = await check(host(cached), DROP);
+    expect(result).toMatchObject({ status: "fail", verdict: "stale" });
+    expect(explain(result)).toContain("add_note, in inputSchema.properties.text");
   });
 
   test("half of a change, lost in a merge", async () => {
@@ -199,6 +212,54 @@ describe("what is not tidying", () => {
       "adds inputSchema.$schema, inputSchema.additionalProperties and inputSchema.properties",
       "rewrites name",
     ]);
+  });
+});
+
+describe("a host that filters", () => {
+  const isKept = ([name]) => name !== "customer";
+  const ownCustomer = inSchema(({ properties = {}, required = [] }) => ({
+    type: "object",
+    properties: Object.fromEntries(Object.entries(properties).filter(isKept)),
+    required: required.filter((name) => isKept([name])),
+  }));
+  const filtering = (withholds, { drops = /add_note/, keep = (_, listed) => listed } = {}) => ({
+    ...host(
+      (tool) => prefixed(ownCustomer(tool)),
+      (old, listed) => keep(old, listed).filter(({ name }) => !drops.test(name)),
+    ),
+    withholds,
+  });
+  const STATED = ["add_*", "*.customer"];
+
+  test("passes once that is stated", async () => {
+    expect(outline(await check(filtering(STATED), RENAME, REQUIRE))).toEqual(["pass converged", "pass converged"]);
+  });
+
+  test.each([
+    [["*.customer"], "it doesn't offer add_note"],
+    [["add_note"], "search_orders, in inputSchema.properties.customer"],
+  ])("fails for what %j leaves unstated", async (withholds, words) => {
+    const [result] = await check(filtering(withholds), STEADY);
+    expect(result).toMatchObject({ status: "fail", next: expect.stringContaining("`withholds`") });
+    expect(explain(result)).toContain(words);
+  });
+
+  test("still fails if it is stale", async () => {
+    const keep = (old, listed) => (old.length > 0 ? old : listed);
+    const [result] = await check(filtering(STATED, { keep }), RENAME);
+    expect(result).toMatchObject({ status: "fail", next: expect.not.stringContaining("`withholds`") });
+    expect(result.differences).toEqual(["it doesn't offer search_orders_v2", "the server doesn't have search_orders"]);
+  });
+
+  test.each([
+    ["all that changes", ["search_*", "*.customer"], /search_/, RENAME],
+    ["every tool", ["*"], /./, STEADY],
+  ])("earns no pass by withholding %s", async (_, withholds, drops, scenario) => {
+    expect(outline(await check(filtering(withholds, { drops }), scenario))).toEqual(["unknown unverifiable"]);
+  });
+
+  test("must state it as a list", async () => {
+    await expect(check(filtering("add_note"), STEADY)).rejects.toThrow("withholds must be a list of names");
   });
 });
 

@@ -50,7 +50,7 @@ describe("the official clients, as they come", () => {
       "same-name-changed-schema on 2025-11-25: v1 is stale
         The server's catalog differs from the client's.
         it has another definition of read_ticket, in inputSchema.properties.projectId and inputSchema.required
-        A sound client does no better: it is stale. Only a refresh policy (\`maxAge\`) could.
+        A sound client does no better: it is stale. Only a refresh policy (\`maxAge\`, or \`--max-age\`) could.
         It doesn't speak 2026-07-28."
     `);
   });
@@ -161,10 +161,18 @@ describe("a team's own client", () => {
 
   test.each([
     ["5m", 600_000],
+    // In step with the looks, at each of which its listing is 30 seconds old.
+    ["30s", 60_000],
     ["1h", 2 ** 31 - 1],
   ])("is held to the maxAge of %s that it declares", async (maxAge, period) => {
     const result = await one(polling(maxAge, period), "no-list-changed");
     expect(result).toMatchObject({ status: "fail", verdict: "unverifiable", soundVerdict: "converged" });
+    expect(explain(result)).toContain("longer than its policy allows");
+  });
+
+  test("is told to declare a timer that it has", async () => {
+    const result = await one(polling(undefined, 300_000), "two-page-baseline");
+    expect([result.status, explain(result)]).toEqual(["fail", expect.stringContaining("give that period as `maxAge`")]);
   });
 
   test("may keep only some fields, but must keep the arguments", async () => {

@@ -109,7 +109,7 @@ export function banOn(name: string, entries: ManifestEntry[]): ManifestEntry | u
   return entries.find((entry) => entry.class === "forbidden" && fitsWildcard(entry.name, name));
 }
 
-function fitsWildcard(wildcard: string, name: string): boolean {
+export function fitsWildcard(wildcard: string, name: string): boolean {
   const [head = "", ...rest] = wildcard.split("*");
   const tail = rest.pop();
   if (tail === undefined) return name === head;

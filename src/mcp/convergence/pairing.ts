@@ -88,18 +88,10 @@ function commonAffixes(listed: string[], shown: string[]): [string, string] {
   return winner.split(" ") as [string, string];
 }
 
-/** The pairs in which the model is offered the tool's own arguments. One that a host adds to most tools is its habit. */
-export function withSameArguments(pairs: Pair[]): Pair[] {
-  const shownArguments = pairs.map(({ shown }) => argumentsOf(shown));
-  const isHabit = (name: string): boolean =>
-    shownArguments.filter((names) => names.includes(name)).length > pairs.length / 2;
-  return pairs.filter(({ listed, shown }, index) => {
-    const [listedKeys, shownKeys] = [listed, shown].map(({ inputSchema }) => new Set(keysIn(inputSchema)));
-    return (
-      argumentsOf(listed).every((name) => shownKeys!.has(name)) &&
-      shownArguments[index]!.every((name) => listedKeys!.has(name) || isHabit(name))
-    );
-  });
+/** Whether the model is offered each of the tool's own arguments. A host may add its own, such as a confirmation. */
+export function keepsArguments({ listed, shown }: Pair): boolean {
+  const keys = new Set(keysIn(shown.inputSchema));
+  return argumentsOf(listed).every((name) => keys.has(name));
 }
 
 function argumentsOf(tool: Tool): string[] {

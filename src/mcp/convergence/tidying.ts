@@ -4,7 +4,7 @@ import { listed as inWords } from "../../base/words.js";
 import { canonical } from "../catalog/digest.js";
 import type { Tool } from "../catalog/tool.js";
 import { differingFields, type Field, isSame, overlap, valueAt } from "./fields.js";
-import { type Pair, pairTools, withSameArguments } from "./pairing.js";
+import { keepsArguments, type Pair, pairTools } from "./pairing.js";
 
 /** What one of a client's tools stands for. */
 export interface Traced {
@@ -28,7 +28,7 @@ export class Tidying {
   learn(listed: Tool[], shown: Tool[]): void {
     const pairs = this.#withFirstPrefix(pairTools(listed, shown));
     for (const pair of pairs) this.#names.set(pair.shown.name, pair.listed.name);
-    for (const pair of withSameArguments(pairs)) this.#add(pair);
+    for (const pair of pairs.filter(keepsArguments)) this.#add(pair);
   }
 
   /** A tool that is offered just as it was discovered needs no other client to vouch for it. */

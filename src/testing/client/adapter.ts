@@ -5,6 +5,8 @@ export interface ClientAdapter {
   name: string;
   /** Its refresh policy, such as `5m`: the longest that it keeps a listing without a signal. It is held to this. */
   maxAge?: string;
+  /** What it keeps from its model on purpose, by the server's names: `add_note`, `delete_*` or `*.customer`, for an argument. */
+  withholds?: readonly string[];
   /** Starts a new client, many times over. Meanwhile the global `fetch` is this one too, and the global timers are virtual. */
   connect(server: { url: string; fetch: typeof fetch }): Promise<ConnectedClient>;
 }

@@ -8,6 +8,7 @@ import { judgeClient } from "./judge.js";
 import { adapterObserver } from "./observe.js";
 import { type ClientResult, withoutUnspoken } from "./result.js";
 import { CONVERGENCE_SCENARIOS, planTrials } from "./trial.js";
+import { withholding } from "./withhold.js";
 
 /** A period of `maxAge` comes to a little more, by the time that a listing takes. */
 const AGE_SLACK = 5 * SECOND;
@@ -30,16 +31,25 @@ export async function checkClientIn(
   { server }: ClientOptions,
 ): Promise<ClientResult[]> {
   const maxAge = maxAgeOf(adapter);
+  const maxAgeMs = maxAge === undefined ? null : maxAge + AGE_SLACK;
   const subject = {
     name: adapter.name,
-    observer: adapterObserver(adapter, maxAge),
-    maxAgeMs: maxAge === undefined ? null : maxAge + AGE_SLACK,
+    observer: withholding(adapterObserver(adapter, maxAge, maxAgeMs), withheldBy(adapter)),
+    maxAgeMs,
     soundMaxAge: maxAge,
   };
   const results: ClientResult[] = [];
   for (const trial of scenarios.flatMap((scenario) => planTrials(scenario, server)))
     results.push(await judgeClient(trial, subject));
   return withoutUnspoken(results);
+}
+
+function withheldBy({ name, withholds = [] }: ClientAdapter): readonly string[] {
+  if (Array.isArray(withholds) && withholds.every((one) => typeof one === "string")) return withholds;
+  throw new InputError({
+    message: `${name}: withholds must be a list of names`,
+    next: 'Write a tool as "add_note", and an argument as "search_orders.customer".',
+  });
 }
 
 function maxAgeOf({ name, maxAge }: ClientAdapter): number | undefined {

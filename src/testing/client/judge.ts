@@ -28,7 +28,7 @@ export async function judgeClient(trial: Trial, subject: Subject): Promise<Clien
   const tidying = await learnTidying(looks, trial, subject.observer);
   const judged = looks.filter(({ stage }) => stage === "judged");
   const listsOnUse = judged.every(({ hasListed }) => hasListed);
-  const maxAgeMs = listsOnUse ? Math.max(subject.maxAgeMs ?? 0, ON_EVERY_USE) : subject.maxAgeMs;
+  const maxAgeMs = subject.maxAgeMs ?? (listsOnUse ? ON_EVERY_USE : null);
 
   const audited = judged.map((look) => {
     const { clientDigest, differences, unseen } = untidy(look, tidying);
@@ -55,10 +55,15 @@ export async function judgeClient(trial: Trial, subject: Subject): Promise<Clien
   const soundVerdict = await soundVerdictOf(trial, protocol, soundMaxAge);
   const compared = { ...result, protocol, soundVerdict };
   // Where the server leaves every client stale, it is still the client's own fault to lose what it did discover.
-  if (lapses.length > 0)
-    return { ...compared, status: "fail", ...(!isFaithful && worst.verdict === "stale" && { next: KEEP_ALL }) };
+  if (lapses.length > 0) {
+    const first = looks.findLast(({ stage }) => stage === "new");
+    const losesAtOnce = first && untidy(first, tidying).clientDigest !== first.evidence.discoveredDigest;
+    const next = losesAtOnce ? OFFER_OR_STATE : KEEP_ALL;
+    return { ...compared, status: "fail", ...(!isFaithful && worst.verdict === "stale" && { next }) };
+  }
   if (isBlind && worst.verdict === "unverifiable") return { ...compared, ...UNSHOWN };
-  return { ...compared, status: isWorse(worst.verdict, soundVerdict) ? "fail" : "pass" };
+  if (isWorse(worst.verdict, soundVerdict)) return { ...compared, status: "fail" };
+  return looks.some(({ isMoot }) => isMoot) ? { ...compared, ...MOOT } : { ...compared, status: "pass" };
 }
 
 const UNLISTED = {
@@ -70,6 +75,15 @@ const UNSHOWN = {
   reason: "The server changed a field that the client shows of no tool, so nothing says that it has the change.",
   next: "Give that field with each tool. If the client has no use for it, leave this scenario out.",
 };
+
+const MOOT = {
+  verdict: "unverifiable",
+  reason: "The client withholds all that this scenario changes, so nothing says that a change would reach its model.",
+  next: "For the check, have the client offer the tool or argument that changes.",
+} as const;
+
+const OFFER_OR_STATE =
+  "Even a new client differs from what it has just listed. If it leaves out a tool or an argument on purpose, name just those in `withholds` or `--withholds`.";
 
 /** Listing again would not help a client that has listed already. */
 const KEEP_ALL =

@@ -22,12 +22,14 @@ const PAUSE = 250;
 const FIRST_LISTING_WITHIN = 5 * SECOND;
 /** Before a change, for a notification stream that opens in the background. */
 const SETTLE = SECOND;
-/** After a change, a program has this long to catch up, beyond any `maxAge`. */
+/** After a change, a program has this long to catch up, unless its policy gives it longer. */
 const GRACE = 4 * SECOND;
-const WATCH = { shortest: 2 * SECOND, longest: 4 * SECOND };
+const WATCH = 2 * SECOND;
 const FEWEST_LOOKS = 2;
 /** A listing that is under way gets this long to finish before it is judged. */
-const WALK_DEADLINE = SECOND;
+const WALK_DEADLINE = 3 * SECOND;
+/** A program that lists for each answer, and never to the end, is not waited for. */
+const MOST_WALKS = 4;
 /** A program that has been refused has this long to try another protocol version. */
 const FALLBACK_WITHIN = 6 * SECOND;
 
@@ -36,7 +38,8 @@ const loading = pLimit(Math.max(4, availableParallelism()));
 
 export interface ProgramOptions {
   command: string[];
-  maxAge: number | undefined;
+  /** Its refresh policy, with the slack that a listing needs. */
+  maxAgeMs: number | null;
   signal: AbortSignal;
 }
 
@@ -54,15 +57,15 @@ export async function programObserver(options: ProgramOptions): Promise<Observer
   const url = (await listenOn(server, "0")) + MCP_PATH;
   const attend = <T>(setup: Setup, action: (session: Session) => Promise<T>): Promise<T | Unspoken> =>
     withProgram(options, url, setup, (send) => (current = send), action).finally(() => server.closeAllConnections());
-  const { maxAge = 0 } = options;
   return {
     watch: ({ setup }) =>
       attend(setup, async ({ lookFor, deploy }) => {
         const first = await lookFor(SETTLE, "new");
         deploy();
-        const waiting = await lookFor(GRACE + maxAge, "catching up");
-        const watch = Math.min(Math.max(maxAge, WATCH.shortest), WATCH.longest);
-        const judged = await lookFor(watch, "judged", (looks) => looks.length >= FEWEST_LOOKS);
+        // With no change to catch up on, it is judged throughout, which holds it to the whole of its policy.
+        const stage = setup.changes.length > 0 ? "catching up" : "judged";
+        const waiting = await lookFor(Math.max(GRACE, options.maxAgeMs ?? 0), stage);
+        const judged = await lookFor(WATCH, "judged", (looks) => looks.length >= FEWEST_LOOKS);
         return [...first, ...waiting, ...judged].map((look) => ({
           ...look,
           evidence: withoutRace(look.evidence, first),
@@ -86,10 +89,12 @@ async function withProgram<T>(
   let fallback: NodeJS.Timeout | undefined;
 
   async function look(stage: Look["stage"]): Promise<Look> {
-    const deadline = performance.now() + WALK_DEADLINE;
-    for (;;) {
+    const askedAt = realClock.now();
+    for (let walks = 0; ; ) {
       const seen = tap.look(stage, await tap.ask(() => program!.tools()));
-      if (audit(seen.evidence).verdict !== "incomplete" || performance.now() > deadline) return seen;
+      const waited = realClock.now() - Math.min(askedAt, toMilliseconds(seen.evidence.discoveryStartedAt));
+      if (seen.hasListed) walks++;
+      if (audit(seen.evidence).verdict !== "incomplete" || waited > WALK_DEADLINE || walks >= MOST_WALKS) return seen;
       await sleep(PAUSE / 2, undefined, { signal });
     }
   }

@@ -4,6 +4,7 @@ import { SECOND } from "../../base/duration.js";
 import { EPOCH } from "../../check/run/calendar.js";
 import { DIGEST_FIELDS } from "../../mcp/catalog/digest.js";
 import { isObject, isToolList, type Tool } from "../../mcp/catalog/tool.js";
+import { toMilliseconds } from "../../mcp/convergence/audit.js";
 import { fetchRequest } from "../../mcp/protocol/fetch.js";
 import { startLiveFake } from "../../real/live-fake.js";
 import { VirtualTime } from "../../record/clock.js";
@@ -27,15 +28,17 @@ interface Schedule {
   moments: number[];
   onset: number;
   from: number;
+  /** It is also asked as each listing reaches this age, since a slower timer could fall in step with the moments. */
+  maxAgeMs?: number | null;
 }
 
-export function adapterObserver(adapter: ClientAdapter, maxAge: number | undefined): Observer {
+export function adapterObserver(adapter: ClientAdapter, maxAge: number | undefined, maxAgeMs: number | null): Observer {
   return {
     watch(trial) {
       const { from, end } = judgedSpan(trial, maxAge);
       const onset = Math.min(trial.onset, from);
       const moments = [...spread(0, from), ...spread(from, end)];
-      return withFaultErrors(trial.setup, (setup) => observe(adapter, setup, { moments, onset, from }));
+      return withFaultErrors(trial.setup, (setup) => observe(adapter, setup, { moments, onset, from, maxAgeMs }));
     },
     async glance(setup) {
       const looks = await observe(adapter, setup, {
@@ -52,7 +55,8 @@ function spread(start: number, stop: number): number[] {
   return Array.from({ length: LOOKS }, (_, look) => Math.round(start + ((stop - start) * look) / LOOKS));
 }
 
-function observe(adapter: ClientAdapter, setup: Setup, { moments, onset, from }: Schedule): Promise<Look[] | Unspoken> {
+function observe(adapter: ClientAdapter, setup: Setup, schedule: Schedule): Promise<Look[] | Unspoken> {
+  const { moments, onset, from, maxAgeMs } = schedule;
   return withScopedGlobals(async (install, overrides) => {
     const time = new VirtualTime(EPOCH, install);
     const { site } = startLiveFake(setup, time.awaitedClock);
@@ -73,17 +77,23 @@ function observe(adapter: ClientAdapter, setup: Setup, { moments, onset, from }:
     const ask = (): Promise<Answer> =>
       settled(time, "tools()", () => tap.ask(async () => copied(await client!.tools())));
     const looks: Look[] = [];
+    const lookAt = async (moment: number): Promise<void> => {
+      await advance(time, Math.max(0, EPOCH + moment - time.clock.now()));
+      let answer = await ask();
+      for (let waited = 0; tap.recorder.isWalking && waited < WALK_DEADLINE; waited += SECOND) {
+        await advance(time, SECOND);
+        answer = await ask();
+      }
+      const stage = moment >= from ? "judged" : time.clock.now() < EPOCH + onset ? "new" : "catching up";
+      looks.push(tap.look(stage, answer));
+    };
     try {
       client = await settled(time, "connect()", () => adapter.connect({ url: MCP_URL, fetch }));
       for (const moment of moments) {
-        await advance(time, Math.max(0, EPOCH + moment - time.clock.now()));
-        let answer = await ask();
-        for (let waited = 0; tap.recorder.isWalking && waited < WALK_DEADLINE; waited += SECOND) {
-          await advance(time, SECOND);
-          answer = await ask();
-        }
-        const stage = moment >= from ? "judged" : time.clock.now() < EPOCH + onset ? "new" : "catching up";
-        looks.push(tap.look(stage, answer));
+        const listedAt = toMilliseconds(looks.at(-1)?.evidence.discoveryStartedAt);
+        const expiry = listedAt - EPOCH + (maxAgeMs ?? Infinity);
+        if (expiry >= from && expiry < moment) await lookAt(expiry);
+        await lookAt(moment);
       }
       return tap.isUnspoken ? { complaint: "" } : looks;
     } catch (error) {

@@ -21,6 +21,8 @@ export interface Look {
   served: Tool[];
   /** It listed the tools in order to answer. */
   hasListed: boolean;
+  /** The client withholds all that the trial could show. */
+  isMoot?: boolean;
 }
 
 export type Answer = Pick<Look, "offered" | "hasListed">;
