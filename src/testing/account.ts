@@ -53,7 +53,7 @@ function howToBound(evidence: Evidence): string | undefined {
 }
 
 const LIST_LATER =
-  "It listed before its notification stream was open, so a change in between would be lost. List once it is open, or refresh on a timer.";
+  "It listed before its notification stream was open, so a change in between would be lost. List once it is open, or refresh on a timer and give that period as `maxAge`.";
 
 /** Before 2026-07-28, both official clients open their stream in the background, after `connect()` has returned. */
 function listedTooSoon({ listChanged, subscriptions, discoveryStartedAt }: Evidence): boolean {

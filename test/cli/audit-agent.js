@@ -4,15 +4,17 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 
 const [habit, withheld] = process.argv.slice(2);
 const url = new URL(process.env.MCP_URL);
-let tools;
+let tools = [];
 const onChanged = (_, changed) => {
-  tools = changed;
+  // Before 2026-07-28, this one takes in only new names.
+  const kept = habit === "merges" && client.getProtocolEra() !== "modern" ? tools : [];
+  tools = changed.map((tool) => kept.find(({ name }) => name === tool.name) ?? tool);
 };
 const client = new Client(
   { name: "agent", version: "1" },
   {
     ...(habit !== "polls" && { versionNegotiation: { mode: "auto" } }),
-    ...(habit === "listens" && { listChanged: { tools: { onChanged } } }),
+    ...(habit === "merges" && { listChanged: { tools: { onChanged } } }),
   },
 );
 await client.connect(new StreamableHTTPClientTransport(url));

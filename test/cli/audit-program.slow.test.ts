@@ -13,11 +13,11 @@ const ERAS = ["2025-11-25", "2026-07-28"];
 
 // In the order: two pages, removal, addition, unfinished pagination, silent change, no listChanged.
 describe("an agent", () => {
-  test("that follows signals does as well as a sound client, on both eras", async () => {
-    const { code, json } = await audit(["--json"], [...AGENT, "listens"]);
-    for (const era of ERAS)
-      expect(outline(json, era)).toEqual([...Array(4).fill("pass converged"), "pass stale", "pass unverifiable"]);
-    expect([code, json.status, json.unspoken]).toEqual([0, "pass", []]);
+  test("that follows signals does as well as a sound client, except on the era where it keeps old definitions", async () => {
+    const { code, json } = await audit(["--json"], [...AGENT, "merges"]);
+    const sound = [...Array(4).fill("pass converged"), "pass stale", "pass unverifiable"];
+    expect(ERAS.map((era) => outline(json, era))).toEqual([sound.with(4, "fail stale"), sound]);
+    expect([code, json.status, json.unspoken]).toEqual([1, "fail", []]);
   });
 
   test("that lists once fails, is held to its --max-age, and has the tool named", async () => {

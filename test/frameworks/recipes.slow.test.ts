@@ -1,10 +1,10 @@
 // The recipes of examples/agents, on the real frameworks: our verdict, beside what each offers after a real rename.
-import { execFile } from "node:child_process";
+import { spawn } from "node:child_process";
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { promisify } from "node:util";
-import { beforeEach, describe, expect, test, vi } from "vitest";
+import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { createHttpServer } from "../../fakes/http-server.js";
 import { applyChange } from "../../fakes/timeline.js";
 import { listenOn } from "../../src/mcp/protocol/real/listen.js";
@@ -15,7 +15,9 @@ import { selectScenarios } from "../../src/testing/scenario.js";
 import { firedrill, folderWith, ROOT } from "../support/cli.js";
 import { FRAMEWORKS, has, labTool, NEWER_NODE } from "../support/needs.js";
 
-const [LEGACY, MODERN] = ["2025-11-25", "2026-07-28"];
+const ERAS = ["2025-11-25", "2026-07-28"];
+const [LEGACY, MODERN] = ERAS;
+const [RENAME] = selectScenarios(["stale-catalog-after-rename"]);
 const HOST = join(import.meta.dirname, "host.js");
 /** No framework may report anywhere. */
 const OFFLINE = {
@@ -37,10 +39,6 @@ function installed(name, edit = (text) => text) {
   return join(folder, name);
 }
 
-async function checked(...args) {
-  return JSON.parse((await promisify(execFile)(NEWER_NODE, [HOST, "check", ...args])).stdout);
-}
-
 const audited = async (command) => (await firedrill(["audit", "--json", "--", ...command])).json.scenarios;
 
 /** For each era that was tried: `fresh` if every scenario converged, and `stale` if both that signal a change failed so. */
@@ -53,51 +51,48 @@ function verdicts(results) {
   return Object.fromEntries(results.map(({ protocol }) => [protocol, of(protocol)]));
 }
 
-/** The same by the names that it prints after a rename over real sockets, with no part of our judging. */
-async function afterRename(command, protocols) {
-  const [scenario] = selectScenarios(["stale-catalog-after-rename"]);
-  const trials = planTrials(scenario).filter(({ protocol }) => protocols.includes(protocol));
-  const outcomes = trials.map(async ({ protocol, setup }) => {
-    const fake = startLiveFake({ ...setup, changes: [] });
-    const server = createHttpServer(fake.send);
-    const program = new AgentProgram(command, `${await listenOn(server, "0")}/mcp`, new AbortController().signal);
-    const offered = async () => (await program.tools()).map(({ name }) => /search_orders.*/.exec(name) ?? "").join("");
-    try {
-      expect(await offered()).toBe("search_orders");
-      applyChange(setup.changes[0], fake.site);
-      await sleep(1000);
-      return [protocol, { search_orders: "stale", search_orders_v2: "fresh" }[await offered()]];
-    } finally {
-      await program.stop();
-      server.close();
-    }
-  });
-  return Object.fromEntries(await Promise.all(outcomes));
+/** A server on a real socket, which renames a tool when told to. */
+async function renaming(era) {
+  const { setup } = planTrials(RENAME).find(({ protocol }) => protocol === era);
+  const fake = startLiveFake({ ...setup, changes: [] });
+  const server = createHttpServer(fake.send);
+  onTestFinished(() => void server.close());
+  return { url: `${await listenOn(server, "0")}/mcp`, rename: () => applyChange(setup.changes[0], fake.site) };
+}
+
+/** By the names alone, with no part of our judging. */
+function afterRename(tools) {
+  const name = tools.map(({ name }) => /search_orders.*/.exec(name) ?? "").join("");
+  return { search_orders: "stale", search_orders_v2: "fresh" }[name];
 }
 
 describe.skipIf(!has.frameworks)("from npm", () => {
-  const serving = (...args) => [NEWER_NODE, HOST, "serve", ...args];
+  const cached = (text) => text.replace("cacheToolsList: false", "cacheToolsList: true");
 
-  describe.each(["ai-sdk.js", "mastra.js", "langchain.js", "openai-agents.js"])("%s", (name) => {
-    test.each([
-      ["the recipe", [], "fresh"],
-      ["a host that gets its tools once", ["once"], "stale"],
-    ])("%s", async (_, habit, state) => {
-      const args = [installed(name), ...habit];
-      const [results, real] = await Promise.all([checked(...args), afterRename(serving(...args), [LEGACY, MODERN])]);
-      expect(real).toEqual({ [LEGACY]: state, [MODERN]: state });
-      expect(verdicts(results)).toEqual(real);
-    });
-  });
+  test.each([
+    ["ai-sdk.js", []],
+    ["mastra.js", []],
+    ["langchain.js", []],
+    ["openai-agents.js", [{ edit: cached, is: ["stale", "fresh"] }]],
+  ])("%s: the recipe is fresh, and a host that gets its tools once is stale", async (name, more) => {
+    const habits = [{ is: ["fresh", "fresh"] }, { once: true, is: ["stale", "stale"] }, ...more];
+    const servers = await Promise.all(habits.map(() => Promise.all(ERAS.map(renaming))));
+    const hosts = habits.map(({ edit, once }, index) => ({
+      file: installed(name, edit),
+      once,
+      urls: servers[index].map(({ url }) => url),
+    }));
+    const child = spawn(NEWER_NODE, [HOST, JSON.stringify(hosts)], { stdio: ["pipe", "pipe", "inherit"] });
+    onTestFinished(() => void child.kill());
+    const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+    const printed = async () => JSON.parse((await lines.next()).value);
 
-  test("OpenAI Agents with a cached list is stale on one era only, by adapter and as a program", async () => {
-    const cached = installed("openai-agents.js", (text) =>
-      text.replace("cacheToolsList: false", "cacheToolsList: true"),
-    );
-    const real = await afterRename(serving(cached), [LEGACY, MODERN]);
-    expect(real).toEqual({ [LEGACY]: "stale", [MODERN]: "fresh" });
-    expect(verdicts(await checked(cached))).toEqual(real);
-    expect(verdicts(await audited(serving(cached)))).toEqual(real);
+    expect(new Set((await printed()).map(afterRename))).toEqual(new Set(["stale"]));
+    for (const { rename } of servers.flat()) rename();
+    await sleep(1000);
+    child.stdin.end("\n");
+    expect((await printed()).map(afterRename)).toEqual(habits.flatMap(({ is }) => is));
+    for (const { is } of habits) expect(verdicts(await printed())).toEqual({ [LEGACY]: is[0], [MODERN]: is[1] });
   });
 });
 
@@ -112,9 +107,15 @@ describe.skipIf(!has.lab)("Python's mcp", () => {
     ["a host that gets its tools once", once, "stale"],
   ])("%s", async (_, edit, state) => {
     const command = [labTool("python"), installed("agent.py", edit)];
-    const [results, real] = await Promise.all([audited(command), afterRename(command, [LEGACY])]);
-    expect(real).toEqual({ [LEGACY]: state });
-    expect(verdicts(results)).toEqual(real);
+    const { url, rename } = await renaming(LEGACY);
+    const program = new AgentProgram(command, url, new AbortController().signal);
+    onTestFinished(() => program.stop());
+    expect(afterRename(await program.tools())).toBe("stale");
+    rename();
+    expect(afterRename(await program.tools())).toBe(state);
+
+    const results = await audited(command);
+    expect(verdicts(results)).toEqual({ [LEGACY]: state });
     expect(results[0].unspoken).toEqual([MODERN]);
   });
 });

@@ -78,6 +78,7 @@ describe("the official clients, as they come", () => {
   test("v2 opens no subscription by default", async () => {
     const result = await one(sdkAdapter("v2 pinned", { listens: false }), "two-page-baseline");
     expect(result).toMatchObject({ status: "fail", verdict: "unverifiable", evidence: { subscriptions: [] } });
+    expect(explain(result)).toContain("Listen for change signals. If it refreshes on a timer instead");
   });
 
   describe.each(["v1", "v2", "v2 pinned"])("%s", (sdk) => {
@@ -186,6 +187,19 @@ describe("a team's own client", () => {
         "healthy",
       ),
     ).rejects.toThrow("name and inputSchema");
+  });
+
+  test("fails if it follows signals, but keeps the definition of each name that it knows", async () => {
+    const connect = async (server) => {
+      const client = await sdkAdapter("v2 pinned").connect(server);
+      const first = client.tools();
+      return { tools: () => client.tools().map((tool) => first.find(({ name }) => name === tool.name) ?? tool) };
+    };
+    expect(await one({ name: "by name", connect }, "same-name-changed-schema")).toMatchObject({
+      status: "fail",
+      reason: expect.stringContaining("Once the change was signalled"),
+      differences: [expect.stringContaining("read_ticket, in inputSchema.properties.projectId")],
+    });
   });
 
   test("fails for losing tools, even where every client is stale", async () => {

@@ -6,6 +6,7 @@ import { audit } from "../../mcp/convergence/audit.js";
 import { PROTOCOLS, type Protocol } from "../../mcp/protocol/versions.js";
 import { recordShared } from "../recorder.js";
 import type { ClientResult } from "./result.js";
+import { hasRead, type Look } from "./tap.js";
 import { judgedSpan, type Observer, type Trial, type Unspoken } from "./trial.js";
 import { learnTidying, untidy } from "./untidy.js";
 
@@ -30,14 +31,18 @@ export async function judgeClient(trial: Trial, subject: Subject): Promise<Clien
   const listsOnUse = judged.every(({ hasListed }) => hasListed);
   const maxAgeMs = subject.maxAgeMs ?? (listsOnUse ? ON_EVERY_USE : null);
 
-  const audited = judged.map((look) => {
+  const auditOf = (look: Look) => {
     const { clientDigest, differences, unseen } = untidy(look, tidying);
     const isFaithful = clientDigest === look.evidence.discoveredDigest;
     const isBlind = isFaithful && unseen.length > 0;
     const evidence = { ...look.evidence, clientDigest: isBlind ? null : clientDigest, maxAgeMs };
     return { ...audit(evidence), evidence, differences: [...differences, ...unseen], isFaithful, isBlind };
-  });
-  const lapses = audited.filter(({ isFaithful }) => !isFaithful);
+  };
+  const audited = judged.map(auditOf);
+  const reminded = looks
+    .filter((look) => look.stage === "reminded" && hasRead(look))
+    .map((look) => ({ ...auditOf(look), reason: REMINDED }));
+  const lapses = [...audited, ...reminded].filter(({ isFaithful }) => !isFaithful);
   const { isFaithful, isBlind, ...worst } = worstOf([...lapses, ...audited]);
   const result = {
     client: subject.name,
@@ -75,6 +80,8 @@ const UNSHOWN = {
   reason: "The server changed a field that the client shows of no tool, so nothing says that it has the change.",
   next: "Give that field with each tool. If the client has no use for it, leave this scenario out.",
 };
+
+const REMINDED = "Once the change was signalled, the client listed again, but offers other tools than it discovered.";
 
 const MOOT = {
   verdict: "unverifiable",

@@ -8,13 +8,14 @@ import { applyChange } from "../../../fakes/timeline.js";
 import { SECOND } from "../../base/duration.js";
 import { InputError } from "../../base/problem.js";
 import { audit, type Evidence, toMilliseconds } from "../../mcp/convergence/audit.js";
+import { isSame } from "../../mcp/convergence/fields.js";
 import { realClock } from "../../mcp/protocol/real/clock.js";
 import { listenOn } from "../../mcp/protocol/real/listen.js";
 import type { Send } from "../../mcp/protocol/wire.js";
 import { AgentProgram } from "../../real/agent-program.js";
 import { startLiveFake } from "../../real/live-fake.js";
 import type { Setup } from "../../setup/scenario/setup.js";
-import { type Look, Tap } from "./tap.js";
+import { hasRead, type Look, Tap } from "./tap.js";
 import type { Observer, Unspoken } from "./trial.js";
 
 const PAUSE = 250;
@@ -48,6 +49,8 @@ interface Session {
   /** Looks again and again, for this long and until `isDone`. */
   lookFor(ms: number, stage: Look["stage"], isDone?: (looks: Look[]) => boolean): Promise<Look[]>;
   deploy(): void;
+  /** Its look after a late signal, if it gets one and lists. */
+  remind(last: Look): Promise<Look[]>;
 }
 
 /** Each program that it starts gets the same URL, which may be part of how the program names tools. */
@@ -59,14 +62,14 @@ export async function programObserver(options: ProgramOptions): Promise<Observer
     withProgram(options, url, setup, (send) => (current = send), action).finally(() => server.closeAllConnections());
   return {
     watch: ({ setup }) =>
-      attend(setup, async ({ lookFor, deploy }) => {
+      attend(setup, async ({ lookFor, deploy, remind }) => {
         const first = await lookFor(SETTLE, "new");
         deploy();
         // With no change to catch up on, it is judged throughout, which holds it to the whole of its policy.
         const stage = setup.changes.length > 0 ? "catching up" : "judged";
         const waiting = await lookFor(Math.max(GRACE, options.maxAgeMs ?? 0), stage);
         const judged = await lookFor(WATCH, "judged", (looks) => looks.length >= FEWEST_LOOKS);
-        return [...first, ...waiting, ...judged].map((look) => ({
+        return [...first, ...waiting, ...judged, ...(await remind(judged.at(-1)!))].map((look) => ({
           ...look,
           evidence: withoutRace(look.evidence, first),
         }));
@@ -106,6 +109,16 @@ async function withProgram<T>(
     }
     return looks;
   };
+  const lookUntil = async (isSo: (look: Look) => boolean, ms: number): Promise<boolean> => {
+    const end = performance.now() + ms;
+    const looks = await lookFor(0, "catching up", (looks) => looks.some(isSo) || performance.now() > end);
+    return looks.some(isSo);
+  };
+  const remind: Session["remind"] = async (last) => {
+    if (!tap.remind(setup, last) || !(await lookUntil(hasRead, WATCH))) return [];
+    await lookUntil(({ offered }) => !isSame(offered, last.offered), GRACE);
+    return [await look("reminded")];
+  };
   const deploy = (): void => {
     for (const change of setup.changes) if ("replicas" in change) applyChange(change, fake.site);
   };
@@ -125,16 +138,9 @@ async function withProgram<T>(
       await Promise.race([answered, requested]);
       return { answered };
     });
-    let last = await answered;
-    for (
-      const end = performance.now() + FIRST_LISTING_WITHIN;
-      last.offered.length === 0 || last.discovered.length === 0;
-    ) {
-      if (performance.now() > end) break;
-      await sleep(PAUSE, undefined, { signal });
-      last = await look("new");
-    }
-    return tap.isUnspoken ? { complaint: "" } : await action({ look, lookFor, deploy });
+    const hasTools = ({ offered, discovered }: Look): boolean => offered.length > 0 && discovered.length > 0;
+    if (!hasTools(await answered)) await lookUntil(hasTools, FIRST_LISTING_WITHIN);
+    return tap.isUnspoken ? { complaint: "" } : await action({ look, lookFor, deploy, remind });
   } catch (error) {
     if (error instanceof InputError && tap.isUnspoken) return { complaint: error.message };
     throw error;

@@ -15,7 +15,7 @@ import { withScopedGlobals } from "../scoped-globals.js";
 import type { ClientAdapter, ConnectedClient } from "./adapter.js";
 import { advance, settled } from "./patience.js";
 import { type Answer, type Look, Tap } from "./tap.js";
-import { judgedSpan, type Observer, type Unspoken } from "./trial.js";
+import { GRACE, judgedSpan, type Observer, type Unspoken } from "./trial.js";
 
 /** A listing that is under way gets this long to finish before it is judged. */
 const WALK_DEADLINE = 30 * SECOND;
@@ -77,14 +77,14 @@ function observe(adapter: ClientAdapter, setup: Setup, schedule: Schedule): Prom
     const ask = (): Promise<Answer> =>
       settled(time, "tools()", () => tap.ask(async () => copied(await client!.tools())));
     const looks: Look[] = [];
-    const lookAt = async (moment: number): Promise<void> => {
+    const lookAt = async (moment: number, stage?: Look["stage"]): Promise<void> => {
       await advance(time, Math.max(0, EPOCH + moment - time.clock.now()));
       let answer = await ask();
       for (let waited = 0; tap.recorder.isWalking && waited < WALK_DEADLINE; waited += SECOND) {
         await advance(time, SECOND);
         answer = await ask();
       }
-      const stage = moment >= from ? "judged" : time.clock.now() < EPOCH + onset ? "new" : "catching up";
+      stage ??= moment >= from ? "judged" : time.clock.now() < EPOCH + onset ? "new" : "catching up";
       looks.push(tap.look(stage, answer));
     };
     try {
@@ -95,6 +95,7 @@ function observe(adapter: ClientAdapter, setup: Setup, schedule: Schedule): Prom
         if (expiry >= from && expiry < moment) await lookAt(expiry);
         await lookAt(moment);
       }
+      if (tap.remind(setup, looks.at(-1)!)) await lookAt(time.clock.now() - EPOCH + GRACE, "reminded");
       return tap.isUnspoken ? { complaint: "" } : looks;
     } catch (error) {
       if (!tap.isUnspoken) throw error;

@@ -1,6 +1,7 @@
 // The wire between a team's client and a scenario's fake, on either clock.
 import { createExchange, outsideCaller } from "../../../fakes/exchange.js";
 import { serveRelease } from "../../../fakes/mcp/served-release.js";
+import { LIST_CHANGED } from "../../../fakes/mcp/signals.js";
 import type { Site } from "../../../fakes/site.js";
 import { project } from "../../mcp/catalog/digest.js";
 import { findToolProblem, type Tool } from "../../mcp/catalog/tool.js";
@@ -9,11 +10,12 @@ import { EvidenceRecorder } from "../../mcp/convergence/collect.js";
 import { isModern, LEGACY } from "../../mcp/protocol/versions.js";
 import type { Clock, Send } from "../../mcp/protocol/wire.js";
 import { wiretap } from "../../record/agent/wiretap.js";
+import type { Setup } from "../../setup/scenario/setup.js";
 
 /** One look at a client. */
 export interface Look {
-  /** Until the first disturbance a client is `new`. Once its time to catch up is over, it is `judged`. */
-  stage: "new" | "catching up" | "judged";
+  /** Until the first disturbance a client is `new`. Once its time to catch up is over, it is `judged`. See `remind` for the last. */
+  stage: "new" | "catching up" | "judged" | "reminded";
   /** All but the client's digest and its policy. */
   evidence: Evidence;
   offered: Tool[];
@@ -26,6 +28,11 @@ export interface Look {
 }
 
 export type Answer = Pick<Look, "offered" | "hasListed">;
+
+/** Its last listing is of the tools that the server now has. */
+export function hasRead({ evidence }: Look): boolean {
+  return evidence.discoveredDigest === evidence.serverDigest;
+}
 
 export class Tap {
   readonly send: Send;
@@ -77,6 +84,18 @@ export class Tap {
       discovered: projected(recorder.discovered),
       served: projected(served),
     };
+  }
+
+  /**
+   * Signals a silent change after all, if the client is listening and has yet to read it. Only that shows whether a client
+   * which lists on signals alone takes in a new definition under an old name.
+   */
+  remind({ changes }: Setup, last: Look): boolean {
+    const { server, replicas } = this.site;
+    const wasSilent = changes.some((change) => change.kind === "deploy" && !change.signal);
+    if (!wasSilent || !server.listChanged || this.recorder.isDeaf || hasRead(last)) return false;
+    for (const { signals } of replicas) signals.emit(LIST_CHANGED);
+    return true;
   }
 
   #serves(protocol: string): boolean {

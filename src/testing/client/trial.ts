@@ -19,7 +19,7 @@ export const CONVERGENCE_SCENARIOS = [
 ];
 
 /** After the last change, a client has this long to catch up, beyond any `maxAge`. */
-const GRACE = 2 * MINUTE;
+export const GRACE = 2 * MINUTE;
 const SHORTEST_WATCH = 20 * MINUTE;
 
 export interface Trial {
