@@ -22,4 +22,5 @@ export const LIMITS = {
   subquerySteps: 5_000_000,
   querySamples: 50_000_000,
   searchedFolders: 20_000,
+  servers: 20,
 } as const;

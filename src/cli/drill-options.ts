@@ -23,8 +23,10 @@ export const TIME_LIMIT = 30 * MINUTE;
 const HIGHEST_RATE = 100;
 
 /** The reference config pins the reference alerts, which the team's stack need not have. */
-export function drillConfig(file: string | undefined): Config {
-  return file || CONFIG_NAMES.some(existsSync) ? loadConfig({ config: file }) : parseConfig(undefined);
+export function drillConfig(file: string | undefined, server?: string): Config {
+  return file || CONFIG_NAMES.some(existsSync)
+    ? loadConfig({ config: file, server })
+    : parseConfig(undefined, { server });
 }
 
 export async function readDrillOptions(
@@ -32,7 +34,7 @@ export async function readDrillOptions(
   command: string[],
   given: DrillFlags,
 ): Promise<GameDayOptions & { linger: number | undefined }> {
-  const config = drillConfig(given.config);
+  const config = drillConfig(given.config, given.server);
   const flags = withSettings(given, config.drill, command.length > 0);
   const named = selectors.length > 0 ? selectors : config.drill?.scenarios;
   if (!named)

@@ -21,6 +21,7 @@ export interface DrillFlags extends TargetOptions, SourceFlags, ReportFlags {
   rewriteHost?: boolean;
   traffic?: string;
   config?: string;
+  server?: string;
   manifest?: string;
   webhook?: string;
   webhookTokenEnv?: string;

@@ -8,10 +8,11 @@ import { possibleProtocols, spokenProtocols } from "../setup/scenario/needs.js";
 import { DEFAULT_FAKE, loadDefinition } from "../setup/scenario/server.js";
 import { drillConfig, TIME_LIMIT } from "./drill-options.js";
 
-/** The result gives a scenario's obstacles. */
-export function drillObstacles(file: string): (scenario: Scenario) => string[] {
-  const config = drillConfig(file);
-  const { dependency, tool, protocol } = config.drill!;
+/** The result gives a scenario's obstacles. There is none if this server has no `drill` section. */
+export function drillObstacles(file: string, server?: string): ((scenario: Scenario) => string[]) | undefined {
+  const config = drillConfig(file, server);
+  if (!config.drill) return undefined;
+  const { dependency, tool, protocol } = config.drill;
   const spoken: readonly string[] = protocol ? [protocol] : spokenProtocols(config);
   const known = knownServer(config);
   const roles = { definition: known ?? loadDefinition(DEFAULT_FAKE, {}), readOnly: new Map(), call: undefined };

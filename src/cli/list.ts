@@ -15,9 +15,14 @@ interface Entry {
   drill?: { possible: boolean; obstacles: string[] } | undefined;
 }
 
+interface Sections {
+  drill?: unknown;
+  servers?: Record<string, Sections | null>;
+}
+
 export default async function list(
   selectors: string[],
-  options: { faults?: boolean; json?: boolean; config?: string },
+  options: { faults?: boolean; json?: boolean; config?: string; server?: string },
 ): Promise<void> {
   if (options.faults) {
     const faults = [...FAULTS.values()].map(({ name, about, layer }) => ({ name, about, layer }));
@@ -26,8 +31,14 @@ export default async function list(
     return;
   }
   const file = options.config ?? CONFIG_NAMES.find((name) => existsSync(name));
-  const hasDrill = file !== undefined && (parseYaml(readSource(file)).value as { drill?: unknown } | null)?.drill;
-  const obstaclesTo = hasDrill ? (await import("./drillable.js")).drillObstacles(file) : undefined;
+  const written = file === undefined ? undefined : (parseYaml(readSource(file)).value as Sections | null);
+  const servers = Object.values(written?.servers ?? {});
+  const hasDrill = [written, ...servers].some((one) => one?.drill);
+  const needsServer = hasDrill && servers.length > 1 && options.server === undefined;
+  const obstaclesTo =
+    file !== undefined && (hasDrill || options.server !== undefined) && !needsServer
+      ? (await import("./drillable.js")).drillObstacles(file, options.server)
+      : undefined;
   const drillOf = (obstacles: string[] | undefined): Entry["drill"] =>
     obstacles && { possible: obstacles.length === 0, obstacles };
   const scenarios = loadScenarios(selectors).map((scenario) => ({
@@ -47,6 +58,7 @@ export default async function list(
   console.log(`\n${scenarios.length} in all, ${controls} of them controls. Run one with: mcp-firedrill run NAME`);
   const drillable = scenarios.filter(({ drill }) => drill?.possible).length;
   if (obstaclesTo) console.log(`${drillable} can be drilled on this set-up, with: mcp-firedrill drill NAME`);
+  if (needsServer) console.log("To see which can be drilled, name one of the config's servers with --server.");
 }
 
 function printGroups(groups: Map<string, Entry[]>): void {

@@ -11,6 +11,8 @@ function lazy(load: () => Promise<{ default: Action }>): Action {
 
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
+const SERVER = ["--server <name>", "one of the config's `servers`"] as const;
+
 function withHeadStart<T>(load: () => Promise<T>): () => Promise<T> {
   return async () => {
     (await import("./head-start.js")).headStart();
@@ -32,6 +34,7 @@ program
   .argument("[scenarios...]", "names, files or folders (default: the shipped library)")
   .option("--faults", "list the faults instead")
   .option("--config <file>", "with a drill section, also say what can be drilled (default: firedrill.yaml)")
+  .option(...SERVER)
   .option("--json", "print one JSON document")
   .action(lazy(() => import("./list.js")));
 
@@ -51,6 +54,7 @@ function chainCommand(name: string, description: string): Command {
     .description(description)
     .argument("[scenarios...]", "names, files or folders (default: the shipped library)")
     .option("--config <file>", "the set-up (default: firedrill.yaml, or else the reference monitoring)")
+    .option(...SERVER)
     .option("--rules <file>", "a rule file, folder or glob; - for stdin; may be repeated", repeated)
     .option("--alertmanager <file>", "an Alertmanager config; - for stdin")
     .addOption(new Option("--prometheus <major>", "whose semantics apply (default: 3)").choices(["2", "3"]))
@@ -107,6 +111,7 @@ program
   .addOption(new Option("--port <number>", "default: any free port").conflicts("stdio"))
   .option("--stdio", "speak on standard input and output")
   .option("--config <file>", "the firedrill.yaml whose `server` is the default fake")
+  .option(...SERVER)
   .action(lazy(() => import("./serve.js")));
 
 const each = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -185,6 +190,7 @@ const calibrate = program
   .argument("<url>", "the MCP server, as its agents reach it")
   .option("--check", "write nothing, and exit 1 if the config no longer reproduces what the server counts")
   .option("--config <file>", "the file to update (default: firedrill.yaml)")
+  .option(...SERVER)
   .option("-y, --yes", "start without asking")
   .option("--json", "print one JSON document")
   .optionsGroup("The metrics pages:")
@@ -282,6 +288,7 @@ drill
     ]),
   )
   .option("--config <file>", "these options, urgencies, receivers and metrics (default: firedrill.yaml)")
+  .option(...SERVER)
   .optionsGroup("The drill's own requests:")
   .option("--via <url>", "send them through this gateway, which leads to the proxy")
   .option("--traffic <rate>", "calls to keep up, such as 5/s, or none (default: the scenario's, at most 2/s)")

@@ -18,9 +18,9 @@ const GRACE_MS = 2000;
 
 export default async function serve(
   selector: string,
-  options: { port?: string; stdio?: boolean; config?: string },
+  options: { port?: string; stdio?: boolean; config?: string; server?: string },
 ): Promise<void> {
-  const config = loadConfig({ config: options.config });
+  const config = loadConfig({ config: options.config, server: options.server });
   const scenario = servedScenario(selector);
   const [run] = planRuns([scenario], { ...config, traffic: { ...config.traffic, latency: 0 } }, 1);
   refuseUnplayable(scenario, { ...run!.setup.world, transport: options.stdio ? "stdio" : "http" }, "Add --stdio.");

@@ -1,5 +1,6 @@
 import { HOUR } from "../base/duration.js";
 import { type Recording, STEADY_WINDOW } from "../model/recording.js";
+import { memo } from "../prometheus/promql/memo.js";
 import type { Run } from "../setup/scenario/runs.js";
 import type { Setup } from "../setup/scenario/setup.js";
 import { RecorderPool } from "./pool.js";
@@ -17,6 +18,8 @@ export interface Recorded {
   /** It may be longer than the run. Runs that share a healthy run get the same object. */
   healthy: Recording;
   neighbour?: { recording: Recording; healthy: Recording };
+  /** One for each of the run's `others`. */
+  others?: Recording[];
 }
 
 /** Records each run and its healthy run. A healthy run's first hour is the same however long it runs, so runs can share the longest. */
@@ -42,6 +45,7 @@ export async function* recordAll(runs: Run[], elsewhere?: RecordSetup): AsyncGen
     ]);
     return { recording, healthy };
   };
+  const recordOnce = memo(record);
   const start = async (index: number): Promise<Recorded> => {
     const run = runs[index]!;
     const key = healthyKeys[index]!;
@@ -53,7 +57,8 @@ export async function* recordAll(runs: Run[], elsewhere?: RecordSetup): AsyncGen
       isDisturbed ? record(run.setup) : undefined,
       run.neighbour && recordApart(run.neighbour),
     ]);
-    return { run, healthy, neighbour, recording: own ?? cutShort(healthy, run.setup.duration) };
+    const others = run.others && (await Promise.all(run.others.map((setup) => recordOnce(setup))));
+    return { run, healthy, neighbour, others, recording: own ?? cutShort(healthy, run.setup.duration) };
   };
 
   const ahead: Promise<Recorded>[] = [];

@@ -107,7 +107,11 @@ export function openQuestions(gaps: Gap[]): OpenQuestion[] {
       ),
     );
   const groups = groupBy(asked, ({ question, check }) =>
-    JSON.stringify(question ? [question.kind, question.subject ?? question.place] : [check.expected, check.message]),
+    JSON.stringify(
+      question
+        ? [question.kind, question.subject ?? question.place, question.kind === "guess" && question.place]
+        : [check.expected, check.message],
+    ),
   );
   const size = ({ gaps }: OpenQuestion): number => new Set(gaps.map(({ result }) => result.name)).size;
   return [...groups.values()]

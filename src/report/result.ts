@@ -56,6 +56,8 @@ export interface ScenarioResult extends RunSummary {
 export interface Report extends Advice {
   /** What the exit code follows. It is the worst scenario's, unless the baseline knows of that gap. */
   status: Status;
+  /** Of a config with `servers`: those that ran. */
+  servers?: { name: string; status: Status }[];
   /** What is wrong before any scenario runs. */
   findings: (Detail & { alert?: string })[];
   /** What the results rest on, and what they leave untested. */

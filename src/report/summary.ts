@@ -4,6 +4,7 @@ import { counted } from "../base/counted.js";
 import { SECOND } from "../base/duration.js";
 import { listed, roughly } from "../base/words.js";
 import type { RuleState } from "../check/result/summary.js";
+import { groupBy } from "../prometheus/promql/memo.js";
 import { type CoverageRow, isFault, timeOf } from "./coverage.js";
 import type { Report } from "./result.js";
 
@@ -47,7 +48,13 @@ export function coverageLine(rows: CoverageRow[]): string[] {
     ...(slowest ? [`the slowest in ${roughly(timeOf(slowest)! * SECOND)} (${slowest.name})`] : []),
     ...(unheard > 0 ? [`${unheard} reaching nobody`] : []),
   ];
-  return faults.length > 0 ? [parts.join(", ")] : [];
+  return [...(faults.length > 0 ? [parts.join(", ")] : []), ...serversLine(rows)];
+}
+
+/** The rows come worst first, and so do their servers. */
+function serversLine(rows: CoverageRow[]): string[] {
+  const servers = [...groupBy(rows, ({ result }) => result.server)];
+  return servers.length > 1 ? [servers.map(([name, own]) => `${name}: ${verdictOf(own)}`).join("; ")] : [];
 }
 
 export function closedGaps(rows: CoverageRow[]): string[] {

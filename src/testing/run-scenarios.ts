@@ -27,7 +27,7 @@ import { runNotes } from "../report/words/notes.js";
 import type { Run } from "../setup/scenario/runs.js";
 
 /** What a test runner takes into its own hands. */
-interface Steering {
+export interface Steering {
   plan?: PlanRuns | undefined;
   record?: RecordSetup;
   /** Gets each result as soon as it is known. */
@@ -54,7 +54,10 @@ export async function runScenarios(options: CheckOptions = {}, steering: Steerin
   let baseline = stored && parseBaseline(stored);
 
   // Trying edits takes our own engine, and a test runner has shown each result before it could begin.
-  const mayAdvise = !config.usesReferenceRules && (options.backend ?? "virtual") === "virtual" && !steering.onResult;
+  // With other servers, each edit must be tried on all of them, which only `fix` has the time for.
+  const hasOthers = config.others.length > 0;
+  const mayAdvise =
+    !hasOthers && !config.usesReferenceRules && (options.backend ?? "virtual") === "virtual" && !steering.onResult;
   const kept = new Map<Run, Pick<JudgedRun, "recorded" | "judgement">>();
   const results: ScenarioResult[] = [];
   const fired: FiredRules[] = [];
@@ -101,7 +104,11 @@ export async function runScenarios(options: CheckOptions = {}, steering: Steerin
   if (advised) {
     addRemedies(results, advised);
     notes.unshift(...adviceNotes(advised));
-  } else if (mayAdvise && results.some((result) => result.status === "fail"))
+  } else if (hasOthers && !config.usesReferenceRules && status === "fail")
+    notes.push(
+      `\`mcp-firedrill fix --server ${config.serverName}\` finds the edits that close its gaps, and tries them.`,
+    );
+  else if (mayAdvise && results.some((result) => result.status === "fail"))
     notes.push("`mcp-firedrill fix` finds the edits that close these gaps, and tries them.");
   return {
     status,

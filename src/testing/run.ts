@@ -4,7 +4,7 @@ import type { CheckOptions as CommandOptions } from "../check/run/options.js";
 import type { Report } from "../report/result.js";
 import { planRuns } from "../setup/scenario/runs.js";
 import { recordShared } from "./recorder.js";
-import { runScenarios } from "./run-scenarios.js";
+import { runServers } from "./run-servers.js";
 import { type ScenarioSelector, selectScenarios } from "./scenario.js";
 
 /** The options of the `run` command. */
@@ -16,6 +16,7 @@ export interface RunOptions extends Omit<CommandOptions, "scenarios"> {
 const anything = z.unknown().optional();
 const runOptions = z.strictObject({
   config: z.string().optional(),
+  server: z.string().optional(),
   rules: z.array(z.string()).min(1, "names no file: leave it out to use the config's").optional(),
   alertmanager: z.string().optional(),
   backend: z.enum(["virtual", "promtool", "live"]).optional(),
@@ -38,7 +39,7 @@ export function checkOptions(value: RunOptions): void {
 export async function run({ scenarios, ...options }: RunOptions = {}): Promise<Report> {
   checkOptions({ scenarios, ...options });
   const selected = scenarios && selectScenarios(scenarios);
-  return runScenarios(options, {
+  return runServers(options, {
     plan: selected && ((config, seed) => planRuns(selected, config, seed)),
     record: recordShared,
   });

@@ -15,6 +15,7 @@ import { Draft } from "./draft.js";
 import type { EditKind } from "./edit.js";
 import { guardRuns, variantsOf } from "./guards.js";
 import { type Need, needsOf } from "./needs.js";
+import { otherServersGuard } from "./other-servers.js";
 import { type Declined, Search, type State, type Step } from "./search.js";
 import { failures } from "./standing.js";
 import { Trials } from "./trials.js";
@@ -123,7 +124,9 @@ export async function advise(prepared: PreparedRuns, options: AdviceOptions): Pr
       baseline !== undefined &&
       compareWithBaseline(summarizeRun(judgement), baseline, today, prepared.config.intervals.evaluation)?.state ===
         "slower";
-    const search = new Search({ draft, standing }, trials, { asked, variants, isSlower, onClosed });
+    const { seed } = runs[0]!.setup.world;
+    const harmsOthers = otherServersGuard(prepared.config, { texts: draft.texts, seed, record, isSlower });
+    const search = new Search({ draft, standing }, trials, { asked, variants, isSlower, harmsOthers, onClosed });
     const steps = await search.run();
     const final = steps.at(-1) ?? { draft, standing };
     const open = await needsOf(search.gapsIn(final), final, search.levels);

@@ -43,6 +43,8 @@ export interface SearchOptions {
   variants(recorded: RecordedRun): Promise<RecordedRun[]>;
   /** Than the baseline allows. */
   isSlower?(judgement: Judgement): boolean;
+  /** Whether another server of the config would lose by it. */
+  harmsOthers?(draft: Draft): Promise<boolean>;
   onClosed?(count: number, total: number): void;
 }
 
@@ -143,7 +145,8 @@ export class Search {
       if (!edit || this.#refused.has(edit.key) || (this.#refusals.get(family) ?? 0) >= TRIES) return undefined;
       const draft = state.draft.with(edit);
       const standing = draft && (await this.#harmless(edit, draft, state, mends));
-      if (standing) steps.push({ edit, before: state.draft, draft, standing, closes: [] });
+      if (standing && !(await this.options.harmsOthers?.(draft)))
+        steps.push({ edit, before: state.draft, draft, standing, closes: [] });
       else return this.#refuse(family, edit);
     }
     const end = steps.at(-1)!;
@@ -271,7 +274,7 @@ function isStillOfUse({ alters }: Edit, first: Standing, after: Standing): boole
 }
 
 /** No run shows what becomes of alerts that no fault sets off, so alerts may move only to where their urgency belongs. */
-function reroutesOthers(before: Monitoring, after: Monitoring): boolean {
+export function reroutesOthers(before: Monitoring, after: Monitoring): boolean {
   const { config, ruleSet } = before;
   if (!before.routing || !after.routing) return false;
   return ruleSet.rules.some((rule) => {

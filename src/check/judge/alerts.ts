@@ -1,7 +1,7 @@
 import { labelValue } from "../../prometheus/promql/labels.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import type { AlertInterval } from "../../prometheus/timeline.js";
-import { isNeighbours } from "../../setup/scenario/neighbour.js";
+import { isNeighbours, isOtherServers } from "../../setup/scenario/neighbour.js";
 import type { Urgency } from "../../setup/scenario/plan.js";
 import type { FiredAlert } from "./check-result.js";
 import type { Policy, RunRecord } from "./record.js";
@@ -25,13 +25,19 @@ export function urgencyOf(labels: Labels, policy: Policy): Urgency | undefined {
 }
 
 /** The in-scope alerts that were firing at some time between the run's start and its end. */
-export function firedDuring(intervals: readonly AlertInterval[], { start, plan, outOfScope }: RunRecord): FiredAlert[] {
+export function firedDuring(intervals: readonly AlertInterval[], record: RunRecord): FiredAlert[] {
+  const { start, plan, outOfScope, healthyAlerts } = record;
+  // An alert in another server's name tells nobody of ours. But if ours sets it off, it still breaks the quiet.
+  const isOthers = ({ rule, labels }: AlertInterval): boolean =>
+    isOtherServers(labels, plan) &&
+    (!plan.control || healthyAlerts.some((usual) => usual.rule === rule && isOtherServers(usual.labels, plan)));
   return intervals.filter(
     (interval): interval is FiredAlert =>
       (interval.firedAt ?? Infinity) <= start + plan.duration &&
       (interval.endedAt ?? Infinity) > start &&
       !outOfScope.has(interval.rule) &&
-      !isNeighbours(interval.labels, plan),
+      !isNeighbours(interval.labels, plan) &&
+      !isOthers(interval),
   );
 }
 

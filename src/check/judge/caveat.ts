@@ -46,6 +46,7 @@ export type CaveatReason =
 
 export type PlainCaveatKind =
   | "not_served"
+  | "other_servers"
   | "simulated_agents"
   | "simulated_monitor"
   | "real_traffic"

@@ -22,7 +22,7 @@ import { ruleMutations } from "./rules.js";
 export interface MutateOptions
   extends Pick<
     CheckOptions,
-    "scenarios" | "config" | "rules" | "alertmanager" | "prometheus" | "seed" | "baseline" | "onProgress"
+    "scenarios" | "config" | "server" | "rules" | "alertmanager" | "prometheus" | "seed" | "baseline" | "onProgress"
   > {
   /** In percent. */
   minScore?: number;

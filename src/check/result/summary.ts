@@ -33,7 +33,10 @@ interface AlertResult {
 }
 
 export interface RunSummary {
+  /** The scenario's. In a config with `servers` it is `SERVER/SCENARIO`, and the next two have its parts. */
   name: string;
+  server?: string;
+  scenario?: string;
   protocol: string;
   status: Status;
   brokenLink?: Link;
@@ -75,6 +78,7 @@ export function summarizeRun({ record, status, brokenLink, checks, alerts }: Jud
   const shown = new Set<unknown>(alerts.map(({ interval: alert }) => alert));
   return {
     name: plan.name,
+    ...(plan.server && { name: `${plan.server.name}/${plan.name}`, server: plan.server.name, scenario: plan.name }),
     protocol: plan.protocol,
     status,
     brokenLink,

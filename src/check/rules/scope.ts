@@ -2,7 +2,7 @@
 
 import type { Scraping } from "../../model/metrics/metrics.js";
 import { platformMatch } from "../../model/metrics/platform.js";
-import { sampledKind, selectedFamilies, selectorScope } from "../../model/metrics/scope.js";
+import { sampledKind, selectedFamilies, selectorScope, selectsOtherServer } from "../../model/metrics/scope.js";
 import type { Selector } from "../../prometheus/promql/ast.js";
 import { matcher } from "../../prometheus/promql/matchers.js";
 import { memo } from "../../prometheus/promql/memo.js";
@@ -42,6 +42,7 @@ export function classifySelector(selector: Selector, scraping: Scraping): Classi
   const onPlatform = kind === "foreign" && platformMatch(scraping.metrics, selector.matchers);
   if (onPlatform) return { selector, kind: onPlatform === "fully" ? "platform" : "unmodelled", families: [] };
   if (kind !== "foreign") return { selector, kind, families: selectedFamilies(scraping, selector.matchers) };
+  if (selectsOtherServer(scraping, selector.matchers)) return { selector, kind, families: [] };
   for (const typo of possibleTypos(selector, scraping.metrics).filter(({ isCertain }) => isCertain)) {
     const mended = matcher(typo.meant.name, "=", typo.meant.value);
     const matchers = selector.matchers.map((one) => (one === typo.matcher ? mended : one));
@@ -73,7 +74,7 @@ export function scopeRules(ruleSet: RuleSet, scraping: Scraping): RuleScope {
     const all = scrapedSelectors(ruleSet, reader).map(({ selector, rule }) => ({ ...read(selector), rule }));
     const own = all.filter(({ kind }) => kind === "modelled").map(({ selector }) => selector);
     return all.map((input) =>
-      input.kind === "foreign"
+      input.kind === "foreign" && !selectsOtherServer(scraping, input.selector.matchers)
         ? { ...input, exclusion: exclusionIn(input.selector, input.rule, own, scraping) }
         : input,
     );

@@ -1,7 +1,7 @@
 import { ANY_VALUE, isUnborn, madeExamples, mayMatch, sampledExamples } from "../../model/metrics/examples.js";
 import { UP } from "../../model/metrics/family.js";
 import { familyRelabelling } from "../../model/metrics/metrics.js";
-import { shapesSelected } from "../../model/metrics/scope.js";
+import { selectsOtherServer, shapesSelected } from "../../model/metrics/scope.js";
 import type { SeriesShape } from "../../model/metrics/shapes.js";
 import type { Selector } from "../../prometheus/promql/ast.js";
 import { labelValue } from "../../prometheus/promql/labels.js";
@@ -21,7 +21,8 @@ export function selectorProblems(rule: Rule, ruleSet: RuleSet, config: Config): 
   return findSelectors(rule.expr).flatMap(({ selector }) => {
     if (findProducers(ruleSet, selector).length > 0) return [];
     const shapes = shapesSelected(config, selector.matchers);
-    if (shapes.length === 0) return nameProblem(selector, ruleSet, config) ?? [];
+    if (shapes.length === 0)
+      return selectsOtherServer(config, selector.matchers) ? [] : (nameProblem(selector, ruleSet, config) ?? []);
     const problems = shapes.map((shape) => (shape.family === UP ? undefined : problemAgainst(shape, selector, config)));
     return problems.includes(undefined) ? [] : problems[0]!;
   });

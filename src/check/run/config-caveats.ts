@@ -12,12 +12,14 @@ import type { Caveat, CaveatReason } from "../judge/caveat.js";
 import type { RuleInput } from "../rules/input.js";
 import { rulesFor } from "./candidates.js";
 import type { Monitoring } from "./monitoring.js";
+import { otherServerCaveats } from "./other-server-caveats.js";
 import { quietCaveats } from "./rule-caveats.js";
 
 export const configCaveats = memo(
   (monitoring: Monitoring): Caveat[] => [
     ...monitoring.stackProblems.flatMap(stackCaveats),
     ...guessCaveats(monitoring),
+    ...otherServerCaveats(monitoring),
   ],
   new WeakMap(),
 );

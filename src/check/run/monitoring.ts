@@ -6,6 +6,7 @@ import type { Rule } from "../../prometheus/rules/rule-set.js";
 import type { Config } from "../../setup/config/config.js";
 import type { Plan } from "../../setup/scenario/plan.js";
 import { type Panels, panelsFor } from "../panels/panels.js";
+import { withOthersInhibitors } from "../rules/other-servers.js";
 import type { RuleScope } from "../rules/scope.js";
 import { scopeRules } from "../rules/scope.js";
 import { calendarTimes } from "./calendar.js";
@@ -28,7 +29,7 @@ export interface Monitoring extends Chain {
 /** Rules and routes that are already in memory take the place of the config's files. */
 export function loadMonitoring(config: Config, plans: Plan[], chain: Chain = loadChain(config)): Monitoring {
   const { ruleSet } = chain;
-  const scope = scopeRules(ruleSet, config);
+  const scope = withOthersInhibitors(scopeRules(ruleSet, config), config, chain);
   const panels = panelsFor(config, plans, ruleSet);
   const only = [...scope.evaluated, ...panels.rules];
   const needed = pastNeeded(ruleSet, { interval: config.intervals.evaluation, queryOffset: config.queryOffset, only });

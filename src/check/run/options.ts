@@ -4,6 +4,8 @@ export interface CheckOptions {
   /** Names, files or folders. None means the shipped library. */
   scenarios?: string[];
   config?: string;
+  /** One of the config's `servers`. */
+  server?: string;
   rules?: string[];
   alertmanager?: string;
   backend?: "virtual" | "promtool" | "live";

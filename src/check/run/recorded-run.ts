@@ -4,6 +4,7 @@ import { InputError } from "../../base/problem.js";
 import type { MeasureOptions } from "../../model/metrics/measure.js";
 import { measure } from "../../model/metrics/measure.js";
 import type { Scraping } from "../../model/metrics/metrics.js";
+import { withOtherServers } from "../../model/metrics/other-servers.js";
 import type { Recording } from "../../model/recording.js";
 import { withLabels } from "../../prometheus/promql/labels.js";
 import type { Series } from "../../prometheus/promql/series.js";
@@ -21,13 +22,14 @@ export interface RecordedRun {
   /** The same set-up with no fault and no change. Runs that share it have the same object. */
   healthy: Recording;
   neighbour?: Recorded["neighbour"];
+  others?: Recorded["others"];
 }
 
 /** The run itself, or its healthy run. */
 export type RunSide = "recording" | "healthy";
 
-export function recordedRun({ run: { plan }, recording, healthy, neighbour }: Recorded): RecordedRun {
-  return { plan, seen: seenIn(recording, plan), recording, healthy, neighbour };
+export function recordedRun({ run: { plan }, recording, healthy, neighbour, others }: Recorded): RecordedRun {
+  return { plan, seen: seenIn(recording, plan), recording, healthy, neighbour, others };
 }
 
 /** The same for all runs whose healthy series are the same. */
@@ -41,7 +43,8 @@ export function sideDuration(run: RecordedRun, side: RunSide): number {
 
 /** The healthy run has the neighbour too, so that an alert which the neighbour alone sets off meets no expectation. */
 export function measureRun(run: RecordedRun, side: RunSide, scraping: Scraping, options: MeasureOptions): Series[] {
-  const ours = measure(run[side], run.healthy, scraping, options);
+  const alone = measure(run[side], run.healthy, scraping, options);
+  const ours = withOtherServers(alone, run.others ?? [], scraping, options, sideDuration(run, side));
   if (!run.neighbour) return ours;
   const { labels: names, place } = run.plan.neighbour!;
   const theirs = measure(run.neighbour.recording, run.neighbour.healthy, scraping, options).flatMap((series) => {

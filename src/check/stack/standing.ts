@@ -6,11 +6,14 @@ import type { Rule } from "../../prometheus/rules/rule-set.js";
 import type { StackProblem } from "../../prometheus/stack-problem.js";
 import { type StackContext, stackProblem } from "./problem.js";
 
-export function mayInhibit({ name, labels }: Rule, { inhibitions }: RoutingConfig): boolean {
-  const known: Labels = { ...labels, alertname: name };
-  const mayMatch = ({ name, test }: Matcher): boolean =>
-    !(name in known) || /\{\{/.test(known[name]!) || test(known[name]!);
-  return inhibitions.some(({ source }) => source.every(mayMatch));
+/** `target` has labels that the alert is taken to keep from its series. */
+export function mayMatchAlert(matchers: readonly Matcher[], { name, labels }: Rule, target: Labels = {}): boolean {
+  const known: Labels = { ...target, ...labels, alertname: name };
+  return matchers.every(({ name, test }) => !(name in known) || /\{\{/.test(known[name]!) || test(known[name]!));
+}
+
+export function mayInhibit(rule: Rule, { inhibitions }: RoutingConfig): boolean {
+  return inhibitions.some(({ source }) => mayMatchAlert(source, rule));
 }
 
 /** These hold no pass back. They say why such an alert is firing in the runs that it spoils. */

@@ -21,7 +21,7 @@ import { parseConfig } from "../../setup/config/load.js";
 import { attend, briefingText } from "../attend.js";
 import { parseLingerFlag } from "../drill-options.js";
 import { EXIT, printJson } from "../output.js";
-import { openConfig } from "./config-file.js";
+import { openConfig, refuseOtherServersPages } from "./config-file.js";
 import { type CalibrateFlags, readCalibrationOptions } from "./options.js";
 import { refuseToOverwrite, updateConfig } from "./update.js";
 
@@ -29,10 +29,11 @@ import { refuseToOverwrite, updateConfig } from "./update.js";
 const FAREWELL_MS = 1500;
 
 export default async function calibrate(url: string, flags: CalibrateFlags): Promise<void> {
-  const config = openConfig(flags.config);
-  const loaded = flags.check ? parseConfig(config.source) : undefined;
+  const config = openConfig(flags.config, flags.server);
+  const loaded = flags.check ? parseConfig(config.source, { server: config.server }) : undefined;
   if (!loaded) refuseToOverwrite(config);
   const options = await readCalibrationOptions(url, flags, config);
+  refuseOtherServersPages(config, options.pages);
   const linger = parseLingerFlag(flags.linger);
   const connection = connectionTo(options.target, options.redactor);
   const attended = attend("calibration", options.redactor);

@@ -3,29 +3,33 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { attemptInto } from "../../base/attempt.js";
-import { type Located, parseYaml } from "../../base/document.js";
+import type { Located } from "../../base/document.js";
 import { readSource, type Source } from "../../base/read.js";
-import { validate } from "../../base/validate.js";
-import type { JobTargets } from "../../check/calibrate/job.js";
+import { type JobTargets, jobScraping } from "../../check/calibrate/job.js";
 import { jobName } from "../../prometheus/config/file.js";
 import { readJob } from "../../prometheus/config/job.js";
-import { CONFIG_NAMES, withHarmlessBlanksFilled } from "../../setup/config/find.js";
+import type { PageAddress } from "../../real/calibrate/options.js";
+import { CONFIG_NAMES } from "../../setup/config/find.js";
+import { validateConfig } from "../../setup/config/load.js";
 import { readPrometheus } from "../../setup/config/prometheus.js";
-import { type ConfigFile, configSchema } from "../../setup/config/schema.js";
+import type { ConfigFile } from "../../setup/config/schema.js";
+import { chooseServer, fileOfServer, serverNamesIn } from "../../setup/config/servers.js";
 import { usage } from "../target-options.js";
 
 export interface OpenConfig {
   source: Source;
+  /** The one of its `servers` that is meant. `written` is then the file as that server sees it. */
+  server: string | undefined;
   written: ConfigFile;
   /** A path in the file, as a path from here. */
   near(path: string): string;
 }
 
-export function validated(source: Source): Located<ConfigFile> {
-  return validate(withHarmlessBlanksFilled(parseYaml(source)), configSchema);
+export function validated(source: Source, server: string | undefined): Located<ConfigFile> {
+  return fileOfServer(validateConfig(source), server);
 }
 
-export function openConfig(given: string | undefined): OpenConfig {
+export function openConfig(given: string | undefined, wanted?: string): OpenConfig {
   const file = given ?? CONFIG_NAMES.find((name) => existsSync(name));
   if (file === undefined || file === "-")
     throw usage(
@@ -33,9 +37,11 @@ export function openConfig(given: string | undefined): OpenConfig {
       "Run `mcp-firedrill init` first, or name the file with --config.",
     );
   const source = readSource(file);
+  const server = chooseServer(validateConfig(source), wanted);
   return {
     source,
-    written: validated(source).value,
+    server,
+    written: validated(source, server).value,
     near: (path) => (isAbsolute(path) ? path : join(dirname(file), path)),
   };
 }
@@ -53,4 +59,21 @@ export function staticJobs({ written: { prometheus }, near }: OpenConfig): JobTa
     }));
   });
   return jobs ?? [];
+}
+
+/** One server's scrape must not become another's sample. */
+export function refuseOtherServersPages(config: OpenConfig, pages: PageAddress[]): void {
+  if (config.server === undefined) return;
+  const urls = pages.filter(({ isGateways }) => !isGateways).map(({ url }) => url);
+  const scraper = jobScraping(urls, staticJobs(config), []);
+  const file = validateConfig(config.source);
+  const owners = serverNamesIn(file.value).filter((name) => {
+    const { prometheus, target } = fileOfServer(file, name).value;
+    return scraper && (prometheus?.job ? prometheus.job === scraper.name : target?.job === scraper.job);
+  });
+  if (owners.length > 0 && !owners.includes(config.server))
+    throw usage(
+      `--metrics is a target of the job "${scraper!.name}", which is that of ${owners[0]}, and not of ${config.server}`,
+      `Give --server ${owners[0]}, or the page of ${config.server}.`,
+    );
 }

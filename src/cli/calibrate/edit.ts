@@ -56,7 +56,11 @@ export class YamlEditor {
   readonly #document: Document;
   readonly #isCrlf: boolean;
 
-  constructor({ file, text }: Source) {
+  /** Every path starts at `base`. */
+  constructor(
+    { file, text }: Source,
+    private readonly base: Path = [],
+  ) {
     this.#isCrlf = text.includes("\r\n");
     const plain = text.replaceAll("\r\n", "\n");
     this.#document = parseYaml({ file, text: plain }).document;
@@ -65,13 +69,17 @@ export class YamlEditor {
 
   /** With aliases and merges resolved. */
   get(path: Path): unknown {
+    return this.#valueAt([...this.base, ...path]);
+  }
+
+  #valueAt(path: Path): unknown {
     return path.reduce((value, key) => value?.[key], this.#document.toJS({ maxAliasCount: -1 }));
   }
 
   /** Undefined removes the key. */
   set(path: Path, value: unknown): void {
     if (isDeepStrictEqual(this.get(path), value)) return;
-    const [parent, key] = [this.#ownMap(path.slice(0, -1)), path.at(-1)!];
+    const [parent, key] = [this.#ownMap([...this.base, ...path.slice(0, -1)]), path.at(-1)!];
     const old = parent.get(key, true) as Node | undefined;
     if (old) this.#release(old, true);
     if (value === undefined) {
@@ -108,7 +116,7 @@ export class YamlEditor {
   /** Takes away the mark of a guess, and the advice that came with it. */
   confirm(path: Path): void {
     this.set([...path, "guess"], undefined);
-    const node = this.#document.getIn(path, true);
+    const node = this.#document.getIn([...this.base, ...path], true);
     if (!isNode(node)) return;
     visit(node, {
       Node(_, inner) {
@@ -128,10 +136,10 @@ export class YamlEditor {
     const isMerged = isMap(node) && node.items.some(({ key }) => isScalar(key) && key.source === "<<");
     if (isMap(node) && (!isMerged || path.length === 0)) {
       this.#release(node, false);
-      if (node.items.length === 0) node.flow = false;
+      if (node.items.length === 0 || (path.length > 0 && path.length <= this.base.length)) node.flow = false;
       return node;
     }
-    const copy = this.#document.createNode(this.get(path) ?? {}, { aliasDuplicateObjects: false }) as YAMLMap;
+    const copy = this.#document.createNode(this.#valueAt(path) ?? {}, { aliasDuplicateObjects: false }) as YAMLMap;
     if (isNode(node)) this.#release(node, true);
     this.#document.setIn(path, copy);
     return copy;

@@ -24,6 +24,7 @@ type PageFlags = Partial<Record<Page, string[]> & Record<`${Page}${"TokenEnv" | 
 
 export interface CalibrateFlags extends TargetOptions, CallFlags, PageFlags {
   config?: string;
+  server?: string;
   check?: boolean;
   refresh?: string;
   dependency?: string;

@@ -12,7 +12,7 @@ import type { Setting } from "../../check/calibrate/settings.js";
 import { isPlatformMetric, platformPatterns } from "../../check/rules/platform.js";
 import { lint } from "../../mcp/catalog/lint.js";
 import { manifestText } from "../../mcp/catalog/manifest-text.js";
-import type { Family } from "../../model/metrics/family.js";
+import { countsEachToolCall, type Family } from "../../model/metrics/family.js";
 import { type Exposition, parseExposition, type SampledFamily } from "../../prometheus/scrape/exposition.js";
 import type { CalibrationPlan } from "../../real/calibrate/plan.js";
 import { SAMPLE_HEADING, sampleText } from "../../real/calibrate/sample.js";
@@ -24,8 +24,8 @@ import { catalogToDefinition } from "../../setup/scenario/catalog-server.js";
 import { type OpenConfig, staticJobs, validated } from "./config-file.js";
 import { YamlEditor } from "./edit.js";
 
-const SAMPLE = "firedrill.scrape.txt";
-const MANIFEST = "firedrill.manifest.yaml";
+const stemOf = ({ server }: OpenConfig): string => (server === undefined ? "firedrill" : `firedrill.${server}`);
+const sampleFile = (config: OpenConfig): string => `${stemOf(config)}.scrape.txt`;
 
 interface Learnt {
   plan: CalibrationPlan;
@@ -35,8 +35,8 @@ interface Learnt {
   isLate: boolean;
 }
 
-export function refuseToOverwrite({ near }: OpenConfig): void {
-  const file = near(SAMPLE);
+export function refuseToOverwrite(config: OpenConfig): void {
+  const file = config.near(sampleFile(config));
   if (existsSync(file) && !readSource(file).text.startsWith(SAMPLE_HEADING))
     throw new InputError({
       file,
@@ -47,8 +47,9 @@ export function refuseToOverwrite({ near }: OpenConfig): void {
 
 /** Nothing is written unless the new config loads. */
 export async function updateConfig(config: OpenConfig, learnt: Learnt): Promise<Update> {
-  const { source, near } = config;
-  const editor = new YamlEditor(source);
+  const { source, near, server } = config;
+  const [scrapeFile, manifestFile] = [sampleFile(config), `${stemOf(config)}.manifest.yaml`];
+  const editor = new YamlEditor(source, server === undefined ? [] : ["servers", server]);
   const declared = (): Record<string, unknown> => (editor.get(["metrics"]) as Record<string, unknown>) ?? {};
   const was = declared();
   const gatewayJob = settleJob(editor, config, learnt);
@@ -60,17 +61,20 @@ export async function updateConfig(config: OpenConfig, learnt: Learnt): Promise<
       .map(({ name }) => [name, { was: was[name], now: now[name] }]),
   );
   editProfiles(editor, config, learnt);
+  settleTraffic(editor, config, learnt);
   for (const { key, value } of learnt.settings) editor.set([key], value);
   const manifest =
-    config.written.server === undefined && !existsSync(near(MANIFEST)) ? manifestOf(learnt.plan) : undefined;
-  if (manifest) editor.set(["server"], MANIFEST);
+    config.written.server === undefined && !existsSync(near(manifestFile))
+      ? manifestOf(learnt.plan, manifestFile)
+      : undefined;
+  if (manifest) editor.set(["server"], manifestFile);
 
-  const { others, sample } = newSample(config, validated({ ...source, text: editor.toString() }).value, learnt);
-  editor.set(["sample"], others.size > 0 ? [SAMPLE, ...others.keys()] : SAMPLE);
+  const { others, sample } = newSample(config, validated({ ...source, text: editor.toString() }, server).value, learnt);
+  editor.set(["sample"], others.size > 0 ? [scrapeFile, ...others.keys()] : scrapeFile);
   const runtimes = platformPatterns(sample.keys());
   if (!config.written.unrelated && runtimes.length > 0) editor.set(["unrelated"], runtimes);
   const text = editor.toString();
-  const located = validated({ ...source, text });
+  const located = validated({ ...source, text }, server);
   const whole = new Map([...[...others.values()].flatMap((one) => [...one]), ...sample]);
   resolveFamilies(located, whole);
 
@@ -81,11 +85,11 @@ export async function updateConfig(config: OpenConfig, learnt: Learnt): Promise<
         message: "this file changed during the calibration",
         next: "Calibrate again.",
       });
-    writeText(near(SAMPLE), sampleText(sample));
-    if (manifest) createText(near(MANIFEST), manifest);
+    writeText(near(scrapeFile), sampleText(sample));
+    if (manifest) createText(near(manifestFile), manifest);
     writeText(source.file, text);
   });
-  const files = [source.file, near(SAMPLE), ...(manifest ? [near(MANIFEST)] : [])];
+  const files = [source.file, near(scrapeFile), ...(manifest ? [near(manifestFile)] : [])];
   return { files, replaced, guesses: findGuesses(located, whole) };
 }
 
@@ -120,6 +124,19 @@ function editProfiles(editor: YamlEditor, { written }: OpenConfig, { families, s
   if (!isSame && (after.length > 0 || written.profiles)) editor.set(["profiles"], after);
 }
 
+/** A rate that `init` read from a family's history is that of tool calls, if the family proves to count each once. */
+function settleTraffic(editor: YamlEditor, { written: { traffic } }: OpenConfig, { families }: Learnt): void {
+  const found = families.find(({ name }) => name === traffic?.counted_by);
+  if (
+    found?.state === "measured" &&
+    !found.doubt &&
+    found.family &&
+    countsEachToolCall(found.family) &&
+    editor.get(["traffic"])
+  )
+    editor.confirm(["traffic"]);
+}
+
 /** Gives the `job` label of the gateway's series, if prometheus.yml shows it. */
 function settleJob(editor: YamlEditor, config: OpenConfig, { plan, families, isLate }: Learnt): string | undefined {
   const jobs = staticJobs(config);
@@ -137,7 +154,8 @@ function settleJob(editor: YamlEditor, config: OpenConfig, { plan, families, isL
   const { prometheus, target = {}, pipeline = "scraped" } = config.written;
   // The mark stands for `pipeline` too, and a page that is late may be a collector's.
   if (server && !isLate && pipeline === "scraped") {
-    if (prometheus?.guess) {
+    // A mark that all servers share is about more than this one's job.
+    if (prometheus?.guess && editor.get(["prometheus", "guess"]) !== undefined) {
       editor.set(["prometheus", "job"], server.name);
       editor.confirm(["prometheus"]);
       editor.confirm(["pipeline"]);
@@ -149,19 +167,21 @@ function settleJob(editor: YamlEditor, config: OpenConfig, { plan, families, isL
 }
 
 /** Undefined if it would hold a secret, or no fake could be made from it. */
-function manifestOf({ discovery, options }: CalibrationPlan): string | undefined {
+function manifestOf({ discovery, options }: CalibrationPlan, file: string): string | undefined {
   const text = manifestText(discovery);
-  const isUsable = attemptInto([])(() => catalogToDefinition({ tools: discovery.tools, partial: false }, MANIFEST));
+  const isUsable = attemptInto([])(() => catalogToDefinition({ tools: discovery.tools, partial: false }, file));
   const hasSecret = lint(discovery).some(({ kind }) => kind === "secret") || options.redactor.isKnownIn(text);
   return isUsable && !hasSecret ? text : undefined;
 }
 
 /** The new scrape takes the place of earlier ones of the same pages. `others` are the samples of other exporters. */
 function newSample(
-  { written: before, near }: OpenConfig,
+  config: OpenConfig,
   after: OpenConfig["written"],
   { scrape, families }: Learnt,
 ): { sample: Exposition; others: Map<string, Exposition> } {
+  const { written: before, near } = config;
+  const scrapeFile = sampleFile(config);
   const earlier = (before.sample ?? []).flatMap((path) => {
     const sample = attemptInto([])(() => parseExposition(readSource(near(path))));
     return sample ? [[path, sample] as const] : [];
@@ -169,7 +189,7 @@ function newSample(
   const isOurs = (name: string): boolean =>
     !isPlatformMetric(name) &&
     (scrape.has(name) || families.some((one) => one.name === name && one.claim === "removed"));
-  const others = new Map(earlier.filter(([path, sample]) => path !== SAMPLE && ![...sample.keys()].some(isOurs)));
+  const others = new Map(earlier.filter(([path, sample]) => path !== scrapeFile && ![...sample.keys()].some(isOurs)));
   // An undeclared series is taken for the server's own.
   const strangers = families
     .filter(({ name, isGateways }) => isGateways && !after.metrics?.[name])
@@ -184,7 +204,7 @@ function newSample(
     const { name, type } = family;
     if (sample.has(name) || [...others.values()].some((other) => other.has(name))) continue;
     const kept = earlier.map(([, old]) => old.get(name)).find(Boolean);
-    const unborn: SampledFamily = { name, type, help: "", place: { file: SAMPLE }, series: [] };
+    const unborn: SampledFamily = { name, type, help: "", place: { file: scrapeFile }, series: [] };
     if (kept || declared.includes(family) || earlier.length === 0) sample.set(name, kept ?? unborn);
   }
   return { sample, others };

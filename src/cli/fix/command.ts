@@ -56,7 +56,9 @@ export default async function fixCommand(scenarios: string[], flags: Flags): Pro
     written: [...written, ...(monitor?.files ?? [])],
     unknown: [
       ...new Set(
-        left.filter(({ name, status }) => status === "unknown" && !gaps.includes(name)).map(({ name }) => name),
+        left
+          .filter(({ name, scenario = name, status }) => status === "unknown" && !gaps.includes(scenario))
+          .map(({ name }) => name),
       ),
     ],
     notes: [

@@ -164,3 +164,10 @@ export function describeFamily(family: Family): string {
   const what = where.method?.join() === "tools/call" ? "tool calls" : "requests";
   return `${VERBS[measure]} ${failed}${what} at the ${source} layer`;
 }
+
+/** And nothing else. */
+export function countsEachToolCall({ source, type, where: { method, refused: _, ...narrower } }: Family): boolean {
+  return (
+    source === "handler" && type !== "gauge" && method?.join() === "tools/call" && Object.keys(narrower).length === 0
+  );
+}

@@ -48,6 +48,14 @@ export interface Scraping {
   metrics: Metrics;
   intervals: { scrape: number };
   major: PrometheusMajor;
+  others?: readonly OtherServer[];
+}
+
+/** Another server whose series the same Prometheus holds. */
+export interface OtherServer extends Scraping {
+  serverName: string;
+  /** The labels of its targets, with the values that none of ours has. At least one. */
+  ownLabels: [name: string, value: string][];
 }
 
 /** A process that Prometheus scrapes. `index` is its place among those of its kind. */

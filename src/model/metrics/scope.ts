@@ -109,3 +109,8 @@ export function sampledKind(scraping: Scraping, matchers: readonly Matcher[]): "
   if (shapes.length === 0 || !shapes.every(goesOn)) return undefined;
   return shapes.every(({ family }) => unrelated.includes(family.name)) ? "unrelated" : "undeclared";
 }
+
+/** Whether it reads another server of the config. Then it is no slip that it leaves ours out. */
+export function selectsOtherServer({ others = [] }: Scraping, matchers: readonly Matcher[]): boolean {
+  return others.some((other) => shapesSelected(other, matchers).length > 0);
+}

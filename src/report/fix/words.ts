@@ -46,7 +46,7 @@ function warnOfHarm(results: ScenarioResult[], { edit, mends, harms }: Declined)
   if (edit.does.kind !== "replace") return;
   const { file, line } = edit.place();
   const details = results
-    .filter(({ name }) => mends.includes(name))
+    .filter(({ name, scenario = name }) => mends.includes(scenario))
     .flatMap(({ expectations }) => expectations.flatMap((one) => one.details));
   for (const detail of details)
     if (detail.next && detail.file === file && detail.line === line)
@@ -61,7 +61,9 @@ export function addRemedies(results: ScenarioResult[], { changes, declined }: Ad
     ({ judgement }) => judgement,
   )) {
     const { name, protocol } = closed.record.plan;
-    const { expectations } = results.find((result) => result.name === name && result.protocol === protocol)!;
+    const { expectations } = results.find(
+      (result) => (result.scenario ?? result.name) === name && result.protocol === protocol,
+    )!;
     const { place, doubts } = together[0]!.change;
     const edits = together.map(({ change }) => describeEdit(change.does)).join("; ");
     for (const { expected, expectation, reason, alerts } of closed.checks) {

@@ -10,7 +10,7 @@ import { evaluate } from "../../prometheus/promql/evaluate.js";
 import { findThresholds, type Threshold } from "../../prometheus/promql/thresholds.js";
 import { findHolds } from "../../prometheus/routing/holds.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
-import { isNeighbours } from "../../setup/scenario/neighbour.js";
+import { isNeighbours, isOtherServers } from "../../setup/scenario/neighbour.js";
 import { withSource } from "../explain/source.js";
 import type { Detail, ScenarioResult } from "../result.js";
 
@@ -29,7 +29,10 @@ export function runChart(judged: JudgedRun, monitoring: Monitoring, result: Scen
   const deciding = checks.flatMap(({ alerts: [alert] = [] }) => (alert ? ruleSet.rules[alert.rule]! : []));
   const blips = record.timeline.alerts.filter(
     ({ firedAt, rule, labels }) =>
-      firedAt === undefined && !isNeighbours(labels, record.plan) && !record.outOfScope.has(rule),
+      firedAt === undefined &&
+      !isNeighbours(labels, record.plan) &&
+      !isOtherServers(labels, record.plan) &&
+      !record.outOfScope.has(rule),
   );
   const drawn = [...new Set([...deciding, ...blamed])].filter((rule) => scope.alerts.includes(rule));
   if (drawn.length === 0) drawn.push(...new Set(blips.map(({ rule }) => ruleSet.rules[rule]!)));
@@ -93,7 +96,9 @@ function valuesOf(
   const first = Math.max(0, Math.floor((start - grid.start) / grid.step));
   const during = { start: grid.start + first * grid.step, step: grid.step, count: grid.count - first };
   const { plan } = judgement.record;
-  const columns = evaluate(value, store, during, options).columns.filter(({ labels }) => !isNeighbours(labels, plan));
+  const columns = evaluate(value, store, during, options).columns.filter(
+    ({ labels }) => !isNeighbours(labels, plan) && !isOtherServers(labels, plan),
+  );
   const heat = (x: number): number =>
     op[0] === ">" ? x : op[0] === "<" ? -x : Math.abs(x - threshold) * (op === "==" ? -1 : 1);
   const stepAt = (share: number): number => Math.floor((start + share * plan.duration - during.start) / grid.step);

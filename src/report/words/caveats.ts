@@ -13,6 +13,7 @@ const PLAIN: Record<PlainCaveatKind | "exporters_need_http" | "exporters_cannot_
   exporters_need_http: "your exporters can't be pointed at a server on stdio",
   exporters_cannot_sign_in: "it failed, but your exporters had no way to sign in through OAuth",
   not_served: "the live backend serves only declared metrics, scraped straight from the server",
+  other_servers: "the live backend plays one server, and the rules or routes let another bear on it",
   simulated_agents: "the scenario relies on simulated agents, and a drill has only the real ones",
   simulated_monitor: "the scenario relies on settings of the simulated monitor",
   real_traffic: "the scenario has no traffic, and a drill cannot stop the real clients'",

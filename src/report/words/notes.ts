@@ -29,7 +29,7 @@ export function runNotes(
   if (!routing) notes.push("Routes and owners were not tested: there is no Alertmanager config.");
   const shipped = shippedScenarioNames();
   const unused = Object.keys(config.alerts).filter((name) => {
-    const result = results.find((one) => one.name === name);
+    const result = results.find((one) => (one.scenario ?? one.name) === name);
     return result ? !result.expectations.some(({ told }) => told) : !shipped.includes(name);
   });
   if (unused.length > 0) notes.push(`\`alerts\` pins ${listed(unused)}, but no such scenario ran that tells anyone.`);

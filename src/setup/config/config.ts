@@ -1,5 +1,5 @@
 import type { Place } from "../../base/problem.js";
-import type { Metrics } from "../../model/metrics/metrics.js";
+import type { Metrics, OtherServer } from "../../model/metrics/metrics.js";
 import type { Labels, PrometheusMajor } from "../../prometheus/promql/series.js";
 import type { RoutingOptions } from "../../prometheus/routing/config.js";
 import type { Relabelling } from "../../prometheus/scrape/relabel.js";
@@ -46,4 +46,8 @@ export interface Config extends StackSettings, WorldSettings, PolicySettings {
   /** The labels that tell one server's series and alerts from another's. */
   serverLabels: string[];
   drill?: DrillSettings | undefined;
+  /** Its name under `servers`, if the file has that key. */
+  serverName?: string | undefined;
+  /** The rest of `servers`. They have no `others` of their own. */
+  others: (Config & OtherServer)[];
 }

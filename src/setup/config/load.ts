@@ -3,8 +3,9 @@ import { dirname, isAbsolute, join, resolve } from "node:path";
 import { type Located, parseYaml } from "../../base/document.js";
 import { MINUTE } from "../../base/duration.js";
 import { shippedPath } from "../../base/package-root.js";
-import { readSource, type Source } from "../../base/read.js";
+import type { Source } from "../../base/read.js";
 import { validate } from "../../base/validate.js";
+import { readShared } from "../../prometheus/files/kubernetes.js";
 import type { PrometheusMajor } from "../../prometheus/promql/series.js";
 import { namesIn } from "../../prometheus/scrape/exposition.js";
 import { readRoutingOptions } from "./alertmanager.js";
@@ -21,10 +22,13 @@ import { readScrapeJob } from "./prometheus.js";
 import { readPrometheusSettings } from "./prometheus-keys.js";
 import { readSamples, sampleAge } from "./sample.js";
 import { type ConfigFile, configSchema } from "./schema.js";
+import { chooseServer, fileOfServer, serverNamesIn, withOthers } from "./servers.js";
 import { inWorld, readWorld } from "./world.js";
 
 interface ConfigOptions {
   config?: string;
+  /** One of the file's `servers`. It is needed if there are several. */
+  server?: string | undefined;
   rules?: string[];
   alertmanager?: string;
   major?: PrometheusMajor;
@@ -38,21 +42,40 @@ export function referenceConfig(major?: PrometheusMajor): Config {
   return loadConfig({ config: referenceFile(), major });
 }
 
+const ownFile = ({ config }: ConfigOptions): string | undefined =>
+  config ?? CONFIG_NAMES.find((name) => existsSync(name));
+
+export function validateConfig(source: Source): Located<ConfigFile> {
+  return validate(withHarmlessBlanksFilled(parseYaml(source)), configSchema);
+}
+
+/** The names under `servers` in the file that applies. None if it has no such key. */
+export function serverNames(options: ConfigOptions = {}): string[] {
+  const file = ownFile(options);
+  return file === undefined ? [] : serverNamesIn(validateConfig(readShared(file)).value);
+}
+
 /** The file that applies, under the command's options. */
 export function loadConfig(options: ConfigOptions = {}): Config {
-  const file =
-    options.config ??
-    CONFIG_NAMES.find((name) => existsSync(name)) ??
-    (options.rules?.length ? undefined : referenceFile());
-  const config = parseConfig(file === undefined ? undefined : readSource(file), options);
+  const file = ownFile(options) ?? (options.rules?.length ? undefined : referenceFile());
+  const config = parseConfig(file === undefined ? undefined : readShared(file), options);
   // Our own routes' timers and inhibitions are no demand on a team that only names its routes.
   const isBorrowed = file === referenceFile() && options.config === undefined && options.alertmanager !== undefined;
   return isBorrowed ? { ...config, page: { ...config.page, once: false }, expect: Object.create(null) } : config;
 }
 
 export function parseConfig(source: Source | undefined, options: ConfigOptions = {}): Config {
-  const parsed = parseYaml(source ?? { file: CONFIG_NAMES[0]!, text: "format: 1" });
-  const marked = validate(withHarmlessBlanksFilled(parsed), configSchema);
+  const file = validateConfig(source ?? { file: CONFIG_NAMES[0]!, text: "format: 1" });
+  const chosen = chooseServer(file, options.server);
+  if (chosen === undefined) return readServer(file, source, options);
+  const configs = serverNamesIn(file.value).map((serverName) => ({
+    ...readServer(fileOfServer(file, serverName), source, options),
+    serverName,
+  }));
+  return withOthers(configs.find(({ serverName }) => serverName === chosen)!, configs);
+}
+
+function readServer(marked: Located<ConfigFile>, source: Source | undefined, options: ConfigOptions): Config {
   const located = { ...marked, value: withoutTargetMark(marked.value) };
   const { value: written, placeOf } = located;
   const near = (path: string): string => (isAbsolute(path) || path === "-" ? path : join(dirname(source!.file), path));
@@ -101,6 +124,7 @@ export function parseConfig(source: Source | undefined, options: ConfigOptions =
     ...readPolicy(section),
     drill: readDrillSettings(section),
     serverLabels: written.server_labels ?? ["server", "workflow"],
+    others: [],
   });
 }
 

@@ -2,7 +2,7 @@
 
 import { SECOND } from "../../base/duration.js";
 import type { Background, Family, LabelRule, OtherRequests } from "../../model/metrics/family.js";
-import { labelChoices, labelFields } from "../../model/metrics/family.js";
+import { countsEachToolCall, labelChoices, labelFields } from "../../model/metrics/family.js";
 import { fieldNamedBy } from "../../model/metrics/fields.js";
 import type { Metrics } from "../../model/metrics/metrics.js";
 import { HEALTH_CHECK } from "../../model/metrics/other-traffic.js";
@@ -161,9 +161,7 @@ function sampledRequests(family: Family, { series }: SampledFamily): Sampled[] {
 
 /** By a family that counts each of them and nothing else, if there is one. */
 function sampledToolCalls(families: readonly Family[], sample: Exposition): number | undefined {
-  const counts = families.flatMap(({ name, source, type, where: { method, refused: _, ...narrower } }) => {
-    if (source !== "handler" || type === "gauge" || method?.join() !== "tools/call" || Object.keys(narrower).length > 0)
-      return [];
+  const counts = families.filter(countsEachToolCall).map(({ name, type }) => {
     const series = sample.get(name)?.series.filter((one) => one.name === (type === "counter" ? name : `${name}_count`));
     return (series ?? []).reduce((sum, { value }) => sum + value, 0);
   });

@@ -20,6 +20,8 @@ const prometheus = z.strictObject({
     .describe("What the files leave open, and you have checked. Each `unknown` gives its name."),
 });
 
+export const serverPrometheus = prometheus.pick({ job: true, guess: true, vouch: true });
+
 export const prometheusKeys = {
   prometheus: z
     .union([pathKey.transform((file): z.output<typeof prometheus> => ({ file })), prometheus])

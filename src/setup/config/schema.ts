@@ -1,6 +1,7 @@
 // firedrill.yaml as it is written. The descriptions are what an editor shows.
 
 import { z } from "zod";
+import { LIMITS } from "../../base/limits.js";
 import { duration, formatKey } from "../../base/validate.js";
 import { alertmanagerKeys } from "./alertmanager.js";
 import { byLabel, declarationSchema, labelText, oneOrMore } from "./declaration.js";
@@ -9,8 +10,11 @@ import { exporterSchema } from "./exporters.js";
 import { guessKey, INTERVAL_RANGE, isInterval, pathKey } from "./keys.js";
 import { platformKeys } from "./platform.js";
 import { policyKeys } from "./policy.js";
-import { prometheusKeys } from "./prometheus-keys.js";
+import { prometheusKeys, serverPrometheus } from "./prometheus-keys.js";
 import { worldKeys } from "./world.js";
+
+/** It stands in file names, and before a slash in reports. */
+const SERVER_NAME = /^[a-z\d][\w-]*$/i;
 
 const interval = duration.refine(isInterval, INTERVAL_RANGE).optional();
 
@@ -20,7 +24,7 @@ const profile = z.union([
   guessedProfile,
 ]);
 
-export const configSchema = z.strictObject({
+const oneServer = z.strictObject({
   format: formatKey,
   rules: oneOrMore(pathKey).optional().describe("Rule files, folders or globs. Without it, the reference rules."),
   ...alertmanagerKeys,
@@ -55,6 +59,28 @@ export const configSchema = z.strictObject({
     .describe("Files of the chain that `init` could not use. While any is listed, no run can pass."),
   baseline: pathKey.optional().describe("The file of known gaps."),
   dashboard: pathKey.optional().describe("A Grafana dashboard, for scenarios that expect a panel."),
+});
+
+const serverEntry = oneServer
+  .omit({ format: true, rules: true, alertmanager: true, left_out: true, baseline: true })
+  .extend({ prometheus: serverPrometheus.optional().describe("Its job, in the shared Prometheus.") });
+
+export const configSchema = oneServer.extend({
+  servers: z
+    .record(z.string(), serverEntry)
+    .superRefine((servers, context) => {
+      const names = Object.keys(servers);
+      if (names.length === 0 || names.length > LIMITS.servers)
+        context.addIssue(`needs from 1 to the limit of ${LIMITS.servers} entries`);
+      for (const name of names.filter((one) => !SERVER_NAME.test(one)))
+        context.addIssue({
+          code: "custom",
+          path: [name],
+          message: "a server's name may have letters, digits, _ and -",
+        });
+    })
+    .optional()
+    .describe("Several servers that share these rules and routes, by name. Each has the keys that describe it."),
 });
 
 export type ConfigFile = z.output<typeof configSchema>;

@@ -16,6 +16,8 @@ import { withOtherTraffic } from "./other-traffic.js";
 /** Calls a second. */
 export const DEFAULT_RATE = 2;
 
+export const MOST_REPLICAS = 20;
+
 const PER = { s: SECOND, sec: SECOND, second: SECOND, m: MINUTE, min: MINUTE, minute: MINUTE, h: HOUR, hour: HOUR };
 const RATE = new RegExp(`^(\\d+(?:\\.\\d+)?) ?/ ?(${Object.keys(PER).join("|")})$`);
 const NOT_A_RATE = "expected calls with their unit, such as 2/s or 30/m";
@@ -31,9 +33,23 @@ export const rateSchema = z
 
 export const worldKeys = {
   traffic: z
-    .strictObject({ rate: rateSchema.optional(), latency: positiveDuration.optional(), guess: guessKey })
+    .strictObject({
+      rate: rateSchema.optional(),
+      latency: positiveDuration.optional(),
+      guess: guessKey,
+      counted_by: z
+        .string()
+        .optional()
+        .describe("The family whose history gave the rate. `calibrate` confirms the rate if it counts each tool call."),
+    })
     .optional()
     .describe("The healthy load: 2/s and 80ms by default."),
+  replicas: z
+    .int()
+    .min(1)
+    .max(MOST_REPLICAS)
+    .optional()
+    .describe("How many the server has. By default those of `server`, else 1."),
   background: z
     .union(
       [z.literal("none").transform(() => 0), rateSchema],
@@ -47,13 +63,15 @@ export const worldKeys = {
 export interface WorldSettings {
   /** `rate` is calls a second. */
   traffic: { rate: number; latency: number };
+  replicas?: number | undefined;
   behaviour: Conduct;
 }
 
 export function readWorld({ value }: ConfigSection<typeof worldKeys>): WorldSettings {
-  const { traffic, dependency_timeout, dependency_errors, monitor_calls } = value;
+  const { traffic, replicas, dependency_timeout, dependency_errors, monitor_calls } = value;
   return {
     traffic: { rate: traffic?.rate ?? DEFAULT_RATE, latency: traffic?.latency ?? 80 },
+    replicas,
     behaviour: { dependency_timeout, dependency_errors, monitor_calls },
   };
 }

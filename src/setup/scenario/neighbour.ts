@@ -8,3 +8,7 @@ export const NEIGHBOUR = "neighbour";
 export function isNeighbours(labels: Labels, { neighbour }: Plan): boolean {
   return neighbour?.labels.some((name) => labelValue(labels, name) === NEIGHBOUR) ?? false;
 }
+
+export function isOtherServers(labels: Labels, { server }: Plan): boolean {
+  return server?.othersLabels.some(([name, value]) => labelValue(labels, name) === value) ?? false;
+}

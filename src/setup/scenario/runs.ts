@@ -4,6 +4,7 @@ import type { ExchangeScope } from "../../../fakes/scope.js";
 import { SECOND } from "../../base/duration.js";
 import { InputError } from "../../base/problem.js";
 import { LEGACY, type Protocol } from "../../mcp/protocol/versions.js";
+import { STEADY_WINDOW } from "../../model/recording.js";
 import type { Config } from "../config/config.js";
 import { resolveAccess } from "./access.js";
 import type { AgentConfig } from "./agent-config.js";
@@ -28,6 +29,8 @@ export interface Run {
   plan: Plan;
   setup: Setup;
   neighbour?: Setup;
+  /** A healthy run of each other server of the config. */
+  others?: Setup[];
 }
 
 export function planRuns(scenarios: Scenario[], config: Config, seed: number): Run[] {
@@ -38,7 +41,7 @@ export function planRuns(scenarios: Scenario[], config: Config, seed: number): R
   };
   const spoken = spokenProtocols(config);
   const alone = (scenario: Scenario): Run[] => {
-    const definition = definitionOf(scenario, fallback);
+    const definition = withReplicas(definitionOf(scenario, fallback), scenario, config);
     // A scenario whose own server says what it speaks is not about the team's.
     if (definition.protocols && definition.protocols !== fallback().protocols) {
       const protocols = scenario.value.protocols ?? chooseProtocols(scenario, definition.protocols);
@@ -50,7 +53,19 @@ export function planRuns(scenarios: Scenario[], config: Config, seed: number): R
     ];
     return scenarioRuns(scenario, { ...definition, protocols: served }, protocols, config, seed);
   };
-  return scenarios.flatMap(alone).map((run) => withNeighbour(run, config, alone));
+  const runs = scenarios.flatMap(alone).map((run) => withNeighbour(run, config, alone));
+  return config.serverName === undefined ? runs : amongOthers(runs, config, seed);
+}
+
+function amongOthers(runs: Run[], config: Config, seed: number): Run[] {
+  const others = config.others.map((other): Setup => {
+    const { world } = planRuns(loadScenarios(["healthy"]), other, seed)[0]!.setup;
+    // Two servers on one fake would share a `server` label, as real ones don't.
+    const server = other.server === config.server ? { ...world.server, name: other.serverName } : world.server;
+    return { world: { ...world, server }, duration: STEADY_WINDOW, faults: [], changes: [] };
+  });
+  const server = { name: config.serverName!, othersLabels: config.others.flatMap(({ ownLabels }) => ownLabels) };
+  return runs.map((run) => ({ ...run, plan: { ...run.plan, server }, others }));
 }
 
 /** The neighbour plays its scenario on the first of its protocols, for as long as ours lasts. */
@@ -70,6 +85,13 @@ function withNeighbour(run: Run, config: Config, alone: (scenario: Scenario) => 
     if (!(error instanceof InputError)) throw error;
     throw new InputError(error.problems.map((problem) => (problem.line ? problem : { ...problem, ...place })));
   }
+}
+
+/** A scenario that has its own server, or says how many replicas, keeps that. */
+function withReplicas(definition: ServerDefinition, { value }: Scenario, { replicas }: Config): ServerDefinition {
+  const { server, transport } = value;
+  const isOwn = typeof server === "string" || server?.replicas !== undefined || transport === "stdio";
+  return replicas === undefined || isOwn ? definition : { ...definition, replicas };
 }
 
 function definitionOf({ value: { server }, placeOf }: Scenario, fallback: () => ServerDefinition): ServerDefinition {

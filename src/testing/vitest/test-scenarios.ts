@@ -4,7 +4,7 @@ import { InputError } from "../../base/problem.js";
 import { effectiveStatus } from "../../check/result/baseline.js";
 import { locatedMessage } from "../../report/failures.js";
 import type { Report } from "../../report/result.js";
-import { loadConfig } from "../../setup/config/load.js";
+import { loadConfig, serverNames } from "../../setup/config/load.js";
 import { planRuns, type Run } from "../../setup/scenario/runs.js";
 import { resolveSelection } from "../../setup/scenario/selection.js";
 import { checkOptions, type RunOptions } from "../run.js";
@@ -28,6 +28,9 @@ export function testScenarios(suiteOptions: SuiteOptions = {}): void {
   const origin = new Error();
   const { name = "firedrill", part, timeout = PATIENCE, onReport = printNotes, scenarios, ...options } = suiteOptions;
   checkOptions({ scenarios, ...options });
+  const servers = options.server === undefined ? serverNames(options) : [];
+  for (const server of servers) testScenarios({ ...suiteOptions, server, name: `${name} ${server}` });
+  if (servers.length > 0) return;
   const config = loadConfig({ ...options, major: options.prometheus });
   const chosen = scenarios ? selectScenarios(scenarios) : resolveSelection([], config).scenarios;
   const runs = planRuns(partOf(chosen, part), config, options.seed ?? 1);
