@@ -22,5 +22,7 @@ export const LIMITS = {
   subquerySteps: 5_000_000,
   querySamples: 50_000_000,
   searchedFolders: 20_000,
+  historyBytes: 256 * 2 ** 20,
   servers: 20,
+  jobTargets: 1000,
 } as const;

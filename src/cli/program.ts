@@ -38,15 +38,40 @@ program
   .option("--json", "print one JSON document")
   .action(lazy(() => import("./list.js")));
 
-program
+const init = program
   .command("init")
-  .description("write a firedrill.yaml and a CI job for the monitoring in this folder")
-  .option("--sample <file|url>", "a real scrape of the server's metrics; - for stdin")
+  .description("write a firedrill.yaml and a CI job for the monitoring in this folder, or for a running stack")
+  .option(
+    "--sample <[job=]file|url>",
+    "a real scrape of the server's metrics; - for stdin; one for each server",
+    repeated,
+  )
+  .option("--job <names...>", "the server's job; with several, each is set up as one of `servers`")
   .option("--rules <files...>", "rule files, in place of those that it finds")
-  .option("--alertmanager <file>", "the Alertmanager config, in place of the one that it finds")
   .option("-y, --yes", "ask nothing, and mark each guess in the file")
   .option("--json", "print one JSON document")
-  .action(lazy(() => import("./init/command.js")));
+  .optionsGroup("The running stack:");
+withApi(
+  init,
+  "prometheus",
+  "read the job, its series and the loaded rules here; Thanos, Mimir and VictoriaMetrics too",
+);
+withApi(
+  init,
+  "alertmanager",
+  "save the routes of this Alertmanager; or a file, in place of the one that it finds",
+  "url|file",
+);
+init.action(lazy(() => import("./init/command.js")));
+
+function withApi(command: Command, source: string, about: string, value = "url"): void {
+  command
+    .option(`--${source} <${value}>`, about)
+    .option(`--${source}-token-env <variable>`, "its bearer token, from the environment")
+    .option(`--${source}-token-file <file>`, "its bearer token, from a file")
+    .option(`--${source}-header-env <header=variable>`, "a header for it; repeatable", repeated)
+    .option(`--${source}-header-file <file>`, "headers for it, one Name: value a line");
+}
 
 function chainCommand(name: string, description: string): Command {
   return program
@@ -265,17 +290,8 @@ const drill = program
   .option("--lead <duration>", "the healthy time before the first fault (default: the scenario's)")
   .option("--settle <duration>", "wait this long for health and quiet before refusing (default: 0)")
   .optionsGroup("The alerting stack:");
-for (const [source, about] of [
-  ["prometheus", "Prometheus, Thanos or Mimir, with any path prefix"],
-  ["alertmanager", "Alertmanager, with any path prefix"],
-]) {
-  drill
-    .option(`--${source} <url>`, about)
-    .option(`--${source}-token-env <variable>`, "its bearer token, from the environment")
-    .option(`--${source}-token-file <file>`, "its bearer token, from a file")
-    .option(`--${source}-header-env <header=variable>`, "a header for it; repeatable", each)
-    .option(`--${source}-header-file <file>`, "headers for it, one Name: value a line");
-}
+withApi(drill, "prometheus", "Prometheus, Thanos or Mimir, with any path prefix");
+withApi(drill, "alertmanager", "Alertmanager, with any path prefix");
 drill
   .option("--match <matchers>", "count only alerts with these labels, such as job=billing; repeatable", each)
   .option("--webhook <[host:]port>", "receive Alertmanager's notifications here")

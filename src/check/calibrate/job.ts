@@ -1,9 +1,23 @@
 // Which of Prometheus's jobs scrapes the pages that were calibrated.
 
+import { jobName, type PrometheusFile } from "../../prometheus/config/file.js";
+import { readJob } from "../../prometheus/config/job.js";
+import type { PrometheusMajor } from "../../prometheus/promql/series.js";
+
 export interface JobTargets {
   name: string;
   /** Each static target's address, and the `job` label that its series get. */
   targets: { address: string; job: string }[];
+}
+
+export function jobTargets(file: PrometheusFile, major: PrometheusMajor): JobTargets[] {
+  return file.jobs.map((node) => ({
+    name: jobName(node),
+    targets: readJob(node, file, major).targets.kept.map((labels) => ({
+      address: labels.__address__ ?? "",
+      job: labels.job ?? "",
+    })),
+  }));
 }
 
 const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\]|host\.docker\.internal)(?=:)/;

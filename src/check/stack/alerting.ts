@@ -67,12 +67,16 @@ function entryProblems(context: StackContext, file: PrometheusFile, entry: Yaml)
 
 const matchersIn = (route: Route): PlacedMatcher[] => [...route.matchers, ...route.routes.flatMap(matchersIn)];
 
+export function matchersOf({ root, inhibitions }: RoutingConfig): PlacedMatcher[] {
+  return [...matchersIn(root), ...inhibitions.flatMap(({ source, target }) => [...source, ...target])];
+}
+
 /** Prometheus 3 fills in an external label from its environment, and another program doesn't add them to its alerts. */
-export function externalLabelProblems(context: StackContext, { root, inhibitions }: RoutingConfig): StackProblem[] {
+export function externalLabelProblems(context: StackContext, routing: RoutingConfig): StackProblem[] {
   const { file, config } = context;
   const labels = file?.global.at("external_labels");
   if (!labels) return [];
-  const matchers = [...matchersIn(root), ...inhibitions.flatMap(({ source, target }) => [...source, ...target])];
+  const matchers = matchersOf(routing);
   return Object.entries(textMap(labels))
     .filter(([name]) => matchers.some((one) => one.name === name))
     .flatMap(([name, value]) => {

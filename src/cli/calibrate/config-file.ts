@@ -5,9 +5,7 @@ import { dirname, isAbsolute, join } from "node:path";
 import { attemptInto } from "../../base/attempt.js";
 import type { Located } from "../../base/document.js";
 import { readSource, type Source } from "../../base/read.js";
-import { type JobTargets, jobScraping } from "../../check/calibrate/job.js";
-import { jobName } from "../../prometheus/config/file.js";
-import { readJob } from "../../prometheus/config/job.js";
+import { type JobTargets, jobScraping, jobTargets } from "../../check/calibrate/job.js";
 import type { PageAddress } from "../../real/calibrate/options.js";
 import { CONFIG_NAMES } from "../../setup/config/find.js";
 import { validateConfig } from "../../setup/config/load.js";
@@ -48,17 +46,8 @@ export function openConfig(given: string | undefined, wanted?: string): OpenConf
 
 /** None if the config names no prometheus.yml. `run` tells of one that can't be read. */
 export function staticJobs({ written: { prometheus }, near }: OpenConfig): JobTargets[] {
-  const jobs = attemptInto([])(() => {
-    const file = prometheus?.file === undefined ? undefined : readPrometheus(near(prometheus.file));
-    return file?.jobs.map((node) => ({
-      name: jobName(node),
-      targets: readJob(node, file, prometheus?.version ?? 3).targets.kept.map((labels) => ({
-        address: labels.__address__ ?? "",
-        job: labels.job ?? "",
-      })),
-    }));
-  });
-  return jobs ?? [];
+  const { file, version = 3 } = prometheus ?? {};
+  return (file && attemptInto([])(() => jobTargets(readPrometheus(near(file)), version))) || [];
 }
 
 /** One server's scrape must not become another's sample. */

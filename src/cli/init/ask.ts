@@ -23,6 +23,11 @@ export type Ask = (question: Question) => Promise<UserAnswer>;
 
 export const askNobody: Ask = async ({ guess }) => ({ value: guess, isGuess: true });
 
+/** For the questions about one of several servers. */
+export function askAbout(server: string, ask: Ask): Ask {
+  return (question) => ask({ ...question, text: `${server}: ${question.text}` });
+}
+
 const UNSURE = "?";
 
 export async function confirm(

@@ -2,14 +2,20 @@ import { createInterface } from "node:readline/promises";
 import { counted } from "../../base/counted.js";
 import { printable } from "../../base/printable.js";
 import { formatProblem } from "../../base/problem.js";
+import { serverNames } from "../../setup/config/load.js";
 import { printJson } from "../output.js";
+import { showProgress } from "../reports.js";
 import { askNobody, askOn } from "./ask.js";
 import { type InitOptions, type InitResult, init } from "./init.js";
 
 export default async function initCommand(options: InitOptions & { yes?: boolean; json?: boolean }): Promise<void> {
-  const canAsk = process.stdin.isTTY && process.stderr.isTTY && !options.yes && !options.json && options.sample !== "-";
+  const readsStdin = [options.sample ?? []].flat().some((given) => /(^|=)-$/.test(given));
+  const canAsk = process.stdin.isTTY && process.stderr.isTTY && !options.yes && !options.json && !readsStdin;
+  const onProgress = (done: number, total: number): void => showProgress(done, total, "readings of Prometheus");
   const terminal = canAsk ? createInterface({ input: process.stdin, output: process.stderr }) : undefined;
-  const result = await init(options, terminal ? askOn(terminal) : askNobody).finally(() => terminal?.close());
+  const result = await init({ ...options, onProgress }, terminal ? askOn(terminal) : askNobody).finally(() =>
+    terminal?.close(),
+  );
   if (options.json) printJson(result);
   else console.log(printable(`${terminal ? "\n" : ""}${describe(result, options)}`));
 }
@@ -18,10 +24,12 @@ function describe({ findings, written, kept, guesses }: InitResult, options: Ini
   const isNew = written.includes("firedrill.yaml");
   const steps = [
     !isNew &&
-      (options.sample ?? options.rules ?? options.alertmanager) &&
+      (options.sample ?? options.rules ?? options.alertmanager ?? options.prometheus ?? options.job) &&
       "The options were not used. To start again with them, move firedrill.yaml away.",
     isNew &&
-      `${options.sample ? "No scrape shows what a metric counts" : "The metrics are assumed"}. To measure them, start your server and run mcp-firedrill calibrate URL --metrics URL.`,
+      `${(options.sample ?? options.prometheus) ? "No scrape shows what a metric counts" : "The metrics are assumed"}. To measure them, start your server and run mcp-firedrill calibrate URL --metrics URL${serverNames().length > 1 ? " --server NAME, for each" : ""}.`,
+    written.some((file) => /^firedrill\..+\./.test(file)) &&
+      "Look through the saved files before you commit them: labels and messages can name customers or hosts.",
     guesses > 0 &&
       `firedrill.yaml has ${counted(guesses, "mapping")} with \`guess: true\`. A guess earns no pass: check each that calibrate leaves, and remove its mark.`,
     "Run mcp-firedrill run, to see which faults would reach nobody.",

@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { globSync } from "tinyglobby";
+import { SAVED_MARK } from "./running/saved-file.js";
 
 export interface MonitoringFiles {
   rules: string[];
@@ -46,6 +47,7 @@ export function findMonitoringFiles(): MonitoringFiles {
     const text = textOf(file);
     const holds = (kind: keyof typeof SIGNS): boolean => SIGNS[kind].every((sign) => sign.test(text));
     if (
+      text.startsWith(SAVED_MARK) ||
       !/expr|scrape_config|rule_files|receivers|inputSchema|Deployment/.test(text) ||
       LOOKALIKES.some((sign) => sign.test(text))
     )

@@ -1,23 +1,27 @@
-import { attemptInto } from "../../base/attempt.js";
 import type { Problem } from "../../base/problem.js";
-import { readCatalog } from "../../mcp/catalog/catalog-file.js";
-import { loadRouting } from "../../prometheus/routing/load.js";
-import type { Exposition } from "../../prometheus/scrape/exposition.js";
-import { rateSchema } from "../../setup/config/world.js";
-import type { Ask } from "./ask.js";
+import type { Source } from "../../base/read.js";
+import type { RoutingConfig } from "../../prometheus/routing/config.js";
+import { type Ask, askAbout } from "./ask.js";
 import type { MonitoringFiles } from "./discover.js";
-import { comment, entry, guessMark } from "./draft.js";
-import { assumedMetrics, sampledLatency, sampledMetrics } from "./metrics-section.js";
-import { backgroundSection, findDeployment, platformSection } from "./platform-section.js";
+import { comment, entry, inline } from "./draft.js";
 import { findMentions } from "./rule-labels.js";
-import { rulesSection } from "./rules-section.js";
+import { type RulesSection, rulesSection } from "./rules-section.js";
+import type { GivenSample } from "./scrape.js";
+import { serverSections } from "./server-sections.js";
+import { isOfOthers, pairServers, type ServerClues, serverNameOf } from "./servers.js";
 import { targetSection } from "./target-section.js";
-import { urgencySection } from "./urgency-section.js";
 
-interface Draft {
-  text: string;
-  /** Why some of the files that were found are not in it. */
-  problems: Problem[];
+/** The rules and the servers, as the files or a running Prometheus have them. */
+export interface Stack {
+  rules: RulesSection;
+  servers: ServerClues[];
+  /** Those that the config names, and that are still to be written. */
+  files: Source[];
+}
+
+export interface Routes {
+  file: string;
+  routing: RoutingConfig;
 }
 
 const HEADING = [
@@ -27,40 +31,73 @@ const HEADING = [
   "format: 1",
 ];
 
-/** No file or scrape shows these: that a feature left no trace doesn't show that the server lacks it. */
-const UNSEEN = [
-  "Uncomment what is true of the server. Scenarios that can't happen to it are then left out.",
-  "features: { oauth: false, sessions: false, stdio: false }",
-  "protocols: [2025-06-18]",
-  "dependency_timeout: none  # By default it gives up on a dependency after 5s.",
-  "dependency_errors: returned  # By default a tool raises when its dependency fails.",
-].map((line) => comment(line));
+const BASELINE = [
+  comment("Known gaps, so that only what gets worse fails. `mcp-firedrill run --update-baseline` writes this file."),
+  comment("baseline: firedrill.baseline.yaml"),
+];
 
-/** The text of a firedrill.yaml for these files. */
+export async function stackInFiles(
+  found: MonitoringFiles,
+  given: { jobs: string[]; samples: GivenSample[] },
+  ask: Ask,
+  problems: Problem[],
+): Promise<Stack> {
+  const rules = rulesSection(found, problems);
+  const mentions = findMentions(rules.ruleSet);
+  const pairings = await pairServers(given.jobs, given.samples, found.prometheus, mentions, ask);
+  const servers: ServerClues[] = [];
+  for (const { job, isNamed, sample, others } of pairings) {
+    // They share one Prometheus: the one that has the first.
+    const files = [servers[0]?.target.file ?? found.prometheus].flat();
+    const selectors = mentions.filter((selector) => job === undefined || !isOfOthers(selector, job, others));
+    const clues = { files, selectors, sampled: [...(sample?.sample.keys() ?? [])], job, isNamed };
+    const target = await targetSection(
+      clues,
+      pairings.length > 1 ? askAbout(job!, ask) : ask,
+      servers[0] ? [] : problems,
+    );
+    servers.push({ job: target.job, sample, target, others: others.filter((other) => other !== target.job) });
+  }
+  return { rules, servers, files: [] };
+}
+
+/** The text of a firedrill.yaml. */
 export async function draftConfig(
   found: MonitoringFiles,
-  scrape: { path: string; sample: Exposition } | undefined,
+  routed: Routes | undefined,
+  { rules, servers }: Stack,
   ask: Ask,
-): Promise<Draft> {
-  const problems: Problem[] = [];
-  const { ruleSet, ...rules } = rulesSection(found, problems);
-  const mentions = findMentions(ruleSet);
-  const routings = found.alertmanager.map((file) => ({
-    file,
-    routing: attemptInto(problems)(() => loadRouting(file)),
-  }));
-  const routed = routings.find(({ routing }) => routing);
-  const catalog = found.catalogs.find((file) => attemptInto([])(() => readCatalog(file))?.manifest);
-
-  const sampled = [...(scrape?.sample.keys() ?? [])];
-  const target = await targetSection({ files: found.prometheus, selectors: mentions, sampled }, ask, problems);
+): Promise<string> {
+  const { target } = servers[0]!;
   const leftOut = [...rules.leftOut, ...target.leftOut, ...(routed ? [] : found.alertmanager.slice(0, 1))];
-  const deployment = findDeployment(found.deployments, target.job);
-  const sections = [
+  const shared = { found, ruleSet: rules.ruleSet, routing: routed?.routing };
+  const prometheusKey = (lines: string[]): string[] => (lines.length > 0 ? ["prometheus:", ...lines] : []);
+  const heading =
+    target.shared.length > 0
+      ? [comment("Read for intervals, targets, relabelling and what it loads. `version` is 2 or 3.")]
+      : [];
+  const own: string[][] = [];
+  if (servers.length === 1) {
+    own.push([...heading, ...prometheusKey([...target.shared, ...target.own]), ...target.lines]);
+    own.push(...(await serverSections(servers[0]!, shared, ask)));
+  } else {
+    own.push([...heading, ...prometheusKey(target.shared)], [comment("Each is tested beside the others."), "servers:"]);
+    for (const server of servers) {
+      const others = [...new Set([...(server.others ?? []), ...servers.map(({ job }) => job)])].filter(
+        (job) => job !== server.job,
+      );
+      const sections = await serverSections({ ...server, others }, shared, askAbout(server.job, ask));
+      const text = joined([[...prometheusKey(server.target.own), ...server.target.lines], ...sections]);
+      const lines = [`  ${inline(serverNameOf(server.job))}:`, text.trim().replace(/^(?=.)/gm, "    ")];
+      if (server === servers[0]) own.at(-1)!.push(...lines);
+      else own.push(lines);
+    }
+  }
+  return joined([
     HEADING,
     rules.lines,
     routed
-      ? [entry("alertmanager", routed.file, routings.length > 1 && `of ${found.alertmanager.join(", ")}`)]
+      ? [entry("alertmanager", routed.file, found.alertmanager.length > 1 && `of ${found.alertmanager.join(", ")}`)]
       : untestedRoutes(found.alertmanager[0]),
     leftOut.length > 0
       ? [
@@ -68,40 +105,16 @@ export async function draftConfig(
           entry("left_out", leftOut),
         ]
       : [],
-    target.lines,
-    await platformSection(mentions, target.job, deployment, ask),
-    [
-      comment(
-        "Your server's own tools, in place of the default fake's. `mcp-firedrill snapshot URL` writes this file.",
-      ),
-      catalog ? entry("server", catalog, "this is the server that the rules watch") : comment("server: manifest.yaml"),
-    ],
-    await trafficSection(scrape?.sample, ask),
-    backgroundSection(deployment, scrape !== undefined),
-    UNSEEN,
-    await urgencySection(
-      ruleSet.rules.filter(({ kind }) => kind === "alert"),
-      routed?.routing,
-      ask,
-    ),
-    scrape ? [comment("A real scrape: the truth about names, labels and buckets."), entry("sample", scrape.path)] : [],
-    scrape
-      ? await sampledMetrics(scrape.sample, mentions, ask)
-      : ruleSet.sources.length > 0
-        ? await assumedMetrics(mentions, ask)
-        : [],
-    [
-      comment(
-        "Known gaps, so that only what gets worse fails. `mcp-firedrill run --update-baseline` writes this file.",
-      ),
-      comment("baseline: firedrill.baseline.yaml"),
-    ],
-  ];
-  const text = sections
+    ...own,
+    BASELINE,
+  ]);
+}
+
+function joined(sections: string[][]): string {
+  return sections
     .filter((lines) => lines.length > 0)
-    .map((lines) => `${lines.join("\n")}\n`)
+    .map((lines) => `${lines.join("\n").replace(/^\n/, "")}\n`)
     .join("\n");
-  return { text, problems };
 }
 
 function untestedRoutes(broken: string | undefined): string[] {
@@ -109,18 +122,5 @@ function untestedRoutes(broken: string | undefined): string[] {
   return [
     comment(`${why}, an alert counts when it fires, and routes are not tested.`),
     comment(entry("alertmanager", broken ?? "alertmanager.yml")),
-  ];
-}
-
-async function trafficSection(sample: Exposition | undefined, ask: Ask): Promise<string[]> {
-  const check = (answer: string): string | undefined => rateSchema.safeParse(answer).error?.issues[0]?.message;
-  const rate = await ask({ text: "How many tool calls does the server get when it is well?", guess: "2/s", check });
-  const latency = sample && sampledLatency(sample);
-  return [
-    comment("The healthy load. Thresholds on counts and on latency depend on it."),
-    "traffic:",
-    ...guessMark(rate.isGuess, "  "),
-    entry("rate", rate.value, rate.isGuess && "tool calls, as 2/s or 30/m", "  "),
-    entry("latency", `${latency ?? 80}ms`, !latency && "a typical call's", "  "),
   ];
 }

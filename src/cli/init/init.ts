@@ -1,22 +1,34 @@
-import { existsSync, lstatSync } from "node:fs";
+import { existsSync } from "node:fs";
+import { attemptInto } from "../../base/attempt.js";
+import { InputError } from "../../base/problem.js";
 import type { Source } from "../../base/read.js";
 import { createText } from "../../base/write.js";
 import { monitoringProblems } from "../../check/rules/problems.js";
-import { parseExposition } from "../../prometheus/scrape/exposition.js";
+import { Redactor } from "../../mcp/probe/redact.js";
+import { type Api, ApiError } from "../../prometheus/api/request.js";
+import { loadRouting } from "../../prometheus/routing/load.js";
 import { describeProblems, type MonitoringFinding } from "../../report/findings.js";
+import { mergedFindings } from "../../report/merge.js";
 import { CONFIG_NAMES } from "../../setup/config/find.js";
-import { loadConfig } from "../../setup/config/load.js";
+import { loadConfig, serverNames } from "../../setup/config/load.js";
+import { apiOf, type SourceFlags } from "../api-options.js";
 import type { Ask } from "./ask.js";
 import { findMonitoringFiles } from "./discover.js";
 import { countGuesses } from "./draft.js";
-import { draftConfig } from "./draft-config.js";
-import { portable, takeScrape } from "./scrape.js";
+import { draftConfig, stackInFiles } from "./draft-config.js";
+import { freeName, maskWith } from "./running/saved-file.js";
+import { savedRoutes } from "./running/saved-routes.js";
+import { readStack } from "./running/stack.js";
+import { type GivenSample, isUrl, portable, takeScrape } from "./scrape.js";
+import { refuseUnfitJobs, stemOf } from "./servers.js";
 import { workflowFile } from "./workflow.js";
 
-export interface InitOptions {
-  sample?: string;
+/** `alertmanager` is a file or a URL. */
+export interface InitOptions extends SourceFlags {
+  sample?: string | string[];
+  job?: string[];
   rules?: string[];
-  alertmanager?: string;
+  onProgress?(done: number, total: number): void;
 }
 
 export interface InitResult {
@@ -31,31 +43,72 @@ export interface InitResult {
 /** Sets up the current folder. Nothing is written until every question has its answer. */
 export async function init(options: InitOptions, ask: Ask): Promise<InitResult> {
   const existing = CONFIG_NAMES.find((name) => existsSync(name));
-  const { files, problems } = existing ? { files: [], problems: [] } : await draftFiles(options, ask);
+  const problems: MonitoringFinding[] = [];
+  const files = existing ? [] : await draftFiles(options, ask, problems);
   const result: InitResult = { findings: [], written: [], kept: existing ? [existing] : [], guesses: 0 };
   for (const { file, text } of [...files, workflowFile()])
     result[createText(file, text) ? "written" : "kept"].push(file);
   const guesses = countGuesses(files.at(-1)?.text ?? "");
-  const config = loadConfig();
-  const findings = [...problems, ...describeProblems(monitoringProblems(config), config)];
-  return { ...result, findings, guesses };
+  const findingsOf = (server?: string): MonitoringFinding[] => {
+    const config = loadConfig({ server });
+    return describeProblems(monitoringProblems(config), config);
+  };
+  const names = serverNames();
+  const found =
+    names.length > 0 ? mergedFindings(new Map(names.map((name) => [name, findingsOf(name)]))) : findingsOf();
+  return { ...result, findings: [...problems, ...found], guesses };
 }
 
 /** The config comes last. */
-async function draftFiles(options: InitOptions, ask: Ask): Promise<{ files: Source[]; problems: MonitoringFinding[] }> {
-  const scrape = options.sample === undefined ? undefined : await takeScrape(options.sample);
-  const sampled = scrape && { path: scrape.path ?? freeName(), sample: parseExposition(scrape) };
+async function draftFiles(options: InitOptions, ask: Ask, problems: MonitoringFinding[]): Promise<Source[]> {
+  const redactor = new Redactor();
+  const mask = maskWith(redactor);
+  const routesFile =
+    options.alertmanager !== undefined && !isUrl(options.alertmanager) ? options.alertmanager : undefined;
+  const prometheus = await apiOf("prometheus", options, redactor);
+  const alertmanager = routesFile === undefined ? await apiOf("alertmanager", options, redactor) : undefined;
+  const samples: GivenSample[] = [];
+  for (const given of [options.sample ?? []].flat()) samples.push(await takeScrape(given));
+  const jobs = [...(options.job ?? [])];
+  for (const { job } of samples) if (job !== undefined && !jobs.includes(job)) jobs.push(job);
+  refuseUnfitJobs(jobs);
+
+  const saved = alertmanager && (await reading("--alertmanager", savedRoutes(alertmanager, mask)));
   const found = {
     ...findMonitoringFiles(),
     ...(options.rules && { rules: options.rules.map(portable), templates: [] }),
-    ...(options.alertmanager !== undefined && { alertmanager: [portable(options.alertmanager)] }),
+    ...((saved ?? routesFile) !== undefined && { alertmanager: [saved?.file ?? portable(routesFile!)] }),
   };
-  const { text, problems } = await draftConfig(found, sampled, ask);
-  const copy = scrape && !scrape.path ? [{ file: sampled!.path, text: scrape.text }] : [];
-  return { files: [...copy, { file: CONFIG_NAMES[0]!, text }], problems };
+  const [routes] = found.alertmanager.flatMap((file) => {
+    const routing = attemptInto(problems)(() => loadRouting(saved ?? file));
+    return routing ? { file, routing } : [];
+  });
+  const fromApi = (api: Api) => {
+    const { onProgress } = options;
+    return readStack({ api, found, routing: routes?.routing, jobs, samples, mask, ask, problems, onProgress });
+  };
+  const stack = prometheus
+    ? await reading("--prometheus", fromApi(prometheus)).finally(() => options.onProgress?.(1, 1))
+    : await stackInFiles(found, { jobs, samples }, ask, problems);
+
+  const copies: Source[] = [];
+  const all = stack.servers.map(({ job }) => job);
+  refuseUnfitJobs(all);
+  for (const { job, sample } of stack.servers) {
+    if (!sample || sample.path !== undefined) continue;
+    sample.path = freeName(stemOf("sample", job, all), "txt");
+    copies.push({ file: sample.path, text: sample.source.text });
+  }
+  const text = await draftConfig(found, routes, stack, ask);
+  return [...copies, ...stack.files, ...(saved ? [saved] : []), { file: CONFIG_NAMES[0]!, text }];
 }
 
-function freeName(attempt = 1): string {
-  const name = `firedrill.sample${attempt > 1 ? `-${attempt}` : ""}.txt`;
-  return lstatSync(name, { throwIfNoEntry: false }) ? freeName(attempt + 1) : name;
+function reading<T>(flag: string, answer: Promise<T>): Promise<T> {
+  return answer.catch((error) => {
+    if (!(error instanceof ApiError)) throw error;
+    throw new InputError({
+      message: `${flag} could not be read, and nothing was written: ${error.message}`,
+      next: `Check the URL and its path prefix. A token goes in ${flag}-token-env, and a tenant's header in ${flag}-header-env.`,
+    });
+  });
 }

@@ -23,11 +23,15 @@ export const isPlatformSeries = (name: string): boolean => isPlatformMetric(name
 
 const isAbout = (job: string, text: string): boolean => /mcp/i.test(text) || text.includes(job);
 
-/** The Deployment that has the job's name, or else the only one whose name suggests the server. */
-export function findDeployment(files: string[], job: string): Deployment | undefined {
+/** The Deployment that has the job's name, or else the only one whose name suggests the server and `mayBeOurs`. */
+export function findDeployment(
+  files: string[],
+  job: string,
+  mayBeOurs: (name: string) => boolean,
+): Deployment | undefined {
   const likely = files
     .flatMap((file) => attemptInto([])(() => deploymentsIn(file)) ?? [])
-    .filter(({ name }) => isAbout(job, name));
+    .filter(({ name }) => name === job || (isAbout(job, name) && mayBeOurs(name)));
   return likely.find(({ name }) => name === job) ?? (likely.length === 1 ? likely[0] : undefined);
 }
 

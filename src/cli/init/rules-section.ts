@@ -5,7 +5,7 @@ import type { RuleSet } from "../../prometheus/rules/rule-set.js";
 import type { MonitoringFiles } from "./discover.js";
 import { comment, inline } from "./draft.js";
 
-interface RulesSection {
+export interface RulesSection {
   lines: string[];
   ruleSet: RuleSet;
   /** What the chain lacks. Prometheus doesn't start with a broken rule file, so the others earn no pass without it. */

@@ -2,7 +2,9 @@
 
 import { attemptInto } from "../../base/attempt.js";
 import { parseDuration } from "../../base/duration.js";
-import type { Problem } from "../../base/problem.js";
+import { InputError, type Problem } from "../../base/problem.js";
+import { didYouMean } from "../../base/suggest.js";
+import { listed } from "../../base/words.js";
 import { loadChain } from "../../check/run/chain.js";
 import type { Metrics } from "../../model/metrics/metrics.js";
 import type { Selector } from "../../prometheus/promql/ast.js";
@@ -20,6 +22,22 @@ interface TargetClues {
   selectors: Selector[];
   /** The names of the sample's families. */
   sampled: string[];
+  /** The job that the command names, or else the one that the sample seems to be from. */
+  job?: string | undefined;
+  isNamed: boolean;
+}
+
+export interface TargetSection {
+  job: string;
+  /** The prometheus.yml, if it has the job. */
+  file?: string | undefined;
+  /** The lines under `prometheus` that hold for any server, and those that are this one's. */
+  shared: string[];
+  own: string[];
+  /** Its other keys. */
+  lines: string[];
+  /** The configs that don't load, if none does. */
+  leftOut: string[];
 }
 
 /** The server's job, as a prometheus.yml that loads has it. */
@@ -31,28 +49,21 @@ interface Scraper {
   instances: readonly string[];
 }
 
-/** `leftOut` are the configs that don't load, if none does. */
-export async function targetSection(
-  clues: TargetClues,
-  ask: Ask,
-  problems: Problem[],
-): Promise<{ lines: string[]; job: string; leftOut: string[] }> {
+export async function targetSection(clues: TargetClues, ask: Ask, problems: Problem[]): Promise<TargetSection> {
   const ours = clues.selectors.filter(({ name }) => !isPlatformSeries(name ?? ""));
   const counted = ours.filter(({ name }) => name !== "up");
   const jobInRules = commonest(counted, "job") ?? commonest(ours.filter(mentionsMcp), "job");
-  const { scraper, jobless, broken } = await findScraper(clues.files, jobInRules, ask, problems);
-  const stack = scraper ? [] : jobless ? [entry("prometheus", jobless)] : await intervalsKey(ask);
+  const { scraper, jobless, broken } = await findScraper(clues, jobInRules, ask, problems);
+  const stack = scraper || jobless ? [] : await intervalsKey(ask);
   const job =
     scraper?.job ??
+    (clues.isNamed ? { value: clues.job!, isGuess: false } : undefined) ??
     (await ask({
       text: "What is the `job` label of the server's series?",
-      guess: jobInRules ?? commonest(ours, "job") ?? "mcp-server",
+      guess: clues.job ?? jobInRules ?? commonest(ours, "job") ?? "mcp-server",
     }));
-  const pipeline = await ask({
-    text: `How do its metrics get to Prometheus? scraped: the job ${job.value} scrapes the server itself. collector: it scrapes a collector.`,
-    guess: guessPipeline([job.value, ...(scraper?.instances ?? [])], clues.sampled),
-    choices: ["scraped", "collector", "pushed"],
-  });
+  const likely = guessPipeline([job.value, ...(scraper?.instances ?? [])], clues.sampled);
+  const pipeline = await askPipeline(job.value, likely, ask);
   const isGuess = job.isGuess || pipeline.isGuess;
   const jobLines = [
     ...guessMark(isGuess, "  "),
@@ -66,22 +77,35 @@ export async function targetSection(
   );
   const extra = await labelsInRules(isRelayed ? counted : isStatic ? [] : ours, known, ask);
   const heading = comment("The labels that Prometheus gives every series of the server, and `up`.");
-  const target = scraper
-    ? [
-        comment("Read for intervals, targets, relabelling and what it loads. For Prometheus 2, add `version: 2`."),
-        "prometheus:",
-        entry("file", scraper.file, false, "  "),
-        ...jobLines,
-        ...(extra.lines.length > 0 ? ["", heading, "target:", ...guessMark(extra.isGuess, "  "), ...extra.lines] : []),
-      ]
-    : [...stack, "", heading, "target:", ...guessMark(extra.isGuess && !isGuess, "  "), ...jobLines, ...extra.lines];
-  const lines = [
-    ...target,
-    "",
+  const target = !scraper
+    ? [...stack, "", heading, "target:", ...guessMark(extra.isGuess && !isGuess, "  "), ...jobLines, ...extra.lines]
+    : extra.lines.length > 0
+      ? ["", heading, "target:", ...guessMark(extra.isGuess, "  "), ...extra.lines]
+      : [];
+  const file = scraper?.file ?? jobless;
+  return {
+    job: job.value,
+    file: scraper?.file,
+    shared: file === undefined ? [] : [entry("file", file, false, "  ")],
+    own: scraper ? jobLines : [],
+    lines: [...target, "", ...pipelineLines(pipeline)],
+    leftOut: scraper ? [] : broken,
+  };
+}
+
+export function askPipeline(job: string, guess: string, ask: Ask): Promise<UserAnswer> {
+  return ask({
+    text: `How do its metrics get to Prometheus? scraped: the job ${job} scrapes the server itself. collector: it scrapes a collector.`,
+    guess,
+    choices: ["scraped", "collector", "pushed"],
+  });
+}
+
+export function pipelineLines({ value, isGuess }: UserAnswer): string[] {
+  return [
     comment("scraped, collector or pushed. Behind a collector, or when pushed, the server has no `up` of its own."),
-    entry("pipeline", pipeline.value, pipeline.isGuess && "what the job's target really is"),
+    entry("pipeline", value, isGuess && "what the job's target really is"),
   ];
-  return { lines, job: job.value, leftOut: scraper ? [] : broken };
 }
 
 const mentionsMcp = ({ matchers }: Selector): boolean => matchers.some(({ value }) => /mcp/i.test(value));
@@ -90,7 +114,7 @@ const COLLECTOR = /otel|opentelemetry|collector|alloy|telegraf|statsd|:8889$/i;
 const PUSH_GATEWAY = /push.?gateway|:9091$/i;
 
 /** A Pushgateway is scraped in the server's place, as a collector is. */
-function guessPipeline(names: string[], sampled: string[]): string {
+export function guessPipeline(names: string[], sampled: string[]): string {
   const isRelayed =
     names.some((name) => COLLECTOR.test(name) || PUSH_GATEWAY.test(name)) ||
     sampled.some((name) => /^(otelcol_|push_time_seconds$)/.test(name));
@@ -98,13 +122,14 @@ function guessPipeline(names: string[], sampled: string[]): string {
 }
 
 async function findScraper(
-  files: string[],
+  { files, job: wanted, isNamed }: TargetClues,
   jobInRules: string | undefined,
   ask: Ask,
   problems: Problem[],
 ): Promise<{ scraper?: Scraper; jobless?: string | undefined; broken: string[] }> {
   const attempt = attemptInto(problems);
   const broken: string[] = [];
+  const otherJobs: string[] = [];
   let jobless: string | undefined;
   for (const file of files) {
     const names = attempt(() => readPrometheus(file).jobs.map(jobName))?.filter(Boolean);
@@ -112,18 +137,26 @@ async function findScraper(
       jobless ??= file;
       continue;
     }
+    if (names?.[0] && wanted !== undefined && !names.includes(wanted)) {
+      otherJobs.push(...names);
+      continue;
+    }
     const job =
       names?.[0] &&
-      (await ask({
-        text: `Which job in ${file} brings the MCP server's metrics?`,
-        guess: likeliestJob(names, jobInRules),
-        choices: names,
-      }));
+      (isNamed
+        ? { value: wanted!, isGuess: false }
+        : await ask({
+            text: `Which job in ${file} brings the MCP server's metrics?`,
+            guess: wanted ?? likeliestJob(names, jobInRules),
+            choices: names,
+          }));
     const metrics = job && attempt(() => loadsWith({ file, job: job.value }));
     if (job && metrics)
       return { scraper: { file, job, labels: Object.keys(metrics.target), instances: metrics.instances }, broken };
     broken.push(file);
   }
+  if (otherJobs.length > 0 && broken.length === 0)
+    throw new InputError({ message: `${listed(files)} has no job "${wanted}"`, next: didYouMean(wanted!, otherJobs) });
   return { jobless, broken };
 }
 

@@ -1,6 +1,7 @@
 // The `page` and `ticket` of a new firedrill.yaml.
 
 import { formatDuration } from "../../base/duration.js";
+import type { Labels } from "../../prometheus/promql/series.js";
 import type { RoutingConfig } from "../../prometheus/routing/config.js";
 import { matchReceivers } from "../../prometheus/routing/tree.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
@@ -19,7 +20,13 @@ const WORDS = {
 
 const PAGERS = /pagerduty|opsgenie|victorops|pushover|incidentio/;
 
-export async function urgencySection(alerts: Rule[], routing: RoutingConfig | undefined, ask: Ask): Promise<string[]> {
+/** `target` has the labels that the alerts are taken to keep from the server's series. */
+export async function urgencySection(
+  alerts: Rule[],
+  routing: RoutingConfig | undefined,
+  ask: Ask,
+  target: Labels,
+): Promise<string[]> {
   const label = LABELS.find((name) => alerts.some(({ labels }) => labels[name])) ?? "severity";
   const used = [...new Set(alerts.map(({ labels }) => labels[label] ?? ""))].filter(
     (value) => value && !value.includes("{{"),
@@ -43,13 +50,19 @@ export async function urgencySection(alerts: Rule[], routing: RoutingConfig | un
       `${urgency}:`,
       entry("labels", { [label]: values }, answer.isGuess && `the rules use ${used.join(", ")}`, "  "),
       entry("within", formatDuration(DEFAULT_POLICIES[urgency].within), false, "  "),
-      ...(routing ? [await receiverLine(urgency, urgent, routing, ask)] : []),
+      ...(routing ? [await receiverLine(urgency, urgent, routing, ask, target)] : []),
     );
   }
   return lines;
 }
 
-async function receiverLine(urgency: Urgency, alerts: Rule[], routing: RoutingConfig, ask: Ask): Promise<string> {
+async function receiverLine(
+  urgency: Urgency,
+  alerts: Rule[],
+  routing: RoutingConfig,
+  ask: Ask,
+  target: Labels,
+): Promise<string> {
   const { receivers } = routing;
   const ours = { service: `service-${urgency}`, workflow: `workflow-${urgency}` };
   if (receivers.has(ours.service) && receivers.has(ours.workflow)) return entry("receiver", ours, false, "  ");
@@ -58,7 +71,9 @@ async function receiverLine(urgency: Urgency, alerts: Rule[], routing: RoutingCo
   const isPager = (name: string): boolean =>
     /page|on-?call/i.test(name) || receivers.get(name)!.integrations.some(({ kind }) => PAGERS.test(kind));
   const suits = (name: string): boolean => isPager(name) === (urgency === "page");
-  const routed = alerts.flatMap(({ name, labels }) => matchReceivers(routing, { ...labels, alertname: name }));
+  const routed = alerts.flatMap(({ name, labels }) =>
+    matchReceivers(routing, { ...target, ...labels, alertname: name }),
+  );
   // Where pages go today is no proof of where they should, so a pager that gets none is still the better guess.
   const guess =
     mostFrequent(routed.filter(suits)) ??

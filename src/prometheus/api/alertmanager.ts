@@ -47,14 +47,19 @@ export function silences(api: Api): Promise<Silence[]> {
   return callApi(api, "/api/v2/silences", z.array(silence));
 }
 
-/** The config that it is running, which may differ from any file. It masks the secrets itself. */
+/** With its defaults merged in, and most of its secrets masked. */
+export async function runningConfigText(api: Api): Promise<string> {
+  const status = z.object({ config: z.object({ original: z.string() }) });
+  return (await callApi(api, "/api/v2/status", status)).config.original;
+}
+
+/** The config that it is running, which may differ from any file. */
 export async function runningRouting(
   api: Api,
   { alertmanager, routingOptions }: { alertmanager?: string | undefined; routingOptions?: RoutingOptions } = {},
 ): Promise<RoutingConfig> {
-  const { config } = await callApi(api, "/api/v2/status", z.object({ config: z.object({ original: z.string() }) }));
   return loadRouting(
-    { file: "Alertmanager's running config", text: config.original },
+    { file: "Alertmanager's running config", text: await runningConfigText(api) },
     { ...routingOptions, running: { folder: alertmanager && dirname(alertmanager) }, arePlaceholdersFilled: true },
   );
 }

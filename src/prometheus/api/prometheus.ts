@@ -10,7 +10,7 @@ export const labelSet = z
   .nullish()
   .transform((labels): Labels => labels ?? {});
 
-function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   return z
     .array(item)
     .nullable()
@@ -18,7 +18,7 @@ function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
 }
 
 /** A partial answer, which Thanos marks with a warning, could leave out the very alert that matters. */
-function whole<T>(data: z.ZodType<T>): z.ZodType<T> {
+export function whole<T>(data: z.ZodType<T>): z.ZodType<T> {
   const aboutTheQuery = z.string().startsWith("PromQL ");
   return z.object({ data, warnings: z.array(aboutTheQuery).nullish() }).transform((answer) => answer.data as T);
 }
@@ -37,6 +37,7 @@ const rule = z.object({
   name: z.string(),
   query: z.string(),
   labels: labelSet,
+  annotations: labelSet,
   /** Its `for`, in seconds, as is the next. */
   duration: z.number().optional(),
   keepFiringFor: z.number().optional(),
@@ -44,9 +45,10 @@ const rule = z.object({
   lastError: z.string().optional(),
   lastEvaluation: z.string().optional(),
 });
+const group = z.object({ name: z.string().default(""), file: z.string().optional(), limit: z.number().optional() });
 const rulesPage = whole(
   z.object({
-    groups: listOf(z.object({ interval: z.number(), rules: listOf(rule) })),
+    groups: listOf(group.extend({ interval: z.number(), rules: listOf(rule) })),
     groupNextToken: z.string().nullish(),
   }),
 );
@@ -54,7 +56,7 @@ const MOST_PAGES = 1000;
 
 export type ActiveAlert = z.output<typeof alert>;
 /** `interval` is its group's, in milliseconds. */
-export type LoadedRule = z.output<typeof rule> & { interval: number };
+export type LoadedRule = z.output<typeof rule> & { interval: number; group: z.output<typeof group> };
 
 export function activeAlerts(api: Api): Promise<ActiveAlert[]> {
   return callApi(api, "/api/v1/alerts", alerts);
@@ -65,8 +67,8 @@ export async function loadedRules(api: Api): Promise<LoadedRule[]> {
   let query: Record<string, string> = {};
   for (let pages = 0; pages < MOST_PAGES; pages++) {
     const { groups, groupNextToken } = await callApi(api, "/api/v1/rules", rulesPage, { query });
-    for (const { interval, rules } of groups)
-      for (const one of rules) loaded.push({ ...one, interval: interval * SECOND });
+    for (const { interval, rules, ...group } of groups)
+      for (const one of rules) loaded.push({ ...one, interval: interval * SECOND, group });
     if (!groupNextToken) return loaded;
     // Prometheus takes a token only with a limit.
     query = { group_limit: String(Math.max(1, groups.length)), group_next_token: groupNextToken };

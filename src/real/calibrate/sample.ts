@@ -41,7 +41,7 @@ export function restingSample({ addresses, first, last }: Pages, quiet: [Round, 
   return sample;
 }
 
-export function sampleText(sample: Exposition): string {
+export function sampleText(sample: Exposition, heading = SAMPLE_HEADING): string {
   const lines = [...sample.values()].flatMap(({ name, type, help, series }) => {
     const written = seriesText({ __name__: name }).replace(/^\{(.*)\}$/s, "$1");
     return [
@@ -50,5 +50,5 @@ export function sampleText(sample: Exposition): string {
       ...series.map((one) => `${seriesText({ __name__: one.name, ...one.labels })} ${valueText(one.value)}`),
     ];
   });
-  return `${[SAMPLE_HEADING, ...lines].join("\n")}\n`;
+  return `${[heading, ...lines].join("\n")}\n`;
 }

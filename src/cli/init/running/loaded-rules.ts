@@ -1,0 +1,153 @@
+// The rules under test are those that are loaded: the repository's files where they agree, and a copy of the rest.
+
+import { attemptInto } from "../../../base/attempt.js";
+import { counted } from "../../../base/counted.js";
+import { formatDuration, SECOND } from "../../../base/duration.js";
+import type { Source } from "../../../base/read.js";
+import type { LoadedRule } from "../../../prometheus/api/prometheus.js";
+import type { Expr } from "../../../prometheus/promql/ast.js";
+import { labelKey, withLabels } from "../../../prometheus/promql/labels.js";
+import { formatMatcher, type Matcher } from "../../../prometheus/promql/matchers.js";
+import { groupBy } from "../../../prometheus/promql/memo.js";
+import type { PrometheusMajor } from "../../../prometheus/promql/series.js";
+import { inspectRules, parseRules } from "../../../prometheus/rules/load.js";
+import type { Rule } from "../../../prometheus/rules/rule-set.js";
+import type { MonitoringFinding } from "../../../report/findings.js";
+import { comment, inline } from "../draft.js";
+import type { RulesSection } from "../rules-section.js";
+import { type Mask, savedYaml } from "./saved-file.js";
+
+interface Context {
+  major: PrometheusMajor;
+  /** For the groups that set no interval. */
+  evaluation: number;
+  mask: Mask;
+  problems: MonitoringFinding[];
+}
+
+export interface LoadedSection extends RulesSection {
+  /** The files under `rules`. */
+  paths: string[];
+  saved: Source | undefined;
+}
+
+export function loadedRulesSection(files: string[], all: LoadedRule[], context: Context): LoadedSection {
+  const { major, evaluation, problems } = context;
+  const isFailing = ({ health }: LoadedRule): boolean => health === "err";
+  for (const { name } of all.filter(isFailing))
+    problems.push({
+      alert: name,
+      message: "its last evaluation failed, so it is not tested",
+      next: "See Prometheus's rules page.",
+    });
+  const loaded = all
+    .filter((rule) => !isFailing(rule))
+    .map((rule) => ({ rule, read: attemptInto([])(() => parseRules([asFile([rule], (text) => text)], major)) }));
+  const keyed = loaded.flatMap(({ rule, read }) =>
+    read?.rules[0] ? { rule, key: keyOf(read.rules[0], evaluation) } : [],
+  );
+  const loadedKeys = new Set(keyed.map(({ key }) => key));
+
+  const taken = new Set<string>();
+  const checked = files.map((file) => {
+    const { ruleSet, problems: broken } = inspectRules([file], major);
+    const keys = ruleSet.rules.map((rule) => keyOf(rule, evaluation));
+    const missing = ruleSet.rules.filter((_, i) => !loadedKeys.has(keys[i]!));
+    problems.push(...broken, ...missing.map((rule) => notLoaded(rule, all)));
+    const why =
+      broken.length > 0 || ruleSet.groups.some(({ unevaluated }) => unevaluated.length > 0)
+        ? "It can't be read whole."
+        : missing.length > 0
+          ? `${counted(missing.length, "rule")} of it ${missing.length > 1 ? "are" : "is"} not loaded as written.`
+          : keys.some((key) => taken.has(key))
+            ? "It repeats rules of another file."
+            : undefined;
+    if (!why) for (const key of keys) taken.add(key);
+    return { file, why, sources: ruleSet.sources };
+  });
+
+  const inFiles = new Set(keyed.filter(({ key }) => taken.has(key)).map(({ rule }) => rule));
+  const rest = loaded.filter(({ rule, read }) => read && !inFiles.has(rule)).map(({ rule }) => rule);
+  const unreadable = loaded.filter(({ read }) => !read).map(({ rule }) => rule.name);
+  for (const alert of unreadable) problems.push({ alert, message: "this rule is loaded, and can't be read here" });
+  const saved = rest.length > 0 ? asFile(rest, context.mask) : undefined;
+  const used = checked.filter(({ why }) => !why);
+  const paths = [...used.map(({ file }) => file), ...(saved ? [saved.file] : [])];
+  return {
+    lines: [
+      comment("The rules that Prometheus has loaded."),
+      "rules:",
+      ...used.map(({ file }) => `  - ${inline(file)}`),
+      ...(saved ? [`  - ${saved.file}${comment("Those that no file above has.", "  ")}`] : []),
+      ...checked.flatMap(({ file, why }) => (why ? comment(`- ${inline(file)}  # ${why}`, "  ") : [])),
+    ],
+    ruleSet: parseRules([...used.flatMap(({ sources }) => sources), ...(saved ? [saved] : [])], major),
+    leftOut: unreadable.map((name) => `the loaded rule ${name}`),
+    paths,
+    saved,
+  };
+}
+
+function notLoaded({ name, kind, node }: Rule, loaded: LoadedRule[]): MonitoringFinding {
+  const hasNamesake = loaded.some((rule) => rule.name === name);
+  return {
+    ...node.placeOf([kind]),
+    alert: name,
+    message: hasNamesake
+      ? "Prometheus doesn't run this rule as it is written here"
+      : "Prometheus has not loaded this rule",
+    next: "Only what is loaded is tested. Once this file is deployed, name it under `rules`.",
+  };
+}
+
+/** The API prints a rule anew, so two are compared by what they mean. */
+function keyOf(rule: Rule, evaluation: number): string {
+  const { kind, name, expr, holdFor, keepFiringFor, labels, annotations, group } = rule;
+  const texts = [labels, annotations].map((map) => labelKey(withLabels({}, map)));
+  return JSON.stringify([
+    kind,
+    name,
+    meaningOf(expr),
+    holdFor,
+    keepFiringFor,
+    texts,
+    group.interval || evaluation,
+    group.limit,
+  ]);
+}
+
+function meaningOf(expr: Expr): string {
+  return JSON.stringify(expr, (key, value) => {
+    if (key === "from" || key === "to") return undefined;
+    if (key === "matchers") return (value as Matcher[]).map(formatMatcher).sort();
+    if (key === "names" || key === "include") return (value as string[]).toSorted();
+    return typeof value === "number" ? String(value) : value;
+  });
+}
+
+function asFile(rules: LoadedRule[], mask: Mask): Source {
+  const masked = (map: Readonly<Record<string, string>>): object | undefined =>
+    Object.keys(map).length > 0
+      ? Object.fromEntries(Object.entries(map).map(([name, text]) => [name, mask(text)]))
+      : undefined;
+  const duration = (seconds = 0): string | undefined => (seconds > 0 ? formatDuration(seconds * SECOND) : undefined);
+  const groups = [...groupBy(rules, ({ group }) => JSON.stringify(group)).values()].map((own, i, all) => {
+    const { group, interval } = own[0]!;
+    // Groups of different files may share a name.
+    const isRepeated = all.slice(0, i).some(([other]) => other!.group.name === group.name);
+    return {
+      name: isRepeated || !group.name ? `${group.name}-${i + 1}` : group.name,
+      interval: formatDuration(interval),
+      limit: group.limit ? String(group.limit) : undefined,
+      rules: own.map((rule) => ({
+        [rule.type === "alerting" ? "alert" : "record"]: rule.name,
+        expr: rule.query,
+        for: duration(rule.duration),
+        keep_firing_for: duration(rule.keepFiringFor),
+        labels: masked(rule.labels),
+        annotations: masked(rule.annotations),
+      })),
+    };
+  });
+  return savedYaml("rules", ["from the rules that Prometheus had loaded."], { groups });
+}

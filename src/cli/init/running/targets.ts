@@ -1,0 +1,114 @@
+// One job's targets, as a running Prometheus has them.
+
+import { formatDuration, HOUR, parseDuration, SECOND } from "../../../base/duration.js";
+import { LIMITS } from "../../../base/limits.js";
+import { InputError } from "../../../base/problem.js";
+import { activeTargets, instantQuery, type RunningPrometheus, sampleTimes } from "../../../prometheus/api/inventory.js";
+import type { Api } from "../../../prometheus/api/request.js";
+import { jobName } from "../../../prometheus/config/file.js";
+import { items } from "../../../prometheus/files/fields.js";
+import type { Yaml } from "../../../prometheus/files/yaml.js";
+import { dropLabels, formatLabels, labelKey, labelValue } from "../../../prometheus/promql/labels.js";
+import type { Matcher } from "../../../prometheus/promql/matchers.js";
+import { groupBy } from "../../../prometheus/promql/memo.js";
+import type { Labels } from "../../../prometheus/promql/series.js";
+
+/** Replicas that the rules and routes treat alike. */
+export interface Replicas {
+  /** Without `instance`. */
+  labels: Labels;
+  instances: string[];
+}
+
+export interface RunningJob {
+  job: string;
+  /** The largest first. */
+  groups: Replicas[];
+  /** All the labels of one target of the first group, which is up. */
+  sampled: Labels;
+  hasUp: boolean;
+  /** Where each instance is scraped, if the API tells. */
+  addresses: Map<string, string>;
+  /** Its job in the running config, if there is just one and it is shown. */
+  pool: Yaml | undefined;
+  isDiscovered: boolean;
+  /** Undefined if it has too few samples to tell. */
+  interval: number | undefined;
+  /** How far back the sampled target's history goes, up to an hour, and in how many samples. */
+  history: { span: number; scrapes: number };
+}
+
+/** `matchers` are those of the rules and routes. */
+export async function readJob(
+  api: Api,
+  job: string,
+  prometheus: RunningPrometheus | undefined,
+  matchers: readonly Matcher[],
+): Promise<RunningJob> {
+  const selector = formatLabels({ job });
+  const [{ value: count } = { value: 0 }] = await instantQuery(api, `count(up${selector})`);
+  if (count > LIMITS.jobTargets)
+    throw new InputError({
+      message: `the job "${job}" has ${count} targets, which is more than the limit of ${LIMITS.jobTargets}`,
+      next: "It seems to scrape more than one server. Run init with --sample, and give the server's labels under `target`.",
+    });
+  const ups = await instantQuery(api, `up${selector}`);
+  const found = ups.length > 0 ? ups : await instantQuery(api, `count by (job, instance) (${selector})`);
+  const targets = found.map(({ labels, value }) => ({ labels: dropLabels(labels, ["__name__"]), isUp: value > 0 }));
+  const alike = [...groupBy(targets, ({ labels }) => treatmentOf(labels, matchers)).values()]
+    .filter((some) => some.some(({ isUp }) => isUp))
+    .sort((a, b) => b.length - a.length);
+  if (alike.length === 0)
+    throw new InputError({
+      message: targets.length > 0 ? `every target of the job "${job}" is down` : `the job "${job}" has no series now`,
+      next: "Prometheus has nothing of the server to read. Mend the scrape, and run init again.",
+    });
+  const sampled = alike[0]!.find(({ isUp }) => isUp)!.labels;
+
+  const pools = prometheus ? items(prometheus.config.at("scrape_configs")) : [];
+  const ofJob = async (pool?: string) => (await activeTargets(api, pool)).filter(({ labels }) => labels.job === job);
+  const named = ups.length > 0 && pools.some((one) => jobName(one) === job) ? await ofJob(job) : [];
+  const active = named.length >= ups.length ? named : await ofJob();
+  const poolNames = new Set(active.map(({ scrapePool }) => scrapePool));
+  const times = ups.length > 0 ? await sampleTimes(api, `up${formatLabels(sampled)}[${formatDuration(HOUR)}]`) : [];
+  const stated = active.flatMap(({ scrapeInterval = "" }) => parseDuration(scrapeInterval) ?? []);
+  return {
+    job,
+    groups: alike.map((some) =>
+      replicasOf(
+        some.map(({ labels }) => labels),
+        matchers,
+      ),
+    ),
+    sampled,
+    hasUp: ups.length > 0,
+    addresses: new Map(active.map(({ labels, scrapeUrl }) => [labels.instance!, URL.parse(scrapeUrl)?.host ?? ""])),
+    pool: poolNames.size === 1 ? pools.find((one) => poolNames.has(jobName(one))) : undefined,
+    isDiscovered:
+      active.length === 0 ||
+      active.some(({ discoveredLabels }) => Object.keys(discoveredLabels).some((name) => name.startsWith("__meta_"))),
+    interval: stated.length > 0 ? Math.max(...stated) : usualStep(times),
+    history: { span: (times.at(-1) ?? 0) - (times[0] ?? 0), scrapes: times.length },
+  };
+}
+
+function treatmentOf(labels: Labels, matchers: readonly Matcher[]): string {
+  return matchers.map(({ name, test }) => (name === "instance" ? "" : Number(test(labelValue(labels, name))))).join();
+}
+
+/** A label that differs among them, as `pod` does, is kept only if a matcher needs it. It then has the first one's value. */
+function replicasOf(all: Labels[], matchers: readonly Matcher[]): Replicas {
+  const isKept = ([name, value]: [string, string]): boolean =>
+    name !== "instance" && (all.every((one) => one[name] === value) || matchers.some((one) => one.name === name));
+  const [first] = all.toSorted((a, b) => labelKey(a).localeCompare(labelKey(b)));
+  return {
+    labels: Object.fromEntries(Object.entries(first!).filter(isKept)),
+    instances: [...new Set(all.map(({ instance = "" }) => instance))].sort(),
+  };
+}
+
+/** The median, to the second. */
+function usualStep(times: number[]): number | undefined {
+  const steps = times.slice(1).map((time, i) => time - times[i]!);
+  return steps.length < 3 ? undefined : Math.round(steps.sort((a, b) => a - b)[steps.length >> 1]! / SECOND) * SECOND;
+}
