@@ -7,6 +7,8 @@ const REAL_CLOCK = [
   "test/lab/fix.slow.test.ts",
   "test/real/drill/*.slow.test.ts",
   "test/lab/game-day.slow.test.ts",
+  "test/lab/from-stack.slow.test.ts",
+  "test/cli/init/running.slow.test.ts",
   "test/cli/calibrate/*.slow.test.ts",
   "test/real/live/{backend,exporters}.slow.test.ts",
   "test/real/proxy/faults.slow.test.ts",

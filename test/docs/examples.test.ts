@@ -22,7 +22,7 @@ const LOADERS = [
   // Other programs' files, or a part of one.
   [["apiVersion", "services", "jobs", "steps", "firedrill", "receivers", "scrape_configs"], () => {}],
   [["groups"], loadAs("rule file")],
-  [["servers"], loadAs("monitor config")],
+  [["vantage"], loadAs("monitor config")],
   [["gaps", "detection"], loadAs("baseline")],
   [["owners", "digests"], loadAs("manifest")],
   [["observedAt"], loadAs("evidence")],

@@ -4,6 +4,7 @@ import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { folderWith, ROOT } from "../support/cli.js";
+import { alert, errorsOf, twoServers } from "../support/two-servers.js";
 
 const VITEST = join(ROOT, "node_modules/vitest/vitest.mjs");
 const ENV = { PATH: process.env.PATH, NO_COLOR: "1" };
@@ -121,4 +122,14 @@ test("watch mode reruns after a change to a rule, the config or the scenarios, a
   expect(mended).not.toContain("other");
   expect(await after("firedrill.yaml", CONFIG.replace("{", "{page: {within: 30m}, "))).toContain("Tests  1 passed");
   expect(await after("drills/new.yaml", drill("token-expired"))).toContain("Tests  2 passed");
+});
+
+test("each server of the config has a suite", async () => {
+  const app = project({
+    ...twoServers({ rules: [alert("Errors", errorsOf("by (job)", 'job="orders"'))] }),
+    "a.test.js": suite(`{ scenarios: ["cases/errors.yaml"] }`),
+  });
+  const { code, output } = await vitest(app);
+  expect(code).toBe(1);
+  expect(output).toMatch(/FAIL .*firedrill billing > errors[\s\S]*1 failed \| 1 passed/);
 });

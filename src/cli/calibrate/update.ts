@@ -154,8 +154,10 @@ function settleJob(editor: YamlEditor, config: OpenConfig, { plan, families, isL
   const { prometheus, target = {}, pipeline = "scraped" } = config.written;
   // The mark stands for `pipeline` too, and a page that is late may be a collector's.
   if (server && !isLate && pipeline === "scraped") {
-    // A mark that all servers share is about more than this one's job.
-    if (prometheus?.guess && editor.get(["prometheus", "guess"]) !== undefined) {
+    // Among several servers, another job may be another's, and a mark that they share is about more than this one.
+    const isOwn =
+      config.server === undefined || (prometheus?.job === server.name && editor.get(["prometheus", "guess"]));
+    if (prometheus?.guess && isOwn) {
       editor.set(["prometheus", "job"], server.name);
       editor.confirm(["prometheus"]);
       editor.confirm(["pipeline"]);

@@ -11,7 +11,6 @@ import type { Labels } from "../../prometheus/promql/series.js";
 import { namesIn } from "../../prometheus/scrape/exposition.js";
 import { readPrometheus } from "../../setup/config/prometheus.js";
 import type { Ask } from "./ask.js";
-import { guessLayer } from "./guess-metric.js";
 import { isPlatformSeries } from "./platform-section.js";
 import type { Rates } from "./running/rates.js";
 import type { GivenSample } from "./scrape.js";
@@ -37,8 +36,9 @@ export interface Pairing {
   others: string[];
 }
 
-export const hasServersName = (job: string): boolean =>
-  /mcp/i.test(job) && !/monitor|agent|client|probe|blackbox|exporter|redis|postgres|mysql|[-_]db\b/i.test(job);
+const NO_SERVER = /monitor|agent|client|probe|blackbox|exporter|redis|postgres|mysql|[-_]db\b/i;
+
+export const hasServersName = (job: string): boolean => /mcp/i.test(job) && !NO_SERVER.test(job);
 
 /** Its key under `servers`. */
 export const serverNameOf = (job: string): string => job.replace(/[^\w-]+/g, "-").replace(/^[_-]+/, "") || "server";
@@ -111,8 +111,7 @@ export async function pairServers(
   const scraperOf = ({ url }: GivenSample): string | undefined =>
     url === undefined ? undefined : jobScraping([url], scraping, [])?.name;
   const isServers = (job: string): boolean =>
-    hasServersName(job) ||
-    namesReadOf(job, selectors).some((name) => /tool|mcp/i.test(name) && guessLayer(name, new Map()) === "handler");
+    hasServersName(job) || (!NO_SERVER.test(job) && namesReadOf(job, selectors).some((name) => /tool|mcp/i.test(name)));
   const inRules = selectors.flatMap(({ matchers }) =>
     matchers.flatMap(({ name, op, value }) => (name === "job" && op === "=" ? value : [])),
   );

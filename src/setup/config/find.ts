@@ -66,6 +66,14 @@ export function withHarmlessBlanksFilled(config: Located): Located {
     const next = "Name your `rules` in it, or delete it and run `mcp-firedrill init`.";
     throw new InputError({ ...placeOf([]), message: "this config is empty", next });
   }
-  const filled = entries.map(([key, inner]) => [key, inner ?? MAY_BE_BLANK.get(key) ?? null]);
-  return { ...config, value: Object.fromEntries(filled) };
+  const top = filled(value) as Record<string, unknown>;
+  return { ...config, value: top.servers ? { ...top, servers: mapValues(top.servers, filled) } : top };
+}
+
+const filled = (keys: unknown): unknown => mapValues(keys, (inner, key) => inner ?? MAY_BE_BLANK.get(key) ?? null);
+
+/** Anything but a mapping stays as it is, for the schema to refuse. */
+function mapValues(value: unknown, change: (inner: unknown, key: string) => unknown): unknown {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, change(inner, key)]));
 }

@@ -88,7 +88,7 @@ export function readScrapeJob(
   };
 }
 
-function commonLabels([first = {}, ...others]: Labels[]): Labels {
+export function commonLabels([first = {}, ...others]: Labels[]): Labels {
   return Object.fromEntries(
     Object.entries(first).filter(([name, value]) => others.every((one) => one[name] === value)),
   );

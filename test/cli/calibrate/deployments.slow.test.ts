@@ -232,3 +232,25 @@ describe.concurrent("calibrate", () => {
     expect(changed.stdout).toContain("calls_total: of 8 calls that raised an error");
   });
 });
+
+test("of several servers, it updates the one that is named, in files of its own", async () => {
+  const traffic = (family) => `traffic: { rate: 1/s, guess: true, counted_by: ${family} }`;
+  const servers = `servers:
+  a: { target: { job: a }, ${traffic("calls_total")}, metrics: {} }
+  b: { target: { job: b }, ${traffic("requests_total")}, metrics: {} }\n`;
+  const [us, server] = [team(BARE + servers), await shop()];
+  const before = us.config().servers;
+  expect((await us.calibrate(server, ...ALL_CALLS)).stderr).toContain("--server a");
+  await us.calibrate(server, ...ALL_CALLS, "--server", "a");
+  expect(us.config().servers).toEqual({
+    a: expect.objectContaining({
+      sample: "firedrill.a.scrape.txt",
+      server: "firedrill.a.manifest.yaml",
+      traffic: { rate: "1/s", counted_by: "calls_total" },
+    }),
+    b: before.b,
+  });
+  // A count of HTTP requests is no count of tool calls.
+  await us.calibrate(server, ...ALL_CALLS, "--server", "b");
+  expect(us.config().servers.b).toMatchObject({ sample: "firedrill.b.scrape.txt", traffic: { guess: true } });
+});

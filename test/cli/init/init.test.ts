@@ -158,7 +158,7 @@ test.each([{}, { sample: "metrics.txt" }])("a count of failed health checks is d
 
 test("a prometheus.yml with no job is still in the chain", async () => {
   const { config } = await initIn({ "a.yml": RULES, "p.yml": "rule_files: [a.yml]" }, {});
-  expect(config).toMatchObject({ prometheus: "p.yml", target: { job: "shop", guess: true } });
+  expect(config).toMatchObject({ prometheus: { file: "p.yml" }, target: { job: "shop", guess: true } });
 });
 
 test("the server's Deployment gives its name and its health checks", async () => {
@@ -203,8 +203,8 @@ test("files that don't load are findings, and the rest is still set up", async (
     "chart/templates/rules.yaml": `${RULES}{{ .Values.more }}`,
   });
   expect(findings.map(({ file }) => file)).toEqual([
-    "chart/templates/rules.yaml",
     "ops/am.yaml",
+    "chart/templates/rules.yaml",
     "ops/prometheus.yml",
     "ops/my alerts.yml",
   ]);

@@ -9,7 +9,7 @@ import type { Expr } from "../../../prometheus/promql/ast.js";
 import { labelKey, withLabels } from "../../../prometheus/promql/labels.js";
 import { formatMatcher, type Matcher } from "../../../prometheus/promql/matchers.js";
 import { groupBy } from "../../../prometheus/promql/memo.js";
-import type { PrometheusMajor } from "../../../prometheus/promql/series.js";
+import type { Labels, PrometheusMajor } from "../../../prometheus/promql/series.js";
 import { inspectRules, parseRules } from "../../../prometheus/rules/load.js";
 import type { Rule } from "../../../prometheus/rules/rule-set.js";
 import type { MonitoringFinding } from "../../../report/findings.js";
@@ -21,6 +21,8 @@ interface Context {
   major: PrometheusMajor;
   /** For the groups that set no interval. */
   evaluation: number;
+  /** The labels that the API may add to those of every rule. */
+  added: Labels;
   mask: Mask;
   problems: MonitoringFinding[];
 }
@@ -32,7 +34,7 @@ export interface LoadedSection extends RulesSection {
 }
 
 export function loadedRulesSection(files: string[], all: LoadedRule[], context: Context): LoadedSection {
-  const { major, evaluation, problems } = context;
+  const { major, evaluation, added, problems } = context;
   const isFailing = ({ health }: LoadedRule): boolean => health === "err";
   for (const { name } of all.filter(isFailing))
     problems.push({
@@ -51,7 +53,7 @@ export function loadedRulesSection(files: string[], all: LoadedRule[], context: 
   const taken = new Set<string>();
   const checked = files.map((file) => {
     const { ruleSet, problems: broken } = inspectRules([file], major);
-    const keys = ruleSet.rules.map((rule) => keyOf(rule, evaluation));
+    const keys = ruleSet.rules.map((rule) => keyOf({ ...rule, labels: { ...added, ...rule.labels } }, evaluation));
     const missing = ruleSet.rules.filter((_, i) => !loadedKeys.has(keys[i]!));
     problems.push(...broken, ...missing.map((rule) => notLoaded(rule, all)));
     const why =
@@ -78,7 +80,7 @@ export function loadedRulesSection(files: string[], all: LoadedRule[], context: 
       comment("The rules that Prometheus has loaded."),
       "rules:",
       ...used.map(({ file }) => `  - ${inline(file)}`),
-      ...(saved ? [`  - ${saved.file}${comment("Those that no file above has.", "  ")}`] : []),
+      ...(saved ? [`  - ${saved.file}${comment("Those that no file of the repository has.", "  ")}`] : []),
       ...checked.flatMap(({ file, why }) => (why ? comment(`- ${inline(file)}  # ${why}`, "  ") : [])),
     ],
     ruleSet: parseRules([...used.flatMap(({ sources }) => sources), ...(saved ? [saved] : [])], major),
@@ -126,7 +128,7 @@ function meaningOf(expr: Expr): string {
 }
 
 function asFile(rules: LoadedRule[], mask: Mask): Source {
-  const masked = (map: Readonly<Record<string, string>>): object | undefined =>
+  const masked = (map: Labels): object | undefined =>
     Object.keys(map).length > 0
       ? Object.fromEntries(Object.entries(map).map(([name, text]) => [name, mask(text)]))
       : undefined;

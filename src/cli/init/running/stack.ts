@@ -9,9 +9,11 @@ import { type LoadedRule, loadedRules } from "../../../prometheus/api/prometheus
 import type { Api } from "../../../prometheus/api/request.js";
 import { durationField } from "../../../prometheus/files/fields.js";
 import type { RoutingConfig } from "../../../prometheus/routing/config.js";
+import { inspectRules } from "../../../prometheus/rules/load.js";
 import { namesIn } from "../../../prometheus/scrape/exposition.js";
 import type { MonitoringFinding } from "../../../report/findings.js";
 import { INTERVAL_RANGE, isInterval } from "../../../setup/config/keys.js";
+import { commonLabels } from "../../../setup/config/prometheus.js";
 import { MOST_REPLICAS } from "../../../setup/config/world.js";
 import type { Ask, UserAnswer } from "../ask.js";
 import type { MonitoringFiles } from "../discover.js";
@@ -59,10 +61,13 @@ export async function readStack(reading: Reading): Promise<Stack> {
   const prometheus = await step(runningPrometheus(api));
   const loaded = (await step(prometheus ? loadedRules(api) : ifOffered(loadedRules(api)))) ?? [];
   const major = prometheus?.major ?? 3;
-  const evaluation = evaluationOf(prometheus, loaded);
+  const evaluation = evaluationOf(prometheus, loaded, found.rules);
+  // Thanos shows every rule with its Prometheus's external labels.
+  const added = prometheus ? {} : commonLabels(loaded.map(({ labels }) => labels));
   const section = loadedRulesSection(loaded.length > 0 ? found.rules : [], loaded, {
     major,
     evaluation,
+    added,
     mask,
     problems,
   });
@@ -138,9 +143,12 @@ export async function readStack(reading: Reading): Promise<Stack> {
   return { rules: { ...rules, leftOut }, servers, files };
 }
 
-function evaluationOf(prometheus: RunningPrometheus | undefined, loaded: LoadedRule[]): number {
-  const usual = Number(mostFrequent(loaded.map(({ interval }) => String(interval))));
-  return (prometheus && durationField(prometheus.config.at("global", "evaluation_interval"))) || usual || MINUTE;
+/** A relative shows it only in the groups that set no interval. */
+function evaluationOf(prometheus: RunningPrometheus | undefined, loaded: LoadedRule[], files: string[]): number {
+  if (prometheus) return durationField(prometheus.config.at("global", "evaluation_interval"))!;
+  const { rules } = inspectRules(files, 3).ruleSet;
+  const plain = loaded.filter(({ name }) => rules.some((rule) => rule.name === name && !rule.group.interval));
+  return Number(mostFrequent((plain.length > 0 ? plain : loaded).map(({ interval }) => String(interval)))) || MINUTE;
 }
 
 function sampleOf(
