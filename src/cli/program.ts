@@ -62,7 +62,9 @@ withApi(
   "save the routes of this Alertmanager; or a file, in place of the one that it finds",
   "url|file",
 );
-init.action(lazy(() => import("./init/command.js")));
+init
+  .option("--target <label=value...>", "the labels of the server's targets, if its job scrapes others too")
+  .action(lazy(() => import("./init/command.js")));
 
 function withApi(command: Command, source: string, about: string, value = "url"): void {
   command

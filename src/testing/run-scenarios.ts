@@ -105,9 +105,7 @@ export async function runScenarios(options: CheckOptions = {}, steering: Steerin
     addRemedies(results, advised);
     notes.unshift(...adviceNotes(advised));
   } else if (hasOthers && !config.usesReferenceRules && status === "fail")
-    notes.push(
-      `\`mcp-firedrill fix --server ${config.serverName}\` finds the edits that close its gaps, and tries them.`,
-    );
+    notes.push("`mcp-firedrill fix --server NAME` finds the edits that close a server's gaps, and tries them.");
   else if (mayAdvise && results.some((result) => result.status === "fail"))
     notes.push("`mcp-firedrill fix` finds the edits that close these gaps, and tries them.");
   return {

@@ -84,6 +84,18 @@ test("a rule about another server is no finding", () => {
 });
 
 test.each([
+  [errorsOf(""), 1],
+  ["absent(calls_total)", 1],
+  [errorsOf("without (status)"), 0],
+  [errorsOf("", 'job="billing"'), 0],
+])("%s gives %i finding that it adds the servers up", (expr, count) => {
+  const messages = monitoringProblems(load({ rules: [alert("A", expr)] })).map(({ problem }) => problem.message);
+  expect(messages).toEqual(
+    Array(count).fill(expect.stringContaining("A reads the series of billing and orders as one")),
+  );
+});
+
+test.each([
   [[], 1],
   [["severity"], 1],
   [["job"], 0],

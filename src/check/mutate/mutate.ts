@@ -21,7 +21,16 @@ import { ruleMutations } from "./rules.js";
 export interface MutateOptions
   extends Pick<
     CheckOptions,
-    "scenarios" | "config" | "server" | "rules" | "alertmanager" | "prometheus" | "seed" | "baseline" | "cache" | "onProgress"
+    | "scenarios"
+    | "config"
+    | "server"
+    | "rules"
+    | "alertmanager"
+    | "prometheus"
+    | "seed"
+    | "baseline"
+    | "cache"
+    | "onProgress"
   > {
   /** In percent. */
   minScore?: number;

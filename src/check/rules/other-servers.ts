@@ -7,6 +7,7 @@ import type { OtherServer } from "../../model/metrics/metrics.js";
 import { shapesSelected } from "../../model/metrics/scope.js";
 import { descendants, type Expr, type Grouping } from "../../prometheus/promql/ast.js";
 import { labelKey } from "../../prometheus/promql/labels.js";
+import { groupBy } from "../../prometheus/promql/memo.js";
 import type { Inhibition, RoutingConfig } from "../../prometheus/routing/config.js";
 import { rulesReadBy } from "../../prometheus/rules/dependencies.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
@@ -31,9 +32,8 @@ export function withOthersInhibitors(
   return { ...scope, alerts, evaluated: [...new Set([...scope.evaluated, ...read])] };
 }
 
-/** Our alerts whose outcome may depend on this server's series. */
-export function rulesMixing(other: OtherServer, scope: RuleScope, ruleSet: RuleSet): Rule[] {
-  const names = namesOf(other);
+/** Our alerts whose outcome may depend on this server's series, as they keep none of the labels `names`. */
+export function rulesMixing(other: OtherServer, scope: RuleScope, ruleSet: RuleSet, names = namesOf(other)): Rule[] {
   const drops = ({ keep, names: named }: Grouping): boolean => names.every((name) => named.includes(name) !== keep);
   const mixes = (part: Expr): boolean =>
     (part.kind === "aggregation" && (drops(part.grouping) || /^(top|bottom|limit)/.test(part.op))) ||
@@ -96,4 +96,18 @@ export function crossInhibitionProblems(config: Config, ruleSet: RuleSet, routin
       next: `Add ${namesOf(others[0]!)[0]} to \`equal\`, and keep that label in both alerts.`,
     };
   });
+}
+
+/** They say why a fault goes unseen beside a healthy server. */
+export function mixingProblems(config: Config, ruleSet: RuleSet): Problem[] {
+  if (config.others.length === 0) return [];
+  const scope = scopeRules(ruleSet, config);
+  const found = config.others.flatMap((other) =>
+    rulesMixing(other, scope, ruleSet, [...namesOf(other), ...config.serverLabels]).map((rule) => ({ rule, other })),
+  );
+  return [...groupBy(found, ({ rule }) => rule)].map(([{ name, node }, mixed]) => ({
+    ...node.placeOf(["expr"]),
+    message: `${name} reads the series of ${listed([config.serverName!, ...mixed.map(({ other }) => other.serverName)].sort())} as one, so a healthy server can hide another's fault`,
+    next: `Keep the label ${namesOf(mixed[0]!.other)[0]} throughout, or select one server.`,
+  }));
 }

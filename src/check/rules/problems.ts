@@ -8,7 +8,7 @@ import { type Chain, inspectChain } from "../run/chain.js";
 import { bucketProblems } from "./buckets.js";
 import { dilutionProblems } from "./dilution.js";
 import { nativeReads } from "./native.js";
-import { crossInhibitionProblems } from "./other-servers.js";
+import { crossInhibitionProblems, mixingProblems } from "./other-servers.js";
 import type { ExprProblem, RuleProblem, WiringProblem } from "./problem.js";
 import { selectorProblems } from "./selectors.js";
 import { windowProblems } from "./windows.js";
@@ -27,6 +27,7 @@ export function monitoringProblems(config: Config, loaded?: Chain): MonitoringPr
     ...stackProblems.map(({ problem }) => inFile(problem)),
     ...wiringProblems(ruleSet, config, stackProblems),
     ...ruleProblems(ruleSet, config),
+    ...mixingProblems(config, ruleSet).map(inFile),
     ...(routing ? routingFindings(routing, Date.now()).map(inFile) : []),
     ...(routing ? crossInhibitionProblems(config, ruleSet, routing).map(inFile) : []),
   ];

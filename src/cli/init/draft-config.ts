@@ -7,8 +7,8 @@ import { comment, entry, inline } from "./draft.js";
 import { findMentions } from "./rule-labels.js";
 import { type RulesSection, rulesSection } from "./rules-section.js";
 import type { GivenSample } from "./scrape.js";
-import { serverSections } from "./server-sections.js";
-import { isOfOthers, pairServers, type ServerClues, serverNameOf } from "./servers.js";
+import { type ServerClues, serverSections } from "./server-sections.js";
+import { isOfOthers, pairServers, serverNameOf } from "./servers.js";
 import { targetSection } from "./target-section.js";
 
 /** The rules and the servers, as the files or a running Prometheus have them. */

@@ -6,6 +6,7 @@ import { createText } from "../../base/write.js";
 import { monitoringProblems } from "../../check/rules/problems.js";
 import { Redactor } from "../../mcp/probe/redact.js";
 import { type Api, ApiError } from "../../prometheus/api/request.js";
+import type { Labels } from "../../prometheus/promql/series.js";
 import { loadRouting } from "../../prometheus/routing/load.js";
 import { describeProblems, type MonitoringFinding } from "../../report/findings.js";
 import { mergedFindings } from "../../report/merge.js";
@@ -27,6 +28,7 @@ import { workflowFile } from "./workflow.js";
 export interface InitOptions extends SourceFlags {
   sample?: string | string[];
   job?: string[];
+  target?: string[];
   rules?: string[];
   onProgress?(done: number, total: number): void;
 }
@@ -72,6 +74,7 @@ async function draftFiles(options: InitOptions, ask: Ask, problems: MonitoringFi
   const jobs = [...(options.job ?? [])];
   for (const { job } of samples) if (job !== undefined && !jobs.includes(job)) jobs.push(job);
   refuseUnfitJobs(jobs);
+  const target = targetLabels(options);
 
   const saved = alertmanager && (await reading("--alertmanager", savedRoutes(alertmanager, mask)));
   const found = {
@@ -85,10 +88,10 @@ async function draftFiles(options: InitOptions, ask: Ask, problems: MonitoringFi
   });
   const fromApi = (api: Api) => {
     const { onProgress } = options;
-    return readStack({ api, found, routing: routes?.routing, jobs, samples, mask, ask, problems, onProgress });
+    return readStack({ api, found, routing: routes?.routing, jobs, target, samples, mask, ask, problems, onProgress });
   };
   const stack = prometheus
-    ? await reading("--prometheus", fromApi(prometheus)).finally(() => options.onProgress?.(1, 1))
+    ? await reading("--prometheus", fromApi(prometheus))
     : await stackInFiles(found, { jobs, samples }, ask, problems);
 
   const copies: Source[] = [];
@@ -101,6 +104,23 @@ async function draftFiles(options: InitOptions, ask: Ask, problems: MonitoringFi
   }
   const text = await draftConfig(found, routes, stack, ask);
   return [...copies, ...stack.files, ...(saved ? [saved] : []), { file: CONFIG_NAMES[0]!, text }];
+}
+
+function targetLabels({ target = [], prometheus }: InitOptions): Labels {
+  if (target.length > 0 && prometheus === undefined)
+    throw new InputError({
+      message: "--target needs --prometheus",
+      next: "Without it, write `target` in firedrill.yaml.",
+    });
+  const pairs = target.map((text) => {
+    const [, name, value] = /^([a-z]\w*)=(.+)$/is.exec(text) ?? [];
+    if (name) return [name, value];
+    throw new InputError({
+      message: `--target cannot be "${text}"`,
+      next: "Give a label and its value, such as namespace=shop.",
+    });
+  });
+  return Object.fromEntries(pairs);
 }
 
 function reading<T>(flag: string, answer: Promise<T>): Promise<T> {

@@ -2,6 +2,7 @@
 
 import { attemptInto } from "../../base/attempt.js";
 import { readCatalog } from "../../mcp/catalog/catalog-file.js";
+import type { Labels } from "../../prometheus/promql/series.js";
 import type { RoutingConfig } from "../../prometheus/routing/config.js";
 import { scrapedSelectors } from "../../prometheus/rules/dependencies.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
@@ -12,9 +13,23 @@ import { comment, entry, guessMark } from "./draft.js";
 import { assumedMetrics, sampledLatency, sampledMetrics } from "./metrics-section.js";
 import { backgroundSection, findDeployment, platformSection } from "./platform-section.js";
 import { findMentions } from "./rule-labels.js";
-import { rateText } from "./running/rates.js";
-import { isNamedAfter, isOfOthers, type ServerClues } from "./servers.js";
+import { type Rates, rateText } from "./running/rates.js";
+import type { GivenSample } from "./scrape.js";
+import { isNamedAfter, isOfOthers } from "./servers.js";
+import type { TargetSection } from "./target-section.js";
 import { urgencySection } from "./urgency-section.js";
+
+export interface ServerClues {
+  job: string;
+  sample: GivenSample | undefined;
+  target: TargetSection;
+  /** The other jobs that are, or may be, servers. */
+  others?: string[];
+  /** What a running stack showed. `isWhole` says that the rates are of this server, and of all of it. */
+  labels?: Labels;
+  isDiscovered?: boolean;
+  rates?: (Rates & { isWhole: boolean }) | undefined;
+}
 
 interface Shared {
   found: MonitoringFiles;

@@ -7,26 +7,11 @@ import { didYouMean } from "../../base/suggest.js";
 import { listed } from "../../base/words.js";
 import { jobScraping, jobTargets } from "../../check/calibrate/job.js";
 import type { Selector } from "../../prometheus/promql/ast.js";
-import type { Labels } from "../../prometheus/promql/series.js";
 import { namesIn } from "../../prometheus/scrape/exposition.js";
 import { readPrometheus } from "../../setup/config/prometheus.js";
 import type { Ask } from "./ask.js";
 import { isPlatformSeries } from "./platform-section.js";
-import type { Rates } from "./running/rates.js";
 import type { GivenSample } from "./scrape.js";
-import type { TargetSection } from "./target-section.js";
-
-export interface ServerClues {
-  job: string;
-  sample: GivenSample | undefined;
-  target: TargetSection;
-  /** The other jobs that are, or may be, servers. */
-  others?: string[];
-  /** What a running stack showed. `isWhole` says that the rates are of this server, and of all of it. */
-  labels?: Labels;
-  isDiscovered?: boolean;
-  rates?: (Rates & { isWhole: boolean }) | undefined;
-}
 
 /** A job that a server is to be set up for. One that `isNamed` is no guess. Without a `job`, it is still to be found. */
 export interface Pairing {

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { type Located, parseYaml } from "../../base/document.js";
 import { MINUTE } from "../../base/duration.js";
@@ -52,7 +52,9 @@ export function validateConfig(source: Source): Located<ConfigFile> {
 /** The names under `servers` in the file that applies. None if it has no such key. */
 export function serverNames(options: ConfigOptions = {}): string[] {
   const file = ownFile(options);
-  return file === undefined ? [] : serverNamesIn(validateConfig(readShared(file)).value);
+  // A pipe can be read only once, and so holds one server for `run`.
+  const isPipe = file !== undefined && existsSync(file) && !statSync(file).isFile();
+  return file === undefined || isPipe ? [] : serverNamesIn(validateConfig(readShared(file)).value);
 }
 
 /** The file that applies, under the command's options. */

@@ -54,7 +54,7 @@ export function planRuns(scenarios: Scenario[], config: Config, seed: number): R
     return scenarioRuns(scenario, { ...definition, protocols: served }, protocols, config, seed);
   };
   const runs = scenarios.flatMap(alone).map((run) => withNeighbour(run, config, alone));
-  return config.serverName === undefined ? runs : amongOthers(runs, config, seed);
+  return config.others.length === 0 ? runs : amongOthers(runs, config, seed);
 }
 
 function amongOthers(runs: Run[], config: Config, seed: number): Run[] {
@@ -64,8 +64,7 @@ function amongOthers(runs: Run[], config: Config, seed: number): Run[] {
     const server = other.server === config.server ? { ...world.server, name: other.serverName } : world.server;
     return { world: { ...world, server }, duration: STEADY_WINDOW, faults: [], changes: [] };
   });
-  const server = { name: config.serverName!, othersLabels: config.others.flatMap(({ ownLabels }) => ownLabels) };
-  return runs.map((run) => ({ ...run, plan: { ...run.plan, server }, others }));
+  return runs.map((run) => ({ ...run, others }));
 }
 
 /** The neighbour plays its scenario on the first of its protocols, for as long as ours lasts. */
@@ -145,6 +144,8 @@ export function scenarioRuns(
   const interval = config.intervals.probe;
   const probe = { interval, timeout: PROBE_TIMEOUT, phase: (timing.onset + interval - PROBE_LEAD) % interval };
   const control = isControl(scenario);
+  const { serverName } = config;
+  const othersLabels = config.others.flatMap(({ ownLabels }) => ownLabels);
 
   return [...new Set(protocols)].map((protocol) => ({
     plan: {
@@ -156,6 +157,7 @@ export function scenarioRuns(
       disturbances,
       expect: tightened(expect, scenario, config),
       secrets,
+      ...(serverName !== undefined && { server: { name: serverName, othersLabels } }),
       ...timing,
     },
     setup: {

@@ -203,6 +203,17 @@ describe.skipIf(!has.tools).each([2, 3])("Prometheus %i", (major) => {
           static_configs: [{ targets: [await replica("orders_tool_calls_total")] }],
         },
         {
+          job_name: "shared",
+          static_configs: [
+            {
+              targets: [await replica("hits_total"), await replica("hits_total")],
+              labels: { app: "web", namespace: "a" },
+            },
+            { targets: [await replica("notes_tool_calls_total")], labels: { app: "notes", namespace: "a" } },
+            { targets: [await replica("notes_tool_calls_total")], labels: { app: "notes", namespace: "b" } },
+          ],
+        },
+        {
           job_name: "renamed",
           static_configs: [{ targets: [await replica("calls_total")] }],
           metric_relabel_configs: [{ source_labels: ["__name__"], target_label: "__name__", replacement: "app_$1" }],
@@ -265,7 +276,7 @@ describe.skipIf(!has.tools).each([2, 3])("Prometheus %i", (major) => {
   });
 
   test("an ambiguous job is a question, or an error that lists the choices", async () => {
-    await expect(initIn({}, urls)).rejects.toThrow(/billing and orders may each be.*\n.*--job/);
+    await expect(initIn({}, urls)).rejects.toThrow(/billing, orders and shared may each be.*\n.*--job/);
     expect(readdirSync(".")).toEqual([]);
     await expect(initIn({}, { ...urls, job: ["order"] })).rejects.toThrow('Did you mean "orders"?');
     const ask = async (question) =>
@@ -278,6 +289,17 @@ describe.skipIf(!has.tools).each([2, 3])("Prometheus %i", (major) => {
       expect(config.servers[name]).toMatchObject({ prometheus: { job: name }, replicas });
       expect(read(config.servers[name].sample).match(/^\w+_tool_calls_total/gm)).toEqual([`${name}_tool_calls_total`]);
     }
+  });
+
+  test("in a job of many programs, only the server's targets are read", async () => {
+    const shared = { ...urls, job: ["shared"] };
+    await expect(initIn({}, shared)).rejects.toThrow("app=notes namespace=a; app=notes namespace=b");
+    const { config, read } = await initIn({}, { ...shared, target: ["namespace=a"] });
+    expect(config).toMatchObject({ target: { app: "notes", namespace: "a" }, replicas: 1 });
+    expect(read(config.sample)).not.toContain("hits_total");
+    const loaded = loadConfig();
+    expect(loaded.targets.map(({ instances }) => instances.length)).toEqual([1]);
+    expect(loaded.traffic.rate / 3).toBeCloseTo(1, 0.5);
   });
 
   test("refuses a sample of another job, and takes none from series that relabelling has renamed", async () => {

@@ -9,8 +9,8 @@ import type { Api } from "../../../prometheus/api/request.js";
 import type { Ask } from "../ask.js";
 import { askForJobs, hasServersName } from "../servers.js";
 
-/** Only the newest samples of a few series are read. */
-const SIGNS = 'count by (job, __name__) ({__name__=~"(.+[_.])?(mcp|tool|tools)[_.].+", __name__!~".*_bucket|.*:.*"})';
+/** Matchers for the metrics that an MCP server seems to have. They select few series. */
+export const OF_A_SERVER = '__name__=~"(.+[_.])?(mcp|tool|tools)[_.].+", __name__!~".*_bucket|.*:.*"';
 
 /** A monitor and an agent have metrics about a server, and are none. */
 const isOfWatcher = (name: string): boolean =>
@@ -28,7 +28,7 @@ export async function chooseJobs(api: Api, all: string[], named: string[], ask: 
       message: "Prometheus has no series with a job label",
       next: "Check the URL and the tenant.",
     });
-  const signs = (await instantQuery(api, SIGNS)).map(({ labels }) => labels);
+  const signs = (await instantQuery(api, `count by (job, __name__) ({${OF_A_SERVER}})`)).map(({ labels }) => labels);
   const measured = all.filter((job) => signs.some((one) => one.job === job && !isOfWatcher(one.__name__!)));
   const isWatcher = (job: string): boolean => signs.some((one) => one.job === job);
   const likely = all.filter((job) => measured.includes(job) || (hasServersName(job) && !isWatcher(job)));

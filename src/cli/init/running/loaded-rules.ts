@@ -98,7 +98,7 @@ function notLoaded({ name, kind, node }: Rule, loaded: LoadedRule[]): Monitoring
     message: hasNamesake
       ? "Prometheus doesn't run this rule as it is written here"
       : "Prometheus has not loaded this rule",
-    next: "Only what is loaded is tested. Once this file is deployed, name it under `rules`.",
+    next: "Only what is loaded is tested. Once this file is deployed, or if another program evaluates it, name it under `rules`.",
   };
 }
 

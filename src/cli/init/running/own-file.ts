@@ -25,11 +25,11 @@ const ASPECTS: Record<string, (config: Config) => unknown> = {
 };
 
 /** How firedrill.yaml names a server in the repository's file. Discovery's labels are in no file, so they go under `target`. */
-export function inOwnFile({ job, pool, groups, isDiscovered }: RunningJob): {
+export function inOwnFile({ job, pool, groups, isDiscovered, own }: RunningJob): {
   job: string;
-  target: Labels | undefined;
+  target: Labels;
 } {
-  return { job: pool ? jobName(pool) : job, target: isDiscovered ? groups[0]!.labels : undefined };
+  return { job: pool ? jobName(pool) : job, target: isDiscovered ? groups[0]!.labels : own };
 }
 
 /** What the file has otherwise than the saved copy, if anything. */
@@ -51,7 +51,7 @@ export function differenceOf(
         }),
       );
     const { job, target } = inOwnFile(server);
-    const [own, running] = [aspects({ file, job }, target), aspects({ file: saved.file, job: server.job })];
+    const [own, running] = [aspects({ file, job }, target), aspects({ file: saved.file, job: server.job }, server.own)];
     return own ? Object.keys(ASPECTS).filter((_, i) => own[i] !== running?.[i]) : "jobs";
   });
   return differing[0];

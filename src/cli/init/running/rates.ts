@@ -3,7 +3,7 @@
 import { formatDuration, SECOND } from "../../../base/duration.js";
 import { instantQuery } from "../../../prometheus/api/inventory.js";
 import type { Api } from "../../../prometheus/api/request.js";
-import { formatLabelName, formatLabels, keepLabels } from "../../../prometheus/promql/labels.js";
+import { formatLabelName, formatLabels } from "../../../prometheus/promql/labels.js";
 import { type Exposition, type SampledFamily, sampledLabelValues } from "../../../prometheus/scrape/exposition.js";
 import { guessKind, guessLayer, guessWhen } from "../guess-metric.js";
 import type { RunningJob } from "./targets.js";
@@ -23,12 +23,12 @@ const HEALTH_PATH = /^\/.*\b(health\w*|live(z|ness)?|read(yz?|iness)|ping|status
 const METRICS_PATH = /^\/.*\b(metrics|prometheus)\b/i;
 
 export async function readRates(api: Api, job: RunningJob, sample: Exposition): Promise<Rates | undefined> {
-  const { history, groups, interval, sampled } = job;
+  const { history, groups, interval, own } = job;
   if (history.scrapes < FEWEST_SCRAPES || !interval) return undefined;
   const window = formatDuration(Math.floor(history.span / SECOND) * SECOND);
   const { labels, instances } = groups[0]!;
   // A label such as `pod` may have only the first replica's value.
-  const shared = groups.length > 1 ? labels : keepLabels(sampled, ["job"]);
+  const shared = groups.length > 1 ? labels : { ...own, job: job.job };
   const rates = ({ name, type }: SampledFamily, by: string) => {
     const series = formatLabels({
       ...shared,

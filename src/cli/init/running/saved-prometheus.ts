@@ -41,19 +41,20 @@ export function savedPrometheus({ config, hasAlertmanager }: RunningPrometheus, 
     return groups ? { static_configs: groups } : DISCOVERED;
   };
 
-  const ours = servers.map(({ job, groups, pool, addresses, interval }) => ({
+  const ours = servers.map(({ job, groups, pool, addresses, interval, stranger }) => ({
     job_name: job,
     scrape_interval: interval && formatDuration(interval),
     // Relabelling may have shortened the interval.
     ...(pool && picked(pool, parseDuration(text(pool.at("scrape_timeout")))! > interval! ? [] : ["scrape_timeout"])),
     ...(pool && picked(pool, ["honor_labels", ...OF_SCRAPES])),
-    static_configs: groups.flatMap(({ labels, instances }) =>
-      instances.map((instance) => {
-        const address =
-          [addresses.get(instance) ?? "", instance].find((one) => HOST_AND_PORT.test(one)) ?? "unknown.invalid";
-        const own = { ...dropLabels(labels, ["job"]), ...(instance && address !== instance && { instance }) };
-        return { targets: [address], labels: masked(own) };
-      }),
+    static_configs: [...groups, ...(stranger ? [{ labels: stranger, instances: ["discovered.invalid"] }] : [])].flatMap(
+      ({ labels, instances }) =>
+        instances.map((instance) => {
+          const address =
+            [addresses.get(instance) ?? "", instance].find((one) => HOST_AND_PORT.test(one)) ?? "unknown.invalid";
+          const own = { ...dropLabels(labels, ["job"]), ...(instance && address !== instance && { instance }) };
+          return { targets: [address], labels: masked(own) };
+        }),
     ),
     metric_relabel_configs: pool && relabelling(pool.at("metric_relabel_configs")),
   }));

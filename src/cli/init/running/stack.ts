@@ -8,6 +8,7 @@ import { ifOffered, type RunningPrometheus, recentJobs, runningPrometheus } from
 import { type LoadedRule, loadedRules } from "../../../prometheus/api/prometheus.js";
 import type { Api } from "../../../prometheus/api/request.js";
 import { durationField } from "../../../prometheus/files/fields.js";
+import type { Labels } from "../../../prometheus/promql/series.js";
 import type { RoutingConfig } from "../../../prometheus/routing/config.js";
 import { inspectRules } from "../../../prometheus/rules/load.js";
 import { namesIn } from "../../../prometheus/scrape/exposition.js";
@@ -23,7 +24,8 @@ import { isPlatformSeries } from "../platform-section.js";
 import { findMentions, mostFrequent } from "../rule-labels.js";
 import { rulesSection } from "../rules-section.js";
 import type { GivenSample } from "../scrape.js";
-import { pairedByName, type ServerClues } from "../servers.js";
+import type { ServerClues } from "../server-sections.js";
+import { pairedByName } from "../servers.js";
 import { askPipeline, guessPipeline, pipelineLines, type TargetSection } from "../target-section.js";
 import { chooseJobs } from "./jobs.js";
 import { loadedRulesSection } from "./loaded-rules.js";
@@ -31,6 +33,7 @@ import { differenceOf, inOwnFile } from "./own-file.js";
 import { type Rates, readRates } from "./rates.js";
 import type { Mask } from "./saved-file.js";
 import { savedPrometheus } from "./saved-prometheus.js";
+import { serverTargets } from "./server-targets.js";
 import { type StoredSample, storedSample } from "./stored-sample.js";
 import { type RunningJob, readJob } from "./targets.js";
 
@@ -39,6 +42,8 @@ export interface Reading {
   found: MonitoringFiles;
   routing: RoutingConfig | undefined;
   jobs: string[];
+  /** The labels of the servers' targets, as far as the command gives them. */
+  target: Labels;
   samples: GivenSample[];
   mask: Mask;
   ask: Ask;
@@ -55,8 +60,9 @@ export async function readStack(reading: Reading): Promise<Stack> {
   const given = pairedByName(reading.samples, names);
   let done = 0;
   const step = async <T>(read: Promise<T>): Promise<T> => {
-    onProgress?.(done, 2 + 3 * names.length);
-    return read.finally(() => onProgress?.(++done, 2 + 3 * names.length));
+    onProgress?.(done++, 2 + 3 * names.length);
+    // A question may come next, so the line goes.
+    return read.finally(() => onProgress?.(1, 1));
   };
   const prometheus = await step(runningPrometheus(api));
   const loaded = (await step(prometheus ? loadedRules(api) : ifOffered(loadedRules(api)))) ?? [];
@@ -81,7 +87,8 @@ export async function readStack(reading: Reading): Promise<Stack> {
 
   const measured: { job: RunningJob; stored: StoredSample; rates: Rates | undefined }[] = [];
   for (const name of names) {
-    const job = await step(readJob(api, name, prometheus, matchers));
+    const targets = await serverTargets(api, name, reading.target, ask);
+    const job = await step(readJob(api, name, targets, prometheus, matchers));
     if (job.interval !== undefined && !isInterval(job.interval))
       throw new InputError({
         message: `"${name}" is scraped every ${formatDuration(job.interval)}. To be tested, the interval ${INTERVAL_RANGE}`,
@@ -132,10 +139,7 @@ export async function readStack(reading: Reading): Promise<Stack> {
       rules !== section &&
       rules.leftOut.length === 0 &&
       "the list of loaded rules, which this API doesn't give",
-    ...jobs.map(
-      ({ job, pool, hasUp }) =>
-        prometheus && hasUp && !pool && `the scrape config of ${job}, which Prometheus doesn't show`,
-    ),
+    ...jobs.map(({ job, pool }) => prometheus && !pool && `the scrape config of ${job}, which Prometheus doesn't show`),
     (parseDuration(prometheus?.lookback ?? "") || LOOKBACK) !== LOOKBACK &&
       `--query.lookback-delta=${prometheus!.lookback}, as rules are tested with ${formatDuration(LOOKBACK)}`,
   ].filter((one) => typeof one === "string");
@@ -196,12 +200,15 @@ function knownTarget(
   version: number,
   isGuess: boolean,
 ): TargetSection {
-  const { job, target } = isOwn ? inOwnFile(running) : { job: running.job, target: undefined };
+  const { job, target } = isOwn ? inOwnFile(running) : { job: running.job, target: running.own };
   return {
     job: running.job,
     shared: [entry("file", file, false, "  "), entry("version", version, false, "  ")],
     own: [...guessMark(isGuess, "  "), entry("job", job, false, "  ")],
-    lines: target ? ["", comment("The labels that service discovery gave the server."), entry("target", target)] : [],
+    lines:
+      Object.keys(target).length > 0
+        ? ["", comment("The labels of the server's targets."), entry("target", target)]
+        : [],
     leftOut: [],
   };
 }

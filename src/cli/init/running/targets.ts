@@ -1,17 +1,22 @@
 // One job's targets, as a running Prometheus has them.
 
 import { formatDuration, HOUR, parseDuration, SECOND } from "../../../base/duration.js";
-import { LIMITS } from "../../../base/limits.js";
 import { InputError } from "../../../base/problem.js";
-import { activeTargets, instantQuery, type RunningPrometheus, sampleTimes } from "../../../prometheus/api/inventory.js";
+import {
+  type ActiveTarget,
+  activeTargets,
+  type RunningPrometheus,
+  sampleTimes,
+} from "../../../prometheus/api/inventory.js";
 import type { Api } from "../../../prometheus/api/request.js";
 import { jobName } from "../../../prometheus/config/file.js";
 import { items } from "../../../prometheus/files/fields.js";
 import type { Yaml } from "../../../prometheus/files/yaml.js";
-import { dropLabels, formatLabels, labelKey, labelValue } from "../../../prometheus/promql/labels.js";
+import { formatLabels, labelKey, labelValue } from "../../../prometheus/promql/labels.js";
 import type { Matcher } from "../../../prometheus/promql/matchers.js";
 import { groupBy } from "../../../prometheus/promql/memo.js";
 import type { Labels } from "../../../prometheus/promql/series.js";
+import type { ServerTargets } from "./server-targets.js";
 
 /** Replicas that the rules and routes treat alike. */
 export interface Replicas {
@@ -20,13 +25,12 @@ export interface Replicas {
   instances: string[];
 }
 
-export interface RunningJob {
+export interface RunningJob extends Omit<ServerTargets, "targets"> {
   job: string;
   /** The largest first. */
   groups: Replicas[];
   /** All the labels of one target of the first group, which is up. */
   sampled: Labels;
-  hasUp: boolean;
   /** Where each instance is scraped, if the API tells. */
   addresses: Map<string, string>;
   /** Its job in the running config, if there is just one and it is shown. */
@@ -42,35 +46,29 @@ export interface RunningJob {
 export async function readJob(
   api: Api,
   job: string,
+  { targets, hasUp, own, stranger }: ServerTargets,
   prometheus: RunningPrometheus | undefined,
   matchers: readonly Matcher[],
 ): Promise<RunningJob> {
-  const selector = formatLabels({ job });
-  const [{ value: count } = { value: 0 }] = await instantQuery(api, `count(up${selector})`);
-  if (count > LIMITS.jobTargets)
-    throw new InputError({
-      message: `the job "${job}" has ${count} targets, which is more than the limit of ${LIMITS.jobTargets}`,
-      next: "It seems to scrape more than one server. Run init with --sample, and give the server's labels under `target`.",
-    });
-  const ups = await instantQuery(api, `up${selector}`);
-  const found = ups.length > 0 ? ups : await instantQuery(api, `count by (job, instance) (${selector})`);
-  const targets = found.map(({ labels, value }) => ({ labels: dropLabels(labels, ["__name__"]), isUp: value > 0 }));
   const alike = [...groupBy(targets, ({ labels }) => treatmentOf(labels, matchers)).values()]
     .filter((some) => some.some(({ isUp }) => isUp))
     .sort((a, b) => b.length - a.length);
   if (alike.length === 0)
     throw new InputError({
-      message: targets.length > 0 ? `every target of the job "${job}" is down` : `the job "${job}" has no series now`,
+      message:
+        targets.length > 0 ? `every target of the job "${job}" is down` : `the job "${job}" has no such series now`,
       next: "Prometheus has nothing of the server to read. Mend the scrape, and run init again.",
     });
   const sampled = alike[0]!.find(({ isUp }) => isUp)!.labels;
 
   const pools = prometheus ? items(prometheus.config.at("scrape_configs")) : [];
-  const ofJob = async (pool?: string) => (await activeTargets(api, pool)).filter(({ labels }) => labels.job === job);
-  const named = ups.length > 0 && pools.some((one) => jobName(one) === job) ? await ofJob(job) : [];
-  const active = named.length >= ups.length ? named : await ofJob();
+  const instances = new Set(targets.map(({ labels }) => labels.instance));
+  const ofJob = async (pool?: string): Promise<ActiveTarget[]> =>
+    (await activeTargets(api, pool)).filter(({ labels }) => labels.job === job && instances.has(labels.instance));
+  const named = hasUp && pools.some((one) => jobName(one) === job) ? await ofJob(job) : [];
+  const active = !hasUp || named.length >= targets.length ? named : await ofJob();
   const poolNames = new Set(active.map(({ scrapePool }) => scrapePool));
-  const times = ups.length > 0 ? await sampleTimes(api, `up${formatLabels(sampled)}[${formatDuration(HOUR)}]`) : [];
+  const times = hasUp ? await sampleTimes(api, `up${formatLabels(sampled)}[${formatDuration(HOUR)}]`) : [];
   const stated = active.flatMap(({ scrapeInterval = "" }) => parseDuration(scrapeInterval) ?? []);
   return {
     job,
@@ -81,7 +79,9 @@ export async function readJob(
       ),
     ),
     sampled,
-    hasUp: ups.length > 0,
+    hasUp,
+    own,
+    stranger,
     addresses: new Map(active.map(({ labels, scrapeUrl }) => [labels.instance!, URL.parse(scrapeUrl)?.host ?? ""])),
     pool: poolNames.size === 1 ? pools.find((one) => poolNames.has(jobName(one))) : undefined,
     isDiscovered:
