@@ -131,5 +131,5 @@ test("each server of the config has a suite", async () => {
   });
   const { code, output } = await vitest(app);
   expect(code).toBe(1);
-  expect(output).toMatch(/FAIL .*firedrill billing > errors[\s\S]*1 failed \| 1 passed/);
+  expect(output).toMatch(/1 failed \| 1 passed[\s\S]*FAIL .*firedrill billing > errors[\s\S]*watches another/);
 });

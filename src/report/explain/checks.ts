@@ -9,6 +9,7 @@ import type { RuleInput } from "../../check/rules/input.js";
 import { expectedSpan, rulesFor } from "../../check/run/candidates.js";
 import { type Symptom, tellsApart } from "../../check/run/symptom.js";
 import { type Family, readsExchanges, UP } from "../../model/metrics/family.js";
+import { selectsOtherServer } from "../../model/metrics/scope.js";
 import { descendants, isRange } from "../../prometheus/promql/ast.js";
 import { formatLabels } from "../../prometheus/promql/labels.js";
 import { matchesAll } from "../../prometheus/promql/matchers.js";
@@ -137,7 +138,11 @@ function explainNever(told: AlertExpectation, { record, alerts }: Judgement, con
     details.push({
       ...placeInExpr(rules[0]),
       message: `${listed(rules.map(({ name }) => name))} ${rules.length > 1 ? "read" : "reads"} no metric of our target`,
-      next: "Name your own metrics and job under `metrics` and `target` in firedrill.yaml; `init` drafts both.",
+      next: rules.some(({ index }) =>
+        scope.inputs[index]!.some(({ selector }) => selectsOtherServer(scope.scraping, selector.matchers)),
+      )
+        ? "What is there watches another of the config's servers. Widen it, or add a rule for this one."
+        : "Name your own metrics and job under `metrics` and `target` in firedrill.yaml; `init` drafts both.",
     });
   }
   const silent = inScope.filter(

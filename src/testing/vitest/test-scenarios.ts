@@ -26,11 +26,15 @@ export interface SuiteOptions extends Omit<RunOptions, "updateBaseline"> {
 /** One test for each scenario and protocol version. Those that vitest selects run as one batch, as under the command. */
 export function testScenarios(suiteOptions: SuiteOptions = {}): void {
   const origin = new Error();
+  const { name = "firedrill", server } = suiteOptions;
+  const servers = server === undefined ? serverNames(suiteOptions) : [];
+  if (servers.length === 0) defineSuite(suiteOptions, origin);
+  for (const one of servers) defineSuite({ ...suiteOptions, server: one, name: `${name} ${one}` }, origin);
+}
+
+function defineSuite(suiteOptions: SuiteOptions, origin: Error): void {
   const { name = "firedrill", part, timeout = PATIENCE, onReport = printNotes, scenarios, ...options } = suiteOptions;
   checkOptions({ scenarios, ...options });
-  const servers = options.server === undefined ? serverNames(options) : [];
-  for (const server of servers) testScenarios({ ...suiteOptions, server, name: `${name} ${server}` });
-  if (servers.length > 0) return;
   const config = loadConfig({ ...options, major: options.prometheus });
   const chosen = scenarios ? selectScenarios(scenarios) : resolveSelection([], config).scenarios;
   const runs = planRuns(partOf(chosen, part), config, options.seed ?? 1);
