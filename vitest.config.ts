@@ -10,6 +10,7 @@ const REAL_CLOCK = [
   "test/lab/from-stack.slow.test.ts",
   "test/cli/init/running.slow.test.ts",
   "test/cli/calibrate/*.slow.test.ts",
+  "test/cli/audit-program.slow.test.ts",
   "test/real/live/{backend,exporters}.slow.test.ts",
   "test/real/proxy/faults.slow.test.ts",
   "test/prometheus/routing/alertmanager.slow.test.ts",
