@@ -42,13 +42,14 @@ export interface Metrics {
   platform?: readonly PlatformSeries[] | undefined;
   /** The jobs of the team's own exporters, which only the live backend runs. */
   liveJobs?: readonly string[];
+  /** The config's other servers, whose series the rules see too. */
+  others?: readonly OtherServer[];
 }
 
 export interface Scraping {
   metrics: Metrics;
   intervals: { scrape: number };
   major: PrometheusMajor;
-  others?: readonly OtherServer[];
 }
 
 /** Another server whose series the same Prometheus holds. */

@@ -6,11 +6,11 @@ import type { Recording } from "../recording.js";
 import { type MeasureOptions, measure } from "./measure.js";
 import type { Scraping } from "./metrics.js";
 
-/** `healthy` has a healthy run of each of `scraping.others`. `duration` is that of our own run. */
+/** `healthy` has a healthy run of each of `metrics.others`. `duration` is that of our own run. */
 export function withOtherServers(
   ours: Series[],
   healthy: readonly Recording[],
-  { others = [] }: Scraping,
+  { metrics: { others = [] } }: Scraping,
   { epoch, phase, past }: MeasureOptions,
   duration: number,
 ): Series[] {

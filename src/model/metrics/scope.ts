@@ -111,6 +111,6 @@ export function sampledKind(scraping: Scraping, matchers: readonly Matcher[]): "
 }
 
 /** Whether it reads another server of the config. Then it is no slip that it leaves ours out. */
-export function selectsOtherServer({ others = [] }: Scraping, matchers: readonly Matcher[]): boolean {
+export function selectsOtherServer({ metrics: { others = [] } }: Scraping, matchers: readonly Matcher[]): boolean {
   return others.some((other) => shapesSelected(other, matchers).length > 0);
 }

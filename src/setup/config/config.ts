@@ -48,6 +48,6 @@ export interface Config extends StackSettings, WorldSettings, PolicySettings {
   drill?: DrillSettings | undefined;
   /** Its name under `servers`, if the file has that key. */
   serverName?: string | undefined;
-  /** The rest of `servers`. They have no `others` of their own. */
+  /** The rest of `servers`. */
   others: (Config & OtherServer)[];
 }

@@ -86,7 +86,7 @@ export function withOthers(config: Config, configs: Config[]): Config {
         next: "Give each its own job, or under `target` a label in which they differ.",
       });
     });
-  return { ...config, others };
+  return others.length === 0 ? config : { ...config, others, metrics: { ...config.metrics, others } };
 }
 
 function labelsOf({ targets }: Config): [string, string][] {
