@@ -17,12 +17,16 @@ const pages = globSync(["*.md", "docs/*.md", "examples/*/*.md"], { cwd: ROOT }).
 
 const loadAs = (kind) => (text) => KINDS[kind].load(join(folderWith({ "example.yaml": text }), "example.yaml"));
 
+/** The files that a config names aren't there. */
+const loadConfig = (text) => validate(parseYaml({ file: "firedrill.yaml", text }), configSchema);
+
 /** The first with one of an example's top-level keys loads it. An example of no known kind fails. */
 const LOADERS = [
   // Other programs' files, or a part of one.
   [["apiVersion", "services", "jobs", "steps", "firedrill", "receivers", "scrape_configs"], () => {}],
   [["groups"], loadAs("rule file")],
-  [["vantage"], loadAs("monitor config")],
+  [["rules"], loadConfig],
+  [["servers"], loadAs("monitor config")],
   [["gaps", "detection"], loadAs("baseline")],
   [["owners", "digests"], loadAs("manifest")],
   [["observedAt"], loadAs("evidence")],
@@ -30,8 +34,7 @@ const LOADERS = [
   [["tools"], loadAs("fake")],
   [["prompts"], (text) => loadAs("fake")(`name: a\ntools: [{ name: a }]\n${text}`)],
   [["faults", "changes"], loadAs("scenario")],
-  // The files that a config names aren't there.
-  [Object.keys(configSchema.shape), (text) => validate(parseYaml({ file: "firedrill.yaml", text }), configSchema)],
+  [Object.keys(configSchema.shape), loadConfig],
 ];
 
 /** The words of a command line that the program doesn't know. */
