@@ -33,7 +33,7 @@ const LOADERS = [
   [["maxNameLength"], loadAs("client profile")],
   [["tools"], loadAs("fake")],
   [["prompts"], (text) => loadAs("fake")(`name: a\ntools: [{ name: a }]\n${text}`)],
-  [["faults", "changes"], loadAs("scenario")],
+  [["faults", "changes"], (text) => loadAs("scenario")(text.replace("fault: ./", `fault: ${ROOT}examples/faults/`))],
   [Object.keys(configSchema.shape), loadConfig],
 ];
 

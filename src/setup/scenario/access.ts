@@ -1,6 +1,6 @@
 // How a scenario's callers reach its server, and what that rules out.
-import { FAULTS } from "../../../fakes/faults/all.js";
 import type { FakeServer } from "../../../fakes/release.js";
+import { definitionOf, type TimedFault } from "../../../fakes/timeline.js";
 import { InputError } from "../../base/problem.js";
 import type { Scenario } from "./library.js";
 import type { World } from "./setup.js";
@@ -16,25 +16,29 @@ export function resolveAccess(scenario: Scenario, server: FakeServer): Access {
       next: "Leave them out, or use HTTP.",
     });
   }
-  const access = { transport, token: credentials?.token, oauth: credentials?.oauth };
-  refuseUnplayable(scenario, access);
-  return access;
+  return { transport, token: credentials?.token, oauth: credentials?.oauth };
 }
 
 /** A fault or a change that has nothing to act on would test nothing. */
 export function refuseUnplayable(
-  { value, placeOf, customFaults }: Scenario,
+  { value, placeOf }: Scenario,
+  faults: TimedFault[],
   access: Access,
   toUseStdio = 'Add "transport: stdio".',
 ): void {
   const toUseOAuth = 'Add "credentials: oauth".';
-  for (const [index, { fault: name }] of value.faults.entries()) {
-    const { layer, needs } = customFaults?.[index] ?? FAULTS.get(name) ?? {};
+  for (const [index, fault] of faults.entries()) {
+    const { name, layer, needs, needsHttp } = definitionOf(fault);
     const refuse = (problem: string, next: string): never => {
       throw new InputError({ ...placeOf(["faults", index]), message: `the fault "${name}" ${problem}`, next });
     };
     if (access.transport === "stdio" && (layer === "client" || layer === "edge" || layer === "http"))
       refuse(`acts at the ${layer} layer, which stdio doesn't have`, "Use HTTP, or a fault of the handler.");
+    if (access.transport === "stdio" && needsHttp)
+      refuse(
+        "is about a status, headers or a body, which stdio doesn't have",
+        "Use HTTP, or only the JSON-RPC message.",
+      );
     if (needs === "stdio" && access.transport !== "stdio") refuse("acts on a stdio process", toUseStdio);
     if (needs === "oauth" && (!access.oauth || access.transport === "stdio"))
       refuse("needs OAuth, over HTTP", toUseOAuth);
