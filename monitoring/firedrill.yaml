@@ -75,6 +75,7 @@ alerts:
   key-rotation-missed: MCPCredentialsRejected
   list-changed-ignored: AgentRegistryNotConverged
   list-changed-storm: MCPEdgeFailing
+  long-runs-fail: AgentRunsFailing
   lost-session-gets-a-400: MCPSessionsUnrecoverable
   lost-session-would-get-a-400: MCPProbeWarning
   monitor-dies: MCPMonitorDown
@@ -140,6 +141,7 @@ alerts:
   unapproved-version: MCPCatalogDrifted
   unapproved-write-tool: MCPForbiddenToolPresent
   undeclared-result-field: MCPResultsInvalid
+  unfit-arguments: AgentErrorBudgetBurnFast
   unstable-order-on-one-replica: MCPProbeWarning
   unstable-tool-order: MCPProbeWarning
   workflow-burn-barely: AgentErrorBudgetBurnFast
@@ -158,13 +160,13 @@ expect:
   discovery-falls-back: { labels: { kind: protocol_downgrade } }
   duplicate-tool-name: { beside: unapproved-write-tool }
   edge-burn-barely: { carries: [tool, error_class=forbidden] }
-  effect-never-happened: { panel: Failed tasks, beside: retry-storm }
+  effect-never-happened: { panel: Failed tasks, carries: [protocol, deployment, region, traces], beside: retry-storm }
   empty-cursor-loop: { beside: no-ready-replica }
   error-inside-a-success: { panel: Synthetic call }
   error-with-structured-content: { panel: Failures as the server sees them }
   expired-credentials: { panel: Refused credentials }
   failures-in-a-quiet-hour: { beside: fast-burn-at-low-traffic }
-  fast-burn: { panel: Service burn rate, carries: [tool] }
+  fast-burn: { panel: Service burn rate, carries: [tool, protocol, deployment, region, traces] }
   fast-burn-among-pings: { carries: [error_class=tool_error], beside: breaking-schema-change }
   fast-burn-at-low-traffic: { beside: expired-token-as-tool-error }
   firewall-blocks-agents: { panel: Failures as clients see them }
@@ -177,6 +179,7 @@ expect:
   insufficient-scope: { panel: Refused credentials }
   list-changed-ignored: { carries: [server], beside: drift-while-agents-have-no-tools }
   list-changed-storm: { panel: Catalog changes }
+  long-runs-fail: { panel: Workflow runs }
   monitor-dies: { panel: Checks, beside: no-traffic }
   no-ready-replica: { panel: Ready }
   no-tools-offered: { panel: Tools offered, carries: [server] }
@@ -196,17 +199,21 @@ expect:
   rename-through-alias: { panel: Tools chosen }
   required-tool-missing-on-one-replica: { within: 8m, beside: gateway-down-beside-a-blip }
   required-tool-removed: { panel: Findings }
-  retry-storm: { panel: Calls for each task }
+  retries-hide-refusals: { panel: Attempts for each completed run }
+  retry-storm:
+    { panel: Calls for each task, carries: [protocol=2026-07-28, deployment=simulated, region=local, traces] }
   retry-storm-returns: { carries: [server] }
   routing-headers-lost: { beside: lost-session-would-get-a-400 }
   schema-violating-output: { panel: Invalid results, carries: [tool] }
-  server-down: { panel: Live }
+  server-down: { panel: Live, carries: [protocol, deployment=simulated, region=local, traces] }
   silent-downgrade: { panel: Protocol versions, labels: { kind: protocol_downgrade } }
+  short-runs-mostly-succeed: { panel: Billed units for each completed run }
   slow-burn: { within: 17h30m }
   slow-calls: { panel: Call duration }
   stale-catalog-after-rename: { panel: Failed tasks }
   steady-burn: { resolves_within: 45m }
   structured-content-missing: { carries: [tool] }
   unapproved-version: { labels: { kind: version_changed }, beside: breaking-schema-change }
+  unfit-arguments: { panel: Extra model turns for each completed run }
   unstable-tool-order: { labels: { kind: unstable_order } }
   workflow-steady-burn: { panel: Workflow burn rate }

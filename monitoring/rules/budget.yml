@@ -6,13 +6,13 @@
 groups:
   - name: mcp-error-budget
     rules:
-      # A call to an unknown tool is its caller's mistake. A tool that agents fall back from is optional.
+      # An unknown tool and unfit arguments are the caller's mistakes. A tool that agents fall back from is optional.
       - &server_failures
         record: mcp_slo:failures:rate5m
         labels: { slo: server }
         expr: |
           sum by (server, tool, outcome) (
-            rate(mcp_requests_total{method=~"tools/.+", outcome!~"ok|unknown_tool"}[5m])
+            rate(mcp_requests_total{method=~"tools/.+", outcome!~"ok|unknown_tool|caller_error"}[5m])
               or rate(mcp_http_requests_total{code=~"5.."}[5m])
           ) unless on (server, tool) agent_fallbacks_total{tool!=""}
 
@@ -23,7 +23,7 @@ groups:
         labels: { slo: client }
         expr: |
           sum by (server, tool, outcome) (
-            rate(mcp_client_requests_total{outcome!~"ok|unknown_tool|tool_error|protocol_error"}[5m])
+            rate(mcp_client_requests_total{outcome!~"ok|unknown_tool|caller_error|tool_error|protocol_error"}[5m])
               or rate(mcp_client_requests_total{method="tools/call", outcome="protocol_error"}[5m])
                 unless on (server) (
                   sum by (server) (rate(mcp_http_requests_total{code=~"400|404"}[5m]))
@@ -85,6 +85,20 @@ groups:
           error_class: '{{ or $labels.outcome "http_5xx" }}'
           tool: "{{ $labels.tool }}"
           runbook_url: "{{ $externalURL }}/user/MCPErrorBudgetBurnFast.md"
+          # Looked up when the page is sent, so that no label has to carry them, and the lack of one stops no page.
+          <<: &about_server
+            protocol: >-
+              {{ range $i, $one := printf `group by (protocol) (rate(mcp_requests_total{server=%q, outcome!="ok", protocol!=""}[5m]) > 0)
+              or on () group by (protocol) (max_over_time(mcp_probe_protocol{server=%q, protocol!=""}[1h]) == 1)`
+              $labels.server $labels.server | query | sortByLabel "protocol" }}{{ if $i }}, {{ end }}{{ $one.Labels.protocol }}{{ end }}
+            deployment: >-
+              {{ range $i, $one := printf `group by (deployment) (last_over_time(mcp_server_info{server=%q, deployment!=""}[1h]))`
+              $labels.server | query | sortByLabel "deployment" }}{{ if $i }}, {{ end }}{{ $one.Labels.deployment }}{{ end }}
+            region: >-
+              {{ range $i, $one := printf `group by (region) (last_over_time(mcp_server_info{server=%q, region!=""}[1h]))`
+              $labels.server | query | sortByLabel "region" }}{{ if $i }}, {{ end }}{{ $one.Labels.region }}{{ end }}
+            traces: >-
+              {{ with $labels.server }}{ span.firedrill.server = {{ printf "%q" . }} && (status = error || duration > 5s) }{{ end }}
 
       - alert: AgentErrorBudgetBurnFast
         expr: |
@@ -97,6 +111,20 @@ groups:
           summary: "{{ $labels.workflow }} has spent 2% of its error budget within an hour"
           error_class: "{{ $labels.outcome }}"
           runbook_url: "{{ $externalURL }}/user/AgentErrorBudgetBurnFast.md"
+          # Looked up when the page is sent, so that no label has to carry them, and the lack of one stops no page.
+          <<: &about_workflow
+            protocol: >-
+              {{ range $i, $one := printf `group by (protocol) (rate(mcp_client_requests_total{protocol!=""}[15m]) > 0
+              and on (instance) agent_info{workflow=%q})`
+              $labels.workflow | query | sortByLabel "protocol" }}{{ if $i }}, {{ end }}{{ $one.Labels.protocol }}{{ end }}
+            deployment: >-
+              {{ range $i, $one := printf `group by (deployment) (last_over_time(agent_info{workflow=%q, deployment!=""}[1h]))`
+              $labels.workflow | query | sortByLabel "deployment" }}{{ if $i }}, {{ end }}{{ $one.Labels.deployment }}{{ end }}
+            region: >-
+              {{ range $i, $one := printf `group by (region) (last_over_time(agent_info{workflow=%q, region!=""}[1h]))`
+              $labels.workflow | query | sortByLabel "region" }}{{ if $i }}, {{ end }}{{ $one.Labels.region }}{{ end }}
+            traces: >-
+              {{ with $labels.workflow }}{ span.gen_ai.workflow.name = {{ printf "%q" . }} && status = error }{{ end }}
 
   # The same 5-minute rates, laid end to end, so that the long windows read a fifth of the samples.
   - name: mcp-error-budget-slow
@@ -130,6 +158,7 @@ groups:
           summary: "{{ $labels.server }} has spent 5% of its error budget within six hours"
           error_class: steady_burn
           runbook_url: "{{ $externalURL }}/user/MCPErrorBudgetBurnSteady.md"
+          <<: *about_server
 
       # 10% in three days.
       - alert: MCPErrorBudgetBurnSlow

@@ -25,6 +25,20 @@ groups:
           summary: "No replica of {{ $labels.server }} is ready"
           error_class: not_ready
           runbook_url: "{{ $externalURL }}/user/MCPNoReadyReplica.md"
+          # Looked up when the page is sent, so that no label has to carry them, and the lack of one stops no page.
+          <<: &about_server
+            protocol: >-
+              {{ range $i, $one := printf `group by (protocol) (rate(mcp_requests_total{server=%q, outcome!="ok", protocol!=""}[5m]) > 0)
+              or on () group by (protocol) (max_over_time(mcp_probe_protocol{server=%q, protocol!=""}[1h]) == 1)`
+              $labels.server $labels.server | query | sortByLabel "protocol" }}{{ if $i }}, {{ end }}{{ $one.Labels.protocol }}{{ end }}
+            deployment: >-
+              {{ range $i, $one := printf `group by (deployment) (last_over_time(mcp_server_info{server=%q, deployment!=""}[1h]))`
+              $labels.server | query | sortByLabel "deployment" }}{{ if $i }}, {{ end }}{{ $one.Labels.deployment }}{{ end }}
+            region: >-
+              {{ range $i, $one := printf `group by (region) (last_over_time(mcp_server_info{server=%q, region!=""}[1h]))`
+              $labels.server | query | sortByLabel "region" }}{{ if $i }}, {{ end }}{{ $one.Labels.region }}{{ end }}
+            traces: >-
+              {{ with $labels.server }}{ span.firedrill.server = {{ printf "%q" . }} && (status = error || duration > 5s) }{{ end }}
 
       # Pages take their error class from this, and blank the label: otherwise each change would be a new alert.
       - record: server:mcp_probe_commonest_failure:10m
@@ -41,6 +55,7 @@ groups:
           summary: "{{ $labels.server }} fails through its gateway, while each replica is well"
           error_class: "{{ $labels.outcome }}"
           runbook_url: "{{ $externalURL }}/user/MCPEdgeFailing.md"
+          <<: *about_server
 
       - alert: MCPProbeFailing
         expr: |
@@ -52,6 +67,7 @@ groups:
           summary: "{{ $labels.server }} fails its check from every vantage point"
           error_class: "{{ $labels.outcome }}"
           runbook_url: "{{ $externalURL }}/user/MCPProbeFailing.md"
+          <<: *about_server
 
       - alert: MCPRequiredToolMissing
         expr: max by (server) (sum_over_time(mcp_contract_findings{kind="required_missing"}[10m:1m])) >= 3
@@ -60,6 +76,7 @@ groups:
           summary: "{{ $labels.server }} no longer lists a required tool"
           error_class: required_missing
           runbook_url: "{{ $externalURL }}/user/MCPRequiredToolMissing.md"
+          <<: *about_server
 
       # Once is enough for these two.
       - alert: MCPForbiddenToolPresent
@@ -70,6 +87,7 @@ groups:
           summary: "{{ $labels.server }} lists a tool that is forbidden, or that can change data and was never approved"
           error_class: forbidden_tool
           runbook_url: "{{ $externalURL }}/user/MCPForbiddenToolPresent.md"
+          <<: *about_server
 
       - alert: MCPAnswersCrossed
         expr: group by (server) (mcp_contract_findings{kind="answers_crossed"} == 1)
@@ -79,6 +97,7 @@ groups:
           summary: "{{ $labels.server }} gave one caller another's answer"
           error_class: answers_crossed
           runbook_url: "{{ $externalURL }}/user/MCPAnswersCrossed.md"
+          <<: *about_server
 
       # The servers' own metrics say which ones exist. Where there are none, only the loss of every monitor shows.
       - alert: MCPMonitorDown
@@ -91,6 +110,7 @@ groups:
           summary: 'Nothing checks {{ or $labels.server "any MCP server" }}, so most alerts cannot fire'
           error_class: unwatched
           runbook_url: "{{ $externalURL }}/user/MCPMonitorDown.md"
+          <<: *about_server
 
       - alert: MCPVantageFailing
         expr: vantage:mcp_probe_failed_minutes:10m >= 3
@@ -148,6 +168,7 @@ groups:
           summary: "{{ $labels.server }} refuses its callers' credentials"
           error_class: credentials_rejected
           runbook_url: "{{ $externalURL }}/user/MCPCredentialsRejected.md"
+          <<: *about_server
 
       - alert: MCPSessionsUnrecoverable
         expr: |
@@ -158,6 +179,7 @@ groups:
           summary: "{{ $labels.server }} answers lost sessions with a 400, so its clients never reconnect"
           error_class: session_unrecoverable
           runbook_url: "{{ $externalURL }}/user/MCPSessionsUnrecoverable.md"
+          <<: *about_server
 
       # A 404 or a 409 is an answer. A failure that a retry or a fallback makes good burns no budget, and wakes nobody.
       - alert: MCPDependencyFailing
@@ -172,6 +194,7 @@ groups:
           summary: "{{ $labels.dependency }} fails {{ $value | humanizePercentage }} of the calls to {{ $labels.server }}"
           error_class: dependency_failing
           runbook_url: "{{ $externalURL }}/user/MCPDependencyFailing.md"
+          <<: *about_server
 
       - alert: MCPResultsInvalid
         expr: |
@@ -184,6 +207,7 @@ groups:
           summary: "Results of {{ $labels.tool }} on {{ $labels.server }} break their schema"
           error_class: invalid_result
           runbook_url: "{{ $externalURL }}/user/MCPResultsInvalid.md"
+          <<: *about_server
 
       # A step to a longer wait has left the window before `for` is over. Only a wait that keeps growing stays.
       # Where calls are always slow, the number in flight often rises for minutes by chance, but it doesn't double.
@@ -198,10 +222,11 @@ groups:
           summary: "The queue of {{ $labels.server }} is {{ $value | humanizeDuration }} long, and growing"
           error_class: saturated
           runbook_url: "{{ $externalURL }}/user/MCPSaturated.md"
+          <<: *about_server
 
       - alert: MCPToolFailing
         expr: |
-          sum by (server, tool) (rate(mcp_requests_total{method="tools/call", outcome!~"ok|unknown_tool"}[10m]))
+          sum by (server, tool) (rate(mcp_requests_total{method="tools/call", outcome!~"ok|unknown_tool|caller_error"}[10m]))
             / clamp_min(sum by (server, tool) (rate(mcp_requests_total[10m])), 0.005) > 0.5
         for: 30m
         labels: { severity: ticket, owner: service, area: server }

@@ -13,6 +13,20 @@ groups:
           summary: "{{ $value | humanizePercentage }} of {{ $labels.workflow }} tasks call a tool that no longer exists"
           error_class: unknown_tool
           runbook_url: "{{ $externalURL }}/user/AgentCallingUnknownTools.md"
+          # Looked up when the page is sent, so that no label has to carry them, and the lack of one stops no page.
+          <<: &about_workflow
+            protocol: >-
+              {{ range $i, $one := printf `group by (protocol) (rate(mcp_client_requests_total{protocol!=""}[15m]) > 0
+              and on (instance) agent_info{workflow=%q})`
+              $labels.workflow | query | sortByLabel "protocol" }}{{ if $i }}, {{ end }}{{ $one.Labels.protocol }}{{ end }}
+            deployment: >-
+              {{ range $i, $one := printf `group by (deployment) (last_over_time(agent_info{workflow=%q, deployment!=""}[1h]))`
+              $labels.workflow | query | sortByLabel "deployment" }}{{ if $i }}, {{ end }}{{ $one.Labels.deployment }}{{ end }}
+            region: >-
+              {{ range $i, $one := printf `group by (region) (last_over_time(agent_info{workflow=%q, region!=""}[1h]))`
+              $labels.workflow | query | sortByLabel "region" }}{{ if $i }}, {{ end }}{{ $one.Labels.region }}{{ end }}
+            traces: >-
+              {{ with $labels.workflow }}{ span.gen_ai.workflow.name = {{ printf "%q" . }} && status = error }{{ end }}
 
       - alert: AgentHasNoTools
         expr: |
@@ -26,6 +40,7 @@ groups:
           summary: "An active agent of {{ $labels.workflow }} offers its model no tool of {{ $labels.server }}"
           error_class: no_tools
           runbook_url: "{{ $externalURL }}/user/AgentHasNoTools.md"
+          <<: *about_workflow
 
       - alert: AgentRetryStorm
         expr: |
@@ -41,6 +56,7 @@ groups:
           summary: "Agents of {{ $labels.workflow }} call {{ $labels.server }} more than twice for each task"
           error_class: retry_storm
           runbook_url: "{{ $externalURL }}/user/AgentRetryStorm.md"
+          <<: *about_workflow
 
       - alert: AgentRegistryNotConverged
         expr: sum by (server, workflow) (mcp_registry_convergence{verdict!="converged"}) > 0
@@ -59,3 +75,15 @@ groups:
         annotations:
           summary: '{{ $labels.workflow }} does without {{ or $labels.tool "a tool" }} in {{ $value | humanizePercentage }} of the tasks that want it'
           runbook_url: "{{ $externalURL }}/user/AgentFallingBack.md"
+
+      # A run needs all of its tasks, so long runs can fail often while the tasks are within their budget.
+      # Runs are few, so here the traffic counts as at least one a minute.
+      - alert: AgentRunsFailing
+        expr: |
+          sum by (workflow) (increase(agent_workflow_runs_total{outcome!="ok"}[30m]))
+            / clamp_min(sum by (workflow) (increase(agent_workflow_runs_total[30m])), 30) > 0.1
+        for: 15m
+        labels: { severity: ticket, owner: workflow, area: workflow }
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of the runs of {{ $labels.workflow }} don't get their job done"
+          runbook_url: "{{ $externalURL }}/user/AgentRunsFailing.md"

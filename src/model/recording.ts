@@ -43,6 +43,8 @@ export interface ExchangeKind {
   isReturned?: boolean;
   /** At `edge`: the gateway answered, and no replica heard of it. */
   isOwnAnswer?: boolean;
+  /** Whether a wrapper found a failed call to be its caller's mistake. Without it, the error's code tells. */
+  isMistake?: boolean;
 }
 
 /** The convergence audit of one agent. */
@@ -70,6 +72,36 @@ export interface TargetState {
   up: boolean;
   /** It is down, and has left service discovery too, so its `up` goes stale instead of turning 0. */
   isRemoved?: boolean;
+  /** What a server or an agent says of itself when it starts. */
+  deployment?: string;
+  region?: string;
+  workflow?: string | undefined;
+}
+
+/** What every server and agent of a scenario says of itself. */
+export const SIMULATED = { deployment: "simulated", region: "local" };
+
+/** One whole run of a workflow has ended, with all its tasks. */
+export interface WorkflowRun {
+  type: "workflow_run";
+  agent: string;
+  workflow: string;
+  outcome: Outcome;
+  /** Its tool calls, with every retry. */
+  attempts: number;
+  responseBytes: number;
+  billedUnits: number;
+  /** The model's turns beyond those that it needs when nothing goes wrong. */
+  extraTurns: number;
+  /** How many real runs it stands for. Default 1. */
+  weight?: number;
+}
+
+/** A wait for a person's decision has ended. */
+export interface Approval extends Pick<WorkflowRun, "agent" | "workflow" | "weight"> {
+  type: "approval";
+  decision: "approved" | "denied" | "unanswered";
+  milliseconds: number;
 }
 
 export interface RecordedCheck extends Check {
@@ -78,7 +110,7 @@ export interface RecordedCheck extends Check {
 }
 
 /** Something that happens too seldom to need a column. */
-export type Event = RecordedCheck | CapabilityChange | Audit | ToolsOffered | TargetState;
+export type Event = RecordedCheck | CapabilityChange | Audit | ToolsOffered | TargetState | WorkflowRun | Approval;
 
 /** Exchanges as columns, in the order in which they ended. */
 export interface Exchanges {

@@ -4,10 +4,13 @@ import { MINUTE, SECOND } from "../base/duration.js";
 import type { Tool } from "../mcp/catalog/tool.js";
 import { isModern } from "../mcp/protocol/versions.js";
 import type { Cancel } from "../mcp/protocol/wire.js";
+import type { AgentLog } from "../model/agent/task.js";
+import { SIMULATED } from "../model/recording.js";
 import type { AgentConfig } from "../setup/scenario/agent-config.js";
 import { agentAccess } from "./access.js";
 import { Host } from "./agent/host.js";
 import { Load } from "./agent/load.js";
+import { joiningRuns } from "./agent/runs.js";
 import { HOST_VERSION, type Sdk } from "./agent/sdk.js";
 import { TaskPicker } from "./agent/task-picker.js";
 import type { RecordContext } from "./context.js";
@@ -52,7 +55,7 @@ export class SimulatedAgent {
     };
     this.#approved = world.server.release;
     this.#picker = new TaskPicker(streams(`${name}/tasks`)());
-    recorder.event({ type: "target", exporter: "agent", instance: name, up: true });
+    recorder.event({ type: "target", exporter: "agent", instance: name, up: true, workflow, ...SIMULATED });
     this.#offer([]);
 
     this.#loadCaller = { ...caller };
@@ -64,10 +67,10 @@ export class SimulatedAgent {
       endpoint: access.host,
       credentials: access.credentials,
       clock: time.awaitedClock,
-      agentLog: recorder.agentLogFor(caller, protocol),
+      agentLog: this.#logFor(caller),
       onTools: (tools) => this.#offer(tools),
     });
-    const agentLog = recorder.agentLogFor(this.#loadCaller, protocol);
+    const agentLog = this.#logFor(this.#loadCaller);
     // A session stays on its replica, so it takes one for each to spread the traffic.
     this.#loads = Array.from({ length: isModern(protocol) ? 1 : world.server.replicas }, (_, index) => {
       const own = index === 0 ? agentConfig : { ...agentConfig, ping: undefined };
@@ -119,6 +122,16 @@ export class SimulatedAgent {
       this.#stopTraffic = time.clock.after(Math.ceil(due) - time.clock.now(), arrive);
     };
     wait();
+  }
+
+  #logFor(caller: Caller): AgentLog {
+    const { recorder, world, time } = this.context;
+    const { name: agent, workflow, runs } = this.agentConfig;
+    const agentLog = recorder.agentLogFor(caller, world.protocol);
+    if (!runs) return agentLog;
+    return joiningRuns(agentLog, runs, time.clock, (event) =>
+      recorder.event({ ...event, agent, workflow, weight: caller.weight }),
+    );
   }
 
   #offer(tools: Tool[]): void {

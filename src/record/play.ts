@@ -9,7 +9,7 @@ import { buildSite } from "../../fakes/site.js";
 import type { TimedFault } from "../../fakes/timeline.js";
 import { applyChange, playFault } from "../../fakes/timeline.js";
 import { SECOND } from "../base/duration.js";
-import type { Recording } from "../model/recording.js";
+import { type Recording, SIMULATED } from "../model/recording.js";
 import { type ScenarioChange, type Setup, servedReleases, type World } from "../setup/scenario/setup.js";
 import { loadSdk } from "./agent/load-sdk.js";
 import type { Sdk } from "./agent/sdk.js";
@@ -55,7 +55,14 @@ export function play(setup: Setup, time: Time, origin: number, sdks: Sdk[], list
   });
   const { injector } = site;
   const announce = ({ name, up, isRemoved }: Replica): void =>
-    recorder.event({ type: "target", exporter: "server", instance: name, up, ...(!up && isRemoved && { isRemoved }) });
+    recorder.event({
+      type: "target",
+      exporter: "server",
+      instance: name,
+      up,
+      ...SIMULATED,
+      ...(!up && isRemoved && { isRemoved }),
+    });
   site.replicas.forEach(announce);
 
   const context: RecordContext = {

@@ -6,6 +6,7 @@ export interface SpanEnding {
   outcome: Outcome;
   errorCode?: number;
   httpStatus?: number;
+  isMistake?: boolean;
 }
 
 export interface SpanConnection {

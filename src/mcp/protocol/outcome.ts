@@ -37,16 +37,31 @@ export function classifyStatus(status: number, headers: Headers): Outcome {
   return status >= 400 && status < 500 && status !== 421 ? "protocol_error" : "transport_error";
 }
 
-const UNKNOWN_TOOL = /unknown tool|tool \S+ not found|tool not found|no such tool/i;
+/** Each captures the name that it gives, if any. */
+const UNKNOWN_TOOL = /tool (\S+) not found|(?:unknown tool|tool not found|no such tool)[\s:]*(\S*)/i;
+
+/** With `tool`, the words count only if they name that tool or none: a tool's own error may be about anything. */
+function saysUnknown(text: string, tool: string | undefined): boolean {
+  const found = UNKNOWN_TOOL.exec(text.slice(0, 300));
+  if (!found || tool === undefined) return found !== null;
+  const named = (found[1] ?? found[2]!).replace(/^['"`]|['"`]?[.,;!]?$/g, "");
+  return named === tool || (named === "" && /^(MCP error -\d+: |Error: )*$/.test(text.slice(0, found.index)));
+}
+
+export function firstText(result: Message["result"]): string {
+  const text: unknown = Array.isArray(result?.content) ? result.content[0]?.text : undefined;
+  return typeof text === "string" ? text : "";
+}
 
 /** What the JSON-RPC response to `method` says. Servers report an unknown tool in three different ways. */
-export function classifyResponse(method: string, { error, result }: Message): Outcome {
+export function classifyResponse(method: string, { error, result }: Message, tool?: string): Outcome {
   const isCall = method === "tools/call";
   if (error) {
-    const isUnknown = error.code === ERROR.methodNotFound || UNKNOWN_TOOL.test(error.message);
+    // The protocol's own code for an unknown tool makes any of the words enough.
+    const named = error.code === ERROR.invalidParams ? undefined : tool;
+    const isUnknown = error.code === ERROR.methodNotFound || saysUnknown(String(error.message), named);
     return isCall && isUnknown ? "unknown_tool" : "protocol_error";
   }
   if (!isCall || result?.isError !== true) return "ok";
-  const text: unknown = Array.isArray(result.content) ? result.content[0]?.text : undefined;
-  return typeof text === "string" && UNKNOWN_TOOL.test(text.slice(0, 300)) ? "unknown_tool" : "tool_error";
+  return saysUnknown(firstText(result), tool) ? "unknown_tool" : "tool_error";
 }

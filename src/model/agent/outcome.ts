@@ -18,12 +18,12 @@ export function classifyTask(call: Outcome, result: JsonObject | undefined, task
 export const NO_TOOL: Outcome = "contract_mismatch";
 
 /** The SDKs' own errors blur their causes, so the cause is read from the wire. If that was fine, the SDK refused the result. */
-export function rejectionCause(method: string, answer: Answer | undefined): Outcome {
+export function rejectionCause(method: string, answer: Answer | undefined, tool?: string): Outcome {
   if (!answer) return "invalid_result";
   if ("cut" in answer) return "transport_error";
   const ofStatus = classifyStatus(answer.status, answer.headers);
   if (ofStatus !== "ok") return ofStatus;
   if (!answer.message) return "bad_framing";
-  const ofResponse = classifyResponse(method, answer.message);
+  const ofResponse = classifyResponse(method, answer.message, tool);
   return ofResponse === "ok" ? "invalid_result" : ofResponse;
 }

@@ -103,6 +103,8 @@ const EXPORTER_OF_SOURCE: Record<Family["source"], ExporterKind> = {
   capability_change: "monitor",
   audit: "agent",
   tools_offered: "agent",
+  workflow_run: "agent",
+  approval: "agent",
   target: "server",
 };
 
@@ -156,6 +158,8 @@ const VERBS = { count: "counts", time: "times", size: "sizes", inflight: "counts
 export function describeFamily(family: Family): string {
   const { source, measure, where } = family;
   if (source === "target") return family === UP ? "tells whether the scrape is answered" : "is a constant";
+  if (source === "workflow_run") return "adds up whole runs of a workflow";
+  if (source === "approval") return "times the waits for approval";
   if (!readsExchanges(family) || measure === "last" || measure === "state") {
     return `follows ${EXPORTER_OF_SOURCE[source] === "monitor" ? "the probe's checks" : "the agents' registries"}`;
   }

@@ -3,7 +3,7 @@ import { VERDICTS } from "../../mcp/catalog/verdict.js";
 import type { CapabilityChange, Check } from "../../mcp/probe/check.js";
 import { ERROR } from "../../mcp/protocol/errors.js";
 import { OUTCOMES } from "../../mcp/protocol/outcome.js";
-import type { Audit, ExchangeKind, TargetState, ToolsOffered } from "../recording.js";
+import type { Approval, Audit, ExchangeKind, TargetState, ToolsOffered, WorkflowRun } from "../recording.js";
 
 /** What is the same for everything that one exporter sees of one server. */
 export interface ServerIdentity {
@@ -18,6 +18,8 @@ export type MetricInput = Partial<
     Untyped<CapabilityChange> &
     Untyped<Audit> &
     Untyped<ToolsOffered> &
+    Untyped<WorkflowRun> &
+    Untyped<Approval> &
     Untyped<TargetState> & { finding: string }
 >;
 type Untyped<T> = Omit<T, "type">;
@@ -40,6 +42,7 @@ export const FIELDS = {
   error_type: errorType,
   // An SDK refuses an unknown tool, or arguments that don't fit, before any of the team's code runs.
   refused: (seen) => (seen.outcome === "unknown_tool" || seen.errorCode === ERROR.invalidParams ? "yes" : "no"),
+  mistake: (seen) => (isMistakenCall(seen) ? "yes" : "no"),
   protocol: (seen) => seen.protocol,
   transport: (seen) => seen.transport,
   replica: (seen) => seen.replica,
@@ -54,6 +57,9 @@ export const FIELDS = {
   finding: (seen) => seen.finding,
   change: (seen) => seen.change,
   verdict: (seen) => seen.verdict,
+  decision: (seen) => seen.decision,
+  deployment: (seen) => seen.deployment,
+  region: (seen) => seen.region,
 } satisfies Record<string, (seen: MetricInput, setting: ServerIdentity) => Value>;
 export type Field = keyof typeof FIELDS;
 
@@ -65,6 +71,15 @@ function causeOf({ outcome, errorCode, isReturned }: MetricInput): Value {
   return outcome === "tool_error" && isReturned ? "is_error" : outcome;
 }
 
+/** A call that the tool's handler refused. A timeout, an unknown tool or a refusal by HTTP status has its own outcome. */
+export function mayBeMistake({ method, outcome, httpStatus = 0 }: MetricInput): boolean {
+  return method === "tools/call" && (outcome === "tool_error" || outcome === "protocol_error") && httpStatus < 400;
+}
+
+function isMistakenCall(seen: MetricInput): boolean {
+  return mayBeMistake(seen) && (seen.isMistake ?? seen.errorCode === ERROR.invalidParams);
+}
+
 const CALLERS_MISTAKES: readonly unknown[] = [
   ERROR.parse,
   ERROR.invalidRequest,
@@ -74,8 +89,8 @@ const CALLERS_MISTAKES: readonly unknown[] = [
 ];
 
 /** By OpenTelemetry's conventions, a server that refuses such a request has not failed. */
-export function isCallersMistake({ outcome, errorCode }: MetricInput): boolean {
-  return outcome !== "tool_error" && CALLERS_MISTAKES.includes(errorCode);
+export function isCallersMistake({ outcome, errorCode, isMistake }: MetricInput): boolean {
+  return isMistake ?? (outcome !== "tool_error" && CALLERS_MISTAKES.includes(errorCode));
 }
 
 /** OpenTelemetry's `error.type`. Its instrumentation reads the message's envelope, and never judges a result. */
@@ -114,6 +129,9 @@ export const AMOUNTS = {
   up: (seen) => seen.up,
   tools: (seen) => seen.count,
   response_bytes: (seen) => seen.responseBytes,
+  attempts: (seen) => seen.attempts,
+  billed_units: (seen) => seen.billedUnits,
+  extra_turns: (seen) => seen.extraTurns,
   stdio_starts: (seen) => seen.stdio?.starts,
   stdio_exits: (seen) => seen.stdio?.exits,
   stderr_bytes: (seen) => seen.stdio?.stderrBytes,

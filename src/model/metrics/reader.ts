@@ -106,6 +106,7 @@ export class FamilyReader {
   }
 
   private timeOf(event: Event & { at?: number }): number | undefined {
+    if (event.type === "approval") return exchangeAmount(this.family, event.milliseconds, 0);
     return event.type === "check" && event.at !== undefined
       ? exchangeAmount(this.family, event.at - event.startedAt, 0)
       : undefined;

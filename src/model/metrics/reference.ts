@@ -11,6 +11,13 @@ const AGENTS = { actor: ["agent"] };
 /** Labels named after the fields that they hold. */
 const by = (...fields: string[]): Family["labels"] => Object.fromEntries(fields.map((field) => [field, `$${field}`]));
 
+/** A caller's mistake is set apart, so that it spends none of the server's error budget. */
+const outcome = { of: "mistake", cases: { yes: "caller_error" }, else: "$outcome" } as const;
+
+/** One series for each process, from which pages take what is running, and where. */
+const info = (name: string, exporter: Family["exporter"], subject: string, help: string): Family =>
+  declare({ name, help, exporter, source: "target", measure: "last", labels: by(subject, "deployment", "region") });
+
 const REASON_CLASSES = {
   auth_invalid_token: "invalid_token",
   auth_insufficient_scope: "insufficient_scope",
@@ -24,7 +31,7 @@ const SERVER = [
     source: "handler",
     measure: "count",
     where: AGENTS,
-    labels: by("server", "method", "tool", "outcome", "protocol"),
+    labels: { ...by("server", "method", "tool"), outcome, ...by("protocol") },
   }),
   declare({
     name: "mcp_request_duration_seconds",
@@ -32,7 +39,7 @@ const SERVER = [
     source: "handler",
     measure: "time",
     where: AGENTS,
-    labels: by("server", "method", "tool", "outcome"),
+    labels: { ...by("server", "method", "tool"), outcome },
     buckets: SECONDS,
   }),
   declare({
@@ -78,6 +85,7 @@ const SERVER = [
     labels: { ...by("server", "dependency"), operation: "$method", outcome: "$outcome" },
     buckets: SECONDS,
   }),
+  info("mcp_server_info", "server", "server", "1 for the deployment and the region of a server's process."),
 ];
 
 const latest = (name: string, amount: Family["amount"], help: string, labels = by("server", "vantage")): Family =>
@@ -149,6 +157,9 @@ export const MONITOR = [
   stdioTotal("mcp_stdio_stderr_bytes_total", "stderr_bytes", "Bytes that a stdio server wrote to stderr."),
 ];
 
+const runCost = (name: string, amount: Family["amount"], help: string): Family =>
+  declare({ name, help, source: "workflow_run", measure: "count", amount, labels: by("workflow") });
+
 const AGENT = [
   declare({
     name: "mcp_client_requests_total",
@@ -156,7 +167,7 @@ const AGENT = [
     source: "client",
     measure: "count",
     where: AGENTS,
-    labels: by("server", "client", "method", "tool", "outcome", "protocol"),
+    labels: { ...by("server", "client", "method", "tool"), outcome, ...by("protocol") },
   }),
   declare({
     name: "mcp_client_request_duration_seconds",
@@ -213,6 +224,27 @@ const AGENT = [
     labels: by("server", "workflow", "verdict"),
     zero: true,
   }),
+  declare({
+    name: "agent_workflow_runs_total",
+    help: "Whole runs of a workflow, each of several tasks, by how they ended.",
+    source: "workflow_run",
+    measure: "count",
+    labels: by("workflow", "outcome"),
+    zero: true,
+  }),
+  runCost("agent_workflow_attempts_total", "attempts", "Tool calls that runs made, with every retry."),
+  runCost("agent_workflow_response_bytes_total", "response_bytes", "Size of the answers to those calls."),
+  runCost("agent_workflow_billed_units_total", "billed_units", "What runs were billed, in the application's own unit."),
+  runCost("agent_workflow_extra_turns_total", "extra_turns", "Model turns that runs took beyond those planned."),
+  declare({
+    name: "agent_approval_wait_seconds",
+    help: "Time that a workflow waited for a person's decision.",
+    source: "approval",
+    measure: "time",
+    labels: by("workflow", "decision"),
+    buckets: ["1", "5", "15", "60", "300", "900", "3600", "14400", "86400"],
+  }),
+  info("agent_info", "agent", "workflow", "1 for the deployment and the region of an agent's process."),
 ];
 
 export const REFERENCE: readonly Family[] = [...SERVER, ...MONITOR, ...AGENT];

@@ -136,7 +136,7 @@ export class Tally {
       if (!target) continue;
       const { reader } = this.meters.get(target)!.get(family)!;
       for (const { labels, amount } of reader.updatesOf(event)) {
-        this.trackOf(family, target, labels).record(at, slot, amount, 1);
+        this.trackOf(family, target, labels).record(at, slot, amount, seen.weight ?? 1);
       }
       if (family.type === "gauge") continue;
       for (const labels of reader.siblingsOf(seen)) this.trackOf(family, target, labels).touch(at, slot);

@@ -21,6 +21,8 @@ import type { Clock, JsonObject, Message } from "../../mcp/protocol/wire.js";
 import { errorType, isCallersMistake } from "../metrics/fields.js";
 
 export const TRACER_NAME = "mcp-firedrill";
+/** Marks a span that waits for people or models, and so is long without being slow. */
+export const WAITS = "firedrill.waits";
 const LONGEST_TEXT = 128;
 
 /** Makes spans by OpenTelemetry's conventions for MCP. By default it uses the process's own tracing, if there is any. */
@@ -29,7 +31,14 @@ export class Spans implements ProbeSpans {
     private readonly tracer: Tracer = trace.getTracer(TRACER_NAME),
     private readonly propagator: Pick<TextMapPropagator, "inject" | "extract"> = propagation,
     private readonly clock?: Pick<Clock, "now">,
+    private readonly subject: Attributes = {},
   ) {}
+
+  /** Spans that name their server and workflow, by which a page's search finds them. */
+  about(server: string, workflow?: string): Spans {
+    const subject = { "firedrill.server": server, "gen_ai.workflow.name": workflow };
+    return new Spans(this.tracer, this.propagator, this.clock, subject);
+  }
 
   /** `meta` belongs in the request's `params._meta`. There is none while nothing traces. */
   client(request: Message, connection: SpanConnection, parent = context.active()): OpenSpan & { meta?: JsonObject } {
@@ -60,6 +69,19 @@ export class Spans implements ProbeSpans {
     return this.#start(`task ${workflow}`, SpanKind.INTERNAL, attributes, context.active());
   }
 
+  workflow(workflow: string): OpenSpan {
+    const attributes = { "gen_ai.operation.name": "invoke_workflow", "gen_ai.workflow.name": workflow };
+    return this.#waiting(`invoke_workflow ${workflow}`, attributes);
+  }
+
+  approval(workflow: string): OpenSpan {
+    return this.#waiting(`approval ${workflow}`, { "gen_ai.workflow.name": workflow });
+  }
+
+  #waiting(name: string, attributes: Attributes): OpenSpan {
+    return this.#start(name, SpanKind.INTERNAL, { ...attributes, [WAITS]: true }, context.active());
+  }
+
   check(vantage: string): OpenSpan {
     return this.#start("check", SpanKind.INTERNAL, { "firedrill.vantage": short(vantage) }, ROOT_CONTEXT);
   }
@@ -82,7 +104,11 @@ export class Spans implements ProbeSpans {
   }
 
   #start(name: string, kind: SpanKind, attributes: Attributes, parent: Context): OpenSpan {
-    const span = this.tracer.startSpan(name, { kind, attributes, startTime: this.#now() }, parent);
+    const span = this.tracer.startSpan(
+      name,
+      { kind, attributes: { ...this.subject, ...attributes }, startTime: this.#now() },
+      parent,
+    );
     return {
       context: trace.setSpan(parent, span),
       end: (ending, more) => {

@@ -1,5 +1,6 @@
 import { type Context, SpanStatusCode } from "@opentelemetry/api";
 import type { ReadableSpan, Span, SpanProcessor } from "@opentelemetry/sdk-trace-base";
+import { WAITS } from "./spans.js";
 
 export interface TailSamplerOptions {
   /** A span that takes this many milliseconds is slow. Default 1000. */
@@ -49,7 +50,7 @@ export class TailSampler implements SpanProcessor {
   onEnd(span: ReadableSpan): void {
     const trace = this.#traceOf(span);
     const [seconds, nanoseconds] = span.duration;
-    const isSlow = seconds * 1e3 + nanoseconds / 1e6 >= this.#options.slowMs;
+    const isSlow = !span.attributes[WAITS] && seconds * 1e3 + nanoseconds / 1e6 >= this.#options.slowMs;
     trace.isKept ||= isSlow || span.status.code === SpanStatusCode.ERROR;
     trace.open--;
     trace.held.push(span);

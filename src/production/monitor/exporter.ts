@@ -1,10 +1,10 @@
-// Feeds prom-client from the declarations that also turn a recording into series.
-import { Counter, Gauge, Histogram, Registry } from "prom-client";
+// Feeds a metrics library from the declarations that also turn a recording into series.
 import type { Family } from "../../model/metrics/family.js";
 import type { MetricInput, ServerIdentity } from "../../model/metrics/fields.js";
 import { exchangeAmount, FamilyReader } from "../../model/metrics/reader.js";
 import type { Event, ExchangeKind } from "../../model/recording.js";
 import type { Labels } from "../../prometheus/promql/series.js";
+import type { Instrument, InstrumentMaker } from "../instruments/instrument.js";
 
 export interface Caps {
   /** The label sets of one server, over all families. An update that needs one more is dropped and counted. */
@@ -18,49 +18,46 @@ export const DEFAULT_CAPS: Caps = { labelSets: 5000, labelValues: 200 };
 const OPEN_FIELDS = ["method", "tool", "protocol", "verb", "client", "workflow", "dependency"] as const;
 export const LONGEST_VALUE = 128;
 
-type Apply = (labels: Labels, amount: number) => void;
+type Apply = Instrument["apply"];
+type FamilyInstrument = Instrument & { family: Family };
 
-interface Instrument {
-  family: Family;
-  apply: Apply;
-  zero(labels: Labels): void;
-}
-
-/** The families of one process. `registry.metrics()` gives the text for a scrape. */
+/** The families of one process. */
 export class Exporter {
-  private readonly instruments: Instrument[];
-  private readonly dropped: Counter;
+  private readonly instruments: FamilyInstrument[];
+  private readonly dropped: Instrument;
 
   constructor(
     families: readonly Family[],
-    readonly registry = new Registry(),
+    makeInstrument: InstrumentMaker,
     private readonly caps = DEFAULT_CAPS,
   ) {
-    this.instruments = families.map((family) => instrumentOf(family, registry));
-    const name = "mcp_firedrill_dropped_updates_total";
-    const help = "Updates that were lost because a server had reached its cap on label sets.";
-    this.dropped =
-      (registry.getSingleMetric(name) as Counter) ??
-      new Counter({ name, help, labelNames: ["server"], registers: [registry] });
+    this.instruments = families.map((family) => ({ ...makeInstrument(family), family }));
+    this.dropped = makeInstrument({
+      name: "mcp_firedrill_dropped_updates_total",
+      help: "Updates that were lost because a server had reached its cap on label sets.",
+      type: "counter",
+      measure: "count",
+      labels: { server: "$server" },
+    });
   }
 
   /** Call it once for each server. */
   feedFor(setting: ServerIdentity): Feed {
-    const dropped = this.dropped.labels({ server: setting.server });
-    dropped.inc(0);
-    return new Feed(this.instruments, setting, this.caps, () => dropped.inc());
+    const labels = { server: setting.server };
+    this.dropped.zero(labels);
+    return new Feed(this.instruments, setting, this.caps, () => this.dropped.apply(labels, 1));
   }
 }
 
 /** Takes what a process sees of one server. */
 export class Feed {
-  private readonly readers: (Instrument & { reader: FamilyReader })[];
+  private readonly readers: (FamilyInstrument & { reader: FamilyReader })[];
   /** By identity: a reader gives one object for each label set. */
   private readonly admitted = new Set<Labels>();
   private readonly values = new Map(OPEN_FIELDS.map((field) => [field, new Set([""])]));
 
   constructor(
-    instruments: Instrument[],
+    instruments: FamilyInstrument[],
     setting: ServerIdentity,
     private readonly caps: Caps,
     private readonly drop: () => void,
@@ -136,22 +133,4 @@ export class Feed {
     this.drop();
     return false;
   }
-}
-
-function instrumentOf(family: Family, registry: Registry): Instrument {
-  const { name, help, type, measure, buckets = [] } = family;
-  const config = { name, help, labelNames: Object.keys(family.labels), registers: [registry] };
-  if (type === "histogram" || type === "summary") {
-    const histogram = new Histogram({ ...config, buckets: buckets.map(Number) });
-    return {
-      family,
-      apply: (labels, amount) => histogram.observe(labels, amount),
-      zero: (labels) => histogram.zero(labels),
-    };
-  }
-  const metric = type === "counter" ? new Counter(config) : new Gauge(config);
-  const add: Apply = (labels, amount) => metric.inc(labels, amount);
-  const apply: Apply =
-    metric instanceof Gauge && measure !== "inflight" ? (labels, amount) => metric.set(labels, amount) : add;
-  return { family, apply, zero: (labels) => add(labels, 0) };
 }

@@ -3,6 +3,7 @@ import { Gauge, Registry } from "prom-client";
 import { listenOn } from "../../mcp/protocol/real/listen.js";
 import { REFERENCE } from "../../model/metrics/reference.js";
 import type { Spans } from "../../model/trace/spans.js";
+import { promClientInstruments } from "../instruments/prom-client.js";
 import { DEFAULT_CAPS, Exporter } from "./exporter.js";
 import type { MonitorConfig } from "./monitor-config.js";
 import { type Log, ServerWatch } from "./server-watch.js";
@@ -20,7 +21,10 @@ export async function startMonitor(config: MonitorConfig, log: Log, spans?: Span
   const { servers, listen = "9464", vantage = "local", maxLabelSets = DEFAULT_CAPS.labelSets } = config;
   const registry = new Registry();
   const families = REFERENCE.filter(({ exporter }) => exporter === "monitor");
-  const exporter = new Exporter(families, registry, { ...DEFAULT_CAPS, labelSets: maxLabelSets });
+  const exporter = new Exporter(families, promClientInstruments(registry), {
+    ...DEFAULT_CAPS,
+    labelSets: maxLabelSets,
+  });
   const watches = servers.map((server) => new ServerWatch(server, vantage, exporter, log, spans));
   new Gauge({
     name: "mcp_firedrill_manifest_valid",

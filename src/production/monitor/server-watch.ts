@@ -49,7 +49,7 @@ export class ServerWatch {
     this.vantages = server.vantages.map(({ name = ownVantage, target }) => {
       const prober = createProber({
         ...connectionTo(target, this.redactor),
-        spans,
+        spans: spans?.about(server.name),
         vantage: name,
         manifests: () => this.manifests?.list() ?? [],
         sideChecksEvery: server.sideChecks === false ? undefined : server.sideChecks,

@@ -2,17 +2,20 @@ import { context } from "@opentelemetry/api";
 import { EvidenceRecorder } from "../../mcp/convergence/collect.js";
 import type { SpanEnding } from "../../mcp/probe/tracing.js";
 import { readToolName, withMeta } from "../../mcp/protocol/message-fields.js";
-import { classifyResponse, type Outcome } from "../../mcp/protocol/outcome.js";
+import { classifyResponse } from "../../mcp/protocol/outcome.js";
 import { isModern, LEGACY } from "../../mcp/protocol/versions.js";
-import { isObject, type JsonObject, type Message } from "../../mcp/protocol/wire.js";
+import { isObject, type JsonObject, type Message, type Reply } from "../../mcp/protocol/wire.js";
 import { classifyCall } from "../../model/agent/outcome.js";
+import { mayBeMistake } from "../../model/metrics/fields.js";
 import type { ExchangeKind } from "../../model/recording.js";
 import type { Spans } from "../../model/trace/spans.js";
 import { ClientTap, type RequestAttempt } from "./client-tap.js";
+import { currentRun, outcomes } from "./current-run.js";
 import { type MetricsSink, withKindDefaults } from "./feed.js";
+import { isMistake, type MistakeOptions } from "./mistake.js";
 import type { RegistryWatch } from "./registry-watch.js";
 import { classifyRejection } from "./rejection.js";
-import { safely } from "./safely.js";
+import { type Settled, safely, sizeOf, watching } from "./safely.js";
 import type { SdkTransport } from "./transport.js";
 
 /** What the clients of both SDKs have in common. */
@@ -25,14 +28,10 @@ export interface MeteredClient {
   getNegotiatedProtocolVersion?(): string | undefined;
 }
 
-type Settled = { value: unknown } | { error: unknown };
-
 /** Measures one client's connections and requests. */
 export class ClientMeter {
   tap: ClientTap | undefined;
   isConnecting = false;
-  /** How each request ended, by the result or the error that its caller got. */
-  readonly outcomes = new WeakMap<object, Outcome>();
   /** The audit orders a signal and a listing by their times, so no two moments may be the same millisecond. */
   #lastMoment = 0;
   readonly #clock = { now: (): number => (this.#lastMoment = Math.max(Date.now(), this.#lastMoment + 1)) };
@@ -41,6 +40,7 @@ export class ClientMeter {
     private readonly sink: MetricsSink,
     private readonly spans: Spans,
     private readonly registry: RegistryWatch,
+    private readonly options: MistakeOptions,
   ) {}
 
   connect(
@@ -82,11 +82,14 @@ export class ClientMeter {
     const before = tap.current;
     const attempt = method === "initialize" && before ? before : {};
     const startedAt = performance.now();
+    const run = method === "tools/call" ? currentRun.getStore() : undefined;
     const finish = (settled: Settled): void => {
       tap.release(attempt.id);
       const ending = this.#endingOf(request, attempt, settled);
       const handedOver = "value" in settled ? settled.value : settled.error;
-      if (isObject(handedOver)) this.outcomes.set(handedOver, ending.outcome);
+      if (isObject(handedOver)) outcomes.set(handedOver, ending.outcome);
+      run?.cost.called(sizeOf(replyTo(attempt)?.message));
+      if (run && !run.isInTask) run.cost.taskEnded(ending.outcome);
       // The handshake is counted as `connect`.
       if (method !== "initialize")
         this.#count(tap, { ...ending, method, tool: readToolName(request) }, startedAt, Object(handedOver));
@@ -104,20 +107,28 @@ export class ClientMeter {
     }
   }
 
-  #endingOf(request: Message, { answer }: RequestAttempt, settled: Settled): SpanEnding {
-    const method = request.method!;
-    const reply = answer && "status" in answer ? answer : undefined;
+  #endingOf(request: Message, attempt: RequestAttempt, settled: Settled): SpanEnding {
+    const ending = this.#outcomeOf(request, attempt, settled);
+    const message = replyTo(attempt)?.message;
+    return message && mayBeMistake({ ...ending, method: request.method })
+      ? { ...ending, isMistake: isMistake(readToolName(request), message, this.options) }
+      : ending;
+  }
+
+  #outcomeOf(request: Message, { answer }: RequestAttempt, settled: Settled): SpanEnding {
+    const [method, tool] = [request.method!, readToolName(request)];
+    const reply = replyTo({ answer });
     const codes = { httpStatus: reply?.status ?? 0, errorCode: reply?.message?.error?.code ?? 0 };
-    if ("error" in settled) return { ...codes, outcome: classifyRejection(method, settled.error, answer) };
+    if ("error" in settled) return { ...codes, outcome: classifyRejection(method, settled.error, answer, tool) };
     const result = settled.value as JsonObject;
     const sent = reply?.message?.result;
     if (method === "tools/list" && sent)
       safely(() => this.registry.page(request.params?.cursor === undefined, sent, result));
-    const outcome = classifyResponse(method, { result });
+    const outcome = classifyResponse(method, { result }, tool);
     // A request for input, or the handle of a task, is not yet the tool's result.
     if (method !== "tools/call" || "task" in result || (result.resultType ?? "complete") !== "complete")
       return { ...codes, outcome };
-    return { ...codes, outcome: classifyCall(outcome, result, this.registry.outputSchemaOf(readToolName(request))) };
+    return { ...codes, outcome: classifyCall(outcome, result, this.registry.outputSchemaOf(tool)) };
   }
 
   #count(tap: ClientTap, fields: Partial<ExchangeKind>, startedAt: number, result?: JsonObject): void {
@@ -127,16 +138,6 @@ export class ClientMeter {
   }
 }
 
-/** Settles as the promise does, and is as much in need of a handler. */
-export function watching<T>(promise: Promise<T>, see: (settled: Settled) => void): Promise<T> {
-  return promise.then(
-    (value) => {
-      safely(() => see({ value }));
-      return value;
-    },
-    (error) => {
-      safely(() => see({ error }));
-      throw error;
-    },
-  );
+function replyTo({ answer }: RequestAttempt): Reply | undefined {
+  return answer && "status" in answer ? answer : undefined;
 }

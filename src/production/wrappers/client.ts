@@ -1,7 +1,6 @@
 // The entry point mcp-firedrill/client.
 import { randomUUID } from "node:crypto";
 import { context } from "@opentelemetry/api";
-import type { Registry } from "prom-client";
 import type { Tool } from "../../mcp/catalog/tool.js";
 import { type AuditResult, audit, type Evidence } from "../../mcp/convergence/audit.js";
 import { ERROR } from "../../mcp/protocol/errors.js";
@@ -11,16 +10,19 @@ import { isModern } from "../../mcp/protocol/versions.js";
 import { classifyTask, NO_TOOL } from "../../model/agent/outcome.js";
 import { type AgentLog, finishTask } from "../../model/agent/task.js";
 import { Spans } from "../../model/trace/spans.js";
-import { ClientMeter, type MeteredClient, watching } from "./client-meter.js";
-import { demandName, type MetricsOptions, sharedSink, withKindDefaults } from "./feed.js";
+import { ClientMeter, type MeteredClient } from "./client-meter.js";
+import { currentRun, outcomeOfError, outcomes } from "./current-run.js";
+import { demandName, type MetricsOptions, type RegistryOf, sharedSink, withKindDefaults } from "./feed.js";
+import type { FailedCall, MistakeOptions } from "./mistake.js";
 import { RegistryWatch } from "./registry-watch.js";
-import { safely } from "./safely.js";
+import { safely, watching } from "./safely.js";
 import type { Connectable } from "./transport.js";
 import { watchedFetch } from "./watched-fetch.js";
 
-export type { AuditResult, Evidence };
+export { instrumentWorkflow, type Run, type RunOptions, type Workflow, type WorkflowOptions } from "./workflow.js";
+export type { AuditResult, Evidence, FailedCall };
 
-export interface AgentOptions extends MetricsOptions {
+export interface AgentOptions extends MetricsOptions, MistakeOptions {
   /** The `workflow` label. */
   workflow: string;
   /** Your refresh policy: the greatest age that you let a listing reach. */
@@ -41,8 +43,8 @@ export interface TaskOptions<T> {
 }
 
 /** Its functions can be passed around on their own. */
-export interface Agent {
-  registry: Registry;
+export interface Agent<Options = object> {
+  registry: RegistryOf<Options>;
   /** For the `fetch` option of an HTTP transport. */
   fetch: Fetch;
   /** Resolves once a change signal could arrive, or none will, and in 2 seconds at most. List the tools after it. */
@@ -63,16 +65,18 @@ const STREAM_OPENS_WITHIN_MS = 2000;
 const instrumented = new WeakSet<object>();
 
 /** Gives a `Client` of either SDK the agents' families of the `reference` profile, and spans. Call it before `connect`. */
-export function instrumentClient(given: Connectable, options: AgentOptions): Agent {
+export function instrumentClient<Options extends AgentOptions>(given: Connectable, options: Options): Agent<Options> {
   const { server, workflow, maxAgeMs = null, fetch = (url, init) => globalThis.fetch(url, init) } = options;
+  demandName("server", server);
   demandName("workflow", workflow);
   if (instrumented.has(given)) throw new TypeError("mcp-firedrill: this client is instrumented already");
   const monitor = options.monitor === undefined ? undefined : new URL(options.monitor);
-  const sink = sharedSink("agent", options);
+  const sink = sharedSink("agent", server, options);
+  sink.announce(workflow);
   const { feed, names } = sink;
-  const spans = new Spans();
+  const spans = new Spans().about(server, workflow);
   const watch = new RegistryWatch(maxAgeMs);
-  const meter = new ClientMeter(sink, spans, watch);
+  const meter = new ClientMeter(sink, spans, watch, options);
   const agent = randomUUID();
   let audits: NodeJS.Timeout | undefined;
   let stopWaiting = (): void => {};
@@ -115,14 +119,13 @@ export function instrumentClient(given: Connectable, options: AgentOptions): Age
 
   /** An error that no request ended in is the SDK's own check of a result, or else the task's own. */
   function outcomeOfThrown(error: unknown): Outcome {
-    const { code, cause } = Object(error);
+    const { code } = Object(error);
     const isRefusedResult = code === ERROR.invalidParams || code === ERROR.invalidRequest;
-    const known = meter.outcomes.get(Object(error)) ?? meter.outcomes.get(Object(cause));
-    return known ?? (isRefusedResult ? "invalid_result" : "tool_error");
+    return outcomeOfError(error) ?? (isRefusedResult ? "invalid_result" : "tool_error");
   }
 
   return {
-    registry: sink.registry,
+    registry: sink.registry as RegistryOf<Options>,
     fetch: watchedFetch(
       fetch,
       () => meter.tap,
@@ -146,15 +149,20 @@ export function instrumentClient(given: Connectable, options: AgentOptions): Age
 
     task({ tool, optional = false, isRight = () => true }, work) {
       const span = safely(() => spans.task(workflow, tool ?? ""));
-      const agentLog: AgentLog = ({ method, tool, outcome }) =>
+      const run = currentRun.getStore();
+      const agentLog: AgentLog = ({ method, tool, outcome }) => {
+        // A task inside another is a part of it.
+        if (run && !run.isInTask) run.cost.taskEnded(outcome);
         feed.finished(
           withKindDefaults({ layer: "workflow", workflow, method, tool: names.tools.labelOf(tool), outcome }),
           0,
           0,
         );
-      const working = context.with(span?.context ?? context.active(), async () => work());
+      };
+      const start = () => context.with(span?.context ?? context.active(), async () => work());
+      const working = run ? currentRun.run({ ...run, isInTask: true }, start) : start();
       return watching(working, (settled) => {
-        const call = "error" in settled ? outcomeOfThrown(settled.error) : meter.outcomes.get(Object(settled.value));
+        const call = "error" in settled ? outcomeOfThrown(settled.error) : outcomes.get(Object(settled.value));
         const judged = { isRight: (result: unknown) => safely(() => isRight(result as never)) === true };
         const outcome = tool ? classifyTask(call ?? "ok", Object(settled).value, judged) : NO_TOOL;
         finishTask(

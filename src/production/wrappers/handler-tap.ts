@@ -3,10 +3,12 @@ import type { OpenSpan } from "../../mcp/probe/tracing.js";
 import { readClientInfo, readProtocolVersion, readToolName } from "../../mcp/protocol/message-fields.js";
 import { classifyResponse, type Outcome } from "../../mcp/protocol/outcome.js";
 import type { Message } from "../../mcp/protocol/wire.js";
+import { mayBeMistake } from "../../model/metrics/fields.js";
 import type { ExchangeKind } from "../../model/recording.js";
 import type { Spans } from "../../model/trace/spans.js";
 import { type MetricsSink, withKindDefaults } from "./feed.js";
-import { safely } from "./safely.js";
+import { isMistake, type MistakeOptions } from "./mistake.js";
+import { safely, sizeOf } from "./safely.js";
 import { CANCELLED, type Extra, isResponse, type SdkTransport } from "./transport.js";
 
 /** A request that a handler has taken and not yet answered. */
@@ -33,6 +35,7 @@ export class HandlerTap {
   constructor(
     private readonly sink: MetricsSink,
     private readonly spans: Spans,
+    private readonly options: MistakeOptions,
   ) {}
 
   /** `enter` runs the SDK's dispatch of a request. */
@@ -93,11 +96,11 @@ export class HandlerTap {
     leave();
     const agreed = kind.method === "initialize" ? response?.result?.protocolVersion : undefined;
     if (typeof agreed === "string") this.#protocol = agreed;
-    const seen = response ? classifyResponse(kind.method, response) : "timeout";
+    const seen = response ? classifyResponse(kind.method, response, kind.tool) : "timeout";
     const outcome = response && seen !== "ok" ? (cause ?? seen) : seen;
     const ended = { ...kind, outcome, errorCode: response?.error?.code ?? 0 };
-    const bytes = (response && safely(() => Buffer.byteLength(JSON.stringify(response)))) ?? 0;
-    this.sink.feed.finished(this.sink.names.bounded(ended, response?.result), took, bytes);
+    if (response && mayBeMistake(ended)) ended.isMistake = isMistake(kind.tool, response, this.options);
+    this.sink.feed.finished(this.sink.names.bounded(ended, response?.result), took, sizeOf(response));
     span.end(ended);
   }
 }

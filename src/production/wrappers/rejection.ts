@@ -18,9 +18,9 @@ export function inferAnswer(error: unknown): Answer {
   return isGarbage ? { status: 200, headers: {} } : { cut: "not sent" };
 }
 
-export function classifyRejection(method: string, error: unknown, answer: Answer | undefined): Outcome {
+export function classifyRejection(method: string, error: unknown, answer: Answer | undefined, tool?: string): Outcome {
   const { name, code } = Object(error);
   const hasMessage = answer !== undefined && "status" in answer && answer.message !== undefined;
   if (!hasMessage && (GAVE_UP.includes(code) || name === "AbortError" || name === "TimeoutError")) return "timeout";
-  return rejectionCause(method, answer ?? inferAnswer(error));
+  return rejectionCause(method, answer ?? inferAnswer(error), tool);
 }

@@ -2,19 +2,33 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { context } from "@opentelemetry/api";
-import type { Registry } from "prom-client";
 import { CLIENT_CLOSED, classifyStatus, type Outcome } from "../../mcp/protocol/outcome.js";
 import { Spans } from "../../model/trace/spans.js";
-import { demandName, type MetricsOptions, sharedSink, withKindDefaults } from "./feed.js";
+import { demandName, type MetricsOptions, type RegistryOf, sharedSink, withKindDefaults } from "./feed.js";
 import { HandlerTap, identifyActor, type PendingRequest } from "./handler-tap.js";
+import type { FailedCall, MistakeOptions } from "./mistake.js";
 import { safely } from "./safely.js";
+import { isTimeout } from "./timeouts.js";
 import type { Connectable, SdkTransport } from "./transport.js";
 
-export type { MetricsOptions };
+export type { FailedCall, MetricsOptions };
+
+export interface ServerOptions extends MetricsOptions, MistakeOptions {}
+
+export interface DependencyOptions {
+  /** What an error means. An `answer`, such as "no such row", is no failure of the dependency. Undefined leaves it to us. */
+  classify?: ((error: unknown) => keyof typeof OUTCOME_OF_CLASS | undefined) | undefined;
+}
+
+const OUTCOME_OF_CLASS = {
+  answer: "protocol_error",
+  timeout: "dependency_timeout",
+  failure: "transport_error",
+} as const;
 
 /** Its functions can be passed around on their own. */
-export interface ServerMetrics {
-  registry: Registry;
+export interface ServerMetrics<Options = object> {
+  registry: RegistryOf<Options>;
   /** Takes an `McpServer` or a `Server` of either SDK, before it connects, and gives it back. */
   instrument<S extends Connectable>(server: S): S;
   /** Middleware for node:http, Express and the like. Put it before authentication. */
@@ -24,7 +38,7 @@ export interface ServerMetrics {
     handler: (request: Request, ...rest: Rest) => Response | Promise<Response>,
   ): (request: Request, ...rest: Rest) => Promise<Response>;
   /** Gives a function through which tools make their calls to this dependency. */
-  dependency(name: string): <T>(call: () => T | PromiseLike<T>) => Promise<T>;
+  dependency(name: string, options?: DependencyOptions): <T>(call: () => T | PromiseLike<T>) => Promise<T>;
 }
 
 const instrumented = new WeakSet<object>();
@@ -33,10 +47,12 @@ const running = new AsyncLocalStorage<PendingRequest>();
 let hasDependencies = false;
 
 /** The server's families of the `reference` profile, and its spans. */
-export function serverMetrics(options: MetricsOptions): ServerMetrics {
-  const sink = sharedSink("server", options);
+export function serverMetrics<Options extends ServerOptions>(options: Options): ServerMetrics<Options> {
+  demandName("server", options.server);
+  const sink = sharedSink("server", options.server, options);
+  sink.announce();
   const { registry, feed, names } = sink;
-  const spans = new Spans();
+  const spans = new Spans().about(options.server);
 
   function answered(header: (name: string) => unknown, httpStatus: number, challenge: string): void {
     const actor = identifyActor(header("user-agent"));
@@ -52,14 +68,14 @@ export function serverMetrics(options: MetricsOptions): ServerMetrics {
   }
 
   return {
-    registry,
+    registry: registry as RegistryOf<Options>,
     instrument(given) {
       const server = ("server" in given ? given.server : given) as { connect(transport: SdkTransport): Promise<void> };
       if (instrumented.has(server)) return given;
       instrumented.add(server);
       const { connect } = server;
       server.connect = (transport) => {
-        safely(() => new HandlerTap(sink, spans).attach(transport, enter));
+        safely(() => new HandlerTap(sink, spans, options).attach(transport, enter));
         return connect.call(server, transport);
       };
       return given;
@@ -101,7 +117,7 @@ export function serverMetrics(options: MetricsOptions): ServerMetrics {
         }
       },
 
-    dependency(dependency) {
+    dependency(dependency, { classify } = {}) {
       demandName("dependency", dependency);
       hasDependencies = true;
       return async (call) => {
@@ -126,7 +142,7 @@ export function serverMetrics(options: MetricsOptions): ServerMetrics {
           safely(() => finish(value instanceof Response ? classifyStatus(value.status, {}) : "ok"));
           return value;
         } catch (error) {
-          safely(() => finish(outcomeOfThrown(error)));
+          safely(() => finish(outcomeOfThrown(error, classify)));
           throw error;
         }
       };
@@ -138,10 +154,9 @@ function enter(handling: PendingRequest, dispatch: () => void): void {
   context.with(handling.span.context, hasDependencies ? () => running.run(handling, dispatch) : dispatch);
 }
 
-/** Drivers have no common error for a deadline, but nearly all of them say so. */
-function outcomeOfThrown(error: unknown): Outcome {
-  const { name, code, message, cause } = Object(error);
-  const words = [name, code, message, cause?.name, cause?.code].join(" ");
-  if (/timed? ?out|deadline/i.test(words)) return "dependency_timeout";
-  return name === "AbortError" ? "timeout" : "transport_error";
+function outcomeOfThrown(error: unknown, classify: DependencyOptions["classify"]): Outcome {
+  const said = safely(() => classify?.(error));
+  if (said && Object.hasOwn(OUTCOME_OF_CLASS, said)) return OUTCOME_OF_CLASS[said];
+  if (isTimeout(error)) return "dependency_timeout";
+  return Object(error).name === "AbortError" ? "timeout" : "transport_error";
 }

@@ -1,11 +1,12 @@
 // Which rules read what other rules write.
-import type { Selector } from "../promql/ast.js";
+import type { Expr, Selector } from "../promql/ast.js";
 import { PromqlError } from "../promql/error.js";
 import { dropLabels } from "../promql/labels.js";
 import { groupBy, memo } from "../promql/memo.js";
 import { parse } from "../promql/parse.js";
 import { findSelectors, type Read } from "../promql/reads.js";
 import type { Labels, PrometheusMajor } from "../promql/series.js";
+import type { Template } from "../template/render.js";
 import type { Rule, RuleSet } from "./rule-set.js";
 
 export const ALERTS = "ALERTS";
@@ -25,22 +26,26 @@ interface RuleRead<R = Rule> extends Read {
   inTemplate?: true;
 }
 
-/** A query is often a pattern for printf, so only its metric names can be trusted. */
-function templateReads({ templates }: GraphRule, major: PrometheusMajor): Omit<RuleRead, "producers">[] {
-  if (!templates) return [];
-  const texts = [...templates.labels, ...templates.annotations].flatMap(([, template]) => template.queries);
-  return texts.flatMap((text) => {
+/** Those of a template's strings that are queries. One is often a pattern for printf, so only its metric names can be trusted. */
+export function queriesIn({ queries }: Template, major: PrometheusMajor): Expr[] {
+  return queries.flatMap((text) => {
     try {
-      return findSelectors(parse(text.replaceAll("%q", '""'), major)).map(({ selector, reach }) => ({
-        selector: { ...selector, matchers: selector.matchers.filter(({ name }) => name === "__name__") },
-        reach,
-        inTemplate: true,
-      }));
+      return parse(text.replaceAll("%q", '""'), major);
     } catch (error) {
       if (error instanceof PromqlError) return [];
       throw error;
     }
   });
+}
+
+function templateReads({ templates }: GraphRule, major: PrometheusMajor): Omit<RuleRead, "producers">[] {
+  if (!templates) return [];
+  const queries = [...templates.labels, ...templates.annotations].flatMap(([, one]) => queriesIn(one, major));
+  return queries.flatMap(findSelectors).map(({ selector, reach }) => ({
+    selector: { ...selector, matchers: selector.matchers.filter(({ name }) => name === "__name__") },
+    reach,
+    inTemplate: true,
+  }));
 }
 
 /** An alerting rule's name and labels, without those that a template fills in. */

@@ -3,10 +3,12 @@ import { type Column, type Grid, gridTimes } from "../promql/column.js";
 import { PromqlError } from "../promql/error.js";
 import { type EvaluationOptions, evaluate } from "../promql/evaluate.js";
 import { parse } from "../promql/parse.js";
+import { findSelectors } from "../promql/reads.js";
 import type { Labels, Series } from "../promql/series.js";
 import { Store } from "../promql/store.js";
 import type { RuleFailure } from "../timeline.js";
 import { AlertState } from "./alert-state.js";
+import { findProducers } from "./dependencies.js";
 import { type AlertSample, type EvaluatedAlert, lastAlertSample } from "./evaluated-alert.js";
 import { firstRuleFailures } from "./failures.js";
 import { delayed, type Sample, until } from "./output-series.js";
@@ -193,11 +195,11 @@ export class RuleRun {
   }
 
   private query(text: string, rule: Rule, at: number): Sample[] {
-    const store = new Store(
-      this.inTurn().flatMap((producer) => this.writtenBefore(rule, at, producer)),
-      this.scraped,
-    );
-    return queryAt(parse(text, this.ruleSet.major), store, at, this.queryOptions(0));
+    const expr = parse(text, this.ruleSet.major);
+    const read = new Set(findSelectors(expr).flatMap(({ selector }) => findProducers(this.ruleSet, selector)));
+    const written = this.inTurn().flatMap((one) => (read.has(one) ? this.writtenBefore(rule, at, one) : []));
+    const store = written.length > 0 ? new Store(written, this.scraped) : this.scraped;
+    return queryAt(expr, store, at, this.queryOptions(0));
   }
 }
 

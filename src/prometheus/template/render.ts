@@ -20,6 +20,8 @@ export interface Template {
   varies: boolean;
   /** Whether it calls a function whose answer comes from the running Prometheus. */
   asksPrometheus: boolean;
+  /** Whether one of those functions tells the time or an address. */
+  asksSetting: boolean;
   /** If it calls `query`, its string constants: what it asks is among them, or is made from them. */
   queries: string[];
 }
@@ -41,12 +43,15 @@ const PRELUDE = Object.entries(SHORTHANDS)
 
 /** Throws a TemplateError for what Prometheus would refuse to load. */
 export function compileTemplate(text: string, major: PrometheusMajor): Template {
-  if (!text.includes("{{")) return { render: () => text, varies: false, asksPrometheus: false, queries: [] };
+  if (!text.includes("{{"))
+    return { render: () => text, varies: false, asksPrometheus: false, asksSetting: false, queries: [] };
   const parsed = parseTemplate(text, FUNCTIONS_BY_MAJOR[major], Object.keys(SHORTHANDS));
+  const asksSetting = ["now", "externalURL", "pathPrefix"].some((name) => parsed.names.has(name));
   return {
     render: (context) => render(text, parsed, context),
     varies: VARYING.some((name) => parsed.names.has(name)),
-    asksPrometheus: ["query", "now", "externalURL", "pathPrefix"].some((name) => parsed.names.has(name)),
+    asksPrometheus: asksSetting || parsed.names.has("query"),
+    asksSetting,
     queries: parsed.names.has("query") ? parsed.strings : [],
   };
 }

@@ -1,12 +1,17 @@
 // Has promtool run an alerting rule (its `for`, labels, annotations and limit) on what its expression returned.
 
 import { SECOND } from "../../base/duration.js";
+import { descendants, type Expr } from "../../prometheus/promql/ast.js";
 import { dropLabels, labelKey } from "../../prometheus/promql/labels.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
 import type { Labels, Series } from "../../prometheus/promql/series.js";
-import { ALERTS, ALERTS_FOR_STATE } from "../../prometheus/rules/dependencies.js";
+import type { Store } from "../../prometheus/promql/store.js";
+import { CALENDAR_FUNCTIONS } from "../../prometheus/promql/syntax/signatures.js";
+import { ALERTS, ALERTS_FOR_STATE, queriesIn, ruleReads } from "../../prometheus/rules/dependencies.js";
 import { OutputSeries, type Sample } from "../../prometheus/rules/output-series.js";
 import type { RuleOptions, RuleTask } from "../../prometheus/rules/plan.js";
+import type { RuleSet } from "../../prometheus/rules/rule-set.js";
+import type { Template } from "../../prometheus/template/render.js";
 import { promtoolInput, sliceSeries } from "./input.js";
 import type { PromtoolJob, PromtoolOutput } from "./process.js";
 import { refuseRule } from "./queries.js";
@@ -22,23 +27,60 @@ export interface PrintedAlert {
   endedAt?: number;
 }
 
-/** `results` holds the expression's samples at each evaluation. */
-export function alertJob({ rule, grid }: RuleTask, results: Sample[][], options: RuleOptions): PromtoolJob {
+/** What a rule's annotations may query, and for how long before the first evaluation promtool must have it. */
+export interface Queried {
+  series: Series[];
+  lead: number;
+}
+
+const TELL_TIME = ["time", "timestamp", ...CALENDAR_FUNCTIONS];
+
+/** promtool's clock starts at 0 and it has no other rule's output, so only queries that need neither can be given to it. */
+export function queriedBy({ rule, grid }: RuleTask, ruleSet: RuleSet, scraped: Store): Queried {
+  const { labels, annotations } = rule.templates;
+  if (labels.some(([, one]) => one.asksPrometheus) || annotations.some(([, one]) => one.asksSetting))
+    refuseRule(rule, "one of its templates calls query for a label, or now, externalURL or pathPrefix");
+  const reads = ruleReads(ruleSet, rule).filter(({ inTemplate }) => inTemplate);
+  const isTimeless = (part: Expr): boolean =>
+    part.kind === "selector"
+      ? part.at === undefined && part.offset >= 0
+      : part.kind !== "subquery" && !(part.kind === "call" && TELL_TIME.includes(part.name));
+  const isPlain = (template: Template): boolean => {
+    const queries = queriesIn(template, ruleSet.major);
+    // A bare word, such as a label's name, reads as a query too.
+    const isKnown = queries.some((query) => query.kind !== "selector" || scraped.select(query.matchers).length > 0);
+    return isKnown && queries.flatMap((query) => descendants(query)).every(isTimeless);
+  };
   if (
-    Object.values(rule.templates)
-      .flat()
-      .some(([, template]) => template.asksPrometheus)
-  ) {
-    refuseRule(rule, "one of its templates calls query, now, externalURL or pathPrefix");
-  }
+    reads.some(({ producers }) => producers.length > 0) ||
+    annotations.some(([, one]) => one.asksPrometheus && !isPlain(one))
+  )
+    refuseRule(
+      rule,
+      "an annotation's query reads the time, another rule's output, or series that can't be told beforehand",
+    );
+  return {
+    series: [...new Set(reads.flatMap(({ selector }) => scraped.select(selector.matchers)))],
+    lead: Math.ceil(Math.max(0, ...reads.map(({ reach }) => reach)) / grid.step) * grid.step,
+  };
+}
+
+/** `results` holds the expression's samples at each evaluation. */
+export function alertJob(
+  { rule, grid }: RuleTask,
+  results: Sample[][],
+  options: RuleOptions,
+  { series, lead }: Queried,
+): PromtoolJob {
+  const origin = grid.start - lead;
   const written = new OutputSeries();
   for (const [i, samples] of results.entries()) {
     written.write(
-      i * grid.step,
+      grid.start + i * grid.step,
       samples.map(({ labels, value }) => ({ labels: { ...labels, [MARK]: "1" }, value })),
     );
   }
-  const times = results.map((_, i) => i * grid.step);
+  const times = results.map((_, i) => lead + i * grid.step);
   const definition = {
     alert: rule.name,
     expr: `label_replace({${MARK}="1"}, "${MARK}", "", "", "")`,
@@ -52,8 +94,8 @@ export function alertJob({ rule, grid }: RuleTask, results: Sample[][], options:
     group: { name: rule.group.name, limit: rule.group.limit, rules: [definition] },
     test: {
       ...promtoolInput(
-        written.series().map((series) => sliceSeries(series)),
-        0,
+        [...written.series(), ...series].map((one) => sliceSeries(one, origin, options.end)),
+        origin,
       ),
       external_labels: options.externalLabels,
       external_url: options.externalUrl,
@@ -66,16 +108,17 @@ export function alertJob({ rule, grid }: RuleTask, results: Sample[][], options:
 export function readAlerts(
   { rule, grid, queryOffset }: RuleTask,
   { answers, firing }: PromtoolOutput,
+  lead: number,
 ): { alerts: PrintedAlert[]; series: Series[] } {
   const written = new OutputSeries();
   const alerts: PrintedAlert[] = [];
-  const firingAt = groupBy(firing, ({ at }) => grid.start + at);
+  const firingAt = groupBy(firing, ({ at }) => grid.start - lead + at);
   let active = new Map<string, PrintedAlert>();
   for (const [i, answer] of answers.entries()) {
     if (typeof answer === "string") refuseRule(rule, answer);
     const at = grid.start + i * grid.step;
     const states = answer.filter(({ labels }) => labels.__name__ === ALERTS_FOR_STATE);
-    for (const state of states) state.value += Math.floor(grid.start / SECOND);
+    for (const state of states) state.value += Math.floor((grid.start - lead) / SECOND);
     written.write(at - queryOffset, answer);
     const before = active;
     active = new Map(

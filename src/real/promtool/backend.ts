@@ -9,7 +9,7 @@ import { delayed, type Sample } from "../../prometheus/rules/output-series.js";
 import { delayFor, planRules, type RuleOptions, type RuleTask } from "../../prometheus/rules/plan.js";
 import { RecordingState } from "../../prometheus/rules/recording-state.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
-import { alertJob, type PrintedAlert, readAlerts } from "./alerts.js";
+import { alertJob, type PrintedAlert, type Queried, queriedBy, readAlerts } from "./alerts.js";
 import { type PromtoolOutput, requireVersion, runJobs } from "./process.js";
 import { queryJob, refuseIfUnfaithful, refuseRule, subquerySteps } from "./queries.js";
 
@@ -39,6 +39,7 @@ export async function evaluateWithPromtool(
       program,
       answered.filter(({ task }) => task.rule.kind === "alert"),
       options,
+      (task) => queriedBy(task, ruleSet, scraped),
     );
     for (const result of [...recorded, ...alerted]) results.set(result.rule, result);
   }
@@ -119,7 +120,12 @@ function record({ task, answers }: Answered): Result {
   return { rule: task.rule, series: state.series(), alerts: [], failure };
 }
 
-async function runAlerts(program: string, answered: Answered[], options: RuleOptions): Promise<Result[]> {
+async function runAlerts(
+  program: string,
+  answered: Answered[],
+  options: RuleOptions,
+  queriedOf: (task: RuleTask) => Queried,
+): Promise<Result[]> {
   const runs = answered.map(({ task, answers }) => {
     const failed = answers.findIndex((answer) => typeof answer === "string");
     const failure =
@@ -127,21 +133,26 @@ async function runAlerts(program: string, answered: Answered[], options: RuleOpt
     return { task, failure, samples: (failed < 0 ? answers : answers.slice(0, failed)) as Sample[][] };
   });
   const busy = runs.filter(({ samples }) => samples.some(({ length }) => length > 0));
+  const queried = busy.map(({ task }) => queriedOf(task));
   const printouts = await runJobs(
     program,
-    busy.map(({ task, samples }) => alertJob(task, samples, options)),
+    busy.map(({ task, samples }, i) => alertJob(task, samples, options, queried[i]!)),
   );
   const results: Result[] = [];
   for (const run of runs) {
     const { task, failure, samples } = run;
     const printout = printouts[busy.indexOf(run)] ?? { answers: [], firing: [] };
+    const lead = queried[busy.indexOf(run)]?.lead ?? 0;
     const stopped = printout.ruleFailure;
     // It answers nothing after a failure, so it is asked again about the time before.
-    const again = stopped && { task, answers: [...samples.slice(0, stopped.at / task.grid.step), stopped.message] };
+    const again = stopped && {
+      task,
+      answers: [...samples.slice(0, (stopped.at - lead) / task.grid.step), stopped.message],
+    };
     results.push(
       ...(again
-        ? await runAlerts(program, [again], options)
-        : [{ rule: task.rule, failure, ...readAlerts(task, printout) }]),
+        ? await runAlerts(program, [again], options, queriedOf)
+        : [{ rule: task.rule, failure, ...readAlerts(task, printout, lead) }]),
     );
   }
   return results;

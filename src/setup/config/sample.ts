@@ -41,8 +41,11 @@ export function fitToSample(family: Family, sample: Exposition, isOwn: boolean):
   const values = sampledLabelValues(sampled);
   const kept = Object.entries(family.labels).filter(([name]) => isOwn || values.has(name));
   // A team's own metric may share a shipped family's name and a label, and mean something else by them.
-  const isOther = ([name, rule]: [string, LabelRule]): boolean =>
-    typeof rule === "string" && rule.startsWith("$") && wrongValue(rule, values.get(name)!) !== undefined;
+  const isOther = ([name, rule]: [string, LabelRule]): boolean => {
+    const [field, named] = typeof rule === "string" ? [rule, []] : [rule.else, Object.values(rule.cases)];
+    const others = values.get(name)!.filter((value) => !named.includes(value));
+    return field.startsWith("$") && wrongValue(field, others) !== undefined;
+  };
   if (!isOwn && kept.some(isOther)) return undefined;
   const labels = Object.fromEntries([
     ...[...values].map(([name, [first]]): [string, LabelRule] => [name, first!]),

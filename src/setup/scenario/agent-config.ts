@@ -16,6 +16,8 @@ export interface AgentConfig {
   timeout: number;
   /** The time between its pings, if it sends any. */
   ping?: number | undefined;
+  /** How many tasks make one run of its workflow, and how long the run then waits for approval. */
+  runs?: { tasks: number; approval?: number | undefined } | undefined;
   /** Its part of the traffic, from 0 to 1. */
   share: number;
 }

@@ -112,6 +112,13 @@ const agentEntry = z.strictObject({
   retries: z.int().min(0).max(10).default(0),
   timeout: positiveDuration.prefault("30s"),
   ping: positiveDuration.optional().describe("The time between its pings. Default: it sends none."),
+  runs: z
+    .strictObject({
+      tasks: z.int().min(1).max(1000).describe("How many tasks make one run. It ends at the first that fails."),
+      approval: positiveDuration.optional().describe("How long a run waits for approval after its last task."),
+    })
+    .optional()
+    .describe("Joins its tasks into whole runs of its workflow. Default: it reports no runs."),
   traffic: z.number().min(0).default(1).describe("Its weight among the agents."),
 });
 

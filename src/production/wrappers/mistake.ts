@@ -1,0 +1,30 @@
+// Whether a failed tool call is its caller's mistake, which spends none of the server's error budget.
+import { ERROR } from "../../mcp/protocol/errors.js";
+import { firstText } from "../../mcp/protocol/outcome.js";
+import type { Message } from "../../mcp/protocol/wire.js";
+import { safely } from "./safely.js";
+
+/** A call that was answered with an `isError` result or with a JSON-RPC error. */
+export interface FailedCall {
+  tool: string;
+  result?: { content?: unknown; structuredContent?: unknown; _meta?: Record<string, unknown> } | undefined;
+  error?: { code: number; message: string; data?: unknown } | undefined;
+}
+
+export interface MistakeOptions {
+  /** True counts a failed call as a `caller_error`, and false as a failure. By default only unfit arguments are one. */
+  isCallersMistake?: ((call: FailedCall) => boolean | undefined) | undefined;
+}
+
+/** The SDKs' servers use the code for invalid parameters also when it is the tool's own result that they refuse. */
+const OWN_RESULT_REFUSED =
+  /^(MCP error -32602: )*(Invalid (tools\/call|task creation) result|Output validation error):/;
+
+export function isMistake(tool: string, { result, error }: Message, { isCallersMistake }: MistakeOptions): boolean {
+  const said = safely(() => isCallersMistake?.({ tool, result, error }));
+  if (typeof said === "boolean") return said;
+  if (error) return error.code === ERROR.invalidParams && !OWN_RESULT_REFUSED.test(error.message);
+  // An `McpServer` gives no code when it refuses arguments: only these words, before any of the tool's own code has run.
+  const text = firstText(result).replace(/^MCP error -32602: /, "");
+  return text.startsWith(`Input validation error: Invalid arguments for tool ${tool}:`);
+}
