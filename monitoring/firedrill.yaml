@@ -179,7 +179,7 @@ expect:
   insufficient-scope: { panel: Refused credentials }
   list-changed-ignored: { carries: [server], beside: drift-while-agents-have-no-tools }
   list-changed-storm: { panel: Catalog changes }
-  long-runs-fail: { panel: Workflow runs }
+  long-runs-fail: { panel: Billed units for each completed run }
   monitor-dies: { panel: Checks, beside: no-traffic }
   no-ready-replica: { panel: Ready }
   no-tools-offered: { panel: Tools offered, carries: [server] }
@@ -207,7 +207,7 @@ expect:
   schema-violating-output: { panel: Invalid results, carries: [tool] }
   server-down: { panel: Live, carries: [protocol, deployment=simulated, region=local, traces] }
   silent-downgrade: { panel: Protocol versions, labels: { kind: protocol_downgrade } }
-  short-runs-mostly-succeed: { panel: Billed units for each completed run }
+  short-runs-mostly-succeed: { panel: Workflow runs }
   slow-burn: { within: 17h30m }
   slow-calls: { panel: Call duration }
   stale-catalog-after-rename: { panel: Failed tasks }

@@ -1,13 +1,13 @@
 name: long-runs-fail
-about: A few writes are lost. The tasks stay within their budget, but a run has fifteen of them, and one run in six fails.
+about: A few writes are lost. The tasks stay within their budget, but a run has twelve of them, and one run in six fails.
 tags: [thresholds]
 protocols: [2026-07-28]
-traffic: { default: 15/m }
+traffic: { default: 30/m }
 server: notebook
-agents: [{ runs: { tasks: 15, approval: 40s } }]
-duration: 80m
+agents: [{ runs: { tasks: 12, approval: 40s } }]
+duration: 85m
 faults:
-  - { fault: write-dropped, tool: save_note, share: 2.3%, for: 45m }
+  - { fault: write-dropped, tool: save_note, share: 3%, for: 50m }
 expect:
   - outcome: wrong_answer
-  - { ticket: workflow, within: 45m, resolves: true }
+  - { ticket: workflow, within: 50m, resolves: true }

@@ -110,7 +110,7 @@ function keepAccess(draft: string, { mode, uid, gid }: Stats): void {
   }
 }
 
-function unwritable(file: string, error: unknown): InputError {
+export function unwritable(file: string, error: unknown): InputError {
   const message = `cannot be written: ${(error as Error).message}`;
   return new InputError({
     file,

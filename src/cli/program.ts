@@ -331,6 +331,13 @@ program
   .action(lazy(() => import("./audit.js")));
 
 program
+  .command("pack-wrappers")
+  .description("write a small package that has only the wrappers, for a service to install")
+  .argument("[folder]", "where to put the tarball", ".")
+  .option("--json", "print one JSON document")
+  .action(lazy(() => import("./pack-wrappers.js")));
+
+program
   .command("invariants")
   .description("property-test a digest program: ours, or one that reads {tools} on stdin and prints a digest")
   .usage("[options] [-- command...]")

@@ -22,6 +22,17 @@ test("each alert links to its own runbook, whose panels and drill exist", () => 
   }
 });
 
+// An anchor doesn't reach from one file to another, so each file has its own.
+test("all of an owner's pages say in the same words what is running, where, and how to find its traces", () => {
+  for (const owner of ["service", "workflow"]) {
+    const pages = alerts.filter(({ labels }) => labels.severity === "page" && labels.owner === owner);
+    for (const key of ["protocol", "deployment", "region", "traces"]) {
+      for (const { name, annotations } of pages)
+        expect(annotations[key], name).toEqual(pages[0].annotations[key] ?? key);
+    }
+  }
+});
+
 test("the manual lists each alert with its urgency, owner and area", () => {
   const page = readFileSync(join(ROOT, "docs/monitoring.md"), "utf8");
   const listed = [...page.matchAll(/^\| \[(\w+)\]\S+ +\| (\w+) (\w+) +\| (\w+) /gm)].map((row) => row.slice(1).join());

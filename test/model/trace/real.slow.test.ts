@@ -5,6 +5,8 @@ import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-ho
 import { CompositePropagator, W3CBaggagePropagator, W3CTraceContextPropagator } from "@opentelemetry/core";
 import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-base";
 import { beforeEach, expect, onTestFinished, test } from "vitest";
+import { instrumentWorkflow } from "../../../src/production/wrappers/client.js";
+import { alerts } from "../../library/monitoring.js";
 import { connected, PAIRS, samplesIn, serveDesk } from "../../production/wrappers/support.js";
 import { firedrill, MAIN } from "../../support/cli.js";
 import { collector } from "./collector.js";
@@ -72,6 +74,35 @@ test.each(PAIRS)(
   },
 );
 
+test("a run is one trace, with its wait for approval, and each page's search finds it", async () => {
+  const { agent, task } = await connected(2, PAIRS[3][2], (await serveDesk(2)).url);
+  const { run, approval } = instrumentWorkflow({ workflow: "support", registry: agent.registry });
+  finished.reset();
+  await run(async ({ bill }) => {
+    bill(7);
+    await task("find", { fault: "unfit" });
+    if (await approval(() => true)) await task("find", { fault: "dependency" });
+  });
+  const spans = finished.getFinishedSpans();
+  const named = (name) => spans.filter((span) => span.name === name);
+  expect(lineOf(dependencySpans()[0])[0]).toMatchObject({
+    name: "invoke_workflow support",
+    attributes: { "firedrill.outcome": "protocol_error", "firedrill.attempts": 2, "firedrill.billed_units": 7 },
+  });
+  expect(lineOf(named("approval support")[0])).toMatchObject([
+    { name: "invoke_workflow support" },
+    { attributes: { "firedrill.decision": "approved" }, status: { code: 0 } },
+  ]);
+  const ofServer = named("tools/call find").filter(({ kind }) => kind === SpanKind.SERVER);
+  expect(ofServer.map(({ status }) => status.code)).toEqual([0, 2]);
+
+  for (const { name, labels, annotations } of alerts.filter(({ annotations }) => annotations.traces)) {
+    const [, attribute] = /span\.(\S+) = /.exec(annotations.traces);
+    const [span, value] = labels.owner === "service" ? [ofServer[1], "desk"] : [named("task support")[1], "support"];
+    expect([span.attributes[attribute], span.status.code], name).toEqual([value, 2]);
+  }
+});
+
 test("probe --traces sends a trace that the server continues", async () => {
   const [{ url }, traces] = [await serveDesk(2), await collector()];
   const call = ["--call", "find", "--arguments", JSON.stringify({ fault: "error", text: SECRET })];
@@ -108,4 +139,8 @@ test("monitor --traces sends its failed check before it stops", async () => {
   monitor.kill();
   await once(monitor, "exit");
   expect(traces.spans).toMatchObject([{ name: "check", status: { message: "auth_invalid_token" } }]);
+  expect(traces.spans[0].attributes).toContainEqual({
+    key: "firedrill.server",
+    value: { stringValue: new URL(url).host },
+  });
 });

@@ -1,6 +1,7 @@
 import { ROOT_CONTEXT, SpanStatusCode, trace } from "@opentelemetry/api";
 import { BasicTracerProvider, NoopSpanProcessor } from "@opentelemetry/sdk-trace-base";
 import { expect, test } from "vitest";
+import { WAITS } from "../../../src/model/trace/spans.js";
 import { TailSampler } from "../../../src/model/trace/tail-sampler.js";
 
 function sampling(options, idGenerator) {
@@ -55,4 +56,11 @@ test("past its capacity it loses healthy spans, and never a failure", () => {
 
 test.each([{ ratio: 5 }, { slowMs: Number.NaN }, { capacity: 0 }])("refuses %j", (options) => {
   expect(() => sampling(options)).toThrow(Object.keys(options)[0]);
+});
+
+test("a long wait for a person or a model is not slow", () => {
+  const { kept, start } = sampling({ ratio: 0 });
+  end(start("waited").setAttribute(WAITS, true), 60_000);
+  fail(start("unanswered").setAttribute(WAITS, true));
+  expect(kept).toEqual(["unanswered"]);
 });

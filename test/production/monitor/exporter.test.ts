@@ -2,8 +2,10 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { Registry } from "prom-client";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { REFERENCE } from "../../../src/model/metrics/reference.js";
+import { promClientInstruments } from "../../../src/production/instruments/prom-client.js";
 import { AcceptedManifests } from "../../../src/production/monitor/accepted-manifests.js";
 import { Exporter } from "../../../src/production/monitor/exporter.js";
 import { readMonitorConfig } from "../../../src/production/monitor/monitor-config.js";
@@ -182,12 +184,13 @@ describe("a feed of exchanges", () => {
     },
   };
   const feedWith = (caps) => {
+    const registry = new Registry();
     const exporter = new Exporter(
       REFERENCE.filter(({ exporter }) => exporter === "server"),
-      undefined,
+      promClientInstruments(registry),
       caps,
     );
-    return { feed: exporter.feedFor({ server: "s", environment: "e" }), scrape: () => exporter.registry.metrics() };
+    return { feed: exporter.feedFor({ server: "s", environment: "e" }), scrape: () => registry.metrics() };
   };
 
   test("counts, times and tracks what is in flight", async () => {

@@ -1,19 +1,25 @@
+import { Registry } from "prom-client";
 import { expect, onTestFinished, test } from "vitest";
 import { REFERENCE } from "../../../src/model/metrics/reference.js";
+import { promClientInstruments } from "../../../src/production/instruments/prom-client.js";
 import { Exporter } from "../../../src/production/monitor/exporter.js";
 import { ServerWatch } from "../../../src/production/monitor/server-watch.js";
 import { wireServer } from "../../mcp/probe/support.js";
 
 async function afterOneCheck(call) {
   const { url, seen } = await wireServer();
-  const exporter = new Exporter(REFERENCE.filter(({ exporter }) => exporter === "monitor"));
+  const registry = new Registry();
+  const exporter = new Exporter(
+    REFERENCE.filter(({ exporter }) => exporter === "monitor"),
+    promClientInstruments(registry),
+  );
   const server = { name: "s", interval: 3_600_000, vantages: [{ target: { url, timeout: 60_000, call } }] };
   await new Promise((logged) => {
     const watch = new ServerWatch(server, "here", exporter, logged);
     onTestFinished(() => watch.stop(0));
     watch.start(0);
   });
-  const series = (await exporter.registry.metrics()).split("\n").filter((line) => /^mcp_(ready|synthetic)/.test(line));
+  const series = (await registry.metrics()).split("\n").filter((line) => /^mcp_(ready|synthetic)/.test(line));
   return { series, calls: seen.filter(({ method }) => method === "tools/call").length };
 }
 

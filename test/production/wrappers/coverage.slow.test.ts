@@ -7,6 +7,7 @@ import { fillIn, variableSettings } from "../../../src/check/panels/variables.js
 import { LEGACY, MODERN } from "../../../src/mcp/protocol/versions.js";
 import { familyParts } from "../../../src/model/metrics/family.js";
 import { REFERENCE } from "../../../src/model/metrics/reference.js";
+import { instrumentWorkflow } from "../../../src/production/wrappers/client.js";
 import { formatMatcher, matchesAll } from "../../../src/prometheus/promql/matchers.js";
 import { parse } from "../../../src/prometheus/promql/parse.js";
 import { findSelectors } from "../../../src/prometheus/promql/reads.js";
@@ -30,6 +31,8 @@ async function productionSeries() {
     const { client, agent, task } = await connected(major, protocol, url);
     for (const fault of ["none", "error", "invalid", "dependency"]) await task("find", { fault }, { optional: true });
     if (protocol === LEGACY) await client.ping();
+    const { run, approval } = instrumentWorkflow({ workflow: "support", registry: agent.registry });
+    await run(() => approval(() => true));
     await agent.audit();
     for (const { registry } of [metrics, agent])
       series.push(...(await samplesIn(registry)).map(({ labels }) => labels));

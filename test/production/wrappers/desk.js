@@ -30,6 +30,7 @@ export function desk(major, metrics, state = {}) {
     if (name === "status") return answer(state.report ? await state.report() : { well: true });
     if (name !== "find" || fault === "unknown")
       throw Object.assign(new Error(`Unknown tool: ${name}`), { code: -32602 });
+    if (fault === "unfit") throw Object.assign(new Error("id must be a number"), { code: -32602 });
     if (fault === "hang") await new Promise(() => {});
     try {
       await database(() =>

@@ -15,7 +15,8 @@ function projectOf() {
   const examples = [...manual.matchAll(/```js\n\/\/ (\S+)\n(.*?)```/gs)].map(([, name, text]) => [name, text]);
   const folder = folderWith({
     ...Object.fromEntries(examples),
-    "invoices.mjs": 'export const findInvoice = async () => { throw new Error("the query timed out"); };',
+    "invoices.mjs":
+      'export const findInvoice = async () => { throw Object.assign(new Error(), { code: "ETIMEDOUT" }); };',
   });
   mkdirSync(join(folder, "node_modules"));
   symlinkSync(ROOT, join(folder, "node_modules/mcp-firedrill"), "junction");

@@ -30,7 +30,7 @@ test.each([1, 2])("a flood of made-up names leaves room for the real tool of an 
   await client.callTool({ name: "echo", arguments: {} });
   const counts = await totals(metrics.registry, "mcp_requests_total", "method", "tool", "outcome");
   expect(counts).toMatchObject({
-    "tools/call echo tool_error": 1,
+    "tools/call echo caller_error": 1,
     "tools/call other unknown_tool": 380,
     "other protocol_error": 380,
   });

@@ -28,8 +28,8 @@ export const PAIRS = [
 ];
 
 /** The desk over HTTP. `state.refusal` is `[status, headers, body]`, for every POST. */
-export async function serveDesk(major, state = {}) {
-  const metrics = serverMetrics({ server: "desk", registry: new Registry() });
+export async function serveDesk(major, state = {}, options = {}) {
+  const metrics = serverMetrics({ server: "desk", registry: new Registry(), ...options });
   const sessions = new Map();
   const servers = [];
   const handler = createMcpHandler(() => desk(2, metrics, state));

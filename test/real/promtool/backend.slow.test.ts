@@ -90,6 +90,26 @@ describe.skipIf(!has.tools)("the promtool backend", { timeout: 120_000 }, () => 
     expect(failures).toMatchObject([{ at: EPOCH + 307_000, message: expect.stringContaining("same labelset") }]);
   });
 
+  it.each([2, 3])("agrees on an annotation that queries scraped series, as Prometheus %i", async (major) => {
+    const series = scrapes([
+      { series: 'a{job="x"}', values: "0x29 1x8 0x10" },
+      { series: 'info{job="x", version="old"}', values: "1x3 stale" },
+      { series: 'info{job="x", version="new"}', values: "_x30 1x18" },
+    ]);
+    const query = "last_over_time(info{job=%q}[1h])";
+    const versions = `{{ range printf "${query}" $labels.job | query | sortByLabel "version" }}{{ .Labels.version }};{{ end }}`;
+    const rule = { alert: "A", expr: "a == 1", for: "1m", annotations: { versions } };
+    const { alerts } = await expectAgreement(
+      single(
+        [rule, { alert: "B", expr: 'ALERTS_FOR_STATE{alertname="A"}', annotations: { at: "{{ $value }}" } }],
+        {},
+        major,
+      ),
+      series,
+    );
+    expect(alerts[0].annotations).toEqual({ versions: "new;old;" });
+  });
+
   it("refuses what is past promtool's limits, or meant for another version", async () => {
     const series = scrapes([{ series: "a", values: "1x12000" }], 12000 * 30_000);
     const run = (rule, major) => evaluateWithPromtool(single([rule], {}, major), series, options, tool("promtool", 3));
@@ -97,6 +117,10 @@ describe.skipIf(!has.tools)("the promtool backend", { timeout: 120_000 }, () => 
     await expect(run({ alert: "A", expr: "a", labels: { b: '{{ query "a" }}' } })).rejects.toThrow(
       "templates calls query",
     );
+    for (const b of ['{{ query "time()" }}', '{{ query "ALERTS" }}', "{{ query $labels.job }}"])
+      await expect(run({ alert: "A", expr: "a", annotations: { b } })).rejects.toThrow(
+        /an annotation's query|its own output/,
+      );
     await expect(run({ record: "r", expr: "r + 1 or vector(0)" })).rejects.toThrow("it reads its own output");
     expect(await run({ alert: "A", expr: 'count({__name__=~".+"}) > 100' })).toEqual({ alerts: [], failures: [] });
     await expect(run({ alert: "A", expr: "a" }, 2)).rejects.toThrow("or use --prometheus 3");
