@@ -2,7 +2,6 @@ name: long-runs-fail
 about: A few writes are lost. The tasks stay within their budget, but a run has twelve of them, and one run in six fails.
 tags: [thresholds]
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 server: notebook
 agents: [{ runs: { tasks: 12, approval: 40s } }]
 duration: 85m

@@ -2,7 +2,6 @@ name: short-runs-mostly-succeed
 about: A few writes are lost. A run has only five tasks, so one run in fourteen fails.
 tags: [thresholds]
 protocols: [2026-07-28]
-traffic: { default: 30/m }
 server: notebook
 agents: [{ runs: { tasks: 5 } }]
 duration: 60m

@@ -12,7 +12,7 @@ import { type AgentLog, finishTask } from "../../model/agent/task.js";
 import { Spans } from "../../model/trace/spans.js";
 import { ClientMeter, type MeteredClient } from "./client-meter.js";
 import { currentRun, outcomeOfError, outcomes } from "./current-run.js";
-import { demandName, type MetricsOptions, type RegistryOf, sharedSink, withKindDefaults } from "./feed.js";
+import { demandName, type MetricsOptions, type OptionalMeter, type RegistryOf, sharedSink, withKindDefaults } from "./feed.js";
 import type { FailedCall, MistakeOptions } from "./mistake.js";
 import { RegistryWatch } from "./registry-watch.js";
 import { safely, watching } from "./safely.js";
@@ -22,7 +22,7 @@ import { watchedFetch } from "./watched-fetch.js";
 export { instrumentWorkflow, type Run, type RunOptions, type Workflow, type WorkflowOptions } from "./workflow.js";
 export type { AuditResult, Evidence, FailedCall };
 
-export interface AgentOptions extends MetricsOptions, MistakeOptions {
+export interface AgentOptions<M extends OptionalMeter = undefined> extends MetricsOptions<M>, MistakeOptions {
   /** The `workflow` label. */
   workflow: string;
   /** Your refresh policy: the greatest age that you let a listing reach. */
@@ -43,8 +43,8 @@ export interface TaskOptions<T> {
 }
 
 /** Its functions can be passed around on their own. */
-export interface Agent<Options = object> {
-  registry: RegistryOf<Options>;
+export interface Agent<M extends OptionalMeter = undefined> {
+  registry: RegistryOf<M>;
   /** For the `fetch` option of an HTTP transport. */
   fetch: Fetch;
   /** Resolves once a change signal could arrive, or none will, and in 2 seconds at most. List the tools after it. */
@@ -65,7 +65,7 @@ const STREAM_OPENS_WITHIN_MS = 2000;
 const instrumented = new WeakSet<object>();
 
 /** Gives a `Client` of either SDK the agents' families of the `reference` profile, and spans. Call it before `connect`. */
-export function instrumentClient<Options extends AgentOptions>(given: Connectable, options: Options): Agent<Options> {
+export function instrumentClient<M extends OptionalMeter = undefined>(given: Connectable, options: AgentOptions<M>): Agent<M> {
   const { server, workflow, maxAgeMs = null, fetch = (url, init) => globalThis.fetch(url, init) } = options;
   demandName("server", server);
   demandName("workflow", workflow);
@@ -125,7 +125,7 @@ export function instrumentClient<Options extends AgentOptions>(given: Connectabl
   }
 
   return {
-    registry: sink.registry as RegistryOf<Options>,
+    registry: sink.registry as RegistryOf<M>,
     fetch: watchedFetch(
       fetch,
       () => meter.tap,

@@ -8,24 +8,26 @@ import { promClientInstruments } from "../instruments/prom-client.js";
 import { Exporter, type Feed, LONGEST_VALUE } from "../monitor/exporter.js";
 import { Names } from "./names.js";
 
-export interface ProcessOptions {
+export type OptionalMeter = Meter | undefined;
+
+export interface ProcessOptions<M extends OptionalMeter = undefined> {
   /** Default: prom-client's global one. */
   registry?: Registry | undefined;
   /** Reports through OpenTelemetry's metrics API, instead of to a registry. */
-  meter?: Meter | undefined;
+  meter?: M;
   /** What is running, such as a version or a commit. Pages name it. */
   deployment?: string | undefined;
   /** Where it is running. Pages name it. */
   region?: string | undefined;
 }
 
-export interface MetricsOptions extends ProcessOptions {
+export interface MetricsOptions<M extends OptionalMeter = undefined> extends ProcessOptions<M> {
   /** The `server` label: the name that the monitor has for this server. */
   server: string;
 }
 
 /** With a meter, there is no registry. */
-export type RegistryOf<Options> = Options extends { meter: Meter } ? undefined : Registry;
+export type RegistryOf<M> = M extends Meter ? undefined : Registry;
 
 export interface MetricsSink {
   registry: Registry | undefined;
@@ -47,7 +49,7 @@ const shared = { server: new WeakMap<object, Shared>(), agent: new WeakMap<objec
 export function sharedSink(
   side: Side,
   server: string,
-  options: ProcessOptions,
+  options: ProcessOptions<OptionalMeter>,
 ): MetricsSink & { announce(workflow?: string): void } {
   const { meter, registry = meter ? undefined : register, deployment = "", region = "" } = options;
   if (meter && registry) throw new TypeError('mcp-firedrill: give "registry" or "meter", not both');

@@ -4,7 +4,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { context } from "@opentelemetry/api";
 import { CLIENT_CLOSED, classifyStatus, type Outcome } from "../../mcp/protocol/outcome.js";
 import { Spans } from "../../model/trace/spans.js";
-import { demandName, type MetricsOptions, type RegistryOf, sharedSink, withKindDefaults } from "./feed.js";
+import { demandName, type MetricsOptions, type OptionalMeter, type RegistryOf, sharedSink, withKindDefaults } from "./feed.js";
 import { HandlerTap, identifyActor, type PendingRequest } from "./handler-tap.js";
 import type { FailedCall, MistakeOptions } from "./mistake.js";
 import { safely } from "./safely.js";
@@ -13,7 +13,7 @@ import type { Connectable, SdkTransport } from "./transport.js";
 
 export type { FailedCall, MetricsOptions };
 
-export interface ServerOptions extends MetricsOptions, MistakeOptions {}
+export interface ServerOptions<M extends OptionalMeter = undefined> extends MetricsOptions<M>, MistakeOptions {}
 
 export interface DependencyOptions {
   /** What an error means. An `answer`, such as "no such row", is no failure of the dependency. Undefined leaves it to us. */
@@ -27,8 +27,8 @@ const OUTCOME_OF_CLASS = {
 } as const;
 
 /** Its functions can be passed around on their own. */
-export interface ServerMetrics<Options = object> {
-  registry: RegistryOf<Options>;
+export interface ServerMetrics<M extends OptionalMeter = undefined> {
+  registry: RegistryOf<M>;
   /** Takes an `McpServer` or a `Server` of either SDK, before it connects, and gives it back. */
   instrument<S extends Connectable>(server: S): S;
   /** Middleware for node:http, Express and the like. Put it before authentication. */
@@ -47,7 +47,7 @@ const running = new AsyncLocalStorage<PendingRequest>();
 let hasDependencies = false;
 
 /** The server's families of the `reference` profile, and its spans. */
-export function serverMetrics<Options extends ServerOptions>(options: Options): ServerMetrics<Options> {
+export function serverMetrics<M extends OptionalMeter = undefined>(options: ServerOptions<M>): ServerMetrics<M> {
   demandName("server", options.server);
   const sink = sharedSink("server", options.server, options);
   sink.announce();
@@ -68,7 +68,7 @@ export function serverMetrics<Options extends ServerOptions>(options: Options): 
   }
 
   return {
-    registry: registry as RegistryOf<Options>,
+    registry: registry as RegistryOf<M>,
     instrument(given) {
       const server = ("server" in given ? given.server : given) as { connect(transport: SdkTransport): Promise<void> };
       if (instrumented.has(server)) return given;

@@ -4,11 +4,11 @@ import type { Outcome } from "../../mcp/protocol/outcome.js";
 import { RunCost } from "../../model/agent/run-cost.js";
 import { Spans } from "../../model/trace/spans.js";
 import { currentRun, outcomeOfError } from "./current-run.js";
-import { demandName, type ProcessOptions, type RegistryOf, sharedSink } from "./feed.js";
+import { demandName, type ProcessOptions, type OptionalMeter, type RegistryOf, sharedSink } from "./feed.js";
 import { safely, watching } from "./safely.js";
 import { isTimeout } from "./timeouts.js";
 
-export interface WorkflowOptions extends ProcessOptions {
+export interface WorkflowOptions<M extends OptionalMeter = undefined> extends ProcessOptions<M> {
   /** The `workflow` label. */
   workflow: string;
 }
@@ -29,15 +29,15 @@ export interface Run {
 }
 
 /** Its functions can be passed around on their own. */
-export interface Workflow<Options = object> {
-  registry: RegistryOf<Options>;
+export interface Workflow<M extends OptionalMeter = undefined> {
+  registry: RegistryOf<M>;
   /** Counts one run, with the calls that any instrumented client makes in it. It returns or throws what `work` does. */
   run<T>(work: (run: Run) => T | PromiseLike<T>, options?: RunOptions<T>): Promise<T>;
   /** Times the wait for a person's yes or no. It returns or throws what `ask` does. */
   approval(ask: () => boolean | PromiseLike<boolean>): Promise<boolean>;
 }
 
-export function instrumentWorkflow<Options extends WorkflowOptions>(options: Options): Workflow<Options> {
+export function instrumentWorkflow<M extends OptionalMeter = undefined>(options: WorkflowOptions<M>): Workflow<M> {
   const { workflow } = options;
   demandName("workflow", workflow);
   const { registry, feed, announce } = sharedSink("agent", "", options);
@@ -46,7 +46,7 @@ export function instrumentWorkflow<Options extends WorkflowOptions>(options: Opt
   const signed = { agent: "", workflow };
 
   return {
-    registry: registry as RegistryOf<Options>,
+    registry: registry as RegistryOf<M>,
 
     run(work, { isRight, plannedTurns } = {}) {
       const cost = new RunCost();
