@@ -33,8 +33,8 @@ function wrappersPackage(): Texts {
   const code = reachedFrom(Object.values(exports), ".js");
   const types = reachedFrom(Object.values(exports), ".d.ts");
   const dependencies = namedIn(code, whole.dependencies);
-  // Whoever uses these types has the library already.
-  const forTypes = Object.entries(namedIn(types, whole.dependencies)).filter(([name]) => !(name in dependencies));
+  // Whoever uses these types has the library already, and no version of it should stop the install.
+  const forTypes = Object.keys(namedIn(types, whole.dependencies)).filter((name) => !(name in dependencies));
   const manifest = {
     name: NAME,
     version: whole.version,
@@ -45,8 +45,11 @@ function wrappersPackage(): Texts {
     engines: whole.engines,
     exports,
     dependencies,
-    peerDependencies: { ...namedIn(code, whole.peerDependencies), ...Object.fromEntries(forTypes) },
-    peerDependenciesMeta: Object.fromEntries(forTypes.map(([name]) => [name, { optional: true }])),
+    peerDependencies: {
+      ...namedIn(code, whole.peerDependencies),
+      ...Object.fromEntries(forTypes.map((name) => [name, "*"])),
+    },
+    peerDependenciesMeta: Object.fromEntries(forTypes.map((name) => [name, { optional: true }])),
   };
   return new Map([
     ...code,

@@ -12,7 +12,14 @@ import { type AgentLog, finishTask } from "../../model/agent/task.js";
 import { Spans } from "../../model/trace/spans.js";
 import { ClientMeter, type MeteredClient } from "./client-meter.js";
 import { currentRun, outcomeOfError, outcomes } from "./current-run.js";
-import { demandName, type MetricsOptions, type OptionalMeter, type RegistryOf, sharedSink, withKindDefaults } from "./feed.js";
+import {
+  demandName,
+  type MetricsOptions,
+  type OptionalMeter,
+  type RegistryOf,
+  sharedSink,
+  withKindDefaults,
+} from "./feed.js";
 import type { FailedCall, MistakeOptions } from "./mistake.js";
 import { RegistryWatch } from "./registry-watch.js";
 import { safely, watching } from "./safely.js";
@@ -65,7 +72,10 @@ const STREAM_OPENS_WITHIN_MS = 2000;
 const instrumented = new WeakSet<object>();
 
 /** Gives a `Client` of either SDK the agents' families of the `reference` profile, and spans. Call it before `connect`. */
-export function instrumentClient<M extends OptionalMeter = undefined>(given: Connectable, options: AgentOptions<M>): Agent<M> {
+export function instrumentClient<M extends OptionalMeter = undefined>(
+  given: Connectable,
+  options: AgentOptions<M>,
+): Agent<M> {
   const { server, workflow, maxAgeMs = null, fetch = (url, init) => globalThis.fetch(url, init) } = options;
   demandName("server", server);
   demandName("workflow", workflow);

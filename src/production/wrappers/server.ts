@@ -4,7 +4,14 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { context } from "@opentelemetry/api";
 import { CLIENT_CLOSED, classifyStatus, type Outcome } from "../../mcp/protocol/outcome.js";
 import { Spans } from "../../model/trace/spans.js";
-import { demandName, type MetricsOptions, type OptionalMeter, type RegistryOf, sharedSink, withKindDefaults } from "./feed.js";
+import {
+  demandName,
+  type MetricsOptions,
+  type OptionalMeter,
+  type RegistryOf,
+  sharedSink,
+  withKindDefaults,
+} from "./feed.js";
 import { HandlerTap, identifyActor, type PendingRequest } from "./handler-tap.js";
 import type { FailedCall, MistakeOptions } from "./mistake.js";
 import { safely } from "./safely.js";

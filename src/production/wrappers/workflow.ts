@@ -4,7 +4,7 @@ import type { Outcome } from "../../mcp/protocol/outcome.js";
 import { RunCost } from "../../model/agent/run-cost.js";
 import { Spans } from "../../model/trace/spans.js";
 import { currentRun, outcomeOfError } from "./current-run.js";
-import { demandName, type ProcessOptions, type OptionalMeter, type RegistryOf, sharedSink } from "./feed.js";
+import { demandName, type OptionalMeter, type ProcessOptions, type RegistryOf, sharedSink } from "./feed.js";
 import { safely, watching } from "./safely.js";
 import { isTimeout } from "./timeouts.js";
 
