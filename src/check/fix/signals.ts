@@ -168,10 +168,13 @@ export function failuresOf({ labels }: Family): Failure[] {
       words: "fail",
     });
     if (others.length === 1 && named.length === 1) return [failing("=", named[0]!)];
-    const single = rule === "$outcome" ? ["unknown_tool"] : rule === "$http_class" ? ["5xx"] : named;
+    const isOutcome =
+      typeof rule === "string" ? rule === "$outcome" : rule.of === "mistake" && rule.else === "$outcome";
+    const mistakes = ["unknown_tool", ...named];
+    const single = isOutcome ? mistakes : rule === "$http_class" ? ["5xx"] : named;
     return [
       failing("!=", well),
-      ...(rule === "$outcome" ? [failing("!~", "ok|unknown_tool")] : []),
+      ...(isOutcome ? [failing("!~", ["ok", ...mistakes].join("|"))] : []),
       ...single.map((value) => ({ ...failing("=", value), words: `end as ${value}` })),
     ];
   });
