@@ -204,10 +204,10 @@ expect:
     { panel: Calls for each task, carries: [protocol=2026-07-28, deployment=simulated, region=local, traces] }
   retry-storm-returns: { carries: [server] }
   routing-headers-lost: { beside: lost-session-would-get-a-400 }
+  runs-fail-for-a-while: { panel: Workflow runs }
   schema-violating-output: { panel: Invalid results, carries: [tool] }
   server-down: { panel: Live, carries: [protocol, deployment=simulated, region=local, traces] }
   silent-downgrade: { panel: Protocol versions, labels: { kind: protocol_downgrade } }
-  short-runs-mostly-succeed: { panel: Workflow runs }
   slow-burn: { within: 17h30m }
   slow-calls: { panel: Call duration }
   stale-catalog-after-rename: { panel: Failed tasks }

@@ -4,11 +4,12 @@ tags: [thresholds]
 protocols: [2026-07-28]
 server: notebook
 duration: 25m
+traffic: { at_most: 12/m }
 faults:
   - { fault: tool-error, share: 1.1%, callers: agents, for: 13m }
   - { fault: firewall-blocks, share: 1.1%, callers: agents, for: 13m }
   - { fault: write-dropped, tool: save_note, share: 7%, for: 13m }
 changes:
-  - { at: 10m, traffic: 5x }
+  - { at: 10m, traffic: 50x }
 expect:
   - quiet

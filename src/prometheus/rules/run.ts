@@ -2,6 +2,7 @@
 import { type Column, type Grid, gridTimes } from "../promql/column.js";
 import { PromqlError } from "../promql/error.js";
 import { type EvaluationOptions, evaluate } from "../promql/evaluate.js";
+import { memo } from "../promql/memo.js";
 import { parse } from "../promql/parse.js";
 import { findSelectors } from "../promql/reads.js";
 import type { Labels, Series } from "../promql/series.js";
@@ -195,13 +196,22 @@ export class RuleRun {
   }
 
   private query(text: string, rule: Rule, at: number): Sample[] {
-    const expr = parse(text, this.ruleSet.major);
-    const read = new Set(findSelectors(expr).flatMap(({ selector }) => findProducers(this.ruleSet, selector)));
+    const { expr, read } = queryReaderOf(this.ruleSet)(text);
     const written = this.inTurn().flatMap((one) => (read.has(one) ? this.writtenBefore(rule, at, one) : []));
     const store = written.length > 0 ? new Store(written, this.scraped) : this.scraped;
     return queryAt(expr, store, at, this.queryOptions(0));
   }
 }
+
+/** Each page of each run asks the same few queries. Gives one's expression, and the rules whose output it may read. */
+const queryReaderOf = memo(
+  (ruleSet: RuleSet) =>
+    memo((text: string) => {
+      const expr = parse(text, ruleSet.major);
+      return { expr, read: new Set(findSelectors(expr).flatMap(({ selector }) => findProducers(ruleSet, selector))) };
+    }),
+  new WeakMap(),
+);
 
 /** An instant query. Throws a PromqlError if it fails. */
 export function queryAt(expr: Rule["expr"], store: Store, at: number, options: EvaluationOptions): Sample[] {
