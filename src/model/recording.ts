@@ -104,13 +104,20 @@ export interface Approval extends Pick<WorkflowRun, "agent" | "workflow" | "weig
   milliseconds: number;
 }
 
+/** Scrapes of the server began to fail, or to work again. Its replicas go on serving, and counting. */
+export interface ScrapeState {
+  type: "scrapes";
+  up: boolean;
+}
+
 export interface RecordedCheck extends Check {
   /** It was made beside a monitor that calls no tool. It tells the true status, and no metric has it. */
   isUnexported?: boolean;
 }
 
 /** Something that happens too seldom to need a column. */
-export type Event = RecordedCheck | CapabilityChange | Audit | ToolsOffered | TargetState | WorkflowRun | Approval;
+export type Event =
+  RecordedCheck | CapabilityChange | Audit | ToolsOffered | TargetState | ScrapeState | WorkflowRun | Approval;
 
 /** Exchanges as columns, in the order in which they ended. */
 export interface Exchanges {

@@ -106,6 +106,7 @@ const EXPORTER_OF_SOURCE: Record<Family["source"], ExporterKind> = {
   workflow_run: "agent",
   approval: "agent",
   target: "server",
+  scrapes: "server",
 };
 
 type Essentials = Pick<Family, "name" | "help" | "source" | "measure">;
