@@ -5,6 +5,7 @@ import type { Clock, Endpoint } from "../../mcp/protocol/wire.js";
 import { classifyCall, classifyTask, NO_TOOL } from "../../model/agent/outcome.js";
 import { type AgentLog, finishTask, type Task } from "../../model/agent/task.js";
 import type { AgentConfig } from "../../setup/scenario/agent-config.js";
+import { responseSize } from "../response-size.js";
 import { HOST_VERSION } from "./sdk.js";
 
 const REOPEN_AFTER = 5000;
@@ -77,7 +78,8 @@ export class Load {
   }
 
   #note(method: string, tool: string, response: Response, startedAt: number, outcome = response.outcome): void {
-    const { status, error, bytes } = response;
+    const { status, error } = response;
+    const bytes = response.bytes || responseSize(response);
     const errorCode = error?.code ?? 0;
     this.options.agentLog({ layer: "client", method, tool, outcome, httpStatus: status, errorCode, startedAt, bytes });
   }
