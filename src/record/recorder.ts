@@ -5,6 +5,7 @@ import type { Answer, Body, Clock, Reply } from "../mcp/protocol/wire.js";
 import type { AgentLog } from "../model/agent/task.js";
 import type { Event, ExchangeKind, Layer, Recording } from "../model/recording.js";
 import type { ExchangeCollector } from "./exchange-collector.js";
+import { responseSize } from "./response-size.js";
 
 /** Hears what is written down, as it happens. Its times are the recording's. */
 export interface RecordingListener {
@@ -197,18 +198,6 @@ function outcomeAt(layer: Layer, { inside, method }: Exchange, answer: Answer | 
     : ofStatus;
 }
 
-const ENVELOPE_BYTES = '{"jsonrpc":"2.0","id":1000,"result":}'.length;
-const sizes = new WeakMap<object, number>();
-
-/** A healthy fake sends the same few results again and again, so each is serialised once. */
 function sizeOf(answer: Answer | undefined): number {
-  const message = answer && "status" in answer ? answer.message : undefined;
-  const payload = message?.result ?? message?.error;
-  if (typeof payload !== "object" || payload === null) return 0;
-  let size = sizes.get(payload);
-  if (size === undefined) {
-    size = ENVELOPE_BYTES + Buffer.byteLength(JSON.stringify(payload));
-    sizes.set(payload, size);
-  }
-  return size;
+  return responseSize(answer && "status" in answer ? answer.message : undefined);
 }

@@ -46,6 +46,7 @@ export type CaveatReason =
 
 export type PlainCaveatKind =
   | "not_served"
+  | "other_servers"
   | "simulated_agents"
   | "simulated_monitor"
   | "real_traffic"
@@ -57,6 +58,7 @@ export type PlainCaveatKind =
   | "due_is_enough"
   | "registry_unseen"
   | "dashboard_unseen"
+  | "heartbeat_unseen"
   | "dependency_timeout_unseen"
   | "own_requests_only"
   | "probe_too_weak"

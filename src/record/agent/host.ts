@@ -9,6 +9,7 @@ import type { Answer, Clock, Endpoint, JsonObject, Send } from "../../mcp/protoc
 import { classifyTask, NO_TOOL, rejectionCause } from "../../model/agent/outcome.js";
 import { type AgentLog, finishTask, type Task } from "../../model/agent/task.js";
 import type { AgentConfig } from "../../setup/scenario/agent-config.js";
+import { responseSize } from "../response-size.js";
 import type { Credentials } from "./credentials.js";
 import { pipeWiretap } from "./pipe-wiretap.js";
 import type { CreateSdkClient, SdkClient, SdkOptions } from "./sdk.js";
@@ -160,7 +161,8 @@ export class Host {
     const reply = this.#lastAnswer as Answer | undefined;
     const { status: httpStatus = 0, message = undefined } = reply && "status" in reply ? reply : {};
     const errorCode = message?.error?.code ?? 0;
-    agentLog({ layer: "client", method, tool, outcome: attempt.outcome, httpStatus, errorCode, startedAt, bytes: 0 });
+    const bytes = responseSize(message);
+    agentLog({ layer: "client", method, tool, outcome: attempt.outcome, httpStatus, errorCode, startedAt, bytes });
     return attempt;
   }
 

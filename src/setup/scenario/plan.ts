@@ -26,8 +26,15 @@ export interface AlertExpectation {
   carries?: string[];
 }
 
+/** An alert that always fires must keep reaching a dead man's switch. Without `wanted`, the config names none. */
+export interface HeartbeatExpectation {
+  kind: "heartbeat";
+  wanted: { receiver: string; every: number } | undefined;
+}
+
 export type Expectation = { place: Place } & (
   | AlertExpectation
+  | HeartbeatExpectation
   | { kind: "quiet"; owner?: Owner }
   | { kind: "status"; status: Partial<Statuses> }
   | { kind: "outcome"; outcome: Outcome }
@@ -67,6 +74,8 @@ export interface Plan {
   expect: Expectation[];
   /** Another server, which goes through this scenario meanwhile, and the labels that tell its alerts from ours. */
   neighbour?: { scenario: string; labels: string[]; place: Place };
+  /** Its name under `servers`, and the labels that mark an alert as another server's. */
+  server?: { name: string; othersLabels: [name: string, value: string][] };
   /** None of them may come out anywhere. */
   secrets?: { values: Secrets; place: Place } | undefined;
 }
