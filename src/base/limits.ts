@@ -22,4 +22,9 @@ export const LIMITS = {
   subquerySteps: 5_000_000,
   querySamples: 50_000_000,
   searchedFolders: 20_000,
+  historyMs: 400 * 86_400_000,
+  historySeries: 50_000,
+  historyBytes: 256 * 2 ** 20,
+  historySamples: 60_000_000,
+  historyAlerts: 200_000,
 } as const;

@@ -6,8 +6,6 @@ import { MINUTE } from "../base/duration.js";
 import { readManifest } from "../mcp/catalog/manifest-file.js";
 import { readSecret } from "../mcp/probe/credentials.js";
 import { Redactor } from "../mcp/probe/redact.js";
-import { connectionTo } from "../mcp/probe/target.js";
-import type { Api } from "../prometheus/api/request.js";
 import type { Matcher } from "../prometheus/promql/matchers.js";
 import { parseMatchers } from "../prometheus/routing/file/matcher-syntax.js";
 import type { GameDayOptions } from "../real/drill/options.js";
@@ -16,7 +14,8 @@ import { CONFIG_NAMES } from "../setup/config/find.js";
 import { loadConfig, parseConfig } from "../setup/config/load.js";
 import { loadScenarios } from "../setup/scenario/library.js";
 import { rate, share } from "../setup/scenario/schema.js";
-import { type DrillFlags, type Source, withSettings } from "./drill-settings.js";
+import { apiOf } from "./api-options.js";
+import { type DrillFlags, withSettings } from "./drill-settings.js";
 import { parseDurationFlag, parseUrlFlag, readTarget, usage } from "./target-options.js";
 
 export const TIME_LIMIT = 30 * MINUTE;
@@ -166,17 +165,4 @@ function parsedAs<T>(flag: string, schema: z.ZodType<T>, text: string | undefine
   const { data, error } = schema.optional().safeParse(text);
   if (error) throw usage(`${flag} cannot be "${text}": ${error.issues[0]!.message}`);
   return data;
-}
-
-async function apiOf(source: Source, flags: DrillFlags, redactor: Redactor): Promise<Api | undefined> {
-  const url = parseUrlFlag(`--${source}`, flags[source]);
-  if (!url) return undefined;
-  const target = await readTarget([url], {
-    tokenEnv: flags[`${source}TokenEnv`],
-    tokenFile: flags[`${source}TokenFile`],
-    headerEnv: flags[`${source}HeaderEnv`],
-    headerFile: flags[`${source}HeaderFile`],
-  });
-  const { token, headers } = connectionTo(target, redactor);
-  return { url, headers: () => ({ ...headers, ...(token && { authorization: `Bearer ${token()}` }) }) };
 }

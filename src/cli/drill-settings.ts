@@ -2,14 +2,9 @@
 
 import type { DrillOptions } from "../real/drill/options.js";
 import type { DrillSettings } from "../setup/config/drill.js";
+import type { SourceFlags } from "./api-options.js";
 import type { ReportFlags } from "./reports.js";
 import type { TargetOptions } from "./target-options.js";
-
-export type Source = "prometheus" | "alertmanager";
-type SourceFlags = Partial<
-  Record<Source | `${Source}${"TokenEnv" | "TokenFile" | "HeaderFile"}`, string> &
-    Record<`${Source}HeaderEnv`, string[]>
->;
 
 export interface DrillFlags extends TargetOptions, SourceFlags, ReportFlags {
   upstream?: string;

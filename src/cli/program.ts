@@ -11,6 +11,18 @@ function lazy(load: () => Promise<{ default: Action }>): Action {
 
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
+function withCredentials(command: Command, source: string): Command {
+  return command
+    .option(`--${source}-token-env <variable>`, "its bearer token, from the environment")
+    .option(`--${source}-token-file <file>`, "its bearer token, from a file")
+    .option(`--${source}-header-env <header=variable>`, "a header for it; repeatable", repeated)
+    .option(`--${source}-header-file <file>`, "headers for it, one Name: value a line");
+}
+
+function withSource(command: Command, source: string, about: string): Command {
+  return withCredentials(command.option(`--${source} <url>`, about), source);
+}
+
 function withHeadStart<T>(load: () => Promise<T>): () => Promise<T> {
   return async () => {
     (await import("./head-start.js")).headStart();
@@ -45,7 +57,11 @@ program
   .option("--json", "print one JSON document")
   .action(lazy(() => import("./init/command.js")));
 
-function chainCommand(name: string, description: string): Command {
+function chainCommand(
+  name: string,
+  description: string,
+  prometheus = new Option("--prometheus <major>", "whose semantics apply (default: 3)").choices(["2", "3"]),
+): Command {
   return program
     .command(name)
     .description(description)
@@ -53,7 +69,7 @@ function chainCommand(name: string, description: string): Command {
     .option("--config <file>", "the set-up (default: firedrill.yaml, or else the reference monitoring)")
     .option("--rules <file>", "a rule file, folder or glob; - for stdin; may be repeated", repeated)
     .option("--alertmanager <file>", "an Alertmanager config; - for stdin")
-    .addOption(new Option("--prometheus <major>", "whose semantics apply (default: 3)").choices(["2", "3"]))
+    .addOption(prometheus)
     .option("--seed <n>", "the seed of the traffic (default: 1)")
     .option("--baseline <file>", "known gaps: fail only on what gets worse");
 }
@@ -81,11 +97,42 @@ chainCommand("mutate", "break the rules and routes, and see which breaks no scen
   .option("--json", "print one JSON document")
   .action(lazy(withHeadStart(() => import("./mutate.js"))));
 
-chainCommand("fix", "show the edits that close the most gaps; each is tried first")
+function withPeriod(command: Command): Command {
+  return command
+    .option("--since <duration|time>", "where the history begins: this long before --until, or a time (default: 7d)")
+    .option("--until <time>", "where it ends: an RFC 3339 time, or a duration ago (default: now)");
+}
+
+const fix = chainCommand(
+  "fix",
+  "show the edits that close the most gaps; each is tried first",
+  new Option(
+    "--prometheus <major|url>",
+    "whose semantics apply (default: 3), or a server whose history no edit may be noisy on",
+  ),
+);
+withPeriod(withCredentials(fix, "prometheus"))
   .option("--write", "make them, keeping comments and layout")
   .option("--monitor <folder>", "also write the config, scrape job and rules with which to start `monitor`")
   .option("--json", "print one JSON document")
   .action(lazy(withHeadStart(() => import("./fix/command.js"))));
+
+const backtest = program
+  .command("backtest")
+  .description("evaluate the rules on real history, and say whom the routes would have told")
+  .usage("--prometheus URL [options]");
+withPeriod(withSource(backtest, "prometheus", "Prometheus, Thanos, Mimir or VictoriaMetrics, with any path prefix"))
+  .option("--config <file>", "the rules, routes, incidents and budget (default: firedrill.yaml)")
+  .option("--rules <file>", "a rule file, folder or glob; - for stdin; may be repeated", repeated)
+  .option("--alertmanager <file>", "an Alertmanager config; - for stdin")
+  .option("--against <revision|path>", "compare with the files at a git revision, or of another config")
+  .option("--max-pages <n>", "fail on more pages than this in the period")
+  .option("--timezone <zone>", "the zone of the hours shown, such as Europe/Berlin (default: UTC)")
+  .option("--html <file>", "write one page with a timeline of each receiver and rule")
+  .option("--markdown <file>", "write a summary for a pull request")
+  .option("--verbose", "show every row, in place of the first ones")
+  .option("--json", "print one JSON document")
+  .action(lazy(() => import("./backtest/command.js")));
 
 // Rules
 
@@ -259,17 +306,8 @@ const drill = program
   .option("--lead <duration>", "the healthy time before the first fault (default: the scenario's)")
   .option("--settle <duration>", "wait this long for health and quiet before refusing (default: 0)")
   .optionsGroup("The alerting stack:");
-for (const [source, about] of [
-  ["prometheus", "Prometheus, Thanos or Mimir, with any path prefix"],
-  ["alertmanager", "Alertmanager, with any path prefix"],
-]) {
-  drill
-    .option(`--${source} <url>`, about)
-    .option(`--${source}-token-env <variable>`, "its bearer token, from the environment")
-    .option(`--${source}-token-file <file>`, "its bearer token, from a file")
-    .option(`--${source}-header-env <header=variable>`, "a header for it; repeatable", each)
-    .option(`--${source}-header-file <file>`, "headers for it, one Name: value a line");
-}
+withSource(drill, "prometheus", "Prometheus, Thanos or Mimir, with any path prefix");
+withSource(drill, "alertmanager", "Alertmanager, with any path prefix");
 drill
   .option("--match <matchers>", "count only alerts with these labels, such as job=billing; repeatable", each)
   .option("--webhook <[host:]port>", "receive Alertmanager's notifications here")

@@ -4,14 +4,11 @@ import { listed } from "../base/words.js";
 import { COLUMNS, type CoverageRow, coverageCells, coverageRows, tally } from "./coverage.js";
 import { digestOf, type Entry, type Section } from "./digest.js";
 import { accountOf, failuresOf, withNext } from "./failures.js";
+import { comment, folded, grid, LONGEST_LINE, MARKS, text } from "./markdown-parts.js";
 import type { Report } from "./result.js";
 import { closedGaps, coverageLine, ruleLines, verdictOf } from "./summary.js";
-import { clipped, codeSpans } from "./text.js";
+import { clipped } from "./text.js";
 
-const MARKS = { pass: "✅", fail: "❌", unknown: "❓", known: "⚠️", change: "🔧", finding: "⚠️" };
-/** A comment on a pull request holds 65,536 characters. */
-const LONGEST = 64_000;
-const LONGEST_LINE = 500;
 /** The rest of a section is folded away. */
 const IN_VIEW = 5;
 const MOST_ENTRIES = 30;
@@ -36,16 +33,7 @@ export function markdownReport(report: Report): string {
     ...(passed.length > 0 ? [folded(`Passed: ${counted(passed.length, "scenario")}`, table(passed))] : []),
     ...failuresOf(report.scenarios).map(({ title, results }) => folded(title, code(accountOf(results[0]!)))),
   ];
-  let room = LONGEST - [...head, ...foot].join("\n\n").length;
-  const kept = body.filter((part) => {
-    const fits = part.length + 2 <= room;
-    if (fits) room -= part.length + 2;
-    return fits;
-  });
-  const left = body.length - kept.length;
-  const cut =
-    left > 0 ? [`${counted(left, "part")} didn't fit in a comment. \`--html\` and \`--verbose\` have all.`] : [];
-  return `${[...head, ...kept, ...cut, ...foot].join("\n\n")}\n`;
+  return comment(head, body, foot);
 }
 
 function sectionParts({ title, entries }: Section): string[] {
@@ -68,21 +56,7 @@ function table(rows: CoverageRow[]): string {
   const lines = rows.flatMap((row) =>
     coverageCells(row).map((cells, i) => [i === 0 ? MARKS[row.standing] : "", ...cells.map(text)]),
   );
-  return [["", ...COLUMNS], ["---", ...COLUMNS.map(() => "---")], ...lines]
-    .map((cells) => `| ${cells.join(" | ")} |`)
-    .join("\n");
-}
-
-function folded(title: string, body: string): string {
-  return `<details><summary>${text(title)}</summary>\n\n${body}\n\n</details>`;
-}
-
-/** Character references mean the same in Markdown, in a table's cell and in HTML. */
-function text(value: string): string {
-  return codeSpans(clipped(printable(value).replace(/\s+/g, " ").trim(), LONGEST_LINE))
-    .map((part) => part.replace(/[\\`*_[\]<>&|~#$!]/g, (character) => `&#${character.charCodeAt(0)};`))
-    .map((part, i) => (i % 2 === 1 ? `<code>${part}</code>` : part))
-    .join("");
+  return grid(["", ...COLUMNS], lines);
 }
 
 function code(lines: string[]): string {

@@ -12,15 +12,15 @@ import type { Report } from "./result.js";
 import { type Block, fitted, heightOf, wrapped } from "./screen.js";
 import { closedGaps, coverageLine, ruleLines, verdictOf } from "./summary.js";
 
-const HEIGHT = 50;
+export const HEIGHT = 50;
 const NARROWEST = 60;
-const WIDEST = 120;
+export const WIDEST = 120;
 /** Up to this many failed scenarios are told in full, if they fit. So are the known gaps of a run of this many. */
 const FEW = 5;
 /** A longer table is left out. */
 const SHORT_TABLE = 20;
 
-const COLOURS = {
+export const COLOURS = {
   pass: "green",
   fail: "red",
   unknown: "yellow",

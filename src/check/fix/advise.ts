@@ -15,7 +15,7 @@ import { Draft } from "./draft.js";
 import type { EditKind } from "./edit.js";
 import { guardRuns, variantsOf } from "./guards.js";
 import { type Need, needsOf } from "./needs.js";
-import { type Declined, Search, type State, type Step } from "./search.js";
+import { type Declined, Search, type SearchOptions, type State, type Step } from "./search.js";
 import { failures } from "./standing.js";
 import { Trials } from "./trials.js";
 
@@ -45,7 +45,7 @@ export interface Advised {
   final: State;
 }
 
-export interface AdviceOptions {
+export interface AdviceOptions extends Pick<SearchOptions, "isNoisy"> {
   /** What the edits must also come through. */
   guards: Run[];
   /** The runs that have been judged already. */
@@ -89,7 +89,7 @@ function draftOf({ runs, config, texts }: PreparedRuns, guards: Run[]): Draft {
 
 export async function advise(prepared: PreparedRuns, options: AdviceOptions): Promise<Advised> {
   const { runs } = prepared;
-  const { guards, judged = new Map(), baseline, onProgress } = options;
+  const { guards, judged = new Map(), baseline, isNoisy, onProgress } = options;
   const all = [...runs, ...guards];
   const draft = draftOf(prepared, guards);
   const trials = new Trials(draft.monitoring);
@@ -123,7 +123,7 @@ export async function advise(prepared: PreparedRuns, options: AdviceOptions): Pr
       baseline !== undefined &&
       compareWithBaseline(summarizeRun(judgement), baseline, today, prepared.config.intervals.evaluation)?.state ===
         "slower";
-    const search = new Search({ draft, standing }, trials, { asked, variants, isSlower, onClosed });
+    const search = new Search({ draft, standing }, trials, { asked, variants, isSlower, isNoisy, onClosed });
     const steps = await search.run();
     const final = steps.at(-1) ?? { draft, standing };
     const open = await needsOf(search.gapsIn(final), final, search.levels);

@@ -43,6 +43,8 @@ export interface SearchOptions {
   variants(recorded: RecordedRun): Promise<RecordedRun[]>;
   /** Than the baseline allows. */
   isSlower?(judgement: Judgement): boolean;
+  /** Whether edits that came through every run would have done harm on the team's real history. */
+  isNoisy?(edits: Edit[], before: Monitoring, after: Monitoring): Promise<boolean>;
   onClosed?(count: number, total: number): void;
 }
 
@@ -151,7 +153,9 @@ export class Search {
       this.#scenarios.get(name)!.every((run) => passes(end.standing.get(run)!)),
     );
     const closes = await this.#lasting(closed, start, end);
-    if (closes.length > 0) return steps.map((step) => ({ ...step, closes }));
+    const edits = steps.map(({ edit }) => edit);
+    if (closes.length > 0 && !(await this.options.isNoisy?.(edits, start.draft.monitoring, end.draft.monitoring)))
+      return steps.map((step) => ({ ...step, closes }));
     return this.#refuse(plan[0]!.family, steps[0]!.edit, plan.length === 1);
   }
 

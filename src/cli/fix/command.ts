@@ -13,15 +13,20 @@ import { DEFAULT_SEED, prepareRuns } from "../../check/run/prepare.js";
 import { type FixReport, fixReport } from "../../report/fix/terminal.js";
 import { adviceNotes, adviceOf } from "../../report/fix/words.js";
 import { referenceConfig } from "../../setup/config/load.js";
+import type { HistoryFlags } from "../backtest/options.js";
 import { readSetupFlags, type SetupFlags } from "../options.js";
 import { EXIT, printJson } from "../output.js";
 import { showProgress } from "../reports.js";
+import { namesHistory, openHistory } from "./history.js";
 import { refuseOverwriting, writeMonitorFiles } from "./monitor-files.js";
 
-type Flags = Omit<CheckOptions, keyof SetupFlags> & SetupFlags & { write?: boolean; monitor?: string; json?: boolean };
+type Flags = Omit<CheckOptions, keyof SetupFlags> &
+  SetupFlags &
+  HistoryFlags & { write?: boolean; monitor?: string; json?: boolean };
 
 export default async function fixCommand(scenarios: string[], flags: Flags): Promise<void> {
-  const options = { ...flags, ...readSetupFlags(flags), scenarios };
+  const hasHistory = namesHistory(flags);
+  const options = { ...flags, ...readSetupFlags(hasHistory ? { seed: flags.seed } : flags), scenarios };
   const prepared = await prepareRuns(options);
   const { config, runs } = prepared;
   if (config.usesReferenceRules && flags.alertmanager === undefined && config.file === referenceConfig().file)
@@ -34,7 +39,8 @@ export default async function fixCommand(scenarios: string[], flags: Flags): Pro
   const baseline = baselineFile === undefined ? undefined : parseBaseline(baselineSource(baselineFile, false));
 
   const guards = guardRuns(config, runs, options.seed ?? DEFAULT_SEED);
-  const advised = await advise(prepared, { guards, baseline, onProgress: showProgress });
+  const history = hasHistory ? await openHistory(flags, prepared.monitoring) : undefined;
+  const advised = await advise(prepared, { guards, baseline, isNoisy: history?.isNoisy, onProgress: showProgress });
   const { changes, first, final } = advised;
   const advice = adviceOf(advised);
   const written = flags.write ? writeChanges(changes) : [];
@@ -51,7 +57,7 @@ export default async function fixCommand(scenarios: string[], flags: Flags): Pro
   const slower = new Set(compared.filter((run) => run.baseline?.state === "slower").map(({ name }) => name));
   const gaps = [...advice.changes.flatMap(({ closes }) => closes), ...advice.open.map(({ scenario }) => scenario)];
   const report: FixReport = {
-    status: worstStatus(compared.map(effectiveStatus)),
+    status: worstStatus([...compared.map(effectiveStatus), history?.status() ?? "pass"]),
     ...advice,
     written: [...written, ...(monitor?.files ?? [])],
     unknown: [
@@ -61,6 +67,7 @@ export default async function fixCommand(scenarios: string[], flags: Flags): Pro
     ],
     notes: [
       ...adviceNotes(advised),
+      ...(history?.notes() ?? []),
       ...(slower.size > 0
         ? [
             `In time, but slower than the baseline: ${listed([...slower], 3)}. Undo what slowed it, or accept it: mcp-firedrill run --update-baseline`,

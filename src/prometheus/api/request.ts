@@ -18,33 +18,44 @@ export class NoAnswer extends ApiError {}
 
 const TIMEOUT = 10 * SECOND;
 
-interface Call {
+export interface Call {
   verb?: string;
   query?: Record<string, string>;
+  /** Bytes go as they are, and anything else as JSON. */
   body?: unknown;
+  headers?: Record<string, string>;
+  timeout?: number;
+}
+
+export function noAnswer(path: string): (error: Error & { cause?: { code?: string } }) => never {
+  return (error) => {
+    throw new NoAnswer(`${path} gave no answer (${error.cause?.code ?? error.name})`);
+  };
 }
 
 /** Redirects are not followed, so that no credential goes elsewhere. */
-export async function callApi<T>(api: Api, path: string, shape: z.ZodType<T>, call: Call = {}): Promise<T> {
+export function sendTo(api: Api, path: string, call: Call = {}): Promise<Response> {
   const url = new URL(api.url);
   url.pathname = url.pathname.replace(/\/*$/, path);
   for (const [name, value] of Object.entries(call.query ?? {})) url.searchParams.set(name, value);
-  const body = call.body === undefined ? undefined : JSON.stringify(call.body);
+  const body = call.body === undefined || call.body instanceof Uint8Array ? call.body : JSON.stringify(call.body);
   const user = url.username && Buffer.from(unescapeUrl(`${url.username}:${url.password}`)).toString("base64");
   url.username = url.password = "";
   const headers = {
     ...(body && { "content-type": "application/json" }),
+    ...call.headers,
     ...(user && { authorization: `Basic ${user}` }),
     ...api.headers?.(),
   };
-  const lost = (error: Error & { cause?: { code?: string } }): never => {
-    throw new NoAnswer(`${path} gave no answer (${error.cause?.code ?? error.name})`);
-  };
-  const signal = AbortSignal.timeout(TIMEOUT);
+  const signal = AbortSignal.timeout(call.timeout ?? TIMEOUT);
   const send = (): Promise<Response> => fetch(url, { method: call.verb, headers, body, signal, redirect: "manual" });
   // A connection that was kept alive may be closed just as it is used.
-  const reply = await (call.verb ? send() : send().catch(send)).catch(lost);
-  const text = await reply.text().catch(lost);
+  return (call.verb ? send() : send().catch(send)).catch(noAnswer(path));
+}
+
+export async function callApi<T>(api: Api, path: string, shape: z.ZodType<T>, call: Call = {}): Promise<T> {
+  const reply = await sendTo(api, path, call);
+  const text = await reply.text().catch(noAnswer(path));
   if (!reply.ok) throw new ApiError(`${path} answered HTTP ${reply.status}`);
   try {
     return shape.parse(text === "" ? undefined : JSON.parse(text));

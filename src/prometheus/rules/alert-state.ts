@@ -15,11 +15,11 @@ interface Instance {
 }
 
 export class AlertState implements RuleEvaluator {
-  readonly alerts: EvaluatedAlert[] = [];
+  alerts: EvaluatedAlert[] = [];
   private readonly instances = new Map<string, Instance>();
   private readonly active = new Map<Instance, EvaluatedAlert>();
   /** The evaluations that didn't fail, and so wrote ALERTS. */
-  private readonly succeededAt: number[] = [];
+  private succeededAt: number[] = [];
   private written: Series[] | undefined;
   /** Instances by the series that gave them, where no template can tell two of its samples apart. */
   private readonly constant: WeakMap<Labels, Instance> | undefined;
@@ -32,7 +32,14 @@ export class AlertState implements RuleEvaluator {
   }
 
   allAtOnce(columns: readonly Column[]): boolean {
-    return columns.length === 0;
+    return columns.length + this.active.size === 0;
+  }
+
+  /** Lets go of what was over before this time. */
+  forget(before: number): void {
+    this.alerts = this.alerts.filter(({ endedAt = Infinity }) => endedAt >= before);
+    this.succeededAt = this.succeededAt.filter((at) => at >= before);
+    this.written = undefined;
   }
 
   series(): Series[] {

@@ -25,6 +25,8 @@ export interface RuleOptions extends Schedule {
   end: number;
   /** Evaluations fall at `phase` plus a multiple of the interval. It defaults to `start`. */
   phase?: number;
+  /** The same for single groups, where a running Prometheus has told it. */
+  groupPhases?: ReadonlyMap<RuleGroup, number>;
   externalLabels?: Labels;
   externalUrl?: string;
   /** As in a unit test: nothing runs before `start`, and then these groups run in this order at every `interval`. */
@@ -119,14 +121,16 @@ function timingOf(reader: Rule, producer: Rule, selectors: Selector[], options: 
   const order = turnOrder(producer, reader, options);
   if (lag !== 0) return lag < 0 ? "fresh" : "stepwise";
   if (order < 0) return "fresh";
-  if (Number.isNaN(order)) return "delayed";
+  const isApart = options.groupPhases?.get(producer.group) !== options.groupPhases?.get(reader.group);
+  if (Number.isNaN(order)) return isApart ? "fresh" : "delayed";
   // The previous evaluation's value is then the same thing, and needs no steps.
   const isSimple = intervalOf(reader, options) < LOOKBACK && selectors.every((s) => takesLatestValue(reader.expr, s));
   return isSimple ? "delayed" : "stepwise";
 }
 
 function gridOf(rule: Rule, head: number, options: RuleOptions): Grid {
-  const { start, end, phase = start, lockstep } = options;
+  const { start, end, lockstep } = options;
+  const phase = options.groupPhases?.get(rule.group) ?? options.phase ?? start;
   const step = intervalOf(rule, options);
   const first = phase + Math.ceil((start - (lockstep ? 0 : head) - phase) / step) * step;
   return { start: first, step, count: countEvaluations(rule.node, end - first, step) };

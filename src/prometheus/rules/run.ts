@@ -34,6 +34,12 @@ export interface RuleView {
   options: EvaluationOptions;
 }
 
+/** A stretch of a longer evaluation, whose rules keep their state from one stretch to the next. */
+export interface Leg {
+  stages: RuleTask[][];
+  stateOf(task: RuleTask, renderLabels: (sample: AlertSample) => Labels): RuleEvaluator;
+}
+
 let outcomesMade = 0;
 
 export class RuleRun {
@@ -46,9 +52,10 @@ export class RuleRun {
     readonly scraped: Store,
     readonly options: RuleOptions,
     earlier?: RuleRun,
+    private readonly leg?: Leg,
   ) {
     const known = new Map([...(earlier?.outcomes.values() ?? [])].map((outcome) => [outcome.signature, outcome]));
-    for (const stage of planRules(ruleSet, options)) {
+    for (const stage of leg?.stages ?? planRules(ruleSet, options)) {
       for (const task of stage) this.tasks.set(task.rule, task);
       const task = stage[0]!;
       if (stepwiseInputs(task).length > 0) this.runInSteps(stage);
@@ -108,9 +115,11 @@ export class RuleRun {
 
   /** A selector such as `{job="a"}` may match the rule's own output. While there is none, that needs no steps. */
   private runOnOwnOutput(task: RuleTask): void {
-    this.outcomes.set(task.rule, this.begin(task, ""));
-    const { columns, errors } = evaluateOrFail(task.rule, this.viewOf(task.rule));
-    if (columns.length + errors.size > 0) this.runInSteps([task]);
+    const outcome = this.begin(task, "");
+    this.outcomes.set(task.rule, outcome);
+    const view = this.viewOf(task.rule);
+    const { columns, errors } = evaluateOrFail(task.rule, view);
+    if (columns.length + errors.size > 0 || !outcome.state.allAtOnce([], view.grid)) this.runInSteps([task]);
   }
 
   private runInSteps(stage: RuleTask[]): void {
@@ -134,10 +143,10 @@ export class RuleRun {
 
   private begin(task: RuleTask, signature: string): RuleTaskResult {
     const { rule } = task;
+    const renderLabels = (sample: AlertSample): Labels => this.render(rule, "labels", sample);
     const state =
-      rule.kind === "record"
-        ? new RecordingState(task)
-        : new AlertState(task, (sample) => this.render(rule, "labels", sample));
+      this.leg?.stateOf(task, renderLabels) ??
+      (rule.kind === "record" ? new RecordingState(task) : new AlertState(task, renderLabels));
     return { signature, start: task.grid.start, id: outcomesMade++, state };
   }
 

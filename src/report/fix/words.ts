@@ -118,7 +118,7 @@ function patchOf({ place: { file }, before, after, madeFrom }: TriedChange, isPu
   return safe ? formatPatch(safe).replace(/^=+\n/, "") : "";
 }
 
-function describeEdit(does: EditKind): string {
+export function describeEdit(does: EditKind): string {
   switch (does.kind) {
     case "new_rule":
       return `Add the alert ${does.alert}`;

@@ -14,8 +14,8 @@ import { addressOf, section } from "./digest.js";
 import { explanation, prose } from "./explanation.js";
 import { type Content, html, type Markup } from "./markup.js";
 import { SCRIPT, SCRIPT_HASH } from "./script.js";
-import { STYLE } from "./style.js";
 import { timeline } from "./timeline.js";
+import { wholePage } from "./whole-page.js";
 
 const LONGEST_GIST = 240;
 
@@ -27,11 +27,7 @@ export function htmlReport(report: Report): string {
     ([standing, { length }]) => html`<i class="${standing}" style="flex:${length}"></i>`,
   );
   const links = sections.map(({ kind, title }) => html`<a href="#${kind}">${title.split(/[:,]/)[0]}</a>`);
-  const page = html`
-    <!doctype html><html lang="en"><head><meta charset="utf-8">
-    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src '${SCRIPT_HASH}'">
-    <meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">
-    <title>${MARKS[status]} ${verdictOf(rows)} · mcp-firedrill</title>${STYLE}</head><body>
+  const body = html`
     <header>
       <p class="brand">mcp-firedrill</p>
       <h1 class="${status}">${verdictOf(rows)}</h1>
@@ -50,8 +46,8 @@ export function htmlReport(report: Report): string {
       </table>
       <h2>What this rests on</h2>
       <ul class="notes">${[...report.notes, ...ruleLines(report, 60)].map((line) => html`<li>${prose(line)}</li>`)}</ul>
-    </main>${SCRIPT}</body></html>`;
-  return `${page.source}\n`;
+    </main>${SCRIPT}`;
+  return wholePage(`${MARKS[status]} ${verdictOf(rows)}`, body, { scriptHash: SCRIPT_HASH });
 }
 
 /** `rank` is its place in the order of harm. */

@@ -4,6 +4,7 @@ import type { Labels, PrometheusMajor } from "../../prometheus/promql/series.js"
 import type { RoutingOptions } from "../../prometheus/routing/config.js";
 import type { Relabelling } from "../../prometheus/scrape/relabel.js";
 import type { AlertmanagerEntry, TargetGroup } from "./alternatives.js";
+import type { BacktestSettings } from "./backtest.js";
 import type { DrillSettings } from "./drill.js";
 import type { ExporterCommand } from "./exporters.js";
 import type { Guess } from "./guess.js";
@@ -46,4 +47,5 @@ export interface Config extends StackSettings, WorldSettings, PolicySettings {
   /** The labels that tell one server's series and alerts from another's. */
   serverLabels: string[];
   drill?: DrillSettings | undefined;
+  backtest?: BacktestSettings | undefined;
 }

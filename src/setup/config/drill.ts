@@ -23,7 +23,7 @@ const credentials = {
   header_env: z.record(z.string(), variable).optional().describe("For each header, the variable with its value."),
   header_file: pathKey.optional().describe("A file of headers, one Name: value a line."),
 };
-const service = <Shape extends z.ZodRawShape>(more: Shape) => {
+export const service = <Shape extends z.ZodRawShape>(more: Shape) => {
   const full = z.strictObject({ url, ...credentials, ...more });
   return z.union([url.transform((given) => ({ url: given }) as z.output<typeof full>), full]);
 };
@@ -90,24 +90,29 @@ export function readDrillSettings({
   near,
 }: ConfigSection<typeof drillKeys>): DrillSettings | undefined {
   if (!drill) return undefined;
-  const withFiles = <T extends { token_file?: string | undefined; header_file?: string | undefined }>(
-    one: T | undefined,
-  ): T | undefined =>
-    one && {
-      ...one,
-      token_file: one.token_file && near(one.token_file),
-      header_file: one.header_file && near(one.header_file),
-    };
   const inFile = (given: string | undefined): string | undefined =>
     given?.startsWith("@") ? `@${near(given.slice(1))}` : given;
   return {
     ...drill,
     scenarios: drill.scenarios?.map((name) => nameOrPath(name, near)),
-    upstream: withFiles(drill.upstream),
-    prometheus: withFiles(drill.prometheus),
-    alertmanager: withFiles(drill.alertmanager),
+    upstream: withFiles(drill.upstream, near),
+    prometheus: withFiles(drill.prometheus, near),
+    alertmanager: withFiles(drill.alertmanager, near),
     manifest: drill.manifest && near(drill.manifest),
     arguments: inFile(drill.arguments),
     expect: inFile(drill.expect),
   };
+}
+
+export function withFiles<T extends { token_file?: string | undefined; header_file?: string | undefined }>(
+  service: T | undefined,
+  near: (path: string) => string,
+): T | undefined {
+  return (
+    service && {
+      ...service,
+      token_file: service.token_file && near(service.token_file),
+      header_file: service.header_file && near(service.header_file),
+    }
+  );
 }

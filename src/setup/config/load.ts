@@ -8,6 +8,7 @@ import { validate } from "../../base/validate.js";
 import type { PrometheusMajor } from "../../prometheus/promql/series.js";
 import { namesIn } from "../../prometheus/scrape/exposition.js";
 import { readRoutingOptions } from "./alertmanager.js";
+import { readBacktestSettings } from "./backtest.js";
 import type { Config } from "./config.js";
 import { readDrillSettings } from "./drill.js";
 import { readExporters } from "./exporters.js";
@@ -100,6 +101,7 @@ export function parseConfig(source: Source | undefined, options: ConfigOptions =
     hasOwnRate: written.traffic?.rate !== undefined || !usesReferenceMetrics,
     ...readPolicy(section),
     drill: readDrillSettings(section),
+    backtest: readBacktestSettings(section),
     serverLabels: written.server_labels ?? ["server", "workflow"],
   });
 }

@@ -3,6 +3,7 @@
 import { z } from "zod";
 import { duration, formatKey } from "../../base/validate.js";
 import { alertmanagerKeys } from "./alertmanager.js";
+import { backtestKeys } from "./backtest.js";
 import { byLabel, declarationSchema, labelText, oneOrMore } from "./declaration.js";
 import { drillKeys } from "./drill.js";
 import { exporterSchema } from "./exporters.js";
@@ -35,6 +36,7 @@ export const configSchema = z.strictObject({
   ...platformKeys,
   ...policyKeys,
   ...drillKeys,
+  ...backtestKeys,
   server_labels: oneOrMore(z.string())
     .optional()
     .describe("For `beside`: the labels that tell two servers apart. By default, server and workflow."),

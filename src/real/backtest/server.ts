@@ -1,0 +1,50 @@
+// The server that holds the history, and what it tells of how the rules are evaluated.
+
+import { SECOND } from "../../base/duration.js";
+import type { Version } from "../../check/backtest/replay.js";
+import { describeEvaluator, type Evaluator } from "../../prometheus/api/evaluator.js";
+import type { Api } from "../../prometheus/api/request.js";
+import { readRelabelling } from "../../prometheus/config/relabelling.js";
+import { durationField, textMap } from "../../prometheus/files/fields.js";
+import type { RuleGroup } from "../../prometheus/rules/rule-set.js";
+import type { Config } from "../../setup/config/config.js";
+import { HistorySource } from "./source.js";
+
+export interface Server extends Evaluator {
+  source: HistorySource;
+}
+
+export async function connect(api: Api): Promise<Server> {
+  const evaluator = await describeEvaluator(api);
+  const { config } = evaluator;
+  const externalLabels = config ? textMap(config.at("global", "external_labels")) : {};
+  return { ...evaluator, source: new HistorySource(api, externalLabels, config !== undefined) };
+}
+
+/** Where the config names no prometheus.yml, the running one stands in for it. */
+export function withRunningSettings(config: Config, { config: running, source }: Server): Config {
+  const { stack, intervals, externalLabels, major } = config;
+  if (!running || stack.file !== undefined || stack.hasRulesElsewhere) return config;
+  const setting = (name: string): number | undefined => durationField(running.at("global", name));
+  const evaluation = stack.intervals.evaluation ?? setting("evaluation_interval") ?? intervals.evaluation;
+  return {
+    ...config,
+    intervals: { ...intervals, evaluation },
+    queryOffset: config.queryOffset ?? setting("rule_query_offset"),
+    externalLabels: { ...source.externalLabels, ...externalLabels },
+    alertRelabelling: readRelabelling(running.at("alerting", "alert_relabel_configs"), major),
+  };
+}
+
+/** Each group that the server runs is evaluated at the moments that it is there. */
+export function groupPhases({ groups }: Server, { ruleSet, config }: Version): Map<RuleGroup, number> {
+  return new Map(
+    ruleSet.groups.flatMap((group) => {
+      const interval = group.interval ?? config.intervals.evaluation;
+      const running = groups.find((one) => one.name === group.name && one.interval === interval);
+      // An evaluation starts a little after its moment, by a time that varies. Rounding keeps two replays alike.
+      const grain = Math.min(SECOND, Math.ceil(interval / 20));
+      return running ? [[group, Math.floor((running.lastEvaluation % interval) / grain) * grain] as const] : [];
+    }),
+  );
+}
