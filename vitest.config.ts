@@ -6,6 +6,7 @@ const SLOW = "test/**/*.slow.test.ts";
 const REAL_CLOCK = [
   "test/lab/fix.slow.test.ts",
   "test/real/drill/*.slow.test.ts",
+  "test/real/backtest/running-stack.slow.test.ts",
   "test/lab/game-day.slow.test.ts",
   "test/cli/calibrate/*.slow.test.ts",
   "test/real/live/{backend,exporters}.slow.test.ts",

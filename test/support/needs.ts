@@ -13,6 +13,8 @@ export const NEWER_NODE = join(process.env.FIREDRILL_TOOLS ?? "no-tools", "node"
 /** Python with FastMCP, or Traefik, for the lab. */
 export const labTool = (name) => join(process.env.FIREDRILL_TOOLS ?? "no-tools", "lab", "bin", name);
 
+export const victoriaMetrics = join(process.env.FIREDRILL_TOOLS ?? "no-tools", "victoria", "bin", "victoria-metrics");
+
 /** Podman, with the image that `.ci/install-containers` makes. */
 export const podman = join(process.env.FIREDRILL_TOOLS ?? "no-tools", "containers", "podman");
 
@@ -28,6 +30,7 @@ export const has = {
   corpus: existsSync(corpus("mcp-schema")),
   tools: existsSync(tool("promtool", 2)) && existsSync(tool("promtool", 3)),
   lab: existsSync(labTool("python")) && existsSync(labTool("traefik")),
+  victoria: existsSync(victoriaMetrics),
   containers: existsSync(podman),
   browser: chromium !== undefined,
 };
@@ -37,6 +40,7 @@ export const HOW_TO_GET = {
   corpus: "the public corpus: set FIREDRILL_CORPUS to its folder",
   tools: "the real Prometheus and Alertmanager: run .ci/install-tools FOLDER, and set FIREDRILL_TOOLS to it",
   lab: "FastMCP and Traefik, for the lab: run .ci/install-tools FOLDER, and set FIREDRILL_TOOLS to it",
+  victoria: "VictoriaMetrics: run .ci/install-tools FOLDER, and set FIREDRILL_TOOLS to it",
   containers: "Podman and an image of those programs: run .ci/install-containers on the same FOLDER",
   browser: "a browser: put Chromium on PATH as `chromium` (on Debian, apt-get install chromium)",
 };

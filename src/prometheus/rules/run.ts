@@ -117,9 +117,8 @@ export class RuleRun {
   private runOnOwnOutput(task: RuleTask): void {
     const outcome = this.begin(task, "");
     this.outcomes.set(task.rule, outcome);
-    const view = this.viewOf(task.rule);
-    const { columns, errors } = evaluateOrFail(task.rule, view);
-    if (columns.length + errors.size > 0 || !outcome.state.allAtOnce([], view.grid)) this.runInSteps([task]);
+    const { columns, errors } = evaluateOrFail(task.rule, this.viewOf(task.rule));
+    if (columns.length + errors.size + outcome.state.series().length > 0) this.runInSteps([task]);
   }
 
   private runInSteps(stage: RuleTask[]): void {

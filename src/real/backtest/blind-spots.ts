@@ -81,7 +81,7 @@ export async function blindSpotsOf(evaluated: Evaluated, sight: Sight): Promise<
     for (const { from, to, ...trouble } of reading.troubles) {
       // What was missed before the period counts for as long as a window holds it.
       const until = to <= period.from ? Math.max(to + reach, period.from) : to;
-      add({ ...trouble, selector: textOf(use) }, { from, to: until }, rule, place());
+      add({ ...trouble, selector: textOf(reading.uses[0]!) }, { from, to: until }, rule, place());
     }
     if (reading.troubles.length > 0 || begins >= period.to) continue;
     const missing = await whatIsMissing(
@@ -163,7 +163,7 @@ function holeSpots(
 function merged(spots: BlindSpot[]): BlindSpot[] {
   const alike = groupBy(spots, ({ reason }) => JSON.stringify(reason));
   return [...alike.values()].flatMap((same) =>
-    joined(same).map((period) => {
+    joined(same, LOOKBACK).map((period) => {
       const parts = same.filter((spot) => overlap(spot, period));
       const alerts = parts[0]!.alerts && [...new Set(parts.flatMap((spot) => spot.alerts!))];
       return { ...parts[0]!, ...period, ...(alerts && { alerts }) };

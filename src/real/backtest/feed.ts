@@ -12,7 +12,7 @@ import type { Labels, Series } from "../../prometheus/promql/series.js";
 import { Store } from "../../prometheus/promql/store.js";
 import { TrailingSeries } from "../../prometheus/promql/trailing-series.js";
 import { SignsOfLife, UP } from "./holes.js";
-import { restoreMarkers, spacingOf } from "./markers.js";
+import { restoreMarkers, spacingOf, withRemovalsDelayed } from "./markers.js";
 import { planReads, type Read, type Use } from "./reads.js";
 import { anyOf, type HistorySource, Selection } from "./source.js";
 
@@ -90,7 +90,8 @@ export class Feed {
         this.#fail(reading, leg, error),
       );
     }
-    if (!this.source.isPrometheus) this.life.noteTargets(upsNow());
+    // What a Prometheus lacks, its rules lacked too. A store may have lost what the rules saw.
+    if (this.source.kind === "store") this.life.noteTargets(upsNow());
     this.#keepToLimit(leg);
     // Two selectors may share a series. Both end now, so the longer has all of the other.
     const longest = new Map<string, Series>();
@@ -98,7 +99,8 @@ export class Feed {
       const key = labelKey(series.labels);
       if (series.times.length > (longest.get(key)?.times.length ?? -1)) longest.set(key, series);
     }
-    return new Store(longest.values());
+    const all = [...longest.values()];
+    return new Store(this.source.kind === "scraper" ? withRemovalsDelayed(all, upsNow()) : all);
   }
 
   async #begin(read: Read): Promise<Reading> {

@@ -79,3 +79,18 @@ export async function restoreMarkers(
     if (found.length > 0) held.mark(labels, found);
   }
 }
+
+/**
+ * The series as the rules saw them. Prometheus writes the markers of a removed target a scrape and a tenth after the
+ * time that it stamps them with, in case the target comes back.
+ */
+export function withRemovalsDelayed(series: Series[], ups: readonly Series[]): Series[] {
+  const removed = groupBy(ups.filter(({ staleAt }) => staleAt?.length), ({ labels }) => targetOf(labels));
+  if (removed.size === 0) return series;
+  return series.map((one) => {
+    const up = one.staleAt?.length ? removed.get(targetOf(one.labels))?.[0] : undefined;
+    if (!up) return one;
+    const delay = Math.round(1.1 * (spacingOf(up.times) ?? 0));
+    return { ...one, staleAt: one.staleAt!.map((at) => (up.staleAt!.includes(at) ? at + delay : at)) };
+  });
+}

@@ -18,7 +18,8 @@ export async function connect(api: Api): Promise<Server> {
   const evaluator = await describeEvaluator(api);
   const { config } = evaluator;
   const externalLabels = config ? textMap(config.at("global", "external_labels")) : {};
-  return { ...evaluator, source: new HistorySource(api, externalLabels, config !== undefined) };
+  const kind = !config ? "store" : config.at("scrape_configs").value ? "scraper" : "receiver";
+  return { ...evaluator, source: new HistorySource(api, externalLabels, kind) };
 }
 
 /** Where the config names no prometheus.yml, the running one stands in for it. */

@@ -43,11 +43,11 @@ export class HistorySource {
   samples = 0;
   #triesRemoteRead = true;
 
-  /** `externalLabels` are the server's own. `isPrometheus` says that it scrapes, and isn't sent its samples. */
+  /** `externalLabels` are the server's own. It is a Prometheus that scrapes, one that is sent its samples, or another store. */
   constructor(
     readonly api: Api,
     readonly externalLabels: Labels,
-    readonly isPrometheus: boolean,
+    readonly kind: "scraper" | "receiver" | "store",
   ) {}
 
   /** `spacing` is the time between samples that is expected. Throws an ApiError. */
