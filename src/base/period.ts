@@ -24,6 +24,10 @@ export function joined(periods: readonly Period[], slack = 0): Period[] {
   return all;
 }
 
+/** It counts no moment twice. */
+export const totalLength = (periods: readonly Period[]): number =>
+  joined(periods).reduce((sum, one) => sum + lengthOf(one), 0);
+
 /** The parts of `whole` that none of the periods covers. */
 export function uncovered(whole: Period, periods: readonly Period[]): Period[] {
   const all = joined(periods);

@@ -5,7 +5,7 @@ import { InputError } from "../base/problem.js";
 import { readSource } from "../base/read.js";
 import { didYouMean } from "../base/suggest.js";
 import { type ClientCredentials, HEADER_VALUE, type Secret } from "../mcp/probe/credentials.js";
-import { createProber, type ProbeResult, type ProberOptions } from "../mcp/probe/prober.js";
+import type { ProbeResult, ProberOptions } from "../mcp/probe/prober.js";
 import type { SyntheticCall } from "../mcp/probe/synthetic.js";
 import { DEFAULT_TIMEOUT, isHttpUrl, type ProbeTarget } from "../mcp/probe/target.js";
 import { HEADER_NAME } from "../mcp/protocol/headers.js";
@@ -69,7 +69,8 @@ export function parseDurationFlag(option: string, text: string | undefined): num
 }
 
 /** A signal alone would leave the server's session open, or its process running. */
-export function checkOnce(options: Omit<ProberOptions, "vantage">): Promise<ProbeResult> {
+export async function checkOnce(options: Omit<ProberOptions, "vantage">): Promise<ProbeResult> {
+  const { createProber } = await import("../mcp/probe/prober.js");
   const prober = createProber({ ...options, vantage: "", everyList: true });
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
     process.once(name, () => prober.abandon().then(() => process.exit(128 + constants.signals[name])));

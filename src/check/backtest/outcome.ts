@@ -1,5 +1,6 @@
 // Whom the routes would have told of a replay's alerts.
 
+import { HOUR } from "../../base/duration.js";
 import { labelKey } from "../../prometheus/promql/labels.js";
 import { memo } from "../../prometheus/promql/memo.js";
 import type { Route } from "../../prometheus/routing/config.js";
@@ -110,17 +111,21 @@ export function newsOf({ messages }: Outcome, urgency: Urgency, receiver?: strin
   );
 }
 
-/** The pages or tickets of `one` for which `other` had none: nothing that it told of with that urgency was firing then. */
+/**
+ * The pages or tickets of `one` for which `other` has no counterpart: an alert that it told of with that urgency, which
+ * fired meanwhile. Another rule's must have begun at about the same time, or one that fires for days would match all.
+ */
 export function newsOnlyIn(one: Outcome, other: Outcome, urgency: Urgency, policy: Policy): Message[] {
   const strongEnough = URGENCIES.slice(0, URGENCIES.indexOf(urgency) + 1);
-  const told = new Set(
-    other.messages.flatMap(({ receiver, firing }) =>
-      firing.filter((alert) => strongEnough.includes(urgencyAt(receiver, alert, policy)!)),
-    ),
-  );
-  const isMatched = ({ firedAt, endedAt = Infinity }: ReplayedAlert): boolean => {
-    for (const alert of told) if (alert.firedAt <= endedAt && (alert.endedAt ?? Infinity) >= firedAt) return true;
-    return false;
-  };
+  const isTold = (receiver: string | undefined) => (alert: ReplayedAlert) =>
+    strongEnough.includes(urgencyAt(receiver, alert, policy)!);
+  const told = [...new Set(other.messages.flatMap(({ receiver, firing }) => firing.filter(isTold(receiver))))];
+  const isMatched = ({ name, firedAt, endedAt = Infinity }: ReplayedAlert): boolean =>
+    told.some(
+      (alert) =>
+        alert.firedAt <= endedAt &&
+        (alert.endedAt ?? Infinity) >= firedAt &&
+        (alert.name === name || alert.firedAt >= firedAt - HOUR),
+    );
   return newsOf(one, urgency).filter(({ news }) => !news.some(isMatched));
 }

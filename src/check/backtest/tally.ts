@@ -1,7 +1,7 @@
 // What each receiver got, and how each rule behaved.
 
 import { HOUR } from "../../base/duration.js";
-import { clip, joined, lengthOf, type Period } from "../../base/period.js";
+import { clip, lengthOf, type Period, totalLength } from "../../base/period.js";
 import { labelKey } from "../../prometheus/promql/labels.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
 import { findHolds, type Hold } from "../../prometheus/routing/holds.js";
@@ -45,8 +45,6 @@ export interface RuleTally {
 export const whileFiring = ({ firedAt, endedAt = Infinity }: ReplayedAlert, period: Period): Period =>
   clip({ from: firedAt, to: endedAt }, period);
 
-const totalOf = (periods: Period[]): number => joined(periods).reduce((sum, one) => sum + lengthOf(one), 0);
-
 export function tallyReceivers({ messages, replay, version }: Outcome, zone: string): ReceiverTally[] {
   const byReceiver = groupBy(messages, ({ receiver }) => receiver);
   const listening = [...(version.routing?.receivers.values() ?? [])].filter(
@@ -69,7 +67,7 @@ export function tallyReceivers({ messages, replay, version }: Outcome, zone: str
       atNight: pages.filter((time) => time.getUTCHours() >= NIGHT.from || time.getUTCHours() < NIGHT.to).length,
       atWeekends: pages.filter((time) => time.getUTCDay() % 6 === 0).length,
       byHour: Array.from({ length: 24 }, (_, hour) => hours.get(hour)?.length ?? 0),
-      firing: { total: totalOf(periods), median: lengths[lengths.length >> 1] ?? 0, longest: lengths.at(-1) ?? 0 },
+      firing: { total: totalLength(periods), median: lengths[lengths.length >> 1] ?? 0, longest: lengths.at(-1) ?? 0 },
     };
   });
   return tallies.sort((a, b) => b.pages - a.pages || b.tickets - a.tickets || b.others - a.others);
@@ -98,7 +96,7 @@ export function tallyRules(outcome: Outcome): RuleTally[] {
         alerts,
         pages: pages.get(rule.index)?.length ?? 0,
         tickets: tickets.get(rule.index)?.length ?? 0,
-        firing: totalOf(alerts.map((alert) => whileFiring(alert, replay.period))),
+        firing: totalLength(alerts.map((alert) => whileFiring(alert, replay.period))),
         returns,
       };
     });

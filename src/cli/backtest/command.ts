@@ -10,8 +10,6 @@ import { memo } from "../../prometheus/promql/memo.js";
 import { isZone } from "../../prometheus/routing/zones.js";
 import { backtest } from "../../real/backtest/backtest.js";
 import { connect, withRunningSettings } from "../../real/backtest/server.js";
-import { backtestHtml } from "../../report/backtest/html.js";
-import { backtestMarkdown } from "../../report/backtest/markdown.js";
 import { backtestReport } from "../../report/backtest/report.js";
 import type { BacktestReport } from "../../report/backtest/result.js";
 import { backtestText } from "../../report/backtest/terminal.js";
@@ -77,8 +75,9 @@ export default async function backtestCommand(flags: Flags): Promise<void> {
   const report: BacktestReport = JSON.parse(JSON.stringify(found), (_, value) =>
     typeof value === "string" ? clean(value) : value,
   );
-  if (flags.html) writeText(flags.html, backtestHtml(report));
-  if (flags.markdown) writeText(flags.markdown, backtestMarkdown(report));
+  if (flags.html) writeText(flags.html, (await import("../../report/backtest/html.js")).backtestHtml(report));
+  if (flags.markdown)
+    writeText(flags.markdown, (await import("../../report/backtest/markdown.js")).backtestMarkdown(report));
   if (flags.json) printJson(report);
   else process.stdout.write(backtestText(report, flags.verbose));
   process.exitCode = EXIT[report.status];

@@ -5,9 +5,9 @@ import type { Status } from "../../check/judge/check-result.js";
 import type { Monitoring } from "../../check/run/monitoring.js";
 import { Redactor } from "../../mcp/probe/redact.js";
 import { isHttpUrl } from "../../mcp/probe/target.js";
-import { NoiseTrials } from "../../real/backtest/noise.js";
 import { whyUnreachable } from "../../real/backtest/replay.js";
 import { connect } from "../../real/backtest/server.js";
+import { HistoryTrials } from "../../real/backtest/trials.js";
 import { historyNotes, type TriedOnHistory } from "../../report/fix/history.js";
 import { type HistoryFlags, historyApi, readPeriod } from "../backtest/options.js";
 import { showProgress } from "../reports.js";
@@ -34,7 +34,7 @@ export async function openHistory(flags: HistoryFlags, { config }: Monitoring): 
   const why = await whyUnreachable(server, period.to);
   if (why)
     throw usage(`no history could be read: ${why}`, "Check the URL, its path prefix, the token and the tenant header.");
-  const noise = new NoiseTrials(server, period, showProgress);
+  const noise = new HistoryTrials(server, period, showProgress);
   const trials: TriedOnHistory[] = [];
   return {
     async isNoisy(edits, before, after) {

@@ -14,15 +14,13 @@ import { TrailingSeries } from "../../prometheus/promql/trailing-series.js";
 import { SignsOfLife, UP } from "./holes.js";
 import { restoreMarkers, spacingOf, withRemovalsDelayed } from "./markers.js";
 import { planReads, type Read, type Use } from "./reads.js";
-import { anyOf, type HistorySource, Selection } from "./source.js";
+import { anyOf, type HistorySource, MOST_FAILURES, Selection } from "./source.js";
 
 const AT_ONCE = 2;
 const SAMPLES_IN_A_LEG = 4_000_000;
 const SHORTEST_LEG = 5 * MINUTE;
 /** Until some samples have shown it. */
 const ASSUMED_SPACING = 15 * SECOND;
-/** A selector that fails in this many legs in a row is not asked for again. */
-const MOST_FAILURES = 3;
 /** Jobs in one selector of `up`. */
 const JOBS_AT_ONCE = 50;
 

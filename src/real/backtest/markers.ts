@@ -85,7 +85,10 @@ export async function restoreMarkers(
  * time that it stamps them with, in case the target comes back.
  */
 export function withRemovalsDelayed(series: Series[], ups: readonly Series[]): Series[] {
-  const removed = groupBy(ups.filter(({ staleAt }) => staleAt?.length), ({ labels }) => targetOf(labels));
+  const removed = groupBy(
+    ups.filter(({ staleAt }) => staleAt?.length),
+    ({ labels }) => targetOf(labels),
+  );
   if (removed.size === 0) return series;
   return series.map((one) => {
     const up = one.staleAt?.length ? removed.get(targetOf(one.labels))?.[0] : undefined;

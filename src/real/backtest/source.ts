@@ -5,7 +5,7 @@ import { lengthOf, type Period, pieces } from "../../base/period.js";
 import { Refusal } from "../../prometheus/api/bulk.js";
 import { type QueriedSamples, querySamples } from "../../prometheus/api/history.js";
 import { remoteRead } from "../../prometheus/api/remote-read.js";
-import { type Api, ApiError } from "../../prometheus/api/request.js";
+import { type Api, ApiError, NoAnswer } from "../../prometheus/api/request.js";
 import { SampleBuffer } from "../../prometheus/api/sample-buffer.js";
 import { labelKey, withLabels } from "../../prometheus/promql/labels.js";
 import { type Matcher, matcher } from "../../prometheus/promql/matchers.js";
@@ -18,6 +18,8 @@ const SAMPLES_IN_A_QUERY = 1_000_000;
 const TOO_LARGE = [400, 413, 422, 504];
 const HALVINGS = 4;
 const SHORTEST_QUERY = MINUTE;
+/** What fails this many times in a row is not asked for again. */
+export const MOST_FAILURES = 3;
 
 export const anyOf = (name: string, values: readonly string[]): Matcher =>
   matcher(name, "=~", values.map((value) => value.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&")).join("|"));
@@ -41,7 +43,8 @@ export class HistorySource {
   /** How the samples came. */
   readonly means = new Set<"remote read" | "queries">();
   samples = 0;
-  #triesRemoteRead = true;
+  /** In a row. */
+  #remoteReadFailures = 0;
 
   /** `externalLabels` are the server's own. It is a Prometheus that scrapes, one that is sent its samples, or another store. */
   constructor(
@@ -63,19 +66,26 @@ export class HistorySource {
   }
 
   async #remoteRead({ matchers, ownLabels }: Selection, period: Period): Promise<Series[] | undefined> {
-    if (!this.#triesRemoteRead || !ownLabels) return undefined;
+    // A server that has never answered one doesn't have it.
+    const patience = this.means.has("remote read") ? MOST_FAILURES : 1;
+    if (this.#remoteReadFailures >= patience || !ownLabels) return undefined;
     // Prometheus would take `cluster="a"` to be about its external label, and look for series that have none.
     const asked = matchers.map((one) =>
       one.op === "=" && Object.hasOwn(this.externalLabels, one.name) ? anyOf(one.name, [one.value]) : one,
     );
     try {
-      const series = await remoteRead(this.api, asked, new SampleBuffer(period));
+      const ask = (): Promise<Series[]> => remoteRead(this.api, asked, new SampleBuffer(period));
+      // A connection that was kept alive may have been closed while the rules were evaluated.
+      const series = await ask().catch((error) => (error instanceof NoAnswer ? ask() : Promise.reject(error)));
       const own = series.map((one) => ({ ...one, labels: ownLabels.get(labelKey(one.labels))! }));
-      if (own.every(({ labels }) => labels)) return own;
+      if (own.every(({ labels }) => labels)) {
+        this.#remoteReadFailures = 0;
+        return own;
+      }
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
     }
-    this.#triesRemoteRead = false;
+    this.#remoteReadFailures++;
     return undefined;
   }
 

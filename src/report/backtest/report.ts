@@ -2,7 +2,7 @@
 
 import { counted } from "../../base/counted.js";
 import { SECOND } from "../../base/duration.js";
-import { formatTime, lengthOf } from "../../base/period.js";
+import { formatTime, lengthOf, totalLength } from "../../base/period.js";
 import { formatPlace } from "../../base/problem.js";
 import { listed } from "../../base/words.js";
 import type { BudgetResult } from "../../check/backtest/budget.js";
@@ -176,10 +176,10 @@ function notesOf({ version, replay, alerts, messages }: Backtest, zone: string, 
   const { period, acceptedHoles, borrowed } = replay;
   const standing = alerts.filter(({ firedAt }) => firedAt < period.from).map(({ name }) => name);
   const unclassed = messages.filter(({ news, urgency }) => news.length > 0 && urgency === undefined);
-  const holes = acceptedHoles.reduce((sum, hole) => sum + lengthOf(hole), 0);
+  const holes = totalLength(acceptedHoles);
   const notes = [
     source.means.size > 0 &&
-      `From ${when(period.from, zone)} to ${when(period.to, zone)}, ${zone}: ${source.samples.toLocaleString("en-US")} samples, by ${listed(source.means)}, evaluated as by Prometheus ${config.major}.`,
+      `From ${when(period.from, zone)} to ${when(period.to, zone)}, ${zone}: ${counted(source.samples, "sample")}, by ${listed(source.means)}, evaluated as by Prometheus ${config.major}.`,
     routing
       ? "Silences and acknowledgements are not replayed."
       : "No Alertmanager config is named, so each alert that fired counts as a page or a ticket.",

@@ -3,8 +3,8 @@
 import { counted } from "../../base/counted.js";
 import { lengthOf, type Period } from "../../base/period.js";
 import { listed } from "../../base/words.js";
+import type { Trial } from "../../check/backtest/noise.js";
 import type { Edit } from "../../check/fix/edit.js";
-import type { Trial } from "../../real/backtest/noise.js";
 import { describeBlindSpot, howLong, when } from "../backtest/words.js";
 import { describeEdit } from "./words.js";
 
@@ -18,31 +18,34 @@ export function historyNotes(trials: TriedOnHistory[], period: Period, zone: str
   const span = `${howLong(lengthOf(period))} of history`;
   const nameOf = ({ edits }: TriedOnHistory): string =>
     edits.map(({ does }) => describeEdit(does).replace(/^./, (first) => first.toLowerCase())).join(", and ");
-  const added = ({ added }: Trial): string =>
-    `${counted(added.length, "more notification")}, on ${listed(
-      added.map(({ at }) => when(at, zone)),
-      3,
-    )}`;
+  const added = ({ added }: Trial): string => {
+    const times = added.map(({ at }) => when(at, zone));
+    return `${counted(times.length, "more notification")}, on ${listed(times, 3)}`;
+  };
+  const blindness = ({ blindSpots }: Trial): string => describeBlindSpot(blindSpots[0]!, zone).message;
   const harmOf = (trial: Trial): string => {
     const { harm, firing } = trial;
-    if (typeof harm === "object") return `no longer have caught ${harm.incident}`;
-    if (harm === "long") return `have fired for ${howLong(firing)} more`;
-    if (harm === "budget") return "have gone over the budget";
-    return trial.added.length > 1 ? `have sent ${added(trial)}` : "have told again and again of what was known";
+    if (harm === "untried") return blindness(trial);
+    if (typeof harm === "object") return `It would no longer have caught ${harm.incident}`;
+    const deeds = {
+      often: `sent ${added(trial)}`,
+      echoes: "told again and again of what was known",
+      long: `fired for ${howLong(firing)} more`,
+      budget: "gone over the budget",
+    };
+    return `In ${span} it would have ${deeds[harm!]}`;
   };
   const [refused, kept] = [trials.filter(({ harm }) => harm), trials.filter(({ harm }) => !harm)];
   const notes = [
-    ...refused
-      .slice(0, MOST_REFUSALS)
-      .map((trial) => `Tried, and turned down: ${nameOf(trial)}. In ${span} it would ${harmOf(trial)}.`),
-    ...(refused.length > 0
+    ...refused.slice(0, MOST_REFUSALS).map((trial) => `Tried, and turned down: ${nameOf(trial)}. ${harmOf(trial)}.`),
+    ...(refused.some(({ harm }) => harm === "often" || harm === "long")
       ? ["If those were real incidents, list them under `backtest.incidents`, and they won't count as noise."]
       : []),
-    ...kept.map((trial) => {
-      const [spot] = trial.blindSpots;
-      if (spot) return `Not tried on the whole history: ${nameOf(trial)}. ${describeBlindSpot(spot, zone).message}.`;
-      return `In ${span}, ${trial.added.length > 0 ? added(trial) : "no more notifications"}: ${nameOf(trial)}.`;
-    }),
+    ...kept.map((trial) =>
+      trial.blindSpots.length > 0
+        ? `Not tried on the whole history: ${nameOf(trial)}. ${blindness(trial)}.`
+        : `In ${span}, ${trial.added.length > 0 ? added(trial) : "no more notifications"}: ${nameOf(trial)}.`,
+    ),
   ];
   return [...new Set(notes)];
 }

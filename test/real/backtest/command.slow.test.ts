@@ -7,7 +7,10 @@ import { has } from "../../support/needs.js";
 import { BEGINS, DAY, HOLE, HOUR, iso, MINUTE, OUTAGE, REMOVED, SINCE, startShop, UNTIL } from "./shop.js";
 import { asQueryOnly, serve, startGateway } from "./stores.js";
 
-const RATIO = { record: "job:errors:ratio", expr: 'sum by (job) (rate(calls_total{status="error"}[5m])) / sum by (job) (rate(calls_total[5m]))' };
+const RATIO = {
+  record: "job:errors:ratio",
+  expr: 'sum by (job) (rate(calls_total{status="error"}[5m])) / sum by (job) (rate(calls_total[5m]))',
+};
 const page = (alert, expr, more = {}) => ({ alert, expr, labels: { severity: "page" }, ...more });
 const ticket = (alert, expr, more = {}) => page(alert, expr, { labels: { severity: "ticket" }, ...more });
 const errors = (threshold) => page("Errors", `job:errors:ratio > ${threshold}`, { for: "2m" });
@@ -16,7 +19,11 @@ const INCIDENT = { name: "Tuesday's outage", from: iso(OUTAGE), within: "10m" };
 
 function routes(url = "http://pager.invalid", more = {}, pager = {}) {
   return JSON.stringify({
-    route: { receiver: "chat", group_by: ["alertname"], routes: [{ matchers: ["severity=page", "region=eu"], receiver: "pager", ...pager }] },
+    route: {
+      receiver: "chat",
+      group_by: ["alertname"],
+      routes: [{ matchers: ["severity=page", "region=eu"], receiver: "pager", ...pager }],
+    },
     receivers: ["chat", "pager"].map((name) => ({ name, webhook_configs: [{ url }] })),
     ...more,
   });
@@ -30,7 +37,7 @@ const team = (rules, config = {}, alertmanager = routes()) =>
   });
 
 describe.skipIf(!has.tools)("backtest, on a real Prometheus", () => {
-  let shop;
+  let shop: Awaited<ReturnType<typeof startShop>>;
   beforeAll(async () => {
     shop = await startShop();
   });
@@ -70,7 +77,12 @@ describe.skipIf(!has.tools)("backtest, on a real Prometheus", () => {
       labels: { alertname: "BatchGone", job: "batch", region: "eu", severity: "page" },
     });
     expect(report.notifications).toContainEqual(
-      expect.objectContaining({ receiver: "pager", alert: "BatchGone", status: "firing", at: iso(REMOVED + 10.5 * MINUTE) }),
+      expect.objectContaining({
+        receiver: "pager",
+        alert: "BatchGone",
+        status: "firing",
+        at: iso(REMOVED + 10.5 * MINUTE),
+      }),
     );
     const [pager] = report.receivers;
     expect(pager).toMatchObject({ name: "pager", pages: 9, atNight: 7, atWeekends: 3 });
@@ -94,8 +106,14 @@ describe.skipIf(!has.tools)("backtest, on a real Prometheus", () => {
 
   test("it compares with a git revision, and leaves the repository as it is", async () => {
     const cwd = team([RATIO, errors(0.1)], { backtest: { incidents: [INCIDENT], budget: { pages: 2, per: "3d" } } });
-    const git = (...args) => execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], { cwd }).toString();
-    for (const step of [["init", "-q"], ["add", "."], ["commit", "-qm", "first"]]) git(...step);
+    const git = (...args) =>
+      execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], { cwd }).toString();
+    for (const step of [
+      ["init", "-q"],
+      ["add", "."],
+      ["commit", "-qm", "first"],
+    ])
+      git(...step);
     expect(await reportOf(cwd)).toMatchObject({ code: 1, budgets: [{ status: "fail" }] });
 
     writeFileSync(join(cwd, "rules.yml"), rulesFile([RATIO, errors(0.3)]));
@@ -110,7 +128,10 @@ describe.skipIf(!has.tools)("backtest, on a real Prometheus", () => {
     const report = await reportOf(cwd, ["--against", "HEAD"]);
     expect([report.code, ...kinds(report)]).toEqual([3, "unrecorded Errors"]);
     expect(report.against.rules[0].file).toBe("HEAD:rules.yml");
-    expect(await backtest(cwd, ["--against", "nowhere"])).toMatchObject({ code: 2, stderr: /neither a config nor a revision/ });
+    expect(await backtest(cwd, ["--against", "nowhere"])).toMatchObject({
+      code: 2,
+      stderr: /neither a config nor a revision/,
+    });
   });
 
   test("an incident is caught only by a page in time that it caused", async () => {
@@ -125,9 +146,23 @@ describe.skipIf(!has.tools)("backtest, on a real Prometheus", () => {
       incident("before the period", SINCE - 2 * DAY + 3 * HOUR),
       incident("beyond the retention", BEGINS - 5 * DAY),
     ];
-    const weekend = { time_intervals: [{ name: "weekend", time_intervals: [{ weekdays: ["saturday"], times: [{ start_time: "12:00", end_time: "24:00" }] }] }] };
-    const rules = [RATIO, errors(0.1), ticket("Backlog", "queue_depth > 10"), page("BatchGone", 'absent(up{job="batch"})')];
-    const report = await reportOf(team(rules, { backtest: { incidents } }, routes(undefined, weekend, { mute_time_intervals: ["weekend"] })));
+    const weekend = {
+      time_intervals: [
+        {
+          name: "weekend",
+          time_intervals: [{ weekdays: ["saturday"], times: [{ start_time: "12:00", end_time: "24:00" }] }],
+        },
+      ],
+    };
+    const rules = [
+      RATIO,
+      errors(0.1),
+      ticket("Backlog", "queue_depth > 10"),
+      page("BatchGone", 'absent(up{job="batch"})'),
+    ];
+    const report = await reportOf(
+      team(rules, { backtest: { incidents } }, routes(undefined, weekend, { mute_time_intervals: ["weekend"] })),
+    );
     expect(report.incidents.map(({ status, message }) => `${status}: ${message}`)).toEqual([
       "pass: Errors reached pager after 2m30s",
       "fail: Errors reached pager after 2m30s, and 1m is allowed",
@@ -156,7 +191,8 @@ describe.skipIf(!has.tools)("backtest, on a real Prometheus", () => {
     const config = { backtest: { accept_holes: "3h" } };
     const short = await reportOf(team([page("Gone", "absent(calls_total)")], config), ["--since", "30d"]);
     expect(short).toMatchObject({ code: 3, alerts: [], unknown: [{ kind: "hole", to: iso(BEGINS) }] });
-    const long = (window) => page(`Quiet${window}`, `increase(calls_total{status="ok"}[${window}]) < 0.9 * 100 * ${window} / 60`);
+    const long = (window) =>
+      page(`Quiet${window}`, `increase(calls_total{status="ok"}[${window}]) < 0.9 * 100 * ${window} / 60`);
     const report = await reportOf(team([long("2d"), long("5d")], config), ["--max-pages", "0"]);
     expect([report.code, ...kinds(report)]).toEqual([3, "warm_up Quiet5d"]);
     expect(report.alerts).toMatchObject([{ name: "Quiet5d", doubtful: true }]);
@@ -164,17 +200,24 @@ describe.skipIf(!has.tools)("backtest, on a real Prometheus", () => {
 
   test("what is missing, or can't be evaluated, is never quiet", async () => {
     const rules = [
-      ...[page("Typo", "call_total > 0"), page("OtherJob", 'calls_total{job="shpo"} < 0'), page("Label", 'calls_total{code="500"} > 0')],
+      ...[
+        page("Typo", "call_total > 0"),
+        page("OtherJob", 'calls_total{job="shpo"} < 0'),
+        page("Label", 'calls_total{code="500"} > 0'),
+      ],
       ...[page("Young", "young > 0"), page("Excused", "panics_total > 0"), page("Pinned", "up @ 1000 == 0")],
       ...[page("Newer", "mad_over_time(queue_depth[5m]) > 1"), page("Clash", "up / on (job) calls_total")],
-      ticket("Nameless", '{job="shop", status="error"} < 0'),
+      ticket("Nameless", '{job="shop", status="error", alertname=""} < 0'),
     ];
     const report = await reportOf(team(rules, { absent: ["panics_total"] }));
     expect(kinds(report).sort()).toEqual([
       ...["failed Clash", "fixed_time Pinned", "late_series Young", "no_label Label"],
       ...["no_series OtherJob", "no_series Typo", "unevaluated Newer"],
     ]);
-    expect(report.rules.filter(({ state }) => state === "never").map(({ name }) => name)).toEqual(["Excused", "Nameless"]);
+    expect(report.rules.filter(({ state }) => state === "never").map(({ name }) => name)).toEqual([
+      "Excused",
+      "Nameless",
+    ]);
     expect(report.code).toBe(3);
   });
 
@@ -184,7 +227,9 @@ describe.skipIf(!has.tools)("backtest, on a real Prometheus", () => {
     const partial = await gateway(async (request, pass) => {
       const reply = await asQueryOnly(request, pass);
       if (isRange(request, "queue_depth")) return { status: 500, body: "the store at 10.1.2.3 is down" };
-      return isRange(request, "calls_total") ? { ...reply, body: JSON.stringify({ ...JSON.parse(reply.body), warnings: ["10.1.2.3"] }) } : reply;
+      return isRange(request, "calls_total")
+        ? { ...reply, body: JSON.stringify({ ...JSON.parse(reply.body), warnings: ["10.1.2.3"] }) }
+        : reply;
     });
     const report = await reportOf(cwd, ["--max-pages", "1"], partial);
     expect([report.code, ...kinds(report)]).toEqual([3, "partial Errors", "unread Gone"]);
@@ -201,7 +246,9 @@ describe.skipIf(!has.tools)("backtest, on a real Prometheus", () => {
   test("a stream that breaks off under status 200 is read again by queries", async () => {
     const broken = await gateway(async ({ path }, pass) => {
       const reply = await pass();
-      return path.endsWith("/read") ? { ...reply, body: Buffer.concat([reply.body.subarray(0, -30), Buffer.alloc(30, "error")]) } : reply;
+      return path.endsWith("/read")
+        ? { ...reply, body: Buffer.concat([reply.body.subarray(0, -30), Buffer.alloc(30, "error")]) }
+        : reply;
     });
     const report = await reportOf(team([RATIO, errors(0.1)]), [], broken);
     expect(report).toMatchObject({ code: 0, pages: 8, notes: { 0: expect.stringContaining("by queries") } });
@@ -210,7 +257,9 @@ describe.skipIf(!has.tools)("backtest, on a real Prometheus", () => {
   test("it sends its token and its tenant, only reads, and shows no secret", async () => {
     const env = { TOKEN: "s3cr3t-t0ken-value", TENANT: "shop" };
     const { url, requests } = await gateway(({ headers }, pass) =>
-      headers.authorization === `Bearer ${env.TOKEN}` && headers["x-scope-orgid"] === "shop" ? pass() : { status: 401, body: headers.authorization },
+      headers.authorization === `Bearer ${env.TOKEN}` && headers["x-scope-orgid"] === "shop"
+        ? pass()
+        : { status: 401, body: headers.authorization },
     );
     const prometheus = { url, token_env: "TOKEN", header_env: { "X-Scope-OrgID": "TENANT" } };
     const cwd = team([page("Probe <i>", "probe_success == 0")], { backtest: { prometheus } });
@@ -220,7 +269,9 @@ describe.skipIf(!has.tools)("backtest, on a real Prometheus", () => {
     const [html, markdown] = ["r.html", "r.md"].map((file) => readFileSync(join(cwd, file), "utf8"));
     expect(stdout + html + markdown).not.toMatch(/s3cr3t|hunter2/);
     expect(html + markdown).not.toContain("<i>");
-    expect(new Set(requests.filter(({ method }) => method !== "GET").map(({ path }) => path))).toEqual(new Set(["/api/v1/read"]));
+    expect(new Set(requests.filter(({ method }) => method !== "GET").map(({ path }) => path))).toEqual(
+      new Set(["/api/v1/read"]),
+    );
 
     const refused = await firedrill(args, { cwd, env: { ...env, TOKEN: "wr0ng-t0ken-value" } });
     expect([refused.code, ...kinds(refused.json)]).toEqual([3, "unreachable"]);
@@ -236,7 +287,11 @@ describe.skipIf(!has.tools)("backtest, on a real Prometheus", () => {
     [["--since", "2026-02-30"], {}, /--since cannot be/],
     [["--since", "2y"], {}, /longer than the limit of 400d/],
     [["--until", "2999-01-01"], {}, /in the future/],
-    [[], { backtest: { budget: { pages: 1, receiver: "pagr" } } }, /firedrill.yaml:1:\d+: there is no receiver "pagr"\n.*pager/],
+    [
+      [],
+      { backtest: { budget: { pages: 1, receiver: "pagr" } } },
+      /firedrill.yaml:1:\d+: there is no receiver "pagr"\n.*pager/,
+    ],
   ])("it refuses %j %j", async (args, config, message) => {
     const { code, stderr } = await backtest(team([errors(1)], config), args);
     expect(stderr).toMatch(message);

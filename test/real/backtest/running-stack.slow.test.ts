@@ -8,7 +8,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { firedrill } from "../../support/cli.js";
 import { has, tool, victoriaMetrics } from "../../support/needs.js";
-import { asQueryOnly, serve, startAlertmanager, startGateway, startPrometheus, startVictoriaMetrics } from "./stores.js";
+import {
+  asQueryOnly,
+  serve,
+  startAlertmanager,
+  startGateway,
+  startPrometheus,
+  startVictoriaMetrics,
+} from "./stores.js";
 
 const INTERVAL = 1000;
 const LENGTH = 44;
@@ -18,7 +25,12 @@ const RULES = {
   groups: [
     {
       name: "ratios",
-      rules: [{ record: "job:errors:ratio", expr: 'sum by (job) (rate(calls_total{code="500"}[4s])) / sum by (job) (rate(calls_total[4s]))' }],
+      rules: [
+        {
+          record: "job:errors:ratio",
+          expr: 'sum by (job) (rate(calls_total{code="500"}[4s])) / sum by (job) (rate(calls_total[4s]))',
+        },
+      ],
     },
     {
       name: "alerts",
@@ -65,7 +77,8 @@ async function play(major, onTestFinished) {
     serve(({ url }, response) => {
       scraped.add(url);
       const second = (Date.now() - start) / 1000;
-      const page = url === "/batch" ? `queue_depth{cluster="own"} ${second > 6 ? 20 : 0}\n` : shopPage(second, counters);
+      const page =
+        url === "/batch" ? `queue_depth{cluster="own"} ${second > 6 ? 20 : 0}\n` : shopPage(second, counters);
       response.writeHead(page ? 200 : 500, { "content-type": "text/plain; version=0.0.4" }).end(page);
     }),
   );
@@ -109,7 +122,11 @@ async function play(major, onTestFinished) {
     remote_write: [{ url: `${victoria.url}/api/v1/write`, queue_config: { batch_send_deadline: "200ms" } }],
   });
   write("firedrill.yaml", { rules: "rules.yml", alertmanager: "alertmanager.yml" });
-  write("stated.yaml", { rules: "rules.yml", alertmanager: "alertmanager.yml", prometheus: { file: "prometheus.yml", job: "shop", version: major } });
+  write("stated.yaml", {
+    rules: "rules.yml",
+    alertmanager: "alertmanager.yml",
+    prometheus: { file: "prometheus.yml", job: "shop", version: major },
+  });
   const prometheus = await kept(startPrometheus(tool("prometheus", major), cwd));
   while (scraped.size < 2) await sleep(100);
   // `Gone` fires until the first scrape. Its end, and the message of that, lie before the story.
@@ -133,7 +150,12 @@ async function realAlerts({ prometheus, start, end }) {
     const times = values.map(([time]) => Math.round(time * 1000));
     const firsts = times.filter((time, i) => !(time - times[i - 1] < 2.5 * INTERVAL));
     const lasts = times.filter((time, i) => !(times[i + 1] - time < 2.5 * INTERVAL));
-    return firsts.map((firedAt, i) => ({ name: metric.alertname, job: metric.job, firedAt, resolvedAt: lasts[i] + INTERVAL }));
+    return firsts.map((firedAt, i) => ({
+      name: metric.alertname,
+      job: metric.job,
+      firedAt,
+      resolvedAt: lasts[i] + INTERVAL,
+    }));
   });
   return stretches.filter(({ resolvedAt }) => resolvedAt > start);
 }
@@ -141,43 +163,57 @@ async function realAlerts({ prometheus, start, end }) {
 const inOrder = (rows, keyOf, time) => rows.toSorted((a, b) => keyOf(a).localeCompare(keyOf(b)) || a[time] - b[time]);
 
 describe.skipIf(!has.tools || !has.victoria)("a backtest of a running stack", () => {
-  test.concurrent.for([2, 3])("finds the ALERTS and the notifications of Prometheus %i", async (major, { onTestFinished }) => {
-    const played = await play(major, onTestFinished);
-    const { cwd, start, end, prometheus, victoria, kept, heard } = played;
-    const gateway = await kept(startGateway(prometheus.url, asQueryOnly));
-    const alertKey = ({ name, job }) => `${name} ${job}`;
-    const real = inOrder(await realAlerts(played), alertKey, "firedAt");
-    expect(new Set(real.map(({ name }) => name)).size).toBe(8);
-    const messageKey = ({ receiver, status, labels }) => `${receiver} ${labels.alertname} ${status} ${labels.region} ${labels.team}`;
-    const told = inOrder(heard, messageKey, "at");
-    expect(told.length).toBeGreaterThan(10);
+  test.concurrent.for([2, 3])(
+    "finds the ALERTS and the notifications of Prometheus %i",
+    async (major, { onTestFinished }) => {
+      const played = await play(major, onTestFinished);
+      const { cwd, start, end, prometheus, victoria, kept, heard } = played;
+      const gateway = await kept(startGateway(prometheus.url, asQueryOnly));
+      const alertKey = ({ name, job }) => `${name} ${job}`;
+      const real = inOrder(await realAlerts(played), alertKey, "firedAt");
+      expect(new Set(real.map(({ name }) => name)).size).toBe(8);
+      const messageKey = ({ receiver, status, labels }) =>
+        `${receiver} ${labels.alertname} ${status} ${labels.region} ${labels.team}`;
+      const told = inOrder(heard, messageKey, "at");
+      expect(told.length).toBeGreaterThan(10);
 
-    const period = ["--since", new Date(start).toISOString(), "--until", new Date(end).toISOString(), "--json"];
-    for (const [means, source] of [
-      ["remote read", [prometheus.url]],
-      ["queries", [gateway.url, "--config", "stated.yaml"]],
-      ["queries", [victoria.url, "--config", "stated.yaml"]],
-    ]) {
-      const { json } = await firedrill(["backtest", ...period, "--prometheus", ...source], { cwd });
-      const about = `from ${source[0] === victoria.url ? "VictoriaMetrics" : `Prometheus, by ${means}`}`;
-      expect(json.unknown, about).toEqual([]);
-      expect(json.notes[0], about).toContain(`by ${means}, evaluated as by Prometheus ${major}`);
-      // VictoriaMetrics doesn't say when groups run, and one that reads another's series may then be a turn late.
-      const slack = (name) => (source[0] === victoria.url && name === "Errors" ? 2 : 1) * INTERVAL + 100;
-      const found = json.alerts.map(({ name, labels: { job }, firedAt, resolvedAt = end }) => {
-        return { name, job, firedAt: +new Date(firedAt), resolvedAt: +new Date(resolvedAt) };
-      });
-      const ours = inOrder(found, alertKey, "firedAt");
-      expect(ours.map(alertKey), about).toEqual(real.map(alertKey));
-      for (const [i, one] of real.entries())
-        for (const time of ["firedAt", "resolvedAt"])
-          expect(Math.abs(ours[i][time] - Math.min(end, one[time])), `${one.name} ${time}, ${about}`).toBeLessThanOrEqual(slack(one.name));
+      const period = ["--since", new Date(start).toISOString(), "--until", new Date(end).toISOString(), "--json"];
+      for (const [means, source] of [
+        ["remote read", [prometheus.url]],
+        ["queries", [gateway.url, "--config", "stated.yaml"]],
+        ["queries", [victoria.url, "--config", "stated.yaml"]],
+      ]) {
+        const { json } = await firedrill(["backtest", ...period, "--prometheus", ...source], { cwd });
+        const about = `from ${source[0] === victoria.url ? "VictoriaMetrics" : `Prometheus, by ${means}`}`;
+        expect(json.unknown, about).toEqual([]);
+        expect(json.notes[0], about).toContain(`by ${means}, evaluated as by Prometheus ${major}`);
+        // Only Prometheus's own API tells when groups run, and that a removed target's markers were written late.
+        const isLoose = (name) => means === "queries" && ["Errors", "Gone", "BatchBacklog", "Dropped"].includes(name);
+        const slack = (name) => (isLoose(name) ? 2.1 : 1) * INTERVAL + 100;
+        const found = json.alerts.map(({ name, labels: { job }, firedAt, resolvedAt = end }) => {
+          return { name, job, firedAt: +new Date(firedAt), resolvedAt: +new Date(resolvedAt) };
+        });
+        const ours = inOrder(found, alertKey, "firedAt");
+        expect(ours.map(alertKey), about).toEqual(real.map(alertKey));
+        for (const [i, one] of real.entries())
+          for (const time of ["firedAt", "resolvedAt"])
+            expect(
+              Math.abs(ours[i][time] - Math.min(end, one[time])),
+              `${one.name} ${time}, ${about}`,
+            ).toBeLessThanOrEqual(slack(one.name));
 
-      const sent = inOrder(json.notifications.map((one) => ({ ...one, at: Date.parse(one.at) })), messageKey, "at");
-      expect(sent.map(messageKey), about).toEqual(told.map(messageKey));
-      // An end that falls on the other side of a tick is heard one `group_interval` later.
-      for (const [i, one] of told.entries())
-        expect(Math.abs(sent[i].at - one.at), `${messageKey(one)}, ${about}`).toBeLessThan(slack(one.labels.alertname) + 3000);
-    }
-  });
+        const sent = inOrder(
+          json.notifications.map((one) => ({ ...one, at: Date.parse(one.at) })),
+          messageKey,
+          "at",
+        );
+        expect(sent.map(messageKey), about).toEqual(told.map(messageKey));
+        // An end that falls on the other side of a tick is heard one `group_interval` later.
+        for (const [i, one] of told.entries())
+          expect(Math.abs(sent[i].at - one.at), `${messageKey(one)}, ${about}`).toBeLessThan(
+            slack(one.labels.alertname) + 3000,
+          );
+      }
+    },
+  );
 });

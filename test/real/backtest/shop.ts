@@ -14,7 +14,8 @@ const during = (time, from, length) => time >= from && time < from + length;
 
 /** On Tuesday afternoon most calls fail for 40 minutes. Each night a fifth do, for ten. */
 export const OUTAGE = SINCE + DAY + 14 * HOUR;
-const errorShare = (time) => (during(time, OUTAGE, 40 * MINUTE) ? 0.8 : during(time % DAY, 3 * HOUR, 10 * MINUTE) ? 0.2 : 0);
+const errorShare = (time) =>
+  during(time, OUTAGE, 40 * MINUTE) ? 0.8 : during(time % DAY, 3 * HOUR, 10 * MINUTE) ? 0.2 : 0;
 /** Prometheus was down for two hours, before the week. */
 export const HOLE = SINCE - DAY - 12 * HOUR;
 /** On Saturday the batch job left service discovery for an hour. */
@@ -45,10 +46,18 @@ export async function startShop() {
       ["calls_total", { status: "ok" }, counter((time) => 100 * (1 - errorShare(time)))],
       ["calls_total", { status: "error" }, counter((time) => 100 * errorShare(time))],
       // On Thursday it is high for five minutes in every twenty, for two hours.
-      ["queue_depth", {}, (time) => (during(time, SINCE + 3 * DAY, 2 * HOUR) && time % (20 * MINUTE) < 5 * MINUTE ? 50 : 1)],
+      [
+        "queue_depth",
+        {},
+        (time) => (during(time, SINCE + 3 * DAY, 2 * HOUR) && time % (20 * MINUTE) < 5 * MINUTE ? 50 : 1),
+      ],
       ["disk_full", {}, (time) => Number(time > SINCE - DAY && time < SINCE + HOUR)],
       ["young", {}, (time) => (time > SINCE + 5 * DAY ? 0 : undefined)],
-      ["probe_success", { target: "https://user:hunter2-hunter2@shop.example/<b>|" }, (time) => Number(!during(time, OUTAGE, HOUR))],
+      [
+        "probe_success",
+        { target: "https://user:hunter2-hunter2@shop.example/<b>|" },
+        (time) => Number(!during(time, OUTAGE, HOUR)),
+      ],
       // What rules of an earlier day recorded.
       ["job:errors:ratio", { instance: "" }, () => 1],
     ]),

@@ -33,12 +33,25 @@ const LISTENING = /msg="Listening on".* address=(127\.0\.0\.1:[1-9]\d*)\s/;
 /** It reads prometheus.yml in `cwd`, and takes samples of any age as long as they come in order. */
 export function startPrometheus(program, cwd, ...flags) {
   const storage = ["retention.time=10y", "min-block-duration=3000h", "max-block-duration=3000h"];
-  const args = [LISTEN, "--config.file=prometheus.yml", "--storage.tsdb.path=data", "--web.enable-remote-write-receiver", ...storage.map((flag) => `--storage.tsdb.${flag}`), ...flags];
+  const args = [
+    LISTEN,
+    "--config.file=prometheus.yml",
+    "--storage.tsdb.path=data",
+    "--web.enable-remote-write-receiver",
+    ...storage.map((flag) => `--storage.tsdb.${flag}`),
+    ...flags,
+  ];
   return start(program, args, cwd, LISTENING, "/-/ready");
 }
 
 export function startAlertmanager(program, cwd) {
-  return start(program, [LISTEN, "--config.file=alertmanager.yml", "--cluster.listen-address=", "--storage.path=alertmanager-data"], cwd, LISTENING, "/-/ready");
+  return start(
+    program,
+    [LISTEN, "--config.file=alertmanager.yml", "--cluster.listen-address=", "--storage.path=alertmanager-data"],
+    cwd,
+    LISTENING,
+    "/-/ready",
+  );
 }
 
 /** It doesn't log the port that it picks, so it gets one that was free a moment ago. */
