@@ -18,7 +18,10 @@ function replica(n, from) {
   const during = (time, days, hour) => (time - hour * HOUR) % (days * DAY) < 40 * 60_000;
   const isDown = (time) => n === 0 && during(time, 5, 20);
   let seed = n + 1;
-  const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
+  const random = () => {
+    seed = (seed * 48271) % 2147483647;
+    return seed / 2147483647;
+  };
   const series = (__name__, labels, value) => ({
     labels: { __name__, job: "shop", instance: `pod-${String(n).padStart(2, "0")}`, ...labels },
     offset: 1234 * n,

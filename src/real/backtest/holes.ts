@@ -46,7 +46,7 @@ export class SignsOfLife {
   }
 
   /** What was read may be silent because its targets were removed, so the server is asked whether it scraped others. */
-  async holesIn(whole: Period, api: Api): Promise<Period[]> {
+  async holesIn(whole: Period, since: number, api: Api): Promise<Period[]> {
     const holes: Period[] = [];
     for (const [i, silence] of uncovered(whole, this.#alive).entries()) {
       const isChecked = lengthOf(silence) > LOOKBACK + 2 * SECOND && i < MOST_CHECKED;
@@ -54,7 +54,9 @@ export class SignsOfLife {
       const left = uncovered(silence, others).filter((hole) => others.length === 0 || lengthOf(hole) > LOOKBACK);
       holes.push(...left);
     }
-    return holes.filter((hole) => lengthOf(hole) > LOOKBACK || hole.from === whole.from);
+    // However short, a silence at the start or all through the period has no sample before it to stand in.
+    const isUnbridged = ({ from, to }: Period): boolean => from === whole.from || (from <= since && to === whole.to);
+    return holes.filter((hole) => lengthOf(hole) > LOOKBACK || isUnbridged(hole));
   }
 
   /** When a job had no target, and its last one had not been marked stale. */

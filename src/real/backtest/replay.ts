@@ -84,7 +84,7 @@ export async function replayHistory(
   }
   onProgress?.(1, 1, "");
 
-  const holes = await feed.life.holesIn({ from, to: reached }, api);
+  const holes = await feed.life.holesIn({ from, to: reached }, period.from, api);
   const cut: BlindSpot[] =
     reached < period.to ? [{ from: reached, to: period.to, reason: { kind: "too_many_alerts" } }] : [];
   const replays: Replay[] = [];

@@ -3,18 +3,19 @@ import { prose } from "../html/explanation.js";
 import { html, type Markup } from "../html/markup.js";
 import { wholePage } from "../html/whole-page.js";
 import type { BacktestReport } from "./result.js";
-import { type Section, sectionsOf } from "./sections.js";
+import { BY_HOUR, type Section, sectionsOf } from "./sections.js";
 import { backtestTimeline } from "./timeline.js";
 
 const MOST_ROWS = 1000;
 
 const STYLE = html`<style>
-  .dot.page { border-color: var(--red); background: var(--red) }
+  .dot.page { z-index: 3; border-color: var(--red); background: var(--red) }
   .dot.ticket { border-color: var(--amber); background: var(--amber) }
   .blind { height: 18px; min-width: 2px; background: repeating-linear-gradient(135deg, var(--amber) 0 2px, transparent 2px 6px) }
   .before > div { opacity: .55 }
   .timeline { margin-bottom: .5rem }
   .wide { overflow-x: auto }
+  .hours { font-family: ui-monospace, Menlo, Consolas, "DejaVu Sans Mono", monospace; white-space: nowrap }
   .wide table { display: table; table-layout: auto; overflow-wrap: normal }
   .wide thead { display: table-header-group }
   .wide tbody { display: table-row-group }
@@ -49,7 +50,7 @@ function section(one: Section): Markup {
       : html`
         <div class="wide" tabindex="0"><table>
           <thead><tr>${one.columns.map((name) => html`<th scope="col">${name}</th>`)}</tr></thead>
-          <tbody>${one.rows.slice(0, MOST_ROWS).map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>`)}</tbody>
+          <tbody>${one.rows.slice(0, MOST_ROWS).map((row) => html`<tr>${row.map((cell, i) => html`<td class="${one.columns[i] === BY_HOUR && "hours"}">${cell}</td>`)}</tr>`)}</tbody>
         </table></div>`;
   return html`<h2>${one.title}</h2>${content}${length > MOST_ROWS && html`<p>And ${length - MOST_ROWS} more, which <code>--json</code> has.</p>`}`;
 }

@@ -14,6 +14,7 @@ export type Section =
   | { title: string; items: { status?: Status; text: string; next?: string }[] }
   | { title: string; columns: string[]; rows: string[][] };
 
+export const BY_HOUR = "By hour, 0 to 23";
 const BARS = "·▁▂▃▄▅▆▇█";
 const UNHEARD: Record<Unheard, string> = {
   inhibited: "inhibited",
@@ -103,7 +104,7 @@ function receiverTable({ receivers, against, notifications }: BacktestReport): S
     "Weekends",
     "Median",
     "Longest",
-    "By hour, 0 to 23",
+    BY_HOUR,
   ];
   return { title: "Receivers", columns, rows };
 }
@@ -137,11 +138,15 @@ function ruleTable({ rules, alerts, against }: BacktestReport): Section {
   return { title: "Rules that fired", columns: ["Rule", "Fired", "Pages", "Tickets", "In all", ""], rows };
 }
 
-function quietRules(rules: RuleRow[]): { text: string }[] {
+function quietRules(rules: RuleRow[]): { status?: Status; text: string }[] {
   const quiet = rules.filter(({ state }) => state === "never");
   const plain = quiet.filter(({ unmatched }) => unmatched.length === 0).map(({ name }) => name);
+  const unsure = rules.filter(({ state }) => state === "unknown").map(({ name }) => name);
   return [
     ...(plain.length > 0 ? [{ text: listed(plain, 20) }] : []),
+    ...(unsure.length > 0
+      ? [{ status: "unknown" as const, text: `As far as the history shows: ${listed(unsure, 20)}` }]
+      : []),
     ...quiet
       .filter(({ unmatched }) => unmatched.length > 0)
       .map(({ name, unmatched }) => ({

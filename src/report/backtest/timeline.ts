@@ -72,7 +72,7 @@ export function backtestTimeline(report: BacktestReport): Markup {
     const [now, old] = [groupBy(ours, nameOf), groupBy(theirs, nameOf)];
     return [...new Set([...now.keys(), ...old.keys()])].map((name) => [
       lane(name, now.has(name) ? draw(now.get(name)) : [html`<em>nothing</em>`]),
-      lane(`at ${against?.name}`, draw(old.get(name)), "hold before"),
+      lane("before", draw(old.get(name)), "hold before"),
     ]);
   };
 

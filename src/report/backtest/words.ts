@@ -99,7 +99,7 @@ export function describeBlindSpot(spot: BlindSpot, zone: string): { message: str
     case "no_label":
       return said(
         `No series of that metric has the label \`${reason.label}\`, which ${about} asks for${so}`,
-        "Check the label's name.",
+        "Check the label's name. If only failures carry it, list the metric under `absent` in firedrill.yaml.",
       );
     case "unrecorded":
       return said(

@@ -29,8 +29,13 @@ describe.skipIf(!has.tools).each([2, 3])("raw samples from Prometheus %i", (majo
     const written = fc
       .sample(fc.array(fc.tuple(pause, value), { minLength: 400, maxLength: 500 }), { seed: major, numRuns: 8 })
       .map((pairs) => {
+        const samples = new Map();
         let time = START;
-        return new Map(pairs.map(([steps, value]) => [(time += steps * STEP), value]));
+        for (const [steps, value] of pairs) {
+          time += steps * STEP;
+          samples.set(time, value);
+        }
+        return samples;
       });
     const series = written.map((samples, n) => ({
       labels: { __name__: "x", n: `é${n}` },

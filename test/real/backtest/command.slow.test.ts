@@ -185,6 +185,8 @@ describe.skipIf(!has.tools)("backtest, on a real Prometheus", () => {
     expect(report.rules.map(({ state }) => state)).toEqual(["unknown", "unknown"]);
     const accepted = await reportOf(team(rules, { backtest: { accept_holes: "2h1m" } }), ["--since", "9d"]);
     expect(accepted).toMatchObject({ code: 0, alerts: [] });
+    const brief = await reportOf(team(rules), ["--since", "2m", "--until", iso(HOLE + 2 * MINUTE)]);
+    expect([brief.code, ...kinds(brief)]).toEqual([3, "hole"]);
   });
 
   test("a short retention is unknown, and so is one that a long window outreaches", async () => {
