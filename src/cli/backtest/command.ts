@@ -71,7 +71,7 @@ export default async function backtestCommand(flags: Flags): Promise<void> {
     source: server.source,
   });
   // A label may hold a credential, as the URL of a probe's target can.
-  const clean = memo((text: string) => redactor.text(other?.named(text) ?? text));
+  const clean = memo((text: string) => redactor.label(other?.named(text) ?? text));
   const report: BacktestReport = JSON.parse(JSON.stringify(found), (_, value) =>
     typeof value === "string" ? clean(value) : value,
   );

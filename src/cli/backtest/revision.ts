@@ -3,7 +3,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, realpathSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { InputError } from "../../base/problem.js";
 import type { Version } from "../../check/backtest/replay.js";
 import { loadChain } from "../../check/run/chain.js";
@@ -44,12 +44,15 @@ export function loadOtherVersion(
       "standard input has no earlier revision",
       "Render the other version to files, and give --against their config.",
     );
-  const { root, folder } = unpack(against, [...read]);
+  const { root, folder } = unpack(against, dirname(current.file ?? filesAt(current.rules[0]!)[0]!), [...read]);
   const named = (text: string): string => text.replaceAll(folder + sep, `${against}:`);
   const moved = (path: string): string => {
-    const inside = relative(root, resolve(path));
-    return inside.split(sep)[0] === ".." || isAbsolute(inside) ? path : join(folder, inside);
+    const inside = within(root, path);
+    return inside === undefined || within(folder, path) !== undefined ? path : join(folder, inside);
   };
+  const foreign = current.rules.find((path) => moved(path) === path);
+  if (foreign !== undefined)
+    throw usage(`${foreign} lies outside the repository, so it has no ${against}`, "Give --against another config.");
   try {
     // Before there was a config, there were the files that it names now.
     const hadConfig = current.file !== undefined && existsSync(moved(current.file));
@@ -73,12 +76,20 @@ export function loadOtherVersion(
   }
 }
 
+/** The way from a real folder down to a path or a glob, if there is one. */
+function within(folder: string, path: string): string | undefined {
+  let parent = dirname(resolve(path));
+  while (!existsSync(parent)) parent = dirname(parent);
+  const way = relative(folder, join(realpathSync(parent), relative(parent, resolve(path))));
+  return way.split(sep)[0] === ".." || isAbsolute(way) ? undefined : way;
+}
+
 /** Through an index of its own, so that the repository is left as it is. */
-function unpack(revision: string, read: string[]): { root: string; folder: string } {
+function unpack(revision: string, near: string, read: string[]): { root: string; folder: string } {
   const top = realpathSync(mkdtempSync(join(tmpdir(), "firedrill-revision-")));
   process.once("exit", () => rmSync(top, { recursive: true, force: true }));
   const folder = join(top, "files");
-  const git = (args: string[], cwd?: string, input?: string): string => {
+  const git = (args: string[], cwd = near, input?: string): string => {
     const env = { ...process.env, GIT_INDEX_FILE: join(top, "index") };
     const { status, stdout } = spawnSync("git", args, { cwd, env, input, encoding: "utf8", maxBuffer: 2 ** 30 });
     if (status === 0) return stdout;
@@ -89,7 +100,7 @@ function unpack(revision: string, read: string[]): { root: string; folder: strin
   };
   const root = git(["rev-parse", "--show-toplevel"]).trim();
   git(["read-tree", git(["rev-parse", "--verify", "--end-of-options", `${revision}^{tree}`]).trim()], root);
-  const wanted = new Set(read.map((file) => relative(root, resolve(file)).replaceAll(sep, "/")));
+  const wanted = new Set(read.map((file) => within(root, file)?.replaceAll(sep, "/")));
   const files = git(["ls-files", "-z"], root)
     .split("\0")
     .filter((file) => wanted.has(file) || MAY_BE_READ.test(file));

@@ -5,7 +5,6 @@ import type { Status } from "../../check/judge/check-result.js";
 import type { Monitoring } from "../../check/run/monitoring.js";
 import { Redactor } from "../../mcp/probe/redact.js";
 import { isHttpUrl } from "../../mcp/probe/target.js";
-import { whyUnreachable } from "../../real/backtest/replay.js";
 import { connect } from "../../real/backtest/server.js";
 import { HistoryTrials } from "../../real/backtest/trials.js";
 import { historyNotes, type TriedOnHistory } from "../../report/fix/history.js";
@@ -31,7 +30,7 @@ export async function openHistory(flags: HistoryFlags, { config }: Monitoring): 
   const period = readPeriod(flags, config, Date.now());
   const redactor = new Redactor();
   const server = await connect(await historyApi(flags, config, redactor));
-  const why = await whyUnreachable(server, period.to);
+  const why = server.whyUnreachable;
   if (why)
     throw usage(`no history could be read: ${why}`, "Check the URL, its path prefix, the token and the tenant header.");
   const noise = new HistoryTrials(server, period, showProgress);
@@ -42,6 +41,6 @@ export async function openHistory(flags: HistoryFlags, { config }: Monitoring): 
       return trials.at(-1)!.harm !== undefined;
     },
     status: () => (trials.some(({ harm, blindSpots }) => !harm && blindSpots.length > 0) ? "unknown" : "pass"),
-    notes: () => historyNotes(trials, period, config.backtest?.timezone ?? "UTC").map((note) => redactor.text(note)),
+    notes: () => historyNotes(trials, period, config.backtest?.timezone ?? "UTC").map((note) => redactor.label(note)),
   };
 }

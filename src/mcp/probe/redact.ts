@@ -30,6 +30,11 @@ export class Redactor {
     return SHAPES.reduce((rest, shape) => rest.replace(shape, MASK), this.known(text));
   }
 
+  /** For names and labels, which may rightly be the same as a short header, such as a tenant's. */
+  label(text: string): string {
+    return (this.isKnownIn(text) ? this : new Redactor()).text(text);
+  }
+
   /** Takes out only the secrets that it was given. */
   known(text: string): string {
     let clean = text;

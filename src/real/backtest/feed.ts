@@ -70,7 +70,10 @@ export class Feed {
 
   /** How long the next leg may be, for rules that are evaluated this often. */
   legLength(interval: number): number {
-    const series = this.readings.reduce((sum, { selection }) => sum + selection.listed.length, 1);
+    const series = this.readings.reduce(
+      (sum, { selection, seen }) => sum + Math.max(selection.listed.length, seen.size),
+      1,
+    );
     const length = (SAMPLES_IN_A_LEG * Math.min(this.#spacing ?? ASSUMED_SPACING, 2 * interval)) / series;
     return Math.round(Math.max(SHORTEST_LEG, Math.min(length, this.#spacing === undefined ? 6 * HOUR : DAY)));
   }

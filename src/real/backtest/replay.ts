@@ -4,9 +4,6 @@ import { DAY, HOUR, MINUTE } from "../../base/duration.js";
 import { LIMITS } from "../../base/limits.js";
 import { lengthOf, type Period } from "../../base/period.js";
 import type { BlindSpot, Replay, Version } from "../../check/backtest/replay.js";
-import { freshSeries } from "../../prometheus/api/history.js";
-import { ApiError } from "../../prometheus/api/request.js";
-import { matcher } from "../../prometheus/promql/matchers.js";
 import { RESOLVED_RETENTION } from "../../prometheus/routing/group.js";
 import { allRoutes } from "../../prometheus/routing/tree.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
@@ -40,7 +37,7 @@ export async function replayHistory(
 ): Promise<Replay[]> {
   const { api } = server.source;
   const nothing = { period, alerts: [], acceptedHoles: [], unmatched: new Map(), borrowed: [] };
-  const why = await whyUnreachable(server, period.to);
+  const why = server.whyUnreachable;
   if (why)
     return versions.map(() => ({ ...nothing, blindSpots: [{ ...period, reason: { kind: "unreachable", why } }] }));
 
@@ -108,15 +105,4 @@ export async function replayHistory(
     });
   }
   return replays;
-}
-
-/** One small query, so that a wrong address or token costs one request and gets one message. */
-export async function whyUnreachable({ source }: Server, at: number): Promise<string | undefined> {
-  try {
-    await freshSeries(source.api, [matcher("__name__", "=", "up"), matcher("job", "=", "mcp-firedrill")], at);
-    return undefined;
-  } catch (error) {
-    if (error instanceof ApiError) return error.message;
-    throw error;
-  }
 }

@@ -1,9 +1,11 @@
 // The server that holds the history, and what it tells of how the rules are evaluated.
 
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
 import { SECOND } from "../../base/duration.js";
 import type { Version } from "../../check/backtest/replay.js";
 import { describeEvaluator, type Evaluator } from "../../prometheus/api/evaluator.js";
-import type { Api } from "../../prometheus/api/request.js";
+import { type Api, ApiError, callApi, NoAnswer } from "../../prometheus/api/request.js";
 import { readRelabelling } from "../../prometheus/config/relabelling.js";
 import { durationField, textMap } from "../../prometheus/files/fields.js";
 import type { RuleGroup } from "../../prometheus/rules/rule-set.js";
@@ -12,14 +14,27 @@ import { HistorySource } from "./source.js";
 
 export interface Server extends Evaluator {
   source: HistorySource;
+  /** So that a wrong address or token gets one message, and no more requests. */
+  whyUnreachable: string | undefined;
+}
+
+async function tryQuery(api: Api): Promise<string | undefined> {
+  const ask = () =>
+    callApi(api, "/api/v1/query", z.object({ status: z.literal("success") }), { query: { query: "vector(1)" } });
+  return ask()
+    .catch(async (error) => (error instanceof NoAnswer ? Promise.reject(error) : sleep(SECOND).then(ask)))
+    .then(
+      () => undefined,
+      (error) => (error instanceof ApiError ? error.message : Promise.reject(error)),
+    );
 }
 
 export async function connect(api: Api): Promise<Server> {
-  const evaluator = await describeEvaluator(api);
+  const [evaluator, whyUnreachable] = await Promise.all([describeEvaluator(api), tryQuery(api)]);
   const { config } = evaluator;
   const externalLabels = config ? textMap(config.at("global", "external_labels")) : {};
   const kind = !config ? "store" : config.at("scrape_configs").value ? "scraper" : "receiver";
-  return { ...evaluator, source: new HistorySource(api, externalLabels, kind) };
+  return { ...evaluator, whyUnreachable, source: new HistorySource(api, externalLabels, kind) };
 }
 
 /** Where the config names no prometheus.yml, the running one stands in for it. */

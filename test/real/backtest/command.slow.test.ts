@@ -267,7 +267,7 @@ describe.skipIf(!has.tools)("backtest, on a real Prometheus", () => {
     const cwd = team([page("Probe <i>", "probe_success == 0")], { backtest: { prometheus } });
     const args = ["backtest", "--until", iso(UNTIL), "--json", "--html", "r.html", "--markdown", "r.md"];
     const { code, stdout, json } = await firedrill(args, { cwd, env });
-    expect([code, json.pages]).toEqual([0, 1]);
+    expect([code, json.pages, json.alerts[0].labels.job]).toEqual([0, 1, "shop"]);
     const [html, markdown] = ["r.html", "r.md"].map((file) => readFileSync(join(cwd, file), "utf8"));
     expect(stdout + html + markdown).not.toMatch(/s3cr3t|hunter2/);
     expect(html + markdown).not.toContain("<i>");
