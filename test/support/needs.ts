@@ -18,7 +18,10 @@ export const victoriaMetrics = join(process.env.FIREDRILL_TOOLS ?? "no-tools", "
 /** The agent frameworks that examples/agents pins. They need the newer Node. */
 export const FRAMEWORKS = join(process.env.FIREDRILL_TOOLS ?? "no-tools", "agents", "node_modules");
 
-/** Podman, with the image that `.ci/install-containers` makes. */
+/** Renders the chart in monitoring/. */
+export const helm = join(process.env.FIREDRILL_TOOLS ?? "no-tools", "helm", "bin", "helm");
+
+/** Podman, with the images that `.ci/install-containers` makes. */
 export const podman = join(process.env.FIREDRILL_TOOLS ?? "no-tools", "containers", "podman");
 
 /** Debian's Chromium, if it is on PATH. */
@@ -34,6 +37,7 @@ export const has = {
   tools: existsSync(tool("promtool", 2)) && existsSync(tool("promtool", 3)),
   lab: existsSync(labTool("python")) && existsSync(labTool("traefik")),
   victoria: existsSync(victoriaMetrics),
+  helm: existsSync(helm),
   frameworks: existsSync(FRAMEWORKS) && existsSync(NEWER_NODE),
   containers: existsSync(podman),
   browser: chromium !== undefined,
@@ -45,6 +49,7 @@ export const HOW_TO_GET = {
   tools: "the real Prometheus and Alertmanager: run .ci/install-tools FOLDER, and set FIREDRILL_TOOLS to it",
   lab: "FastMCP and Traefik, for the lab: run .ci/install-tools FOLDER, and set FIREDRILL_TOOLS to it",
   victoria: "VictoriaMetrics: run .ci/install-tools FOLDER, and set FIREDRILL_TOOLS to it",
+  helm: "Helm: run .ci/install-tools FOLDER, and set FIREDRILL_TOOLS to it",
   frameworks: "the agent frameworks: run .ci/install-tools FOLDER, and set FIREDRILL_TOOLS to it",
   containers: "Podman and an image of those programs: run .ci/install-containers on the same FOLDER",
   browser: "a browser: put Chromium on PATH as `chromium` (on Debian, apt-get install chromium)",
