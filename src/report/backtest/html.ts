@@ -3,7 +3,7 @@ import { prose } from "../html/explanation.js";
 import { html, type Markup } from "../html/markup.js";
 import { wholePage } from "../html/whole-page.js";
 import type { BacktestReport } from "./result.js";
-import { BY_HOUR, type Section, sectionsOf } from "./sections.js";
+import { BY_HOUR, type Section, shortSections } from "./sections.js";
 import { backtestTimeline } from "./timeline.js";
 
 const MOST_ROWS = 1000;
@@ -33,24 +33,21 @@ export function backtestHtml(report: BacktestReport): string {
       <p class="brand">mcp-firedrill backtest${against && `, compared with ${against.name}`}</p>
       <h1 class="${status}">${summary}</h1>
     </header>
-    <main><h2>Timeline</h2>${backtestTimeline(report)}${sectionsOf(report).map(section)}</main>`;
+    <main><h2>Timeline</h2>${backtestTimeline(report)}${shortSections(report, MOST_ROWS).map(section)}</main>`;
   return wholePage(`${MARKS[status]} ${summary}`, body, { style: STYLE });
 }
 
-function section(one: Section): Markup {
-  const { length } = "items" in one ? one.items : one.rows;
+function section(one: Section & { left: number }): Markup {
   const content =
     "items" in one
-      ? one.items
-          .slice(0, MOST_ROWS)
-          .map(
-            ({ status, text, next }) =>
-              html`<div class="entry ${status ?? "untested"}"><p>${status && `${MARKS[status]} `}${prose(text)}</p>${next && html`<p class="context">${prose(next)}</p>`}</div>`,
-          )
+      ? one.items.map(
+          ({ status, text, next }) =>
+            html`<div class="entry ${status ?? "untested"}"><p>${status && `${MARKS[status]} `}${prose(text)}</p>${next && html`<p class="context">${prose(next)}</p>`}</div>`,
+        )
       : html`
         <div class="wide" tabindex="0"><table>
           <thead><tr>${one.columns.map((name) => html`<th scope="col">${name}</th>`)}</tr></thead>
-          <tbody>${one.rows.slice(0, MOST_ROWS).map((row) => html`<tr>${row.map((cell, i) => html`<td class="${one.columns[i] === BY_HOUR && "hours"}">${cell}</td>`)}</tr>`)}</tbody>
+          <tbody>${one.rows.map((row) => html`<tr>${row.map((cell, i) => html`<td class="${one.columns[i] === BY_HOUR && "hours"}">${cell}</td>`)}</tr>`)}</tbody>
         </table></div>`;
-  return html`<h2>${one.title}</h2>${content}${length > MOST_ROWS && html`<p>And ${length - MOST_ROWS} more, which <code>--json</code> has.</p>`}`;
+  return html`<h2>${one.title}</h2>${content}${one.left > 0 && html`<p>And ${one.left} more, which <code>--json</code> has.</p>`}`;
 }

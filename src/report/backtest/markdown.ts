@@ -1,6 +1,6 @@
 import { comment, grid, MARKS, text } from "../markdown-parts.js";
 import type { BacktestReport } from "./result.js";
-import { type Section, sectionsOf } from "./sections.js";
+import { type Section, shortSections } from "./sections.js";
 
 const MOST_ROWS = 20;
 
@@ -11,15 +11,13 @@ export function backtestMarkdown(report: BacktestReport): string {
     `## ${MARKS[status]} mcp-firedrill backtest: ${text(summary)}`,
     ...(against ? [text(`Compared with ${against.name}.`)] : []),
   ];
-  return comment(head, sectionsOf(report).map(part), []);
+  return comment(head, shortSections(report, MOST_ROWS).map(part), []);
 }
 
-function part(section: Section): string {
-  const { length } = "items" in section ? section.items : section.rows;
+function part(section: Section & { left: number }): string {
   const body =
     "items" in section
       ? section.items
-          .slice(0, MOST_ROWS)
           .map(
             (item) =>
               `- ${item.status ? `${MARKS[item.status]} ` : ""}${text(item.text)}${item.next ? `<br>${text(item.next)}` : ""}`,
@@ -27,9 +25,7 @@ function part(section: Section): string {
           .join("\n")
       : grid(
           section.columns,
-          section.rows.slice(0, MOST_ROWS).map((row) => row.map(text)),
+          section.rows.map((row) => row.map(text)),
         );
-  return [`### ${text(section.title)}`, body, ...(length > MOST_ROWS ? [`And ${length - MOST_ROWS} more.`] : [])].join(
-    "\n\n",
-  );
+  return [`### ${text(section.title)}`, body, ...(section.left > 0 ? [`And ${section.left} more.`] : [])].join("\n\n");
 }

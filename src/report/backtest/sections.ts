@@ -31,6 +31,15 @@ function sparkline(counts: number[]): string {
   return counts.map((count) => BARS[Math.ceil((count / most) * (BARS.length - 1))]).join("");
 }
 
+/** Each with at most this many rows, and the number of those that are left out. */
+export function shortSections(report: BacktestReport, most: number): (Section & { left: number })[] {
+  return sectionsOf(report).map((one) =>
+    "items" in one
+      ? { ...one, items: one.items.slice(0, most), left: one.items.length - most }
+      : { ...one, rows: one.rows.slice(0, most), left: one.rows.length - most },
+  );
+}
+
 export function sectionsOf(report: BacktestReport): Section[] {
   const { against, timezone } = report;
   const unknown = (rows: UnknownRow[], prefix = "") =>

@@ -40,7 +40,8 @@ export function describeBlindSpot(spot: BlindSpot, zone: string): { message: str
         "Check the URL, its path prefix, the token and the tenant header.",
       );
     case "hole":
-      if (reason.where === "all") return said(`The server has no samples that the rules read, and no \`up\`, ${during}`, CHECK_SOURCE);
+      if (reason.where === "all")
+        return said(`The server has no samples that the rules read, and no \`up\`, ${during}`, CHECK_SOURCE);
       if (reason.where === "start")
         return said(
           `The history begins only on ${when(spot.to, zone)}, which leaves out ${howLong(lengthOf(spot))}`,
