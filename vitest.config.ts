@@ -8,6 +8,8 @@ const REAL_CLOCK = [
   "test/real/drill/*.slow.test.ts",
   "test/real/backtest/running-stack.slow.test.ts",
   "test/lab/game-day.slow.test.ts",
+  "test/lab/from-stack.slow.test.ts",
+  "test/cli/init/running.slow.test.ts",
   "test/cli/calibrate/*.slow.test.ts",
   "test/cli/audit-program.slow.test.ts",
   "test/real/live/{backend,exporters}.slow.test.ts",

@@ -27,4 +27,6 @@ export const LIMITS = {
   historyBytes: 256 * 2 ** 20,
   historySamples: 60_000_000,
   historyAlerts: 200_000,
+  servers: 20,
+  jobTargets: 1000,
 } as const;

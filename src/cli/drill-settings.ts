@@ -16,6 +16,7 @@ export interface DrillFlags extends TargetOptions, SourceFlags, ReportFlags {
   rewriteHost?: boolean;
   traffic?: string;
   config?: string;
+  server?: string;
   manifest?: string;
   webhook?: string;
   webhookTokenEnv?: string;

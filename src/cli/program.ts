@@ -11,17 +11,7 @@ function lazy(load: () => Promise<{ default: Action }>): Action {
 
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
-function withCredentials(command: Command, source: string): Command {
-  return command
-    .option(`--${source}-token-env <variable>`, "its bearer token, from the environment")
-    .option(`--${source}-token-file <file>`, "its bearer token, from a file")
-    .option(`--${source}-header-env <header=variable>`, "a header for it; repeatable", repeated)
-    .option(`--${source}-header-file <file>`, "headers for it, one Name: value a line");
-}
-
-function withSource(command: Command, source: string, about: string): Command {
-  return withCredentials(command.option(`--${source} <url>`, about), source);
-}
+const SERVER = ["--server <name>", "one of the config's `servers`"] as const;
 
 function withHeadStart<T>(load: () => Promise<T>): () => Promise<T> {
   return async () => {
@@ -44,18 +34,49 @@ program
   .argument("[scenarios...]", "names, files or folders (default: the shipped library)")
   .option("--faults", "list the faults instead")
   .option("--config <file>", "with a drill section, also say what can be drilled (default: firedrill.yaml)")
+  .option(...SERVER)
   .option("--json", "print one JSON document")
   .action(lazy(() => import("./list.js")));
 
-program
+const init = program
   .command("init")
-  .description("write a firedrill.yaml and a CI job for the monitoring in this folder")
-  .option("--sample <file|url>", "a real scrape of the server's metrics; - for stdin")
+  .description("write a firedrill.yaml and a CI job for the monitoring in this folder, or for a running stack")
+  .option(
+    "--sample <[job=]file|url>",
+    "a real scrape of the server's metrics; - for stdin; one for each server",
+    repeated,
+  )
+  .option("--job <names...>", "the server's job; with several, each is set up as one of `servers`")
   .option("--rules <files...>", "rule files, in place of those that it finds")
-  .option("--alertmanager <file>", "the Alertmanager config, in place of the one that it finds")
   .option("-y, --yes", "ask nothing, and mark each guess in the file")
   .option("--json", "print one JSON document")
+  .optionsGroup("The running stack:");
+withApi(
+  init,
+  "prometheus",
+  "read the job, its series and the loaded rules here; Thanos, Mimir and VictoriaMetrics too",
+);
+withApi(
+  init,
+  "alertmanager",
+  "save the routes of this Alertmanager; or a file, in place of the one that it finds",
+  "url|file",
+);
+init
+  .option("--target <label=value...>", "the labels of the server's targets, if its job scrapes others too")
   .action(lazy(() => import("./init/command.js")));
+
+function withCredentials(command: Command, source: string): Command {
+  return command
+    .option(`--${source}-token-env <variable>`, "its bearer token, from the environment")
+    .option(`--${source}-token-file <file>`, "its bearer token, from a file")
+    .option(`--${source}-header-env <header=variable>`, "a header for it; repeatable", repeated)
+    .option(`--${source}-header-file <file>`, "headers for it, one Name: value a line");
+}
+
+function withApi(command: Command, source: string, about: string, value = "url"): Command {
+  return withCredentials(command.option(`--${source} <${value}>`, about), source);
+}
 
 function chainCommand(
   name: string,
@@ -67,6 +88,7 @@ function chainCommand(
     .description(description)
     .argument("[scenarios...]", "names, files or folders (default: the shipped library)")
     .option("--config <file>", "the set-up (default: firedrill.yaml, or else the reference monitoring)")
+    .option(...SERVER)
     .option("--rules <file>", "a rule file, folder or glob; - for stdin; may be repeated", repeated)
     .option("--alertmanager <file>", "an Alertmanager config; - for stdin")
     .addOption(prometheus)
@@ -122,7 +144,7 @@ const backtest = program
   .command("backtest")
   .description("evaluate the rules on real history, and say whom the routes would have told")
   .usage("--prometheus URL [options]");
-withPeriod(withSource(backtest, "prometheus", "Prometheus, Thanos, Mimir or VictoriaMetrics, with any path prefix"))
+withPeriod(withApi(backtest, "prometheus", "Prometheus, Thanos, Mimir or VictoriaMetrics, with any path prefix"))
   .option("--config <file>", "the rules, routes, incidents and budget (default: firedrill.yaml)")
   .option("--rules <file>", "a rule file, folder or glob; - for stdin; may be repeated", repeated)
   .option("--alertmanager <file>", "an Alertmanager config; - for stdin")
@@ -155,6 +177,7 @@ program
   .addOption(new Option("--port <number>", "default: any free port").conflicts("stdio"))
   .option("--stdio", "speak on standard input and output")
   .option("--config <file>", "the firedrill.yaml whose `server` is the default fake")
+  .option(...SERVER)
   .action(lazy(() => import("./serve.js")));
 
 const each = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -234,6 +257,7 @@ const calibrate = program
   .argument("<url>", "the MCP server, as its agents reach it")
   .option("--check", "write nothing, and exit 1 if the config no longer reproduces what the server counts")
   .option("--config <file>", "the file to update (default: firedrill.yaml)")
+  .option(...SERVER)
   .option("-y, --yes", "start without asking")
   .option("--json", "print one JSON document")
   .optionsGroup("The metrics pages:")
@@ -308,8 +332,8 @@ const drill = program
   .option("--lead <duration>", "the healthy time before the first fault (default: the scenario's)")
   .option("--settle <duration>", "wait this long for health and quiet before refusing (default: 0)")
   .optionsGroup("The alerting stack:");
-withSource(drill, "prometheus", "Prometheus, Thanos or Mimir, with any path prefix");
-withSource(drill, "alertmanager", "Alertmanager, with any path prefix");
+withApi(drill, "prometheus", "Prometheus, Thanos or Mimir, with any path prefix");
+withApi(drill, "alertmanager", "Alertmanager, with any path prefix");
 drill
   .option("--match <matchers>", "count only alerts with these labels, such as job=billing; repeatable", each)
   .option("--webhook <[host:]port>", "receive Alertmanager's notifications here")
@@ -323,6 +347,7 @@ drill
   )
   .option("--no-cache", "record the prediction afresh, and keep nothing")
   .option("--config <file>", "these options, urgencies, receivers and metrics (default: firedrill.yaml)")
+  .option(...SERVER)
   .optionsGroup("The drill's own requests:")
   .option("--via <url>", "send them through this gateway, which leads to the proxy")
   .option("--traffic <rate>", "calls to keep up, such as 5/s, or none (default: the scenario's, at most 2/s)")

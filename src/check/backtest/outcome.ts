@@ -42,11 +42,18 @@ export interface Outcome {
 }
 
 /** A receiver that the config names for one urgency gives that to all that it gets. Otherwise the alert's labels tell. */
-export function urgencyAt(receiver: string | undefined, alert: ReplayedAlert, policy: Policy): Urgency | undefined {
-  const named = URGENCIES.filter(
-    (urgency) => policy[urgency].receiverNamed && Object.values(policy[urgency].receiver).includes(receiver!),
+export function urgencyAt(
+  receiver: string | undefined,
+  alert: ReplayedAlert,
+  policy: Policy & { others?: Policy[] },
+): Urgency | undefined {
+  const policies = [policy, ...(policy.others ?? [])];
+  const named = URGENCIES.filter((urgency) =>
+    policies.some(({ [urgency]: own }) => own.receiverNamed && Object.values(own.receiver).includes(receiver!)),
   );
-  return named.length === 1 ? named[0] : urgencyOf(alert.labels, policy);
+  return named.length === 1
+    ? named[0]
+    : URGENCIES.find((urgency) => policies.some((one) => urgencyOf(alert.labels, one) === urgency));
 }
 
 type Sent = Omit<Message, "urgency" | "isCopy">;

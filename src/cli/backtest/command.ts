@@ -15,7 +15,7 @@ import type { BacktestReport } from "../../report/backtest/result.js";
 import { backtestText } from "../../report/backtest/terminal.js";
 import type { Config } from "../../setup/config/config.js";
 import { refuseConfigElsewhere } from "../../setup/config/find.js";
-import { loadConfig, referenceConfig } from "../../setup/config/load.js";
+import { loadConfig, referenceConfig, serverNames } from "../../setup/config/load.js";
 import { wholeNumber } from "../options.js";
 import { EXIT, printJson } from "../output.js";
 import { type ReportFlags, showProgress } from "../reports.js";
@@ -34,7 +34,7 @@ export default async function backtestCommand(flags: Flags): Promise<void> {
   const chainFlags = { config: file, rules, alertmanager };
   refuseConfigElsewhere(chainFlags);
   const texts: Texts = new Map();
-  const stated = withTexts(texts, () => loadConfig(chainFlags));
+  const stated = withTexts(texts, () => sharedConfig(chainFlags));
   if (file === undefined && stated.usesReferenceRules && stated.file === referenceConfig().file)
     throw usage("there are no rules of yours to backtest here", "Run `mcp-firedrill init`, or give --rules.");
   const now = Date.now();
@@ -50,7 +50,7 @@ export default async function backtestCommand(flags: Flags): Promise<void> {
   const server = await connect(await historyApi(flags, stated, redactor));
 
   const load = (given: ChainFlags): Config =>
-    withRunningSettings(loadConfig({ ...given, defaultMajor: server.major }), server);
+    withRunningSettings(sharedConfig({ ...given, defaultMajor: server.major }), server);
   const config = withTexts(texts, () => load(chainFlags));
   const version = { ...withTexts(texts, () => loadChain(config)), config };
   refuseMisfits(version);
@@ -81,6 +81,11 @@ export default async function backtestCommand(flags: Flags): Promise<void> {
   if (flags.json) printJson(report);
   else process.stdout.write(backtestText(report, flags.verbose));
   process.exitCode = EXIT[report.status];
+}
+
+/** The `servers` of a config share its rules and routes, so any of them leads to all. */
+function sharedConfig(options: NonNullable<Parameters<typeof loadConfig>[0]>): Config {
+  return loadConfig({ ...options, server: serverNames(options)[0] });
 }
 
 /** A budget for a misspelt receiver could never fail, and neither could a backtest of no alert. */

@@ -7,10 +7,9 @@ import { formatPlace } from "../../base/problem.js";
 import { listed } from "../../base/words.js";
 import type { BudgetResult } from "../../check/backtest/budget.js";
 import { spanOf } from "../../check/backtest/incident.js";
-import { type Message, newsOf, newsOnlyIn } from "../../check/backtest/outcome.js";
+import { type Message, newsOf, newsOnlyIn, urgencyAt } from "../../check/backtest/outcome.js";
 import type { ReplayedAlert } from "../../check/backtest/replay.js";
 import { tallyReceivers, tallyRules, unheardAlerts, whileFiring } from "../../check/backtest/tally.js";
-import { urgencyOf } from "../../check/judge/alerts.js";
 import { worstStatus } from "../../check/judge/check-result.js";
 import type { Policy } from "../../check/judge/record.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
@@ -125,7 +124,7 @@ function versionReport(backtest: Backtest, policy: Policy, zone: string): Versio
       labels: alert.labels,
       firedAt: formatTime(alert.firedAt),
       resolvedAt: alert.endedAt === undefined ? undefined : formatTime(alert.endedAt),
-      urgency: urgencyOf(alert.labels, policy),
+      urgency: urgencyAt(undefined, alert, policy),
       doubtful: alert.isDoubtful || undefined,
       unheard: unheard.get(alert),
     })),

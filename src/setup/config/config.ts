@@ -1,5 +1,5 @@
 import type { Place } from "../../base/problem.js";
-import type { Metrics } from "../../model/metrics/metrics.js";
+import type { Metrics, OtherServer } from "../../model/metrics/metrics.js";
 import type { Labels, PrometheusMajor } from "../../prometheus/promql/series.js";
 import type { RoutingOptions } from "../../prometheus/routing/config.js";
 import type { Relabelling } from "../../prometheus/scrape/relabel.js";
@@ -48,4 +48,8 @@ export interface Config extends StackSettings, WorldSettings, PolicySettings {
   serverLabels: string[];
   drill?: DrillSettings | undefined;
   backtest?: BacktestSettings | undefined;
+  /** Its name under `servers`, if the file has that key. */
+  serverName?: string | undefined;
+  /** The rest of `servers`. */
+  others: (Config & OtherServer)[];
 }

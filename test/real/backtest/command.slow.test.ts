@@ -177,6 +177,19 @@ describe.skipIf(!has.tools)("backtest, on a real Prometheus", () => {
     expect(report.code).toBe(1);
   });
 
+  test("a config with several servers is backtested whole, with each one's idea of a page", async () => {
+    const servers = {
+      batch: { target: { job: "batch" } },
+      shop: { target: { job: "shop" }, page: { labels: { severity: "sev1" } } },
+    };
+    const rules = [
+      RATIO,
+      { ...errors(0.3), labels: { severity: "sev1" } },
+      page("BatchGone", 'absent(up{job="batch"})'),
+    ];
+    expect(await reportOf(team(rules, { servers }))).toMatchObject({ code: 0, pages: 2 });
+  });
+
   test("a hole is unknown until it is accepted, and no alert fires in it", async () => {
     const rules = [page("Gone", "absent(calls_total)"), page("Down", "up == 0")];
     const report = await reportOf(team(rules), ["--since", "9d", "--max-pages", "0"]);
