@@ -45,7 +45,9 @@ describe.skipIf(!has.tools)("fix, given a real Prometheus", () => {
       expect.stringMatching(/^Tried, and turned down: in OrdersToolsSlow.* 7 more notifications/),
     );
     // A rule on `_sum`, which this history lacks, is no way round that.
-    expect(json.notes).toContainEqual(expect.stringMatching(/^Tried, and turned down: add .* has no samples that the rules read/));
+    expect(json.notes).toContainEqual(
+      expect.stringMatching(/^Tried, and turned down: add .* has no samples that the rules read/),
+    );
     expect(json).toMatchObject({ changes: [], open: [{ scenario: "slow-calls" }] });
     expect(code).toBe(1);
   });
