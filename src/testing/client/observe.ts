@@ -1,4 +1,6 @@
 // A team's client before a scenario's fake, in virtual time.
+
+import { withFaultErrors } from "../../../fakes/custom/errors.js";
 import { outsideCaller } from "../../../fakes/exchange.js";
 import { SECOND } from "../../base/duration.js";
 import { EPOCH } from "../../check/run/calendar.js";
@@ -9,7 +11,6 @@ import { startLiveFake } from "../../real/live-fake.js";
 import { VirtualTime } from "../../record/clock.js";
 import { MCP_URL, Network, ORIGIN } from "../../record/network.js";
 import type { Setup } from "../../setup/scenario/setup.js";
-import { withFaultErrors } from "../fault-errors.js";
 import { withScopedGlobals } from "../scoped-globals.js";
 import type { ClientAdapter, ConnectedClient } from "./adapter.js";
 import { advance, settled } from "./patience.js";
