@@ -22,7 +22,11 @@ export const LIMITS = {
   subquerySteps: 5_000_000,
   querySamples: 50_000_000,
   searchedFolders: 20_000,
+  historyMs: 400 * 86_400_000,
+  historySeries: 50_000,
   historyBytes: 256 * 2 ** 20,
+  historySamples: 60_000_000,
+  historyAlerts: 200_000,
   servers: 20,
   jobTargets: 1000,
 } as const;

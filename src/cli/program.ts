@@ -66,16 +66,23 @@ init
   .option("--target <label=value...>", "the labels of the server's targets, if its job scrapes others too")
   .action(lazy(() => import("./init/command.js")));
 
-function withApi(command: Command, source: string, about: string, value = "url"): void {
-  command
-    .option(`--${source} <${value}>`, about)
+function withCredentials(command: Command, source: string): Command {
+  return command
     .option(`--${source}-token-env <variable>`, "its bearer token, from the environment")
     .option(`--${source}-token-file <file>`, "its bearer token, from a file")
     .option(`--${source}-header-env <header=variable>`, "a header for it; repeatable", repeated)
     .option(`--${source}-header-file <file>`, "headers for it, one Name: value a line");
 }
 
-function chainCommand(name: string, description: string): Command {
+function withApi(command: Command, source: string, about: string, value = "url"): Command {
+  return withCredentials(command.option(`--${source} <${value}>`, about), source);
+}
+
+function chainCommand(
+  name: string,
+  description: string,
+  prometheus = new Option("--prometheus <major>", "whose semantics apply (default: 3)").choices(["2", "3"]),
+): Command {
   return program
     .command(name)
     .description(description)
@@ -84,7 +91,7 @@ function chainCommand(name: string, description: string): Command {
     .option(...SERVER)
     .option("--rules <file>", "a rule file, folder or glob; - for stdin; may be repeated", repeated)
     .option("--alertmanager <file>", "an Alertmanager config; - for stdin")
-    .addOption(new Option("--prometheus <major>", "whose semantics apply (default: 3)").choices(["2", "3"]))
+    .addOption(prometheus)
     .option("--seed <n>", "the seed of the traffic (default: 1)")
     .option("--baseline <file>", "known gaps: fail only on what gets worse")
     .option("--no-cache", "record afresh, and keep nothing");
@@ -113,11 +120,42 @@ chainCommand("mutate", "break the rules and routes, and see which breaks no scen
   .option("--json", "print one JSON document")
   .action(lazy(withHeadStart(() => import("./mutate.js"))));
 
-chainCommand("fix", "show the edits that close the most gaps; each is tried first")
+function withPeriod(command: Command): Command {
+  return command
+    .option("--since <duration|time>", "where the history begins: this long before --until, or a time (default: 7d)")
+    .option("--until <time>", "where it ends: an RFC 3339 time, or a duration ago (default: now)");
+}
+
+const fix = chainCommand(
+  "fix",
+  "show the edits that close the most gaps; each is tried first",
+  new Option(
+    "--prometheus <major|url>",
+    "whose semantics apply (default: 3), or a server whose history no edit may be noisy on",
+  ),
+);
+withPeriod(withCredentials(fix, "prometheus"))
   .option("--write", "make them, keeping comments and layout")
   .option("--monitor <folder>", "also write the config, scrape job and rules with which to start `monitor`")
   .option("--json", "print one JSON document")
   .action(lazy(withHeadStart(() => import("./fix/command.js"))));
+
+const backtest = program
+  .command("backtest")
+  .description("evaluate the rules on real history, and say whom the routes would have told")
+  .usage("--prometheus URL [options]");
+withPeriod(withApi(backtest, "prometheus", "Prometheus, Thanos, Mimir or VictoriaMetrics, with any path prefix"))
+  .option("--config <file>", "the rules, routes, incidents and budget (default: firedrill.yaml)")
+  .option("--rules <file>", "a rule file, folder or glob; - for stdin; may be repeated", repeated)
+  .option("--alertmanager <file>", "an Alertmanager config; - for stdin")
+  .option("--against <revision|path>", "compare with the files at a git revision, or of another config")
+  .option("--max-pages <n>", "fail on more pages than this in the period")
+  .option("--timezone <zone>", "the zone of the hours shown, such as Europe/Berlin (default: UTC)")
+  .option("--html <file>", "write one page with a timeline of each receiver and rule")
+  .option("--markdown <file>", "write a summary for a pull request")
+  .option("--verbose", "show every row, in place of the first ones")
+  .option("--json", "print one JSON document")
+  .action(lazy(() => import("./backtest/command.js")));
 
 // Rules
 

@@ -9,6 +9,7 @@ import { readShared } from "../../prometheus/files/kubernetes.js";
 import type { PrometheusMajor } from "../../prometheus/promql/series.js";
 import { namesIn } from "../../prometheus/scrape/exposition.js";
 import { readRoutingOptions } from "./alertmanager.js";
+import { readBacktestSettings } from "./backtest.js";
 import type { Config } from "./config.js";
 import { readDrillSettings } from "./drill.js";
 import { readExporters } from "./exporters.js";
@@ -126,6 +127,7 @@ function readServer(marked: Located<ConfigFile>, source: Source | undefined, opt
     hasOwnRate: written.traffic?.rate !== undefined || !usesReferenceMetrics,
     ...readPolicy(section),
     drill: readDrillSettings(section),
+    backtest: readBacktestSettings(section),
     serverLabels: written.server_labels ?? ["server", "workflow"],
     others: [],
   });

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { LIMITS } from "../../base/limits.js";
 import { duration, formatKey } from "../../base/validate.js";
 import { alertmanagerKeys } from "./alertmanager.js";
+import { backtestKeys } from "./backtest.js";
 import { byLabel, declarationSchema, labelText, oneOrMore } from "./declaration.js";
 import { drillKeys } from "./drill.js";
 import { exporterSchema } from "./exporters.js";
@@ -39,6 +40,7 @@ const oneServer = z.strictObject({
   ...platformKeys,
   ...policyKeys,
   ...drillKeys,
+  ...backtestKeys,
   server_labels: oneOrMore(z.string())
     .optional()
     .describe("For `beside`: the labels that tell two servers apart. By default, server and workflow."),
@@ -62,7 +64,7 @@ const oneServer = z.strictObject({
 });
 
 const serverEntry = oneServer
-  .omit({ format: true, rules: true, alertmanager: true, left_out: true, baseline: true })
+  .omit({ format: true, rules: true, alertmanager: true, left_out: true, baseline: true, backtest: true })
   .extend({ prometheus: serverPrometheus.optional().describe("Its job, in the shared Prometheus.") });
 
 export const configSchema = oneServer.extend({
