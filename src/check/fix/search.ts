@@ -43,6 +43,10 @@ export interface SearchOptions {
   variants(recorded: RecordedRun): Promise<RecordedRun[]>;
   /** Than the baseline allows. */
   isSlower?(judgement: Judgement): boolean;
+  /** Whether edits that came through every run would have done harm on the team's real history. */
+  isNoisy?(edits: Edit[], before: Monitoring, after: Monitoring): Promise<boolean>;
+  /** Whether another server of the config would lose by it. */
+  harmsOthers?(draft: Draft): Promise<boolean>;
   onClosed?(count: number, total: number): void;
 }
 
@@ -143,7 +147,8 @@ export class Search {
       if (!edit || this.#refused.has(edit.key) || (this.#refusals.get(family) ?? 0) >= TRIES) return undefined;
       const draft = state.draft.with(edit);
       const standing = draft && (await this.#harmless(edit, draft, state, mends));
-      if (standing) steps.push({ edit, before: state.draft, draft, standing, closes: [] });
+      if (standing && !(await this.options.harmsOthers?.(draft)))
+        steps.push({ edit, before: state.draft, draft, standing, closes: [] });
       else return this.#refuse(family, edit);
     }
     const end = steps.at(-1)!;
@@ -151,7 +156,9 @@ export class Search {
       this.#scenarios.get(name)!.every((run) => passes(end.standing.get(run)!)),
     );
     const closes = await this.#lasting(closed, start, end);
-    if (closes.length > 0) return steps.map((step) => ({ ...step, closes }));
+    const edits = steps.map(({ edit }) => edit);
+    if (closes.length > 0 && !(await this.options.isNoisy?.(edits, start.draft.monitoring, end.draft.monitoring)))
+      return steps.map((step) => ({ ...step, closes }));
     return this.#refuse(plan[0]!.family, steps[0]!.edit, plan.length === 1);
   }
 
@@ -271,7 +278,7 @@ function isStillOfUse({ alters }: Edit, first: Standing, after: Standing): boole
 }
 
 /** No run shows what becomes of alerts that no fault sets off, so alerts may move only to where their urgency belongs. */
-function reroutesOthers(before: Monitoring, after: Monitoring): boolean {
+export function reroutesOthers(before: Monitoring, after: Monitoring): boolean {
   const { config, ruleSet } = before;
   if (!before.routing || !after.routing) return false;
   return ruleSet.rules.some((rule) => {

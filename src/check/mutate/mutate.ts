@@ -19,7 +19,16 @@ import { hunterThread } from "./threads.js";
 export interface MutateOptions
   extends Pick<
     CheckOptions,
-    "scenarios" | "config" | "rules" | "alertmanager" | "prometheus" | "seed" | "baseline" | "cache" | "onProgress"
+    | "scenarios"
+    | "config"
+    | "server"
+    | "rules"
+    | "alertmanager"
+    | "prometheus"
+    | "seed"
+    | "baseline"
+    | "cache"
+    | "onProgress"
   > {
   /** In percent. */
   minScore?: number;
@@ -63,8 +72,13 @@ export async function mutate(options: MutateOptions = {}, threads?: number): Pro
     today: new Date().toISOString().slice(0, 10),
     killedIn: new Int32Array(new SharedArrayBuffer(4 * mutations.length)).fill(ALIVE),
   };
-  const { config: file, rules, alertmanager, prometheus: major } = options;
-  const inputs = { options: { config: file, rules, alertmanager, major }, texts, plans: original.plans, hunt: shared };
+  const { config: file, server, rules, alertmanager, prometheus: major } = options;
+  const inputs = {
+    options: { config: file, server, rules, alertmanager, major },
+    texts,
+    plans: original.plans,
+    hunt: shared,
+  };
   const count = threads ?? Math.min(THREADS, Math.ceil((mutations.length * runs.length) / PAIRS_FOR_A_THREAD));
   const others = Array.from({ length: count - 1 }, () => hunterThread(inputs));
   try {

@@ -45,7 +45,7 @@ export class KeptAlerts {
   readonly #readByAlerts: Set<Rule>;
   readonly #scraping: string | undefined;
   /** Of each rule that is evaluated. One that has none is evaluated every time. */
-  readonly #signatures: Map<Rule, string | undefined> | undefined;
+  readonly #signatures: Map<Rule, string | undefined>;
 
   constructor(
     private readonly monitoring: Monitoring,
@@ -68,7 +68,7 @@ export class KeptAlerts {
     const key = this.#keyFor(run, side, measuring, options);
     if (key === undefined) return whole();
 
-    const signatures = this.#signatures!;
+    const signatures = this.#signatures;
     const entry = this.cache.entry(`alerts ${key}`);
     const stored = readEntry(entry);
     const kept: Kept = stored ? deserialize(stored) : { alerts: new Map(), series: 0 };
@@ -84,8 +84,9 @@ export class KeptAlerts {
       kept.series = series.length + (part ? kept.series : 0);
       kept.neighbours = series.find(({ labels }) => isNeighbours(labels, run.plan))?.labels.__name__ ?? kept.neighbours;
       if (!part) evaluation = some;
-      // Only all the rules together show which of them fail.
-      if (some.failures.length > 0) return evaluation && this.#isAccepted(run, kept) ? evaluation : whole();
+      // Only all the rules together show which of them fail, or answer any query.
+      if (some.failures.length > 0 || some.hasUnforeseenQuery)
+        return evaluation && this.#isAccepted(run, kept) ? evaluation : whole();
       const byRule = groupBy(some.alerts, ({ rule }) => rule);
       for (const rule of missing) found.set(rule, byRule.get(rule.index) ?? []);
       this.#keep(entry, kept, found);
@@ -118,8 +119,8 @@ export class KeptAlerts {
   /** All that the rules decide of the series of this name. Undefined if that isn't known. */
   readonly signatureOf = memo((name: string): string | undefined => {
     const { ruleSet, past } = this.monitoring;
-    const writers = findProducers(ruleSet, { name, matchers: [] }).filter((rule) => this.#signatures!.has(rule));
-    const signatures = writers.map((rule) => this.#signatures!.get(rule));
+    const writers = findProducers(ruleSet, { name, matchers: [] }).filter((rule) => this.#signatures.has(rule));
+    const signatures = writers.map((rule) => this.#signatures.get(rule));
     return signatures.includes(undefined) ? undefined : [past(name), ...signatures].join();
   });
 
@@ -129,11 +130,13 @@ export class KeptAlerts {
   }
 
   #keyFor(run: RecordedRun, side: RunSide, measuring: MeasureOptions, options: RuleOptions): string | undefined {
-    const { neighbour } = run;
+    const { neighbour, others = [] } = run;
+    // The series of a config's other servers depend on which are made with them.
+    if (others.length > 0) return undefined;
     const origins = [run[side], run.healthy, ...(neighbour ? [neighbour.recording, neighbour.healthy] : [])].map(
       originOf,
     );
-    if (origins.includes(undefined) || !this.#scraping || !this.#signatures) return undefined;
+    if (origins.includes(undefined) || !this.#scraping) return undefined;
     const settings = [{ ...measuring, past: null }, { ...options, only: null }, run.plan.neighbour?.labels];
     return exactText([origins, this.#scraping, settings]);
   }
@@ -141,7 +144,7 @@ export class KeptAlerts {
   /** The missing rules with their rivals and what they read, unless that is every rule, and the series that they need. */
   #partFor(missing: Rule[], written: Written): Pick<RuleOptions, "part" | "given"> & Pick<Monitoring, "past"> {
     const { ruleSet, past } = this.monitoring;
-    const signatures = this.#signatures!;
+    const signatures = this.#signatures;
     const part = new Set([...missing, ...missing.flatMap(rivalsOf).filter((rule) => signatures.has(rule))]);
     const given = new Map<Rule, Series[]>();
     const names = new Set<string | undefined>();
@@ -161,7 +164,7 @@ export class KeptAlerts {
   #keepWritten(entry: CacheEntry, before: Written, writtenBy: (rule: Rule) => Series[] | undefined): void {
     const written: Written = new Map();
     for (const rule of this.#readByAlerts) {
-      const signature = this.#signatures!.get(rule);
+      const signature = this.#signatures.get(rule);
       const series = signature && (before.get(signature) ?? writtenBy(rule));
       if (series) written.set(signature, series);
     }
@@ -170,7 +173,7 @@ export class KeptAlerts {
 
   #keep(entry: CacheEntry, kept: Kept, found: Map<Rule, AlertInterval[]>): void {
     const current = new Map<string, AlertInterval[]>();
-    for (const [rule, signature] of this.#signatures!)
+    for (const [rule, signature] of this.#signatures)
       if (signature) current.set(signature, found.get(rule) ?? kept.alerts.get(signature)!);
     const old = [...kept.alerts].filter(([signature]) => !current.has(signature)).slice(-OLD_RULES_KEPT);
     writeEntry(entry, serialize({ ...kept, alerts: new Map([...old, ...current]) } satisfies Kept));

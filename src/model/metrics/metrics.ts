@@ -42,12 +42,21 @@ export interface Metrics {
   platform?: readonly PlatformSeries[] | undefined;
   /** The jobs of the team's own exporters, which only the live backend runs. */
   liveJobs?: readonly string[];
+  /** The config's other servers, whose series the rules see too. */
+  others?: readonly OtherServer[];
 }
 
 export interface Scraping {
   metrics: Metrics;
   intervals: { scrape: number };
   major: PrometheusMajor;
+}
+
+/** Another server whose series the same Prometheus holds. */
+export interface OtherServer extends Scraping {
+  serverName: string;
+  /** The labels of its targets, with the values that none of ours has. At least one. */
+  ownLabels: [name: string, value: string][];
 }
 
 /** A process that Prometheus scrapes. `index` is its place among those of its kind. */

@@ -5,6 +5,7 @@ import { readSecret, type Secret } from "../../mcp/probe/credentials.js";
 import { Redactor } from "../../mcp/probe/redact.js";
 import { REFERENCE } from "../../model/metrics/reference.js";
 import type { Spans } from "../../model/trace/spans.js";
+import { promClientInstruments } from "../instruments/prom-client.js";
 import { DEFAULT_CAPS, Exporter } from "./exporter.js";
 import type { MonitorConfig, MonitoredServer } from "./monitor-config.js";
 import { type Log, ServerWatch } from "./server-watch.js";
@@ -34,7 +35,7 @@ export class Fleet {
     private readonly spans?: Spans,
   ) {
     const families = REFERENCE.filter(({ exporter }) => exporter === "monitor");
-    this.exporter = new Exporter(families, registry, {
+    this.exporter = new Exporter(families, promClientInstruments(registry), {
       ...DEFAULT_CAPS,
       labelSets: labelSets ?? DEFAULT_CAPS.labelSets,
     });

@@ -12,6 +12,8 @@ export interface RuleSetResult {
   /** Without those that were over before the start. */
   alerts: AlertInterval[];
   failures: RuleFailure[];
+  /** A template has asked for series of a name that its text doesn't show, so any rule may matter to it. */
+  hasUnforeseenQuery?: boolean;
   /** The scraped series, the recorded ones and ALERTS. */
   readonly store: Store;
   viewOf(rule: Rule): RuleView;
@@ -39,6 +41,7 @@ export function evaluateRules(
   const evaluation: RuleSetResult = {
     alerts: toAlertIntervals(alerts, options, (rule, alert, firedAt) => run.annotationsOf(rule, alert, firedAt)),
     failures: run.failures(),
+    hasUnforeseenQuery: run.hasUnforeseenQuery,
     get store() {
       store ??= run.wholeStore();
       return store;

@@ -3,11 +3,14 @@
 import { type Column, type Grid, gridTimes } from "../promql/column.js";
 import { PromqlError } from "../promql/error.js";
 import { type EvaluationOptions, evaluate } from "../promql/evaluate.js";
+import { memo } from "../promql/memo.js";
 import { parse } from "../promql/parse.js";
+import { findSelectors } from "../promql/reads.js";
 import type { Labels, Series } from "../promql/series.js";
 import { Store } from "../promql/store.js";
 import type { RuleFailure } from "../timeline.js";
 import { AlertState } from "./alert-state.js";
+import { findProducers, ruleReads } from "./dependencies.js";
 import { type AlertSample, type EvaluatedAlert, lastAlertSample } from "./evaluated-alert.js";
 import { firstRuleFailures } from "./failures.js";
 import { delayed, type Sample, until } from "./output-series.js";
@@ -36,11 +39,19 @@ export interface RuleView {
   options: EvaluationOptions;
 }
 
+/** A stretch of a longer evaluation, whose rules keep their state from one stretch to the next. */
+export interface Leg {
+  stages: RuleTask[][];
+  stateOf(task: RuleTask, renderLabels: (sample: AlertSample) => Labels): RuleEvaluator;
+}
+
 let outcomesMade = 0;
 
 export class RuleRun {
   readonly tasks = new Map<Rule, RuleTask>();
   readonly outcomes = new Map<Rule, RuleTaskResult>();
+  /** A template has asked for series of a name that its text doesn't show. */
+  hasUnforeseenQuery = false;
   #bySignature: Map<string, RuleTaskResult> | undefined;
 
   /** Outcomes of an `earlier` run on the same store and options are kept for the rules that nothing has changed. */
@@ -49,9 +60,10 @@ export class RuleRun {
     readonly scraped: Store,
     readonly options: RuleOptions,
     earlier?: RuleRun,
+    private readonly leg?: Leg,
   ) {
     const known = earlier?.bySignature() ?? new Map();
-    for (const stage of planRules(ruleSet, options)) {
+    for (const stage of leg?.stages ?? planRules(ruleSet, options)) {
       for (const task of stage) this.tasks.set(task.rule, task);
       const task = stage[0]!;
       if (options.given?.has(task.rule)) this.outcomes.set(task.rule, this.begin(task, ""));
@@ -120,9 +132,10 @@ export class RuleRun {
 
   /** A selector such as `{job="a"}` may match the rule's own output. While there is none, that needs no steps. */
   private runOnOwnOutput(task: RuleTask): void {
-    this.outcomes.set(task.rule, this.begin(task, ""));
+    const outcome = this.begin(task, "");
+    this.outcomes.set(task.rule, outcome);
     const { columns, errors } = evaluateOrFail(task.rule, this.viewOf(task.rule));
-    if (columns.length + errors.size > 0) this.runInSteps([task]);
+    if (columns.length + errors.size + outcome.state.series().length > 0) this.runInSteps([task]);
   }
 
   private runInSteps(stage: RuleTask[]): void {
@@ -146,10 +159,12 @@ export class RuleRun {
 
   private begin(task: RuleTask, signature: string): RuleTaskResult {
     const { rule } = task;
+    const renderLabels = (sample: AlertSample): Labels => this.render(rule, "labels", sample);
     const state =
-      rule.kind === "record"
+      this.leg?.stateOf(task, renderLabels) ??
+      (rule.kind === "record"
         ? new RecordingState(task, this.options.given?.get(rule))
-        : new AlertState(task, (sample) => this.render(rule, "labels", sample));
+        : new AlertState(task, renderLabels));
     return { signature, start: task.grid.start, id: outcomesMade++, state };
   }
 
@@ -191,13 +206,26 @@ export class RuleRun {
   }
 
   private query(text: string, rule: Rule, at: number): Sample[] {
-    const store = new Store(
-      this.inTurn().flatMap((producer) => this.writtenBefore(rule, at, producer)),
-      this.scraped,
+    const { expr, read } = queryReaderOf(this.ruleSet)(text);
+    const written = this.inTurn().flatMap((one) => (read.has(one) ? this.writtenBefore(rule, at, one) : []));
+    const store = written.length > 0 ? new Store(written, this.scraped) : this.scraped;
+    const foreseen = ruleReads(this.ruleSet, rule).flatMap(({ selector, inTemplate }) =>
+      inTemplate ? selector.name : [],
     );
-    return queryAt(parse(text, this.ruleSet.major), store, at, this.queryOptions(0));
+    this.hasUnforeseenQuery ||= findSelectors(expr).some(({ selector }) => !foreseen.includes(selector.name));
+    return queryAt(expr, store, at, this.queryOptions(0));
   }
 }
+
+/** Each page of each run asks the same few queries. Gives one's expression, and the rules whose output it may read. */
+const queryReaderOf = memo(
+  (ruleSet: RuleSet) =>
+    memo((text: string) => {
+      const expr = parse(text, ruleSet.major);
+      return { expr, read: new Set(findSelectors(expr).flatMap(({ selector }) => findProducers(ruleSet, selector))) };
+    }),
+  new WeakMap(),
+);
 
 /** An instant query. Throws a PromqlError if it fails. */
 export function queryAt(expr: Rule["expr"], store: Store, at: number, options: EvaluationOptions): Sample[] {

@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { groupBy, memo } from "../promql/memo.js";
 import { ALERTS, ruleReads } from "./dependencies.js";
-import { planRules, type RuleOptions } from "./plan.js";
+import { planRules, type RuleOptions, turnOrder } from "./plan.js";
 import type { Rule, RuleGroup, RuleSet } from "./rule-set.js";
 
 export const digestOf = (text: string): string => createHash("sha256").update(text).digest("base64url");
@@ -18,19 +18,22 @@ export const definitionOf = memo(
 /**
  * For each rule that is evaluated, a digest that two rules share only if they give the same alerts, and fail alike, under
  * the same options on the same series. `past` says how far back those go. A rule has none if it is in a loop or reads
- * series of any name, and there are none at all if a template has a query, which may read anything.
+ * series of any name. It says nothing of an evaluation that had an unforeseen query.
  */
 export function ruleSignatures(
   ruleSet: RuleSet,
   options: RuleOptions,
   past: (name: string) => number | undefined,
-): Map<Rule, string | undefined> | undefined {
+): Map<Rule, string | undefined> {
   const tasks = planRules(ruleSet, options).flat();
-  if (tasks.some(({ rule }) => hasQuery(rule))) return undefined;
   const alone = new Map<Rule, string | undefined>();
   for (const { rule, head, grid, queryOffset, inputs } of tasks) {
     const names = ruleReads(ruleSet, rule).map(({ selector }) => selector.name);
-    const read = [...inputs].map(([producer, timing]) => [alone.get(producer), timing]);
+    const read = [...inputs].map(([producer, timing]) => [
+      alone.get(producer),
+      timing,
+      turnOrder(producer, rule, options) < 0,
+    ]);
     const isKnown = !names.includes(undefined) && read.every(([input, timing]) => input && timing !== "stepwise");
     const parts = isKnown && [rule.annotations, head, grid.step, queryOffset, read, names.map((name) => past(name!))];
     alone.set(rule, parts ? digestOf(definitionOf(rule) + JSON.stringify(parts)) : undefined);
@@ -63,7 +66,3 @@ const namesakesIn = memo(
       : groupBy(rules, ({ name }) => name),
   new WeakMap(),
 );
-
-export function hasQuery({ templates }: Rule): boolean {
-  return [...templates.labels, ...templates.annotations].some(([, template]) => template.asksPrometheus);
-}

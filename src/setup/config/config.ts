@@ -1,9 +1,10 @@
 import type { Place } from "../../base/problem.js";
-import type { Metrics } from "../../model/metrics/metrics.js";
+import type { Metrics, OtherServer } from "../../model/metrics/metrics.js";
 import type { Labels, PrometheusMajor } from "../../prometheus/promql/series.js";
 import type { RoutingOptions } from "../../prometheus/routing/config.js";
 import type { Relabelling } from "../../prometheus/scrape/relabel.js";
 import type { AlertmanagerEntry, TargetGroup } from "./alternatives.js";
+import type { BacktestSettings } from "./backtest.js";
 import type { DrillSettings } from "./drill.js";
 import type { ExporterCommand } from "./exporters.js";
 import type { Guess } from "./guess.js";
@@ -46,4 +47,9 @@ export interface Config extends StackSettings, WorldSettings, PolicySettings {
   /** The labels that tell one server's series and alerts from another's. */
   serverLabels: string[];
   drill?: DrillSettings | undefined;
+  backtest?: BacktestSettings | undefined;
+  /** Its name under `servers`, if the file has that key. */
+  serverName?: string | undefined;
+  /** The rest of `servers`. */
+  others: (Config & OtherServer)[];
 }

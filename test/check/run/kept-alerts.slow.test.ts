@@ -112,6 +112,8 @@ scrape_configs:
     ["prometheus.yml", "evaluation_interval: 30s", "evaluation_interval: 20s"],
     ["errors.yaml", "tool-error", "tool-error, share: 90%"],
     ["rules.yml", "{{ $value }}", "about {{ query `failing` | first | value }}"],
+    ["rules.yml", "query `failing`", "print `sum(rate(took_seconds` `_sum[5m]))` | query"],
+    ["rules.yml", "`_sum[5m]))`", "`_sum[4m]))`"],
     ["firedrill.yaml", "is_error: failure", "is_error: success"],
   ])
     await expectSame(change);
