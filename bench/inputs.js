@@ -14,7 +14,7 @@ export const listOf = (length, item) => Array.from({ length }, (_, index) => ite
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 /** No two tools have the same schema, so nothing can be answered from a cache. */
-function tool(index, { maxLength = 200, states = ["open", "closed"], note = "" } = {}) {
+export function tool(index, { maxLength = 200, states = ["open", "closed"], note = "" } = {}) {
   return {
     name: `search_${index}`,
     description: `Search collection ${index} for the records that match a query.${note}`,

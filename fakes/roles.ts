@@ -1,5 +1,6 @@
 // Scenarios pick tools by role, so that they run on any catalog.
 import { changesData, type Tool } from "../src/mcp/catalog/tool.js";
+import { groupBy } from "../src/prometheus/promql/memo.js";
 import type { ToolDefinition } from "./definition.js";
 import type { FakeServer } from "./release.js";
 
@@ -32,6 +33,24 @@ export function assignRoles(tools: ToolDefinition[], synthetic: string): ToolDef
     ...(tool === dependent && { dependency: DEPENDENCY }),
     ...(tool === optional && { class: "optional" }),
   }));
+}
+
+/** Each tool in use has series of its own, with days of past. The wrappers export no more names than this either. */
+const MOST_TOOLS_IN_USE = 200;
+
+/**
+ * Of very many tools that state no `traffic`, the first of each dependency and class stand in for the rest, which are only listed.
+ * So each dependency and class keeps its share of the calls.
+ */
+export function withStandIns(tools: ToolDefinition[]): ToolDefinition[] {
+  const unstated = tools.filter(({ traffic }) => traffic === undefined);
+  if (unstated.length <= MOST_TOOLS_IN_USE) return tools;
+  const weights = new Map<ToolDefinition, number>();
+  for (const alike of groupBy(unstated, (tool) => `${tool.class ?? "required"} ${tool.dependency}`).values()) {
+    const inUse = Math.ceil((alike.length * MOST_TOOLS_IN_USE) / unstated.length);
+    for (const [i, tool] of alike.entries()) weights.set(tool, i < inUse ? alike.length / inUse : 0);
+  }
+  return tools.map((tool) => ({ ...tool, traffic: weights.get(tool) ?? tool.traffic }));
 }
 
 /** Each role that this fake can fill, with the name of the tool in it. */

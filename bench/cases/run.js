@@ -3,6 +3,7 @@ import { on } from "node:events";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { CORE } from "../../test/support/core.js";
+import { listOf, saved, tool } from "../inputs.js";
 import { MAIN, newCache, ROOT, scratch, timeFiredrill } from "../measure.js";
 import { scaled } from "../promtool.js";
 
@@ -45,9 +46,18 @@ async function timeWatch() {
   return times.sort((a, b) => a - b)[2];
 }
 
+/** One in three needs the dependency, and no two have the same schema. */
+function largeFake(count) {
+  const tools = listOf(count, (index) => ({ ...tool(index), ...(index % 3 === 0 && { dependency: "db" }) }));
+  return saved("large/firedrill.yaml", { server: saved("large/fake.json", { name: "large", tools }) });
+}
+
 export default async function* rows() {
   yield { name: "run: one scenario", value: timeFiredrill(["run", "expired-credentials"]).seconds, unit: "s" };
   yield { name: "run: the 13 core scenarios", value: timeFiredrill(["run", ...CORE]).seconds, unit: "s", atMost: 5 };
+  const large = timeFiredrill(["run", "fast-burn", "--config", largeFake(2000)], { runs: 1 });
+  yield { name: "run: one scenario on a fake of 2,000 tools", value: large.seconds, unit: "s" };
+  yield { name: "run: a fake of 2,000 tools, peak memory", value: large.megabytes, unit: "MB", atMost: 700 };
   const options = { runs: 1, cwd: copyOf("monitoring"), cache: newCache() };
   const { seconds, megabytes } = timeFiredrill(["run"], options);
   yield { name: "run: the whole library, with an empty cache", value: seconds, unit: "s", atMost: scaled(15) };

@@ -5,7 +5,7 @@ import { basename, dirname, resolve } from "node:path";
 import type { Conduct } from "../../../fakes/definition.js";
 import { type ServerDefinition, serverDefinition } from "../../../fakes/definition.js";
 import { buildFakeTool, type FakeServer } from "../../../fakes/release.js";
-import { FORBIDDEN_TOOL, pickSynthetic } from "../../../fakes/roles.js";
+import { FORBIDDEN_TOOL, pickSynthetic, withStandIns } from "../../../fakes/roles.js";
 import type { Located } from "../../base/document.js";
 import { shippedPath } from "../../base/package-root.js";
 import { InputError, type Place } from "../../base/problem.js";
@@ -86,7 +86,7 @@ export function checkDefinition(
 
 /** `conduct` is the config's. What a definition says of a dependency comes first, as a scenario may be about it. */
 export function buildFakeServer(definition: ServerDefinition, latency: number, conduct: Conduct = {}): FakeServer {
-  const tools = definition.tools!;
+  const tools = withStandIns(definition.tools!);
   return {
     name: definition.name ?? "fake",
     release: {
