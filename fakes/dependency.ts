@@ -1,9 +1,15 @@
-import type { Cancel, Clock } from "../src/mcp/protocol/wire.js";
+import { classifyStatus } from "../src/mcp/protocol/outcome.js";
+import type { Answer, Cancel, Clock } from "../src/mcp/protocol/wire.js";
 import { answerNow, type Hop } from "./exchange.js";
 import { latencyAround, type Random } from "./random.js";
 import { emptyReply } from "./replies.js";
 
 const OK = emptyReply(200);
+
+/** All that a fake's tool reads of its dependency's answer. */
+export function isFailure(answer: Answer): boolean {
+  return "cut" in answer || classifyStatus(answer.status, answer.headers) !== "ok";
+}
 
 /** Something behind a tool. It serves `capacity` calls at once, and the rest wait their turn. */
 export function createDependency(latency: number, capacity: number, clock: Clock, random: Random): Hop {

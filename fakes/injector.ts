@@ -24,6 +24,11 @@ function remaining({ injection, scope }: Pick<Active, "injection" | "scope">): n
   return (scope.times ?? Infinity) - injection.touched;
 }
 
+interface Behind {
+  hop: Hop;
+  isFelt: ((answer: Answer) => boolean) | undefined;
+}
+
 type Respond = (answer: Answer) => void;
 
 /** Carries out the decisions of the faults that are on. Where two meet one exchange, the earlier is the outer. */
@@ -36,8 +41,10 @@ export class Injector {
     private readonly emit: (message: Message) => number,
   ) {}
 
-  wrap(layer: Layer, hop: Hop): Hop {
-    return (exchange, respond) => this.#pass(this.#active[layer], 0, hop, exchange, respond);
+  /** `isFelt` says which answers the sender can tell from the usual one. Making any other is no touch. */
+  wrap(layer: Layer, hop: Hop, isFelt?: (answer: Answer) => boolean): Hop {
+    const behind = { hop, isFelt };
+    return (exchange, respond) => this.#pass(this.#active[layer], 0, behind, exchange, respond);
   }
 
   /** How many single calls of this caller's a fault still waits for, because its `times` has no room for a weighted one. */
@@ -88,23 +95,24 @@ export class Injector {
     return injection;
   }
 
-  #pass(faults: Active[], index: number, hop: Hop, exchange: Exchange, respond: Respond): Cancel {
+  #pass(faults: Active[], index: number, behind: Behind, exchange: Exchange, respond: Respond): Cancel {
+    const { hop, isFelt } = behind;
     const active = faults[index];
     if (!active) return hop(exchange, respond);
     const decision = active.decide(exchange);
-    if (!decision) return this.#pass(faults, index + 1, hop, exchange, respond);
+    if (!decision) return this.#pass(faults, index + 1, behind, exchange, respond);
 
     const { delay, answer, request } = decision;
-    const isAltered = Boolean(delay || answer || request);
+    const isAltered = Boolean(delay || (isFelt ? answer && isFelt(answer) : answer || request));
     const { weight } = exchange.caller;
     if (isAltered) active.injection.touched += weight;
     const proceed = (): Cancel => {
       if (answer) return answerNow(respond, answer);
-      return this.#pass(faults, index + 1, hop, request ? { ...exchange, request } : exchange, (original) => {
+      return this.#pass(faults, index + 1, behind, request ? { ...exchange, request } : exchange, (original) => {
         // Others may have used up its `times` while this one was on its way.
         if (!isAltered && weight > remaining(active)) return respond(original);
         const rewritten = rewrite(decision, original);
-        if (rewritten !== original && !isAltered) active.injection.touched += weight;
+        if (rewritten !== original && !isAltered && (isFelt?.(rewritten) ?? true)) active.injection.touched += weight;
         respond(rewritten);
       });
     };

@@ -1,6 +1,6 @@
 import type { Clock } from "../src/mcp/protocol/wire.js";
 import { acceptOnly, requireToken } from "./bearer.js";
-import { createDependency } from "./dependency.js";
+import { createDependency, isFailure } from "./dependency.js";
 import { Effects } from "./effects.js";
 import { answerNow, type Hop, type Wrap } from "./exchange.js";
 import { createGateway } from "./gateway.js";
@@ -57,7 +57,10 @@ export function buildSite(
       createDependency(latency, capacity, clock, streams(`dependency/${name}`)),
     ]),
   );
-  const dependencies = wrap("dependency", (exchange, respond) => byName.get(exchange.dependency)!(exchange, respond));
+  const dependencies = tap(
+    "dependency",
+    injector.wrap("dependency", (exchange, respond) => byName.get(exchange.dependency)!(exchange, respond), isFailure),
+  );
   const effects = new Effects();
   const replicas: Replica[] = replicaNames(server).map(
     (name) => new Replica(name, { server, clock, random: streams(name), dependencies, effects }, wrap, guard),

@@ -9,11 +9,12 @@ export type CustomDecision = Omit<Decision, "spoil" | "ifWrite">;
 const aFunction = (advice = ""): z.ZodType =>
   z.custom((value) => typeof value === "function", `expected a function${advice}`).optional();
 const anObject = z.custom(isObject, "expected an object");
+const headers = z.record(headerName, z.union([headerValue, z.array(headerValue)]).optional());
 
 const decision = z.strictObject({
   delay: z.custom((ms) => typeof ms === "number" && ms >= 0, "expected milliseconds").optional(),
   answer: anObject.optional(),
-  request: z.looseObject({ verb: z.string(), url: z.string(), headers: anObject }).optional(),
+  request: z.looseObject({ verb: z.string(), url: z.string(), headers }).optional(),
   result: aFunction(),
   reply: aFunction(),
 });
@@ -22,7 +23,7 @@ const cut = z.strictObject({ cut: z.string() });
 const reply = z
   .strictObject({
     status,
-    headers: z.record(headerName, z.union([headerValue, z.array(headerValue)]).optional()).default({}),
+    headers: headers.default({}),
     message: z.unknown().optional(),
     body: aFunction(": for text, use textReply(status, text)"),
   })

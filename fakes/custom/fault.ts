@@ -75,7 +75,7 @@ export const CUSTOM_OPTIONS = options.shape;
 export function engineFault(custom: CustomFault, place: Place): Fault {
   const { name, layer, everyPath, signalsChange, leaksNothing } = custom;
   return {
-    ...{ name, layer, everyPath, signalsChange, options, about: "" },
+    ...{ name, layer, everyPath, signalsChange, options, about: "It is code of your own." },
     exposes: leaksNothing ? undefined : "is code of your own that doesn't say `leaksNothing: true`",
     arm(given: z.output<typeof options>, { clock, random, emit, fail }) {
       const guard: Guard = (action, fallback) => {

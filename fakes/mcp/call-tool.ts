@@ -1,7 +1,7 @@
 import { findViolation } from "../../src/mcp/catalog/validator.js";
 import { ERROR } from "../../src/mcp/protocol/errors.js";
-import { classifyStatus } from "../../src/mcp/protocol/outcome.js";
 import type { Answer, Cancel, Clock } from "../../src/mcp/protocol/wire.js";
+import { isFailure } from "../dependency.js";
 import type { Effects } from "../effects.js";
 import { answerNow, type Exchange, type Hop } from "../exchange.js";
 import { latencyAround, type Random } from "../random.js";
@@ -66,8 +66,7 @@ export function callTool(
   const abandon = dependencies({ ...exchange, dependency }, (answer) => {
     answered = true;
     stopWaiting?.();
-    const isWell = "status" in answer && classifyStatus(answer.status, answer.headers) === "ok";
-    respond(isWell ? success : giveUp(`${dependency} failed`));
+    respond(isFailure(answer) ? giveUp(`${dependency} failed`) : success);
   });
   const timeout = server.dependencyTimeout ?? server.dependencies[dependency]?.timeout ?? DEPENDENCY_TIMEOUT;
   if (!answered && timeout !== "none") {

@@ -17,6 +17,7 @@ export const LIMITS = {
   listBytes: 32 * 2 ** 20,
   series: 100_000,
   scenarioMs: 7 * 86_400_000,
+  blockedMs: 10_000,
   expressionLength: 200_000,
   expressionOperators: 1000,
   subquerySteps: 5_000_000,

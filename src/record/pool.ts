@@ -7,6 +7,7 @@ import { type CacheEntry, readEntry } from "../base/cache-entry.js";
 import type { Recording } from "../model/recording.js";
 import type { Setup } from "../setup/scenario/setup.js";
 import { decodeRecording, entryFor } from "./stored.js";
+import { newPulse, type Pulse, watched } from "./watchdog.js";
 
 /** Each worker loads the SDKs anew, so beyond this more of them only cost memory. */
 const MOST_WORKERS = 8;
@@ -15,6 +16,7 @@ const MOST_WORKERS = 8;
 export interface Job {
   setup: Setup;
   entry: CacheEntry | undefined;
+  pulse: Pulse | undefined;
 }
 
 const spares: Worker[] = [];
@@ -44,13 +46,19 @@ export class RecorderPool {
     const stored = entry && readEntry(entry);
     if (stored) return decodeRecording(stored);
     const worker = this.#idle.pop() ?? this.#hire() ?? (await new Promise<Worker>((take) => this.#queue.push(take)));
-    worker.postMessage({ setup, entry } satisfies Job);
-    const [recording] = await once(worker, "message").catch((error: Error) => {
-      // The error has ended that worker, so whoever waits needs another.
-      this.#workers.splice(this.#workers.indexOf(worker), 1);
-      this.#queue.shift()?.(this.#hire()!);
+    const hasModule = setup.faults.some(({ module }) => module);
+    const pulse = hasModule ? newPulse() : undefined;
+    worker.postMessage({ setup, entry, pulse } satisfies Job);
+    const answered = once(worker, "message");
+    const [recording] = await (pulse ? watched(answered, worker, pulse, setup) : answered).catch((error: Error) => {
+      this.#dismiss(worker);
       throw error;
     });
+    if (hasModule) {
+      // A thread never loads a module again. The next run would get old code, and what this one left in its variables.
+      this.#dismiss(worker);
+      return recording;
+    }
     const waiting = this.#queue.shift();
     if (waiting) waiting(worker);
     else this.#idle.push(worker);
@@ -63,7 +71,14 @@ export class RecorderPool {
   }
 
   async close(): Promise<void> {
+    this.#queue.length = 0;
     await Promise.all(this.#workers.map((worker) => worker.terminate()));
+  }
+
+  #dismiss(worker: Worker): void {
+    void worker.terminate();
+    this.#workers.splice(this.#workers.indexOf(worker), 1);
+    this.#queue.shift()?.(this.#hire()!);
   }
 
   #hire(): Worker | undefined {

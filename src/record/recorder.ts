@@ -146,10 +146,11 @@ export class Recorder {
 export function exchangeKind(
   layer: Layer,
   exchange: Exchange,
-  answer: Answer | undefined,
+  sent: Answer | undefined,
   ending?: ExchangeKind["ending"],
 ): ExchangeKind {
   const { caller, request, method, tool, protocol, replica, dependency, inside } = exchange;
+  const answer = sent && layer === "handler" && caller.transport === "http" ? asHandlerSees(sent) : sent;
   const reply = answer && "status" in answer ? answer : undefined;
   const outcome = outcomeAt(layer, exchange, answer);
   // The SDK's own refusals may be `isError` results too, and no tool has returned those.
@@ -176,6 +177,12 @@ export function exchangeKind(
   };
 }
 
+/** A handler knows only the JSON-RPC message. What becomes of the status or the connection is no failure of its own. */
+function asHandlerSees(answer: Answer): Reply {
+  if ("cut" in answer) return { status: 200, headers: {} };
+  return answer.status === 200 || answer.message?.error ? answer : { ...answer, status: 200 };
+}
+
 function opensStream({ request, method, path }: Exchange, answer: Answer): boolean {
   const isListening = request.verb === "GET" || method === "subscriptions/listen";
   return (
@@ -191,10 +198,9 @@ function outcomeAt(layer: Layer, { inside, method }: Exchange, answer: Answer | 
   if (inside.outcome && (layer === "handler" || layer === "dependency")) return inside.outcome;
   if (!answer) return "timeout";
   if ("cut" in answer) return "transport_error";
-  const ofStatus = classifyStatus(answer.status, answer.headers);
-  return ofStatus === "ok" && layer === "handler" && answer.message
+  return layer === "handler" && answer.message
     ? classifyResponse(method, answer.message)
-    : ofStatus;
+    : classifyStatus(answer.status, answer.headers);
 }
 
 const ENVELOPE_BYTES = '{"jsonrpc":"2.0","id":1000,"result":}'.length;

@@ -31,9 +31,9 @@ export function tasksFor(
   });
 }
 
-/** The answer is in the first block. More blocks may follow it. */
+/** The answer is in the first block. More blocks may follow it. Before 2026-07-28, clients take a result with none. */
 function startsAlike(content: unknown, expected: unknown): boolean {
-  return content === expected || isDeepStrictEqual((content as unknown[])[0], (expected as unknown[])[0]);
+  return content === expected || isDeepStrictEqual((content as unknown[] | undefined)?.[0], (expected as unknown[])[0]);
 }
 
 /** A model writes arguments for the schema that it was shown, which may not be the server's any more. */

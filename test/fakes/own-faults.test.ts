@@ -92,6 +92,20 @@ describe("patch", () => {
   });
 });
 
+test.each([
+  ["answer, body: garbage", 0],
+  ["answer, error: { code: 1, message: no }", 0],
+  ["patch, headers: { a: b }", 0],
+  ["patch, request_headers: { a: b }", 0],
+  ["answer, body: garbage, after: 1ms", 1],
+  ["answer, status: 500", 1],
+  ["patch, status: 500", 1],
+])("at a fake's dependency, %s touches %d", async (what, touched) => {
+  const { url, fake } = await served(`${what}, layer: dependency`);
+  await call(url, "search_orders", { args: { customer: "C-42" } });
+  expect(fake.touched()).toEqual([touched]);
+});
+
 test("a set-up shows a module as plain data", () => {
   const [fault] = structuredClone(
     setupOf("./f.mjs#other", { "f.mjs": moduleOf("() => {}")["f.mjs"].replace("default", "const other =") }),
@@ -150,6 +164,7 @@ test.each([
   ["() => () => ({ answer: { status: 5000 } })", /bad answer: status/],
   ["() => () => ({ result() {} })", /must return what is to be sent/],
   ["() => () => ({ result: () => ({ n: 1n }) })", /BigInt/],
+  ["() => ({ request }) => ({ request: { ...request, headers: { a: '\\n' } } })", /request\.headers\.a: .*one line/],
   ["() => () => ({ reply: (reply) => ({ ...reply, headers: { a: '\\n' } }) })", /one line/],
 ])("the mistake in %s is told at the scenario's line, and is no failure of the call", async (arm, message) => {
   const { url, errors } = await served("./f.mjs", moduleOf(arm));

@@ -9,11 +9,12 @@ import { folderWith, ROOT } from "../support/cli.js";
 const INSTALLED = process.env.FIREDRILL_INSTALLED;
 const MODULES = join(INSTALLED ?? ROOT, "node_modules");
 const VITEST = join(MODULES, "vitest/vitest.mjs");
-const ENV = { PATH: process.env.PATH, NO_COLOR: "1" };
+const ENV = { PATH: process.env.PATH, NO_COLOR: "1", FIREDRILL_CACHE: process.env.FIREDRILL_CACHE };
 
 const rules = (hold) =>
   `groups: [{name: g, rules: [{alert: Failing, expr: mcp_synthetic_ok == 0, for: ${hold}, labels: {severity: page}}]}]`;
 const drill = (fault) => `{protocols: [2025-11-25], faults: [{fault: ${fault}}], expect: [{page: service}]}`;
+const faultThat = (decision) => `export default { name: "mine", layer: "edge", arm: () => () => ${decision} };`;
 const CONFIG = "{rules: [../deploy/*.yml], traffic: {rate: 6/m}}";
 const suite = (options, more = "") => `import { testScenarios } from "mcp-firedrill/vitest";
 ${more}
@@ -116,10 +117,20 @@ test("--shard runs each scenario and each other test once, and the merged report
   expect((await vitest(app, "--shard=1/3", "no-such-file")).code).toBe(1);
 });
 
-test("watch mode reruns after a change to a rule, the config or the scenarios, and only those tests", async () => {
+test("a part that follows the shard is not divided again", async () => {
+  const app = project({
+    "drills/expired.yaml": drill("token-expired"),
+    "a.test.js": suite(`{ scenarios: ["drills"], part: "2/2" }`),
+  });
+  expect((await vitest(app, "--shard=2/2")).ran).toEqual(["expired passed"]);
+});
+
+test("watch mode reruns after a change to a rule, the config, the scenarios or what a module imports, and only those tests", async () => {
   const app = project({
     "../deploy/alerts.yml": "groups: [",
     "drills.test.js": suite(`{ scenarios: ["drills"] }`),
+    "f.mjs": `export { default } from "./inner.mjs";`,
+    "inner.mjs": faultThat("({ answer: { status: 410 } })"),
     "other.test.js": `import { test } from "vitest"; test("other", () => {});`,
   });
   const child = spawn(process.execPath, [VITEST, "--watch", "--reporter=verbose"], { cwd: app, env: ENV });
@@ -142,5 +153,6 @@ test("watch mode reruns after a change to a rule, the config or the scenarios, a
   expect(mended).toContain("Failing fired late");
   expect(mended).not.toContain("other");
   expect(await after("firedrill.yaml", CONFIG.replace("{", "{page: {within: 30m}, "))).toContain("Tests  1 passed");
-  expect(await after("drills/new.yaml", drill("token-expired"))).toContain("Tests  2 passed");
+  expect(await after("drills/new.yaml", drill("../f.mjs"))).toContain("Tests  2 passed");
+  expect(await after("inner.mjs", faultThat("undefined"))).toContain("touched nothing");
 });

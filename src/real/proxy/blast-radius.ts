@@ -68,7 +68,7 @@ export function isSpared(radius: BlastRadius, exchange: Exchange, { answer }: De
 
 /**
  * A write goes on as it was sent, or not at all, whatever the options: an altered one could be another write. Nor does
- * any other request become one.
+ * any other request become one. Unless writes are included, its refusal comes at once.
  */
 export function keepingWrites(radius: BlastRadius, exchange: Exchange, decision: Decision): Decision | undefined {
   if (!mayWrite(radius, exchange)) {
@@ -77,7 +77,8 @@ export function keepingWrites(radius: BlastRadius, exchange: Exchange, decision:
     return altered && mayWrite(radius, createExchange(altered, exchange.caller, exchange.path)) ? undefined : decision;
   }
   const { request, spoil: _, ifWrite, ...rest } = decision;
-  return request ? ifWrite && { answer: ifWrite } : rest;
+  if (request) return ifWrite && { answer: ifWrite };
+  return radius.includeWrites ? rest : { ...rest, delay: undefined };
 }
 
 function mayWrite({ readOnly }: BlastRadius, { request, path, method, tool, dependency }: Exchange): boolean {

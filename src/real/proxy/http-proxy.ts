@@ -119,5 +119,6 @@ function keepsHead(answer: Answer, real: Answer): boolean {
 function encoded({ headers, message, body = "" }: Request): [string[], Buffer] {
   const bytes = Buffer.from(message ? JSON.stringify(message) : body);
   const { "transfer-encoding": _, ...rest } = headers;
-  return [Object.entries({ ...rest, "content-length": String(bytes.length) }).flat(), bytes];
+  const given = Object.entries({ ...rest, "content-length": String(bytes.length) });
+  return [given.filter(([, value]) => value !== undefined).flat(), bytes];
 }

@@ -7,6 +7,9 @@ export { shardFiredrill } from "./shard-plugin.js";
 
 /** A glob or a folder may come to hold a new one, so any of these may be an input. */
 const YAML = /\.ya?ml$/i;
+/** Nothing says what a fault's module imports, so any of these may be. */
+const CODE = /\.([cm]?[jt]s|json)$/;
+const isModule = (input: string): boolean => CODE.test(input) && !input.endsWith(".json");
 
 /** In watch mode, reruns a test file when a file that its scenarios read changes. */
 export function watchFiredrill(): Plugin {
@@ -30,7 +33,8 @@ export function watchFiredrill(): Plugin {
       watcher.on("all", (_, path) => {
         inputsByTest.delete(path);
         for (const [test, inputs] of inputsByTest)
-          if (YAML.test(path) || inputs.includes(resolve(path))) vitest.watcher.onFileChange(test);
+          if (YAML.test(path) || inputs.includes(resolve(path)) || (CODE.test(path) && inputs.some(isModule)))
+            vitest.watcher.onFileChange(test);
       });
     },
   };

@@ -30,7 +30,7 @@ export function testScenarios(suiteOptions: SuiteOptions = {}): void {
   checkOptions({ scenarios, ...options });
   const config = loadConfig({ ...options, major: options.prometheus });
   const chosen = scenarios ? selectScenarios(scenarios) : resolveSelection([], config).scenarios;
-  const runs = planRuns(onThisShard(partOf(chosen, part)), config, options.seed ?? 1);
+  const runs = planRuns(onThisShard(partOf(chosen, part), part), config, options.seed ?? 1);
   const titleOf = ({ plan }: Run): string => `${plan.name} (${plan.protocol})`;
 
   describe(name, { timeout, meta: { firedrillScenarios: true } }, () => {
@@ -69,9 +69,11 @@ function isSelected({ mode }: RunnerTask): boolean {
 }
 
 /** Only where the file runs on every shard, or the rest would be lost. */
-function onThisShard<T>(all: T[]): T[] {
+function onThisShard<T>(all: T[], part: string | undefined): T[] {
   const shard = inject("firedrillShard");
   if (!shard?.files.includes(TestRunner.getCurrentSuite().file.filepath)) return all;
+  // Such a part may follow the shard, as from a variable. No other shard would then play the rest of it.
+  if (part === `${shard.index}/${shard.count}`) return all;
   return all.filter((_, i) => i % shard.count === shard.index - 1);
 }
 

@@ -109,6 +109,22 @@ describe.concurrent("the proxy", () => {
     expect([server.calls, injection.touched, proxy.errors]).toEqual([[tool], 0, []]);
   });
 
+  test("refuses a write without holding it", async ({ expect }) => {
+    const server = await staging();
+    const proxy = await proxied(server.url);
+    proxy.inject(own(() => () => ({ delay: Infinity, answer: { status: 504 } })));
+    expect([(await call(proxy.url, "add_note")).status, server.calls]).toEqual([504, []]);
+  });
+
+  test("leaves out a header that a fault has made undefined", async ({ expect }) => {
+    const proxy = await proxied((await staging()).url);
+    const without = ({ request }) => ({
+      request: { ...request, headers: { ...request.headers, "user-agent": undefined } },
+    });
+    proxy.inject(own(() => without));
+    expect([(await call(proxy.url)).status, proxy.errors]).toEqual([200, []]);
+  });
+
   test("sends no notification of a fault's but a change signal, and none once it has lifted", async ({ expect }) => {
     const proxy = await proxied((await staging()).url);
     const heard = [];
