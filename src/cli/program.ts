@@ -11,6 +11,8 @@ function lazy(load: () => Promise<{ default: Action }>): Action {
 
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
+const SERVER = ["--server <name>", "one of the config's `servers`"] as const;
+
 function withHeadStart<T>(load: () => Promise<T>): () => Promise<T> {
   return async () => {
     (await import("./head-start.js")).headStart();
@@ -32,28 +34,64 @@ program
   .argument("[scenarios...]", "names, files or folders (default: the shipped library)")
   .option("--faults", "list the faults instead")
   .option("--config <file>", "with a drill section, also say what can be drilled (default: firedrill.yaml)")
+  .option(...SERVER)
   .option("--json", "print one JSON document")
   .action(lazy(() => import("./list.js")));
 
-program
+const init = program
   .command("init")
-  .description("write a firedrill.yaml and a CI job for the monitoring in this folder")
-  .option("--sample <file|url>", "a real scrape of the server's metrics; - for stdin")
+  .description("write a firedrill.yaml and a CI job for the monitoring in this folder, or for a running stack")
+  .option(
+    "--sample <[job=]file|url>",
+    "a real scrape of the server's metrics; - for stdin; one for each server",
+    repeated,
+  )
+  .option("--job <names...>", "the server's job; with several, each is set up as one of `servers`")
   .option("--rules <files...>", "rule files, in place of those that it finds")
-  .option("--alertmanager <file>", "the Alertmanager config, in place of the one that it finds")
   .option("-y, --yes", "ask nothing, and mark each guess in the file")
   .option("--json", "print one JSON document")
+  .optionsGroup("The running stack:");
+withApi(
+  init,
+  "prometheus",
+  "read the job, its series and the loaded rules here; Thanos, Mimir and VictoriaMetrics too",
+);
+withApi(
+  init,
+  "alertmanager",
+  "save the routes of this Alertmanager; or a file, in place of the one that it finds",
+  "url|file",
+);
+init
+  .option("--target <label=value...>", "the labels of the server's targets, if its job scrapes others too")
   .action(lazy(() => import("./init/command.js")));
 
-function chainCommand(name: string, description: string): Command {
+function withCredentials(command: Command, source: string): Command {
+  return command
+    .option(`--${source}-token-env <variable>`, "its bearer token, from the environment")
+    .option(`--${source}-token-file <file>`, "its bearer token, from a file")
+    .option(`--${source}-header-env <header=variable>`, "a header for it; repeatable", repeated)
+    .option(`--${source}-header-file <file>`, "headers for it, one Name: value a line");
+}
+
+function withApi(command: Command, source: string, about: string, value = "url"): Command {
+  return withCredentials(command.option(`--${source} <${value}>`, about), source);
+}
+
+function chainCommand(
+  name: string,
+  description: string,
+  prometheus = new Option("--prometheus <major>", "whose semantics apply (default: 3)").choices(["2", "3"]),
+): Command {
   return program
     .command(name)
     .description(description)
     .argument("[scenarios...]", "names, files or folders (default: the shipped library)")
     .option("--config <file>", "the set-up (default: firedrill.yaml, or else the reference monitoring)")
+    .option(...SERVER)
     .option("--rules <file>", "a rule file, folder or glob; - for stdin; may be repeated", repeated)
     .option("--alertmanager <file>", "an Alertmanager config; - for stdin")
-    .addOption(new Option("--prometheus <major>", "whose semantics apply (default: 3)").choices(["2", "3"]))
+    .addOption(prometheus)
     .option("--seed <n>", "the seed of the traffic (default: 1)")
     .option("--baseline <file>", "known gaps: fail only on what gets worse")
     .option("--no-cache", "record afresh, and keep nothing");
@@ -82,11 +120,42 @@ chainCommand("mutate", "break the rules and routes, and see which breaks no scen
   .option("--json", "print one JSON document")
   .action(lazy(withHeadStart(() => import("./mutate.js"))));
 
-chainCommand("fix", "show the edits that close the most gaps; each is tried first")
+function withPeriod(command: Command): Command {
+  return command
+    .option("--since <duration|time>", "where the history begins: this long before --until, or a time (default: 7d)")
+    .option("--until <time>", "where it ends: an RFC 3339 time, or a duration ago (default: now)");
+}
+
+const fix = chainCommand(
+  "fix",
+  "show the edits that close the most gaps; each is tried first",
+  new Option(
+    "--prometheus <major|url>",
+    "whose semantics apply (default: 3), or a server whose history no edit may be noisy on",
+  ),
+);
+withPeriod(withCredentials(fix, "prometheus"))
   .option("--write", "make them, keeping comments and layout")
   .option("--monitor <folder>", "also write the config, scrape job and rules with which to start `monitor`")
   .option("--json", "print one JSON document")
   .action(lazy(withHeadStart(() => import("./fix/command.js"))));
+
+const backtest = program
+  .command("backtest")
+  .description("evaluate the rules on real history, and say whom the routes would have told")
+  .usage("--prometheus URL [options]");
+withPeriod(withApi(backtest, "prometheus", "Prometheus, Thanos, Mimir or VictoriaMetrics, with any path prefix"))
+  .option("--config <file>", "the rules, routes, incidents and budget (default: firedrill.yaml)")
+  .option("--rules <file>", "a rule file, folder or glob; - for stdin; may be repeated", repeated)
+  .option("--alertmanager <file>", "an Alertmanager config; - for stdin")
+  .option("--against <revision|path>", "compare with the files at a git revision, or of another config")
+  .option("--max-pages <n>", "fail on more pages than this in the period")
+  .option("--timezone <zone>", "the zone of the hours shown, such as Europe/Berlin (default: UTC)")
+  .option("--html <file>", "write one page with a timeline of each receiver and rule")
+  .option("--markdown <file>", "write a summary for a pull request")
+  .option("--verbose", "show every row, in place of the first ones")
+  .option("--json", "print one JSON document")
+  .action(lazy(() => import("./backtest/command.js")));
 
 // Rules
 
@@ -108,6 +177,7 @@ program
   .addOption(new Option("--port <number>", "default: any free port").conflicts("stdio"))
   .option("--stdio", "speak on standard input and output")
   .option("--config <file>", "the firedrill.yaml whose `server` is the default fake")
+  .option(...SERVER)
   .action(lazy(() => import("./serve.js")));
 
 const each = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -187,6 +257,7 @@ const calibrate = program
   .argument("<url>", "the MCP server, as its agents reach it")
   .option("--check", "write nothing, and exit 1 if the config no longer reproduces what the server counts")
   .option("--config <file>", "the file to update (default: firedrill.yaml)")
+  .option(...SERVER)
   .option("-y, --yes", "start without asking")
   .option("--json", "print one JSON document")
   .optionsGroup("The metrics pages:")
@@ -261,17 +332,8 @@ const drill = program
   .option("--lead <duration>", "the healthy time before the first fault (default: the scenario's)")
   .option("--settle <duration>", "wait this long for health and quiet before refusing (default: 0)")
   .optionsGroup("The alerting stack:");
-for (const [source, about] of [
-  ["prometheus", "Prometheus, Thanos or Mimir, with any path prefix"],
-  ["alertmanager", "Alertmanager, with any path prefix"],
-]) {
-  drill
-    .option(`--${source} <url>`, about)
-    .option(`--${source}-token-env <variable>`, "its bearer token, from the environment")
-    .option(`--${source}-token-file <file>`, "its bearer token, from a file")
-    .option(`--${source}-header-env <header=variable>`, "a header for it; repeatable", each)
-    .option(`--${source}-header-file <file>`, "headers for it, one Name: value a line");
-}
+withApi(drill, "prometheus", "Prometheus, Thanos or Mimir, with any path prefix");
+withApi(drill, "alertmanager", "Alertmanager, with any path prefix");
 drill
   .option("--match <matchers>", "count only alerts with these labels, such as job=billing; repeatable", each)
   .option("--webhook <[host:]port>", "receive Alertmanager's notifications here")
@@ -285,6 +347,7 @@ drill
   )
   .option("--no-cache", "record the prediction afresh, and keep nothing")
   .option("--config <file>", "these options, urgencies, receivers and metrics (default: firedrill.yaml)")
+  .option(...SERVER)
   .optionsGroup("The drill's own requests:")
   .option("--via <url>", "send them through this gateway, which leads to the proxy")
   .option("--traffic <rate>", "calls to keep up, such as 5/s, or none (default: the scenario's, at most 2/s)")
@@ -334,6 +397,7 @@ program
     "convergence evidence, or - for stdin; or, after --, an agent to put through the scenarios",
   )
   .option("--max-age <duration>", "the agent's refresh policy: the longest that it keeps a listing without a signal")
+  .option("--withholds <name>", "a TOOL or TOOL.ARGUMENT that the agent keeps from its model; repeatable", each)
   .option("--json", "print one JSON document")
   .addHelpText(
     "after",
@@ -345,6 +409,13 @@ Exit codes for a file: 0 converged, 1 stale or incomplete, 2 bad input, 3 unveri
 For an agent: 0 pass, 1 fail, 2 it died, hung or printed something else, 3 unknown.`,
   )
   .action(lazy(() => import("./audit.js")));
+
+program
+  .command("pack-wrappers")
+  .description("write a small package that has only the wrappers, for a service to install")
+  .argument("[folder]", "where to put the tarball", ".")
+  .option("--json", "print one JSON document")
+  .action(lazy(() => import("./pack-wrappers.js")));
 
 program
   .command("invariants")

@@ -1,18 +1,20 @@
-// An agent for `audit`, on the official client. Its argument is how it keeps its tools.
+// An agent for `audit`, on the official client. Its arguments are how it keeps its tools, and one that it leaves out.
 import { createInterface } from "node:readline";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 
-const [habit] = process.argv.slice(2);
+const [habit, withheld] = process.argv.slice(2);
 const url = new URL(process.env.MCP_URL);
-let tools;
+let tools = [];
 const onChanged = (_, changed) => {
-  tools = changed;
+  // Before 2026-07-28, this one takes in only new names.
+  const kept = habit === "merges" && client.getProtocolEra() !== "modern" ? tools : [];
+  tools = changed.map((tool) => kept.find(({ name }) => name === tool.name) ?? tool);
 };
 const client = new Client(
   { name: "agent", version: "1" },
   {
     ...(habit !== "polls" && { versionNegotiation: { mode: "auto" } }),
-    ...(habit === "listens" && { listChanged: { tools: { onChanged } } }),
+    ...(habit === "merges" && { listChanged: { tools: { onChanged } } }),
   },
 );
 await client.connect(new StreamableHTTPClientTransport(url));
@@ -26,5 +28,5 @@ const tidied = ({ name, inputSchema }) => ({
   inputSchema: { ...inputSchema, additionalProperties: false },
 });
 for await (const _ of createInterface({ input: process.stdin }))
-  console.log(JSON.stringify({ tools: tools.map(tidied) }));
+  console.log(JSON.stringify({ tools: tools.filter(({ name }) => name !== withheld).map(tidied) }));
 process.exit();

@@ -4,6 +4,7 @@ import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { folderWith, ROOT } from "../support/cli.js";
+import { alert, errorsOf, twoServers } from "../support/two-servers.js";
 
 /** `.ci/installed` names a project that has the packed package, beside another release of vitest. */
 const INSTALLED = process.env.FIREDRILL_INSTALLED;
@@ -155,4 +156,14 @@ test("watch mode reruns after a change to a rule, the config, the scenarios or w
   expect(await after("firedrill.yaml", CONFIG.replace("{", "{page: {within: 30m}, "))).toContain("Tests  1 passed");
   expect(await after("drills/new.yaml", drill("../f.mjs"))).toContain("Tests  2 passed");
   expect(await after("inner.mjs", faultThat("undefined"))).toContain("touched nothing");
+});
+
+test("each server of the config has a suite", async () => {
+  const app = project({
+    ...twoServers({ rules: [alert("Errors", errorsOf("by (job)", 'job="orders"'))] }),
+    "a.test.js": suite(`{ scenarios: ["cases/errors.yaml"] }`),
+  });
+  const { code, output } = await vitest(app);
+  expect(code).toBe(1);
+  expect(output).toMatch(/1 failed \| 1 passed[\s\S]*FAIL .*firedrill billing > errors[\s\S]*watches another/);
 });

@@ -8,13 +8,14 @@ import { applyChange } from "../../../fakes/timeline.js";
 import { SECOND } from "../../base/duration.js";
 import { InputError } from "../../base/problem.js";
 import { audit, type Evidence, toMilliseconds } from "../../mcp/convergence/audit.js";
+import { isSame } from "../../mcp/convergence/fields.js";
 import { realClock } from "../../mcp/protocol/real/clock.js";
 import { listenOn } from "../../mcp/protocol/real/listen.js";
 import type { Send } from "../../mcp/protocol/wire.js";
 import { AgentProgram } from "../../real/agent-program.js";
 import { startLiveFake } from "../../real/live-fake.js";
 import type { Setup } from "../../setup/scenario/setup.js";
-import { type Look, Tap } from "./tap.js";
+import { hasRead, type Look, Tap } from "./tap.js";
 import type { Observer, Unspoken } from "./trial.js";
 
 const PAUSE = 250;
@@ -22,12 +23,14 @@ const PAUSE = 250;
 const FIRST_LISTING_WITHIN = 5 * SECOND;
 /** Before a change, for a notification stream that opens in the background. */
 const SETTLE = SECOND;
-/** After a change, a program has this long to catch up, beyond any `maxAge`. */
+/** After a change, a program has this long to catch up, unless its policy gives it longer. */
 const GRACE = 4 * SECOND;
-const WATCH = { shortest: 2 * SECOND, longest: 4 * SECOND };
+const WATCH = 2 * SECOND;
 const FEWEST_LOOKS = 2;
 /** A listing that is under way gets this long to finish before it is judged. */
-const WALK_DEADLINE = SECOND;
+const WALK_DEADLINE = 3 * SECOND;
+/** A program that lists for each answer, and never to the end, is not waited for. */
+const MOST_WALKS = 4;
 /** A program that has been refused has this long to try another protocol version. */
 const FALLBACK_WITHIN = 6 * SECOND;
 
@@ -36,7 +39,8 @@ const loading = pLimit(Math.max(4, availableParallelism()));
 
 export interface ProgramOptions {
   command: string[];
-  maxAge: number | undefined;
+  /** Its refresh policy, with the slack that a listing needs. */
+  maxAgeMs: number | null;
   signal: AbortSignal;
 }
 
@@ -45,6 +49,8 @@ interface Session {
   /** Looks again and again, for this long and until `isDone`. */
   lookFor(ms: number, stage: Look["stage"], isDone?: (looks: Look[]) => boolean): Promise<Look[]>;
   deploy(): void;
+  /** Its look after a late signal, if it gets one and lists. */
+  remind(last: Look): Promise<Look[]>;
 }
 
 /** Each program that it starts gets the same URL, which may be part of how the program names tools. */
@@ -54,16 +60,16 @@ export async function programObserver(options: ProgramOptions): Promise<Observer
   const url = (await listenOn(server, "0")) + MCP_PATH;
   const attend = <T>(setup: Setup, action: (session: Session) => Promise<T>): Promise<T | Unspoken> =>
     withProgram(options, url, setup, (send) => (current = send), action).finally(() => server.closeAllConnections());
-  const { maxAge = 0 } = options;
   return {
     watch: ({ setup }) =>
-      attend(setup, async ({ lookFor, deploy }) => {
+      attend(setup, async ({ lookFor, deploy, remind }) => {
         const first = await lookFor(SETTLE, "new");
         deploy();
-        const waiting = await lookFor(GRACE + maxAge, "catching up");
-        const watch = Math.min(Math.max(maxAge, WATCH.shortest), WATCH.longest);
-        const judged = await lookFor(watch, "judged", (looks) => looks.length >= FEWEST_LOOKS);
-        return [...first, ...waiting, ...judged].map((look) => ({
+        // With no change to catch up on, it is judged throughout, which holds it to the whole of its policy.
+        const stage = setup.changes.length > 0 ? "catching up" : "judged";
+        const waiting = await lookFor(Math.max(GRACE, options.maxAgeMs ?? 0), stage);
+        const judged = await lookFor(WATCH, "judged", (looks) => looks.length >= FEWEST_LOOKS);
+        return [...first, ...waiting, ...judged, ...(await remind(judged.at(-1)!))].map((look) => ({
           ...look,
           evidence: withoutRace(look.evidence, first),
         }));
@@ -86,10 +92,12 @@ async function withProgram<T>(
   let fallback: NodeJS.Timeout | undefined;
 
   async function look(stage: Look["stage"]): Promise<Look> {
-    const deadline = performance.now() + WALK_DEADLINE;
-    for (;;) {
+    const askedAt = realClock.now();
+    for (let walks = 0; ; ) {
       const seen = tap.look(stage, await tap.ask(() => program!.tools()));
-      if (audit(seen.evidence).verdict !== "incomplete" || performance.now() > deadline) return seen;
+      const waited = realClock.now() - Math.min(askedAt, toMilliseconds(seen.evidence.discoveryStartedAt));
+      if (seen.hasListed) walks++;
+      if (audit(seen.evidence).verdict !== "incomplete" || waited > WALK_DEADLINE || walks >= MOST_WALKS) return seen;
       await sleep(PAUSE / 2, undefined, { signal });
     }
   }
@@ -100,6 +108,16 @@ async function withProgram<T>(
       await sleep(PAUSE, undefined, { signal });
     }
     return looks;
+  };
+  const lookUntil = async (isSo: (look: Look) => boolean, ms: number): Promise<boolean> => {
+    const end = performance.now() + ms;
+    const looks = await lookFor(0, "catching up", (looks) => looks.some(isSo) || performance.now() > end);
+    return looks.some(isSo);
+  };
+  const remind: Session["remind"] = async (last) => {
+    if (!tap.remind(setup, last) || !(await lookUntil(hasRead, WATCH))) return [];
+    await lookUntil(({ offered }) => !isSame(offered, last.offered), GRACE);
+    return [await look("reminded")];
   };
   const deploy = (): void => {
     for (const change of setup.changes) if ("replicas" in change) applyChange(change, fake.site);
@@ -120,16 +138,9 @@ async function withProgram<T>(
       await Promise.race([answered, requested]);
       return { answered };
     });
-    let last = await answered;
-    for (
-      const end = performance.now() + FIRST_LISTING_WITHIN;
-      last.offered.length === 0 || last.discovered.length === 0;
-    ) {
-      if (performance.now() > end) break;
-      await sleep(PAUSE, undefined, { signal });
-      last = await look("new");
-    }
-    return tap.isUnspoken ? { complaint: "" } : await action({ look, lookFor, deploy });
+    const hasTools = ({ offered, discovered }: Look): boolean => offered.length > 0 && discovered.length > 0;
+    if (!hasTools(await answered)) await lookUntil(hasTools, FIRST_LISTING_WITHIN);
+    return tap.isUnspoken ? { complaint: "" } : await action({ look, lookFor, deploy, remind });
   } catch (error) {
     if (error instanceof InputError && tap.isUnspoken) return { complaint: error.message };
     throw error;

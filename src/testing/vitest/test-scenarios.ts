@@ -4,7 +4,7 @@ import { InputError } from "../../base/problem.js";
 import { effectiveStatus } from "../../check/result/baseline.js";
 import { locatedMessage } from "../../report/failures.js";
 import type { Report } from "../../report/result.js";
-import { loadConfig } from "../../setup/config/load.js";
+import { loadConfig, serverNames } from "../../setup/config/load.js";
 import { planRuns, type Run } from "../../setup/scenario/runs.js";
 import { resolveSelection } from "../../setup/scenario/selection.js";
 import { checkOptions, type RunOptions } from "../run.js";
@@ -26,6 +26,13 @@ export interface SuiteOptions extends Omit<RunOptions, "updateBaseline"> {
 /** One test for each scenario and protocol version. Those that vitest selects run as one batch, as under the command. */
 export function testScenarios(suiteOptions: SuiteOptions = {}): void {
   const origin = new Error();
+  const { name = "firedrill", server } = suiteOptions;
+  const servers = server === undefined ? serverNames(suiteOptions) : [];
+  if (servers.length === 0) defineSuite(suiteOptions, origin);
+  for (const one of servers) defineSuite({ ...suiteOptions, server: one, name: `${name} ${one}` }, origin);
+}
+
+function defineSuite(suiteOptions: SuiteOptions, origin: Error): void {
   const { name = "firedrill", part, timeout = PATIENCE, onReport = printNotes, scenarios, ...options } = suiteOptions;
   checkOptions({ scenarios, ...options });
   const config = loadConfig({ ...options, major: options.prometheus });

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -15,7 +15,10 @@ function projectOf() {
   const examples = [...manual.matchAll(/```js\n\/\/ (\S+)\n(.*?)```/gs)].map(([, name, text]) => [name, text]);
   const folder = folderWith({
     ...Object.fromEntries(examples),
-    "invoices.mjs": 'export const findInvoice = async () => { throw new Error("the query timed out"); };',
+    "steps.mjs": `export const findInvoice = () => {}, issueRefund = () => {}, askManager = () => true;
+      export const askModel = () => ({ amount: 5, tokens: 120 });`,
+    "invoices.mjs":
+      'export const findInvoice = async () => { throw Object.assign(new Error(), { code: "ETIMEDOUT" }); };',
   });
   mkdirSync(join(folder, "node_modules"));
   symlinkSync(ROOT, join(folder, "node_modules/mcp-firedrill"), "junction");
@@ -63,4 +66,16 @@ test("the manual's server, agent and tracing run as they are printed", async () 
   await expect
     .poll(() => ancestry(spans.find(({ name }) => name === "invoices-db")), { timeout: 60_000 })
     .toEqual(["task refunds", "tools/call find_invoice", "tools/call find_invoice", "invoices-db"]);
+});
+
+test("so does its workflow", () => {
+  const cwd = projectOf();
+  const output = (...args) => execFileSync(process.execPath, args, { cwd, encoding: "utf8" });
+  expect(output("refund.mjs").split("\n")).toEqual(
+    expect.arrayContaining([
+      'agent_workflow_runs_total{workflow="refunds",outcome="ok"} 1',
+      'agent_workflow_billed_units_total{workflow="refunds"} 120',
+      'agent_approval_wait_seconds_count{workflow="refunds",decision="approved"} 1',
+    ]),
+  );
 });
