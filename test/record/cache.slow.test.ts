@@ -61,18 +61,19 @@ function team(files = FILES) {
     expect(text).toContain(from);
     writeFileSync(join(cwd, name), text.replace(from, to));
   };
-  return { cwd, cache, run, entries, edit, inodes: () => entries().map((file) => statSync(file).ino) };
+  return { cwd, cache, run, entries, edit, contents: () => entries().map((file) => readFileSync(file, "hex")) };
 }
 
 test("reports are the same without the cache, with an empty one, a full one, a damaged one and an unusable one", async () => {
-  const { cwd, cache, run, entries, inodes } = team();
+  const { cwd, cache, run, entries, contents } = team();
   const fresh = await run(["--no-cache"]);
   expect(existsSync(cache)).toBe(false);
   expect(await Promise.all([run(), run(), run()])).toEqual([fresh, fresh, fresh]);
 
-  const before = inodes();
+  // An entry that is written again gets a new nonce.
+  const before = contents();
   expect(await run()).toEqual(fresh);
-  expect(inodes()).toEqual(before);
+  expect(contents().join() === before.join()).toBe(true);
 
   const sizes = entries().map((file) => statSync(file).size);
   for (const file of entries()) truncateSync(file, statSync(file).size - 1);
@@ -106,6 +107,21 @@ test("after an edit to any input, the cache gives what a fresh run does", async 
     last = cached;
   }
   expect(await run(["--seed", "2"])).toEqual(await run(["--seed", "2", "--no-cache"]));
+});
+
+test("a fault in a user's module is recorded afresh, whatever that imports", async () => {
+  const { run, edit } = team({
+    ...FILES,
+    "errors.yaml": FILES["errors.yaml"].replace("tool-error, share: 50%", "./fault.cjs"),
+    "fault.cjs": `const { isOn } = require("./setting.cjs");
+      const fail = () => ({ content: [{ type: "text", text: "no" }], isError: true });
+      module.exports = { name: "mine", layer: "handler", arm: () => ({ method }) =>
+        isOn && method === "tools/call" ? { result: fail } : undefined };`,
+    "setting.cjs": "exports.isOn = true;",
+  });
+  expect((await run()).code).toBe(0);
+  edit("setting.cjs", "true", "false");
+  expect((await run()).code).toBe(1);
 });
 
 test("no file of the cache shows a planted secret or a token", async () => {

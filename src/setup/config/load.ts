@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join, resolve } from "node:path";
 import { type Located, parseYaml } from "../../base/document.js";
 import { MINUTE } from "../../base/duration.js";
 import { shippedPath } from "../../base/package-root.js";
-import type { Source } from "../../base/read.js";
+import { inputExists, type Source } from "../../base/read.js";
 import { validate } from "../../base/validate.js";
 import { readShared } from "../../prometheus/files/kubernetes.js";
 import type { PrometheusMajor } from "../../prometheus/promql/series.js";
@@ -26,7 +26,7 @@ import { type ConfigFile, configSchema } from "./schema.js";
 import { chooseServer, fileOfServer, serverNamesIn, withOthers } from "./servers.js";
 import { inWorld, readWorld } from "./world.js";
 
-interface ConfigOptions {
+export interface ConfigOptions {
   config?: string;
   /** One of the file's `servers`. It is needed if there are several. */
   server?: string | undefined;
@@ -44,7 +44,7 @@ export function referenceConfig(major?: PrometheusMajor): Config {
 }
 
 const ownFile = ({ config }: ConfigOptions): string | undefined =>
-  config ?? CONFIG_NAMES.find((name) => existsSync(name));
+  config ?? CONFIG_NAMES.find((name) => inputExists(name));
 
 export function validateConfig(source: Source): Located<ConfigFile> {
   return validate(withHarmlessBlanksFilled(parseYaml(source)), configSchema);

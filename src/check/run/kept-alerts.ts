@@ -1,0 +1,181 @@
+// A rule's alerts on one recording stay in the cache, so that after an edit only the rules that it affects are evaluated.
+
+import { deserialize, serialize } from "node:v8";
+import type { Cache } from "../../base/cache.js";
+import { type CacheEntry, readEntry, writeEntry } from "../../base/cache-entry.js";
+import { exactText } from "../../base/exact-text.js";
+import { LIMITS } from "../../base/limits.js";
+import type { MeasureOptions } from "../../model/metrics/measure.js";
+import type { Scraping } from "../../model/metrics/metrics.js";
+import { groupBy, memo } from "../../prometheus/promql/memo.js";
+import type { Series } from "../../prometheus/promql/series.js";
+import { findProducers, ruleReads } from "../../prometheus/rules/dependencies.js";
+import { compareAlerts, evaluateRules, type RuleSetResult } from "../../prometheus/rules/evaluate.js";
+import type { RuleOptions } from "../../prometheus/rules/plan.js";
+import type { Rule } from "../../prometheus/rules/rule-set.js";
+import { digestOf, rivalsOf, ruleSignatures } from "../../prometheus/rules/signatures.js";
+import type { AlertInterval } from "../../prometheus/timeline.js";
+import { originOf } from "../../record/stored.js";
+import { isNeighbours } from "../../setup/scenario/neighbour.js";
+import { keepWritten, readWritten, type Written } from "./kept-series.js";
+import { type Monitoring, ruleOptions } from "./monitoring.js";
+import { measureRun, measureSome, type RecordedRun, type RunSide } from "./recorded-run.js";
+
+/** Of one side of a run, at one timing. */
+interface Kept {
+  /** By signature, the latest last. None of these rules failed. */
+  alerts: Map<string, AlertInterval[]>;
+  /** No fewer than the series that they read together. */
+  series: number;
+  /** The name of a series that tells the neighbour apart. */
+  neighbours?: string | undefined;
+}
+
+/** So that to undo an edit, or to go back to a branch, costs nothing. */
+const OLD_RULES_KEPT = 64;
+
+/** All that `measure` may read of a config. The two that are left out only analyse rules. */
+function scrapingText({ metrics, intervals, major }: Scraping): string | undefined {
+  const { isAbsent: _, isUnscraped: __, sample, ...data } = metrics;
+  return exactText([data, sample && [...sample], intervals.scrape, major]);
+}
+
+export class KeptAlerts {
+  readonly #keys = new WeakMap<object, string>();
+  readonly #readByAlerts: Set<Rule>;
+  readonly #scraping: string | undefined;
+  /** Of each rule that is evaluated. One that has none is evaluated every time. */
+  readonly #signatures: Map<Rule, string | undefined>;
+
+  constructor(
+    private readonly monitoring: Monitoring,
+    private readonly cache: Cache,
+  ) {
+    const text = scrapingText(monitoring.config);
+    this.#scraping = text && digestOf(text);
+    this.#signatures = ruleSignatures(monitoring.ruleSet, ruleOptions(monitoring, 0, 0), monitoring.past);
+    const alerts = monitoring.only.filter(({ kind }) => kind === "alert");
+    const read = alerts.flatMap((rule) => ruleReads(monitoring.ruleSet, rule)).flatMap(({ producers }) => producers);
+    this.#readByAlerts = new Set(read.filter(({ kind }) => kind === "record"));
+  }
+
+  /** What evaluating every rule gives. Series are made only when they are needed, which may be when the result is explained. */
+  evaluate(run: RecordedRun, side: RunSide, measuring: MeasureOptions, options: RuleOptions): RuleSetResult {
+    const { config, ruleSet } = this.monitoring;
+    const whole = memo<void, RuleSetResult>(() =>
+      evaluateRules(ruleSet, measureRun(run, side, config, measuring), options),
+    );
+    const key = this.#keyFor(run, side, measuring, options);
+    if (key === undefined) return whole();
+
+    const signatures = this.#signatures;
+    const entry = this.cache.entry(`alerts ${key}`);
+    const stored = readEntry(entry);
+    const kept: Kept = stored ? deserialize(stored) : { alerts: new Map(), series: 0 };
+    const missing = [...signatures.keys()].filter((rule) => !kept.alerts.has(signatures.get(rule)!));
+    const found = new Map<Rule, AlertInterval[]>();
+    let evaluation: RuleSetResult | undefined;
+    if (missing.length > 0) {
+      const ofSeries = this.cache.entry(`series ${key}`);
+      const written: Written = stored ? readWritten(ofSeries) : new Map();
+      const { part, given, past } = this.#partFor(missing, written);
+      const series = measureSome(run, side, config, { ...measuring, past });
+      const some = evaluateRules(ruleSet, series, { ...options, part, given });
+      kept.series = series.length + (part ? kept.series : 0);
+      kept.neighbours = series.find(({ labels }) => isNeighbours(labels, run.plan))?.labels.__name__ ?? kept.neighbours;
+      if (!part) evaluation = some;
+      // Only all the rules together show which of them fail, or answer any query.
+      if (some.failures.length > 0 || some.hasUnforeseenQuery)
+        return evaluation && this.#isAccepted(run, kept) ? evaluation : whole();
+      const byRule = groupBy(some.alerts, ({ rule }) => rule);
+      for (const rule of missing) found.set(rule, byRule.get(rule.index) ?? []);
+      this.#keep(entry, kept, found);
+      this.#keepWritten(ofSeries, written, (rule) => (part?.has(rule) === false ? undefined : some.writtenBy(rule)));
+    }
+    if (!this.#isAccepted(run, kept)) return whole();
+    evaluation ??= {
+      alerts: [...signatures]
+        .flatMap(
+          ([rule, signature]) =>
+            found.get(rule) ?? kept.alerts.get(signature!)!.map((alert) => ({ ...alert, rule: rule.index })),
+        )
+        .sort(compareAlerts),
+      failures: [],
+      get store() {
+        return whole().store;
+      },
+      viewOf: (rule) => whole().viewOf(rule),
+      writtenBy: (rule) => whole().writtenBy(rule),
+    };
+    this.#keys.set(evaluation, key);
+    return evaluation;
+  }
+
+  /** All that went into one of these evaluations, but for the rules. */
+  keyOf(evaluation: object): string | undefined {
+    return this.#keys.get(evaluation);
+  }
+
+  /** All that the rules decide of the series of this name. Undefined if that isn't known. */
+  readonly signatureOf = memo((name: string): string | undefined => {
+    const { ruleSet, past } = this.monitoring;
+    const writers = findProducers(ruleSet, { name, matchers: [] }).filter((rule) => this.#signatures.has(rule));
+    const signatures = writers.map((rule) => this.#signatures.get(rule));
+    return signatures.includes(undefined) ? undefined : [past(name), ...signatures].join();
+  });
+
+  /** Whether `measureRun` is sure not to refuse the series. */
+  #isAccepted({ neighbour }: RecordedRun, { series, neighbours }: Kept): boolean {
+    return series <= LIMITS.series && (!neighbour || (!!neighbours && this.monitoring.past(neighbours) !== undefined));
+  }
+
+  #keyFor(run: RecordedRun, side: RunSide, measuring: MeasureOptions, options: RuleOptions): string | undefined {
+    const { neighbour, others = [] } = run;
+    // The series of a config's other servers depend on which are made with them.
+    if (others.length > 0) return undefined;
+    const origins = [run[side], run.healthy, ...(neighbour ? [neighbour.recording, neighbour.healthy] : [])].map(
+      originOf,
+    );
+    if (origins.includes(undefined) || !this.#scraping) return undefined;
+    const settings = [{ ...measuring, past: null }, { ...options, only: null }, run.plan.neighbour?.labels];
+    return exactText([origins, this.#scraping, settings]);
+  }
+
+  /** The missing rules with their rivals and what they read, unless that is every rule, and the series that they need. */
+  #partFor(missing: Rule[], written: Written): Pick<RuleOptions, "part" | "given"> & Pick<Monitoring, "past"> {
+    const { ruleSet, past } = this.monitoring;
+    const signatures = this.#signatures;
+    const part = new Set([...missing, ...missing.flatMap(rivalsOf).filter((rule) => signatures.has(rule))]);
+    const given = new Map<Rule, Series[]>();
+    const names = new Set<string | undefined>();
+    for (const rule of part) {
+      const known = missing.includes(rule) ? undefined : written.get(signatures.get(rule)!);
+      if (known) given.set(rule, known);
+      for (const { selector, producers } of known ? [] : ruleReads(ruleSet, rule)) {
+        names.add(selector.name);
+        for (const producer of producers) part.add(producer);
+      }
+    }
+    if (part.size === signatures.size && given.size === 0) return { past };
+    const isRead = (name: string): boolean => names.has(name) || names.has(undefined);
+    return { part, given, past: (name) => (isRead(name) ? past(name) : undefined) };
+  }
+
+  #keepWritten(entry: CacheEntry, before: Written, writtenBy: (rule: Rule) => Series[] | undefined): void {
+    const written: Written = new Map();
+    for (const rule of this.#readByAlerts) {
+      const signature = this.#signatures.get(rule);
+      const series = signature && (before.get(signature) ?? writtenBy(rule));
+      if (series) written.set(signature, series);
+    }
+    if ([...written.keys()].some((signature) => !before.has(signature))) keepWritten(entry, written);
+  }
+
+  #keep(entry: CacheEntry, kept: Kept, found: Map<Rule, AlertInterval[]>): void {
+    const current = new Map<string, AlertInterval[]>();
+    for (const [rule, signature] of this.#signatures)
+      if (signature) current.set(signature, found.get(rule) ?? kept.alerts.get(signature)!);
+    const old = [...kept.alerts].filter(([signature]) => !current.has(signature)).slice(-OLD_RULES_KEPT);
+    writeEntry(entry, serialize({ ...kept, alerts: new Map([...old, ...current]) } satisfies Kept));
+  }
+}
