@@ -57,13 +57,17 @@ describe("a team's load", () => {
   test.each([
     ["flapping-outage", "", [2]],
     ["chatty-agents", "", [0.2]],
-    ["chatty-agents", OWN, [2]],
     ["chatty-agents", "traffic: { rate: 6/m }", [0.1]],
     ["fast-burn-at-low-traffic", "traffic: { rate: 50/s }", [0.1]],
     ["quiet-hour", "traffic: { rate: 50/s }", [50, 0, 50]],
     ["traffic-surge", "traffic: { rate: 1/s }", [1, 2, 5, 10, 20, 35, 50]],
   ])("%s under %j runs at %j a second", (name, text, rates) => {
     expect(ratesOf(loadScenarios([name]), text)).toEqual(rates);
+  });
+
+  test("a scenario's default gives way to a team's rate, or to its metrics", () => {
+    const scenarios = [scenarioOf("traffic: { default: 30/m }\nexpect: [quiet]")];
+    expect(["", OWN, "traffic: { rate: 6/m }"].flatMap((text) => ratesOf(scenarios, text))).toEqual([0.5, 2, 0.1]);
   });
 
   test("a team's own scenario keeps the rate that it names", () => {
