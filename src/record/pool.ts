@@ -15,7 +15,8 @@ export interface Job {
 
 const spares: Worker[] = [];
 
-const newRecorder = (): Worker => newWorker("#record-worker", 48);
+/** With twice this young generation, the library has peaked at over 1 GB. */
+const newRecorder = (): Worker => newWorker("#record-worker", 24);
 
 /** Lets workers for a run and its healthy run load while the caller reads its files. Unused, they don't hold the process. */
 export function startSpareWorkers(): void {
