@@ -21,8 +21,14 @@ export type BlindReason =
   /** A job's samples stop with no staleness marker, in a store that gathers them from elsewhere. */
   | { kind: "lost"; job: string }
   | { kind: "unread"; selector: string; why: string }
-  | { kind: "partial" | "histograms" | "too_many_series" | "too_many_samples" | "fixed_time"; selector: string }
-  | { kind: "no_series" | "late_series" | "unrecorded"; selector: string; metric: string | undefined }
+  | {
+      kind: "partial" | "histograms" | "too_many_series" | "too_many_samples" | "fixed_time" | "reads_ahead";
+      selector: string;
+    }
+  | { kind: "no_series" | "unrecorded"; selector: string; metric: string | undefined }
+  /** `begins` and `gap` are times in the history. A rule with an offset meets them later. */
+  | { kind: "late_series"; selector: string; metric: string | undefined; begins: number }
+  | { kind: "series_gap"; selector: string; metric: string | undefined; job: string | undefined; gap: Period }
   | { kind: "no_label"; selector: string; label: string }
   | { kind: "unevaluated" | "failed"; rule: string; why: string }
   | { kind: "too_many_alerts" };

@@ -1,6 +1,7 @@
 // Evaluates a long time in legs, so that only the samples which the rules still reach are held.
 
 import type { Grid } from "../promql/column.js";
+import { labelKey } from "../promql/labels.js";
 import type { Labels } from "../promql/series.js";
 import type { Store } from "../promql/store.js";
 import type { AlertInterval, RuleFailure } from "../timeline.js";
@@ -28,6 +29,7 @@ export class RuleStream {
   readonly #reaches = new Map<Rule, number>();
   readonly #renderers = new Map<Rule, (sample: AlertSample) => Labels>();
   readonly #fired = new Map<EvaluatedAlert, { rule: Rule; annotations: Labels }>();
+  readonly #recorded = new Map<string, Labels>();
   #reached = Number.NEGATIVE_INFINITY;
 
   constructor(
@@ -70,10 +72,19 @@ export class RuleStream {
         alert.stretches = [];
       }
     }
-    for (const [rule, state] of this.#states) state.forget(to - (this.#reaches.get(rule) ?? 0));
+    for (const [rule, state] of this.#states) {
+      if (state instanceof CarriedRecording)
+        for (const { labels } of state.series()) this.#recorded.set(labelKey(labels), labels);
+      state.forget(to - (this.#reaches.get(rule) ?? 0));
+    }
     this.#renderers.clear();
     this.#reached = to;
     return [...run.outcomes].flatMap(([rule, { failure }]) => (failure ? { rule: rule.index, ...failure } : []));
+  }
+
+  /** Every series that a recording rule has written so far. */
+  recorded(): Labels[] {
+    return [...this.#recorded.values()];
   }
 
   alerts(): AlertInterval[] {

@@ -7,11 +7,12 @@ import type { Api } from "../../prometheus/api/request.js";
 import { descendants } from "../../prometheus/promql/ast.js";
 import { groupBy, memo } from "../../prometheus/promql/memo.js";
 import { LOOKBACK } from "../../prometheus/promql/reads.js";
-import { ruleReads, rulesReadBy } from "../../prometheus/rules/dependencies.js";
+import type { Labels } from "../../prometheus/promql/series.js";
+import { findProducers, ruleReads, rulesReadBy } from "../../prometheus/rules/dependencies.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import type { AlertInterval, RuleFailure } from "../../prometheus/timeline.js";
 import type { Feed } from "./feed.js";
-import { graceOf, textOf, whatIsMissing } from "./missing.js";
+import { isTooLong, textOf, whatIsMissing } from "./missing.js";
 import { isInstant, type Use } from "./reads.js";
 
 /** One version's evaluation, once the last leg is over. */
@@ -21,6 +22,7 @@ export interface Evaluated {
   only: readonly Rule[];
   uses: Use[];
   fired: AlertInterval[];
+  recorded: Labels[];
   /** Each with the end of its leg, as only a leg's first is known. */
   failures: (RuleFailure & { until: number })[];
 }
@@ -35,6 +37,8 @@ export interface Sight {
 
 type Seen = Pick<Replay, "blindSpots" | "acceptedHoles" | "unmatched">;
 
+const acceptedBy = ({ backtest }: Version["config"]): number => Math.max(LOOKBACK, backtest?.accept_holes ?? 0);
+
 /** How much history a rule needs before its first result is whole. */
 function pastOf(ruleSet: RuleSet, rule: Rule, path: Rule[] = []): number {
   if (path.includes(rule)) return 0;
@@ -48,10 +52,26 @@ function pastOf(ruleSet: RuleSet, rule: Rule, path: Rule[] = []): number {
   return rule.holdFor + Math.max(0, ...reaches);
 }
 
+/** How long after a rule's result the alerts read it, by the offsets on the way. */
+function lagsIn({ version: { ruleSet }, uses }: Evaluated): (rule: Rule) => number[] {
+  const lags = new Map<Rule, number[]>();
+  return function lagsOf(rule) {
+    if (!lags.has(rule)) {
+      // This also ends a cycle.
+      lags.set(rule, [0]);
+      const readers =
+        rule.kind === "alert" ? [] : uses.filter((use) => findProducers(ruleSet, use.selector).includes(rule));
+      const found = readers.flatMap((use) => lagsOf(use.rule).map((lag) => lag + use.offset));
+      if (found.length > 0) lags.set(rule, [...new Set(found)]);
+    }
+    return lags.get(rule)!;
+  };
+}
+
 export async function blindSpotsOf(evaluated: Evaluated, sight: Sight): Promise<Seen> {
-  const { version, only, uses, failures } = evaluated;
+  const { version, only, uses, failures, recorded } = evaluated;
   const { ruleSet, config } = version;
-  const { api, feed, period } = sight;
+  const { api, feed, period, holes } = sight;
   const { spots, acceptedHoles, begins } = holeSpots(evaluated, sight);
   const unmatched = new Map<string, string[]>();
   if (
@@ -67,6 +87,8 @@ export async function blindSpotsOf(evaluated: Evaluated, sight: Sight): Promise<
     const { from, to } = clip(when, period);
     if (from <= to) spots.push({ reason, from, to, alerts: alertsNeeding(rule), place });
   };
+  const evidence = { api, feed, version, uses, recorded, holes };
+  const lagsOf = lagsIn(evaluated);
   for (const use of uses) {
     const { rule, selector, origin, reach } = use;
     const place = (): Place => rule.node.at("expr").placeIn(selector.from, selector.to);
@@ -76,25 +98,41 @@ export async function blindSpotsOf(evaluated: Evaluated, sight: Sight): Promise<
       (part) => "at" in part && typeof part.at === "number" && descendants(part).includes(selector),
     );
     if (isPinned) add({ kind: "fixed_time", selector: textOf(use) }, period, rule, place());
+    // Prometheus has no later samples when it evaluates a rule, and a replay has.
+    const isAhead = use.offset + (rule.group.queryOffset ?? config.queryOffset ?? 0) < 0;
+    if (isAhead) add({ kind: "reads_ahead", selector: textOf(use) }, period, rule, place());
+    if (isPinned || isAhead || origin === "unrecorded") continue;
     const reading = feed.readings.find((one) => one.uses.includes(use));
-    if (!reading || isPinned) continue;
-    for (const { from, to, ...trouble } of reading.troubles) {
+    for (const { from, to, ...trouble } of reading?.troubles ?? []) {
       // What was missed before the period counts for as long as a window holds it.
-      const until = to <= period.from ? Math.max(to + reach, period.from) : to;
-      add({ ...trouble, selector: textOf(reading.uses[0]!) }, { from, to: until }, rule, place());
+      const until = to <= period.from ? Math.max(to + reach, period.from) : to + use.offset;
+      add({ ...trouble, selector: textOf(reading!.uses[0]!) }, { from, to: until }, rule, place());
     }
-    if (reading.troubles.length > 0 || begins >= period.to) continue;
-    const missing = await whatIsMissing(
-      use,
-      reading,
-      { from: Math.max(begins, period.from), to: period.to },
-      version,
-      api,
+    if (reading?.troubles.length) continue;
+    for (const lag of lagsOf(rule).map((one) => one + use.offset)) {
+      const read = { from: Math.max(begins, period.from - lag), to: period.to - lag };
+      if (lengthOf(read) <= 0) continue;
+      const addLater = (reason: BlindReason, { from, to }: Period): void =>
+        add(reason, { from: from + lag, to: to + lag }, rule, place());
+      if (lag > 0 && origin === "history")
+        for (const gap of holes.map((hole) => clip(hole, read)).filter((hole) => isTooLong(hole, evidence)))
+          addLater({ kind: "series_gap", selector: textOf(use), metric: undefined, job: undefined, gap }, gap);
+      const missing = await whatIsMissing(use, read, evidence);
+      if (missing !== "unmatched") for (const one of missing) addLater(one.reason, one);
+      else
+        for (const name of alertsNeeding(rule))
+          unmatched.set(name, [...new Set([...(unmatched.get(name) ?? []), textOf(use)])]);
+    }
+  }
+  for (const { job, period: gap } of feed.lostJobs()) {
+    // A series may have existed only in the part that was lost, so only a matcher rules the job out.
+    const readers = uses.filter(
+      ({ origin, matchers }) => origin === "history" && matchers.every(({ name, test }) => name !== "job" || test(job)),
     );
-    if (missing === "unmatched") {
-      for (const name of alertsNeeding(rule))
-        unmatched.set(name, [...new Set([...(unmatched.get(name) ?? []), textOf(use)])]);
-    } else if (missing) add(missing.reason, missing, rule, place());
+    const alerts = [...new Set(readers.flatMap(({ rule }) => alertsNeeding(rule)))];
+    for (const part of uncovered(clip(gap, period), holes))
+      if (alerts.length > 0 && lengthOf(part) > acceptedBy(config))
+        spots.push({ ...part, reason: { kind: "lost", job }, alerts });
   }
   for (const [index, [first, ...later]] of groupBy(failures, ({ rule }) => rule)) {
     const rule = ruleSet.rules[index]!;
@@ -120,7 +158,7 @@ function holeSpots(
   { version: { config, ruleSet }, only, fired }: Evaluated,
   { feed, period, holes }: Sight,
 ): { spots: BlindSpot[]; acceptedHoles: Period[]; begins: number } {
-  const accepted = Math.max(LOOKBACK, config.backtest?.accept_holes ?? 0);
+  const accepted = acceptedBy(config);
   const begins = holes[0]?.from === feed.whole.from ? holes[0].to : Number.NEGATIVE_INFINITY;
   const spots: BlindSpot[] = [];
   const acceptedHoles: Period[] = [];
@@ -135,10 +173,6 @@ function holeSpots(
       acceptedHoles.push(hole);
     else spots.push({ ...hole, reason: { kind: "hole", where } });
   }
-  for (const { job, period: gap } of feed.life.lostJobs(feed.whole)) {
-    const own = uncovered(clip(gap, period), holes).filter((part) => lengthOf(part) > accepted);
-    spots.push(...own.map((part): BlindSpot => ({ ...part, reason: { kind: "lost", job } })));
-  }
   const early = only
     .map((rule) => ({
       rule,
@@ -149,7 +183,7 @@ function holeSpots(
       const hasFired = fired.some(
         ({ rule, firedAt }) => rule === one.rule.index && firedAt! >= one.from && firedAt! < one.to,
       );
-      return lengthOf(one) > (hasFired ? LOOKBACK : graceOf(period));
+      return lengthOf(one) > (hasFired ? LOOKBACK : feed.grace);
     });
   spots.push(
     ...early.map(

@@ -3,7 +3,7 @@
 import pLimit from "p-limit";
 import { DAY, HOUR, MINUTE, SECOND } from "../../base/duration.js";
 import { LIMITS } from "../../base/limits.js";
-import type { Period } from "../../base/period.js";
+import { joined, type Period } from "../../base/period.js";
 import { listSeries } from "../../prometheus/api/history.js";
 import { ApiError } from "../../prometheus/api/request.js";
 import { labelKey } from "../../prometheus/promql/labels.js";
@@ -11,7 +11,7 @@ import { LOOKBACK } from "../../prometheus/promql/reads.js";
 import type { Labels, Series } from "../../prometheus/promql/series.js";
 import { Store } from "../../prometheus/promql/store.js";
 import { TrailingSeries } from "../../prometheus/promql/trailing-series.js";
-import { SignsOfLife, UP } from "./holes.js";
+import { runsOf, SignsOfLife, UP } from "./holes.js";
 import { restoreMarkers, spacingOf, withRemovalsDelayed } from "./markers.js";
 import { planReads, type Read, type Use } from "./reads.js";
 import { anyOf, type HistorySource, MOST_FAILURES, Selection } from "./source.js";
@@ -27,12 +27,18 @@ const JOBS_AT_ONCE = 50;
 export type Trouble =
   { kind: "unread"; why: string } | { kind: "partial" | "histograms" | "too_many_series" | "too_many_samples" };
 
+export interface SeenSeries {
+  labels: Labels;
+  /** When it had samples. */
+  runs: Period[];
+}
+
 /** A read, and how it has gone. */
 export interface Reading extends Read {
   selection: Selection;
   held: TrailingSeries;
-  /** Every series that came, with the time of its first sample. */
-  seen: Map<string, { labels: Labels; firstAt: number }>;
+  /** Every series that came. */
+  seen: Map<string, SeenSeries>;
   troubles: (Trouble & Period)[];
   failures: number;
   isOver: boolean;
@@ -47,10 +53,11 @@ export class Feed {
   readonly #limit = pLimit(AT_ONCE);
   #spacing: number | undefined;
 
-  /** `isOurs` says which stored series to leave out. */
+  /** `grace` is for how long a series may be missing unnoticed. `isOurs` says which stored series to leave out. */
   constructor(
     private readonly source: HistorySource,
     readonly whole: Period,
+    readonly grace: number,
     private readonly isOurs: (labels: Labels) => boolean,
   ) {}
 
@@ -66,6 +73,11 @@ export class Feed {
       uses: [],
     }));
     this.readings = [...first, ...(await Promise.all(ups.map((read) => this.#limit(() => this.#begin(read)))))];
+  }
+
+  /** What a Prometheus lacks, its rules lacked too. A store may have lost what the rules saw. */
+  lostJobs(): { job: string; period: Period }[] {
+    return this.source.kind === "store" ? this.life.lostJobs(this.whole) : [];
   }
 
   /** How long the next leg may be, for rules that are evaluated this often. */
@@ -91,8 +103,7 @@ export class Feed {
         this.#fail(reading, leg, error),
       );
     }
-    // What a Prometheus lacks, its rules lacked too. A store may have lost what the rules saw.
-    if (this.source.kind === "store") this.life.noteTargets(upsNow());
+    this.life.noteTargets(upsNow());
     this.#keepToLimit(leg);
     // Two selectors may share a series. Both end now, so the longer has all of the other.
     const longest = new Map<string, Series>();
@@ -141,9 +152,10 @@ export class Feed {
       this.life.note(answer.data);
       reading.held.append(series);
       reading.failures = 0;
-      for (const { labels, times } of series)
-        if (times.length > 0 && !reading.seen.has(labelKey(labels)))
-          reading.seen.set(labelKey(labels), { labels, firstAt: times[0]! });
+      for (const { labels, times } of series) {
+        const runs = joined([...(reading.seen.get(labelKey(labels))?.runs ?? []), ...runsOf(times)], this.grace);
+        if (runs.length > 0) reading.seen.set(labelKey(labels), { labels, runs });
+      }
       const spacing = series[0] && spacingOf(series[0].times);
       if (spacing) this.#spacing = Math.min(this.#spacing ?? spacing, spacing);
       if (answer.isPartial) reading.troubles.push({ kind: "partial", ...period });

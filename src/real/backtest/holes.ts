@@ -6,6 +6,7 @@ import { timesWithSeries } from "../../prometheus/api/history.js";
 import { type Api, ApiError } from "../../prometheus/api/request.js";
 import { labelKey, labelValue } from "../../prometheus/promql/labels.js";
 import { matcher } from "../../prometheus/promql/matchers.js";
+import { memo } from "../../prometheus/promql/memo.js";
 import { LOOKBACK } from "../../prometheus/promql/reads.js";
 import type { Series } from "../../prometheus/promql/series.js";
 
@@ -14,7 +15,7 @@ export const UP = matcher("__name__", "=", "up");
 const MOST_CHECKED = 200;
 
 /** The stretches in which samples follow each other closely enough for an instant selector. */
-function runsOf(times: ArrayLike<number>): Period[] {
+export const runsOf = memo((times: ArrayLike<number>): Period[] => {
   const runs: Period[] = [];
   for (let i = 0, first = 0; i < times.length; i++) {
     if (i + 1 < times.length && times[i + 1]! - times[i]! <= LOOKBACK) continue;
@@ -22,27 +23,34 @@ function runsOf(times: ArrayLike<number>): Period[] {
     first = i + 1;
   }
   return runs;
-}
+}, new WeakMap());
 
 export class SignsOfLife {
   #alive: Period[] = [];
-  readonly #targets = new Map<string, { job: string; runs: Period[]; staleAt: number[] }>();
+  readonly #targets = new Map<string, { job: string; runs: Period[]; answered: Period[]; staleAt: number[] }>();
 
   note(series: readonly Series[]): void {
     const buffers = new Set(series.flatMap(({ times, staleAt = [] }) => [times, staleAt]));
-    this.#alive = joined([...this.#alive, ...[...buffers].flatMap(runsOf)], LOOKBACK);
+    this.#alive = joined([...this.#alive, ...[...buffers].flatMap((times) => runsOf(times))], LOOKBACK);
   }
 
   /** Of `up` series, with their markers. */
   noteTargets(ups: readonly Series[]): void {
-    for (const { labels, times, staleAt = [] } of ups) {
+    for (const { labels, times, values, staleAt = [] } of ups) {
       const known = this.#targets.get(labelKey(labels));
       this.#targets.set(labelKey(labels), {
         job: labelValue(labels, "job"),
         runs: joined([...(known?.runs ?? []), ...runsOf(times)], LOOKBACK),
+        answered: joined([...(known?.answered ?? []), ...runsOf(times.filter((_, i) => values[i] === 1))], LOOKBACK),
         staleAt: [...new Set([...(known?.staleAt ?? []), ...staleAt])],
       });
     }
+  }
+
+  /** When any target of a job was scraped, and when any answered. */
+  scrapesOf(job: string): { scraped: Period[]; answered: Period[] } {
+    const own = [...this.#targets.values()].filter((target) => target.job === job);
+    return { scraped: own.flatMap(({ runs }) => runs), answered: own.flatMap(({ answered }) => answered) };
   }
 
   /** What was read may be silent because its targets were removed, so the server is asked whether it scraped others. */

@@ -24,6 +24,10 @@ interface Need {
 export interface Use extends Need {
   rule: Rule;
   selector: Selector;
+  /** Its own, and those of the subqueries around it. */
+  offset: number;
+  /** For how long it reads a sample. */
+  window: number;
   /** The files record its metric, so nothing is read for it. `unrecorded`: but no rule gives what it selects. */
   origin: "history" | "files" | "unrecorded";
 }
@@ -64,9 +68,15 @@ export function usesOf({ ruleSet, tasks }: RuleStream, isOurs: (labels: Labels) 
         );
         const origin = !isOurs(fixed) ? "history" : producers.length > 0 ? "files" : "unrecorded";
         const back = Math.max(LOOKBACK, reach + queryOffset) + 1;
+        const offset = descendants(rule.expr).reduce(
+          (sum, part) => sum + (part.kind === "subquery" && descendants(part).includes(selector) ? part.offset : 0),
+          selector.offset,
+        );
         return {
           rule,
           selector,
+          offset,
+          window: reach - offset,
           origin,
           matchers,
           from: grid.start - back,

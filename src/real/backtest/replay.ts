@@ -10,6 +10,7 @@ import type { Rule } from "../../prometheus/rules/rule-set.js";
 import { RuleStream } from "../../prometheus/rules/stream.js";
 import { blindSpotsOf, type Evaluated } from "./blind-spots.js";
 import { Feed } from "./feed.js";
+import { graceOf } from "./missing.js";
 import { usesOf, writtenBy } from "./reads.js";
 import { groupPhases, type Server } from "./server.js";
 import { throughHoles } from "./through-holes.js";
@@ -62,7 +63,7 @@ export async function replayHistory(
     (a, b) => Math.min(a, b),
     start,
   );
-  const feed = new Feed(server.source, { from, to: period.to }, isOurs);
+  const feed = new Feed(server.source, { from, to: period.to }, graceOf(period), isOurs);
   await feed.open(uses);
 
   const interval = grids.reduce((least, { step }) => Math.min(least, step), 5 * MINUTE);
@@ -88,7 +89,7 @@ export async function replayHistory(
   for (const run of runs) {
     const fired = run.stream.alerts();
     const seen = await blindSpotsOf(
-      { ...run, fired },
+      { ...run, fired, recorded: run.stream.recorded() },
       { api, feed, period: { ...period, to: Math.max(period.from, reached) }, holes },
     );
     const blindSpots = [...seen.blindSpots, ...cut];

@@ -38,7 +38,8 @@ export function backtestReport({ ours, against, budgets, zone, source }: Finding
     lost: onlyIn(against, ours),
     gained: onlyIn(ours, against),
   };
-  const isWhole = now.unknown.length + (before?.unknown.length ?? 0) === 0;
+  // A change that mends a blind rule must pass, so the other version has no say.
+  const isWhole = now.unknown.length === 0;
   return {
     status: worstStatus([isWhole ? "pass" : "unknown", ...[...budgets, ...now.incidents].map(({ status }) => status)]),
     summary: summaryOf(ours, now, before, budgets),
@@ -171,11 +172,14 @@ function summaryOf(
 }
 
 function notesOf({ version, replay, alerts, messages }: Backtest, zone: string, source: HistorySource): string[] {
-  const { config, routing, stackProblems } = version;
+  const { config, routing, ruleSet, stackProblems } = version;
   const { period, acceptedHoles, borrowed } = replay;
   const standing = alerts.filter(({ firedAt }) => firedAt < period.from).map(({ name }) => name);
   const unclassed = messages.filter(({ news, urgency }) => news.length > 0 && urgency === undefined);
   const holes = totalLength(acceptedHoles);
+  const vouched = ruleSet.groups
+    .flatMap(({ unevaluated }) => unevaluated.map(({ name }) => name))
+    .filter((name) => config.stack.vouched.includes(name));
   const notes = [
     source.means.size > 0 &&
       `From ${when(period.from, zone)} to ${when(period.to, zone)}, ${zone}: ${counted(source.samples, "sample")}, by ${listed(source.means)}, evaluated as by Prometheus ${config.major}.`,
@@ -184,6 +188,7 @@ function notesOf({ version, replay, alerts, messages }: Backtest, zone: string, 
       : "No Alertmanager config is named, so each alert that fired counts as a page or a ticket.",
     config.alertmanagers.length > 1 &&
       `Alerts are relabelled as for the Alertmanager ${config.alertmanagers[0]!.name}.`,
+    vouched.length > 0 && `Not replayed, and in no count, as \`prometheus.vouch\` names them: ${listed(vouched)}.`,
     standing.length > 0 &&
       `Firing already when the period began, so only repeats count, and their times may be off: ${listed(standing)}.`,
     unclassed.length > 0 &&

@@ -3,7 +3,7 @@
 import { counted } from "../../base/counted.js";
 import { formatDuration, HOUR, MINUTE } from "../../base/duration.js";
 import { LIMITS } from "../../base/limits.js";
-import { formatTime, lengthOf } from "../../base/period.js";
+import { formatTime, lengthOf, type Period } from "../../base/period.js";
 import { formatPlace } from "../../base/problem.js";
 import { listed, roughly } from "../../base/words.js";
 import type { BudgetResult } from "../../check/backtest/budget.js";
@@ -28,10 +28,15 @@ const CHECK_SOURCE = "Check the URL, the tenant header and the period.";
 
 export function describeBlindSpot(spot: BlindSpot, zone: string): { message: string; next: string } {
   const { reason, alerts = [] } = spot;
-  const during = `for ${howLong(lengthOf(spot))} from ${when(spot.from, zone)}`;
+  const during = (period: Period = spot): string => `for ${howLong(lengthOf(period))} from ${when(period.from, zone)}`;
   const so = alerts.length > 0 ? `, so ${listed(alerts, 3)} can't be told` : "";
-  const accept = `To let holes of this length pass, write \`accept_holes: ${formatDuration(Math.ceil(lengthOf(spot) / MINUTE) * MINUTE)}\` under \`backtest\`.`;
+  const accept = (period: Period = spot): string =>
+    `To let holes of this length pass, write \`accept_holes: ${formatDuration(Math.ceil(lengthOf(period) / MINUTE) * MINUTE)}\` under \`backtest\`.`;
   const about = "selector" in reason ? `\`${reason.selector}\`` : "";
+  const excuse =
+    "metric" in reason && reason.metric
+      ? ` If it exists only after a failure, write \`absent: [${reason.metric}]\` in firedrill.yaml.`
+      : "";
   const said = (message: string, next: string) => ({ message, next });
   switch (reason.kind) {
     case "unreachable":
@@ -41,7 +46,7 @@ export function describeBlindSpot(spot: BlindSpot, zone: string): { message: str
       );
     case "hole":
       if (reason.where === "all")
-        return said(`The server has no samples that the rules read, and no \`up\`, ${during}`, CHECK_SOURCE);
+        return said(`The server has no samples that the rules read, and no \`up\`, ${during()}`, CHECK_SOURCE);
       if (reason.where === "start")
         return said(
           `The history begins only on ${when(spot.to, zone)}, which leaves out ${howLong(lengthOf(spot))}`,
@@ -49,7 +54,7 @@ export function describeBlindSpot(spot: BlindSpot, zone: string): { message: str
         );
       if (reason.where === "end")
         return said(`The history ends on ${when(spot.from, zone)}`, "Give an earlier `--until`.");
-      return said(`Nothing was scraped ${during}`, accept);
+      return said(`Nothing was scraped ${during()}`, accept());
     case "warm_up":
       return said(
         `The history begins on ${when(reason.begins, zone)}, too late for the windows and \`for\` of ${listed(alerts, 3)}`,
@@ -57,17 +62,17 @@ export function describeBlindSpot(spot: BlindSpot, zone: string): { message: str
       );
     case "lost":
       return said(
-        `The samples of the job ${reason.job} are missing ${during}, and nothing shows that its targets were removed`,
-        accept,
+        `The samples of the job ${reason.job} are missing ${during()}, and nothing shows that its targets were removed${so}`,
+        accept(),
       );
     case "unread":
       return said(
-        `${about} could not be read ${during} (${reason.why})${so}`,
+        `${about} could not be read ${during()} (${reason.why})${so}`,
         "See the server's log and its limits on queries, and try again.",
       );
     case "partial":
       return said(
-        `The server warned that its answer for ${about} was partial ${during}${so}`,
+        `The server warned that its answer for ${about} was partial ${during()}${so}`,
         "Try again when all its stores are up.",
       );
     case "histograms":
@@ -87,15 +92,24 @@ export function describeBlindSpot(spot: BlindSpot, zone: string): { message: str
       );
     case "fixed_time":
       return said(`${about} is read at a fixed \`@\` time${so}`, "Use `offset` in its place.");
+    case "reads_ahead":
+      return said(
+        `${about} has a negative \`offset\`, and Prometheus has no such samples yet when it evaluates a rule${so}`,
+        "Take the offset out.",
+      );
     case "no_series":
-    case "late_series": {
-      const lacks =
-        reason.kind === "no_series" ? `has no series for ${about}` : `has ${about} only from ${when(spot.to, zone)}`;
-      const check = reason.kind === "no_series" ? "Check the selector and the tenant." : `Give a later \`--since\`.`;
-      const excuse = reason.metric
-        ? ` If it exists only after a failure, write \`absent: [${reason.metric}]\` in firedrill.yaml.`
-        : "";
-      return said(`The history ${lacks}${so}`, check + excuse);
+      return said(`The history has no series for ${about}${so}`, `Check the selector and the tenant.${excuse}`);
+    case "late_series":
+      return said(
+        `The history has ${about} only from ${when(reason.begins, zone)}${so}`,
+        `Give a later \`--since\`.${excuse}`,
+      );
+    case "series_gap": {
+      const { job, gap } = reason;
+      return said(
+        `The history has no ${about}${job ? ` of the job ${job}` : ""} ${during(gap)}${so}`,
+        `${reason.metric ? "Check whether the metric, a label or the job was renamed. " : ""}${accept(gap)}${excuse}`,
+      );
     }
     case "no_label":
       return said(

@@ -1,10 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { firedrill, folderWith } from "../../support/cli.js";
+import { firedrill, folderWith, ROOT } from "../../support/cli.js";
 import { has } from "../../support/needs.js";
-import { BEGINS, DAY, HOLE, HOUR, iso, MINUTE, OUTAGE, REMOVED, SINCE, startShop, UNTIL } from "./shop.js";
+import { BEGINS, DAY, HOLE, HOUR, iso, MINUTE, OUTAGE, REMOVED, RENAMED, SINCE, startShop, UNTIL } from "./shop.js";
 import { asQueryOnly, serve, startGateway } from "./stores.js";
 
 const RATIO = {
@@ -128,6 +129,12 @@ describe.skipIf(!has.tools)("backtest, on a real Prometheus", () => {
     const report = await reportOf(cwd, ["--against", "HEAD"]);
     expect([report.code, ...kinds(report)]).toEqual([3, "unrecorded Errors"]);
     expect(report.against.rules[0].file).toBe("HEAD:rules.yml");
+
+    // A change that mends a blind rule passes.
+    git("commit", "-qam", "blind");
+    writeFileSync(join(cwd, "rules.yml"), rulesFile([RATIO, errors(0.3)]));
+    const mended = await reportOf(cwd, ["--against", "HEAD"]);
+    expect([mended.code, ...kinds(mended.against)]).toEqual([0, "unrecorded Errors"]);
     expect(await backtest(cwd, ["--against", "nowhere"])).toMatchObject({
       code: 2,
       stderr: /neither a config nor a revision/,
@@ -234,6 +241,77 @@ describe.skipIf(!has.tools)("backtest, on a real Prometheus", () => {
       "Nameless",
     ]);
     expect(report.code).toBe(3);
+  });
+
+  test("a rule that loses its series is unknown from then, and one that merely had no case is quiet", async () => {
+    const blind = {
+      Renamed: ["old_lag > 1", "series_gap"],
+      Paused: ["paused > 1", "series_gap"],
+      OldLabel: ['waiting{queue="mail"} > 1', "series_gap"],
+      NewLabel: ['waiting{topic="mail"} > 1', "late_series"],
+      NoCaseYet: ['waiting{queue="post"} > 1 or old_lag{state="bad"} > 1', "series_gap"],
+      OneJob: ["heap > 1", "series_gap"],
+      OldJob: ['up{job="legacy"} == 0', "series_gap"],
+      RecordedJob: ['job:errors:ratio{job="shpo"} > 1', "no_series"],
+      RecordedLabel: ['job:errors:ratio{instance="shop-1"} > 1', "no_label"],
+      IntoHole: ["queue_depth offset 2d > 99", "series_gap"],
+      RecordedIntoHole: ["max_over_time(job:disk:max[5m:1m] offset 2d) > 1", "series_gap"],
+      Ahead: ["queue_depth offset -1h > 99", "reads_ahead"],
+      Silenced: ["queue_depth > 10 unless on () absent(nothing)", "no_series"],
+    };
+    const quiet = {
+      Bridged: "(rate(new_lag[5m]) or rate(old_lag[5m])) > 1",
+      Forgotten: 'sent_total{error="timeout"} > 1',
+      Retired: 'heap{job=~"shop|legacy"} > 1',
+      Daily: "min_over_time(backup_ok[25h]) == 0",
+      RecordedNoCase: 'job:errors:ratio{job="batch"} > 1',
+    };
+    const rules = [
+      ...[RATIO, { record: "job:disk:max", expr: "max by (job) (disk_full)" }],
+      ...Object.entries(blind).map(([name, [expr]]) => page(name, expr)),
+      ...Object.entries(quiet).map(([name, expr]) => page(name, expr)),
+    ];
+    const report = await reportOf(team(rules), ["--max-pages", "0"]);
+    const found = report.unknown.flatMap(({ kind, alerts }) => alerts.map((name) => [name, kind]));
+    expect(Object.fromEntries(found)).toEqual(
+      Object.fromEntries(Object.entries(blind).map(([name, [, kind]]) => [name, kind])),
+    );
+    const spotOf = (name) => report.unknown.find(({ alerts }) => alerts.includes(name));
+    expect(spotOf("Renamed")).toMatchObject({ from: iso(RENAMED + 4 * MINUTE), to: iso(UNTIL) });
+    expect(spotOf("OneJob").message).toContain("of the job batch");
+    expect(spotOf("IntoHole").to).toBe(iso(HOLE + 2 * DAY + 2 * HOUR));
+    expect(report).toMatchObject({ code: 3, budgets: [{ status: "unknown" }] });
+  });
+
+  test("native histograms are unknown, and the other rules go on", async () => {
+    const rules = [RATIO, errors(0.3), page("Slow", "histogram_quantile(0.9, rate(native_seconds[5m])) > 1")];
+    const report = await reportOf(team(rules));
+    expect([report.code, report.pages, ...kinds(report)]).toEqual([3, 1, "histograms Slow"]);
+  });
+
+  test.each([
+    ["historySeries", 1, "too_many_series Errors"],
+    ["historySamples", 100, "too_many_samples Errors"],
+    ["historyBytes", 500, "unread Errors"],
+    ["historyAlerts", 2, "too_many_alerts"],
+  ])("past %s, the rest is unknown", async (limit, value, kind) => {
+    const limits = pathToFileURL(join(ROOT, "dist/src/base/limits.js"));
+    const lower = `import { LIMITS } from "${limits}"; LIMITS.${limit} = ${value};`;
+    const env = { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(lower)}` };
+    const report = await reportOf(team([RATIO, errors(0.1)]), ["--max-pages", "7"], { env });
+    expect([report.code, report.budgets[0].status, ...kinds(report)]).toEqual([3, "unknown", kind]);
+  });
+
+  test("a server that answers 429 gets the pause that it asks for", async () => {
+    const times = [];
+    const busy = await gateway(({ path }, pass) =>
+      path.endsWith("/read") && times.push(Date.now()) === 1
+        ? { status: 429, headers: { "retry-after": "1" } }
+        : pass(),
+    );
+    const report = await reportOf(team([page("Down", 'up{job="shop"} == 0')]), ["--since", "1h"], busy);
+    expect(report).toMatchObject({ code: 0, notes: { 0: expect.stringContaining("by remote read,") } });
+    expect(times.at(-1) - times[0]).toBeGreaterThan(950);
   });
 
   test("a partial answer and a refused read are unknown, and a query that is too large is halved", async () => {

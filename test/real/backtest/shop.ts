@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { tool } from "../../support/needs.js";
-import { fill, STALE, startPrometheus } from "./stores.js";
+import { fill, NATIVE, STALE, startPrometheus } from "./stores.js";
 
 export const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 /** Monday to Monday. */
@@ -20,6 +20,11 @@ const errorShare = (time) =>
 export const HOLE = SINCE - DAY - 12 * HOUR;
 /** On Saturday the batch job left service discovery for an hour. */
 export const REMOVED = SINCE + 5 * DAY + 12 * HOUR;
+
+/** On Wednesday a release renamed a metric, a label and a job. */
+export const RENAMED = SINCE + 2 * DAY;
+const before = (time) => (time < RENAMED ? 1 : undefined);
+const after = (time) => (time < RENAMED ? undefined : 1);
 
 function seriesOf(job, list) {
   return list.map(([__name__, labels, at]) => ({
@@ -39,7 +44,7 @@ function counter(gain) {
 export async function startShop() {
   const cwd = mkdtempSync(join(tmpdir(), "firedrill-test-"));
   writeFileSync(join(cwd, "prometheus.yml"), "global: { evaluation_interval: 1m, external_labels: { region: eu } }");
-  const prometheus = await startPrometheus(tool("prometheus"), cwd);
+  const prometheus = await startPrometheus(tool("prometheus"), cwd, "--enable-feature=native-histograms");
   const series = [
     ...seriesOf("shop", [
       ["up", {}, () => 1],
@@ -53,6 +58,17 @@ export async function startShop() {
       ],
       ["disk_full", {}, (time) => Number(time > SINCE - DAY && time < SINCE + HOUR)],
       ["young", {}, (time) => (time > SINCE + 5 * DAY ? 0 : undefined)],
+      ["old_lag", {}, before],
+      ["new_lag", {}, after],
+      ["waiting", { queue: "mail" }, before],
+      ["waiting", { topic: "mail" }, after],
+      ["heap", {}, () => 1],
+      ["paused", {}, (time) => (during(time, RENAMED, DAY) ? undefined : 1)],
+      // Only failures have this label, and a restart forgot them.
+      ["sent_total", {}, () => 1],
+      ["sent_total", { error: "timeout" }, before],
+      ["backup_ok", {}, (time) => (time % DAY === 0 ? 1 : undefined)],
+      ["native_seconds", {}, (time) => (time > UNTIL - DAY ? NATIVE : undefined)],
       [
         "probe_success",
         { target: "https://user:hunter2-hunter2@shop.example/<b>|" },
@@ -61,7 +77,14 @@ export async function startShop() {
       // What rules of an earlier day recorded.
       ["job:errors:ratio", { instance: "" }, () => 1],
     ]),
-    ...seriesOf("batch", [["up", {}, () => 1]]),
+    ...seriesOf("batch", [
+      ["up", {}, () => 1],
+      ["heap", {}, before],
+    ]),
+    ...seriesOf(
+      "legacy",
+      ["up", "heap"].map((name) => [name, {}, (time) => (time === RENAMED ? STALE : before(time))]),
+    ),
   ];
   await fill(prometheus.url, series, { from: BEGINS, to: UNTIL + MINUTE, step: MINUTE });
   const stop = () => {

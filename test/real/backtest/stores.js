@@ -9,6 +9,8 @@ import { compress } from "snappyjs";
 
 /** In place of a value: a staleness marker. */
 export const STALE = Symbol("stale");
+/** In place of a value: an empty native histogram. */
+export const NATIVE = Symbol("native");
 
 async function start(program, args, cwd, listening, ready) {
   const child = spawn(program, args, { cwd, stdio: ["ignore", "ignore", "pipe"] });
@@ -96,7 +98,9 @@ export async function fill(url, series, { from, to, step }) {
       }
       const writeSeries = () => {
         for (const label of Object.entries(labels).sort()) request.writeMessage(1, writeLabel, label);
-        for (const sample of samples) request.writeMessage(2, writeSample, sample);
+        for (const sample of samples)
+          if (sample[1] === NATIVE) request.writeMessage(4, ([time]) => request.writeVarintField(15, time), sample);
+          else request.writeMessage(2, writeSample, sample);
       };
       if (samples.length > 0) request.writeMessage(1, writeSeries);
     }
