@@ -105,6 +105,7 @@ chainCommand("run", "break a fake server, and check that the right owner is told
       "live",
     ]),
   )
+  .addOption(new Option("--watch", "run again after each save, and show what it changed").conflicts("updateBaseline"))
   .option("--update-baseline", "write these results to the baseline, keeping its reasons and comments")
   .option("--html <file>", "write one page with the gaps, the changes and a timeline of each scenario")
   .option("--junit <file>", "write a JUnit report")
@@ -397,6 +398,7 @@ program
     "convergence evidence, or - for stdin; or, after --, an agent to put through the scenarios",
   )
   .option("--max-age <duration>", "the agent's refresh policy: the longest that it keeps a listing without a signal")
+  .option("--withholds <name>", "a TOOL or TOOL.ARGUMENT that the agent keeps from its model; repeatable", each)
   .option("--json", "print one JSON document")
   .addHelpText(
     "after",

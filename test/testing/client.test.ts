@@ -50,7 +50,7 @@ describe("the official clients, as they come", () => {
       "same-name-changed-schema on 2025-11-25: v1 is stale
         The server's catalog differs from the client's.
         it has another definition of read_ticket, in inputSchema.properties.projectId and inputSchema.required
-        A sound client does no better: it is stale. Only a refresh policy (\`maxAge\`) could.
+        A sound client does no better: it is stale. Only a refresh policy (\`maxAge\`, or \`--max-age\`) could.
         It doesn't speak 2026-07-28."
     `);
   });
@@ -78,6 +78,7 @@ describe("the official clients, as they come", () => {
   test("v2 opens no subscription by default", async () => {
     const result = await one(sdkAdapter("v2 pinned", { listens: false }), "two-page-baseline");
     expect(result).toMatchObject({ status: "fail", verdict: "unverifiable", evidence: { subscriptions: [] } });
+    expect(explain(result)).toContain("Listen for change signals. If it refreshes on a timer instead");
   });
 
   describe.each(["v1", "v2", "v2 pinned"])("%s", (sdk) => {
@@ -161,10 +162,18 @@ describe("a team's own client", () => {
 
   test.each([
     ["5m", 600_000],
+    // In step with the looks, at each of which its listing is 30 seconds old.
+    ["30s", 60_000],
     ["1h", 2 ** 31 - 1],
   ])("is held to the maxAge of %s that it declares", async (maxAge, period) => {
     const result = await one(polling(maxAge, period), "no-list-changed");
     expect(result).toMatchObject({ status: "fail", verdict: "unverifiable", soundVerdict: "converged" });
+    expect(explain(result)).toContain("longer than its policy allows");
+  });
+
+  test("is told to declare a timer that it has", async () => {
+    const result = await one(polling(undefined, 300_000), "two-page-baseline");
+    expect([result.status, explain(result)]).toEqual(["fail", expect.stringContaining("give that period as `maxAge`")]);
   });
 
   test("may keep only some fields, but must keep the arguments", async () => {
@@ -178,6 +187,19 @@ describe("a team's own client", () => {
         "healthy",
       ),
     ).rejects.toThrow("name and inputSchema");
+  });
+
+  test("fails if it follows signals, but keeps the definition of each name that it knows", async () => {
+    const connect = async (server) => {
+      const client = await sdkAdapter("v2 pinned").connect(server);
+      const first = client.tools();
+      return { tools: () => client.tools().map((tool) => first.find(({ name }) => name === tool.name) ?? tool) };
+    };
+    expect(await one({ name: "by name", connect }, "same-name-changed-schema")).toMatchObject({
+      status: "fail",
+      reason: expect.stringContaining("Once the change was signalled"),
+      differences: [expect.stringContaining("read_ticket, in inputSchema.properties.projectId")],
+    });
   });
 
   test("fails for losing tools, even where every client is stale", async () => {
