@@ -4,7 +4,7 @@ import { mutationReport } from "../report/mutants.js";
 import { mutationResult } from "../report/mutation-result.js";
 import { readSetupFlags, type SetupFlags } from "./options.js";
 import { EXIT, printJson } from "./output.js";
-import { showProgress } from "./reports.js";
+import { showProgress } from "./progress.js";
 
 type Flags = Omit<MutateOptions, keyof SetupFlags | "minScore"> &
   SetupFlags & { minScore?: string; verbose?: boolean; json?: boolean };

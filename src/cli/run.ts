@@ -3,7 +3,8 @@ import type { CheckOptions } from "../check/run/options.js";
 import type { Report } from "../report/result.js";
 import { runServers } from "../testing/run-servers.js";
 import { readSetupFlags, type SetupFlags } from "./options.js";
-import { deliver, type ReportFlags, showProgress } from "./reports.js";
+import { showProgress } from "./progress.js";
+import { deliver, type ReportFlags } from "./reports.js";
 
 type Flags = Omit<CheckOptions, keyof SetupFlags> & SetupFlags & ReportFlags & { watch?: boolean };
 

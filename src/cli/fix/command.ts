@@ -16,7 +16,7 @@ import { referenceConfig } from "../../setup/config/load.js";
 import type { HistoryFlags } from "../backtest/options.js";
 import { readSetupFlags, type SetupFlags } from "../options.js";
 import { EXIT, printJson } from "../output.js";
-import { showProgress } from "../reports.js";
+import { showProgress } from "../progress.js";
 import { namesHistory, openHistory } from "./history.js";
 import { refuseOverwriting, writeMonitorFiles } from "./monitor-files.js";
 

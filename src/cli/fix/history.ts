@@ -9,7 +9,7 @@ import { connect } from "../../real/backtest/server.js";
 import { HistoryTrials } from "../../real/backtest/trials.js";
 import { historyNotes, type TriedOnHistory } from "../../report/fix/history.js";
 import { type HistoryFlags, historyApi, readPeriod } from "../backtest/options.js";
-import { showProgress } from "../reports.js";
+import { showProgress } from "../progress.js";
 import { usage } from "../target-options.js";
 
 interface History extends Required<Pick<SearchOptions, "isNoisy">> {

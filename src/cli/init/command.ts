@@ -4,7 +4,7 @@ import { printable } from "../../base/printable.js";
 import { formatProblem } from "../../base/problem.js";
 import { serverNames } from "../../setup/config/load.js";
 import { printJson } from "../output.js";
-import { showProgress } from "../reports.js";
+import { showProgress } from "../progress.js";
 import { askNobody, askOn } from "./ask.js";
 import { type InitOptions, type InitResult, init } from "./init.js";
 

@@ -121,7 +121,7 @@ async function whyUnrecorded(use: Use, period: Period, evidence: Evidence): Prom
 }
 
 async function whenUnscraped(use: Use, period: Period, evidence: Evidence): Promise<Missing[] | "unmatched"> {
-  const { api, feed, version, uses } = evidence;
+  const { api, feed, uses } = evidence;
   const about = { selector: textOf(use), metric: use.selector.name };
   const own = seriesOf(use, feed);
   const series = [...own, ...standInsOf(use, uses).flatMap((one) => seriesOf(one, feed))];

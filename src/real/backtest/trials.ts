@@ -7,14 +7,17 @@ import type { BlindSpot, ReplayedAlert, Version } from "../../check/backtest/rep
 import { groupBy, memo } from "../../prometheus/promql/memo.js";
 import { rulesReadBy } from "../../prometheus/rules/dependencies.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
+import { definitionOf } from "../../prometheus/rules/signatures.js";
 import { type ReplayOptions, replayHistory } from "./replay.js";
 import { type Server, withRunningSettings } from "./server.js";
 
 /** Equal for two alerting rules that must give the same alerts. */
 function signatureOf(ruleSet: RuleSet, alert: Rule): string {
-  const parts = [alert, ...rulesReadBy(ruleSet, alert)].map(({ name, text, holdFor, keepFiringFor, labels, group }) => [
-    ...[name, text, holdFor, keepFiringFor, labels],
-    ...[group.name, group.interval, group.queryOffset, group.limit],
+  const parts = [alert, ...rulesReadBy(ruleSet, alert)].map((rule) => [
+    definitionOf(rule),
+    rule.group.name,
+    rule.group.interval,
+    rule.group.queryOffset,
   ]);
   return JSON.stringify(parts);
 }

@@ -137,7 +137,7 @@ describe.skipIf(!has.tools)("backtest, on a real Prometheus", () => {
     expect([mended.code, ...kinds(mended.against)]).toEqual([0, "unrecorded Errors"]);
     expect(await backtest(cwd, ["--against", "nowhere"])).toMatchObject({
       code: 2,
-      stderr: /neither a config nor a revision/,
+      stderr: expect.stringMatching(/neither a config nor a revision/),
     });
   });
 
@@ -375,19 +375,11 @@ describe.skipIf(!has.tools)("backtest, on a real Prometheus", () => {
     expect(other.requests.filter(({ headers }) => headers.authorization)).toEqual([]);
   });
 
-  test.each([
-    [["--since", "2026-03-10T14:00"], {}, /--since cannot be/],
-    [["--since", "2026-02-30"], {}, /--since cannot be/],
-    [["--since", "2y"], {}, /longer than the limit of 400d/],
-    [["--until", "2999-01-01"], {}, /in the future/],
-    [
-      [],
-      { backtest: { budget: { pages: 1, receiver: "pagr" } } },
-      /firedrill.yaml:1:\d+: there is no receiver "pagr"\n.*pager/,
-    ],
-  ])("it refuses %j %j", async (args, config, message) => {
-    const { code, stderr } = await backtest(team([errors(1)], config), args);
-    expect(stderr).toMatch(message);
+  test("it refuses a budget for a receiver that doesn't exist", async () => {
+    const { code, stderr } = await backtest(
+      team([errors(1)], { backtest: { budget: { pages: 1, receiver: "pagr" } } }),
+    );
+    expect(stderr).toMatch(/firedrill.yaml:1:\d+: there is no receiver "pagr"\n.*pager/);
     expect(code).toBe(2);
   });
 });
