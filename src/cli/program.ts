@@ -64,6 +64,7 @@ withApi(
 );
 init
   .option("--target <label=value...>", "the labels of the server's targets, if its job scrapes others too")
+  .option("--refresh", "renew the saved copies that firedrill.yaml names")
   .action(lazy(() => import("./init/command.js")));
 
 function withCredentials(command: Command, source: string): Command {

@@ -1,7 +1,7 @@
 import { labelValue } from "../../prometheus/promql/labels.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import type { AlertInterval } from "../../prometheus/timeline.js";
-import { isNeighbours, isOtherServers } from "../../setup/scenario/neighbour.js";
+import { isNeighbours, isOnlyOtherServers, isOtherServers } from "../../setup/scenario/neighbour.js";
 import type { Urgency } from "../../setup/scenario/plan.js";
 import type { FiredAlert } from "./check-result.js";
 import type { Policy, RunRecord } from "./record.js";
@@ -29,8 +29,10 @@ export function firedDuring(intervals: readonly AlertInterval[], record: RunReco
   const { start, plan, outOfScope, healthyAlerts } = record;
   // An alert in another server's name tells nobody of ours. But if ours sets it off, it still breaks the quiet.
   const isOthers = ({ rule, labels }: AlertInterval): boolean =>
-    isOtherServers(labels, plan) &&
-    (!plan.control || healthyAlerts.some((usual) => usual.rule === rule && isOtherServers(usual.labels, plan)));
+    plan.control
+      ? isOnlyOtherServers(labels, plan) &&
+        healthyAlerts.some((usual) => usual.rule === rule && isOnlyOtherServers(usual.labels, plan))
+      : isOtherServers(labels, plan);
   return intervals.filter(
     (interval): interval is FiredAlert =>
       (interval.firedAt ?? Infinity) <= start + plan.duration &&

@@ -21,11 +21,12 @@ export default async function initCommand(options: InitOptions & { yes?: boolean
 }
 
 function describe({ findings, written, kept, guesses }: InitResult, options: InitOptions): string {
-  const isNew = written.includes("firedrill.yaml");
+  const isNew = !options.refresh && written.includes("firedrill.yaml");
   const steps = [
     !isNew &&
+      !options.refresh &&
       (options.sample ?? options.rules ?? options.alertmanager ?? options.prometheus ?? options.job) &&
-      "The options were not used. To start again with them, move firedrill.yaml away.",
+      `The options were not used. To start again with them, move firedrill.yaml away.${options.prometheus ? " To renew the saved copies, add --refresh." : ""}`,
     isNew &&
       `${(options.sample ?? options.prometheus) ? "No scrape shows what a metric counts" : "The metrics are assumed"}. To measure them, start your server and run mcp-firedrill calibrate URL --metrics URL${serverNames().length > 1 ? " --server NAME, for each" : ""}.`,
     written.some((file) => /^firedrill\..+\./.test(file)) &&

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { attemptInto } from "../../base/attempt.js";
 import { InputError } from "../../base/problem.js";
-import type { Source } from "../../base/read.js";
-import { createText } from "../../base/write.js";
+import { readSource, type Source } from "../../base/read.js";
+import { createText, writeText } from "../../base/write.js";
 import { monitoringProblems } from "../../check/rules/problems.js";
 import { Redactor } from "../../mcp/probe/redact.js";
 import { type Api, ApiError } from "../../prometheus/api/request.js";
@@ -17,6 +17,7 @@ import type { Ask } from "./ask.js";
 import { findMonitoringFiles } from "./discover.js";
 import { countGuesses } from "./draft.js";
 import { draftConfig, stackInFiles } from "./draft-config.js";
+import { renewedRoutes, renewedStack } from "./running/refresh.js";
 import { freeName, maskWith } from "./running/saved-file.js";
 import { savedRoutes } from "./running/saved-routes.js";
 import { readStack } from "./running/stack.js";
@@ -30,6 +31,7 @@ export interface InitOptions extends SourceFlags {
   job?: string[];
   target?: string[];
   rules?: string[];
+  refresh?: boolean;
   onProgress?(done: number, total: number): void;
 }
 
@@ -46,10 +48,21 @@ export interface InitResult {
 export async function init(options: InitOptions, ask: Ask): Promise<InitResult> {
   const existing = CONFIG_NAMES.find((name) => existsSync(name));
   const problems: MonitoringFinding[] = [];
+  if (options.refresh && !existing)
+    throw new InputError({ message: "there is no firedrill.yaml to refresh", next: "Leave out --refresh." });
   const files = existing ? [] : await draftFiles(options, ask, problems);
-  const result: InitResult = { findings: [], written: [], kept: existing ? [existing] : [], guesses: 0 };
-  for (const { file, text } of [...files, workflowFile()])
-    result[createText(file, text) ? "written" : "kept"].push(file);
+  const result: InitResult = { findings: [], written: [], kept: [], guesses: 0 };
+  if (options.refresh) {
+    for (const { file, text } of await renewedFiles(options, ask, problems)) {
+      const isSame = existsSync(file) && readSource(file).text === text;
+      if (!isSame) writeText(file, text);
+      result[isSame ? "kept" : "written"].push(file);
+    }
+  } else {
+    if (existing) result.kept.push(existing);
+    for (const { file, text } of [...files, workflowFile()])
+      result[createText(file, text) ? "written" : "kept"].push(file);
+  }
   const guesses = countGuesses(files.at(-1)?.text ?? "");
   const findingsOf = (server?: string): MonitoringFinding[] => {
     const config = loadConfig({ server });
@@ -59,6 +72,22 @@ export async function init(options: InitOptions, ask: Ask): Promise<InitResult> 
   const found =
     names.length > 0 ? mergedFindings(new Map(names.map((name) => [name, findingsOf(name)]))) : findingsOf();
   return { ...result, findings: [...problems, ...found], guesses };
+}
+
+async function renewedFiles(options: InitOptions, ask: Ask, problems: MonitoringFinding[]): Promise<Source[]> {
+  const redactor = new Redactor();
+  const prometheus = await apiOf("prometheus", options, redactor);
+  const alertmanager = await apiOf("alertmanager", options, redactor);
+  if ((!prometheus && !alertmanager) || (options.sample ?? options.job ?? options.target ?? options.rules))
+    throw new InputError({
+      message: "--refresh takes --prometheus or --alertmanager, and the rest from firedrill.yaml",
+      next: "Give a URL, and no --sample, --job, --target or --rules.",
+    });
+  const config = loadConfig({ server: serverNames()[0] });
+  const renewal = { configs: [config, ...config.others], mask: maskWith(redactor), ask, problems };
+  const routes = alertmanager && (await reading("--alertmanager", renewedRoutes(alertmanager, renewal)));
+  const files = prometheus ? await reading("--prometheus", renewedStack(prometheus, routes, renewal)) : [];
+  return routes ? [routes, ...files] : files;
 }
 
 /** The config comes last. */
@@ -128,7 +157,7 @@ function reading<T>(flag: string, answer: Promise<T>): Promise<T> {
     if (!(error instanceof ApiError)) throw error;
     throw new InputError({
       message: `${flag} could not be read, and nothing was written: ${error.message}`,
-      next: `Check the URL and its path prefix. A token goes in ${flag}-token-env, and a tenant's header in ${flag}-header-env.`,
+      next: `Check the URL and its path prefix. A token goes in ${flag}-token-env, and a tenant's header or a Basic Authorization in ${flag}-header-env.`,
     });
   });
 }

@@ -22,6 +22,8 @@ export interface Metrics {
   target: Labels;
   /** The replicas' `instance` labels, as far as the team has named them. */
   instances: readonly string[];
+  /** Each replica's value of the other labels in which they differ, such as `pod`. */
+  replicaLabels?: Readonly<Record<string, readonly string[]>> | undefined;
   relabelling: readonly Relabelling[];
   honorLabels: boolean;
   /** Without one, the metrics are assumed. */
@@ -75,11 +77,13 @@ export function hasProbe({ families }: Metrics): boolean {
 
 export function targetLabels(metrics: Metrics, family: Family, { exporter, instance, index }: TargetName): Labels {
   const job = `mcp-${exporter}`;
-  const [first] = metrics.instances;
-  const named = exporter === "server" && first && (metrics.instances[index] ?? `${first}-${index + 1}`);
+  const ofReplica = (values: readonly string[]): string => values[index] ?? `${values[0]}-${index + 1}`;
+  const named = exporter === "server" && metrics.instances[0] && ofReplica(metrics.instances);
+  const differing = exporter === "server" && !family.target ? Object.entries(metrics.replicaLabels ?? {}) : [];
+  const own = Object.fromEntries(differing.map(([name, values]) => [name, ofReplica(values)]));
   // `up` of the team's job must tell of its server alone.
   const ownJob: Labels = family === UP && exporter !== "server" ? { job } : {};
-  return { job, instance: named || instance, ...(family.target ?? metrics.target), ...ownJob };
+  return { job, instance: named || instance, ...(family.target ?? metrics.target), ...own, ...ownJob };
 }
 
 /** A series as an exporter shows it, with the target's labels on it, before metric relabelling. */

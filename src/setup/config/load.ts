@@ -113,6 +113,7 @@ function readServer(marked: Located<ConfigFile>, source: Source | undefined, opt
       sampleAge: sample && sampleAge(sample, resolved.families, world.traffic.rate),
       target,
       instances,
+      replicaLabels: written.replica_labels,
       isUnscraped: job.isUnscraped,
       relabelling: job.relabelling,
       honorLabels: job.honorLabels,

@@ -36,6 +36,9 @@ const oneServer = z.strictObject({
     .describe("Each defaults to prometheus.yml's, else 1m."),
   server: pathKey.optional().describe("A manifest, a catalog, a fake's definition, or a shipped fake's name."),
   target: byLabel(labelText).optional().describe("The labels that Prometheus gives every series, and `up`."),
+  replica_labels: byLabel(z.array(labelText).min(1))
+    .optional()
+    .describe("Each replica's value of the target labels in which they differ, such as pod."),
   ...worldKeys,
   ...platformKeys,
   ...policyKeys,

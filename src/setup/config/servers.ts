@@ -8,7 +8,7 @@ import type { Config } from "./config.js";
 import type { ConfigFile } from "./schema.js";
 
 /** They describe one server, and would be taken for the truth about another. */
-const NEVER_SHARED = ["server", "sample", "metrics", "profiles"] as const;
+const NEVER_SHARED = ["server", "sample", "metrics", "profiles", "replica_labels"] as const;
 
 /** A server adds to these key by key. Any other key of its own replaces the shared one. */
 const MERGED = ["prometheus", "target", "intervals", "features", "page", "ticket", "alerts", "expect", "drill"];
@@ -74,11 +74,10 @@ function refuseMisplaced({ value, placeOf }: Located<ConfigFile>): void {
 
 /** `configs` has one for each server. */
 export function withOthers(config: Config, configs: Config[]): Config {
-  const ours = labelsOf(config);
   const others = configs
     .filter((other) => other !== config)
     .map((other) => {
-      const ownLabels = labelsOf(other).filter(([name, value]) => !ours.some(([n, v]) => n === name && v === value));
+      const ownLabels = labelsOnlyOf(other, [config]);
       if (ownLabels.length > 0) return { ...other, serverName: other.serverName!, ownLabels };
       throw new InputError({
         ...other.placeOf([]),
@@ -87,6 +86,12 @@ export function withOthers(config: Config, configs: Config[]): Config {
       });
     });
   return others.length === 0 ? config : { ...config, others, metrics: { ...config.metrics, others } };
+}
+
+/** The labels of its targets, with the values that no target of `others` has. */
+export function labelsOnlyOf(config: Config, others: readonly Config[]): [string, string][] {
+  const theirs = others.flatMap(labelsOf);
+  return labelsOf(config).filter(([name, value]) => !theirs.some(([n, v]) => n === name && v === value));
 }
 
 function labelsOf({ targets }: Config): [string, string][] {

@@ -74,8 +74,8 @@ export interface Plan {
   expect: Expectation[];
   /** Another server, which goes through this scenario meanwhile, and the labels that tell its alerts from ours. */
   neighbour?: { scenario: string; labels: string[]; place: Place };
-  /** Its name under `servers`, and the labels that mark an alert as another server's. */
-  server?: { name: string; othersLabels: [name: string, value: string][] };
+  /** Its name under `servers`, and the labels that mark an alert as its own or as another server's. */
+  server?: { name: string; ownLabels: [name: string, value: string][]; othersLabels: [name: string, value: string][] };
   /** None of them may come out anywhere. */
   secrets?: { values: Secrets; place: Place } | undefined;
 }

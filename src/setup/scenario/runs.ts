@@ -6,6 +6,7 @@ import { InputError } from "../../base/problem.js";
 import { LEGACY, type Protocol } from "../../mcp/protocol/versions.js";
 import { STEADY_WINDOW } from "../../model/recording.js";
 import type { Config } from "../config/config.js";
+import { labelsOnlyOf } from "../config/servers.js";
 import { refuseUnplayable, resolveAccess } from "./access.js";
 import type { AgentConfig } from "./agent-config.js";
 import { resolveChanges } from "./changes.js";
@@ -158,7 +159,9 @@ export function scenarioRuns(
       disturbances,
       expect: tightened(expect, scenario, config),
       secrets,
-      ...(serverName !== undefined && { server: { name: serverName, othersLabels } }),
+      ...(serverName !== undefined && {
+        server: { name: serverName, ownLabels: labelsOnlyOf(config, config.others), othersLabels },
+      }),
       ...timing,
     },
     setup: {

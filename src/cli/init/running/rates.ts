@@ -26,9 +26,8 @@ export async function readRates(api: Api, job: RunningJob, sample: Exposition): 
   const { history, groups, interval, own } = job;
   if (history.scrapes < FEWEST_SCRAPES || !interval) return undefined;
   const window = formatDuration(Math.floor(history.span / SECOND) * SECOND);
-  const { labels, instances } = groups[0]!;
-  // A label such as `pod` may have only the first replica's value.
-  const shared = groups.length > 1 ? labels : { ...own, job: job.job };
+  const { common, instances } = groups[0]!;
+  const shared = groups.length > 1 ? common : { ...own, job: job.job };
   const rates = ({ name, type }: SampledFamily, by: string) => {
     const series = formatLabels({
       ...shared,

@@ -24,12 +24,32 @@ export function savedYaml(stem: string, about: string[], value: object): Source 
 
 export type Mask = (text: string) => string;
 
-/** It leaves a template's actions whole, but for their strings. */
+/** For a label's value, which rules and routes may match on. It takes out only what is surely a credential. */
 export function maskWith(redactor: Redactor): Mask {
-  const hide: Mask = (text) => masked(redactor.text(text), []).replace(/<secret>|\[redacted\]/g, "removed");
+  return inLiterals((text) => masked(redactor.text(text), []).replace(/<secret>|\[redacted\]/g, "removed"));
+}
+
+const MAY_BE_SECRET = [
+  // Any parameter of a link. A webhook's is often `code` or `t`.
+  /(?<=[?&][\w.-]{1,60}=)(?:[^\s&"'<>|)%\\]|%[\dA-F]{2})+/g,
+  // As in a header or a setting, unless a plain word follows.
+  /(?<=(?:key|token|secret|pass(?:w(?:or)?d)?|pwd|auth|authorization)["']? ?[:=] ?["']?)(?![a-z]+(?![\w+/=-]))[\w+/=.~-]{6,}/gi,
+  // A long run of letters and digits, as in a hook's path.
+  /(?<![a-z\d])(?=[a-z]*\d)[a-z\d]{20,}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi,
+];
+
+/** For messages and annotations, where a false match costs nothing that is tested. */
+export function messageMask(mask: Mask): Mask {
+  const hide = inLiterals((text) => MAY_BE_SECRET.reduce((rest, shape) => rest.replace(shape, "removed"), text));
+  return (text) => hide(mask(text));
+}
+
+/** It leaves a template's actions whole, but for their strings. */
+function inLiterals(hide: Mask): Mask {
+  const inString = (quoted: string): string => quoted[0] + hide(quoted.slice(1, -1)) + quoted[0];
   return (text) =>
     text
       .split(/(\{\{.*?\}\})/s)
-      .map((part, i) => (i % 2 === 0 ? hide(part) : part.replace(/"(?:[^"\\]|\\.)*"|`[^`]*`/g, hide)))
+      .map((part, i) => (i % 2 === 0 ? hide(part) : part.replace(/"(?:[^"\\]|\\.)*"|`[^`]*`/g, inString)))
       .join("");
 }

@@ -3,7 +3,7 @@ import { runningConfigText } from "../../../prometheus/api/alertmanager.js";
 import { type Api, ApiError } from "../../../prometheus/api/request.js";
 import { isMap, parseDocuments } from "../../../prometheus/files/yaml.js";
 import { withoutSecrets } from "../../../prometheus/routing/file/without-secrets.js";
-import { type Mask, savedYaml } from "./saved-file.js";
+import { type Mask, messageMask, savedYaml } from "./saved-file.js";
 
 export async function savedRoutes(api: Api, mask: Mask): Promise<Source> {
   const [document] = parseDocuments({ file: "Alertmanager's running config", text: await runningConfigText(api) });
@@ -12,5 +12,5 @@ export async function savedRoutes(api: Api, mask: Mask): Promise<Source> {
     "from a running Alertmanager.",
     "Its secrets, addresses and connection settings are replaced or left out.",
   ];
-  return savedYaml("alertmanager", about, withoutSecrets(document.value, mask));
+  return savedYaml("alertmanager", about, withoutSecrets(document.value, messageMask(mask)));
 }

@@ -3,39 +3,33 @@
 import { formatDuration, MINUTE, parseDuration } from "../../../base/duration.js";
 import { InputError } from "../../../base/problem.js";
 import type { Source } from "../../../base/read.js";
-import { matchersOf } from "../../../check/stack/alerting.js";
-import { ifOffered, type RunningPrometheus, recentJobs, runningPrometheus } from "../../../prometheus/api/inventory.js";
-import { type LoadedRule, loadedRules } from "../../../prometheus/api/prometheus.js";
+import { recentJobs, runningPrometheus } from "../../../prometheus/api/inventory.js";
 import type { Api } from "../../../prometheus/api/request.js";
-import { durationField } from "../../../prometheus/files/fields.js";
 import type { Labels } from "../../../prometheus/promql/series.js";
 import type { RoutingConfig } from "../../../prometheus/routing/config.js";
-import { inspectRules } from "../../../prometheus/rules/load.js";
 import { namesIn } from "../../../prometheus/scrape/exposition.js";
 import type { MonitoringFinding } from "../../../report/findings.js";
 import { INTERVAL_RANGE, isInterval } from "../../../setup/config/keys.js";
-import { commonLabels } from "../../../setup/config/prometheus.js";
 import { MOST_REPLICAS } from "../../../setup/config/world.js";
 import type { Ask, UserAnswer } from "../ask.js";
 import type { MonitoringFiles } from "../discover.js";
 import { comment, entry, guessMark } from "../draft.js";
 import type { Stack } from "../draft-config.js";
 import { isPlatformSeries } from "../platform-section.js";
-import { findMentions, mostFrequent } from "../rule-labels.js";
 import { rulesSection } from "../rules-section.js";
 import type { GivenSample } from "../scrape.js";
 import type { ServerClues } from "../server-sections.js";
 import { pairedByName } from "../servers.js";
 import { askPipeline, guessPipeline, pipelineLines, type TargetSection } from "../target-section.js";
 import { chooseJobs } from "./jobs.js";
-import { loadedRulesSection } from "./loaded-rules.js";
+import { readRules } from "./loaded-rules.js";
 import { differenceOf, inOwnFile } from "./own-file.js";
 import { type Rates, readRates } from "./rates.js";
 import type { Mask } from "./saved-file.js";
 import { savedPrometheus } from "./saved-prometheus.js";
 import { serverTargets } from "./server-targets.js";
 import { type StoredSample, storedSample } from "./stored-sample.js";
-import { type RunningJob, readJob } from "./targets.js";
+import { labelUses, type RunningJob, readJob } from "./targets.js";
 
 export interface Reading {
   api: Api;
@@ -65,30 +59,18 @@ export async function readStack(reading: Reading): Promise<Stack> {
     return read.finally(() => onProgress?.(1, 1));
   };
   const prometheus = await step(runningPrometheus(api));
-  const loaded = (await step(prometheus ? loadedRules(api) : ifOffered(loadedRules(api)))) ?? [];
-  const major = prometheus?.major ?? 3;
-  const evaluation = evaluationOf(prometheus, loaded, found.rules);
-  // Thanos shows every rule with its Prometheus's external labels.
-  const added = prometheus ? {} : commonLabels(loaded.map(({ labels }) => labels));
-  const section = loadedRulesSection(loaded.length > 0 ? found.rules : [], loaded, {
-    major,
-    evaluation,
-    added,
-    mask,
-    problems,
-  });
+  const { loaded, major, evaluation, section } = await step(
+    readRules(api, prometheus, found.rules, { mask, problems }),
+  );
   // With none loaded, some other program may evaluate the repository's.
   const rules = section.paths.length > 0 ? section : rulesSection(found, problems);
-  const matchers = [
-    ...findMentions(rules.ruleSet).flatMap((one) => one.matchers),
-    ...(routing ? matchersOf(routing) : []),
-  ];
+  const uses = labelUses(rules.ruleSet, routing);
   const recorded = new Set(loaded.filter(({ type }) => type === "recording").map(({ name }) => name));
 
   const measured: { job: RunningJob; stored: StoredSample; rates: Rates | undefined }[] = [];
   for (const name of names) {
     const targets = await serverTargets(api, name, reading.target, ask);
-    const job = await step(readJob(api, name, targets, prometheus, matchers));
+    const job = await step(readJob(api, name, targets, prometheus, uses));
     if (job.interval !== undefined && !isInterval(job.interval))
       throw new InputError({
         message: `"${name}" is scraped every ${formatDuration(job.interval)}. To be tested, the interval ${INTERVAL_RANGE}`,
@@ -123,6 +105,7 @@ export async function readStack(reading: Reading): Promise<Stack> {
       const doubt =
         instances.length > MOST_REPLICAS && `it has ${instances.length}, and no more than these can be played`;
       target.lines.push(entry("replicas", Math.min(instances.length, MOST_REPLICAS), doubt));
+      if (job.replicaLabels) target.lines.push(entry("replica_labels", job.replicaLabels));
     }
     const isWhole = job.groups.length === 1 && pipeline.value === "scraped";
     servers.push({
@@ -145,14 +128,6 @@ export async function readStack(reading: Reading): Promise<Stack> {
   ].filter((one) => typeof one === "string");
   const leftOut = [...rules.leftOut, ...(rules === section ? [] : section.leftOut), ...unseen];
   return { rules: { ...rules, leftOut }, servers, files };
-}
-
-/** A relative shows it only in the groups that set no interval. */
-function evaluationOf(prometheus: RunningPrometheus | undefined, loaded: LoadedRule[], files: string[]): number {
-  if (prometheus) return durationField(prometheus.config.at("global", "evaluation_interval"))!;
-  const { rules } = inspectRules(files, 3).ruleSet;
-  const plain = loaded.filter(({ name }) => rules.some((rule) => rule.name === name && !rule.group.interval));
-  return Number(mostFrequent((plain.length > 0 ? plain : loaded).map(({ interval }) => String(interval)))) || MINUTE;
 }
 
 function sampleOf(

@@ -2,6 +2,7 @@
 
 import { formatDuration, HOUR, parseDuration, SECOND } from "../../../base/duration.js";
 import { InputError } from "../../../base/problem.js";
+import { matchersOf } from "../../../check/stack/alerting.js";
 import {
   type ActiveTarget,
   activeTargets,
@@ -12,16 +13,24 @@ import type { Api } from "../../../prometheus/api/request.js";
 import { jobName } from "../../../prometheus/config/file.js";
 import { items } from "../../../prometheus/files/fields.js";
 import type { Yaml } from "../../../prometheus/files/yaml.js";
-import { formatLabels, labelKey, labelValue } from "../../../prometheus/promql/labels.js";
+import { descendants } from "../../../prometheus/promql/ast.js";
+import { dropLabels, formatLabels, labelValue } from "../../../prometheus/promql/labels.js";
 import type { Matcher } from "../../../prometheus/promql/matchers.js";
 import { groupBy } from "../../../prometheus/promql/memo.js";
 import type { Labels } from "../../../prometheus/promql/series.js";
+import type { RoutingConfig } from "../../../prometheus/routing/config.js";
+import type { RuleSet } from "../../../prometheus/rules/rule-set.js";
+import { commonLabels } from "../../../setup/config/prometheus.js";
+import { MOST_REPLICAS } from "../../../setup/config/world.js";
+import { findMentions } from "../rule-labels.js";
 import type { ServerTargets } from "./server-targets.js";
 
 /** Replicas that the rules and routes treat alike. */
 export interface Replicas {
   /** Without `instance`. */
   labels: Labels;
+  /** Those that all of them have, and that select them. */
+  common: Labels;
   instances: string[];
 }
 
@@ -29,6 +38,8 @@ export interface RunningJob extends Omit<ServerTargets, "targets"> {
   job: string;
   /** The largest first. */
   groups: Replicas[];
+  /** Each replica's value of the labels that differ among them and are used. */
+  replicaLabels: Record<string, string[]> | undefined;
   /** All the labels of one target of the first group, which is up. */
   sampled: Labels;
   /** Where each instance is scraped, if the API tells. */
@@ -42,14 +53,36 @@ export interface RunningJob extends Omit<ServerTargets, "targets"> {
   history: { span: number; scrapes: number };
 }
 
-/** `matchers` are those of the rules and routes. */
+/** What the rules and routes do with labels. */
+interface LabelUses {
+  matchers: Matcher[];
+  /** Whether they match on it, group by it or join on it. */
+  tellsApart(name: string): boolean;
+}
+
+export function labelUses(ruleSet: RuleSet, routing: RoutingConfig | undefined): LabelUses {
+  const matchers = [...findMentions(ruleSet).flatMap((one) => one.matchers), ...(routing ? matchersOf(routing) : [])];
+  const grouped = ruleSet.rules
+    .flatMap(({ expr }) => descendants(expr))
+    .flatMap((part) => (part.kind === "aggregation" ? part.grouping : part.kind === "binary" ? part.matching : []));
+  // What `without (instance)` keeps is as good as named.
+  const keepsAll = grouped.some(({ keep, names }) => !keep && names.includes("instance"));
+  const names = [
+    ...matchers.map(({ name }) => name),
+    ...grouped.flatMap(({ names }) => names),
+    ...(routing?.inhibitions.flatMap(({ equal }) => equal) ?? []),
+  ];
+  return { matchers, tellsApart: (name) => keepsAll || names.includes(name) };
+}
+
 export async function readJob(
   api: Api,
   job: string,
   { targets, hasUp, own, stranger }: ServerTargets,
   prometheus: RunningPrometheus | undefined,
-  matchers: readonly Matcher[],
+  uses: LabelUses,
 ): Promise<RunningJob> {
+  const { matchers } = uses;
   const alike = [...groupBy(targets, ({ labels }) => treatmentOf(labels, matchers)).values()]
     .filter((some) => some.some(({ isUp }) => isUp))
     .sort((a, b) => b.length - a.length);
@@ -70,14 +103,13 @@ export async function readJob(
   const poolNames = new Set(active.map(({ scrapePool }) => scrapePool));
   const times = hasUp ? await sampleTimes(api, `up${formatLabels(sampled)}[${formatDuration(HOUR)}]`) : [];
   const stated = active.flatMap(({ scrapeInterval = "" }) => parseDuration(scrapeInterval) ?? []);
+  const groups = alike.map((some) =>
+    some.map(({ labels }) => labels).sort((a, b) => (a.instance! < b.instance! ? -1 : 1)),
+  );
   return {
     job,
-    groups: alike.map((some) =>
-      replicasOf(
-        some.map(({ labels }) => labels),
-        matchers,
-      ),
-    ),
+    groups: groups.map((all) => replicasOf(all, uses)),
+    replicaLabels: groups.length === 1 ? differingIn(groups[0]!, uses) : undefined,
     sampled,
     hasUp,
     own,
@@ -96,15 +128,22 @@ function treatmentOf(labels: Labels, matchers: readonly Matcher[]): string {
   return matchers.map(({ name, test }) => (name === "instance" ? "" : Number(test(labelValue(labels, name))))).join();
 }
 
-/** A label that differs among them, as `pod` does, is kept only if a matcher needs it. It then has the first one's value. */
-function replicasOf(all: Labels[], matchers: readonly Matcher[]): Replicas {
-  const isKept = ([name, value]: [string, string]): boolean =>
-    name !== "instance" && (all.every((one) => one[name] === value) || matchers.some((one) => one.name === name));
-  const [first] = all.toSorted((a, b) => labelKey(a).localeCompare(labelKey(b)));
+/** A label that differs among them, as `pod` does, is kept only if it is used. It then has the first one's value. */
+function replicasOf(all: Labels[], { tellsApart }: LabelUses): Replicas {
+  const common = dropLabels(commonLabels(all), ["instance"]);
+  const isKept = ([name]: [string, string]): boolean => name in common || (name !== "instance" && tellsApart(name));
   return {
-    labels: Object.fromEntries(Object.entries(first!).filter(isKept)),
-    instances: [...new Set(all.map(({ instance = "" }) => instance))].sort(),
+    common,
+    labels: Object.fromEntries(Object.entries(all[0]!).filter(isKept)),
+    instances: [...new Set(all.map(({ instance = "" }) => instance))],
   };
+}
+
+function differingIn(all: Labels[], uses: LabelUses): Record<string, string[]> | undefined {
+  const differing = Object.keys(replicasOf(all, uses).labels)
+    .map((name) => [name, all.slice(0, MOST_REPLICAS).map((one) => labelValue(one, name))] as const)
+    .filter(([, values]) => new Set(values).size > 1);
+  return differing.length > 0 ? Object.fromEntries(differing) : undefined;
 }
 
 /** The median, to the second. */

@@ -11,6 +11,10 @@ const NO_URL = "https://removed.invalid/";
 const CONNECTION = /^(http_config|tls_config|sigv4|auth_\w+|hello|app_url)$/;
 const ADDRESS = /^(url|api_url|webhook_url)$/;
 const CREDENTIAL = /(^|[_-])(key|apikey|token|token_id|secret|password|credentials|authorization|cookie|signature)$/i;
+/** The team chooses the keys in these, so no name tells a secret from a constant. */
+const CUSTOM = /^(details|headers|fields|custom_fields|metadata|attributes|payload)$/;
+/** They say what a message is about, whom it is for, or what a field is called. */
+const TELLING = /^(subject|to|cc|from|title|short)$/i;
 const PERSONAL: YamlMap = { chat_id: "1", room_id: NO_TEXT, phone_number: NO_TEXT, smarthost: "removed.invalid:25" };
 /** What these services refuse is tested, so their hosts stay. */
 const SERVICES = /\.(pagerduty\.com|opsgenie\.com|telegram\.org|victorops\.com)$|^webexapis\.com$/;
@@ -69,10 +73,13 @@ function addressFor(url: string): string {
   return SERVICES.test(host) ? `https://${host}/` : NO_URL;
 }
 
-function withoutCredentials(key: string, value: YamlValue, mask: Mask): YamlValue {
-  if (Array.isArray(value)) return value.map((item) => withoutCredentials(key, item, mask));
-  if (isMap(value)) return mapEntries(value, (inner, held) => withoutCredentials(inner, held, mask));
-  if (value === null) return value;
+function withoutCredentials(key: string, value: YamlValue, mask: Mask, isCustom = false): YamlValue {
+  if (Array.isArray(value)) return value.map((item) => withoutCredentials(key, item, mask, isCustom));
+  if (isMap(value))
+    return mapEntries(value, (inner, held) => withoutCredentials(inner, held, mask, isCustom || CUSTOM.test(key)));
+  if (value === null || value === "") return value;
+  // A button's `value` is sent back to whoever handles it.
+  if ((isCustom || key === "value") && !TELLING.test(key) && !isNotificationTemplate(value)) return NO_TEXT;
   // A key that is taken from the alert is no secret, and the page is lost if it comes out empty.
   const isFromAlert = isNotificationTemplate(value) && /^\{\{[^"`{}]*\}\}$/.test(value);
   return value === "<secret>" || (CREDENTIAL.test(key) && !isFromAlert) ? NO_TEXT : mask(value);
