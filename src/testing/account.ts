@@ -36,16 +36,24 @@ function comparison({ status, verdict, next, soundVerdict, evidence }: ClientRes
       soundVerdict === "converged" ? "it is converged" : `it is ${soundVerdict}, and offers what it discovered`;
     return [
       `A sound client does better: ${how}.`,
-      `next: ${verdict === "unverifiable" && listedTooSoon(evidence) ? LIST_LATER : next}`,
+      `next: ${verdict === "unverifiable" ? (howToBound(evidence) ?? next) : next}`,
     ];
   }
   if (verdict === "converged") return [];
-  const policy = evidence.maxAgeMs === null ? " Only a refresh policy (`maxAge`) could." : "";
+  const policy = evidence.maxAgeMs === null ? " Only a refresh policy (`maxAge`, or `--max-age`) could." : "";
   return [`A sound client does no better: it is ${soundVerdict}.${policy}`];
 }
 
+function howToBound(evidence: Evidence): string | undefined {
+  if (listedTooSoon(evidence)) return LIST_LATER;
+  if (!evidence.clientDigest) return undefined;
+  return evidence.maxAgeMs === null
+    ? "Listen for change signals. If it refreshes on a timer instead, give that period as `maxAge` or `--max-age`."
+    : "It kept a listing for longer than its policy allows. Refresh sooner, or give the period that it really has.";
+}
+
 const LIST_LATER =
-  "It listed before its notification stream was open, so a change in between would be lost. List once it is open, or refresh on a timer.";
+  "It listed before its notification stream was open, so a change in between would be lost. List once it is open, or refresh on a timer and give that period as `maxAge`.";
 
 /** Before 2026-07-28, both official clients open their stream in the background, after `connect()` has returned. */
 function listedTooSoon({ listChanged, subscriptions, discoveryStartedAt }: Evidence): boolean {

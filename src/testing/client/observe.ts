@@ -6,6 +6,7 @@ import { SECOND } from "../../base/duration.js";
 import { EPOCH } from "../../check/run/calendar.js";
 import { DIGEST_FIELDS } from "../../mcp/catalog/digest.js";
 import { isObject, isToolList, type Tool } from "../../mcp/catalog/tool.js";
+import { toMilliseconds } from "../../mcp/convergence/audit.js";
 import { fetchRequest } from "../../mcp/protocol/fetch.js";
 import { startLiveFake } from "../../real/live-fake.js";
 import { VirtualTime } from "../../record/clock.js";
@@ -15,7 +16,7 @@ import { withScopedGlobals } from "../scoped-globals.js";
 import type { ClientAdapter, ConnectedClient } from "./adapter.js";
 import { advance, settled } from "./patience.js";
 import { type Answer, type Look, Tap } from "./tap.js";
-import { judgedSpan, type Observer, type Unspoken } from "./trial.js";
+import { GRACE, judgedSpan, type Observer, type Unspoken } from "./trial.js";
 
 /** A listing that is under way gets this long to finish before it is judged. */
 const WALK_DEADLINE = 30 * SECOND;
@@ -28,15 +29,17 @@ interface Schedule {
   moments: number[];
   onset: number;
   from: number;
+  /** It is also asked as each listing reaches this age, since a slower timer could fall in step with the moments. */
+  maxAgeMs?: number | null;
 }
 
-export function adapterObserver(adapter: ClientAdapter, maxAge: number | undefined): Observer {
+export function adapterObserver(adapter: ClientAdapter, maxAge: number | undefined, maxAgeMs: number | null): Observer {
   return {
     watch(trial) {
       const { from, end } = judgedSpan(trial, maxAge);
       const onset = Math.min(trial.onset, from);
       const moments = [...spread(0, from), ...spread(from, end)];
-      return withFaultErrors(trial.setup, (setup) => observe(adapter, setup, { moments, onset, from }));
+      return withFaultErrors(trial.setup, (setup) => observe(adapter, setup, { moments, onset, from, maxAgeMs }));
     },
     async glance(setup) {
       const looks = await observe(adapter, setup, {
@@ -53,7 +56,8 @@ function spread(start: number, stop: number): number[] {
   return Array.from({ length: LOOKS }, (_, look) => Math.round(start + ((stop - start) * look) / LOOKS));
 }
 
-function observe(adapter: ClientAdapter, setup: Setup, { moments, onset, from }: Schedule): Promise<Look[] | Unspoken> {
+function observe(adapter: ClientAdapter, setup: Setup, schedule: Schedule): Promise<Look[] | Unspoken> {
+  const { moments, onset, from, maxAgeMs } = schedule;
   return withScopedGlobals(async (install, overrides) => {
     const time = new VirtualTime(EPOCH, install);
     const { site } = startLiveFake(setup, time.awaitedClock);
@@ -74,18 +78,25 @@ function observe(adapter: ClientAdapter, setup: Setup, { moments, onset, from }:
     const ask = (): Promise<Answer> =>
       settled(time, "tools()", () => tap.ask(async () => copied(await client!.tools())));
     const looks: Look[] = [];
+    const lookAt = async (moment: number, stage?: Look["stage"]): Promise<void> => {
+      await advance(time, Math.max(0, EPOCH + moment - time.clock.now()));
+      let answer = await ask();
+      for (let waited = 0; tap.recorder.isWalking && waited < WALK_DEADLINE; waited += SECOND) {
+        await advance(time, SECOND);
+        answer = await ask();
+      }
+      stage ??= moment >= from ? "judged" : time.clock.now() < EPOCH + onset ? "new" : "catching up";
+      looks.push(tap.look(stage, answer));
+    };
     try {
       client = await settled(time, "connect()", () => adapter.connect({ url: MCP_URL, fetch }));
       for (const moment of moments) {
-        await advance(time, Math.max(0, EPOCH + moment - time.clock.now()));
-        let answer = await ask();
-        for (let waited = 0; tap.recorder.isWalking && waited < WALK_DEADLINE; waited += SECOND) {
-          await advance(time, SECOND);
-          answer = await ask();
-        }
-        const stage = moment >= from ? "judged" : time.clock.now() < EPOCH + onset ? "new" : "catching up";
-        looks.push(tap.look(stage, answer));
+        const listedAt = toMilliseconds(looks.at(-1)?.evidence.discoveryStartedAt);
+        const expiry = listedAt - EPOCH + (maxAgeMs ?? Infinity);
+        if (expiry >= from && expiry < moment) await lookAt(expiry);
+        await lookAt(moment);
       }
+      if (tap.remind(setup, looks.at(-1)!)) await lookAt(time.clock.now() - EPOCH + GRACE, "reminded");
       return tap.isUnspoken ? { complaint: "" } : looks;
     } catch (error) {
       if (!tap.isUnspoken) throw error;
