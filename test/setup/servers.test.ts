@@ -2,9 +2,11 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { monitoringProblems } from "../../src/check/rules/problems.js";
+import { loadMonitoring } from "../../src/check/run/monitoring.js";
 import { openConfig, refuseOtherServersPages } from "../../src/cli/calibrate/config-file.js";
 import { YamlEditor } from "../../src/cli/calibrate/edit.js";
 import { drillObstacles } from "../../src/cli/drillable.js";
+import { unservedCaveats } from "../../src/real/live/unserved.js";
 import { loadConfig } from "../../src/setup/config/load.js";
 import { loadScenarios } from "../../src/setup/scenario/library.js";
 import { planRuns } from "../../src/setup/scenario/runs.js";
@@ -104,6 +106,15 @@ test.each([
   const inhibit = [{ source_matchers: ["alertname=Down"], target_matchers: ["alertname=Errors"], equal }];
   const messages = monitoringProblems(load({ inhibit })).map(({ problem }) => problem.message);
   expect(messages).toEqual(Array(count).fill("while orders is in trouble, this can hold back the alerts of billing"));
+});
+
+test.each([
+  ["adds the servers up", { rules: [DOWN, alert("A", errorsOf(""))] }, [[1]]],
+  ["lets one inhibit the other", { inhibit: [{ source_matchers: ["alertname=Down"] }] }, [undefined]],
+  ["keeps them apart", {}, []],
+])("the live backend, which plays one server, says what it can't tell if the stack %s", (_, options, rules) => {
+  const caveats = unservedCaveats(loadMonitoring(load(options), []));
+  expect(caveats.map((one) => [one.reason.kind, one.rules])).toEqual(rules.map((some) => ["other_servers", some]));
 });
 
 test("calibrate refuses another server's page, and edits only its own entry", () => {

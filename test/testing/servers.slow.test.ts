@@ -56,6 +56,27 @@ test("an alert in another server's name tells nobody of this one", async () => {
   expect((await statuses({ rules, edit })).errors).toBe("fail");
 });
 
+test("a rule's label that another server's targets have doesn't make an alert that server's", async () => {
+  const edit = ({ servers }) => {
+    for (const [team, server] of Object.entries(servers)) server.target = { team };
+  };
+  const team = { team: "orders" };
+  const rules = [{ ...ERRORS, labels: { ...ERRORS.labels, ...team } }, alert("Noise", 'up{job="billing"}', team)];
+  expect(await statuses({ rules, edit })).toEqual({ calm: "fail", errors: "pass" });
+});
+
+test.each([
+  [0.15, "fail"],
+  [0.05, "pass"],
+])("a rule on each pod's errors sees half of those of two replicas: over %d is a %s", async (most, errors) => {
+  const edit = (config) => {
+    alone(config);
+    Object.assign(config.servers.billing, { replicas: 2, replica_labels: { pod: ["a", "b"] } });
+  };
+  const rules = [alert("Errors", `sum by (job, pod) (rate(calls_total{status="error"}[5m])) > ${most}`)];
+  expect((await statuses({ rules, edit })).errors).toBe(errors);
+});
+
 test.each([
   ["adds the servers up", alert("Errors", errorsOf(""), { job: "orders" }), "unknown"],
   ["keeps them apart", ERRORS, "pass"],

@@ -54,6 +54,7 @@ const OWN_RULES = `groups:
         labels: { severity: critical }
         annotations: { summary: "{{ $value }}" }
 `;
+const BY_POD = { record: "pod_calls", expr: "sum by (pod) (billing_tool_calls_total)" };
 const CHART_RULES = stringify({
   groups: [
     {
@@ -69,6 +70,7 @@ const CHART_RULES = stringify({
         },
       ],
     },
+    { name: "pods", interval: "20s", rules: [BY_POD] },
   ],
 });
 
@@ -243,7 +245,7 @@ describe.skipIf(!has.tools).each([2, 3])("Prometheus %i", (major) => {
     expect([config.prometheus.guess, config.left_out]).toEqual([undefined, undefined]);
     expect(
       parse(read("firedrill.rules.yml")).groups.flatMap(({ rules }) => rules.map((one) => one.alert ?? one.record)),
-    ).toEqual(["job_calls", "Down"]);
+    ).toEqual(["job_calls", "Down", "pod_calls"]);
     const loaded = loadConfig();
     expect(loaded).toMatchObject({
       major,
@@ -252,7 +254,9 @@ describe.skipIf(!has.tools).each([2, 3])("Prometheus %i", (major) => {
       alertRelabelling: [{ targetLabel: "replica", replacement: "" }],
       metrics: { relabelling: [{ action: "drop" }] },
     });
-    expect(loaded.targets.map(({ labels }) => labels)).toEqual([{ job: "billing", namespace: "shop" }]);
+    expect(loaded.targets.map(({ labels }) => labels)).toEqual([
+      { job: "billing", namespace: "shop", pod: config.replica_labels.pod[0] },
+    ]);
     expect(loaded.traffic.rate / 6).toBeCloseTo(1, 0.5);
     expect(Number.parseFloat(config.background) / 90).toBeCloseTo(1, 0.5);
     const { sample } = loaded.metrics;
@@ -326,6 +330,37 @@ describe.skipIf(!has.tools).each([2, 3])("Prometheus %i", (major) => {
   });
 
   if (major === 2) return;
+
+  test("--refresh renews the copies, and keeps what the user chose", async () => {
+    const { read, config } = await initIn({ "alerts.yml": OWN_RULES }, { ...urls, job: ["billing", "orders"] });
+    const copies = ["alertmanager", "rules", "prometheus"].map((name) => `firedrill.${name}.yml`);
+    const fresh = copies.map(read);
+    const refresh = (options = urls) => init({ ...options, refresh: true }, askNobody);
+    expect((await refresh()).written).toEqual([]);
+
+    for (const file of copies) writeFileSync(file, read(file).replace(/Down|eu$/m, "Old"));
+    config.servers.billing.replicas = 7;
+    writeFileSync("firedrill.yaml", `# Ours.\n${stringify({ ...config, page: { once: true } })}`);
+    expect((await refresh()).written).toEqual([...copies, "firedrill.yaml"]);
+    expect(copies.map(read)).toEqual(fresh);
+    expect(read("firedrill.yaml")).toMatch(/^# Ours.*replicas: 2.*once: true/s);
+
+    // The loaded version must not stand in for a rule that a pull request has changed.
+    writeFileSync("alerts.yml", OWN_RULES.replace("1e-1", "1"));
+    expect((await refresh()).findings[0]).toMatchObject({ file: "alerts.yml", alert: "BillingErrors" });
+    expect(copies.map(read)).toEqual(fresh);
+
+    writeFileSync(copies[0], fresh[0].replace(/^#.*\n/, ""));
+    await expect(refresh()).rejects.toThrow("no saved copy of the routes");
+    await expect(refresh({})).rejects.toThrow("--refresh takes");
+  });
+
+  test("a label by which the rules group keeps each replica's value, and a copy its file's query_offset", async () => {
+    const files = { "chart.yml": stringify({ groups: [{ name: "pods", query_offset: "2m", rules: [BY_POD] }] }) };
+    const { config, read } = await initIn(files, { ...urls, job: ["billing"] });
+    expect(config.replica_labels.pod.toSorted()).toEqual(["a", "b"]);
+    expect(parse(read("firedrill.rules.yml")).groups.find(({ name }) => name === "pods").query_offset).toBe("2m");
+  });
 
   test("a rule that isn't loaded as written is named, and earns no pass", async () => {
     const stricter = OWN_RULES.replace("1e-1", "1e-2");

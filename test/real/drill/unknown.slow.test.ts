@@ -265,3 +265,15 @@ metrics:
     expect(result.notes).toMatch(/`run` expected pass \(Calls fired.*\nA flaw in the model, on page service: /);
   });
 });
+
+test.concurrent.for([
+  ["billing", true],
+  ["orders", false],
+])("in a drill of billing, that an alert of %s meets the expectation is %s", async ([job, passes], { expect }) => {
+  const config = {
+    "firedrill.yaml": "servers: { billing: { target: { job: billing } }, orders: { target: { job: orders } } }",
+  };
+  const settings = { scenario: scenarioOf("tool-error", PAGE), fires: firing("ProbeFailing", { job }), config };
+  const { status, said } = await outcomeOf({ upTo: "rule", server: "billing" }, settings);
+  expect(status === "pass", said).toBe(passes);
+});
