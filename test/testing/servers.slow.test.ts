@@ -1,8 +1,13 @@
 // Several servers under one report, and the passes that one could lend another.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
+import { prepareRuns } from "../../dist/src/check/run/prepare.js";
+import { recordedRun } from "../../dist/src/check/run/recorded-run.js";
+import { remedies } from "../../dist/src/check/run/remedy.js";
+import { RecorderPool } from "../../dist/src/record/pool.js";
+import { recordAll } from "../../dist/src/record/record-all.js";
 import { run } from "../../dist/src/testing/entry.js";
 import { firedrill, folderWith } from "../support/cli.js";
 import { alert, DOWN, ERRORS, errorsOf, twoServers } from "../support/two-servers.js";
@@ -125,6 +130,16 @@ test("fix, mutate, drill and serve ask which server is meant", async () => {
       code: 2,
       stderr: expect.stringContaining("--server billing"),
     });
+});
+
+test("the reference rules are asked for a remedy without the other servers", async () => {
+  const config = join(folderWith(twoServers()), "firedrill.yaml");
+  const prepared = await prepareRuns({ config, server: "orders", scenarios: ["server-down"] });
+  const pool = new RecorderPool();
+  onTestFinished(() => pool.close());
+  const { value } = await recordAll(prepared.runs.slice(0, 1), (setup) => pool.record(setup)).next();
+  const unmet = value.run.plan.expect.filter(({ kind }) => kind === "told");
+  expect(await remedies(prepared.config)(recordedRun(value), unmet)).toBeInstanceOf(Array);
 });
 
 test("fix makes no edit that costs another server its pass", async () => {

@@ -20,7 +20,8 @@ export function remedies({ major, intervals }: Config): FindRemedy {
     const expect = unmet
       .filter((one) => one.kind === "told")
       .map(({ kind, urgency, owner, within, place }) => ({ kind, urgency, owner, within, place }));
-    const { judgement } = await search.judge({ ...recorded, plan: { ...recorded.plan, expect } });
+    // Nor do its other servers.
+    const { judgement } = await search.judge({ ...recorded, others: undefined, plan: { ...recorded.plan, expect } });
     const met = judgement.checks.filter(({ expectation, status }) => expectation && status === "pass");
     if (met.length < unmet.length) return undefined;
     const families = met.flatMap(({ alerts }) =>
