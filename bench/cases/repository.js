@@ -40,4 +40,16 @@ export default async function* rows() {
     });
     yield row(`\`run healthy\`, ${each}`, ["run", "healthy", "--config", config], options);
   }
+
+  for (const size of [1, 2, 10]) {
+    const servers = listOf(size, (i) => [`s${i}`, { target: { job: `s${i}` }, profiles: "otel" }]);
+    const rule = { alert: "Down", expr: "up == 0", for: "2m", labels: { severity: "page" } };
+    saved(`servers-${size}/alerts.yml`, { groups: [{ name: "all", rules: [rule] }] });
+    const config = saved(`servers-${size}/firedrill.yaml`, {
+      rules: "alerts.yml",
+      servers: Object.fromEntries(servers),
+    });
+    const args = ["run", "healthy", "server-down", "--no-cache", "--config", config];
+    yield row(`\`run\` of 2 scenarios, ${counted(size, "server")}`, args, { runs: 1 });
+  }
 }

@@ -75,7 +75,6 @@ test.each([
   [0.05, "pass"],
 ])("a rule on each pod's errors sees half of those of two replicas: over %d is a %s", async (most, errors) => {
   const edit = (config) => {
-    alone(config);
     Object.assign(config.servers.billing, { replicas: 2, replica_labels: { pod: ["a", "b"] } });
   };
   const rules = [alert("Errors", `sum by (job, pod) (rate(calls_total{status="error"}[5m])) > ${most}`)];

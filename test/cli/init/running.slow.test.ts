@@ -160,72 +160,80 @@ async function initIn(files, options, ask = askNobody) {
   return { ...result, cwd, read, config: parse(read("firedrill.yaml")), all: result.written.map(read).join("\n") };
 }
 
-describe.skipIf(!has.tools).each([2, 3])("Prometheus %i", (major) => {
-  const urls = {};
-  let [deployed, settings] = ["", {}];
-
-  beforeAll(async () => {
-    deployed = mkdtempSync(join(tmpdir(), "firedrill-deployed-"));
-    stops.push(() => rmSync(deployed, { recursive: true }));
-    const write = (file, text) => {
-      writeFileSync(join(deployed, file), text);
-      return join(deployed, file);
-    };
-    const alertmanager = await startAlertmanager(write("am.yml", stringify(ROUTES)), major);
-    stops.unshift(alertmanager.stop);
-    const pod = async (name) => ({
-      targets: [await replica("billing_tool_calls_total")],
-      labels: { namespace: "shop", pod: name },
-    });
-    write("pods.json", JSON.stringify([await pod("a"), await pod("b")]));
-    write("own.yml", OWN_RULES);
-    write("chart.yml", CHART_RULES);
-    settings = {
-      global: { scrape_interval: "1s", evaluation_interval: "30s", external_labels: { cluster: "eu" } },
-      rule_files: ["own.yml", "chart.yml"],
-      // No alert may leave: this Alertmanager is only there to be read.
-      alerting: {
-        alert_relabel_configs: [{ target_label: "replica", replacement: "" }],
-        alertmanagers: [{ static_configs: [{ targets: [await serve((_, response) => response.end())] }] }],
+async function deploy(major) {
+  const deployed = mkdtempSync(join(tmpdir(), "firedrill-deployed-"));
+  stops.push(() => rmSync(deployed, { recursive: true }));
+  const write = (file, text) => {
+    writeFileSync(join(deployed, file), text);
+    return join(deployed, file);
+  };
+  const alertmanager = await startAlertmanager(write("am.yml", stringify(ROUTES)), major);
+  stops.unshift(alertmanager.stop);
+  const pod = async (name) => ({
+    targets: [await replica("billing_tool_calls_total")],
+    labels: { namespace: "shop", pod: name },
+  });
+  write("pods.json", JSON.stringify([await pod("a"), await pod("b")]));
+  write("own.yml", OWN_RULES);
+  write("chart.yml", CHART_RULES);
+  const settings = {
+    global: { scrape_interval: "1s", evaluation_interval: "30s", external_labels: { cluster: "eu" } },
+    rule_files: ["own.yml", "chart.yml"],
+    // No alert may leave: this Alertmanager is only there to be read.
+    alerting: {
+      alert_relabel_configs: [{ target_label: "replica", replacement: "" }],
+      alertmanagers: [{ static_configs: [{ targets: [await serve((_, response) => response.end())] }] }],
+    },
+    scrape_configs: [
+      {
+        job_name: "pods/0",
+        params: { key: [SECRET] },
+        basic_auth: { username: SECRET, password: SECRET },
+        file_sd_configs: [{ files: ["pods.json"] }],
+        relabel_configs: [
+          { target_label: "job", replacement: "billing" },
+          { target_label: "__param_token", replacement: SECRET },
+        ],
+        metric_relabel_configs: [{ source_labels: ["__name__"], regex: "debug_.*", action: "drop" }],
       },
-      scrape_configs: [
-        {
-          job_name: "pods/0",
-          params: { key: [SECRET] },
-          basic_auth: { username: SECRET, password: SECRET },
-          file_sd_configs: [{ files: ["pods.json"] }],
-          relabel_configs: [
-            { target_label: "job", replacement: "billing" },
-            { target_label: "__param_token", replacement: SECRET },
-          ],
-          metric_relabel_configs: [{ source_labels: ["__name__"], regex: "debug_.*", action: "drop" }],
-        },
-        {
-          job_name: "orders",
-          static_configs: [{ targets: [await replica("orders_tool_calls_total")] }],
-        },
-        {
-          job_name: "shared",
-          static_configs: [
-            {
-              targets: [await replica("hits_total"), await replica("hits_total")],
-              labels: { app: "web", namespace: "a" },
-            },
-            { targets: [await replica("notes_tool_calls_total")], labels: { app: "notes", namespace: "a" } },
-            { targets: [await replica("notes_tool_calls_total")], labels: { app: "notes", namespace: "b" } },
-          ],
-        },
-        {
-          job_name: "renamed",
-          static_configs: [{ targets: [await replica("calls_total")] }],
-          metric_relabel_configs: [{ source_labels: ["__name__"], target_label: "__name__", replacement: "app_$1" }],
-        },
-      ],
-    };
-    const prometheus = await startPrometheus(write("prometheus.yml", stringify(settings)), major);
-    stops.unshift(prometheus.stop);
-    await prometheus.scraped(12);
-    Object.assign(urls, { prometheus: prometheus.url, alertmanager: alertmanager.url });
+      {
+        job_name: "orders",
+        static_configs: [{ targets: [await replica("orders_tool_calls_total")] }],
+      },
+      {
+        job_name: "shared",
+        static_configs: [
+          {
+            targets: [await replica("hits_total"), await replica("hits_total")],
+            labels: { app: "web", namespace: "a" },
+          },
+          { targets: [await replica("notes_tool_calls_total")], labels: { app: "notes", namespace: "a" } },
+          { targets: [await replica("notes_tool_calls_total")], labels: { app: "notes", namespace: "b" } },
+        ],
+      },
+      {
+        job_name: "renamed",
+        static_configs: [{ targets: [await replica("calls_total")] }],
+        metric_relabel_configs: [{ source_labels: ["__name__"], target_label: "__name__", replacement: "app_$1" }],
+      },
+    ],
+  };
+  const prometheus = await startPrometheus(write("prometheus.yml", stringify(settings)), major);
+  stops.unshift(prometheus.stop);
+  await prometheus.scraped(12);
+  return { deployed, settings, urls: { prometheus: prometheus.url, alertmanager: alertmanager.url } };
+}
+
+const stacks = {};
+// Both gather their history in the same seconds.
+beforeAll(async () => {
+  if (has.tools) [stacks[2], stacks[3]] = await Promise.all([deploy(2), deploy(3)]);
+});
+
+describe.skipIf(!has.tools).each([2, 3])("Prometheus %i", (major) => {
+  let [urls, deployed, settings] = [{}, "", {}];
+  beforeAll(() => {
+    ({ urls, deployed, settings } = stacks[major]);
   });
 
   test("takes what is running as measured, and saves no secret", async () => {
