@@ -12,9 +12,12 @@ export interface RuleSetResult {
   /** Without those that were over before the start. */
   alerts: AlertInterval[];
   failures: RuleFailure[];
+  /** A template has asked for series of a name that its text doesn't show, so any rule may matter to it. */
+  hasUnforeseenQuery?: boolean;
   /** The scraped series, the recorded ones and ALERTS. */
   readonly store: Store;
   viewOf(rule: Rule): RuleView;
+  writtenBy(rule: Rule): Series[];
 }
 
 const runs = new WeakMap<RuleSetResult, { series: readonly Series[]; settings: string; run: RuleRun }>();
@@ -38,17 +41,23 @@ export function evaluateRules(
   const evaluation: RuleSetResult = {
     alerts: toAlertIntervals(alerts, options, (rule, alert, firedAt) => run.annotationsOf(rule, alert, firedAt)),
     failures: run.failures(),
+    hasUnforeseenQuery: run.hasUnforeseenQuery,
     get store() {
       store ??= run.wholeStore();
       return store;
     },
     viewOf: (rule) => run.viewOf(rule),
+    writtenBy: (rule) => run.outcomes.get(rule)!.state.series(),
   };
   runs.set(evaluation, { series, settings, run });
   return evaluation;
 }
 
 /** In the order that they began; then by rule and by labels, so that every backend lists them alike. */
+export function compareAlerts(a: AlertInterval, b: AlertInterval): number {
+  return a.pendingAt - b.pendingAt || a.rule - b.rule || compareLabels(a.labels, b.labels);
+}
+
 export function toAlertIntervals<Found extends Omit<EvaluatedAlert, "stretches">>(
   alerts: { rule: Rule; alert: Found }[],
   { start, externalLabels = {} }: RuleOptions,
@@ -56,12 +65,6 @@ export function toAlertIntervals<Found extends Omit<EvaluatedAlert, "stretches">
 ): AlertInterval[] {
   return alerts
     .filter(({ alert }) => alert.endedAt === undefined || alert.endedAt > start)
-    .sort(
-      (a, b) =>
-        a.alert.pendingAt - b.alert.pendingAt ||
-        a.rule.index - b.rule.index ||
-        compareLabels(a.alert.labels, b.alert.labels),
-    )
     .map(({ rule, alert }) => {
       const { labels, pendingAt, firedAt, endedAt } = alert;
       return {
@@ -73,5 +76,6 @@ export function toAlertIntervals<Found extends Omit<EvaluatedAlert, "stretches">
         ...(firedAt !== undefined && { firedAt }),
         ...(endedAt !== undefined && { endedAt }),
       };
-    });
+    })
+    .sort(compareAlerts);
 }

@@ -1,4 +1,5 @@
 // Carries out a plan. A rule is evaluated over its whole time range at once wherever that gives the same result.
+
 import { type Column, type Grid, gridTimes } from "../promql/column.js";
 import { PromqlError } from "../promql/error.js";
 import { type EvaluationOptions, evaluate } from "../promql/evaluate.js";
@@ -9,7 +10,7 @@ import type { Labels, Series } from "../promql/series.js";
 import { Store } from "../promql/store.js";
 import type { RuleFailure } from "../timeline.js";
 import { AlertState } from "./alert-state.js";
-import { findProducers } from "./dependencies.js";
+import { findProducers, ruleReads } from "./dependencies.js";
 import { type AlertSample, type EvaluatedAlert, lastAlertSample } from "./evaluated-alert.js";
 import { firstRuleFailures } from "./failures.js";
 import { delayed, type Sample, until } from "./output-series.js";
@@ -17,6 +18,7 @@ import { delayFor, planRules, type RuleOptions, type RuleTask, stepwiseInputs, t
 import { RecordingState } from "./recording-state.js";
 import type { RuleEvaluator } from "./rule-evaluator.js";
 import type { Rule, RuleSet } from "./rule-set.js";
+import { definitionOf, rivalsOf } from "./signatures.js";
 
 export interface RuleTaskResult {
   /** Equal for two rules that must give the same outcome on the same series, given the same `start`. */
@@ -48,6 +50,9 @@ let outcomesMade = 0;
 export class RuleRun {
   readonly tasks = new Map<Rule, RuleTask>();
   readonly outcomes = new Map<Rule, RuleTaskResult>();
+  /** A template has asked for series of a name that its text doesn't show. */
+  hasUnforeseenQuery = false;
+  #bySignature: Map<string, RuleTaskResult> | undefined;
 
   /** Outcomes of an `earlier` run on the same store and options are kept for the rules that nothing has changed. */
   constructor(
@@ -57,14 +62,20 @@ export class RuleRun {
     earlier?: RuleRun,
     private readonly leg?: Leg,
   ) {
-    const known = new Map([...(earlier?.outcomes.values() ?? [])].map((outcome) => [outcome.signature, outcome]));
+    const known = earlier?.bySignature() ?? new Map();
     for (const stage of leg?.stages ?? planRules(ruleSet, options)) {
       for (const task of stage) this.tasks.set(task.rule, task);
       const task = stage[0]!;
-      if (stepwiseInputs(task).length > 0) this.runInSteps(stage);
+      if (options.given?.has(task.rule)) this.outcomes.set(task.rule, this.begin(task, ""));
+      else if (stepwiseInputs(task).length > 0) this.runInSteps(stage);
       else if (task.inputs.has(task.rule)) this.runOnOwnOutput(task);
       else this.runAtOnce(task, known);
     }
+  }
+
+  private bySignature(): Map<string, RuleTaskResult> {
+    this.#bySignature ??= new Map([...this.outcomes.values()].map((outcome) => [outcome.signature, outcome]));
+    return this.#bySignature;
   }
 
   viewOf(rule: Rule): RuleView {
@@ -87,14 +98,17 @@ export class RuleRun {
   failures(): RuleFailure[] {
     const results = this.inTurn().map((rule) => {
       const { state, failure } = this.outcomes.get(rule)!;
-      return { rule, series: state.series(), failure };
+      const mayClash = this.options.lockstep || rivalsOf(rule).length > 1;
+      return { rule, series: mayClash ? state.series() : [], failure };
     });
     return firstRuleFailures(results, this.options, this.scraped);
   }
 
   inTurn(): Rule[] {
     const groups = this.options.lockstep ?? this.ruleSet.groups;
-    return groups.flatMap((group) => group.rules).filter((rule) => this.outcomes.has(rule));
+    const rules: Rule[] = [];
+    for (const group of groups) for (const rule of group.rules) if (this.outcomes.has(rule)) rules.push(rule);
+    return rules;
   }
 
   annotationsOf(rule: Rule, alert: EvaluatedAlert, at: number): Labels {
@@ -148,7 +162,9 @@ export class RuleRun {
     const renderLabels = (sample: AlertSample): Labels => this.render(rule, "labels", sample);
     const state =
       this.leg?.stateOf(task, renderLabels) ??
-      (rule.kind === "record" ? new RecordingState(task) : new AlertState(task, renderLabels));
+      (rule.kind === "record"
+        ? new RecordingState(task, this.options.given?.get(rule))
+        : new AlertState(task, renderLabels));
     return { signature, start: task.grid.start, id: outcomesMade++, state };
   }
 
@@ -156,21 +172,7 @@ export class RuleRun {
     // A label's query may read anything, so such an outcome is never reused.
     const unique = rule.templates.labels.some(([, template]) => template.asksPrometheus) && outcomesMade;
     const read = [...inputs].map(([producer, timing]) => this.outcomes.get(producer)!.id + timing);
-    const { kind, name, text, holdFor, keepFiringFor, labels, group } = rule;
-    return JSON.stringify([
-      kind,
-      name,
-      text,
-      holdFor,
-      keepFiringFor,
-      labels,
-      group.limit,
-      grid.step,
-      grid.start + grid.count * grid.step,
-      queryOffset,
-      read,
-      unique,
-    ]);
+    return `${definitionOf(rule)} ${grid.step} ${grid.start + grid.count * grid.step} ${queryOffset} ${read} ${unique}`;
   }
 
   /** With `at`, only what had been written before the rule's turn at that time. */
@@ -207,6 +209,10 @@ export class RuleRun {
     const { expr, read } = queryReaderOf(this.ruleSet)(text);
     const written = this.inTurn().flatMap((one) => (read.has(one) ? this.writtenBefore(rule, at, one) : []));
     const store = written.length > 0 ? new Store(written, this.scraped) : this.scraped;
+    const foreseen = ruleReads(this.ruleSet, rule).flatMap(({ selector, inTemplate }) =>
+      inTemplate ? selector.name : [],
+    );
+    this.hasUnforeseenQuery ||= findSelectors(expr).some(({ selector }) => !foreseen.includes(selector.name));
     return queryAt(expr, store, at, this.queryOptions(0));
   }
 }
