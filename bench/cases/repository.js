@@ -1,7 +1,7 @@
 // `list`, `init` and `run` in a small repository, and in a large one.
 import { dirname, join } from "node:path";
 import { catalog, counted, listOf, saved } from "../inputs.js";
-import { scratch, timeFiredrill } from "../measure.js";
+import { newCache, scratch, timeFiredrill } from "../measure.js";
 
 function repository(size) {
   const save = (name, content) => saved(`repository-${size}/${name}`, content);
@@ -49,7 +49,7 @@ export default async function* rows() {
       rules: "alerts.yml",
       servers: Object.fromEntries(servers),
     });
-    const args = ["run", "healthy", "server-down", "--no-cache", "--config", config];
-    yield row(`\`run\` of 2 scenarios, ${counted(size, "server")}`, args, { runs: 1 });
+    const args = ["run", "healthy", "server-down", "--config", config];
+    yield row(`\`run\` of 2 scenarios, ${counted(size, "server")}, empty cache`, args, { env: newCache(), runs: 1 });
   }
 }
