@@ -6,11 +6,13 @@ import { newWorker, THREADS } from "../base/workers.js";
 import type { Recording } from "../model/recording.js";
 import type { Setup } from "../setup/scenario/setup.js";
 import { decodeRecording, entryFor, withOrigin } from "./stored.js";
+import { newPulse, type Pulse, watched } from "./watchdog.js";
 
 /** What a worker records, and where it stores that. */
 export interface Job {
   setup: Setup;
   entry: CacheEntry | undefined;
+  pulse: Pulse | undefined;
 }
 
 const spares: Worker[] = [];
@@ -32,19 +34,25 @@ export class RecorderPool {
   async record(setup: Setup, cache?: Cache): Promise<Recording> {
     const entry = cache && entryFor(setup, cache);
     const stored = entry && readEntry(entry);
-    const recording = stored ? decodeRecording(stored) : await this.#inWorker({ setup, entry });
+    const recording = stored ? decodeRecording(stored) : await this.#inWorker(setup, entry);
     return withOrigin(recording, entry && Buffer.from(entry.key).toString("hex"));
   }
 
-  async #inWorker(job: Job): Promise<Recording> {
+  async #inWorker(setup: Setup, entry: CacheEntry | undefined): Promise<Recording> {
     const worker = this.#idle.pop() ?? this.#hire() ?? (await new Promise<Worker>((take) => this.#queue.push(take)));
-    worker.postMessage(job);
-    const [recording] = await once(worker, "message").catch((error: Error) => {
-      // The error has ended that worker, so whoever waits needs another.
-      this.#workers.splice(this.#workers.indexOf(worker), 1);
-      this.#queue.shift()?.(this.#hire()!);
+    const hasModule = setup.faults.some(({ module }) => module);
+    const pulse = hasModule ? newPulse() : undefined;
+    worker.postMessage({ setup, entry, pulse } satisfies Job);
+    const answered = once(worker, "message");
+    const [recording] = await (pulse ? watched(answered, worker, pulse, setup) : answered).catch((error: Error) => {
+      this.#dismiss(worker);
       throw error;
     });
+    if (hasModule) {
+      // A thread never loads a module again. The next run would get old code, and what this one left in its variables.
+      this.#dismiss(worker);
+      return recording;
+    }
     const waiting = this.#queue.shift();
     if (waiting) waiting(worker);
     else this.#idle.push(worker);
@@ -57,7 +65,14 @@ export class RecorderPool {
   }
 
   async close(): Promise<void> {
+    this.#queue.length = 0;
     await Promise.all(this.#workers.map((worker) => worker.terminate()));
+  }
+
+  #dismiss(worker: Worker): void {
+    void worker.terminate();
+    this.#workers.splice(this.#workers.indexOf(worker), 1);
+    this.#queue.shift()?.(this.#hire()!);
   }
 
   #hire(): Worker | undefined {
