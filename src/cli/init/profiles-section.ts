@@ -1,5 +1,5 @@
 // The `profiles` of a new firedrill.yaml. Names don't prove meaning: a gateway may use OpenTelemetry's, and count less.
-import { type Family, seriesNames } from "../../model/metrics/family.js";
+import { type Family, type LabelRule, seriesNames } from "../../model/metrics/family.js";
 import type { Exposition } from "../../prometheus/scrape/exposition.js";
 import { PROFILES } from "../../setup/config/metrics.js";
 import { fitToSample } from "../../setup/config/sample.js";
@@ -40,7 +40,8 @@ export async function profilesSection(
 /** Teams think of a profile's names on their own, but hardly of these labels too. */
 function isTelltale(family: Family): boolean {
   const signs = [["mcp_method_name"], ["http_response_status_code"], ["server", "vantage"], ["server", "outcome"]];
-  return signs.some((labels) => labels.every((label) => String(family.labels[label]).startsWith("$")));
+  const isField = (rule: LabelRule = ""): boolean => (typeof rule === "string" ? rule : rule.else).startsWith("$");
+  return signs.some((labels) => labels.every((label) => isField(family.labels[label])));
 }
 
 function suitsRules(families: Family[], mentions: Mention[]): boolean {
