@@ -1,7 +1,7 @@
 // `list`, `init` and `run` in a small repository, and in a large one.
 import { dirname, join } from "node:path";
 import { catalog, counted, listOf, saved } from "../inputs.js";
-import { scratch, timeFiredrill } from "../measure.js";
+import { newCache, scratch, timeFiredrill } from "../measure.js";
 
 function repository(size) {
   const save = (name, content) => saved(`repository-${size}/${name}`, content);
@@ -39,5 +39,17 @@ export default async function* rows() {
       },
     });
     yield row(`\`run healthy\`, ${each}`, ["run", "healthy", "--config", config], options);
+  }
+
+  for (const size of [1, 2, 10]) {
+    const servers = listOf(size, (i) => [`s${i}`, { target: { job: `s${i}` }, profiles: "otel" }]);
+    const rule = { alert: "Down", expr: "up == 0", for: "2m", labels: { severity: "page" } };
+    saved(`servers-${size}/alerts.yml`, { groups: [{ name: "all", rules: [rule] }] });
+    const config = saved(`servers-${size}/firedrill.yaml`, {
+      rules: "alerts.yml",
+      servers: Object.fromEntries(servers),
+    });
+    const args = ["run", "healthy", "server-down", "--config", config];
+    yield row(`\`run\` of 2 scenarios, ${counted(size, "server")}, empty cache`, args, { env: newCache(), runs: 1 });
   }
 }

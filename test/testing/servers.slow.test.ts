@@ -1,8 +1,13 @@
 // Several servers under one report, and the passes that one could lend another.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
+import { prepareRuns } from "../../dist/src/check/run/prepare.js";
+import { recordedRun } from "../../dist/src/check/run/recorded-run.js";
+import { remedies } from "../../dist/src/check/run/remedy.js";
+import { RecorderPool } from "../../dist/src/record/pool.js";
+import { recordAll } from "../../dist/src/record/record-all.js";
 import { run } from "../../dist/src/testing/entry.js";
 import { firedrill, folderWith } from "../support/cli.js";
 import { alert, DOWN, ERRORS, errorsOf, twoServers } from "../support/two-servers.js";
@@ -56,6 +61,26 @@ test("an alert in another server's name tells nobody of this one", async () => {
   expect((await statuses({ rules, edit })).errors).toBe("fail");
 });
 
+test("a rule's label that another server's targets have doesn't make an alert that server's", async () => {
+  const edit = ({ servers }) => {
+    for (const [team, server] of Object.entries(servers)) server.target = { team };
+  };
+  const team = { team: "orders" };
+  const rules = [{ ...ERRORS, labels: { ...ERRORS.labels, ...team } }, alert("Noise", 'up{job="billing"}', team)];
+  expect(await statuses({ rules, edit })).toEqual({ calm: "fail", errors: "pass" });
+});
+
+test.each([
+  [0.15, "fail"],
+  [0.05, "pass"],
+])("a rule on each pod's errors sees half of those of two replicas: over %d is a %s", async (most, errors) => {
+  const edit = (config) => {
+    Object.assign(config.servers.billing, { replicas: 2, replica_labels: { pod: ["a", "b"] } });
+  };
+  const rules = [alert("Errors", `sum by (job, pod) (rate(calls_total{status="error"}[5m])) > ${most}`)];
+  expect((await statuses({ rules, edit })).errors).toBe(errors);
+});
+
 test.each([
   ["adds the servers up", alert("Errors", errorsOf(""), { job: "orders" }), "unknown"],
   ["keeps them apart", ERRORS, "pass"],
@@ -104,6 +129,16 @@ test("fix, mutate, drill and serve ask which server is meant", async () => {
       code: 2,
       stderr: expect.stringContaining("--server billing"),
     });
+});
+
+test("the reference rules are asked for a remedy without the other servers", async () => {
+  const config = join(folderWith(twoServers()), "firedrill.yaml");
+  const prepared = await prepareRuns({ config, server: "orders", scenarios: ["server-down"] });
+  const pool = new RecorderPool();
+  onTestFinished(() => pool.close());
+  const { value } = await recordAll(prepared.runs.slice(0, 1), (setup) => pool.record(setup)).next();
+  const unmet = value.run.plan.expect.filter(({ kind }) => kind === "told");
+  expect(await remedies(prepared.config)(recordedRun(value), unmet)).toBeInstanceOf(Array);
 });
 
 test("fix makes no edit that costs another server its pass", async () => {

@@ -54,6 +54,7 @@ const OWN_RULES = `groups:
         labels: { severity: critical }
         annotations: { summary: "{{ $value }}" }
 `;
+const BY_POD = { record: "pod_calls", expr: "sum by (pod) (billing_tool_calls_total)" };
 const CHART_RULES = stringify({
   groups: [
     {
@@ -69,6 +70,7 @@ const CHART_RULES = stringify({
         },
       ],
     },
+    { name: "pods", interval: "20s", rules: [BY_POD] },
   ],
 });
 
@@ -158,72 +160,80 @@ async function initIn(files, options, ask = askNobody) {
   return { ...result, cwd, read, config: parse(read("firedrill.yaml")), all: result.written.map(read).join("\n") };
 }
 
-describe.skipIf(!has.tools).each([2, 3])("Prometheus %i", (major) => {
-  const urls = {};
-  let [deployed, settings] = ["", {}];
-
-  beforeAll(async () => {
-    deployed = mkdtempSync(join(tmpdir(), "firedrill-deployed-"));
-    stops.push(() => rmSync(deployed, { recursive: true }));
-    const write = (file, text) => {
-      writeFileSync(join(deployed, file), text);
-      return join(deployed, file);
-    };
-    const alertmanager = await startAlertmanager(write("am.yml", stringify(ROUTES)), major);
-    stops.unshift(alertmanager.stop);
-    const pod = async (name) => ({
-      targets: [await replica("billing_tool_calls_total")],
-      labels: { namespace: "shop", pod: name },
-    });
-    write("pods.json", JSON.stringify([await pod("a"), await pod("b")]));
-    write("own.yml", OWN_RULES);
-    write("chart.yml", CHART_RULES);
-    settings = {
-      global: { scrape_interval: "1s", evaluation_interval: "30s", external_labels: { cluster: "eu" } },
-      rule_files: ["own.yml", "chart.yml"],
-      // No alert may leave: this Alertmanager is only there to be read.
-      alerting: {
-        alert_relabel_configs: [{ target_label: "replica", replacement: "" }],
-        alertmanagers: [{ static_configs: [{ targets: [await serve((_, response) => response.end())] }] }],
+async function deploy(major) {
+  const deployed = mkdtempSync(join(tmpdir(), "firedrill-deployed-"));
+  stops.push(() => rmSync(deployed, { recursive: true }));
+  const write = (file, text) => {
+    writeFileSync(join(deployed, file), text);
+    return join(deployed, file);
+  };
+  const alertmanager = await startAlertmanager(write("am.yml", stringify(ROUTES)), major);
+  stops.unshift(alertmanager.stop);
+  const pod = async (name) => ({
+    targets: [await replica("billing_tool_calls_total")],
+    labels: { namespace: "shop", pod: name },
+  });
+  write("pods.json", JSON.stringify([await pod("a"), await pod("b")]));
+  write("own.yml", OWN_RULES);
+  write("chart.yml", CHART_RULES);
+  const settings = {
+    global: { scrape_interval: "1s", evaluation_interval: "30s", external_labels: { cluster: "eu" } },
+    rule_files: ["own.yml", "chart.yml"],
+    // No alert may leave: this Alertmanager is only there to be read.
+    alerting: {
+      alert_relabel_configs: [{ target_label: "replica", replacement: "" }],
+      alertmanagers: [{ static_configs: [{ targets: [await serve((_, response) => response.end())] }] }],
+    },
+    scrape_configs: [
+      {
+        job_name: "pods/0",
+        params: { key: [SECRET] },
+        basic_auth: { username: SECRET, password: SECRET },
+        file_sd_configs: [{ files: ["pods.json"] }],
+        relabel_configs: [
+          { target_label: "job", replacement: "billing" },
+          { target_label: "__param_token", replacement: SECRET },
+        ],
+        metric_relabel_configs: [{ source_labels: ["__name__"], regex: "debug_.*", action: "drop" }],
       },
-      scrape_configs: [
-        {
-          job_name: "pods/0",
-          params: { key: [SECRET] },
-          basic_auth: { username: SECRET, password: SECRET },
-          file_sd_configs: [{ files: ["pods.json"] }],
-          relabel_configs: [
-            { target_label: "job", replacement: "billing" },
-            { target_label: "__param_token", replacement: SECRET },
-          ],
-          metric_relabel_configs: [{ source_labels: ["__name__"], regex: "debug_.*", action: "drop" }],
-        },
-        {
-          job_name: "orders",
-          static_configs: [{ targets: [await replica("orders_tool_calls_total")] }],
-        },
-        {
-          job_name: "shared",
-          static_configs: [
-            {
-              targets: [await replica("hits_total"), await replica("hits_total")],
-              labels: { app: "web", namespace: "a" },
-            },
-            { targets: [await replica("notes_tool_calls_total")], labels: { app: "notes", namespace: "a" } },
-            { targets: [await replica("notes_tool_calls_total")], labels: { app: "notes", namespace: "b" } },
-          ],
-        },
-        {
-          job_name: "renamed",
-          static_configs: [{ targets: [await replica("calls_total")] }],
-          metric_relabel_configs: [{ source_labels: ["__name__"], target_label: "__name__", replacement: "app_$1" }],
-        },
-      ],
-    };
-    const prometheus = await startPrometheus(write("prometheus.yml", stringify(settings)), major);
-    stops.unshift(prometheus.stop);
-    await prometheus.scraped(12);
-    Object.assign(urls, { prometheus: prometheus.url, alertmanager: alertmanager.url });
+      {
+        job_name: "orders",
+        static_configs: [{ targets: [await replica("orders_tool_calls_total")] }],
+      },
+      {
+        job_name: "shared",
+        static_configs: [
+          {
+            targets: [await replica("hits_total"), await replica("hits_total")],
+            labels: { app: "web", namespace: "a" },
+          },
+          { targets: [await replica("notes_tool_calls_total")], labels: { app: "notes", namespace: "a" } },
+          { targets: [await replica("notes_tool_calls_total")], labels: { app: "notes", namespace: "b" } },
+        ],
+      },
+      {
+        job_name: "renamed",
+        static_configs: [{ targets: [await replica("calls_total")] }],
+        metric_relabel_configs: [{ source_labels: ["__name__"], target_label: "__name__", replacement: "app_$1" }],
+      },
+    ],
+  };
+  const prometheus = await startPrometheus(write("prometheus.yml", stringify(settings)), major);
+  stops.unshift(prometheus.stop);
+  await prometheus.scraped(12);
+  return { deployed, settings, urls: { prometheus: prometheus.url, alertmanager: alertmanager.url } };
+}
+
+const stacks = {};
+// Both gather their history in the same seconds.
+beforeAll(async () => {
+  if (has.tools) [stacks[2], stacks[3]] = await Promise.all([deploy(2), deploy(3)]);
+});
+
+describe.skipIf(!has.tools).each([2, 3])("Prometheus %i", (major) => {
+  let [urls, deployed, settings] = [{}, "", {}];
+  beforeAll(() => {
+    ({ urls, deployed, settings } = stacks[major]);
   });
 
   test("takes what is running as measured, and saves no secret", async () => {
@@ -243,7 +253,7 @@ describe.skipIf(!has.tools).each([2, 3])("Prometheus %i", (major) => {
     expect([config.prometheus.guess, config.left_out]).toEqual([undefined, undefined]);
     expect(
       parse(read("firedrill.rules.yml")).groups.flatMap(({ rules }) => rules.map((one) => one.alert ?? one.record)),
-    ).toEqual(["job_calls", "Down"]);
+    ).toEqual(["job_calls", "Down", "pod_calls"]);
     const loaded = loadConfig();
     expect(loaded).toMatchObject({
       major,
@@ -252,7 +262,9 @@ describe.skipIf(!has.tools).each([2, 3])("Prometheus %i", (major) => {
       alertRelabelling: [{ targetLabel: "replica", replacement: "" }],
       metrics: { relabelling: [{ action: "drop" }] },
     });
-    expect(loaded.targets.map(({ labels }) => labels)).toEqual([{ job: "billing", namespace: "shop" }]);
+    expect(loaded.targets.map(({ labels }) => labels)).toEqual([
+      { job: "billing", namespace: "shop", pod: config.replica_labels.pod[0] },
+    ]);
     expect(loaded.traffic.rate / 6).toBeCloseTo(1, 0.5);
     expect(Number.parseFloat(config.background) / 90).toBeCloseTo(1, 0.5);
     const { sample } = loaded.metrics;
@@ -326,6 +338,37 @@ describe.skipIf(!has.tools).each([2, 3])("Prometheus %i", (major) => {
   });
 
   if (major === 2) return;
+
+  test("--refresh renews the copies, and keeps what the user chose", async () => {
+    const { read, config } = await initIn({ "alerts.yml": OWN_RULES }, { ...urls, job: ["billing", "orders"] });
+    const copies = ["alertmanager", "rules", "prometheus"].map((name) => `firedrill.${name}.yml`);
+    const fresh = copies.map(read);
+    const refresh = (options = urls) => init({ ...options, refresh: true }, askNobody);
+    expect((await refresh()).written).toEqual([]);
+
+    for (const file of copies) writeFileSync(file, read(file).replace(/Down|eu$/m, "Old"));
+    config.servers.billing.replicas = 7;
+    writeFileSync("firedrill.yaml", `# Ours.\n${stringify({ ...config, page: { once: true } })}`);
+    expect((await refresh()).written).toEqual([...copies, "firedrill.yaml"]);
+    expect(copies.map(read)).toEqual(fresh);
+    expect(read("firedrill.yaml")).toMatch(/^# Ours.*replicas: 2.*once: true/s);
+
+    // The loaded version must not stand in for a rule that a pull request has changed.
+    writeFileSync("alerts.yml", OWN_RULES.replace("1e-1", "1"));
+    expect((await refresh()).findings[0]).toMatchObject({ file: "alerts.yml", alert: "BillingErrors" });
+    expect(copies.map(read)).toEqual(fresh);
+
+    writeFileSync(copies[0], fresh[0].replace(/^#.*\n/, ""));
+    await expect(refresh()).rejects.toThrow("no saved copy of the routes");
+    await expect(refresh({})).rejects.toThrow("--refresh takes");
+  });
+
+  test("a label by which the rules group keeps each replica's value, and a copy its file's query_offset", async () => {
+    const files = { "chart.yml": stringify({ groups: [{ name: "pods", query_offset: "2m", rules: [BY_POD] }] }) };
+    const { config, read } = await initIn(files, { ...urls, job: ["billing"] });
+    expect(config.replica_labels.pod.toSorted()).toEqual(["a", "b"]);
+    expect(parse(read("firedrill.rules.yml")).groups.find(({ name }) => name === "pods").query_offset).toBe("2m");
+  });
 
   test("a rule that isn't loaded as written is named, and earns no pass", async () => {
     const stricter = OWN_RULES.replace("1e-1", "1e-2");
