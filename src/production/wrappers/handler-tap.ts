@@ -17,6 +17,8 @@ export interface PendingRequest {
   span: OpenSpan;
   /** What the handler knows of a failure and its caller doesn't. */
   cause?: Outcome | undefined;
+  /** A dependency failed it, so no hook and no error code can blame its caller. */
+  hasFailedDependency?: boolean;
   startedAt: number;
   leave(): void;
 }
@@ -91,7 +93,7 @@ export class HandlerTap {
     const handling = this.#open.get(id);
     if (!handling) return;
     this.#open.delete(id);
-    const { kind, span, cause, startedAt, leave } = handling;
+    const { kind, span, cause, hasFailedDependency, startedAt, leave } = handling;
     const took = performance.now() - startedAt;
     leave();
     const agreed = kind.method === "initialize" ? response?.result?.protocolVersion : undefined;
@@ -99,7 +101,8 @@ export class HandlerTap {
     const seen = response ? classifyResponse(kind.method, response, kind.tool) : "timeout";
     const outcome = response && seen !== "ok" ? (cause ?? seen) : seen;
     const ended = { ...kind, outcome, errorCode: response?.error?.code ?? 0 };
-    if (response && mayBeMistake(ended)) ended.isMistake = isMistake(kind.tool, response, this.options);
+    if (response && mayBeMistake(ended))
+      ended.isMistake = !hasFailedDependency && isMistake(kind.tool, response, this.options);
     this.sink.feed.finished(this.sink.names.bounded(ended, response?.result), took, sizeOf(response));
     span.end(ended);
   }

@@ -16,14 +16,14 @@ export interface MistakeOptions {
   isCallersMistake?: ((call: FailedCall) => boolean | undefined) | undefined;
 }
 
-/** The SDKs' servers use the code for invalid parameters also when it is the tool's own result that they refuse. */
-const OWN_RESULT_REFUSED =
-  /^(MCP error -32602: )*(Invalid (tools\/call|task creation) result|Output validation error):/;
+/** The SDKs' servers use the code for invalid parameters also to refuse a tool's own result, or a tool that is disabled. */
+const SERVERS_OWN_DOING =
+  /^(MCP error -32602: )*((Invalid (tools\/call|task creation) result|Output validation error):|Tool \S+ disabled$)/;
 
 export function isMistake(tool: string, { result, error }: Message, { isCallersMistake }: MistakeOptions): boolean {
   const said = safely(() => isCallersMistake?.({ tool, result, error }));
   if (typeof said === "boolean") return said;
-  if (error) return error.code === ERROR.invalidParams && !OWN_RESULT_REFUSED.test(error.message);
+  if (error) return error.code === ERROR.invalidParams && !SERVERS_OWN_DOING.test(error.message);
   // An `McpServer` gives no code when it refuses arguments: only these words, before any of the tool's own code has run.
   const text = firstText(result).replace(/^MCP error -32602: /, "");
   return text.startsWith(`Input validation error: Invalid arguments for tool ${tool}:`);

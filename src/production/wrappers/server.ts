@@ -133,6 +133,7 @@ export function serverMetrics<M extends OptionalMeter = undefined>(options: Serv
         const startedAt = performance.now();
         const finish = (outcome: Outcome): void => {
           if (handling && outcome === "dependency_timeout") handling.cause = outcome;
+          if (handling && outcome !== "ok" && outcome !== OUTCOME_OF_CLASS.answer) handling.hasFailedDependency = true;
           const { actor = "agent", tool = "" } = handling?.kind ?? {};
           const kind = withKindDefaults({
             layer: "dependency",

@@ -82,13 +82,14 @@ describe.each([1, 2])("a failed call to an McpServer of SDK %i", (major) => {
   async function outcomesOf(name, args, { reply, ...hooks } = {}) {
     const registry = new Registry();
     const server = sdkServer(major);
-    server.registerTool("lookup", { outputSchema: z.object({ total: z.number() }) }, () => reply());
+    const metrics = serverMetrics({ server: "desk", registry, ...hooks });
+    const database = metrics.dependency("db");
+    server.registerTool("lookup", { outputSchema: z.object({ total: z.number() }) }, () => reply(database));
+    server.registerTool("retired", {}, () => reply()).disable();
     const client = new Client({ name: "c", version: "1" });
     instrumentClient(client, { server: "desk", workflow: "support", registry, ...hooks });
     const [near, far] = InMemoryTransport.createLinkedPair();
-    await serverMetrics({ server: "desk", registry, ...hooks })
-      .instrument(server)
-      .connect(far);
+    await metrics.instrument(server).connect(far);
     await client.connect(near);
     await client.callTool({ name, arguments: args }).catch(() => {});
     await client.close();
@@ -128,6 +129,22 @@ describe.each([1, 2])("a failed call to an McpServer of SDK %i", (major) => {
     const reply = failing("No such invoice.", { _meta: { reason: "not_found" } });
     expect(await outcomesOf("lookup", {}, { reply, isCallersMistake })).toEqual(both("lookup caller_error"));
     expect(await outcomesOf("gone", {}, { isCallersMistake: () => true })).toEqual(both("gone unknown_tool"));
+  });
+
+  test("is the server's failure when the server has disabled the tool", async () => {
+    for (const outcome of await outcomesOf("retired", {})) expect(outcome).toMatch(/^retired (tool|protocol)_error$/);
+  });
+
+  test.each([
+    ["refuses the connection", () => Promise.reject(errorWith({ code: "ECONNREFUSED" })), "tool_error"],
+    ["answers 503", () => new Response(null, { status: 503 }), "tool_error"],
+    ["answers 504", () => new Response(null, { status: 504 }), "tool_error"],
+    ["refuses the server's credentials", () => new Response(null, { status: 401 }), "tool_error"],
+    ["answers 404", () => new Response(null, { status: 404 }), "caller_error"],
+  ])("that the hook excuses, when its dependency %s", async (_, call, outcome) => {
+    const reply = (database) => database(call).then(failing("No such invoice."), failing("No such invoice."));
+    const [onServer] = await outcomesOf("lookup", {}, { reply, isCallersMistake: () => true });
+    expect(onServer).toBe(`lookup ${outcome}`);
   });
 
   test("stays a failure if the hook gives a promise", async () => {
