@@ -9,8 +9,7 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 name: {{ print $root.Release.Name (index . 1) | quote }}
 namespace: {{ $root.Release.Namespace | quote }}
 labels:
-  {{- include "selector" $root | nindent 2 }}
-  {{- range $name, $value := index . 2 }}
-  {{ $name }}: {{ $value | quote }}
+  {{- range $name, $value := merge (dict) (index . 2 | default dict) (include "selector" $root | fromYaml) }}
+  {{ $name | quote }}: {{ $value | quote }}
   {{- end }}
 {{- end }}

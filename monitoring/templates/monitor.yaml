@@ -4,9 +4,15 @@ metadata:
   {{- include "metadata" (list . "" dict) | nindent 2 }}
 data:
   {{- $config := required "give the monitor's config: --set-file config=monitor.yaml" .Values.config }}
+  {{- if hasKey (.Values.files | default dict) "monitor.yaml" }}
+  {{- fail "files: monitor.yaml is the name of the config, so give it with --set-file config=monitor.yaml" }}
+  {{- end }}
   {{- range $name, $text := merge (dict "monitor.yaml" $config) .Values.files }}
   {{- if not (kindIs "string" $text) }}
   {{- fail (printf "files.%s is not the text of a file: put a backslash before each dot in its name" $name) }}
+  {{- end }}
+  {{- if not (regexMatch "^[-._a-zA-Z0-9]+$" $name) }}
+  {{- fail (printf "files: name %q by its file name alone, in letters, digits, '-', '_' and '.'" $name) }}
   {{- end }}
   {{ $name | quote }}: {{ toJson $text }}
   {{- end }}
@@ -35,7 +41,7 @@ spec:
         - name: monitor
           image: {{ required "give the image that you built: --set image=REGISTRY/mcp-monitor:TAG" .Values.image | quote }}
           # Nothing signals a pod when its ConfigMap changes. A restart would lose the counters, and the manifests of a rollout.
-          args: {{ concat (list "--config" "/etc/mcp-monitor/monitor.yaml" "--watch") .Values.args | toJson }}
+          args: {{ concat (list "--config" "/etc/mcp-monitor/monitor.yaml" "--watch") .Values.args | toStrings | toJson }}
           {{- with .Values.secretEnv }}
           envFrom: [{ secretRef: { name: {{ quote . }} } }]
           {{- end }}

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { parse, stringify } from "yaml";
+import { parse, parseAllDocuments, stringify } from "yaml";
 import { loadConfig } from "../../src/setup/config/load.js";
 import { run } from "../../src/testing/run.js";
 import { MONITORING } from "../library/monitoring.js";
@@ -80,6 +80,23 @@ describe.skipIf(!has.helm)("the chart", () => {
 
   test("is not taken for what scrapes the server", async () => {
     expect((await team(SELECTED, [CLUSTER]).run("gateway-down")).status).toBe("unknown");
+  });
+
+  test("keeps as text the values that Helm or YAML would take for something else", () => {
+    const { ofKind, text } = render(...LEAST, "--set=args={--listen,9464}", "--set=selectedBy.on=1");
+    expect(ofKind("Deployment")[0].spec.template.spec.containers[0].args.at(-1)).toBe("9464");
+    expect(text).toContain('"on": "1"');
+  });
+
+  test("refuses values that it would lose, or that the cluster would refuse", () => {
+    expect(() => render(...LEAST, "--set=files.monitor\\.yaml=a")).toThrow("is the name of the config");
+    expect(() => render(...LEAST, "--set=files.deploy/billing=a")).toThrow("by its file name alone");
+  });
+
+  test("lets Prometheus select by a label that the chart sets too", () => {
+    const { ofKind, text } = render(...LEAST, "--set=selectedBy.app\\.kubernetes\\.io/instance=main");
+    expect(ofKind("ServiceMonitor")[0].metadata.labels["app.kubernetes.io/instance"]).toBe("main");
+    expect(parseAllDocuments(text).flatMap(({ errors }) => errors)).toEqual([]);
   });
 
   test("says what it lacks", () => {
