@@ -27,7 +27,7 @@ function quickPublicTests() {
 }
 
 export default async function* rules() {
-  yield* beside("burn rates, 200 series, 6 h", [burnRateTest(6)], 30, 1);
+  yield* beside("burn rates, 200 series, 6 h", [burnRateTest(6)], 60, 1);
   const { seconds, megabytes } = timeFiredrill(["rules", "test", burnRateTest(72)]);
   yield { name: "rules test, burn rates, 200 series, 3 d", value: seconds, unit: "s", atMost: 2 };
   yield { name: "rules test, burn rates, 200 series, 3 d, peak memory", value: megabytes, unit: "MB", atMost: 300 };
