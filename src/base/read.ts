@@ -1,5 +1,6 @@
 import { channel } from "node:diagnostics_channel";
-import { closeSync, existsSync, openSync, readFileSync, readSync, statSync } from "node:fs";
+import { closeSync, existsSync, openSync, readFileSync, readSync, realpathSync, statSync } from "node:fs";
+import { resolve } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { orNothing } from "./attempt.js";
 import { LIMITS } from "./limits.js";
@@ -37,6 +38,15 @@ export function inputExists(path: string): boolean {
 export function stampOf(path: string): string | undefined {
   const stats = orNothing(() => statSync(path));
   return stats && `${stats.size} ${stats.ino} ${stats.mtimeMs} ${stats.ctimeMs}`;
+}
+
+/** Without its links. A link to nothing, or a file that has just gone, is its own. */
+export function realPathOf(path: string): string {
+  return orNothing(() => realpathSync.native(path)) ?? resolve(path);
+}
+
+export function isFolder(path: string): boolean {
+  return orNothing(() => statSync(path).isDirectory()) ?? false;
 }
 
 /** The texts of files, by their names in messages. */

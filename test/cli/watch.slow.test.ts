@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { firedrill, folderWith, MAIN } from "../support/cli.js";
@@ -59,7 +59,22 @@ test("--watch shows what each kind of save changed, and outlasts a broken file",
   await after(byRename("firedrill.yaml", `${config}server: later.yaml\n`), /there is no server/);
   await after(byRename("later.yaml", "name: later\ntools: [{ name: search }]\n"), /and later.yaml changed/);
   await after(byRename("later.yaml", "name: later\ntools: [{ name: search }] # Same.\n"), /changed no result/);
+  await after(() => rmSync(path("firedrill.yaml")), /firedrill.yaml: this file has gone/);
+  await after(byRename("firedrill.yaml", config), /Saving firedrill.yaml changed/);
   expect(child.exitCode).toBeNull();
+});
+
+test("an editor's lock file, a link to nothing, is named where rule_files matches it", async () => {
+  const cwd = folderWith({
+    "firedrill.yaml": "rules: [rules/*.yml]\nprometheus: prometheus.yml\nscenarios: [errors.yaml]\n",
+    "prometheus.yml":
+      "rule_files: [rules/*.yml]\nscrape_configs: [{ job_name: mcp, static_configs: [{ targets: [mcp:9464] }] }]\n",
+    "rules/a.yml": rule("Failing", "1m"),
+    "errors.yaml": SCENARIO,
+  });
+  symlinkSync("someone@laptop.1234", join(cwd, "rules/.#a.yml"));
+  const { code, stdout, stderr } = await firedrill(["run"], { cwd });
+  expect([code, stdout + stderr]).toEqual([1, expect.stringContaining("rule_files matches .#a.yml")]);
 });
 
 test.each([[["--rules", "-"]], [["--update-baseline"]]])("--watch refuses %j", async (args) => {

@@ -1,10 +1,9 @@
 // Whether the `rule_files` of prometheus.yml load the rules, and nothing that stops Prometheus.
 
-import { realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute } from "node:path";
 import { attemptInto } from "../../base/attempt.js";
 import { formatPlace, type Problem } from "../../base/problem.js";
-import { readSource } from "../../base/read.js";
+import { isFolder, readSource, realPathOf } from "../../base/read.js";
 import type { PrometheusFile } from "../../prometheus/config/file.js";
 import { matchesName, pathsMatching } from "../../prometheus/config/glob.js";
 import { items, keyOf, text } from "../../prometheus/files/fields.js";
@@ -51,7 +50,7 @@ function readEntries(
   const entries = items(file.document.at("rule_files")).map((node): Entry => {
     const pattern = text(node);
     const found = file.isMounted ? [] : pathsMatching(pattern, file.folder);
-    const isElsewhere = file.isMounted || (isAbsolute(pattern) && !found.some((path) => own.has(realpathSync(path))));
+    const isElsewhere = file.isMounted || (isAbsolute(pattern) && !found.some((path) => own.has(realPathOf(path))));
     return { node, pattern, paths: isElsewhere ? [] : found, isElsewhere };
   });
   return { byFile, own, entries };
@@ -64,7 +63,7 @@ export function untestedInhibitors(context: StackContext, routing: RoutingConfig
   const { own, entries } = readEntries(file, ruleSet);
   return entries.flatMap((entry) =>
     pathsLoaded(context, entry, own)
-      .filter((path) => !own.has(realpathSync(path)))
+      .filter((path) => !own.has(realPathOf(path)))
       .flatMap((path) => {
         const other = attemptInto([])(() => parseRules([readSource(path)], config.major));
         const alert = other && scopeRules(other, config).alerts.find((rule) => mayInhibit(rule, routing));
@@ -84,7 +83,7 @@ const pathsLoaded = (context: StackContext, entry: Entry, own: Map<string, RuleG
   entry.isElsewhere ? mountedWith(context, entry, own) : entry.paths;
 
 const isOnDisk = ({ node }: RuleGroup): boolean => node.file !== "<stdin>";
-const realPath = ({ node }: RuleGroup): string => realpathSync(node.file);
+const realPath = ({ node }: RuleGroup): string => realPathOf(node.file);
 
 function unloaded(
   context: StackContext,
@@ -101,10 +100,10 @@ function unloaded(
     !hasName
       ? kind === undefined ||
         isElsewhere ||
-        paths.some((path) => isOnDisk(first) && realpathSync(path) === realPath(first))
+        paths.some((path) => isOnDisk(first) && realPathOf(path) === realPath(first))
       : isElsewhere || key !== undefined
         ? matchesName(basename(pattern), name)
-        : paths.some((path) => realpathSync(path) === realPath(first));
+        : paths.some((path) => realPathOf(path) === realPath(first));
   if (entries.some(loads)) return [];
   const cause = entries.length === 0 ? "there are no rule_files" : "no entry of rule_files matches it";
   return stackProblem(context, {
@@ -124,7 +123,7 @@ function unloaded(
 /** One file that is no rule file stops Prometheus from starting. */
 function refusedFiles(context: StackContext, entry: Entry, own: Map<string, RuleGroup[]>): StackProblem[] {
   return pathsLoaded(context, entry, own).flatMap((path) => {
-    const refusal = whyRefused(context, path, own.get(realpathSync(path)));
+    const refusal = whyRefused(context, path, own.get(realPathOf(path)));
     if (!refusal) return [];
     return stackProblem(context, {
       link: "rule",
@@ -143,12 +142,12 @@ function mountedWith({ file }: StackContext, { pattern }: Entry, own: Map<string
   );
   const folders = new Set(plain.map(([path]) => dirname(path)));
   return [...folders].flatMap((folder) =>
-    pathsMatching(basename(pattern), folder).filter((path) => own.has(path) || folder !== realpathSync(file!.folder)),
+    pathsMatching(basename(pattern), folder).filter((path) => own.has(path) || folder !== realPathOf(file!.folder)),
   );
 }
 
 function whyRefused({ config }: StackContext, path: string, loaded: RuleGroup[] | undefined): Problem | undefined {
-  if (statSync(path).isDirectory()) return { file: path, message: "this is a folder" };
+  if (isFolder(path)) return { file: path, message: "this is a folder" };
   const problems: Problem[] = [];
   const groups = loaded ?? attemptInto(problems)(() => parseRules([readSource(path)], config.major).groups);
   if (!groups) return problems[0];

@@ -1,8 +1,8 @@
 // Paths in prometheus.yml are Go's patterns: *, ? and [a-z], with no ** or braces, and * matches a leading dot.
 
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
-import { searched } from "../../base/read.js";
+import { isFolder, searched } from "../../base/read.js";
 
 export function matchesName(pattern: string, name: string): boolean {
   const source = pattern.replace(/\[\^?(?:\w(?:-\w)?|\.)+\]|[^\w]/gu, (part) =>
@@ -19,7 +19,7 @@ const literal = (character: string): string => `\\u{${character.codePointAt(0)!.
 export function pathsMatching(pattern: string, folder: string): string[] {
   const parent = isAbsolute(pattern) ? dirname(pattern) : join(folder, dirname(pattern));
   return searched(() => {
-    if (!existsSync(parent) || !statSync(parent).isDirectory()) return [];
+    if (!isFolder(parent)) return [];
     return readdirSync(parent)
       .filter((name) => matchesName(basename(pattern), name))
       .sort()

@@ -1,11 +1,11 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, isAbsolute, join } from "node:path";
 import type { GlobOptions } from "tinyglobby";
 import { attemptInto } from "../../base/attempt.js";
 import { InputError, type Problem } from "../../base/problem.js";
 import type { Source } from "../../base/read.js";
-import { searched } from "../../base/read.js";
+import { isFolder, realPathOf, searched } from "../../base/read.js";
 import { readShared } from "../files/kubernetes.js";
 import type { PrometheusMajor } from "../promql/series.js";
 import { type RuleFileOptions, readRuleFile } from "./read-file.js";
@@ -46,11 +46,12 @@ function filesMatching(pattern: string, options: GlobOptions & { cwd?: string })
 /** The files of a path, a folder or a glob. */
 export function filesAt(pattern: string): string[] {
   if (pattern === "-") return [pattern];
-  const isFolder = existsSync(pattern) && statSync(pattern).isDirectory();
-  return isFolder ? matchingFiles(IN_A_FOLDER, { cwd: pattern, ignore: ["**/node_modules"] }) : matchingFiles(pattern);
+  return isFolder(pattern)
+    ? matchingFiles(IN_A_FOLDER, { cwd: pattern, ignore: ["**/node_modules"] })
+    : matchingFiles(pattern);
 }
 
-const identityOf = (path: string): string => (path === "-" ? path : realpathSync.native(path));
+const identityOf = (path: string): string => (path === "-" ? path : realPathOf(path));
 
 class Collector {
   readonly problems: Problem[] = [];

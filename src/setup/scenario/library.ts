@@ -1,11 +1,10 @@
-import { statSync } from "node:fs";
 import { basename, dirname, extname, join, resolve, sep } from "node:path";
 import { globSync } from "tinyglobby";
 import type { CustomFault } from "../../../fakes/custom/fault.js";
 import { type Located, parseYaml } from "../../base/document.js";
 import { shippedPath } from "../../base/package-root.js";
 import { InputError, type Problem } from "../../base/problem.js";
-import { inputExists, readSource, searched } from "../../base/read.js";
+import { inputExists, isFolder, readSource, searched } from "../../base/read.js";
 import { didYouMean } from "../../base/suggest.js";
 import { validate } from "../../base/validate.js";
 import { type ScenarioFile, scenarioFile } from "./schema.js";
@@ -91,7 +90,7 @@ function filesOf(selector: string, shipped: Map<string, string>): string[] {
       next: didYouMean(selector, shipped.keys()),
     });
   }
-  const files = statSync(selector).isDirectory() ? yamlFilesIn(selector) : [selector];
+  const files = isFolder(selector) ? yamlFilesIn(selector) : [selector];
   if (files.length > 0) return files;
   throw new InputError({
     file: selector,

@@ -1,8 +1,7 @@
 // Finds the template files that a config names: on disk, or beside it in the same input.
-import { statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { InputError } from "../../../base/problem.js";
-import { readSource, type Source } from "../../../base/read.js";
+import { isFolder, readSource, type Source } from "../../../base/read.js";
 import { items, refuse, text, textMap } from "../../files/fields.js";
 import { isMap, parseDocuments, type Yaml } from "../../files/yaml.js";
 import { compileRegex } from "../../promql/regex.js";
@@ -93,7 +92,7 @@ function filesFor(pattern: string, folder: string, bundled: TemplateFile[]): Tem
 
 function onDisk(pattern: string, cwd?: string): TemplateFile[] {
   return matchingFiles(pattern, { cwd, dot: true, onlyFiles: false })
-    .filter((path) => !statSync(path).isDirectory() || refuseFolder(path))
+    .filter((path) => !isFolder(path) || refuseFolder(path))
     .map((path) => {
       const { file, text } = readSource(path);
       const placeAt: TemplateFile["placeAt"] = (from, to) => {
