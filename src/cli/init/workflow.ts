@@ -37,6 +37,9 @@ name: ${name}
 
 on:
   pull_request:
+  # A new pull request can only start from the cache of its base or the default branch.
+  push:
+    branches: [main, master]
   workflow_dispatch:
 
 permissions:

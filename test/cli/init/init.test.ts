@@ -366,6 +366,7 @@ describe("the command", () => {
     const step = steps.findLast(({ run }) => run);
     const [restore, save] = steps.filter(({ uses }) => uses?.startsWith("actions/cache/"));
     expect(restore.with).toMatchObject(save.with);
+    expect(workflow.on.push.branches).toContain("main");
     expect(save).toMatchObject({ if: "always()", with: { path: "~/.cache/mcp-firedrill" } });
     expect(save.with.key.startsWith(restore.with["restore-keys"])).toBe(true);
     expect(step["working-directory"]).toBe("my service");
