@@ -25,8 +25,8 @@ import { measureRun, measureSome, type RecordedRun, type RunSide } from "./recor
 interface Kept {
   /** By signature, the latest last. None of these rules failed. */
   alerts: Map<string, AlertInterval[]>;
-  /** No fewer than the series that they read together. */
-  series: number;
+  /** How many series have each name that a rule has read. */
+  series: Map<string, number>;
   /** The name of a series that tells the neighbour apart. */
   neighbours?: string | undefined;
 }
@@ -71,7 +71,7 @@ export class KeptAlerts {
     const signatures = this.#signatures;
     const entry = this.cache.entry(`alerts ${key}`);
     const stored = readEntry(entry);
-    const kept: Kept = stored ? deserialize(stored) : { alerts: new Map(), series: 0 };
+    const kept: Kept = stored ? deserialize(stored) : { alerts: new Map(), series: new Map() };
     const missing = [...signatures.keys()].filter((rule) => !kept.alerts.has(signatures.get(rule)!));
     const found = new Map<Rule, AlertInterval[]>();
     let evaluation: RuleSetResult | undefined;
@@ -81,7 +81,7 @@ export class KeptAlerts {
       const { part, given, past } = this.#partFor(missing, written);
       const series = measureSome(run, side, config, { ...measuring, past });
       const some = evaluateRules(ruleSet, series, { ...options, part, given });
-      kept.series = series.length + (part ? kept.series : 0);
+      for (const [name, all] of groupBy(series, ({ labels }) => labels.__name__!)) kept.series.set(name, all.length);
       kept.neighbours = series.find(({ labels }) => isNeighbours(labels, run.plan))?.labels.__name__ ?? kept.neighbours;
       if (!part) evaluation = some;
       // Only all the rules together show which of them fail, or answer any query.
@@ -126,7 +126,9 @@ export class KeptAlerts {
 
   /** Whether `measureRun` is sure not to refuse the series. */
   #isAccepted({ neighbour }: RecordedRun, { series, neighbours }: Kept): boolean {
-    return series <= LIMITS.series && (!neighbour || (!!neighbours && this.monitoring.past(neighbours) !== undefined));
+    const isRead = (name: string): boolean => this.monitoring.past(name) !== undefined;
+    const count = [...series].reduce((sum, [name, some]) => sum + (isRead(name) ? some : 0), 0);
+    return count <= LIMITS.series && (!neighbour || (!!neighbours && isRead(neighbours)));
   }
 
   #keyFor(run: RecordedRun, side: RunSide, measuring: MeasureOptions, options: RuleOptions): string | undefined {

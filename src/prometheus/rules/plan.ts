@@ -63,7 +63,7 @@ export function stepwiseInputs({ rule, inputs }: RuleTask): Rule[] {
   return [...inputs.keys()].filter((producer) => producer !== rule && inputs.get(producer) === "stepwise");
 }
 
-const intervalOf = ({ group }: Rule, options: Schedule & Pick<RuleOptions, "lockstep">): number =>
+export const intervalOf = ({ group }: Rule, options: Schedule & Pick<RuleOptions, "lockstep">): number =>
   options.lockstep ? options.interval : (group.interval ?? options.interval);
 
 const queryOffsetOf = ({ group }: Rule, options: Schedule): number => group.queryOffset ?? options.queryOffset ?? 0;
@@ -168,7 +168,7 @@ const plansOf = memo(
   new WeakMap(),
 );
 
-function untimedPlan(ruleSet: RuleSet, options: RuleOptions): Untimed[][] {
+export function untimedPlan(ruleSet: RuleSet, options: RuleOptions): Untimed[][] {
   const stages = evaluationStages(ruleSet, options.only ?? ruleSet.rules);
   const heads = headStarts(ruleSet, stages, options);
   return stages.map((stage) =>

@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { groupBy, memo } from "../promql/memo.js";
 import { ALERTS, ruleReads } from "./dependencies.js";
-import { planRules, type RuleOptions, turnOrder } from "./plan.js";
+import { intervalOf, type RuleOptions, turnOrder, untimedPlan } from "./plan.js";
 import type { Rule, RuleGroup, RuleSet } from "./rule-set.js";
 
 export const digestOf = (text: string): string => createHash("sha256").update(text).digest("base64url");
@@ -25,9 +25,9 @@ export function ruleSignatures(
   options: RuleOptions,
   past: (name: string) => number | undefined,
 ): Map<Rule, string | undefined> {
-  const tasks = planRules(ruleSet, options).flat();
+  const tasks = untimedPlan(ruleSet, options).flat();
   const alone = new Map<Rule, string | undefined>();
-  for (const { rule, head, grid, queryOffset, inputs } of tasks) {
+  for (const { rule, head, queryOffset, inputs } of tasks) {
     const names = ruleReads(ruleSet, rule).map(({ selector }) => selector.name);
     const read = [...inputs].map(([producer, timing]) => [
       alone.get(producer),
@@ -35,7 +35,14 @@ export function ruleSignatures(
       turnOrder(producer, rule, options) < 0,
     ]);
     const isKnown = !names.includes(undefined) && read.every(([input, timing]) => input && timing !== "stepwise");
-    const parts = isKnown && [rule.annotations, head, grid.step, queryOffset, read, names.map((name) => past(name!))];
+    const parts = isKnown && [
+      rule.annotations,
+      head,
+      intervalOf(rule, options),
+      queryOffset,
+      read,
+      names.map((name) => past(name!)),
+    ];
     alone.set(rule, parts ? digestOf(definitionOf(rule) + JSON.stringify(parts)) : undefined);
   }
   // Whether a rule fails depends on its rivals too.

@@ -1,6 +1,7 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { LIMITS } from "../../../src/base/limits.js";
 import { run } from "../../../src/testing/run.js";
 import { folderWith, ROOT } from "../../support/cli.js";
 
@@ -65,6 +66,9 @@ const RULES = `groups:
         expr: sum(rate(took_seconds_sum[5m])) > 100
         labels: { severity: page }
 `;
+/** It passes the limit of evaluations, and the message says by how much. */
+const TOO_LONG =
+  "  - { name: long, interval: 1s, rules: [{ alert: Long, expr: up == 0, for: 30d }] }\n  - name: alerts";
 /** It writes the series of an earlier rule, and so fails. */
 const RIVAL = "      - { record: failing, expr: 'sum by (server) (calls_total)' }\n";
 
@@ -115,6 +119,7 @@ scrape_configs:
     ["rules.yml", "query `failing`", "print `sum(rate(took_seconds` `_sum[5m]))` | query"],
     ["rules.yml", "`_sum[5m]))`", "`_sum[4m]))`"],
     ["firedrill.yaml", "is_error: failure", "is_error: success"],
+    ["rules.yml", "  - name: alerts", TOO_LONG],
   ])
     await expectSame(change);
 });
@@ -126,4 +131,28 @@ test("so it is on the reference, beside a second server, where a route's edit ma
   await expectSame();
   expect(await expectSame(["alertmanager.yml", "group_wait: 30s", "group_wait: 20s"])).toBe(0);
   await expectSame(["rules/budget.yml", "0.005 * clamp_min", "0.05 * clamp_min"]);
+});
+
+test("rules that were each kept alone are refused together if they read too many series", async () => {
+  const limit = LIMITS.series;
+  onTestFinished(() => Object.assign(LIMITS, { series: limit }));
+  Object.assign(LIMITS, { series: 30 });
+  const buckets = Array.from({ length: 19 }, (_, i) => i + 1);
+  const alert = (name) => `      - { alert: ${name}, expr: "sum(rate(${name}_seconds_bucket[5m])) > 0.01" }\n`;
+  const folder = folderWith({
+    "firedrill.yaml": `rules: [rules.yml]
+replicas: 1
+scenarios: [quiet.yaml]
+metrics:
+  one_seconds: { time: handler, buckets: [${buckets}] }
+  two_seconds: { time: handler, buckets: [${buckets}] }
+`,
+    "rules.yml": `groups:\n  - name: alerts\n    rules:\n${alert("one")}`,
+    "quiet.yaml": "protocols: [2026-07-28]\nagents: [{}]\nexpect: [quiet]\n",
+  });
+  const expectSame = folderRuns(folder);
+  await expectSame();
+  await expectSame(["rules.yml", alert("one"), alert("two")]);
+  await expectSame(["rules.yml", alert("two"), alert("one") + alert("two")]);
+  await expect(run({ config: join(folder, "firedrill.yaml") })).rejects.toThrow("limit of 30 series");
 });
