@@ -1,4 +1,4 @@
-# The monitor. Build it in a checkout after `npm ci`, or in the installed package: docs/deploying.md has the steps.
+# The monitor. Build it in a checkout after `npm ci`, or in the installed package: docs/guides/deploying.md has the steps.
 ARG BASE_IMAGE=node:24-slim
 
 FROM ${BASE_IMAGE} AS dependencies

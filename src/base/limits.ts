@@ -1,4 +1,4 @@
-/** Past these, input is refused at once. docs/limits.md states each one. */
+/** Past these, input is refused at once. docs/reference/limits.md states each one. */
 export const LIMITS = {
   fileBytes: 64 * 2 ** 20,
   yamlAliases: 10_000,

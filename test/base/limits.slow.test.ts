@@ -9,7 +9,7 @@ const CAPS = { env: { NODE_OPTIONS: "--max-old-space-size=256" }, timeout: 90_00
 const times = (count, line) => Array.from({ length: count }, (_, i) => line(i)).join("\n");
 
 test("the manual states each limit", () => {
-  const page = readFileSync(join(ROOT, "docs/limits.md"), "utf8");
+  const page = readFileSync(join(ROOT, "docs/reference/limits.md"), "utf8");
   const units = { MiB: 2 ** 20, days: 86_400_000, s: 1000 };
   const rows = [...page.matchAll(/^\| `(\w+)` +\| ([\d,]+) (\w*)/gm)];
   const stated = rows.map(([, name, count, unit]) => [name, count.replaceAll(",", "") * (units[unit] ?? 1)]);

@@ -13,7 +13,7 @@ import { folderWith, ROOT } from "../support/cli.js";
 import { FENCE, relativeLinks } from "./markdown.js";
 
 const read = (file) => readFileSync(file, "utf8");
-const pages = globSync(["*.md", "docs/*.md", "examples/*/*.md"], { cwd: ROOT }).sort();
+const pages = globSync(["*.md", "docs/**/*.md", "examples/*/*.md"], { cwd: ROOT }).sort();
 
 const loadAs = (kind) => (text) => KINDS[kind].load(join(folderWith({ "example.yaml": text }), "example.yaml"));
 

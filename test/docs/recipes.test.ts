@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { ROOT } from "../support/cli.js";
 
 const read = (...path) => readFileSync(join(ROOT, ...path), "utf8");
-const page = read("docs/clients.md");
+const page = read("docs/guides/clients.md");
 
 test("the manual's recipes are the files that are tested", () => {
   const shown = page.split("\n## Recipes\n")[1].matchAll(/agents\/([\w.-]+)\)[^\n]*\n\n```(?:js|python)\n(.*?)```/gs);

@@ -35,7 +35,7 @@ test("all of an owner's pages say in the same words what is running, where, and 
 });
 
 test("the manual lists each alert with its urgency, owner and area", () => {
-  const page = readFileSync(join(ROOT, "docs/monitoring.md"), "utf8");
+  const page = readFileSync(join(ROOT, "docs/reference/monitoring.md"), "utf8");
   const listed = [...page.matchAll(/^\| \[(\w+)\]\S+ +\| (\w+) (\w+) +\| (\w+) /gm)].map((row) => row.slice(1).join());
   const defined = ownedAlerts.map(({ name, labels }) => [name, labels.severity, labels.owner, labels.area].join());
   expect(listed.sort()).toEqual(defined.sort());

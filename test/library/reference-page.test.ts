@@ -1,4 +1,4 @@
-// docs/library.md is made from the faults and scenarios themselves. After changing one, run `npm run docs`.
+// docs/reference/library.md is made from the faults and scenarios themselves. After changing one, run `npm run docs`.
 import { basename, dirname, join, relative } from "node:path";
 import { expect, test } from "vitest";
 import { z } from "zod";
@@ -25,8 +25,8 @@ function scenarioRow(scenario, pins) {
       : ["page", "ticket"].flatMap((urgency) => (entry[urgency] ? `${urgency} ${entry[urgency]}` : [])),
   );
   const verdicts = value.expect.flatMap(({ verdict }) => (verdict ? `verdict ${verdict}` : []));
-  const alert = pins[name] ? `[${pins[name]}](../monitoring/runbooks/${pins[name]}.md)` : "";
-  const link = `[${name}](../${relative(ROOT, file).replaceAll("\\", "/")})`;
+  const alert = pins[name] ? `[${pins[name]}](../../monitoring/runbooks/${pins[name]}.md)` : "";
+  const link = `[${name}](../../${relative(ROOT, file).replaceAll("\\", "/")})`;
   const expected = [...(isControl(scenario) ? ["quiet"] : told), ...verdicts];
   return [link, value.about, value.tags.join(", "), [...causes].join(", "), expected.join(", "), alert];
 }
@@ -68,11 +68,11 @@ test("the reference page is current", async () => {
     "## Scenarios",
     "Run one with `mcp-firedrill run NAME`. They bind no alert's name, labels or panel: the last column is what catches each in the " +
       "[reference monitoring](monitoring.md). One that needs a certain tool brings its own server. " +
-      "[Tags](scenarios.md#tags) say what else it needs, and which groups it is in.",
+      "[Tags](../guides/scenarios.md#tags) say what else it needs, and which groups it is in.",
     ...families,
     "## Faults",
-    "Every fault also takes the [common keys](scenarios.md#faults). A fault sees only the exchange, so it works before a real server too.",
+    "Every fault also takes the [common keys](../guides/scenarios.md#faults). A fault sees only the exchange, so it works before a real server too.",
     table(["Fault", "Layer", "On the wire", "Options"], faults),
   ];
-  await expect(`${page.join("\n\n")}\n`).toMatchFileSnapshot(join(ROOT, "docs/library.md"));
+  await expect(`${page.join("\n\n")}\n`).toMatchFileSnapshot(join(ROOT, "docs/reference/library.md"));
 });

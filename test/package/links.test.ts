@@ -20,7 +20,7 @@ function packedFiles() {
 test("each relative link of each packed page leads to a packed file or folder", () => {
   const files = packedFiles();
   expect(files).toEqual(
-    expect.arrayContaining(["README.md", "docs/monitor.md", "Dockerfile", "monitoring/Chart.yaml"]),
+    expect.arrayContaining(["README.md", "docs/guides/monitor.md", "Dockerfile", "monitoring/Chart.yaml"]),
   );
   const links = files
     .filter((page) => page.endsWith(".md"))

@@ -49,7 +49,7 @@ export function writeMonitorFiles(folder: string, monitoring: Monitoring): { fil
       `Give ${manifest} its required and forbidden tools, and a \`synthetic\` call.`,
       `Put the server's URL in ${config}, with its \`health\` URLs and each replica under \`vantages\`. Try it: mcp-firedrill monitor --config ${config}`,
       `Build its image: docker build -t mcp-monitor ${shipped()}`,
-      `On Kubernetes, install it with the Helm chart in ${shipped("monitoring")}, with \`--set rules=false\`. ${shipped("docs", "deploying.md")} has the steps.`,
+      `On Kubernetes, install it with the Helm chart in ${shipped("monitoring")}, with \`--set rules=false\`. ${shipped("docs", "guides", "deploying.md")} has the steps.`,
       `Have Prometheus scrape it, by the chart's ServiceMonitor or as ${scrape} says, and load ${rules}.`,
       `In firedrill.yaml, add \`monitor\` to \`profiles\`, ${metrics.sample ? "a scrape of the monitor to `sample`, " : ""}and ${rules} to \`rules\`.`,
     ],

@@ -1,4 +1,4 @@
-// Each promise of docs/calibrate.md.
+// Each promise of docs/guides/calibrate.md.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";

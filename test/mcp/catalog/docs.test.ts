@@ -7,7 +7,7 @@ import { audit } from "../../../src/mcp/convergence/audit.js";
 import { evidenceIn } from "../../../src/mcp/convergence/evidence.js";
 import { ROOT } from "../../support/cli.js";
 
-const page = (name) => readFileSync(join(ROOT, "docs", name), "utf8");
+const page = (name) => readFileSync(join(ROOT, "docs/guides", name), "utf8");
 const block = (name, language) => page(name).split(`\`\`\`${language}\n`)[1].split("```")[0];
 
 test("the manual's manifest and evidence are read as it says", () => {

@@ -6,7 +6,7 @@ import { REFERENCE } from "../../../src/model/metrics/reference.js";
 import { ROOT } from "../../support/cli.js";
 import { configOf } from "./recordings.js";
 
-const page = readFileSync(join(ROOT, "docs/metrics.md"), "utf8").replace(/ +\|/g, " |");
+const page = readFileSync(join(ROOT, "docs/guides/metrics.md"), "utf8").replace(/ +\|/g, " |");
 
 test("the manual lists each shipped family as it is declared", () => {
   const rows = [...REFERENCE, ...OTEL].map(

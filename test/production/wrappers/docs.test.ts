@@ -10,7 +10,7 @@ import { folderWith, ROOT } from "../../support/cli.js";
 /** A project with this package installed, and each example of the manual as a file. */
 function projectOf() {
   const manual = ["instrumenting", "traces"]
-    .map((page) => readFileSync(join(ROOT, `docs/${page}.md`), "utf8"))
+    .map((page) => readFileSync(join(ROOT, `docs/guides/${page}.md`), "utf8"))
     .join("");
   const examples = [...manual.matchAll(/```js\n\/\/ (\S+)\n(.*?)```/gs)].map(([, name, text]) => [name, text]);
   const folder = folderWith({

@@ -7,7 +7,7 @@ import { parseConfig } from "../../../src/setup/config/load.js";
 import { shippedScenarioNames } from "../../../src/setup/scenario/library.js";
 import { ROOT } from "../../support/cli.js";
 
-const guide = readFileSync(join(ROOT, "docs/drills.md"), "utf8");
+const guide = readFileSync(join(ROOT, "docs/guides/drills.md"), "utf8");
 const blocks = (language) =>
   [...guide.matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "gs"))].map(([, text]) => text);
 
