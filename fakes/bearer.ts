@@ -14,8 +14,14 @@ export function acceptOnly(expected: string): Verifier {
   return (token) => (token === expected ? undefined : { error: "invalid_token" });
 }
 
+function bearerIn(header: string | undefined): { header: string | undefined; token: string | undefined } {
+  return { header, token: /^bearer +(.+)$/i.exec(header ?? "")?.[1] };
+}
+
 /** Makes the MCP endpoint a protected resource (RFC 9728). */
 export function requireToken(verify: Verifier): Guard {
+  // Nearly every request carries the same token as the one before.
+  let last = bearerIn(undefined);
   return (exchange) => {
     const { path, request } = exchange;
     if (path !== MCP_PATH) {
@@ -28,7 +34,8 @@ export function requireToken(verify: Verifier): Guard {
         scopes_supported: [MCP_SCOPE],
       });
     }
-    const [, token] = /^bearer +(.+)$/i.exec(request.headers.authorization ?? "") ?? [];
+    if (request.headers.authorization !== last.header) last = bearerIn(request.headers.authorization);
+    const { token } = last;
     const flaw = token === undefined ? undefined : verify(token, exchange);
     if (token !== undefined && !flaw) return undefined;
     const resource_metadata = requestOrigin(request) + RESOURCE_METADATA_PATHS[0];

@@ -1,17 +1,9 @@
 import { createHash } from "node:crypto";
 import { setImmediate as letPromisesSettle } from "node:timers/promises";
 import FakeTimers from "@sinonjs/fake-timers";
-import TinyQueue from "tinyqueue";
 import type { Cancel, Clock } from "../mcp/protocol/wire.js";
 import type { Time } from "./time.js";
-
-interface Timer {
-  at: number;
-  order: number;
-  isAwaited: boolean;
-  /** Gone once it is cancelled. */
-  action: (() => void) | undefined;
-}
+import { Timer, Timers } from "./timers.js";
 
 /** Makes the global timers those of a new clock, until its `uninstall`. */
 export type InstallTimers = (now: number) => FakeTimers.Clock;
@@ -36,9 +28,8 @@ const inWholeThread: InstallTimers = (now) => {
  */
 export class VirtualTime implements Time {
   readonly #globals: FakeTimers.Clock;
-  readonly #timers = new TinyQueue<Timer>([], (a, b) => a.at - b.at || a.order - b.order);
+  readonly #timers = new Timers();
   #now: number;
-  #scheduled = 0;
   #isSettled = false;
 
   readonly clock: Clock = { now: () => this.#now, after: (ms, action) => this.#schedule(ms, action, false) };
@@ -67,7 +58,8 @@ export class VirtualTime implements Time {
   #runCallbacks(end: number): boolean {
     const globalAt = this.#globals.timerHeap?.peek()?.callAt ?? Infinity;
     for (this.#isSettled = true; ; ) {
-      const at = this.#timers.peek()?.at ?? Infinity;
+      const timer = this.#timers.next;
+      const { at, action, isAwaited } = timer;
       if (!this.#isSettled && at > this.#now) break;
       if (Math.min(at, globalAt) > end) return false;
       if (globalAt < at) {
@@ -75,8 +67,7 @@ export class VirtualTime implements Time {
         this.#globals.next();
         break;
       }
-      const { action, isAwaited } = this.#timers.pop()!;
-      if (!action) continue;
+      timer.leave();
       this.#now = at;
       this.#globals.now = at;
       this.#isSettled &&= !isAwaited;
@@ -86,15 +77,8 @@ export class VirtualTime implements Time {
   }
 
   #schedule(ms: number, action: () => void, isAwaited: boolean): Cancel {
-    const timer: Timer = {
-      at: this.#now + Math.max(0, Math.floor(ms)),
-      order: this.#scheduled++,
-      isAwaited,
-      action,
-    };
-    this.#timers.push(timer);
-    return () => {
-      timer.action = undefined;
-    };
+    const timer = new Timer(this.#now + Math.max(0, Math.floor(ms)), action, isAwaited);
+    this.#timers.add(timer);
+    return () => timer.leave();
   }
 }

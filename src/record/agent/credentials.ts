@@ -1,6 +1,6 @@
 import { MINUTE, SECOND } from "../../base/duration.js";
 import { type Fetch, fetchOver } from "../../mcp/protocol/fetch.js";
-import type { Cancel, Clock, Request, Send } from "../../mcp/protocol/wire.js";
+import type { Cancel, Clock, Headers, Request, Send } from "../../mcp/protocol/wire.js";
 import type { OAuthClient, Provider, Sdk } from "./sdk.js";
 import { UserProvider } from "./user-provider.js";
 
@@ -112,8 +112,15 @@ export class Credentials {
   }
 }
 
+/** A client sends the same few sets of headers again and again. */
+const lastSigned = new WeakMap<Headers, { token: string; headers: Headers }>();
+
 export function withBearer(request: Request, token: string | undefined): Request {
-  return token === undefined
-    ? request
-    : { ...request, headers: { ...request.headers, authorization: `Bearer ${token}` } };
+  if (token === undefined) return request;
+  let signed = lastSigned.get(request.headers);
+  if (signed?.token !== token) {
+    signed = { token, headers: { ...request.headers, authorization: `Bearer ${token}` } };
+    lastSigned.set(request.headers, signed);
+  }
+  return { ...request, headers: signed.headers };
 }
