@@ -1,6 +1,6 @@
 // What the `run` command, `run()` and vitest share: choose the backend, judge each run, explain it, and report.
 
-import { adviseIfCheap } from "../check/fix/advise.js";
+import { adviseIfCheap, type Judged } from "../check/fix/advise.js";
 import { worstStatus } from "../check/judge/check-result.js";
 import { compareWithBaseline, effectiveStatus, pastOfRegression } from "../check/result/baseline.js";
 import { baselineSource, parseBaseline, updateBaselineFile } from "../check/result/baseline-file.js";
@@ -13,7 +13,6 @@ import { virtualBackend } from "../check/run/backend.js";
 import type { CheckOptions } from "../check/run/options.js";
 import type { PlanRuns } from "../check/run/prepare.js";
 import { DEFAULT_SEED, prepareRuns } from "../check/run/prepare.js";
-import type { JudgedRun } from "../check/run/timing-search.js";
 import type { RecordSetup } from "../record/record-all.js";
 import { explainedResult } from "../report/explain/explained.js";
 import { withSource } from "../report/explain/source.js";
@@ -58,7 +57,7 @@ export async function runScenarios(options: CheckOptions = {}, steering: Steerin
   const hasOthers = config.others.length > 0;
   const mayAdvise =
     !hasOthers && !config.usesReferenceRules && (options.backend ?? "virtual") === "virtual" && !steering.onResult;
-  const kept = new Map<Run, Pick<JudgedRun, "recorded" | "judgement">>();
+  const kept: Judged = new Map();
   const results: ScenarioResult[] = [];
   const fired: FiredRules[] = [];
   const today = new Date().toISOString().slice(0, 10);
@@ -71,7 +70,9 @@ export async function runScenarios(options: CheckOptions = {}, steering: Steerin
   };
   for await (const [run, judged] of backend.judgeAll(prepared, options)) {
     const result = explainedResult(judged, monitoring);
-    if (mayAdvise && advice) kept.set(run, { recorded: judged.recorded, judgement: judged.judgement });
+    // To hold every recording would double the memory, and the cache can give them again.
+    const { recorded, judgement } = judged;
+    if (mayAdvise && advice) kept.set(run, { judgement, recorded: prepared.cache ? undefined : recorded });
     if (result.status !== "pass") result.impact = impactOf(judged.recorded);
     if (options.charts) result.chart = runChart(judged, monitoring, result);
     results[runs.indexOf(run)] = result;

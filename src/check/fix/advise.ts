@@ -1,5 +1,6 @@
 // From judged runs to the edits that close their gaps, and what the other gaps need.
 
+import type { Cache } from "../../base/cache.js";
 import type { Place } from "../../base/problem.js";
 import { memo } from "../../prometheus/promql/memo.js";
 import { RecorderPool } from "../../record/pool.js";
@@ -46,6 +47,9 @@ export interface Advised {
   final: State;
 }
 
+/** Runs with their judgements, and with their recordings where those are still at hand. */
+export type Judged = Map<Run, { judgement: Judgement; recorded: RecordedRun | undefined }>;
+
 export interface AdviceOptions extends Pick<SearchOptions, "isNoisy"> {
   /** What the edits must also come through. */
   guards: Run[];
@@ -65,14 +69,21 @@ const FEW_GUARDS = 90;
 export async function adviseIfCheap(
   prepared: PreparedRuns,
   seed: number,
-  options: Omit<AdviceOptions, "guards">,
+  given: Omit<AdviceOptions, "guards" | "judged"> & { judged: Judged },
 ): Promise<Advised | undefined> {
   const { config, runs } = prepared;
   const guards = guardRuns(config, runs, seed);
-  const isCheap =
-    guards.length <= runs.length * GUARDS_PER_RUN ||
-    (guards.length <= FEW_GUARDS && (await isEditInSight(prepared, options)));
-  return isCheap ? advise(prepared, { ...options, guards }) : undefined;
+  const areFew = guards.length <= runs.length * GUARDS_PER_RUN;
+  if (!areFew && guards.length > FEW_GUARDS) return undefined;
+  const options = { ...given, guards, judged: await withRecordings(given.judged, given.record, prepared.cache) };
+  return areFew || (await isEditInSight(prepared, options)) ? advise(prepared, options) : undefined;
+}
+
+async function withRecordings(judged: Judged, record?: RecordSetup, cache?: Cache): Promise<AdviceOptions["judged"]> {
+  const missing = [...judged.keys()].filter((run) => !judged.get(run)!.recorded);
+  const again = new Map<Run, RecordedRun>();
+  for await (const one of recordAll(missing, record, cache)) again.set(one.run, recordedRun(one));
+  return new Map([...judged].map(([run, { judgement, recorded = again.get(run)! }]) => [run, { judgement, recorded }]));
 }
 
 /** Whether any edit closes a gap, whatever harm it does elsewhere. */
