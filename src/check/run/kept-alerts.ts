@@ -31,6 +31,13 @@ interface Kept {
   neighbours?: string | undefined;
 }
 
+interface Part extends Pick<RuleOptions, "part" | "given"> {
+  /** The names of the series that its rules read. By default, all. */
+  read?: Set<string>;
+  /** Those that only its templates read. */
+  queried?: Set<string>;
+}
+
 /** So that to undo an edit, or to go back to a branch, costs nothing. */
 const OLD_RULES_KEPT = 64;
 
@@ -43,6 +50,7 @@ function scrapingText({ metrics, intervals, major }: Scraping): string | undefin
 export class KeptAlerts {
   readonly #keys = new WeakMap<object, string>();
   readonly #readByAlerts: Set<Rule>;
+  readonly #namesRead: string[];
   readonly #scraping: string | undefined;
   /** Of each rule that is evaluated. One that has none is evaluated every time. */
   readonly #signatures: Map<Rule, string | undefined>;
@@ -54,6 +62,9 @@ export class KeptAlerts {
     const text = scrapingText(monitoring.config);
     this.#scraping = text && digestOf(text);
     this.#signatures = ruleSignatures(monitoring.ruleSet, ruleOptions(monitoring, 0, 0), monitoring.past);
+    this.#namesRead = [...this.#signatures.keys()].flatMap((rule) =>
+      ruleReads(monitoring.ruleSet, rule).flatMap(({ selector }) => selector.name ?? []),
+    );
     const alerts = monitoring.only.filter(({ kind }) => kind === "alert");
     const read = alerts.flatMap((rule) => ruleReads(monitoring.ruleSet, rule)).flatMap(({ producers }) => producers);
     this.#readByAlerts = new Set(read.filter(({ kind }) => kind === "record"));
@@ -78,9 +89,16 @@ export class KeptAlerts {
     if (missing.length > 0) {
       const ofSeries = this.cache.entry(`series ${key}`);
       const written: Written = stored ? readWritten(ofSeries) : new Map();
-      const { part, given, past } = this.#partFor(missing, written);
-      const series = measureSome(run, side, config, { ...measuring, past });
-      const some = evaluateRules(ruleSet, series, { ...options, part, given });
+      const { part, given, read, queried } = this.#partFor(missing, written, kept);
+      const measure = (names?: Set<string>): Series[] => {
+        const past = (name: string): number | undefined =>
+          names?.has(name) === false ? undefined : measuring.past(name);
+        return measureSome(run, side, config, { ...measuring, past });
+      };
+      const series = measure(read);
+      const forTemplates = queried?.size ? () => measure(queried) : undefined;
+      const some = evaluateRules(ruleSet, series, { ...options, part, given, forTemplates });
+      for (const name of read ?? this.#namesRead) kept.series.set(name, 0);
       for (const [name, all] of groupBy(series, ({ labels }) => labels.__name__!)) kept.series.set(name, all.length);
       kept.neighbours = series.find(({ labels }) => isNeighbours(labels, run.plan))?.labels.__name__ ?? kept.neighbours;
       if (!part) evaluation = some;
@@ -143,24 +161,30 @@ export class KeptAlerts {
     return exactText([origins, this.#scraping, settings]);
   }
 
-  /** The missing rules with their rivals and what they read, unless that is every rule, and the series that they need. */
-  #partFor(missing: Rule[], written: Written): Pick<RuleOptions, "part" | "given"> & Pick<Monitoring, "past"> {
-    const { ruleSet, past } = this.monitoring;
+  /** The missing rules with their rivals and what they read, unless that is every rule. */
+  #partFor(missing: Rule[], written: Written, kept: Kept): Part {
     const signatures = this.#signatures;
     const part = new Set([...missing, ...missing.flatMap(rivalsOf).filter((rule) => signatures.has(rule))]);
     const given = new Map<Rule, Series[]>();
-    const names = new Set<string | undefined>();
+    const [read, queried] = [new Set<string>(), new Set<string>()];
+    let readsAny = false;
     for (const rule of part) {
       const known = missing.includes(rule) ? undefined : written.get(signatures.get(rule)!);
       if (known) given.set(rule, known);
-      for (const { selector, producers } of known ? [] : ruleReads(ruleSet, rule)) {
-        names.add(selector.name);
+      for (const {
+        selector: { name },
+        producers,
+        inTemplate,
+      } of known ? [] : ruleReads(this.monitoring.ruleSet, rule)) {
+        if (name === undefined) readsAny = true;
+        // Series that were never counted may be past the limit, which must show whether or not an alert fires.
+        else (inTemplate && kept.series.has(name) ? queried : read).add(name);
         for (const producer of producers) part.add(producer);
       }
     }
-    if (part.size === signatures.size && given.size === 0) return { past };
-    const isRead = (name: string): boolean => names.has(name) || names.has(undefined);
-    return { part, given, past: (name) => (isRead(name) ? past(name) : undefined) };
+    if (part.size === signatures.size && given.size === 0) return {};
+    for (const name of read) queried.delete(name);
+    return readsAny ? { part, given } : { part, given, read, queried };
   }
 
   #keepWritten(entry: CacheEntry, before: Written, writtenBy: (rule: Rule) => Series[] | undefined): void {

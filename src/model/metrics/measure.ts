@@ -1,5 +1,6 @@
 import { LIMITS } from "../../base/limits.js";
 import { InputError } from "../../base/problem.js";
+import { memo, reusingLast } from "../../prometheus/promql/memo.js";
 import type { Labels, Series } from "../../prometheus/promql/series.js";
 import type { Recording } from "../recording.js";
 import type { ScrapeColumn } from "./column.js";
@@ -52,11 +53,15 @@ export function measure(
   // One age for all, so that a ratio of two counters holds.
   const longest = wanted.reduce((most, { past }) => Math.max(most, past), scrapesIn(options.longestPast ?? 0));
   const age = Math.ceil((longest * interval) / steadyPeriod(interval)) + 1;
+  const extend = reusingLast(
+    withPast,
+    (a, b) => a.recorded === b.recorded && a.steady === b.steady && a.past === b.past,
+  );
   const declared = wanted.flatMap(({ key, track: { family, target }, part, labels, past }): ScrapeColumn[] => {
     const since = recorded.targets.named(target.exporter, target.instance)?.since;
     if (!since) return [];
     const valuesIn = ({ tracks }: Tally): Float64Array | undefined => tracks.get(key)?.values()[part];
-    const values = withPast({ family, recorded: valuesIn(recorded), steady: valuesIn(steady), since, past, age });
+    const values = extend({ family, recorded: valuesIn(recorded), steady: valuesIn(steady), since, past, age });
     return [{ labels, values, before: past, isServers: target.exporter === "server" && !family.target }];
   });
   const replicas = recorded.targets.all.filter(({ exporter }) => exporter === "server");
@@ -67,9 +72,14 @@ export function measure(
   ];
   if (columns.length > LIMITS.series) throw tooManySeries();
   const builder = new SeriesBuilder((scrape) => options.epoch + scrapes.timeOf(scrape));
-  return withFailedScrapes(columns, recording, scrapes).flatMap(
-    (column) => pipedSeries(column, scraping, builder) ?? [],
+  const seriesOf = reusingLast(
+    (column: ScrapeColumn) => pipedSeries(column, scraping, builder),
+    (a, b) => a.values === b.values,
   );
+  return withFailedScrapes(columns, recording, scrapes).flatMap((column) => {
+    const series = seriesOf(column);
+    return series ? { ...series, labels: column.labels } : [];
+  });
 }
 
 export function tallyRecording(
@@ -93,7 +103,8 @@ export function familiesRead({ metrics }: Scraping, past: MeasureOptions["past"]
 /** Scenarios share a healthy run, and label sets recur in every run. */
 interface Memo {
   healthyRuns: WeakMap<Recording, Map<string, Tally>>;
-  labels: Map<string, (Labels | undefined)[]>;
+  /** By the version of Prometheus and the target's index, and then by the track's key. */
+  labels: Map<string, Map<string, (Labels | undefined)[]>>;
 }
 const memos = new WeakMap<Scraping["metrics"], Memo>();
 
@@ -113,17 +124,15 @@ export function tallyHealthyRun(healthy: Recording, scraping: Scraping, families
 
 /** The stored labels of each of a track's parts; undefined for one that relabelling drops. */
 export function storedPartLabels(scraping: Scraping, trackKey: string, track: Track): (Labels | undefined)[] {
-  const { labels: known } = memoOf(scraping);
-  const key = `${scraping.major} ${track.target.index} ${trackKey}`;
-  if (!known.has(key)) {
-    const { family, labels } = track;
-    const target = targetLabels(scraping.metrics, family, track.target);
-    known.set(
-      key,
-      familyParts(family).map((part) => storedLabels(scraping, family, scrapedLabels(scraping, part, labels, target))),
+  const { family, labels, target } = track;
+  const known = memo(() => new Map(), memoOf(scraping).labels)(`${scraping.major} ${target.index}`);
+  const partLabels = (): (Labels | undefined)[] => {
+    const ofTarget = targetLabels(scraping.metrics, family, target);
+    return familyParts(family).map((part) =>
+      storedLabels(scraping, family, scrapedLabels(scraping, part, labels, ofTarget)),
     );
-  }
-  return known.get(key)!;
+  };
+  return memo(partLabels, known)(trackKey);
 }
 
 function tooManySeries(): InputError {

@@ -23,6 +23,10 @@ interface LabelTree {
   labels: Labels | undefined;
 }
 
+export function newLabelTree(): LabelTree {
+  return { next: new Map(), labels: undefined };
+}
+
 /** What one finished exchange adds to a counter or a histogram. */
 export function exchangeAmount(
   family: Pick<Family, "measure" | "inMilliseconds">,
@@ -60,13 +64,14 @@ export class FamilyReader {
   private readonly conditions: [Field, readonly string[]][];
   private readonly rules: ((seen: MetricInput) => string)[];
   private readonly fields: Field[];
-  private readonly known: LabelTree = { next: new Map(), labels: undefined };
   /** For each vantage or agent, the label sets that it counts towards. */
   private readonly states = new Map<string, Labels[]>();
 
   constructor(
     private readonly family: Family,
     private readonly setting: ServerIdentity,
+    /** Readers of one family may share it, and then what is worked out from a label set serves them all. */
+    private readonly known = newLabelTree(),
   ) {
     this.conditions = Object.entries(family.where) as [Field, readonly string[]][];
     this.rules = Object.values(family.labels).map((rule) => compile(rule, setting));
@@ -160,8 +165,7 @@ export class FamilyReader {
     let node = this.known;
     for (const rule of this.rules) {
       const value = rule(seen);
-      if (!node.next.has(value)) node.next.set(value, { next: new Map(), labels: undefined });
-      node = node.next.get(value)!;
+      node = node.next.get(value) ?? node.next.set(value, newLabelTree()).get(value)!;
     }
     node.labels ??= Object.fromEntries(Object.keys(this.family.labels).map((name, i) => [name, this.rules[i]!(seen)]));
     return node.labels;

@@ -8,7 +8,7 @@ import { type Family, UP } from "./family.js";
 import type { MetricInput } from "./fields.js";
 import { hasProbe, type Metrics } from "./metrics.js";
 import { countBetween, leavesReady, otherLabels, paceOf } from "./other-traffic.js";
-import { FamilyReader } from "./reader.js";
+import { FamilyReader, newLabelTree } from "./reader.js";
 import { type ScrapedTarget, ScrapedTargets, type Scrapes } from "./scrapes.js";
 import { Track } from "./track.js";
 
@@ -27,6 +27,14 @@ interface Meter {
   reader: FamilyReader;
   tracks: Map<Labels, Track>;
 }
+
+const labelTreeOf = memo((_: Family) => newLabelTree(), new WeakMap());
+
+/** The same strings in every recording, which a map need not read through again. */
+const trackKeysOf = memo(
+  (labels: Labels) => memo((familyAndTarget: string) => `${familyAndTarget}\0${labelKey(labels)}`),
+  new WeakMap(),
+);
 
 /** What every exporter would show at each scrape: of a whole recording, or of a live world as it goes. */
 export class Tally {
@@ -111,7 +119,7 @@ export class Tally {
     for (const family of this.families) {
       if (family === UP || family.exporter !== target.exporter) continue;
       const { server, environment } = this.recording;
-      const reader = new FamilyReader(family, { server, environment });
+      const reader = new FamilyReader(family, { server, environment }, labelTreeOf(family));
       meters.set(family, { reader, tracks: new Map() });
       for (const labels of reader.initial) this.trackOf(family, target, labels).touch(at, this.scrapes.slotOf(at));
     }
@@ -160,7 +168,7 @@ export class Tally {
     const known = this.meters.get(target)?.get(family)?.tracks;
     let track = known?.get(labels);
     if (track) return track;
-    const key = `${family.name}\0${target.exporter}\0${target.instance}\0${labelKey(labels)}`;
+    const key = trackKeysOf(labels)(`${family.name}\0${target.exporter}\0${target.instance}`);
     track = this.tracks.get(key) ?? new Track(family, target, labels, this.scrapes);
     this.tracks.set(key, track);
     known?.set(labels, track);

@@ -1,6 +1,10 @@
+import { countUpTo } from "../../base/count-up-to.js";
+import { memo } from "../../prometheus/promql/memo.js";
 import type { Labels } from "../../prometheus/promql/series.js";
-import { type Family, familyParts, UP } from "./family.js";
+import { type Family, UP } from "./family.js";
 import { DOWN, type ScrapedTarget, type Scrapes } from "./scrapes.js";
+
+const boundsOf = memo(({ buckets = [] }: Family) => Float64Array.from(buckets, Number), new WeakMap());
 
 /** One label set of one family in one process, over time. It gathers what each slot adds, and then sums up. */
 export class Track {
@@ -25,7 +29,7 @@ export class Track {
     this.measure = family.measure;
     this.inMilliseconds = family.inMilliseconds ?? false;
     this.isSet = family.measure === "last" || family.measure === "state";
-    this.bounds = new Float64Array((family.buckets ?? []).map(Number));
+    this.bounds = boundsOf(family);
     this.width = family.measure === "time" || family.measure === "size" ? this.bounds.length + 2 : 1;
     this.cells = new Float64Array(scrapes.slots * this.width);
     this.used = new Uint8Array(scrapes.slots);
@@ -81,12 +85,11 @@ export class Track {
     return this.parts;
   }
 
-  /** As `values`, for a track that is still being fed. */
+  /** As `values`, for a track that is still being fed. Most buckets stay empty, and are the same array as the one below. */
   sumUp(): Float64Array[] {
-    const { cells, width, used, since, family, isSet } = this;
-    const all = new Float64Array(familyParts(family).length * used.length).fill(Number.NaN);
-    const parts = familyParts(family).map((_, part) => all.subarray(part * used.length, (part + 1) * used.length));
-    const totals = new Float64Array(width);
+    const { cells, width, used, since, isSet, filled } = this;
+    const all = new Float64Array(filled.length * used.length).fill(Number.NaN);
+    const totals = filled.map(() => 0);
     let exists = false;
     for (let slot = 0; slot < used.length; slot++) {
       if (slot > 0 && since[slot] !== since[slot - 1]) {
@@ -96,19 +99,29 @@ export class Track {
       exists ||= used[slot] === 1;
       if (!exists) continue;
       if (isSet && used[slot]) totals[0] = 0;
-      for (let cell = 0; cell < width; cell++) totals[cell]! += cells[slot * width + cell]!;
-      if (width === 1) {
-        parts[0]![slot] = this.measure === "inflight" ? Math.abs(Math.round(totals[0]!)) : totals[0]!;
-        continue;
-      }
       let count = 0;
-      for (let bucket = 0; bucket < width - 1; bucket++) {
-        count += totals[bucket]!;
-        parts[bucket]![slot] = count;
+      for (let i = 0; i < filled.length; i++) {
+        totals[i]! += cells[slot * width + filled[i]!]!;
+        count += totals[i]!;
+        all[i * used.length + slot] = i < filled.length - 1 ? count : totals[i]!;
       }
-      parts[parts.length - 2]![slot] = count;
-      parts[parts.length - 1]![slot] = totals[width - 1]!;
     }
-    return parts;
+    if (this.measure === "inflight") return [all.map((value) => Math.abs(Math.round(value)))];
+    if (width === 1) return [all];
+    const distinct = filled.map((_, i) => all.subarray(i * used.length, (i + 1) * used.length));
+    const buckets = Array.from({ length: width - 1 }, (_, bucket) => distinct[countUpTo(filled, bucket) - 1]!);
+    return [...(this.family.type === "histogram" ? buckets : []), buckets.at(-1)!, distinct.at(-1)!];
+  }
+
+  /** The cells that hold anything, and always the first and the last. */
+  private get filled(): number[] {
+    const { cells, width } = this;
+    const filled = [0];
+    for (let cell = 1; cell < width; cell++) {
+      let at = cell;
+      while (at < cells.length && cells[at] === 0) at += width;
+      if (at < cells.length || cell === width - 1) filled.push(cell);
+    }
+    return filled;
   }
 }

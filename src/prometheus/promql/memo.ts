@@ -18,6 +18,27 @@ export function memo<Key, Value>(
   };
 }
 
+/** `compute`, called once for all the keys whose `content` is the same as JSON. */
+export function memoByContent<Key extends object, Value>(
+  compute: (key: Key) => Value,
+  content: (key: Key) => unknown,
+): (key: Key) => Value {
+  const known = new Map<string, Value>();
+  return memo((key) => memo(() => compute(key), known)(JSON.stringify(content(key))), new WeakMap());
+}
+
+/** `compute`, but for an input that is like the one before. Neighbouring buckets of a histogram often are. */
+export function reusingLast<Input, Value>(
+  compute: (input: Input) => Value,
+  isAlike: (a: Input, b: Input) => boolean,
+): (input: Input) => Value {
+  let last: { input: Input; value: Value } | undefined;
+  return (input) => {
+    if (!last || !isAlike(last.input, input)) last = { input, value: compute(input) };
+    return last.value;
+  };
+}
+
 /** The items under each key, in order of first appearance. */
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
   const groups = new Map<Key, Item[]>();

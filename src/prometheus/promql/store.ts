@@ -31,9 +31,14 @@ export class Store {
   /** A series with the labels of one that is already here is merged with it. */
   add(series: Series): void {
     const name = labelValue(series.labels, "__name__");
-    const existing = this.get(series.labels);
-    const family = this.#byName.get(name) ?? new Map<string, Series>();
-    this.#byName.set(name, family.set(labelKey(series.labels), existing ? merge(existing, series) : series));
+    const key = labelKey(series.labels);
+    let family = this.#byName.get(name);
+    if (!family) {
+      family = new Map();
+      this.#byName.set(name, family);
+    }
+    const existing = family.get(key) ?? this.#parent?.get(series.labels);
+    family.set(key, existing ? merge(existing, series) : series);
   }
 
   get(labels: Labels): Series | undefined {

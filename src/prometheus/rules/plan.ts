@@ -35,6 +35,8 @@ export interface RuleOptions extends Schedule {
   part?: ReadonlySet<Rule> | undefined;
   /** What some recording rules of `part` are known to write. They are not evaluated, so they need nothing that they read. */
   given?: ReadonlyMap<Rule, Series[]>;
+  /** More scraped series, which only templates read. It is called when one first does, as in most runs no alert fires. */
+  forTemplates?: (() => Series[]) | undefined;
 }
 
 /**

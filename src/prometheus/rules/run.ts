@@ -53,6 +53,7 @@ export class RuleRun {
   /** A template has asked for series of a name that its text doesn't show. */
   hasUnforeseenQuery = false;
   #bySignature: Map<string, RuleTaskResult> | undefined;
+  #queried: Store | undefined;
 
   /** Outcomes of an `earlier` run on the same store and options are kept for the rules that nothing has changed. */
   constructor(
@@ -208,7 +209,8 @@ export class RuleRun {
   private query(text: string, rule: Rule, at: number): Sample[] {
     const { expr, read } = queryReaderOf(this.ruleSet)(text);
     const written = this.inTurn().flatMap((one) => (read.has(one) ? this.writtenBefore(rule, at, one) : []));
-    const store = written.length > 0 ? new Store(written, this.scraped) : this.scraped;
+    this.#queried ??= new Store(this.options.forTemplates?.(), this.scraped);
+    const store = written.length > 0 ? new Store(written, this.#queried) : this.#queried;
     const foreseen = ruleReads(this.ruleSet, rule).flatMap(({ selector, inTemplate }) =>
       inTemplate ? selector.name : [],
     );

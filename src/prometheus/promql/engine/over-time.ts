@@ -1,11 +1,12 @@
 import { type Call, isRange } from "../ast.js";
 import type { Column } from "../column.js";
 import { PromqlError } from "../error.js";
+import { reusingLast } from "../memo.js";
 import { type EvalContext, fail } from "./context.js";
 import { dropNames } from "./labelsets.js";
 import { eventsInWindows, extrapolate, findResets } from "./rates.js";
 import { zeros } from "./scratch.js";
-import { newest, selectRange } from "./select.js";
+import { newest, selectRange, type Windowed } from "./select.js";
 import { slidingExtreme, slidingMoments, slidingSum } from "./sliding.js";
 import { fitLine, runningMean, SortedValues, summedMean, variance } from "./statistics.js";
 import type { Windows } from "./windows.js";
@@ -150,10 +151,15 @@ export function evaluateOverTime(call: Call, context: EvalContext): Column[] {
       context,
     );
   const compute = OF_TWO_SAMPLES[call.name] ?? OF_ONE_SAMPLE[call.name]!;
-  const columns = selected.map(({ series, windows }) => ({
-    labels: series.labels,
-    values: compute(series.values, windows, params, context),
-    present: windows.holding(samplesNeeded(call)),
+  const valuesOf = reusingLast(
+    ({ series, windows }: Windowed) => compute(series.values, windows, params, context),
+    (a, b) => a.series.values === b.series.values && a.windows === b.windows,
+  );
+  const needed = samplesNeeded(call);
+  const columns = selected.map((one) => ({
+    labels: one.series.labels,
+    values: valuesOf(one),
+    present: one.windows.holding(needed),
   }));
   const keepsNames = call.name === "last_over_time" || call.name === "absent_over_time";
   return keepsNames ? columns : dropNames(columns, call, context, "series");
