@@ -15,10 +15,10 @@ const CACHEABLE = /\/list$|^server\/discover$|^resources\/read$/;
 export const answerFault = defineShippedFault({
   name: "answer",
   layer: "edge",
-  about: "Requests get the answer that you describe, and go no further.",
+  about: "Requests get the answer that you describe, and never reach the layers behind.",
   options: {
     ...WHERE,
-    status: status.optional().describe("The HTTP status. Without it, 200."),
+    status: status.optional().describe("The HTTP status. Default 200."),
     headers: z.record(ownHeaderName, headerValue).optional().describe("The headers, by name."),
     body: z
       .union([z.string(), z.record(z.string(), z.unknown()), z.array(z.unknown())])

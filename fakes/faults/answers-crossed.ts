@@ -12,7 +12,8 @@ interface Pair {
 export const answersCrossed = defineShippedFault({
   name: "answers-crossed",
   layer: "http",
-  about: "When two calls with one id overlap, the first result goes to the other caller, and its own gets none.",
+  about:
+    "When two calls with the same id overlap, the first result goes to the wrong caller, and the right caller gets none.",
   exposes: MOVES_RESULTS,
   arm() {
     const alone = new Map<unknown, Pair>();

@@ -5,7 +5,7 @@ import { defineShippedFault } from "./fault.js";
 export const audienceWrong = defineShippedFault({
   name: "audience-wrong",
   ...AT_AUTHORIZATION_SERVER,
-  about: "New tokens name the server's origin as their audience, without the path that it expects.",
+  about: "New tokens name the server's origin as their audience, without the path that the server expects.",
   arm: () =>
     onTokenRequests((request, form) => {
       form.set("resource", requestOrigin(request));

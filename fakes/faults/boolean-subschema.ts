@@ -4,7 +4,7 @@ import { rewriteTool } from "./rewrite-tools.js";
 export const booleanSubschema = defineShippedFault({
   name: "boolean-subschema",
   layer: "handler",
-  about: "A tool gains an optional argument whose schema is `true`, which is legal, and which some clients refuse.",
+  about: "A tool gains an optional argument whose schema is `true`. That is legal, but some clients refuse it.",
   options: { tool: toolOption("$required") },
   signalsChange: true,
   arm: ({ tool }) =>

@@ -17,7 +17,10 @@ export const challengeLost = defineShippedFault({
   everyPath: true,
   about: "A 401 no longer says where to get a token.",
   options: {
-    header: z.enum(["missing", "renamed", "bare"]).default("missing").describe("What becomes of WWW-Authenticate."),
+    header: z
+      .enum(["missing", "renamed", "bare"])
+      .default("missing")
+      .describe("What happens to the WWW-Authenticate header. A `bare` header says only Bearer."),
     metadata: z.boolean().default(true).describe("Whether the well-known path still has the resource's metadata."),
   },
   arm({ header, metadata }) {

@@ -6,7 +6,7 @@ export const cursorStuck = defineShippedFault({
   name: "cursor-stuck",
   layer: "handler",
   about: "Whatever cursor arrives, the answer is the first page and the same `nextCursor`.",
-  options: { cursor: z.string().default("page-2").describe("That cursor. It may be empty.") },
+  options: { cursor: z.string().default("page-2").describe("The `nextCursor` to send. It may be empty.") },
   arm:
     ({ cursor }) =>
     ({ method, request }) =>

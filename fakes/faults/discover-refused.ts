@@ -18,12 +18,12 @@ const REFUSALS = {
 export const discoverRefused = defineShippedFault({
   name: "discover-refused",
   layer: "http",
-  about: "`server/discover` is refused as a server of the handshake era would, while `initialize` works.",
+  about: "The server refuses `server/discover`, as servers before revision 2026-07-28 do. `initialize` works.",
   options: {
     how: z
       .enum(Object.keys(REFUSALS) as (keyof typeof REFUSALS)[])
       .default("bad-request")
-      .describe("The refusal."),
+      .describe("How the server refuses."),
   },
   arm:
     ({ how }) =>

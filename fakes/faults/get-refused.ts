@@ -6,7 +6,9 @@ export const getRefused = defineShippedFault({
   name: "get-refused",
   layer: "http",
   about: "A GET opens no notification stream. POST works.",
-  options: { how: z.enum(["not-allowed", "html"]).default("not-allowed").describe("A 405, or a landing page.") },
+  options: {
+    how: z.enum(["not-allowed", "html"]).default("not-allowed").describe("Whether a GET gets a 405 or an HTML page."),
+  },
   arm({ how }) {
     const answer =
       how === "html" ? htmlReply(200, "This is an MCP server") : emptyReply(405, { allow: "POST, DELETE" });

@@ -8,9 +8,10 @@ const message = "Invalid Host header";
 export const hostRefused = defineShippedFault({
   name: "host-refused",
   layer: "http",
-  about: "Whatever comes through the gateway is refused for its `Host`. Health checks and direct requests pass.",
+  about:
+    "The server refuses the `Host` header of every request from the gateway. Health checks and direct requests pass.",
   options: {
-    status: z.literal([421, 403]).default(421).describe("421, or 403 as some SDKs answer."),
+    status: z.literal([421, 403]).default(421).describe("The HTTP status. Some SDKs answer 403."),
   },
   arm({ status }) {
     const answer = status === 421 ? textReply(status, message) : refusal(status, { code: ERROR.server, message });

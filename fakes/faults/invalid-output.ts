@@ -22,7 +22,7 @@ export const invalidOutput = defineShippedFault({
     how: z
       .enum(Object.keys(BREAKS) as (keyof typeof BREAKS)[])
       .default("wrong-type")
-      .describe("One field changes its type, a field is added, or the structured content is left out."),
+      .describe("Whether a field changes its type, a field is added, or the structured content is left out."),
   },
   arm: ({ how }) =>
     onCalls({

@@ -5,7 +5,7 @@ import { defineShippedFault } from "./fault.js";
 export const issuerWrong = defineShippedFault({
   name: "issuer-wrong",
   ...AT_AUTHORIZATION_SERVER,
-  about: "A proxy hides the authorization server's public name from it, so new tokens name another issuer.",
+  about: "The authorization server doesn't know its public name behind a proxy, so new tokens name the wrong issuer.",
   arm: () =>
     onTokenRequests((request) => ({ request: { ...request, url: `https://internal.example${AUTH_PATHS.token}` } })),
 });

@@ -5,7 +5,7 @@ import { defineShippedFault } from "./fault.js";
 export const notReady = defineShippedFault({
   name: "not-ready",
   layer: "http",
-  about: "The process lives, but answers 503 to its readiness check and to every request.",
+  about: "The process is running, but answers 503 to its readiness check and to every request.",
   options: { live: z.string().default("/healthz").describe("The path of the liveness check, which still passes.") },
   everyPath: true,
   arm:

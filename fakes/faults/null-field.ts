@@ -11,12 +11,12 @@ const METHODS = {
 export const nullField = defineShippedFault({
   name: "null-field",
   layer: "handler",
-  about: "An optional field is sent as `null`, as by a serializer that writes out what is unset.",
+  about: "An optional field is sent as `null` instead of being left out, as some serializers do.",
   options: {
     field: z
       .enum(Object.keys(METHODS) as (keyof typeof METHODS)[])
       .default("structuredContent")
-      .describe("Of the opening, of each page of tools, or of each call's result."),
+      .describe("The field to send as `null`."),
   },
   arm:
     ({ field }) =>

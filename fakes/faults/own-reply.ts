@@ -5,8 +5,8 @@ import { headerName } from "../http-parts.js";
 import type { Fault } from "./fault.js";
 
 export const WHERE = {
-  layer: z.enum(LAYERS).describe("Where it happens, which decides whose metrics see it."),
-  every_path: z.boolean().default(false).describe("Whether it meets health checks and every other path too."),
+  layer: z.enum(LAYERS).describe("Where the fault acts. This decides which metrics see it."),
+  every_path: z.boolean().default(false).describe("Whether it also affects health checks and all other paths."),
 };
 
 /** A wrong length would make a client wait, or read on into the next reply. */

@@ -20,14 +20,14 @@ export const TOOL_IN_PATH = /(?<=^\/result\/tools\/)(?!(?:\*|-|\d+)(?:\/|$))[^/]
 export const patch = defineShippedFault({
   name: "patch",
   layer: "handler",
-  about: "Replies are altered as you describe. One in which some path leads nowhere is left alone.",
+  about: "Replies are altered as you describe. A reply is left alone if one of your paths doesn't fit it.",
   options: {
     ...WHERE,
     set: z.record(path, z.unknown()).optional().describe("Values to put in the JSON-RPC message, by path."),
-    remove: z.array(path).optional().describe("Paths to take out of it."),
+    remove: z.array(path).optional().describe("Paths to remove from the JSON-RPC message."),
     status: status.optional().describe("The new HTTP status."),
     headers: headerChanges.describe("Headers to set. `null` removes one."),
-    request_headers: headerChanges.describe("Likewise, but in the request, on its way in."),
+    request_headers: headerChanges.describe("Headers to set in the request. `null` removes one."),
     if_status: status.optional().describe("Only replies of this status are altered."),
   },
   misfit({ set = {}, remove = [], status, headers = {}, request_headers: inRequest = {} }) {

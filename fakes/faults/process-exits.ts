@@ -10,7 +10,7 @@ export const processExits = defineShippedFault({
     when: z
       .enum(["at-once", "after-call"])
       .default("at-once")
-      .describe("Before it answers anything, or just after it has answered a call."),
+      .describe("Whether it ends before any answer, or just after it has answered a call."),
     code: z.int().min(0).max(255).default(1).describe("Its exit code."),
   },
   arm({ when, code }) {

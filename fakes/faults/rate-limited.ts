@@ -8,7 +8,7 @@ export const rateLimited = defineShippedFault({
   name: "rate-limited",
   layer: "edge",
   about: "The quota is used up: requests get a 429, with a JSON-RPC error that has no id.",
-  options: { retry_after: duration.optional().describe("The `Retry-After` to send. Without it, none.") },
+  options: { retry_after: duration.optional().describe("The `Retry-After` to send. By default, none is sent.") },
   arm({ retry_after: wait }) {
     const headers = wait === undefined ? undefined : { "retry-after": String(Math.ceil(wait / SECOND)) };
     const answer = refusal(429, { code: ERROR.server, message: "Too many requests" }, headers);

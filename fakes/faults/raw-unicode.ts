@@ -9,7 +9,7 @@ export const rawUnicode = defineShippedFault({
   name: "raw-unicode",
   layer: "http",
   about:
-    "A result holds a raw U+2028, and comes as SSE with no charset, split inside that character. All of it is legal.",
+    "A result holds a raw U+2028. It comes as SSE with no charset, in chunks that split that character. All this is legal.",
   arm: () =>
     onCalls({
       result: withText(`一行目${LINE_SEPARATOR}二行目 🙂`),

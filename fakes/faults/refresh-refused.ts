@@ -7,7 +7,7 @@ export const refreshRefused = defineShippedFault({
   name: "refresh-refused",
   ...AT_AUTHORIZATION_SERVER,
   about:
-    "Every refresh token is refused as if it had been used, so access lasts one token lifetime after each sign-in.",
+    "Every refresh token is refused as already used, so users must sign in again whenever an access token expires.",
   options: {
     error: z.enum(["invalid_grant", "invalid_request"]).default("invalid_grant").describe("The OAuth error."),
   },

@@ -5,7 +5,7 @@ import { defineShippedFault, onCalls } from "./fault.js";
 export const scopeMissing = defineShippedFault({
   name: "scope-missing",
   layer: "http",
-  about: "Calls get a 403 with `insufficient_scope`. Opening and listing work, and a new token doesn't help.",
+  about: "Calls get a 403 with `insufficient_scope`. Connecting and listing work, and a new token doesn't help.",
   options: {
     scope: z
       .string()

@@ -4,7 +4,7 @@ import { rewriteTools } from "./rewrite-tools.js";
 export const toolDuplicated = defineShippedFault({
   name: "tool-duplicated",
   layer: "handler",
-  about: "The last page lists a second tool under a name that is taken, with another schema.",
+  about: "The catalog's last page lists a second tool with an existing tool's name and a different schema.",
   options: { tool: toolOption("$required") },
   signalsChange: true,
   arm({ tool }) {

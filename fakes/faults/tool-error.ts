@@ -5,7 +5,7 @@ import { defineShippedFault, onCalls } from "./fault.js";
 export const toolErrorFault = defineShippedFault({
   name: "tool-error",
   layer: "handler",
-  about: "Calls fail with an `isError` result, which is a 200 to everything outside the handler.",
+  about: "Calls return an `isError` result. Everything outside the handler sees an HTTP 200.",
   options: {
     text: z.string().default("The operation failed.").describe("What the result says."),
     structured: z.boolean().default(false).describe("Whether `structuredContent` holds the error too."),

@@ -5,7 +5,7 @@ import { defineShippedFault } from "./fault.js";
 export const toolRaises = defineShippedFault({
   name: "tool-raises",
   layer: "handler",
-  about: "Tools throw an exception, which the SDK turns into an `isError` result inside a 200.",
+  about: "Tools throw an exception, which the SDK turns into an `isError` result with the HTTP status 200.",
   options: { text: z.string().default("Unexpected error.").describe("The exception's message.") },
   arm:
     ({ text }) =>

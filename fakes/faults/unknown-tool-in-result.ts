@@ -6,7 +6,7 @@ import { defineShippedFault } from "./fault.js";
 export const unknownToolInResult = defineShippedFault({
   name: "unknown-tool-in-result",
   layer: "handler",
-  about: "A call to an unknown tool gets an `isError` result instead of a JSON-RPC error, as from the v1 SDK.",
+  about: "A call to an unknown tool gets an `isError` result instead of a JSON-RPC error, as in the v1 SDK.",
   arm: () => (exchange) => ({
     reply(reply) {
       if (!reply.message?.error || classifyResponse(exchange.method, reply.message) !== "unknown_tool") return reply;

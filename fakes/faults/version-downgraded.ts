@@ -5,7 +5,7 @@ export const versionDowngraded = defineShippedFault({
   name: "version-downgraded",
   layer: "http",
   about: "`initialize` settles on an old version, whichever was asked for.",
-  options: { version: olderVersionOption("That version.") },
+  options: { version: olderVersionOption("The version that the server answers with.") },
   arm:
     ({ version }) =>
     ({ method, request }) =>

@@ -4,8 +4,8 @@ import { defineShippedFault, olderVersionOption } from "./fault.js";
 export const versionRefused = defineShippedFault({
   name: "version-refused",
   layer: "http",
-  about: "A client that opens with a newer version gets a plain-text 400, and no offer of an older one.",
-  options: { newest: olderVersionOption("The newest version that passes.") },
+  about: "A client that asks for a newer version gets a plain-text 400, and no offer of an older one.",
+  options: { newest: olderVersionOption("The newest version that the server accepts.") },
   arm:
     ({ newest }) =>
     ({ method, protocol }) =>

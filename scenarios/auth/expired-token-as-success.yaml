@@ -1,5 +1,5 @@
 name: expired-token-as-success
-about: A dead token still opens and lists, and each call says so in a successful result.
+about: An expired token can still connect and list tools. Each call reports the expiry as ordinary text, in a successful result.
 server: notebook
 protocols: [2026-07-28]
 faults:

@@ -1,5 +1,5 @@
 name: expired-token-as-tool-error
-about: A dead token still opens and lists, and each call says so in an error result instead of a 401.
+about: An expired token can still connect and list tools. Each call reports the expiry in an error result, not in a 401.
 protocols: [2025-11-25]
 faults:
   - { fault: tool-error, text: "Unauthorized: the token has expired." }

@@ -1,5 +1,5 @@
 name: some-tokens-expired
-about: One request in six carries an expired token, and the probe's is good.
+about: One request in six carries an expired token, while the probe's token is still good.
 protocols: [2026-07-28]
 faults:
   - { fault: token-expired, share: 16%, callers: agents }

@@ -1,5 +1,5 @@
 name: flapping-replica
-about: One of two replicas fails two checks in five.
+about: One of two replicas fails two probes in five.
 protocols: [2026-07-28]
 server: { replicas: 2 }
 duration: 72m

@@ -1,5 +1,5 @@
 name: gateway-down-beside-a-blip
-about: The gateway is down, and meanwhile one check of a replica fails.
+about: The gateway is down, and meanwhile one probe of a replica fails.
 protocols: [2026-07-28]
 server: { replicas: 2 }
 faults:

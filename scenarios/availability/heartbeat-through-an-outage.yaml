@@ -1,5 +1,5 @@
 name: heartbeat-through-an-outage
-about: The server stops for good. Whatever pages, the heartbeat goes on reaching the dead man's switch, and nobody else.
+about: The server stops for good. The heartbeat must go on reaching the dead man's switch, and no other receiver.
 tags: [opt-in]
 protocols: [2026-07-28]
 changes:

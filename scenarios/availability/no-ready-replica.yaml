@@ -1,5 +1,5 @@
 name: no-ready-replica
-about: Every replica lives, but none is ready.
+about: Every replica is running, but none is ready.
 server: { replicas: 2 }
 protocols: [2026-07-28]
 faults:

@@ -1,5 +1,5 @@
 name: fast-burn-at-low-traffic
-about: Every agent's call fails on a server that gets only six a minute.
+about: All the agents' calls fail, on a server that gets only six calls a minute.
 protocols: [2026-07-28]
 traffic: { at_most: 6/m }
 faults:

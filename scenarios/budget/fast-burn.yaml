@@ -1,5 +1,5 @@
 name: fast-burn
-about: One call in four fails inside a 200.
+about: One call in four returns an error result, with the HTTP status 200.
 faults:
   - { fault: tool-error, share: 25%, callers: agents }
 expect:

@@ -1,5 +1,5 @@
 name: long-runs-fail
-about: A few writes are lost. The tasks stay within their budget, but a run has twelve of them, and one run in six fails.
+about: A few writes are lost. Single tasks stay within their error budget, but one in six workflows of twelve tasks fails.
 tags: [thresholds]
 protocols: [2026-07-28]
 server: notebook

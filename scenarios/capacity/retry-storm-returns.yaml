@@ -1,5 +1,5 @@
 name: retry-storm-returns
-about: The gateway refuses the agents' calls in spells, and they try each one twice more.
+about: The gateway refuses the agents' calls on and off, and the agents retry each call twice.
 protocols: [2026-07-28]
 agents: [{ retries: 2 }]
 faults:

@@ -1,5 +1,5 @@
 name: retry-storm
-about: The gateway refuses the agents' calls, and they try each one again at once, four times.
+about: The gateway refuses the agents' calls, and the agents retry each call four times without waiting.
 protocols: [2026-07-28]
 agents: [{ retries: 4, runs: { tasks: 3 } }, { retries: 4 }]
 faults:

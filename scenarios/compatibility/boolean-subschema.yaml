@@ -1,5 +1,5 @@
 name: boolean-subschema
-about: A tool gains an argument whose schema is `true`, for which a host in production drops the catalog.
+about: A tool gains an argument whose schema is `true`. A client in production refuses that, and drops the whole catalog.
 server: support-desk
 protocols: [2026-07-28]
 monitor:

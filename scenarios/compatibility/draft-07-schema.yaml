@@ -1,5 +1,5 @@
 name: draft-07-schema
-about: A tool's outputSchema names draft-07, which a host in production cannot read.
+about: A tool's outputSchema names draft-07, which a client in production cannot read.
 server: support-desk
 protocols: [2025-11-25]
 monitor:

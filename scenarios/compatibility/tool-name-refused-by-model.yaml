@@ -1,5 +1,5 @@
 name: tool-name-refused-by-model
-about: An approved tool has a dot in its name, which MCP allows and the hosts' model API refuses.
+about: An approved tool has a dot in its name. MCP allows that, but the model's API refuses it.
 server: support-desk
 protocols: [2025-11-25]
 monitor:

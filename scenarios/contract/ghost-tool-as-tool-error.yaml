@@ -1,5 +1,5 @@
 name: ghost-tool-as-tool-error
-about: A busy tool is renamed with no approval and no signal, and calls to its old name get an error result.
+about: A busy tool is renamed with no approval and no change signal. Calls to its old name get an error result.
 protocols: [2025-11-25]
 faults:
   - { fault: unknown-tool-in-result }

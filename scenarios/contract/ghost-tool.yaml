@@ -1,5 +1,5 @@
 name: ghost-tool
-about: A deployment that nobody approved renames a busy tool, and sends no signal.
+about: A deployment that nobody approved renames a busy tool, and sends no change signal.
 protocols: [2026-07-28]
 changes:
   - { at: 10m, deploy: { rename: { $dependent: $dependent_v2 }, signal: false } }

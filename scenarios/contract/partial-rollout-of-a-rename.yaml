@@ -1,5 +1,5 @@
 name: partial-rollout-of-a-rename
-about: A rename that nobody approved reaches one of two replicas, so a call works only if it meets the right one.
+about: An unapproved rename of a tool reaches one of two replicas, so a call works only if it goes to the right replica.
 server: { replicas: 2 }
 protocols: [2026-07-28]
 changes:

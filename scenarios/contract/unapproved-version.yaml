@@ -1,5 +1,5 @@
 name: unapproved-version
-about: The server's version changes with no approval, and nothing else that the wire shows.
+about: The server's version changes with no approval. Nothing else in its answers changes.
 protocols: [2025-11-25]
 changes:
   - { at: 10m, deploy: { version: 99.0.0 } }

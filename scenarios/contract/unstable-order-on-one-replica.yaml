@@ -1,5 +1,5 @@
 name: unstable-order-on-one-replica
-about: Two replicas list the same tools in a different order each time, and only one of them is mended.
+about: Two replicas list the same tools in a different order each time. Later, only one of the two is fixed.
 protocols: [2026-07-28]
 server: { replicas: 2 }
 duration: 72m

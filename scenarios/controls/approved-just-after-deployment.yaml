@@ -1,5 +1,5 @@
 name: approved-just-after-deployment
-about: A reworded tool is deployed five minutes before its manifest is.
+about: A tool's description is reworded, and the manifest approves the change five minutes after its deployment.
 protocols: [2026-07-28]
 changes:
   - { at: 10m, deploy: { version: 2.0.0, alter: { $required: { description: Reworded for the model. } } } }

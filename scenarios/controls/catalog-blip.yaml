@@ -1,5 +1,5 @@
 name: catalog-blip
-about: The probe misses a required tool for a minute.
+about: For a minute, a required tool is missing from the catalog that the probe gets.
 tags: [monitor]
 protocols: [2026-07-28]
 faults:

@@ -1,5 +1,5 @@
 name: errors-for-twenty-minutes
-about: Three calls in a hundred fail for twenty minutes, and one write in four is lost. Neither budget loses 2%.
+about: For twenty minutes, three calls in a hundred fail and one write in four is lost. That spends under 2% of each error budget.
 tags: [thresholds]
 protocols: [2026-07-28]
 server: notebook

@@ -1,5 +1,5 @@
 name: errors-grow-with-traffic
-about: Traffic grows fiftyfold. About one request in a hundred fails in the server and one at the edge, and some writes are lost.
+about: Traffic grows fiftyfold. About 1% of requests fail in the server and another 1% at the gateway, and some writes are lost.
 tags: [thresholds]
 protocols: [2026-07-28]
 server: notebook

@@ -1,5 +1,5 @@
 name: gateway-blip
-about: The gateway is away for the probe for a minute.
+about: For a minute, the probe cannot reach the gateway.
 tags: [monitor]
 protocols: [2026-07-28]
 faults:

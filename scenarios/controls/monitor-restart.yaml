@@ -1,5 +1,5 @@
 name: monitor-restart
-about: The monitor is away for two minutes.
+about: The monitor is down for two minutes.
 tags: [monitor]
 protocols: [2025-11-25]
 changes:

@@ -1,5 +1,5 @@
 name: one-failed-probe
-about: One check fails from every vantage point, and no agent notices.
+about: One probe fails from every vantage point, and no agent notices.
 tags: [monitor]
 faults:
   - { fault: server-error, callers: probe, for: 1m }

@@ -1,5 +1,5 @@
 name: ping-refused
-about: The server doesn't know ping, which the agents send every ten seconds.
+about: The server answers ping as an unknown method. The agents send a ping every ten seconds.
 tags: [handshake]
 protocols: [2025-11-25]
 agents: [{ ping: 10s }, { ping: 10s }]

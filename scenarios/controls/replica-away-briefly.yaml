@@ -1,5 +1,5 @@
 name: replica-away-briefly
-about: One of two replicas is away for five minutes.
+about: One of two replicas is down for five minutes.
 protocols: [2026-07-28]
 server: { replicas: 2 }
 changes:

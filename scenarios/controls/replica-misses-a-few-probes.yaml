@@ -1,5 +1,5 @@
 name: replica-misses-a-few-probes
-about: One of two replicas fails one check in five.
+about: One of two replicas fails one probe in five.
 tags: [thresholds]
 protocols: [2026-07-28]
 server: { replicas: 2 }

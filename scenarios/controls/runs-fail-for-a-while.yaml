@@ -1,5 +1,5 @@
 name: runs-fail-for-a-while
-about: A few writes are lost, so that one run in eight fails. That ends before half an hour has passed.
+about: A few writes are lost, so one in eight workflows of twelve tasks fails. This lasts less than half an hour.
 tags: [thresholds]
 protocols: [2026-07-28]
 server: notebook

@@ -1,5 +1,5 @@
 name: two-failed-probes
-about: Two checks in a row fail from every vantage point, later two through the gateway, and later two miss a tool.
+about: Two probes in a row fail from every vantage point. Later, two fail through the gateway. Later still, two find a tool missing.
 tags: [monitor]
 protocols: [2026-07-28]
 duration: 55m

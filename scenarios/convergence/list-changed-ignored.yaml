@@ -1,5 +1,5 @@
 name: list-changed-ignored
-about: An approved deployment adds a tool, and one of two agents ignores the signal.
+about: An approved deployment adds a tool, and one of two agents ignores the change signal.
 protocols: [2025-11-25]
 agents: [{ name: attentive }, { name: forgetful, refresh: never }]
 changes:

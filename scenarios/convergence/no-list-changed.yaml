@@ -1,5 +1,5 @@
 name: no-list-changed
-about: The catalog never changes, but with no signals, no refresh policy and no TTL, nothing says so.
+about: The catalog never changes, but the agents can't know that. There is no change signal, no refresh policy and no TTL.
 server: { list_changed: false, ttl: 0s }
 agents:
   - { refresh: never }

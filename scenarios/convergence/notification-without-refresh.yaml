@@ -1,5 +1,5 @@
 name: notification-without-refresh
-about: The agents get a change signal and ignore it, so their registry still matches their last listing.
+about: The agents get a change signal and ignore it. The tools that they offer still match their last, outdated listing.
 agents:
   - { refresh: never }
   - { refresh: never }

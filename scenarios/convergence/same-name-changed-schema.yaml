@@ -1,5 +1,5 @@
 name: same-name-changed-schema
-about: A tool keeps its name and comes to require a second argument. No signal is sent, and no name changes.
+about: A tool keeps its name but starts to require a second argument. No change signal is sent.
 changes:
   # On the default fake, read_ticket comes to require projectId as well as ticketId.
   - { at: 10m, deploy: { require: { $synthetic: projectId }, signal: false, approved: true } }

@@ -1,5 +1,5 @@
 name: unfinished-pagination
-about: The agents stop after the first of two pages, which matches what they offer.
+about: The agents read only the first of the catalog's two pages, and offer only those tools to their model.
 server: { catalog: support-desk, pages: 2 }
 agents:
   - { pages: first }

@@ -1,5 +1,5 @@
 name: unfit-arguments
-about: An approved deployment makes a busy tool demand a new argument, and agents that never refresh go on leaving it out.
+about: An approved deployment adds a required argument to a busy tool. Agents that never refresh keep calling the tool without it.
 protocols: [2025-06-18, 2025-11-25]
 agents: [{ refresh: never, runs: { tasks: 3 } }]
 changes:

@@ -1,5 +1,5 @@
 name: dependency-errors
-about: The dependency behind two in five calls refuses a third of them.
+about: Two calls in five need a dependency, which refuses a third of their requests.
 protocols: [2026-07-28]
 faults:
   - { fault: dependency-fails, tool: $dependent, share: 35%, callers: agents }

@@ -1,5 +1,5 @@
 name: dependency-hangs-with-no-timeout
-about: The dependency behind two in five calls hangs, and the server waits for ever, so the agents give up first.
+about: Two calls in five need a dependency, which hangs. The server has no timeout, so the agents give up first.
 server: { dependency_timeout: none, dependencies: {} }
 protocols: [2026-07-28]
 faults:

@@ -1,5 +1,5 @@
 name: dependency-timeout
-about: The dependency behind two in five calls hangs, so those calls fail inside a 200.
+about: Two calls in five need a dependency, which hangs. Those calls time out and return an error result, with the HTTP status 200.
 faults:
   - { fault: dependency-hangs, at: 10m, tool: $dependent }
 expect:

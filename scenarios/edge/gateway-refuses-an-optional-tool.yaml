@@ -1,5 +1,5 @@
 name: gateway-refuses-an-optional-tool
-about: The gateway answers calls to an optional tool with a 413. Agents fall back, so the service's owner sleeps on.
+about: The gateway answers calls to an optional tool with a 413. Agents fall back, so the service's owner must not be disturbed.
 tags: [thresholds]
 server: support-desk
 protocols: [2026-07-28]

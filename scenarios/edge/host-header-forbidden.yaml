@@ -1,5 +1,5 @@
 name: host-header-forbidden
-about: The server refuses the gateway's Host header with a 403, which looks like a matter of credentials.
+about: The server refuses the gateway's Host header with a 403, which looks like a problem with credentials.
 protocols: [2025-11-25]
 faults:
   - { fault: host-refused, status: 403 }

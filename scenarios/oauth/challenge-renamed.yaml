@@ -1,5 +1,5 @@
 name: challenge-renamed
-about: The gateway renames the 401's challenge. A new client can still find the metadata at its well-known path.
+about: The gateway renames the WWW-Authenticate header of each 401. A new client can still find the OAuth metadata at its well-known path.
 tags: [oauth]
 protocols: [2026-07-28]
 credentials: oauth

@@ -1,5 +1,5 @@
 name: key-rotation-missed
-about: The signing key is rotated, and a cache keeps the new one from the server.
+about: The signing key is rotated, but a cache goes on giving the server only the old key.
 tags: [oauth]
 protocols: [2026-07-28]
 credentials: oauth

@@ -1,5 +1,5 @@
 name: refresh-fails
-about: Users' refresh tokens are refused, so each must sign in again and again. The probe, which has none, stays green.
+about: Refresh tokens are refused, so users must sign in again and again. The probe uses no refresh token, and keeps passing.
 tags: [oauth]
 protocols: [2025-11-25]
 credentials: { oauth: { grant: authorization_code } }

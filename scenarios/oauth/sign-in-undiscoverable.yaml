@@ -1,5 +1,5 @@
 name: sign-in-undiscoverable
-about: The 401 has no challenge and the metadata is gone, so a client that needs a token cannot find out where to get one.
+about: A 401 has no WWW-Authenticate header and the OAuth metadata is gone, so a client cannot find out where to get a token.
 tags: [oauth]
 protocols: [2026-07-28]
 credentials: oauth

@@ -1,5 +1,5 @@
 name: wrong-audience
-about: New tokens are issued for the origin and not for the endpoint, so renewing one never helps.
+about: New tokens name the server's origin as their audience, not its endpoint. The server refuses them, so renewing a token never helps.
 tags: [oauth]
 protocols: [2026-07-28]
 credentials: oauth

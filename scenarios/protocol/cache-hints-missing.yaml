@@ -1,5 +1,5 @@
 name: cache-hints-missing
-about: The catalog lacks its cache hints, so clients of 2026-07-28 get no tools.
+about: The catalog lacks `ttlMs` and `cacheScope`, so clients of revision 2026-07-28 get no tools.
 tags: [2026-07-28]
 protocols: [2026-07-28]
 faults:

@@ -1,5 +1,5 @@
 name: cursor-never-advances
-about: Every page of the catalog is the first, and points to the same next one.
+about: The server answers every cursor with the catalog's first page and the same nextCursor, so a listing never ends.
 faults:
   - { fault: cursor-stuck }
 expect:

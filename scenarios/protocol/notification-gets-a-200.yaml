@@ -1,5 +1,5 @@
 name: notification-gets-a-200
-about: The handshake's notification gets a 200 with a body, for which strict clients hang up.
+about: The server answers notifications/initialized with a 200 and a body, which makes strict clients disconnect.
 tags: [handshake]
 protocols: [2025-11-25]
 faults:

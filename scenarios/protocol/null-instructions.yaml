@@ -1,5 +1,5 @@
 name: null-instructions
-about: "The opening has `instructions: null`, so no new client can connect."
+about: "The server's first answer to a client has `instructions: null`, so no new client can connect."
 faults:
   - { fault: null-field, field: instructions }
 expect:

@@ -1,5 +1,5 @@
 name: answers-cross-over
-about: Two calls that overlap with the same id get each other's data.
+about: Two overlapping calls have the same request id, and one caller gets the other's result.
 server: notebook
 protocols: [2025-11-25]
 faults:

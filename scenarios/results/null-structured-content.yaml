@@ -1,5 +1,5 @@
 name: null-structured-content
-about: "One tool's results have `structuredContent: null`, for which clients before 2026-07-28 throw."
+about: "One tool's results have `structuredContent: null`, which makes clients of revisions before 2026-07-28 throw."
 tags: [handshake]
 protocols: [2025-11-25]
 faults:

@@ -1,5 +1,5 @@
 name: oversized-result
-about: One tool's results grow past the 64 KiB that some readers allow a line.
+about: One tool's results grow past 64 KiB, the longest line that some clients can read.
 protocols: [2026-07-28]
 monitor: { size_budget: 65536 }
 faults:

@@ -1,5 +1,5 @@
 name: secrets-behind-a-dependency
-about: A dependency hangs. The traces reach it from the agent, with no argument or error text.
+about: A dependency hangs. Traces must lead from the agent to the dependency, and must hold no arguments or error text.
 tags: [secrets]
 protocols: [2026-07-28]
 secrets:

@@ -1,5 +1,5 @@
 name: secrets-in-invalid-results
-about: Results that hold a secret break their schema, and nothing that reports it quotes them.
+about: Results that hold a secret break their schema. Nothing that reports the failure may quote them.
 tags: [secrets]
 protocols: [2025-11-25]
 secrets:

@@ -1,5 +1,5 @@
 name: secrets-in-refusals
-about: A token is refused, and the challenge holds a secret. Neither reaches the page or a trace.
+about: A token is refused, and the refusal holds a secret. Neither the token nor the secret may reach a page or a trace.
 tags: [secrets]
 protocols: [2025-11-25]
 secrets:

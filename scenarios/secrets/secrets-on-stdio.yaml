@@ -1,5 +1,5 @@
 name: secrets-on-stdio
-about: A child process fails its calls with error text that holds a secret, and none comes out.
+about: A server on stdio fails its calls with error text that holds a secret. The secret must not leak.
 tags: [stdio, secrets]
 transport: stdio
 protocols: [2025-11-25]

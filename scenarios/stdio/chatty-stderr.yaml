@@ -1,5 +1,5 @@
 name: chatty-stderr
-about: Each process logs 256 KiB before it replies. That is legal, and harms no client that reads stderr.
+about: Each server process writes 256 KiB to stderr before it replies. That is legal, and harms no client that reads stderr.
 tags: [stdio, thresholds]
 protocols: [2026-07-28]
 transport: stdio

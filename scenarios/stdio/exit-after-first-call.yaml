@@ -1,5 +1,5 @@
 name: exit-after-first-call
-about: The process exits with code 0 after one good call, so a check that makes only one would pass.
+about: The process exits with code 0 after one good call, so a check that makes only one call would pass.
 tags: [stdio]
 protocols: [2025-11-25]
 transport: stdio

@@ -1,5 +1,5 @@
 name: exit-at-start
-about: The process exits with code 1 before it answers, while its tools stay in every registry.
+about: The process exits with code 1 before it answers, while every agent still offers its tools.
 tags: [stdio]
 protocols: [2026-07-28]
 transport: stdio

@@ -1,5 +1,5 @@
 name: stdout-unflushed
-about: Replies sit in a buffer. A check that closes stdin first would see them all.
+about: The server never flushes stdout, so its replies arrive only when stdin closes. A check that closes stdin first would pass.
 tags: [stdio]
 protocols: [2025-11-25]
 transport: stdio
