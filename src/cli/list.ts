@@ -1,9 +1,13 @@
 import { existsSync } from "node:fs";
 import { styleText } from "node:util";
 import { FAULTS } from "../../fakes/faults/all.js";
+import type { Fault } from "../../fakes/faults/fault.js";
 import { parseYaml } from "../base/document.js";
 import { printable } from "../base/printable.js";
+import { InputError } from "../base/problem.js";
 import { readSource } from "../base/read.js";
+import { describeKey, keysOf, writtenSchema } from "../base/schema-keys.js";
+import { didYouMean } from "../base/suggest.js";
 import { groupBy } from "../prometheus/promql/memo.js";
 import { CONFIG_NAMES } from "../setup/config/find.js";
 import { isControl, loadScenarios, scenarioFamily } from "../setup/scenario/library.js";
@@ -12,7 +16,8 @@ import { printJson } from "./output.js";
 interface Entry {
   name: string;
   about: string;
-  drill?: { possible: boolean; obstacles: string[] } | undefined;
+  /** Lines to print below it. */
+  details: string[];
 }
 
 interface Sections {
@@ -25,13 +30,7 @@ export default async function list(
   options: { faults?: boolean; json?: boolean; config?: string; server?: string },
 ): Promise<void> {
   if (options.faults) {
-    const faults = [...FAULTS.values()].map(({ name, about, layer, traits }) => ({
-      name,
-      about,
-      layer: traits ? "any" : layer,
-    }));
-    if (options.json) printJson({ faults });
-    else printGroups(groupBy(faults, ({ layer }) => `${layer} layer`));
+    listFaults(selectors, options.json);
     return;
   }
   const file = options.config ?? CONFIG_NAMES.find((name) => existsSync(name));
@@ -43,8 +42,7 @@ export default async function list(
     file !== undefined && (hasDrill || options.server !== undefined) && !needsServer
       ? (await import("./drillable.js")).drillObstacles(file, options.server)
       : undefined;
-  const drillOf = (obstacles: string[] | undefined): Entry["drill"] =>
-    obstacles && { possible: obstacles.length === 0, obstacles };
+  const drillOf = (obstacles: string[] | undefined) => obstacles && { possible: obstacles.length === 0, obstacles };
   const scenarios = loadScenarios(selectors).map((scenario) => ({
     name: scenario.name,
     about: scenario.value.about,
@@ -57,7 +55,11 @@ export default async function list(
     printJson({ scenarios });
     return;
   }
-  printGroups(groupBy(scenarios, ({ family }) => family));
+  const entries = scenarios.map((one) => ({
+    ...one,
+    details: one.drill?.obstacles.map((why) => `No drill: ${why}`) ?? [],
+  }));
+  printGroups(groupBy(entries, ({ family }) => family));
   const controls = scenarios.filter(({ control }) => control).length;
   console.log(`\n${scenarios.length} in all, ${controls} of them controls. Run one with: mcp-firedrill run NAME`);
   const drillable = scenarios.filter(({ drill }) => drill?.possible).length;
@@ -65,12 +67,39 @@ export default async function list(
   if (needsServer) console.log("To see which can be drilled, name one of the config's servers with --server.");
 }
 
+/** Only the faults that are named show their options, so that the whole list has one line for each. */
+function listFaults(names: string[], json = false): void {
+  const chosen = names.map(faultNamed);
+  const faults = (chosen.length > 0 ? chosen : [...FAULTS.values()]).map(({ name, about, layer, traits, options }) => ({
+    name,
+    about,
+    layer: traits ? "any" : layer,
+    options: keysOf(writtenSchema(options)),
+  }));
+  if (json) {
+    printJson({ faults });
+    return;
+  }
+  const entries = faults.map(({ options, ...fault }) => ({
+    ...fault,
+    details: chosen.length > 0 ? options.map((key) => `${key.name}: ${describeKey(key)}`) : [],
+  }));
+  printGroups(groupBy(entries, ({ layer }) => `${layer} layer`));
+  if (chosen.length === 0) console.log("\nSee a fault's options with: mcp-firedrill list --faults NAME");
+}
+
+function faultNamed(name: string): Fault {
+  const fault = FAULTS.get(name);
+  if (fault) return fault;
+  throw new InputError({ message: `there is no fault named "${name}"`, next: didYouMean(name, FAULTS.keys()) });
+}
+
 function printGroups(groups: Map<string, Entry[]>): void {
   const width = Math.max(...[...groups.values()].flat().map(({ name }) => name.length));
   const row = (name: string, text: string): string =>
     printable(`  ${name.padEnd(width)}  ${text.replace(/\s+/g, " ")}`.trimEnd());
-  const line = ({ name, about, drill }: Entry): string =>
-    [row(name, about), ...(drill?.obstacles ?? []).map((why) => row("", `No drill: ${why}`))].join("\n");
+  const line = ({ name, about, details }: Entry): string =>
+    [row(name, about), ...details.map((text) => row("", text))].join("\n");
   const sections = [...groups].map(([title, entries]) =>
     [styleText("bold", printable(title)), ...entries.map(line)].join("\n"),
   );

@@ -32,7 +32,7 @@ program
   .command("list")
   .description("list the scenarios that can be run, or the faults that they can use")
   .argument("[scenarios...]", "names, files or folders (default: the shipped library)")
-  .option("--faults", "list the faults instead")
+  .option("--faults", "list the faults instead; name some to see their options")
   .option("--config <file>", "with a drill section, also say what can be drilled (default: firedrill.yaml)")
   .option(...SERVER)
   .option("--json", "print one JSON document")

@@ -11,7 +11,7 @@ const times = (count, line) => Array.from({ length: count }, (_, i) => line(i)).
 test("the manual states each limit", () => {
   const page = readFileSync(join(ROOT, "docs/reference/limits.md"), "utf8");
   const units = { MiB: 2 ** 20, days: 86_400_000, s: 1000 };
-  const rows = [...page.matchAll(/^\| `(\w+)` +\| ([\d,]+) (\w*)/gm)];
+  const rows = [...page.matchAll(/^- `(\w+)`: ([\d,]+) (\w*)/gm)];
   const stated = rows.map(([, name, count, unit]) => [name, count.replaceAll(",", "") * (units[unit] ?? 1)]);
   expect(Object.fromEntries(stated)).toEqual(LIMITS);
 });

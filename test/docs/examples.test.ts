@@ -10,7 +10,7 @@ import { program } from "../../src/cli/program.js";
 import { configSchema } from "../../src/setup/config/schema.js";
 import { KINDS } from "../base/kinds.js";
 import { folderWith, ROOT } from "../support/cli.js";
-import { FENCE, relativeLinks } from "./markdown.js";
+import { FENCE, GENERATED, relativeLinks } from "./markdown.js";
 
 const read = (file) => readFileSync(file, "utf8");
 const pages = globSync(["*.md", "docs/**/*.md", "examples/*/*.md"], { cwd: ROOT }).sort();
@@ -103,6 +103,11 @@ describe.each(pages)("%s", (page) => {
     const fetches =
       /\b(npx(?! --no )|dlx|bunx|npm (exec|x|i|install|add)|(pnpm|yarn) add)( -\S+)* mcp-firedrill(?![\w.-])/;
     expect(readFileSync(file, "utf8")).not.toMatch(fetches);
+  });
+
+  test("no line of its prose is over 200 characters, unless it is generated", () => {
+    const lines = prose.startsWith(GENERATED) ? [] : prose.split("\n");
+    expect(lines.filter((line) => line.length > 200)).toEqual([]);
   });
 
   test("its links resolve", () => {

@@ -22,6 +22,29 @@ test("list --faults gives every fault", async () => {
   for (const { name, about } of FAULTS.values()) expect(stdout.replace(/ +/g, " ")).toContain(` ${name} ${about}\n`);
 });
 
+test("list --faults gives the options of a fault that is named", async () => {
+  const { stdout } = await firedrill(["list", "--faults", "stream-cut"]);
+  expect(stdout.trim().split(/\n */)).toEqual([
+    "edge layer",
+    `stream-cut  ${FAULTS.get("stream-cut").about}`,
+    "how: How the stream ends. Values: `close`, `reset`. Default `close`.",
+  ]);
+  const { json } = await firedrill(["list", "--faults", "stream-cut", "--json"]);
+  expect(json.faults.map(({ options }) => options)).toEqual([
+    [
+      {
+        name: "how",
+        description: "How the stream ends.",
+        required: false,
+        choices: ["close", "reset"],
+        default: "close",
+      },
+    ],
+  ]);
+  const { code, stderr } = await firedrill(["list", "--faults", "stream-cot"]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('"stream-cut"')]);
+});
+
 test("a folder of one's own is listed as plain text, one scenario a line", async () => {
   const cwd = folderWith({ "drills/mine.yaml": 'about: "Two\\nlines \\e[31m"\nexpect: [quiet]' });
   const { stdout } = await firedrill(["list", "drills"], { cwd });
