@@ -58,7 +58,11 @@ describe("what passes for a server alone", () => {
 test("an alert in another server's name tells nobody of this one", async () => {
   const rules = [alert("Errors", errorsOf("", 'job="billing"'), { job: "orders" })];
   const edit = ({ servers }) => (servers.billing.page.receiver = "orders");
-  expect((await statuses({ rules, edit })).errors).toBe("fail");
+  const cwd = folderWith(twoServers({ rules, edit }));
+  const { code, stdout } = await firedrill(["run", "cases/errors.yaml", "--server", "billing"], { cwd });
+  expect(code).toBe(1);
+  expect(stdout).toContain("Errors fired, but with another server's labels");
+  expect(stdout).not.toContain("Shorten `for`");
 });
 
 test("a rule's label that another server's targets have doesn't make an alert that server's", async () => {

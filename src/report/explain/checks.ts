@@ -19,6 +19,7 @@ import { explainLoss } from "../../prometheus/routing/explain.js";
 import { matchReceivers, matchRoutes } from "../../prometheus/routing/tree.js";
 import { fixedLabels } from "../../prometheus/rules/dependencies.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
+import { isOtherServers } from "../../setup/scenario/neighbour.js";
 import type { AlertExpectation, Owner, Urgency } from "../../setup/scenario/plan.js";
 import type { Detail } from "../result.js";
 import { when } from "../words/when.js";
@@ -173,6 +174,17 @@ function explainNever(told: AlertExpectation, { record, alerts }: Judgement, con
       !alerts.some(({ interval: alert }) => alert.rule === rule.index) &&
       !isOtherOwners(fixedLabels(rule), told, context),
   );
+  const misnamed = record.timeline.alerts.find(
+    ({ rule, firedAt = -Infinity, labels }) =>
+      silent.some(({ index }) => index === rule) && firedAt >= onsetTime(record) && isOtherServers(labels, record.plan),
+  );
+  if (misnamed) {
+    details.push({
+      ...ruleSet.rules[misnamed.rule]!.node.placeOf(["labels"]),
+      message: `${misnamed.name} fired, but with another server's labels: ${formatLabels(misnamed.labels)}`,
+      next: "Have the alert carry the labels of the server that is failing.",
+    });
+  }
   const blames = suspects(silent, told, record, context).map((rule) =>
     whySilent(rule, stretchOf(told, record), context),
   );

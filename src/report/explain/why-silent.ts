@@ -53,7 +53,12 @@ export function whySilent(rule: Rule, { from, to, when }: Stretch, workings: Wor
   const { shift = 0 } = workings;
   const stretch = { from: from - shift, to: to - shift, when: (time: number): string => when(time + shift) };
   const pending = workings.evaluation.alerts.filter(
-    (alert) => alert.rule === rule.index && alert.pendingAt <= stretch.to && (alert.endedAt ?? Infinity) > stretch.from,
+    (alert) =>
+      alert.rule === rule.index &&
+      alert.pendingAt <= stretch.to &&
+      (alert.endedAt ?? Infinity) > stretch.from &&
+      // One that fired is about another server, and `for` didn't hold it back.
+      (alert.firedAt ?? Infinity) > stretch.to,
   );
   const restless = restlessLabel(rule, pending);
   if (restless) return { details: [restless], distance: -1 };
