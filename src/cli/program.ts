@@ -124,8 +124,8 @@ chainCommand("mutate", "break the rules and routes, and see which breaks no scen
 
 function withPeriod(command: Command): Command {
   return command
-    .option("--since <duration|time>", "where the history begins: this long before --until, or a time (default: 7d)")
-    .option("--until <time>", "where it ends: an RFC 3339 time, or a duration ago (default: now)");
+    .option("--since <duration|time>", "the start of the history: a duration before --until, or a time (default: 7d)")
+    .option("--until <time>", "its end: an RFC 3339 time, a date, Unix seconds, or a duration ago (default: now)");
 }
 
 const fix = chainCommand(
@@ -144,19 +144,23 @@ withPeriod(withCredentials(fix, "prometheus"))
 
 const backtest = program
   .command("backtest")
-  .description("evaluate the rules on real history, and say whom the routes would have told")
+  .description("evaluate your rules on real history, and show who would have been notified")
   .usage("--prometheus URL [options]");
 withPeriod(withApi(backtest, "prometheus", "Prometheus, Thanos, Mimir or VictoriaMetrics, with any path prefix"))
   .option("--config <file>", "the rules, routes, incidents and budget (default: firedrill.yaml)")
   .option("--rules <file>", "a rule file, folder or glob; - for stdin; may be repeated", repeated)
   .option("--alertmanager <file>", "an Alertmanager config; - for stdin")
-  .option("--against <revision|path>", "compare with the files at a git revision, or of another config")
+  .option("--against <revision|path>", "compare with a git revision, or with another firedrill.yaml or its folder")
   .option("--max-pages <n>", "fail on more pages than this in the period")
   .option("--timezone <zone>", "the zone of the hours shown, such as Europe/Berlin (default: UTC)")
-  .option("--html <file>", "write one page with a timeline of each receiver and rule")
+  .option("--html <file>", "write an HTML report with a timeline of each receiver and rule")
   .option("--markdown <file>", "write a summary for a pull request")
   .option("--verbose", "show every row, in place of the first ones")
   .option("--json", "print one JSON document")
+  .addHelpText(
+    "after",
+    "\nExit codes: 0 pass, 1 an incident is missed or a budget is exceeded, 2 bad input, 3 unknown.",
+  )
   .action(lazy(() => import("./backtest/command.js")));
 
 // Rules
@@ -167,8 +171,14 @@ program
   .command("test")
   .description("run promtool unit-test files, unchanged")
   .argument("<file...>", "test files, or globs of them")
-  .addOption(new Option("--prometheus <major>", "whose behaviour to follow").choices(["2", "3"]).default("3"))
+  .addOption(
+    new Option("--prometheus <major>", "the Prometheus version to evaluate rules as").choices(["2", "3"]).default("3"),
+  )
   .option("--json", "print one JSON document")
+  .addHelpText(
+    "after",
+    "\nExit codes: 0 every file passes, 1 a test fails, 2 a file is malformed (the others still run).",
+  )
   .action(lazy(() => import("./rules-test.js")));
 
 // Fakes and real servers

@@ -37,7 +37,7 @@ test("a server has the shared keys under its own, and each points at its real li
 test.each([
   ["a shared sample", (config) => (config.sample = "a.txt"), /sample describes one server/],
   ["rules of its own", ({ servers }) => (servers.orders.rules = "a.yml"), /unknown key "rules"/],
-  ["no job", ({ servers }) => delete servers.orders.prometheus, /which series are those of orders/],
+  ["no job", ({ servers }) => delete servers.orders.prometheus, /which series belong to orders/],
   [
     "another's job",
     ({ servers }) => (servers.orders.prometheus.job = "billing"),

@@ -27,7 +27,7 @@ export function groupLimitProblems(context: StackContext): StackProblem[] {
       place: rule.group.node.placeOf(["limit"]),
       message: `with the sample's series, ${rule.name} ${isCertain ? "gives" : "can give"} ${length} results, and over its group's limit of ${rule.group.limit} it gives none`,
       next: "Raise the limit, or remove it.",
-      unless: isCertain ? undefined : { vouch: "limit", when: "If so many never fail at once" },
+      unless: isCertain ? undefined : { vouch: "limit", when: "If that many series never fail at once" },
     });
   });
 }

@@ -37,7 +37,7 @@ export function remoteWriteProblems(context: StackContext): StackProblem[] {
     link: "evidence",
     rules: alertsReading(context, isHeldBack),
     place: lists[0].placeOf(),
-    message: "this relabelling keeps series that the rules read from being sent",
+    message: "this relabelling drops series that the rules read, so remote write doesn't send them",
     next: "Let them through.",
     unless: { vouch: keyOf(lists[0]), when: "If the program that evaluates the rules gets them another way" },
   });

@@ -39,7 +39,7 @@ export function scrapeLimitProblems(context: StackContext, job: ScrapeJob): Stac
     const setting = `${keyOf(node)} of ${text(node)}`;
     const unless = { vouch: keyOf(node), when: "If the server stays within it" };
     if (scrapes.length === 0 && key !== "target_limit") {
-      const message = `a scrape over the ${setting} fails whole, and there is no sample to hold to it`;
+      const message = `a scrape over the ${setting} fails completely, and there is no sample to check against that limit`;
       return stackProblem(context, { ...about, message, next: "Give a `sample`.", unless });
     }
     const sizes = key === "target_limit" ? [job.targets.kept.length] : scrapes.map((one) => one[key]);
@@ -47,7 +47,7 @@ export function scrapeLimitProblems(context: StackContext, job: ScrapeJob): Stac
     const over = sizes.filter((size) => (key === "body_size_limit" ? size >= byteSize(node)! : size > integer(node)!));
     const grown = Math.max(...scrapes.map((one) => one.sample_limit + one.unborn));
     if (over.length === 0 && key === "sample_limit" && grown > integer(node)!) {
-      const message = `failures add series, up to ${grown} with the sample's labels, and a scrape over the ${setting} fails whole`;
+      const message = `failures add series, up to ${grown} with the sample's labels, and a scrape over the ${setting} fails completely`;
       return stackProblem(context, { ...about, message, next: "Raise the limit.", unless });
     }
     if (over.length === 0) return [];

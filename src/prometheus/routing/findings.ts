@@ -24,7 +24,7 @@ export function routingFindings(config: RoutingConfig, from: number): Problem[] 
       findings.push({
         ...route.placeOf(route.muteIntervals.length > 0 ? "mute_time_intervals" : "active_time_intervals"),
         message: `${describeRoute(route)} is muted at all times, so it never tells "${route.receiver}"`,
-        next: "Check its time intervals: one with no fields holds always, and one in a past year never does.",
+        next: "Check its time intervals: an interval with no fields always applies, and one in a past year never does.",
       });
     }
     const earlier = new SiblingIndex();

@@ -57,7 +57,7 @@ export function queriedBy({ rule, grid }: RuleTask, ruleSet: RuleSet, scraped: S
   )
     refuseRule(
       rule,
-      "an annotation's query reads the time, another rule's output, or series that can't be told beforehand",
+      "an annotation's query reads the time, another rule's output, or series that can't be known beforehand",
     );
   return {
     series: [...new Set(reads.flatMap(({ selector }) => scraped.select(selector.matchers)))],

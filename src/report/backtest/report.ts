@@ -188,18 +188,19 @@ function notesOf({ version, replay, alerts, messages }: Backtest, zone: string, 
       : "No Alertmanager config is named, so each alert that fired counts as a page or a ticket.",
     config.alertmanagers.length > 1 &&
       `Alerts are relabelled as for the Alertmanager ${config.alertmanagers[0]!.name}.`,
-    vouched.length > 0 && `Not replayed, and in no count, as \`prometheus.vouch\` names them: ${listed(vouched)}.`,
+    vouched.length > 0 &&
+      `These rules were not replayed or counted, because \`prometheus.vouch\` names them: ${listed(vouched)}.`,
     standing.length > 0 &&
-      `Firing already when the period began, so only repeats count, and their times may be off: ${listed(standing)}.`,
+      `These alerts were already firing when the period began, so they count only as repeats, whose times may be off: ${listed(standing)}.`,
     unclassed.length > 0 &&
       `Neither a page nor a ticket by the config's \`page\` and \`ticket\`: ${counted(unclassed.length, "notification")}, of ${listed(unclassed.flatMap(({ news }) => news.map(({ name }) => name)))}.`,
     holes > 0 &&
-      `${counted(acceptedHoles.length, "short hole")} in the history, ${howLong(holes)} in all, held no pass back.`,
+      `${counted(acceptedHoles.length, "short hole")} in the history, ${howLong(holes)} in all, short enough to accept.`,
     borrowed.length > 0 &&
-      `Read as stored, since no rule in the files records them: ${listed(borrowed.map((name) => `\`${name}\``))}.`,
+      `These series were read from storage, because no rule in the files records them: ${listed(borrowed.map((name) => `\`${name}\``))}.`,
     ...stackProblems
       .filter(({ link, mayAlert }) => link !== "evidence" && !mayAlert)
-      .map(({ problem }) => `The counts leave this aside: ${problem.message} (${formatPlace(problem)}).`),
+      .map(({ problem }) => `The counts ignore this problem: ${problem.message} (${formatPlace(problem)}).`),
   ];
   return [...new Set(notes.filter((note) => note !== false))];
 }

@@ -29,7 +29,7 @@ const CHECK_SOURCE = "Check the URL, the tenant header and the period.";
 export function describeBlindSpot(spot: BlindSpot, zone: string): { message: string; next: string } {
   const { reason, alerts = [] } = spot;
   const during = (period: Period = spot): string => `for ${howLong(lengthOf(period))} from ${when(period.from, zone)}`;
-  const so = alerts.length > 0 ? `, so ${listed(alerts, 3)} can't be told` : "";
+  const so = alerts.length > 0 ? `, so it is unknown whether ${listed(alerts, 3)} would have fired` : "";
   const accept = (period: Period = spot): string =>
     `To let holes of this length pass, write \`accept_holes: ${formatDuration(Math.ceil(lengthOf(period) / MINUTE) * MINUTE)}\` under \`backtest\`.`;
   const about = "selector" in reason ? `\`${reason.selector}\`` : "";

@@ -4,27 +4,27 @@ import type { ConfigSection } from "./keys.js";
 import { pathKey } from "./keys.js";
 
 const alertmanager = z.strictObject({
-  file: pathKey,
+  file: pathKey.describe("alertmanager.yml, or the Kubernetes objects that hold the routes."),
   placeholders: z
     .literal("filled")
     .optional()
-    .describe("A deployment step fills in the placeholders in URLs and secrets."),
+    .describe("Write `filled` if deployment fills in the placeholders in URLs and secrets."),
   templates: z
     .array(pathKey)
     .min(1)
     .optional()
-    .describe("The template files, as paths or globs, if they aren't where the config says."),
+    .describe("Paths or globs of template files that aren't where Alertmanager's config says."),
   vouch: z
     .array(z.string())
     .optional()
-    .describe("What the files leave open, and you have checked. Each `unknown` gives its name."),
+    .describe("What you have checked yourself. An `unknown` result gives the name to add."),
 });
 
 export const alertmanagerKeys = {
   alertmanager: z
     .union([pathKey.transform((file): z.output<typeof alertmanager> => ({ file })), alertmanager])
     .optional()
-    .describe("The Alertmanager config. Without it, your rules' chain ends at the firing."),
+    .describe("Alertmanager's config. Without it, your alerts are tested only until they fire."),
 };
 
 export function readRoutingOptions({

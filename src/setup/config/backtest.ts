@@ -17,46 +17,51 @@ const name = z.string().min(1);
 
 const incident = z
   .strictObject({
-    name,
-    from: time.describe("When it began."),
-    to: time.optional().describe("When it ended."),
-    urgency: z.enum(["page", "ticket"]).optional().describe("By default, page. A page also does for a ticket."),
+    name: name.describe("The incident's name in reports."),
+    from: time.describe("When the incident began."),
+    to: time.optional().describe("When the incident ended."),
+    urgency: z
+      .enum(["page", "ticket"])
+      .optional()
+      .describe("The urgency required. A page also satisfies `ticket`. Default: page."),
     within: positiveDuration
       .optional()
-      .describe("From its start to the notification. By default until `to`, else the urgency's own `within`."),
+      .describe("The time allowed for the notification. Default: until `to`, or else the urgency's `within`."),
     receiver: name.optional().describe("The receiver that must be told."),
-    alert: name.optional().describe("The alert that must catch it."),
-    labels: byLabel(labelText).optional().describe("Labels that the alert must have, such as the server's job."),
+    alert: name.optional().describe("The alert that must fire."),
+    labels: byLabel(labelText).optional().describe("Labels that the alert must have."),
   })
   .refine(({ from, to }) => to === undefined || to > from, { path: ["to"], message: "must be later than `from`" });
 
 const count = z.int().min(0).optional();
 const budget = z
   .strictObject({
-    pages: count.describe("The most pages. Repeats of one don't count."),
-    tickets: count.describe("The most tickets."),
-    per: positiveDuration.optional().describe("In any stretch of this length. By default, in the whole period."),
-    receiver: name.optional().describe("Count only what this receiver gets."),
+    pages: count.describe("The most pages allowed."),
+    tickets: count.describe("The most tickets allowed."),
+    per: positiveDuration
+      .optional()
+      .describe("Applies the limit to every window of this length. Default: the whole period."),
+    receiver: name.optional().describe("Counts only this receiver's notifications."),
   })
   .refine(({ pages, tickets }) => (pages ?? tickets) !== undefined, "needs `pages` or `tickets`");
 
 const settings = z.strictObject({
-  prometheus: service({}).optional().describe("Prometheus, Thanos, Mimir or VictoriaMetrics, with any path prefix."),
-  since: positiveDuration.optional().describe("How far back to go. By default, 7d."),
+  prometheus: service({}).optional().describe("The Prometheus, Thanos, Mimir or VictoriaMetrics to read."),
+  since: positiveDuration.optional().describe("How far back to go. Default: 7d."),
   timezone: z
     .string()
     .refine(isZone, "expected a name of the IANA database, such as Europe/Berlin")
     .optional()
-    .describe("The zone of the hours in reports. By default, UTC."),
-  budget: oneOrMore(budget).optional().describe("The command fails on more pages or tickets than this."),
+    .describe("The time zone of reports. Default: UTC."),
+  budget: oneOrMore(budget).optional().describe("Limits on pages and tickets."),
   incidents: z.array(incident).optional().describe("Past incidents that the rules must catch."),
   accept_holes: positiveDuration
     .optional()
-    .describe("A hole in the history of at most this length holds no pass back. By default, 5m."),
+    .describe("The longest hole in the history that still allows a pass. Default: 5m."),
 });
 
 export const backtestKeys = {
-  backtest: settings.optional().describe("Where the history is, and what the rules must do on it."),
+  backtest: settings.optional().describe("The settings of `backtest`."),
 };
 
 export type BacktestSettings = z.output<typeof settings>;

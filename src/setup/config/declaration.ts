@@ -58,10 +58,47 @@ const labelRule = z
     return { of: field!, cases, else: otherwise! };
   });
 
+const PROBE_STATUS = "`true` or `false`.";
+const ABOUT_FIELD: Record<Field, string> = {
+  server: "The server's name.",
+  environment: "The server's environment.",
+  actor: "`agent` or `probe`.",
+  method: "The JSON-RPC method.",
+  tool: "The tool's name.",
+  outcome: "How the request or probe ended.",
+  cause: "The outcome, or else `is_error` or `unfit_arguments`.",
+  verb: "The HTTP method.",
+  http_status: "The HTTP status.",
+  http_class: "The status class, such as 5xx.",
+  error_code: "The JSON-RPC error code.",
+  error_type: "OpenTelemetry's `error.type`.",
+  refused: "`yes` for an unknown tool or invalid arguments.",
+  mistake: "`yes` for invalid arguments.",
+  protocol: "The MCP version.",
+  transport: "The MCP transport.",
+  replica: "The answering replica.",
+  dependency: "The dependency's name.",
+  client: "The client's name.",
+  workflow: "The workflow's name.",
+  vantage: "The probe's vantage point.",
+  live: PROBE_STATUS,
+  ready: PROBE_STATUS,
+  contract_ok: PROBE_STATUS,
+  synthetic_ok: PROBE_STATUS,
+  finding: "The probe's kind of finding.",
+  change: "The kind of catalog change.",
+  verdict: "The convergence verdict.",
+  decision: "An approval's decision.",
+  deployment: "The process's deployment.",
+  region: "The process's region.",
+};
+
 const outcomes = oneOrMore(z.enum(["failed", ...OUTCOMES]));
 const conditions = z.strictObject({
-  ...Object.fromEntries(FIELD_NAMES.map((field) => [field, oneOrMore(labelText).optional()])),
-  outcome: outcomes.optional(),
+  ...Object.fromEntries(
+    FIELD_NAMES.map((field) => [field, oneOrMore(labelText).optional().describe(ABOUT_FIELD[field])]),
+  ),
+  outcome: outcomes.optional().describe(ABOUT_FIELD.outcome),
 }) as z.ZodType<Partial<Record<Field, string[]>>>;
 
 const layer = z.enum([...LAYERS, "workflow"]);
@@ -72,67 +109,93 @@ export const declarationSchema = z
     count: z
       .enum([...layer.options, "check"])
       .optional()
-      .describe("A counter of what this layer sees, or of checks."),
+      .describe("Declares a counter of this layer's requests. `check` counts probes."),
     time: z
       .enum([...layer.options, "check"])
       .optional()
-      .describe("A histogram of durations at this layer."),
-    size: layer.optional().describe("A histogram of response sizes at this layer, in bytes."),
-    inflight: layer.optional().describe("A gauge of what this layer has taken and not yet answered."),
+      .describe("Declares a histogram of this layer's durations. Name it without `_bucket`."),
+    size: layer.optional().describe("Declares a histogram of this layer's response sizes, in bytes."),
+    inflight: layer.optional().describe("Declares a gauge of this layer's unanswered requests."),
     status: z
       .enum(["live", "ready", "contract_ok", "synthetic_ok"])
       .optional()
-      .describe("A gauge of a health check's or a probe's last result."),
-    constant: number.optional().describe("A gauge that no fault moves, such as a build's info."),
+      .describe("Declares a gauge of the last probe's or health check's status."),
+    constant: number.optional().describe("Declares a gauge with this fixed value."),
     when: z
       .union([outcomes.transform((outcome) => ({ outcome }) as z.output<typeof conditions>), conditions])
       .optional()
-      .describe("Sees only these outcomes (`failed` is all but ok), or only these values of other fields."),
+      .describe(
+        "Counts only these outcomes (`failed` means all but `ok`), or these field values, such as `http_class: 5xx`.",
+      ),
     methods: oneOrMore(z.string())
       .optional()
-      .describe("The JSON-RPC methods that it sees, or `all`. By default the handler layer sees only tools/call."),
+      .describe("The JSON-RPC methods to count. Default: `tools/call` at the handler layer, and `all` elsewhere."),
     unknown_tools: z
       .boolean()
       .optional()
-      .describe("True if the handler layer sees calls to a tool that doesn't exist, or with arguments that don't fit."),
+      .describe(
+        "Whether the handler layer counts unknown tools and invalid arguments. Default: only if `when` or a label names `unknown_tool`.",
+      ),
     is_error: z
       .enum(["failure", "success"])
       .optional()
-      .describe(
-        "At the handler layer: how it counts a tool that returns `isError` and raises nothing. Default success.",
-      ),
+      .describe("How the handler layer counts a returned `isError`. Default: success."),
     hang_ups: z
       .union([z.boolean(), z.literal("cancelled")], "expected true, false or cancelled")
       .optional()
       .describe(
-        "True if it counts a request as failed when the caller hangs up. `cancelled` if only a cancellation ends it. Default false.",
+        "Whether a caller's hang-up counts as a failure. With `cancelled`, only an MCP cancellation does. Default: false, unless the sample has a 499.",
       ),
     own_answers: z
       .boolean()
       .optional()
-      .describe("At the edge layer: true if it counts what the gateway answers without forwarding. Default false."),
+      .describe("Whether the edge layer counts the gateway's own answers. Default: false."),
     background: z
       .boolean()
       .optional()
       .describe(
-        "At the http layer: whether it counts health checks and scrapes. Default: unless the sample shows not.",
+        "Whether the http layer counts health checks and scrapes. Default: true, unless the sample shows otherwise.",
       ),
     labels: byLabel(labelRule)
       .nullable()
       .transform((labels) => labels ?? {})
       .optional()
-      .describe("For each label: a constant, a $field, or a map from the outcome with an `else`."),
-    buckets: z.array(number).min(1).max(1000).optional().describe("Upper bounds. The sample's, if there is one."),
-    unit: z.enum(["s", "ms"]).optional().describe("Of `time`. By default ms if the name says so, else s."),
-    values: z.strictObject({ ok: number, failed: number }).optional().describe("Of `status`, if not 1 and 0."),
-    zero: z.boolean().optional().describe("True if the series of failures exist at 0 before the first one."),
+      .describe("Each label's value: a constant, a `$field`, or a map with an `else`."),
+    buckets: z
+      .array(number)
+      .min(1)
+      .max(1000)
+      .optional()
+      .describe("The histogram's upper bounds. Default: the sample's, or else 0.005 to 10 seconds."),
+    unit: z
+      .enum(["s", "ms"])
+      .optional()
+      .describe("The unit of `time`. Default: ms if the name ends in `_ms`, `_millis` or `_milliseconds`, or else s."),
+    values: z
+      .strictObject({
+        ok: number.describe("The value when healthy."),
+        failed: number.describe("The value when failing."),
+      })
+      .optional()
+      .describe("The values of a `status` gauge. Default: 1 and 0."),
+    zero: z
+      .boolean()
+      .optional()
+      .describe(
+        "True if failure series start at 0, false if no series exists before use. Default: only a family with constant labels starts at 0.",
+      ),
     untried: z
       .array(z.enum(UNTRIED))
       .optional()
-      .describe("Failures of which nobody knows how it counts them. A result that turns on one is unknown."),
+      .describe("Failures that `calibrate` didn't try. A result that depends on one is `unknown`."),
     guess: guessKey,
-    exporter: z.enum(["server", "monitor", "agent", "gateway"]).optional().describe("The process that holds it."),
-    target: byLabel(labelText).optional().describe("Its target labels, if another scrape job brings it."),
+    exporter: z
+      .enum(["server", "monitor", "agent", "gateway"])
+      .optional()
+      .describe("The process that exports the family. Default: it follows from the layer."),
+    target: byLabel(labelText)
+      .optional()
+      .describe("The family's target labels, if another job scrapes it. The server's relabelling then doesn't apply."),
   })
   .superRefine((declaration, context) => {
     const refuse = (message: string, ...path: string[]): void => context.addIssue({ code: "custom", path, message });

@@ -47,12 +47,14 @@ export const exporterSchema = z
       .array(text, "expected a list: the program, then each of its arguments")
       .min(1)
       .describe("The program and its arguments. It runs in this file's folder, without a shell."),
-    env: z.record(z.string(), text).default({}).describe("Added to its environment."),
+    env: z.record(z.string(), text).default({}).describe("Extra environment variables."),
     path: text
       .refine((path) => path.startsWith("/"), 'must begin with "/"')
       .default("/metrics")
-      .describe("What Prometheus scrapes, with any parameters. /metrics by default."),
-    labels: byLabel(labelText).default({}).describe("Of its series. `job` and `instance` are its name by default."),
+      .describe("The path to scrape, with any parameters."),
+    labels: byLabel(labelText)
+      .default({})
+      .describe("The exporter's target labels. `job` and `instance` default to its name."),
   })
   .superRefine(({ command, env, path }, context) => {
     const given = namesIn(...command, ...Object.values(env));

@@ -10,7 +10,10 @@ import { STEADY_WINDOW } from "../../model/recording.js";
 export const pathKey = z.string().min(1);
 export const positiveDuration = duration.refine((ms) => ms > 0, "must be longer than 0");
 
-export const guessKey = z.boolean().optional().describe("Nobody has confirmed this, so it earns no pass.");
+export const guessKey = z
+  .boolean()
+  .optional()
+  .describe("Marks this as unconfirmed. A pass that depends on it is `unknown`.");
 
 export const INTERVAL_RANGE = `must be from 1s to ${formatDuration(STEADY_WINDOW)}`;
 export const isInterval = (ms: number): boolean => ms >= SECOND && ms <= STEADY_WINDOW;

@@ -12,10 +12,7 @@ import { guessKey } from "./keys.js";
 const labels = byLabel(labelText);
 
 export const platformKeys = {
-  pipeline: z
-    .enum(PIPELINES)
-    .optional()
-    .describe("How the server's metrics reach Prometheus: scraped (the default), through a collector, or pushed."),
+  pipeline: z.enum(PIPELINES).optional().describe("How the server's metrics reach Prometheus. Default: scraped."),
   platform: z
     .union([
       z.literal("none").transform(() => ({})),
@@ -23,8 +20,8 @@ export const platformKeys = {
         kubernetes: labels
           .refine((given) => "deployment" in given, "needs the name of the server's `deployment`")
           .optional()
-          .describe("The deployment, and any other labels of its kube-state-metrics series, such as namespace."),
-        blackbox: labels.optional().describe("The labels of the probe_success series that is about this server."),
+          .describe("The `deployment` and other labels of the server's kube-state-metrics series."),
+        blackbox: labels.optional().describe("The labels of the server's `probe_success` series."),
         guess: guessKey,
       }),
     ])
@@ -33,7 +30,7 @@ export const platformKeys = {
   absent: z
     .array(z.string())
     .optional()
-    .describe("Metrics of other targets that have no series during a drill, such as a maintenance window's."),
+    .describe("Metrics that normally have no series, such as one that marks a maintenance window."),
 };
 
 export interface PlatformSection {

@@ -14,10 +14,10 @@ export type Feature = (typeof FEATURES)[number];
 
 const feature = (description: string) => z.boolean().optional().describe(description);
 const features = z.strictObject({
-  oauth: feature("Callers get their tokens by OAuth."),
-  sessions: feature("It keeps sessions."),
-  stdio: feature("It also runs over stdio."),
-  discovery: feature("Prometheus finds it by service discovery. By default, unless its targets are static."),
+  oauth: feature("Callers use OAuth. Default: true."),
+  sessions: feature("The server keeps sessions. Default: true."),
+  stdio: feature("The server also runs over stdio."),
+  discovery: feature("Prometheus uses service discovery for the server. Default: true, unless its targets are static."),
 });
 
 const carried = z.array(z.string());
@@ -26,35 +26,48 @@ const urgency = z.strictObject({
   labels: byLabel(oneOrMore(labelText))
     .refine((labels) => Object.keys(labels).length > 0, "needs a label, such as severity")
     .optional()
-    .describe("An alert has this urgency when, for each label here, it has one of the values."),
-  within: positiveDuration.optional().describe("From a fault's start to the notification."),
-  resolves_within: positiveDuration.optional().describe("From a fault's end to its alert's. By default, any time."),
+    .describe("An alert has this urgency if each of these labels has a listed value."),
+  within: positiveDuration.optional().describe("The time allowed from a fault's start to the notification."),
+  resolves_within: positiveDuration
+    .optional()
+    .describe("The time allowed from a fault's end until its alert resolves. Default: no limit."),
   receiver: z
     .union([
       z.string().transform((name) => ({ service: name, workflow: name })),
-      z.strictObject({ service: z.string(), workflow: z.string() }),
+      z.strictObject({
+        service: z.string().describe("The service owner's receiver."),
+        workflow: z.string().describe("The workflow owner's receiver."),
+      }),
     ])
     .optional()
-    .describe("The Alertmanager receiver of both owners, or of each."),
+    .describe("One receiver for both owners, or one for each. Default: `service-page`, `workflow-ticket` and so on."),
   carries: z
     .union([
       carried.transform((names) => ({ service: names, workflow: names })),
-      z.strictObject({ service: carried.optional(), workflow: carried.optional() }),
+      z.strictObject({
+        service: carried.optional().describe("For the service owner."),
+        workflow: carried.optional().describe("For the workflow owner."),
+      }),
     ])
     .optional()
-    .describe("The labels or annotations that every such notification must hold, for both owners or for each."),
+    .describe("Labels or annotations that every such notification must have."),
 });
 
 const page = urgency.extend({
-  once: z.boolean().optional().describe("One fault may page each owner only once, and open no ticket meanwhile."),
+  once: z
+    .boolean()
+    .optional()
+    .describe("Fails a scenario that pages an owner twice, or opens a ticket during the page."),
 });
 
 const addedExpectation = z.strictObject({
-  panel: z.string().optional().describe("The title of a dashboard panel on which the fault must show."),
-  labels: byLabel(labelText).optional().describe("Labels that its first alert must have."),
-  carries: carried.optional().describe("Labels or annotations that its first notification must hold."),
-  within: positiveDuration.optional().describe("A tighter deadline for its first notification."),
-  resolves_within: positiveDuration.optional().describe("How soon its first alert must end, after the fault does."),
+  panel: z.string().optional().describe("A dashboard panel that must show the fault."),
+  labels: byLabel(labelText).optional().describe("Labels that the first alert must have."),
+  carries: carried.optional().describe("Labels or annotations that the first notification must have."),
+  within: positiveDuration
+    .optional()
+    .describe("A tighter deadline for the first notification. It doesn't shorten the fault."),
+  resolves_within: positiveDuration.optional().describe("How soon after the fault the first alert must resolve."),
   beside: z
     .string()
     .regex(/^[\w-]+$/, "expected a shipped scenario's name")
@@ -64,30 +77,32 @@ const addedExpectation = z.strictObject({
 
 const heartbeat = z.strictObject({
   receiver: z.string().describe("The Alertmanager receiver of your dead man's switch."),
-  every: positiveDuration.prefault("10m").describe("The longest silence that the switch allows. By default 10m."),
+  every: positiveDuration.prefault("10m").describe("The longest silence that the switch allows."),
 });
 
 export const policyKeys = {
-  page: page.optional().describe("By default, severity page or critical, within 15m."),
-  ticket: urgency.optional().describe("By default, severity ticket or warning, within 1h."),
-  heartbeat: heartbeat.optional().describe("Where an alert that always fires must keep arriving."),
-  features: features.optional().describe("What the server has. Scenarios that need what it lacks are left out."),
+  page: page.optional().describe("What counts as a page. Default: severity page or critical, within 15m."),
+  ticket: urgency.optional().describe("What counts as a ticket. Default: severity ticket or warning, within 1h."),
+  heartbeat: heartbeat.optional().describe("Tests that an always-firing alert keeps arriving."),
+  features: features
+    .optional()
+    .describe("What the server supports. Scenarios that need a missing feature are left out."),
   protocols: z
     .array(z.enum(PROTOCOLS))
     .min(1, "needs at least one entry")
     .optional()
-    .describe("The revisions that the server speaks. By default those of `server`, else all."),
+    .describe("The MCP versions that the server speaks. Default: those of `server`, or else all."),
   scenarios: z
     .array(pathKey)
     .min(1, "needs at least one entry")
     .optional()
-    .describe("What `run` plays when it is given none: names, files or folders. The shipped library by default."),
-  skip: z
-    .array(z.string())
+    .describe("The scenarios to run, as names, files or folders. Default: the library."),
+  skip: z.array(z.string()).optional().describe("Scenarios, groups or tags to leave out, such as `oauth`."),
+  alerts: z
+    .record(z.string(), z.string())
     .optional()
-    .describe("Scenarios, families or tags to leave out of those, such as oauth or thresholds."),
-  alerts: z.record(z.string(), z.string()).optional().describe("For a scenario, the alert that must catch it."),
-  expect: z.record(z.string(), addedExpectation).optional().describe("For a scenario, what else you expect of it."),
+    .describe("The alert that must catch each named scenario. Default: any alert with the right urgency."),
+  expect: z.record(z.string(), addedExpectation).optional().describe("Extra expectations for each named scenario."),
 };
 
 export interface UrgencyPolicy {

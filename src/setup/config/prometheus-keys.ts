@@ -3,21 +3,20 @@ import type { ConfigSection } from "./keys.js";
 import { guessKey, pathKey } from "./keys.js";
 
 const prometheus = z.strictObject({
-  file: pathKey.optional(),
-  job: z
-    .string()
+  file: pathKey
     .optional()
-    .describe("The job_name or the monitor that scrapes the server, if it is not the target's job."),
+    .describe("prometheus.yml, a ConfigMap or Secret that holds it, or the operator's resources."),
+  job: z.string().optional().describe("The job, ServiceMonitor or PodMonitor that scrapes the server."),
   guess: guessKey,
-  version: z.literal([2, 3]).optional().describe("The major version. 3 by default."),
+  version: z.literal([2, 3]).optional().describe("The major version of Prometheus. Default: 3."),
   rules: z
     .literal("elsewhere")
     .optional()
-    .describe("Another program, such as Thanos Ruler, evaluates the rules and sends their alerts."),
+    .describe("Write `elsewhere` if another program, such as Thanos Ruler, evaluates the rules."),
   vouch: z
     .array(z.string())
     .optional()
-    .describe("What the files leave open, and you have checked. Each `unknown` gives its name."),
+    .describe("What you have checked yourself. An `unknown` result gives the name to add."),
 });
 
 export const serverPrometheus = prometheus.pick({ job: true, guess: true, vouch: true });
@@ -26,7 +25,7 @@ export const prometheusKeys = {
   prometheus: z
     .union([pathKey.transform((file): z.output<typeof prometheus> => ({ file })), prometheus])
     .optional()
-    .describe("prometheus.yml, or the operator's resources: what is scraped, which rules load, and where alerts go."),
+    .describe("Prometheus's own config, as a path or with these keys."),
 };
 
 /** The keys of other sections that bear on this one. */

@@ -19,26 +19,41 @@ const SERVER_NAME = /^[a-z\d][\w-]*$/i;
 
 const interval = duration.refine(isInterval, INTERVAL_RANGE).optional();
 
-const guessedProfile = z.strictObject({ name: z.enum(["reference", "otel", "monitor"]), guess: guessKey });
+const guessedProfile = z.strictObject({
+  name: z.enum(["reference", "otel", "monitor"]).describe("The profile's name."),
+  guess: guessKey,
+});
 const profile = z.union([
   guessedProfile.shape.name.transform((name): z.output<typeof guessedProfile> => ({ name })),
   guessedProfile,
 ]);
 
 const oneServer = z.strictObject({
-  format: formatKey,
-  rules: oneOrMore(pathKey).optional().describe("Rule files, folders or globs. Without it, the reference rules."),
+  format: formatKey.describe("The file's format, which is 1."),
+  rules: oneOrMore(pathKey)
+    .optional()
+    .describe("Rule files, folders or globs. Default: the reference monitoring's rules."),
   ...alertmanagerKeys,
   ...prometheusKeys,
   intervals: z
-    .strictObject({ scrape: interval, evaluation: interval, probe: interval })
+    .strictObject({
+      scrape: interval.describe("The scrape interval."),
+      evaluation: interval.describe("The rule evaluation interval."),
+      probe: interval.describe("The time between probes."),
+    })
     .optional()
-    .describe("Each defaults to prometheus.yml's, else 1m."),
-  server: pathKey.optional().describe("A manifest, a catalog, a fake's definition, or a shipped fake's name."),
-  target: byLabel(labelText).optional().describe("The labels that Prometheus gives every series, and `up`."),
+    .describe("Each is from 1s to 30m. Default: the value in prometheus.yml, or else 1m."),
+  server: pathKey
+    .optional()
+    .describe(
+      "What the fake is built from: a manifest, a catalog, a fake's definition or a shipped fake's name. A scenario's own `server` wins.",
+    ),
+  target: byLabel(labelText)
+    .optional()
+    .describe("The server's target labels. Default: those in prometheus.yml, or else `job: mcp-server`."),
   replica_labels: byLabel(z.array(labelText).min(1))
     .optional()
-    .describe("Each replica's value of the target labels in which they differ, such as pod."),
+    .describe("Target labels that differ between replicas, such as `pod: [mcp-a, mcp-b]`."),
   ...worldKeys,
   ...platformKeys,
   ...policyKeys,
@@ -46,29 +61,31 @@ const oneServer = z.strictObject({
   ...backtestKeys,
   server_labels: oneOrMore(z.string())
     .optional()
-    .describe("For `beside`: the labels that tell two servers apart. By default, server and workflow."),
+    .describe("The labels that tell two servers apart in `beside`. Default: server and workflow."),
   profiles: z
     .union([profile.transform((one) => [one]), z.array(profile)])
     .optional()
-    .describe("Shipped metric families. `reference` if neither this nor `metrics` is given."),
-  sample: oneOrMore(pathKey).optional().describe("A real scrape: the truth about names, labels and buckets."),
-  metrics: z.record(z.string(), declarationSchema).nullish().describe("Your own metrics, and what each one measures."),
-  unrelated: z.array(z.string()).optional().describe("Sampled metrics that no fault moves, such as process_*."),
+    .describe("Shipped sets of metric families. Default: `reference`, unless `metrics` is given."),
+  sample: oneOrMore(pathKey)
+    .optional()
+    .describe("Saved copies of the server's /metrics. Declared families must agree with them."),
+  metrics: z
+    .record(z.string(), declarationSchema)
+    .nullish()
+    .describe("Your metric families by name, and what each one measures."),
+  unrelated: z.array(z.string()).optional().describe("Sampled families that no fault affects, such as `process_*`."),
   exporters: z
     .record(z.string().min(1), exporterSchema)
     .optional()
-    .describe("Your own monitors, as commands. The live backend points each at the fake, and scrapes it."),
-  left_out: z
-    .array(pathKey)
-    .optional()
-    .describe("Files of the chain that `init` could not use. While any is listed, no run can pass."),
+    .describe("Your own exporters by name. The live backend starts them and points them at the fake."),
+  left_out: z.array(pathKey).optional().describe("What `init` could not use. No run passes while anything is listed."),
   baseline: pathKey.optional().describe("The file of known gaps."),
   dashboard: pathKey.optional().describe("A Grafana dashboard, for scenarios that expect a panel."),
 });
 
 const serverEntry = oneServer
   .omit({ format: true, rules: true, alertmanager: true, left_out: true, baseline: true, backtest: true })
-  .extend({ prometheus: serverPrometheus.optional().describe("Its job, in the shared Prometheus.") });
+  .extend({ prometheus: serverPrometheus.optional().describe("This server's job in the shared Prometheus.") });
 
 export const configSchema = oneServer.extend({
   servers: z
@@ -85,7 +102,7 @@ export const configSchema = oneServer.extend({
         });
     })
     .optional()
-    .describe("Several servers that share these rules and routes, by name. Each has the keys that describe it."),
+    .describe("Servers that share these rules and routes, by name. Each entry takes one server's keys."),
 });
 
 export type ConfigFile = z.output<typeof configSchema>;

@@ -58,14 +58,14 @@ function refuseMisplaced({ value, placeOf }: Located<ConfigFile>): void {
   const problems: Problem[] = [
     ...NEVER_SHARED.filter((key) => value[key] !== undefined).map((key) => ({
       ...placeOf([key]),
-      message: `${key} describes one server, so it can't stand beside \`servers\``,
+      message: `${key} describes one server, so it can't be at the top level beside \`servers\``,
       next: "Move it into that server's entry. Servers that are alike can share it through a YAML anchor.",
     })),
     ...Object.entries(value.servers!)
       .filter(([, { prometheus, target }]) => prometheus?.job === undefined && target === undefined)
       .map(([name]) => ({
         ...placeOf(["servers", name]),
-        message: `nothing says which series are those of ${name}`,
+        message: `nothing says which series belong to ${name}`,
         next: 'Name its job, as in "prometheus: { job: NAME }", or give its labels under `target`.',
       })),
   ];

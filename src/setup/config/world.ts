@@ -34,29 +34,31 @@ export const rateSchema = z
 export const worldKeys = {
   traffic: z
     .strictObject({
-      rate: rateSchema.optional(),
-      latency: positiveDuration.optional(),
+      rate: rateSchema.optional().describe("Tool calls, such as 30/m. Default: 2/s."),
+      latency: positiveDuration.optional().describe("A typical call's duration. Default: 80ms."),
       guess: guessKey,
       counted_by: z
         .string()
         .optional()
-        .describe("The family whose history gave the rate. `calibrate` confirms the rate if it counts each tool call."),
+        .describe("The family from which `init` read the rate. `calibrate` checks that it counts every call."),
     })
     .optional()
-    .describe("The healthy load: 2/s and 80ms by default."),
+    .describe("The server's load when healthy."),
   replicas: z
     .int()
     .min(1)
     .max(MOST_REPLICAS)
     .optional()
-    .describe("How many the server has. By default those of `server`, else 1."),
+    .describe("The number of replicas, unless a scenario sets it. Default: that of `server`, or else 1."),
   background: z
     .union(
       [z.literal("none").transform(() => 0), rateSchema],
       "expected requests with their unit, such as 18/m, or none",
     )
     .optional()
-    .describe("The health checks and scrapes that each replica gets. By default 12/m, or the sample's share if more."),
+    .describe(
+      "Each replica's rate of health checks and scrapes, or `none`. Default: 12/m, or more if the sample shows more.",
+    ),
   ...conductShape,
 };
 

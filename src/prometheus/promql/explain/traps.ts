@@ -44,7 +44,7 @@ export function bornCounter(comparison: Binary, context: QueryContext): Explanat
   const { selector, series, range } = born[0]!;
   const message =
     `${formatSeries(series.labels)} was born at ${showNumber(series.values[0]!)}, ` +
-    `${context.when(series.times[0]!)}: with no earlier sample of 0, its first count is no increase`;
+    `${context.when(series.times[0]!)}: with no earlier sample of 0, its first count isn't seen as an increase`;
   const hint = `Export it as 0 from the start, or add: or (x > 0 unless x offset ${formatDuration(range)}).`;
   return { ...because("born_counter", selector, message, hint), selector };
 }

@@ -29,6 +29,6 @@ export function instanceProblems(
   const isRead = reader && main?.kind === "Secret" && main.key === CONFIG_KEY;
   if (!main?.kind || isRead || spec.at("alertmanagerConfiguration", "name").value) return [];
   const message = `${title} reads ${CONFIG_KEY} of the Secret "${configSecretOf(instance)}", and the config is ${main.key} of the ${main.kind} "${main.name}"`;
-  const next = "Make them agree. If a deployment step does";
+  const next = "Make them agree. If a deployment step already does that";
   return doubt("configSecret", { place: spec.placeOf(["configSecret"]), message, next }, options);
 }
