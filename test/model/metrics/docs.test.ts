@@ -6,13 +6,18 @@ import { REFERENCE } from "../../../src/model/metrics/reference.js";
 import { ROOT } from "../../support/cli.js";
 import { configOf } from "./recordings.js";
 
-const page = readFileSync(join(ROOT, "docs/guides/metrics.md"), "utf8").replace(/ +\|/g, " |");
+const page = readFileSync(join(ROOT, "docs/guides/metrics.md"), "utf8");
 
 test("the manual lists each shipped family as it is declared", () => {
-  const rows = [...REFERENCE, ...OTEL].map(
-    ({ exporter, name, labels, help }) => `| ${exporter} | \`${name}\` | ${Object.keys(labels).join(", ")} | ${help} |`,
+  const lists = [REFERENCE, OTEL].flatMap((profile) =>
+    [...new Set(profile.map(({ exporter }) => exporter))].map((from) => {
+      const items = profile
+        .filter(({ exporter }) => exporter === from)
+        .map(({ name, labels, help }) => `- \`${name}\` (${Object.keys(labels).join(", ")}): ${help}\n`);
+      return `From the ${from}:\n\n${items.join("")}`;
+    }),
   );
-  expect(page.split("\n").filter((line) => /^\| (server|monitor|agent) \|/.test(line))).toEqual(rows);
+  expect(page.replaceAll("\n  ", " ").match(/^From the \w+:\n\n(- .*\n)+/gm)).toEqual(lists);
 });
 
 test("the manual's declarations load", () => {
