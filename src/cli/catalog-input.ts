@@ -34,7 +34,7 @@ export async function loadTools(path: string): Promise<Tool[]> {
   const bare = manifest?.tools.filter((entry) => entry.class !== "forbidden" && !entry.definition) ?? [];
   if (bare.length > 0) {
     const names = bare.map(({ name }) => name).join(", ");
-    console.error(printable(`${file}: left out, having no definition: ${names}. \`probe\` checks for them.`));
+    console.error(printable(`${file}: these tools have no definition, so they were left out: ${names}.`));
   }
   return tools;
 }

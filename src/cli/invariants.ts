@@ -51,7 +51,7 @@ export default async function invariants(command: string[], flags: Flags): Promi
     if (!flags.json) console.log(printable(describeResult(result, (kept) => `--fields ${kept.join(",")}`)));
   }
   const count = (wanted: Result["status"]): number => results.filter(({ status }) => status === wanted).length;
-  const skipped = count("skip") > 0 ? `, ${count("skip")} skipped until that is mended` : "";
+  const skipped = count("skip") > 0 ? `, ${count("skip")} skipped until the failures are fixed` : "";
   if (flags.json) printJson({ seed, invariants: results });
   else console.log(`\n${count("pass")} passed, ${count("fail")} failed${skipped}. Replay with --seed ${seed}.`);
   process.exitCode = count("fail") > 0 ? EXIT.fail : EXIT.pass;

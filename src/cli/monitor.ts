@@ -65,7 +65,7 @@ function configOf(file: string, words: string[], command: Command): MonitorConfi
   });
   if (stray || words.length > 0) {
     throw new InputError({
-      message: `--config does not go with ${stray?.long ?? "a server"}`,
+      message: `--config cannot be combined with ${stray?.long ?? "a server"}`,
       next: "Put it in the file.",
     });
   }

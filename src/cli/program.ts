@@ -191,7 +191,7 @@ function serverCommand(name: string, description: string): Command {
       .description(description)
       .usage("[options] (URL | -- COMMAND...)")
       .argument("[server...]", "the server's URL, or -- and the command that starts it on stdio"),
-  ).option("--user-agent <text>", "send the User-Agent of your agents");
+  ).option("--user-agent <text>", "send this User-Agent, so that a firewall treats the check like your agents");
 }
 
 function withConnection(command: Command): Command {
@@ -202,7 +202,7 @@ function withConnection(command: Command): Command {
     .option("--token-file <file>", "send the bearer token in this file")
     .option("--header-env <header=variable>", "send a header from the environment; repeatable", each)
     .option("--header-file <file>", "send the headers in this file, one Name: value a line")
-    .option("--token-url <url>", "get a token here, by OAuth client credentials")
+    .option("--token-url <url>", "get a token here by OAuth client credentials, with the server's URL as `resource`")
     .option("--client-id <id>", "the OAuth client")
     .option("--client-secret-env <variable>", "the environment variable with its secret")
     .option("--scope <scopes>", "the OAuth scopes to ask for");
@@ -226,30 +226,46 @@ function checkCommand(name: string, description: string): Command {
     .option("--environment <name>", "the environment to record (default: the manifest's)");
 }
 
-checkCommand("probe", "check a real server once: the deployment gate")
-  .option("--manifest <file>", "the contract to hold it to; give two during a rollout", each)
+checkCommand("probe", "check a real server once, as a deployment gate")
+  .option("--manifest <file>", "the manifest that the server must fit; give two during a rollout", each)
   .option("--deployment <id>", "the deployment to record")
   .option("--verbose", "also print the server's own error text, which may hold secrets")
   .option("--json", "print one JSON document")
-  .addHelpText("after", "\nExit codes: 0 no status is false, 1 one is, 2 bad input or usage.")
+  .addHelpText("after", "\nExit codes: 0 no status is false, 1 a status is false, 2 bad input or usage.")
   .action(lazy(() => import("./probe.js")));
 
 checkCommand("monitor", "check real servers on a schedule, as a Prometheus exporter")
   .usage("[options] (--config FILE | URL | -- COMMAND...)")
   .option("--config <file>", "the servers to check; SIGHUP reloads it")
-  .option("--watch", "also reload the config whenever its file changes")
+  .option("--watch", "also reload the config when its file changes; it is read every 5s")
   .option("--listen <[host:]port>", "where to serve /metrics (default: 127.0.0.1:9464)")
-  .option("--vantage <name>", "where this monitor looks from (default: local)")
+  .option("--vantage <name>", "the vantage label: where this monitor runs (default: local)")
   .option("--name <name>", "the server label (default: the URL's host, or the command)")
-  .option("--manifest <file>", "the contract to hold it to; reloaded when it changes")
+  .option("--manifest <file>", "the manifest that the server must fit; reloaded when it changes")
   .option("--interval <duration>", "the time between checks (default: 30s)")
+  .addHelpText(
+    "after",
+    `
+On SIGTERM or SIGINT, running checks get 2 seconds to finish, and the monitor exits 0.
+Without --config, SIGHUP stops it too.`,
+  )
   .action(lazy(() => import("./monitor.js")));
 
-serverCommand("snapshot", "write a manifest from a real server")
+serverCommand("snapshot", "save a real server's catalog as a manifest, without calling any tool")
   .option("-o, --output <file>", "write or refresh this file, keeping what you added to it (default: stdout)")
-  .option("--force", "write it whatever the lint finds")
+  .option("--force", "write it even if a finding blocks")
   .option("--verbose", "also print the server's own error text, which may hold secrets")
   .option("--json", "print one JSON document")
+  .addHelpText(
+    "after",
+    `
+Exit codes:
+  0  the catalog is complete and sound
+  1  the tools couldn't be listed, or a finding blocks. Without --force, a secret is
+     never written, and an existing manifest is left alone
+  2  bad input or usage
+  3  prompts, resources or templates couldn't be listed. Their old entries are kept`,
+  )
   .action(lazy(() => import("./snapshot.js")));
 
 const calibrate = program
@@ -368,7 +384,7 @@ withCall(withConnection(drill))
 
 program
   .command("digest")
-  .description("fingerprint a catalog")
+  .description("print a hash of a catalog that changes only when its tools do")
   .argument("<file>", "a tools/list response or result, an array of tools, or a manifest; - for stdin")
   .option("--json", "print one JSON document")
   .action(lazy(() => import("./digest.js")));
@@ -377,7 +393,7 @@ program
   .command("diff")
   .description("explain how a catalog changed, and whether agents will break")
   .argument("<old>", "a tools/list response or result, an array of tools, or a manifest")
-  .argument("<new>", "the same")
+  .argument("<new>", "the changed catalog, in any of those forms")
   .addOption(
     new Option("--fail-on <severity>", "the mildest change that exits 1")
       .choices(["breaking", "review"])
@@ -386,7 +402,9 @@ program
   .option("--json", "print one JSON document")
   .addHelpText(
     "after",
-    "\nIf <old> is a manifest, its classes weigh each change.\nExit codes: 0 no change is as severe as --fail-on, 1 one is, 2 bad input.",
+    `
+If <old> is a manifest, changes to its optional and informational tools count for less.
+Exit codes: 0 every change is milder than --fail-on, 1 a change is not, 2 bad input.`,
   )
   .action(lazy(() => import("./diff.js")));
 
@@ -414,20 +432,29 @@ For an agent: 0 pass, 1 fail, 2 it died, hung or printed something else, 3 unkno
 
 program
   .command("pack-wrappers")
-  .description("write a small package that has only the wrappers, for a service to install")
+  .description("write a small package with only the metrics and tracing wrappers, for a service to install")
   .argument("[folder]", "where to put the tarball", ".")
   .option("--json", "print one JSON document")
   .action(lazy(() => import("./pack-wrappers.js")));
 
 program
   .command("invariants")
-  .description("property-test a digest program: ours, or one that reads {tools} on stdin and prints a digest")
+  .description("test that a digest program's output changes when a catalog does, and only then")
   .usage("[options] [-- command...]")
-  .argument("[command...]", "the program and its arguments, after --")
-  .option("--fields <names...>", "the fields that the digest keeps, if not those of projection v1")
-  .option("--exact", "also demand the very digest that mcp-firedrill computes")
+  .argument("[command...]", "after --, the program and its arguments (default: the built-in digest)")
+  .option("--fields <names...>", "the top-level tool fields that the digest keeps (default: those that `digest` keeps)")
+  .option("--exact", "also require exactly the digest that mcp-firedrill computes")
   .option("--seed <n>", "the seed of the generated cases (default: 1)")
-  .option("--runs <n>", "generated cases for each invariant (default: 3 for a program, 100 for ours)")
-  .option("--timeout <duration>", "the deadline of each run of the program", "10s")
+  .option("--runs <n>", "generated cases for each invariant (default: 2 for a program, 100 for the built-in digest)")
+  .option("--timeout <duration>", "how long the program may take for one input", "10s")
   .option("--json", "print one JSON document")
+  .addHelpText(
+    "after",
+    `
+The program reads {"tools": [...]} on stdin and prints a digest. It is started about 200 times,
+up to six at once. One input is not JSON, to learn what the program prints when it fails.
+
+Exit codes: 0 pass, 1 an invariant failed or the program crashed on an input,
+2 it gave no digest for a plain catalog, or the same digest for every catalog.`,
+  )
   .action(lazy(() => import("./invariants.js")));

@@ -51,9 +51,9 @@ export default async function snapshot(words: string[], options: Options): Promi
   let refusal: string | undefined;
   if (text === undefined) refusal = `The catalog could not be read (${check.outcome}): ${check.detail}`;
   else if (!options.force && (findings.some(({ kind }) => kind === "secret") || redactor.isKnownIn(text))) {
-    refusal = "The catalog holds a secret. Take it out of the server, or add --force if it is none.";
+    refusal = "The catalog holds a secret. Take it out of the server, or add --force if it is not a secret.";
   } else if (!options.force && isFlawed && old) {
-    refusal = "What blocks above would spoil the manifest. Check the server, or add --force.";
+    refusal = "A blocking finding is listed above, so the manifest was not replaced. Fix the server, or add --force.";
   }
   const manifest = refusal ? undefined : text;
   if (manifest && output) writeText(output, manifest);

@@ -11,7 +11,7 @@ import { loadConfig } from "../../src/setup/config/load.js";
 import { folderWith, ROOT } from "../support/cli.js";
 import { alerts, config, dashboard, MONITORING, ownedAlerts, queries, rules } from "./monitoring.js";
 
-test("each alert links to its own runbook, whose panels and drill exist", () => {
+test("each alert links to its own runbook, whose panels and scenario exist", () => {
   expect(readdirSync(join(MONITORING, "runbooks")).sort()).toEqual(alerts.map(({ name }) => `${name}.md`).sort());
   const titles = dashboard.panels.map(({ title }) => title);
   for (const { name, annotations } of alerts) {
@@ -36,7 +36,11 @@ test("all of an owner's pages say in the same words what is running, where, and 
 
 test("the manual lists each alert with its urgency, owner and area", () => {
   const page = readFileSync(join(ROOT, "docs/reference/monitoring.md"), "utf8");
-  const listed = [...page.matchAll(/^\| \[(\w+)\]\S+ +\| (\w+) (\w+) +\| (\w+) /gm)].map((row) => row.slice(1).join());
+  const listed = [...page.matchAll(/^### (\w+)s for the (\w+) owner\n([^#]*)/gm)].flatMap(([, urgency, owner, list]) =>
+    [...list.matchAll(/^- \[(\w+)\]\S+ \((\w+)\)/gm)].map(([, name, area]) =>
+      [name, urgency.toLowerCase(), owner, area].join(),
+    ),
+  );
   const defined = ownedAlerts.map(({ name, labels }) => [name, labels.severity, labels.owner, labels.area].join());
   expect(listed.sort()).toEqual(defined.sort());
 });

@@ -6,12 +6,16 @@ export type Severity = (typeof SEVERITIES)[number];
 
 export interface CatalogChange {
   tool: string;
+  /**
+   * A fixed name, usually the start of the message: `tool_removed`, `required_argument_added`, `enum_narrowed`. The kinds
+   * for a result's schema start with `output_`. One kind can have several severities.
+   */
   kind: string;
   /** The tool's field, then the way into its arguments or result, such as `inputSchema.filter.labels[]`. */
   path: string;
   severity: Severity;
   message: string;
-  /** Arguments that only the old schema accepts, or a structured result that only the new one does. */
+  /** Arguments that only the old schema accepts, or a structured result that only the new one does. ajv confirms it. */
   witness?: unknown;
 }
 

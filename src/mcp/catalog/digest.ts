@@ -49,6 +49,7 @@ export function hashItems(items: readonly JsonObject[], fields: readonly string[
 /** The last few frozen catalogs, since a simulation lists the same ones thousands of times. */
 const recent: { tools: Tool[]; fields: string[]; digest: string }[] = [];
 
+/** The digest of a catalog, as `mcp-firedrill digest` prints it. */
 export function digestOf(tools: readonly Tool[], protocol?: string): string {
   const fields = fieldsOf(protocol);
   const known = recent.find(

@@ -33,7 +33,7 @@ export function readSecret(secret: Secret, redactor: Redactor): string {
     redactor.add(value);
     return value!;
   }
-  const problem = value ? "holds more than one line of plain ASCII" : "is empty";
+  const problem = value ? "must hold a single line of plain ASCII" : "is empty";
   if ("file" in secret) {
     throw new InputError({ file: secret.file, message: `this file ${problem}`, next: "Put only the secret in it." });
   }

@@ -54,7 +54,7 @@ async function takeToken(context: ProbeContext, source: TokenSource, refused?: s
     context.redactor.add(context.token);
     return undefined;
   } catch (error) {
-    const message = `no token could be had: ${(error as Error).message}`;
+    const message = `no token could be obtained: ${(error as Error).message}`;
     context.note("token_unavailable", message, true);
     return failedResponse("auth_invalid_token", message);
   }

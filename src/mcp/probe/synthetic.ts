@@ -122,7 +122,10 @@ function noteProgress(context: ProbeContext, client: Client, { outcome }: Respon
     took >= SLOW_CALL_MS &&
     now - first < took / 20
   ) {
-    context.note("sse_buffered", "all the progress of a slow call came at once, with its result");
+    context.note(
+      "sse_buffered",
+      "a slow call's progress arrived only with its result, so something buffers the stream",
+    );
   }
 }
 
@@ -135,7 +138,7 @@ function judge(context: ProbeContext, response: Response, tool: Tool, { expect }
   if (AUTH_WORDS.test(text.slice(0, 500))) {
     context.note(
       "auth_error_in_result",
-      "the result speaks of authorization, but came with no 401 to make clients refresh",
+      "the result reports an authorization error without a 401, so clients won't refresh their token",
       true,
     );
   }

@@ -65,7 +65,7 @@ export async function walk(context: ProbeContext, client: Client, list: ListName
       ttlMs = Math.max(ttlMs ?? 0, page.ttlMs as number);
     }
     if (page.nextCursor === null) {
-      context.note("null_cursor", "nextCursor is null, for which the official clients reject the list", true);
+      context.note("null_cursor", "nextCursor is null, so the official clients reject the list", true);
     }
     const refusal = context.refusalOf(client, "page", page, method);
     if (refusal) return fail("invalid_result", refusal);

@@ -34,31 +34,39 @@ export interface AgentOptions<M extends OptionalMeter = undefined> extends Metri
   workflow: string;
   /** Your refresh policy: the greatest age that you let a listing reach. */
   maxAgeMs?: number | undefined;
-  /** The address of a `monitor`, whose digest shows a change that the server never signalled. */
+  /**
+   * The address of a `monitor`, such as `http://monitor:9464`. Its digest reveals a change that the server never
+   * signalled. The digest is used if it is newer than the agent's listing, and both or neither speak 2026-07-28.
+   */
   monitor?: string | URL | undefined;
   /** What `agent.fetch` calls. Default: the global one. */
   fetch?: Fetch | undefined;
 }
 
 export interface TaskOptions<T> {
-  /** The tool that the agent chose, or undefined if none was offered for the job. */
+  /** The tool that the agent chose, or undefined if none was offered, which counts as a `contract_mismatch`. */
   tool: string | undefined;
   /** The workflow does without it, so a failure counts as a fallback. */
   optional?: boolean | undefined;
-  /** Whether the answer is the true one. */
+  /** Checks the result. Anything but true makes the task a `wrong_answer`. */
   isRight?: ((result: T) => boolean) | undefined;
 }
 
 /** Its functions can be passed around on their own. */
 export interface Agent<M extends OptionalMeter = undefined> {
   registry: RegistryOf<M>;
-  /** For the `fetch` option of an HTTP transport. */
+  /** Give it to an HTTP transport as `fetch`. It shows whether the notification stream is open, and why a 403 came. */
   fetch: Fetch;
   /** Resolves once a change signal could arrive, or none will, and in 2 seconds at most. List the tools after it. */
   listening(): Promise<void>;
-  /** Tell it this server's tools, as they were listed, whenever those that the model is offered change. */
+  /** Call it whenever the tools offered to the model change, with the tools as the server listed them. */
   offer(tools: readonly { name: string }[]): void;
-  /** Counts one whole task, with all its attempts. It returns or throws what `work` does. */
+  /**
+   * Counts one task: a call with its retries. It returns or throws what `work` does.
+   *
+   * The task takes the outcome of the call whose result `work` returns, or whose error it throws, also as a `cause`. Any
+   * other error is a `tool_error`, and any other value is `ok`.
+   */
   task<T>(options: TaskOptions<T>, work: () => T | PromiseLike<T>): Promise<T>;
   /** What `mcp-firedrill audit` reads. There is none before the first connection, or during one or a listing. */
   evidence(): Evidence | undefined;

@@ -11,7 +11,7 @@ import { Names } from "./names.js";
 export type OptionalMeter = Meter | undefined;
 
 export interface ProcessOptions<M extends OptionalMeter = undefined> {
-  /** Default: prom-client's global one. */
+  /** Any number of wrappers may share a registry. Default: prom-client's global one. */
   registry?: Registry | undefined;
   /** Reports through OpenTelemetry's metrics API, instead of to a registry. */
   meter?: M;

@@ -12,7 +12,11 @@ export interface FailedCall {
 }
 
 export interface MistakeOptions {
-  /** True counts a failed call as a `caller_error`, and false as a failure. By default only unfit arguments are one. */
+  /**
+   * Return true to count a failed call as a `caller_error`, false to count it as a failure, or undefined for the default.
+   * By default, only arguments that an `McpServer` refuses and the error -32602 are mistakes. A -32602 about a disabled
+   * tool or about the tool's own result is not. Calls to unknown tools never reach this function.
+   */
   isCallersMistake?: ((call: FailedCall) => boolean | undefined) | undefined;
 }
 

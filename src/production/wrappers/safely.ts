@@ -6,7 +6,7 @@ export function safely<T>(action: () => T): T | undefined {
     return action();
   } catch (error) {
     const name = error instanceof Error ? error.name : "an error";
-    if (!hasWarned) process.emitWarning(`a measurement was lost to ${name}`, "McpFiredrillWarning");
+    if (!hasWarned) process.emitWarning(`a measurement was lost because of ${name}`, "McpFiredrillWarning");
     hasWarned = true;
     return undefined;
   }

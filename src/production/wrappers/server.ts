@@ -23,7 +23,13 @@ export type { FailedCall, MetricsOptions };
 export interface ServerOptions<M extends OptionalMeter = undefined> extends MetricsOptions<M>, MistakeOptions {}
 
 export interface DependencyOptions {
-  /** What an error means. An `answer`, such as "no such row", is no failure of the dependency. Undefined leaves it to us. */
+  /**
+   * Says what an error means, or returns undefined for the default. An `answer`, such as "no such row", is not a failure
+   * of the dependency: it counts as a `protocol_error`, as a 404 does.
+   *
+   * The default recognises the timeouts of fetch, undici, got, axios, sockets, the AWS SDK, MongoDB, node-redis, Knex,
+   * mysql2, PostgreSQL's `statement_timeout`, grpc-js and the MCP SDKs, also as an error's `cause`.
+   */
   classify?: ((error: unknown) => keyof typeof OUTCOME_OF_CLASS | undefined) | undefined;
 }
 
@@ -44,7 +50,10 @@ export interface ServerMetrics<M extends OptionalMeter = undefined> {
   fetch<Rest extends unknown[]>(
     handler: (request: Request, ...rest: Rest) => Response | Promise<Response>,
   ): (request: Request, ...rest: Rest) => Promise<Response>;
-  /** Gives a function through which tools make their calls to this dependency. */
+  /**
+   * Returns a function that times each call to this dependency, under the running tool's name. A `Response` is judged by
+   * its status. After a timeout, a tool call that fails also counts as a `dependency_timeout`.
+   */
   dependency(name: string, options?: DependencyOptions): <T>(call: () => T | PromiseLike<T>) => Promise<T>;
 }
 

@@ -14,7 +14,10 @@ export interface WorkflowOptions<M extends OptionalMeter = undefined> extends Pr
 }
 
 export interface RunOptions<T> {
-  /** Whether the run got its job done. Without it, a run fails if any of its tasks does. */
+  /**
+   * Whether the run got its job done. If not, it takes the outcome of its first failed task, or else `wrong_answer`.
+   * Without this option, a run fails if any task does. A call outside any task counts as a task.
+   */
   isRight?: ((result: T) => boolean) | undefined;
   /** The model turns that it needs when nothing goes wrong. Default: one for each task that ended well, and one more. */
   plannedTurns?: number | undefined;
@@ -22,7 +25,7 @@ export interface RunOptions<T> {
 
 /** For the costs that only the application knows. */
 export interface Run {
-  /** Call it each time that the model is asked. */
+  /** Call it each time that the model is asked. Turns beyond `plannedTurns` count as extra. */
   modelTurn(): void;
   /** Adds tokens, credits or cents: any one unit for each workflow. */
   bill(units: number): void;
@@ -31,9 +34,15 @@ export interface Run {
 /** Its functions can be passed around on their own. */
 export interface Workflow<M extends OptionalMeter = undefined> {
   registry: RegistryOf<M>;
-  /** Counts one run, with the calls that any instrumented client makes in it. It returns or throws what `work` does. */
+  /**
+   * Counts one run, with the calls that any instrumented client makes in it, except those of a nested run. Its costs are
+   * counted however it ends. It returns or throws what `work` does.
+   */
   run<T>(work: (run: Run) => T | PromiseLike<T>, options?: RunOptions<T>): Promise<T>;
-  /** Times the wait for a person's yes or no. It returns or throws what `ask` does. */
+  /**
+   * Times the wait for a person. The decision is `approved` if `ask` returns true, `unanswered` if it throws, and
+   * otherwise `denied`. A denial doesn't fail the run. It returns or throws what `ask` does.
+   */
   approval(ask: () => boolean | PromiseLike<boolean>): Promise<boolean>;
 }
 

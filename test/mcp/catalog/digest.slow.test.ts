@@ -81,7 +81,9 @@ describe("the command", () => {
   });
 
   test("says which entries of a manifest it can't count", async () => {
-    expect((await run("tools: [{ name: a, class: required }]")).stderr).toMatch(/no definition: a/);
+    expect((await run("tools: [{ name: a, class: required }]")).stderr).toMatch(
+      /no definition, so they were left out: a/,
+    );
   });
 
   test("says when its input is only one page", async () => {

@@ -182,7 +182,10 @@ test.each([
   ["Bearer abc.123.def", "Bearer [redacted]"],
   ["postgres://app:pw@db/x", "postgres://[redacted]@db/x"],
   ['/x?access_token=abcd&y=1 {"password": "swordfish"}', '/x?access_token=[redacted]&y=1 {"password": "[redacted]"}'],
-  ["no token could be had: the Bearer challenge is missing", "no token could be had: the Bearer challenge is missing"],
+  [
+    "no token could be obtained: the Bearer challenge is missing",
+    "no token could be obtained: the Bearer challenge is missing",
+  ],
 ])("redaction of %s", (given, clean) => {
   const redactor = new Redactor();
   redactor.add("a/b c");

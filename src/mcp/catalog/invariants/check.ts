@@ -6,12 +6,12 @@ import { sensitivityInvariants } from "./sensitivity.js";
 import { exactInvariant, stabilityInvariants } from "./stability.js";
 
 export interface Options {
-  /** The projection. Ours by default. */
+  /** The top-level fields of a tool that the digest keeps. Default: those of projection v1. */
   fields?: readonly string[] | undefined;
-  /** Also demand the very digest that we compute. */
+  /** Also require exactly the digest that mcp-firedrill computes. */
   exact?: boolean | undefined;
   seed?: number;
-  /** Generated cases for each invariant, after its examples. */
+  /** Generated cases for each invariant, after its examples. Default: 100. */
   runs?: number;
   /** How many smaller cases to try after a failure. */
   shrinks?: number;
@@ -33,7 +33,7 @@ interface Counterexample {
 export interface Result {
   name: string;
   about: string;
-  /** `skip`: another failure leaves it no way to mean anything. */
+  /** `skip` means that another failure must be fixed before this invariant can be tested. */
   status: "pass" | "fail" | "skip";
   counterexample?: Counterexample;
   /** The digest ignores these fields of the projection altogether. */
@@ -49,6 +49,7 @@ export const DEFAULT_INVARIANT_SEED = 1;
 /** Examples that are tried side by side, since a program spends most of its time starting. */
 const AT_ONCE = 3;
 
+/** The invariants, each with its examples and its generator. Those about arrays, numbers and types need a structured field. */
 export function invariantsOf({ fields = DIGEST_FIELDS, exact = false }: Options = {}): Invariant[] {
   return [...stabilityInvariants(fields), ...sensitivityInvariants(fields), ...(exact ? [exactInvariant(fields)] : [])];
 }

@@ -54,6 +54,7 @@ export function fieldContents(field: string): fc.Arbitrary<unknown> {
   return field === "name" ? names : holdsText(field) ? texts : values;
 }
 
+/** Generates one tool. */
 export const tools: fc.Arbitrary<Tool> = fc
   .record(
     Object.fromEntries(KNOWN_FIELDS.map((field) => [field, fieldContents(field).map((it) => filled(field, it))])),
