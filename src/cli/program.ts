@@ -43,12 +43,12 @@ const init = program
   .description("write a firedrill.yaml and a CI job for the monitoring in this folder, or for a running stack")
   .option(
     "--sample <[job=]file|url>",
-    "a real scrape of the server's metrics; - for stdin; one for each server",
+    "a scrape of the server's metrics, taken after some calls and a failure; - for stdin; one for each server",
     repeated,
   )
   .option("--job <names...>", "the server's job; with several, each is set up as one of `servers`")
   .option("--rules <files...>", "rule files, in place of those that it finds")
-  .option("-y, --yes", "ask nothing, and mark each guess in the file")
+  .option("-y, --yes", "ask nothing, and mark each guess in the file (default without a terminal)")
   .option("--json", "print one JSON document")
   .optionsGroup("The running stack:");
 withApi(
@@ -65,6 +65,12 @@ withApi(
 init
   .option("--target <label=value...>", "the labels of the server's targets, if its job scrapes others too")
   .option("--refresh", "renew the saved copies that firedrill.yaml names")
+  .addHelpText(
+    "after",
+    `
+Exit codes: 0 whatever the findings are; 2 if the sample, the running stack or an existing
+firedrill.yaml can't be read, or if it is unclear which job is the server's.`,
+  )
   .action(lazy(() => import("./init/command.js")));
 
 function withCredentials(command: Command, source: string): Command {
@@ -82,44 +88,62 @@ function withApi(command: Command, source: string, about: string, value = "url")
 function chainCommand(
   name: string,
   description: string,
-  prometheus = new Option("--prometheus <major>", "whose semantics apply (default: 3)").choices(["2", "3"]),
+  prometheus = new Option("--prometheus <major>", "the Prometheus version to evaluate rules as (default: 3)").choices([
+    "2",
+    "3",
+  ]),
 ): Command {
   return program
     .command(name)
     .description(description)
-    .argument("[scenarios...]", "names, files or folders (default: the shipped library)")
+    .argument("[scenarios...]", "names, files or folders (default: the config's `scenarios`, or else the library)")
     .option("--config <file>", "the set-up (default: firedrill.yaml, or else the reference monitoring)")
     .option(...SERVER)
     .option("--rules <file>", "a rule file, folder or glob; - for stdin; may be repeated", repeated)
-    .option("--alertmanager <file>", "an Alertmanager config; - for stdin")
+    .option("--alertmanager <file>", "an Alertmanager config; - for stdin, which may hold the rules too")
     .addOption(prometheus)
-    .option("--seed <n>", "the seed of the traffic (default: 1)")
-    .option("--baseline <file>", "known gaps: fail only on what gets worse")
-    .option("--no-cache", "record afresh, and keep nothing");
+    .option("--seed <n>", "the seed of the traffic; the same inputs and seed give the same report (default: 1)")
+    .option("--baseline <file>", "a file of known gaps, so that only what gets worse fails")
+    .option("--no-cache", "neither read nor write the cache");
 }
 
 chainCommand("run", "break a fake server, and check that the right owner is told in time")
   .addOption(
-    new Option("--backend <name>", "who evaluates the rules (default: virtual)").choices([
-      "virtual",
-      "promtool",
-      "live",
-    ]),
+    new Option(
+      "--backend <name>",
+      "what evaluates the rules (default: virtual); promtool must be on PATH, and decides only which alerts fire",
+    ).choices(["virtual", "promtool", "live"]),
   )
-  .addOption(new Option("--watch", "run again after each save, and show what it changed").conflicts("updateBaseline"))
+  .addOption(
+    new Option(
+      "--watch",
+      "run again after each save, rewrite the reports, and show what changed (on stderr with --json)",
+    ).conflicts("updateBaseline"),
+  )
   .option("--update-baseline", "write these results to the baseline, keeping its reasons and comments")
   .option("--html <file>", "write one page with the gaps, the changes and a timeline of each scenario")
-  .option("--junit <file>", "write a JUnit report")
-  .option("--markdown <file>", "write a summary for a pull request")
-  .option("--github", "print up to ten GitHub annotations (default: on in GitHub Actions)")
-  .option("--verbose", "show every scenario, failure and patch in full, in place of one screen")
+  .option("--junit <file>", "write a JUnit report, with a test case for each run")
+  .option("--markdown <file>", "write a summary that fits in a pull request's comment, or in $GITHUB_STEP_SUMMARY")
+  .option("--github", "print up to ten GitHub annotations, on stderr with --json (default: on in GitHub Actions)")
+  .option("--verbose", "show every scenario, failure, patch and notification in full, in place of one screen")
   .option("--json", "print one JSON document")
   .action(lazy(withHeadStart(() => import("./run.js"))));
 
-chainCommand("mutate", "break the rules and routes, and see which breaks no scenario notices")
+chainCommand("mutate", "make small changes to the rules and routes, and list those that no scenario notices")
   .option("--min-score <percent>", "fail if a smaller share of the changes is noticed (default: 0)")
-  .option("--verbose", "also list the changes that were noticed, and by which scenario")
+  .option("--verbose", "also list the changes that were noticed, and by which scenario, and those that don't load")
   .option("--json", "print one JSON document")
+  .addHelpText(
+    "after",
+    `
+The rules are always evaluated by the virtual backend.
+
+Exit codes:
+  0  the score is high enough, and \`run\` would pass
+  1  the score is too low, or a scenario fails before any change and the baseline doesn't excuse it
+  2  bad input or usage
+  3  there is no score, or a scenario is unknown before any change`,
+  )
   .action(lazy(withHeadStart(() => import("./mutate.js"))));
 
 function withPeriod(command: Command): Command {
@@ -130,16 +154,22 @@ function withPeriod(command: Command): Command {
 
 const fix = chainCommand(
   "fix",
-  "show the edits that close the most gaps; each is tried first",
+  "find and test edits to your rules and routes that close gaps",
   new Option(
     "--prometheus <major|url>",
-    "whose semantics apply (default: 3), or a server whose history no edit may be noisy on",
+    "the Prometheus version (default: 3), or the URL of a Prometheus on whose history to try each edit; the version is then the config's",
   ),
 );
 withPeriod(withCredentials(fix, "prometheus"))
-  .option("--write", "make them, keeping comments and layout")
+  .option("--write", "make the edits, keeping comments, layout, line ends and file permissions")
   .option("--monitor <folder>", "also write the config, scrape job and rules with which to start `monitor`")
   .option("--json", "print one JSON document")
+  .addHelpText(
+    "after",
+    `
+If you name scenarios, only their gaps are closed. No edit may harm the config's other scenarios.
+The exit code is the one that \`run\` would give with the files as they are left.`,
+  )
   .action(lazy(withHeadStart(() => import("./fix/command.js"))));
 
 const backtest = program
@@ -263,9 +293,18 @@ const calibrate = program
   .option("-y, --yes", "start without asking")
   .option("--json", "print one JSON document")
   .optionsGroup("The metrics pages:")
-  .requiredOption("--metrics <urls...>", "the server's; one for each replica")
-  .option("--gateway-metrics <urls...>", "those of a gateway before it")
-  .option("--refresh <duration>", "how late a page may show a request (default: measured)");
+  .requiredOption(
+    "--metrics <urls...>",
+    "the server's metrics page; give each replica's own, never one behind a balancer",
+  )
+  .option(
+    "--gateway-metrics <urls...>",
+    "the pages of a gateway in front of the server, whose families are declared at `edge`",
+  )
+  .option(
+    "--refresh <duration>",
+    "how long a page, such as a collector's, may take to show a request (default: measured, up to about 7s)",
+  );
 for (const page of ["metrics", "gateway-metrics"]) {
   calibrate
     .option(`--${page}-token-env <variable>`, `the bearer token for --${page}, from the environment`)
@@ -276,14 +315,14 @@ calibrate
   .optionsGroup("The calls:")
   .option("--call <tool>", "a tool that succeeds and changes nothing (default: a read-only one)")
   .option("--arguments <json>", "its arguments, or @FILE (default: {})")
-  .option("--failing-call <tool>", "one that returns isError, and raises nothing")
+  .option("--failing-call <tool>", "a tool that returns isError, and raises nothing")
   .option("--failing-arguments <json>", "its arguments, or @FILE (default: {})")
-  .option("--raising-call <tool>", "one that raises an error")
+  .option("--raising-call <tool>", "a tool that raises an error")
   .option("--raising-arguments <json>", "its arguments, or @FILE (default: {})")
-  .option("--live-url <url>", "a health URL of the server")
+  .option("--live-url <url>", "a health URL of the server, to learn which families count health checks")
   .option("--ready-url <url>", "the same, if there is no --live-url")
   .optionsGroup("The dependency:")
-  .option("--dependency <url>", "stand before this HTTP dependency of --call, and make it fail and hang")
+  .option("--dependency <url>", "put a proxy in front of this HTTP dependency of --call, and make it fail and hang")
   .option("--listen <[host:]port>", "where to listen; the server must use this address for the dependency")
   .option("--rewrite-host", "send the dependency's own Host, whatever the server sent")
   .option("--include-writes", "also hold requests to it that can change data, such as a POST")
@@ -297,7 +336,14 @@ withConnection(calibrate)
   .option("--user-agent <text>", "send the User-Agent of your agents")
   .addHelpText(
     "after",
-    "\nExit codes: 0 done, 1 --check found a difference, 2 bad input or usage, 3 nothing was settled.",
+    `
+Exit codes:
+  0  the config was written; with --check, it reproduces what the server counts
+  1  with --check: a family has gone, counts differently, or has other labels or buckets,
+     or the dependency's timeout has changed
+  2  bad input, an unreachable server, or a page that isn't metrics
+  3  no family could be measured, and nothing was written; with --check, a declared family
+     was drowned by other traffic, or is on no page and no experiment would have created it`,
   )
   .action(lazy(() => import("./calibrate/command.js")));
 

@@ -2,10 +2,13 @@
 import { formatDuration } from "../base/duration.js";
 import { formatPlace, type Problem } from "../base/problem.js";
 import { nearest } from "../base/suggest.js";
+import { listed } from "../base/words.js";
 import type { RuleProblem, WiringProblem } from "../check/rules/problem.js";
 import type { MonitoringProblem } from "../check/rules/problems.js";
+import { seriesNames } from "../model/metrics/family.js";
 import type { Config } from "../setup/config/config.js";
 import { listSome } from "../setup/config/sample.js";
+import { UNTRIED_WORDS } from "./words/untried.js";
 
 export interface MonitoringFinding extends Problem {
   alert?: string;
@@ -46,10 +49,7 @@ function sentences(problem: RuleProblem | WiringProblem, config: Config): [messa
         "Correct the rule, or `target` in firedrill.yaml.",
       ];
     case "no_target_label":
-      return [
-        `the target has no label "${problem.label}", so in the drills ${problem.matcher} matches nothing`,
-        IF_TARGET,
-      ];
+      return [`the target has no label "${problem.label}", so in a run ${problem.matcher} matches nothing`, IF_TARGET];
     case "no_such_label": {
       const { metric, matcher, label, labels } = problem;
       const meant = guess(nearest(label, labels)[0]);
@@ -59,7 +59,7 @@ function sentences(problem: RuleProblem | WiringProblem, config: Config): [messa
             `${meant || `It has ${labels.join(", ")}. `}${IF_TARGET} If only failures have it, scrape again after one.`,
           ]
         : [
-            `no label "${label}" is declared for ${metric}, so in the drills ${matcher} matches nothing`,
+            `no label "${label}" is declared for ${metric}, so in a run ${matcher} matches nothing`,
             `${meant}If the server exports it, declare it, or give a \`sample\`. ${IF_TARGET}`,
           ];
     }
@@ -70,7 +70,8 @@ function sentences(problem: RuleProblem | WiringProblem, config: Config): [messa
         `${matcher} matches nothing: "${label}" of ${metric}${sample ? "" : ", as declared,"} is ${isStatus ? "an HTTP status, such as 503" : listSome(values)}`,
         spelling
           ? `Prometheus ${config.major} stores this bound as "${spelling}". Match it so, or set prometheus.version in firedrill.yaml.`
-          : "Select a value that it has, or correct its declaration in firedrill.yaml.",
+          : (untriedAdvice(metric, config) ??
+            "Select a value that it has, or correct its declaration in firedrill.yaml."),
       ];
     }
     case "dropped": {
@@ -100,7 +101,7 @@ function sentences(problem: RuleProblem | WiringProblem, config: Config): [messa
     case "diluted": {
       const pinned = `${problem.label}=${JSON.stringify(problem.ours)}`;
       return [
-        `${problem.percent}% of this total in the sample is not ${pinned}, so a fault moves the real ratio far less than in the drills`,
+        `${problem.percent}% of this total in the sample is not ${pinned}, so a fault moves the real ratio far less than it does in a run`,
         `Select ${pinned} on both sides, or keep ${problem.label} in the sums.`,
       ];
     }
@@ -120,6 +121,14 @@ function sentences(problem: RuleProblem | WiringProblem, config: Config): [messa
         "Remove it here.",
       ];
   }
+}
+
+/** The rule may be right: a value that only a failure brings is missing until calibration has caused that failure. */
+function untriedAdvice(metric: string, { metrics }: Config): string | undefined {
+  const untried = metrics.families.find((family) => seriesNames(family).includes(metric))?.untried ?? [];
+  if (untried.length === 0) return undefined;
+  const failures = listed(untried.map((one) => UNTRIED_WORDS[one].what));
+  return `Calibration has not tried ${failures}. If such a failure gets this value, calibrate with it. If not, correct the rule.`;
 }
 
 function guess(meant: string | undefined): string {

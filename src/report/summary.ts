@@ -62,5 +62,5 @@ export function closedGaps(rows: CoverageRow[]): string[] {
     .filter(({ standing, runs }) => standing === "pass" && runs.some(({ baseline }) => baseline?.state === "closed"))
     .map(({ name }) => name);
   if (closed.length === 0) return [];
-  return [`Closed since the baseline: ${listed(closed)}. Run with --update-baseline to keep it so.`];
+  return [`Closed since the baseline: ${listed(closed)}. Record that with --update-baseline.`];
 }

@@ -105,7 +105,7 @@ describe("prometheus.yml", () => {
     ],
     ["has no Alertmanager", "rule_files: [rules.yml]", NAMED, [/^1: .*has no Alertmanager/]],
     [
-      "scrapes less often than the drills",
+      "scrapes less often than the runs",
       `rule_files: [rules.yml]\n${ALERTING}`,
       `${NAMED}\nintervals: { scrape: 5s }`,
       [/^4: .*is 5s, but .* is 30s/],
@@ -139,6 +139,16 @@ test.each([
   expect(findingsIn({ "rules.yml": rulesWith(expr) })).toMatchObject([
     { alert: "A", line: 5, message: expect.stringMatching(message) },
   ]);
+});
+
+test("a value that an untried failure may bring is not blamed on the rule", () => {
+  const nextFor = (untried) =>
+    findingsIn({
+      "rules.yml": rulesWith('tool_calls_total{status="failed"}'),
+      "firedrill.yaml": FILES["firedrill.yaml"].replace("count: handler,", `count: handler, untried: [${untried}],`),
+    })[0].next;
+  expect(nextFor("raised")).toMatch(/^Calibration has not tried a raised error\./);
+  expect(nextFor("")).toMatch(/^Select a value/);
 });
 
 test.each([

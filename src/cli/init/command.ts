@@ -28,11 +28,11 @@ function describe({ findings, written, kept, guesses }: InitResult, options: Ini
       (options.sample ?? options.rules ?? options.alertmanager ?? options.prometheus ?? options.job) &&
       `The options were not used. To start again with them, move firedrill.yaml away.${options.prometheus ? " To renew the saved copies, add --refresh." : ""}`,
     isNew &&
-      `${(options.sample ?? options.prometheus) ? "No scrape shows what a metric counts" : "The metrics are assumed"}. To measure them, start your server and run mcp-firedrill calibrate URL --metrics URL${serverNames().length > 1 ? " --server NAME, for each" : ""}.`,
+      `${(options.sample ?? options.prometheus) ? "A scrape doesn't show what your metrics count" : "The metrics are assumed"}. To measure them, start your server and run mcp-firedrill calibrate URL --metrics URL${serverNames().length > 1 ? " --server NAME, for each" : ""}.`,
     written.some((file) => /^firedrill\..+\./.test(file)) &&
       "Look through the saved files before you commit them: labels and messages can name customers or hosts.",
     guesses > 0 &&
-      `firedrill.yaml has ${counted(guesses, "mapping")} with \`guess: true\`. A guess earns no pass: check each that calibrate leaves, and remove its mark.`,
+      `firedrill.yaml has \`guess: true\` in ${counted(guesses, "place")}. A result that rests on a guess is unknown. Check each guess that calibrate leaves, and remove its mark.`,
     "Run mcp-firedrill run, to see which faults would reach nobody.",
     isNew && "To accept today's gaps in CI, uncomment `baseline` in firedrill.yaml and run it with --update-baseline.",
     written.some((file) => file.includes(".github/")) &&

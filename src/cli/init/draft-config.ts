@@ -27,7 +27,7 @@ export interface Routes {
 const HEADING = [
   "# yaml-language-server: $schema=node_modules/mcp-firedrill/schemas/firedrill.schema.json",
   comment("How mcp-firedrill tests your monitoring. Paths are relative to this file."),
-  comment("What is marked as a guess earns no pass. Check it, and then remove the mark."),
+  comment("A result that rests on a guess is unknown. Check each guess, and then remove its mark."),
   "format: 1",
 ];
 
@@ -81,7 +81,10 @@ export async function draftConfig(
     own.push([...heading, ...prometheusKey([...target.shared, ...target.own]), ...target.lines]);
     own.push(...(await serverSections(servers[0]!, shared, ask)));
   } else {
-    own.push([...heading, ...prometheusKey(target.shared)], [comment("Each is tested beside the others."), "servers:"]);
+    own.push(
+      [...heading, ...prometheusKey(target.shared)],
+      [comment("Each server is tested while the others are healthy."), "servers:"],
+    );
     for (const server of servers) {
       const others = [...new Set([...(server.others ?? []), ...servers.map(({ job }) => job)])].filter(
         (job) => job !== server.job,
@@ -101,7 +104,9 @@ export async function draftConfig(
       : untestedRoutes(found.alertmanager[0]),
     leftOut.length > 0
       ? [
-          comment("Nothing passes while the chain lacks these. Put each in its place, or drop it if it isn't in use."),
+          comment(
+            "No run passes while these files are listed. Move each to its own key, or remove it if it isn't in use.",
+          ),
           entry("left_out", leftOut),
         ]
       : [],

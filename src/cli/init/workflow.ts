@@ -16,7 +16,7 @@ function upFrom(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...upFrom(dirname(folder))];
 }
 
-/** A GitHub Actions job that runs the drills in the current folder, with the copy that the project has installed. */
+/** A GitHub Actions job that runs the scenarios in the current folder, with the copy that the project has installed. */
 export function workflowFile(): Source {
   const above = upFrom(resolve());
   // GitHub reads workflows only at the top of the repository.

@@ -27,7 +27,7 @@ export function calibrationBriefing(plan: CalibrationPlan, file: string | undefi
     Faults: dependency
       ? [
           `${shown(dependency)} hangs three times, for at most ${formatDuration(timeLimit)}, and then answers 503 for a moment`,
-          "They meet all who use the proxy.",
+          "These faults affect everyone who uses the proxy.",
           includeWrites ? "Writes are held too." : "A write may be refused, but is never held.",
         ]
       : [],

@@ -40,8 +40,8 @@ export interface CalibrationResult extends Calibrated {
 }
 
 const REQUESTS: Record<Trial, string> = {
-  opening: "openings",
-  listing: "listings",
+  opening: "requests that open a connection",
+  listing: "tools/list requests",
   health: "health checks",
   call: "successful calls",
   other_call: "successful calls to a second tool",
@@ -96,7 +96,7 @@ export function calibrationText(result: CalibrationResult): string {
   const sections = [
     inTable.length > 0 ? sightTable(inTable) : [],
     [
-      ...(unmoved.length > 0 ? [`Unmoved by all that was tried: ${namesOf(unmoved)}.`] : []),
+      ...(unmoved.length > 0 ? [`No experiment moved: ${namesOf(unmoved)}.`] : []),
       ...[...unexplained].map(([why, all]) => `Unexplained: ${namesOf(all)}. ${why}`),
     ],
     isCheck || update ? families.flatMap((one) => contradictionLines(one, result)) : [],
@@ -183,7 +183,7 @@ function notesOf({ families, options, unprovoked, lag, update, isCheck }: Calibr
       `The wire can't show whether ${options.failingCall?.tool} returned its error or raised it. If it raised, give it as --raising-call.`,
     ...[...byOption].map(([option, all]) => {
       const how = option && !given[option] ? `Add ${option}.` : "Check your code, and take it off `untried`.";
-      return `Not tried: ${listed(all.map((one) => UNTRIED_WORDS[one].what))}. A result that turns on that is unknown. ${how}`;
+      return `Not tried: ${listed(all.map((one) => UNTRIED_WORDS[one].what))}. A result that depends on that is unknown. ${how}`;
     }),
     Object.values(unprovoked).includes("not_held") &&
       "The calls ended while the proxy should have held them. The server may have a cache, or ask by POST, which only --include-writes holds.",

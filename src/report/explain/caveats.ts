@@ -22,7 +22,7 @@ export function explainCaveat({ reason }: Caveat, ruleSet: RuleSet, scope: RuleS
         ? "If no fault moves it, list it under `unrelated`."
         : "If it has no series, list it under `absent`.";
       const next = `If it tells of this server, declare it under \`metrics\` in firedrill.yaml. ${otherwise}`;
-      return [{ ...reason.place, message: "no fault moves this here", next }];
+      return [{ ...reason.place, message: "this metric is not declared, so no fault changes it in a run", next }];
     }
     case "needs_absence": {
       const next =
@@ -38,14 +38,14 @@ export function explainCaveat({ reason }: Caveat, ruleSet: RuleSet, scope: RuleS
     }
     case "probe_unknown": {
       const next = "Name blackbox_exporter under `exporters`, and run this with --backend live.";
-      return [{ ...reason.place, message: "here this follows only the replicas", next }];
+      return [{ ...reason.place, message: "in a run, this shows only whether a replica is up", next }];
     }
     case "guess": {
       if (reason.guess.about === "left_out")
         return [
           {
             ...reason.guess.place,
-            message: "these are not tested",
+            message: "these files are not tested",
             next: "Mend each, name it in firedrill.yaml, and take it off this list.",
           },
         ];

@@ -160,7 +160,7 @@ function explainNever(told: AlertExpectation, { record, alerts }: Judgement, con
   else if (inScope.length === 0 && rules[0]) {
     details.push({
       ...placeInExpr(rules[0]),
-      message: `${listed(rules.map(({ name }) => name))} ${rules.length > 1 ? "read" : "reads"} no metric of our target`,
+      message: `${listed(rules.map(({ name }) => name))} ${rules.length > 1 ? "read" : "reads"} no metric of this server`,
       next: rules.some(({ index }) =>
         scope.inputs[index]!.some(({ selector }) => selectsOtherServer(scope.scraping, selector.matchers)),
       )

@@ -29,7 +29,7 @@ export function historyNotes(trials: TriedOnHistory[], period: Period, zone: str
     if (typeof harm === "object") return `It would no longer have caught ${harm.incident}`;
     const deeds = {
       often: `sent ${added(trial)}`,
-      echoes: "told again and again of what was known",
+      echoes: "sent too many notifications about trouble that was already reported",
       long: `fired for ${howLong(firing)} more`,
       budget: "gone over the budget",
     };

@@ -42,7 +42,9 @@ export function fixReport({ changes, open, written, unknown, notes }: FixReport)
     [
       styleText("bold", verdict),
       ...(unknown.length > 0
-        ? [`${counted(unknown.length, "scenario")} stayed unknown, which no edit settles: \`run\` asks the questions.`]
+        ? [
+            `${counted(unknown.length, "scenario")} stayed unknown, and no edit can change that. \`run\` says what to confirm.`,
+          ]
         : []),
       ...(written.length > 0 ? [`Wrote ${listed(written, Infinity)}.`] : []),
       ...notes,

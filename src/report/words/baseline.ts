@@ -6,7 +6,7 @@ import type { BaselineNote, ScenarioResult } from "../result.js";
 /** What a scenario used to do. */
 export function regressionNote({ place, times, unmet }: Past): ScenarioResult["regression"] {
   const told = Object.entries(times).map(
-    ([expected, was]) => `${expected === ANYONE ? "word to anyone" : expected} in ${roughly(was)}`,
+    ([expected, was]) => `${expected === ANYONE ? "a notification to anyone" : expected} in ${roughly(was)}`,
   );
   const broken = Object.entries(unmet ?? {}).map(([expected, link]) =>
     link === "unknown" ? `${expected} unknown` : `${expected} broken at the ${link}`,
@@ -32,7 +32,7 @@ function baselineMessage(comparison: BaselineComparison, { expectations }: Scena
     case "slower": {
       const { expected, now, was } = comparison;
       const pace = now === Infinity ? "never comes" : `takes ${roughly(now)}`;
-      return `${expected === ANYONE ? "word to anyone" : expected} ${pace}, where the baseline has ${roughly(was)}`;
+      return `${expected === ANYONE ? "a notification to anyone" : expected} ${pace}, where the baseline has ${roughly(was)}`;
     }
   }
 }

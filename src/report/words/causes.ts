@@ -19,7 +19,7 @@ export function describeCause(gaps: Gap[]): string {
   const { result, check } = gaps[0]!;
   if (!check) {
     const alert = result.expectations.find(({ told }) => told)?.alert;
-    return `${alert ?? "Word"} comes later than it did`;
+    return `${alert ?? "A notification"} comes later than it did`;
   }
   const { cause, told, alert, receiver, expected } = check;
   const word = told?.urgency === "ticket" ? "ticket" : "page";

@@ -46,7 +46,7 @@ export function describeCaveat(reason: CaveatReason): string {
     case "native_histogram":
       return `${reason.alert} might have fired, but it can't be evaluated`;
     case "missing_input": {
-      const why = reason.isOfTarget ? "which `metrics` doesn't declare" : "which is not of our target";
+      const why = reason.isOfTarget ? "which `metrics` doesn't declare" : "which is not a series of this server";
       return `${reason.alert} might have fired, but it needs ${reason.selector}, ${why}`;
     }
     case "needs_absence":

@@ -32,7 +32,8 @@ export function runNotes(
     const result = results.find((one) => (one.scenario ?? one.name) === name);
     return result ? !result.expectations.some(({ told }) => told) : !shipped.includes(name);
   });
-  if (unused.length > 0) notes.push(`\`alerts\` pins ${listed(unused)}, but no such scenario ran that tells anyone.`);
+  if (unused.length > 0)
+    notes.push(`\`alerts\` names ${listed(unused)}, but no scenario of that name ran and expected a page or a ticket.`);
   const untested = results.flatMap(({ name, expectations }) =>
     expectations.filter(({ status }) => status === "untested").map(({ message }) => ({ name, message })),
   );
@@ -52,6 +53,6 @@ export function runNotes(
       ? "`skip` says so"
       : "they suit only the reference monitoring. With `skip: []` in firedrill.yaml, they run",
   );
-  leftOut("unasked", "they run once `heartbeat` or `alerts` in firedrill.yaml asks");
+  leftOut("unasked", "they run once `heartbeat` or `alerts` in firedrill.yaml asks for them");
   return notes;
 }
