@@ -27,7 +27,7 @@ export interface CustomFault {
   signalsChange?: boolean | undefined;
   /** It shows no caller another's data, and tells no model what to do. Without this, a drill keeps it from real clients. */
   leaksNothing?: boolean | undefined;
-  /** Called each time the fault starts. What it returns decides on each exchange, or lets it pass. */
+  /** Called each time the fault starts. The function that it returns gets a copy of each exchange, which it may alter. */
   arm(context: CustomContext): (exchange: Exchange) => CustomDecision | undefined;
 }
 
@@ -41,6 +41,7 @@ const customFault = z.object({
   arm: z.custom((arm) => typeof arm === "function", "expected a function"),
 });
 
+/** Checks a fault's form, and returns it unchanged. A plain object works too. */
 export function defineFault(fault: CustomFault): CustomFault {
   return checkedFault(fault, { file: `<${fault?.name ?? "fault"}>` });
 }

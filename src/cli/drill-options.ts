@@ -47,7 +47,7 @@ export async function readDrillOptions(
   const redactor = new Redactor();
   const ownRate = parsedAs("--traffic", rate, flags.traffic);
   if ((ownRate ?? 0) > HIGHEST_RATE)
-    throw usage(`--traffic can be at most ${HIGHEST_RATE}/s`, "A drill is no load test.");
+    throw usage(`--traffic can be at most ${HIGHEST_RATE}/s`, "Give a lower rate: a drill is not a load test.");
   const { webhook, webhookTokenEnv: env, silence = false, includeWrites = false } = flags;
   const manifest = flags.manifest === undefined ? undefined : readManifest(flags.manifest);
   return {
@@ -125,13 +125,13 @@ function refuseMisfits(command: string[], flags: DrillFlags, isMatchNarrow: bool
     [
       flags.dependencyListen !== undefined && (dependency === undefined || upstream === undefined),
       "--dependency-listen needs --dependency and --upstream",
-      "It makes one drill stand before both.",
+      "With both, one drill puts a proxy in front of the server and another in front of its dependency.",
     ],
     [flags.client?.includes(""), "--client is empty, which every client would match", "Name one."],
     [
       isStdio && (flags.listen ?? flags.via ?? flags.linger),
       "--listen, --via and --linger don't go with stdio",
-      "Its client starts the drill in place of the server.",
+      "Leave them out. On stdio, the client starts the drill in place of the server.",
     ],
     [
       isStdio && flags.json && !flags.dryRun,

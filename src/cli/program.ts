@@ -33,7 +33,10 @@ program
   .description("list the scenarios that can be run, or the faults that they can use")
   .argument("[scenarios...]", "names, files or folders (default: the shipped library)")
   .option("--faults", "list the faults instead")
-  .option("--config <file>", "with a drill section, also say what can be drilled (default: firedrill.yaml)")
+  .option(
+    "--config <file>",
+    "if this config has a drill section, also say what can be drilled (default: firedrill.yaml)",
+  )
   .option(...SERVER)
   .option("--json", "print one JSON document")
   .action(lazy(() => import("./list.js")));
@@ -174,9 +177,9 @@ program
 // Fakes and real servers
 program
   .command("serve")
-  .description("put a scenario's fake on a loopback port or on stdio, on the real clock, until stopped")
+  .description("serve a fake MCP server, with a scenario's faults, on a loopback port or on stdio")
   .argument("[name|path]", "a scenario, a fake's definition, a catalog or a manifest", "healthy")
-  .addOption(new Option("--port <number>", "default: any free port").conflicts("stdio"))
+  .addOption(new Option("--port <number>", "the port to listen on (default: any free port)").conflicts("stdio"))
   .option("--stdio", "speak on standard input and output")
   .option("--config <file>", "the firedrill.yaml whose `server` is the default fake")
   .option(...SERVER)
@@ -303,43 +306,56 @@ withConnection(calibrate)
 
 const drill = program
   .command("drill")
-  .description("put scenarios' faults before a real server, and read the alerts from its real stack")
+  .description("inject faults in front of a real server, and check the alerts in its real Prometheus")
   .usage("[NAME|PATH...] [options] [-- COMMAND...]")
   .argument(
     "[scenarios...]",
-    "one, or several for a game day (default: drill.scenarios); after --, a stdio server's command",
+    "the scenarios to drill, in turn (default: drill.scenarios); after --, a stdio server's command",
   )
   .optionsGroup("The proxy:")
-  .option("--upstream <url>", "the MCP server")
-  .option("--dependency <url>", "stand before this HTTP dependency of the server instead")
-  .option("--dependency-listen <[host:]port>", "stand before both: the dependency here, and the server at --listen")
+  .option("--upstream <url>", "the real MCP server, to which the proxy forwards requests")
+  .option("--dependency <url>", "put the proxy in front of this HTTP dependency, instead of the server")
+  .option("--dependency-listen <[host:]port>", "proxy both: the dependency at this address, and the server at --listen")
   .option("--listen <[host:]port>", "where to listen (default: any free port on loopback)")
-  .option("--rewrite-host", "send the upstream's own Host, whatever the client sent")
+  .option(
+    "--rewrite-host",
+    "always send the upstream's own Host header (default: only in place of the proxy's loopback address)",
+  )
   .option(
     "--linger <duration|forever>",
-    "pass traffic this long afterwards (default, if any came: forever, or 1m in CI)",
+    "keep forwarding this long after the drill (default, if clients used the proxy: forever on a terminal, else 1m)",
   )
   .optionsGroup("Safety:")
   .option("--dry-run", "show the plan, and do nothing")
   .option("-y, --yes", "start without asking")
   .option("--silence", "silence the alerts that fit --match, instead of paging")
-  .option("--no-silence", "page, though the config says to silence")
-  .option("--share <share>", "fault only this share of requests, such as 25%")
-  .option("--client <name>", "fault only clients with this in their User-Agent or name; repeatable", each)
-  .option("--tool <name>", "fault only calls to this tool; repeatable", each)
-  .option("--include-writes", "also hold and alter calls that can change data")
+  .option("--no-silence", "really page, even if the config sets silence")
+  .option("--share <share>", "affect only this share of requests, such as 25%")
+  .option(
+    "--client <name>",
+    "affect only clients with this text in their User-Agent or, from 2026-07-28 on, clientInfo.name; repeatable",
+    each,
+  )
+  .option("--tool <name>", "affect only calls to this tool; repeatable", each)
+  .option("--include-writes", "let faults also delay writes, and alter or fake their answers")
   .option("--time-limit <duration>", "the longest that any fault lasts (default: 30m)")
-  .option("--lift-early", "lift the faults once the page has come or is overdue, where that can change no verdict")
-  .option("--abort-if <promql>", "lift all faults when this has a result; repeatable", each)
+  .option(
+    "--lift-early",
+    "end the faults once the page has come or is overdue, unless the scenario expects a ticket, quiet, `once` or `resolves_within`",
+  )
+  .option("--abort-if <promql>", "end all faults when this query has a result or cannot be evaluated; repeatable", each)
   .option("--lead <duration>", "the healthy time before the first fault (default: the scenario's)")
-  .option("--settle <duration>", "wait this long for health and quiet before refusing (default: 0)")
+  .option(
+    "--settle <duration>",
+    "wait this long for a healthy server and no active alert, before refusing to start (default: 0)",
+  )
   .optionsGroup("The alerting stack:");
 withApi(drill, "prometheus", "Prometheus, Thanos or Mimir, with any path prefix");
 withApi(drill, "alertmanager", "Alertmanager, with any path prefix");
 drill
   .option("--match <matchers>", "count only alerts with these labels, such as job=billing; repeatable", each)
   .option("--webhook <[host:]port>", "receive Alertmanager's notifications here")
-  .option("--webhook-token-env <variable>", "the bearer token that they must carry")
+  .option("--webhook-token-env <variable>", "the bearer token that notifications must carry; required beyond loopback")
   .addOption(
     new Option("--up-to <link>", "the last link to test (default: receiver, or with --silence route)").choices([
       "rule",
@@ -347,13 +363,19 @@ drill
       "receiver",
     ]),
   )
-  .option("--no-cache", "record the prediction afresh, and keep nothing")
-  .option("--config <file>", "these options, urgencies, receivers and metrics (default: firedrill.yaml)")
+  .option("--no-cache", "don't use the cache for the `run` that predicts the result")
+  .option(
+    "--config <file>",
+    "the config with the drill section, urgencies, receivers and metrics (default: firedrill.yaml)",
+  )
   .option(...SERVER)
   .optionsGroup("The drill's own requests:")
-  .option("--via <url>", "send them through this gateway, which leads to the proxy")
-  .option("--traffic <rate>", "calls to keep up, such as 5/s, or none (default: the scenario's, at most 2/s)")
-  .option("--manifest <file>", "the contract, with the safe call (default: the catalog at the start)");
+  .option("--via <url>", "send these requests through this gateway, which must lead to the proxy")
+  .option("--traffic <rate>", "the rate of calls, such as 5/s, or none (default: the scenario's, at most 2/s)")
+  .option(
+    "--manifest <file>",
+    "the manifest with the tools' classes and the call to make (default: the catalog at the start)",
+  );
 withCall(withConnection(drill))
   .optionsGroup("Reports:")
   .option("--html <file>", "write one page with the coverage table and a timeline of each scenario")
@@ -392,20 +414,28 @@ program
 
 program
   .command("audit")
-  .description("say whether a client's tools have converged on the server's")
+  .description("check that a client offers its model the server's current tools")
   .usage("[options] (<file> | -- command...)")
   .argument(
     "<file|command...>",
-    "convergence evidence, or - for stdin; or, after --, an agent to put through the scenarios",
+    "a file of convergence evidence, or - for stdin; or, after --, the command that starts an agent",
   )
-  .option("--max-age <duration>", "the agent's refresh policy: the longest that it keeps a listing without a signal")
+  .option(
+    "--max-age <duration>",
+    "the longest that the agent keeps a tool list without a change signal; at most 10s can be tested",
+  )
   .option("--withholds <name>", "a TOOL or TOOL.ARGUMENT that the agent keeps from its model; repeatable", each)
   .option("--json", "print one JSON document")
   .addHelpText(
     "after",
     `
 An agent gets its server in MCP_URL. For each line on its stdin, it prints the tools
-that it now offers its model, as one line of {"tools": [...]}.
+that it now offers its model, as one line of {"tools": [...]}. It has 20 seconds for
+its first answer, and 5 for each later one. Up to ten copies run at once, so they must
+not share a port or a lock. Each copy is ended with its whole process group.
+
+After the server changes, the agent has 4 seconds to catch up, or --max-age plus 2 seconds
+if that is longer. It is then audited for 2 seconds.
 
 Exit codes for a file: 0 converged, 1 stale or incomplete, 2 bad input, 3 unverifiable.
 For an agent: 0 pass, 1 fail, 2 it died, hung or printed something else, 3 unknown.`,

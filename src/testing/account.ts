@@ -40,7 +40,7 @@ function comparison({ status, verdict, next, soundVerdict, evidence }: ClientRes
     ];
   }
   if (verdict === "converged") return [];
-  const policy = evidence.maxAgeMs === null ? " Only a refresh policy (`maxAge`, or `--max-age`) could." : "";
+  const policy = evidence.maxAgeMs === null ? " Only a refresh policy (`maxAge`, or `--max-age`) would help." : "";
   return [`A sound client does no better: it is ${soundVerdict}.${policy}`];
 }
 

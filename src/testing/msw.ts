@@ -23,13 +23,14 @@ import { type FaultChoice, type FaultScope, type ScenarioDefinition, scenarioInC
 type Change = NonNullable<z.input<typeof scenarioFile>["changes"]>[number];
 
 export interface MockOptions extends Pick<ScenarioDefinition, "server" | "credentials"> {
-  /** The MCP endpoint. Default: https://mcp.example/mcp. */
+  /** The MCP endpoint. Default: https://mcp.example/mcp. With OAuth, its path must be /mcp. */
   url?: string;
 }
 
 export interface StartedFault {
   /** How many exchanges it has altered. If that stays 0 and the test never reads it, `reset()` throws. */
   readonly touched: number;
+  /** Ends the fault. Warns if it touched nothing and the test has not read `touched`. */
   lift(): void;
 }
 
@@ -58,11 +59,16 @@ function touchedNothing(name: string): string {
   return `the fault "${name}" touched nothing, so the test proves nothing of it. Check that a request reaches the mock while the fault is on, and that its scope fits. If none should, assert that \`touched\` is 0.`;
 }
 
+/**
+ * A fake as msw handlers, with its streams, `/sse`, health checks and sign-in. Other paths are left to your own handlers.
+ * It runs on the test's timers, fake or real, and answers at once unless a fault or `latency` delays it.
+ * A stream that a fault resets at once fails `fetch` itself under msw 3, and the reading of the body under msw 2.
+ */
 export class MockServer {
   readonly url: string;
   /** For `setupServer(...)` or `use(...)`: the endpoint, its health checks and what a sign-in needs. */
   readonly handlers: RequestHandler[];
-  /** What it has been sent since the last reset. */
+  /** The requests since the last reset, each with its `verb`, `url`, `headers` and JSON-RPC `message`. */
   requests: WireRequest[] = [];
   readonly #options: Omit<MockOptions, "url">;
   readonly #errors = new FaultErrors();
@@ -119,10 +125,12 @@ export class MockServer {
     };
   }
 
+  /** Deploys a new release now, as a scenario's `deploy` does. */
   deploy(deployment: Omit<NonNullable<Change["deploy"]>, "approved">): void {
     this.#change({ deploy: deployment });
   }
 
+  /** Returns to the previous release now. */
   rollback(rollout: Omit<NonNullable<Change["rollback"]>, "approved"> = {}): void {
     this.#change({ rollback: rollout });
   }

@@ -36,7 +36,10 @@ export function checkOptions(value: RunOptions): void {
   validate({ value, placeOf: () => ({ file: "<options>" }) }, runOptions);
 }
 
-/** Gives what `run --json` prints. It rejects with an InputError for bad input, and never for a scenario that fails. */
+/**
+ * Gives what `run --json` prints. It rejects with an InputError for bad input, and never for a scenario that fails.
+ * It also rejects if a fault written in code throws. Calls in one thread share workers and healthy runs.
+ */
 export async function run({ scenarios, ...options }: RunOptions = {}): Promise<Report> {
   checkOptions({ scenarios, ...options });
   const selected = scenarios && selectScenarios(scenarios);

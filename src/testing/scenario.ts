@@ -27,7 +27,10 @@ export interface ScenarioDefinition extends Omit<z.input<typeof scenarioFile>, "
 /** A shipped scenario's name, a file, a folder, or a scenario in code. */
 export type ScenarioSelector = string | ScenarioDefinition;
 
-/** Checks its form at once, so that an error points at the line that defines it. */
+/**
+ * Checks a scenario's form at once, so that an error points at the line that defines it. A scenario with a fault written in
+ * code is recorded in the test's thread. `Date` and the timers are then virtual for the fault, and unchanged for other code.
+ */
 export function defineScenario(definition: ScenarioDefinition): ScenarioDefinition {
   scenarioInCode(definition);
   return definition;

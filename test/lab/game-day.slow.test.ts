@@ -70,7 +70,7 @@ describe.skipIf(!has.tools).concurrent("a game day", { timeout: 400_000 }, () =>
     expect([code, ...json.scenarios.map(({ status }) => status)], stderr).toEqual([3, "pass", "unknown", "unknown"]);
     expect(json.scenarios.slice(1).map(({ expectations }) => expectations[0].message)).toEqual([
       "aborted: SIGTERM was received",
-      "the game day ended before it, as SIGTERM was received",
+      "the game day ended before this scenario, because SIGTERM was received",
     ]);
     // The last scenario's silence outlasts the abort, and the one before it is gone.
     const set = await silences({ url: staging.stack.alertmanagerUrl });

@@ -1,4 +1,4 @@
-// What a drill will not be able to tell. The plan says it beforehand, and the verdict keeps to it.
+// What a drill will not be able to tell. The plan says it beforehand, and the result keeps to it.
 
 import { isDeepStrictEqual } from "node:util";
 import { definitionOf } from "../../../fakes/timeline.js";

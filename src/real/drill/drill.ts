@@ -116,7 +116,7 @@ export async function runDrill(drill: Drill): Promise<DrillOutcome> {
   let ending: string | undefined;
   for (const entry of entries) {
     if (!isPlayable(entry) || ending) {
-      results.push(notStarted(entry, `the game day ended before it, as ${ending}`));
+      results.push(notStarted(entry, `the game day ended before this scenario, because ${ending}`));
       continue;
     }
     if (playable.length > 1)

@@ -37,7 +37,7 @@ export interface DrillOptions {
   radius: Omit<BlastRadius, "readOnly">;
   silence: boolean;
   timeLimit: number;
-  /** Lift the faults once everyone has been told or the deadline has passed, where that can change no verdict. */
+  /** Lift the faults once everyone has been told or the deadline has passed, where that can change no result. */
   liftEarly: boolean;
   /** The healthy time before the first fault, instead of the scenario's. */
   lead?: number | undefined;

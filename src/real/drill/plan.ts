@@ -159,11 +159,13 @@ function obstacleTo(fault: TimedFault, options: PlanOptions): string | undefined
     return `${name} acts inside a fake's ${needs === "stdio" ? "process" : "authorization server"}`;
   if (replica !== undefined) return `${name} is for ${replica}, and a proxy cannot tell replicas apart`;
   if (layer === "dependency") {
-    if (!options.dependency) return `${name} acts before a dependency, so it needs --dependency URL`;
-    return options.radius.tools && `${name} acts before a dependency, where --tool cannot tell calls apart`;
+    if (!options.dependency) return `${name} is a fault of a dependency, so it needs --dependency URL`;
+    return (
+      options.radius.tools && `${name} is a fault of a dependency, whose requests name no tool for --tool to match`
+    );
   }
   if (!isBeforeServer(options))
-    return `${name} acts before the server, and the proxy is only before a dependency; for both, give --dependency-listen`;
+    return `${name} needs a proxy in front of the server, but only the dependency has one; for both, give --dependency-listen`;
   if (options.target.command && layer !== "handler")
     return `${name} acts at the ${layer} layer, which stdio doesn't have`;
   if (options.target.command && needsHttp)

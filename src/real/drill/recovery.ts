@@ -39,13 +39,13 @@ export function recoveryCheck(
         to === undefined && isMatched(next, labels) && fired.some((one) => one.labels.alertname === labels.alertname),
     );
     if (active || isHeld) lastActive = Date.now();
-    if (active) return `${alertName(active)} has not ended since the scenario before`;
+    if (active) return `${alertName(active)} from the previous scenario has not ended`;
     // Until a group's next flush, Alertmanager takes an alert that returns for one that it has already sent.
     const flushes = fired.flatMap(({ labels }) =>
       routing ? matchRoutes(routing, { ...external, ...labels }).map(({ groupInterval }) => groupInterval) : [],
     );
     const readyAt = Math.max(cleanAt, lastActive + Math.max(0, ...flushes));
     const isSoon = isHeld || Date.now() + drillPlan.plan.onset < readyAt;
-    return isSoon ? "the stack still holds traces of the scenario before" : undefined;
+    return isSoon ? "the previous scenario is still in a rule's window or in Alertmanager's group" : undefined;
   };
 }

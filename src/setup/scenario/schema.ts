@@ -20,7 +20,7 @@ const traffic = z.union(
       .string()
       .regex(/^\d+(\.\d+)?x$/)
       .transform((text) => ({ multiple: Number.parseFloat(text) })),
-    z.strictObject({ default: rateSchema.describe("For a config that has no rate of its own.") }),
+    z.strictObject({ default: rateSchema.describe("The rate, if the config sets none.") }),
     z.strictObject({ at_most: rateSchema.describe("The config's rate, but no more than this.") }),
   ],
   "expected none, calls with their unit such as 2/s, a multiple such as 5x, { default: 2/s } or { at_most: 2/s }",
@@ -35,26 +35,35 @@ export const share = z
 
 /** What every fault takes, besides options of its own. */
 export const faultEntry = z.strictObject({
-  fault: z.string(),
-  at: duration.prefault("10m").describe("When it starts."),
-  for: positiveDuration.optional().describe("How long it is held. Default: twice the deadline."),
-  flap: z.strictObject({ on: positiveDuration, off: positiveDuration }).optional().describe("It comes and goes."),
-  share: share.optional().describe("It meets only this share of the exchanges."),
-  times: z.int().min(1).optional().describe("It alters no more exchanges than this."),
-  tool: z.string().optional().describe("It meets only calls to this tool: a name or a role."),
-  method: z.string().optional().describe("It meets only this JSON-RPC method."),
-  callers: z.string().optional().describe("It meets only `agents`, `probe`, one agent or one vantage."),
-  replica: z.string().optional().describe("It meets only this replica, such as replica-2."),
-  dependency: z.string().optional().describe("It meets only this dependency."),
+  fault: z.string().describe("A shipped fault's name, or a module's path."),
+  at: duration.prefault("10m").describe("When the fault starts."),
+  for: positiveDuration.optional().describe("How long the fault lasts. Default: twice the deadline."),
+  flap: z
+    .strictObject({
+      on: positiveDuration.describe("How long it stays on."),
+      off: positiveDuration.describe("How long it stays off."),
+    })
+    .optional()
+    .describe("Turns the fault on and off repeatedly."),
+  share: share.optional().describe("Affects only this share of requests, such as 25%, spread evenly."),
+  times: z.int().min(1).optional().describe("Affects at most this many requests."),
+  tool: z.string().optional().describe("Affects only calls to this tool, by name or role."),
+  method: z.string().optional().describe("Affects only this JSON-RPC method."),
+  callers: z
+    .string()
+    .optional()
+    .describe("Affects only `agents`, `probe`, one agent, or one probe: `gateway`, `replica-1` or, on stdio, `local`."),
+  replica: z.string().optional().describe("Affects only this replica, such as replica-2."),
+  dependency: z.string().optional().describe("Affects only this dependency."),
 });
 
 const deployment = z.strictObject({
-  version: z.string().optional(),
-  instructions: z.string().optional(),
-  rename: z.record(z.string(), z.string()).optional().describe("Old name to new name."),
-  alias: z.record(z.string(), z.string()).optional().describe("Likewise, but the old name keeps working."),
-  remove: z.array(z.string()).optional(),
-  add: z.array(toolDefinition).optional(),
+  version: z.string().optional().describe("The server's new version."),
+  instructions: z.string().optional().describe("The server's new instructions."),
+  rename: z.record(z.string(), z.string()).optional().describe("Tools to rename, as old name: new name."),
+  alias: z.record(z.string(), z.string()).optional().describe("Like `rename`, but the old name keeps working."),
+  remove: z.array(z.string()).optional().describe("Tools to remove."),
+  add: z.array(toolDefinition).optional().describe("Tools to add."),
   alter: z
     .record(z.string(), toolDefinition.omit({ name: true }))
     .optional()
@@ -82,16 +91,35 @@ export const CHANGE_KINDS = [
 
 const changeEntry = z
   .strictObject({
-    at: duration.prefault("10m"),
-    deploy: deployment.extend(rollout).optional(),
-    rollback: z.strictObject(rollout).optional().describe("Deploys the release before the last."),
-    approve: z.literal(true).optional().describe("Updates the manifest to the last deployment."),
-    stop: z.string().optional().describe("`server`, one replica, `monitor`, or `scrapes` of the server."),
-    start: z.string().optional().describe("`server`, one replica, `monitor`, or `scrapes` of the server."),
-    restart: z.string().optional().describe("`server` or one replica. Its sessions and counters are lost."),
-    remove: z.string().optional().describe("`server` or one replica. It stops, and leaves service discovery."),
+    at: duration.prefault("10m").describe("When the change happens."),
+    deploy: deployment.extend(rollout).optional().describe("Deploys a new release."),
+    rollback: z.strictObject(rollout).optional().describe("Returns to the previous release."),
+    approve: z
+      .literal(true)
+      .optional()
+      .describe(
+        "Updates the manifest to the last deployment. The monitor also accepts the old manifest for 10 minutes.",
+      ),
+    stop: z
+      .string()
+      .optional()
+      .describe(
+        "Stops `server`, one replica, `monitor`, or `scrapes`. Without scrapes the server works, but its `up` is 0.",
+      ),
+    start: z.string().optional().describe("Starts what was stopped or removed."),
+    restart: z
+      .string()
+      .optional()
+      .describe("Restarts `server` or one replica. Sessions, streams and counters are lost."),
+    remove: z
+      .string()
+      .optional()
+      .describe("Stops `server` or one replica and removes it from service discovery, so its `up` is absent."),
     traffic: traffic.optional().describe("A new rate of calls."),
-    rotate_keys: z.literal(true).optional().describe("The authorization server signs with a new key from now on."),
+    rotate_keys: z
+      .literal(true)
+      .optional()
+      .describe("The authorization server signs with a new key. The old keys stay published."),
   })
   .refine(
     (entry) => CHANGE_KINDS.filter((kind) => entry[kind] !== undefined).length === 1,
@@ -99,44 +127,51 @@ const changeEntry = z
   );
 
 const agentEntry = z.strictObject({
-  name: z.string().min(1).optional(),
-  workflow: z.string().min(1).default("support"),
-  sdk: z.enum(["v1", "v2"]).optional().describe("v1 speaks only 2025-11-25; on other revisions v2 stands in."),
+  name: z.string().min(1).optional().describe("The agent's name. Default: agent-1, agent-2 and so on."),
+  workflow: z.string().min(1).default("support").describe("The agent's workflow label."),
+  sdk: z
+    .enum(["v1", "v2"])
+    .optional()
+    .describe(
+      "The official client: v1 (`@modelcontextprotocol/sdk`, used only on 2025-11-25) or v2 (`@modelcontextprotocol/client`). Default: agents alternate.",
+    ),
   refresh: z
     .union([z.enum(["on-signal", "never"]), positiveDuration], "expected on-signal, never, or a period such as 5m")
     .default("on-signal")
-    .describe("When it lists the tools again."),
-  pages: z.enum(["all", "first"]).default("all"),
-  listen: z.boolean().default(true).describe("Whether it subscribes to change signals, from 2026-07-28 on."),
-  reconnect: z.boolean().default(true).describe("Whether it starts anew after losing its session or stream."),
-  retries: z.int().min(0).max(10).default(0),
-  timeout: positiveDuration.prefault("30s"),
-  ping: positiveDuration.optional().describe("The time between its pings. Default: it sends none."),
+    .describe("When the agent lists the tools again: `on-signal`, `never`, or a period."),
+  pages: z.enum(["all", "first"]).default("all").describe("Which catalog pages the agent reads."),
+  listen: z.boolean().default(true).describe("Whether the agent subscribes to change signals, from 2026-07-28 on."),
+  reconnect: z.boolean().default(true).describe("Whether the agent reconnects after losing its session or stream."),
+  retries: z.int().min(0).max(10).default(0).describe("Retries of each failed call."),
+  timeout: positiveDuration.prefault("30s").describe("The timeout of each call."),
+  ping: positiveDuration.optional().describe("The time between pings. Default: no pings."),
   runs: z
     .strictObject({
-      tasks: z.int().min(1).max(1000).describe("How many tasks make one run. It ends at the first that fails."),
-      approval: positiveDuration.optional().describe("How long a run waits for approval after its last task."),
+      tasks: z.int().min(1).max(1000).describe("The tasks in one workflow. The first failed task ends it."),
+      approval: positiveDuration.optional().describe("The wait for approval after the last task."),
     })
     .optional()
-    .describe("Joins its tasks into whole runs of its workflow. Default: it reports no runs."),
-  traffic: z.number().min(0).default(1).describe("Its weight among the agents."),
+    .describe("Groups the agent's tasks into whole workflows, and reports each one."),
+  traffic: z.number().min(0).default(1).describe("The agent's relative share of the traffic."),
 });
 
 const monitorEntry = z.strictObject({
-  protocols: z.array(z.enum(PROTOCOLS)).optional().describe("Revisions that the manifest allows besides the run's."),
-  clients: z.array(clientProfileSchema).optional().describe("What the hosts in production cannot take."),
-  size_budget: z.int().positive().optional().describe("In bytes. A larger response is a finding."),
+  protocols: z.array(z.enum(PROTOCOLS)).optional().describe("More protocol versions for the manifest to allow."),
+  clients: z.array(clientProfileSchema).optional().describe("Client profiles to check the tools against."),
+  size_budget: z.int().positive().optional().describe("The monitor reports responses over this many bytes."),
 });
 
 const oauthSettings = z.strictObject({
   lifetime: duration
     .refine((ms) => ms >= MINUTE, "must be at least 1m")
     .prefault("5m")
-    .describe("Of an access token."),
+    .describe("An access token's lifetime, at least 1m."),
   grant: z
     .enum(["client_credentials", "authorization_code"])
     .default("client_credentials")
-    .describe("How agents get tokens. With authorization_code they act for a user, and refresh them."),
+    .describe(
+      "How agents get tokens. With `authorization_code`, a user signs in beforehand, and again three minutes after a refused refresh.",
+    ),
 });
 
 const credentials = z
@@ -147,8 +182,9 @@ const credentials = z
         token: z
           .string()
           .regex(/^[\w.~+/=-]+$/, "is not a legal bearer token")
-          .optional(),
-        oauth: oauthSettings.optional(),
+          .optional()
+          .describe("One fixed bearer token."),
+        oauth: oauthSettings.optional().describe("Adds an OAuth authorization server."),
       })
       .refine(({ token, oauth }) => !token !== !oauth, "needs exactly one of: token, oauth"),
   ])
@@ -159,18 +195,30 @@ const flag = z.boolean().optional();
 const expectation = z.union([
   z.enum(["quiet", "heartbeat"]),
   z.strictObject({
-    status: z.strictObject({ live: flag, ready: flag, contract_ok: flag, synthetic_ok: flag }).optional(),
-    outcome: z.enum(OUTCOMES).optional(),
-    verdict: z.enum(VERDICTS).optional(),
-    quiet: owner.optional(),
+    status: z
+      .strictObject({
+        live: flag.describe("The server is up."),
+        ready: flag.describe("The server is ready."),
+        contract_ok: flag.describe("The catalog matches the manifest."),
+        synthetic_ok: flag.describe("The probe's call succeeds."),
+      })
+      .optional()
+      .describe("What the last probe during the fault must report."),
+    outcome: z.enum(OUTCOMES).optional().describe("Some layer, or the monitor, must see this outcome."),
+    verdict: z.enum(VERDICTS).optional().describe("The worst agent's convergence verdict at the end."),
+    quiet: owner.optional().describe("This owner must not be notified."),
     panel: z.string().optional().describe("The title of a dashboard panel on which the fault must show."),
-    page: owner.optional(),
-    ticket: owner.optional(),
-    within: positiveDuration.optional(),
-    resolves: flag.describe("The trouble ends, so the alert is held to the config's resolves_within."),
-    resolves_within: positiveDuration.optional(),
-    alert: z.string().optional(),
-    labels: z.record(z.string(), z.string()).optional(),
+    page: owner.optional().describe("This owner must be paged in time."),
+    ticket: owner.optional().describe("This owner must get a ticket in time, and nobody may be paged."),
+    within: positiveDuration
+      .optional()
+      .describe("The deadline, from the first fault or else the first change. Default: the config's."),
+    resolves: flag.describe("The alert must end within the config's `resolves_within`, if that is set."),
+    resolves_within: positiveDuration
+      .optional()
+      .describe("The alert must end this soon after the fault ends, or else after the last change."),
+    alert: z.string().optional().describe("The name that the alert must have."),
+    labels: z.record(z.string(), z.string()).optional().describe("Labels that the alert must have."),
     carries: z.array(z.string()).optional().describe("Labels or annotations that the notification must hold."),
   }),
 ]);
@@ -183,36 +231,56 @@ const secret = z
 const secrets = z
   .strictObject({
     token: secret.describe("The bearer token that the fake demands."),
-    arguments: secret.describe("It is added to the arguments of calls."),
-    results: secret.describe("It is added to the content of their results."),
-    errors: secret.describe("It is added to the text of failures."),
+    arguments: secret.describe("Planted in the arguments of calls."),
+    results: secret.describe("Planted in the results of calls."),
+    errors: secret.describe("Planted in the text of failures."),
   })
   .refine((planted) => Object.keys(planted).length > 0, "needs one of: token, arguments, results, errors");
 
 export const scenarioFile = z.strictObject({
   format: formatKey,
-  name: z.string().min(1).optional().describe("Default: the file's name."),
-  about: z.string().default(""),
+  name: z.string().min(1).optional().describe("The scenario's name. Default: the file's name."),
+  about: z.string().default("").describe("A description for reports."),
   tags: z
     .array(z.string().min(1))
     .default([])
-    .describe("What it needs of a server, such as oauth or 2026-07-28, and the groups by which `skip` knows it."),
+    .describe("What the scenario needs of a server, such as `oauth`, and group names for `skip`."),
   server: z
     .union([z.string(), serverDefinition])
     .optional()
-    .describe("A shipped fake, a path, or a definition. One without tools adjusts the default fake."),
-  protocols: z.array(z.enum(PROTOCOLS)).min(1).optional().describe("One run for each that the server speaks."),
-  transport: z.enum(["http", "stdio"]).default("http").describe("With stdio, each caller starts a process of its own."),
+    .describe(
+      "A shipped fake, a path, or a definition. A definition without tools adjusts the default fake. Default: the config's.",
+    ),
+  protocols: z
+    .array(z.enum(PROTOCOLS))
+    .min(1)
+    .optional()
+    .describe(
+      "One run for each listed version that the server speaks, or else one on its newest. Default: 2025-11-25 and 2026-07-28.",
+    ),
+  transport: z.enum(["http", "stdio"]).default("http").describe("How callers reach the fake."),
   credentials: credentials.optional().describe("`oauth`, or a fixed bearer token. Default: an open server."),
-  secrets: secrets.optional().describe("The run fails if one reaches a span, label, notification, log or report."),
-  traffic: traffic.optional().describe("The rate of calls. Default: the config's."),
-  agents: z.array(agentEntry).min(1).max(20).prefault([{}, {}]),
-  monitor: monitorEntry.optional().describe("What the monitor is told besides the manifest."),
-  duration: positiveDuration.optional(),
+  secrets: secrets
+    .optional()
+    .describe("Made-up secrets to plant. The run fails if one reaches a span, label, notification, log or report."),
+  traffic: traffic
+    .optional()
+    .describe("The rate of calls: `2/s`, `none`, or a multiple of the config's, such as `5x`. Default: the config's."),
+  agents: z.array(agentEntry).min(1).max(20).prefault([{}, {}]).describe("The simulated agents. Default: two."),
+  monitor: monitorEntry.optional().describe("Settings of the simulated monitor."),
+  duration: positiveDuration.optional().describe("The run's length. Default: long enough to decide every expectation."),
   // Each fault has options of its own, so entries are checked once the fault is known.
-  faults: z.array(z.looseObject({ fault: z.string() })).default([]),
-  changes: z.array(changeEntry).default([]),
-  expect: z.array(expectation).min(1, "needs at least one entry: a scenario that expects nothing cannot fail"),
+  faults: z
+    .array(z.looseObject({ fault: faultEntry.shape.fault }))
+    .default([])
+    .describe("The faults to inject."),
+  changes: z.array(changeEntry).default([]).describe("Deployments, restarts and other changes, in time order."),
+  expect: z
+    .array(expectation)
+    .min(1, "needs at least one entry: a scenario that expects nothing cannot fail")
+    .describe(
+      "The expectations. Plain `quiet` means that nobody is notified. `heartbeat` means that the config's heartbeat keeps arriving.",
+    ),
 });
 
 export type ScenarioFile = z.output<typeof scenarioFile>;

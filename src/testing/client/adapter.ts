@@ -7,7 +7,10 @@ export interface ClientAdapter {
   maxAge?: string;
   /** What it keeps from its model on purpose, by the server's names: `add_note`, `delete_*` or `*.customer`, for an argument. */
   withholds?: readonly string[];
-  /** Starts a new client, many times over. Meanwhile the global `fetch` is this one too, and the global timers are virtual. */
+  /**
+   * Starts a new client, and is called many times. For that client, the global `fetch` is this `fetch` too, and reaches only
+   * `url`. The global `setTimeout`, `setInterval`, `setImmediate`, `Date` and `performance.now` are virtual.
+   */
   connect(server: { url: string; fetch: typeof fetch }): Promise<ConnectedClient>;
 }
 

@@ -14,13 +14,17 @@ import { withholding } from "./withhold.js";
 const AGE_SLACK = 5 * SECOND;
 
 export interface ClientOptions {
-  /** Default: the six convergence scenarios. Only a scenario's server, protocols, faults and changes count. */
+  /** Default: the six convergence scenarios. Only a scenario's server, protocols, faults and changes count. One with `protocols` runs on exactly those. */
   scenarios?: ScenarioSelector[];
   /** The path of a catalog, a manifest or a fake's definition, in place of the default fake. */
   server?: string;
 }
 
-/** One result for each scenario and each era that the client speaks. It rejects with whatever the adapter throws. */
+/**
+ * Gives one result for each scenario and each era that the client speaks, and rejects with whatever the adapter throws.
+ * After a scenario's last change, the client has two minutes plus its `maxAge` to catch up. It is then audited 20 times, over
+ * 20 minutes or twice `maxAge`, and whenever a listing outlives `maxAge`. The worst verdict counts.
+ */
 export async function checkClient(adapter: ClientAdapter, options: ClientOptions = {}): Promise<ClientResult[]> {
   return checkClientIn(selectScenarios(options.scenarios ?? CONVERGENCE_SCENARIOS), adapter, options);
 }

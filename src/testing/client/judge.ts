@@ -72,25 +72,27 @@ export async function judgeClient(trial: Trial, subject: Subject): Promise<Clien
 }
 
 const UNLISTED = {
-  reason: "No listing of the tools crossed the wire.",
+  reason: "The client never asked the fake server for its tools.",
   next: "Have the client connect to the URL that it is given.",
 };
 
 const UNSHOWN = {
-  reason: "The server changed a field that the client shows of no tool, so nothing says that it has the change.",
-  next: "Give that field with each tool. If the client has no use for it, leave this scenario out.",
+  reason:
+    "The server changed a field that the client leaves out of every tool, so the check cannot tell whether the client has the change.",
+  next: "Include that field in each tool that the client reports. If the client has no use for it, leave this scenario out.",
 };
 
 const REMINDED = "Once the change was signalled, the client listed again, but offers other tools than it discovered.";
 
 const MOOT = {
   verdict: "unverifiable",
-  reason: "The client withholds all that this scenario changes, so nothing says that a change would reach its model.",
+  reason:
+    "The client withholds everything that this scenario changes, so the check cannot tell whether a change would reach its model.",
   next: "For the check, have the client offer the tool or argument that changes.",
 } as const;
 
 const OFFER_OR_STATE =
-  "Even a new client differs from what it has just listed. If it leaves out a tool or an argument on purpose, name just those in `withholds` or `--withholds`.";
+  "Even a newly started client offers other tools than it has just listed. If it leaves out a tool or an argument on purpose, name just those in `withholds` or `--withholds`.";
 
 /** Listing again would not help a client that has listed already. */
 const KEEP_ALL =
@@ -104,7 +106,7 @@ function unspokenResult({ name, protocol }: Trial, subject: Subject, { complaint
     status: "unknown",
     verdict: "unverifiable",
     reason: `It doesn't speak ${protocol}.${complaint && ` ${complaint}`}`,
-    next: "Have the client speak it, or try a scenario whose `protocols` has one that it does speak.",
+    next: "Add that version to the client, or use a scenario whose `protocols` has a version that the client speaks.",
     differences: [],
     tidying: [],
     unspoken: [protocol],

@@ -69,7 +69,7 @@ function observe(adapter: ClientAdapter, setup: Setup, schedule: Schedule): Prom
     const fetch: typeof globalThis.fetch = async (input, init) => {
       const request = new Request(input, init);
       if (new URL(request.url).origin !== ORIGIN)
-        throw new TypeError(`${request.url} is not there: only ${MCP_URL} can be reached during a scenario`);
+        throw new TypeError(`${request.url} cannot be fetched: only ${MCP_URL} can be reached during a scenario`);
       return fetchRequest(tap.send, request, init?.signal ?? (input instanceof Request ? input.signal : undefined));
     };
     overrides.fetch = fetch;

@@ -11,7 +11,10 @@ const YAML = /\.ya?ml$/i;
 const CODE = /\.([cm]?[jt]s|json)$/;
 const isModule = (input: string): boolean => CODE.test(input) && !input.endsWith(".json");
 
-/** In watch mode, reruns a test file when a file that its scenarios read changes. */
+/**
+ * In watch mode, reruns a test file when a file that its scenarios read changes, even outside the project's root.
+ * It also reruns when any watched YAML file changes or appears and, if a scenario names a fault's module, any watched code.
+ */
 export function watchFiredrill(): Plugin {
   return {
     name: "mcp-firedrill",

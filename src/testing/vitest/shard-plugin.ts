@@ -9,7 +9,12 @@ const SETUP = fileURLToPath(new URL("shard-setup.js", import.meta.url));
 /** A run has one sequencer, however many of its projects have the plugin. */
 const projectsOf = new WeakMap<Vitest, Set<TestProject>>();
 
-/** Under `--shard`, a file that calls `testScenarios` runs on every shard, with that shard's part of the scenarios. */
+/**
+ * Under `--shard`, a file that mentions `testScenarios` runs on every shard, with that shard's part of the scenarios.
+ * The file's other tests run once, on the shard that vitest chose for it. On the other shards the file is named like
+ * `alerts.test.ts?shard=2`, so that `--merge-reports` keeps every result. A file that calls `testScenarios` only through
+ * a helper plays all its scenarios on one shard. With `projects`, add this plugin to each project that has scenarios.
+ */
 export function shardFiredrill(): Plugin {
   return {
     name: "mcp-firedrill:shard",

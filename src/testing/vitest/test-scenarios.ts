@@ -15,7 +15,7 @@ import { expectPass, PATIENCE } from "./expect-pass.js";
 export interface SuiteOptions extends Omit<RunOptions, "updateBaseline"> {
   /** The name of the suite. Default: `firedrill`. */
   name?: string;
-  /** Only this part of the scenarios, as in `2/3`. */
+  /** Plays only this part of the scenarios, as in `2/3`. Don't derive it from the shard: use `shardFiredrill`. */
   part?: `${number}/${number}`;
   /** For each test, in milliseconds. Default: 10 minutes. */
   timeout?: number;

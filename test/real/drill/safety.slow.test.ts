@@ -288,7 +288,7 @@ describe.concurrent("a game day", () => {
     expect(code).not.toBe(0);
     expect(json.scenarios.slice(1).map(({ expectations }) => expectations[0].message)).toEqual([
       "the abort condition queue > 9 is met",
-      "the game day ended before it, as the abort condition queue > 9 is met",
+      "the game day ended before this scenario, because the abort condition queue > 9 is met",
     ]);
   });
 
