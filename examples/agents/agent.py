@@ -1,3 +1,5 @@
+# Run it with: mcp-firedrill audit -- python agent.py
+# `session.list_tools` gives one page, so the host must follow `nextCursor`.
 import asyncio, json, os, sys
 
 from mcp import ClientSession

@@ -1,3 +1,4 @@
+// The result of `client.tools()` never changes, so call it for each generation.
 import { createMCPClient } from "@ai-sdk/mcp";
 
 export default {

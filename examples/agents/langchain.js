@@ -1,3 +1,5 @@
+// An agent keeps the array that it was made with, so call `listTools()` again each time it runs.
+// The framework prefixes names.
 import { MCPAdapter } from "@langchain/mcp-adapters";
 
 export default {

@@ -1,3 +1,5 @@
+// Call `listTools()` each time the agent runs, not once when it is built. The framework prefixes names and adds `$schema`.
+// MASTRA_TELEMETRY_DISABLED=1 turns Mastra's telemetry off.
 import { MCPClient } from "@mastra/mcp";
 
 export default {

@@ -1,3 +1,5 @@
+// With `cacheToolsList: true`, this client is converged on 2026-07-28, but stale on 2025-11-25.
+// The framework adds `additionalProperties` and `required` to each schema.
 import { getAllMcpTools, MCPServerStreamableHttp, setTracingDisabled } from "@openai/agents";
 
 setTracingDisabled(true);

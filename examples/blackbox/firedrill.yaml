@@ -1,5 +1,6 @@
 # Which faults does an HTTP check miss? With Prometheus, Alertmanager and blackbox_exporter on PATH, in this folder:
 #   mcp-firedrill run scenarios --backend live
+# Both checks catch a stopped server. Only the handshake catches expired tokens. Neither catches a failing or missing tool.
 # Times are in seconds, so that it is over in about a minute.
 rules: rules.yml
 alertmanager: { file: alertmanager.yml, placeholders: filled }

@@ -18,7 +18,8 @@ export const duration = z.union([z.string(), z.literal(0)], NOT_A_DURATION).tran
 export const formatKey = z
   .number()
   .refine((format) => format === 1, "this release reads format 1 only: upgrade mcp-firedrill")
-  .optional();
+  .optional()
+  .describe("The version of the file format: 1.");
 
 /** A value is mended at most this often: once for its type, and again for what that lets the schema reach. */
 const MOST_ROUNDS = 3;

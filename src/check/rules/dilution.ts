@@ -8,10 +8,10 @@ import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import type { Config } from "../../setup/config/config.js";
 import type { ExprProblem } from "./problem.js";
 
-/** With this share of a total from elsewhere, a ratio is at most half of what a run sees. */
+/** With this share of a total from elsewhere, a ratio is at most half of what the drills see. */
 const DILUTED = 0.5;
 
-/** Ratios whose total, in the sample, is mostly traffic that a run doesn't make, such as another service's. */
+/** Ratios whose total, in the sample, is mostly traffic that the drills don't make, such as another service's. */
 export function dilutionProblems(rule: Rule, _: RuleSet, config: Config): ExprProblem[] {
   const parts = descendants(rule.expr);
   const kept = parts.flatMap((part) => (part.kind === "aggregation" && part.grouping.keep ? part.grouping.names : []));

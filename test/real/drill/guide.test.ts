@@ -11,8 +11,11 @@ const guide = readFileSync(join(ROOT, "docs/guides/drills.md"), "utf8");
 const blocks = (language) =>
   [...guide.matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "gs"))].map(([, text]) => text);
 
-test("the guide's commands name real scenarios and options", () => {
-  const documents = blocks("yaml").flatMap((text) => parseAllDocuments(text).map((document) => document.toJS()));
+test("the commands of the guide and its examples name real scenarios and options", () => {
+  const examples = ["compose.yaml", "kubernetes.yaml"].map((name) =>
+    readFileSync(join(ROOT, "examples/drill", name), "utf8"),
+  );
+  const documents = examples.flatMap((text) => parseAllDocuments(text).map((document) => document.toJS()));
   const commands = [
     ...documents
       .map((one) => one.services?.drill.command ?? one.spec?.template?.spec.containers[0].args)
