@@ -50,7 +50,7 @@ describe("the official clients, as they come", () => {
       "same-name-changed-schema on 2025-11-25: v1 is stale
         The server's catalog differs from the client's.
         it has another definition of read_ticket, in inputSchema.properties.projectId and inputSchema.required
-        A sound client does no better: it is stale. Only a refresh policy (\`maxAge\`, or \`--max-age\`) could.
+        A sound client does no better: it is stale. Only a refresh policy (\`maxAge\`, or \`--max-age\`) would help.
         It doesn't speak 2026-07-28."
     `);
   });
