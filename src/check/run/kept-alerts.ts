@@ -49,7 +49,7 @@ function scrapingText({ metrics, intervals, major }: Scraping): string | undefin
 
 export class KeptAlerts {
   readonly #keys = new WeakMap<object, string>();
-  readonly #readByAlerts: Set<Rule>;
+  readonly #readByRules: Set<Rule>;
   readonly #namesRead: string[];
   readonly #scraping: string | undefined;
   /** Of each rule that is evaluated. One that has none is evaluated every time. */
@@ -62,12 +62,9 @@ export class KeptAlerts {
     const text = scrapingText(monitoring.config);
     this.#scraping = text && digestOf(text);
     this.#signatures = ruleSignatures(monitoring.ruleSet, ruleOptions(monitoring, 0, 0), monitoring.past);
-    this.#namesRead = [...this.#signatures.keys()].flatMap((rule) =>
-      ruleReads(monitoring.ruleSet, rule).flatMap(({ selector }) => selector.name ?? []),
-    );
-    const alerts = monitoring.only.filter(({ kind }) => kind === "alert");
-    const read = alerts.flatMap((rule) => ruleReads(monitoring.ruleSet, rule)).flatMap(({ producers }) => producers);
-    this.#readByAlerts = new Set(read.filter(({ kind }) => kind === "record"));
+    const reads = [...this.#signatures.keys()].flatMap((rule) => ruleReads(monitoring.ruleSet, rule));
+    this.#namesRead = reads.flatMap(({ selector }) => selector.name ?? []);
+    this.#readByRules = new Set(reads.flatMap(({ producers }) => producers).filter(({ kind }) => kind === "record"));
   }
 
   /** What evaluating every rule gives. Series are made only when they are needed, which may be when the result is explained. */
@@ -189,7 +186,7 @@ export class KeptAlerts {
 
   #keepWritten(entry: CacheEntry, before: Written, writtenBy: (rule: Rule) => Series[] | undefined): void {
     const written: Written = new Map();
-    for (const rule of this.#readByAlerts) {
+    for (const rule of this.#readByRules) {
       const signature = this.#signatures.get(rule);
       const series = signature && (before.get(signature) ?? writtenBy(rule));
       if (series) written.set(signature, series);

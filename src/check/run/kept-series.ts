@@ -1,4 +1,4 @@
-// What the recording rules wrote for the alerts stays in the cache, so that an edit to an alert needs no other rule.
+// What the recording rules wrote stays in the cache, so that an edited rule needs none of the rules that it reads.
 
 import { deserialize, serialize } from "node:v8";
 import { type CacheEntry, readEntry, writeEntry } from "../../base/cache-entry.js";
