@@ -9,10 +9,10 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const MAIN = join(ROOT, "dist/src/cli/main.js");
 
 /** Runs the built command. `json` is its parsed stdout, when `--json` was given. */
-export function firedrill(args, { cwd = ROOT, env = {}, input = "", timeout = 0 } = {}) {
+export function firedrill(args, { cwd = ROOT, env = {}, input = "", timeout = 0, main = MAIN } = {}) {
   return new Promise((resolve) => {
     const options = { cwd, env: { ...process.env, NO_COLOR: "1", ...env }, timeout, maxBuffer: 2 ** 28 };
-    const child = execFile(process.execPath, [MAIN, ...args], options, (_, stdout, stderr) =>
+    const child = execFile(process.execPath, [main, ...args], options, (_, stdout, stderr) =>
       resolve({
         code: child.exitCode,
         stdout,

@@ -44,8 +44,8 @@ describe.skipIf(!has.tools)("backtest, on a real Prometheus", () => {
   });
   afterAll(() => shop?.stop());
 
-  const backtest = (cwd, args = [], { url = shop.url, env = {} } = {}) =>
-    firedrill(["backtest", "--prometheus", url, "--until", iso(UNTIL), ...args], { cwd, env });
+  const backtest = (cwd, args = [], { url = shop.url, ...options } = {}) =>
+    firedrill(["backtest", "--prometheus", url, "--until", iso(UNTIL), ...args], { cwd, ...options });
   const reportOf = async (cwd, args = [], options = {}) => {
     const { code, json } = await backtest(cwd, ["--json", ...args], options);
     return { code, ...json };
@@ -295,10 +295,12 @@ describe.skipIf(!has.tools)("backtest, on a real Prometheus", () => {
     ["historyBytes", 500, "unread Errors"],
     ["historyAlerts", 2, "too_many_alerts"],
   ])("past %s, the rest is unknown", async (limit, value, kind) => {
-    const limits = pathToFileURL(join(ROOT, "dist/src/base/limits.js"));
-    const lower = `import { LIMITS } from "${limits}"; LIMITS.${limit} = ${value};`;
-    const env = { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(lower)}` };
-    const report = await reportOf(team([RATIO, errors(0.1)]), ["--max-pages", "7"], { env });
+    // The bundled command has its own copy of the limits.
+    const built = pathToFileURL(join(ROOT, "dist/src"));
+    const lowered = `import { LIMITS } from "${built}/base/limits.js"; import { program } from "${built}/cli/program.js";
+      LIMITS.${limit} = ${value}; await program.parseAsync();`;
+    const main = join(folderWith({ "main.mjs": lowered }), "main.mjs");
+    const report = await reportOf(team([RATIO, errors(0.1)]), ["--max-pages", "7"], { main });
     expect([report.code, report.budgets[0].status, ...kinds(report)]).toEqual([3, "unknown", kind]);
   });
 

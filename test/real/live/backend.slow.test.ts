@@ -38,8 +38,10 @@ function summaryOf({ alerts, notifications, name, status, statuses, outcomes, ve
     ]),
     ...notifications.map(({ at, status, ...what }) => ({ what: { ...what, state: `told ${status}` }, at })),
   ].sort(({ what: a }, { what: b }) => `${a.alert} ${a.state}`.localeCompare(`${b.alert} ${b.state}`));
+  // On the real clock, a call may or may not fall between a tool's removal and the agent's next listing.
+  const sure = outcomes.filter((outcome) => name !== "removed" || outcome !== "unknown_tool");
   return {
-    facts: { name, status, statuses, outcomes, verdict, moments: moments.map(({ what }) => what) },
+    facts: { name, status, statuses, outcomes: sure, verdict, moments: moments.map(({ what }) => what) },
     times: moments.map(({ at }) => Math.max(0, at)),
   };
 }

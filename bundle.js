@@ -1,0 +1,16 @@
+// Node takes longer to find and link hundreds of small modules than many commands take to run. So after `tsc`, the
+// command and the workers are each replaced by a bundle of our own code. Libraries stay where npm put them.
+
+import { isAbsolute, join } from "node:path";
+import { build } from "rolldown";
+
+const DIST = join(import.meta.dirname, "dist");
+const STARTS = ["src/cli/main", "src/record/worker", "src/check/mutate/worker"];
+
+await build({
+  input: Object.fromEntries(STARTS.map((start) => [start, join(DIST, `${start}.js`)])),
+  platform: "node",
+  external: (id) => !id.startsWith(".") && !isAbsolute(id),
+  // As deep in `dist` as fakes/custom/fault-error.ts, which finds the package from its own place.
+  output: { dir: DIST, chunkFileNames: "src/bundled/[name].js", comments: false },
+});
