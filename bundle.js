@@ -10,7 +10,8 @@ const STARTS = ["src/cli/main", "src/record/worker", "src/check/mutate/worker"];
 await build({
   input: Object.fromEntries(STARTS.map((start) => [start, join(DIST, `${start}.js`)])),
   platform: "node",
-  external: (id) => !id.startsWith(".") && !isAbsolute(id),
+  // The bundler's own helpers come from `@oxc-project`, which users don't have.
+  external: (id) => !id.startsWith(".") && !isAbsolute(id) && !id.startsWith("@oxc-project/"),
   // As deep in `dist` as fakes/custom/fault-error.ts, which finds the package from its own place.
   output: { dir: DIST, chunkFileNames: "src/bundled/[name].js", comments: false },
 });

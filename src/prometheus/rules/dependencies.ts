@@ -26,26 +26,37 @@ interface RuleRead<R = Rule> extends Read {
   inTemplate?: true;
 }
 
-/** Those of a template's strings that are queries. One is often a pattern for printf, so only its metric names can be trusted. */
-export function queriesIn({ queries }: Template, major: PrometheusMajor): Expr[] {
-  return queries.flatMap((text) => {
+/** Templates repeat the same few queries, in each rule and in each mutant or edit of it. */
+const patternParser = memo((major: PrometheusMajor) =>
+  memo((text: string): Expr[] => {
     try {
-      return parse(text.replaceAll("%q", '""'), major);
+      return [parse(text.replaceAll("%q", '""'), major)];
     } catch (error) {
       if (error instanceof PromqlError) return [];
       throw error;
     }
-  });
+  }),
+);
+
+/** Those of a template's strings that are queries. One is often a pattern for printf, so only its metric names can be trusted. */
+export function queriesIn({ queries }: Template, major: PrometheusMajor): Expr[] {
+  return queries.flatMap((text) => patternParser(major)(text));
 }
+
+const namesReadBy = memo(
+  (query: Expr): Omit<RuleRead, "producers">[] =>
+    findSelectors(query).map(({ selector, reach }) => ({
+      selector: { ...selector, matchers: selector.matchers.filter(({ name }) => name === "__name__") },
+      reach,
+      inTemplate: true,
+    })),
+  new WeakMap(),
+);
 
 function templateReads({ templates }: GraphRule, major: PrometheusMajor): Omit<RuleRead, "producers">[] {
   if (!templates) return [];
   const queries = [...templates.labels, ...templates.annotations].flatMap(([, one]) => queriesIn(one, major));
-  return queries.flatMap(findSelectors).map(({ selector, reach }) => ({
-    selector: { ...selector, matchers: selector.matchers.filter(({ name }) => name === "__name__") },
-    reach,
-    inTemplate: true,
-  }));
+  return queries.flatMap((query) => namesReadBy(query));
 }
 
 /** An alerting rule's name and labels, without those that a template fills in. */
@@ -65,6 +76,9 @@ type Sought = Pick<Selector, "name" | "matchers">;
 interface Graph<R> {
   producers(selector: Sought): R[];
   reads(rule: R): RuleRead<R>[];
+  /** Without those of its templates. */
+  exprReads(rule: R): RuleRead<R>[];
+  upstream(rule: R): R[];
 }
 
 const graphOf = memo(buildGraph<GraphRule>, new WeakMap()) as typeof buildGraph;
@@ -85,7 +99,17 @@ function buildGraph<R extends GraphRule>({ rules, major }: GraphRules<R>): Graph
       producers: producers(read.selector),
     })),
   );
-  return { producers, reads };
+  const exprReads = memo((rule: R) => reads(rule).filter(({ inTemplate }) => !inTemplate));
+  const upstream = memo((rule: R): R[] => {
+    const found = new Set<R>();
+    const addInputsOf = (reader: R): void => {
+      for (const read of exprReads(reader)) for (const producer of read.producers) found.add(producer);
+    };
+    addInputsOf(rule);
+    for (const reader of found) addInputsOf(reader);
+    return [...found];
+  });
+  return { producers, reads, exprReads, upstream };
 }
 
 /** The rules that may write a series that the selector matches. */
@@ -97,16 +121,9 @@ export function ruleReads<R extends GraphRule>(ruleSet: GraphRules<R>, rule: R):
   return graphOf(ruleSet).reads(rule);
 }
 
-function exprReadsOf<R extends GraphRule>(ruleSet: GraphRules<R>, rule: R): RuleRead<R>[] {
-  return ruleReads(ruleSet, rule).filter(({ inTemplate }) => !inTemplate);
-}
-
 /** Directly or through others. It is among them itself only if it reads its own output. */
-export function rulesReadBy<R extends GraphRule>(ruleSet: GraphRules<R>, rule: R): R[] {
-  const direct = (reader: R): R[] => exprReadsOf(ruleSet, reader).flatMap(({ producers }) => producers);
-  const found = new Set(direct(rule));
-  for (const reader of found) for (const producer of direct(reader)) found.add(producer);
-  return [...found];
+export function rulesReadBy<R extends GraphRule>(ruleSet: GraphRules<R>, rule: R): readonly R[] {
+  return graphOf(ruleSet).upstream(rule);
 }
 
 /** The selectors of scraped series that a rule depends on in the end, each with the rule that holds it. */
@@ -115,7 +132,8 @@ export function scrapedSelectors<R extends GraphRule>(
   rule: R,
 ): { selector: Selector; rule: R }[] {
   return [...new Set([rule, ...rulesReadBy(ruleSet, rule)])].flatMap((holder) =>
-    exprReadsOf(ruleSet, holder)
+    graphOf(ruleSet)
+      .exprReads(holder)
       .filter(({ selector, producers }) => producers.length === 0 || selector.name === undefined)
       .map(({ selector }) => ({ selector, rule: holder })),
   );

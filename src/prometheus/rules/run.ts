@@ -6,7 +6,7 @@ import { type EvaluationOptions, evaluate } from "../promql/evaluate.js";
 import { memo } from "../promql/memo.js";
 import { parse } from "../promql/parse.js";
 import { findSelectors } from "../promql/reads.js";
-import type { Labels, Series } from "../promql/series.js";
+import type { Labels, PrometheusMajor, Series } from "../promql/series.js";
 import { Store } from "../promql/store.js";
 import type { RuleFailure } from "../timeline.js";
 import { AlertState } from "./alert-state.js";
@@ -219,11 +219,13 @@ export class RuleRun {
   }
 }
 
+const parserOf = memo((major: PrometheusMajor) => memo((text: string) => parse(text, major)));
+
 /** Each page of each run asks the same few queries. Gives one's expression, and the rules whose output it may read. */
 const queryReaderOf = memo(
   (ruleSet: RuleSet) =>
     memo((text: string) => {
-      const expr = parse(text, ruleSet.major);
+      const expr = parserOf(ruleSet.major)(text);
       return { expr, read: new Set(findSelectors(expr).flatMap(({ selector }) => findProducers(ruleSet, selector))) };
     }),
   new WeakMap(),
