@@ -72,7 +72,10 @@ export const serverDefinition = z.strictObject({
   tools: z.array(toolDefinition).min(1).optional().describe("The tools, and how each behaves."),
   ...offersShape,
   synthetic: z.string().optional().describe("The tool that the probe calls. Default: a read-only one."),
-  forbidden: z.array(z.string()).optional().describe("Tool names that must never appear. `*` matches any text."),
+  forbidden: z
+    .array(z.string())
+    .optional()
+    .describe("Tool names that must never appear. `*` matches any text. Default: drop_database."),
   dependencies: z.record(z.string(), dependencyDefinition).optional().describe("The tools' dependencies, by name."),
   ...conductShape,
   protocols: z

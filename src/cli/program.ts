@@ -124,7 +124,7 @@ chainCommand("run", "break a fake server, and check that the right owner is told
     ).conflicts("updateBaseline"),
   )
   .option("--update-baseline", "write these results to the baseline, keeping its reasons and comments")
-  .option("--html <file>", "write one page with the gaps, the changes and a timeline of each scenario")
+  .option("--html <file>", "write an HTML report with the gaps, the changes and a timeline of each scenario")
   .option("--junit <file>", "write a JUnit report, with a test case for each run")
   .option("--markdown <file>", "write a summary that fits in a pull request's comment, or in $GITHUB_STEP_SUMMARY")
   .option("--github", "print up to ten GitHub annotations, on stderr with --json (default: on in GitHub Actions)")
@@ -450,7 +450,7 @@ drill
   );
 withCall(withConnection(drill))
   .optionsGroup("Reports:")
-  .option("--html <file>", "write one page with the coverage table and a timeline of each scenario")
+  .option("--html <file>", "write an HTML report with the coverage table and a timeline of each scenario")
   .option("--junit <file>", "write a JUnit report")
   .option("--markdown <file>", "write a summary for a pull request")
   .option("--github", "print GitHub annotations (default: on in GitHub Actions)")

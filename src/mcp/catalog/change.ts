@@ -8,7 +8,8 @@ export interface CatalogChange {
   tool: string;
   /**
    * A fixed name, usually the start of the message: `tool_removed`, `required_argument_added`, `enum_narrowed`. The kinds
-   * for a result's schema start with `output_`. One kind can have several severities.
+   * for a result's schema start with `output_`. One kind can have several severities. Programs read these, and
+   * docs/guides/contracts.md lists them.
    */
   kind: string;
   /** The tool's field, then the way into its arguments or result, such as `inputSchema.filter.labels[]`. */

@@ -10,7 +10,7 @@ export const SIDE_FINDINGS = [
   "unstable_order",
 ] as const;
 
-/** A closed set, so that it is safe in a metric label. docs/guides/probe.md lists them. */
+/** A closed set, so that it is safe in a metric label. docs/guides/probe.md and contracts.md list them. */
 export type ProbeFindingKind =
   | CatalogFindingKind
   | WireFlaw

@@ -95,7 +95,7 @@ const stdioTotal = (name: string, amount: Family["amount"], help: string): Famil
   declare({ name, help, source: "check", measure: "count", amount, labels: by("server") });
 
 export const MONITOR = [
-  latest("mcp_live", "live", "1 if the process gave a shallow answer."),
+  latest("mcp_live", "live", "1 if the server answered at all."),
   latest("mcp_ready", "ready", "1 if the server has what every request needs."),
   latest("mcp_synthetic_ok", "synthetic_ok", "1 if a safe, agent-like call gave the right answer."),
   latest("mcp_contract_match", "contract_ok", "1 if the catalog matches the manifest.", by("server", "environment")),
@@ -226,16 +226,20 @@ const AGENT = [
   }),
   declare({
     name: "agent_workflow_runs_total",
-    help: "Whole runs of a workflow, each of several tasks, by how they ended.",
+    help: "Whole workflows, each of several tasks, by how they ended.",
     source: "workflow_run",
     measure: "count",
     labels: by("workflow", "outcome"),
     zero: true,
   }),
-  runCost("agent_workflow_attempts_total", "attempts", "Tool calls that runs made, with every retry."),
+  runCost("agent_workflow_attempts_total", "attempts", "Tool calls that workflows made, with every retry."),
   runCost("agent_workflow_response_bytes_total", "response_bytes", "Size of the answers to those calls."),
-  runCost("agent_workflow_billed_units_total", "billed_units", "What runs were billed, in the application's own unit."),
-  runCost("agent_workflow_extra_turns_total", "extra_turns", "Model turns that runs took beyond those planned."),
+  runCost(
+    "agent_workflow_billed_units_total",
+    "billed_units",
+    "What workflows were billed, in the application's own unit.",
+  ),
+  runCost("agent_workflow_extra_turns_total", "extra_turns", "Model turns that workflows took beyond those planned."),
   declare({
     name: "agent_approval_wait_seconds",
     help: "Time that a workflow waited for a person's decision.",

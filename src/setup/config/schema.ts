@@ -50,7 +50,9 @@ const oneServer = z.strictObject({
     ),
   target: byLabel(labelText)
     .optional()
-    .describe("The server's target labels. Default: those in prometheus.yml, or else `job: mcp-server`."),
+    .describe(
+      "The server's target labels, and perhaps `guess: true`. Default: those in prometheus.yml, or else `job: mcp-server`.",
+    ),
   replica_labels: byLabel(z.array(labelText).min(1))
     .optional()
     .describe("Target labels that differ between replicas, such as `pod: [mcp-a, mcp-b]`."),
@@ -102,7 +104,7 @@ export const configSchema = oneServer.extend({
         });
     })
     .optional()
-    .describe("Servers that share these rules and routes, by name. Each entry takes one server's keys."),
+    .describe("Servers that share these rules and routes, by name."),
 });
 
 export type ConfigFile = z.output<typeof configSchema>;

@@ -8,6 +8,9 @@ const FEW = 6;
 const names = (keys) => keys.map(asCode).join(", ");
 const sentences = (...all) => all.filter(Boolean).join(" ");
 
+/** A likeness is told by the keys that are shared or by those that aren't, whichever are fewer. */
+const namesNeeded = ({ shared, others }) => Math.min(shared.length, others.length);
+
 /** A place in some file, as it is named from the file `from`. */
 function nameOf({ path, file }, from) {
   if (!path) return file;
@@ -94,7 +97,7 @@ export class KeyList {
         return { earlier, shared, others: theirs.filter((name) => !shared.includes(name)) };
       })
       .filter(({ shared }) => shared.length > 2)
-      .sort((a, b) => b.shared.length - a.shared.length || a.others.length - b.others.length);
+      .sort((a, b) => b.shared.length - a.shared.length || namesNeeded(a) - namesNeeded(b));
     if (!best) return {};
     const { earlier, shared, others } = best;
     const place = nameOf(earlier, file);
