@@ -1,9 +1,10 @@
 import { encodeMessage } from "../src/mcp/protocol/encode.js";
 import { replyFraming } from "../src/mcp/protocol/framing.js";
 import { isObject, type JsonObject, type Reply } from "../src/mcp/protocol/wire.js";
+import { memo } from "../src/prometheus/promql/memo.js";
 
 /** A fake gives the same result again and again, and never changes one. */
-const endings = new WeakMap<JsonObject, string>();
+const endingOf = memo((result: JsonObject) => bytesOf(`,"result":${JSON.stringify(result)}}`), new WeakMap());
 
 function bytesOf(text: string): string {
   return Buffer.from(text).toString("latin1");
@@ -16,10 +17,5 @@ export function messageBytes(reply: Reply): string {
   const { jsonrpc, id, result } = message;
   const isUsual = jsonrpc === "2.0" && Number.isInteger(id) && Object.keys(message).length === 3;
   if (!isUsual || !isObject(result) || replyFraming(reply) !== "json") return bytesOf(encodeMessage(reply));
-  let ending = endings.get(result);
-  if (ending === undefined) {
-    ending = bytesOf(`,"result":${JSON.stringify(result)}}`);
-    endings.set(result, ending);
-  }
-  return `{"jsonrpc":"2.0","id":${id}${ending}`;
+  return `{"jsonrpc":"2.0","id":${id}${endingOf(result)}`;
 }

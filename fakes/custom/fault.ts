@@ -4,7 +4,7 @@ import { z } from "zod";
 import { InputError, type Place } from "../../src/base/problem.js";
 import { validate } from "../../src/base/validate.js";
 import { NOTHING_TO_CANCEL } from "../../src/mcp/protocol/framing.js";
-import type { Answer, Clock, JsonObject, Reply } from "../../src/mcp/protocol/wire.js";
+import { type Answer, type Clock, isObject, type JsonObject, type Reply } from "../../src/mcp/protocol/wire.js";
 import { LAYERS, type Layer } from "../../src/model/recording.js";
 import type { Exchange } from "../exchange.js";
 import type { Decision, Fault, FaultContext, Interceptor } from "../faults/fault.js";
@@ -54,7 +54,7 @@ export function checkedFault(value: unknown, place: Place, subject = "this"): Cu
   ): never => {
     throw new InputError({ ...place, message: `${subject} is not a fault: ${why}`, next });
   };
-  if (typeof value !== "object" || value === null || Array.isArray(value)) refuse("expected an object");
+  if (!isObject(value)) refuse("expected an object");
   try {
     validate({ value, placeOf: () => place }, customFault);
   } catch (error) {

@@ -1,3 +1,4 @@
+import { jsonOrNothing } from "../../src/base/json.js";
 import { ERROR } from "../../src/mcp/protocol/errors.js";
 import { NOTHING_TO_CANCEL, readMessages } from "../../src/mcp/protocol/framing.js";
 import { type Answer, type Cancel, isObject, type Message } from "../../src/mcp/protocol/wire.js";
@@ -6,12 +7,8 @@ import { emptyReply, errorReply, JSON_HEADERS } from "../replies.js";
 import { allowsBatches } from "./revision.js";
 
 export function batchIn({ request }: Exchange): unknown[] | undefined {
-  try {
-    const value: unknown = JSON.parse(request.body ?? "");
-    return Array.isArray(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = jsonOrNothing(request.body ?? "");
+  return Array.isArray(value) ? value : undefined;
 }
 
 /** Hands each request of a batch to the handler, and answers with all the responses once the last has come. */

@@ -2,6 +2,7 @@ import type { Tool } from "../../src/mcp/catalog/tool.js";
 import { headerParams } from "../../src/mcp/protocol/headers.js";
 import { isModern, META } from "../../src/mcp/protocol/versions.js";
 import type { JsonObject } from "../../src/mcp/protocol/wire.js";
+import { memo } from "../../src/prometheus/promql/memo.js";
 import type { Offers } from "../offers.js";
 import type { FakeServer, FakeTool, Release } from "../release.js";
 import { offerOnWire, resultOnWire, toolOnWire } from "./revision.js";
@@ -24,14 +25,10 @@ export interface ServedRelease {
   complete(result: JsonObject): JsonObject;
 }
 
-const servedReleases = new WeakMap<Release, Map<string, ServedRelease>>();
+const servedByProtocol = memo((_: Release) => new Map<string, ServedRelease>(), new WeakMap());
 
 export function serveRelease(server: FakeServer, release: Release, protocol: string): ServedRelease {
-  let byProtocol = servedReleases.get(release);
-  if (!byProtocol) {
-    byProtocol = new Map();
-    servedReleases.set(release, byProtocol);
-  }
+  const byProtocol = servedByProtocol(release);
   if (!byProtocol.has(protocol)) byProtocol.set(protocol, publish(server, release, protocol));
   return byProtocol.get(protocol)!;
 }

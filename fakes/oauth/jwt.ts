@@ -1,6 +1,7 @@
 // Access tokens as RFC 9068 has them. Ed25519 needs no luck to sign, and node:crypto does it without awaiting,
 // so virtual time cannot pass meanwhile and one seed gives the same tokens.
 import { createPrivateKey, createPublicKey, type JsonWebKey, type KeyObject, sign, verify } from "node:crypto";
+import { jsonOrNothing } from "../../src/base/json.js";
 import { type Random, randomBytes } from "../random.js";
 
 export interface Claims {
@@ -53,9 +54,5 @@ export function verifiedClaims(token: string, keyOf: (kid: unknown) => Published
 }
 
 function decoded(part: string): Record<string, unknown> | undefined {
-  try {
-    return JSON.parse(Buffer.from(part, "base64url").toString());
-  } catch {
-    return undefined;
-  }
+  return jsonOrNothing(Buffer.from(part, "base64url").toString()) as Record<string, unknown> | undefined;
 }

@@ -1,9 +1,9 @@
+import { jsonOrNothing } from "../base/json.js";
 import { InputError } from "../base/problem.js";
 import { readSource } from "../base/read.js";
 import { audit, type Evidence } from "../mcp/convergence/audit.js";
 import { evidenceIn } from "../mcp/convergence/evidence.js";
 import type { ProgramFlags } from "./audit-program.js";
-import { plainJson } from "./catalog-input.js";
 import { EXIT, printJson } from "./output.js";
 
 const EXIT_OF = { converged: EXIT.pass, stale: EXIT.fail, incomplete: EXIT.fail, unverifiable: EXIT.unknown };
@@ -34,7 +34,7 @@ async function auditFile(file: string, options: { json?: boolean }): Promise<voi
 
 async function loadEvidence(file: string): Promise<Evidence> {
   const source = readSource(file);
-  const plain = evidenceIn(plainJson(source));
+  const plain = evidenceIn(jsonOrNothing(source.text));
   if (!("path" in plain)) return plain;
   const { errorAt, parseData } = await import("../mcp/catalog/json-file.js");
   const located = parseData(source);

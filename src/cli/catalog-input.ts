@@ -1,21 +1,14 @@
+import { jsonOrNothing } from "../base/json.js";
 import { printable } from "../base/printable.js";
-import { readSource, type Source } from "../base/read.js";
+import { readSource } from "../base/read.js";
 import type { Catalog } from "../mcp/catalog/catalog-file.js";
 import { isManifest, listingIn } from "../mcp/catalog/listing.js";
 import type { Tool } from "../mcp/catalog/tool.js";
 
-/** Undefined for anything but valid JSON. The parsers that know lines are slow to load, so they wait until needed. */
-export function plainJson({ text }: Source): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 export async function loadCatalog(path: string): Promise<Catalog & { file: string }> {
   const source = readSource(path);
-  const json = plainJson(source);
+  // The parsers that know lines are slow to load, so they wait until they are needed.
+  const json = jsonOrNothing(source.text);
   let listing = isManifest(json) ? undefined : listingIn(json);
   if (!listing || "path" in listing) {
     const { parseData } = await import("../mcp/catalog/json-file.js");

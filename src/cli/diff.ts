@@ -2,6 +2,7 @@ import { printable } from "../base/printable.js";
 import { brief, type CatalogChange, SEVERITIES, type Severity } from "../mcp/catalog/change.js";
 import { diffCatalogs } from "../mcp/catalog/diff.js";
 import { diffFromManifest } from "../mcp/catalog/diff-classes.js";
+import { groupBy } from "../prometheus/promql/memo.js";
 import { loadCatalog } from "./catalog-input.js";
 import { EXIT, printJson } from "./output.js";
 
@@ -23,12 +24,7 @@ export default async function diff(oldFile: string, newFile: string, { json, fai
 
 /** A new schema generator makes the same change to every tool, which would bury the others. */
 function gather(changes: CatalogChange[]): CatalogChange[][] {
-  const groups = new Map<string, CatalogChange[]>();
-  for (const change of changes) {
-    const key = JSON.stringify([change.severity, change.path, change.message]);
-    if (!groups.get(key)?.push(change)) groups.set(key, [change]);
-  }
-  return [...groups.values()];
+  return [...groupBy(changes, ({ severity, path, message }) => JSON.stringify([severity, path, message])).values()];
 }
 
 function describe(alike: CatalogChange[]): string[] {

@@ -2,6 +2,7 @@
 
 import { existsSync } from "node:fs";
 import type { z } from "zod";
+import { orNothing } from "../base/attempt.js";
 import { MINUTE } from "../base/duration.js";
 import { readManifest } from "../mcp/catalog/manifest-file.js";
 import { readSecret } from "../mcp/probe/credentials.js";
@@ -155,12 +156,8 @@ function isNarrow({ name, test }: Matcher, { page, ticket }: Config): boolean {
 }
 
 function matchersIn(text: string): Matcher[] {
-  try {
-    const matchers = parseMatchers(text);
-    if (matchers.length > 0) return matchers;
-  } catch {
-    // One message serves for every way of getting it wrong.
-  }
+  const matchers = orNothing(() => parseMatchers(text));
+  if (matchers?.length) return matchers;
   throw usage(`--match cannot be "${text}"`, 'Give label matchers, such as job=billing or env=~"staging.*".');
 }
 

@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join, posix, resolve } from "node:path";
 import { shippedPath } from "../base/package-root.js";
 import { InputError } from "../base/problem.js";
+import type { Texts } from "../base/read.js";
 import { unwritable, writeText } from "../base/write.js";
 import { printJson } from "./output.js";
 
@@ -13,7 +14,6 @@ const ENTRIES = ["./client", "./server", "./traces"];
 const RELATIVE_IMPORT = /\b(?:from |import[ (])"(\.[^"]+)\.js"/g;
 
 type Ranges = Record<string, string>;
-type Texts = Map<string, string>;
 
 export default function packWrappers(folder: string, options: { json?: boolean }): void {
   const draft = mkdtempSync(join(tmpdir(), "firedrill-"));

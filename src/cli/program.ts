@@ -215,6 +215,7 @@ program
   .action(lazy(() => import("./rules-test.js")));
 
 // Fakes and real servers
+
 program
   .command("serve")
   .description("serve a fake MCP server, with a scenario's faults, on a loopback port or on stdio")
@@ -224,8 +225,6 @@ program
   .option("--config <file>", "the firedrill.yaml whose `server` is the default fake")
   .option(...SERVER)
   .action(lazy(() => import("./serve.js")));
-
-const each = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function serverCommand(name: string, description: string): Command {
   return withConnection(
@@ -243,7 +242,7 @@ function withConnection(command: Command): Command {
     .option("--protocol <version>", "the version to speak (default: the newest that the manifest and the server have)")
     .option("--token-env <variable>", "send the bearer token in this environment variable")
     .option("--token-file <file>", "send the bearer token in this file")
-    .option("--header-env <header=variable>", "send a header from the environment; repeatable", each)
+    .option("--header-env <header=variable>", "send a header from the environment; repeatable", repeated)
     .option("--header-file <file>", "send the headers in this file, one Name: value a line")
     .option("--token-url <url>", "get a token here by OAuth client credentials, with the server's URL as `resource`")
     .option("--client-id <id>", "the OAuth client")
@@ -263,14 +262,14 @@ function withCall(command: Command): Command {
 
 function checkCommand(name: string, description: string): Command {
   return withCall(serverCommand(name, description))
-    .option("--client-profile <file>", "fail on tools that this client cannot use; repeatable", each)
+    .option("--client-profile <file>", "fail on tools that this client cannot use; repeatable", repeated)
     .option("--size-budget <bytes>", "note any larger response")
     .option("--no-side-checks", "send no request without a token, with an unknown session or an impossible version")
     .option("--environment <name>", "the environment to record (default: the manifest's)");
 }
 
 checkCommand("probe", "check a real server once, as a deployment gate")
-  .option("--manifest <file>", "the manifest that the server must fit; give two during a rollout", each)
+  .option("--manifest <file>", "the manifest that the server must fit; give two during a rollout", repeated)
   .option("--deployment <id>", "the deployment to record")
   .option("--verbose", "also print the server's own error text, which may hold secrets")
   .option("--json", "print one JSON document")
@@ -406,16 +405,20 @@ const drill = program
   .option(
     "--client <name>",
     "affect only clients with this text in their User-Agent or, from 2026-07-28 on, clientInfo.name; repeatable",
-    each,
+    repeated,
   )
-  .option("--tool <name>", "affect only calls to this tool; repeatable", each)
+  .option("--tool <name>", "affect only calls to this tool; repeatable", repeated)
   .option("--include-writes", "let faults also delay writes, and alter or fake their answers")
   .option("--time-limit <duration>", "the longest that any fault lasts (default: 30m)")
   .option(
     "--lift-early",
     "end the faults once the page has come or is overdue, unless the scenario expects a ticket, quiet, `once` or `resolves_within`",
   )
-  .option("--abort-if <promql>", "end all faults when this query has a result or cannot be evaluated; repeatable", each)
+  .option(
+    "--abort-if <promql>",
+    "end all faults when this query has a result or cannot be evaluated; repeatable",
+    repeated,
+  )
   .option("--lead <duration>", "the healthy time before the first fault (default: the scenario's)")
   .option(
     "--settle <duration>",
@@ -425,7 +428,7 @@ const drill = program
 withApi(drill, "prometheus", "Prometheus, Thanos or Mimir, with any path prefix");
 withApi(drill, "alertmanager", "Alertmanager, with any path prefix");
 drill
-  .option("--match <matchers>", "count only alerts with these labels, such as job=billing; repeatable", each)
+  .option("--match <matchers>", "count only alerts with these labels, such as job=billing; repeatable", repeated)
   .option("--webhook <[host:]port>", "receive Alertmanager's notifications here")
   .option("--webhook-token-env <variable>", "the bearer token that notifications must carry; required beyond loopback")
   .addOption(
@@ -498,7 +501,7 @@ program
     "--max-age <duration>",
     "the longest that the agent keeps a tool list without a change signal; at most 10s can be tested",
   )
-  .option("--withholds <name>", "a TOOL or TOOL.ARGUMENT that the agent keeps from its model; repeatable", each)
+  .option("--withholds <name>", "a TOOL or TOOL.ARGUMENT that the agent keeps from its model; repeatable", repeated)
   .option("--json", "print one JSON document")
   .addHelpText(
     "after",

@@ -1,6 +1,7 @@
 // An agent in any language. It gets its server in MCP_URL, and answers each line on its stdin with its tools.
 import { StringDecoder } from "node:string_decoder";
 import { formatDuration, SECOND } from "../base/duration.js";
+import { jsonOrNothing } from "../base/json.js";
 import { InputError } from "../base/problem.js";
 import { isObject, isToolList, type Tool } from "../mcp/catalog/tool.js";
 import { splitLines } from "../mcp/protocol/framing.js";
@@ -92,7 +93,7 @@ export class AgentProgram {
   #take(line: string): void {
     if (this.#failure) return;
     const quoted = line.length > QUOTED ? `${line.slice(0, QUOTED)}…` : line;
-    const answer = parsed(line);
+    const answer = jsonOrNothing(line);
     const awaited = this.#awaited;
     if (!isObject(answer) || !Array.isArray(answer.tools))
       this.fail(`printed something other than its tools: ${quoted}`, ONLY_ANSWERS);
@@ -106,13 +107,5 @@ export class AgentProgram {
       this.#awaited = undefined;
       awaited(answer.tools);
     }
-  }
-}
-
-function parsed(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
   }
 }

@@ -11,7 +11,7 @@ import type { ScenarioResult } from "./result.js";
 type EffectiveStatus = ReturnType<typeof effectiveStatus>;
 
 /** From worst to best. */
-export const EFFECTIVE_STATUSES: EffectiveStatus[] = ["fail", "unknown", "known", "pass"];
+const EFFECTIVE_STATUSES: EffectiveStatus[] = ["fail", "unknown", "known", "pass"];
 
 /** One owner who should be told, and what came of it. */
 export interface Telling {

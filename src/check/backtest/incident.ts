@@ -23,7 +23,7 @@ export interface IncidentResult {
 }
 
 /** From its start to its deadline. */
-export function timeToCatch({ from, to, within, urgency = "page" }: Incident, policy: Policy): Period {
+function timeToCatch({ from, to, within, urgency = "page" }: Incident, policy: Policy): Period {
   return { from, to: within === undefined ? (to ?? from + policy[urgency].within) : from + within };
 }
 

@@ -1,5 +1,6 @@
 // What a config says of the families, as something that a calibration can test.
 
+import { ownValue } from "../../base/own-value.js";
 import type { Family } from "../../model/metrics/family.js";
 import { fieldNamedBy } from "../../model/metrics/fields.js";
 import type { Metrics } from "../../model/metrics/metrics.js";
@@ -76,7 +77,7 @@ export function claimsAsLoaded({ families }: Metrics, file: ConfigFile, scrape: 
 function claimsOf(families: readonly Family[], file: ConfigFile, scrape: Exposition): Claims {
   const claims = families.map((family): [string, Claim] => {
     const { name, source, measure } = family;
-    const declaration = file.metrics && Object.hasOwn(file.metrics, name) ? file.metrics[name] : undefined;
+    const declaration = ownValue(file.metrics, name);
     const faults =
       declaration && scrape.has(name) ? contradictions(declaredFamily(name, declaration), declaration, scrape) : [];
     const hasBackground = source === "http" && measure !== "inflight" && file.background !== 0;

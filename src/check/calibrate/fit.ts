@@ -9,7 +9,7 @@ import { fitAmount } from "./amounts.js";
 import type { PagedFamily, Trial } from "./experiment.js";
 import { EXAMPLE_FIELDS, fitLabels, fitWhen, type WrittenRule } from "./label-rules.js";
 import { isCounting } from "./ledger.js";
-import { countedAs, countedIn, type Reading } from "./readings.js";
+import { countedAs, countedIn, type Reading, readingFor } from "./readings.js";
 import { predictions, replay } from "./replay.js";
 import type { Conditions, MeasuredLayer } from "./rows.js";
 
@@ -77,8 +77,7 @@ export function fitFamily(
 /** The ways of counting to try, the blindest first. A key is set only if an experiment bears on it. */
 function settingsAt(layer: MeasuredLayer, readings: Reading[], isGauge: boolean): WrittenDeclaration[] {
   if (layer === "dependency" || isGauge) return [{}];
-  const reading = (trial: Trial): Reading | undefined =>
-    readings.find(({ experiment, is }) => experiment.trial === trial && is !== "drowned");
+  const reading = (trial: Trial): Reading | undefined => readingFor(readings, trial);
   const isHandler = layer === "handler";
   const hasDependencyError = reading("dependency_error") ?? reading("dependency_timeout");
   const choices: Record<string, unknown[]> = {

@@ -105,8 +105,13 @@ function total(judged: { rise: Rise; net: number }[]): number {
   return judged.reduce((sum, { net }) => sum + net, 0);
 }
 
+/** Undefined if the experiment was drowned, or not made. */
+export function readingFor(readings: Reading[], trial: Trial): Reading | undefined {
+  return readings.find(({ experiment, is }) => experiment.trial === trial && is !== "drowned");
+}
+
 /** Equal for two experiments that a family counted alike. Undefined for one that was drowned, or not made. */
 export function countedAs(readings: Reading[], trial: Trial): string | undefined {
-  const reading = readings.find(({ experiment, is }) => experiment.trial === trial && is !== "drowned");
+  const reading = readingFor(readings, trial);
   return reading?.is === "counted" ? labelKey(reading.labels) : reading?.is;
 }

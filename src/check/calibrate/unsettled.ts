@@ -6,7 +6,7 @@ import { copiesStatus, selectsByStatus, sortingLabels, valueAtStatus } from "../
 import type { Untried } from "../../model/metrics/untried.js";
 import type { Trial } from "./experiment.js";
 import type { Fit } from "./fit.js";
-import { countedAs, countedIn, type Reading } from "./readings.js";
+import { countedAs, countedIn, type Reading, readingFor } from "./readings.js";
 import type { Conditions } from "./rows.js";
 
 /** Words for a failure that don't say whose it is, as `client_error` and `4xx` do. */
@@ -29,8 +29,7 @@ export function untriedOf(
   conditions: Conditions,
 ): Untried[] {
   const { source, where } = fit.family;
-  const reading = (trial: Trial): Reading | undefined =>
-    readings.find(({ experiment, is }) => experiment.trial === trial && is !== "drowned");
+  const reading = (trial: Trial): Reading | undefined => readingFor(readings, trial);
   const shown = (trial: Trial): string | undefined => countedAs(readings, trial);
   const counted = countedIn(readings).map(({ experiment }) => experiment);
   const unless = (isTried: unknown, what: Untried): Untried[] => (isTried ? [] : [what]);

@@ -1,5 +1,6 @@
 // Grafana's template variables, filled in as they would be for someone looking at our target.
 import { formatDuration, SECOND } from "../../base/duration.js";
+import { escapeRegex } from "../../base/escape-regex.js";
 import { labelValue } from "../../prometheus/promql/labels.js";
 import { parse } from "../../prometheus/promql/parse.js";
 import { findSelectors } from "../../prometheus/promql/reads.js";
@@ -73,7 +74,7 @@ function saved({ type, query, current, allValue }: Variable, bindings: Bindings)
 }
 
 function anyOf(values: string[]): string {
-  const escaped = values.map((value) => inQuotes(value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")));
+  const escaped = values.map((value) => inQuotes(escapeRegex(value)));
   return escaped.length > 1 ? `(${escaped.join("|")})` : escaped.join("");
 }
 

@@ -3,6 +3,7 @@
 import { z } from "zod";
 import type { Located } from "../../base/document.js";
 import { SECOND } from "../../base/duration.js";
+import { ownValue } from "../../base/own-value.js";
 import type { Place } from "../../base/problem.js";
 import { duration, formatKey } from "../../base/validate.js";
 import { LINKS, type Status } from "../judge/check-result.js";
@@ -62,7 +63,7 @@ export function compareWithBaseline(
   today: string,
   evaluation: number,
 ): BaselineComparison | undefined {
-  const listed = own(value.gaps, result.name);
+  const listed = ownValue(value.gaps, result.name);
   const known = listed?.protocols?.includes(result.protocol) === false ? undefined : listed;
   const place = placeOf(["gaps", result.name]);
   if (result.status !== "pass") {
@@ -72,13 +73,13 @@ export function compareWithBaseline(
     }
     const worse = unmetChecks(result).find(({ expected, brokenLink, cause }) => {
       if (!known.unmet) return cause === "error";
-      const was = own(known.unmet, expected);
+      const was = ownValue(known.unmet, expected);
       return was === undefined || BREAKS.indexOf(brokenLink ?? "unknown") < BREAKS.indexOf(was);
     });
     if (worse) return { state: "worse", check: result.expectations.indexOf(worse), place };
   }
   for (const [expected, after] of detectionTimes(result)) {
-    const was = own(own(value.detection, result.name), expected);
+    const was = ownValue(ownValue(value.detection, result.name), expected);
     if (was === undefined || after * SECOND - was <= Math.max(was * TOLERANCE, evaluation)) continue;
     return {
       state: "slower",
@@ -107,8 +108,8 @@ export function pastOfRegression(
 ): Past | undefined {
   const isWorse = comparison ? ["worse", "slower"].includes(comparison.state) : result.status !== "pass";
   if (!isWorse) return undefined;
-  const times = own(value.detection, result.name) ?? {};
-  const gap = comparison && own(value.gaps, result.name);
+  const times = ownValue(value.detection, result.name) ?? {};
+  const gap = comparison && ownValue(value.gaps, result.name);
   return { place: comparison?.place ?? placeOf(["detection", result.name]), times, unmet: gap && (gap.unmet ?? {}) };
 }
 
@@ -122,8 +123,4 @@ export function effectiveStatus({
 }): Status | "known" {
   if (baseline?.state === "known") return "known";
   return baseline?.state === "slower" ? "fail" : status;
-}
-
-function own<T>(record: Record<string, T> | null | undefined, key: string): T | undefined {
-  return record && Object.hasOwn(record, key) ? record[key] : undefined;
 }

@@ -6,6 +6,7 @@ import { findSelectors } from "../../prometheus/promql/reads.js";
 import { findProducers } from "../../prometheus/rules/dependencies.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import type { RuleInput } from "./input.js";
+import { isAbsentCall } from "./selectors.js";
 
 /** A fault may move it, or it may exist, in ways that we know nothing of. */
 export const isUnknown = ({ kind }: RuleInput): boolean => ["foreign", "unmodelled", "undeclared"].includes(kind);
@@ -26,8 +27,6 @@ function inSelector(
   const own = inputs.find((input) => input.selector === selector);
   return own ?? producers.map((rule) => search(rule.expr, [...path, rule])).find(Boolean);
 }
-
-const isAbsentCall = (expr: Expr): boolean => expr.kind === "call" && expr.name.startsWith("absent");
 
 /**
  * One of `inputs` with whose series the alert could have given more than it did. With `onlyJoined`, not one that

@@ -3,7 +3,7 @@ import { UP } from "../../model/metrics/family.js";
 import { familyRelabelling } from "../../model/metrics/metrics.js";
 import { selectsOtherServer, shapesSelected } from "../../model/metrics/scope.js";
 import type { SeriesShape } from "../../model/metrics/shapes.js";
-import type { Selector } from "../../prometheus/promql/ast.js";
+import type { Expr, Selector } from "../../prometheus/promql/ast.js";
 import { labelValue } from "../../prometheus/promql/labels.js";
 import { storedSpelling } from "../../prometheus/promql/limits.js";
 import { formatMatcher } from "../../prometheus/promql/matchers.js";
@@ -65,3 +65,5 @@ function labelProblem(shape: SeriesShape, at: Selector["matchers"][number], stor
   if (!shape.isModelled && at.name !== "le") return undefined;
   return { kind: "no_such_value", ...subject, values, spelling: storedSpelling(at, values) };
 }
+
+export const isAbsentCall = (expr: Expr): boolean => expr.kind === "call" && expr.name.startsWith("absent");

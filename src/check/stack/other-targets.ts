@@ -12,6 +12,7 @@ import type { Labels } from "../../prometheus/promql/series.js";
 import type { StackProblem } from "../../prometheus/stack-problem.js";
 import { fitsTarget } from "../../setup/config/prometheus.js";
 import type { RuleInput } from "../rules/input.js";
+import { isAbsentCall } from "../rules/selectors.js";
 import { type StackContext, stackProblem } from "./problem.js";
 
 const COMMON = /^(up|(process|go|nodejs|python|jvm)_.*)$/;
@@ -62,7 +63,7 @@ function otherTargets({ file, job, monitor, objects, config }: StackContext): La
 function isMaskable({ rule, selector, kind, families }: RuleInput): boolean {
   if (kind === "foreign" || !COMMON.test(selector.name ?? "")) return false;
   for (const part of pathTo(selector, rule.expr).reverse()) {
-    if (part.kind === "call" && part.name.startsWith("absent")) return true;
+    if (isAbsentCall(part)) return true;
     if (keepsOnlyTheLow(part)) return false;
     if (part.kind !== "aggregation" || part.op === "min" || !families.includes(UP)) continue;
     const { keep, names } = part.grouping;

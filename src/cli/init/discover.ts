@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { globSync } from "tinyglobby";
+import { orNothing } from "../../base/attempt.js";
 import { SAVED_MARK } from "./running/saved-file.js";
 
 export interface MonitoringFiles {
@@ -66,11 +67,7 @@ function rank(file: string): number {
   );
 }
 
-/** A file that we can't read is not known to be ours to mention. */
+/** Empty for a file that is too large or can't be read: it may have nothing to do with monitoring. */
 function textOf(file: string): string {
-  try {
-    return statSync(file).size > MOST_BYTES ? "" : new TextDecoder().decode(readFileSync(file));
-  } catch {
-    return "";
-  }
+  return orNothing(() => (statSync(file).size > MOST_BYTES ? "" : new TextDecoder().decode(readFileSync(file)))) ?? "";
 }

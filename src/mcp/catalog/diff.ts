@@ -1,5 +1,6 @@
 import { LIMITS } from "../../base/limits.js";
 import { InputError } from "../../base/problem.js";
+import { groupBy } from "../../prometheus/promql/memo.js";
 import { type CatalogChange, inReportOrder, type ToolChange } from "./change.js";
 import { diffTool } from "./diff-tool.js";
 import { digestOf } from "./digest.js";
@@ -49,9 +50,7 @@ const DUPLICATED: ToolChange = {
 };
 
 function byName(tools: readonly Tool[]): Map<string, Tool[]> {
-  const groups = new Map<string, Tool[]>();
-  for (const tool of tools) if (!groups.get(tool.name)?.push(tool)) groups.set(tool.name, [tool]);
-  return groups;
+  return groupBy(tools, ({ name }) => name);
 }
 
 function diffNamesakes(before: Tool[], after: Tool[]): ToolChange[] {

@@ -1,3 +1,4 @@
+import { jsonOrNothing } from "../../base/json.js";
 import { isObject, type JsonObject } from "./tool.js";
 
 /**
@@ -19,11 +20,8 @@ export function findMismatch(expected: unknown, result: JsonObject): string | un
 }
 
 function jsonIn(text: string): unknown[] {
-  try {
-    return [JSON.parse(text)];
-  } catch {
-    return [];
-  }
+  const value = jsonOrNothing(text);
+  return value === undefined ? [] : [value];
 }
 
 function missIn(actual: unknown, expected: unknown, path: string): string | undefined {

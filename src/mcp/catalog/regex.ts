@@ -1,16 +1,13 @@
+import { orNothing } from "../../base/attempt.js";
 import { remember } from "./memo.js";
 
 const compiled = new Map<string, RegExp | undefined>();
 
 /** JSON Schema asks for Unicode mode, but many real patterns have escapes such as `\_` that only the old mode takes. */
 export function compilePattern(pattern: string): RegExp | undefined {
-  return remember(compiled, pattern, () => attempt(pattern, "u") ?? attempt(pattern, ""));
-}
-
-function attempt(pattern: string, flags: string): RegExp | undefined {
-  try {
-    return new RegExp(pattern, flags);
-  } catch {
-    return undefined;
-  }
+  return remember(
+    compiled,
+    pattern,
+    () => orNothing(() => new RegExp(pattern, "u")) ?? orNothing(() => new RegExp(pattern)),
+  );
 }

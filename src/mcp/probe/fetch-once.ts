@@ -1,3 +1,4 @@
+import { jsonOrNothing } from "../../base/json.js";
 import { NOTHING_TO_CANCEL, readText } from "../protocol/framing.js";
 import { unreachable } from "../protocol/http-transport.js";
 import { classifyStatus } from "../protocol/outcome.js";
@@ -35,10 +36,6 @@ export function fetchOnce(request: Request, { send, clock, timeout, json }: Fetc
 }
 
 function objectIn(text = ""): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = jsonOrNothing(text);
+  return isObject(value) ? value : undefined;
 }

@@ -1,4 +1,5 @@
 import { createParser } from "eventsource-parser";
+import { jsonOrNothing } from "../../base/json.js";
 import { LIMITS } from "../../base/limits.js";
 import type { Outcome } from "./outcome.js";
 import type { WireFlaw } from "./response.js";
@@ -43,13 +44,9 @@ export function replyFraming({ headers }: Pick<Reply, "headers">): "json" | "sse
 
 /** The messages in a JSON text: one, or a batch. Undefined if it holds anything else. */
 export function parseMessages(text: string): Message[] | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    const messages: unknown[] = Array.isArray(value) ? value : [value];
-    return messages.length > 0 && messages.every(isObject) ? messages : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = jsonOrNothing(text);
+  const messages: unknown[] = Array.isArray(value) ? value : [value];
+  return messages.length > 0 && messages.every(isObject) ? messages : undefined;
 }
 
 export function readMessages(reply: Reply, sink: MessageSink): Cancel {

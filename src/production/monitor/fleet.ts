@@ -3,6 +3,7 @@
 import type { Registry } from "prom-client";
 import { readSecret, type Secret } from "../../mcp/probe/credentials.js";
 import { Redactor } from "../../mcp/probe/redact.js";
+import { isObject } from "../../mcp/protocol/wire.js";
 import { REFERENCE } from "../../model/metrics/reference.js";
 import type { Spans } from "../../model/trace/spans.js";
 import { promClientInstruments } from "../instruments/prom-client.js";
@@ -95,7 +96,7 @@ export class Fleet {
 function settingsOf(server: MonitoredServer, ownVantage: string): string {
   const vantages = server.vantages.map(({ name = ownVantage, target }) => ({ name, target }));
   return JSON.stringify({ ...server, vantages }, (_, value: unknown) => {
-    if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+    if (!isObject(value)) return value;
     const entries = Object.entries(value).filter(([key]) => key !== "place" || !("env" in value));
     return Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1)));
   });

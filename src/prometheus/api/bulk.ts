@@ -3,6 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { MINUTE, SECOND } from "../../base/duration.js";
 import { LIMITS } from "../../base/limits.js";
+import { readBody } from "./body.js";
 import { type Api, ApiError, type Call, noAnswer, sendTo } from "./request.js";
 
 /** Prometheus's own default for a query. */
@@ -29,21 +30,10 @@ export interface BulkAnswer {
 export async function fetchBulk(api: Api, path: string, call: Call): Promise<BulkAnswer> {
   for (let tries = 0; ; tries++) {
     const reply = await sendTo(api, path, { ...call, timeout: TIMEOUT });
-    const body = await bodyOf(reply).catch(noAnswer(path));
+    const body = await readBody(reply, LIMITS.historyBytes).catch(noAnswer(path));
     if (!body) throw new ApiError(`${path} answered with more than ${LIMITS.historyBytes / 2 ** 20} MiB`);
     if (reply.ok) return { headers: reply.headers, body };
     if (!BUSY.includes(reply.status) || tries === PAUSES.length) throw new Refusal(path, reply.status);
     await sleep(Math.min(LONGEST_PAUSE, Number(reply.headers.get("retry-after")) * SECOND || PAUSES[tries]!));
   }
-}
-
-async function bodyOf({ body }: Response): Promise<Buffer | undefined> {
-  const parts: Uint8Array[] = [];
-  let length = 0;
-  for await (const part of body ?? []) {
-    length += part.length;
-    if (length > LIMITS.historyBytes) return undefined;
-    parts.push(part);
-  }
-  return Buffer.concat(parts, length);
 }

@@ -44,7 +44,7 @@ async function ask<T>(
 }
 
 const seconds = (time: number): string => (time / SECOND).toFixed(3);
-export const selectorOf = (matchers: readonly Matcher[]): string => `{${matchers.map(formatMatcher).join(",")}}`;
+const selectorOf = (matchers: readonly Matcher[]): string => `{${matchers.map(formatMatcher).join(",")}}`;
 
 /** Points are many, so they are checked as they are used. */
 const points = z.custom<[number, string][]>(Array.isArray);

@@ -11,7 +11,7 @@ import { OPERATOR_INTERVAL, objectLabels, ofKind, selectsLabels, specOf, WORKLOA
 import { inCamelCase, readRelabelling } from "./relabelling.js";
 import { discoveredTargets } from "./targets.js";
 
-export const endpointsOf = (monitor: Unwrapped): Yaml =>
+const endpointsOf = (monitor: Unwrapped): Yaml =>
   specOf(monitor).at(monitor.kind === "PodMonitor" ? "podMetricsEndpoints" : "endpoints");
 
 /** The endpoint that serves the server's own metrics. */

@@ -1,4 +1,6 @@
 // What a Prometheus or a ThanosRuler resource does to an alert before Alertmanager gets it.
+
+import { escapeRegex } from "../../base/escape-regex.js";
 import { items, text, textMap } from "../files/fields.js";
 import type { Unwrapped } from "../files/kubernetes.js";
 import type { Yaml } from "../files/yaml.js";
@@ -33,7 +35,7 @@ export function labelDrops(ruler: Unwrapped): Relabelling[] {
     action: "labeldrop",
     sourceLabels: [],
     separator: ";",
-    regex: text(node).replace(/[.*+?^${}()|[\]\\]/g, "\\$&"),
+    regex: escapeRegex(text(node)),
     targetLabel: "",
     replacement: "$1",
     modulus: 0,

@@ -1,6 +1,7 @@
 import { LIMITS } from "../../base/limits.js";
 import { InputError } from "../../base/problem.js";
 import type { Source } from "../../base/read.js";
+import { readBody } from "../api/body.js";
 
 const DEADLINE_SECONDS = 15;
 
@@ -22,14 +23,9 @@ export async function fetchScrape(address: string, next: string, own: Record<str
       : "manual";
     const response = await fetch(url, { headers, redirect, signal: AbortSignal.timeout(DEADLINE_SECONDS * 1000) });
     if (!response.ok) refuse(`it answered HTTP ${response.status}`);
-    const chunks: Uint8Array[] = [];
-    let bytes = 0;
-    for await (const chunk of response.body ?? []) {
-      bytes += chunk.length;
-      if (bytes > LIMITS.fileBytes) refuse(`its answer is larger than the limit of ${LIMITS.fileBytes / 2 ** 20} MiB`);
-      chunks.push(chunk);
-    }
-    return { file, text: new TextDecoder().decode(Buffer.concat(chunks)) };
+    const body = await readBody(response, LIMITS.fileBytes);
+    if (!body) return refuse(`its answer is larger than the limit of ${LIMITS.fileBytes / 2 ** 20} MiB`);
+    return { file, text: new TextDecoder().decode(body) };
   } catch (error) {
     if (error instanceof InputError) throw error;
     const { name, message, cause } = error as Error & { cause?: NodeJS.ErrnoException };

@@ -1,4 +1,6 @@
 // Go's values, as far as a template can reach them.
+
+import { ownValue } from "../../base/own-value.js";
 import type { PrometheusMajor } from "../promql/series.js";
 
 /** A number is a float64, a bigint an int, and undefined is nil. An array of no named type is the result of a query. */
@@ -51,7 +53,7 @@ export function namedType(value: Value): NamedType<Value> | undefined {
 
 export function methodOf(value: Value, name: string): GoFunction | undefined {
   const methods = isGoObject(value) ? value.methods : namedType(value)?.methods?.(value);
-  return methods && Object.hasOwn(methods, name) ? methods[name] : undefined;
+  return ownValue(methods, name);
 }
 
 /** A duration, a month or marked-up text compares and counts as the number or string that it is made of. */

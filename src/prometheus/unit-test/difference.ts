@@ -1,5 +1,6 @@
 // What a case expected against what it got. Only what differs is shown, and each line points at its expectation.
 
+import { ownValue } from "../../base/own-value.js";
 import type { Yaml } from "../files/yaml.js";
 import { formatFloat } from "../promql/floats.js";
 import { formatLabels, formatSeries, quote } from "../promql/labels.js";
@@ -22,12 +23,9 @@ interface FiringAlert {
   annotations: Labels;
 }
 
-const own = (labels: Labels, name: string): string | undefined =>
-  Object.hasOwn(labels, name) ? labels[name] : undefined;
-
 /** To promtool, an empty value is not the same as none. */
 function differingNames(expected: Labels, got: Labels): string[] {
-  return Object.keys({ ...expected, ...got }).filter((name) => own(expected, name) !== own(got, name));
+  return Object.keys({ ...expected, ...got }).filter((name) => ownValue(expected, name) !== ownValue(got, name));
 }
 
 const identity = (labels: Labels): string => JSON.stringify(byName(labels));
@@ -68,7 +66,7 @@ function pairUp<Expected extends { labels: Labels }, Got extends { labels: Label
 
 function describeEntries(noun: string, expected: Labels, got: Labels, nodeOf: (name: string) => Yaml): Difference[] {
   return differingNames(expected, got).map((name) => {
-    const [wanted, found] = [own(expected, name), own(got, name)];
+    const [wanted, found] = [ownValue(expected, name), ownValue(got, name)];
     const [left, right] = [wanted, found].map((value) => (value === undefined ? "none" : quote(value))) as [
       string,
       string,

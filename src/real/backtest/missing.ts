@@ -3,6 +3,7 @@
 import { MINUTE } from "../../base/duration.js";
 import { clip, joined, lengthOf, type Period, totalLength, uncovered } from "../../base/period.js";
 import type { BlindReason, Version } from "../../check/backtest/replay.js";
+import { isAbsentCall } from "../../check/rules/selectors.js";
 import { listSeries, timesWithSeries } from "../../prometheus/api/history.js";
 import { type Api, ApiError } from "../../prometheus/api/request.js";
 import { descendants, type Expr } from "../../prometheus/promql/ast.js";
@@ -45,7 +46,7 @@ const holds = (part: Expr, { selector }: Use): boolean => descendants(part).incl
 function isUnderAbsent(use: Use): boolean {
   const parts = descendants(use.rule.expr);
   return (
-    parts.some((part) => part.kind === "call" && part.name.startsWith("absent") && holds(part, use)) &&
+    parts.some((part) => isAbsentCall(part) && holds(part, use)) &&
     !parts.some((part) => part.kind === "binary" && part.op === "unless" && holds(part.right, use))
   );
 }

@@ -1,6 +1,7 @@
 // Raw samples from a server, by the best means that it has.
 
 import { MINUTE } from "../../base/duration.js";
+import { escapeRegex } from "../../base/escape-regex.js";
 import { lengthOf, type Period, pieces } from "../../base/period.js";
 import { Refusal } from "../../prometheus/api/bulk.js";
 import { type QueriedSamples, querySamples } from "../../prometheus/api/history.js";
@@ -22,7 +23,7 @@ const SHORTEST_QUERY = MINUTE;
 export const MOST_FAILURES = 3;
 
 export const anyOf = (name: string, values: readonly string[]): Matcher =>
-  matcher(name, "=~", values.map((value) => value.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&")).join("|"));
+  matcher(name, "=~", values.map(escapeRegex).join("|"));
 
 /** A selector, and the series that the index lists for it. */
 export class Selection {

@@ -6,6 +6,7 @@ import type { CheckResult, FiredAlert } from "../../check/judge/check-result.js"
 import type { Judgement } from "../../check/judge/judge.js";
 import type { Policy, RunRecord } from "../../check/judge/record.js";
 import type { RuleInput } from "../../check/rules/input.js";
+import { isAbsentCall } from "../../check/rules/selectors.js";
 import { expectedSpan, rulesFor } from "../../check/run/candidates.js";
 import { type Symptom, tellsApart } from "../../check/run/symptom.js";
 import { type Family, readsExchanges, UP } from "../../model/metrics/family.js";
@@ -211,9 +212,7 @@ export function isOtherOwners(
 
 /** A stopped server counts nothing, but its platform notices, and so does a test for absence. */
 function seesAStop({ kind, rule }: RuleInput): boolean {
-  return (
-    kind === "platform" || descendants(rule.expr).some((part) => part.kind === "call" && part.name.startsWith("absent"))
-  );
+  return kind === "platform" || descendants(rule.expr).some(isAbsentCall);
 }
 
 /** The rules that could have seen the fault, the likeliest first. One whose metrics are blind to it isn't to blame. */

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { RoutingOptions } from "../../prometheus/routing/config.js";
-import type { ConfigSection } from "./keys.js";
-import { pathKey } from "./keys.js";
+import { type ConfigSection, pathKey, vouchKey } from "./keys.js";
 
 const alertmanager = z.strictObject({
   file: pathKey.describe("alertmanager.yml, or the Kubernetes objects that hold the routes."),
@@ -14,10 +13,7 @@ const alertmanager = z.strictObject({
     .min(1)
     .optional()
     .describe("Paths or globs of template files that aren't where Alertmanager's config says."),
-  vouch: z
-    .array(z.string())
-    .optional()
-    .describe("What you have checked yourself. An `unknown` result gives the name to add."),
+  vouch: vouchKey,
 });
 
 export const alertmanagerKeys = {

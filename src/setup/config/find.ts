@@ -1,10 +1,12 @@
 // A config that is missing or blank by accident would have the reference tested in its place, and pass.
 import { type Dirent, existsSync, readdirSync, realpathSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { orNothing } from "../../base/attempt.js";
 import type { Located } from "../../base/document.js";
 import { LIMITS } from "../../base/limits.js";
 import { shippedPath } from "../../base/package-root.js";
 import { InputError } from "../../base/problem.js";
+import { isObject } from "../../mcp/protocol/wire.js";
 
 export const CONFIG_NAMES = ["firedrill.yaml", "firedrill.yml"];
 
@@ -50,11 +52,7 @@ function configBelow(tops: string[], ours: string): string | undefined {
 }
 
 function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
+  return orNothing(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
 /** The config, with the keys that may be blank made empty. It refuses an empty file, and the schema any other blank. */
@@ -74,6 +72,6 @@ const filled = (keys: unknown): unknown => mapValues(keys, (inner, key) => inner
 
 /** Anything but a mapping stays as it is, for the schema to refuse. */
 function mapValues(value: unknown, change: (inner: unknown, key: string) => unknown): unknown {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  if (!isObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, change(inner, key)]));
 }

@@ -15,6 +15,11 @@ export const guessKey = z
   .optional()
   .describe("Marks this as unconfirmed. A pass that depends on it is `unknown`.");
 
+export const vouchKey = z
+  .array(z.string())
+  .optional()
+  .describe("What you have checked yourself. An `unknown` result gives the name to add.");
+
 export const INTERVAL_RANGE = `must be from 1s to ${formatDuration(STEADY_WINDOW)}`;
 export const isInterval = (ms: number): boolean => ms >= SECOND && ms <= STEADY_WINDOW;
 

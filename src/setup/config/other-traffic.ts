@@ -1,6 +1,7 @@
 // What an HTTP family counts besides calls: health checks, scrapes, streams and sessions, as a sample shows them.
 
 import { SECOND } from "../../base/duration.js";
+import { ownValue } from "../../base/own-value.js";
 import type { Background, Family, LabelRule, OtherRequests } from "../../model/metrics/family.js";
 import { countsEachToolCall, labelChoices, labelFields } from "../../model/metrics/family.js";
 import { fieldNamedBy } from "../../model/metrics/fields.js";
@@ -40,7 +41,7 @@ export function withOtherTraffic(
 ): Family[] {
   const toolCalls = sample && sampledToolCalls(families, sample);
   const read = families.map((given) => {
-    const declaration = Object.hasOwn(declarations, given.name) ? declarations[given.name] : undefined;
+    const declaration = ownValue(declarations, given.name);
     const sampled = sample?.get(given.name);
     // Our wrapper is mounted on the MCP path alone.
     const isWrappers = !declaration && REFERENCE.some(({ name }) => name === given.name);

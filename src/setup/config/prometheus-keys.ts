@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { ConfigSection } from "./keys.js";
-import { guessKey, pathKey } from "./keys.js";
+import { type ConfigSection, guessKey, pathKey, vouchKey } from "./keys.js";
 
 const prometheus = z.strictObject({
   file: pathKey
@@ -13,10 +12,7 @@ const prometheus = z.strictObject({
     .literal("elsewhere")
     .optional()
     .describe("Write `elsewhere` if another program, such as Thanos Ruler, evaluates the rules."),
-  vouch: z
-    .array(z.string())
-    .optional()
-    .describe("What you have checked yourself. An `unknown` result gives the name to add."),
+  vouch: vouchKey,
 });
 
 export const serverPrometheus = prometheus.pick({ job: true, guess: true, vouch: true });

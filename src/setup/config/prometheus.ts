@@ -4,26 +4,23 @@ import type { Located } from "../../base/document.js";
 import { formatDuration } from "../../base/duration.js";
 import { InputError } from "../../base/problem.js";
 import { readSource } from "../../base/read.js";
-import { findPrometheusFile, jobName, type PrometheusFile } from "../../prometheus/config/file.js";
+import { findPrometheusFile, type PrometheusFile } from "../../prometheus/config/file.js";
 import { specOf } from "../../prometheus/config/operator.js";
 import { externalLabelsOf } from "../../prometheus/config/ruler.js";
 import { withoutInternalLabels } from "../../prometheus/config/targets.js";
 import { durationField, textMap } from "../../prometheus/files/fields.js";
 import type { Unwrapped } from "../../prometheus/files/kubernetes.js";
-import type { Yaml } from "../../prometheus/files/yaml.js";
 import { dropLabels, labelKey, labelValue, withLabels } from "../../prometheus/promql/labels.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
 import type { Labels, PrometheusMajor } from "../../prometheus/promql/series.js";
 import type { Relabelling } from "../../prometheus/scrape/relabel.js";
 import { chosenEntries, distinctEntries, readAlerting } from "./alertmanagers.js";
 import type { AlertmanagerEntry, TargetGroup } from "./alternatives.js";
-import { type DeployedPrometheus, notAPrometheusConfig, obvious, readDeployed } from "./deployed.js";
+import { type DeployedPrometheus, notAPrometheusConfig, readDeployed } from "./deployed.js";
 import { INTERVAL_RANGE, isInterval } from "./keys.js";
 import { readStatedStack, type StatedStack } from "./prometheus-keys.js";
 import type { ConfigFile } from "./schema.js";
 import { type IsUnscraped, unscrapedTest } from "./unscraped.js";
-
-export { jobName };
 
 interface ScrapeSettings {
   /** The longer of the stated and the real one, of each that is known. */
@@ -123,5 +120,3 @@ function testedIntervals(
 export function readPrometheus(path: string): PrometheusFile {
   return findPrometheusFile(readSource(path)) ?? notAPrometheusConfig(path);
 }
-
-export const obviousJob = (jobs: Yaml[]): Yaml | undefined => obvious(jobs, jobName);

@@ -1,4 +1,5 @@
 import type { FakeServer } from "../../../fakes/release.js";
+import { ownValue } from "../../base/own-value.js";
 import { InputError, type Place } from "../../base/problem.js";
 import type { Config } from "../config/config.js";
 import type { Scenario } from "./library.js";
@@ -8,8 +9,8 @@ const OF_A_NOTIFICATION = ["within", "resolves", "resolves_within", "alert", "la
 
 /** One entry may hold several expectations. Each comes out alone, with the config's deadline where it has none. */
 export function resolveExpectations(scenario: Scenario, config: Config, server: FakeServer): Expectation[] {
-  const pinned = Object.hasOwn(config.alerts, scenario.name) ? config.alerts[scenario.name] : undefined;
-  const added = Object.hasOwn(config.expect, scenario.name) ? config.expect[scenario.name]! : {};
+  const pinned = ownValue(config.alerts, scenario.name);
+  const added = ownValue(config.expect, scenario.name) ?? {};
   let isFirst = true;
 
   const own = scenario.value.expect.flatMap((entry, index): Expectation[] => {

@@ -6,9 +6,9 @@ import { VERDICTS } from "../../mcp/catalog/verdict.js";
 import { clientProfileSchema } from "../../mcp/probe/client-profile-file.js";
 import { OUTCOMES } from "../../mcp/protocol/outcome.js";
 import { PROTOCOLS } from "../../mcp/protocol/versions.js";
+import { positiveDuration } from "../config/keys.js";
 import { rateSchema } from "../config/world.js";
 
-const positiveDuration = duration.refine((ms) => ms > 0, "must be longer than 0");
 export const rate = z.union(
   [z.literal("none").transform(() => 0), rateSchema],
   "expected none, or calls with their unit, such as 2/s",

@@ -5,6 +5,7 @@ import { InputError } from "../../../base/problem.js";
 import type { Source } from "../../../base/read.js";
 import { recentJobs, runningPrometheus } from "../../../prometheus/api/inventory.js";
 import type { Api } from "../../../prometheus/api/request.js";
+import { LOOKBACK } from "../../../prometheus/promql/reads.js";
 import type { Labels } from "../../../prometheus/promql/series.js";
 import type { RoutingConfig } from "../../../prometheus/routing/config.js";
 import { namesIn } from "../../../prometheus/scrape/exposition.js";
@@ -44,8 +45,6 @@ export interface Reading {
   problems: MonitoringFinding[];
   onProgress?: ((done: number, total: number) => void) | undefined;
 }
-
-const LOOKBACK = 5 * MINUTE;
 
 export async function readStack(reading: Reading): Promise<Stack> {
   const { api, found, routing, mask, ask, problems, onProgress } = reading;

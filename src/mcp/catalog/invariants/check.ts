@@ -96,7 +96,7 @@ export async function* checkEach(digest: DigestText, options: Options): AsyncGen
   }
 }
 
-export async function checkInvariant(invariant: Invariant, digest: DigestText, options: Options): Promise<Result> {
+async function checkInvariant(invariant: Invariant, digest: DigestText, options: Options): Promise<Result> {
   const { name, about, examples, cases } = invariant;
   const { seed = DEFAULT_INVARIANT_SEED, runs = 100 } = options;
   let { shrinks = 2000 } = options;

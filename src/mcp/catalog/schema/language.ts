@@ -1,6 +1,7 @@
 // Patterns as finite automata, which is what lets one pattern be proved wider than another.
 import { createRequire } from "node:module";
 import type { CharSet, DFA, JS, NFA } from "refa";
+import { orNothing } from "../../../base/attempt.js";
 import { spend } from "../effort.js";
 import { remember } from "../memo.js";
 import { compilePattern } from "../regex.js";
@@ -25,7 +26,8 @@ const MOST_STATES = 3000;
 /** What an automaton can't express is approximated so that "none" stays a proof. A value still needs checking. */
 export function shortestWord({ matching, missing, excluded, min, max }: Words): Solution {
   const { DFA, Words } = refa();
-  const language = affordable(() => {
+  // refa throws on an automaton with too many states.
+  const language = orNothing(() => {
     const others = complementOf(DFA.fromWords(excluded.map(Words.fromStringToUnicode), UNICODE));
     const limits = [...matching.map((text) => limitOf(text, true)), ...missing.map((text) => limitOf(text, false))];
     return limits.filter((limit) => limit !== undefined).reduce(intersect, others);
@@ -33,22 +35,13 @@ export function shortestWord({ matching, missing, excluded, min, max }: Words): 
   return language ? walk(language, min, max) : "unknown";
 }
 
-/** Undefined for a pattern that refa can't read, or an automaton with too many states. */
-function affordable(build: () => DFA): DFA | undefined {
-  try {
-    return build();
-  } catch {
-    return undefined;
-  }
-}
-
 const limits = new Map<string, DFA | undefined>();
 
-/** All the strings that match a pattern, or all that don't, and perhaps more. */
+/** All the strings that match a pattern, or all that don't, and perhaps more. Undefined if refa can't build them. */
 function limitOf(pattern: string, mustMatch: boolean): DFA | undefined {
   const source = compilePattern(pattern)?.unicode ? pattern : inUnicodeMode(pattern);
   return remember(limits, `${mustMatch} ${source}`, () =>
-    affordable(() => {
+    orNothing(() => {
       const parser = refa().JS.Parser.fromLiteral({ source, flags: "u" });
       const language = languageOf(parser, parser.ast.pattern.alternatives, mustMatch, false);
       return mustMatch ? language : complementOf(language);

@@ -1,3 +1,4 @@
+import { orNothing } from "../../../base/attempt.js";
 import { isObject, type Schema } from "../tool.js";
 
 const BY_NAME = ["properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions"];
@@ -59,11 +60,10 @@ export function createResolver(root: unknown): Resolve {
 function locate(reference: unknown, base: string): { base: string; fragment: string } | undefined {
   if (typeof reference !== "string") return undefined;
   const [address = "", fragment = ""] = reference.split("#");
-  try {
-    return { base: address ? new URL(address, base).href : base, fragment: decodeURIComponent(fragment) };
-  } catch {
-    return undefined;
-  }
+  return orNothing(() => ({
+    base: address ? new URL(address, base).href : base,
+    fragment: decodeURIComponent(fragment),
+  }));
 }
 
 function follow(value: unknown, step: string): unknown {

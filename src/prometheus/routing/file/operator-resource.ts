@@ -1,5 +1,6 @@
 // Turns an AlertmanagerConfig (v1alpha1 or v1beta1) into the parts of alertmanager.yml that the operator makes of it.
 import { didYouMean } from "../../../base/suggest.js";
+import { inCamelCase } from "../../config/relabelling.js";
 import { flag, integer, items, refuse, text } from "../../files/fields.js";
 import { isMap, type Yaml } from "../../files/yaml.js";
 import { url } from "./connection.js";
@@ -104,7 +105,7 @@ function integration(kind: string, needed: string[]): FieldReader {
       if (key.includes("_")) refuse(entry, `unknown key "${key}"`, "An AlertmanagerConfig's keys are in camelCase.");
       const name = known.find((one) => lettersOf(one) === lettersOf(OWN_NAMES[key] ?? key));
       if (!name && !needed.includes(key) && isNearMiss(key, known))
-        refuse(entry, `unknown key "${key}"`, didYouMean(key, known.map(camelCase)));
+        refuse(entry, `unknown key "${key}"`, didYouMean(key, known.map(inCamelCase)));
       if (!name || entry.value === null || (isMap(entry.value) && "key" in entry.value)) return [];
       ownKey.set(name, key);
       if (name === "send_resolved") return [[name, flag(entry)]];
@@ -118,8 +119,6 @@ function integration(kind: string, needed: string[]): FieldReader {
     );
   };
 }
-
-const camelCase = (key: string): string => key.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
 
 const integrations = Object.fromEntries(
   Object.entries(INTEGRATIONS).map(([kind, needed]) => [`${kind}Configs`, listOf(integration(kind, needed))]),

@@ -1,4 +1,6 @@
 // A running Alertmanager's config as a file that can be committed. Its status API hides only some of the secrets.
+
+import { ownValue } from "../../../base/own-value.js";
 import { isMap, type YamlMap, type YamlValue } from "../../files/yaml.js";
 import { isNotificationTemplate } from "../message/templates.js";
 import { INTEGRATIONS, SLACK_API } from "./integrations.js";
@@ -45,7 +47,7 @@ function mapEntries(map: YamlMap, change: (key: string, value: YamlValue) => Yam
 }
 
 function integration(name: string, settings: YamlMap, mask: Mask): YamlMap {
-  const kind = Object.hasOwn(INTEGRATIONS, name) ? INTEGRATIONS[name] : undefined;
+  const kind = ownValue(INTEGRATIONS, name);
   // Nothing is known of what a newer setting holds.
   if (!kind) return {};
   const standIn = (key: string): YamlValue => PERSONAL[key] ?? (ADDRESS.test(key) ? NO_URL : NO_TEXT);

@@ -1,4 +1,6 @@
 // What Alertmanager gives a notification's templates as the dot.
+
+import { escapeRegex } from "../../../base/escape-regex.js";
 import { keepLabels, labelValue } from "../../promql/labels.js";
 import type { Labels } from "../../promql/series.js";
 import { goTime, ZERO_TIME } from "../../template/time.js";
@@ -130,7 +132,7 @@ export function messageData({ at, route, firing, resolved }: Message, routeLabel
   return {
     type: "*template.Data",
     fields: {
-      Receiver: route.receiver.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&"),
+      Receiver: escapeRegex(route.receiver),
       Status: firing.length > 0 ? "firing" : "resolved",
       Alerts: ofType<Value[]>(
         ALERTS,
