@@ -8,8 +8,9 @@ import { fixedLabels } from "../../prometheus/rules/dependencies.js";
 import type { Explained, ScenarioResult } from "../result.js";
 import { scenarioResult } from "../result.js";
 import { blindSpot } from "./blind-spot.js";
-import { explainCheck, isOtherOwners } from "./checks.js";
+import { explainCheck } from "./checks.js";
 import { explainDefault } from "./defaults.js";
+import { isOtherOwners } from "./missed-alert.js";
 import { withSource } from "./source.js";
 
 /** The rules are what is missing. */
