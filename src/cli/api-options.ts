@@ -5,20 +5,20 @@ import { connectionTo } from "../mcp/probe/target.js";
 import type { Api } from "../prometheus/api/request.js";
 import { parseUrlFlag, readTarget } from "./target-options.js";
 
-export type Source = "prometheus" | "alertmanager";
-export type SourceFlags = Partial<
-  Record<Source | `${Source}${"TokenEnv" | "TokenFile" | "HeaderFile"}`, string> &
-    Record<`${Source}HeaderEnv`, string[]>
+type ApiName = "prometheus" | "alertmanager";
+export type ApiFlags = Partial<
+  Record<ApiName | `${ApiName}${"TokenEnv" | "TokenFile" | "HeaderFile"}`, string> &
+    Record<`${ApiName}HeaderEnv`, string[]>
 >;
 
-export async function apiOf(source: Source, flags: SourceFlags, redactor: Redactor): Promise<Api | undefined> {
-  const url = parseUrlFlag(`--${source}`, flags[source]);
+export async function apiOf(name: ApiName, flags: ApiFlags, redactor: Redactor): Promise<Api | undefined> {
+  const url = parseUrlFlag(`--${name}`, flags[name]);
   if (!url) return undefined;
   const target = await readTarget([url], {
-    tokenEnv: flags[`${source}TokenEnv`],
-    tokenFile: flags[`${source}TokenFile`],
-    headerEnv: flags[`${source}HeaderEnv`],
-    headerFile: flags[`${source}HeaderFile`],
+    tokenEnv: flags[`${name}TokenEnv`],
+    tokenFile: flags[`${name}TokenFile`],
+    headerEnv: flags[`${name}HeaderEnv`],
+    headerFile: flags[`${name}HeaderFile`],
   });
   const { token, headers } = connectionTo(target, redactor);
   return { url, headers: () => ({ ...headers, ...(token && { authorization: `Bearer ${token()}` }) }) };

@@ -2,11 +2,11 @@
 
 import type { DrillOptions } from "../real/drill/options.js";
 import type { DrillSettings } from "../setup/config/drill.js";
-import type { SourceFlags } from "./api-options.js";
+import type { ApiFlags } from "./api-options.js";
 import type { ReportFlags } from "./reports.js";
 import type { TargetOptions } from "./target-options.js";
 
-export interface DrillFlags extends TargetOptions, SourceFlags, ReportFlags {
+export interface DrillFlags extends TargetOptions, ApiFlags, ReportFlags {
   upstream?: string;
   dependency?: string;
   dependencyListen?: string;

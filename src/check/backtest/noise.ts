@@ -17,7 +17,7 @@ const LONGEST_SHARE = 0.02;
 /** For each that is allowed, how many more notifications there may be of trouble that was told of anyway. */
 const ECHOES = 3;
 
-export interface Trial {
+export interface EditEffect {
   /** Why the edit is turned down, if it is. `untried`: the history has nothing to try it on. */
   harm: "often" | "echoes" | "long" | "budget" | "untried" | { incident: string } | undefined;
   /** The pages and tickets that it adds, at times with none before and no listed incident. */
@@ -29,7 +29,7 @@ export interface Trial {
 }
 
 /** `changed` names the alerts that the edit changes. With none, it changes the routes. */
-export function judgeNoise(before: Outcome, after: Outcome, changed: string[]): Trial {
+export function judgeNoise(before: Outcome, after: Outcome, changed: string[]): EditEffect {
   const { config } = before.version;
   const { period } = after.replay;
   const { incidents = [], budget = [] } = config.backtest ?? {};
@@ -57,7 +57,7 @@ export function judgeNoise(before: Outcome, after: Outcome, changed: string[]): 
   const blindSpots = after.replay.blindSpots.filter(
     ({ alerts }) => !alerts || changed.length === 0 || alerts.some((name) => changed.includes(name)),
   );
-  const harms: [boolean, Trial["harm"]][] = [
+  const harms: [boolean, EditEffect["harm"]][] = [
     [lost !== undefined, lost && { incident: lost.name }],
     [added.length > allowed, "often"],
     [countIn(after) - countIn(before) > ECHOES * allowed, "echoes"],

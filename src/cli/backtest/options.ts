@@ -6,11 +6,11 @@ import { lengthOf, type Period, parseTime } from "../../base/period.js";
 import type { Redactor } from "../../mcp/probe/redact.js";
 import type { Api } from "../../prometheus/api/request.js";
 import type { Config } from "../../setup/config/config.js";
-import { apiOf, type SourceFlags } from "../api-options.js";
+import { type ApiFlags, apiOf } from "../api-options.js";
 import { withSettings } from "../drill-settings.js";
 import { usage } from "../target-options.js";
 
-export interface HistoryFlags extends SourceFlags {
+export interface HistoryFlags extends ApiFlags {
   since?: string;
   until?: string;
 }

@@ -12,7 +12,7 @@ import { describeProblems, type MonitoringFinding } from "../../report/findings.
 import { mergedFindings } from "../../report/merge.js";
 import { CONFIG_NAMES } from "../../setup/config/find.js";
 import { loadConfig, serverNames } from "../../setup/config/load.js";
-import { apiOf, type SourceFlags } from "../api-options.js";
+import { type ApiFlags, apiOf } from "../api-options.js";
 import type { Ask } from "./ask.js";
 import { findMonitoringFiles } from "./discover.js";
 import { countGuesses } from "./draft.js";
@@ -26,7 +26,7 @@ import { refuseUnfitJobs, stemOf } from "./servers.js";
 import { workflowFile } from "./workflow.js";
 
 /** `alertmanager` is a file or a URL. */
-export interface InitOptions extends SourceFlags {
+export interface InitOptions extends ApiFlags {
   sample?: string | string[];
   job?: string[];
   target?: string[];

@@ -14,7 +14,7 @@ import type { SampleBuffer } from "./sample-buffer.js";
 /** No downsampling, no cache, and an error in place of part of the answer: for Thanos, and for VictoriaMetrics. */
 const EXACT = { partial_response: "false", max_source_resolution: "0s", deny_partial_response: "1", nocache: "1" };
 
-export interface Answer<T> {
+export interface QueryResult<T> {
   data: T;
   /** It came with a warning, so some of it may be missing. */
   isPartial: boolean;
@@ -32,7 +32,7 @@ async function ask<T>(
   path: string,
   query: Record<string, string>,
   shape: z.ZodType<T>,
-): Promise<Answer<T> & { headers: Headers }> {
+): Promise<QueryResult<T> & { headers: Headers }> {
   const { headers, body } = await fetchBulk(api, path, { query: { ...query, ...EXACT } });
   try {
     const { data, warnings, isPartial = false } = envelope.parse(JSON.parse(body.toString()));
@@ -70,12 +70,12 @@ export function listSeries(
   matchers: readonly Matcher[],
   { from, to }: Period,
   limit: number,
-): Promise<Answer<Labels[]>> {
+): Promise<QueryResult<Labels[]>> {
   const query = { "match[]": selectorOf(matchers), start: seconds(from), end: seconds(to), limit: String(limit) };
   return ask(api, "/api/v1/series", query, labelSets);
 }
 
-export interface QueriedSamples extends Answer<Series[]> {
+export interface QueriedSamples extends QueryResult<Series[]> {
   /** False if staleness markers were left out. */
   hasMarkers: boolean;
   hasHistograms: boolean;
@@ -106,7 +106,7 @@ export async function querySamples(
 }
 
 /** The series that a rule would find at this time, and so are not stale. */
-export async function freshSeries(api: Api, matchers: readonly Matcher[], at: number): Promise<Answer<Labels[]>> {
+export async function freshSeries(api: Api, matchers: readonly Matcher[], at: number): Promise<QueryResult<Labels[]>> {
   const { data, isPartial } = await ask(
     api,
     "/api/v1/query",

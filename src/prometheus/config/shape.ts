@@ -23,17 +23,18 @@ interface Reading {
   unknown: Yaml[];
 }
 
-type Check = (node: Yaml, reading: Reading) => unknown;
-type Fields = Record<string, Check>;
+type Validator = (node: Yaml, reading: Reading) => unknown;
+type Fields = Record<string, Validator>;
 
 /** What a deployment step may fill in. Prometheus itself expands variables only in external labels. */
 export const PLACEHOLDER = /\$[{(]?[A-Za-z_]|\{\{|^<.*>|%\{|__[A-Z][A-Z\d_]*__/;
 
-const each = (keys: string, check: Check): Fields => Object.fromEntries(keys.split(/\s+/).map((key) => [key, check]));
-const anything: Check = () => {};
+const each = (keys: string, check: Validator): Fields =>
+  Object.fromEntries(keys.split(/\s+/).map((key) => [key, check]));
+const anything: Validator = () => {};
 
 const mapping =
-  (fields: Fields, ...more: Check[]): Check =>
+  (fields: Fields, ...more: Validator[]): Validator =>
   (node, reading) => {
     reading.unknown.push(...unknownKeys(node, Object.keys(fields)));
     for (const [key, check] of Object.entries(fields)) {
@@ -44,25 +45,25 @@ const mapping =
   };
 
 const list =
-  (check: Check): Check =>
+  (check: Validator): Validator =>
   (node, reading) => {
     for (const item of items(node)) check(item, reading);
   };
 
 const oneOf =
-  (...choices: string[]): Check =>
+  (...choices: string[]): Validator =>
   (node) =>
     node.value === null ||
     choices.includes(text(node)) ||
     refuse(node, `Prometheus doesn't take "${text(node)}" here`, didYouMean(text(node), choices));
 
 const needs =
-  (key: string): Check =>
+  (key: string): Validator =>
   (node) =>
     node.at(key).value || refuse(node, `this entry has no ${key}`, "Add one, or remove the entry.");
 
 const only =
-  (version: PrometheusMajor, check: Check): Check =>
+  (version: PrometheusMajor, check: Validator): Validator =>
   (node, reading) =>
     reading.major === version
       ? check(node, reading)
@@ -73,18 +74,18 @@ const only =
         );
 
 const atMostOne =
-  (...keys: string[]): Check =>
+  (...keys: string[]): Validator =>
   (node) => {
     const [first, second] = keys.filter((key) => node.at(key).value);
     if (second) refuse(node.at(second), `Prometheus takes only one of ${first} and ${second}`, "Remove one.");
   };
 
-const count: Check = (node) =>
+const count: Validator = (node) =>
   (integer(refuseQuoted(node)) ?? 0) >= 0 || refuse(node, "a limit cannot be negative", "Write 0 for no limit.");
 
-const relabelling: Check = (node, { major }) => readRelabelling(node, major);
+const relabelling: Validator = (node, { major }) => readRelabelling(node, major);
 
-const labels: Check = (node, { major }) => {
+const labels: Validator = (node, { major }) => {
   const invalid = Object.keys(textMap(node)).find((name) => major === 2 && !CLASSIC_LABEL_NAME.test(name));
   if (invalid !== undefined)
     refuse(
@@ -94,16 +95,16 @@ const labels: Check = (node, { major }) => {
     );
 };
 
-const glob: Check = (node) =>
+const glob: Validator = (node) =>
   /\*.*\//.test(text(node)) &&
   refuse(node, "Prometheus takes * only in the last part of a path", "List each folder, as in rules/a/*.yml.");
 
-const protocol: Check = (node, reading) =>
+const protocol: Validator = (node, reading) =>
   (node.value === "PrometheusText1.0.0"
     ? only(3, anything)
     : oneOf("PrometheusProto", "OpenMetricsText0.0.1", "OpenMetricsText1.0.0", "PrometheusText0.0.4"))(node, reading);
 
-const protocols: Check = (node, reading) => {
+const protocols: Validator = (node, reading) => {
   list(protocol)(node, reading);
   const names = items(node).map(text);
   if (node.value && (names.length === 0 || new Set(names).size < names.length))
@@ -135,7 +136,7 @@ const HTTP_CLIENT: Fields = {
 
 const oneLogin = atMostOne("basic_auth", "authorization", "oauth2", "sigv4", "bearer_token", "bearer_token_file");
 
-const discoveryFile: Check = (node, reading) => {
+const discoveryFile: Validator = (node, reading) => {
   glob(node, reading);
   if (!/\.(json|ya?ml)$/i.test(text(node)))
     refuse(node, "a file of targets must end in .json, .yml or .yaml", "Rename it.");
@@ -163,7 +164,7 @@ const DISCOVERY: Fields = {
 };
 
 /** Relabelling could still make an address of it. */
-const addresses: Check = (node) => {
+const addresses: Validator = (node) => {
   if (items(node.at("relabel_configs")).length > 0) return;
   const all = items(node.at("static_configs")).flatMap((group) => items(group.at("targets")));
   const url = all.find((target) => text(target).includes("/"));
@@ -215,7 +216,7 @@ const alertmanager = mapping(
   addresses,
 );
 
-const remote = (fields: Fields): Check =>
+const remote = (fields: Fields): Validator =>
   list(
     mapping(
       { ...HTTP_CLIENT, ...each("url name headers", anything), remote_timeout: durationField, ...fields },

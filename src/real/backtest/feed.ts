@@ -11,7 +11,7 @@ import { LOOKBACK } from "../../prometheus/promql/reads.js";
 import type { Labels, Series } from "../../prometheus/promql/series.js";
 import { Store } from "../../prometheus/promql/store.js";
 import { TrailingSeries } from "../../prometheus/promql/trailing-series.js";
-import { runsOf, SignsOfLife, UP } from "./holes.js";
+import { SignsOfLife, stretchesOf, UP } from "./holes.js";
 import { restoreMarkers, spacingOf, withRemovalsDelayed } from "./markers.js";
 import { planReads, type Read, type Use } from "./reads.js";
 import { anyOf, type HistorySource, MOST_FAILURES, Selection } from "./source.js";
@@ -30,7 +30,7 @@ export type Trouble =
 export interface SeenSeries {
   labels: Labels;
   /** When it had samples. */
-  runs: Period[];
+  stretches: Period[];
 }
 
 /** A read, and how it has gone. */
@@ -153,8 +153,11 @@ export class Feed {
       reading.held.append(series);
       reading.failures = 0;
       for (const { labels, times } of series) {
-        const runs = joined([...(reading.seen.get(labelKey(labels))?.runs ?? []), ...runsOf(times)], this.grace);
-        if (runs.length > 0) reading.seen.set(labelKey(labels), { labels, runs });
+        const stretches = joined(
+          [...(reading.seen.get(labelKey(labels))?.stretches ?? []), ...stretchesOf(times)],
+          this.grace,
+        );
+        if (stretches.length > 0) reading.seen.set(labelKey(labels), { labels, stretches });
       }
       const spacing = series[0] && spacingOf(series[0].times);
       if (spacing) this.#spacing = Math.min(this.#spacing ?? spacing, spacing);

@@ -15,23 +15,23 @@ export const UP = matcher("__name__", "=", "up");
 const MOST_CHECKED = 200;
 
 /** The stretches in which samples follow each other closely enough for an instant selector. */
-export const runsOf = memo((times: ArrayLike<number>): Period[] => {
-  const runs: Period[] = [];
+export const stretchesOf = memo((times: ArrayLike<number>): Period[] => {
+  const stretches: Period[] = [];
   for (let i = 0, first = 0; i < times.length; i++) {
     if (i + 1 < times.length && times[i + 1]! - times[i]! <= LOOKBACK) continue;
-    runs.push({ from: times[first]!, to: times[i]! });
+    stretches.push({ from: times[first]!, to: times[i]! });
     first = i + 1;
   }
-  return runs;
+  return stretches;
 }, new WeakMap());
 
 export class SignsOfLife {
   #alive: Period[] = [];
-  readonly #targets = new Map<string, { job: string; runs: Period[]; answered: Period[]; staleAt: number[] }>();
+  readonly #targets = new Map<string, { job: string; stretches: Period[]; answered: Period[]; staleAt: number[] }>();
 
   note(series: readonly Series[]): void {
     const buffers = new Set(series.flatMap(({ times, staleAt = [] }) => [times, staleAt]));
-    this.#alive = joined([...this.#alive, ...[...buffers].flatMap((times) => runsOf(times))], LOOKBACK);
+    this.#alive = joined([...this.#alive, ...[...buffers].flatMap((times) => stretchesOf(times))], LOOKBACK);
   }
 
   /** Of `up` series, with their markers. */
@@ -40,8 +40,11 @@ export class SignsOfLife {
       const known = this.#targets.get(labelKey(labels));
       this.#targets.set(labelKey(labels), {
         job: labelValue(labels, "job"),
-        runs: joined([...(known?.runs ?? []), ...runsOf(times)], LOOKBACK),
-        answered: joined([...(known?.answered ?? []), ...runsOf(times.filter((_, i) => values[i] === 1))], LOOKBACK),
+        stretches: joined([...(known?.stretches ?? []), ...stretchesOf(times)], LOOKBACK),
+        answered: joined(
+          [...(known?.answered ?? []), ...stretchesOf(times.filter((_, i) => values[i] === 1))],
+          LOOKBACK,
+        ),
         staleAt: [...new Set([...(known?.staleAt ?? []), ...staleAt])],
       });
     }
@@ -50,7 +53,7 @@ export class SignsOfLife {
   /** When any target of a job was scraped, and when any answered. */
   scrapesOf(job: string): { scraped: Period[]; answered: Period[] } {
     const own = [...this.#targets.values()].filter((target) => target.job === job);
-    return { scraped: own.flatMap(({ runs }) => runs), answered: own.flatMap(({ answered }) => answered) };
+    return { scraped: own.flatMap(({ stretches }) => stretches), answered: own.flatMap(({ answered }) => answered) };
   }
 
   /** What was read may be silent because its targets were removed, so the server is asked whether it scraped others. */
@@ -75,7 +78,7 @@ export class SignsOfLife {
       const markers = own.flatMap(({ staleAt }) => staleAt);
       return uncovered(
         whole,
-        own.flatMap(({ runs }) => runs),
+        own.flatMap(({ stretches }) => stretches),
       )
         .filter((gap) => gap.from > whole.from && lengthOf(gap) > LOOKBACK)
         .filter(({ from }) => !markers.some((at) => at > from && at <= from + LOOKBACK))

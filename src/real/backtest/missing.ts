@@ -126,13 +126,13 @@ async function whenUnscraped(use: Use, period: Period, evidence: Evidence): Prom
   const about = { selector: textOf(use), metric: use.selector.name };
   const own = seriesOf(use, feed);
   const series = [...own, ...standInsOf(use, uses).flatMap((one) => seriesOf(one, feed))];
-  const runs = joined(series.flatMap(({ runs }) => runs));
-  const firstAt = runs[0]?.from ?? Number.POSITIVE_INFINITY;
+  const stretches = joined(series.flatMap(({ stretches }) => stretches));
+  const firstAt = stretches[0]?.from ?? Number.POSITIVE_INFINITY;
   const isLate = firstAt > period.from + feed.grace;
   const gaps = gapsIn(series, use, period, evidence);
   if (!isLate && gaps.length === 0) return own.length === 0 ? "unmatched" : [];
 
-  const family = await familyOf(use, own[0]?.runs[0], evidence);
+  const family = await familyOf(use, own[0]?.stretches[0], evidence);
   const isNarrowed = family !== use.matchers;
   const missing: Missing[] = [];
   if (isLate) {
@@ -174,7 +174,7 @@ export function isTooLong(gap: Period, { feed, version }: Evidence, job?: string
 function gapsIn(series: SeenSeries[], { window }: Use, period: Period, evidence: Evidence): Gap[] {
   const byJob = [...groupBy(series, ({ labels }) => labelValue(labels, "job"))].map(([job, own]) => ({
     job,
-    held: joined(own.flatMap(({ runs }) => runs.map(({ from, to }) => ({ from, to: to + window })))),
+    held: joined(own.flatMap(({ stretches }) => stretches.map(({ from, to }) => ({ from, to: to + window })))),
   }));
   const gaps = byJob.flatMap(({ job, held }) =>
     uncovered(clip({ from: held[0]!.from, to: period.to }, period), held)

@@ -44,7 +44,7 @@ export async function replayHistory(
 
   const isOurs = writtenBy(versions.map(({ ruleSet }) => ruleSet));
   const start = period.from - Math.max(...versions.map(leadOf));
-  const runs = versions.map((version) => {
+  const evaluations = versions.map((version) => {
     const { ruleSet, config } = version;
     const only = ruleSet.rules.filter((rule) => rule.kind === "alert" && isWanted(rule));
     const { intervals, queryOffset, externalLabels } = config;
@@ -57,8 +57,8 @@ export async function replayHistory(
     const stream = new RuleStream(ruleSet, { start, end: period.to, ...schedule, externalLabels, only });
     return { version, only, stream, uses: usesOf(stream, isOurs), failures: [] as Evaluated["failures"] };
   });
-  const uses = runs.flatMap((run) => run.uses);
-  const grids = runs.flatMap(({ stream }) => stream.tasks.map(({ grid }) => grid));
+  const uses = evaluations.flatMap((evaluation) => evaluation.uses);
+  const grids = evaluations.flatMap(({ stream }) => stream.tasks.map(({ grid }) => grid));
   const from = [...uses.map((use) => use.from), ...grids.map((grid) => grid.start - 1)].reduce(
     (a, b) => Math.min(a, b),
     start,
@@ -69,12 +69,12 @@ export async function replayHistory(
   const interval = grids.reduce((least, { step }) => Math.min(least, step), 5 * MINUTE);
   const hours = (ms: number): number => Math.ceil(ms / HOUR);
   let reached = from;
-  while (reached < period.to && runs.every(({ stream }) => stream.firedCount <= LIMITS.historyAlerts)) {
+  while (reached < period.to && evaluations.every(({ stream }) => stream.firedCount <= LIMITS.historyAlerts)) {
     onProgress?.(hours(reached - from), hours(lengthOf(feed.whole)), "hours of history");
     // A leg ends where the period begins, so that no failure from before it hides one in it.
     const to = Math.min(reached + feed.legLength(interval), reached < period.from ? period.from : period.to);
     const store = await feed.advance({ from: reached, to });
-    for (const { stream, failures } of runs) {
+    for (const { stream, failures } of evaluations) {
       const failed = stream.advance(store, to);
       if (to > period.from) failures.push(...failed.map((failure) => ({ ...failure, until: to })));
     }
@@ -86,16 +86,18 @@ export async function replayHistory(
   const cut: BlindSpot[] =
     reached < period.to ? [{ from: reached, to: period.to, reason: { kind: "too_many_alerts" } }] : [];
   const replays: Replay[] = [];
-  for (const run of runs) {
-    const fired = run.stream.alerts();
+  for (const evaluation of evaluations) {
+    const fired = evaluation.stream.alerts();
     const seen = await blindSpotsOf(
-      { ...run, fired, recorded: run.stream.recorded() },
+      { ...evaluation, fired, recorded: evaluation.stream.recorded() },
       { api, feed, period: { ...period, to: Math.max(period.from, reached) }, holes },
     );
     const blindSpots = [...seen.blindSpots, ...cut];
-    const stored = run.uses.filter(({ origin }) => origin === "history").map(({ selector }) => selector.name ?? "");
+    const stored = evaluation.uses
+      .filter(({ origin }) => origin === "history")
+      .map(({ selector }) => selector.name ?? "");
     const alerts = fired.flatMap((alert) =>
-      throughHoles(alert, run.version, { holes, blindSpots, period, readFrom: from }),
+      throughHoles(alert, evaluation.version, { holes, blindSpots, period, readFrom: from }),
     );
     replays.push({
       ...seen,

@@ -1,7 +1,7 @@
 // Tries edits on real history. Only the rules that an edit changes are read for, and each of them once.
 
 import type { Period } from "../../base/period.js";
-import { judgeNoise, type Trial } from "../../check/backtest/noise.js";
+import { type EditEffect, judgeNoise } from "../../check/backtest/noise.js";
 import { type Outcome, outcomeOf } from "../../check/backtest/outcome.js";
 import type { BlindSpot, ReplayedAlert, Version } from "../../check/backtest/replay.js";
 import { groupBy, memo } from "../../prometheus/promql/memo.js";
@@ -55,7 +55,7 @@ export class HistoryTrials {
     return outcomeOf(version, replay, config);
   }, new WeakMap());
 
-  async try(before: Version, after: Version): Promise<Trial> {
+  async try(before: Version, after: Version): Promise<EditEffect> {
     const unchanged = new Set(before.ruleSet.rules.map((rule) => signatureOf(before.ruleSet, rule)));
     const changed = after.ruleSet.rules.filter((rule) => !unchanged.has(signatureOf(after.ruleSet, rule)));
     const names = changed.map(({ name }) => name);

@@ -3,12 +3,12 @@
 import { counted } from "../../base/counted.js";
 import { lengthOf, type Period } from "../../base/period.js";
 import { listed } from "../../base/words.js";
-import type { Trial } from "../../check/backtest/noise.js";
+import type { EditEffect } from "../../check/backtest/noise.js";
 import type { Edit } from "../../check/fix/edit.js";
 import { describeBlindSpot, howLong, when } from "../backtest/words.js";
 import { describeEdit } from "./words.js";
 
-export interface TriedOnHistory extends Trial {
+export interface TriedOnHistory extends EditEffect {
   edits: Edit[];
 }
 
@@ -18,12 +18,12 @@ export function historyNotes(trials: TriedOnHistory[], period: Period, zone: str
   const span = `${howLong(lengthOf(period))} of history`;
   const nameOf = ({ edits }: TriedOnHistory): string =>
     edits.map(({ does }) => describeEdit(does).replace(/^./, (first) => first.toLowerCase())).join(", and ");
-  const added = ({ added }: Trial): string => {
+  const added = ({ added }: EditEffect): string => {
     const times = added.map(({ at }) => when(at, zone));
     return `${counted(times.length, "more notification")}, on ${listed(times, 3)}`;
   };
-  const blindness = ({ blindSpots }: Trial): string => describeBlindSpot(blindSpots[0]!, zone).message;
-  const harmOf = (trial: Trial): string => {
+  const blindness = ({ blindSpots }: EditEffect): string => describeBlindSpot(blindSpots[0]!, zone).message;
+  const harmOf = (trial: EditEffect): string => {
     const { harm, firing } = trial;
     if (harm === "untried") return blindness(trial);
     if (typeof harm === "object") return `It would no longer have caught ${harm.incident}`;

@@ -15,7 +15,7 @@ import type { Setup } from "../../setup/scenario/setup.js";
 import { withScopedGlobals } from "../scoped-globals.js";
 import type { ClientAdapter, ConnectedClient } from "./adapter.js";
 import { advance, settled } from "./patience.js";
-import { type Answer, type Look, Tap } from "./tap.js";
+import { type Look, type Offer, Tap } from "./tap.js";
 import { GRACE, judgedSpan, type Observer, type Unspoken } from "./trial.js";
 
 /** A listing that is under way gets this long to finish before it is judged. */
@@ -75,7 +75,7 @@ function observe(adapter: ClientAdapter, setup: Setup, schedule: Schedule): Prom
     overrides.fetch = fetch;
 
     let client: ConnectedClient | undefined;
-    const ask = (): Promise<Answer> =>
+    const ask = (): Promise<Offer> =>
       settled(time, "tools()", () => tap.ask(async () => copied(await client!.tools())));
     const looks: Look[] = [];
     const lookAt = async (moment: number, stage?: Look["stage"]): Promise<void> => {

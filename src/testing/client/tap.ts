@@ -27,7 +27,7 @@ export interface Look {
   isMoot?: boolean;
 }
 
-export type Answer = Pick<Look, "offered" | "hasListed">;
+export type Offer = Pick<Look, "offered" | "hasListed">;
 
 /** Its last listing is of the tools that the server now has. */
 export function hasRead({ evidence }: Look): boolean {
@@ -65,13 +65,13 @@ export class Tap {
     return asked.length > 0 && !asked.some((one) => this.#serves(one)) && this.recorder.discovered.length === 0;
   }
 
-  async ask(tools: () => Promise<Tool[]> | Tool[]): Promise<Answer> {
+  async ask(tools: () => Promise<Tool[]> | Tool[]): Promise<Offer> {
     const before = this.#listings;
     const offered = await tools();
     return { offered, hasListed: this.#listings > before };
   }
 
-  look(stage: Look["stage"], { offered, hasListed }: Answer): Look {
+  look(stage: Look["stage"], { offered, hasListed }: Offer): Look {
     const { recorder, site } = this;
     const projected = (tools: readonly unknown[]): Tool[] =>
       tools.some(findToolProblem) ? [] : tools.map((tool) => project(tool as Tool, recorder.protocol));

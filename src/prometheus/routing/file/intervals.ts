@@ -70,13 +70,8 @@ function rangesOf(raw: RawTimeSpec, key: keyof typeof UNITS): Range[] | undefine
     const [first, last] = [ends[0], ends.at(-1)];
     const isValid = ends.length <= 2 && first !== undefined && last !== undefined;
     if (isValid && isOrdered(first, last)) return [first, last];
-    const fault = isValid ? "ends before it starts" : "is not valid";
-    return reject(
-      raw,
-      [key, index],
-      `"${typed}" in ${key} ${fault}`,
-      `Write one value or a range, such as ${example}.`,
-    );
+    const flaw = isValid ? "ends before it starts" : "is not valid";
+    return reject(raw, [key, index], `"${typed}" in ${key} ${flaw}`, `Write one value or a range, such as ${example}.`);
   };
   return raw[key] && mapAll(raw[key], rangeOf);
 }

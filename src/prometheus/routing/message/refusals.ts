@@ -7,7 +7,7 @@ interface Demand {
   fields: string[];
   holds(text: string): boolean;
   /** Completes "FIELD …". */
-  fault: string;
+  flaw: string;
   next: string;
   /** Only the service at this domain is known to refuse it. Something else that speaks its protocol may not. */
   service?: string;
@@ -27,7 +27,7 @@ const filled = (kind: string, fields: string, service?: string): Demand => ({
   kind,
   fields: fields.split(" "),
   holds: isFilled,
-  fault: "is empty",
+  flaw: "is empty",
   next: FALL_BACK,
   service,
 });
@@ -39,7 +39,7 @@ const DEMANDS: Demand[] = [
     kind: "pagerduty",
     fields: ["severity"],
     holds: (text) => ["critical", "error", "warning", "info"].includes(text),
-    fault: "is not critical, error, warning or info, which are all that PagerDuty takes",
+    flaw: "is not critical, error, warning or info, which are all that PagerDuty takes",
     next: 'Map your severities to those, as in {{ if eq .CommonLabels.severity "page" }}critical{{ else }}warning{{ end }}.',
   },
   filled("opsgenie", "api_key"),
@@ -48,7 +48,7 @@ const DEMANDS: Demand[] = [
     kind: "opsgenie",
     fields: ["priority"],
     holds: (text) => /^(P[1-5])?$/.test(text),
-    fault: "is not one of P1 to P5, which are all that Opsgenie takes",
+    flaw: "is not one of P1 to P5, which are all that Opsgenie takes",
     next: 'Map your severities to those, as in {{ if eq .CommonLabels.severity "critical" }}P1{{ else }}P3{{ end }}.',
     service: "opsgenie.com",
   },
@@ -56,7 +56,7 @@ const DEMANDS: Demand[] = [
     kind: "telegram",
     fields: ["message"],
     holds: (text) => !/<(br|p|div|hr|h[1-6]|[uo]l|li|table|font|img)[\s/>]/i.test(text),
-    fault: "has a tag for layout, such as <br> or <p>, which Telegram refuses",
+    flaw: "has a tag for layout, such as <br> or <p>, which Telegram refuses",
     next: "Break lines with line breaks, and keep to tags such as <b>, <i>, <a> and <code>.",
     service: "telegram.org",
     onlyInHtml: true,
@@ -67,19 +67,19 @@ const DEMANDS: Demand[] = [
   filled("webex", "room_id", "webexapis.com"),
   filled("sns", "topic_arn phone_number target_arn message"),
   filled("jira", "project issue_type summary summary.template"),
-  { kind: "webhook", fields: ["url"], holds: isUrl, fault: "is not a URL", next: FALL_BACK },
+  { kind: "webhook", fields: ["url"], holds: isUrl, flaw: "is not a URL", next: FALL_BACK },
   {
     kind: "email",
     fields: ["to"],
     holds: (text) => ADDRESSES.test(text),
-    fault: "is not a list of addresses",
+    flaw: "is not a list of addresses",
     next: "Write each as name@domain, with commas between.",
   },
   {
     kind: "email",
     fields: ["from"],
     holds: (text) => ONE_ADDRESS.test(text),
-    fault: "is not one address",
+    flaw: "is not one address",
     next: "Write it as name@domain.",
   },
 ];
@@ -90,7 +90,7 @@ export function refusal(
   { name, isHtml }: Field,
   text: string,
   url: unknown,
-): Pick<Demand, "fault" | "next"> | undefined {
+): Pick<Demand, "flaw" | "next"> | undefined {
   const isAt = (service: string): boolean =>
     typeof url !== "string" || (URL.parse(url)?.hostname.endsWith(service) ?? true);
   return DEMANDS.find(

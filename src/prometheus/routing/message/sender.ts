@@ -114,7 +114,7 @@ class Sender {
       const refused = !holdsStandIn(text) && refusal(kind, field, text, this.settings.url ?? this.settings.api_url);
       if (refused) {
         const value = isShown(field) && text.trim() ? ` (${JSON.stringify(text.slice(0, 60))})` : "";
-        return this.lost(this.placeOf(field.path), `${field.name}${value} ${refused.fault}`, refused.next);
+        return this.lost(this.placeOf(field.path), `${field.name}${value} ${refused.flaw}`, refused.next);
       }
       if (isShown(field) && text.trim()) shown[`${kind}.${field.name}`] = this.forReport(text);
     }
