@@ -5,7 +5,7 @@ import { parseConfig } from "../../../src/setup/config/load.js";
 export const MINUTE = 60_000;
 export const EPOCH = 1_800_000_000_000;
 
-const KIND = {
+export const KIND = {
   layer: "handler",
   actor: "agent",
   method: "tools/call",

@@ -10,6 +10,7 @@ import { Exporter } from "../../../src/production/monitor/exporter.js";
 import { readMonitorConfig } from "../../../src/production/monitor/monitor-config.js";
 import { ECHO, OTHER } from "../../mcp/probe/servers/answers.js";
 import { fixture, on, wireServer } from "../../mcp/probe/support.js";
+import { KIND } from "../../model/metrics/recordings.js";
 import { folderWith } from "../../support/cli.js";
 import { has, tool } from "../../support/needs.js";
 import { monitor, PATIENT } from "./support.js";
@@ -143,26 +144,7 @@ test("the old manifest is accepted for the length of a rollout, and no longer", 
 });
 
 describe("a feed of exchanges", () => {
-  const kind = {
-    ...{
-      layer: "handler",
-      actor: "agent",
-      method: "tools/call",
-      tool: "echo",
-      outcome: "ok",
-      verb: "POST",
-      httpStatus: 200,
-    },
-    ...{
-      errorCode: 0,
-      protocol: "2025-11-25",
-      transport: "http",
-      replica: "",
-      dependency: "",
-      client: "",
-      workflow: "",
-    },
-  };
+  const kind = { ...KIND, tool: "echo", replica: "" };
   const feedWith = (caps) => {
     const registry = new Registry();
     const exporter = new Exporter(

@@ -1,5 +1,3 @@
-// Many small generated cases run side by side in one real Alertmanager, on the real clock.
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
@@ -11,8 +9,9 @@ import { isMuted } from "../../../src/prometheus/routing/calendar.js";
 import { route } from "../../../src/prometheus/routing/dispatch.js";
 import { matchRoutes } from "../../../src/prometheus/routing/tree.js";
 import { folderWith } from "../../support/cli.js";
-import { has, tool } from "../../support/needs.js";
+import { has } from "../../support/needs.js";
 import { sample, timeSpec } from "./generate.js";
+import { spawnAlertmanager } from "./real-alertmanager.js";
 import { alertInterval, least, load } from "./support.js";
 
 // Alerts change on whole steps and timers tick on half steps, so a delay of under half a step changes no decision.
@@ -82,14 +81,7 @@ function episodesOf({ lives }, id, start, step) {
 
 async function startAlertmanager(major, config) {
   const cwd = folderWith({ "am.yml": dump(config, { noRefs: true }) });
-  const args = [
-    "--config.file=am.yml",
-    "--storage.path=data",
-    "--web.listen-address=127.0.0.1:0",
-    "--cluster.listen-address=",
-  ];
-  const child = spawn(tool("alertmanager", major), args, { cwd, stdio: ["ignore", "ignore", "pipe"] });
-  onTestFinished(() => void child.kill("SIGKILL"));
+  const child = spawnAlertmanager(major, cwd);
   let log = "";
   return new Promise((resolve, reject) => {
     child.on("exit", () => reject(new Error(log)));

@@ -14,6 +14,20 @@ async function listening(server) {
   return `127.0.0.1:${server.address().port}`;
 }
 
+/** Runs the am.yml in `cwd` until the test ends. It logs its address to stderr. */
+export function spawnAlertmanager(major, cwd, ...flags) {
+  const args = [
+    "--config.file=am.yml",
+    `--storage.path=data-${major}`,
+    "--web.listen-address=127.0.0.1:0",
+    "--cluster.listen-address=",
+    ...flags,
+  ];
+  const child = spawn(tool("alertmanager", major), args, { cwd, stdio: ["ignore", "ignore", "pipe"] });
+  onTestFinished(() => void child.kill("SIGKILL"));
+  return child;
+}
+
 /** What satisfies every integration as an answer. */
 const ACCEPTED = { ok: true, success: true, access_token: "t", issues: [], result: { message_id: 1, chat: { id: 1 } } };
 
@@ -46,16 +60,7 @@ export async function startServices() {
  * is routed to, and never for a time. None if it doesn't start.
  */
 export async function receiversTold(major, cwd, alert, isEmpty = (_name) => false) {
-  const args = [
-    "--config.file=am.yml",
-    `--storage.path=data-${major}`,
-    "--web.listen-address=127.0.0.1:0",
-    "--cluster.listen-address=",
-    "--log.level=debug",
-    "--log.format=json",
-  ];
-  const child = spawn(tool("alertmanager", major), args, { cwd, stdio: ["ignore", "ignore", "pipe"] });
-  onTestFinished(() => void child.kill("SIGKILL"));
+  const child = spawnAlertmanager(major, cwd, "--log.level=debug", "--log.format=json");
   const told = new Set();
   let waiting = new Set();
   for await (const line of createInterface(child.stderr)) {
