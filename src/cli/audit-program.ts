@@ -18,7 +18,7 @@ import { parseDurationFlag } from "./target-options.js";
 
 /** A longer policy can't be seen to hold within half a minute. */
 const LONGEST_MAX_AGE = 10 * SECOND;
-/** A period of `--max-age` comes to a little more, by the time that a listing takes. */
+/** Added to `--max-age`, since each listing takes some time too. */
 const AGE_SLACK = 2 * SECOND;
 
 export interface ProgramFlags {

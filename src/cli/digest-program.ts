@@ -7,7 +7,7 @@ import { toolWith } from "../mcp/catalog/invariants/generators.js";
 
 export interface DigestProgram {
   digest: DigestText;
-  /** What it wrote there for any of these inputs, though it gave a digest. */
+  /** What the program wrote to stderr for any of these inputs, though it gave a digest. */
   stderrOf(inputs: string[]): string;
 }
 

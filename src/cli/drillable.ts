@@ -8,7 +8,7 @@ import { possibleProtocols, spokenProtocols } from "../setup/scenario/needs.js";
 import { DEFAULT_FAKE, loadDefinition } from "../setup/scenario/server.js";
 import { drillConfig, TIME_LIMIT } from "./drill-options.js";
 
-/** The result gives a scenario's obstacles. There is none if this server has no `drill` section. */
+/** A function that gives a scenario's obstacles. Undefined if this server has no `drill` section. */
 export function drillObstacles(file: string, server?: string): ((scenario: Scenario) => string[]) | undefined {
   const config = drillConfig(file, server);
   if (!config.drill) return undefined;

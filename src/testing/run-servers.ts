@@ -16,7 +16,7 @@ export async function runServers(options: CheckOptions = {}, steering: Steering 
     const scenarios = options.scenarios?.flatMap((selector) => selectorFor(server, selector, names));
     return options.scenarios?.length && scenarios!.length === 0 ? [] : { ...options, server, scenarios };
   });
-  // It names only another server's scenarios than the one of --server, and gets the error for an unknown scenario.
+  // The command names only scenarios of other servers than that of --server. This throws the error for an unknown one.
   if (asked.length === 0) return runScenarios(options, steering);
   const sizes: number[] = [];
   for (const one of asked) sizes.push((await prepareRuns(one, {}, steering.plan)).runs.length);

@@ -9,10 +9,10 @@ export interface BudgetResult extends Pick<Budget, "per" | "receiver"> {
   status: Status;
   urgency: Urgency;
   most: number;
-  /** In the worst stretch, which begins at `from`. */
+  /** The messages in the worst stretch, which begins at `from`. */
   count: number;
   from: number | undefined;
-  /** Messages of neither urgency, when none has this one. The config may then not know the team's labels. */
+  /** Counted only if no message has this urgency: those with none, whose labels the config may not know. */
   unclassed: number;
 }
 
@@ -27,7 +27,7 @@ function worstStretch(messages: Message[], per = Number.POSITIVE_INFINITY): Pick
   );
 }
 
-/** Only messages that are beyond doubt break a budget, and only a whole history keeps one. */
+/** A budget fails only on messages that are beyond doubt, and passes only on a history with no blind spot. */
 export function judgeBudgets(budgets: readonly Budget[], outcome: Outcome): BudgetResult[] {
   return budgets.flatMap(({ per, receiver, ...budget }) =>
     URGENCIES.flatMap((urgency) => {

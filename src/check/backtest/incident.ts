@@ -22,12 +22,12 @@ export interface IncidentResult {
   deadline: number;
 }
 
-/** From its start to its deadline. */
+/** From an incident's start to its deadline. */
 function timeToCatch({ from, to, within, urgency = "page" }: Incident, policy: Policy): Period {
   return { from, to: within === undefined ? (to ?? from + policy[urgency].within) : from + within };
 }
 
-/** To its end, or its deadline if that is later. */
+/** From an incident's start to its end, or to its deadline if that is later. */
 export function spanOf(incident: Incident, policy: Policy): Period {
   return { from: incident.from, to: Math.max(incident.to ?? 0, timeToCatch(incident, policy).to) };
 }

@@ -10,17 +10,17 @@ import { type Message, newsOf, newsOnlyIn, type Outcome } from "./outcome.js";
 import type { BlindSpot, ReplayedAlert } from "./replay.js";
 import { whileFiring } from "./tally.js";
 
-/** One unexplained notification in this time may be of a real fault that went unnoticed. */
+/** An edit may add one unexplained notification a week, which may be of a real fault that went unnoticed. */
 const WEEK = 7 * DAY;
-/** Of the period, for how much longer a rule may fire. One that fires all through has no notification to count. */
+/** The share of the period that an edit may add to a rule's firing. One that never stops has no pages to count. */
 const LONGEST_SHARE = 0.02;
-/** For each that is allowed, how many more notifications there may be of trouble that was told of anyway. */
+/** Notifications of trouble that was reported anyway may grow by this many times the allowance for new ones. */
 const ECHOES = 3;
 
 export interface EditEffect {
   /** Why the edit is turned down, if it is. `untried`: the history has nothing to try it on. */
   harm: "often" | "echoes" | "long" | "budget" | "untried" | { incident: string } | undefined;
-  /** The pages and tickets that it adds, at times with none before and no listed incident. */
+  /** The pages and tickets that the edit adds where there were none before, outside any listed incident. */
   added: Message[];
   /** For how much longer the worst rule would have fired. */
   firing: number;
@@ -28,7 +28,7 @@ export interface EditEffect {
   blindSpots: BlindSpot[];
 }
 
-/** `changed` names the alerts that the edit changes. With none, it changes the routes. */
+/** `changed` names the alerts that the edit changes. It is empty for an edit to the routes. */
 export function judgeNoise(before: Outcome, after: Outcome, changed: string[]): EditEffect {
   const { config } = before.version;
   const { period } = after.replay;

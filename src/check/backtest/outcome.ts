@@ -20,7 +20,7 @@ export interface Message {
   receiver: string | undefined;
   firing: ReplayedAlert[];
   resolved: ReplayedAlert[];
-  /** Of those that fire, the ones that it had not been told of. With none, it is a repeat. */
+  /** The firing alerts that the receiver had not been told of. If there are none, the message is a repeat. */
   news: ReplayedAlert[];
   /** The highest among the news. */
   urgency: Urgency | undefined;
@@ -41,7 +41,7 @@ export interface Outcome {
   heard: Set<ReplayedAlert>;
 }
 
-/** A receiver that the config names for one urgency gives that to all that it gets. Otherwise the alert's labels tell. */
+/** If the config names a receiver for one urgency only, all that it gets has that urgency. Otherwise labels decide. */
 export function urgencyAt(
   receiver: string | undefined,
   alert: ReplayedAlert,

@@ -33,10 +33,10 @@ export type BlindReason =
   | { kind: "unevaluated" | "failed"; rule: string; why: string }
   | { kind: "too_many_alerts" };
 
-/** A time in which some alerts can't be told. */
+/** A time in which the history can't show whether some alerts fired. */
 export interface BlindSpot extends Period {
   reason: BlindReason;
-  /** Their names. Without it, all. */
+  /** The names of those alerts. Undefined means all of them. */
   alerts?: string[];
   place?: Place;
 }
@@ -52,7 +52,7 @@ export interface Replay {
   /** As Prometheus would send them, from a little before the period. */
   alerts: ReplayedAlert[];
   blindSpots: BlindSpot[];
-  /** Those that the user accepts. */
+  /** The holes in the history that `accept_holes` allows. */
   acceptedHoles: Period[];
   /** By alert name, the selectors that matched nothing, of metrics that exist. */
   unmatched: Map<string, string[]>;

@@ -10,7 +10,7 @@ const SLACK_MS = 25;
 /** No one's bounds in seconds go this far, and few in milliseconds stop short of it. */
 const MILLISECOND_BOUNDS = 1000;
 
-/** The server's part of a request is no longer than the whole. Of one that the dependency held, it is most of it. */
+/** A server can't time a request as longer than its caller did. If the dependency held it, it times at least half. */
 function isPossible(amount: Amount, { mean, experiment: { trial, milliseconds, bytes } }: Counted): boolean {
   if (mean === undefined || trial === "cancellation" || trial === "hang_up") return true;
   if (amount === "bytes") return trial !== "call" || (mean >= bytes / 4 && mean <= bytes * 2);

@@ -17,7 +17,7 @@ export interface HistoryFlags extends ApiFlags {
 
 const DEFAULT_LENGTH = 7 * DAY;
 
-/** `drill.prometheus` is often a staging stack, so it lends its credentials to its own address, and is no default. */
+/** `drill.prometheus` is often a staging stack, so it is no default. Its credentials serve only its own address. */
 export async function historyApi(flags: HistoryFlags, { backtest, drill }: Config, redactor: Redactor): Promise<Api> {
   const prometheus = backtest?.prometheus ?? (flags.prometheus === undefined ? undefined : drill?.prometheus);
   const api = await apiOf("prometheus", withSettings(flags, { prometheus }), redactor);

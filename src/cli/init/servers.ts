@@ -154,7 +154,10 @@ function namesReadOf(job: string, selectors: Selector[]): string[] {
     .flatMap(({ name }) => (name === undefined || name === "up" || isPlatformSeries(name) ? [] : name));
 }
 
-/** The one job whose name its metrics bear. Or the one whose rules read them, if every other job's rules read others. */
+/**
+ * The only job that the sample's metrics are named after. Or else the only one whose rules don't read other metrics
+ * alone.
+ */
 function jobByMetrics({ sample }: GivenSample, jobs: string[], selectors: Selector[]): string | undefined {
   const names = namesIn(sample);
   const bearing = jobs.filter((job) => [...names].some((name) => isNamedAfter(name, job, jobs)));

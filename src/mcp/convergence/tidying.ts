@@ -96,7 +96,7 @@ export class Tidying {
     return { tool: sameAmong(now.listed, discovered)!, ...(unkept.length > 0 && { unkept }) };
   }
 
-  /** A prefix may name the connection. One that a later connection has is put back to the first's. */
+  /** A client may prefix tool names by connection. This gives a later connection's tools the first one's prefix. */
   #withFirstPrefix(pairs: Pair[]): Pair[] {
     const known = pairs.flatMap(({ listed, shown }) => {
       const first = this.#pairs.find((pair) => pair.listed.name === listed.name);

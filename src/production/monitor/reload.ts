@@ -49,7 +49,7 @@ export class Reloader {
     if (source.isWatched) this.timer = setInterval(() => this.request(false), POLL);
   }
 
-  /** Reloads take their turn. One that nobody asked for speaks only of what is new. */
+  /** Reloads run one after another. One that nobody asked for reports only what is new. */
   request(isAsked = true): void {
     this.queue = this.queue.then(() => this.reload(isAsked));
   }

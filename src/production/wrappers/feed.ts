@@ -42,10 +42,10 @@ interface Shared {
   sinks: Map<string, MetricsSink>;
 }
 
-/** By the meter, or by the first metric in the registry, so that one which was cleared starts anew. */
+/** Keyed by the meter, or by the registry's first metric, so that a registry which was cleared starts anew. */
 const shared = { server: new WeakMap<object, Shared>(), agent: new WeakMap<object, Shared>() };
 
-/** All who name the same registry or meter, and the same server, share one, and its caps. */
+/** Wrappers that name the same server, and the same registry or meter, share one sink and its caps. */
 export function sharedSink(
   side: Side,
   server: string,

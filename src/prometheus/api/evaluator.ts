@@ -1,4 +1,4 @@
-// How a running Prometheus evaluates rules. Its relatives tell little of that, so every part may be missing.
+// How a running Prometheus evaluates rules. Thanos and the like tell little of that, so every part may be missing.
 
 import { z } from "zod";
 import { SECOND } from "../../base/duration.js";

@@ -66,7 +66,10 @@ export interface RunningPrometheus {
   lookback: string | undefined;
 }
 
-/** Undefined for a relative. Mimir's config is empty, and it and VictoriaMetrics give versions that mean something else. */
+/**
+ * Undefined unless it is Prometheus itself. Mimir's config is empty, and Mimir and VictoriaMetrics give versions of
+ * their own.
+ */
 export async function runningPrometheus(api: Api): Promise<RunningPrometheus | undefined> {
   const status = await ifOffered(read(api, "status/config", z.object({ yaml: z.string() })));
   const [config] = parseDocuments({ file: "the running prometheus.yml", text: status?.yaml ?? "" });

@@ -23,7 +23,7 @@ export interface Evaluated {
   uses: Use[];
   fired: AlertInterval[];
   recorded: Labels[];
-  /** Each with the end of its leg, as only a leg's first is known. */
+  /** Only the first failure in a leg is known, so each is taken to last until the end of its leg. */
   failures: (RuleFailure & { until: number })[];
 }
 
@@ -163,7 +163,7 @@ function holeSpots(
   const spots: BlindSpot[] = [];
   const acceptedHoles: Period[] = [];
   const unread = feed.readings.flatMap(({ troubles }) => troubles.filter(({ kind }) => kind !== "partial"));
-  // What could not be read is silent for that reason, which is given in its place.
+  // A time that could not be read has no samples either, but is reported as unread and not as a hole.
   for (const hole of holes.flatMap((one) =>
     uncovered(clip(one, period), feed.readings.every(({ troubles }) => troubles.length > 0) ? unread : []),
   )) {
@@ -193,7 +193,7 @@ function holeSpots(
   return { spots, acceptedHoles, begins };
 }
 
-/** Those with one reason that touch are one. */
+/** Joins the blind spots that touch and have the same reason. */
 function merged(spots: BlindSpot[]): BlindSpot[] {
   const alike = groupBy(spots, ({ reason }) => JSON.stringify(reason));
   return [...alike.values()].flatMap((same) =>

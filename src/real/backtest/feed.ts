@@ -1,4 +1,4 @@
-// Reads history one leg after another, and holds only what the rules still reach.
+// Reads history in legs, which are consecutive periods, and holds only the samples that the rules can still read.
 
 import pLimit from "p-limit";
 import { DAY, HOUR, MINUTE, SECOND } from "../../base/duration.js";
@@ -19,7 +19,7 @@ import { anyOf, type HistorySource, MOST_FAILURES, Selection } from "./source.js
 const AT_ONCE = 2;
 const SAMPLES_IN_A_LEG = 4_000_000;
 const SHORTEST_LEG = 5 * MINUTE;
-/** Until some samples have shown it. */
+/** The time between samples, until some have been read. */
 const ASSUMED_SPACING = 15 * SECOND;
 /** Jobs in one selector of `up`. */
 const JOBS_AT_ONCE = 50;

@@ -34,7 +34,7 @@ export class SignsOfLife {
     this.#alive = joined([...this.#alive, ...[...buffers].flatMap((times) => stretchesOf(times))], LOOKBACK);
   }
 
-  /** Of `up` series, with their markers. */
+  /** Takes the `up` series, with their staleness markers. */
   noteTargets(ups: readonly Series[]): void {
     for (const { labels, times, values, staleAt = [] } of ups) {
       const known = this.#targets.get(labelKey(labels));

@@ -12,7 +12,7 @@ import { LOOKBACK } from "../../prometheus/promql/reads.js";
 import type { Labels, Series } from "../../prometheus/promql/series.js";
 import type { TrailingSeries } from "../../prometheus/promql/trailing-series.js";
 
-/** For one selector in one leg. The gaps that are left get no marker. */
+/** The most instant queries for one selector in one leg. Any further gaps get no marker. */
 const MOST_QUESTIONS = 50;
 const NO_TIMES = new Float64Array();
 
@@ -50,7 +50,7 @@ const targetOf = (labels: Labels): string => JSON.stringify([labels.job, labels.
 
 /**
  * A series went stale at the first scrape of its target that lacked it. Where the scrapes stop too, the target was
- * removed or Prometheus was down, and only the first writes markers. An instant query tells which. Throws an ApiError.
+ * removed or Prometheus was down, and only a removal writes markers. An instant query tells which. Throws an ApiError.
  */
 export async function restoreMarkers(
   api: Api,

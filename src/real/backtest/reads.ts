@@ -24,15 +24,15 @@ interface Need {
 export interface Use extends Need {
   rule: Rule;
   selector: Selector;
-  /** Its own, and those of the subqueries around it. */
+  /** The selector's offset, plus those of the subqueries around it. */
   offset: number;
   /** For how long it reads a sample. */
   window: number;
-  /** The files record its metric, so nothing is read for it. `unrecorded`: but no rule gives what it selects. */
+  /** `files`: a rule records the metric, so nothing is read for it. `unrecorded`: but not with the labels selected. */
   origin: "history" | "files" | "unrecorded";
 }
 
-/** One request's worth: a selector, which also serves those that are narrower. */
+/** The selector of one request. Its series also serve the `uses` that select fewer. */
 export interface Read extends Need {
   uses: Use[];
 }

@@ -52,7 +52,7 @@ export function withRunningSettings(config: Config, { config: running, source }:
   };
 }
 
-/** Each group that the server runs is evaluated at the moments that it is there. */
+/** The phase at which the server evaluates each group that it runs, so that a replay uses the same moments. */
 export function groupPhases({ groups }: Server, { ruleSet, config }: Version): Map<RuleGroup, number> {
   return new Map(
     ruleSet.groups.flatMap((group) => {

@@ -27,7 +27,7 @@ export const anyOf = (name: string, values: readonly string[]): Matcher =>
 
 /** A selector, and the series that the index lists for it. */
 export class Selection {
-  /** From the labels that remote read gives a series to its own. Undefined if that can't be told. */
+  /** Each series' own labels, by the labels that remote read gives it. Undefined if two series would look alike. */
   readonly ownLabels: Map<string, Labels> | undefined;
 
   constructor(
@@ -44,10 +44,9 @@ export class HistorySource {
   /** How the samples came. */
   readonly means = new Set<"remote read" | "queries">();
   samples = 0;
-  /** In a row. */
-  #remoteReadFailures = 0;
+  #remoteReadFailuresInARow = 0;
 
-  /** `externalLabels` are the server's own. It is a Prometheus that scrapes, one that is sent its samples, or another store. */
+  /** `kind`: a Prometheus that scrapes, one that is sent its samples, or another store. */
   constructor(
     readonly api: Api,
     readonly externalLabels: Labels,
@@ -67,9 +66,9 @@ export class HistorySource {
   }
 
   async #remoteRead({ matchers, ownLabels }: Selection, period: Period): Promise<Series[] | undefined> {
-    // A server that has never answered one doesn't have it.
+    // If the first remote read fails, the server is taken not to offer it.
     const patience = this.means.has("remote read") ? MOST_FAILURES : 1;
-    if (this.#remoteReadFailures >= patience || !ownLabels) return undefined;
+    if (this.#remoteReadFailuresInARow >= patience || !ownLabels) return undefined;
     // Prometheus would take `cluster="a"` to be about its external label, and look for series that have none.
     const asked = matchers.map((one) =>
       one.op === "=" && Object.hasOwn(this.externalLabels, one.name) ? anyOf(one.name, [one.value]) : one,
@@ -80,13 +79,13 @@ export class HistorySource {
       const series = await ask().catch((error) => (error instanceof NoAnswer ? ask() : Promise.reject(error)));
       const own = series.map((one) => ({ ...one, labels: ownLabels.get(labelKey(one.labels))! }));
       if (own.every(({ labels }) => labels)) {
-        this.#remoteReadFailures = 0;
+        this.#remoteReadFailuresInARow = 0;
         return own;
       }
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
     }
-    this.#remoteReadFailures++;
+    this.#remoteReadFailuresInARow++;
     return undefined;
   }
 

@@ -25,7 +25,7 @@ const STEPS = [
   91 * DAY,
 ];
 const MOST_TICKS = 8;
-/** What lies closer than the period over this is drawn as one, which also bounds the page's size. */
+/** The period is drawn in this many steps. Events within one step are drawn as one, which bounds the page's size. */
 const RESOLUTION = 500;
 
 const periodOf = ({ from, to }: { from: string; to: string }): Period => ({

@@ -2,7 +2,7 @@ import type { Status } from "../../check/judge/check-result.js";
 import type { Verdict } from "../../mcp/catalog/verdict.js";
 import type { Evidence } from "../../mcp/convergence/audit.js";
 
-/** Of one scenario, on one era of the protocol. */
+/** How a client fared in one scenario, on one era of the protocol. */
 export interface ClientResult {
   client: string;
   name: string;

@@ -14,7 +14,7 @@ import type { Setup } from "../../setup/scenario/setup.js";
 
 /** One look at a client. */
 export interface Look {
-  /** Until the first disturbance a client is `new`. Once its time to catch up is over, it is `judged`. See `remind` for the last. */
+  /** `new` until the first disturbance, `judged` once the time to catch up is over, and `reminded` after `remind`. */
   stage: "new" | "catching up" | "judged" | "reminded";
   /** All but the client's digest and its policy. */
   evidence: Evidence;
@@ -37,7 +37,7 @@ export function hasRead({ evidence }: Look): boolean {
 export class Tap {
   readonly send: Send;
   readonly recorder: EvidenceRecorder;
-  /** Those of the client's requests. */
+  /** The protocol versions of the client's requests. */
   readonly #protocols = new Set<string>();
   #listings = 0;
 

@@ -37,10 +37,10 @@ export interface Unspoken {
   complaint: string;
 }
 
-/** Each starts a new client. */
+/** Each method starts a new client. */
 export interface Observer {
   watch(trial: Trial): Promise<Look[] | Unspoken>;
-  /** How it shows what it has just read. */
+  /** One look at a client that has just read the catalog, to learn its tidying. */
   glance(setup: Setup): Promise<Look | Unspoken>;
 }
 

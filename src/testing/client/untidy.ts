@@ -8,8 +8,8 @@ import type { Look } from "./tap.js";
 import { type Observer, serving, type Trial } from "./trial.js";
 
 /**
- * A client that is new shows its tidying of the first catalog. Of a later one it can't, as it may have kept part of the
- * first. So another is started, which reads only that one.
+ * A new client shows how it tidies the first catalog. It can't show that of a later catalog, as it may have kept part
+ * of the first. So another client is started, which reads only the later one.
  */
 export async function learnTidying(looks: Look[], trial: Trial, observer: Observer): Promise<Tidying> {
   const tidying = new Tidying();

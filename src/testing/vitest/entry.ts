@@ -7,7 +7,7 @@ export { testClient } from "./test-client.js";
 export { type SuiteOptions, testScenarios } from "./test-scenarios.js";
 
 declare module "vitest" {
-  // Vitest 4 and 5 give it different type parameters. With none, it merges with both.
+  // Vitest 4 and 5 give this interface different type parameters. Declared without any, it merges with both.
   interface Matchers extends FiredrillMatchers {}
 }
 

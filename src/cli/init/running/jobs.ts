@@ -12,7 +12,7 @@ import { askForJobs, hasServersName } from "../servers.js";
 /** Matchers for the metrics that an MCP server seems to have. They select few series. */
 export const OF_A_SERVER = '__name__=~"(.+[_.])?(mcp|tool|tools)[_.].+", __name__!~".*_bucket|.*:.*"';
 
-/** A monitor and an agent have metrics about a server, and are none. */
+/** A monitor and an agent have metrics about a server, but are not servers themselves. */
 const isOfWatcher = (name: string): boolean =>
   /^(mcp[_.]client|agent)[_.]/.test(name) ||
   REFERENCE.some((family) => family.exporter !== "server" && seriesNames(family).includes(name));

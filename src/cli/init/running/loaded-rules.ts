@@ -56,7 +56,9 @@ export async function readRules(
   return { loaded, major, evaluation, section };
 }
 
-/** A relative shows it only in the groups that set no interval. */
+/**
+ * The evaluation interval. Thanos and the like have no config to read it from, so groups that set none must show it.
+ */
 function evaluationOf(prometheus: RunningPrometheus | undefined, loaded: LoadedRule[], files: string[]): number {
   if (prometheus) return durationField(prometheus.config.at("global", "evaluation_interval"))!;
   const { rules } = inspectRules(files, 3).ruleSet;
@@ -101,7 +103,7 @@ function loadedRulesSection(files: string[], all: LoadedRule[], context: Context
   });
 
   const used = checked.filter(({ why }) => !why);
-  // Beside its older version, a rule that has got worse would still pass.
+  // The loaded version of a changed rule is left out: it could fire in place of one that has got worse.
   const changed = new Set(used.flatMap(({ missing }) => missing.map(({ name }) => name)));
   const inFiles = new Set(
     keyed.filter(({ key, rule }) => taken.has(key) || changed.has(rule.name)).map(({ rule }) => rule),

@@ -1,4 +1,4 @@
-// The repository's prometheus.yml is what a pull request changes, so it is tested where it says what is running.
+// A pull request changes the repository's prometheus.yml, so that file is tested if it agrees with the running one.
 
 import { attemptInto } from "../../../base/attempt.js";
 import { type Source, withTexts } from "../../../base/read.js";
@@ -32,7 +32,7 @@ export function inOwnFile({ job, pool, groups, isDiscovered, own }: RunningJob):
   return { job: pool ? jobName(pool) : job, target: isDiscovered ? groups[0]!.labels : own };
 }
 
-/** What the file has otherwise than the saved copy, if anything. */
+/** The first aspect in which the file differs from the saved copy, if any. */
 export function differenceOf(
   file: string,
   saved: Source,

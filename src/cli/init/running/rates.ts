@@ -17,7 +17,7 @@ export interface Rates {
   background?: { family: string; rate: number } | undefined;
 }
 
-/** Fewer give no rate worth the name. */
+/** Fewer scrapes give no reliable rate. */
 const FEWEST_SCRAPES = 10;
 const HEALTH_PATH = /^\/.*\b(health\w*|live(z|ness)?|read(yz?|iness)|ping|status)\b/i;
 const METRICS_PATH = /^\/.*\b(metrics|prometheus)\b/i;

@@ -5,7 +5,7 @@ import type { Source } from "../../../base/read.js";
 import type { Redactor } from "../../../mcp/probe/redact.js";
 import { masked } from "../../../prometheus/routing/message/secrets.js";
 
-/** `fix` knows the first words, and shows its edits to such a file without making them. */
+/** Opens each saved file. `fix` recognises it, and shows its edits to such a file without making them. */
 export const SAVED_MARK = "# Do not edit: `mcp-firedrill init` saved this";
 
 export function freeName(stem: string, extension: string, attempt = 1): string {

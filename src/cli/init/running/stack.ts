@@ -54,7 +54,7 @@ export async function readStack(reading: Reading): Promise<Stack> {
   let done = 0;
   const step = async <T>(read: Promise<T>): Promise<T> => {
     onProgress?.(done++, 2 + 3 * names.length);
-    // A question may come next, so the line goes.
+    // Clears the progress line, since a question may come next.
     return read.finally(() => onProgress?.(1, 1));
   };
   const prometheus = await step(runningPrometheus(api));

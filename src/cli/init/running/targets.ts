@@ -29,7 +29,7 @@ import type { ServerTargets } from "./server-targets.js";
 export interface Replicas {
   /** Without `instance`. */
   labels: Labels;
-  /** Those that all of them have, and that select them. */
+  /** The labels that all these replicas share, which serve to select them. */
   common: Labels;
   instances: string[];
 }
@@ -65,7 +65,7 @@ export function labelUses(ruleSet: RuleSet, routing: RoutingConfig | undefined):
   const grouped = ruleSet.rules
     .flatMap(({ expr }) => descendants(expr))
     .flatMap((part) => (part.kind === "aggregation" ? part.grouping : part.kind === "binary" ? part.matching : []));
-  // What `without (instance)` keeps is as good as named.
+  // `without (instance)` keeps every other label, so each of them tells replicas apart.
   const keepsAll = grouped.some(({ keep, names }) => !keep && names.includes("instance"));
   const names = [
     ...matchers.map(({ name }) => name),
