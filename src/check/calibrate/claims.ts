@@ -78,7 +78,7 @@ function claimsOf(families: readonly Family[], file: ConfigFile, scrape: Exposit
   const claims = families.map((family): [string, Claim] => {
     const { name, source, measure } = family;
     const declaration = ownValue(file.metrics, name);
-    const faults =
+    const problems =
       declaration && scrape.has(name) ? contradictions(declaredFamily(name, declaration), declaration, scrape) : [];
     const hasBackground = source === "http" && measure !== "inflight" && file.background !== 0;
     return [
@@ -87,7 +87,7 @@ function claimsOf(families: readonly Family[], file: ConfigFile, scrape: Exposit
         family,
         isGuess: declaration?.guess === true,
         background: hasBackground ? family.background !== undefined : undefined,
-        refusal: faults[0]?.message.replaceAll("the sample", "the scrape"),
+        refusal: problems[0]?.message.replaceAll("the sample", "the scrape"),
       },
     ];
   });

@@ -18,11 +18,11 @@ export interface SchemaProblem {
 
 /** Why a schema can't be used to validate anything. */
 export const findSchemaProblems = byContent((root: Schema): SchemaProblem[] => {
-  const faults: SchemaProblem[] = [];
+  const problems: SchemaProblem[] = [];
   const invalidity = whyInvalid(root);
   if (invalidity) {
     const isFatal = schemaDialect(root) !== undefined && !String(root.$schema).includes("draft-04");
-    faults.push({
+    problems.push({
       kind: "invalid_schema",
       message: `is ${isFatal ? "invalid" : "unreadable"}: ${invalidity}`,
       isFatal,
@@ -46,19 +46,24 @@ export const findSchemaProblems = byContent((root: Schema): SchemaProblem[] => {
       if (isLost || loops(schema, new Set())) {
         const cause = isLost ? "is not within the schema" : "only leads back to itself";
         const message = `has a $ref ${at} that ${cause}: ${schema.$ref}`;
-        faults.push({ kind: "dangling_ref", message, isFatal: true, isRemote: isLost && !schema.$ref.startsWith("#") });
+        problems.push({
+          kind: "dangling_ref",
+          message,
+          isFatal: true,
+          isRemote: isLost && !schema.$ref.startsWith("#"),
+        });
       }
     }
     const patterns = [schema.pattern, ...Object.keys(asObject(schema.patternProperties))];
     if (patterns.some((pattern) => typeof pattern === "string" && !compilePattern(pattern))) {
-      faults.push({
+      problems.push({
         kind: "invalid_schema",
         message: `has a pattern ${at} that JavaScript can't read`,
         isFatal: false,
       });
     }
   });
-  return faults;
+  return problems;
 });
 
 const SHORT_FORMATS = ["date", "time", "date-time", "uuid", "ipv4", "ipv6", "hostname"];
