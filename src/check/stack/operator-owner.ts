@@ -1,3 +1,4 @@
+// Whether the Prometheus or ThanosRuler that should own a resource runs, and selects it.
 import { specOf, whyUnselected } from "../../prometheus/config/operator.js";
 import { keyOf } from "../../prometheus/files/fields.js";
 import type { Unwrapped } from "../../prometheus/files/kubernetes.js";

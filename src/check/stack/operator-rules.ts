@@ -1,3 +1,4 @@
+// Whether the Prometheus Operator has the rules evaluated, and their alerts sent on.
 import { ofKind, ownerOf, RULERS, SCRAPERS, specOf, whyUnselected } from "../../prometheus/config/operator.js";
 import { alertmanagersOf } from "../../prometheus/config/ruler.js";
 import { items } from "../../prometheus/files/fields.js";

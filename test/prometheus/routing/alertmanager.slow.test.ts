@@ -1,3 +1,4 @@
+// Many small generated cases run side by side in one real Alertmanager, on the real clock.
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
