@@ -4,6 +4,7 @@ import { formatDuration } from "../base/duration.js";
 import { InputError } from "../base/problem.js";
 import type { DigestText } from "../mcp/catalog/invariants/check.js";
 import { toolWith } from "../mcp/catalog/invariants/generators.js";
+import { memo } from "../prometheus/promql/memo.js";
 
 export interface DigestProgram {
   digest: DigestText;
@@ -58,7 +59,6 @@ export async function workingProgram(command: string[], timeout: number): Promis
 
 /** After one hang it isn't run again. */
 function programOf([command, ...args]: string[], timeout: number): DigestProgram {
-  const answers = new Map<string, Promise<string>>();
   const complaints = new Map<string, string>();
   let hang: Error | undefined;
   const run = (input: string): Promise<string> =>
@@ -78,12 +78,9 @@ function programOf([command, ...args]: string[], timeout: number): DigestProgram
       // A program that exits without reading is judged by what it printed.
       child.stdin!.on("error", () => {}).end(input);
     });
+  const runOnce = memo(run);
   return {
     stderrOf: (inputs) => inputs.map((input) => complaints.get(input)).find(Boolean) ?? "",
-    digest(input, isFresh) {
-      if (isFresh) return run(input);
-      if (!answers.has(input)) answers.set(input, run(input));
-      return answers.get(input)!;
-    },
+    digest: (input, isFresh) => (isFresh ? run(input) : runOnce(input)),
   };
 }

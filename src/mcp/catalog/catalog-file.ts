@@ -3,7 +3,7 @@ import { readSource } from "../../base/read.js";
 import { errorAt, parseData } from "./json-file.js";
 import { isManifest, type Listing, listingIn } from "./listing.js";
 import { approvedDefinitions, type Manifest } from "./manifest.js";
-import { manifestAt } from "./manifest-file.js";
+import { manifestIn } from "./manifest-file.js";
 
 export interface Catalog extends Listing {
   manifest?: Manifest;
@@ -16,7 +16,7 @@ export function readCatalog(path: string): Catalog {
 
 export function parseCatalog(located: Located): Catalog {
   if (isManifest(located.value)) {
-    const manifest = manifestAt(located);
+    const manifest = manifestIn(located);
     return { tools: approvedDefinitions(manifest.tools), partial: false, manifest };
   }
   const listing = listingIn(located.value);

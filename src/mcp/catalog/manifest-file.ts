@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Located, Path } from "../../base/document.js";
+import type { Located } from "../../base/document.js";
 import { readSource, type Source } from "../../base/read.js";
 import { didYouMean } from "../../base/suggest.js";
 import { duration, formatKey, validate } from "../../base/validate.js";
@@ -72,12 +72,11 @@ export function readManifest(path: string): Manifest {
 }
 
 export function parseManifest(source: Source): Manifest {
-  return manifestAt(parseData(source));
+  return manifestIn(parseData(source));
 }
 
-/** The manifest at `base` in a parsed file. */
-export function manifestAt(located: Located, base: Path = []): Manifest {
-  const written = validate(located, z.unknown(), base);
+export function manifestIn(located: Located): Manifest {
+  const written = validate(located, z.unknown());
   if (!isObject(written.value)) {
     const next = "Write one with `mcp-firedrill snapshot -o`, to a new file.";
     throw errorAt(written, { path: [], message: "this is not a manifest, which is a mapping", next });

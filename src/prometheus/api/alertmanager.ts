@@ -1,8 +1,7 @@
 // Alertmanager's v2 API.
-import { dirname } from "node:path";
 import { z } from "zod";
 import { type Matcher, matcher } from "../promql/matchers.js";
-import type { RoutingConfig, RoutingOptions } from "../routing/config.js";
+import type { RoutingConfig } from "../routing/config.js";
 import { loadRouting } from "../routing/load.js";
 import { labelSet } from "./prometheus.js";
 import { type Api, callApi } from "./request.js";
@@ -54,13 +53,10 @@ export async function runningConfigText(api: Api): Promise<string> {
 }
 
 /** The config that it is running, which may differ from any file. */
-export async function runningRouting(
-  api: Api,
-  { alertmanager, routingOptions }: { alertmanager?: string | undefined; routingOptions?: RoutingOptions } = {},
-): Promise<RoutingConfig> {
+export async function runningRouting(api: Api): Promise<RoutingConfig> {
   return loadRouting(
     { file: "Alertmanager's running config", text: await runningConfigText(api) },
-    { ...routingOptions, running: { folder: alertmanager && dirname(alertmanager) }, arePlaceholdersFilled: true },
+    { running: {}, arePlaceholdersFilled: true },
   );
 }
 

@@ -3,10 +3,9 @@ import { describe, expect, test } from "vitest";
 import { LIMITS } from "../../../src/base/limits.js";
 import { LEGACY, MODERN, PROTOCOLS } from "../../../src/mcp/protocol/versions.js";
 import { ECHO, OTHER } from "./servers/answers.js";
-import { checkOf, event, listen, on, wireServer } from "./support.js";
+import { checkOf, event, GREEN, listen, on, wireServer } from "./support.js";
 
 const call = { tool: "echo", arguments: { text: "a\u2028b ✓" }, expect: { text: "a\u2028b ✓" } };
-const GREEN = { live: true, ready: true, contract_ok: true, synthetic_ok: true, outcome: "ok" };
 const progress = event({ jsonrpc: "2.0", method: "notifications/progress", params: { progress: 1 } });
 
 const list = (change) =>

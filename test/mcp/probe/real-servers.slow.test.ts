@@ -9,9 +9,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { LEGACY, MODERN } from "../../../src/mcp/protocol/versions.js";
 import { firedrill, folderWith } from "../../support/cli.js";
 import { sdkServer } from "./servers/sdk.js";
-import { checkOf, fixture, listen, reference } from "./support.js";
+import { checkOf, fixture, GREEN, listen, reference } from "./support.js";
 
-const GREEN = { live: true, ready: true, contract_ok: true, synthetic_ok: true, outcome: "ok" };
 const thorough = {
   everyList: true,
   sideChecksEvery: 0,

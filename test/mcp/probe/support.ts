@@ -13,6 +13,8 @@ import { ROOT } from "../../support/cli.js";
 import { answerTo } from "./servers/answers.js";
 
 export const fixture = (name) => join(ROOT, "test/mcp/probe/servers", name);
+export const GREEN = { live: true, ready: true, contract_ok: true, synthetic_ok: true, outcome: "ok" };
+
 export const reference = (name) => join(ROOT, `node_modules/@modelcontextprotocol/server-${name}/dist/index.js`);
 
 /** Serves on loopback until the test ends. */
