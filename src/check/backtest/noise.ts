@@ -10,17 +10,17 @@ import { type Message, newsOf, newsOnlyIn, type Outcome } from "./outcome.js";
 import type { BlindSpot, ReplayedAlert } from "./replay.js";
 import { whileFiring } from "./tally.js";
 
-/** One unexplained notification in this time may be of a real fault that went unnoticed. */
+/** An edit may add one unexplained notification a week, which may be of a real fault that went unnoticed. */
 const WEEK = 7 * DAY;
-/** Of the period, for how much longer a rule may fire. One that fires all through has no notification to count. */
+/** The share of the period that an edit may add to a rule's firing. One that never stops has no pages to count. */
 const LONGEST_SHARE = 0.02;
-/** For each that is allowed, how many more notifications there may be of trouble that was told of anyway. */
+/** Notifications of trouble that was reported anyway may grow by this many times the allowance for new ones. */
 const ECHOES = 3;
 
-export interface Trial {
+export interface EditEffect {
   /** Why the edit is turned down, if it is. `untried`: the history has nothing to try it on. */
   harm: "often" | "echoes" | "long" | "budget" | "untried" | { incident: string } | undefined;
-  /** The pages and tickets that it adds, at times with none before and no listed incident. */
+  /** The pages and tickets that the edit adds where there were none before, outside any listed incident. */
   added: Message[];
   /** For how much longer the worst rule would have fired. */
   firing: number;
@@ -28,8 +28,8 @@ export interface Trial {
   blindSpots: BlindSpot[];
 }
 
-/** `changed` names the alerts that the edit changes. With none, it changes the routes. */
-export function judgeNoise(before: Outcome, after: Outcome, changed: string[]): Trial {
+/** `changed` names the alerts that the edit changes. It is empty for an edit to the routes. */
+export function judgeNoise(before: Outcome, after: Outcome, changed: string[]): EditEffect {
   const { config } = before.version;
   const { period } = after.replay;
   const { incidents = [], budget = [] } = config.backtest ?? {};
@@ -57,7 +57,7 @@ export function judgeNoise(before: Outcome, after: Outcome, changed: string[]): 
   const blindSpots = after.replay.blindSpots.filter(
     ({ alerts }) => !alerts || changed.length === 0 || alerts.some((name) => changed.includes(name)),
   );
-  const harms: [boolean, Trial["harm"]][] = [
+  const harms: [boolean, EditEffect["harm"]][] = [
     [lost !== undefined, lost && { incident: lost.name }],
     [added.length > allowed, "often"],
     [countIn(after) - countIn(before) > ECHOES * allowed, "echoes"],

@@ -1,5 +1,6 @@
 // What a config says of the families, as something that a calibration can test.
 
+import { ownValue } from "../../base/own-value.js";
 import type { Family } from "../../model/metrics/family.js";
 import { fieldNamedBy } from "../../model/metrics/fields.js";
 import type { Metrics } from "../../model/metrics/metrics.js";
@@ -76,8 +77,8 @@ export function claimsAsLoaded({ families }: Metrics, file: ConfigFile, scrape: 
 function claimsOf(families: readonly Family[], file: ConfigFile, scrape: Exposition): Claims {
   const claims = families.map((family): [string, Claim] => {
     const { name, source, measure } = family;
-    const declaration = file.metrics && Object.hasOwn(file.metrics, name) ? file.metrics[name] : undefined;
-    const faults =
+    const declaration = ownValue(file.metrics, name);
+    const problems =
       declaration && scrape.has(name) ? contradictions(declaredFamily(name, declaration), declaration, scrape) : [];
     const hasBackground = source === "http" && measure !== "inflight" && file.background !== 0;
     return [
@@ -86,7 +87,7 @@ function claimsOf(families: readonly Family[], file: ConfigFile, scrape: Exposit
         family,
         isGuess: declaration?.guess === true,
         background: hasBackground ? family.background !== undefined : undefined,
-        refusal: faults[0]?.message.replaceAll("the sample", "the scrape"),
+        refusal: problems[0]?.message.replaceAll("the sample", "the scrape"),
       },
     ];
   });

@@ -6,18 +6,18 @@ import { lengthOf, type Period, parseTime } from "../../base/period.js";
 import type { Redactor } from "../../mcp/probe/redact.js";
 import type { Api } from "../../prometheus/api/request.js";
 import type { Config } from "../../setup/config/config.js";
-import { apiOf, type SourceFlags } from "../api-options.js";
+import { type ApiFlags, apiOf } from "../api-options.js";
 import { withSettings } from "../drill-settings.js";
 import { usage } from "../target-options.js";
 
-export interface HistoryFlags extends SourceFlags {
+export interface HistoryFlags extends ApiFlags {
   since?: string;
   until?: string;
 }
 
 const DEFAULT_LENGTH = 7 * DAY;
 
-/** `drill.prometheus` is often a staging stack, so it lends its credentials to its own address, and is no default. */
+/** `drill.prometheus` is often a staging stack, so it is no default. Its credentials serve only its own address. */
 export async function historyApi(flags: HistoryFlags, { backtest, drill }: Config, redactor: Redactor): Promise<Api> {
   const prometheus = backtest?.prometheus ?? (flags.prometheus === undefined ? undefined : drill?.prometheus);
   const api = await apiOf("prometheus", withSettings(flags, { prometheus }), redactor);

@@ -3,6 +3,7 @@
 import { MINUTE } from "../../base/duration.js";
 import { clip, joined, lengthOf, type Period, totalLength, uncovered } from "../../base/period.js";
 import type { BlindReason, Version } from "../../check/backtest/replay.js";
+import { isAbsentCall } from "../../check/rules/selectors.js";
 import { listSeries, timesWithSeries } from "../../prometheus/api/history.js";
 import { type Api, ApiError } from "../../prometheus/api/request.js";
 import { descendants, type Expr } from "../../prometheus/promql/ast.js";
@@ -45,7 +46,7 @@ const holds = (part: Expr, { selector }: Use): boolean => descendants(part).incl
 function isUnderAbsent(use: Use): boolean {
   const parts = descendants(use.rule.expr);
   return (
-    parts.some((part) => part.kind === "call" && part.name.startsWith("absent") && holds(part, use)) &&
+    parts.some((part) => isAbsentCall(part) && holds(part, use)) &&
     !parts.some((part) => part.kind === "binary" && part.op === "unless" && holds(part.right, use))
   );
 }
@@ -125,13 +126,13 @@ async function whenUnscraped(use: Use, period: Period, evidence: Evidence): Prom
   const about = { selector: textOf(use), metric: use.selector.name };
   const own = seriesOf(use, feed);
   const series = [...own, ...standInsOf(use, uses).flatMap((one) => seriesOf(one, feed))];
-  const runs = joined(series.flatMap(({ runs }) => runs));
-  const firstAt = runs[0]?.from ?? Number.POSITIVE_INFINITY;
+  const stretches = joined(series.flatMap(({ stretches }) => stretches));
+  const firstAt = stretches[0]?.from ?? Number.POSITIVE_INFINITY;
   const isLate = firstAt > period.from + feed.grace;
   const gaps = gapsIn(series, use, period, evidence);
   if (!isLate && gaps.length === 0) return own.length === 0 ? "unmatched" : [];
 
-  const family = await familyOf(use, own[0]?.runs[0], evidence);
+  const family = await familyOf(use, own[0]?.stretches[0], evidence);
   const isNarrowed = family !== use.matchers;
   const missing: Missing[] = [];
   if (isLate) {
@@ -173,7 +174,7 @@ export function isTooLong(gap: Period, { feed, version }: Evidence, job?: string
 function gapsIn(series: SeenSeries[], { window }: Use, period: Period, evidence: Evidence): Gap[] {
   const byJob = [...groupBy(series, ({ labels }) => labelValue(labels, "job"))].map(([job, own]) => ({
     job,
-    held: joined(own.flatMap(({ runs }) => runs.map(({ from, to }) => ({ from, to: to + window })))),
+    held: joined(own.flatMap(({ stretches }) => stretches.map(({ from, to }) => ({ from, to: to + window })))),
   }));
   const gaps = byJob.flatMap(({ job, held }) =>
     uncovered(clip({ from: held[0]!.from, to: period.to }, period), held)

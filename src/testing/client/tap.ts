@@ -14,7 +14,7 @@ import type { Setup } from "../../setup/scenario/setup.js";
 
 /** One look at a client. */
 export interface Look {
-  /** Until the first disturbance a client is `new`. Once its time to catch up is over, it is `judged`. See `remind` for the last. */
+  /** `new` until the first disturbance, `judged` once the time to catch up is over, and `reminded` after `remind`. */
   stage: "new" | "catching up" | "judged" | "reminded";
   /** All but the client's digest and its policy. */
   evidence: Evidence;
@@ -27,7 +27,7 @@ export interface Look {
   isMoot?: boolean;
 }
 
-export type Answer = Pick<Look, "offered" | "hasListed">;
+export type Offer = Pick<Look, "offered" | "hasListed">;
 
 /** Its last listing is of the tools that the server now has. */
 export function hasRead({ evidence }: Look): boolean {
@@ -37,7 +37,7 @@ export function hasRead({ evidence }: Look): boolean {
 export class Tap {
   readonly send: Send;
   readonly recorder: EvidenceRecorder;
-  /** Those of the client's requests. */
+  /** The protocol versions of the client's requests. */
   readonly #protocols = new Set<string>();
   #listings = 0;
 
@@ -65,13 +65,13 @@ export class Tap {
     return asked.length > 0 && !asked.some((one) => this.#serves(one)) && this.recorder.discovered.length === 0;
   }
 
-  async ask(tools: () => Promise<Tool[]> | Tool[]): Promise<Answer> {
+  async ask(tools: () => Promise<Tool[]> | Tool[]): Promise<Offer> {
     const before = this.#listings;
     const offered = await tools();
     return { offered, hasListed: this.#listings > before };
   }
 
-  look(stage: Look["stage"], { offered, hasListed }: Answer): Look {
+  look(stage: Look["stage"], { offered, hasListed }: Offer): Look {
     const { recorder, site } = this;
     const projected = (tools: readonly unknown[]): Tool[] =>
       tools.some(findToolProblem) ? [] : tools.map((tool) => project(tool as Tool, recorder.protocol));

@@ -5,6 +5,7 @@ import { InputError } from "../../../base/problem.js";
 import type { Source } from "../../../base/read.js";
 import { recentJobs, runningPrometheus } from "../../../prometheus/api/inventory.js";
 import type { Api } from "../../../prometheus/api/request.js";
+import { LOOKBACK } from "../../../prometheus/promql/reads.js";
 import type { Labels } from "../../../prometheus/promql/series.js";
 import type { RoutingConfig } from "../../../prometheus/routing/config.js";
 import { namesIn } from "../../../prometheus/scrape/exposition.js";
@@ -45,8 +46,6 @@ export interface Reading {
   onProgress?: ((done: number, total: number) => void) | undefined;
 }
 
-const LOOKBACK = 5 * MINUTE;
-
 export async function readStack(reading: Reading): Promise<Stack> {
   const { api, found, routing, mask, ask, problems, onProgress } = reading;
   const allJobs = await recentJobs(api);
@@ -55,7 +54,7 @@ export async function readStack(reading: Reading): Promise<Stack> {
   let done = 0;
   const step = async <T>(read: Promise<T>): Promise<T> => {
     onProgress?.(done++, 2 + 3 * names.length);
-    // A question may come next, so the line goes.
+    // Clears the progress line, since a question may come next.
     return read.finally(() => onProgress?.(1, 1));
   };
   const prometheus = await step(runningPrometheus(api));
