@@ -31,7 +31,17 @@ export interface RuleScope {
   needNative: Map<Rule, NativeRead>;
 }
 
+/** Mutants and edits of a rule set share its config, and most of its selectors. */
+const classifierFor = memo(
+  (scraping: Scraping) => memo((selector: Selector) => classified(selector, scraping), new WeakMap()),
+  new WeakMap(),
+);
+
 export function classifySelector(selector: Selector, scraping: Scraping): ClassifiedSelector {
+  return classifierFor(scraping)(selector);
+}
+
+function classified(selector: Selector, scraping: Scraping): ClassifiedSelector {
   const kind = selectorScope(scraping, selector.matchers);
   if (kind === "unmodelled") {
     const sampled = sampledKind(scraping, selector.matchers);

@@ -43,17 +43,23 @@ export function queriesIn({ queries }: Template, major: PrometheusMajor): Expr[]
   return queries.flatMap((text) => patternParser(major)(text));
 }
 
+/** As if no rule wrote what it reads. Most are so, and the hundreds of mutants of a rule set share them. */
+const readsOf = memo(
+  (expr: Expr): RuleRead<never>[] => findSelectors(expr).map((read) => ({ ...read, producers: [] })),
+  new WeakMap(),
+);
+
 const namesReadBy = memo(
-  (query: Expr): Omit<RuleRead, "producers">[] =>
-    findSelectors(query).map(({ selector, reach }) => ({
+  (query: Expr): RuleRead<never>[] =>
+    readsOf(query).map(({ selector, ...read }) => ({
+      ...read,
       selector: { ...selector, matchers: selector.matchers.filter(({ name }) => name === "__name__") },
-      reach,
       inTemplate: true,
     })),
   new WeakMap(),
 );
 
-function templateReads({ templates }: GraphRule, major: PrometheusMajor): Omit<RuleRead, "producers">[] {
+function templateReads({ templates }: GraphRule, major: PrometheusMajor): RuleRead<never>[] {
   if (!templates) return [];
   const queries = [...templates.labels, ...templates.annotations].flatMap(([, one]) => queriesIn(one, major));
   return queries.flatMap((query) => namesReadBy(query));
@@ -94,10 +100,10 @@ function buildGraph<R extends GraphRule>({ rules, major }: GraphRules<R>): Graph
     return [...new Set(possible.map(({ rule }) => rule))];
   };
   const reads = memo((rule: R): RuleRead<R>[] =>
-    [...findSelectors(rule.expr), ...templateReads(rule, major)].map((read) => ({
-      ...read,
-      producers: producers(read.selector),
-    })),
+    [...readsOf(rule.expr), ...templateReads(rule, major)].map((read) => {
+      const found = producers(read.selector);
+      return found.length > 0 ? { ...read, producers: found } : read;
+    }),
   );
   const exprReads = memo((rule: R) => reads(rule).filter(({ inTemplate }) => !inTemplate));
   const upstream = memo((rule: R): R[] => {
