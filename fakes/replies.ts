@@ -53,7 +53,7 @@ export function textResult(text: string): JsonObject {
 }
 
 export function toolError(text: string): JsonObject {
-  return { ...textResult(text), isError: true };
+  return Object.assign(textResult(text), { isError: true });
 }
 
 /** An RFC 6750 refusal. A request that carried no token gets no error code. */

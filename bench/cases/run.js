@@ -55,7 +55,7 @@ function largeFake(count) {
 export default async function* rows() {
   yield { name: "run: one scenario", value: timeFiredrill(["run", "expired-credentials"]).seconds, unit: "s" };
   yield { name: "run: the 13 core scenarios", value: timeFiredrill(["run", ...CORE]).seconds, unit: "s", atMost: 5 };
-  const large = timeFiredrill(["run", "fast-burn", "--config", largeFake(2000)], { runs: 1 });
+  const large = timeFiredrill(["run", "expired-credentials", "--config", largeFake(2000)], { runs: 1 });
   yield { name: "run: one scenario on a fake of 2,000 tools", value: large.seconds, unit: "s" };
   yield { name: "run: a fake of 2,000 tools, peak memory", value: large.megabytes, unit: "MB", atMost: 700 };
   const options = { runs: 1, cwd: copyOf("monitoring"), cache: newCache() };

@@ -24,7 +24,7 @@ export function createEndpoint(server: FakeServer, sessions: Sessions, signals: 
     if (server.reply === "json") return handler(exchange, respond);
     return handler(exchange, (answer) => {
       const isResponse = "status" in answer && answer.status === 200 && answer.message;
-      respond(isResponse ? { ...answer, headers: { ...answer.headers, ...SSE_HEADERS } } : answer);
+      respond(isResponse ? { ...answer, headers: Object.assign({}, answer.headers, SSE_HEADERS) } : answer);
     });
   }
 

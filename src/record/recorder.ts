@@ -30,9 +30,10 @@ export class Recorder {
 
   event(event: Event): void {
     const at = this.clock.now() - this.origin;
-    this.#events.push(
-      event.type === "check" ? { ...event, startedAt: event.startedAt - this.origin, at } : { ...event, at },
-    );
+    // In Node 20, a key that is added after a spread gives each object a shape of its own, which slows all its readers.
+    const timed = { at, ...event };
+    if (timed.type === "check") timed.startedAt -= this.origin;
+    this.#events.push(timed);
     this.listener?.event(this.#events.at(-1)!);
   }
 

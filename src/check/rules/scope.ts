@@ -81,7 +81,7 @@ export function scopeRules(ruleSet: RuleSet, scraping: Scraping): RuleScope {
         : classifySelector(selector, scraping),
   );
   const inputs = ruleSet.rules.map((reader): RuleInput[] => {
-    const all = scrapedSelectors(ruleSet, reader).map(({ selector, rule }) => ({ ...read(selector), rule }));
+    const all = scrapedSelectors(ruleSet, reader).map(({ selector, rule }) => ({ rule, ...read(selector) }));
     const own = all.filter(({ kind }) => kind === "modelled").map(({ selector }) => selector);
     return all.map((input) =>
       input.kind === "foreign" && !selectsOtherServer(scraping, input.selector.matchers)

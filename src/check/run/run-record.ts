@@ -36,8 +36,8 @@ export function runRecord(
   const isNeeded = plan.expect.some(({ kind }) => kind === "told");
   const metricsDiffer = isNeeded ? hasNewAlert || changed().length > 0 : undefined;
   return {
-    ...happened,
     plan,
+    ...happened,
     seen,
     routed: routing !== undefined,
     outOfScope: scope.outOfScope,

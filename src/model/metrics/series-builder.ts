@@ -22,7 +22,7 @@ export class SeriesBuilder {
     if (length === 0) return undefined;
     const staleAt = runs.filter(([, to]) => to < first + values.length).map(([, to]) => this.timeOf(to));
     const series = { labels, times: this.timesOf(runs, length), values: values.subarray(0, length) };
-    return staleAt.length > 0 ? { ...series, staleAt } : series;
+    return staleAt.length > 0 ? { staleAt, ...series } : series;
   }
 
   private timesOf(runs: [number, number][], length: number): Float64Array {

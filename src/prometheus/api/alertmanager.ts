@@ -56,7 +56,7 @@ export async function runningConfigText(api: Api): Promise<string> {
 export async function runningRouting(api: Api): Promise<RoutingConfig> {
   return loadRouting(
     { file: "Alertmanager's running config", text: await runningConfigText(api) },
-    { running: {}, arePlaceholdersFilled: true },
+    { isRunning: true, arePlaceholdersFilled: true },
   );
 }
 

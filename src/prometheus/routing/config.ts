@@ -105,6 +105,6 @@ export interface RoutingOptions {
   templates?: string[];
   /** Keys that we don't know and the user's Alertmanager does, and `templates` if the files that aren't here are sound. */
   vouched?: string[];
-  /** A running Alertmanager reported it, with its defaults merged in. `folder` holds the file that it was deployed from. */
-  running?: { folder?: string | undefined };
+  /** A running Alertmanager reported it, with its defaults merged in. It doesn't show its template files. */
+  isRunning?: boolean;
 }

@@ -15,7 +15,7 @@ import { loadTemplates } from "./file/template-files.js";
 export function loadRouting(input: string | Source, options: RoutingOptions = {}): RoutingConfig {
   const source = typeof input === "string" ? readShared(input) : input;
   const { problems = [], ...config } = readConfig(source, options);
-  return { ...config, problems: options.running ? [] : [...problems, ...startDoubts(config.raw, options)] };
+  return { ...config, problems: options.isRunning ? [] : [...problems, ...startDoubts(config.raw, options)] };
 }
 
 function readConfig(source: Source, options: RoutingOptions): RoutingConfig {
@@ -24,7 +24,7 @@ function readConfig(source: Source, options: RoutingOptions): RoutingConfig {
   const instances = found.filter(({ kind }) => kind === "Alertmanager");
   const tenant = found.find(({ document }) => typeof document.at("alertmanager_config").value === "string")?.document;
   const main = mainConfig(tenant ? tenantConfig(tenant) : found, instances);
-  const raw = main && readDocument(main.document, options.running !== undefined);
+  const raw = main && readDocument(main.document, options.isRunning === true);
   const instance = resources.length > 0 ? only(instances, "Alertmanager resource") : undefined;
   const templates = loadTemplates({ source, main: main?.document, tenant, instance: instance?.document }, options);
   const config =

@@ -45,7 +45,7 @@ export function queriesIn({ queries }: Template, major: PrometheusMajor): Expr[]
 
 /** As if no rule wrote what it reads. Most are so, and the hundreds of mutants of a rule set share them. */
 const readsOf = memo(
-  (expr: Expr): RuleRead<never>[] => findSelectors(expr).map((read) => ({ ...read, producers: [] })),
+  (expr: Expr): RuleRead<never>[] => findSelectors(expr).map((read) => ({ producers: [], ...read })),
   new WeakMap(),
 );
 

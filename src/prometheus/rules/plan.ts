@@ -159,7 +159,7 @@ export function planRules(ruleSet: RuleSet, options: RuleOptions): RuleTask[][] 
     lockstep || options.groupPhases ? plan() : memo(plan, plansOf(ruleSet)(only))(`${interval} ${queryOffset}`);
   return stages
     .filter(([task]) => part?.has(task!.rule) ?? true)
-    .map((stage) => stage.map((task) => ({ ...task, grid: gridOf(task.rule, task.head, options) })));
+    .map((stage) => stage.map((task) => ({ grid: gridOf(task.rule, task.head, options), ...task })));
 }
 
 type Untimed = Omit<RuleTask, "grid">;

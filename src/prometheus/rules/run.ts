@@ -202,7 +202,7 @@ export class RuleRun {
   private render(rule: Rule, field: "labels" | "annotations", sample: AlertSample): Labels {
     const { externalLabels = {}, externalUrl = "" } = this.options;
     const query = (text: string): Sample[] => this.query(text, rule, sample.at);
-    const context = { ...sample, alert: rule.name, major: this.ruleSet.major, externalLabels, externalUrl, query };
+    const context = { alert: rule.name, major: this.ruleSet.major, externalLabels, externalUrl, query, ...sample };
     return Object.fromEntries(rule.templates[field].map(([name, template]) => [name, template.render(context)]));
   }
 

@@ -119,7 +119,7 @@ export function withBearer(request: Request, token: string | undefined): Request
   if (token === undefined) return request;
   let signed = lastSigned.get(request.headers);
   if (signed?.token !== token) {
-    signed = { token, headers: { ...request.headers, authorization: `Bearer ${token}` } };
+    signed = { token, headers: Object.assign({}, request.headers, { authorization: `Bearer ${token}` }) };
     lastSigned.set(request.headers, signed);
   }
   return { ...request, headers: signed.headers };

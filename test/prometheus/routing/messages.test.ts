@@ -134,10 +134,8 @@ describe("template files", () => {
     expect(fate(inFolder(["a.tmpl"], { "a.tmpl": "" }, () => ({ vouched: ["templates"] })))).toBe("lost");
   });
 
-  it("of a running Alertmanager are looked for beside the file that it was deployed from", () => {
-    const running = (folder) => first(load(main(["/etc/no-such-alertmanager/t/*.tmpl"]), { running: { folder } }));
-    expect(running(folderWith({ "t/a.tmpl": DEFINES })).text).toEqual(TEXT);
-    expect(fate(running(undefined))).toBe("unknown");
+  it("of a running Alertmanager can't be seen", () => {
+    expect(fate(first(load(main(["/etc/no-such-alertmanager/t/*.tmpl"]), { isRunning: true })))).toBe("unknown");
   });
 
   it("are pointed at when they stop the start or a send", () => {
@@ -209,7 +207,7 @@ describe("a newer config", () => {
   it("that is running has its defaults merged in", () => {
     const config = configOf({ slack_configs: [{ app_token: "<secret>", api_url: "<secret>" }] });
     expect(problemsOf(config)).toHaveLength(1);
-    expect(fate(first(load(config, { running: {}, arePlaceholdersFilled: true })))).toBe("delivered");
+    expect(fate(first(load(config, { isRunning: true, arePlaceholdersFilled: true })))).toBe("delivered");
   });
 });
 

@@ -35,13 +35,7 @@ export function loadTemplates({ source, main, tenant, instance }: Input, options
       areMissingDeployed: options.vouched?.includes("templates") === true,
     });
   if (options.templates) return make(mapAll(options.templates, namedByUser));
-  const { running } = options;
-  if (running) {
-    const { folder } = running;
-    return make(
-      patterns.map((pattern) => (folder === undefined ? [] : filesFor(join("/", text(pattern)), folder, []))),
-    );
-  }
+  if (options.isRunning) return make(patterns.map(() => []));
   if (tenant?.at("template_files").value) return make([entriesOf(tenant.at("template_files"))]);
   if (main && patterns.length === 0) return make([]);
 
