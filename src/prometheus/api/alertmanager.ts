@@ -1,11 +1,13 @@
-// Alertmanager's v2 API.
+// Alertmanager's v2 API, and its own metrics.
 import { dirname } from "node:path";
 import { z } from "zod";
 import { type Matcher, matcher } from "../promql/matchers.js";
 import type { RoutingConfig, RoutingOptions } from "../routing/config.js";
 import { loadRouting } from "../routing/load.js";
+import { parseExposition } from "../scrape/exposition.js";
+import type { SampledSeries } from "../scrape/exposition-line.js";
 import { labelSet } from "./prometheus.js";
-import { type Api, callApi } from "./request.js";
+import { type Api, ApiError, callApi, sendTo } from "./request.js";
 
 const names = z
   .array(z.string())
@@ -45,6 +47,15 @@ export function routedAlerts(api: Api): Promise<RoutedAlert[]> {
 /** The expired ones too, for as long as it keeps them. */
 export function silences(api: Api): Promise<Silence[]> {
   return callApi(api, "/api/v2/silences", z.array(silence));
+}
+
+/** Its counts of the requests to integrations that failed, each retry included. */
+export async function failedRequests(api: Api): Promise<SampledSeries[]> {
+  const name = "alertmanager_notification_requests_failed_total";
+  const text = await (await sendTo(api, "/metrics")).text();
+  const family = parseExposition({ file: "Alertmanager's /metrics", text }).get(name);
+  if (!family) throw new ApiError(`/metrics has no ${name}`);
+  return family.series;
 }
 
 /** With its defaults merged in, and most of its secrets masked. */

@@ -10,6 +10,7 @@ import { scenarioFile } from "../../setup/scenario/schema.js";
 import type { DrillEvidence } from "./evidence.js";
 import { alertName } from "./guard.js";
 import { unlabelledSince } from "./match.js";
+import { whyCopyIsNoProof } from "./other-integrations.js";
 import type { Preflight } from "./preflight.js";
 import { firesInModel, isImitated, whyServerIsBlind } from "./server-sight.js";
 import { alertsIn, candidatesFor, type StackRule, urgentIn } from "./stack-rules.js";
@@ -69,6 +70,8 @@ export function drillCaveats(preflight: Preflight, evidence: DrillEvidence, { st
         { expectation },
       );
       add("delivery", whyDeliveryIsUnseen(preflight, one), { expectation });
+      const receiver = options.config[one.urgency].receiver[one.owner];
+      add("alert", whyCopyIsNoProof(preflight, evidence, receiver), { receivers: [receiver] });
     } else if (one.kind === "status") {
       for (const status of Object.keys(one.status) as (keyof Statuses)[]) {
         const unchecked = statuses[status] === null && ({ kind: "no_check" } as const);

@@ -1,6 +1,7 @@
 import type { Outcome } from "../../mcp/protocol/outcome.js";
 import type { Recording } from "../../model/recording.js";
 import type { Silence } from "../../prometheus/api/alertmanager.js";
+import type { SampledSeries } from "../../prometheus/scrape/exposition-line.js";
 import type { Tally } from "../proxy/chaos.js";
 import type { ReceivedNotification } from "../stack/pager.js";
 import type { AlertWatch } from "./alert-watch.js";
@@ -23,6 +24,8 @@ export interface DrillEvidence extends Pick<Recording, "events" | "touched"> {
   /** The id of the drill's own silence. */
   ownSilence?: string | undefined;
   silences: Silence[];
+  /** Alertmanager's counts around the drill, each undefined if it was not read. Absent until the drill is over. */
+  failedRequests?: Record<"before" | "after", SampledSeries[] | undefined>;
   /** Why it ended early. */
   aborted?: string | undefined;
 }

@@ -15,7 +15,7 @@ receivers:
 export const alerting = (name, query, severity = "page") => ({ type: "alerting", name, query, labels: { severity } });
 export const firing = (alertname, labels) => ({ state: "firing", labels: { alertname, severity: "page", ...labels } });
 
-export async function mockStack(rules = [alerting("ProbeFailing", "mcp_synthetic_ok == 0")]) {
+export async function mockStack(rules = [alerting("ProbeFailing", "mcp_synthetic_ok == 0")], routes = ROUTES) {
   const stack = { alerts: [], series: [], silences: [], requests: [], isDown: false, isEvaluating: true };
   let evaluations = 0;
   const answers = {
@@ -29,7 +29,7 @@ export async function mockStack(rules = [alerting("ProbeFailing", "mcp_synthetic
       const lastEvaluation = `${stack.isEvaluating ? ++evaluations : evaluations}`;
       return { data: { groups: [{ interval: 1, rules: rules.map((rule) => ({ ...rule, lastEvaluation })) }] } };
     },
-    "GET /am/api/v2/status": () => ({ config: { original: ROUTES } }),
+    "GET /am/api/v2/status": () => ({ config: { original: routes } }),
     "GET /am/api/v2/silences": () => [],
     "POST /am/api/v2/silences": (body) => ({ silenceID: `own-${stack.silences.push(JSON.parse(body))}` }),
     "DELETE /am/api/v2/silence/own-1": () => stack.silences.pop(),
@@ -39,6 +39,7 @@ export async function mockStack(rules = [alerting("ProbeFailing", "mcp_synthetic
   const url = await listening(async (incoming, outgoing) => {
     const line = `${incoming.method} ${incoming.url.split("?")[0]}`;
     stack.requests.push({ line, headers: incoming.headers });
+    if (line === "GET /am/metrics") return outgoing.writeHead(stack.metrics ? 200 : 404).end(stack.metrics);
     const answer = stack.isDown ? undefined : answers[line]?.(await text(incoming));
     outgoing.writeHead(answer ? 200 : 503).end(JSON.stringify(answer));
   });

@@ -20,13 +20,14 @@ const PAGE = "{ page: service, within: 10s }";
 /** Planning keeps this process busy, so the drills plan one by one, and start when all have. */
 let planning = Promise.resolve();
 
-/** A drill in this process. A client uses the proxy throughout, unless `isIdle`. With `fires`, an alert follows the fault. */
-async function outcomeOf(flags, { scenario, rules, fires, isIdle, onFault, config, fake }) {
+/** A drill in this process. A client uses the proxy throughout, unless `isIdle`. With `fires`, an alert follows the fault, and with `routes` its notification too. */
+async function outcomeOf(flags, { scenario, rules, fires, isIdle, onFault, config, fake, routes, metrics }) {
   const turn = planning;
   let planned = () => {};
   planning = new Promise((resolve) => (planned = resolve));
   await turn;
-  const [server, stack] = [await staging(fake), await mockStack(rules)];
+  const [server, stack] = [await staging(fake), await mockStack(rules, routes)];
+  stack.metrics = metrics;
   const folder = filesIn({ "scenario.yaml": scenario, ...config });
   const file = join(folder, "scenario.yaml");
   const options = await readDrillOptions([file], [], {
@@ -44,6 +45,7 @@ async function outcomeOf(flags, { scenario, rules, fires, isIdle, onFault, confi
   let client: NodeJS.Timeout | undefined;
   let plan = "";
   let last = turn;
+  let webhook = "";
   const outcome = await runDrill({
     ...{ options, chaos, proxy, stop, closeLater: atEnd },
     confirm: async (proposal) => {
@@ -57,7 +59,13 @@ async function outcomeOf(flags, { scenario, rules, fires, isIdle, onFault, confi
       client = setInterval(() => isIdle || use(`${proxy.origin}/mcp`).catch(() => {}), 500);
       return true;
     },
-    say: (line) => line.endsWith(": a fault is on") && Object.assign(stack, { alerts: fires ? [fires] : [] }, onFault),
+    say(line) {
+      webhook = /^The webhook is at (.*)\.$/.exec(line)?.[1] ?? webhook;
+      if (line.endsWith(": a fault is on")) Object.assign(stack, { alerts: fires ? [fires] : [] }, onFault);
+      if (!routes || !line.endsWith("} is firing")) return;
+      const alerts = [{ status: "firing", labels: fires.labels, annotations: {} }];
+      void fetch(webhook, { method: "POST", body: JSON.stringify({ receiver: "service-page", alerts }) });
+    },
   }).finally(() => planned(clearInterval(client)));
   atEnd(proxy.close);
   expect(errors).toEqual([]);
@@ -200,6 +208,39 @@ describe.concurrent("what it can see is judged", () => {
     const dependency = await listening((_, outgoing) => outgoing.end("rows"));
     const result = await outcomeOf({ dependency }, { scenario: scenarioOf("dependency-fails", PAGE), rules });
     expect(result).toMatchObject({ status: "fail", brokenLink: "rule" });
+  });
+});
+
+describe.concurrent("the webhook's copy of a page", () => {
+  const COPY = "webhook_configs: [{ url: <secret> }]";
+  const PAGER = `${COPY}, pagerduty_configs: [{ routing_key: <secret> }]`;
+  const failed = (count, labels = 'integration="pagerduty"') =>
+    `alertmanager_notification_requests_failed_total{${labels}} ${count}\n`;
+  const [hook, theirs] = ['integration="webhook"', 'integration="pagerduty",receiver_name="payments"'];
+  test.for([
+    ["the pager took it", "pass", PAGER, failed(7), failed(7), "reached"],
+    ["the pager refused it", "unknown", PAGER, failed(7), failed(8), "pagerduty requests failed"],
+    ["another receiver's pager refused", "pass", PAGER, failed(0, theirs), failed(1, theirs), "reached"],
+    ["only some webhook refused", "pass", PAGER, failed(0, hook), failed(1, hook), "reached"],
+    [
+      "the pager is a webhook that refused it",
+      "unknown",
+      "webhook_configs: [{ url: <secret> }, { url: <secret> }]",
+      failed(0, hook),
+      failed(1, hook),
+      "webhook requests failed",
+    ],
+    ["nothing shows what the pager did", "unknown", PAGER, undefined, undefined, "could not be read"],
+    ["there is no other integration", "pass", COPY, undefined, undefined, "reached"],
+  ])("where %s, is %s", async ([, status, integrations, before, after, words], { expect }) => {
+    const settings = {
+      scenario: scenarioOf("tool-error", PAGE),
+      fires: firing("ProbeFailing"),
+      routes: `route: { receiver: service-page, group_wait: 0s }\nreceivers: [{ name: service-page, ${integrations} }]`,
+      metrics: before,
+      onFault: { metrics: after },
+    };
+    expect(await outcomeOf({ webhook: "0" }, settings)).toMatchObject({ status, said: expect.stringContaining(words) });
   });
 });
 
