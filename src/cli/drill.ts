@@ -11,9 +11,11 @@ import { attend, briefingText } from "./attend.js";
 import { readDrillOptions } from "./drill-options.js";
 import type { DrillFlags } from "./drill-settings.js";
 import { EXIT, printJson, printProblems } from "./output.js";
+import { refuseBareDashes } from "./options.js";
 import { deliver } from "./reports.js";
 
 export default async function drill(words: string[], flags: DrillFlags): Promise<void> {
+  refuseBareDashes();
   const dashes = process.argv.indexOf("--");
   const named = words.length - (dashes < 0 ? 0 : process.argv.length - dashes - 1);
   const { linger, ...options } = await readDrillOptions(words.slice(0, named), words.slice(named), flags);

@@ -12,7 +12,7 @@ import {
 } from "../mcp/catalog/invariants/check.js";
 import { KNOWN_FIELDS } from "../mcp/catalog/invariants/generators.js";
 import { workingProgram } from "./digest-program.js";
-import { wholeNumber } from "./options.js";
+import { refuseBareDashes, wholeNumber } from "./options.js";
 import { EXIT, printJson } from "./output.js";
 
 interface Flags {
@@ -28,6 +28,7 @@ interface Flags {
 const FOR_A_PROGRAM = { runs: 2, shrinks: 60 };
 
 export default async function invariants(command: string[], flags: Flags): Promise<void> {
+  refuseBareDashes();
   const fields = flags.fields && fieldsIn(flags.fields);
   const seed = flags.seed === undefined ? DEFAULT_INVARIANT_SEED : wholeNumber("--seed", flags.seed);
   const options = {
@@ -54,6 +55,7 @@ export default async function invariants(command: string[], flags: Flags): Promi
   const skipped = count("skip") > 0 ? `, ${count("skip")} skipped until the failures are fixed` : "";
   if (flags.json) printJson({ seed, invariants: results });
   else console.log(`\n${count("pass")} passed, ${count("fail")} failed${skipped}. Replay with --seed ${seed}.`);
+  if (!program) console.error("That tested mcp-firedrill's own digest. To test yours, give its command after --.");
   process.exitCode = count("fail") > 0 ? EXIT.fail : EXIT.pass;
 }
 

@@ -152,7 +152,8 @@ test("a function that throws or returns nothing fails, and each invariant is a p
 
 describe("the command", () => {
   test("ours passes, and so does the package's entry point", async () => {
-    const { code, json } = await firedrill(["invariants", "--exact", "--json"]);
+    const { code, json, stderr } = await firedrill(["invariants", "--exact", "--json"]);
+    expect(stderr).toContain("mcp-firedrill's own digest");
     expect([code, json.invariants.map(({ status }) => status)]).toEqual([0, Array(13).fill("pass")]);
     const entry = await import("mcp-firedrill/invariants");
     await entry.assertInvariants(entry.digestOf, { runs: 1 });
@@ -197,6 +198,7 @@ describe("the command", () => {
     [["--", process.execPath, MAIN, "digest", "missing.json"], /code 2\n.*missing.json/],
     [["--timeout", "200ms", "--", process.execPath, "-e", "setTimeout(() => {}, 6e4)"], /no answer within 200ms/],
     [["--fields", "name", "descripton"], /Did you mean "description"/],
+    [["--"], /no command after --/],
     [["--seed", "x"], /whole number/],
   ])("%j is bad usage", async (args, message) => {
     const { code, stderr } = await firedrill(["invariants", ...args], { cwd: folderWith() });

@@ -24,6 +24,11 @@ describe.concurrent("before it starts", () => {
     expect(stack.requests.filter(({ line }) => !line.startsWith("GET"))).toEqual([]);
   });
 
+  test("an empty stdio command doesn't drill the upstream instead", async ({ expect }) => {
+    const { done } = await drilling(["--dry-run", "--"]);
+    expect(await done).toMatchObject({ code: 2, stderr: expect.stringContaining("no command after --") });
+  });
+
   test("without --yes or a terminal, it shows the plan and stops", async ({ expect }) => {
     const { done, server } = await drilling([]);
     expect(await done).toMatchObject({ code: 2, stderr: expect.stringMatching(/Paging.*add --yes/s) });
