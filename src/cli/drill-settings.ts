@@ -62,7 +62,8 @@ export function withSettings(flags: DrillFlags, settings: DrillSettings = {}, is
   // The config's `listen` is where the server's clients send their tokens, so it never leads to a dependency.
   const dependencyListen =
     flags.dependency === undefined || flags.listen === undefined ? dependency?.listen : undefined;
-  const isBeforeServer = flags.dependency === undefined || (flags.dependencyListen ?? dependencyListen) !== undefined;
+  const isInFrontOfServer =
+    flags.dependency === undefined || (flags.dependencyListen ?? dependencyListen) !== undefined;
   const written: Record<string, unknown> = {
     ...Object.fromEntries(stack),
     upstream: upstream?.url,
@@ -74,7 +75,7 @@ export function withSettings(flags: DrillFlags, settings: DrillSettings = {}, is
     ...{ liveUrl: upstream?.live_url, readyUrl: upstream?.ready_url },
     ...(upstream && { via: settings.via }),
     ...(!isStdio && { dependency: dependency?.url, dependencyListen, linger: settings.linger }),
-    ...(!isStdio && isBeforeServer && { listen: settings.listen }),
+    ...(!isStdio && isInFrontOfServer && { listen: settings.listen }),
     ...{ webhook: webhook?.listen, webhookTokenEnv: webhook?.token_env },
     ...(flags.call === undefined && { call: settings.call, arguments: settings.arguments, expect: settings.expect }),
     ...{ rewriteHost: settings.rewrite_host, match: settings.match, upTo: settings.up_to, silence: settings.silence },

@@ -10,8 +10,8 @@ import type { Report } from "../report/result.js";
 import { attend, briefingText } from "./attend.js";
 import { readDrillOptions } from "./drill-options.js";
 import type { DrillFlags } from "./drill-settings.js";
-import { EXIT, printJson, printProblems } from "./output.js";
 import { refuseBareDashes } from "./options.js";
+import { EXIT, printJson, printProblems } from "./output.js";
 import { deliver } from "./reports.js";
 
 export default async function drill(words: string[], flags: DrillFlags): Promise<void> {
@@ -24,7 +24,7 @@ export default async function drill(words: string[], flags: DrillFlags): Promise
 
   const proxy = flags.dryRun ? undefined : await openDrillProxy(options, chaos);
   if (proxy?.origin) say(`The proxy is at ${proxy.origin}.`);
-  if (proxy?.dependencyOrigin) say(`The proxy before the dependency is at ${proxy.dependencyOrigin}.`);
+  if (proxy?.dependencyOrigin) say(`The proxy in front of the dependency is at ${proxy.dependencyOrigin}.`);
   void proxy?.ended?.then(() => stop.abort("the server's process ended, or its client left"));
   // On stdio, standard output is the client's.
   const out = proxy?.ended ? process.stderr : process.stdout;

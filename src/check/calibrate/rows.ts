@@ -15,7 +15,7 @@ export interface Conditions {
   dependencyErrors: "raised" | "returned";
   /** Whether the counts show that it raises, which the wire can't. */
   isSeenToRaise: boolean;
-  /** Whether a proxy stood before the dependency. */
+  /** Whether a proxy stood in front of the dependency. */
   hasProxy: boolean;
 }
 

@@ -1,4 +1,5 @@
 import { formatDuration } from "../../base/duration.js";
+import { roughly } from "../../base/words.js";
 import { dropLabels, formatLabels, labelValue } from "../promql/labels.js";
 import type { AlertInterval } from "../timeline.js";
 import { describeInstant, isDuring, isMuted, routeTimeIntervals } from "./calendar.js";
@@ -110,8 +111,8 @@ function heldByTimer({ at, route, timer }: Flush, alert: AlertInterval): Loss {
   const setting = `\`${timer}\` (${formatDuration(timer === "group_wait" ? route.groupWait : route.groupInterval)})`;
   const joined = timer === "group_interval" ? "joined an older group and " : "";
   const fate = isFiring(alert, at)
-    ? `was held by ${setting} until ${formatDuration(at - firedAt)} after it fired`
-    : `resolved after ${formatDuration(endedAt - firedAt)}, while ${setting} still held it, so it was never sent`;
+    ? `was held by ${setting} until ${roughly(at - firedAt)} after it fired`
+    : `resolved after ${roughly(endedAt - firedAt)}, while ${setting} still held it, so it was never sent`;
   return {
     kind: "held",
     message: `${name} ${joined}${fate}`,

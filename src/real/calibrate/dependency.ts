@@ -1,4 +1,4 @@
-// The proxy before a dependency: what passes through it, and the two faults that a calibration puts there.
+// The proxy in front of a dependency: what passes through it, and the two faults that a calibration puts there.
 
 import type { Fault } from "../../../fakes/faults/fault.js";
 import type { DrillProxy } from "../drill/proxy.js";

@@ -23,7 +23,7 @@ import type { DrillEvidence } from "./evidence.js";
 import { exercise } from "./exercise.js";
 import { activeIn, metCondition, whyNotQuiet, whyUnhealthy } from "./guard.js";
 import { whyUnmatchable } from "./match.js";
-import { type DrillOptions, type GameDayOptions, isBeforeServer } from "./options.js";
+import { type DrillOptions, type GameDayOptions, isInFrontOfServer } from "./options.js";
 import { readFailedRequests } from "./other-integrations.js";
 import { endSilence, type OwnSilence, startSilence, whyNotSilence } from "./own-silence.js";
 import { OwnTraffic } from "./own-traffic.js";
@@ -222,7 +222,7 @@ async function carryOut(
       if (rate === 0 || stopTraffic) return;
       await traffic.tryCalls();
       const others = proxy.requests();
-      const tick = () => traffic.tick(isBeforeServer(options) ? proxy.requests() - others : 0);
+      const tick = () => traffic.tick(isInFrontOfServer(options) ? proxy.requests() - others : 0);
       stopTraffic = repeat(SECOND / rate, tick, chaos.onError);
     };
     let healthyAt = 0;

@@ -17,7 +17,7 @@ export interface DrillOptions {
   /** Knows every secret that was read. */
   redactor: Redactor;
 
-  /** The proxy stands before this URL: at `dependencyListen`, or without that at `listen`, instead of the server. */
+  /** The proxy stands in front of this URL: at `dependencyListen`, or without that at `listen`, instead of the server. */
   dependency?: string | undefined;
   dependencyListen?: string | undefined;
   /** A way to the proxy from further out, such as the gateway, for the drill's own requests. */
@@ -51,6 +51,6 @@ export interface DrillOptions {
 /** The same for several scenarios in a row. */
 export type GameDayOptions = Omit<DrillOptions, "scenario"> & { scenarios: Scenario[] };
 
-export function isBeforeServer(options: Pick<DrillOptions, "dependency" | "dependencyListen">): boolean {
+export function isInFrontOfServer(options: Pick<DrillOptions, "dependency" | "dependencyListen">): boolean {
   return options.dependency === undefined || options.dependencyListen !== undefined;
 }

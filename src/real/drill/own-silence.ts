@@ -40,11 +40,12 @@ export async function endSilence(
   preflight: Preflight,
   evidence: DrillEvidence | undefined,
 ): Promise<string> {
-  const stays = `The silence ${id} stays until ${expiry}.`;
-  if (!evidence || mayStillPage(preflight, evidence)) return stays;
+  const stays = (why: string): string =>
+    `The silence ${id} stays until ${expiry}, as ${why}. It hides real alerts too.`;
+  if (!evidence || mayStillPage(preflight, evidence)) return stays("the fault may still set off an alert");
   return expireSilence(preflight.options.alertmanager!, id).then(
     () => `The silence ${id} has been removed.`,
-    () => stays,
+    () => stays("it could not be removed"),
   );
 }
 

@@ -11,7 +11,7 @@ import { scenarioRuns } from "../../setup/scenario/runs.js";
 import { shippedFakeNames } from "../../setup/scenario/server.js";
 import { defaultHold } from "../../setup/scenario/timing.js";
 import { deploymentFaults, isReturnToReal, obstacleToChange, realNames } from "./deployments.js";
-import { type DrillOptions, isBeforeServer } from "./options.js";
+import { type DrillOptions, isInFrontOfServer } from "./options.js";
 import { exampleCall, type ToolRoles } from "./tool-roles.js";
 
 export interface DrillPlan {
@@ -56,7 +56,7 @@ export function planDrill(options: PlanOptions, roles: ToolRoles, protocol: stri
   for (const tool of options.radius.tools ?? []) mustExist("tool", tool, tools, {} as never);
   // What the scenario says of its fake, such as replicas, still decides which names it may use.
   const { tools: _, catalog: __, ...fake } = typeof scenario.value.server === "object" ? scenario.value.server : {};
-  // The only dependency is the one that the proxy stands before.
+  // The only dependency is the one that the proxy stands in front of.
   const entries = scenario.value.faults.map(
     ({ dependency: _, ...entry }) => entry as (typeof scenario.value.faults)[0],
   );
@@ -164,7 +164,7 @@ function obstacleTo(fault: TimedFault, options: PlanOptions): string | undefined
       options.radius.tools && `${name} is a fault of a dependency, whose requests name no tool for --tool to match`
     );
   }
-  if (!isBeforeServer(options))
+  if (!isInFrontOfServer(options))
     return `${name} needs a proxy in front of the server, but only the dependency has one; for both, give --dependency-listen`;
   if (options.target.command && layer !== "handler")
     return `${name} acts at the ${layer} layer, which stdio doesn't have`;

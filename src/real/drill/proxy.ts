@@ -7,7 +7,7 @@ import { realSend } from "../../mcp/protocol/real/send.js";
 import type { Chaos } from "../proxy/chaos.js";
 import { HttpProxy } from "../proxy/http-proxy.js";
 import { behindFaults, proxyStdio } from "../proxy/stdio-proxy.js";
-import { type DrillOptions, isBeforeServer } from "./options.js";
+import { type DrillOptions, isInFrontOfServer } from "./options.js";
 
 export type Connection = Omit<ProberOptions, "vantage">;
 
@@ -37,7 +37,7 @@ type ProxyOptions = Pick<
 >;
 
 export async function openDrillProxy(options: ProxyOptions, chaos: Chaos): Promise<DrillProxy> {
-  if (!options.dependency || !isBeforeServer(options)) return openOne(options, chaos);
+  if (!options.dependency || !isInFrontOfServer(options)) return openOne(options, chaos);
   const behind = await openOne({ ...options, listen: options.dependencyListen! }, chaos);
   const front = await openOne({ ...options, dependency: undefined }, chaos).catch(async (error) => {
     await behind.close();

@@ -14,7 +14,7 @@ import { formatMatcher, matchesAll } from "../../prometheus/promql/matchers.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
 import { whyDeliveryIsUnseen, whySilenceIsNoProof, whyUnobservable } from "../../real/drill/caveats.js";
 import { type DrillProposal, isPlayable, type NotStarted } from "../../real/drill/drill.js";
-import { isBeforeServer } from "../../real/drill/options.js";
+import { isInFrontOfServer } from "../../real/drill/options.js";
 import type { Preflight } from "../../real/drill/preflight.js";
 import type { DrillProxy } from "../../real/drill/proxy.js";
 import { possibleReceivers } from "../../real/drill/receivers.js";
@@ -77,7 +77,7 @@ function planSections(preflight: Preflight | NotStarted, proxy: Origins): Briefi
     Drill: [
       ...Drill,
       `It takes up to ${formatDuration(plan.duration)}.`,
-      ...(run ? [`\`run\` expects: ${run.status}.`] : []),
+      ...(run ? [`In \`run\`, its result is ${run.status}.`] : []),
     ],
     Proxy: proxyLines(preflight, proxy),
     Faults:
@@ -100,15 +100,15 @@ function planSections(preflight: Preflight | NotStarted, proxy: Origins): Briefi
 
 function proxyLines({ options }: Preflight, { origin, dependencyOrigin }: Origins): string[] {
   const { target, dependency, listen, dependencyListen } = options;
-  const url = isBeforeServer(options) ? target.url : dependency;
-  if (url === undefined) return [`This process's stdin and stdout, before ${basename(target.command![0]!)}`];
+  const url = isInFrontOfServer(options) ? target.url : dependency;
+  if (url === undefined) return [`This process's stdin and stdout, in front of ${basename(target.command![0]!)}`];
   const isOpen = [origin, dependencyOrigin].some((one) => one && !isLoopback(one));
   return [
-    `${origin ?? `--listen ${listen}`}, before ${isBeforeServer(options) ? "" : "the dependency "}${resourceIndicator(url)}`,
+    `${origin ?? `--listen ${listen}`}, in front of ${isInFrontOfServer(options) ? "" : "the dependency "}${resourceIndicator(url)}`,
     ...(dependencyListen === undefined
       ? []
       : [
-          `${dependencyOrigin ?? `--dependency-listen ${dependencyListen}`}, before the dependency ${resourceIndicator(dependency!)}`,
+          `${dependencyOrigin ?? `--dependency-listen ${dependencyListen}`}, in front of the dependency ${resourceIndicator(dependency!)}`,
         ]),
     ...(isOpen ? ["Whoever can reach that address can reach the upstream through it."] : []),
     "Only traffic that you send through it meets a fault. Send it back to the upstream before this process ends.",
@@ -166,8 +166,8 @@ function trafficLine({ drillPlan: { calls, rate }, options }: Preflight): string
     Infinity,
   );
   const what = calls.length > 0 ? `calls ${tools}` : "only lists the tools, as none is marked read-only (see --call)";
-  const when = !isBeforeServer(options) || options.target.command ? "" : ", less what others send";
-  return `The drill ${what}: in its probe${rate > 0 ? `, and ${Number(rate.toPrecision(3))} times a second${when}` : ""}.`;
+  const when = !isInFrontOfServer(options) || options.target.command ? "" : ", minus the requests that others send";
+  return `The drill ${what}. It does so in each probe${rate > 0 ? `, and ${Number(rate.toPrecision(3))} times a second${when}` : ""}.`;
 }
 
 function alertLines({ options: { match }, rules, drillPlan, silences }: Preflight): string[] {
@@ -228,7 +228,7 @@ function line(lead: string, why: CaveatReason | undefined): string[] {
 }
 
 function untestedLines(preflight: Preflight, expectation: Expectation): string[] {
-  const lead = expectation.kind === "status" ? "status, if it differs" : expectation.kind;
+  const lead = expectation.kind === "status" ? "status, if it isn't as expected" : expectation.kind;
   return line(lead, whyUnobservable(preflight, expectation));
 }
 

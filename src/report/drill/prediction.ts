@@ -39,10 +39,15 @@ export function predictionNotes(drilled: Drilled): string[] {
     .filter(differ)
     .map(
       ([real, modelled]) =>
-        `A flaw in the model, on ${real.expected}: in \`run\`, ${checkMessage(modelled, run.record)}; really, ${checkMessage(real, judgement.record)}. ` +
-        "Until `calibrate`, or an edit to the config or its files, makes them agree, don't rely on `run` for this.",
+        `A flaw in the model, on ${real.expected}: in \`run\`, ${checkMessage(modelled, run.record)}; really, ${checkMessage(real, judgement.record)}.`,
     );
-  return [`\`run\` expected ${verdictOf(run)}. The stack gave ${verdictOf(judgement)}.`, ...flaws];
+  // A note of its own, since the terminal cuts a long one short.
+  const advice = "Don't rely on `run` for this until the two agree. Run `calibrate`, or edit the config or its files.";
+  return [
+    `\`run\` expected ${verdictOf(run)}. The stack gave ${verdictOf(judgement)}.`,
+    ...flaws,
+    ...(flaws.length > 0 ? [advice] : []),
+  ];
 }
 
 function verdictOf({ status, checks, record }: Judgement): string {

@@ -64,19 +64,19 @@ function drillResult(drilled: Drilled): DrillResult {
 
 function scenarioNotes(drilled: Drilled): string[] {
   const { checks, record } = drilled.judgement;
-  const times = Object.entries(timesIn(drilled.judgement)).map(
-    ([step, s]) => `${step} ${s === null ? "unknown" : roughly(s * SECOND)}`,
+  const times = Object.entries(timesIn(drilled.judgement)).flatMap(([step, s]) =>
+    s === null ? [] : `${step} ${roughly(s * SECOND)}`,
   );
   const untested = checks.filter(({ status }) => status === "untested");
   return [
-    ...(checks.some(({ expectation }) => expectation?.kind === "told") ? [`Time to ${times.join(", to ")}.`] : []),
+    ...(times.length > 0 ? [`Time to ${times.join(", to ")}.`] : []),
     ...predictionNotes(drilled),
     ...untested.map((check) => `${check.expected} was not tested: ${checkMessage(check, record)}.`),
   ];
 }
 
 function chainNotes({ options: { upTo } }: Preflight): string[] {
-  if (upTo === "rule") return ["Routes and owners were not tested: the chain ended at the rule."];
+  if (upTo === "rule") return ["Routes and owners were not tested: the drill checks only that the rule fires."];
   if (upTo === "receiver") return [];
   return [`Delivery was not tested: ${describeCaveat({ kind: "due_is_enough" })}.`];
 }

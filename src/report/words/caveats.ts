@@ -22,7 +22,7 @@ const PLAIN: Record<PlainCaveatKind | "exporters_need_http" | "exporters_cannot_
   no_alertmanager: "routes cannot be seen without --alertmanager; to end the chain before them, add --up-to rule",
   owner_unseen: "--alertmanager would show it",
   no_webhook: `delivery cannot be seen without --webhook; ${OR_STOP_AT_ROUTE}`,
-  due_is_enough: "the chain ended at the route, when Alertmanager's timers made the message due",
+  due_is_enough: "the drill checks only that Alertmanager is due to send the message",
   registry_unseen: "a drill cannot look into a real client's registry",
   heartbeat_unseen: "a drill does not follow a heartbeat",
   dashboard_unseen: "a drill doesn't look at dashboards",
@@ -83,7 +83,7 @@ export function describeCaveat(reason: CaveatReason): string {
       return `--time-limit lifts the fault after ${formatDuration(reason.limit)}, before the scenario would`;
     case "server_metrics": {
       const reads = `${listed(reason.alerts)} ${new Set(reason.alerts).size > 1 ? "read" : "reads"} ${listed(reason.metrics)}`;
-      return `${reads}, and a server's own metrics cannot see this fault in a proxy before it`;
+      return `${reads}, and a server's own metrics cannot see this fault in a proxy in front of it`;
     }
     case "no_webhook_receiver":
       return `delivery cannot be seen, as ${reason.receiver} has no webhook to send the drill a copy; ${OR_STOP_AT_ROUTE}`;

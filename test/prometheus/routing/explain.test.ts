@@ -115,7 +115,7 @@ const CASES = {
   },
   "an alert that resolves within group_wait": {
     text: config(["{ receiver: pager, group_wait: 1m }"]),
-    alerts: [alertInterval(PAGE, MONDAY, MONDAY + 45 * SECOND)],
+    alerts: [alertInterval(PAGE, MONDAY, MONDAY + 45 * SECOND - 3)],
     kind: "held",
     says: /resolved after 45s, while `group_wait` \(1m\) still held it/,
     at: "group_wait",

@@ -96,7 +96,7 @@ describe.skipIf(!has.tools)("a drill of the everything server", () => {
     }
     for (const name of SERVERS) {
       [, webhooks[name]] = await drills[name].says(/The webhook is at (\S+)\.\n/);
-      [, proxies[name].to] = await drills[name].says(/127\.0\.0\.1:(\d+), before /);
+      [, proxies[name].to] = await drills[name].says(/127\.0\.0\.1:(\d+), in front of /);
     }
   });
 
@@ -138,6 +138,7 @@ describe.skipIf(!has.tools)("a drill of the everything server", () => {
   test("with --silence it pages nobody, tests up to the route, and removes its silence", async () => {
     const result = await resultOf("hushed");
     expect(result, result.stderr).toMatchObject({ code: 0, notifications: [], timeTo: { notify: null } });
+    expect(result.notes).toMatch(/^Time to detect \w+, to resolve \w+\.$/m);
     expect(result.notes).toMatch(/Delivery was not tested.*\n.*has been removed/);
     const own = (await silences(alertmanager)).find(({ comment }) => comment.includes("bad-output"));
     expect(own.status.state).toBe("expired");

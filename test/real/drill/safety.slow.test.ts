@@ -16,6 +16,7 @@ describe.concurrent("before it starts", () => {
     const { code, stdout, stderr } = await done;
     expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
     expect(stdout).toContain("server-error, from 0s for 30m");
+    expect(stdout).toContain(`, in front of ${server.url}`);
     expect(stdout).toMatch(
       /REALLY.*\n +service-page \(pagerduty\): ProbeFailing\n +payments \(opsgenie\): ProbeFailing\n\w/,
     );
@@ -98,7 +99,7 @@ describe.concurrent("--silence pages nobody", () => {
   test("so it stays while an alert may be on its way", async ({ expect }) => {
     const scenario = "duration: 5s\nfaults: [{ fault: server-error, at: 0s, for: 5s }]\nexpect: [quiet]";
     const { done } = await drilling([...SILENCE, "server=billing"], { scenario });
-    expect((await done).json.notes.join()).toContain("The silence own-1 stays until");
+    expect((await done).json.notes.join()).toMatch(/The silence own-1 stays until \S+, as the fault may still/);
   });
 });
 

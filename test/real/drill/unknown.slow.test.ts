@@ -204,7 +204,7 @@ describe.concurrent("what it can see is judged", () => {
     expect(await outcomeOf(flags, settings)).toMatchObject({ status });
   });
 
-  test("before a dependency, the server's own metrics count", async ({ expect }) => {
+  test("in front of a dependency, the server's own metrics count", async ({ expect }) => {
     const dependency = await listening((_, outgoing) => outgoing.end("rows"));
     const result = await outcomeOf({ dependency }, { scenario: scenarioOf("dependency-fails", PAGE), rules });
     expect(result).toMatchObject({ status: "fail", brokenLink: "rule" });
@@ -304,6 +304,8 @@ metrics:
     const result = await outcomeOf(FLAGS, team("gateway-down", NO_CALLS));
     expect(result).toMatchObject({ status: "fail", predicted: { status: "pass", agrees: false } });
     expect(result.notes).toMatch(/`run` expected pass \(Calls fired.*\nA flaw in the model, on page service: /);
+    expect(result.notes).toMatch(/^Don't rely on `run`/m);
+    expect(result.notes).not.toContain("Time to");
   });
 });
 
