@@ -1,6 +1,6 @@
 // Finds the declaration that reproduces a family's readings.
 
-import type { Family } from "../../model/metrics/family.js";
+import { type Family, holdsField } from "../../model/metrics/family.js";
 import type { Untried } from "../../model/metrics/untried.js";
 import { sampledBuckets } from "../../prometheus/scrape/exposition.js";
 import { declarationSchema } from "../../setup/config/declaration.js";
@@ -53,7 +53,7 @@ export function fitFamily(
   };
   const [handler, dependency] = paged.isGateways || countsScrapes ? [] : [at("handler"), at("dependency")];
   const http = (): ReturnType<typeof at> => at(paged.isGateways ? "edge" : "http");
-  const hasTool = Object.values(handler?.written.labels ?? {}).includes("$tool");
+  const hasTool = Object.values(handler?.family.labels ?? {}).some((rule) => holdsField(rule, "tool"));
   const dependencyErrors = conditions.dependencyErrors === "raised" ? "returned" : "raised";
   const isEitherLayer = !!dependency && !!(handler ?? at("handler", { ...conditions, dependencyErrors }));
   // Without the proxy, nothing shows that a family which follows only some tools is about a dependency.

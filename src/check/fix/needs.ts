@@ -35,7 +35,9 @@ const OUTCOME = { of: "outcome", cases: { ok: "success" }, else: "error" } as co
 function additions({ metrics: { families } }: Config): [Need, Family][] {
   const counting = families.filter(({ type, measure }) => type !== "gauge" && measure !== "size");
   const at = (source: Family["source"]): Family[] => counting.filter((family) => family.source === source);
-  const tells = (family: Family): boolean => failuresOf(family).length > 0 || family.where.outcome !== undefined;
+  const tells = (family: Family): boolean =>
+    failuresOf(family).some(({ matcher }) => matcher.name !== labelOf(family, "tool")) ||
+    family.where.outcome !== undefined;
   const hasStatus = at("http").some(({ labels }) => JSON.stringify(labels).includes("$http_"));
   const [http, calls] = [at("http").find(({ where }) => !where.outcome), at("handler").find(tells) ?? at("handler")[0]];
   const found: [Need, Family][] = [];

@@ -150,7 +150,12 @@ function failingEitherWay<M>(settings: Catching<M>[]): Catching<M>[] {
     const { one, other, catches } = best;
     const value = `${one.signal.value} > ${one.threshold}\nor\n${other.signal.value}`;
     const { summary } = other.signal;
-    const signal = { ...other.signal, value, name: one.signal.name, summary: summary.replace(/, on more.*/, "") };
+    const signal = {
+      ...other.signal,
+      value,
+      name: `${one.signal.subject![0]}Failing`,
+      summary: summary.replace(/, on more.*/, ""),
+    };
     return { ...other, signal, catches };
   });
 }

@@ -2,7 +2,7 @@
 
 import { formatDuration, MINUTE, SECOND } from "../../base/duration.js";
 import type { Family, LabelRule } from "../../model/metrics/family.js";
-import { labelChoices, labelFields, readsExchanges, UP } from "../../model/metrics/family.js";
+import { holdsField, labelChoices, labelFields, readsExchanges, UP } from "../../model/metrics/family.js";
 import type { Field } from "../../model/metrics/fields.js";
 import { OTEL } from "../../model/metrics/otel.js";
 import { formatLabelName } from "../../prometheus/promql/labels.js";
@@ -93,7 +93,7 @@ function identity(family: Family, config: Config): string[] {
 }
 
 export const labelOf = ({ labels }: Family, field: Field): string | undefined =>
-  Object.keys(labels).find((name) => labels[name] === `$${field}`);
+  Object.keys(labels).find((name) => holdsField(labels[name], field));
 
 /** What leaves out health checks, pings and streams. */
 export function callsOnly(family: Family): Matcher[] {
@@ -112,6 +112,7 @@ const WHEN_WELL: Partial<Record<Field, string>> = {
   http_status: "200",
   http_class: "2xx",
   outcome: "ok",
+  cause: "ok",
   error_type: "",
   error_code: "",
   verdict: "converged",
@@ -159,6 +160,7 @@ export function failuresOf({ labels }: Family): Failure[] {
   if (status)
     return STATUS_SETS.map(([op, value, name, words]) => ({ matcher: matcher(status, op, value), name, words }));
   return telling.flatMap(([label, rule]) => {
+    if (typeof rule !== "string" && holdsField(rule, "tool")) return unknownTools(label, rule.cases.unknown_tool);
     const well = valueWhenWell(rule);
     const others = [...new Set(labelChoices(rule))].filter((value) => value !== well);
     const named = others.filter((value) => !value.startsWith("$"));
@@ -179,6 +181,12 @@ export function failuresOf({ labels }: Family): Failure[] {
     ];
   });
 }
+
+/** A label of tools tells of one failure only, by its stand-in for a tool that doesn't exist. */
+const unknownTools = (label: string, standIn: string | undefined): Failure[] =>
+  standIn === undefined
+    ? []
+    : [{ matcher: matcher(label, "=", standIn), name: "ToUnknownTools", words: "name a tool that doesn't exist" }];
 
 const countOf = ({ name, type }: Family): string => (type === "counter" ? name : `${name}_count`);
 const counts = ({ type, measure }: Family): boolean => type !== "gauge" && measure !== "size";

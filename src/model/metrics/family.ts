@@ -143,6 +143,11 @@ export function seriesNames(family: Family): string[] {
   return [...new Set(familyParts(family).map(({ name }) => name))];
 }
 
+/** Whether a label holds this field. It may have a stand-in for some requests, as "other" is for an unknown tool. */
+export function holdsField(rule: LabelRule | undefined, field: Field): boolean {
+  return (typeof rule === "object" ? rule.else : rule) === `$${field}`;
+}
+
 /** The constants and `$field`s that a rule can give. */
 export function labelChoices(rule: LabelRule): string[] {
   return typeof rule === "string" ? [rule] : [...Object.values(rule.cases), rule.else];

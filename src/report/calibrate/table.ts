@@ -2,6 +2,7 @@
 
 import type { Trial } from "../../check/calibrate/experiment.js";
 import type { FamilyResult } from "../../check/calibrate/family-result.js";
+import { holdsField } from "../../model/metrics/family.js";
 import { labelKey } from "../../prometheus/promql/labels.js";
 
 export type Sight = "seen" | "blind" | "drowned" | "untried";
@@ -20,6 +21,8 @@ export const COLUMNS = {
 } satisfies Partial<Record<Trial, string[]>>;
 export type Column = keyof typeof COLUMNS;
 
+const IDENTITIES = ["tool", "method", "protocol"] as const;
+
 /** A failure is seen if it is counted, and not as a success is. A timeout also shows in a histogram of durations. */
 export function sightOf({ readings, family }: FamilyResult, column: Column): Sight {
   const at = (trial: Trial) => readings.find(({ experiment }) => experiment.trial === trial);
@@ -28,8 +31,12 @@ export function sightOf({ readings, family }: FamilyResult, column: Column): Sig
   if (reading.is !== "counted") return reading.is === "drowned" ? "drowned" : "blind";
   if (column === "dependency_timeout" && (family?.measure === "time" || family?.measure === "inflight")) return "seen";
   const success = at("call");
-  const isIdentity = ([name]: [string, string]): boolean =>
-    ["$tool", "$method", "$protocol"].includes(String(family?.labels[name]));
+  // Two tools differ by name whether or not one fails. Only a stand-in for the name says how a call ended.
+  const isIdentity = ([name, value]: [string, string]): boolean => {
+    const rule = family?.labels[name];
+    const isStandIn = typeof rule === "object" && Object.values(rule.cases).includes(value);
+    return !isStandIn && IDENTITIES.some((field) => holdsField(rule, field));
+  };
   const shown = (labels: object): string =>
     labelKey(Object.fromEntries(Object.entries(labels).filter((one) => !isIdentity(one))));
   return success?.is === "counted" && shown(success.labels) === shown(reading.labels) ? "blind" : "seen";

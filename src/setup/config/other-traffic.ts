@@ -2,7 +2,7 @@
 
 import { SECOND } from "../../base/duration.js";
 import type { Background, Family, LabelRule, OtherRequests } from "../../model/metrics/family.js";
-import { countsEachToolCall, labelChoices, labelFields } from "../../model/metrics/family.js";
+import { countsEachToolCall, holdsField, labelChoices, labelFields } from "../../model/metrics/family.js";
 import { fieldNamedBy } from "../../model/metrics/fields.js";
 import type { Metrics } from "../../model/metrics/metrics.js";
 import { HEALTH_CHECK } from "../../model/metrics/other-traffic.js";
@@ -94,7 +94,7 @@ function backgroundOf(family: Family, sampled: Sampled[], isStated: boolean): Om
 function wouldShowChecks(family: Family, sampled: Sampled[]): boolean {
   // A health check has no JSON-RPC method and no tool.
   const isOnEveryCall = ([name, rule]: [string, LabelRule]): boolean =>
-    (rule === "$method" || rule === "$tool") && sampled.every(({ labels }) => labels[name] !== "");
+    (holdsField(rule, "method") || holdsField(rule, "tool")) && sampled.every(({ labels }) => labels[name] !== "");
   return (
     pathLabels(family).length > 0 ||
     sampled.some(({ labels }) => verbIn(labels)) ||

@@ -47,6 +47,13 @@ describe.concurrent("calibrate", () => {
     expect((await us.run("one-replica-failing")).status).toBe("pass");
   });
 
+  test("takes the name of another tool for no sign of its failure", async () => {
+    const way = ({ is, tool }) => (is === "unknown_tool" ? { tool: "other" } : hasRun({ is }) ? { tool } : undefined);
+    const { stdout } = await team().calibrate(await shop([{ ...CALLS, way }]), "--call", "hours", ...FAILING);
+    expect(stdout).toMatch(/handler +blind +seen /);
+    expect(stdout).toContain("No metric counts a returned isError as a failure.");
+  });
+
   test("takes a count of malformed bodies for no other failure", async () => {
     const us = team(BARE, { "rules.yml": rulesOf("rate(errors_total[5m]) > 0") });
     await calibrate(us, await shop([{ name: "errors_total", way: ({ is }) => (is === "malformed" ? {} : undefined) }]));
