@@ -81,6 +81,29 @@ test.each([
   expect(findings.map(({ message }) => message)).toEqual(expected.map((one) => expect.stringMatching(one)));
 });
 
+test("a job that prometheus.yml has is no slip for ours", () => {
+  const other = "scrape_configs:\n  - { job_name: shop, static_configs: [{ targets: [a] }] }";
+  const prometheus = FILES["prometheus.yml"].replace("scrape_configs:", other);
+  expect(findingsIn({ "rules.yml": rulesWith('up{job="shop"} == 0'), "prometheus.yml": prometheus })).toEqual([]);
+});
+
+test.each([
+  ["severity=warning", "severity=critical", true],
+  ["severity=~warning|info", "severity=critical, team=shop", true],
+  ["severity=critical", "severity=warning", false],
+  ["severity=warning", "severity=info", false],
+  ["severity=warning, alertname=Maintenance", "severity=critical", false],
+])("an inhibition by %s of %s is the wrong way round: %s", (source, target, isReversed) => {
+  const findings = findingsIn({
+    "rules.yml": rulesWith("tool_calls_total"),
+    "routes.yml": `route: { receiver: a }
+receivers: [{ name: a, webhook_configs: [{ url: "http://127.0.0.1:9/" }] }]
+inhibit_rules: [{ source_matchers: [${source}], target_matchers: [${target}] }]`,
+    "firedrill.yaml": `alertmanager: routes.yml\n${FILES["firedrill.yaml"]}`,
+  });
+  expect(findings.some(({ message }) => /ticket hold back a page/.test(message))).toBe(isReversed);
+});
+
 describe("prometheus.yml", () => {
   const ALERTING = "alerting: { alertmanagers: [{ static_configs: [{ targets: [am] }] }] }";
   const NAMED = "prometheus: prometheus.yml";
@@ -121,6 +144,7 @@ test.each([
   ['breaker_open{job="shop-mcp"}', /has no metric breaker_open/],
   ["tool:p98", /no rule records tool:p98/],
   ['tool_calls_total{job="shop"}', /whose job is "shop-mcp"/],
+  ['up{job="shop"} == 0', /whose job is "shop-mcp"/],
   ['tool_calls_total{outcome="error"}', /has no label "outcome"/],
   ['up{job="shop-mcp", namespace="shop"}', /the target has no label "namespace"/],
   ['queue_depth{name="a"}', /has no label "name"/],

@@ -7,6 +7,7 @@ import type { Config } from "../../setup/config/config.js";
 import { type Chain, inspectChain } from "../run/chain.js";
 import { bucketProblems } from "./buckets.js";
 import { dilutionProblems } from "./dilution.js";
+import { reversedInhibitionProblems } from "./inhibitions.js";
 import { nativeReads } from "./native.js";
 import { crossInhibitionProblems, mixingProblems } from "./other-servers.js";
 import type { ExprProblem, RuleProblem, WiringProblem } from "./problem.js";
@@ -29,6 +30,7 @@ export function monitoringProblems(config: Config, loaded?: Chain): MonitoringPr
     ...ruleProblems(ruleSet, config),
     ...mixingProblems(config, ruleSet).map(inFile),
     ...(routing ? routingFindings(routing, Date.now()).map(inFile) : []),
+    ...(routing ? reversedInhibitionProblems(config, routing).map(inFile) : []),
     ...(routing ? crossInhibitionProblems(config, ruleSet, routing).map(inFile) : []),
   ];
 }

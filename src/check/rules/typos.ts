@@ -62,9 +62,19 @@ export function possibleTypos({ matchers }: Selector, metrics: Metrics): Typo[] 
         isCertain: op === "=" && isTypo(value, ours),
       }));
     }
+    // job="shop" is meant for shop-mcp, if prometheus.yml has no other job that it could mean.
+    const isShortFor = (job: string): boolean =>
+      name === "job" &&
+      op === "=" &&
+      value !== "" &&
+      value !== job &&
+      job.includes(value) &&
+      metrics.isUnscraped?.(matchers) === true;
     return labels
       .filter((ours) =>
-        ours.name === name ? isTypo(value, ours.value) : ours.value === value && isTypo(name, ours.name),
+        ours.name === name
+          ? isTypo(value, ours.value) || isShortFor(ours.value)
+          : ours.value === value && isTypo(name, ours.name),
       )
       .sort((a, b) => distance(value, a.value) - distance(value, b.value))
       .map((meant) => ({ matcher, meant, isCertain: op === "=" }));

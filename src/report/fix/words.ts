@@ -10,6 +10,7 @@ import type { EditKind } from "../../check/fix/edit.js";
 import type { Need } from "../../check/fix/needs.js";
 import type { Declined } from "../../check/fix/search.js";
 import { byteOrderMark } from "../../check/fix/write.js";
+import { reversedInhibitionProblems } from "../../check/rules/inhibitions.js";
 import type { ExporterKind } from "../../model/metrics/family.js";
 import { groupBy } from "../../prometheus/promql/memo.js";
 import { MAY_HOLD_SECRET } from "../explain/source.js";
@@ -33,8 +34,23 @@ export function adviceOf({ changes, open, fragile, final }: Advised): Advice {
   };
 }
 
+export function adviceNotes(advised: Advised): string[] {
+  return [...inhibitionNotes(advised), ...declinedNotes(advised)];
+}
+
+/** An inhibition that did no harm while no ticket could fire does once one can. */
+function inhibitionNotes({ changes, final }: Advised): string[] {
+  const { config, routing } = final.draft.monitoring;
+  const helpsTickets = changes.some((change) =>
+    describeChange(change, false).told.some(({ urgency }) => urgency === "ticket"),
+  );
+  return (routing && helpsTickets ? reversedInhibitionProblems(config, routing) : []).map(
+    (problem) => `${formatPlace(problem)}: ${problem.message}, and these changes raise more tickets. ${problem.next}`,
+  );
+}
+
 /** Why the edit that a reader expects isn't there. */
-export function adviceNotes({ declined }: Advised): string[] {
+function declinedNotes({ declined }: Advised): string[] {
   if (!declined) return [];
   const { edit, mends, harms } = declined;
   const harm = `That would be in time for ${listed(mends, 3)}, but ${harms} would then fail`;
@@ -90,7 +106,7 @@ function describeChange(change: TriedChange, isPublic: boolean): Change {
   );
   const patch = patchOf(change, isPublic);
   const cautions = [
-    doubts.length > 0 && `\`run\` may say \`unknown\` until this is settled: ${listed(doubts.map(describeCaveat), 2)}.`,
+    doubts.length > 0 && `\`run\` may still say \`unknown\`, as ${listed(doubts.map(describeCaveat), 2)}.`,
     does.kind === "new_rule" &&
       does.assumesBuckets &&
       `It rests on a guess: that ${does.assumesBuckets} has the default buckets.`,

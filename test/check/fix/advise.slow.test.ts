@@ -111,6 +111,7 @@ describe("one edit puts the file back as it should be", () => {
     ["a threshold", "rules.yml", "0.2) > 0.1", "0.2) > 0.5"],
     ["a window", "rules.yml", /\[5m\](?=\)\)(\n|,))/g, "[1h]"],
     ["a misspelt metric", "rules.yml", "sum(rate(requests_total", "sum(rate(request_total"],
+    ["a job's name cut short", "rules.yml", /job="shop"/g, 'job="sh"'],
     ["a regex that is compared as text", "rules.yml", 'code=~"401|5.."', 'code="401|5.."'],
     ["no absent", "rules.yml", ' or absent(up{job="shop"})', ""],
     ["a severity", "rules.yml", "7m\n        labels: { severity: critical", "7m\n        labels: { severity: crit"],
@@ -267,6 +268,50 @@ test("two ways to see that calls fail make one alert", async () => {
     "rules.yml": FILES["rules.yml"].split("\n\n")[0],
   });
   expect([changes, open]).toMatchObject([[{ patch: expect.stringMatching(/^\+ +or$/m) }], []]);
+});
+
+describe("a label of tools that has a stand-in for unknown ones", () => {
+  const team = (scenario, labels) => ({
+    "firedrill.yaml": FILES["firedrill.yaml"]
+      .replace(
+        /requests_total.*/,
+        `calls_total: { count: handler, is_error: failure, unknown_tools: true, labels: { ${labels} } }`,
+      )
+      .replace("some-tokens-expired", scenario),
+    "rules.yml": FILES["rules.yml"].split("\n\n")[0],
+  });
+  const TOOL = "tool: { unknown_tool: other, else: $tool }";
+
+  // The second is what `calibrate` writes where a returned error has a value of its own.
+  const RESULTS = ["{ ok: ok, else: error }", "{ of: $cause, ok: ok, is_error: returned, else: raised }"];
+
+  test.each(RESULTS)("shows that several tools fail, beside %s", async (result) => {
+    const { changes, open } = await fix(team("fast-burn", `${TOOL}, result: ${result}`));
+    expect([changes, open]).toMatchObject([[{ patch: expect.stringMatching(/by \(job, tool\)/) }], []]);
+  });
+
+  test("doesn't give its name to an alert on all failures", async () => {
+    const { changes } = await fix(team("ghost-tool, fast-burn", `${TOOL}, result: ${RESULTS[1]}`));
+    expect(changes).toMatchObject([{ summary: "Add the alert ShopToolCallsFailing", closes: { length: 2 } }]);
+  });
+
+  test("shows calls to unknown tools, and no other failure", async () => {
+    const { changes, open } = await fix(team("ghost-tool, fast-burn", TOOL));
+    expect(changes).toMatchObject([{ patch: expect.stringContaining("of tool calls name a tool that doesn't exist") }]);
+    expect(open).toEqual([{ scenario: "fast-burn", needs: expect.stringMatching(/label.*calls_total/) }]);
+  });
+});
+
+test("a new ticket comes with a warning if tickets hold back pages", async () => {
+  const team = (source, target) => ({
+    ...broken("firedrill.yaml", "some-tokens-expired, server-removed", "one-replica-down"),
+    ...broken("alertmanager.yml", /"critical"(\]\n.*)"info"/, `"${source}"$1"${target}"`),
+    "rules.yml": FILES["rules.yml"].replace(/expr: up.*/, 'expr: absent(up{job="shop"} == 1)'),
+  });
+  expect((await fix(team("warning", "critical"))).notes).toEqual([
+    expect.stringMatching(/alertmanager.yml:10:.*hold back a page/),
+  ]);
+  expect(await fix(team("critical", "warning"))).toMatchObject({ changes: { length: 1 }, notes: [] });
 });
 
 test("new rules stay out of a slow group", async () => {
