@@ -174,6 +174,7 @@ test.each([
     ["--baseline", "gaps.yaml"],
     /gaps\.yaml:2:3: .*reason is missing/,
   ],
+  ["baseline path", {}, ["--baseline", "gaps.yaml"], /no such baseline\n.*--update-baseline/],
   ["seed", {}, ["--seed", "x"], /--seed cannot be "x"/],
 ])("a bad %s exits 2 with its place and cause", async (_, files, args, message) => {
   const { code, stderr, stdout } = await firedrill([...ARGS, ...args], { cwd: folderWith({ ...FILES, ...files }) });

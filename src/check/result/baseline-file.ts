@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { type Document, isAlias, isMap, visit } from "yaml";
 import { parseYaml } from "../../base/document.js";
 import { SECOND } from "../../base/duration.js";
+import { InputError } from "../../base/problem.js";
 import { inputExists, readSource, type Source } from "../../base/read.js";
 import { validate } from "../../base/validate.js";
 import { roughly } from "../../base/words.js";
@@ -22,7 +23,10 @@ export function parseBaseline(source: Source): Baseline {
 
 /** A baseline that is about to be written needn't exist yet. */
 export function baselineSource(file: string, mayBeNew: boolean): Source {
-  return mayBeNew && !inputExists(file) ? { file, text: EMPTY } : readSource(file);
+  if (file === "-" || inputExists(file)) return readSource(file);
+  if (mayBeNew) return { file, text: EMPTY };
+  const next = "Write it with `mcp-firedrill run --update-baseline`, or correct the path.";
+  throw new InputError({ file, message: "there is no such baseline", next });
 }
 
 /** A new gap starts with the reason that the report gave for it. */

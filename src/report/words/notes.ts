@@ -46,7 +46,10 @@ export function runNotes(
     const groups = entries.map(([name, count]) => (count > 1 || why === "need" ? `${name} (${count})` : name));
     if (groups.length > 0) notes.push(`Left out: ${listed(groups, Infinity)}; ${how}.`);
   };
-  leftOut("need", "they need what this server lacks. `features` and `protocols` in firedrill.yaml say what it has");
+  leftOut(
+    "need",
+    "they need what this server isn't known to have. If it has, set `features` or `protocols` in firedrill.yaml",
+  );
   leftOut(
     "skip",
     config.skip
