@@ -41,7 +41,7 @@ export type CaveatReason =
   | { kind: "time_limit"; limit: number }
   | { kind: "server_metrics"; alerts: string[]; metrics: string[] }
   | { kind: "no_webhook_receiver"; receiver: string }
-  | { kind: "integrations_failed" | "integrations_unseen"; integrations: string[] }
+  | { kind: "integrations_failed" | "integrations_unanswered" | "integrations_unseen"; integrations: string[] }
   | { kind: "probe_lacks"; options: string[] }
   | { kind: PlainCaveatKind };
 

@@ -5,8 +5,9 @@ import { calibrationOf } from "../../check/calibrate/calibration.js";
 import { claimsAsLoaded, claimsOnScrape } from "../../check/calibrate/claims.js";
 import { settingsOf } from "../../check/calibrate/settings.js";
 import { calibrationStatus } from "../../check/calibrate/status.js";
-import { createProber } from "../../mcp/probe/prober.js";
+import { createProber, type Prober } from "../../mcp/probe/prober.js";
 import { connectionTo } from "../../mcp/probe/target.js";
+import { isModern, LEGACY } from "../../mcp/protocol/versions.js";
 import { Dependency } from "../../real/calibrate/dependency.js";
 import { runExperiments } from "../../real/calibrate/experiments.js";
 import { masking } from "../../real/calibrate/masking.js";
@@ -99,9 +100,16 @@ export default async function calibrate(url: string, flags: CalibrateFlags): Pro
 /** Reads the catalog, and calls no tool. */
 async function planFor(options: CalibrationOptions, connection: Connection): Promise<CalibrationPlan> {
   const pinned = options.target.protocol !== undefined;
-  const prober = createProber({ ...connection, health: undefined, vantage: "", everyList: true, pinned });
-  const { discovered, check } = await prober.check({ call: false });
-  if (discovered) return planCalibration(options, discovered);
+  const read = (protocol = connection.protocol): ReturnType<Prober["check"]> =>
+    createProber({ ...connection, protocol, health: undefined, vantage: "", everyList: true, pinned }).check({
+      call: false,
+    });
+  const { discovered, check } = await read();
+  if (discovered) {
+    // A stateless server may take a handshake too, and then it can lose sessions.
+    const older = isModern(discovered.protocol) && !pinned ? (await read(LEGACY)).discovered : undefined;
+    return { olderProtocol: older?.protocol, ...planCalibration(options, discovered) };
+  }
   throw new InputError({
     message: `the server's tools could not be listed (${check.outcome}): ${check.detail}`,
     next: "Check the URL and the credentials with `mcp-firedrill probe`.",

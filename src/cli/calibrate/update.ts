@@ -68,6 +68,10 @@ export async function updateConfig(config: OpenConfig, learnt: Learnt): Promise<
       ? manifestOf(learnt.plan, manifestFile)
       : undefined;
   if (manifest) editor.set(["server"], manifestFile);
+  // The manifest allows only the newest version, so that `probe` notices a downgrade.
+  const { olderProtocol, discovery } = learnt.plan;
+  if (manifest && olderProtocol && config.written.protocols === undefined)
+    editor.set(["protocols"], [olderProtocol, discovery.protocol]);
 
   const { others, sample } = newSample(config, validated({ ...source, text: editor.toString() }, server).value, learnt);
   editor.set(["sample"], others.size > 0 ? [scrapeFile, ...others.keys()] : scrapeFile);

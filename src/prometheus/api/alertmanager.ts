@@ -6,7 +6,7 @@ import { loadRouting } from "../routing/load.js";
 import { parseExposition } from "../scrape/exposition.js";
 import type { SampledSeries } from "../scrape/exposition-line.js";
 import { labelSet } from "./prometheus.js";
-import { type Api, ApiError, callApi, sendTo } from "./request.js";
+import { type Api, callApi, sendTo } from "./request.js";
 
 const names = z
   .array(z.string())
@@ -48,13 +48,15 @@ export function silences(api: Api): Promise<Silence[]> {
   return callApi(api, "/api/v2/silences", z.array(silence));
 }
 
-/** Its counts of the requests to integrations that failed, each retry included. */
-export async function failedRequests(api: Api): Promise<SampledSeries[]> {
-  const name = "alertmanager_notification_requests_failed_total";
+/** The requests to integrations that have ended, each retry included. `failed` are among `all`. */
+export type RequestCounts = Record<"all" | "failed", SampledSeries[]>;
+
+/** With the feature `receiver-name-in-metrics`, a family is absent until it first counts something. */
+export async function requestCounts(api: Api): Promise<RequestCounts> {
   const text = await (await sendTo(api, "/metrics")).text();
-  const family = parseExposition({ file: "Alertmanager's /metrics", text }).get(name);
-  if (!family) throw new ApiError(`/metrics has no ${name}`);
-  return family.series;
+  const families = parseExposition({ file: "Alertmanager's /metrics", text });
+  const seriesOf = (name: string): SampledSeries[] => families.get(`alertmanager_notification_${name}`)?.series ?? [];
+  return { all: seriesOf("requests_total"), failed: seriesOf("requests_failed_total") };
 }
 
 /** With its defaults merged in, and most of its secrets masked. */

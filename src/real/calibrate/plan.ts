@@ -12,6 +12,8 @@ import type { CalibrationOptions } from "./options.js";
 export interface CalibrationPlan {
   options: CalibrationOptions;
   discovery: Discovery;
+  /** The version that a stateless server agrees to in a handshake, if it takes one. */
+  olderProtocol?: string | undefined;
   /** To try in turn. The first two that succeed are used. */
   calls: SyntheticCall[];
   /** Whether the first is the user's, and so must succeed. */

@@ -24,7 +24,7 @@ import { exercise } from "./exercise.js";
 import { activeIn, metCondition, whyNotQuiet, whyUnhealthy } from "./guard.js";
 import { whyUnmatchable } from "./match.js";
 import { type DrillOptions, type GameDayOptions, isInFrontOfServer } from "./options.js";
-import { readFailedRequests } from "./other-integrations.js";
+import { awaitOtherIntegrations, readRequestCounts } from "./other-integrations.js";
 import { endSilence, type OwnSilence, startSilence, whyNotSilence } from "./own-silence.js";
 import { OwnTraffic } from "./own-traffic.js";
 import { whyOnlyForFake } from "./plan.js";
@@ -252,7 +252,7 @@ async function carryOut(
       // If this fails, it expires by itself.
       if (earlier) await expireSilence(alertmanager!, earlier.id).catch(() => {});
     }
-    const failedBefore = await readFailedRequests(preflight);
+    const countsBefore = await readRequestCounts(preflight);
     day.heard.length = 0;
     const evidence = await exercise({
       ...{ preflight, chaos, watch, every, traffic, stop, say },
@@ -262,7 +262,7 @@ async function carryOut(
       earlierLifted: before?.touched.some(Boolean) ? before.start + before.lifted : before?.earlierLifted,
     });
     if (alertmanager) evidence.silences = await silences(alertmanager).catch(() => evidence.silences);
-    evidence.failedRequests = { before: failedBefore, after: await readFailedRequests(preflight) };
+    await awaitOtherIntegrations(preflight, evidence, countsBefore);
     return { judgement: judgeDrill(preflight, evidence), preflight, evidence };
   } finally {
     await stopTraffic?.();

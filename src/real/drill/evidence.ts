@@ -1,7 +1,6 @@
 import type { Outcome } from "../../mcp/protocol/outcome.js";
 import type { Recording } from "../../model/recording.js";
-import type { Silence } from "../../prometheus/api/alertmanager.js";
-import type { SampledSeries } from "../../prometheus/scrape/exposition-line.js";
+import type { RequestCounts, Silence } from "../../prometheus/api/alertmanager.js";
 import type { Tally } from "../proxy/chaos.js";
 import type { ReceivedNotification } from "../stack/pager.js";
 import type { AlertWatch } from "./alert-watch.js";
@@ -25,7 +24,7 @@ export interface DrillEvidence extends Pick<Recording, "events" | "touched"> {
   ownSilence?: string | undefined;
   silences: Silence[];
   /** Alertmanager's counts around the drill, each undefined if it was not read. Absent until the drill is over. */
-  failedRequests?: Record<"before" | "after", SampledSeries[] | undefined>;
+  requestCounts?: Record<"before" | "after", RequestCounts | undefined>;
   /** Why it ended early. */
   aborted?: string | undefined;
 }

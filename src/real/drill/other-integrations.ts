@@ -1,21 +1,41 @@
 // The drill's webhook gets only a copy of a notification. Alertmanager's metrics show whether the pager took the original.
 
+import { setTimeout as sleep } from "node:timers/promises";
+import { SECOND } from "../../base/duration.js";
 import type { CaveatReason } from "../../check/judge/caveat.js";
-import { failedRequests } from "../../prometheus/api/alertmanager.js";
+import { type RequestCounts, requestCounts } from "../../prometheus/api/alertmanager.js";
 import type { SampledSeries } from "../../prometheus/scrape/exposition-line.js";
 import type { DrillEvidence } from "./evidence.js";
 import type { Preflight } from "./preflight.js";
 
+/** A drill may end with the copy, while the pager is still answering. */
+const SECONDS_FOR_A_PAGER = 5;
+
 /** Undefined if the drill doesn't test delivery, or they cannot be read. */
-export async function readFailedRequests({ options }: Preflight): Promise<SampledSeries[] | undefined> {
+export async function readRequestCounts({ options }: Preflight): Promise<RequestCounts | undefined> {
   if (!options.alertmanager || !options.webhook || options.upTo !== "receiver") return undefined;
-  return failedRequests(options.alertmanager).catch(() => undefined);
+  return requestCounts(options.alertmanager).catch(() => undefined);
+}
+
+/** Adds the counts to the evidence of a drill that is over. */
+export async function awaitOtherIntegrations(
+  preflight: Preflight,
+  evidence: DrillEvidence,
+  before: RequestCounts | undefined,
+): Promise<void> {
+  const isAwaited = ({ receiver }: { receiver: string }): boolean =>
+    whyCopyIsNoProof(preflight, evidence, receiver)?.kind === "integrations_unanswered";
+  for (let waited = 0; ; waited++) {
+    evidence.requestCounts = { before, after: await readRequestCounts(preflight) };
+    if (waited === SECONDS_FOR_A_PAGER || !evidence.heard.some(isAwaited)) return;
+    await sleep(SECOND);
+  }
 }
 
 /** Why the webhook's copy doesn't show that the receiver's other integrations got the notification. */
 export function whyCopyIsNoProof(
   { routing, options }: Preflight,
-  { failedRequests: counts, heard }: DrillEvidence,
+  { requestCounts: counts, heard }: DrillEvidence,
   receiver: string,
 ): CaveatReason | undefined {
   if (!counts || options.upTo !== "receiver" || !heard.some((one) => one.receiver === receiver)) return undefined;
@@ -29,6 +49,16 @@ export function whyCopyIsNoProof(
     series
       .filter(({ labels }) => labels.integration === kind && (labels.receiver_name ?? receiver) === receiver)
       .reduce((sum, { value }) => sum + value, 0);
-  const failed = others.filter((kind) => total(after, kind) !== total(before, kind));
-  return failed.length > 0 ? { kind: "integrations_failed", integrations: failed } : undefined;
+  const added = (which: keyof RequestCounts, kind: string): number =>
+    total(after[which], kind) - total(before[which], kind);
+  const failed = others.filter((kind) => added("failed", kind) !== 0);
+  if (failed.length > 0) return { kind: "integrations_failed", integrations: failed };
+  // A request is counted when it ends, so one that hangs is in neither count.
+  const isByReceiver = after.all.some(({ labels }) => labels.receiver_name !== undefined);
+  const copies = heard.filter((one) => !isByReceiver || one.receiver === receiver);
+  const ours = new Set(copies.map((one) => `${one.receiver} ${one.at}`)).size;
+  const due = (kind: string): number =>
+    kinds.filter((one) => one === kind).length + (kind === "webhook" ? ours - 1 : 0);
+  const silent = others.filter((kind) => added("all", kind) < due(kind));
+  return silent.length > 0 ? { kind: "integrations_unanswered", integrations: silent } : undefined;
 }

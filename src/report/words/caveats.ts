@@ -89,8 +89,10 @@ export function describeCaveat(reason: CaveatReason): string {
       return `delivery cannot be seen, as ${reason.receiver} has no webhook to send the drill a copy; ${OR_STOP_AT_ROUTE}`;
     case "integrations_failed":
       return `only the drill's copy is known to have arrived: Alertmanager's ${listed(reason.integrations)} requests failed meanwhile, and its log says why`;
+    case "integrations_unanswered":
+      return `only the drill's copy is known to have arrived: Alertmanager's /metrics show no answer to its ${listed(reason.integrations)} request`;
     case "integrations_unseen":
-      return `only the drill's copy is known to have arrived: Alertmanager's /metrics, which count failed ${listed(reason.integrations)} requests, could not be read; ${OR_STOP_AT_ROUTE}`;
+      return `only the drill's copy is known to have arrived: Alertmanager's /metrics, which count ${listed(reason.integrations)} requests, could not be read; ${OR_STOP_AT_ROUTE}`;
     case "probe_lacks":
       return `the drill's probe has no ${reason.options.join(" or ")}`;
     default:

@@ -214,22 +214,21 @@ describe.concurrent("what it can see is judged", () => {
 describe.concurrent("the webhook's copy of a page", () => {
   const COPY = "webhook_configs: [{ url: <secret> }]";
   const PAGER = `${COPY}, pagerduty_configs: [{ routing_key: <secret> }]`;
-  const failed = (count, labels = 'integration="pagerduty"') =>
-    `alertmanager_notification_requests_failed_total{${labels}} ${count}\n`;
+  const counted = (all, failed, labels = 'integration="pagerduty"') =>
+    `alertmanager_notification_requests_total{${labels}} ${all}\nalertmanager_notification_requests_failed_total{${labels}} ${failed}\n`;
   const [hook, theirs] = ['integration="webhook"', 'integration="pagerduty",receiver_name="payments"'];
+  const [idle, took] = [counted(9, 7), counted(10, 7)];
+  const HOOKS = "webhook_configs: [{ url: <secret> }, { url: <secret> }]";
   test.for([
-    ["the pager took it", "pass", PAGER, failed(7), failed(7), "reached"],
-    ["the pager refused it", "unknown", PAGER, failed(7), failed(8), "pagerduty requests failed"],
-    ["another receiver's pager refused", "pass", PAGER, failed(0, theirs), failed(1, theirs), "reached"],
-    ["only some webhook refused", "pass", PAGER, failed(0, hook), failed(1, hook), "reached"],
-    [
-      "the pager is a webhook that refused it",
-      "unknown",
-      "webhook_configs: [{ url: <secret> }, { url: <secret> }]",
-      failed(0, hook),
-      failed(1, hook),
-      "webhook requests failed",
-    ],
+    ["the pager took it", "pass", PAGER, idle, took, "reached"],
+    ["the pager refused it", "unknown", PAGER, idle, counted(10, 8), "pagerduty requests failed"],
+    ["the pager hangs", "unknown", PAGER, idle, idle, "no answer to its pagerduty request"],
+    ["another receiver's pager refused", "pass", PAGER, idle, took + counted(1, 1, theirs), "reached"],
+    ["only another receiver's pager answered", "unknown", PAGER, idle, idle + counted(1, 0, theirs), "no answer"],
+    ["only some webhook refused", "pass", PAGER, idle, took + counted(2, 1, hook), "reached"],
+    ["the pager is a webhook that refused it", "unknown", HOOKS, idle, counted(2, 1, hook), "webhook requests failed"],
+    ["the pager is a webhook that took it", "pass", HOOKS, idle, counted(2, 0, hook), "reached"],
+    ["the pager is a webhook that hangs", "unknown", HOOKS, idle, counted(1, 0, hook), "no answer"],
     ["nothing shows what the pager did", "unknown", PAGER, undefined, undefined, "could not be read"],
     ["there is no other integration", "pass", COPY, undefined, undefined, "reached"],
   ])("where %s, is %s", async ([, status, integrations, before, after, words], { expect }) => {
