@@ -41,6 +41,8 @@ test("the reference profile replays on a server with the wrappers", async () => 
     expect.arrayContaining(["mcp_requests_total", "mcp_http_requests_total", "mcp_downstream_duration_seconds"]),
   );
   expect([us.config().profiles, us.config().metrics]).toEqual([["reference"], undefined]);
+  // It takes a handshake too, so the scenarios about sessions stay in.
+  expect(us.config().protocols).toEqual(["2025-11-25", "2026-07-28"]);
   const checked = await us.calibrate(server, ...options, "--check");
   expect(checked.code, checked.stdout).toBe(0);
 });
