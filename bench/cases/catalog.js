@@ -36,8 +36,8 @@ export default async function* rows() {
     pages,
   });
   yield seconds("`audit`, 1,000 pages", ["audit", walk], undefined, { code: 1 });
-  const agent = ["audit", "--", process.execPath, join(ROOT, "test/cli/audit-agent.js"), "listens"];
-  yield seconds("`audit` of an agent on the official client", agent, 30, { runs: 1 });
+  const agent = ["audit", "--", process.execPath, join(ROOT, "test/cli/audit-agent.js"), "merges"];
+  yield seconds("`audit` of an agent on the official client", agent, 30, { runs: 1, code: 1 });
   const narrowed = catalog("narrowed.json", (index) => (index === 0 ? { maxLength: 50 } : {}), 20);
   yield seconds("`diff`, 20 tools of which 1 changed", ["diff", small, narrowed], undefined, { code: 1 });
   const base = catalog("base.json");

@@ -152,7 +152,7 @@ export function team(config = BARE, more = {}) {
     cwd,
     begin,
     files,
-    calibrate: (server, ...options) => begin(server, "--yes", ...options).done,
+    calibrate: (server, ...options) => begin(server, "--yes", "--linger", "0s", ...options).done,
     run: async (scenario) => (await start("run", scenario, "--json").done).json.scenarios[0],
     config: () => parse(files()["firedrill.yaml"]),
   };

@@ -8,7 +8,7 @@ import { firedrill, folderWith, ROOT } from "../../support/cli.js";
 import { corpus, has } from "../../support/needs.js";
 import { renderChart } from "./helm.js";
 
-const DRILLS = [
+const SCENARIOS = [
   "healthy",
   "server-down",
   "one-replica-failing",
@@ -34,7 +34,7 @@ const confirmAll = (text) => text.replaceAll("guess: true", "guess: false").repl
 
 /** For each scenario, once if both protocols agree: its status, then each alert that the fault caused, with the minute in which it first fired. */
 async function table() {
-  const { scenarios, rules, findings } = await run({ scenarios: DRILLS });
+  const { scenarios, rules, findings } = await run({ scenarios: SCENARIOS });
   const rows = scenarios.map(({ name, status, alerts, onset }) => {
     const caused = alerts.filter((alert) => alert.caused).toSorted((a, b) => a.firedAt - b.firedAt);
     const firsts = caused.filter((alert, i) => caused.findIndex((one) => one.name === alert.name) === i);
@@ -80,7 +80,7 @@ describe.skipIf(!has.corpus)("public teams", { timeout: 120_000 }, () => {
   test("mcp-bridge, whose alerts use a template function that Prometheus lacks", async () => {
     enterTeam("mcp-bridge");
     await init({}, askNobody);
-    await expect(run({ scenarios: DRILLS })).rejects.toThrow(
+    await expect(run({ scenarios: SCENARIOS })).rejects.toThrow(
       /prometheus-slo-alerts.yaml:85:\d+: .*"mul" is not defined/,
     );
     edit("prometheus-slo-alerts.yaml", (text) => text.replace(/^.*\(mul .*\n/gm, ""));
