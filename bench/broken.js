@@ -5,6 +5,7 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseDocument, stringify } from "yaml";
 import { formatDuration } from "../dist/src/base/duration.js";
+import { memo } from "../dist/src/base/memo.js";
 import { shippedPath } from "../dist/src/base/package-root.js";
 import { advise } from "../dist/src/check/fix/advise.js";
 import { guardRuns } from "../dist/src/check/fix/guards.js";
@@ -14,7 +15,6 @@ import { ruleMutations } from "../dist/src/check/mutate/rules.js";
 import { loadMonitoring } from "../dist/src/check/run/monitoring.js";
 import { prepareRuns } from "../dist/src/check/run/prepare.js";
 import { formatMatcher } from "../dist/src/prometheus/promql/matchers.js";
-import { memo } from "../dist/src/prometheus/promql/memo.js";
 import { RecorderPool } from "../dist/src/record/pool.js";
 import { referenceConfig } from "../dist/src/setup/config/load.js";
 

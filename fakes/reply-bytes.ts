@@ -1,7 +1,7 @@
+import { memo } from "../src/base/memo.js";
 import { encodeMessage } from "../src/mcp/protocol/encode.js";
 import { replyFraming } from "../src/mcp/protocol/framing.js";
 import { isObject, type JsonObject, type Reply } from "../src/mcp/protocol/wire.js";
-import { memo } from "../src/prometheus/promql/memo.js";
 
 /** A fake gives the same result again and again, and never changes one. */
 const endingOf = memo((result: JsonObject) => bytesOf(`,"result":${JSON.stringify(result)}}`), new WeakMap());

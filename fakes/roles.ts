@@ -1,6 +1,7 @@
 // Scenarios pick tools by role, so that they run on any catalog.
+
+import { groupBy } from "../src/base/memo.js";
 import { changesData, type Tool } from "../src/mcp/catalog/tool.js";
-import { groupBy } from "../src/prometheus/promql/memo.js";
 import type { ToolDefinition } from "./definition.js";
 import type { FakeServer } from "./release.js";
 

@@ -1,5 +1,5 @@
+import { memo } from "../../src/base/memo.js";
 import type { JsonObject } from "../../src/mcp/protocol/wire.js";
-import { memo } from "../../src/prometheus/promql/memo.js";
 
 /** Adds a block of text to the end of a call's result. */
 export function withText(text: string): (result: JsonObject) => JsonObject {

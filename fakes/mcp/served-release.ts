@@ -1,8 +1,8 @@
+import { memo } from "../../src/base/memo.js";
 import type { Tool } from "../../src/mcp/catalog/tool.js";
 import { headerParams } from "../../src/mcp/protocol/headers.js";
 import { isModern, META } from "../../src/mcp/protocol/versions.js";
 import type { JsonObject } from "../../src/mcp/protocol/wire.js";
-import { memo } from "../../src/prometheus/promql/memo.js";
 import type { Offers } from "../offers.js";
 import type { FakeServer, FakeTool, Release } from "../release.js";
 import { offerOnWire, resultOnWire, toolOnWire } from "./revision.js";

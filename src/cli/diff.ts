@@ -1,8 +1,8 @@
+import { groupBy } from "../base/memo.js";
 import { printable } from "../base/printable.js";
 import { brief, type CatalogChange, SEVERITIES, type Severity } from "../mcp/catalog/change.js";
 import { diffCatalogs } from "../mcp/catalog/diff.js";
 import { diffFromManifest } from "../mcp/catalog/diff-classes.js";
-import { groupBy } from "../prometheus/promql/memo.js";
 import { loadCatalog } from "./catalog-input.js";
 import { EXIT, printJson } from "./output.js";
 

@@ -1,10 +1,10 @@
 // A user's digest program, run once for each input.
 import { execFile } from "node:child_process";
 import { formatDuration } from "../base/duration.js";
+import { memo } from "../base/memo.js";
 import { InputError } from "../base/problem.js";
 import type { DigestText } from "../mcp/catalog/invariants/check.js";
 import { toolWith } from "../mcp/catalog/invariants/generators.js";
-import { memo } from "../prometheus/promql/memo.js";
 
 export interface DigestProgram {
   digest: DigestText;

@@ -1,7 +1,7 @@
 import type { Cache } from "../base/cache.js";
 import { HOUR } from "../base/duration.js";
+import { memo } from "../base/memo.js";
 import { type Recording, STEADY_WINDOW } from "../model/recording.js";
-import { memo } from "../prometheus/promql/memo.js";
 import type { Run } from "../setup/scenario/runs.js";
 import type { Setup } from "../setup/scenario/setup.js";
 import { RecorderPool } from "./pool.js";

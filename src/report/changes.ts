@@ -1,10 +1,10 @@
 // What one save changed, for `run --watch`.
 
 import { formatDuration, SECOND } from "../base/duration.js";
+import { groupBy } from "../base/memo.js";
 import { printable } from "../base/printable.js";
 import { listed } from "../base/words.js";
 import { effectiveStatus } from "../check/result/baseline.js";
-import { groupBy } from "../prometheus/promql/memo.js";
 import { MARKS } from "./digest.js";
 import { locatedMessage } from "./failures.js";
 import type { Report, ScenarioResult } from "./result.js";

@@ -1,10 +1,10 @@
 // Faults against who was told, and how soon.
 import { counted } from "../base/counted.js";
 import { SECOND } from "../base/duration.js";
+import { groupBy } from "../base/memo.js";
 import { roughly } from "../base/words.js";
 import { effectiveStatus, unmetChecks } from "../check/result/baseline.js";
 import { firstNotification } from "../check/result/first-notification.js";
-import { groupBy } from "../prometheus/promql/memo.js";
 import { gapsOf } from "./gaps.js";
 import type { ScenarioResult } from "./result.js";
 

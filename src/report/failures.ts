@@ -1,11 +1,11 @@
 // What went wrong, in words that every report shares.
 
 import { SECOND } from "../base/duration.js";
+import { groupBy } from "../base/memo.js";
 import { formatPlace } from "../base/problem.js";
 import { listed, roughly } from "../base/words.js";
 import { LINKS } from "../check/judge/check-result.js";
 import { effectiveStatus, unmetChecks } from "../check/result/baseline.js";
-import { groupBy } from "../prometheus/promql/memo.js";
 import { gapsOf } from "./gaps.js";
 import type { Detail, ScenarioResult } from "./result.js";
 

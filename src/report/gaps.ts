@@ -1,9 +1,10 @@
 // The gaps by harm, and those of one cause together. Every report takes its order from here.
+
+import { groupBy } from "../base/memo.js";
 import { formatPlace } from "../base/problem.js";
 import type { Cause } from "../check/judge/check-result.js";
 import { effectiveStatus, unmetChecks } from "../check/result/baseline.js";
 import { firstNotification } from "../check/result/first-notification.js";
-import { groupBy } from "../prometheus/promql/memo.js";
 import type { Detail, ExpectationResult, ScenarioResult } from "./result.js";
 
 /** A run that didn't pass, and the worst of its unmet checks. One that is only slower than its baseline has none. */

@@ -1,7 +1,8 @@
 // One report from those of a config's servers.
+
+import { groupBy } from "../base/memo.js";
 import { worstStatus } from "../check/judge/check-result.js";
 import type { RuleState } from "../check/result/summary.js";
-import { groupBy } from "../prometheus/promql/memo.js";
 import type { Report } from "./result.js";
 
 /** A rule is in the first of these states that any server finds it in. */

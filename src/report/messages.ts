@@ -1,5 +1,5 @@
 // The text that receivers were shown.
-import { groupBy } from "../prometheus/promql/memo.js";
+import { groupBy } from "../base/memo.js";
 import type { ScenarioResult } from "./result.js";
 
 export interface ShownMessage {

@@ -1,9 +1,9 @@
 // What `mutate` prints: the survivors, by file and line, and then the score.
 import { styleText } from "node:util";
 import { counted } from "../base/counted.js";
+import { groupBy } from "../base/memo.js";
 import { printable } from "../base/printable.js";
 import { formatPlace } from "../base/problem.js";
-import { groupBy } from "../prometheus/promql/memo.js";
 import type { MutantResult, MutationReport } from "./mutation-result.js";
 
 export function mutationReport({ mutants, notes, score, minScore, status }: MutationReport, isVerbose = false): string {

@@ -2,9 +2,9 @@
 
 import { counted } from "../base/counted.js";
 import { SECOND } from "../base/duration.js";
+import { groupBy } from "../base/memo.js";
 import { listed, roughly } from "../base/words.js";
 import type { RuleState } from "../check/result/summary.js";
-import { groupBy } from "../prometheus/promql/memo.js";
 import { type CoverageRow, isFault, timeOf } from "./coverage.js";
 import type { Report } from "./result.js";
 

@@ -1,8 +1,8 @@
 // Whether an edit would have done harm on real history.
 
 import { DAY } from "../../base/duration.js";
+import { groupBy } from "../../base/memo.js";
 import { lengthOf, overlap, totalLength, uncovered } from "../../base/period.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import { URGENCIES } from "../judge/alerts.js";
 import { judgeBudgets } from "./budget.js";
 import { judgeIncident, spanOf } from "./incident.js";

@@ -1,8 +1,8 @@
 // Whom the routes would have told of a replay's alerts.
 
 import { HOUR } from "../../base/duration.js";
+import { memo } from "../../base/memo.js";
 import { labelKey } from "../../prometheus/promql/labels.js";
-import { memo } from "../../prometheus/promql/memo.js";
 import type { Route } from "../../prometheus/routing/config.js";
 import { flushes } from "../../prometheus/routing/dispatch.js";
 import { isFiring } from "../../prometheus/routing/inhibit.js";

@@ -1,9 +1,9 @@
 // What each receiver got, and how each rule behaved.
 
 import { HOUR } from "../../base/duration.js";
+import { groupBy } from "../../base/memo.js";
 import { clip, lengthOf, type Period, totalLength } from "../../base/period.js";
 import { labelKey } from "../../prometheus/promql/labels.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import { findHolds, type Hold } from "../../prometheus/routing/holds.js";
 import { offsetAt } from "../../prometheus/routing/zones.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";

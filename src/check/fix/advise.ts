@@ -1,8 +1,8 @@
 // From judged runs to the edits that close their gaps, and what the other gaps need.
 
 import type { Cache } from "../../base/cache.js";
+import { memo } from "../../base/memo.js";
 import type { Place } from "../../base/problem.js";
-import { memo } from "../../prometheus/promql/memo.js";
 import { RecorderPool } from "../../record/pool.js";
 import { type RecordSetup, recordAll } from "../../record/record-all.js";
 import type { Run } from "../../setup/scenario/runs.js";

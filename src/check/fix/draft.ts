@@ -1,11 +1,11 @@
 // A team's files with some edits made, in memory.
 
 import { resolve, sep } from "node:path";
+import { memo } from "../../base/memo.js";
 import { shippedPath } from "../../base/package-root.js";
 import { InputError, type Place } from "../../base/problem.js";
 import { type Texts, withTexts } from "../../base/read.js";
 import { PromqlError } from "../../prometheus/promql/error.js";
-import { memo } from "../../prometheus/promql/memo.js";
 import type { Config } from "../../setup/config/config.js";
 import type { Plan } from "../../setup/scenario/plan.js";
 import { loadChain } from "../run/chain.js";

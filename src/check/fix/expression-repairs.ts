@@ -1,6 +1,7 @@
 // The changes to one PromQL expression that may mend it. Many are a mutation's, as each of those undoes another.
 
 import { formatDuration, MINUTE } from "../../base/duration.js";
+import { groupBy } from "../../base/memo.js";
 import { correctTypo } from "../../base/suggest.js";
 import { seriesNames } from "../../model/metrics/family.js";
 import { selectedFamilies } from "../../model/metrics/scope.js";
@@ -8,7 +9,6 @@ import { descendants, isRange, type Selector } from "../../prometheus/promql/ast
 import type { Span } from "../../prometheus/promql/error.js";
 import { formatLabelName } from "../../prometheus/promql/labels.js";
 import { formatMatcher, type Matcher, matcher } from "../../prometheus/promql/matchers.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import { childNodes, syntaxTree } from "../../prometheus/promql/syntax/tree.js";
 import { constantValue, findThresholds } from "../../prometheus/promql/thresholds.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";

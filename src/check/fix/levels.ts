@@ -1,10 +1,10 @@
 // How high each signal stays in each run. That shows which threshold and `for` would tell faults from controls.
 
 import { MINUTE } from "../../base/duration.js";
+import { memo } from "../../base/memo.js";
 import type { Column } from "../../prometheus/promql/column.js";
 import { evaluate } from "../../prometheus/promql/evaluate.js";
 import { matchesAll } from "../../prometheus/promql/matchers.js";
-import { memo } from "../../prometheus/promql/memo.js";
 import { parse } from "../../prometheus/promql/parse.js";
 import { Store } from "../../prometheus/promql/store.js";
 import type { Config } from "../../setup/config/config.js";

@@ -13,7 +13,7 @@ import { MESSAGE_KEYS } from "./figures.js";
 import type { Audience } from "./levels.js";
 
 /** This server's alerts, or if it has none, all. */
-export function modelsOf({ ruleSet, scope }: Monitoring): Rule[] {
+function modelsOf({ ruleSet, scope }: Monitoring): Rule[] {
   const alerts = ruleSet.rules.filter(({ kind }) => kind === "alert");
   const own = alerts.filter(({ index }) => !scope.outOfScope.has(index));
   return own.length > 0 ? own : alerts;

@@ -1,9 +1,9 @@
 // For the gaps that no edit closes: the least that a team must add. Each addition is made in the model, and run.
 
+import { groupBy } from "../../base/memo.js";
 import type { Problem } from "../../base/problem.js";
 import type { ExporterKind, Family } from "../../model/metrics/family.js";
 import { MONITOR } from "../../model/metrics/reference.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import { parseRules } from "../../prometheus/rules/load.js";
 import type { Config } from "../../setup/config/config.js";
 import { declaredFamily } from "../../setup/config/family.js";

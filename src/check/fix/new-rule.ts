@@ -1,6 +1,6 @@
 import { isMap } from "yaml";
 import { formatDuration } from "../../base/duration.js";
-import { memo } from "../../prometheus/promql/memo.js";
+import { memo } from "../../base/memo.js";
 import type { Draft } from "./draft.js";
 import type { Edit } from "./edit.js";
 import type { Audience, Setting } from "./levels.js";

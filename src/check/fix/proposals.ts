@@ -1,7 +1,7 @@
 // The edits that look as if they would close gaps. Each has been tried only where it should help.
 
 import { MINUTE } from "../../base/duration.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
+import { groupBy } from "../../base/memo.js";
 import type { AlertExpectation } from "../../setup/scenario/plan.js";
 import type { Judgement } from "../judge/judge.js";
 import type { Draft } from "./draft.js";

@@ -3,7 +3,7 @@
 import { diffArrays } from "diff";
 import { isAlias, isScalar } from "yaml";
 import { formatDuration, MINUTE } from "../../base/duration.js";
-import { memo } from "../../prometheus/promql/memo.js";
+import { memo } from "../../base/memo.js";
 import { parse } from "../../prometheus/promql/parse.js";
 import { rulesReadBy } from "../../prometheus/rules/dependencies.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";

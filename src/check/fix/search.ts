@@ -1,6 +1,6 @@
 // Makes the edit that closes the most gaps and does no harm, again and again, until none is left that closes any.
 
-import { groupBy } from "../../prometheus/promql/memo.js";
+import { groupBy } from "../../base/memo.js";
 import { matchReceivers } from "../../prometheus/routing/tree.js";
 import { fixedLabels } from "../../prometheus/rules/dependencies.js";
 import type { Urgency } from "../../setup/scenario/plan.js";

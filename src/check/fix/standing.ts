@@ -1,7 +1,7 @@
 // What it means for an edit to mend a check, and to do harm.
 
 import type { StackProblem } from "../../prometheus/stack-problem.js";
-import type { CheckResult } from "../judge/check-result.js";
+import { type CheckResult, counterpart } from "../judge/check-result.js";
 import type { Judgement } from "../judge/judge.js";
 import type { RecordedRun } from "../run/recorded-run.js";
 
@@ -19,7 +19,7 @@ export function stackProblemOf({ reason, caveats = [] }: CheckResult): StackProb
 const isGap = (check: CheckResult): boolean => check.status === "fail" || stackProblemOf(check)?.unloaded !== undefined;
 
 /** One that is `unknown` only for a guess counts, and a claim on it says so. */
-export function isMet(check: CheckResult): boolean {
+function isMet(check: CheckResult): boolean {
   return check.status === "pass" || check.status === "untested" || (check.wouldBe === "pass" && !isGap(check));
 }
 
@@ -27,11 +27,7 @@ export const passes = ({ checks }: Judgement): boolean => checks.every(isMet);
 
 export const failures = ({ checks }: Judgement): CheckResult[] => checks.filter(isGap);
 
-/** A plan may expect two things of one name. A check that only some judgements have is met where it is missing. */
-function counterpart(check: CheckResult, { checks }: Judgement): CheckResult | undefined {
-  return checks.find(({ expected, expectation }) => expected === check.expected && expectation === check.expectation);
-}
-
+/** A check that only some judgements have is met where it is missing. */
 export function isMended(check: CheckResult, after: Judgement): boolean {
   const now = counterpart(check, after);
   return !now || isMet(now);

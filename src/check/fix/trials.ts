@@ -1,9 +1,9 @@
 // Judges the same recordings again and again, under rules and routes that differ a little.
 
 import { MINUTE } from "../../base/duration.js";
+import { memo } from "../../base/memo.js";
 import { changedFamilies } from "../../model/metrics/difference.js";
 import { seriesNames, UP } from "../../model/metrics/family.js";
-import { memo } from "../../prometheus/promql/memo.js";
 import type { Series } from "../../prometheus/promql/series.js";
 import { evaluateRules, type RuleSetResult } from "../../prometheus/rules/evaluate.js";
 import type { Judgement } from "../judge/judge.js";

@@ -1,10 +1,10 @@
 // Puts tried changes into the user's files: all of them, or none.
 
 import { readFileSync } from "node:fs";
+import { groupBy } from "../../base/memo.js";
 import { InputError } from "../../base/problem.js";
 import { readSource } from "../../base/read.js";
 import { writeText } from "../../base/write.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import type { TriedChange } from "./advise.js";
 
 /** Reading drops it, and the file must keep it. */

@@ -79,3 +79,8 @@ export function undecided<T extends CheckOutcome>(check: T, caveats: Caveat[]): 
   const wouldBe = check.status === "pass" || check.status === "fail" ? check.status : check.wouldBe;
   return { ...check, status: "unknown", wouldBe, caveats, brokenLink: undefined, cause: undefined, after: undefined };
 }
+
+/** The same check in another judgement of its run. A plan may expect two things of one name. */
+export function counterpart(check: CheckResult, { checks }: { checks: CheckResult[] }): CheckResult | undefined {
+  return checks.find(({ expected, expectation }) => expected === check.expected && expectation === check.expectation);
+}

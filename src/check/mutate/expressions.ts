@@ -1,6 +1,7 @@
 // The changes to one PromQL expression, as edits of its text.
 import type { SyntaxNode } from "@lezer/common";
 import { formatDuration, SECOND } from "../../base/duration.js";
+import { groupBy } from "../../base/memo.js";
 import {
   type Binary,
   descendants,
@@ -11,7 +12,6 @@ import {
 } from "../../prometheus/promql/ast.js";
 import type { Span } from "../../prometheus/promql/error.js";
 import { formatMatcher } from "../../prometheus/promql/matchers.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import type { PrometheusMajor } from "../../prometheus/promql/series.js";
 import { childNodes, syntaxTree } from "../../prometheus/promql/syntax/tree.js";
 import { constantValue, MIRRORED } from "../../prometheus/promql/thresholds.js";
@@ -130,6 +130,6 @@ function groupings(node: SyntaxNode, text: string, typed: (span: Span) => string
 }
 
 /** A list may end in a comma, so an item takes only the one after it. */
-export function withComma({ from, to }: Span, text: string): Span {
+function withComma({ from, to }: Span, text: string): Span {
   return { from, to: to + (/^(?:\s|#.*\n)*,/.exec(text.slice(to))?.[0].length ?? 0) };
 }

@@ -1,7 +1,7 @@
 // The order in which mutants meet runs. Each stops at its first kill, so the likeliest pairs come first.
 
 import { setImmediate as letMessagesIn } from "node:timers/promises";
-import { groupBy } from "../../prometheus/promql/memo.js";
+import { groupBy } from "../../base/memo.js";
 import type { Recorded } from "../../record/record-all.js";
 import { healthyKey, recordedRun } from "../run/recorded-run.js";
 import type { ComparedRun, Hunter, Turn, TurnResult } from "./hunter.js";

@@ -1,10 +1,10 @@
 // Tries mutants on one recorded run after another.
 
 import { HOUR } from "../../base/duration.js";
+import { memo } from "../../base/memo.js";
 import { changedFamilies } from "../../model/metrics/difference.js";
 import type { Family } from "../../model/metrics/family.js";
 import { seriesNames, UP } from "../../model/metrics/family.js";
-import { memo } from "../../prometheus/promql/memo.js";
 import type { Series } from "../../prometheus/promql/series.js";
 import { evaluateRules } from "../../prometheus/rules/evaluate.js";
 import type { RuleOptions } from "../../prometheus/rules/plan.js";

@@ -1,8 +1,8 @@
 // Breaks the rules and routes, one change at a time, and finds the changes that no scenario notices.
 
+import { groupBy } from "../../base/memo.js";
 import type { Place } from "../../base/problem.js";
 import { THREADS } from "../../base/workers.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import { recordAll } from "../../record/record-all.js";
 import { type Status, worstStatus } from "../judge/check-result.js";
 import { effectiveStatus } from "../result/baseline.js";

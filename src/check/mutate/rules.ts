@@ -1,10 +1,10 @@
 // The changes to a rule set.
 
 import { formatDuration, MINUTE } from "../../base/duration.js";
+import { groupBy } from "../../base/memo.js";
 import { formatPlace, type Place } from "../../base/problem.js";
 import { listed } from "../../base/words.js";
 import { labelValue } from "../../prometheus/promql/labels.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import { parse } from "../../prometheus/promql/parse.js";
 import type { PrometheusMajor } from "../../prometheus/promql/series.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";

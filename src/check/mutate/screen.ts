@@ -1,6 +1,6 @@
 // Most mutants do in most runs just what the original did. Finding that out costs only the affected rules.
 import { isDeepStrictEqual } from "node:util";
-import { memo } from "../../prometheus/promql/memo.js";
+import { memo } from "../../base/memo.js";
 import { ruleReads } from "../../prometheus/rules/dependencies.js";
 import { evaluateRules } from "../../prometheus/rules/evaluate.js";
 import type { Monitoring } from "../run/monitoring.js";

@@ -1,5 +1,6 @@
 // The dashboard panels that scenarios name, drawn from the run and from its healthy run.
 
+import { memo } from "../../base/memo.js";
 import { InputError, type Place } from "../../base/problem.js";
 import { readSource } from "../../base/read.js";
 import { didYouMean } from "../../base/suggest.js";
@@ -7,7 +8,6 @@ import { parseData } from "../../mcp/catalog/json-file.js";
 import type { Expr } from "../../prometheus/promql/ast.js";
 import { PromqlError } from "../../prometheus/promql/error.js";
 import { evaluate } from "../../prometheus/promql/evaluate.js";
-import { memo } from "../../prometheus/promql/memo.js";
 import { parse } from "../../prometheus/promql/parse.js";
 import { findSelectors } from "../../prometheus/promql/reads.js";
 import { findProducers } from "../../prometheus/rules/dependencies.js";

@@ -2,12 +2,12 @@ import { isDeepStrictEqual } from "node:util";
 import { type Document, isAlias, isMap, visit } from "yaml";
 import { parseYaml } from "../../base/document.js";
 import { SECOND } from "../../base/duration.js";
+import { groupBy } from "../../base/memo.js";
 import { InputError } from "../../base/problem.js";
 import { inputExists, readSource, type Source } from "../../base/read.js";
 import { validate } from "../../base/validate.js";
 import { roughly } from "../../base/words.js";
 import { whileLocked, writeText } from "../../base/write.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import { ANYONE, type Baseline, baselineSchema, detectionTimes, unmetChecks } from "./baseline.js";
 import type { CheckSummary, RunSummary } from "./summary.js";
 

@@ -1,5 +1,6 @@
 // Where the rules and routes let another server of the config bear on ours.
 
+import { groupBy } from "../../base/memo.js";
 import type { Problem } from "../../base/problem.js";
 import { listed } from "../../base/words.js";
 import { type Family, seriesNames } from "../../model/metrics/family.js";
@@ -7,7 +8,6 @@ import type { OtherServer } from "../../model/metrics/metrics.js";
 import { shapesSelected } from "../../model/metrics/scope.js";
 import { descendants, type Expr, type Grouping } from "../../prometheus/promql/ast.js";
 import { labelKey } from "../../prometheus/promql/labels.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import type { Inhibition, RoutingConfig } from "../../prometheus/routing/config.js";
 import { rulesReadBy } from "../../prometheus/rules/dependencies.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";

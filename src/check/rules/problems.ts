@@ -1,5 +1,5 @@
+import { memo } from "../../base/memo.js";
 import type { Problem } from "../../base/problem.js";
-import { memo } from "../../prometheus/promql/memo.js";
 import { routingFindings } from "../../prometheus/routing/findings.js";
 import { rulesReadBy } from "../../prometheus/rules/dependencies.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";

@@ -1,11 +1,11 @@
 // What each rule reads, and whether that is of our target or of other things.
 
+import { memo } from "../../base/memo.js";
 import type { Scraping } from "../../model/metrics/metrics.js";
 import { platformMatch } from "../../model/metrics/platform.js";
 import { sampledKind, selectedFamilies, selectorScope, selectsOtherServer } from "../../model/metrics/scope.js";
 import type { Selector } from "../../prometheus/promql/ast.js";
 import { matcher } from "../../prometheus/promql/matchers.js";
-import { memo } from "../../prometheus/promql/memo.js";
 import { rulesReadBy, scrapedSelectors } from "../../prometheus/rules/dependencies.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import { exclusionIn } from "./excluded.js";

@@ -1,10 +1,10 @@
 // What a selector that reads nothing of ours nearly says.
 import { distance } from "fastest-levenshtein";
+import { groupBy, memo } from "../../base/memo.js";
 import { isNear, isTypo, metricStem } from "../../base/typo.js";
 import { seriesNames, UP } from "../../model/metrics/family.js";
 import { type Metrics, targetLabels } from "../../model/metrics/metrics.js";
 import type { Selector } from "../../prometheus/promql/ast.js";
-import { groupBy, memo } from "../../prometheus/promql/memo.js";
 import type { RuleSet } from "../../prometheus/rules/rule-set.js";
 import { namesIn } from "../../prometheus/scrape/exposition.js";
 import { isPlatformMetric } from "./platform.js";

@@ -1,15 +1,16 @@
 // What a team's own files leave broken, unsure or only guessed. It is the same for every run.
 
+import { memo } from "../../base/memo.js";
 import { UP } from "../../model/metrics/family.js";
 import { canBeMade } from "../../model/metrics/scope.js";
 import { descendants } from "../../prometheus/promql/ast.js";
-import { memo } from "../../prometheus/promql/memo.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
 import type { StackProblem } from "../../prometheus/stack-problem.js";
 import type { Guess } from "../../setup/config/guess.js";
 import type { Plan } from "../../setup/scenario/plan.js";
 import type { Caveat, CaveatReason } from "../judge/caveat.js";
 import type { RuleInput } from "../rules/input.js";
+import { isAbsentCall } from "../rules/selectors.js";
 import { rulesFor } from "./candidates.js";
 import type { Monitoring } from "./monitoring.js";
 import { otherServerCaveats } from "./other-server-caveats.js";
@@ -59,9 +60,7 @@ export function guessedEverything(reason: CaveatReason): Caveat[] {
 
 function restsOn({ kind, families, selector, rule }: RuleInput, guess: Guess): boolean {
   if (guess.about === "target") {
-    const asksForAbsence = descendants(rule.expr).some(
-      (part) => part.kind === "call" && part.name.startsWith("absent"),
-    );
+    const asksForAbsence = descendants(rule.expr).some(isAbsentCall);
     return families.includes(UP) || asksForAbsence || selector.matchers.some(({ name }) => name === "job");
   }
   return "family" in guess ? families.some(({ name }) => name === guess.family) : kind === "platform";

@@ -1,7 +1,7 @@
 // The chain under test: a team's rules, routes and dashboard, loaded once for all runs.
 
 import { HOUR } from "../../base/duration.js";
-import { memo } from "../../prometheus/promql/memo.js";
+import { memo } from "../../base/memo.js";
 import type { RuleOptions } from "../../prometheus/rules/plan.js";
 import { pastNeeded } from "../../prometheus/rules/plan.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";

@@ -1,8 +1,8 @@
 // The rules whose silence, or whose firing, proves nothing, because of series that no scenario makes.
 
+import { memo } from "../../base/memo.js";
 import type { Expr } from "../../prometheus/promql/ast.js";
 import { evaluate } from "../../prometheus/promql/evaluate.js";
-import { memo } from "../../prometheus/promql/memo.js";
 import type { RuleSetResult } from "../../prometheus/rules/evaluate.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
 import { URGENCIES } from "../judge/alerts.js";

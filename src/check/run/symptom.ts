@@ -1,10 +1,9 @@
 // Where a fault shows in a recording, and which metric families can show it.
 
+import { memo } from "../../base/memo.js";
 import { type Family, readsExchanges } from "../../model/metrics/family.js";
 import { FamilyReader } from "../../model/metrics/reader.js";
 import type { ExchangeKind, Recording } from "../../model/recording.js";
-
-import { memo } from "../../prometheus/promql/memo.js";
 import type { RecordedRun } from "./recorded-run.js";
 
 export type Failures = Map<ExchangeKind["layer"], ExchangeKind>;

@@ -1,10 +1,10 @@
 // A run that meets a failure which calibration never caused proves nothing of the rules that would count it.
 
+import { memo } from "../../base/memo.js";
 import { unusualKinds } from "../../model/metrics/hidden.js";
 import { canBeMade } from "../../model/metrics/scope.js";
 import { selectsByStatus, sortingLabels } from "../../model/metrics/statuses.js";
 import { untriedAmong } from "../../model/metrics/untried.js";
-import { memo } from "../../prometheus/promql/memo.js";
 import type { Caveat } from "../judge/caveat.js";
 import type { RuleInput } from "../rules/input.js";
 import { rulesFor } from "./candidates.js";

@@ -1,9 +1,10 @@
 // One result from those of a config's variants.
-import { formatLabels, keepLabels, labelValue, quote } from "../../prometheus/promql/labels.js";
+
+import { differingNames, formatLabels, keepLabels, labelValue, quote } from "../../prometheus/promql/labels.js";
 import type { StackProblem } from "../../prometheus/stack-problem.js";
 import type { Variant } from "../../setup/config/variants.js";
 import type { Caveat } from "../judge/caveat.js";
-import { type CheckResult, undecided } from "../judge/check-result.js";
+import { type CheckResult, counterpart, undecided } from "../judge/check-result.js";
 import { conclude, type Judgement } from "../judge/judge.js";
 import { worstJudgement } from "../judge/worst.js";
 import { guessedEverything } from "./config-caveats.js";
@@ -12,9 +13,7 @@ import { guessedEverything } from "./config-caveats.js";
 export function acrossVariants(variants: Variant[], judgements: Judgement[]): Judgement {
   const settled = (check: CheckResult, own: Variant): CheckResult => {
     if (check.status !== "fail" && check.status !== "unknown") return check;
-    const same = judgements.map(({ checks }) =>
-      checks.find(({ expected, expectation }) => expected === check.expected && expectation === check.expectation),
-    );
+    const same = judgements.map((judgement) => counterpart(check, judgement));
     const index = same.findIndex((one) => one?.status === "pass");
     if (index < 0) return (check.status === "fail" && same.find((one) => one?.wouldBe === "pass")) || check;
     const [other, met] = [variants[index]!, same[index]!];
@@ -47,8 +46,7 @@ function runOneConfig(a: Variant, b: Variant): boolean {
 }
 
 function differingLabels(a: Variant, b: Variant): string[] {
-  const [ours, theirs] = [a.config.metrics.target, b.config.metrics.target];
-  return Object.keys({ ...ours, ...theirs }).filter((name) => labelValue(ours, name) !== labelValue(theirs, name));
+  return differingNames(a.config.metrics.target, b.config.metrics.target);
 }
 
 function titleOf(variant: Variant, beside: Variant): string {

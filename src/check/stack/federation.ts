@@ -1,4 +1,6 @@
 // A job that scrapes /federate gets only the series that its match[] parameters select.
+
+import { memo } from "../../base/memo.js";
 import { ANY_VALUE, madeExamples, sampledExamples } from "../../model/metrics/examples.js";
 import { UP } from "../../model/metrics/family.js";
 import { selectsStored, shapesSelected } from "../../model/metrics/scope.js";
@@ -11,7 +13,6 @@ import { descendants } from "../../prometheus/promql/ast.js";
 import { PromqlError } from "../../prometheus/promql/error.js";
 import { labelValue } from "../../prometheus/promql/labels.js";
 import type { Matcher } from "../../prometheus/promql/matchers.js";
-import { memo } from "../../prometheus/promql/memo.js";
 import { parse } from "../../prometheus/promql/parse.js";
 import type { Labels, PrometheusMajor } from "../../prometheus/promql/series.js";
 import type { StackProblem } from "../../prometheus/stack-problem.js";

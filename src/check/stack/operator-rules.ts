@@ -1,9 +1,10 @@
 // Whether the Prometheus Operator has the rules evaluated, and their alerts sent on.
+
+import { groupBy } from "../../base/memo.js";
 import { ofKind, ownerOf, RULERS, SCRAPERS, specOf, whyUnselected } from "../../prometheus/config/operator.js";
 import { alertmanagersOf } from "../../prometheus/config/ruler.js";
 import { items } from "../../prometheus/files/fields.js";
 import type { Unwrapped } from "../../prometheus/files/kubernetes.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import type { StackProblem } from "../../prometheus/stack-problem.js";
 import { NO_ALERTMANAGER } from "./alerting.js";
 import { ownerProblems, titleOf } from "./operator-owner.js";

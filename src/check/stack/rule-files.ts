@@ -2,13 +2,13 @@
 
 import { basename, dirname, isAbsolute } from "node:path";
 import { attemptInto } from "../../base/attempt.js";
+import { groupBy } from "../../base/memo.js";
 import { formatPlace, type Problem } from "../../base/problem.js";
 import { isFolder, readSource, realPathOf } from "../../base/read.js";
 import type { PrometheusFile } from "../../prometheus/config/file.js";
 import { matchesName, pathsMatching } from "../../prometheus/config/glob.js";
 import { items, keyOf, text } from "../../prometheus/files/fields.js";
 import { parseDocuments, type Yaml } from "../../prometheus/files/yaml.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import type { RoutingConfig } from "../../prometheus/routing/config.js";
 import { parseRules } from "../../prometheus/rules/load.js";
 import type { RuleGroup, RuleSet } from "../../prometheus/rules/rule-set.js";

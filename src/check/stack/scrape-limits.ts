@@ -1,4 +1,6 @@
 // A scrape that passes one of its job's limits fails whole.
+
+import { groupBy } from "../../base/memo.js";
 import { readSource } from "../../base/read.js";
 import { type Family, labelFields } from "../../model/metrics/family.js";
 import { withClashesRenamed } from "../../model/metrics/metrics.js";
@@ -6,7 +8,6 @@ import { SCRAPE_LIMITS, type ScrapeJob, type ScrapeLimit } from "../../prometheu
 import { PLACEHOLDER } from "../../prometheus/config/shape.js";
 import { byteSize, integer, keyOf, text } from "../../prometheus/files/fields.js";
 import { dropLabels, labelKey, withLabels } from "../../prometheus/promql/labels.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import { parseExposition } from "../../prometheus/scrape/exposition.js";
 import { relabel } from "../../prometheus/scrape/relabel.js";

@@ -1,3 +1,4 @@
+import { memo } from "../../base/memo.js";
 import { InputError } from "../../base/problem.js";
 import { type Texts, withTexts } from "../../base/read.js";
 import { didYouMean } from "../../base/suggest.js";
@@ -6,7 +7,6 @@ import { judgeBudgets } from "../../check/backtest/budget.js";
 import type { Version } from "../../check/backtest/replay.js";
 import { loadChain } from "../../check/run/chain.js";
 import { Redactor } from "../../mcp/probe/redact.js";
-import { memo } from "../../prometheus/promql/memo.js";
 import { isZone } from "../../prometheus/routing/zones.js";
 import { backtest } from "../../real/backtest/backtest.js";
 import { connect, withRunningSettings } from "../../real/backtest/server.js";

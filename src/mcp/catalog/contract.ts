@@ -1,10 +1,10 @@
+import { remember } from "../../base/memo.js";
 import { resultShapes } from "../protocol/result-shapes.js";
 import { checkList } from "./contract-list.js";
 import { digestOf } from "./digest.js";
 import type { CatalogFinding } from "./finding.js";
 import { lint } from "./lint.js";
 import { type Discovery, LIST_NAMES, type Manifest } from "./manifest.js";
-import { remember } from "./memo.js";
 import { isObject } from "./tool.js";
 
 const NO_MANIFEST = {};

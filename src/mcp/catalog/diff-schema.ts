@@ -1,8 +1,8 @@
+import { byContent } from "../../base/memo.js";
 import { bySeverity, type ToolChange } from "./change.js";
 import { diffProse } from "./diff-prose.js";
 import { diffValues } from "./diff-values.js";
 import { findSchemaProblems } from "./lint-schema.js";
-import { byContent } from "./memo.js";
 import { type Trimmed, trimmed, withoutProse } from "./schema/trim.js";
 import { formatSchemaPath, type Graded, type Side } from "./schema-words.js";
 import { isObject, type Schema } from "./tool.js";

@@ -1,6 +1,7 @@
 // The changes between two schemas that values can show.
+
+import { byContent } from "../../base/memo.js";
 import { limitsFor } from "./effort.js";
-import { byContent } from "./memo.js";
 import { SchemaDocument } from "./schema/compile.js";
 import { all, ofType, TRUE } from "./schema/formula.js";
 import { findGaps, type SchemaGap } from "./schema/gaps.js";

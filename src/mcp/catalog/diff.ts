@@ -1,6 +1,6 @@
 import { LIMITS } from "../../base/limits.js";
+import { groupBy } from "../../base/memo.js";
 import { InputError } from "../../base/problem.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import { type CatalogChange, inReportOrder, type ToolChange } from "./change.js";
 import { diffTool } from "./diff-tool.js";
 import { digestOf } from "./digest.js";

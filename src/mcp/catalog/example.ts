@@ -1,5 +1,5 @@
+import { byContent } from "../../base/memo.js";
 import { limitsFor } from "./effort.js";
-import { byContent } from "./memo.js";
 import { solveAny } from "./schema/answer.js";
 import { SchemaDocument } from "./schema/compile.js";
 import { all, ofType } from "./schema/formula.js";

@@ -1,6 +1,6 @@
+import { byContent } from "../../base/memo.js";
 import { schemaDialect } from "./dialect.js";
 import type { LintPolicy } from "./manifest.js";
-import { byContent } from "./memo.js";
 import { compilePattern } from "./regex.js";
 import { asList, asObject } from "./schema/compile.js";
 import { createResolver, eachSchema } from "./schema/references.js";

@@ -1,5 +1,5 @@
 import { orNothing } from "../../base/attempt.js";
-import { remember } from "./memo.js";
+import { remember } from "../../base/memo.js";
 
 const compiled = new Map<string, RegExp | undefined>();
 

@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
 import type { Ajv, ErrorObject, Options, ValidateFunction } from "ajv";
+import { byContent, remember } from "../../base/memo.js";
 import { type Dialect, schemaDialect } from "./dialect.js";
 import { limitsFor, withinSteps } from "./effort.js";
-import { byContent, remember } from "./memo.js";
 import { compilePattern } from "./regex.js";
 import { isObject, type Schema } from "./tool.js";
 

@@ -1,6 +1,6 @@
 import { LIMITS } from "../../base/limits.js";
+import { memo, reusingLast } from "../../base/memo.js";
 import { InputError } from "../../base/problem.js";
-import { memo, reusingLast } from "../../prometheus/promql/memo.js";
 import type { Labels, Series } from "../../prometheus/promql/series.js";
 import type { Recording } from "../recording.js";
 import type { ScrapeColumn } from "./column.js";

@@ -11,11 +11,11 @@ import type { ScrapedTarget, Scrapes } from "./scrapes.js";
 /** Stands for the random part of a pod's name. */
 const POD_HASH = "6d4cf56db6";
 
-export function podLabel({ labels }: PlatformSeries, index: number): string {
+function podLabel({ labels }: PlatformSeries, index: number): string {
   return `${labels.pod}-${POD_HASH}-${String(index + 1).padStart(5, "x")}`;
 }
 
-export function isOfPod({ follows }: PlatformSeries): boolean {
+function isOfPod({ follows }: PlatformSeries): boolean {
   return follows.startsWith("pod_");
 }
 

@@ -1,4 +1,4 @@
-import { groupBy, memo } from "../../prometheus/promql/memo.js";
+import { groupBy, memo } from "../../base/memo.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import { type ExporterKind, type Family, familyParts, labelChoices, seriesNames, UP } from "./family.js";
 import { type Scraping, scrapedLabels, storedLabels, targetLabels } from "./metrics.js";

@@ -1,6 +1,6 @@
+import { memo } from "../../base/memo.js";
 import type { Check } from "../../mcp/probe/check.js";
 import { labelKey } from "../../prometheus/promql/labels.js";
-import { memo } from "../../prometheus/promql/memo.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import type { ExchangeKind, Recording } from "../recording.js";
 import { countExchanges, type Feed } from "./exchange-counts.js";

@@ -1,5 +1,5 @@
 import { countUpTo } from "../../base/count-up-to.js";
-import { memo } from "../../prometheus/promql/memo.js";
+import { memo } from "../../base/memo.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import { type Family, UP } from "./family.js";
 import { DOWN, type ScrapedTarget, type Scrapes } from "./scrapes.js";

@@ -1,5 +1,5 @@
 import type { Meter } from "@opentelemetry/api";
-import { memo } from "../../prometheus/promql/memo.js";
+import { memo } from "../../base/memo.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import type { InstrumentMaker } from "./instrument.js";
 

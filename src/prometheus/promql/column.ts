@@ -1,4 +1,4 @@
-import { memo } from "./memo.js";
+import { memo } from "../../base/memo.js";
 import type { Labels, Series } from "./series.js";
 
 /** Evenly spaced evaluation times, in Unix milliseconds. */

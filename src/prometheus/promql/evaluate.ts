@@ -1,3 +1,4 @@
+import { memo } from "../../base/memo.js";
 import { children, type Expr, exprType } from "./ast.js";
 import type { Column, Grid } from "./column.js";
 import { evaluateAggregation } from "./engine/aggregate.js";
@@ -11,7 +12,6 @@ import { withScratch, zeros } from "./engine/scratch.js";
 import { selectInstant } from "./engine/select.js";
 import { PromqlError } from "./error.js";
 import { labelKey } from "./labels.js";
-import { memo } from "./memo.js";
 import type { PrometheusMajor } from "./series.js";
 import type { Store } from "./store.js";
 import { expectType } from "./syntax/check.js";

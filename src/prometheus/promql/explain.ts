@@ -5,8 +5,8 @@ import { anyPresent } from "./engine/presence.js";
 import { type EvaluationOptions, evalContext, evaluate } from "./evaluate.js";
 import { whyEmpty } from "./explain/empty.js";
 import { because, type Explanation, type QueryContext } from "./explain/explanation.js";
-import { differingNames } from "./explain/matching.js";
 import { sparseSamples } from "./explain/selector.js";
+import { differingNames } from "./labels.js";
 import type { Store } from "./store.js";
 
 export type { Explanation };

@@ -1,4 +1,4 @@
-import { memo } from "./memo.js";
+import { memo } from "../../base/memo.js";
 import type { Labels } from "./series.js";
 
 export const NO_LABELS: Labels = {};
@@ -28,6 +28,10 @@ export const labelKey: (labels: Labels) => string = memo((labels) => {
 export function compareLabels(a: Labels, b: Labels): number {
   const bytes = (labels: Labels): Buffer => Buffer.from(labelKey(labels).replaceAll("\udfff", "\0"));
   return Buffer.compare(bytes(a), bytes(b));
+}
+
+export function differingNames(a: Labels, b: Labels): string[] {
+  return Object.keys({ ...a, ...b }).filter((name) => labelValue(a, name) !== labelValue(b, name));
 }
 
 function filterLabels(labels: Labels, keeps: (name: string, value: string) => boolean): Labels {

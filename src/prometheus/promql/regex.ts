@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import type { RE2JS } from "re2js";
-import { memo } from "./memo.js";
+import { memo } from "../../base/memo.js";
 
 /** A regular expression with the syntax and meaning of Go's. */
 export interface Regex {

@@ -1,6 +1,6 @@
 import { countUpTo } from "../../base/count-up-to.js";
+import { memo } from "../../base/memo.js";
 import { labelKey } from "./labels.js";
-import { memo } from "./memo.js";
 import type { Labels, Series } from "./series.js";
 
 function concatenated(first: Float64Array, second: Float64Array): Float64Array {

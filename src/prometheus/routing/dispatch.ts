@@ -1,6 +1,6 @@
+import { groupBy, memo } from "../../base/memo.js";
 import { keepLabels, labelKey } from "../promql/labels.js";
 import { formatMatcher } from "../promql/matchers.js";
-import { groupBy, memo } from "../promql/memo.js";
 import { type AlertInterval, isSent, type Notification } from "../timeline.js";
 import type { Route, RoutingConfig } from "./config.js";
 import { AggregationGroup, type Flush, type GroupedAlert, type NotificationLog, RESOLVED_RETENTION } from "./group.js";

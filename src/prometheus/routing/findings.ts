@@ -1,6 +1,6 @@
+import { memo } from "../../base/memo.js";
 import type { Problem } from "../../base/problem.js";
 import { formatMatcher, type Matcher } from "../promql/matchers.js";
-import { memo } from "../promql/memo.js";
 import { isMuted, routeTimeIntervals } from "./calendar.js";
 import type { Route, RoutingConfig } from "./config.js";
 import { describeRoute, UNSELECTED } from "./describe.js";

@@ -1,6 +1,6 @@
+import { groupBy } from "../../base/memo.js";
 import { keepLabels, labelKey } from "../promql/labels.js";
 import { matchesAll } from "../promql/matchers.js";
-import { groupBy } from "../promql/memo.js";
 import type { Labels } from "../promql/series.js";
 import { type AlertInterval, isSent } from "../timeline.js";
 import type { Inhibition, RoutingConfig } from "./config.js";

@@ -1,5 +1,5 @@
 import { DAY, HOUR, MINUTE } from "../../base/duration.js";
-import { memo } from "../promql/memo.js";
+import { memo } from "../../base/memo.js";
 
 const WEEK = 7 * DAY;
 

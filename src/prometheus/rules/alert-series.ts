@@ -1,7 +1,7 @@
 import { countUpTo } from "../../base/count-up-to.js";
 import { SECOND } from "../../base/duration.js";
+import { groupBy } from "../../base/memo.js";
 import { labelKey, withLabels } from "../promql/labels.js";
-import { groupBy } from "../promql/memo.js";
 import type { Labels, Series } from "../promql/series.js";
 import { ALERTS, ALERTS_FOR_STATE } from "./dependencies.js";
 import type { EvaluatedAlert } from "./evaluated-alert.js";

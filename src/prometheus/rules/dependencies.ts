@@ -1,8 +1,9 @@
 // Which rules read what other rules write.
+
+import { groupBy, memo } from "../../base/memo.js";
 import type { Expr, Selector } from "../promql/ast.js";
 import { PromqlError } from "../promql/error.js";
 import { dropLabels } from "../promql/labels.js";
-import { groupBy, memo } from "../promql/memo.js";
 import { parse } from "../promql/parse.js";
 import { findSelectors, type Read } from "../promql/reads.js";
 import type { Labels, PrometheusMajor } from "../promql/series.js";

@@ -1,7 +1,7 @@
 // The series that rules write.
 import { countUpTo } from "../../base/count-up-to.js";
+import { memo } from "../../base/memo.js";
 import { labelKey } from "../promql/labels.js";
-import { memo } from "../promql/memo.js";
 import type { Labels, Series } from "../promql/series.js";
 
 export interface Sample {

@@ -1,11 +1,11 @@
 // When each rule has to be evaluated, and what it sees of the others. Both backends follow this plan.
 import { formatDuration, SECOND } from "../../base/duration.js";
 import { LIMITS } from "../../base/limits.js";
+import { memo } from "../../base/memo.js";
 import { refuse } from "../files/fields.js";
 import type { Yaml } from "../files/yaml.js";
 import { descendants, type Expr, isRange, type Selector } from "../promql/ast.js";
 import type { Grid } from "../promql/column.js";
-import { memo } from "../promql/memo.js";
 import { LOOKBACK } from "../promql/reads.js";
 import type { Labels, Series } from "../promql/series.js";
 import { evaluationStages, ruleReads } from "./dependencies.js";

@@ -1,6 +1,6 @@
+import { byContent, memo } from "../../base/memo.js";
 import { type Column, type Grid, toSeries } from "../promql/column.js";
 import { labelKey, withLabels } from "../promql/labels.js";
-import { memo, memoByContent } from "../promql/memo.js";
 import type { Labels, Series } from "../promql/series.js";
 import { OutputSeries } from "./output-series.js";
 import type { RuleTask } from "./plan.js";
@@ -8,7 +8,7 @@ import type { RuleEvaluator } from "./rule-evaluator.js";
 import type { Rule } from "./rule-set.js";
 
 /** A rule gives the same objects in every evaluation, so what is worked out from them is kept too. */
-const renamer = memoByContent(
+const renamer = byContent(
   ({ labels: own, name }: Rule) =>
     memo((labels: Labels) => withLabels(labels, { ...own, __name__: name }), new WeakMap()),
   ({ labels, name }) => [labels, name],

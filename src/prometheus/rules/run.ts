@@ -1,9 +1,9 @@
 // Carries out a plan. A rule is evaluated over its whole time range at once wherever that gives the same result.
 
+import { memo } from "../../base/memo.js";
 import { type Column, type Grid, gridTimes } from "../promql/column.js";
 import { PromqlError } from "../promql/error.js";
 import { type EvaluationOptions, evaluate } from "../promql/evaluate.js";
-import { memo } from "../promql/memo.js";
 import { parse } from "../promql/parse.js";
 import { findSelectors } from "../promql/reads.js";
 import type { Labels, PrometheusMajor, Series } from "../promql/series.js";

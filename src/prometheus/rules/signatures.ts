@@ -1,7 +1,7 @@
 // What tells that a rule will do as another did.
 
 import { createHash } from "node:crypto";
-import { groupBy, memo } from "../promql/memo.js";
+import { groupBy, memo } from "../../base/memo.js";
 import { ALERTS, ruleReads } from "./dependencies.js";
 import { intervalOf, type RuleOptions, turnOrder, untimedPlan } from "./plan.js";
 import type { Rule, RuleGroup, RuleSet } from "./rule-set.js";

@@ -1,10 +1,10 @@
 // Reads a scrape, in Prometheus's text format or in OpenMetrics.
 import { LIMITS } from "../../base/limits.js";
+import { memo } from "../../base/memo.js";
 import { InputError, type Place } from "../../base/problem.js";
 import type { Source } from "../../base/read.js";
 import { didYouMean } from "../../base/suggest.js";
 import { labelValue } from "../promql/labels.js";
-import { memo } from "../promql/memo.js";
 import { parseComment, parseSeries, refuseDamaged, type SampledSeries } from "./exposition-line.js";
 
 export interface SampledFamily {

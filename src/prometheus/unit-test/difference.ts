@@ -1,10 +1,10 @@
 // What a case expected against what it got. Only what differs is shown, and each line points at its expectation.
 
+import { groupBy } from "../../base/memo.js";
 import { ownValue } from "../../base/own-value.js";
 import type { Yaml } from "../files/yaml.js";
 import { formatFloat } from "../promql/floats.js";
 import { formatLabels, formatSeries, quote } from "../promql/labels.js";
-import { groupBy } from "../promql/memo.js";
 import type { Labels } from "../promql/series.js";
 import { byName } from "../rules/by-name.js";
 import type { Sample } from "../rules/output-series.js";

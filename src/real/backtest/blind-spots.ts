@@ -1,11 +1,11 @@
 // All that keeps one version's replay from being the whole truth.
 
+import { groupBy, memo } from "../../base/memo.js";
 import { clip, joined, lengthOf, overlap, type Period, uncovered } from "../../base/period.js";
 import type { Place } from "../../base/problem.js";
 import type { BlindReason, BlindSpot, Replay, Version } from "../../check/backtest/replay.js";
 import type { Api } from "../../prometheus/api/request.js";
 import { descendants } from "../../prometheus/promql/ast.js";
-import { groupBy, memo } from "../../prometheus/promql/memo.js";
 import { LOOKBACK } from "../../prometheus/promql/reads.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import { findProducers, ruleReads, rulesReadBy } from "../../prometheus/rules/dependencies.js";

@@ -1,12 +1,12 @@
 // When nothing was scraped. Silence then says nothing of the rules, and `absent` would fire where nothing ran it.
 
 import { DAY, SECOND } from "../../base/duration.js";
+import { memo } from "../../base/memo.js";
 import { joined, lengthOf, type Period, pieces, uncovered } from "../../base/period.js";
 import { timesWithSeries } from "../../prometheus/api/history.js";
 import { type Api, ApiError } from "../../prometheus/api/request.js";
 import { labelKey, labelValue } from "../../prometheus/promql/labels.js";
 import { matcher } from "../../prometheus/promql/matchers.js";
-import { memo } from "../../prometheus/promql/memo.js";
 import { LOOKBACK } from "../../prometheus/promql/reads.js";
 import type { Series } from "../../prometheus/promql/series.js";
 

@@ -2,12 +2,12 @@
 
 import { countUpTo } from "../../base/count-up-to.js";
 import { MINUTE } from "../../base/duration.js";
+import { groupBy, memo } from "../../base/memo.js";
 import type { Period } from "../../base/period.js";
 import { freshSeries } from "../../prometheus/api/history.js";
 import type { Api } from "../../prometheus/api/request.js";
 import { labelKey, labelValue, withoutName } from "../../prometheus/promql/labels.js";
 import type { Matcher } from "../../prometheus/promql/matchers.js";
-import { groupBy, memo } from "../../prometheus/promql/memo.js";
 import { LOOKBACK } from "../../prometheus/promql/reads.js";
 import type { Labels, Series } from "../../prometheus/promql/series.js";
 import type { TrailingSeries } from "../../prometheus/promql/trailing-series.js";

@@ -1,6 +1,7 @@
 // A selector that matched nothing may have met a quiet week, or a metric that this history doesn't have.
 
 import { MINUTE } from "../../base/duration.js";
+import { groupBy } from "../../base/memo.js";
 import { clip, joined, lengthOf, type Period, totalLength, uncovered } from "../../base/period.js";
 import type { BlindReason, Version } from "../../check/backtest/replay.js";
 import { isAbsentCall } from "../../check/rules/selectors.js";
@@ -9,7 +10,6 @@ import { type Api, ApiError } from "../../prometheus/api/request.js";
 import { descendants, type Expr } from "../../prometheus/promql/ast.js";
 import { labelValue } from "../../prometheus/promql/labels.js";
 import { type Matcher, matcher, matchesAll } from "../../prometheus/promql/matchers.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import { findProducers } from "../../prometheus/rules/dependencies.js";
 import type { Feed, SeenSeries } from "./feed.js";

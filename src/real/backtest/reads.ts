@@ -1,9 +1,9 @@
 // Which series the rules need from history, and from when.
 
+import { groupBy } from "../../base/memo.js";
 import { descendants, type Selector } from "../../prometheus/promql/ast.js";
 import { labelValue } from "../../prometheus/promql/labels.js";
 import { formatMatcher, type Matcher } from "../../prometheus/promql/matchers.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import { LOOKBACK } from "../../prometheus/promql/reads.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import { ALERTS, ALERTS_FOR_STATE, ruleReads } from "../../prometheus/rules/dependencies.js";

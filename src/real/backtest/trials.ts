@@ -1,10 +1,10 @@
 // Tries edits on real history. Only the rules that an edit changes are read for, and each of them once.
 
+import { groupBy, memo } from "../../base/memo.js";
 import type { Period } from "../../base/period.js";
 import { type EditEffect, judgeNoise } from "../../check/backtest/noise.js";
 import { type Outcome, outcomeOf } from "../../check/backtest/outcome.js";
 import type { BlindSpot, ReplayedAlert, Version } from "../../check/backtest/replay.js";
-import { groupBy, memo } from "../../prometheus/promql/memo.js";
 import { rulesReadBy } from "../../prometheus/rules/dependencies.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import { definitionOf } from "../../prometheus/rules/signatures.js";

@@ -1,12 +1,12 @@
 // What a real Prometheus and Alertmanager do, as far as polling them shows. Each time is that of the first poll to show
 // a thing, on our own clock: no skew between machines can make an alert look quicker than it was.
 import { SECOND } from "../../base/duration.js";
+import { groupBy } from "../../base/memo.js";
 import { InputError } from "../../base/problem.js";
 import { type RoutedAlert, routedAlerts } from "../../prometheus/api/alertmanager.js";
 import { type ActiveAlert, activeAlerts, type LoadedRule, loadedRules } from "../../prometheus/api/prometheus.js";
 import type { Api } from "../../prometheus/api/request.js";
 import { labelKey } from "../../prometheus/promql/labels.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import { repeat } from "./repeat.js";
 

@@ -2,6 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { SECOND } from "../../base/duration.js";
+import { memo } from "../../base/memo.js";
 import { packageVersion } from "../../base/package-root.js";
 import { InputError } from "../../base/problem.js";
 import type { Judgement } from "../../check/judge/judge.js";
@@ -12,7 +13,6 @@ import type { Protocol } from "../../mcp/protocol/versions.js";
 import { expireSilence, silences } from "../../prometheus/api/alertmanager.js";
 import { type LoadedRule, loadedRules } from "../../prometheus/api/prometheus.js";
 import { labelKey } from "../../prometheus/promql/labels.js";
-import { memo } from "../../prometheus/promql/memo.js";
 import type { Scenario } from "../../setup/scenario/library.js";
 import { possibleProtocols } from "../../setup/scenario/needs.js";
 import { OWN } from "../proxy/blast-radius.js";

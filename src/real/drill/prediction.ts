@@ -1,6 +1,7 @@
 // What the simulation makes of the same scenario, for the report, and for what a proxy hides from the server.
 
 import { openCache } from "../../base/cache.js";
+import { groupBy } from "../../base/memo.js";
 import { InputError } from "../../base/problem.js";
 import { virtualBackend } from "../../check/run/backend.js";
 import { loadMonitoring, type Monitoring } from "../../check/run/monitoring.js";
@@ -9,7 +10,6 @@ import { DEFAULT_SEED } from "../../check/run/prepare.js";
 import { type RecordedRun, recordedRun } from "../../check/run/recorded-run.js";
 import { TimingSearch } from "../../check/run/timing-search.js";
 import type { Protocol } from "../../mcp/protocol/versions.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import { parseRules } from "../../prometheus/rules/load.js";
 import { recordAll } from "../../record/record-all.js";
 import type { Config } from "../../setup/config/config.js";

@@ -2,6 +2,7 @@
 
 import { availableParallelism, totalmem } from "node:os";
 import pLimit from "p-limit";
+import { groupBy } from "../../base/memo.js";
 import { InputError } from "../../base/problem.js";
 import { roughly } from "../../base/words.js";
 import type { Backend } from "../../check/run/backend.js";
@@ -9,7 +10,6 @@ import type { Monitoring } from "../../check/run/monitoring.js";
 import type { PreparedRuns, RunListeners } from "../../check/run/prepare.js";
 import type { JudgedRun } from "../../check/run/timing-search.js";
 import { familiesRead } from "../../model/metrics/measure.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import type { PrometheusMajor } from "../../prometheus/promql/series.js";
 import { warmUpTime } from "../../record/play.js";
 import { type Recorded, recordAll } from "../../record/record-all.js";

@@ -1,9 +1,9 @@
 // Has promtool run an alerting rule (its `for`, labels, annotations and limit) on what its expression returned.
 
 import { SECOND } from "../../base/duration.js";
+import { groupBy } from "../../base/memo.js";
 import { descendants, type Expr } from "../../prometheus/promql/ast.js";
 import { dropLabels, labelKey } from "../../prometheus/promql/labels.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import type { Labels, Series } from "../../prometheus/promql/series.js";
 import type { Store } from "../../prometheus/promql/store.js";
 import { CALENDAR_FUNCTIONS } from "../../prometheus/promql/syntax/signatures.js";

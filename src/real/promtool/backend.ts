@@ -1,6 +1,6 @@
 // The promtool backend: the real program evaluates every expression, and decides every alert's state and text.
 
-import { groupBy } from "../../prometheus/promql/memo.js";
+import { groupBy } from "../../base/memo.js";
 import type { Series } from "../../prometheus/promql/series.js";
 import { Store } from "../../prometheus/promql/store.js";
 import { type RuleSetResult, toAlertIntervals } from "../../prometheus/rules/evaluate.js";

@@ -2,6 +2,7 @@
 
 import { counted } from "../../base/counted.js";
 import { SECOND } from "../../base/duration.js";
+import { groupBy } from "../../base/memo.js";
 import { formatTime, lengthOf, totalLength } from "../../base/period.js";
 import { formatPlace } from "../../base/problem.js";
 import { listed } from "../../base/words.js";
@@ -12,7 +13,6 @@ import type { ReplayedAlert } from "../../check/backtest/replay.js";
 import { tallyReceivers, tallyRules, unheardAlerts, whileFiring } from "../../check/backtest/tally.js";
 import { worstStatus } from "../../check/judge/check-result.js";
 import type { Policy } from "../../check/judge/record.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import type { Backtest } from "../../real/backtest/backtest.js";
 import type { HistorySource } from "../../real/backtest/source.js";
 import type { BacktestReport, IncidentRow, NewsRow, NotificationRow, UnknownRow, VersionReport } from "./result.js";

@@ -2,11 +2,11 @@
 
 import { counted } from "../../base/counted.js";
 import { SECOND } from "../../base/duration.js";
+import { groupBy } from "../../base/memo.js";
 import { formatPlace } from "../../base/problem.js";
 import { listed } from "../../base/words.js";
 import type { Unheard } from "../../check/backtest/tally.js";
 import type { Status } from "../../check/judge/check-result.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import type { BacktestReport, NewsRow, RuleRow, UnknownRow } from "./result.js";
 import { howLong, when } from "./words.js";
 

@@ -2,9 +2,9 @@
 
 import { counted } from "../../base/counted.js";
 import { DAY, HOUR, MINUTE } from "../../base/duration.js";
+import { groupBy } from "../../base/memo.js";
 import { clip, joined, lengthOf, type Period } from "../../base/period.js";
 import { listed } from "../../base/words.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import { offsetAt } from "../../prometheus/routing/zones.js";
 import { type Content, html, type Markup } from "../html/markup.js";
 import type { AlertRow, BacktestReport, NewsRow } from "./result.js";

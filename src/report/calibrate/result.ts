@@ -3,6 +3,7 @@
 import { stringify } from "yaml";
 import { counted } from "../../base/counted.js";
 import { formatDuration } from "../../base/duration.js";
+import { groupBy } from "../../base/memo.js";
 import { listed } from "../../base/words.js";
 import type { Claims } from "../../check/calibrate/calibration.js";
 import type { Trial } from "../../check/calibrate/experiment.js";
@@ -13,7 +14,6 @@ import type { Setting } from "../../check/calibrate/settings.js";
 import { isUndecided } from "../../check/calibrate/status.js";
 import { UNTRIED } from "../../model/metrics/untried.js";
 import { formatLabels } from "../../prometheus/promql/labels.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import type { Calibrated } from "../../real/calibrate/experiments.js";
 import type { CalibrationOptions } from "../../real/calibrate/options.js";

@@ -1,7 +1,7 @@
 // What to do about the gaps, as `run` and `fix` report it. Times are seconds.
 
+import { groupBy } from "../../base/memo.js";
 import type { Place } from "../../base/problem.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import type { Urgency } from "../../setup/scenario/plan.js";
 
 /** An edit to one of the user's files. It has been made in memory, after those before it, and run. */

@@ -3,6 +3,7 @@
 import { isAbsolute, relative, sep } from "node:path";
 import { diffArrays, formatPatch, structuredPatch } from "diff";
 import { SECOND } from "../../base/duration.js";
+import { groupBy } from "../../base/memo.js";
 import { formatPlace } from "../../base/problem.js";
 import { listed, roughly } from "../../base/words.js";
 import type { Advised, TriedChange } from "../../check/fix/advise.js";
@@ -12,7 +13,6 @@ import type { Declined } from "../../check/fix/search.js";
 import { byteOrderMark } from "../../check/fix/write.js";
 import { reversedInhibitionProblems } from "../../check/rules/inhibitions.js";
 import type { ExporterKind } from "../../model/metrics/family.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import { MAY_HOLD_SECRET } from "../explain/source.js";
 import type { ScenarioResult } from "../result.js";
 import { describeCaveat } from "../words/caveats.js";

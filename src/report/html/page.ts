@@ -1,8 +1,8 @@
 // One page that holds all that it needs. It reads without its script: the browser's own disclosure opens each row.
 
+import { groupBy } from "../../base/memo.js";
 import { listed } from "../../base/words.js";
 import { effectiveStatus } from "../../check/result/baseline.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import { COLUMNS, type CoverageRow, coverageCells, coverageRows, type Telling, tally, timeOf } from "../coverage.js";
 import { digestOf, MARKS } from "../digest.js";
 import { headlineOf, locatedMessage, unmetInOrder } from "../failures.js";

@@ -1,8 +1,8 @@
 // One run along the chain, from top to bottom: fault, probe, rules, receivers. Lanes are boxes, so their text never shrinks.
 import { SECOND } from "../../base/duration.js";
+import { groupBy } from "../../base/memo.js";
 import { listed, roughly } from "../../base/words.js";
 import type { Chart, ChartRange } from "../../check/result/chart.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import type { ScenarioResult } from "../result.js";
 import { Axis } from "./axis.js";
 import { type Content, html, type Markup } from "./markup.js";

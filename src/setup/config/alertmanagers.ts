@@ -1,10 +1,11 @@
 // The Alertmanagers that a team's Prometheus sends to, and what it does to the alerts for each.
+
+import { groupBy } from "../../base/memo.js";
 import { inCamelCase, readRelabelling } from "../../prometheus/config/relabelling.js";
 import { alertmanagersOf, labelDrops } from "../../prometheus/config/ruler.js";
 import { alertmanagerTargets, hasTargets } from "../../prometheus/config/targets.js";
 import { items, text } from "../../prometheus/files/fields.js";
 import type { Yaml } from "../../prometheus/files/yaml.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import type { PrometheusMajor } from "../../prometheus/promql/series.js";
 import type { Relabelling } from "../../prometheus/scrape/relabel.js";
 import type { AlertmanagerEntry } from "./alternatives.js";

@@ -1,6 +1,7 @@
 // What an HTTP family counts besides calls: health checks, scrapes, streams and sessions, as a sample shows them.
 
 import { SECOND } from "../../base/duration.js";
+import { groupBy } from "../../base/memo.js";
 import { ownValue } from "../../base/own-value.js";
 import type { Background, Family, LabelRule, OtherRequests } from "../../model/metrics/family.js";
 import { countsEachToolCall, holdsField, labelChoices, labelFields } from "../../model/metrics/family.js";
@@ -11,7 +12,6 @@ import { exchangeAmount, FamilyReader } from "../../model/metrics/reader.js";
 import { REFERENCE } from "../../model/metrics/reference.js";
 import type { Layer } from "../../model/recording.js";
 import { labelValue } from "../../prometheus/promql/labels.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import type { Exposition, SampledFamily } from "../../prometheus/scrape/exposition.js";
 import type { SampledSeries } from "../../prometheus/scrape/exposition-line.js";

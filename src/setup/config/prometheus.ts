@@ -2,6 +2,7 @@
 
 import type { Located } from "../../base/document.js";
 import { formatDuration } from "../../base/duration.js";
+import { groupBy } from "../../base/memo.js";
 import { InputError } from "../../base/problem.js";
 import { readSource } from "../../base/read.js";
 import { findPrometheusFile, type PrometheusFile } from "../../prometheus/config/file.js";
@@ -11,7 +12,6 @@ import { withoutInternalLabels } from "../../prometheus/config/targets.js";
 import { durationField, textMap } from "../../prometheus/files/fields.js";
 import type { Unwrapped } from "../../prometheus/files/kubernetes.js";
 import { dropLabels, labelKey, labelValue, withLabels } from "../../prometheus/promql/labels.js";
-import { groupBy } from "../../prometheus/promql/memo.js";
 import type { Labels, PrometheusMajor } from "../../prometheus/promql/series.js";
 import type { Relabelling } from "../../prometheus/scrape/relabel.js";
 import { chosenEntries, distinctEntries, readAlerting } from "./alertmanagers.js";

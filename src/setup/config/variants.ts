@@ -1,7 +1,8 @@
 // The files may hold several ways from the server to a receiver: targets whose labels differ, and Alertmanagers that
 // get different alerts. A config has the first of each.
+
+import { memo } from "../../base/memo.js";
 import type { Place } from "../../base/problem.js";
-import { memo } from "../../prometheus/promql/memo.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import type { Config } from "./config.js";
 

@@ -1,9 +1,9 @@
 import { relative } from "node:path";
 import { test } from "vitest";
 import { FAULTS } from "../../../fakes/faults/all.js";
+import { groupBy } from "../../../src/base/memo.js";
 import { asCode, describeKey, keysOf, writtenSchema } from "../../../src/base/schema-keys.js";
 import { LAYERS } from "../../../src/model/recording.js";
-import { groupBy } from "../../../src/prometheus/promql/memo.js";
 import { isControl, loadScenarios, scenarioFamily } from "../../../src/setup/scenario/library.js";
 import { ROOT } from "../../support/cli.js";
 import { bullets, expectPage } from "./page.js";

@@ -3,6 +3,7 @@
 import { attemptInto } from "../../../base/attempt.js";
 import { counted } from "../../../base/counted.js";
 import { formatDuration, MINUTE, SECOND } from "../../../base/duration.js";
+import { groupBy } from "../../../base/memo.js";
 import type { Source } from "../../../base/read.js";
 import { ifOffered, type RunningPrometheus } from "../../../prometheus/api/inventory.js";
 import { type LoadedRule, loadedRules } from "../../../prometheus/api/prometheus.js";
@@ -11,7 +12,6 @@ import { durationField } from "../../../prometheus/files/fields.js";
 import type { Expr } from "../../../prometheus/promql/ast.js";
 import { labelKey, withLabels } from "../../../prometheus/promql/labels.js";
 import { formatMatcher, type Matcher } from "../../../prometheus/promql/matchers.js";
-import { groupBy } from "../../../prometheus/promql/memo.js";
 import type { Labels, PrometheusMajor } from "../../../prometheus/promql/series.js";
 import { inspectRules, parseRules } from "../../../prometheus/rules/load.js";
 import type { Rule, RuleGroup } from "../../../prometheus/rules/rule-set.js";

@@ -1,11 +1,11 @@
 // A job such as kubernetes-pods scrapes many programs, or one in several places. Only some of its targets are the server.
 
 import { LIMITS } from "../../../base/limits.js";
+import { groupBy } from "../../../base/memo.js";
 import { InputError } from "../../../base/problem.js";
 import { instantQuery } from "../../../prometheus/api/inventory.js";
 import type { Api } from "../../../prometheus/api/request.js";
 import { dropLabels, formatLabels, keepLabels, labelKey, labelValue } from "../../../prometheus/promql/labels.js";
-import { groupBy } from "../../../prometheus/promql/memo.js";
 import type { Labels } from "../../../prometheus/promql/series.js";
 import type { Ask } from "../ask.js";
 import { OF_A_SERVER } from "./jobs.js";

@@ -1,6 +1,7 @@
 // One job's targets, as a running Prometheus has them.
 
 import { formatDuration, HOUR, parseDuration, SECOND } from "../../../base/duration.js";
+import { groupBy } from "../../../base/memo.js";
 import { InputError } from "../../../base/problem.js";
 import { matchersOf } from "../../../check/stack/alerting.js";
 import {
@@ -16,7 +17,6 @@ import type { Yaml } from "../../../prometheus/files/yaml.js";
 import { descendants } from "../../../prometheus/promql/ast.js";
 import { dropLabels, formatLabels, labelValue } from "../../../prometheus/promql/labels.js";
 import type { Matcher } from "../../../prometheus/promql/matchers.js";
-import { groupBy } from "../../../prometheus/promql/memo.js";
 import type { Labels } from "../../../prometheus/promql/series.js";
 import type { RoutingConfig } from "../../../prometheus/routing/config.js";
 import type { RuleSet } from "../../../prometheus/rules/rule-set.js";

@@ -1,6 +1,7 @@
 // A schema as logic, with no dialect or spelling left in it. Equal formulas are one object.
+
+import { remember } from "../../../base/memo.js";
 import { canonical } from "../digest.js";
-import { remember } from "../memo.js";
 
 /** Disjoint, so `number` is the second and third together. Examples prefer the earlier ones. */
 export const TYPES = ["string", "integer", "fraction", "boolean", "object", "array", "null"] as const;

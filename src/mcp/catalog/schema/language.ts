@@ -2,8 +2,8 @@
 import { createRequire } from "node:module";
 import type { CharSet, DFA, JS, NFA } from "refa";
 import { orNothing } from "../../../base/attempt.js";
+import { remember } from "../../../base/memo.js";
 import { spend } from "../effort.js";
-import { remember } from "../memo.js";
 import { compilePattern } from "../regex.js";
 import type { Solution } from "./answer.js";
 

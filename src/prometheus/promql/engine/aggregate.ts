@@ -1,10 +1,10 @@
 import { LIMITS } from "../../../base/limits.js";
+import { memo } from "../../../base/memo.js";
 import type { Aggregation, StringLiteral } from "../ast.js";
 import type { Column } from "../column.js";
 import { PromqlError } from "../error.js";
 import { formatFloat } from "../floats.js";
 import { labelKey, withLabels } from "../labels.js";
-import { memo } from "../memo.js";
 import type { Labels } from "../series.js";
 import { type EvalContext, fail, failEveryStep } from "./context.js";
 import { groupColumns, projection } from "./labelsets.js";

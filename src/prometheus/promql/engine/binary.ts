@@ -1,8 +1,8 @@
+import { groupBy, memo } from "../../../base/memo.js";
 import { type Binary, exprType, hasScalarSide, isComparison, isSetOperator } from "../ast.js";
 import type { Column } from "../column.js";
 import { PromqlError } from "../error.js";
 import { dropLabels, formatLabels, formatSeries, labelKey, labelValue, withLabels, withoutName } from "../labels.js";
-import { groupBy, memo } from "../memo.js";
 import type { Labels } from "../series.js";
 import { type EvalContext, fail } from "./context.js";
 import { distinct, dropNames, findClashes, groupColumns, projection } from "./labelsets.js";

@@ -1,8 +1,8 @@
+import { groupBy, memo } from "../../../base/memo.js";
 import type { Call } from "../ast.js";
 import type { Column } from "../column.js";
 import { parseFloat64 } from "../floats.js";
 import { dropLabels, labelKey, labelValue } from "../labels.js";
-import { groupBy, memo } from "../memo.js";
 import type { Labels } from "../series.js";
 import type { EvalContext } from "./context.js";
 import { dropNames } from "./labelsets.js";

@@ -1,15 +1,15 @@
+import { byContent, groupBy, memo } from "../../../base/memo.js";
 import type { Grouping } from "../ast.js";
 import type { Column } from "../column.js";
 import { PromqlError, type Span } from "../error.js";
 import { dropLabels, formatSeries, keepLabels, labelKey, withoutName } from "../labels.js";
-import { groupBy, memo, memoByContent } from "../memo.js";
 import type { Labels } from "../series.js";
 import { type EvalContext, fail } from "./context.js";
 import { anyPresent, isEverPresent } from "./presence.js";
 import { zeros } from "./scratch.js";
 
 /** The labels that a series is grouped or matched by. They are worked out once, however often a rule is loaded. */
-export const projection: (grouping: Grouping) => (labels: Labels) => Labels = memoByContent(
+export const projection: (grouping: Grouping) => (labels: Labels) => Labels = byContent(
   ({ keep, names }) => {
     const dropped = [...names, "__name__"];
     return memo((labels: Labels) => (keep ? keepLabels(labels, names) : dropLabels(labels, dropped)), new WeakMap());

@@ -1,7 +1,7 @@
+import { reusingLast } from "../../../base/memo.js";
 import { type Call, isRange } from "../ast.js";
 import type { Column } from "../column.js";
 import { PromqlError } from "../error.js";
-import { reusingLast } from "../memo.js";
 import { type EvalContext, fail } from "./context.js";
 import { dropNames } from "./labelsets.js";
 import { eventsInWindows, extrapolate, findResets } from "./rates.js";

@@ -1,8 +1,8 @@
+import { memo } from "../../../base/memo.js";
 import type { Call, StringLiteral } from "../ast.js";
 import type { Column } from "../column.js";
 import { PromqlError } from "../error.js";
 import { CLASSIC_LABEL_NAME, labelValue, withLabels } from "../labels.js";
-import { memo } from "../memo.js";
 import { compileRegex, type Regex } from "../regex.js";
 import type { Labels, PrometheusMajor } from "../series.js";
 import { type EvalContext, failEveryStep } from "./context.js";

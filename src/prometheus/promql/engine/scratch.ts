@@ -1,5 +1,5 @@
+import { memo } from "../../../base/memo.js";
 import type { Column } from "../column.js";
-import { memo } from "../memo.js";
 
 // Allocating a typed array costs more than the arithmetic that fills it. So an evaluation's intermediate results are
 // carved from one buffer, which the next evaluation reuses. The system commits only the part that is touched.

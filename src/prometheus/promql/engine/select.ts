@@ -1,9 +1,9 @@
 import { countUpTo } from "../../../base/count-up-to.js";
 import { LIMITS } from "../../../base/limits.js";
+import { memo } from "../../../base/memo.js";
 import type { RangeSelector, Selector, Subquery } from "../ast.js";
 import { type Column, type Grid, gridTimes, toSeries } from "../column.js";
 import { PromqlError } from "../error.js";
-import { memo } from "../memo.js";
 import { findSelectors, LOOKBACK } from "../reads.js";
 import type { Series } from "../series.js";
 import { checkSubquerySize } from "../syntax/check.js";

@@ -1,15 +1,11 @@
 import type { Binary } from "../ast.js";
 import type { Column } from "../column.js";
 import { projection } from "../engine/labelsets.js";
-import { formatSeries, labelValue, quote } from "../labels.js";
+import { differingNames, formatSeries, labelValue, quote } from "../labels.js";
 import type { Labels } from "../series.js";
 import { because, type Explanation } from "./explanation.js";
 
 const MOST_COMPARED = 300;
-
-export function differingNames(a: Labels, b: Labels): string[] {
-  return Object.keys({ ...a, ...b }).filter((name) => labelValue(a, name) !== labelValue(b, name));
-}
 
 /** The series of each side that come nearest to matching. */
 function closestPair(left: Labels[], right: Labels[]): { a: Labels; b: Labels; names: string[] } {

@@ -1,6 +1,7 @@
 // On the real clock a webhook stands in for a receiver's integrations, so it shows that a message was due, not that they could send it.
+
+import { groupBy } from "../../../base/memo.js";
 import { keepLabels, labelKey } from "../../promql/labels.js";
-import { groupBy } from "../../promql/memo.js";
 import type { AlertInterval, Notification, Timeline } from "../../timeline.js";
 import type { Route, RoutingConfig } from "../config.js";
 import { matchRoutes } from "../tree.js";

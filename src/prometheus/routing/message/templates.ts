@@ -1,7 +1,8 @@
 // The templates that one Alertmanager has loaded, and the rendering of one setting with them.
+
+import { memo } from "../../../base/memo.js";
 import { InputError, type Place } from "../../../base/problem.js";
 import { nearest } from "../../../base/suggest.js";
-import { memo } from "../../promql/memo.js";
 import { type Statement, TemplateError } from "../../template/ast.js";
 import { htmlEscape } from "../../template/builtins.js";
 import { type Environment, Execution, ExecutionError } from "../../template/execute.js";
