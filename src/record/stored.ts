@@ -1,6 +1,6 @@
 // A recording as the cache holds it.
 
-import { Deserializer, Serializer } from "node:v8";
+import { Deserializer, deserialize, Serializer, serialize } from "node:v8";
 import type { Cache } from "../base/cache.js";
 import type { CacheEntry } from "../base/cache-entry.js";
 import { exactText } from "../base/exact-text.js";
@@ -39,32 +39,38 @@ const COLUMNS = {
   weight: Uint32Array,
 } satisfies Record<Exclude<keyof Exchanges, "kinds">, unknown>;
 
-export function encodeRecording({ exchanges, ...rest }: Recording): Buffer {
+export function encodeRecording({ exchanges, events, ...rest }: Recording): Buffer {
   const { kinds, kind } = exchanges;
   const packed = Object.keys(COLUMNS).map((name) => pack(exchanges[name as keyof typeof COLUMNS]));
+  const parts = [...packed, serialize(events)];
   const serializer = new Serializer();
   serializer.writeHeader();
-  serializer.writeValue([rest, kinds, kind.length, packed.map(({ length }) => length)]);
-  for (const bytes of packed) serializer.writeRawBytes(bytes);
+  serializer.writeValue([rest, kinds, kind.length, parts.map(({ length }) => length)]);
+  for (const bytes of parts) serializer.writeRawBytes(bytes);
   return serializer.releaseBuffer();
 }
 
+/** After an edit to a route or an alert, most runs need neither the events nor the columns, so each is unpacked on first use. */
 export function decodeRecording(bytes: Buffer): Recording {
   const deserializer = new Deserializer(bytes);
   deserializer.readHeader();
   const [rest, kinds, rows, lengths] = deserializer.readValue();
+  const parts = (lengths as number[]).map((length) => deserializer.readRawBytes(length));
   const exchanges = { kinds } as Exchanges;
-  for (const [i, [name, Type]] of Object.entries(COLUMNS).entries()) {
-    const packed = deserializer.readRawBytes(lengths[i]);
-    // After an edit to a route, or to most alerts, some columns are never read.
-    const get = (): Column => {
-      const value = unpack(packed, new Type(rows));
-      Object.defineProperty(exchanges, name, { value });
-      return value;
-    };
-    Object.defineProperty(exchanges, name, { get, enumerable: true, configurable: true });
-  }
-  return { ...rest, exchanges };
+  for (const [i, [name, Type]] of Object.entries(COLUMNS).entries())
+    onFirstUse(exchanges, name, () => unpack(parts[i]!, new Type(rows)));
+  const recording = { exchanges, ...rest };
+  onFirstUse(recording, "events", () => deserialize(parts.at(-1)!));
+  return recording;
+}
+
+function onFirstUse(object: object, name: string, make: () => unknown): void {
+  const get = (): unknown => {
+    const value = make();
+    Object.defineProperty(object, name, { value });
+    return value;
+  };
+  Object.defineProperty(object, name, { get, enumerable: true, configurable: true });
 }
 
 type Column = Uint16Array | Int32Array | Uint32Array;

@@ -37,7 +37,7 @@ export function virtualBackend(steps: Partial<SearchSteps> = {}, record?: Record
       let atLow: JudgedRun | undefined;
       onProgress?.(done, runs.length);
       for await (const recorded of recordAll(all, record, cache)) {
-        let judged = await search.judge(recordedRun(recorded));
+        let judged = await search.judge(recordedRun(recorded, cache));
         if (!runs.includes(recorded.run)) {
           atLow = judged;
           continue;

@@ -1,5 +1,6 @@
 // One recorded run, as the later stages need it, and the series that it gives.
 
+import type { Cache } from "../../base/cache.js";
 import { InputError } from "../../base/problem.js";
 import type { MeasureOptions } from "../../model/metrics/measure.js";
 import { measure } from "../../model/metrics/measure.js";
@@ -12,7 +13,7 @@ import type { Recorded } from "../../record/record-all.js";
 import { isNeighbours, NEIGHBOUR } from "../../setup/scenario/neighbour.js";
 import type { Plan } from "../../setup/scenario/plan.js";
 import type { Seen } from "../judge/record.js";
-import { seenIn } from "../judge/seen.js";
+import { keptSeen } from "./kept-seen.js";
 
 /** Plain data. */
 export interface RecordedRun {
@@ -28,8 +29,11 @@ export interface RecordedRun {
 /** The run itself, or its healthy run. */
 export type RunSide = "recording" | "healthy";
 
-export function recordedRun({ run: { plan }, recording, healthy, neighbour, others }: Recorded): RecordedRun {
-  return { plan, seen: seenIn(recording, plan), recording, healthy, neighbour, others };
+export function recordedRun(
+  { run: { plan }, recording, healthy, neighbour, others }: Recorded,
+  cache?: Cache,
+): RecordedRun {
+  return { plan, seen: keptSeen(recording, plan, cache), recording, healthy, neighbour, others };
 }
 
 /** The same for all runs whose healthy series are the same. */
