@@ -88,6 +88,8 @@ export class KeptAlerts {
       const written: Written = stored ? readWritten(ofSeries) : new Map();
       const { part, given, read, queried } = this.#partFor(missing, written, kept);
       const measure = (names?: Set<string>): Series[] => {
+        // An alert often reads only what rules write, and then the recording need not be unpacked.
+        if (names && [...names].every((name) => kept.series.get(name) === 0)) return [];
         const past = (name: string): number | undefined =>
           names?.has(name) === false ? undefined : measuring.past(name);
         return measureSome(run, side, config, { ...measuring, past });

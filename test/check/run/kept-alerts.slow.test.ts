@@ -116,6 +116,8 @@ scrape_configs:
     ["prometheus.yml", "evaluation_interval: 30s", "evaluation_interval: 20s"],
     ["errors.yaml", "tool-error", "tool-error, share: 90%"],
     ["rules.yml", "{{ $value }}", "about {{ query `failing` | first | value }}"],
+    // Of this alert, only the template reads these series.
+    ["rules.yml", "about ", "after {{ query `sum(took_seconds_sum)` | first | value }} s, about "],
     ["rules.yml", "query `failing`", "print `sum(rate(took_seconds` `_sum[5m]))` | query"],
     ["rules.yml", "`_sum[5m]))`", "`_sum[4m]))`"],
     ["firedrill.yaml", "is_error: failure", "is_error: success"],

@@ -103,6 +103,8 @@ async function play(major, cases, step) {
     received.push(...alerts.map(({ labels, status }) => ({ at, labels, status })));
     response.end();
   }).listen(0, "127.0.0.1");
+  // A request that met the closing of an idle connection would be sent again, half a second late.
+  sink.keepAliveTimeout = 0;
   onTestFinished(() => void sink.close().closeAllConnections());
   await once(sink, "listening");
   const raw = configOf(cases, `http://127.0.0.1:${sink.address().port}/`, step);
@@ -129,9 +131,11 @@ async function play(major, cases, step) {
     expect((await fetch(`${api}/alerts`, { method: "POST", headers, body: JSON.stringify(alerts) })).status).toBe(200);
     delays.push(Date.now() - now);
   }
-  await sleep(end - Date.now());
+  // What comes before the next tick was due in the last step, and is late.
+  const nextTick = end + 0.45 * step;
+  await sleep(nextTick - Date.now());
 
-  const heard = received.filter(({ at }) => at < end);
+  const heard = received.filter(({ at }) => at < nextTick);
   delays.push(...heard.map(({ at }) => (at - start + step / 2) % step));
   return { config, alerts: intervals, heard, start, end, step, delay: Math.max(...delays) };
 }
