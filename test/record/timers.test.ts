@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Timer, Timers } from "../../src/record/timers.js";
-import { SEED } from "../";
 
 test("timers come due in order of time, and then of adding, whichever of them have left", () => {
   const step = fc.record({ at: fc.constantFrom(0, 1, 2, 3, 5, 8, 30_000), leaves: fc.option(fc.nat()) });
@@ -19,5 +18,5 @@ test("timers come due in order of time, and then of adding, whichever of them ha
     for (; timers.next.at < Infinity; timers.next.leave()) due.push(added.indexOf(timers.next));
     expect(due).toEqual([...added.keys()].filter((i) => !gone.has(i)).sort((a, b) => added[a].at - added[b].at));
   });
-  fc.assert(property, { seed: SEED, numRuns: 300 });
+  fc.assert(property, { seed: 1, numRuns: 300 });
 });
