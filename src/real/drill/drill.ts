@@ -262,7 +262,7 @@ async function carryOut(
       earlierLifted: before?.touched.some(Boolean) ? before.start + before.lifted : before?.earlierLifted,
     });
     if (alertmanager) evidence.silences = await silences(alertmanager).catch(() => evidence.silences);
-    await awaitOtherIntegrations(preflight, evidence, countsBefore);
+    await awaitOtherIntegrations(preflight, evidence, countsBefore, day.heard);
     return { judgement: judgeDrill(preflight, evidence), preflight, evidence };
   } finally {
     await stopTraffic?.();

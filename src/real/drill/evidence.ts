@@ -24,7 +24,10 @@ export interface DrillEvidence extends Pick<Recording, "events" | "touched"> {
   ownSilence?: string | undefined;
   silences: Silence[];
   /** Alertmanager's counts around the drill, each undefined if it was not read. Absent until the drill is over. */
-  requestCounts?: Record<"before" | "after", RequestCounts | undefined>;
+  requestCounts?: Record<"before" | "after", RequestCounts | undefined> & {
+    /** All that the webhook had heard when `after` was read, which may be more than `heard`. */
+    copies: ReceivedNotification[];
+  };
   /** Why it ended early. */
   aborted?: string | undefined;
 }

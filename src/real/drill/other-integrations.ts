@@ -5,6 +5,7 @@ import { SECOND } from "../../base/duration.js";
 import type { CaveatReason } from "../../check/judge/caveat.js";
 import { type RequestCounts, requestCounts } from "../../prometheus/api/alertmanager.js";
 import type { SampledSeries } from "../../prometheus/scrape/exposition-line.js";
+import type { ReceivedNotification } from "../stack/pager.js";
 import type { DrillEvidence } from "./evidence.js";
 import type { Preflight } from "./preflight.js";
 
@@ -17,16 +18,18 @@ export async function readRequestCounts({ options }: Preflight): Promise<Request
   return requestCounts(options.alertmanager).catch(() => undefined);
 }
 
-/** Adds the counts to the evidence of a drill that is over. */
+/** Adds the counts to the evidence of a drill that is over. The webhook goes on adding to `heard`. */
 export async function awaitOtherIntegrations(
   preflight: Preflight,
   evidence: DrillEvidence,
   before: RequestCounts | undefined,
+  heard: readonly ReceivedNotification[],
 ): Promise<void> {
   const isAwaited = ({ receiver }: { receiver: string }): boolean =>
     whyCopyIsNoProof(preflight, evidence, receiver)?.kind === "integrations_unanswered";
   for (let waited = 0; ; waited++) {
-    evidence.requestCounts = { before, after: await readRequestCounts(preflight) };
+    const after = await readRequestCounts(preflight);
+    evidence.requestCounts = { before, after, copies: [...heard] };
     if (waited === SECONDS_FOR_A_PAGER || !evidence.heard.some(isAwaited)) return;
     await sleep(SECOND);
   }
@@ -55,8 +58,8 @@ export function whyCopyIsNoProof(
   if (failed.length > 0) return { kind: "integrations_failed", integrations: failed };
   // A request is counted when it ends, so one that hangs is in neither count.
   const isByReceiver = after.all.some(({ labels }) => labels.receiver_name !== undefined);
-  const copies = heard.filter((one) => !isByReceiver || one.receiver === receiver);
-  const ours = new Set(copies.map((one) => `${one.receiver} ${one.at}`)).size;
+  const copies = counts.copies.filter((one) => !isByReceiver || one.receiver === receiver);
+  const ours = new Set(copies.map(({ message }) => message)).size;
   const due = (kind: string): number =>
     kinds.filter((one) => one === kind).length + (kind === "webhook" ? ours - 1 : 0);
   const silent = others.filter((kind) => added("all", kind) < due(kind));

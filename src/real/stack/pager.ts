@@ -15,6 +15,8 @@ export interface ReceivedNotification {
   status: "firing" | "resolved";
   labels: Labels;
   delivered?: boolean;
+  /** The same for the alerts of one message. Two messages may come in one millisecond. */
+  message?: number;
 }
 
 const webhook = z.object({
@@ -24,15 +26,18 @@ const webhook = z.object({
 
 /** It isn't listening yet. With a `token`, a sender must present it as a bearer token. */
 export function createPager(hear: (heard: ReceivedNotification) => void, token?: string): Server {
+  let messages = 0;
   return createServer((request, response) => {
     if (token !== undefined && !isSame(request.headers.authorization ?? "", `Bearer ${token}`))
       return void response.writeHead(401, { connection: "close" }).end();
     const at = Date.now();
+    const message = messages++;
     readMessage(request).then(
       ({ receiver, alerts }) => {
         // Alertmanager sends the name quoted as a regular expression.
         const name = receiver.replace(/\\([\\.+*?()|[\]{}^$])/g, "$1");
-        for (const alert of alerts) hear({ at, receiver: name, ...alert, delivered: request.url !== NOBODY_PATH });
+        for (const alert of alerts)
+          hear({ at, message, receiver: name, ...alert, delivered: request.url !== NOBODY_PATH });
         response.end();
       },
       () => response.writeHead(400, { connection: "close" }).end(),
