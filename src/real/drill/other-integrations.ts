@@ -2,8 +2,10 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { SECOND } from "../../base/duration.js";
+import { groupBy } from "../../base/memo.js";
 import type { CaveatReason } from "../../check/judge/caveat.js";
 import { type RequestCounts, requestCounts } from "../../prometheus/api/alertmanager.js";
+import { labelKey } from "../../prometheus/promql/labels.js";
 import type { SampledSeries } from "../../prometheus/scrape/exposition-line.js";
 import type { ReceivedNotification } from "../stack/pager.js";
 import type { DrillEvidence } from "./evidence.js";
@@ -60,8 +62,18 @@ export function whyCopyIsNoProof(
   const isByReceiver = after.all.some(({ labels }) => labels.receiver_name !== undefined);
   const copies = counts.copies.filter((one) => !isByReceiver || one.receiver === receiver);
   const ours = new Set(copies.map(({ message }) => message)).size;
-  const due = (kind: string): number =>
-    kinds.filter((one) => one === kind).length + (kind === "webhook" ? ours - 1 : 0);
+  const news = messagesWithNews(heard.filter((one) => one.receiver === receiver));
+  const due = (kind: string): number => {
+    const integrations = kinds.filter((one) => one === kind).length;
+    return kind === "webhook" ? ours + news * (integrations - 1) : news * integrations;
+  };
   const silent = others.filter((kind) => added("all", kind) < due(kind));
   return silent.length > 0 ? { kind: "integrations_unanswered", integrations: silent } : undefined;
+}
+
+/** How many told of an alert for the first time. Every integration gets those, whatever its `send_resolved`. */
+function messagesWithNews(heard: ReceivedNotification[]): number {
+  const firing = heard.filter(({ status }) => status === "firing");
+  const byAlert = groupBy(firing, ({ labels }) => labelKey(labels));
+  return new Set([...byAlert.values()].map(([first]) => first!.message)).size;
 }

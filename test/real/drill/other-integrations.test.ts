@@ -53,3 +53,20 @@ test.for([
   await awaitOtherIntegrations(preflight, evidence, before, heard);
   expect(whyCopyIsNoProof(preflight, evidence, "oncall")?.kind).toBe(expected);
 });
+
+test.for([
+  ["another alert", "B", "integrations_unanswered"],
+  ["the same alert", "A", undefined],
+])("one answer from the pager, where a second message tells of %s", ([, second, expected]) => {
+  const routes = ROUTES.replace(', { url: "http://pager.example" }]', "], pagerduty_configs: [{ routing_key: k }]");
+  const preflight = { routing: loadRouting({ file: "alertmanager.yml", text: routes }), options: { upTo: "receiver" } };
+  const heard = ["A", second].map((alertname, message) => ({
+    receiver: "oncall",
+    status: "firing",
+    labels: { alertname },
+    message,
+  }));
+  const counted = (value) => ({ all: [{ labels: { integration: "pagerduty" }, value }], failed: [] });
+  const evidence = { heard, requestCounts: { before: counted(0), after: counted(1), copies: heard } };
+  expect(whyCopyIsNoProof(preflight, evidence, "oncall")?.kind).toBe(expected);
+});
