@@ -39,6 +39,12 @@ function configFor(rate, protocol) {
   };
 }
 
+/** The reference pins the version that a page names, and the sweep may play the scenario on another. */
+function expectPlayedProtocol({ expect, protocol }) {
+  for (const one of expect.filter(({ kind }) => kind === "told"))
+    one.carries = one.carries.map((name) => (name.startsWith("protocol=") ? `protocol=${protocol}` : name));
+}
+
 /** When each alert fired and ended. Every recording varies with the seed, so this shows where that matters. */
 function alertsDigest({ timeline }) {
   const times = timeline.alerts.map(({ rule, firedAt, endedAt }) => [rule, firedAt, endedAt]);
@@ -57,6 +63,7 @@ for (const rate of values.rates.split(",")) {
     for (const seed of seeds) {
       const runs = planRuns(scenarios, config, seed);
       const plans = runs.map(({ plan }) => plan);
+      for (const plan of plans) expectPlayedProtocol(plan);
       const judged = virtualBackend().judgeAll({ runs, monitoring: loadMonitoring(config, plans) }, {});
       let passed = 0;
       for await (const [{ plan }, { judgement }] of judged) {
