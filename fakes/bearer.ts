@@ -1,3 +1,4 @@
+import { reusingLast } from "../src/base/memo.js";
 import type { Exchange } from "./exchange.js";
 import { MCP_PATH } from "./exchange.js";
 import { ISSUER_PATH, MCP_SCOPE, RESOURCE_METADATA_PATHS, requestOrigin } from "./oauth/places.js";
@@ -14,14 +15,10 @@ export function acceptOnly(expected: string): Verifier {
   return (token) => (token === expected ? undefined : { error: "invalid_token" });
 }
 
-function bearerIn(header: string | undefined): { header: string | undefined; token: string | undefined } {
-  return { header, token: /^bearer +(.+)$/i.exec(header ?? "")?.[1] };
-}
-
 /** Makes the MCP endpoint a protected resource (RFC 9728). */
 export function requireToken(verify: Verifier): Guard {
   // Nearly every request carries the same token as the one before.
-  let last = bearerIn(undefined);
+  const tokenIn = reusingLast((header: string) => /^bearer +(.+)$/i.exec(header)?.[1], Object.is);
   return (exchange) => {
     const { path, request } = exchange;
     if (path !== MCP_PATH) {
@@ -34,8 +31,7 @@ export function requireToken(verify: Verifier): Guard {
         scopes_supported: [MCP_SCOPE],
       });
     }
-    if (request.headers.authorization !== last.header) last = bearerIn(request.headers.authorization);
-    const { token } = last;
+    const token = tokenIn(request.headers.authorization ?? "");
     const flaw = token === undefined ? undefined : verify(token, exchange);
     if (token !== undefined && !flaw) return undefined;
     const resource_metadata = requestOrigin(request) + RESOURCE_METADATA_PATHS[0];

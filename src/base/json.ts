@@ -1,8 +1,6 @@
+import { orNothing } from "./attempt.js";
+
 /** The value of a JSON text, or undefined if the text isn't JSON. */
 export function jsonOrNothing(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return orNothing(() => JSON.parse(text));
 }

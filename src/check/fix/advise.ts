@@ -82,7 +82,7 @@ export async function adviseIfCheap(
 async function withRecordings(judged: Judged, record?: RecordSetup, cache?: Cache): Promise<AdviceOptions["judged"]> {
   const missing = [...judged.keys()].filter((run) => !judged.get(run)!.recorded);
   const again = new Map<Run, RecordedRun>();
-  for await (const one of recordAll(missing, record, cache)) again.set(one.run, recordedRun(one));
+  for await (const one of recordAll(missing, record, cache)) again.set(one.run, recordedRun(one, cache));
   return new Map([...judged].map(([run, { judgement, recorded = again.get(run)! }]) => [run, { judgement, recorded }]));
 }
 

@@ -50,7 +50,7 @@ function scrapingText({ metrics, intervals, major }: Scraping): string | undefin
 export class KeptAlerts {
   readonly #keys = new WeakMap<object, string>();
   readonly #readByRules: Set<Rule>;
-  readonly #namesRead: string[];
+  readonly #namesRead: Set<string>;
   readonly #scraping: string | undefined;
   /** Of each rule that is evaluated. One that has none is evaluated every time. */
   readonly #signatures: Map<Rule, string | undefined>;
@@ -63,7 +63,7 @@ export class KeptAlerts {
     this.#scraping = text && digestOf(text);
     this.#signatures = ruleSignatures(monitoring.ruleSet, ruleOptions(monitoring, 0, 0), monitoring.past);
     const reads = [...this.#signatures.keys()].flatMap((rule) => ruleReads(monitoring.ruleSet, rule));
-    this.#namesRead = reads.flatMap(({ selector }) => selector.name ?? []);
+    this.#namesRead = new Set(reads.flatMap(({ selector }) => selector.name ?? []));
     this.#readByRules = new Set(reads.flatMap(({ producers }) => producers).filter(({ kind }) => kind === "record"));
   }
 
