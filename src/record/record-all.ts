@@ -5,7 +5,7 @@ import { type Recording, STEADY_WINDOW } from "../model/recording.js";
 import type { Run } from "../setup/scenario/runs.js";
 import type { Setup } from "../setup/scenario/setup.js";
 import { RecorderPool } from "./pool.js";
-import { originOf, withOrigin } from "./stored.js";
+import { cutShort } from "./stored.js";
 
 /** A longer run would hold up, and slow down, every run that shared its healthy run. */
 const LONGEST_SHARED_HEALTHY_RUN = 6 * HOUR;
@@ -78,12 +78,4 @@ export async function* recordAll(runs: Run[], elsewhere?: RecordSetup, cache?: C
   } finally {
     await pool.close();
   }
-}
-
-/** What a run shows must not depend on which others were selected with it. */
-export function cutShort(recording: Recording, duration: number): Recording {
-  if (recording.duration === duration) return recording;
-  const origin = originOf(recording);
-  const events = recording.events.filter(({ at }) => at <= duration);
-  return withOrigin({ ...recording, duration, events }, origin && `${origin} until ${duration}`);
 }

@@ -1,11 +1,14 @@
 // A recording as the cache holds it.
 
 import { Deserializer, deserialize, Serializer, serialize } from "node:v8";
+import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Cache } from "../base/cache.js";
 import type { CacheEntry } from "../base/cache-entry.js";
 import { exactText } from "../base/exact-text.js";
-import type { Exchanges, Recording } from "../model/recording.js";
+import { memo, remember } from "../base/memo.js";
+import type { Recording } from "../model/recording.js";
 import type { Setup } from "../setup/scenario/setup.js";
+import { packRows, unpackRows } from "./packed-rows.js";
 
 /** All that a shipped fault has. Any more may be a user's code, or name some, and nobody knows what that reads. */
 const OF_SHIPPED_FAULT = new Set(["name", "options", "scope", "at", "until", "flap"]);
@@ -31,37 +34,61 @@ export function withOrigin(recording: Recording, origin: string | undefined): Re
   return recording;
 }
 
-const COLUMNS = {
-  kind: Uint16Array,
-  start: Int32Array,
-  end: Int32Array,
-  responseBytes: Uint32Array,
-  weight: Uint32Array,
-} satisfies Record<Exclude<keyof Exchanges, "kinds">, unknown>;
+/** On its way to another thread. */
+export interface Sent {
+  bytes: Uint8Array;
+  origin: string | undefined;
+}
 
-export function encodeRecording({ exchanges, events, ...rest }: Recording): Buffer {
-  const { kinds, kind } = exchanges;
-  const packed = Object.keys(COLUMNS).map((name) => pack(exchanges[name as keyof typeof COLUMNS]));
-  const parts = [...packed, serialize(events)];
+const encodings = new WeakMap<Recording, Buffer>();
+
+export const toSend = memo((recording: Recording): Sent => {
+  const bytes = encodings.get(recording) ?? encodeRecording(recording);
+  return { bytes, origin: originOf(recording) };
+}, new WeakMap());
+
+const lately = new Map<string | Sent, Recording>();
+
+/** A recording that comes again soon is the same object. */
+export function received(sent: Sent): Recording {
+  const { bytes, origin } = sent;
+  const decode = (): Recording => withOrigin(decodeRecording(Buffer.from(bytes)), origin);
+  return remember(lately, origin ?? sent, decode, 64);
+}
+
+export function encodeRecording({ exchanges, events, traced, ...rest }: Recording): Buffer {
+  const deflated = (value: unknown): Buffer => deflateRawSync(serialize(value), { level: 1 });
+  const parts = [packRows(exchanges), ...[exchanges.kinds, events, traced].map(deflated)];
   const serializer = new Serializer();
   serializer.writeHeader();
-  serializer.writeValue([rest, kinds, kind.length, parts.map(({ length }) => length)]);
+  serializer.writeValue([rest, exchanges.kind.length, parts.map(({ length }) => length)]);
   for (const bytes of parts) serializer.writeRawBytes(bytes);
   return serializer.releaseBuffer();
 }
 
-/** After an edit to a route or an alert, most runs need neither the events nor the columns, so each is unpacked on first use. */
+/** After an edit to a rule or a route, most runs need none of the large parts, so each is unpacked on first use. */
 export function decodeRecording(bytes: Buffer): Recording {
   const deserializer = new Deserializer(bytes);
   deserializer.readHeader();
-  const [rest, kinds, rows, lengths] = deserializer.readValue();
-  const parts = (lengths as number[]).map((length) => deserializer.readRawBytes(length));
-  const exchanges = { kinds } as Exchanges;
-  for (const [i, [name, Type]] of Object.entries(COLUMNS).entries())
-    onFirstUse(exchanges, name, () => unpack(parts[i]!, new Type(rows)));
-  const recording = { exchanges, ...rest };
-  onFirstUse(recording, "events", () => deserialize(parts.at(-1)!));
+  const [recording, count, lengths] = deserializer.readValue();
+  const [rows, kinds, events, traced] = (lengths as number[]).map((length) => deserializer.readRawBytes(length));
+  const inflated = (part: Buffer): never => deserialize(inflateRawSync(part)) as never;
+  onFirstUse(recording, "exchanges", () => unpackRows(rows!, inflated(kinds!), count));
+  onFirstUse(recording, "events", () => inflated(events!));
+  onFirstUse(recording, "traced", () => inflated(traced!));
+  encodings.set(recording, bytes);
   return recording;
+}
+
+/** What a run shows must not depend on which others were selected with it. */
+export function cutShort(recording: Recording, duration: number): Recording {
+  if (recording.duration === duration) return recording;
+  const shorter = {} as Recording;
+  for (const name of Object.keys(recording)) onFirstUse(shorter, name, () => recording[name as keyof Recording]);
+  onFirstUse(shorter, "duration", () => duration);
+  onFirstUse(shorter, "events", () => recording.events.filter(({ at }) => at <= duration));
+  const origin = originOf(recording);
+  return withOrigin(shorter, origin && `${origin} until ${duration}`);
 }
 
 function onFirstUse(object: object, name: string, make: () => unknown): void {
@@ -71,33 +98,4 @@ function onFirstUse(object: object, name: string, make: () => unknown): void {
     return value;
   };
   Object.defineProperty(object, name, { get, enumerable: true, configurable: true });
-}
-
-type Column = Uint16Array | Int32Array | Uint32Array;
-
-/** Each difference from the row before, as a zigzag varint. That is a third of the size, far quicker than deflate. */
-function pack(column: Column): Uint8Array {
-  const bytes = Buffer.allocUnsafe(5 * column.length);
-  let length = 0;
-  for (let row = 0, last = 0; row < column.length; last = column[row++]!) {
-    const difference = (column[row]! - last) | 0;
-    let rest = (difference << 1) ^ (difference >> 31);
-    for (; rest & ~127; rest >>>= 7) bytes[length++] = rest | 128;
-    bytes[length++] = rest;
-  }
-  return bytes.subarray(0, length);
-}
-
-function unpack(bytes: Uint8Array, column: Column): Column {
-  for (let row = 0, at = 0, last = 0; row < column.length; row++) {
-    let byte = bytes[at++]!;
-    let zigzag = byte & 127;
-    for (let shift = 7; byte > 127; shift += 7) {
-      byte = bytes[at++]!;
-      zigzag |= (byte & 127) << shift;
-    }
-    last = (last + ((zigzag >>> 1) ^ -(zigzag & 1))) | 0;
-    column[row] = last;
-  }
-  return column;
 }

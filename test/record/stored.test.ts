@@ -55,6 +55,7 @@ describe("a recording's entry", () => {
     const property = fc.property(fc.array(row), (rows) => {
       const column = (Type, at) => Type.from(rows, (one) => one[at]);
       const recording = {
+        traced: { log: ["é"] },
         events: [{ at: -0, detail: undefined, age: Infinity }],
         exchanges: {
           kinds: [{ tool: "é" }],

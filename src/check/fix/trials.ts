@@ -7,7 +7,7 @@ import { seriesNames, UP } from "../../model/metrics/family.js";
 import type { Series } from "../../prometheus/promql/series.js";
 import { evaluateRules, type RuleSetResult } from "../../prometheus/rules/evaluate.js";
 import type { Judgement } from "../judge/judge.js";
-import { SharedSeries } from "../mutate/shared-work.js";
+import { covers, type Pasts, SharedSeries } from "../mutate/shared-work.js";
 import { EPOCH } from "../run/calendar.js";
 import type { Monitoring } from "../run/monitoring.js";
 import { worstPhases } from "../run/phases.js";
@@ -22,14 +22,19 @@ const LATEST_KEPT = 8;
 
 export class Trials {
   readonly #names: string[];
+  readonly #pasts: Pasts;
   readonly #kept = new Map<object, SharedSeries>();
   readonly #latest = new Map<object, SharedSeries>();
   readonly #evaluations = new WeakMap<readonly Series[], Map<number | undefined, RuleSetResult>>();
   #samples = 0;
 
-  constructor(private readonly original: Pick<Monitoring, "config" | "past">) {
+  constructor(private readonly original: Pick<Monitoring, "config" | keyof Pasts>) {
     const { families, platform = [] } = original.config.metrics;
     this.#names = [...[UP, ...families].flatMap(seriesNames), ...platform.map(({ labels }) => labels.__name__!)];
+    const longer = (past: Pasts["past"]): Pasts["past"] =>
+      memo((name) => (this.#names.includes(name) ? (past(name) ?? 0) + SPARE_PAST : past(name)));
+    const { past, resumedPast, longestPast } = original;
+    this.#pasts = { past: longer(past), resumedPast: longer(resumedPast), longestPast: longestPast + SPARE_PAST };
   }
 
   /** The families whose series differ from the healthy run's. */
@@ -45,26 +50,27 @@ export class Trials {
   seriesOf(recorded: RecordedRun): { series: Series[]; start: number; phase: number } {
     const { config } = this.original;
     const { scrape, evaluation } = worstPhases(recorded.plan.onset, config.intervals)[0]!;
-    const series = this.#measure(recorded, "recording", config, { epoch: EPOCH, phase: scrape, past: this.#past });
+    const series = this.#measure(
+      recorded,
+      "recording",
+      config,
+      { epoch: EPOCH, phase: scrape, past: this.#pasts.past },
+      false,
+    );
     return { series, start: EPOCH, phase: evaluation };
   }
 
-  readonly #past = memo((name: string): number | undefined => {
-    const needed = this.original.past(name);
-    return this.#names.includes(name) ? (needed ?? 0) + SPARE_PAST : needed;
-  });
-
   readonly #searchFor = memo((monitoring: Monitoring): TimingSearch => {
-    const isModest = this.#names.every((name) => (monitoring.past(name) ?? 0) <= this.#past(name)!);
+    const isModest = covers(this.#pasts, monitoring, this.#names);
     const shared = isModest && { measure: this.#measure, evaluate: this.#evaluate };
     return new TimingSearch(monitoring, { changed: this.changed, ...shared });
   }, new WeakMap());
 
-  readonly #measure: SearchSteps["measure"] = (run, side, scraping, options) => {
+  readonly #measure: SearchSteps["measure"] = (run, side, ...how) => {
     const key = side === "healthy" ? healthyKey(run) : run;
-    const shared = this.#kept.get(key) ?? this.#latest.get(key) ?? new SharedSeries(this.#past);
+    const shared = this.#kept.get(key) ?? this.#latest.get(key) ?? new SharedSeries(this.#pasts);
     const before = shared.samples;
-    const series = shared.measure(run, side, scraping, options);
+    const series = shared.measure(run, side, ...how);
     this.#samples += shared.samples - before;
     if (this.#samples < SAMPLES_KEPT) this.#kept.set(key, shared);
     else if (!this.#kept.has(key)) {

@@ -1,5 +1,6 @@
 // Tries mutants on a batch of runs. Each thread of a hunt has one of these.
 
+import type { Cache } from "../../base/cache.js";
 import type { Source } from "../../base/read.js";
 import type { Status } from "../judge/check-result.js";
 import type { Judgement } from "../judge/judge.js";
@@ -46,8 +47,13 @@ export type Hunter = (turns: Turn[]) => Promise<(TurnResult | undefined)[]>;
 
 export const ALIVE = 2 ** 31 - 1;
 
-export function hunter(monitoring: Monitoring, mutants: Mutant[], { baseline: source, today, killedIn }: Hunt): Hunter {
-  const prepare = mutantRuns(monitoring, mutants);
+export function hunter(
+  monitoring: Monitoring,
+  mutants: Mutant[],
+  { baseline: source, today, killedIn }: Hunt,
+  cache?: Cache,
+): Hunter {
+  const prepare = mutantRuns(monitoring, mutants, cache);
   const baseline = source && parseBaseline(source);
   const { evaluation } = monitoring.config.intervals;
   const compare = (judgement: Judgement): ComparedRun => ({

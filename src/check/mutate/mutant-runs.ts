@@ -1,12 +1,12 @@
 // Tries mutants on one recorded run after another.
 
+import type { Cache } from "../../base/cache.js";
 import { HOUR } from "../../base/duration.js";
 import { memo } from "../../base/memo.js";
 import { changedFamilies } from "../../model/metrics/difference.js";
 import type { Family } from "../../model/metrics/family.js";
 import { seriesNames, UP } from "../../model/metrics/family.js";
 import type { Series } from "../../prometheus/promql/series.js";
-import { evaluateRules } from "../../prometheus/rules/evaluate.js";
 import type { RuleOptions } from "../../prometheus/rules/plan.js";
 import type { RuleSet } from "../../prometheus/rules/rule-set.js";
 import { variantsOf } from "../../setup/config/variants.js";
@@ -18,7 +18,7 @@ import type { SearchSteps } from "../run/timing-search.js";
 import { TimingSearch } from "../run/timing-search.js";
 import type { Mutant } from "./mutant.js";
 import { screenFor } from "./screen.js";
-import { type Original, Originals, SharedSeries } from "./shared-work.js";
+import { covers, type Original, Originals, type Pasts, SharedSeries } from "./shared-work.js";
 
 /** The shared series go back at most this much further than the original rules need. */
 const SPARE_PAST = 6 * HOUR;
@@ -34,33 +34,39 @@ export interface MutantRun {
   judgeWith(mutant: Mutant): Promise<Judgement | undefined>;
 }
 
-export function mutantRuns(original: Monitoring, mutants: Mutant[]): (recorded: RecordedRun) => Promise<MutantRun> {
+export function mutantRuns(
+  original: Monitoring,
+  mutants: Mutant[],
+  cache: Cache | undefined,
+): (recorded: RecordedRun) => Promise<MutantRun> {
   const names = [UP, ...original.config.metrics.families].flatMap(seriesNames);
-  const isModest = memo(({ monitoring }: Mutant) =>
-    names.every((name) => (monitoring.past(name) ?? 0) <= (original.past(name) ?? 0) + SPARE_PAST),
-  );
+  const isModest = memo(({ monitoring }: Mutant) => covers(original, monitoring, names, SPARE_PAST));
   const sharing = [original, ...mutants.filter(isModest).map(({ monitoring }) => monitoring)];
-  const longest = memo((name: string) => sharing.reduce((most, { past }) => Math.max(most, past(name) ?? 0), 0));
-  const past = (name: string): number | undefined => longest(name) || undefined;
+  const longestOf = (past: "past" | "resumedPast"): Pasts["past"] => {
+    const longest = memo((name: string) => sharing.reduce((most, one) => Math.max(most, one[past](name) ?? 0), 0));
+    return (name) => longest(name) || undefined;
+  };
+  const longestPast = Math.max(...sharing.map((one) => one.longestPast));
+  const pasts = { past: longestOf("past"), resumedPast: longestOf("resumedPast"), longestPast };
   const screenOf = memo((mutant: Mutant) => screenFor(mutant, original));
   const originals = new Originals(original);
   const kept = new Map<object, SharedSeries>();
 
   return async (recorded) => {
     const key = healthyKey(recorded);
-    const shared = { recording: new SharedSeries(past), healthy: kept.get(key) ?? new SharedSeries(past) };
+    const shared = { recording: new SharedSeries(pasts), healthy: kept.get(key) ?? new SharedSeries(pasts) };
     kept.delete(key);
     if (kept.set(key, shared.healthy).size > HEALTHY_RUNS_KEPT) kept.delete(kept.keys().next().value!);
     let families: Family[] | undefined;
     const steps: Partial<SearchSteps> = {
-      measure: (run, side, scraping, options) => shared[side].measure(run, side, scraping, options),
-      changed: (run, scraping) => (families ??= changedFamilies(run.recording, run.healthy, scraping)),
+      measure: (run, side, ...how) => shared[side].measure(run, side, ...how),
+      changed: (run, ...how) => (families ??= changedFamilies(run.recording, run.healthy, ...how)),
     };
 
     const tried: Original[] = [];
     const noting = (_: RuleSet, series: readonly Series[], options: RuleOptions): Original["evaluation"] =>
       tried[tried.push(originals.on(series, options)) - 1]!.evaluation;
-    const { judgement } = await new TimingSearch(original, { ...steps, evaluate: noting }).judge(recorded);
+    const { judgement } = await new TimingSearch(original, { ...steps, evaluate: noting }, cache).judge(recorded);
     const deciding = new Set(judgement.checks.map(({ alerts }) => alerts?.[0]?.rule));
     const expect = recorded.plan.expect.filter(({ kind }) => kind !== "panel");
     const hasPanel = expect.length < recorded.plan.expect.length;
@@ -70,7 +76,7 @@ export function mutantRuns(original: Monitoring, mutants: Mutant[]): (recorded: 
       // Work is shared only among runs on one config.
       if (!isModest(mutant) || variantsOf(original.config).length > 0)
         return (await new TimingSearch(monitoring).judge(recorded)).judgement;
-      const { mayDiffer, isOnPanel } = screenOf(mutant);
+      const { mayDiffer, isOnPanel, evaluate } = screenOf(mutant);
       const drawsPanel = hasPanel && isOnPanel;
       if (!drawsPanel && !tried.some(mayDiffer)) return undefined;
       const reusing: typeof noting = (ruleSet, series, options) => {
@@ -79,10 +85,10 @@ export function mutantRuns(original: Monitoring, mutants: Mutant[]): (recorded: 
         const isSameHealthyRun =
           recorded.recording !== recorded.healthy && shared.healthy.holds(series) && !drawsPanel && !mayDiffer(before);
         if (ruleSet === original.ruleSet || isSameHealthyRun) return before.evaluation;
-        return evaluateRules(ruleSet, series, options, before.evaluation);
+        return originals.noted(evaluate(before, options), before);
       };
       const asked = drawsPanel ? recorded : { ...recorded, plan: { ...recorded.plan, expect } };
-      return (await new TimingSearch(monitoring, { ...steps, evaluate: reusing }).judge(asked)).judgement;
+      return (await new TimingSearch(monitoring, { ...steps, evaluate: reusing }, cache).judge(asked)).judgement;
     };
     return {
       judgement,

@@ -78,12 +78,13 @@ export async function mutate(options: MutateOptions = {}, threads?: number): Pro
     texts,
     plans: original.plans,
     hunt: shared,
+    cache: cache !== undefined,
   };
   const count = threads ?? Math.min(THREADS, Math.ceil((mutations.length * runs.length) / PAIRS_FOR_A_THREAD));
   const others = Array.from({ length: count - 1 }, () => hunterThread(inputs));
   try {
     const { loaded, valid } = loadMutants(original, mutations);
-    const here = hunter(original, valid, shared);
+    const here = hunter(original, valid, shared, cache);
     // Each has a second batch waiting, as this thread is busy too and hands them out late.
     const hunters = [here, ...[...others, ...others].map((thread) => thread.hunterOr(here))];
     const { results, kills } = await hunt(hunters, recordAll(runs, undefined, cache), (done) =>

@@ -2,7 +2,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { memo } from "../../base/memo.js";
 import { ruleReads } from "../../prometheus/rules/dependencies.js";
-import { evaluateRules } from "../../prometheus/rules/evaluate.js";
+import { evaluateRules, type RuleSetResult } from "../../prometheus/rules/evaluate.js";
+import type { RuleOptions } from "../../prometheus/rules/plan.js";
+import type { Rule } from "../../prometheus/rules/rule-set.js";
 import type { Monitoring } from "../run/monitoring.js";
 import type { Mutant } from "./mutant.js";
 import type { Original } from "./shared-work.js";
@@ -12,15 +14,23 @@ export interface Screen {
   mayDiffer(original: Original): boolean;
   /** Whether a panel reads a rule that it affects. */
   isOnPanel: boolean;
+  /** The mutant's rules on the original's series. Only those that it affects are evaluated. */
+  evaluate(original: Original, options: RuleOptions): RuleSetResult;
 }
 
 export function screenFor({ monitoring, changed, affected }: Mutant, original: Monitoring): Screen {
+  const evaluate: Screen["evaluate"] = ({ series, evaluation, healthy }, options) => {
+    const earlier = healthy && { writtenBy: (rule: Rule) => wholeOn(healthy).writtenBy(rule) };
+    return evaluateRules(monitoring.ruleSet, series, { ...options, earlier }, evaluation);
+  };
+  const wholeOn = memo((one: Original) => evaluate(one, { ...one.options, only: monitoring.only }), new WeakMap());
   const frameOf = ({ scope, calendar, only }: Monitoring): unknown => [
     scope.outOfScope,
     calendar,
     new Set(only.map(({ index }) => index)),
   ];
-  if (!isDeepStrictEqual(frameOf(monitoring), frameOf(original))) return { mayDiffer: () => true, isOnPanel: true };
+  if (!isDeepStrictEqual(frameOf(monitoring), frameOf(original)))
+    return { mayDiffer: () => true, isOnPanel: true, evaluate };
 
   const isAffected = ({ rule }: { rule: number }): boolean => affected.some(({ index }) => index === rule);
   const queriesAffected = ({ rule }: { rule: number }): boolean =>
@@ -28,17 +38,19 @@ export function screenFor({ monitoring, changed, affected }: Mutant, original: M
       ({ inTemplate, producers }) => inTemplate && producers.some(({ index }) => isAffected({ rule: index })),
     );
   const isHeldOtherwise = changed.some(({ index, holdFor }) => original.ruleSet.rules[index]!.holdFor !== holdFor);
-  const mayDiffer = ({ series, options, evaluation: before }: Original): boolean => {
+  const mayDiffer = (one: Original): boolean => {
+    const before = one.evaluation;
     if (changed.length === 0) return before.alerts.some(({ firedAt }) => firedAt !== undefined);
     const theirs = before.alerts.filter(isAffected);
     // A template may query an affected rule. And how near a blip came to its `for` decides which other timings are tried.
     if (before.alerts.some(queriesAffected)) return true;
     if (isHeldOtherwise && theirs.length > 0) return true;
-    const after = evaluateRules(monitoring.ruleSet, series, { ...options, only: affected }, before);
+    const after = evaluate(one, { ...one.options, only: affected });
     return after.failures.length > 0 || !isDeepStrictEqual(after.alerts.filter(isAffected), theirs);
   };
   return {
     mayDiffer: memo(mayDiffer, new WeakMap()),
     isOnPanel: affected.some((rule) => monitoring.panels.rules.includes(rule)),
+    evaluate,
   };
 }

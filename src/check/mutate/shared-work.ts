@@ -1,33 +1,44 @@
 // The series of one recording, and what the unchanged rules make of them. Mutants share both.
 
-import type { MeasureOptions } from "../../model/metrics/measure.js";
-import type { Scraping } from "../../model/metrics/metrics.js";
 import type { Series } from "../../prometheus/promql/series.js";
 import { evaluateRules, type RuleSetResult } from "../../prometheus/rules/evaluate.js";
 import type { RuleOptions } from "../../prometheus/rules/plan.js";
 import type { Monitoring } from "../run/monitoring.js";
-import type { RecordedRun, RunSide } from "../run/recorded-run.js";
 import { measureRun } from "../run/recorded-run.js";
+import type { SearchSteps } from "../run/timing-search.js";
 
 /** The unchanged rules on one world, at one timing. */
 export interface Original {
   series: readonly Series[];
   options: RuleOptions;
   evaluation: RuleSetResult;
+  /** The one that its rules resumed from. */
+  healthy: Original | undefined;
 }
 
-/** The series of one side of a run, measured once for each timing, always with this much `past`. */
+export type Pasts = Pick<Monitoring, "past" | "resumedPast" | "longestPast">;
+
+/** Whether the series of these names go back far enough for other rules, if they are measured with `spare` more. */
+export function covers(measured: Pasts, needed: Pasts, names: string[], spare = 0): boolean {
+  return (["past", "resumedPast"] as const).every((past) =>
+    names.every((name) => (needed[past](name) ?? 0) <= (measured[past](name) ?? 0) + spare),
+  );
+}
+
+/** The series of one side of a run, measured once for each timing, always with these `pasts`. */
 export class SharedSeries {
   readonly #known = new Map<string, Series[]>();
   /** How many it holds. */
   samples = 0;
 
-  constructor(private readonly past: Monitoring["past"]) {}
+  constructor(private readonly pasts: Pasts) {}
 
-  measure(run: RecordedRun, side: RunSide, scraping: Scraping, { epoch, phase }: MeasureOptions): Series[] {
-    const key = `${epoch} ${phase % scraping.intervals.scrape}`;
+  measure(...[run, side, scraping, { epoch, phase, count }, resumes]: Parameters<SearchSteps["measure"]>): Series[] {
+    const key = `${epoch} ${phase % scraping.intervals.scrape} ${resumes}`;
     if (!this.#known.has(key)) {
-      const series = measureRun(run, side, scraping, { epoch, phase, past: this.past });
+      const { past, resumedPast, longestPast } = this.pasts;
+      const options = { epoch, phase, past: resumes ? resumedPast : past, longestPast, count };
+      const series = measureRun(run, side, scraping, options);
       this.#known.set(key, series);
       this.samples += series.reduce((sum, { values }) => sum + values.length, 0);
     }
@@ -41,17 +52,29 @@ export class SharedSeries {
 
 export class Originals {
   readonly #known = new WeakMap<readonly Series[], Map<string, Original>>();
+  readonly #byEvaluation = new WeakMap<object, Original>();
 
   constructor(readonly monitoring: Monitoring) {}
 
-  on(series: readonly Series[], options: RuleOptions): Original {
+  /** Notes that this is what some rules made of the original's series, as a run may resume from it. */
+  noted(evaluation: RuleSetResult, original: Original): RuleSetResult {
+    this.#byEvaluation.set(evaluation, original);
+    return evaluation;
+  }
+
+  on(series: readonly Series[], asked: RuleOptions): Original {
     const { ruleSet, only } = this.monitoring;
-    const steps = new Set(only.map(({ group }) => group.interval ?? options.interval));
-    const key = [...steps].map((step) => options.phase! % step).join();
+    const steps = new Set(only.map(({ group }) => group.interval ?? asked.interval));
+    const key = [...steps].map((step) => asked.phase! % step).join();
     const known = this.#known.get(series) ?? new Map<string, Original>();
     this.#known.set(series, known);
-    if (!known.has(key))
-      known.set(key, { series, options, evaluation: evaluateRules(ruleSet, series, { ...options, only }) });
+    if (!known.has(key)) {
+      const healthy = asked.earlier && this.#byEvaluation.get(asked.earlier);
+      const options = { ...asked, only, earlier: healthy?.evaluation };
+      const original = { series, options, healthy, evaluation: evaluateRules(ruleSet, series, options) };
+      this.noted(original.evaluation, original);
+      known.set(key, original);
+    }
     return known.get(key)!;
   }
 }

@@ -1,7 +1,9 @@
 import type { Texts } from "../../base/read.js";
 import { newWorker } from "../../base/workers.js";
+import { toSend } from "../../record/stored.js";
 import type { ConfigOptions } from "../../setup/config/load.js";
 import type { Plan } from "../../setup/scenario/plan.js";
+import { mapRecordings } from "../run/recorded-run.js";
 import type { Hunt, Hunter } from "./hunter.js";
 
 /** Plain data. */
@@ -10,6 +12,7 @@ export interface HuntInputs {
   texts: Texts;
   plans: Plan[];
   hunt: Hunt;
+  cache: boolean;
 }
 
 /** A hunter in a worker. If that fails, `here` does its work, so bad input gets the error that it would without threads. */
@@ -25,7 +28,7 @@ export function hunterThread(inputs: HuntInputs): { hunterOr(here: Hunter): Hunt
   return {
     hunterOr: (here) => async (turns) => {
       if (hasFailed) return here(turns);
-      worker.postMessage(turns);
+      worker.postMessage(turns.map((turn) => ({ ...turn, recorded: mapRecordings(turn.recorded, toSend) })));
       return (await new Promise<Awaited<ReturnType<Hunter>> | undefined>((done) => waiting.push(done))) ?? here(turns);
     },
     close: () => worker.terminate(),

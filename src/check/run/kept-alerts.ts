@@ -7,17 +7,17 @@ import { exactText } from "../../base/exact-text.js";
 import { LIMITS } from "../../base/limits.js";
 import { groupBy, memo } from "../../base/memo.js";
 import type { MeasureOptions } from "../../model/metrics/measure.js";
-import type { Scraping } from "../../model/metrics/metrics.js";
 import type { Series } from "../../prometheus/promql/series.js";
 import { findProducers, ruleReads } from "../../prometheus/rules/dependencies.js";
 import { compareAlerts, evaluateRules, type RuleSetResult } from "../../prometheus/rules/evaluate.js";
 import type { RuleOptions } from "../../prometheus/rules/plan.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
-import { digestOf, rivalsOf, ruleSignatures } from "../../prometheus/rules/signatures.js";
+import { rivalsOf, ruleSignatures } from "../../prometheus/rules/signatures.js";
 import type { AlertInterval } from "../../prometheus/timeline.js";
 import { originOf } from "../../record/stored.js";
 import { isNeighbours } from "../../setup/scenario/neighbour.js";
-import { keepWritten, readWritten, type Written } from "./kept-series.js";
+import { scrapingDigest } from "./kept-counts.js";
+import { keepWritten, packSeries, readWritten, unpackSeries, type Written } from "./kept-series.js";
 import { type Monitoring, ruleOptions } from "./monitoring.js";
 import { measureRun, measureSome, type RecordedRun, type RunSide } from "./recorded-run.js";
 
@@ -41,17 +41,10 @@ interface Part extends Pick<RuleOptions, "part" | "given"> {
 /** So that to undo an edit, or to go back to a branch, costs nothing. */
 const OLD_RULES_KEPT = 64;
 
-/** All that `measure` may read of a config. The two that are left out only analyse rules. */
-function scrapingText({ metrics, intervals, major }: Scraping): string | undefined {
-  const { isAbsent: _, isUnscraped: __, sample, ...data } = metrics;
-  return exactText([data, sample && [...sample], intervals.scrape, major]);
-}
-
 export class KeptAlerts {
   readonly #keys = new WeakMap<object, string>();
   readonly #readByRules: Set<Rule>;
   readonly #namesRead: Set<string>;
-  readonly #scraping: string | undefined;
   /** Of each rule that is evaluated. One that has none is evaluated every time. */
   readonly #signatures: Map<Rule, string | undefined>;
 
@@ -59,9 +52,11 @@ export class KeptAlerts {
     private readonly monitoring: Monitoring,
     private readonly cache: Cache,
   ) {
-    const text = scrapingText(monitoring.config);
-    this.#scraping = text && digestOf(text);
-    this.#signatures = ruleSignatures(monitoring.ruleSet, ruleOptions(monitoring, 0, 0), monitoring.past);
+    const { ruleSet, past, resumedPast } = monitoring;
+    const options = ruleOptions(monitoring, 0, 0);
+    const whole = ruleSignatures(ruleSet, options, past);
+    const resumed = ruleSignatures(ruleSet, { ...options, resumes: true }, resumedPast);
+    this.#signatures = new Map([...whole].map(([rule, one]) => [rule, one && one + resumed.get(rule)]));
     const reads = [...this.#signatures.keys()].flatMap((rule) => ruleReads(monitoring.ruleSet, rule));
     this.#namesRead = new Set(reads.flatMap(({ selector }) => selector.name ?? []));
     this.#readByRules = new Set(reads.flatMap(({ producers }) => producers).filter(({ kind }) => kind === "record"));
@@ -83,10 +78,11 @@ export class KeptAlerts {
     const missing = [...signatures.keys()].filter((rule) => !kept.alerts.has(signatures.get(rule)!));
     const found = new Map<Rule, AlertInterval[]>();
     let evaluation: RuleSetResult | undefined;
+    let written: Written | undefined = stored ? undefined : new Map();
+    const ofSeries = (): CacheEntry => this.cache.entry(`series ${key}`);
+    const writtenBefore = (): Written => (written ??= readWritten(ofSeries()));
     if (missing.length > 0) {
-      const ofSeries = this.cache.entry(`series ${key}`);
-      const written: Written = stored ? readWritten(ofSeries) : new Map();
-      const { part, given, read, queried } = this.#partFor(missing, written, kept);
+      const { part, given, read, queried } = this.#partFor(missing, writtenBefore(), kept);
       const measure = (names?: Set<string>): Series[] => {
         // An alert often reads only what rules write, and then the recording need not be unpacked.
         if (names && [...names].every((name) => kept.series.get(name) === 0)) return [];
@@ -107,7 +103,9 @@ export class KeptAlerts {
       const byRule = groupBy(some.alerts, ({ rule }) => rule);
       for (const rule of missing) found.set(rule, byRule.get(rule.index) ?? []);
       this.#keep(entry, kept, found);
-      this.#keepWritten(ofSeries, written, (rule) => (part?.has(rule) === false ? undefined : some.writtenBy(rule)));
+      written = this.#keepWritten(ofSeries(), writtenBefore(), (rule) =>
+        part?.has(rule) === false ? undefined : some.writtenBy(rule),
+      );
     }
     if (!this.#isAccepted(run, kept)) return whole();
     evaluation ??= {
@@ -122,7 +120,10 @@ export class KeptAlerts {
         return whole().store;
       },
       viewOf: (rule) => whole().viewOf(rule),
-      writtenBy: (rule) => whole().writtenBy(rule),
+      writtenBy: memo((rule) => {
+        const packed = writtenBefore().get(signatures.get(rule)!);
+        return packed ? unpackSeries(packed) : whole().writtenBy(rule);
+      }),
     };
     this.#keys.set(evaluation, key);
     return evaluation;
@@ -155,9 +156,13 @@ export class KeptAlerts {
     const origins = [run[side], run.healthy, ...(neighbour ? [neighbour.recording, neighbour.healthy] : [])].map(
       originOf,
     );
-    if (origins.includes(undefined) || !this.#scraping) return undefined;
-    const settings = [{ ...measuring, past: null }, { ...options, only: null }, run.plan.neighbour?.labels];
-    return exactText([origins, this.#scraping, settings]);
+    const scraping = scrapingDigest(this.monitoring.config);
+    if (origins.includes(undefined) || !scraping) return undefined;
+    const settings = [
+      { ...measuring, past: null, count: null },
+      { ...options, only: null, earlier: null },
+    ];
+    return exactText([origins, scraping, settings, run.plan.neighbour?.labels]);
   }
 
   /** The missing rules with their rivals and what they read, unless that is every rule. */
@@ -169,7 +174,7 @@ export class KeptAlerts {
     let readsAny = false;
     for (const rule of part) {
       const known = missing.includes(rule) ? undefined : written.get(signatures.get(rule)!);
-      if (known) given.set(rule, known);
+      if (known) given.set(rule, unpackSeries(known));
       for (const {
         selector: { name },
         producers,
@@ -186,14 +191,16 @@ export class KeptAlerts {
     return readsAny ? { part, given } : { part, given, read, queried };
   }
 
-  #keepWritten(entry: CacheEntry, before: Written, writtenBy: (rule: Rule) => Series[] | undefined): void {
+  #keepWritten(entry: CacheEntry, before: Written, writtenBy: (rule: Rule) => Series[] | undefined): Written {
     const written: Written = new Map();
     for (const rule of this.#readByRules) {
       const signature = this.#signatures.get(rule);
-      const series = signature && (before.get(signature) ?? writtenBy(rule));
-      if (series) written.set(signature, series);
+      const known = signature && before.get(signature);
+      const series = signature && !known && writtenBy(rule);
+      if (known || series) written.set(signature!, known || packSeries(series as Series[]));
     }
     if ([...written.keys()].some((signature) => !before.has(signature))) keepWritten(entry, written);
+    return written;
   }
 
   #keep(entry: CacheEntry, kept: Kept, found: Map<Rule, AlertInterval[]>): void {

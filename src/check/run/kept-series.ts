@@ -2,37 +2,48 @@
 
 import { deserialize, serialize } from "node:v8";
 import { type CacheEntry, readEntry, writeEntry } from "../../base/cache-entry.js";
-import type { Series } from "../../prometheus/promql/series.js";
+import { remember } from "../../base/memo.js";
+import { packFloats, unpackFloats } from "../../base/packed-floats.js";
+import type { Labels, Series } from "../../prometheus/promql/series.js";
+
+/** One rule's series: their labels as JSON, and the times, values and staleness markers of each in turn. */
+type Packed = [labels: string, floats: Float64Array];
 
 /** By the signature of the rule that wrote them. */
-export type Written = Map<string, Series[]>;
-
-/** Most series of a run never move, and have one number for all their values. */
-type Packed = Omit<Series, "values"> & { values: Float64Array | number };
+export type Written = Map<string, Packed>;
 
 /** More would take longer to store than to make again. */
-const MOST_SAMPLES = 1_000_000;
+const MOST_NUMBERS = 1_000_000;
+const NEVER_STALE = new Float64Array();
 
 export function readWritten(entry: CacheEntry): Written {
   const stored = readEntry(entry);
-  const kept: [string, Packed[]][] = stored ? deserialize(stored) : [];
-  const unpacked = ({ values, ...series }: Packed): Series => ({
-    ...series,
-    values: typeof values === "number" ? new Float64Array(series.times.length).fill(values) : values,
-  });
-  return new Map(kept.map(([signature, all]) => [signature, all.map(unpacked)]));
+  return stored ? deserialize(stored) : new Map();
 }
 
 export function keepWritten(entry: CacheEntry, written: Written): void {
-  if ([...written.values()].flat().reduce((sum, { values }) => sum + values.length, 0) > MOST_SAMPLES) return;
-  const packed = ({ values, ...series }: Series): Packed => ({
-    ...series,
-    values: isConstant(values) ? values[0]! : values,
-  });
-  writeEntry(entry, serialize([...written].map(([signature, all]) => [signature, all.map(packed)])));
+  if ([...written.values()].reduce((sum, [, floats]) => sum + floats.length, 0) <= MOST_NUMBERS)
+    writeEntry(entry, serialize(written));
 }
 
-function isConstant(values: Float64Array): boolean {
-  for (let i = 1; i < values.length; i++) if (!Object.is(values[i], values[0])) return false;
-  return values.length > 0;
+export function packSeries(series: readonly Series[]): Packed {
+  const arrays = series.flatMap(({ times, values, staleAt }) => [
+    times,
+    values,
+    staleAt?.length ? Float64Array.from(staleAt) : NEVER_STALE,
+  ]);
+  return [JSON.stringify(series.map(({ labels }) => labels)), packFloats(arrays)];
+}
+
+/** The same objects in run after run, so that what is worked out from them is kept. */
+const labelSets = new Map<string, Labels[]>();
+
+export function unpackSeries([text, floats]: Packed): Series[] {
+  const arrays = unpackFloats(floats);
+  return remember(labelSets, text, (): Labels[] => JSON.parse(text), 1000).map((labels, i) => ({
+    labels,
+    times: arrays[3 * i]!,
+    values: arrays[3 * i + 1]!,
+    staleAt: [...arrays[3 * i + 2]!],
+  }));
 }

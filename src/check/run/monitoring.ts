@@ -24,6 +24,8 @@ export interface Monitoring extends Chain {
   only: Rule[];
   /** How much healthy past the series of this name need, or undefined if nothing reads them. */
   past(name: string): number | undefined;
+  /** The same for a run whose rules resume from its healthy run's, and so need far less. */
+  resumedPast(name: string): number | undefined;
   /** No `past` is longer. It is rounded up, so that few edits change it. */
   longestPast: number;
   /** One moment for each way in which the rules can read the calendar. Empty if none does. */
@@ -36,8 +38,12 @@ export function loadMonitoring(config: Config, plans: Plan[], chain: Chain = loa
   const scope = withOthersInhibitors(scopeRules(ruleSet, config), config, chain);
   const panels = panelsFor(config, plans, ruleSet);
   const only = [...scope.evaluated, ...panels.rules];
-  const needed = pastNeeded(ruleSet, { interval: config.intervals.evaluation, queryOffset: config.queryOffset, only });
-  const reach = memo((name: string | undefined) => Math.max(needed(name), panels.past(name)));
+  const { intervals, queryOffset } = config;
+  const reachOf = (resumes: boolean): ((name: string | undefined) => number) => {
+    const needed = pastNeeded(ruleSet, { interval: intervals.evaluation, queryOffset, only, resumes });
+    return memo((name) => Math.max(needed(name), panels.past(name)));
+  };
+  const [reach, resumedReach] = [reachOf(false), reachOf(true)];
   return {
     ...chain,
     config,
@@ -46,6 +52,7 @@ export function loadMonitoring(config: Config, plans: Plan[], chain: Chain = loa
     panels,
     only,
     past: (name) => reach(name) || undefined,
+    resumedPast: (name) => resumedReach(name) || undefined,
     longestPast: HOUR * 2 ** Math.max(0, Math.ceil(Math.log2(reach(undefined) / HOUR))),
     calendar: calendarTimes(scope.evaluated, config.major),
   };

@@ -16,14 +16,22 @@ import type { Seen } from "../judge/record.js";
 import { keptSeen } from "./kept-seen.js";
 
 /** Plain data. */
-export interface RecordedRun {
+export interface RecordedRun<R = Recording> {
   plan: Plan;
   seen: Seen;
-  recording: Recording;
+  recording: R;
   /** The same set-up with no fault and no change. Runs that share it have the same object. */
-  healthy: Recording;
-  neighbour?: Recorded["neighbour"];
-  others?: Recorded["others"];
+  healthy: R;
+  neighbour?: { recording: R; healthy: R } | undefined;
+  others?: R[] | undefined;
+}
+
+export function mapRecordings<A, B>(run: RecordedRun<A>, map: (recording: A) => B): RecordedRun<B> {
+  const both = ({ recording, healthy }: { recording: A; healthy: A }) => ({
+    recording: map(recording),
+    healthy: map(healthy),
+  });
+  return { ...run, ...both(run), neighbour: run.neighbour && both(run.neighbour), others: run.others?.map(map) };
 }
 
 /** The run itself, or its healthy run. */

@@ -1,8 +1,10 @@
 // Joins measure, evaluate and judge: one recorded run in, its judgement at the worst timing out.
 
 import type { Cache } from "../../base/cache.js";
+import type { Count } from "../../model/metrics/counts.js";
 import { changedFamilies } from "../../model/metrics/difference.js";
 import type { Family } from "../../model/metrics/family.js";
+import type { MeasureOptions } from "../../model/metrics/measure.js";
 import type { Scraping } from "../../model/metrics/metrics.js";
 import type { Series } from "../../prometheus/promql/series.js";
 import { route } from "../../prometheus/routing/dispatch.js";
@@ -24,6 +26,7 @@ import { firedRules } from "../result/rule-states.js";
 import { asSent } from "./alert-relabelling.js";
 import { EPOCH } from "./calendar.js";
 import { KeptAlerts } from "./kept-alerts.js";
+import { keptCounts } from "./kept-counts.js";
 import { keptPanels } from "./kept-panels.js";
 import type { Monitoring } from "./monitoring.js";
 import { loadMonitoring, ruleOptions } from "./monitoring.js";
@@ -38,9 +41,10 @@ type RuleOutput = Pick<Timeline, "alerts" | "failures">;
 
 /** The steps of the search that a caller can replace: to share work, or to ask a real program. */
 export interface SearchSteps {
-  measure: typeof measureRun;
+  /** With `resumes`, the rules need only the monitoring's `resumedPast`. */
+  measure(run: RecordedRun, side: RunSide, scraping: Scraping, options: MeasureOptions, resumes: boolean): Series[];
   /** The families whose series differ from the healthy run's. */
-  changed(run: RecordedRun, scraping: Scraping): Family[];
+  changed(run: RecordedRun, scraping: Scraping, count?: Count): Family[];
   evaluate(ruleSet: RuleSet, series: readonly Series[], options: RuleOptions): RuleSetResult;
   /** Has the last word on which alerts fire. Explanations and panels always come from `evaluate`. */
   alerts?(ruleSet: RuleSet, series: Series[], options: RuleOptions): Promise<RuleOutput>;
@@ -48,7 +52,7 @@ export interface SearchSteps {
 
 const OWN_STEPS: SearchSteps = {
   measure: measureRun,
-  changed: ({ recording, healthy }, scraping) => changedFamilies(recording, healthy, scraping),
+  changed: ({ recording, healthy }, scraping, count) => changedFamilies(recording, healthy, scraping, count),
   evaluate: evaluateRules,
 };
 
@@ -84,6 +88,7 @@ const WEEK_TIME = new Intl.DateTimeFormat("en-GB", {
 export class TimingSearch {
   readonly #steps: SearchSteps;
   readonly #kept: KeptAlerts | undefined;
+  readonly #count: Count | undefined;
   readonly #variants: TimingSearch[];
   readonly #healthy = new WeakMap<object, Map<string, Evaluated>>();
 
@@ -96,6 +101,7 @@ export class TimingSearch {
       this.#kept = new KeptAlerts(monitoring, cache);
       this.monitoring = { ...monitoring, panels: keptPanels(monitoring.panels, this.#kept, cache) };
     }
+    this.#count = cache && keptCounts(cache);
     this.#steps = { ...OWN_STEPS, ...steps };
     // The steps that share work know of one config only.
     const search = ({ config }: Variant): TimingSearch =>
@@ -122,7 +128,7 @@ export class TimingSearch {
     const { config } = this.monitoring;
     const { onset } = recorded.plan;
     let families: Family[] | undefined;
-    const changed = (): Family[] => (families ??= this.#steps.changed(recorded, config));
+    const changed = (): Family[] => (families ??= this.#steps.changed(recorded, config, this.#count));
     const timings: JudgedTiming[] = [];
     const judgements: Judgement[] = [];
     const tryPhases = async (phases: Phase[]): Promise<Judgement> => {
@@ -207,7 +213,7 @@ export class TimingSearch {
     const { start } = moment;
     const healthy = await this.#healthyAt(recorded, phase, start);
     const isHealthy = recorded.recording === recorded.healthy;
-    const own = isHealthy ? healthy : await this.#evaluate(recorded, "recording", phase, start);
+    const own = isHealthy ? healthy : await this.#evaluate(recorded, "recording", phase, start, healthy.evaluation);
     const timeline = this.#timeline(own, start + recorded.plan.duration);
     const happened = { ...moment, timeline, healthyAlerts: healthy.alerts, caveats: [] };
     const evaluations = { recording: own.evaluation, healthy: healthy.evaluation };
@@ -247,11 +253,28 @@ export class TimingSearch {
     return known.get(key)!;
   }
 
-  async #evaluate(recorded: RecordedRun, side: RunSide, phase: Phase, start: number): Promise<Evaluated> {
-    const { config, ruleSet, past, longestPast } = this.monitoring;
-    const measuring = { epoch: start, phase: phase.scrape % config.intervals.scrape, past, longestPast };
+  /** A real program is given the whole past. So are rules that failed in it, and a run that begins disturbed. */
+  #mayResume({ plan, others = [] }: RecordedRun, healthy: RuleSetResult): boolean {
+    // The series of a config's other servers depend on how long a run is.
+    const isSamePast = others.length === 0 && plan.disturbances.every(({ at }) => at > 0);
+    return isSamePast && healthy.failures.length === 0 && !this.#steps.alerts;
+  }
+
+  async #evaluate(
+    recorded: RecordedRun,
+    side: RunSide,
+    phase: Phase,
+    start: number,
+    healthy?: RuleSetResult,
+  ): Promise<Evaluated> {
+    const { config, ruleSet, longestPast } = this.monitoring;
+    const resumes = healthy !== undefined && this.#mayResume(recorded, healthy);
+    const past = resumes ? this.monitoring.resumedPast : this.monitoring.past;
+    const scrape = phase.scrape % config.intervals.scrape;
+    const measuring = { epoch: start, phase: scrape, past, longestPast, count: this.#count };
     const options = ruleOptions(this.monitoring, start, sideDuration(recorded, side), phase.evaluation);
-    const series = this.#kept ? [] : this.#steps.measure(recorded, side, config, measuring);
+    if (resumes) Object.assign(options, { resumes, earlier: healthy });
+    const series = this.#kept ? [] : this.#steps.measure(recorded, side, config, measuring, resumes);
     const evaluation =
       this.#kept?.evaluate(recorded, side, measuring, options) ?? this.#steps.evaluate(ruleSet, series, options);
     const { alerts, failures } = (await this.#steps.alerts?.(ruleSet, series, options)) ?? evaluation;

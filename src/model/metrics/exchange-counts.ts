@@ -25,11 +25,8 @@ export function countExchanges(
   targets: readonly ScrapedTarget[],
 ): void {
   if (!feeds.some(Boolean)) return;
-  const { kind, end, weight } = exchanges;
+  const { kind, start, end, responseBytes, weight } = exchanges;
   const observed = feeds.map((feed) => feed?.counted.filter(({ measure }) => measure !== "count") ?? []);
-  // A stored recording unpacks only the columns that are asked for, and a counter needs neither of these.
-  const isAnyTimed = feeds.some((feed, id) => feed && feed.held.length + observed[id]!.length > 0);
-  const { start, responseBytes } = isAnyTimed ? exchanges : { start: end, responseBytes: weight };
   const sums = new Float64Array(feeds.length);
   const met: number[] = [];
   for (let row = 0; row < kind.length; ) {

@@ -6,7 +6,11 @@ import { UP } from "./family.js";
 import type { Scrapes } from "./scrapes.js";
 
 /** At each such scrape, the server's `up` is 0 and its other series are stale. */
-export function withFailedScrapes(columns: ScrapeColumn[], { events }: Recording, scrapes: Scrapes): ScrapeColumn[] {
+export function withFailedScrapes(
+  columns: ScrapeColumn[],
+  { events }: Pick<Recording, "events">,
+  scrapes: Scrapes,
+): ScrapeColumn[] {
   const changes = events.filter((event) => event.type === "scrapes");
   if (changes.length === 0) return columns;
   const hasFailed = (scrape: number): boolean =>

@@ -1,3 +1,4 @@
+import { memo } from "../../base/memo.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import { type Event, type ExchangeKind, LAYERS, type TargetState } from "../recording.js";
 import { type AMOUNTS, type Field, fieldNamedBy } from "./fields.js";
@@ -139,9 +140,10 @@ export function familyParts({ name, type, buckets = [] }: Pick<Family, "name" | 
   return [...bounds.map((le) => ({ name: `${name}_bucket`, le })), { name: `${name}_count` }, { name: `${name}_sum` }];
 }
 
-export function seriesNames(family: Family): string[] {
-  return [...new Set(familyParts(family).map(({ name }) => name))];
-}
+export const seriesNames = memo(
+  (family: Family): readonly string[] => [...new Set(familyParts(family).map(({ name }) => name))],
+  new WeakMap(),
+);
 
 /** Whether a label holds this field. It may have a stand-in for some requests, as "other" is for an unknown tool. */
 export function holdsField(rule: LabelRule | undefined, field: Field): boolean {

@@ -41,7 +41,7 @@ export interface ScrapedTarget extends TargetName {
 export class ScrapedTargets {
   readonly all: ScrapedTarget[] = [];
 
-  constructor({ events }: Recording, scrapes: Scrapes) {
+  constructor({ events }: Pick<Recording, "events">, scrapes: Scrapes) {
     const add = (exporter: ExporterKind, instance: string): ScrapedTarget => {
       const index = this.all.filter((target) => target.exporter === exporter).length;
       this.all.push({ exporter, instance, index, since: new Float64Array(scrapes.slots).fill(Number.NaN) });

@@ -18,7 +18,6 @@ export class Track {
   private readonly cells: Float64Array;
   private readonly used: Uint8Array;
   private readonly since: Float64Array;
-  private parts: Float64Array[] | undefined;
 
   constructor(
     readonly family: Family,
@@ -78,15 +77,12 @@ export class Track {
 
   /** For each of the family's parts, its value at each slot, or NaN where the series doesn't exist. */
   values(): Float64Array[] {
-    this.parts ??=
-      this.family === UP
-        ? [this.since.map((since) => (Number.isNaN(since) ? since : +(since !== DOWN)))]
-        : this.sumUp();
-    return this.parts;
+    if (this.family !== UP) return this.sumUp();
+    return [this.since.map((since) => (Number.isNaN(since) ? since : +(since !== DOWN)))];
   }
 
-  /** As `values`, for a track that is still being fed. Most buckets stay empty, and are the same array as the one below. */
-  sumUp(): Float64Array[] {
+  /** Most buckets stay empty, and are the same array as the one below. */
+  private sumUp(): Float64Array[] {
     const { cells, width, used, since, isSet, filled } = this;
     const all = new Float64Array(filled.length * used.length).fill(Number.NaN);
     const totals = filled.map(() => 0);

@@ -2,21 +2,29 @@ import type { Column, Grid } from "../promql/column.js";
 import { labelKey } from "../promql/labels.js";
 import type { Series } from "../promql/series.js";
 import { TrailingSeries } from "../promql/trailing-series.js";
+import { until } from "./output-series.js";
 import type { RuleTask } from "./plan.js";
 import { RecordingState } from "./recording-state.js";
 import type { RuleEvaluator } from "./rule-evaluator.js";
 
-/** A recording rule's output, from one leg of a long evaluation to the next. */
+/** A recording rule's output, from one stretch of evaluations to the next. */
 export class CarriedRecording implements RuleEvaluator {
   readonly alerts = [];
   readonly #written = new TrailingSeries();
-  #writtenAt: number | undefined;
+  #writtenAt: number;
   /** The evaluations since then, and the times of the first and the last that succeeded. */
   #latest: RecordingState;
   #span: [first: number, last: number] | undefined;
 
-  constructor(private readonly task: RuleTask) {
-    this.#latest = new RecordingState(task);
+  /** It goes on from what an `earlier` evaluation, which never failed, wrote before this one's first turn. */
+  constructor(
+    private readonly task: RuleTask,
+    earlier: readonly Series[] = [],
+    first = new RecordingState(task),
+  ) {
+    this.#latest = first;
+    this.#writtenAt = task.grid.start - task.grid.step - task.queryOffset;
+    this.#written.append(until(earlier, this.#writtenAt).filter(({ times }) => times.length > 0));
   }
 
   step(at: number, columns: readonly Column[], i: number): string | undefined {

@@ -17,6 +17,7 @@ export interface RuleSetResult {
   /** The scraped series, the recorded ones and ALERTS. */
   readonly store: Store;
   viewOf(rule: Rule): RuleView;
+  /** At its own evaluations: without what a rule that resumes wrote earlier. */
   writtenBy(rule: Rule): Series[];
 }
 
@@ -47,7 +48,7 @@ export function evaluateRules(
       return store;
     },
     viewOf: (rule) => run.viewOf(rule),
-    writtenBy: (rule) => run.outcomes.get(rule)!.state.series(),
+    writtenBy: (rule) => run.outcomes.get(rule)!.own.series(),
   };
   runs.set(evaluation, { series, settings, run });
   return evaluation;

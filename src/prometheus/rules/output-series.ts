@@ -39,7 +39,12 @@ export class OutputSeries {
   }
 
   series(): Series[] {
-    return [...this.tracks.values()].map((track) => firstSamples(track, track.length, track.staleAt));
+    return [...this.tracks.values()].map(({ labels, times, values, staleAt, length }) => ({
+      labels,
+      times: times.subarray(0, length),
+      values: values.subarray(0, length),
+      staleAt,
+    }));
   }
 
   private trackOf(labels: Labels): Track {
@@ -51,17 +56,13 @@ export class OutputSeries {
   }
 }
 
-function firstSamples({ labels, times, values }: Series, count: number, staleAt?: readonly number[]): Series {
-  return { labels, times: times.subarray(0, count), values: values.subarray(0, count), staleAt };
-}
-
-/** As it was when nothing after `last` had been written. */
-export function until(series: Series, last: number): Series {
-  return firstSamples(
-    series,
-    countUpTo(series.times, last),
-    series.staleAt?.filter((time) => time <= last),
-  );
+/** As they were when nothing after `last` had been written. Shared times stay shared. */
+export function until(series: readonly Series[], last: number): Series[] {
+  const timesOf = memo((times: Float64Array) => times.subarray(0, countUpTo(times, last)));
+  return series.map(({ labels, times: all, values, staleAt }) => {
+    const times = timesOf(all);
+    return { labels, times, values: values.subarray(0, times.length), staleAt: staleAt?.filter((at) => at <= last) };
+  });
 }
 
 export function delayed(series: readonly Series[], delay: number): Series[] {

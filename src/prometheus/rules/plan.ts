@@ -1,7 +1,7 @@
 // When each rule has to be evaluated, and what it sees of the others. Both backends follow this plan.
 import { formatDuration, SECOND } from "../../base/duration.js";
 import { LIMITS } from "../../base/limits.js";
-import { memo } from "../../base/memo.js";
+import { groupBy, memo } from "../../base/memo.js";
 import { refuse } from "../files/fields.js";
 import type { Yaml } from "../files/yaml.js";
 import { descendants, type Expr, isRange, type Selector } from "../promql/ast.js";
@@ -18,6 +18,8 @@ interface Schedule {
   queryOffset?: number;
   /** Evaluate these, and what they read. */
   only?: readonly Rule[];
+  /** A recording rule with a long past doesn't evaluate that, but goes on from what it wrote in an `earlier` evaluation. */
+  resumes?: boolean;
 }
 
 export interface RuleOptions extends Schedule {
@@ -35,6 +37,8 @@ export interface RuleOptions extends Schedule {
   part?: ReadonlySet<Rule> | undefined;
   /** What some recording rules of `part` are known to write. They are not evaluated, so they need nothing that they read. */
   given?: ReadonlyMap<Rule, Series[]>;
+  /** For `resumes`: the same rules on series with the same past. None of them failed. */
+  earlier?: { writtenBy(rule: Rule): Series[] } | undefined;
   /** More scraped series, which only templates read. It is called when one first does, as in most runs no alert fires. */
   forTemplates?: (() => Series[]) | undefined;
 }
@@ -54,6 +58,8 @@ export interface RuleTask {
   rule: Rule;
   /** How long before the start it must begin. */
   head: number;
+  /** How much longer before that its readers need what it wrote in an earlier evaluation. It is 0 unless it resumes. */
+  resumed: number;
   /** The times of its evaluations. It queries `queryOffset` earlier. */
   grid: Grid;
   queryOffset: number;
@@ -70,10 +76,15 @@ export const intervalOf = ({ group }: Rule, options: Schedule & Pick<RuleOptions
 
 const queryOffsetOf = ({ group }: Rule, options: Schedule): number => group.queryOffset ?? options.queryOffset ?? 0;
 
+type HeadStart = Pick<RuleTask, "head" | "resumed">;
+
+/** To evaluate fewer steps again costs less than to join two stretches. */
+const FEWEST_STEPS_RESUMED = 120;
+
 /** How long before the start each rule must begin, at most, for every alert's state to be right from then on. */
-function headStarts(ruleSet: RuleSet, stages: Rule[][], options: Schedule): Map<Rule, number> {
+function headStarts(ruleSet: RuleSet, stages: Rule[][], options: Schedule): Map<Rule, HeadStart> {
   const neededBy = new Map<Rule, number>();
-  const heads = new Map<Rule, number>();
+  const heads = new Map<Rule, HeadStart>();
   // Whole intervals, and two more: one for the phase, and one for the state that was in force.
   const warmUp = (rule: Rule): number => rule.holdFor + rule.keepFiringFor + 2 * intervalOf(rule, options);
   for (const stage of stages.toReversed()) {
@@ -82,10 +93,13 @@ function headStarts(ruleSet: RuleSet, stages: Rule[][], options: Schedule): Map<
     );
     // A loop's past has no end, so it gets one full turn.
     const turn = lags.reduce((sum, { reach }) => sum + reach, 0);
-    const head =
-      Math.max(...stage.map((rule) => neededBy.get(rule) ?? 0)) + stage.reduce((sum, rule) => sum + warmUp(rule), turn);
+    const needed = Math.max(...stage.map((rule) => neededBy.get(rule) ?? 0));
+    const first = stage[0]!;
+    const mayResume = options.resumes && first.kind === "record" && lags.length === 0;
+    const resumed = mayResume && needed >= FEWEST_STEPS_RESUMED * intervalOf(first, options) ? needed : 0;
+    const head = needed - resumed + stage.reduce((sum, rule) => sum + warmUp(rule), turn);
     for (const rule of stage) {
-      heads.set(rule, head);
+      heads.set(rule, { head, resumed });
       for (const { reach, producers } of ruleReads(ruleSet, rule)) {
         const need = head + queryOffsetOf(rule, options) + reach;
         for (const producer of producers) neededBy.set(producer, Math.max(need, neededBy.get(producer) ?? 0));
@@ -98,16 +112,20 @@ function headStarts(ruleSet: RuleSet, stages: Rule[][], options: Schedule): Map<
 /** How far before the start the rules read a metric's scraped samples, or with none, any. It is 0 if none reads it. */
 export function pastNeeded(ruleSet: RuleSet, options: Schedule): (metric: string | undefined) => number {
   const heads = headStarts(ruleSet, evaluationStages(ruleSet, options.only ?? ruleSet.rules), options);
-  const needs = [...heads].flatMap(([rule, head]) =>
+  const needs = [...heads].flatMap(([rule, { head }]) =>
     ruleReads(ruleSet, rule).map(({ selector, reach }) => ({
       selector,
       past: head + queryOffsetOf(rule, options) + reach,
     })),
   );
+  const byName = groupBy(needs, ({ selector }) => selector.name);
   const mayRead = ({ matchers }: Selector, metric: string | undefined): boolean =>
     metric === undefined || matchers.every((matcher) => matcher.name !== "__name__" || matcher.test(metric));
   return memo((metric) =>
-    needs.reduce((most, { selector, past }) => (mayRead(selector, metric) ? Math.max(most, past) : most), 0),
+    (metric === undefined ? needs : [...(byName.get(metric) ?? []), ...(byName.get(undefined) ?? [])]).reduce(
+      (most, { selector, past }) => (mayRead(selector, metric) ? Math.max(most, past) : most),
+      0,
+    ),
   );
 }
 
@@ -153,10 +171,12 @@ export function countEvaluations(blamed: Yaml, span: number, step: number): numb
 
 /** Stages in the order that they can run. One with several tasks is a loop. */
 export function planRules(ruleSet: RuleSet, options: RuleOptions): RuleTask[][] {
-  const { interval, queryOffset, only = ruleSet.rules, lockstep, part } = options;
+  const { interval, queryOffset, only = ruleSet.rules, resumes = false, lockstep, part } = options;
   const plan = (): Untimed[][] => untimedPlan(ruleSet, options);
   const stages =
-    lockstep || options.groupPhases ? plan() : memo(plan, plansOf(ruleSet)(only))(`${interval} ${queryOffset}`);
+    lockstep || options.groupPhases
+      ? plan()
+      : memo(plan, plansOf(ruleSet)(only))(`${interval} ${queryOffset} ${resumes}`);
   return stages
     .filter(([task]) => part?.has(task!.rule) ?? true)
     .map((stage) => stage.map((task) => ({ grid: gridOf(task.rule, task.head, options), ...task })));
@@ -181,7 +201,8 @@ export function untimedPlan(ruleSet: RuleSet, options: RuleOptions): Untimed[][]
         const selectors = reads.filter(({ producers }) => producers.includes(producer)).map(({ selector }) => selector);
         inputs.set(producer, stage.includes(producer) ? "stepwise" : timingOf(rule, producer, selectors, options));
       }
-      return { rule, head: heads.get(rule)!, queryOffset: queryOffsetOf(rule, options), inputs };
+      const { head, resumed } = heads.get(rule)!;
+      return { rule, head, resumed, queryOffset: queryOffsetOf(rule, options), inputs };
     }),
   );
 }

@@ -38,7 +38,7 @@ export class RecordingState implements RuleEvaluator {
 
   allAtOnce(columns: readonly Column[], queries: Grid): boolean {
     if (this.whyRefused(columns)) return false;
-    this.whole = toSeries(columns, queries, (column) => this.labelsOf(column));
+    this.whole ??= toSeries(columns, queries, (column) => this.labelsOf(column));
     return true;
   }
 

@@ -10,6 +10,7 @@ import type { Labels, PrometheusMajor, Series } from "../promql/series.js";
 import { Store } from "../promql/store.js";
 import type { RuleFailure } from "../timeline.js";
 import { AlertState } from "./alert-state.js";
+import { CarriedRecording } from "./carried-recording.js";
 import { findProducers, ruleReads } from "./dependencies.js";
 import { type AlertSample, type EvaluatedAlert, lastAlertSample } from "./evaluated-alert.js";
 import { firstRuleFailures } from "./failures.js";
@@ -23,11 +24,13 @@ import { definitionOf, rivalsOf } from "./signatures.js";
 export interface RuleTaskResult {
   /** Equal for two rules that must give the same outcome on the same series, given the same `start`. */
   signature: string;
-  /** Its first evaluation. An outcome that began earlier than needed serves as well. */
+  /** From when its output is known. An outcome that began earlier than needed serves as well. */
   start: number;
   /** Stands for the signature in those of its readers. */
   id: number;
   state: RuleEvaluator;
+  /** The same, but without what a rule that resumes wrote earlier. */
+  own: RuleEvaluator;
   /** Its first. */
   failure?: { at: number; message: string };
 }
@@ -67,7 +70,7 @@ export class RuleRun {
     for (const stage of leg?.stages ?? planRules(ruleSet, options)) {
       for (const task of stage) this.tasks.set(task.rule, task);
       const task = stage[0]!;
-      if (options.given?.has(task.rule)) this.outcomes.set(task.rule, this.begin(task, ""));
+      if (options.given?.has(task.rule)) this.takeGiven(task);
       else if (stepwiseInputs(task).length > 0) this.runInSteps(stage);
       else if (task.inputs.has(task.rule)) this.runOnOwnOutput(task);
       else this.runAtOnce(task, known);
@@ -80,12 +83,8 @@ export class RuleRun {
   }
 
   viewOf(rule: Rule): RuleView {
-    const { grid, queryOffset } = this.tasks.get(rule)!;
-    return {
-      store: this.storeFor(rule),
-      grid: { ...grid, start: grid.start - queryOffset },
-      options: this.queryOptions(queryOffset),
-    };
+    const task = this.tasks.get(rule)!;
+    return { store: this.storeFor(rule), grid: queryGrid(task), options: this.queryOptions(task.queryOffset) };
   }
 
   /** The scraped series, and all that the rules wrote. */
@@ -116,12 +115,19 @@ export class RuleRun {
     return this.render(rule, "annotations", lastAlertSample(alert, at, this.tasks.get(rule)!.grid.step));
   }
 
+  private takeGiven(task: RuleTask): void {
+    const outcome = this.begin(task, "");
+    this.outcomes.set(task.rule, outcome);
+    outcome.state.allAtOnce([], queryGrid(task));
+  }
+
   private runAtOnce(task: RuleTask, known: Map<string, RuleTaskResult>): void {
     const { rule, grid } = task;
     const signature = this.signatureOf(task);
     const earlier = known.get(signature);
     // With `keep_firing_for`, a flapping alert's state depends on when it began, however long ago.
-    const serves = earlier && (rule.keepFiringFor > 0 ? earlier.start === grid.start : earlier.start <= grid.start);
+    const start = grid.start - task.resumed;
+    const serves = earlier && (rule.keepFiringFor > 0 ? earlier.start === start : earlier.start <= start);
     const outcome = serves ? earlier : this.begin(task, signature);
     this.outcomes.set(rule, outcome);
     if (outcome === earlier) return;
@@ -161,12 +167,12 @@ export class RuleRun {
   private begin(task: RuleTask, signature: string): RuleTaskResult {
     const { rule } = task;
     const renderLabels = (sample: AlertSample): Labels => this.render(rule, "labels", sample);
-    const state =
+    const { given, earlier } = this.options;
+    const own =
       this.leg?.stateOf(task, renderLabels) ??
-      (rule.kind === "record"
-        ? new RecordingState(task, this.options.given?.get(rule))
-        : new AlertState(task, renderLabels));
-    return { signature, start: task.grid.start, id: outcomesMade++, state };
+      (rule.kind === "record" ? new RecordingState(task, given?.get(rule)) : new AlertState(task, renderLabels));
+    const state = task.resumed ? new CarriedRecording(task, earlier!.writtenBy(rule), own as RecordingState) : own;
+    return { signature, start: task.grid.start - task.resumed, id: outcomesMade++, state, own };
   }
 
   private signatureOf({ rule, grid, queryOffset, inputs }: RuleTask): string {
@@ -189,10 +195,7 @@ export class RuleRun {
 
   private writtenBefore(rule: Rule, at: number, producer: Rule): Series[] {
     const last = at - this.tasks.get(producer)!.queryOffset - (turnOrder(producer, rule, this.options) < 0 ? 0 : 1);
-    return this.outcomes
-      .get(producer)!
-      .state.series()
-      .map((series) => until(series, last));
+    return until(this.outcomes.get(producer)!.state.series(), last);
   }
 
   private queryOptions(horizon: number): EvaluationOptions {
@@ -217,6 +220,10 @@ export class RuleRun {
     this.hasUnforeseenQuery ||= findSelectors(expr).some(({ selector }) => !foreseen.includes(selector.name));
     return queryAt(expr, store, at, this.queryOptions(0));
   }
+}
+
+function queryGrid({ grid: { start, step, count }, queryOffset }: RuleTask): Grid {
+  return { start: start - queryOffset, step, count };
 }
 
 const parserOf = memo((major: PrometheusMajor) => memo((text: string) => parse(text, major)));

@@ -27,7 +27,7 @@ export function ruleSignatures(
 ): Map<Rule, string | undefined> {
   const tasks = untimedPlan(ruleSet, options).flat();
   const alone = new Map<Rule, string | undefined>();
-  for (const { rule, head, queryOffset, inputs } of tasks) {
+  for (const { rule, head, resumed, queryOffset, inputs } of tasks) {
     const names = ruleReads(ruleSet, rule).map(({ selector }) => selector.name);
     const read = [...inputs].map(([producer, timing]) => [
       alone.get(producer),
@@ -38,6 +38,7 @@ export function ruleSignatures(
     const parts = isKnown && [
       rule.annotations,
       head,
+      resumed,
       intervalOf(rule, options),
       queryOffset,
       read,

@@ -194,9 +194,9 @@ export class Pages implements RecordingListener {
 
   /** None, until the track has come into being. */
   #series(key: string, track: Track): { labels: Labels; value: number }[] {
-    const values = track.sumUp().map((part) => part[SLOT]!);
-    return storedPartLabels(this.scraping, key, track).flatMap((labels, part) =>
-      labels && !Number.isNaN(values[part]) ? { labels, value: values[part]! } : [],
+    const values = track.values().map((part) => part[SLOT]!);
+    return storedPartLabels(this.scraping, track.family, { key, labels: track.labels, target: track.target }).flatMap(
+      (labels, part) => (labels && !Number.isNaN(values[part]) ? { labels, value: values[part]! } : []),
     );
   }
 

@@ -17,8 +17,7 @@ test.each([false, true])("evaluating in legs finds what evaluating at once does 
     const [ruleSet, series] = [ruleSetOf(groups), seriesOf(input)];
     const options = { start: 0, end: END, interval: MINUTE, externalLabels: { region: "eu" } };
     const stream = new RuleStream(ruleSet, options);
-    for (const to of [...times.sort((a, b) => a - b), END])
-      stream.advance(new Store(series.map((one) => until(one, to))), to);
+    for (const to of [...times.sort((a, b) => a - b), END]) stream.advance(new Store(until(series, to)), to);
     const whole = evaluateRules(ruleSet, series, options).alerts.filter(({ firedAt }) => firedAt !== undefined);
     expect(stream.alerts()).toEqual(whole);
     fired += whole.length;
