@@ -7,7 +7,9 @@ const EVEN = 1;
 /** Followed by the place of an earlier one that is the same object. */
 const AGAIN = 2;
 
-export function packFloats(arrays: readonly Float64Array[]): Float64Array {
+export type PackedFloats = Float32Array | Float64Array;
+
+export function packFloats(arrays: readonly Float64Array[]): PackedFloats {
   const packed = new Float64Array(arrays.reduce((sum, { length }) => sum + length + 4, 0));
   const places = new Map<Float64Array, number>();
   let end = 0;
@@ -24,11 +26,14 @@ export function packFloats(arrays: readonly Float64Array[]): Float64Array {
     }
     places.set(array, place);
   }
-  return packed.subarray(0, end);
+  const all = packed.subarray(0, end);
+  // Counts mostly fit in half the room.
+  for (let i = 0; i < end; i++) if (!Object.is(Math.fround(all[i]!), all[i])) return all;
+  return new Float32Array(all);
 }
 
-/** Some of them are views of `packed`. */
-export function unpackFloats(packed: Float64Array): Float64Array[] {
+export function unpackFloats(floats: PackedFloats): Float64Array[] {
+  const packed = new Float64Array(floats);
   const arrays: Float64Array[] = [];
   for (let at = 0; at < packed.length; ) {
     const form = packed[at++];

@@ -77,7 +77,7 @@ export function mutantRuns(
       if (!isModest(mutant) || variantsOf(original.config).length > 0)
         return (await new TimingSearch(monitoring).judge(recorded)).judgement;
       const { mayDiffer, isOnPanel, evaluate } = screenOf(mutant);
-      const drawsPanel = hasPanel && isOnPanel;
+      const drawsPanel = hasPanel && isOnPanel(recorded.plan);
       if (!drawsPanel && !tried.some(mayDiffer)) return undefined;
       const reusing: typeof noting = (ruleSet, series, options) => {
         const before = originals.on(series, options);

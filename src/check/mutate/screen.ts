@@ -5,6 +5,7 @@ import { ruleReads } from "../../prometheus/rules/dependencies.js";
 import { evaluateRules, type RuleSetResult } from "../../prometheus/rules/evaluate.js";
 import type { RuleOptions } from "../../prometheus/rules/plan.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
+import type { Plan } from "../../setup/scenario/plan.js";
 import type { Monitoring } from "../run/monitoring.js";
 import type { Mutant } from "./mutant.js";
 import type { Original } from "./shared-work.js";
@@ -12,8 +13,8 @@ import type { Original } from "./shared-work.js";
 export interface Screen {
   /** False only if the mutant's alerts, and so its notifications, are sure to be the original's. */
   mayDiffer(original: Original): boolean;
-  /** Whether a panel reads a rule that it affects. */
-  isOnPanel: boolean;
+  /** Whether one of this plan's panels reads a rule that it affects. */
+  isOnPanel(plan: Plan): boolean;
   /** The mutant's rules on the original's series. Only those that it affects are evaluated. */
   evaluate(original: Original, options: RuleOptions): RuleSetResult;
 }
@@ -30,13 +31,14 @@ export function screenFor({ monitoring, changed, affected }: Mutant, original: M
     new Set(only.map(({ index }) => index)),
   ];
   if (!isDeepStrictEqual(frameOf(monitoring), frameOf(original)))
-    return { mayDiffer: () => true, isOnPanel: true, evaluate };
+    return { mayDiffer: () => true, isOnPanel: () => true, evaluate };
 
   const isAffected = ({ rule }: { rule: number }): boolean => affected.some(({ index }) => index === rule);
   const queriesAffected = ({ rule }: { rule: number }): boolean =>
     ruleReads(original.ruleSet, original.ruleSet.rules[rule]!).some(
       ({ inTemplate, producers }) => inTemplate && producers.some(({ index }) => isAffected({ rule: index })),
     );
+  const recordsAnew = changed.some(({ kind }) => kind === "record");
   const isHeldOtherwise = changed.some(({ index, holdFor }) => original.ruleSet.rules[index]!.holdFor !== holdFor);
   const mayDiffer = (one: Original): boolean => {
     const before = one.evaluation;
@@ -45,12 +47,12 @@ export function screenFor({ monitoring, changed, affected }: Mutant, original: M
     // A template may query an affected rule. And how near a blip came to its `for` decides which other timings are tried.
     if (before.alerts.some(queriesAffected)) return true;
     if (isHeldOtherwise && theirs.length > 0) return true;
-    const after = evaluate(one, { ...one.options, only: affected });
+    const after = one.healthy || !recordsAnew ? evaluate(one, { ...one.options, only: affected }) : wholeOn(one);
     return after.failures.length > 0 || !isDeepStrictEqual(after.alerts.filter(isAffected), theirs);
   };
   return {
     mayDiffer: memo(mayDiffer, new WeakMap()),
-    isOnPanel: affected.some((rule) => monitoring.panels.rules.includes(rule)),
+    isOnPanel: (plan) => monitoring.panels.rulesFor(plan).some((rule) => affected.includes(rule)),
     evaluate,
   };
 }

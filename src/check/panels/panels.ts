@@ -9,7 +9,7 @@ import type { Expr } from "../../prometheus/promql/ast.js";
 import { PromqlError } from "../../prometheus/promql/error.js";
 import { evaluate } from "../../prometheus/promql/evaluate.js";
 import { parse } from "../../prometheus/promql/parse.js";
-import { findSelectors } from "../../prometheus/promql/reads.js";
+import { findSelectors, type Read } from "../../prometheus/promql/reads.js";
 import { findProducers } from "../../prometheus/rules/dependencies.js";
 import type { RuleSetResult } from "../../prometheus/rules/evaluate.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
@@ -24,6 +24,8 @@ import { clearestMovement } from "./visible.js";
 export interface Panels {
   /** The recording rules that the panels read. */
   rules: Rule[];
+  /** Those that this plan's panels read. */
+  rulesFor(plan: Plan): Rule[];
   /** How far back the panels read the series of this name, or with none, any. It is 0 if they don't. */
   past(name: string | undefined): number;
   view(plan: Plan, start: number, run: Evaluated, healthyRun: Evaluated): Map<string, PanelView>;
@@ -33,19 +35,35 @@ export interface Panels {
 
 type Evaluated = Pick<RuleSetResult, "store">;
 
-// Each mutant of the rules has its own panels, from the same dashboard.
-const dashboardIn = memo((config: Config) => readDashboard(parseData(readSource(config.dashboard!))), new WeakMap());
-
-const parserFor = memo(({ major }: Config) => memo((text: string) => parse(text, major)), new WeakMap());
+/** Hundreds of mutants and edits of a rule set share a config and its plans. */
+const drawingFor = memo(
+  (config: Config) => memo((plans: Plan[]) => drawing(config, plans), new WeakMap()),
+  new WeakMap(),
+);
 
 export function panelsFor(config: Config, plans: Plan[], ruleSet: RuleSet): Panels {
+  const { reads, readsOf, ...rest } = drawingFor(config)(plans);
+  const producers = (some: Read[]): Rule[] => [
+    ...new Set(some.flatMap(({ selector }) => findProducers(ruleSet, selector))),
+  ];
+  return { rules: producers(reads), rulesFor: (plan) => producers(readsOf(plan)), ...rest };
+}
+
+/** All that doesn't depend on the rules. */
+type Drawing = Omit<Panels, "rules" | "rulesFor"> & { reads: Read[]; readsOf(plan: Plan): Read[] };
+
+function drawing(config: Config, plans: Plan[]): Drawing {
   const { major, intervals } = config;
   const isNeeded = config.dashboard !== undefined && plans.some((plan) => titlesIn(plan).length > 0);
-  const dashboard = isNeeded ? dashboardIn(config) : { panels: [], variables: [], range: 0 };
-  const wanted = plans.flatMap((plan) => titlesIn(plan).flatMap((named) => panelsTitled(named, dashboard, config)));
+  const dashboard = isNeeded
+    ? readDashboard(parseData(readSource(config.dashboard!)))
+    : { panels: [], variables: [], range: 0 };
+  const panelsOf = (plan: Plan): Panel[] => titlesIn(plan).flatMap((named) => panelsTitled(named, dashboard, config));
+  const wanted = plans.flatMap(panelsOf);
+  const parseOnce = memo((text: string) => parse(text, major));
   const parsed = (text: string, bindings: Bindings, place: Partial<Place>): Expr => {
     try {
-      return parserFor(config)(fillIn(text, bindings));
+      return parseOnce(fillIn(text, bindings));
     } catch (error) {
       if (!(error instanceof PromqlError)) throw error;
       throw new InputError({
@@ -55,13 +73,16 @@ export function panelsFor(config: Config, plans: Plan[], ruleSet: RuleSet): Pane
       });
     }
   };
-  const sources = wanted.length > 0 ? dashboard.variables.flatMap((variable) => variableSource(variable) ?? []) : [];
-  const reads = [
-    ...[...new Set(wanted)].flatMap(({ queries }) => queries),
-    ...sources.map(({ selector }) => ({ text: selector, place: { file: config.dashboard } })),
-  ].flatMap(({ text, place }) =>
-    findSelectors(parsed(text, variableSettings(dashboard, intervals.scrape, major)[0]!, place)),
-  );
+  const readsIn = (panels: Panel[]): Read[] => {
+    const sources = panels.length > 0 ? dashboard.variables.flatMap((variable) => variableSource(variable) ?? []) : [];
+    return [
+      ...[...new Set(panels)].flatMap(({ queries }) => queries),
+      ...sources.map(({ selector }) => ({ text: selector, place: { file: config.dashboard } })),
+    ].flatMap(({ text, place }) =>
+      findSelectors(parsed(text, variableSettings(dashboard, intervals.scrape, major)[0]!, place)),
+    );
+  };
+  const reads = readsIn(wanted);
 
   function draw(panels: Panel[], plan: Plan, start: number, run: Evaluated, healthyRun: Evaluated): PanelView {
     const step = intervals.scrape;
@@ -86,13 +107,14 @@ export function panelsFor(config: Config, plans: Plan[], ruleSet: RuleSet): Pane
   }
 
   return {
-    rules: reads.flatMap(({ selector }) => findProducers(ruleSet, selector)),
-    past(name) {
+    reads,
+    readsOf: memo((plan) => readsIn(panelsOf(plan)), new WeakMap()),
+    past: memo((name) => {
       const reaches = reads.filter(({ selector }) =>
         selector.matchers.every((matcher) => name === undefined || matcher.name !== "__name__" || matcher.test(name)),
       );
       return Math.max(0, ...reaches.map(({ reach }) => reach));
-    },
+    }),
     inputsOf(plan) {
       const { onset, lifted, duration } = plan;
       const panels = titlesIn(plan).map((named) => panelsTitled(named, dashboard, config));

@@ -5,15 +5,16 @@ import type { Cache } from "../../base/cache.js";
 import { readEntry, writeEntry } from "../../base/cache-entry.js";
 import { exactText } from "../../base/exact-text.js";
 import { memo, remember } from "../../base/memo.js";
-import { packFloats, unpackFloats } from "../../base/packed-floats.js";
+import { type PackedFloats, packFloats, unpackFloats } from "../../base/packed-floats.js";
 import { type Count, type Counted, type Counts, countRecording } from "../../model/metrics/counts.js";
-import type { Family } from "../../model/metrics/family.js";
+import type { ExporterKind, Family } from "../../model/metrics/family.js";
 import type { Scraping } from "../../model/metrics/metrics.js";
+import { trackKey } from "../../model/metrics/tally.js";
 import { digestOf } from "../../prometheus/rules/signatures.js";
 import { originOf } from "../../record/stored.js";
 
 /** A family's tracks without their parts, as JSON, and all those parts. */
-type Packed = [tracks: string, parts: Float64Array];
+type Packed = [tracks: string, parts: PackedFloats];
 
 interface Kept {
   events: Counts["events"];
@@ -21,7 +22,7 @@ interface Kept {
   families: Map<number, Packed>;
 }
 
-type Described = [key: string, target: Counted["target"], labels: Counted["labels"]];
+type Described = [exporter: ExporterKind, instance: string, index: number, labels: Counted["labels"]];
 
 /** Stands for all that `measure` may read of a config. The two that are left out only analyse rules. */
 export const scrapingDigest = memo(({ metrics, intervals, major }: Scraping): string | null => {
@@ -47,26 +48,31 @@ export function keptCounts(cache: Cache): Count {
       writeEntry(entry, serialize(kept));
     }
     const tracksOf = (family: Family): Counted[] =>
-      fresh?.families.get(family) ?? unpack(kept.families.get(placeOf(family))!);
+      fresh?.families.get(family) ?? unpack(family, kept.families.get(placeOf(family))!);
     return { events: kept.events, families: new Map(families.map((family) => [family, tracksOf(family)])) };
   };
 }
 
-/** The same tracks come up in run after run. */
-const parsed = new Map<string, Described[]>();
-
 function pack(tracks: Counted[]): Packed {
   const described = tracks.map(
-    ({ key, target: { exporter, instance, index }, labels }): Described => [key, { exporter, instance, index }, labels],
+    ({ target, labels }): Described => [target.exporter, target.instance, target.index, labels],
   );
   return [JSON.stringify(described), packFloats(tracks.flatMap(({ parts }) => parts))];
 }
 
-function unpack([text, floats]: Packed): Counted[] {
-  const tracks = remember(parsed, text, (): Described[] => JSON.parse(text), 1000);
+/** The same tracks come up in run after run. */
+const parsedFor = memo((_: Family) => new Map<string, Omit<Counted, "parts">[]>(), new WeakMap());
+
+function unpack(family: Family, [text, floats]: Packed): Counted[] {
+  const parse = (): Omit<Counted, "parts">[] =>
+    JSON.parse(text).map(([exporter, instance, index, labels]: Described) => {
+      const target = { exporter, instance, index };
+      return { key: trackKey(family, target, labels), target, labels };
+    });
+  const tracks = remember(parsedFor(family), text, parse, 1000);
   const all = unpackFloats(floats);
   const width = all.length / tracks.length;
-  return tracks.map(([key, target, labels], i) => ({
+  return tracks.map(({ key, target, labels }, i) => ({
     key,
     target,
     labels,

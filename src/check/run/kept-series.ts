@@ -3,11 +3,11 @@
 import { deserialize, serialize } from "node:v8";
 import { type CacheEntry, readEntry, writeEntry } from "../../base/cache-entry.js";
 import { remember } from "../../base/memo.js";
-import { packFloats, unpackFloats } from "../../base/packed-floats.js";
+import { type PackedFloats, packFloats, unpackFloats } from "../../base/packed-floats.js";
 import type { Labels, Series } from "../../prometheus/promql/series.js";
 
 /** One rule's series: their labels as JSON, and the times, values and staleness markers of each in turn. */
-type Packed = [labels: string, floats: Float64Array];
+type Packed = [labels: string, floats: PackedFloats];
 
 /** By the signature of the rule that wrote them. */
 export type Written = Map<string, Packed>;

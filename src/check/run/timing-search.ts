@@ -72,8 +72,8 @@ export interface JudgedTiming {
 
 export interface JudgedRun extends JudgedTiming {
   recorded: RecordedRun;
-  /** The families whose series differ from the healthy run's. Known where someone who should be told was not. */
-  changed: Family[];
+  /** The families whose series differ from the healthy run's. It is costly. */
+  changed(): Family[];
   /** Over all timings. */
   rules: FiredRules;
 }
@@ -143,14 +143,11 @@ export class TimingSearch {
     const close = judgement.status === "pass" ? this.#closeCalls(judgement) : [];
     const steps = close.flatMap((rule) => this.#groupIntervals(rule));
     if (steps.length > 0) judgement = await tryPhases(otherPhases(onset, config.intervals, Math.max(...steps)));
-    const isMissed = judgement.checks.some(
-      ({ expectation, status }) => expectation?.kind === "told" && status !== "pass",
-    );
     return {
       ...timings.find((timing) => timing.judgement.record === judgement.record)!,
       judgement,
       recorded,
-      changed: isMissed ? changed() : [],
+      changed,
       rules: firedRules(timings.map((timing) => timing.judgement)),
     };
   }

@@ -1,15 +1,18 @@
 import type { Labels, Series } from "../../prometheus/promql/series.js";
 
+type Run = [from: number, to: number];
+type Shape = Pick<Series, "times" | "staleAt">;
+
 /** Makes series from values at consecutive scrapes. Those that exist at the same scrapes share one `times`. */
 export class SeriesBuilder {
-  private readonly shared = new Map<string, Float64Array>();
+  private readonly shared = new Map<string, Shape>();
 
   /** `timeOf` gives the Unix time of a scrape. */
   constructor(private readonly timeOf: (scrape: number) => number) {}
 
   /** `values` starts at scrape `first`, and is NaN where the series doesn't exist. It is overwritten. */
   seriesOf(labels: Labels, values: Float64Array, first: number): Series | undefined {
-    const runs: [from: number, to: number][] = [];
+    const runs: Run[] = [];
     let length = 0;
     for (let i = 0; i < values.length; i++) {
       const from = i;
@@ -20,20 +23,22 @@ export class SeriesBuilder {
       runs.push([first + from, first + i]);
     }
     if (length === 0) return undefined;
-    const staleAt = runs.filter(([, to]) => to < first + values.length).map(([, to]) => this.timeOf(to));
-    const series = { labels, times: this.timesOf(runs, length), values: values.subarray(0, length) };
-    return staleAt.length > 0 ? { staleAt, ...series } : series;
+    const { times, staleAt } = this.shapeOf(runs, length, first + values.length);
+    return { labels, times, values: length === values.length ? values : values.subarray(0, length), staleAt };
   }
 
-  private timesOf(runs: [number, number][], length: number): Float64Array {
-    const key = runs.join();
-    let times = this.shared.get(key);
-    if (!times) {
-      times = new Float64Array(length);
+  private shapeOf(runs: Run[], length: number, end: number): Shape {
+    let key = `${end}`;
+    for (const [from, to] of runs) key += ` ${from} ${to}`;
+    let shape = this.shared.get(key);
+    if (!shape) {
+      const times = new Float64Array(length);
       let i = 0;
       for (const [from, to] of runs) for (let scrape = from; scrape < to; scrape++) times[i++] = this.timeOf(scrape);
-      this.shared.set(key, times);
+      const staleAt = runs.filter(([, to]) => to < end).map(([, to]) => this.timeOf(to));
+      shape = { times, staleAt: staleAt.length > 0 ? staleAt : undefined };
+      this.shared.set(key, shape);
     }
-    return times;
+    return shape;
   }
 }

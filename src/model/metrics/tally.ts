@@ -6,7 +6,7 @@ import type { ExchangeKind, Recording } from "../recording.js";
 import { countExchanges, type Feed } from "./exchange-counts.js";
 import { type Family, UP } from "./family.js";
 import type { MetricInput } from "./fields.js";
-import { hasProbe, type Metrics } from "./metrics.js";
+import { hasProbe, type Metrics, type TargetName } from "./metrics.js";
 import { countBetween, leavesReady, otherLabels, paceOf } from "./other-traffic.js";
 import { FamilyReader, newLabelTree } from "./reader.js";
 import { type ScrapedTarget, ScrapedTargets, type Scrapes } from "./scrapes.js";
@@ -35,6 +35,10 @@ const trackKeysOf = memo(
   (labels: Labels) => memo((familyAndTarget: string) => `${familyAndTarget}\0${labelKey(labels)}`),
   new WeakMap(),
 );
+
+export function trackKey({ name }: Family, { exporter, instance }: TargetName, labels: Labels): string {
+  return trackKeysOf(labels)(`${name}\0${exporter}\0${instance}`);
+}
 
 /** What every exporter would show at each scrape: of a whole recording, or of a live world as it goes. */
 export class Tally {
@@ -168,7 +172,7 @@ export class Tally {
     const known = this.meters.get(target)?.get(family)?.tracks;
     let track = known?.get(labels);
     if (track) return track;
-    const key = trackKeysOf(labels)(`${family.name}\0${target.exporter}\0${target.instance}`);
+    const key = trackKey(family, target, labels);
     track = this.tracks.get(key) ?? new Track(family, target, labels, this.scrapes);
     this.tracks.set(key, track);
     known?.set(labels, track);

@@ -122,9 +122,11 @@ function dependsOnQueryTime(expr: Expr, inSubquery: boolean): boolean {
   return children(expr).some((child) => dependsOnQueryTime(child, inSubquery || expr.kind === "subquery"));
 }
 
+const sharesSteps = memo((expr: Expr) => !dependsOnQueryTime(expr, false), new WeakMap());
+
 /** The results of one instant query at each step of the grid, as a rule gets them. */
 export function evaluate(expr: Expr, store: Store, grid: Grid, options: EvaluationOptions): QueryResult {
   expectType(expr, ["vector", "scalar"], "a rule or an instant query");
-  const isShared = grid.count === 1 || (grid.count > 1 && !dependsOnQueryTime(expr, false));
+  const isShared = grid.count === 1 || (grid.count > 1 && sharesSteps(expr));
   return (isShared ? evaluateTogether : evaluateStepByStep)(expr, store, grid, options);
 }

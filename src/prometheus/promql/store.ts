@@ -52,13 +52,13 @@ export class Store {
   select(matchers: readonly Matcher[]): Series[] {
     const inherited = this.#parent?.select(matchers) ?? [];
     const onName = matchers.find((matcher) => matcher.name === "__name__");
-    const names = onName?.op === "=" ? [onName.value] : this.#byName.keys();
+    const isOneName = onName?.op === "=";
+    const rest = isOneName ? matchers.filter((matcher) => matcher !== onName) : matchers;
     const own: Series[] = [];
-    for (const name of names) {
-      if (onName && !onName.test(name)) continue;
-      for (const series of this.#byName.get(name)?.values() ?? []) {
-        if (matchesAll(matchers, series.labels)) own.push(series);
-      }
+    for (const name of isOneName ? [onName.value] : this.#byName.keys()) {
+      const family = this.#byName.get(name);
+      if (!family || (onName && !onName.test(name))) continue;
+      for (const series of family.values()) if (matchesAll(rest, series.labels)) own.push(series);
     }
     if (own.length === 0) return inherited;
     return [...inherited.filter((series) => this.get(series.labels) === series), ...own];

@@ -1,6 +1,6 @@
 // Which rules read what other rules write.
 
-import { groupBy, memo } from "../../base/memo.js";
+import { groupBy, memo, remember } from "../../base/memo.js";
 import type { Expr, Selector } from "../promql/ast.js";
 import { PromqlError } from "../promql/error.js";
 import { dropLabels } from "../promql/labels.js";
@@ -27,21 +27,23 @@ interface RuleRead<R = Rule> extends Read {
   inTemplate?: true;
 }
 
-/** Templates repeat the same few queries, in each rule and in each mutant or edit of it. */
-const patternParser = memo((major: PrometheusMajor) =>
-  memo((text: string): Expr[] => {
+const parsed = new Map<string, Expr>();
+
+/** Templates repeat the same few queries: in each rule, in each mutant or edit of it, and in each page. */
+export function parseOnce(text: string, major: PrometheusMajor): Expr {
+  return remember(parsed, `${major} ${text}`, () => parse(text, major));
+}
+
+/** Those of a template's strings that are queries. One is often a pattern for printf, so only its metric names can be trusted. */
+export function queriesIn({ queries }: Template, major: PrometheusMajor): Expr[] {
+  return queries.flatMap((text) => {
     try {
-      return [parse(text.replaceAll("%q", '""'), major)];
+      return parseOnce(text.replaceAll("%q", '""'), major);
     } catch (error) {
       if (error instanceof PromqlError) return [];
       throw error;
     }
-  }),
-);
-
-/** Those of a template's strings that are queries. One is often a pattern for printf, so only its metric names can be trusted. */
-export function queriesIn({ queries }: Template, major: PrometheusMajor): Expr[] {
-  return queries.flatMap((text) => patternParser(major)(text));
+  });
 }
 
 /** As if no rule wrote what it reads. Most are so, and the hundreds of mutants of a rule set share them. */
@@ -60,11 +62,13 @@ const namesReadBy = memo(
   new WeakMap(),
 );
 
-function templateReads({ templates }: GraphRule, major: PrometheusMajor): RuleRead<never>[] {
-  if (!templates) return [];
-  const queries = [...templates.labels, ...templates.annotations].flatMap(([, one]) => queriesIn(one, major));
-  return queries.flatMap((query) => namesReadBy(query));
-}
+/** Mutants and edits share a rule's templates too. */
+const templateReads = memo((major: PrometheusMajor) =>
+  memo(({ labels, annotations }: Rule["templates"]): RuleRead<never>[] => {
+    const queries = [...labels, ...annotations].flatMap(([, one]) => queriesIn(one, major));
+    return queries.flatMap((query) => namesReadBy(query));
+  }, new WeakMap()),
+);
 
 /** An alerting rule's name and labels, without those that a template fills in. */
 export function fixedLabels({ name, labels }: Pick<Rule, "name" | "labels">): Labels {
@@ -101,7 +105,7 @@ function buildGraph<R extends GraphRule>({ rules, major }: GraphRules<R>): Graph
     return [...new Set(possible.map(({ rule }) => rule))];
   };
   const reads = memo((rule: R): RuleRead<R>[] =>
-    [...readsOf(rule.expr), ...templateReads(rule, major)].map((read) => {
+    [...readsOf(rule.expr), ...(rule.templates ? templateReads(major)(rule.templates) : [])].map((read) => {
       const found = producers(read.selector);
       return found.length > 0 ? { ...read, producers: found } : read;
     }),

@@ -68,7 +68,9 @@ export interface RuleTask {
 
 /** The rules, other than itself, that it has to follow step by step. */
 export function stepwiseInputs({ rule, inputs }: RuleTask): Rule[] {
-  return [...inputs.keys()].filter((producer) => producer !== rule && inputs.get(producer) === "stepwise");
+  const followed: Rule[] = [];
+  for (const [producer, timing] of inputs) if (producer !== rule && timing === "stepwise") followed.push(producer);
+  return followed;
 }
 
 export const intervalOf = ({ group }: Rule, options: Schedule & Pick<RuleOptions, "lockstep">): number =>
@@ -179,7 +181,16 @@ export function planRules(ruleSet: RuleSet, options: RuleOptions): RuleTask[][] 
       : memo(plan, plansOf(ruleSet)(only))(`${interval} ${queryOffset} ${resumes}`);
   return stages
     .filter(([task]) => part?.has(task!.rule) ?? true)
-    .map((stage) => stage.map((task) => ({ grid: gridOf(task.rule, task.head, options), ...task })));
+    .map((stage) =>
+      stage.map(({ rule, head, resumed, queryOffset, inputs }) => ({
+        rule,
+        head,
+        resumed,
+        queryOffset,
+        inputs,
+        grid: gridOf(rule, head, options),
+      })),
+    );
 }
 
 type Untimed = Omit<RuleTask, "grid">;

@@ -1,17 +1,17 @@
 // Carries out a plan. A rule is evaluated over its whole time range at once wherever that gives the same result.
 
-import { memo } from "../../base/memo.js";
+import { isDeepStrictEqual } from "node:util";
+import { memo, remember } from "../../base/memo.js";
 import { type Column, type Grid, gridTimes } from "../promql/column.js";
 import { PromqlError } from "../promql/error.js";
 import { type EvaluationOptions, evaluate } from "../promql/evaluate.js";
-import { parse } from "../promql/parse.js";
 import { findSelectors } from "../promql/reads.js";
-import type { Labels, PrometheusMajor, Series } from "../promql/series.js";
+import type { Labels, Series } from "../promql/series.js";
 import { Store } from "../promql/store.js";
 import type { RuleFailure } from "../timeline.js";
 import { AlertState } from "./alert-state.js";
 import { CarriedRecording } from "./carried-recording.js";
-import { findProducers, ruleReads } from "./dependencies.js";
+import { findProducers, parseOnce, ruleReads } from "./dependencies.js";
 import { type AlertSample, type EvaluatedAlert, lastAlertSample } from "./evaluated-alert.js";
 import { firstRuleFailures } from "./failures.js";
 import { delayed, type Sample, until } from "./output-series.js";
@@ -57,6 +57,8 @@ export class RuleRun {
   hasUnforeseenQuery = false;
   #bySignature: Map<string, RuleTaskResult> | undefined;
   #queried: Store | undefined;
+  /** Rules that differ a little fire at the same times, and their pages ask the same of the scraped series. */
+  readonly #answers: Map<string, Sample[]>;
 
   /** Outcomes of an `earlier` run on the same store and options are kept for the rules that nothing has changed. */
   constructor(
@@ -66,14 +68,14 @@ export class RuleRun {
     earlier?: RuleRun,
     private readonly leg?: Leg,
   ) {
-    const known = earlier?.bySignature() ?? new Map();
+    this.#answers = earlier ? earlier.#answers : new Map();
     for (const stage of leg?.stages ?? planRules(ruleSet, options)) {
       for (const task of stage) this.tasks.set(task.rule, task);
       const task = stage[0]!;
       if (options.given?.has(task.rule)) this.takeGiven(task);
       else if (stepwiseInputs(task).length > 0) this.runInSteps(stage);
       else if (task.inputs.has(task.rule)) this.runOnOwnOutput(task);
-      else this.runAtOnce(task, known);
+      else this.runAtOnce(task, earlier);
     }
   }
 
@@ -121,20 +123,23 @@ export class RuleRun {
     outcome.state.allAtOnce([], queryGrid(task));
   }
 
-  private runAtOnce(task: RuleTask, known: Map<string, RuleTaskResult>): void {
+  private runAtOnce(task: RuleTask, earlier: RuleRun | undefined): void {
     const { rule, grid } = task;
     const signature = this.signatureOf(task);
-    const earlier = known.get(signature);
-    // With `keep_firing_for`, a flapping alert's state depends on when it began, however long ago.
+    const known = earlier?.bySignature().get(signature);
     const start = grid.start - task.resumed;
-    const serves = earlier && (rule.keepFiringFor > 0 ? earlier.start === start : earlier.start <= start);
-    const outcome = serves ? earlier : this.begin(task, signature);
+    // With `keep_firing_for`, a flapping alert's state depends on when it began, however long ago.
+    const serves = known && (rule.keepFiringFor > 0 ? known.start === start : known.start <= start);
+    const outcome = serves ? known : this.begin(task, signature);
     this.outcomes.set(rule, outcome);
-    if (outcome === earlier) return;
+    if (outcome === known) return;
     const view = this.viewOf(rule);
     const { columns, errors } = evaluateOrFail(rule, view);
-    if (errors.size === 0 && outcome.state.allAtOnce(columns, view.grid)) return;
-    for (let i = 0; i < grid.count; i++) advance(outcome, grid.start + i * grid.step, columns, i, errors.get(i));
+    if (errors.size > 0 || !outcome.state.allAtOnce(columns, view.grid))
+      for (let i = 0; i < grid.count; i++) advance(outcome, grid.start + i * grid.step, columns, i, errors.get(i));
+    // Many a change to a recording rule changes nothing that it writes, and then its readers need no evaluation.
+    const before = rule.kind === "record" && earlier?.outcomes.get(earlier.ruleSet.rules[rule.index]!);
+    if (before && isDeepStrictEqual(outcome.state.series(), before.state.series())) outcome.id = before.id;
   }
 
   /** A selector such as `{job="a"}` may match the rule's own output. While there is none, that needs no steps. */
@@ -178,8 +183,9 @@ export class RuleRun {
   private signatureOf({ rule, grid, queryOffset, inputs }: RuleTask): string {
     // A label's query may read anything, so such an outcome is never reused.
     const unique = rule.templates.labels.some(([, template]) => template.asksPrometheus) && outcomesMade;
-    const read = [...inputs].map(([producer, timing]) => this.outcomes.get(producer)!.id + timing);
-    return `${definitionOf(rule)} ${grid.step} ${grid.start + grid.count * grid.step} ${queryOffset} ${read} ${unique}`;
+    let signature = `${definitionOf(rule)} ${grid.step} ${grid.start + grid.count * grid.step} ${queryOffset} ${unique}`;
+    for (const [producer, timing] of inputs) signature += ` ${this.outcomes.get(producer)!.id}${timing}`;
+    return signature;
   }
 
   /** With `at`, only what had been written before the rule's turn at that time. */
@@ -210,15 +216,16 @@ export class RuleRun {
   }
 
   private query(text: string, rule: Rule, at: number): Sample[] {
-    const { expr, read } = queryReaderOf(this.ruleSet)(text);
-    const written = this.inTurn().flatMap((one) => (read.has(one) ? this.writtenBefore(rule, at, one) : []));
-    this.#queried ??= new Store(this.options.forTemplates?.(), this.scraped);
-    const store = written.length > 0 ? new Store(written, this.#queried) : this.#queried;
-    const foreseen = ruleReads(this.ruleSet, rule).flatMap(({ selector, inTemplate }) =>
-      inTemplate ? selector.name : [],
-    );
-    this.hasUnforeseenQuery ||= findSelectors(expr).some(({ selector }) => !foreseen.includes(selector.name));
-    return queryAt(expr, store, at, this.queryOptions(0));
+    const { expr, names, read } = queryReaderOf(this.ruleSet)(text);
+    const foreseen = foreseenBy(this.ruleSet)(rule);
+    this.hasUnforeseenQuery ||= names.some((name) => !foreseen.has(name));
+    const { forTemplates } = this.options;
+    this.#queried ??= forTemplates ? new Store(forTemplates(), this.scraped) : this.scraped;
+    const written =
+      read.size === 0 ? [] : this.inTurn().flatMap((one) => (read.has(one) ? this.writtenBefore(rule, at, one) : []));
+    const ask = (store: Store): Sample[] => queryAt(expr, store, at, this.queryOptions(0));
+    if (written.length > 0) return ask(new Store(written, this.#queried));
+    return remember(this.#answers, `${at} ${text}`, () => ask(this.#queried!));
   }
 }
 
@@ -226,15 +233,25 @@ function queryGrid({ grid: { start, step, count }, queryOffset }: RuleTask): Gri
   return { start: start - queryOffset, step, count };
 }
 
-const parserOf = memo((major: PrometheusMajor) => memo((text: string) => parse(text, major)));
-
 /** Each page of each run asks the same few queries. Gives one's expression, and the rules whose output it may read. */
 const queryReaderOf = memo(
   (ruleSet: RuleSet) =>
     memo((text: string) => {
-      const expr = parserOf(ruleSet.major)(text);
-      return { expr, read: new Set(findSelectors(expr).flatMap(({ selector }) => findProducers(ruleSet, selector))) };
+      const expr = parseOnce(text, ruleSet.major);
+      const selectors = findSelectors(expr).map(({ selector }) => selector);
+      const read = new Set(selectors.flatMap((selector) => findProducers(ruleSet, selector)));
+      return { expr, names: selectors.map(({ name }) => name), read };
     }),
+  new WeakMap(),
+);
+
+/** The names of the series that a rule's templates are seen to ask for. */
+const foreseenBy = memo(
+  (ruleSet: RuleSet) =>
+    memo(
+      (rule: Rule) =>
+        new Set(ruleReads(ruleSet, rule).flatMap(({ selector, inTemplate }) => (inTemplate ? [selector.name] : []))),
+    ),
   new WeakMap(),
 );
 

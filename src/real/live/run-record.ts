@@ -68,7 +68,13 @@ export function judgeObservation(
     config,
   );
   const recorded = { ...modelled, recording: { ...model.recording, events: recording.events } };
-  return { judgement, evaluation: evaluations.recording, recorded, changed, rules: firedRules([judgement]) };
+  return {
+    judgement,
+    evaluation: evaluations.recording,
+    recorded,
+    changed: () => changed,
+    rules: firedRules([judgement]),
+  };
 }
 
 function movedSeries(series: Series, by: number): Series {

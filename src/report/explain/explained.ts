@@ -58,7 +58,7 @@ export function explainedResult(
     }
     if (cause !== "never" && cause !== "unmeasured") continue;
     const symptom = symptomOf(recorded);
-    explanation.reason = blindSpot(symptom, recorded.recording.events, read, changed, expectation.urgency);
+    explanation.reason = blindSpot(symptom, recorded.recording.events, read, changed(), expectation.urgency);
   }
   return scenarioResult(judgement, explanations);
 }

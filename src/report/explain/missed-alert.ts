@@ -28,7 +28,7 @@ export interface ExplainContext extends Workings {
   policy: Policy;
   routing: RoutingConfig | undefined;
   /** The families whose series differ from the healthy run's. */
-  changed: Family[];
+  changed(): Family[];
   symptom(): Symptom;
 }
 
@@ -132,9 +132,9 @@ function suspects(rules: Rule[], told: AlertExpectation, record: RunRecord, cont
       inputs.some(({ typo }) => typo) || told.alert !== undefined,
       families.some(
         (family) =>
-          family !== UP && tellsApart(family, symptom) && (readsExchanges(family) || changed.includes(family)),
+          family !== UP && tellsApart(family, symptom) && (readsExchanges(family) || changed().includes(family)),
       ),
-      families.includes(UP) ? changed.includes(UP) : symptom.isDown && inputs.some(seesAStop),
+      families.includes(UP) ? changed().includes(UP) : symptom.isDown && inputs.some(seesAStop),
     ];
     return { rule, score: signs.reduce((sum, sign) => sum * 2 + Number(sign), 0) };
   });
