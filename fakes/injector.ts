@@ -1,9 +1,10 @@
 import { NOTHING_TO_CANCEL } from "../src/mcp/protocol/framing.js";
-import type { Answer, Cancel, Clock, Message } from "../src/mcp/protocol/wire.js";
+import { type Answer, type Cancel, type Clock, type Message, replyOf } from "../src/mcp/protocol/wire.js";
 import { LAYERS, type Layer } from "../src/model/recording.js";
 import { answerNow, type Caller, type Exchange, type Hop, MCP_PATH, passedOn } from "./exchange.js";
 import type { Decision, Fault } from "./faults/fault.js";
 import { LIST_CHANGED } from "./mcp/signals.js";
+import type { ProcessReply } from "./mcp/stdio-output.js";
 import type { Random } from "./random.js";
 import { type ExchangeScope, isInScope, meetsCaller, sampler } from "./scope.js";
 
@@ -33,7 +34,8 @@ type Respond = (answer: Answer) => void;
 
 /** Carries out the decisions of the faults that are on. Where two meet one exchange, the earlier is the outer. */
 export class Injector {
-  readonly #active: Record<Layer, Active[]> = { client: [], edge: [], http: [], handler: [], dependency: [] };
+  /** A layer's list is replaced and never changed, as an exchange keeps the one that it met. */
+  readonly #layers = new Map(LAYERS.map((layer) => [layer, { active: [] as Active[] }]));
 
   /** `emit` sends a notification to the clients that listen, and returns how many there were. */
   constructor(
@@ -44,14 +46,17 @@ export class Injector {
   /** `isFelt` says which answers the sender can tell from the usual one. Making any other is no touch. */
   wrap(layer: Layer, hop: Hop, isFelt?: (answer: Answer) => boolean): Hop {
     const behind = { hop, isFelt };
-    return (exchange, respond) => this.#pass(this.#active[layer], 0, behind, exchange, respond);
+    const at = this.#layers.get(layer)!;
+    return (exchange, respond) =>
+      at.active.length === 0 ? hop(exchange, respond) : this.#pass(at.active, 0, behind, exchange, respond);
   }
 
   /** How many single calls of this caller's a fault still waits for, because its `times` has no room for a weighted one. */
   singlesWanted(caller: Caller): number {
+    if (caller.weight === 1) return 0;
     let wanted = 0;
-    for (const layer of LAYERS) {
-      for (const active of this.#active[layer]) {
+    for (const layer of this.#layers.values()) {
+      for (const active of layer.active) {
         const left = remaining(active);
         if (left < caller.weight && meetsCaller(active.scope, caller)) wanted = Math.max(wanted, left);
       }
@@ -60,6 +65,7 @@ export class Injector {
   }
 
   inject(fault: Fault, options: unknown, scope: ExchangeScope, random: Random): Injection {
+    const layer = this.#layers.get(fault.layer)!;
     let isOn = true;
     const injection: Injection = {
       touched: 0,
@@ -67,7 +73,7 @@ export class Injector {
         if (!isOn) return;
         isOn = false;
         for (const cancel of timers) cancel();
-        this.#active[fault.layer] = this.#active[fault.layer].filter((active) => active.injection !== injection);
+        layer.active = layer.active.filter((active) => active.injection !== injection);
         if (fault.signalsChange) this.emit(LIST_CHANGED);
       },
     };
@@ -90,7 +96,7 @@ export class Injector {
       if ((exchange.path !== MCP_PATH && !fault.everyPath) || !isInScope(scope, exchange)) return undefined;
       return isChosen?.(exchange) === false ? undefined : intercept(exchange);
     };
-    this.#active[fault.layer] = [...this.#active[fault.layer], { injection, scope, decide }];
+    layer.active = [...layer.active, { injection, scope, decide }];
     if (fault.signalsChange) this.emit(LIST_CHANGED);
     return injection;
   }
@@ -107,13 +113,13 @@ export class Injector {
     const { weight } = exchange.caller;
     if (isAltered) active.injection.touched += weight;
     const proceed = (): Cancel => {
-      if (answer) return answerNow(respond, answer);
+      if (answer) return answerNow(respond, inUsualShape(answer));
       return this.#pass(faults, index + 1, behind, request ? passedOn(exchange, { request }) : exchange, (original) => {
         // Others may have used up its `times` while this one was on its way.
         if (!isAltered && weight > remaining(active)) return respond(original);
         const rewritten = rewrite(decision, original);
         if (rewritten !== original && !isAltered && (isFelt?.(rewritten) ?? true)) active.injection.touched += weight;
-        respond(rewritten);
+        respond(rewritten === original ? original : inUsualShape(rewritten));
       });
     };
     if (!delay) return proceed();
@@ -123,6 +129,12 @@ export class Injector {
     });
     return () => cancel();
   }
+}
+
+/** What a stdio process does beside its reply must stay with it. */
+function inUsualShape(answer: Answer): Answer {
+  if ("cut" in answer || (answer as ProcessReply).process) return answer;
+  return replyOf(answer.status, answer.headers, answer.message, answer.body);
 }
 
 function rewrite(decision: Decision, answer: Answer): Answer {

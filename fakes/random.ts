@@ -19,7 +19,7 @@ export function seededStreams(seed: number): Streams {
 /** Whole milliseconds around a mean: most a little below it, a few at more than twice it. */
 export function latencyAround(mean: number, random: Random): number {
   const draw = random();
-  return Math.round(mean * (0.7 + 1.8 * draw ** 5));
+  return Math.round(mean * (0.7 + 1.8 * draw * draw * draw * draw * draw));
 }
 
 export function randomBytes(length: number, random: Random): Buffer {

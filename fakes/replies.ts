@@ -1,5 +1,13 @@
 import { NOTHING_TO_CANCEL } from "../src/mcp/protocol/framing.js";
-import type { Body, Chunk, Headers, JsonObject, Reply, RpcError } from "../src/mcp/protocol/wire.js";
+import {
+  type Body,
+  type Chunk,
+  type Headers,
+  type JsonObject,
+  type Reply,
+  type RpcError,
+  replyOf,
+} from "../src/mcp/protocol/wire.js";
 import type { Exchange } from "./exchange.js";
 
 export const JSON_HEADERS: Headers = { "content-type": "application/json" };
@@ -10,25 +18,25 @@ export const SSE_HEADERS: Headers = {
 };
 
 export function resultReply({ request }: Exchange, result: JsonObject): Reply {
-  return { status: 200, headers: JSON_HEADERS, message: { jsonrpc: "2.0", id: request.message?.id, result } };
+  return replyOf(200, JSON_HEADERS, { jsonrpc: "2.0", id: request.message?.id, result });
 }
 
 export function errorReply({ request }: Exchange, status: number, error: RpcError): Reply {
-  return { status, headers: JSON_HEADERS, message: { jsonrpc: "2.0", id: request.message?.id, error } };
+  return replyOf(status, JSON_HEADERS, { jsonrpc: "2.0", id: request.message?.id, error });
 }
 
 /** The error of a server that refuses a request before it has read the id. */
 export function refusal(status: number, error: RpcError, headers: Headers = {}): Reply {
-  return { status, headers: { ...JSON_HEADERS, ...headers }, message: { jsonrpc: "2.0", id: null, error } };
+  return replyOf(status, { ...JSON_HEADERS, ...headers }, { jsonrpc: "2.0", id: null, error });
 }
 
 /** JSON that is no part of MCP. */
 export function jsonReply(status: number, body: object, headers: Headers = {}): Reply {
-  return { status, headers: { ...JSON_HEADERS, ...headers }, message: body };
+  return replyOf(status, { ...JSON_HEADERS, ...headers }, body);
 }
 
 export function emptyReply(status: number, headers: Headers = {}): Reply {
-  return { status, headers };
+  return replyOf(status, headers);
 }
 
 export function chunkedBody(...chunks: Chunk[]): Body {
@@ -40,7 +48,7 @@ export function chunkedBody(...chunks: Chunk[]): Body {
 }
 
 export function textReply(status: number, text: string, headers: Headers = {}): Reply {
-  return { status, headers: { "content-type": "text/plain", ...headers }, body: chunkedBody(text) };
+  return replyOf(status, { "content-type": "text/plain", ...headers }, undefined, chunkedBody(text));
 }
 
 export function htmlReply(status: number, title: string): Reply {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { memo } from "../../src/base/memo.js";
 import { isModern, PROTOCOLS, type Protocol } from "../../src/mcp/protocol/versions.js";
 import type { Answer, Clock, JsonObject, Message, Reply, Request } from "../../src/mcp/protocol/wire.js";
 import type { Layer } from "../../src/model/recording.js";
@@ -89,5 +90,7 @@ export function olderVersionOption(description: string): z.ZodDefault<z.ZodType<
 
 /** The same decision for every tool call, and none for anything else. */
 export function onCalls(decision: Decision): Interceptor {
-  return ({ method }) => (method === "tools/call" ? decision : undefined);
+  // A fake gives the same result again and again, and what checks or measures a result does so once for each object.
+  const same = decision.result ? { ...decision, result: memo(decision.result, new WeakMap()) } : decision;
+  return ({ method }) => (method === "tools/call" ? same : undefined);
 }

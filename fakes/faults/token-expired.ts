@@ -7,8 +7,8 @@ export const tokenExpired = defineShippedFault({
   layer: "http",
   about: "Every token is refused as expired, with a 401, while the health checks stay green.",
   spoils: "the token",
-  arm: () => () => ({
-    answer: bearerChallenge(401, { error: "invalid_token", error_description: "The access token expired" }),
-    spoil: spoilCredentials,
-  }),
+  arm() {
+    const answer = bearerChallenge(401, { error: "invalid_token", error_description: "The access token expired" });
+    return () => ({ answer, spoil: spoilCredentials });
+  },
 });

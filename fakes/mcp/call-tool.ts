@@ -1,4 +1,3 @@
-import { findViolation } from "../../src/mcp/catalog/validator.js";
 import { ERROR } from "../../src/mcp/protocol/errors.js";
 import type { Answer, Cancel, Clock } from "../../src/mcp/protocol/wire.js";
 import { isFailure } from "../dependency.js";
@@ -40,7 +39,7 @@ export function callTool(
     refuseParamMismatch(exchange, definition.inputSchema);
   if (mismatch) return answerNow(respond, mismatch);
   const args = exchange.request.message?.params?.arguments ?? {};
-  const violation = findViolation(definition.inputSchema!, args);
+  const violation = call.violationIn(args);
   if (violation) {
     exchange.inside.errorCode = ERROR.invalidParams;
     const answer = reportsBadArgumentsInResult(exchange.protocol) ? fail : refuse;

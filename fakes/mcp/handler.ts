@@ -15,8 +15,12 @@ import { LIST_CHANGED, type Signals } from "./signals.js";
 /** Answers MCP requests, whatever carried them. `exchange.protocol` is one that the server speaks. */
 export function createHandler(context: HandlerContext, signals: Signals, release: () => Release): Hop {
   const { server } = context;
+  let last: { release: Release; protocol: string; served: ServedRelease } | undefined;
   return (exchange, respond) => {
-    const served = serveRelease(server, release(), exchange.protocol);
+    const { protocol } = exchange;
+    if (last?.release !== release() || last.protocol !== protocol)
+      last = { release: release(), protocol, served: serveRelease(server, release(), protocol) };
+    const { served } = last;
     if (exchange.method !== "tools/call") return answerNow(respond, replyTo(exchange, served, server, signals));
     const tool = served.calls.get(exchange.tool)?.tool.source;
     const refusal = tool?.needs && refuseMissingCapability(exchange, tool.needs);

@@ -1,11 +1,20 @@
-import { memo } from "../../src/base/memo.js";
+import { memo, reusingLast } from "../../src/base/memo.js";
 import type { Tool } from "../../src/mcp/catalog/tool.js";
+import { findViolation } from "../../src/mcp/catalog/validator.js";
 import { headerParams } from "../../src/mcp/protocol/headers.js";
 import { isModern, META } from "../../src/mcp/protocol/versions.js";
 import type { JsonObject } from "../../src/mcp/protocol/wire.js";
 import type { Offers } from "../offers.js";
 import type { FakeServer, FakeTool, Release } from "../release.js";
 import { offerOnWire, resultOnWire, toolOnWire } from "./revision.js";
+
+interface ServedTool {
+  tool: FakeTool;
+  result: JsonObject;
+  hasHeaderParams: boolean;
+  /** Why these arguments don't fit. A simulated agent sends the same object again and again. */
+  violationIn(args: unknown): string | undefined;
+}
 
 /** A release as one revision serves it, worked out once. */
 export interface ServedRelease {
@@ -20,7 +29,7 @@ export interface ServedRelease {
   cacheHints: JsonObject;
   /** By cursor; the first page has none. */
   pages: Map<unknown, JsonObject>;
-  calls: Map<string, { tool: FakeTool; result: JsonObject; hasHeaderParams: boolean }>;
+  calls: Map<string, ServedTool>;
   /** Adds what this revision requires of every result. */
   complete(result: JsonObject): JsonObject;
 }
@@ -79,6 +88,7 @@ function publish(server: FakeServer, release: Release, protocol: string): Served
           tool,
           result: complete(resultOnWire(tool.result, protocol)),
           hasHeaderParams: isModern(protocol) && Boolean(headerParams(tool.definition.inputSchema)?.length),
+          violationIn: reusingLast((args) => findViolation(tool.definition.inputSchema!, args), Object.is),
         },
       ]),
     ),

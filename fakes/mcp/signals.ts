@@ -1,5 +1,5 @@
 import { sseEvent } from "../../src/mcp/protocol/framing.js";
-import type { Cancel, Message, Reply } from "../../src/mcp/protocol/wire.js";
+import { type Cancel, type Message, type Reply, replyOf } from "../../src/mcp/protocol/wire.js";
 import { SSE_HEADERS } from "../replies.js";
 
 export const LIST_CHANGED: Message = { jsonrpc: "2.0", method: "notifications/tools/list_changed" };
@@ -24,18 +24,14 @@ export class Signals {
 
   /** An SSE reply that stays open. `shape` adapts each signal to this stream, or withholds it. */
   stream(opening: string, shape: (signal: Message) => Message | undefined, session?: string): Reply {
-    return {
-      status: 200,
-      headers: SSE_HEADERS,
-      body: (sink) => {
-        sink.data(opening);
-        const deliver = (signal: Message): void => {
-          const message = shape(signal);
-          if (message) sink.data(sseEvent(message));
-        };
-        return this.listen({ deliver, close: () => sink.end() }, session);
-      },
-    };
+    return replyOf(200, SSE_HEADERS, undefined, (sink) => {
+      sink.data(opening);
+      const deliver = (signal: Message): void => {
+        const message = shape(signal);
+        if (message) sink.data(sseEvent(message));
+      };
+      return this.listen({ deliver, close: () => sink.end() }, session);
+    });
   }
 
   /** Returns how many listeners there were. */

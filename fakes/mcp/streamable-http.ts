@@ -1,6 +1,7 @@
+import { reusingLast } from "../../src/base/memo.js";
 import { ERROR } from "../../src/mcp/protocol/errors.js";
 import type { Protocol } from "../../src/mcp/protocol/versions.js";
-import type { Answer, Cancel, Reply } from "../../src/mcp/protocol/wire.js";
+import { type Answer, type Cancel, type Headers, type Reply, replyOf } from "../../src/mcp/protocol/wire.js";
 import { answerNow, type Exchange, type Hop, passedOn } from "../exchange.js";
 import type { FakeServer } from "../release.js";
 import { emptyReply, errorReply, SSE_HEADERS } from "../replies.js";
@@ -14,6 +15,16 @@ const ACCEPTED = emptyReply(202);
 
 type Respond = (answer: Answer) => void;
 
+function withHeaders({ status, headers, message, body }: Reply, more: Headers): Reply {
+  return replyOf(status, Object.assign({}, headers, more), message, body);
+}
+
+/** Nearly every request has the same header as the one before. */
+const acceptsBoth = reusingLast(
+  (accept: string) => accept.includes("application/json") && accept.includes("text/event-stream"),
+  Object.is,
+);
+
 /** The MCP endpoint, for both eras at once. */
 export function createEndpoint(server: FakeServer, sessions: Sessions, signals: Signals, handler: Hop): Hop {
   const refuse = (exchange: Exchange, status: number, message: string, code: number = ERROR.server): Reply =>
@@ -24,7 +35,7 @@ export function createEndpoint(server: FakeServer, sessions: Sessions, signals: 
     if (server.reply === "json") return handler(exchange, respond);
     return handler(exchange, (answer) => {
       const isResponse = "status" in answer && answer.status === 200 && answer.message;
-      respond(isResponse ? { ...answer, headers: Object.assign({}, answer.headers, SSE_HEADERS) } : answer);
+      respond(isResponse ? withHeaders(answer, SSE_HEADERS) : answer);
     });
   }
 
@@ -33,7 +44,7 @@ export function createEndpoint(server: FakeServer, sessions: Sessions, signals: 
     if (!protocol) return answerNow(respond, unsupportedVersion(exchange, server));
     return handle(passedOn(exchange, { protocol }), (answer) => {
       if (!("status" in answer) || !answer.message?.result) return respond(answer);
-      respond({ ...answer, headers: { ...answer.headers, "mcp-session-id": sessions.open(protocol) } });
+      respond(withHeaders(answer, { "mcp-session-id": sessions.open(protocol) }));
     });
   }
 
@@ -69,8 +80,7 @@ export function createEndpoint(server: FakeServer, sessions: Sessions, signals: 
     const { verb, headers, message } = exchange.request;
     if (verb === "GET" || verb === "DELETE") return undefined;
     if (verb !== "POST") return emptyReply(405, { allow: "GET, POST, DELETE" });
-    const accept = headers.accept ?? "";
-    if (!accept.includes("application/json") || !accept.includes("text/event-stream")) {
+    if (!acceptsBoth(headers.accept ?? "")) {
       return refuse(exchange, 406, "Accept must list application/json and text/event-stream");
     }
     if (!message)

@@ -2,10 +2,15 @@ import type { ExchangeKind, Exchanges } from "../model/recording.js";
 
 type Column = Uint16Array | Uint32Array | Int32Array;
 
+const MOST_FOLLOWERS = 16;
+
 /** Collects exchanges as columns. Each distinct kind is stored once. */
 export class ExchangeCollector {
   readonly #kinds: ExchangeKind[] = [];
-  readonly #idsByTool = new Map<string, Record<ExchangeKind["layer"], number[]>>();
+  readonly #idsByTool = new Map<string, number[]>();
+  /** For each kind, those that have come straight after it. */
+  readonly #followers: number[][] = [];
+  #last: number[] = [];
   #length = 0;
   #kind: Uint16Array;
   #start: Int32Array;
@@ -44,18 +49,30 @@ export class ExchangeCollector {
     };
   }
 
-  /** One tool at one layer has only a few kinds, and comparing those is cheaper than building a key. */
+  /** An exchange ends at one layer after another, so few kinds ever follow one. To compare those is cheaper than to build a key. */
   #idOf(kind: ExchangeKind): number {
-    let byLayer = this.#idsByTool.get(kind.tool);
-    if (!byLayer) {
-      byLayer = { workflow: [], client: [], edge: [], http: [], handler: [], dependency: [] };
-      this.#idsByTool.set(kind.tool, byLayer);
+    let id = this.#among(this.#last, kind);
+    if (id < 0) {
+      id = this.#lookUp(kind);
+      if (this.#last.length < MOST_FOLLOWERS) this.#last.push(id);
     }
-    const ids = byLayer[kind.layer];
-    for (const id of ids) if (isAlike(this.#kinds[id]!, kind)) return id;
+    this.#last = this.#followers[id]!;
+    return id;
+  }
+
+  #lookUp(kind: ExchangeKind): number {
+    const ids = this.#idsByTool.get(kind.tool) ?? [];
+    const known = this.#among(ids, kind);
+    if (known >= 0) return known;
     if (this.#kinds.length > 0xffff) throw new RangeError("a recording holds too many kinds of exchange");
-    ids.push(this.#kinds.length);
+    this.#idsByTool.set(kind.tool, [...ids, this.#kinds.length]);
+    this.#followers.push([]);
     return this.#kinds.push(kind) - 1;
+  }
+
+  #among(ids: number[], kind: ExchangeKind): number {
+    for (let i = 0; i < ids.length; i++) if (isAlike(this.#kinds[ids[i]!]!, kind)) return ids[i]!;
+    return -1;
   }
 
   #grow(): void {
@@ -74,6 +91,8 @@ export class ExchangeCollector {
 
 function isAlike(a: ExchangeKind, b: ExchangeKind): boolean {
   return (
+    a.layer === b.layer &&
+    a.tool === b.tool &&
     a.httpStatus === b.httpStatus &&
     a.errorCode === b.errorCode &&
     a.replica === b.replica &&

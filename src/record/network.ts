@@ -1,7 +1,7 @@
 import { type Caller, createExchange, type Hop, MCP_PATH } from "../../fakes/exchange.js";
 import type { Injector } from "../../fakes/injector.js";
 import { isModern } from "../mcp/protocol/versions.js";
-import type { Body, Send } from "../mcp/protocol/wire.js";
+import { type Body, replyOf, type Send } from "../mcp/protocol/wire.js";
 import type { Time } from "./time.js";
 
 /** A name reserved for examples: nothing in a recording ever resolves it. */
@@ -44,7 +44,8 @@ export class Network {
     return (request, respond) =>
       send(request, (answer) => {
         this.time.wake();
-        respond("status" in answer && answer.body ? { ...answer, body: this.#delayed(answer.body) } : answer);
+        if ("cut" in answer || !answer.body) respond(answer);
+        else respond(replyOf(answer.status, answer.headers, answer.message, this.#delayed(answer.body)));
       });
   }
 

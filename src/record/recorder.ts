@@ -1,7 +1,7 @@
 import type { Caller, Exchange, Hop } from "../../fakes/exchange.js";
 import { MCP_PATH } from "../../fakes/exchange.js";
 import { CLIENT_CLOSED, classifyResponse, classifyStatus, type Outcome } from "../mcp/protocol/outcome.js";
-import type { Answer, Body, Clock, Reply } from "../mcp/protocol/wire.js";
+import { type Answer, type Body, type Clock, type Reply, replyOf } from "../mcp/protocol/wire.js";
 import type { AgentLog } from "../model/agent/task.js";
 import type { Event, ExchangeKind, Layer, Recording } from "../model/recording.js";
 import type { ExchangeCollector } from "./exchange-collector.js";
@@ -100,7 +100,7 @@ export class Recorder {
         cancel();
       };
     };
-    return { ...reply, body };
+    return replyOf(reply.status, reply.headers, reply.message, body);
   }
 
   agentLogFor(caller: Caller, protocol: string): AgentLog {
@@ -181,8 +181,10 @@ export function exchangeKind(
 
 /** A handler knows only the JSON-RPC message. What becomes of the status or the connection is no failure of its own. */
 function asHandlerSees(answer: Answer): Reply {
-  if ("cut" in answer) return { status: 200, headers: {} };
-  return answer.status === 200 || answer.message?.error ? answer : { ...answer, status: 200 };
+  if ("cut" in answer) return replyOf(200, {});
+  return answer.status === 200 || answer.message?.error
+    ? answer
+    : replyOf(200, answer.headers, answer.message, answer.body);
 }
 
 function opensStream({ request, method, path }: Exchange, answer: Answer): boolean {

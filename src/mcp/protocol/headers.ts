@@ -16,7 +16,7 @@ export function encodeHeaderValue(text: string): string {
 
 /** Undefined if what is wrapped is not the base64 of any text. */
 export function decodeHeaderValue(value: string): string | undefined {
-  const [, base64] = WRAPPED.exec(value) ?? [];
+  const base64 = value.startsWith("=?") ? WRAPPED.exec(value)?.[1] : undefined;
   if (base64 === undefined) return value;
   const text = Buffer.from(base64, "base64").toString();
   return Buffer.from(text).toString("base64") === base64 ? text : undefined;

@@ -27,7 +27,9 @@ export class HttpTransport implements Transport {
 
   send(message: Message, headers: Headers, done: Done): Cancel {
     const post = new Post(this, message, headers, done);
-    post.hold(this.http({ verb: "POST", url: this.url, headers, message }, (answer) => post.answered(answer)));
+    post.hold(
+      this.http({ verb: "POST", url: this.url, headers, message, body: undefined }, (answer) => post.answered(answer)),
+    );
     return () => post.cancel();
   }
 

@@ -63,6 +63,11 @@ export interface Reply {
   body?: Body | undefined;
 }
 
+/** Replies that are made here have one shape, which spreading would not keep. Code that meets many shapes is slow. */
+export function replyOf(status: number, headers: Headers, message?: Message, body?: Body): Reply {
+  return { status, headers, message, body };
+}
+
 /** No reply came: the connection was refused or reset. */
 interface Cut {
   cut: string;

@@ -122,5 +122,11 @@ export function withBearer(request: Request, token: string | undefined): Request
     signed = { token, headers: Object.assign({}, request.headers, { authorization: `Bearer ${token}` }) };
     lastSigned.set(request.headers, signed);
   }
-  return { ...request, headers: signed.headers };
+  return {
+    verb: request.verb,
+    url: request.url,
+    headers: signed.headers,
+    message: request.message,
+    body: request.body,
+  };
 }

@@ -1,7 +1,9 @@
+import { memo, reusingLast } from "../../base/memo.js";
+import type { Tool } from "../../mcp/catalog/tool.js";
 import { Client } from "../../mcp/protocol/client.js";
 import type { Response } from "../../mcp/protocol/response.js";
 import type { Protocol } from "../../mcp/protocol/versions.js";
-import type { Clock, Endpoint } from "../../mcp/protocol/wire.js";
+import type { Clock, Endpoint, JsonObject } from "../../mcp/protocol/wire.js";
 import { classifyCall, classifyTask, NO_TOOL } from "../../model/agent/outcome.js";
 import { type AgentLog, finishTask, type Task } from "../../model/agent/task.js";
 import type { AgentConfig } from "../../setup/scenario/agent-config.js";
@@ -24,7 +26,14 @@ export class Load {
   /** Why there is no session, while there is none. */
   #refusal: Response | undefined;
   #openedAt = -Infinity;
-  readonly #requestOptions = new WeakMap<object, { inputSchema?: Record<string, unknown> }>();
+  /** A fake gives the same result again and again, so each is held to its tool's schema once. */
+  readonly #calling = memo(
+    ({ inputSchema, outputSchema }: Tool) => ({
+      options: { inputSchema },
+      classify: reusingLast((result: JsonObject | undefined) => classifyCall("ok", result, outputSchema), Object.is),
+    }),
+    new WeakMap(),
+  );
 
   constructor(private readonly options: LoadOptions) {
     const { agentConfig, protocol, endpoint, clock } = options;
@@ -47,16 +56,16 @@ export class Load {
     const { clock, agentLog, agentConfig } = this.options;
     const { params, tool } = task.call!;
     const startedAt = clock.now();
+    const { options, classify } = this.#calling(tool);
     const done = (response: Response): void => {
-      const outcome = classifyCall(response.outcome, response.result, tool.outputSchema);
+      const outcome = response.outcome === "ok" ? classify(response.result) : response.outcome;
       this.#note("tools/call", params.name, response, startedAt, outcome);
       if (response.status === 404 && this.#client.session !== undefined && agentConfig.reconnect) this.#open();
       if (response.flaw === "process_exited" && agentConfig.reconnect) this.#refusal = response;
       if (outcome !== "ok" && retries > 0) this.#call(task, taskStartedAt, retries - 1);
       else finishTask(agentLog, task, classifyTask(outcome, response.result, task), taskStartedAt);
     };
-    if (!this.#requestOptions.has(tool)) this.#requestOptions.set(tool, { inputSchema: tool.inputSchema });
-    this.#client.request("tools/call", params, done, this.#requestOptions.get(tool));
+    this.#client.request("tools/call", params, done, options);
   }
 
   #pingEvery(period: number): void {
