@@ -56,6 +56,7 @@ export function readEntry({ file, key }: CacheEntry): Buffer | undefined {
 
 /** How much this thread may write before it looks at the folder's size again. */
 let allowance = 0;
+const LEAST_ALLOWANCE = MOST_BYTES / 64;
 
 /**
  * It writes in place, as to free a file's blocks can take far longer than to fill them. A reader that finds the entry
@@ -77,14 +78,15 @@ export function writeEntry({ file, key }: CacheEntry, bytes: Uint8Array): void {
     }
     allowance -= bytes.length;
     if (allowance >= 0) return;
-    allowance = MOST_BYTES / 64;
+    allowance = LEAST_ALLOWANCE;
     // This leaves room for what eight threads write before they next look.
-    prune(folder, MOST_BYTES - 8 * allowance);
+    const size = prune(folder, MOST_BYTES - 8 * LEAST_ALLOWANCE);
+    allowance = Math.max(LEAST_ALLOWANCE, (MOST_BYTES - size) / 8);
   });
 }
 
-/** Keeps the entries that were used last, up to `mostBytes`. */
-export function prune(folder: string, mostBytes: number): void {
+/** Keeps the entries that were used last, up to `mostBytes`. Gives the size that it found. */
+export function prune(folder: string, mostBytes: number): number {
   const files = readdirSync(folder).flatMap((name) => {
     const stats = OUR_FILE.test(name) ? statSync(join(folder, name), { throwIfNoEntry: false }) : undefined;
     return stats?.isFile() ? { file: join(folder, name), size: stats.size, usedAt: stats.mtimeMs } : [];
@@ -94,4 +96,5 @@ export function prune(folder: string, mostBytes: number): void {
     total += size;
     if (total > mostBytes || usedAt < Date.now() - LONGEST_UNUSED) orNothing(() => rmSync(file));
   }
+  return total;
 }

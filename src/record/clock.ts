@@ -1,9 +1,14 @@
 import { createHash } from "node:crypto";
-import { setImmediate as letPromisesSettle } from "node:timers/promises";
+import timers from "node:timers";
 import FakeTimers from "@sinonjs/fake-timers";
 import type { Cancel, Clock } from "../mcp/protocol/wire.js";
 import type { Time } from "./time.js";
 import { Timer, Timers } from "./timers.js";
+
+/** Taken now, since a test's fake timers replace it in the module too. */
+const { setImmediate } = timers;
+/** Node lets promises settle between two immediates, so this many share one turn of the event loop, which costs far more. */
+const IMMEDIATES_A_TURN = 32;
 
 /** Makes the global timers those of a new clock, until its `uninstall`. */
 export type InstallTimers = (now: number) => FakeTimers.Clock;
@@ -24,7 +29,7 @@ const inWholeThread: InstallTimers = (now) => {
 /**
  * Virtual time for one thread. It replaces the global timers, so that unmodified SDK clients live in it too.
  * Our own timers, millions a run, wait in a plain queue, which is cheaper. Most of them lead only to
- * callbacks, which need no turn of the event loop before the next; promises do.
+ * callbacks, after which the next can run at once; promises need a pause in which to settle.
  */
 export class VirtualTime implements Time {
   readonly #globals: FakeTimers.Clock;
@@ -45,9 +50,22 @@ export class VirtualTime implements Time {
     this.#isSettled = false;
   }
 
-  async runUntil(time: number): Promise<void> {
-    do await letPromisesSettle();
-    while (this.#runCallbacks(time));
+  runUntil(time: number): Promise<void> {
+    return new Promise((resolve, reject) => {
+      let isOver = false;
+      const step = (): void => {
+        if (isOver) return;
+        try {
+          isOver = !this.#runCallbacks(time);
+          if (isOver) resolve();
+          else setImmediate(step);
+        } catch (error) {
+          isOver = true;
+          reject(error);
+        }
+      };
+      for (let i = 0; i < IMMEDIATES_A_TURN; i++) setImmediate(step);
+    });
   }
 
   restore(): void {

@@ -1,5 +1,6 @@
 import { type Caller, createExchange, type Hop, MCP_PATH } from "../../fakes/exchange.js";
 import type { Injector } from "../../fakes/injector.js";
+import { remember } from "../base/memo.js";
 import { isModern } from "../mcp/protocol/versions.js";
 import { type Body, replyOf, type Send } from "../mcp/protocol/wire.js";
 import type { Time } from "./time.js";
@@ -9,6 +10,8 @@ export const ORIGIN = "https://mcp.example";
 export const MCP_URL = ORIGIN + MCP_PATH;
 
 export const HOP_MS = 1;
+
+const paths = new Map<string, string>();
 
 /** Carries callers' requests into the world. */
 export class Network {
@@ -27,7 +30,8 @@ export class Network {
       return () => cancel();
     });
     return (request, respond) => {
-      const path = request.url === MCP_URL ? MCP_PATH : new URL(request.url).pathname;
+      const path =
+        request.url === MCP_URL ? MCP_PATH : remember(paths, request.url, () => new URL(request.url).pathname);
       const exchange = createExchange(request, caller, path);
       const cancel = hop(exchange, respond);
       return () => {

@@ -1,86 +1,123 @@
 import { once } from "node:events";
 import type { Worker } from "node:worker_threads";
+import pLimit from "p-limit";
 import type { Cache } from "../base/cache.js";
-import { type CacheEntry, readEntry } from "../base/cache-entry.js";
+import { readEntry, writeEntry } from "../base/cache-entry.js";
+import { DAY } from "../base/duration.js";
 import { newWorker, THREADS } from "../base/workers.js";
 import type { Recording } from "../model/recording.js";
 import type { Setup } from "../setup/scenario/setup.js";
-import { decodeRecording, entryFor, withOrigin } from "./stored.js";
+import { decodeRecording, encodeRecording, entryFor, withOrigin } from "./stored.js";
 import { newPulse, type Pulse, watched } from "./watchdog.js";
 
-/** What a worker records, and where it stores that. */
 export interface Job {
   setup: Setup;
-  entry: CacheEntry | undefined;
-  pulse: Pulse | undefined;
+  pulse?: Pulse;
 }
+
+interface Order {
+  setup: Setup;
+  resolve(recording: Recording): void;
+  reject(error: Error): void;
+}
+
+/** A worker has its next set-ups at hand, as this thread is often too busy to hand it one at once. */
+const MOST_ORDERS_AT_A_WORKER = 4;
+/** One core is left to the caller and the compiler. A worker on it would compile all the same code again, and gain less. */
+const USUAL_WORKERS = Math.max(1, THREADS - 1);
+/** A set-up that lasts longer does gain from that core. */
+const LONG = DAY;
 
 const spares: Worker[] = [];
 
-/** With twice this young generation, the library has peaked at over 1 GB. */
-const newRecorder = (): Worker => newWorker("#record-worker", 24);
+const newRecorder = (): Worker => newWorker("#record-worker", 48);
 
 /** Lets workers for a run and its healthy run load while the caller reads its files. Unused, they don't hold the process. */
 export function startSpareWorkers(): void {
-  while (spares.length < Math.min(THREADS, 2)) spares.push(newRecorder());
+  while (spares.length < Math.min(USUAL_WORKERS, 2)) spares.push(newRecorder());
   for (const worker of spares) worker.unref();
 }
 
 /** Records in worker threads, in the order asked: fake timers must not leak into the caller's thread. */
 export class RecorderPool {
-  readonly #workers: Worker[] = [];
-  readonly #idle: Worker[] = [];
-  readonly #queue: ((worker: Worker) => void)[] = [];
+  /** Each answers its orders in turn. */
+  readonly #workers = new Map<Worker, Order[]>();
+  readonly #waiting: Order[] = [];
+  readonly #ofModules = new Set<Worker>();
+  readonly #limitModules = pLimit(THREADS);
 
   async record(setup: Setup, cache?: Cache): Promise<Recording> {
     const entry = cache && entryFor(setup, cache);
     const stored = entry && readEntry(entry);
-    const recording = stored ? decodeRecording(stored) : await this.#inWorker(setup, entry);
+    const recording = stored ? decodeRecording(stored) : await this.#inWorker(setup);
+    if (entry && !stored) writeEntry(entry, encodeRecording(recording));
     return withOrigin(recording, entry && Buffer.from(entry.key).toString("hex"));
-  }
-
-  async #inWorker(setup: Setup, entry: CacheEntry | undefined): Promise<Recording> {
-    const worker = this.#idle.pop() ?? this.#hire() ?? (await new Promise<Worker>((take) => this.#queue.push(take)));
-    const hasModule = setup.faults.some(({ module }) => module);
-    const pulse = hasModule ? newPulse() : undefined;
-    worker.postMessage({ setup, entry, pulse } satisfies Job);
-    const answered = once(worker, "message");
-    const [recording] = await (pulse ? watched(answered, worker, pulse, setup) : answered).catch((error: Error) => {
-      this.#dismiss(worker);
-      throw error;
-    });
-    if (hasModule) {
-      // A thread never loads a module again. The next run would get old code, and what this one left in its variables.
-      this.#dismiss(worker);
-      return recording;
-    }
-    const waiting = this.#queue.shift();
-    if (waiting) waiting(worker);
-    else this.#idle.push(worker);
-    return recording;
   }
 
   /** Whether the workers keep the process alive. */
   hold(isHeld: boolean): void {
-    for (const worker of this.#workers) isHeld ? worker.ref() : worker.unref();
+    for (const worker of this.#workers.keys()) isHeld ? worker.ref() : worker.unref();
   }
 
   async close(): Promise<void> {
-    this.#queue.length = 0;
-    await Promise.all(this.#workers.map((worker) => worker.terminate()));
+    this.#waiting.length = 0;
+    this.#limitModules.clearQueue();
+    await Promise.all([...this.#workers.keys(), ...this.#ofModules].map((worker) => worker.terminate()));
   }
 
-  #dismiss(worker: Worker): void {
-    void worker.terminate();
-    this.#workers.splice(this.#workers.indexOf(worker), 1);
-    this.#queue.shift()?.(this.#hire()!);
+  #inWorker(setup: Setup): Promise<Recording> {
+    if (setup.faults.some(({ module }) => module)) return this.#limitModules(() => this.#inOwnWorker(setup));
+    return new Promise((resolve, reject) => {
+      this.#waiting.push({ setup, resolve, reject });
+      this.#handOut();
+    });
   }
 
-  #hire(): Worker | undefined {
-    if (this.#workers.length >= THREADS) return undefined;
-    const worker = spares.pop() ?? newRecorder();
-    worker.ref();
-    this.#workers.push(worker);
-    return worker;
+  /** A thread never loads a module again. The next run would get old code, and what this one left in its variables. */
+  async #inOwnWorker(setup: Setup): Promise<Recording> {
+    const [worker, pulse] = [takeWorker(), newPulse()];
+    this.#ofModules.add(worker);
+    try {
+      worker.postMessage({ setup, pulse } satisfies Job);
+      return (await watched(once(worker, "message"), worker, pulse, setup))[0];
+    } finally {
+      this.#ofModules.delete(worker);
+      void worker.terminate();
+    }
   }
+
+  #handOut(): void {
+    while (this.#waiting.length > 0) {
+      const [leastBusy] = [...this.#workers].sort(([, a], [, b]) => a.length - b.length);
+      const isAnyIdle = leastBusy?.[1].length === 0;
+      const most = this.#waiting[0]!.setup.duration > LONG ? THREADS : USUAL_WORKERS;
+      const [worker, orders] = !isAnyIdle && this.#workers.size < most ? this.#hire() : leastBusy!;
+      if (orders.length >= MOST_ORDERS_AT_A_WORKER) return;
+      const order = this.#waiting.shift()!;
+      orders.push(order);
+      worker.postMessage({ setup: order.setup } satisfies Job);
+    }
+  }
+
+  #hire(): [Worker, Order[]] {
+    const [worker, orders] = [takeWorker(), [] as Order[]];
+    this.#workers.set(worker, orders);
+    worker.on("message", (recording: Recording) => {
+      orders.shift()!.resolve(recording);
+      this.#handOut();
+    });
+    worker.on("error", (error) => {
+      this.#workers.delete(worker);
+      orders.shift()?.reject(error);
+      this.#waiting.unshift(...orders.splice(0));
+      this.#handOut();
+    });
+    return [worker, orders];
+  }
+}
+
+function takeWorker(): Worker {
+  const worker = spares.pop() ?? newRecorder();
+  worker.ref();
+  return worker;
 }

@@ -12,12 +12,12 @@ import { findProducers, ruleReads } from "../../prometheus/rules/dependencies.js
 import { compareAlerts, evaluateRules, type RuleSetResult } from "../../prometheus/rules/evaluate.js";
 import type { RuleOptions } from "../../prometheus/rules/plan.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
-import { rivalsOf, ruleSignatures } from "../../prometheus/rules/signatures.js";
+import { digestOf, rivalsOf, ruleSignatures } from "../../prometheus/rules/signatures.js";
 import type { AlertInterval } from "../../prometheus/timeline.js";
 import { originOf } from "../../record/stored.js";
 import { isNeighbours } from "../../setup/scenario/neighbour.js";
 import { scrapingDigest } from "./kept-counts.js";
-import { keepWritten, packSeries, readWritten, unpackSeries, type Written } from "./kept-series.js";
+import { decodeWritten, encodeWritten, packSeries, unpackSeries, type Written } from "./kept-series.js";
 import { type Monitoring, ruleOptions } from "./monitoring.js";
 import { measureRun, measureSome, type RecordedRun, type RunSide } from "./recorded-run.js";
 
@@ -29,6 +29,8 @@ interface Kept {
   series: Map<string, number>;
   /** The name of a series that tells the neighbour apart. */
   neighbours?: string | undefined;
+  /** What the recording rules wrote, encoded, as most runs don't need it. */
+  written?: Uint8Array | undefined;
 }
 
 interface Part extends Pick<RuleOptions, "part" | "given"> {
@@ -56,7 +58,7 @@ export class KeptAlerts {
     const options = ruleOptions(monitoring, 0, 0);
     const whole = ruleSignatures(ruleSet, options, past);
     const resumed = ruleSignatures(ruleSet, { ...options, resumes: true }, resumedPast);
-    this.#signatures = new Map([...whole].map(([rule, one]) => [rule, one && one + resumed.get(rule)]));
+    this.#signatures = new Map([...whole].map(([rule, one]) => [rule, one && digestOf(one + resumed.get(rule))]));
     const reads = [...this.#signatures.keys()].flatMap((rule) => ruleReads(monitoring.ruleSet, rule));
     this.#namesRead = new Set(reads.flatMap(({ selector }) => selector.name ?? []));
     this.#readByRules = new Set(reads.flatMap(({ producers }) => producers).filter(({ kind }) => kind === "record"));
@@ -78,9 +80,8 @@ export class KeptAlerts {
     const missing = [...signatures.keys()].filter((rule) => !kept.alerts.has(signatures.get(rule)!));
     const found = new Map<Rule, AlertInterval[]>();
     let evaluation: RuleSetResult | undefined;
-    let written: Written | undefined = stored ? undefined : new Map();
-    const ofSeries = (): CacheEntry => this.cache.entry(`series ${key}`);
-    const writtenBefore = (): Written => (written ??= readWritten(ofSeries()));
+    let written: Written | undefined;
+    const writtenBefore = (): Written => (written ??= decodeWritten(kept.written));
     if (missing.length > 0) {
       const { part, given, read, queried } = this.#partFor(missing, writtenBefore(), kept);
       const measure = (names?: Set<string>): Series[] => {
@@ -102,10 +103,10 @@ export class KeptAlerts {
         return evaluation && this.#isAccepted(run, kept) ? evaluation : whole();
       const byRule = groupBy(some.alerts, ({ rule }) => rule);
       for (const rule of missing) found.set(rule, byRule.get(rule.index) ?? []);
+      const before = writtenBefore();
+      written = this.#written(before, (rule) => (part?.has(rule) === false ? undefined : some.writtenBy(rule)));
+      if ([...written.keys()].some((signature) => !before.has(signature))) kept.written = encodeWritten(written);
       this.#keep(entry, kept, found);
-      written = this.#keepWritten(ofSeries(), writtenBefore(), (rule) =>
-        part?.has(rule) === false ? undefined : some.writtenBy(rule),
-      );
     }
     if (!this.#isAccepted(run, kept)) return whole();
     evaluation ??= {
@@ -191,15 +192,15 @@ export class KeptAlerts {
     return readsAny ? { part, given } : { part, given, read, queried };
   }
 
-  #keepWritten(entry: CacheEntry, before: Written, writtenBy: (rule: Rule) => Series[] | undefined): Written {
+  #written(before: Written, writtenBy: (rule: Rule) => Series[] | undefined): Written {
     const written: Written = new Map();
     for (const rule of this.#readByRules) {
       const signature = this.#signatures.get(rule);
-      const known = signature && before.get(signature);
-      const series = signature && !known && writtenBy(rule);
-      if (known || series) written.set(signature!, known || packSeries(series as Series[]));
+      if (!signature) continue;
+      const series = before.has(signature) ? undefined : writtenBy(rule);
+      const packed = series ? packSeries(series) : before.get(signature);
+      if (packed) written.set(signature, packed);
     }
-    if ([...written.keys()].some((signature) => !before.has(signature))) keepWritten(entry, written);
     return written;
   }
 

@@ -1,7 +1,6 @@
 // What the recording rules wrote stays in the cache, so that an edited rule needs none of the rules that it reads.
 
 import { deserialize, serialize } from "node:v8";
-import { type CacheEntry, readEntry, writeEntry } from "../../base/cache-entry.js";
 import { remember } from "../../base/memo.js";
 import { type PackedFloats, packFloats, unpackFloats } from "../../base/packed-floats.js";
 import type { Labels, Series } from "../../prometheus/promql/series.js";
@@ -16,14 +15,13 @@ export type Written = Map<string, Packed>;
 const MOST_NUMBERS = 1_000_000;
 const NEVER_STALE = new Float64Array();
 
-export function readWritten(entry: CacheEntry): Written {
-  const stored = readEntry(entry);
-  return stored ? deserialize(stored) : new Map();
+export function decodeWritten(bytes: Uint8Array | undefined): Written {
+  return bytes ? deserialize(bytes) : new Map();
 }
 
-export function keepWritten(entry: CacheEntry, written: Written): void {
-  if ([...written.values()].reduce((sum, [, floats]) => sum + floats.length, 0) <= MOST_NUMBERS)
-    writeEntry(entry, serialize(written));
+export function encodeWritten(written: Written): Uint8Array | undefined {
+  const numbers = [...written.values()].reduce((sum, [, floats]) => sum + floats.length, 0);
+  return numbers <= MOST_NUMBERS ? serialize(written) : undefined;
 }
 
 export function packSeries(series: readonly Series[]): Packed {

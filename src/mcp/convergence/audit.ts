@@ -49,7 +49,9 @@ const NEXT: Record<Verdict, string> = {
 
 /** Milliseconds, with any finer digits. An absent time is NaN, so that no comparison with it holds. */
 export function toMilliseconds(time: Time | null | undefined): number {
-  return time ? Date.parse(time) + Number(`0.${/\.\d{3}(\d+)/.exec(time)?.[1] ?? 0}`) : Number.NaN;
+  if (!time) return Number.NaN;
+  const finer = /\.\d{3}(\d+)/.exec(time)?.[1];
+  return Date.parse(time) + (finer ? Number(`0.${finer}`) : 0);
 }
 
 /** Says whether a client's registry has converged on the server's catalog. The first rule that applies decides. */

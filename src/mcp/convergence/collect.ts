@@ -1,3 +1,4 @@
+import { remember } from "../../base/memo.js";
 import { digestOf, PROJECTION } from "../catalog/digest.js";
 import { findToolProblem, isObject, type Tool } from "../catalog/tool.js";
 import type { Clock, JsonObject, Message } from "../protocol/wire.js";
@@ -13,6 +14,9 @@ interface Walk {
   awaits?: string | null;
 }
 
+/** Clients list the same few catalogs again and again, and the canonical form is slow to make. */
+const digests = new Map<string, string>();
+const MOST_DIGESTS = 16;
 const MOST_SUBSCRIPTIONS = 20;
 const MOST_OVERTAKEN_WALKS = 8;
 
@@ -84,7 +88,9 @@ export class EvidenceRecorder {
 
   /** The digest of what a client offers its model, or of a listing. Null if it holds something that is no tool. */
   digest(tools: readonly unknown[]): string | null {
-    return tools.some(findToolProblem) ? null : digestOf(tools as Tool[], this.protocol);
+    if (tools.some(findToolProblem)) return null;
+    const digest = (): string => digestOf(tools as Tool[], this.protocol);
+    return remember(digests, this.protocol + JSON.stringify(tools), digest, MOST_DIGESTS);
   }
 
   evidence(known: Pick<Evidence, "clientDigest" | "serverDigest" | "maxAgeMs">): Evidence {
