@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import {
   accessSync,
   chmodSync,
@@ -91,7 +90,7 @@ function destination(file: string): string {
 /** Not write-file-atomic: on a full disk it takes a short write for success, and puts half a file in place. */
 function replace(path: string, text: string, old: Stats | undefined): void {
   if (old) accessSync(path, constants.W_OK);
-  const draft = join(dirname(path), `.firedrill-${randomUUID()}.tmp`);
+  const draft = join(dirname(path), `.firedrill-${crypto.randomUUID()}.tmp`);
   try {
     writeFileSync(draft, text, { flag: "wx", mode: old?.mode, flush: true });
     if (old) keepAccess(draft, old);

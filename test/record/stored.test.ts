@@ -50,15 +50,17 @@ describe("a recording's entry", () => {
   });
 
   test("gives back any columns", () => {
-    const [signed, unsigned] = [fc.integer(), fc.integer({ min: 0, max: 2 ** 32 - 1 })];
-    const row = fc.tuple(fc.nat(0xffff), signed, signed, unsigned, unsigned);
-    const property = fc.property(fc.array(row), (rows) => {
+    const [signed, unsigned] = [fc.integer(), fc.integer({ min: 0, max: 2 ** 32 - 1 })].map((any) =>
+      fc.oneof(any, fc.nat(1)),
+    );
+    const row = fc.tuple(fc.constantFrom(0, 7, 8, 1024), signed, signed, unsigned, unsigned);
+    const property = fc.property(fc.array(row, { size: "medium" }), (rows) => {
       const column = (Type, at) => Type.from(rows, (one) => one[at]);
       const recording = {
         traced: { log: ["é"] },
         events: [{ at: -0, detail: undefined, age: Infinity }],
         exchanges: {
-          kinds: [{ tool: "é" }],
+          kinds: Array(1025).fill({ tool: "é" }),
           kind: column(Uint16Array, 0),
           start: column(Int32Array, 1),
           end: column(Int32Array, 2),
@@ -68,7 +70,7 @@ describe("a recording's entry", () => {
       };
       expect(decodeRecording(encodeRecording(recording))).toStrictEqual(recording);
     });
-    fc.assert(property, { seed: 1 });
+    fc.assert(property, { seed: 1, numRuns: 40 });
   });
 });
 

@@ -74,7 +74,19 @@ export function evalContext(
 ): EvalContext {
   const now = grid.start + (grid.count - 1) * grid.step;
   const until = now + horizon;
-  return { store, grid, major, subqueryStep, now, until, inSubquery: false, failures: new Map(), vector, scalar };
+  return {
+    store,
+    grid,
+    major,
+    subqueryStep,
+    now,
+    until,
+    inSubquery: false,
+    failures: new Map(),
+    windows: new Map(),
+    vector,
+    scalar,
+  };
 }
 
 function evaluateTogether(expr: Expr, store: Store, grid: Grid, options: EvaluationOptions): QueryResult {

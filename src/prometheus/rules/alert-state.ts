@@ -49,6 +49,8 @@ export class AlertState implements RuleEvaluator {
 
   step(at: number, columns: readonly Column[], i: number): string | undefined {
     const present = columns.filter((column) => column.present[i]);
+    // Most evaluations find nothing.
+    if (present.length + this.active.size === 0) return void this.succeededAt.push(at);
     const found = present.map((column) => this.instanceOf(column, i, at));
     for (const instance of found) {
       if (instance.foundAt === at) return "vector contains metrics with the same labelset after applying alert labels";

@@ -11,6 +11,7 @@ import { Store } from "../promql/store.js";
 import type { RuleFailure } from "../timeline.js";
 import { AlertState } from "./alert-state.js";
 import { CarriedRecording } from "./carried-recording.js";
+import { definitionOf, rivalsOf } from "./definition.js";
 import { findProducers, parseOnce, ruleReads } from "./dependencies.js";
 import { type AlertSample, type EvaluatedAlert, lastAlertSample } from "./evaluated-alert.js";
 import { firstRuleFailures } from "./failures.js";
@@ -19,7 +20,6 @@ import { delayFor, planRules, type RuleOptions, type RuleTask, stepwiseInputs, t
 import { RecordingState } from "./recording-state.js";
 import type { RuleEvaluator } from "./rule-evaluator.js";
 import type { Rule, RuleSet } from "./rule-set.js";
-import { definitionOf, rivalsOf } from "./signatures.js";
 
 export interface RuleTaskResult {
   /** Equal for two rules that must give the same outcome on the same series, given the same `start`. */
@@ -49,6 +49,10 @@ export interface Leg {
 }
 
 let outcomesMade = 0;
+
+const idOfDefinition = memo((_: string) => outcomesMade++);
+/** Short, as it goes into a signature at each evaluation. */
+const definitionId = memo((rule: Rule) => idOfDefinition(definitionOf(rule)), new WeakMap());
 
 export class RuleRun {
   readonly tasks = new Map<Rule, RuleTask>();
@@ -183,7 +187,7 @@ export class RuleRun {
   private signatureOf({ rule, grid, queryOffset, inputs }: RuleTask): string {
     // A label's query may read anything, so such an outcome is never reused.
     const unique = rule.templates.labels.some(([, template]) => template.asksPrometheus) && outcomesMade;
-    let signature = `${definitionOf(rule)} ${grid.step} ${grid.start + grid.count * grid.step} ${queryOffset} ${unique}`;
+    let signature = `${definitionId(rule)} ${grid.step} ${grid.start + grid.count * grid.step} ${queryOffset} ${unique}`;
     for (const [producer, timing] of inputs) signature += ` ${this.outcomes.get(producer)!.id}${timing}`;
     return signature;
   }

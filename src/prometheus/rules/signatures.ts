@@ -1,19 +1,12 @@
 // What tells that a rule will do as another did.
 
 import { createHash } from "node:crypto";
-import { groupBy, memo } from "../../base/memo.js";
-import { ALERTS, ruleReads } from "./dependencies.js";
+import { definitionOf, rivalsOf } from "./definition.js";
+import { ruleReads } from "./dependencies.js";
 import { intervalOf, type RuleOptions, turnOrder, untimedPlan } from "./plan.js";
-import type { Rule, RuleGroup, RuleSet } from "./rule-set.js";
+import type { Rule, RuleSet } from "./rule-set.js";
 
 export const digestOf = (text: string): string => createHash("sha256").update(text).digest("base64url");
-
-/** A digest of all that a rule itself says of which samples it writes. */
-export const definitionOf = memo(
-  ({ kind, name, text, holdFor, keepFiringFor, labels, group }: Rule): string =>
-    digestOf(JSON.stringify([kind, name, text, holdFor, keepFiringFor, labels, group.limit])),
-  new WeakMap(),
-);
 
 /**
  * For each rule that is evaluated, a digest that two rules share only if they give the same alerts, and fail alike, under
@@ -53,24 +46,3 @@ export function ruleSignatures(
   };
   return new Map([...alone.keys()].map((rule) => [rule, together(rule)]));
 }
-
-/** The rules of its group that may write the same series, and so make it fail. It is among them. */
-export const rivalsOf = memo(({ kind, name, labels, group }: Rule): Rule[] => {
-  const isApart = (other: Rule): boolean =>
-    kind === "record" &&
-    Object.keys(labels).some((label) => Object.hasOwn(other.labels, label) && other.labels[label] !== labels[label]);
-  return (
-    namesakesIn(group)
-      ?.get(name)
-      ?.filter((other) => !isApart(other)) ?? group.rules
-  );
-}, new WeakMap());
-
-/** Null if a recording rule is named ALERTS, and so is a rival of every alert. */
-const namesakesIn = memo(
-  ({ rules }: RuleGroup) =>
-    rules.some(({ kind, name }) => kind === "record" && name.startsWith(ALERTS))
-      ? null
-      : groupBy(rules, ({ name }) => name),
-  new WeakMap(),
-);

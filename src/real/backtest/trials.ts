@@ -5,9 +5,9 @@ import type { Period } from "../../base/period.js";
 import { type EditEffect, judgeNoise } from "../../check/backtest/noise.js";
 import { type Outcome, outcomeOf } from "../../check/backtest/outcome.js";
 import type { BlindSpot, ReplayedAlert, Version } from "../../check/backtest/replay.js";
+import { definitionOf } from "../../prometheus/rules/definition.js";
 import { rulesReadBy } from "../../prometheus/rules/dependencies.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
-import { definitionOf } from "../../prometheus/rules/signatures.js";
 import { type ReplayOptions, replayHistory } from "./replay.js";
 import { type Server, withRunningSettings } from "./server.js";
 

@@ -91,9 +91,10 @@ describe("a mutant", { timeout: 120_000 }, () => {
   test("has the fate that it would have with nothing shared or skipped", async () => {
     const recorded = [
       "      - { record: refused, expr: 'sum by (server) (rate(mcp_auth_failures_total[5m]))' }\n",
-      "      - { record: all, expr: 'sum by (server) (rate(mcp_http_requests_total{code!=\"404\"}[2h]))' }\n",
+      "      - { record: all, expr: 'sum by (server) (rate(mcp_http_requests_total{code!=\"404\"}[5m]))' }\n",
+      "      - { record: usual, expr: 'avg_over_time(all[3h])' }\n",
       alert(
-        'max_over_time(refused[2m]) > 0.3 * all and on (server) mcp_ready{vantage!="x"} == 1',
+        'max_over_time(refused[2m]) > 0.3 * usual and on (server) mcp_ready{vantage!="x"} == 1',
         "for: 4m, keep_firing_for: 2m",
       ),
       "      - { alert: Again, expr: 'count(ALERTS{severity=\"page\"}) > 1', labels: { severity: ticket } }\n",

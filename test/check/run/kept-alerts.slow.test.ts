@@ -69,6 +69,9 @@ const RULES = `groups:
 /** It passes the limit of evaluations, and the message says by how much. */
 const TOO_LONG =
   "  - { name: long, interval: 1s, rules: [{ alert: Long, expr: up == 0, for: 30d }] }\n  - name: alerts";
+const LONG_READER = `      - { record: calling, expr: 'sum(rate(calls_total[10m]))' }
+      - { record: usual, expr: 'sum_over_time(calling[6h])' }
+`;
 /** It writes the series of an earlier rule, and so fails. */
 const RIVAL = "      - { record: failing, expr: 'sum by (server) (calls_total)' }\n";
 
@@ -120,6 +123,11 @@ scrape_configs:
     ["rules.yml", "about ", "after {{ query `sum(took_seconds_sum)` | first | value }} s, about "],
     ["rules.yml", "query `failing`", "print `sum(rate(took_seconds` `_sum[5m]))` | query"],
     ["rules.yml", "`_sum[5m]))`", "`_sum[4m]))`"],
+    // From here on, the run's `calling` goes on from the healthy run's.
+    ["rules.yml", "      - alert: Failing", `${LONG_READER}      - alert: Failing`],
+    ["rules.yml", "about {{", "{{ query `usual` | first | value }} or {{"],
+    ["rules.yml", "[6h]", "[7h]"],
+    ["rules.yml", "calls_total[10m]", "calls_total[12m]"],
     ["firedrill.yaml", "is_error: failure", "is_error: success"],
     ["rules.yml", "  - name: alerts", TOO_LONG],
   ])

@@ -9,7 +9,7 @@ import { loadConfig } from "../../../src/setup/config/load.js";
 import { folderWith } from "../../support/cli.js";
 import { MIN, page, planOf, seen } from "../judge/records.js";
 
-/** A series. `value` is given the minute, and how many minutes of the fault have passed; it may return nothing. */
+/** A series. `value` is given the minute, how many minutes of the fault have passed, and whether it is the run with the fault; it may return nothing. */
 export const series = (name, labels, value) => ({ labels: { __name__: name, job: "mcp-server", ...labels }, value });
 
 /** 1, and 0 while the fault holds. */
@@ -27,7 +27,7 @@ function written(specs, isFaulty, { intervals: { scrape } }, { epoch, phase }) {
   return specs.map(({ labels, value }) => {
     const [times, values, staleAt] = [[], [], []];
     for (let at = (phase % scrape) - 180 * MIN; at <= 60 * MIN; at += scrape) {
-      const sample = value(at / MIN, isFaulty ? Math.min(30, Math.max(0, at / MIN - 10)) : 0);
+      const sample = value(at / MIN, isFaulty ? Math.min(30, Math.max(0, at / MIN - 10)) : 0, isFaulty);
       if (typeof sample === "number") {
         times.push(epoch + at);
         values.push(sample);

@@ -1,8 +1,9 @@
-import type { Expr } from "../ast.js";
+import type { Expr, Shift } from "../ast.js";
 import type { Column, Grid } from "../column.js";
 import type { PromqlError } from "../error.js";
 import type { PrometheusMajor } from "../series.js";
 import type { Store } from "../store.js";
+import type { Windows } from "./windows.js";
 
 /** An error of every query whose steps include both `since` and the step under which it is kept. */
 export interface StepFailure {
@@ -22,6 +23,8 @@ export interface EvalContext {
   until: number;
   inSubquery: boolean;
   failures: Map<number, StepFailure>;
+  /** Those made so far, by the times that they are over. */
+  windows: Map<Float64Array, Windows[]>;
   vector(expr: Expr): Column[];
   scalar(expr: Expr): Float64Array;
 }
@@ -33,4 +36,11 @@ export function fail(context: EvalContext, error: PromqlError, step: number, sin
 export function failEveryStep(context: EvalContext, error: PromqlError): [] {
   for (let step = 0; step < context.grid.count; step++) fail(context, error, step);
   return [];
+}
+
+/** The time that each step reads at, after `@` and `offset`. */
+export function shifted({ at, offset }: Shift, { grid, now, inSubquery }: EvalContext): Grid {
+  if (at === undefined || (at === "now" && !inSubquery))
+    return { start: grid.start - offset, step: grid.step, count: grid.count };
+  return { start: (at === "now" ? now : at) - offset, step: 0, count: grid.count };
 }

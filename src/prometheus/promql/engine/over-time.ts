@@ -1,4 +1,3 @@
-import { reusingLast } from "../../../base/memo.js";
 import { type Call, isRange } from "../ast.js";
 import type { Column } from "../column.js";
 import { PromqlError } from "../error.js";
@@ -151,10 +150,14 @@ export function evaluateOverTime(call: Call, context: EvalContext): Column[] {
       context,
     );
   const compute = OF_TWO_SAMPLES[call.name] ?? OF_ONE_SAMPLE[call.name]!;
-  const valuesOf = reusingLast(
-    ({ series, windows }: Windowed) => compute(series.values, windows, params, context),
-    (a, b) => a.series.values === b.series.values && a.windows === b.windows,
-  );
+  // A ratio's total has the series of its part again, and a histogram's empty buckets share their values.
+  const asked = params.length > 0 ? call : compute;
+  const valuesOf = ({ series: { values }, windows }: Windowed): Float64Array => {
+    const known = windows.results.get(asked) ?? new Map<Float64Array, Float64Array>();
+    if (known.size === 0) windows.results.set(asked, known);
+    if (!known.has(values)) known.set(values, compute(values, windows, params, context));
+    return known.get(values)!;
+  };
   const needed = samplesNeeded(call);
   const columns = selected.map((one) => ({
     labels: one.series.labels,

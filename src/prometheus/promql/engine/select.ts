@@ -1,26 +1,39 @@
 import { countUpTo } from "../../../base/count-up-to.js";
 import { LIMITS } from "../../../base/limits.js";
-import { memo } from "../../../base/memo.js";
 import type { RangeSelector, Selector, Subquery } from "../ast.js";
 import { type Column, type Grid, gridTimes, toSeries } from "../column.js";
 import { PromqlError } from "../error.js";
 import { findSelectors, LOOKBACK } from "../reads.js";
 import type { Series } from "../series.js";
 import { checkSubquerySize } from "../syntax/check.js";
-import { type EvalContext, fail, failEveryStep, type StepFailure } from "./context.js";
+import { type EvalContext, fail, failEveryStep, type StepFailure, shifted } from "./context.js";
 import { zeros } from "./scratch.js";
-import { shifted, Windows } from "./windows.js";
+import { Windows } from "./windows.js";
 
 export interface Windowed {
   series: Series;
   windows: Windows;
 }
 
-function windowed(all: Series[], ends: Grid, range: number, context: Pick<EvalContext, "major" | "until">): Windowed[] {
-  const windowsOver = memo((times: Float64Array) => new Windows(times, ends, range, context));
-  return all
-    .map((series) => ({ series, windows: windowsOver(series.times) }))
-    .filter(({ windows }) => windows.total > 0);
+/** Both sides of a ratio often have the same windows over the same times. */
+function windowsOver(times: Float64Array, ends: Grid, range: number, context: Edges): Windows {
+  const known = context.windows.get(times) ?? [];
+  const isSame = ({ ends: { start, step, count }, range: theirs }: Windows): boolean =>
+    theirs === range && start === ends.start && step === ends.step && count === ends.count;
+  if (known.length === 0) context.windows.set(times, known);
+  return known.find(isSame) ?? known[known.push(new Windows(times, ends, range, context)) - 1]!;
+}
+
+type Edges = Pick<EvalContext, "major" | "until" | "windows">;
+
+function windowed(all: Series[], ends: Grid, range: number, context: Edges): Windowed[] {
+  const found: Windowed[] = [];
+  let windows: Windows | undefined;
+  for (const series of all) {
+    if (windows?.times !== series.times) windows = windowsOver(series.times, ends, range, context);
+    if (windows.total > 0) found.push({ series, windows });
+  }
+  return found;
 }
 
 /** Each window's newest entry. If every step has a sample of its own, that is a view and not a copy. */
@@ -98,7 +111,7 @@ function selectSubquery(subquery: Subquery, context: EvalContext): Windowed[] {
   }
   const series = toSeries(inner.vector(subquery.expr), grid);
   const ends = shifted(subquery, context);
-  const edges = { major: context.major, until: Infinity };
+  const edges = { major: context.major, until: Infinity, windows: new Map() };
   if (inner.failures.size > 0)
     failWindows(inner.failures, new Windows(gridTimes(grid), ends, subquery.range, edges), context);
   return windowed(series, ends, subquery.range, edges);

@@ -1,7 +1,6 @@
 import { countUpTo } from "../../../base/count-up-to.js";
-import type { Shift } from "../ast.js";
 import type { Grid } from "../column.js";
-import type { EvalContext } from "./context.js";
+import type { PrometheusMajor } from "../series.js";
 import { zeros } from "./scratch.js";
 
 /** In seconds, at each step: the time between a window's first and last samples, and how far to extend it each way. */
@@ -21,6 +20,8 @@ export class Windows {
   readonly total: number;
   /** Worked out once for all the series that have these windows. */
   extrapolation: Extrapolation | undefined;
+  /** What each function has made of each series' values. */
+  readonly results = new Map<unknown, Map<Float64Array, Float64Array>>();
   readonly #holding: Uint8Array[] = [];
 
   constructor(
@@ -28,7 +29,7 @@ export class Windows {
     /** When each window ends. */
     readonly ends: Grid,
     readonly range: number,
-    { major, until }: Pick<EvalContext, "major" | "until">,
+    { major, until }: { major: PrometheusMajor; until: number },
   ) {
     const { start, step, count } = ends;
     const lo = zeros(Int32Array, count);
@@ -67,11 +68,4 @@ export class Windows {
   get areCheap(): boolean {
     return this.total <= 20_000 + 4 * (this.hi.at(-1)! - this.lo[0]!);
   }
-}
-
-/** The time that each step reads at, after `@` and `offset`. */
-export function shifted({ at, offset }: Shift, { grid, now, inSubquery }: EvalContext): Grid {
-  if (at === undefined || (at === "now" && !inSubquery))
-    return { start: grid.start - offset, step: grid.step, count: grid.count };
-  return { start: (at === "now" ? now : at) - offset, step: 0, count: grid.count };
 }

@@ -2,7 +2,7 @@ import { countUpTo } from "../../../base/count-up-to.js";
 import { formatDuration } from "../../../base/duration.js";
 import { nearest } from "../../../base/suggest.js";
 import type { Selector } from "../ast.js";
-import { shifted } from "../engine/windows.js";
+import { shifted } from "../engine/context.js";
 import { storedBound } from "../floats.js";
 import { formatSeries, labelValue, quote } from "../labels.js";
 import { storedSpelling } from "../limits.js";

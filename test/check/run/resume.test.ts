@@ -1,0 +1,17 @@
+import { expect, test } from "vitest";
+import { page } from "../judge/records.js";
+import { play, rule, series } from "./literal.js";
+
+const rules = (expr) => [{ record: "down", expr }, rule("sum_over_time(down[2h30m]) > 60")];
+/** It is 0 in the run's past too, as it is for a replica that a scenario stops at once. */
+const longDown = series("mcp_synthetic_ok", {}, (_minute, _faulty, isFaulty) => Number(!isFaulty));
+
+test("a run that begins disturbed has a past of its own, and any other has the healthy run's", async () => {
+  const firedBy = async (at) => {
+    const plan = { disturbances: [{ kind: "change", name: "stop", at }] };
+    const { alerts } = await play({ given: [longDown], rules: rules("1 - mcp_synthetic_ok"), expect: [page()], plan });
+    return alerts.map(({ firedAt }) => firedAt);
+  };
+  expect(await firedBy(0)).toEqual([expect.toSatisfy((seconds) => seconds < 0)]);
+  expect(await firedBy(1)).toEqual([expect.toSatisfy((seconds) => seconds > 50 * 60)]);
+});

@@ -1,0 +1,59 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { formatSeries } from "../../../src/prometheus/promql/labels.js";
+import { evaluateRules } from "../../../src/prometheus/rules/evaluate.js";
+import { pastNeeded } from "../../../src/prometheus/rules/plan.js";
+import { inputSeries, ruleGroups } from "./generate.js";
+import { MINUTE, ruleSetOf, seriesOf } from "./support.js";
+
+const OPTIONS = { start: 25 * MINUTE, end: 60 * MINUTE, interval: MINUTE };
+const settings = fc.constantFrom({}, {}, { interval: "2m" }, { interval: "30s" }, { limit: 2 }, { query_offset: "1m" });
+
+/** They give each generated recording rule a long past. */
+const READERS = {
+  name: "readers",
+  rules: [0, 2, 4, 6].flatMap((i) => [
+    { record: `count${i}`, expr: `count_over_time(r${i}[5h])` },
+    { record: `most${i}`, expr: `max_over_time(r${i}[5h])` },
+    { record: `seen${i}`, expr: `count_over_time((r${i})[5h:1m])` },
+    { alert: `Long${i}`, expr: `count${i} % 5 < 3` },
+  ]),
+};
+
+function since(series, first) {
+  const isKept = (_, i) => series.times[i] >= first;
+  return { ...series, times: series.times.filter(isKept), values: series.values.filter(isKept) };
+}
+
+/** What the readers found from the start on. */
+function found({ store, alerts, failures }) {
+  const written = store.all().filter(({ labels }) => /^(count|most|seen)/.test(labels.__name__));
+  const samples = written
+    .map((one) => since(one, OPTIONS.start))
+    .filter(({ times }) => times.length > 0)
+    .map(({ labels, times, values }) => [formatSeries(labels), [[...times], [...values]]]);
+  return [Object.fromEntries(samples), alerts.filter(({ name }) => name.startsWith("Long")), failures];
+}
+
+test("rules that go on from a run with the same past find what they would by themselves, on far less of it", () => {
+  let resumed = 0;
+  const property = fc.property(ruleGroups({ loops: false, settings }), inputSeries, (groups, input) => {
+    // When such an alert began to flap is not known however long the past is.
+    for (const rule of groups.flatMap(({ rules }) => rules)) rule.keep_firing_for = undefined;
+    const [ruleSet, series] = [ruleSetOf([...groups, READERS]), seriesOf(input)];
+    const calm = series.map(({ times, values, ...rest }) => ({
+      ...rest,
+      times,
+      values: values.map((value, i) => (times[i] < OPTIONS.start ? value : 5)),
+    }));
+    const earlier = evaluateRules(ruleSet, calm, OPTIONS);
+    fc.pre(earlier.failures.length === 0);
+    const options = { ...OPTIONS, resumes: true, earlier };
+    const past = pastNeeded(ruleSet, options);
+    const recent = series.map((one) => since(one, OPTIONS.start - past(one.labels.__name__)));
+    expect(found(evaluateRules(ruleSet, recent, options))).toEqual(found(evaluateRules(ruleSet, series, OPTIONS)));
+    if (recent.some(({ times }, i) => times.length > 0 && times.length < series[i].times.length)) resumed++;
+  });
+  fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 30) });
+  expect(resumed).toBeGreaterThan(15);
+});
