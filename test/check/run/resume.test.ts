@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { page } from "../judge/records.js";
-import { play, rule, series } from "./literal.js";
+import { play, probe, rule, series } from "./literal.js";
 
 const rules = (expr) => [{ record: "down", expr }, rule("sum_over_time(down[2h30m]) > 60")];
 /** It is 0 in the run's past too, as it is for a replica that a scenario stops at once. */
@@ -14,4 +14,10 @@ test("a run that begins disturbed has a past of its own, and any other has the h
   };
   expect(await firedBy(0)).toEqual([expect.toSatisfy((seconds) => seconds < 0)]);
   expect(await firedBy(1)).toEqual([expect.toSatisfy((seconds) => seconds > 50 * 60)]);
+});
+
+test("a rule that failed only in the long past still fails the run", async () => {
+  const early = series("mcp_synthetic_ok", { vantage: "second" }, (minute) => (minute < -100 ? 1 : undefined));
+  const { checks } = await play({ given: [probe(), early], rules: rules("vector(1) - on () mcp_synthetic_ok") });
+  expect(checks).toContainEqual(expect.objectContaining({ expected: "rules evaluate", status: "fail" }));
 });
