@@ -1,6 +1,6 @@
 // The cache's files. None of this throws: a cache that can't be read or written only costs time.
 
-import { createCipheriv, createDecipheriv, createHash, randomBytes } from "node:crypto";
+import { createCipheriv, createDecipheriv, hash, randomBytes } from "node:crypto";
 import {
   closeSync,
   constants,
@@ -36,8 +36,8 @@ const MOST_BYTES = 512 * 2 ** 20;
 const LONGEST_UNUSED = 30 * DAY;
 
 export function cacheEntry(folder: string, inputs: string): CacheEntry {
-  const key = createHash("sha256").update(inputs).digest();
-  return { file: join(folder, createHash("sha256").update(key).digest("hex")), key };
+  const key = hash("sha256", inputs, "buffer");
+  return { file: join(folder, hash("sha256", key)), key };
 }
 
 /** Undefined if it is missing or damaged. */

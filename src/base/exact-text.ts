@@ -16,6 +16,6 @@ function textOf(value: unknown): string {
   const prototype = Object.getPrototypeOf(value);
   if (prototype !== Object.prototype && prototype !== null) throw new TypeError("not plain data");
   let text = "{";
-  for (const [key, field] of Object.entries(value)) text += `${JSON.stringify(key)}:${textOf(field)},`;
+  for (const key of Object.keys(value)) text += `${JSON.stringify(key)}:${textOf(value[key as keyof object])},`;
   return `${text}}`;
 }

@@ -34,7 +34,8 @@ export function validate<T>(located: Located, schema: z.ZodType<T>, base: Path =
     holdsAnchors: (path) => located.holdsAnchors?.([...base, ...path]) ?? false,
   };
   for (let round = 0; ; round++) {
-    const result = schema.safeParse(part.value, { reportInput: true, error: explainUnknownKeys });
+    // Most schemas are used a few times, which doesn't repay compiling them.
+    const result = schema.safeParse(part.value, { reportInput: true, error: explainUnknownKeys, jitless: true });
     if (result.success) return { ...part, value: result.data };
     const meant = round < MOST_ROUNDS ? asMeant(part, result.error.issues) : part.value;
     if (Object.is(meant, part.value)) {

@@ -5,6 +5,12 @@ import { Worker } from "node:worker_threads";
 /** Each worker loads and compiles its code anew, so beyond this more of them only cost memory. */
 export const THREADS = Math.min(availableParallelism(), 8);
 
+/**
+ * How many threads should do one kind of work. V8's compiler and collector need a core of their own: on two cores, a
+ * second recorder or hunter compiles all the same code again, and makes the whole slower.
+ */
+export const BUSY_THREADS = Math.max(1, THREADS - 1);
+
 /** `entry` is a name under `imports` in package.json. A larger young generation takes more memory, and fewer collections. */
 export function newWorker(entry: string, youngMegabytes: number, workerData?: unknown): Worker {
   return new Worker(createRequire(import.meta.url).resolve(entry), {

@@ -4,7 +4,7 @@ import pLimit from "p-limit";
 import type { Cache } from "../base/cache.js";
 import { readEntry, writeEntry } from "../base/cache-entry.js";
 import { DAY } from "../base/duration.js";
-import { newWorker, THREADS } from "../base/workers.js";
+import { BUSY_THREADS, newWorker, THREADS } from "../base/workers.js";
 import type { Recording } from "../model/recording.js";
 import type { Setup } from "../setup/scenario/setup.js";
 import { decodeRecording, encodeRecording, entryFor, withOrigin } from "./stored.js";
@@ -23,9 +23,7 @@ interface Order {
 
 /** A worker has its next set-ups at hand, as this thread is often too busy to hand it one at once. */
 const MOST_ORDERS_AT_A_WORKER = 4;
-/** One core is left to the caller and the compiler. A worker on it would compile all the same code again, and gain less. */
-const USUAL_WORKERS = Math.max(1, THREADS - 1);
-/** A set-up that lasts longer does gain from that core. */
+/** A set-up that lasts longer repays a worker even on the last core. */
 const LONG = DAY;
 
 const spares: Worker[] = [];
@@ -34,7 +32,7 @@ const newRecorder = (): Worker => newWorker("#record-worker", 48);
 
 /** Lets workers for a run and its healthy run load while the caller reads its files. Unused, they don't hold the process. */
 export function startSpareWorkers(): void {
-  while (spares.length < Math.min(USUAL_WORKERS, 2)) spares.push(newRecorder());
+  while (spares.length < Math.min(BUSY_THREADS, 2)) spares.push(newRecorder());
   for (const worker of spares) worker.unref();
 }
 
@@ -90,7 +88,7 @@ export class RecorderPool {
     while (this.#waiting.length > 0) {
       const [leastBusy] = [...this.#workers].sort(([, a], [, b]) => a.length - b.length);
       const isAnyIdle = leastBusy?.[1].length === 0;
-      const most = this.#waiting[0]!.setup.duration > LONG ? THREADS : USUAL_WORKERS;
+      const most = this.#waiting[0]!.setup.duration > LONG ? THREADS : BUSY_THREADS;
       const [worker, orders] = !isAnyIdle && this.#workers.size < most ? this.#hire() : leastBusy!;
       if (orders.length >= MOST_ORDERS_AT_A_WORKER) return;
       const order = this.#waiting.shift()!;

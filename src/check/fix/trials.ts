@@ -7,7 +7,7 @@ import { seriesNames, UP } from "../../model/metrics/family.js";
 import type { Series } from "../../prometheus/promql/series.js";
 import { evaluateRules, type RuleSetResult } from "../../prometheus/rules/evaluate.js";
 import type { Judgement } from "../judge/judge.js";
-import { covers, type Pasts, SharedSeries } from "../mutate/shared-work.js";
+import { covers, type Pasts, SAMPLES_KEPT, SharedSeries } from "../mutate/shared-work.js";
 import { EPOCH } from "../run/calendar.js";
 import type { Monitoring } from "../run/monitoring.js";
 import { worstPhases } from "../run/phases.js";
@@ -16,8 +16,7 @@ import { type SearchSteps, TimingSearch } from "../run/timing-search.js";
 
 /** The series go back this much further than the original rules need, which is enough for any new rule. */
 const SPARE_PAST = 75 * MINUTE;
-/** Series are kept up to this many samples in all. After that, only those of the latest runs are. */
-const SAMPLES_KEPT = 30e6;
+/** Past `SAMPLES_KEPT`, only the series of the latest runs are kept. */
 const LATEST_KEPT = 8;
 
 export class Trials {

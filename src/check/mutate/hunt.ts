@@ -40,7 +40,7 @@ export async function hunt(
   onProgress(done);
   await play(firstRound(recordings, cache));
   const results = taken.map((result) => result!.original);
-  const waiting = turns.map(({ recorded, order }) => ({ recorded, mutants: taken[order]!.untried }));
+  const waiting = turns.map(({ recorded, order }) => ({ recorded, after: { order, untried: taken[order]!.untried } }));
   // A rule that has grown too eager is caught where quiet is expected. Runs that share a healthy run go together.
   await play(
     [true, false].flatMap((isControl) => {

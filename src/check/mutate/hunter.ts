@@ -10,7 +10,8 @@ import { summarizeRun } from "../result/summary.js";
 import type { Monitoring } from "../run/monitoring.js";
 import type { RecordedRun } from "../run/recorded-run.js";
 import type { Mutant } from "./mutant.js";
-import { mutantRuns } from "./mutant-runs.js";
+import { type MutantRun, mutantRuns } from "./mutant-runs.js";
+import { SAMPLES_KEPT } from "./shared-work.js";
 
 /** A run's judgement, and how it stands against the baseline. */
 export interface ComparedRun {
@@ -31,8 +32,8 @@ export interface Turn {
   /** A mutant is put down to the earliest turn that kills it, whichever thread is first. */
   order: number;
   recorded: RecordedRun;
-  /** The mutants to try. By default, those that the run is likely to kill. */
-  mutants?: number[];
+  /** The run's first turn, and the mutants that it left. A first turn tries those that the run is likely to kill. */
+  after?: { order: number; untried: number[] };
 }
 
 export interface TurnResult {
@@ -62,10 +63,19 @@ export function hunter(
     baseline: baseline && compareWithBaseline(summarizeRun(judgement), baseline, today, evaluation),
   });
 
-  const take = async ({ order, recorded, mutants: given }: Turn): Promise<TurnResult | undefined> => {
+  // A run's series and their evaluation serve its second turn too.
+  const kept = new Map<number | undefined, MutantRun>();
+  let samples = 0;
+
+  const take = async ({ order, recorded, after }: Turn): Promise<TurnResult | undefined> => {
     const isAlive = (id: number): boolean => Atomics.load(killedIn, id) >= order;
+    const given = after?.untried;
+    const known = kept.get(after?.order);
+    kept.delete(after?.order);
     if (given && !given.some(isAlive)) return undefined;
-    const run = await prepare(recorded);
+    const run = known ?? (await prepare(recorded));
+    samples += run.samples;
+    if (!after && samples < SAMPLES_KEPT) kept.set(order, run);
     const result: TurnResult = { original: compare(run.judgement), kills: new Map(), untried: [] };
     if (effectiveStatus(result.original) !== "pass") return result;
     for (const id of given ?? mutants.keys()) {

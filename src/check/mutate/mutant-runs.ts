@@ -3,8 +3,6 @@
 import type { Cache } from "../../base/cache.js";
 import { HOUR } from "../../base/duration.js";
 import { memo } from "../../base/memo.js";
-import { changedFamilies } from "../../model/metrics/difference.js";
-import type { Family } from "../../model/metrics/family.js";
 import { seriesNames, UP } from "../../model/metrics/family.js";
 import type { Series } from "../../prometheus/promql/series.js";
 import type { RuleOptions } from "../../prometheus/rules/plan.js";
@@ -28,6 +26,8 @@ const HEALTHY_RUNS_KEPT = 4;
 /** One run, with its result under the unchanged rules and routes. */
 export interface MutantRun {
   judgement: Judgement;
+  /** How many were measured for it, and weren't there already. */
+  samples: number;
   /** Whether the mutant touches an alert that met an expectation here, which makes a kill likely. */
   dependsOn(mutant: Mutant): boolean;
   /** Undefined if it would be the same. */
@@ -57,16 +57,13 @@ export function mutantRuns(
     const shared = { recording: new SharedSeries(pasts), healthy: kept.get(key) ?? new SharedSeries(pasts) };
     kept.delete(key);
     if (kept.set(key, shared.healthy).size > HEALTHY_RUNS_KEPT) kept.delete(kept.keys().next().value!);
-    let families: Family[] | undefined;
-    const steps: Partial<SearchSteps> = {
-      measure: (run, side, ...how) => shared[side].measure(run, side, ...how),
-      changed: (run, ...how) => (families ??= changedFamilies(run.recording, run.healthy, ...how)),
-    };
-
+    const measure: SearchSteps["measure"] = (run, side, ...how) => shared[side].measure(run, side, ...how);
+    const samplesBefore = shared.healthy.samples;
     const tried: Original[] = [];
     const noting = (_: RuleSet, series: readonly Series[], options: RuleOptions): Original["evaluation"] =>
       tried[tried.push(originals.on(series, options)) - 1]!.evaluation;
-    const { judgement } = await new TimingSearch(original, { ...steps, evaluate: noting }, cache).judge(recorded);
+    const { judgement } = await new TimingSearch(original, { measure, evaluate: noting }, cache).judge(recorded);
+    const differs = judgement.record.metricsDiffer;
     const deciding = new Set(judgement.checks.map(({ alerts }) => alerts?.[0]?.rule));
     const expect = recorded.plan.expect.filter(({ kind }) => kind !== "panel");
     const hasPanel = expect.length < recorded.plan.expect.length;
@@ -88,10 +85,12 @@ export function mutantRuns(
         return originals.noted(evaluate(before, options), before);
       };
       const asked = drawsPanel ? recorded : { ...recorded, plan: { ...recorded.plan, expect } };
-      return (await new TimingSearch(monitoring, { ...steps, evaluate: reusing }, cache).judge(asked)).judgement;
+      return (await new TimingSearch(monitoring, { measure, evaluate: reusing, differs }, cache).judge(asked))
+        .judgement;
     };
     return {
       judgement,
+      samples: shared.recording.samples + shared.healthy.samples - samplesBefore,
       dependsOn: ({ changed, affected }) =>
         changed.length === 0 ? judgement.alerts.length > 0 : affected.some(({ index }) => deciding.has(index)),
       judgeWith,

@@ -2,7 +2,7 @@
 
 import { groupBy } from "../../base/memo.js";
 import type { Place } from "../../base/problem.js";
-import { THREADS } from "../../base/workers.js";
+import { BUSY_THREADS } from "../../base/workers.js";
 import { recordAll } from "../../record/record-all.js";
 import { type Status, worstStatus } from "../judge/check-result.js";
 import { effectiveStatus } from "../result/baseline.js";
@@ -80,7 +80,7 @@ export async function mutate(options: MutateOptions = {}, threads?: number): Pro
     hunt: shared,
     cache: cache !== undefined,
   };
-  const count = threads ?? Math.min(THREADS, Math.ceil((mutations.length * runs.length) / PAIRS_FOR_A_THREAD));
+  const count = threads ?? Math.min(BUSY_THREADS, Math.ceil((mutations.length * runs.length) / PAIRS_FOR_A_THREAD));
   const others = Array.from({ length: count - 1 }, () => hunterThread(inputs));
   try {
     const { loaded, valid } = loadMutants(original, mutations);

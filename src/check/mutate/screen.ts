@@ -1,6 +1,6 @@
 // Most mutants do in most runs just what the original did. Finding that out costs only the affected rules.
 import { isDeepStrictEqual } from "node:util";
-import { memo } from "../../base/memo.js";
+import { memo, reusingLast } from "../../base/memo.js";
 import { ruleReads } from "../../prometheus/rules/dependencies.js";
 import { evaluateRules, type RuleSetResult } from "../../prometheus/rules/evaluate.js";
 import type { RuleOptions } from "../../prometheus/rules/plan.js";
@@ -24,7 +24,8 @@ export function screenFor({ monitoring, changed, affected }: Mutant, original: M
     const earlier = healthy && { writtenBy: (rule: Rule) => wholeOn(healthy).writtenBy(rule) };
     return evaluateRules(monitoring.ruleSet, series, { ...options, earlier }, evaluation);
   };
-  const wholeOn = memo((one: Original) => evaluate(one, { ...one.options, only: monitoring.only }), new WeakMap());
+  // To keep more for each mutant would take much memory.
+  const wholeOn = reusingLast((one: Original) => evaluate(one, { ...one.options, only: monitoring.only }), Object.is);
   const frameOf = ({ scope, calendar, only }: Monitoring): unknown => [
     scope.outOfScope,
     calendar,

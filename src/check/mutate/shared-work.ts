@@ -7,6 +7,9 @@ import type { Monitoring } from "../run/monitoring.js";
 import { measureRun } from "../run/recorded-run.js";
 import type { SearchSteps } from "../run/timing-search.js";
 
+/** Series are kept for later use up to this many samples in all. */
+export const SAMPLES_KEPT = 30e6;
+
 /** The unchanged rules on one world, at one timing. */
 export interface Original {
   series: readonly Series[];

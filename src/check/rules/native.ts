@@ -1,5 +1,6 @@
 // A native histogram is stored under its family's bare name. We make only the classic _bucket, _count and _sum series.
 
+import { memo } from "../../base/memo.js";
 import type { Scraping } from "../../model/metrics/metrics.js";
 import { shapesSelected } from "../../model/metrics/scope.js";
 import { children, type Expr, type Selector } from "../../prometheus/promql/ast.js";
@@ -15,14 +16,22 @@ export interface NativeRead {
   hasFallback: boolean;
 }
 
+/** Whether a selector has the name of one of the target's histograms. Mutants and edits share most selectors. */
+const bareFor = memo(
+  (scraping: Scraping) =>
+    memo(({ name, matchers }: Selector): boolean => {
+      const others = matchers.filter((one) => one.name !== "__name__");
+      return (
+        name !== undefined &&
+        shapesSelected(scraping, [matcher("__name__", "=", `${name}_bucket`), ...others]).length > 0
+      );
+    }, new WeakMap()),
+  new WeakMap(),
+);
+
 /** The histograms of our target that an alert reads as native ones, directly or through recording rules. */
 export function nativeReads(alert: Rule, ruleSet: RuleSet, scraping: Scraping): NativeRead[] {
-  const isBare = ({ name, matchers }: Selector): boolean => {
-    const others = matchers.filter((one) => one.name !== "__name__");
-    return (
-      name !== undefined && shapesSelected(scraping, [matcher("__name__", "=", `${name}_bucket`), ...others]).length > 0
-    );
-  };
+  const isBare = bareFor(scraping);
   if (!scrapedSelectors(ruleSet, alert).some(({ selector }) => isBare(selector))) return [];
 
   /** Every scraped selector below. `path` leads from the alert to the rule that holds `expr`. */

@@ -147,7 +147,8 @@ export class KeptAlerts {
   /** Whether `measureRun` is sure not to refuse the series. */
   #isAccepted({ neighbour }: RecordedRun, { series, neighbours }: Kept): boolean {
     const isRead = (name: string): boolean => this.monitoring.past(name) !== undefined;
-    const count = [...series].reduce((sum, [name, some]) => sum + (isRead(name) ? some : 0), 0);
+    let count = 0;
+    for (const [name, some] of series) if (some > 0 && isRead(name)) count += some;
     return count <= LIMITS.series && (!neighbour || (!!neighbours && isRead(neighbours)));
   }
 

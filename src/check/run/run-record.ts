@@ -1,6 +1,5 @@
 // Completes a backend's alerts and notifications to the record that the judge takes.
 
-import type { Family } from "../../model/metrics/family.js";
 import type { RuleSetResult } from "../../prometheus/rules/evaluate.js";
 import type { Timeline } from "../../prometheus/timeline.js";
 import type { Caveat } from "../judge/caveat.js";
@@ -18,12 +17,12 @@ export interface Evaluations {
   healthy: RuleSetResult;
 }
 
-/** `changed` gives the families whose series differ from the healthy run's. It is costly, and seldom needed. */
+/** `differs` says whether any series differs from the healthy run's. It is costly, and seldom needed. */
 export function runRecord(
   run: RecordedRun,
   happened: Pick<RunRecord, "start" | "timeline" | "healthyAlerts" | "period" | "caveats">,
   evaluations: Evaluations,
-  changed: () => Family[],
+  differs: () => boolean,
   monitoring: Monitoring,
 ): RunRecord {
   const { plan, seen } = run;
@@ -34,7 +33,7 @@ export function runRecord(
     ({ rule, pendingAt }) => pendingAt >= start + plan.onset && !usual.has(rule),
   );
   const isNeeded = plan.expect.some(({ kind }) => kind === "told");
-  const metricsDiffer = isNeeded ? hasNewAlert || changed().length > 0 : undefined;
+  const metricsDiffer = isNeeded ? hasNewAlert || differs() : undefined;
   return {
     plan,
     ...happened,

@@ -45,6 +45,8 @@ export interface SearchSteps {
   measure(run: RecordedRun, side: RunSide, scraping: Scraping, options: MeasureOptions, resumes: boolean): Series[];
   /** The families whose series differ from the healthy run's. */
   changed(run: RecordedRun, scraping: Scraping, count?: Count): Family[];
+  /** Whether there are any, where that is known. */
+  differs?: boolean | undefined;
   evaluate(ruleSet: RuleSet, series: readonly Series[], options: RuleOptions): RuleSetResult;
   /** Has the last word on which alerts fire. Explanations and panels always come from `evaluate`. */
   alerts?(ruleSet: RuleSet, series: Series[], options: RuleOptions): Promise<RuleOutput>;
@@ -129,11 +131,12 @@ export class TimingSearch {
     const { onset } = recorded.plan;
     let families: Family[] | undefined;
     const changed = (): Family[] => (families ??= this.#steps.changed(recorded, config, this.#count));
+    const differs = (): boolean => this.#steps.differs ?? changed().length > 0;
     const timings: JudgedTiming[] = [];
     const judgements: Judgement[] = [];
     const tryPhases = async (phases: Phase[]): Promise<Judgement> => {
       for (const phase of phases) {
-        const week = await this.#throughTheWeek(recorded, phase, changed);
+        const week = await this.#throughTheWeek(recorded, phase, differs);
         timings.push(...week);
         judgements.push(worstInWeek(week.map(({ judgement }) => judgement)));
       }
@@ -178,13 +181,13 @@ export class TimingSearch {
     return [...groups].map(({ interval }) => interval ?? config.intervals.evaluation);
   }
 
-  async #throughTheWeek(recorded: RecordedRun, phase: Phase, changed: () => Family[]): Promise<JudgedTiming[]> {
+  async #throughTheWeek(recorded: RecordedRun, phase: Phase, differs: () => boolean): Promise<JudgedTiming[]> {
     const { calendar, routing } = this.monitoring;
     const { onset, duration } = recorded.plan;
     const week: JudgedTiming[] = [];
     for (const at of calendar.length > 0 ? calendar : [EPOCH + onset]) {
       const period = calendar.length > 0 ? `${WEEK_TIME.format(at)} UTC` : undefined;
-      week.push(await this.#at(recorded, phase, { start: at - onset, period }, changed));
+      week.push(await this.#at(recorded, phase, { start: at - onset, period }, differs));
     }
     const periods = routing ? distinctPeriods(routing, EPOCH, duration - onset) : [];
     if (periods.length < 2) return week;
@@ -201,12 +204,12 @@ export class TimingSearch {
     const named: JudgedTiming[] = [];
     for (const [start, { timing, period }] of starts) {
       const moment = { start, period };
-      named.push(calendar.length > 0 ? await this.#at(recorded, phase, moment, changed) : this.#moved(timing, moment));
+      named.push(calendar.length > 0 ? await this.#at(recorded, phase, moment, differs) : this.#moved(timing, moment));
     }
     return [...named, ...week];
   }
 
-  async #at(recorded: RecordedRun, phase: Phase, moment: Moment, changed: () => Family[]): Promise<JudgedTiming> {
+  async #at(recorded: RecordedRun, phase: Phase, moment: Moment, differs: () => boolean): Promise<JudgedTiming> {
     const { start } = moment;
     const healthy = await this.#healthyAt(recorded, phase, start);
     const isHealthy = recorded.recording === recorded.healthy;
@@ -214,7 +217,7 @@ export class TimingSearch {
     const timeline = this.#timeline(own, start + recorded.plan.duration);
     const happened = { ...moment, timeline, healthyAlerts: healthy.alerts, caveats: [] };
     const evaluations = { recording: own.evaluation, healthy: healthy.evaluation };
-    const record = runRecord(recorded, happened, evaluations, changed, this.monitoring);
+    const record = runRecord(recorded, happened, evaluations, differs, this.monitoring);
     return { judgement: judge(record, this.monitoring.config), evaluation: own.evaluation };
   }
 

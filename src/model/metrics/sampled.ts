@@ -31,10 +31,11 @@ export function sampledColumns(
 ): ScrapeColumn[] {
   const { metrics } = scraping;
   const { sample, unmodelled, unrelated = [], sampleAge = HOUR } = metrics;
+  if (!sample) return [];
   const made = new Set(metrics.families.flatMap(seriesNames));
   const mayRename = metrics.relabelling.length > 0;
   const columns = new Map<string, ScrapeColumn>();
-  for (const sampled of [...unmodelled, ...unrelated].map((name) => sample!.get(name)!).filter(canGoOn)) {
+  for (const sampled of [...unmodelled, ...unrelated].map((name) => sample.get(name)!).filter(canGoOn)) {
     const family = undeclaredFamily(sampled.name);
     for (const { name, labels: own, value } of sampled.series) {
       if (made.has(name) || (!mayRename && past(name) === undefined)) continue;

@@ -37,7 +37,9 @@ export function evaluateRules(
   const last = previous && runs.get(previous);
   const earlier = last?.series === series && last.settings === settings ? last.run : undefined;
   const run = new RuleRun(ruleSet, earlier?.scraped ?? new Store(series), options, earlier);
-  const alerts = run.inTurn().flatMap((rule) => run.outcomes.get(rule)!.state.alerts.map((alert) => ({ rule, alert })));
+  const alerts: { rule: Rule; alert: EvaluatedAlert }[] = [];
+  for (const rule of run.inTurn())
+    for (const alert of run.outcomes.get(rule)!.state.alerts) alerts.push({ rule, alert });
   let store: Store | undefined;
   const evaluation: RuleSetResult = {
     alerts: toAlertIntervals(alerts, options, (rule, alert, firedAt) => run.annotationsOf(rule, alert, firedAt)),

@@ -14,7 +14,7 @@ import { CarriedRecording } from "./carried-recording.js";
 import { definitionOf, rivalsOf } from "./definition.js";
 import { findProducers, parseOnce, ruleReads } from "./dependencies.js";
 import { type AlertSample, type EvaluatedAlert, lastAlertSample } from "./evaluated-alert.js";
-import { firstRuleFailures } from "./failures.js";
+import { firstRuleFailures, type RuleOutput } from "./failures.js";
 import { delayed, type Sample, until } from "./output-series.js";
 import { delayFor, planRules, type RuleOptions, type RuleTask, stepwiseInputs, turnOrder } from "./plan.js";
 import { RecordingState } from "./recording-state.js";
@@ -60,6 +60,7 @@ export class RuleRun {
   /** A template has asked for series of a name that its text doesn't show. */
   hasUnforeseenQuery = false;
   #bySignature: Map<string, RuleTaskResult> | undefined;
+  #inTurn: Rule[] = [];
   #queried: Store | undefined;
   /** Rules that differ a little fire at the same times, and their pages ask the same of the scraped series. */
   readonly #answers: Map<string, Sample[]>;
@@ -102,19 +103,21 @@ export class RuleRun {
   }
 
   failures(): RuleFailure[] {
-    const results = this.inTurn().map((rule) => {
+    const results: RuleOutput[] = [];
+    for (const rule of this.inTurn()) {
       const { state, failure } = this.outcomes.get(rule)!;
       const mayClash = this.options.lockstep || rivalsOf(rule).length > 1;
-      return { rule, series: mayClash ? state.series() : [], failure };
-    });
+      if (mayClash || failure) results.push({ rule, series: mayClash ? state.series() : [], failure });
+    }
     return firstRuleFailures(results, this.options, this.scraped);
   }
 
   inTurn(): Rule[] {
+    if (this.#inTurn.length === this.outcomes.size) return this.#inTurn;
     const groups = this.options.lockstep ?? this.ruleSet.groups;
-    const rules: Rule[] = [];
-    for (const group of groups) for (const rule of group.rules) if (this.outcomes.has(rule)) rules.push(rule);
-    return rules;
+    this.#inTurn = [];
+    for (const { rules } of groups) for (const rule of rules) if (this.outcomes.has(rule)) this.#inTurn.push(rule);
+    return this.#inTurn;
   }
 
   annotationsOf(rule: Rule, alert: EvaluatedAlert, at: number): Labels {

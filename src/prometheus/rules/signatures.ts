@@ -1,12 +1,12 @@
 // What tells that a rule will do as another did.
 
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { definitionOf, rivalsOf } from "./definition.js";
 import { ruleReads } from "./dependencies.js";
 import { intervalOf, type RuleOptions, turnOrder, untimedPlan } from "./plan.js";
 import type { Rule, RuleSet } from "./rule-set.js";
 
-export const digestOf = (text: string): string => createHash("sha256").update(text).digest("base64url");
+export const digestOf = (text: string): string => hash("sha256", text, "base64url");
 
 /**
  * For each rule that is evaluated, a digest that two rules share only if they give the same alerts, and fail alike, under

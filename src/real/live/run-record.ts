@@ -64,7 +64,7 @@ export function judgeObservation(
   };
   const modelled = { plan, seen: seenIn(recording, plan), recording: model.recording, healthy: model.healthy };
   const judgement = judge(
-    runRecord(modelled, happened, evaluations, () => changed, monitoring),
+    runRecord(modelled, happened, evaluations, () => changed.length > 0, monitoring),
     config,
   );
   const recorded = { ...modelled, recording: { ...model.recording, events: recording.events } };

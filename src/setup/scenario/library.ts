@@ -2,6 +2,7 @@ import { basename, dirname, extname, join, resolve, sep } from "node:path";
 import { globSync } from "tinyglobby";
 import type { CustomFault } from "../../../fakes/custom/fault.js";
 import { type Located, parseYaml } from "../../base/document.js";
+import { memo } from "../../base/memo.js";
 import { shippedPath } from "../../base/package-root.js";
 import { InputError, type Problem } from "../../base/problem.js";
 import { inputExists, isFolder, readSource, searched } from "../../base/read.js";
@@ -29,9 +30,9 @@ function nameOfFile(file: string): string {
 }
 
 /** A shipped scenario's file is named after it, so one can be found without reading the others. */
-function shippedFiles(): Map<string, string> {
-  return new Map(yamlFilesIn(shippedPath("scenarios")).map((file) => [nameOfFile(file), file]));
-}
+const shippedFiles = memo<void, ReadonlyMap<string, string>>(
+  () => new Map(yamlFilesIn(shippedPath("scenarios")).map((file) => [nameOfFile(file), file])),
+);
 
 export function shippedScenarioNames(): string[] {
   return [...shippedFiles().keys()];
@@ -81,7 +82,7 @@ export function loadScenarios(selectors: string[]): Scenario[] {
   return [...scenarios.values()];
 }
 
-function filesOf(selector: string, shipped: Map<string, string>): string[] {
+function filesOf(selector: string, shipped: ReadonlyMap<string, string>): string[] {
   const named = shipped.get(selector);
   if (named) return [named];
   if (!inputExists(selector)) {

@@ -7,6 +7,7 @@ import { type ServerDefinition, serverDefinition } from "../../../fakes/definiti
 import { buildFakeTool, type FakeServer } from "../../../fakes/release.js";
 import { FORBIDDEN_TOOL, pickSynthetic, withStandIns } from "../../../fakes/roles.js";
 import type { Located } from "../../base/document.js";
+import { memo } from "../../base/memo.js";
 import { shippedPath } from "../../base/package-root.js";
 import { InputError, type Place } from "../../base/problem.js";
 import { inputExists, readSource } from "../../base/read.js";
@@ -26,12 +27,15 @@ export function shippedFakeNames(): string[] {
   return readdirSync(shippedPath("fakes/servers")).map((file) => basename(file, ".yaml"));
 }
 
+const shippedDefinition = memo(
+  (name: string) =>
+    validate(parseData(readSource(shippedPath("fakes/servers", `${name}.yaml`))), serverDefinition).value,
+);
+
 /** `name` is a shipped fake or a path, which is relative to the file that `place` is in. */
 export function loadDefinition(name: string, place: Partial<Place>): ServerDefinition {
   const shipped = shippedFakeNames();
-  if (shipped.includes(name)) {
-    return validate(parseData(readSource(shippedPath("fakes/servers", `${name}.yaml`))), serverDefinition).value;
-  }
+  if (shipped.includes(name)) return shippedDefinition(name);
   const path = resolve(dirname(place.file ?? "."), name);
   if (!inputExists(path)) {
     const next = `Give the path of a catalog, a manifest or a definition, or a shipped fake. ${didYouMean(name, shipped)}`;

@@ -18,6 +18,6 @@ test("a run that begins disturbed has a past of its own, and any other has the h
 
 test("a rule that failed only in the long past still fails the run", async () => {
   const early = series("mcp_synthetic_ok", { vantage: "second" }, (minute) => (minute < -100 ? 1 : undefined));
-  const { checks } = await play({ given: [probe(), early], rules: rules("vector(1) - on () mcp_synthetic_ok") });
-  expect(checks).toContainEqual(expect.objectContaining({ expected: "rules evaluate", status: "fail" }));
+  const { expectations } = await play({ given: [probe(), early], rules: rules("vector(1) - on () mcp_synthetic_ok") });
+  expect(expectations).toContainEqual(expect.objectContaining({ expected: "rules evaluate", status: "fail" }));
 });
