@@ -1,28 +1,37 @@
-import { answerNow, type Exchange, type Hop } from "./exchange.js";
+import { answerNow, type Caller, type Exchange, type Hop } from "./exchange.js";
 import { sseSessionId } from "./mcp/http-sse.js";
 import type { Replica } from "./replica.js";
 import { textReply } from "./replies.js";
 
+interface Rota {
+  turn: number;
+}
+
 /** Sends a session to its own replica, and everything else to each running one in turn. */
 export function createGateway(replicas: Replica[]): Hop {
-  const turns = new WeakMap<object, number>();
+  const ofAll: Rota = { turn: 0 };
+  const ofCallers = new WeakMap<Caller, Rota>();
 
-  function nextOn(rota: object): Replica | undefined {
+  function nextOn(rota: Rota): Replica | undefined {
     for (let tried = 0; tried < replicas.length; tried++) {
-      const turn = turns.get(rota) ?? 0;
-      turns.set(rota, (turn + 1) % replicas.length);
-      if (replicas[turn]!.up) return replicas[turn];
+      const replica = replicas[rota.turn]!;
+      rota.turn = (rota.turn + 1) % replicas.length;
+      if (replica.up) return replica;
     }
     return undefined;
   }
 
   function next({ caller, method }: Exchange): Replica | undefined {
-    const shared = nextOn(replicas);
-    if (caller.actor !== "agent") return shared;
+    const shared = nextOn(ofAll);
     const isOpening = method === "initialize" || method === "";
-    if (isOpening && shared && !turns.has(caller)) turns.set(caller, replicas.indexOf(shared));
+    if (caller.actor !== "agent" || !(isOpening || method === "tools/call")) return shared;
     // Evenly paced agents that shared one rota would each keep meeting the same replica.
-    return isOpening || method === "tools/call" ? nextOn(caller) : shared;
+    let own = ofCallers.get(caller);
+    if (!own) {
+      own = { turn: isOpening && shared ? replicas.indexOf(shared) : 0 };
+      ofCallers.set(caller, own);
+    }
+    return nextOn(own);
   }
 
   return (exchange, respond) => {

@@ -64,7 +64,13 @@ export class Injector {
     return wanted;
   }
 
-  inject(fault: Fault, options: unknown, scope: ExchangeScope, random: Random): Injection {
+  inject(fault: Fault, options: unknown, given: ExchangeScope, random: Random): Injection {
+    const { tool, method, callers, replica, dependency, share, times } = given;
+    // One shape for every scope, as each exchange reads it.
+    const scope = { tool, method, callers, replica, dependency, share, times } satisfies Record<
+      keyof ExchangeScope,
+      unknown
+    >;
     const layer = this.#layers.get(fault.layer)!;
     let isOn = true;
     const injection: Injection = {

@@ -27,11 +27,8 @@ export function callTool(
   exchange: Exchange,
   respond: (answer: Answer) => void,
 ): Cancel {
-  const refuse = (message: string): Answer => errorReply(exchange, 200, { code: ERROR.invalidParams, message });
-  const fail = (text: string): Answer => resultReply(exchange, served.complete(toolError(text)));
-
   const call = served.calls.get(exchange.tool);
-  if (!call) return answerNow(respond, refuse(`Unknown tool: ${exchange.tool}`));
+  if (!call) return answerNow(respond, refuse(exchange, `Unknown tool: ${exchange.tool}`));
   const { definition, dependency, source, purpose } = call.tool;
   const mismatch =
     call.hasHeaderParams &&
@@ -42,8 +39,9 @@ export function callTool(
   const violation = call.violationIn(args);
   if (violation) {
     exchange.inside.errorCode = ERROR.invalidParams;
-    const answer = reportsBadArgumentsInResult(exchange.protocol) ? fail : refuse;
-    return answerNow(respond, answer(`Invalid arguments: ${violation}`));
+    const text = `Invalid arguments: ${violation}`;
+    const isResult = reportsBadArgumentsInResult(exchange.protocol);
+    return answerNow(respond, isResult ? fail(exchange, served, text) : refuse(exchange, text));
   }
 
   if (source.read_back) effects.leave(exchange.caller.name, purpose);
@@ -58,7 +56,7 @@ export function callTool(
 
   const giveUp = (text: string): Answer => {
     exchange.inside.isRaised = server.dependencyErrors === "raised";
-    return fail(text);
+    return fail(exchange, served, text);
   };
   let stopWaiting: Cancel | undefined;
   let answered = false;
@@ -80,4 +78,12 @@ export function callTool(
     stopWaiting?.();
     abandon();
   };
+}
+
+function refuse(exchange: Exchange, message: string): Answer {
+  return errorReply(exchange, 200, { code: ERROR.invalidParams, message });
+}
+
+function fail(exchange: Exchange, served: ServedRelease, text: string): Answer {
+  return resultReply(exchange, served.complete(toolError(text)));
 }

@@ -46,20 +46,29 @@ export class Recorder {
       const end = this.listener?.started(exchangeKind(layer, exchange, undefined), weight);
       let isOpen = true;
       let finishLate: ((answer: Answer) => void) | undefined;
-      const close = (answer: Answer | undefined, ending?: ExchangeKind["ending"]): void => {
-        isOpen = false;
-        end?.();
-        this.#add(exchangeKind(layer, exchange, answer, ending), startedAt, sizeOf(answer), weight);
-      };
       const cancel = hop(exchange, (answer) => {
         if (finishLate) return finishLate(answer);
         const isStream = (layer === "http" || layer === "edge") && opensStream(exchange, answer);
-        close(answer, isStream ? "head" : undefined);
+        isOpen = false;
+        end?.();
+        this.#add(
+          exchangeKind(layer, exchange, answer, isStream ? "head" : undefined),
+          startedAt,
+          sizeOf(answer),
+          weight,
+        );
         respond(isStream ? this.#watched(layer, exchange, answer as Reply, startedAt) : answer);
       });
       return () => {
         if (!isOpen) return;
-        close(undefined, layer === "dependency" ? undefined : "hang_up");
+        isOpen = false;
+        end?.();
+        this.#add(
+          exchangeKind(layer, exchange, undefined, layer === "dependency" ? undefined : "hang_up"),
+          startedAt,
+          0,
+          weight,
+        );
         // Nothing tells a tool's code that its caller has gone.
         if (layer === "handler") finishLate = this.#goOn(layer, exchange, startedAt);
         else cancel();

@@ -61,7 +61,8 @@ export function bare(outcome: Outcome, { status, headers }: Head = NO_HEAD): Res
 }
 
 export function failedResponse(outcome: Outcome, detail: string, flaw?: WireFlaw, said?: string): Response {
-  return { ...bare(outcome), detail, flaw, said };
+  // A spread would give it a shape of its own, and slow all code that reads a response.
+  return Object.assign(bare(outcome), { detail, flaw, said });
 }
 
 /** Judges a message that is no request or notification, as the answer to `request`. */
@@ -103,7 +104,7 @@ export function refusedResponse(request: Message, head: Head, hadSession: boolea
 }
 
 export function withHead(response: Response, { status, headers }: Head): Response {
-  return { ...response, status, headers };
+  return Object.assign(bare(response.outcome), response, { status, headers });
 }
 
 /** The same for `7` and `"7"`. It is "" for what cannot be an id. */

@@ -29,6 +29,13 @@ interface Meter {
 }
 
 const labelTreeOf = memo((_: Family) => newLabelTree(), new WeakMap());
+const readersOf = memo((_: Family) => new Map<string, FamilyReader>(), new WeakMap());
+
+/** Only the reader of a state remembers anything, so any other serves every process of every recording. */
+function readerFor(family: Family, { server, environment }: Recording): FamilyReader {
+  const make = (): FamilyReader => new FamilyReader(family, { server, environment }, labelTreeOf(family));
+  return family.measure === "state" ? make() : memo(make, readersOf(family))(`${server}\0${environment}`);
+}
 
 /** The same strings in every recording, which a map need not read through again. */
 const trackKeysOf = memo(
@@ -122,8 +129,7 @@ export class Tally {
     this.meters.set(target, meters);
     for (const family of this.families) {
       if (family === UP || family.exporter !== target.exporter) continue;
-      const { server, environment } = this.recording;
-      const reader = new FamilyReader(family, { server, environment }, labelTreeOf(family));
+      const reader = readerFor(family, this.recording);
       meters.set(family, { reader, tracks: new Map() });
       for (const labels of reader.initial) this.trackOf(family, target, labels).touch(at, this.scrapes.slotOf(at));
     }
