@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { on } from "node:events";
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { CORE } from "../../test/support/core.js";
 import { listOf, saved, tool } from "../inputs.js";
@@ -20,8 +20,8 @@ function edit(folder, [name, from, to]) {
   writeFileSync(join(folder, name), text.replace(from, to));
 }
 
-function copyOf(folder) {
-  const copy = join(scratch, "edited", folder);
+function copyOf(folder, purpose = "edited") {
+  const copy = join(scratch, purpose, folder);
   cpSync(join(ROOT, folder), copy, { recursive: true });
   return copy;
 }
@@ -52,12 +52,26 @@ function largeFake(count) {
   return saved("large/firedrill.yaml", { server: saved("large/fake.json", { name: "large", tools }) });
 }
 
+/** The team's rules, and a 30-day budget that is summed from a recorded rate, as SLO generators write it. */
+function withMonthlyBudget() {
+  const cwd = copyOf("examples/team", "monthly");
+  const rules = [
+    { record: "slo:calls:5m", expr: "sum by (tool, status) (rate(orders_tool_calls_total[5m]))" },
+    { record: "slo:calls:30d", expr: "sum by (status) (sum_over_time(slo:calls:5m[30d]))" },
+    { alert: "BudgetSpent", expr: 'sum(slo:calls:30d{status="error"}) / sum(slo:calls:30d) > 0.01' },
+  ];
+  appendFileSync(join(cwd, "deploy/alerts.yml"), `  - ${JSON.stringify({ name: "budget", rules })}\n`);
+  return cwd;
+}
+
 export default async function* rows() {
   yield { name: "run: one scenario", value: timeFiredrill(["run", "expired-credentials"]).seconds, unit: "s" };
   yield { name: "run: the 13 core scenarios", value: timeFiredrill(["run", ...CORE]).seconds, unit: "s", atMost: 5 };
   const large = timeFiredrill(["run", "expired-credentials", "--config", largeFake(2000)], { runs: 1 });
   yield { name: "run: one scenario on a fake of 2,000 tools", value: large.seconds, unit: "s" };
   yield { name: "run: a fake of 2,000 tools, peak memory", value: large.megabytes, unit: "MB", atMost: 700 };
+  const monthly = timeFiredrill(["run"], { cwd: withMonthlyBudget() });
+  yield { name: "run: a team with a 30-day budget", value: monthly.seconds, unit: "s" };
   const options = { runs: 1, cwd: copyOf("monitoring"), cache: newCache() };
   const { seconds, megabytes } = timeFiredrill(["run"], options);
   yield { name: "run: the whole library, with an empty cache", value: seconds, unit: "s", atMost: scaled(15) };

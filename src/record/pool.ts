@@ -92,8 +92,8 @@ export class RecorderPool {
       const [worker, orders] = !isAnyIdle && this.#workers.size < most ? this.#hire() : leastBusy!;
       if (orders.length >= MOST_ORDERS_AT_A_WORKER) return;
       const order = this.#waiting.shift()!;
-      orders.push(order);
       worker.postMessage({ setup: order.setup } satisfies Job);
+      orders.push(order);
     }
   }
 

@@ -86,7 +86,7 @@ export class KeptAlerts {
     if (missing.length > 0) {
       const { part, given, read, queried } = this.#partFor(missing, writtenBefore(), kept);
       const measure = (names?: Set<string>): Series[] => {
-        // An alert often reads only what rules write, and then the recording need not be unpacked.
+        // An alert often reads only what rules write, and then nothing need be measured.
         if (names && [...names].every((name) => kept.series.get(name) === 0)) return [];
         const past = (name: string): number | undefined =>
           names?.has(name) === false ? undefined : measuring.past(name);
