@@ -103,7 +103,8 @@ function headStarts(ruleSet: RuleSet, stages: Rule[][], options: Schedule): Map<
     for (const rule of stage) {
       heads.set(rule, { head, resumed });
       for (const { reach, producers } of ruleReads(ruleSet, rule)) {
-        const need = head + queryOffsetOf(rule, options) + reach;
+        // What a resuming rule reads keeps its whole past too, so that panels and routes see what they would without that.
+        const need = head + resumed + queryOffsetOf(rule, options) + reach;
         for (const producer of producers) neededBy.set(producer, Math.max(need, neededBy.get(producer) ?? 0));
       }
     }

@@ -21,3 +21,20 @@ test("a rule that failed only in the long past still fails the run", async () =>
   const { expectations } = await play({ given: [probe(), early], rules: rules("vector(1) - on () mcp_synthetic_ok") });
   expect(expectations).toContainEqual(expect.objectContaining({ expected: "rules evaluate", status: "fail" }));
 });
+
+test("a panel that the fault doesn't move stays unmoved, where it reads a rule behind one that resumes", async () => {
+  const { expectations } = await play({
+    given: [probe(), series("up", {}, () => 1)],
+    rules: [{ record: "alive", expr: "up" }, ...rules("1 - alive")],
+    dashboard: { panels: [{ title: "Minutes up", targets: [{ expr: "sum_over_time(alive[2h])" }] }] },
+    expect: [{ kind: "panel", title: "Minutes up" }],
+  });
+  expect(expectations).toContainEqual(expect.objectContaining({ status: "fail", cause: "hidden" }));
+});
+
+test("an alert that a rule with a long past reads has fired for all of that past", async () => {
+  const { alerts } = await play({
+    rules: [rule("mcp_synthetic_ok >= 0", { alert: "On" }), ...rules('0 * count(ALERTS{alertname="On"})')],
+  });
+  expect(alerts.map(({ firedAt }) => firedAt)).toEqual([expect.toSatisfy((seconds) => seconds < -150 * 60)]);
+});
