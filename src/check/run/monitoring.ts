@@ -52,7 +52,8 @@ export function loadMonitoring(config: Config, plans: Plan[], chain: Chain = loa
     panels,
     only,
     past: (name) => reach(name) || undefined,
-    resumedPast: (name) => resumedReach(name) || undefined,
+    // A variable may name a panel's metric, which must then go back as far as it does in the healthy run.
+    resumedPast: (name) => Math.max(resumedReach(name), Math.min(reach(name), panels.past(undefined))) || undefined,
     longestPast: HOUR * 2 ** Math.max(0, Math.ceil(Math.log2(reach(undefined) / HOUR))),
     calendar: calendarTimes(scope.evaluated, config.major),
   };

@@ -277,6 +277,8 @@ export class TimingSearch {
     const series = this.#kept ? [] : this.#steps.measure(recorded, side, config, measuring, resumes);
     const evaluation =
       this.#kept?.evaluate(recorded, side, measuring, options) ?? this.#steps.evaluate(ruleSet, series, options);
+    // How far back such a query reads was not known, so it gets all the past that there is.
+    if (resumes && evaluation.hasUnforeseenQuery) return this.#evaluate(recorded, side, phase, start);
     const { alerts, failures } = (await this.#steps.alerts?.(ruleSet, series, options)) ?? evaluation;
     return { alerts: alerts.map((alert) => asSent(alert, config)), failures, evaluation };
   }

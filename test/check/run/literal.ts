@@ -23,10 +23,11 @@ export const RECEIVERS = ["service-page", "service-ticket", "workflow-page", "wo
   webhook_configs: [{ url: "http://127.0.0.1:9/" }],
 }));
 
-function written(specs, isFaulty, { intervals: { scrape } }, { epoch, phase }) {
+function written(specs, isFaulty, { intervals: { scrape } }, { epoch, phase, past }, isCut) {
   return specs.map(({ labels, value }) => {
     const [times, values, staleAt] = [[], [], []];
-    for (let at = (phase % scrape) - 180 * MIN; at <= 60 * MIN; at += scrape) {
+    const before = isCut ? Math.ceil((past(labels.__name__) ?? 0) / scrape + 1) * scrape : 180 * MIN;
+    for (let at = (phase % scrape) - before; at <= 60 * MIN; at += scrape) {
       const sample = value(at / MIN, isFaulty ? Math.min(30, Math.max(0, at / MIN - 10)) : 0, isFaulty);
       if (typeof sample === "number") {
         times.push(epoch + at);
@@ -50,6 +51,7 @@ export async function play({
   config = {},
   plan = {},
   prometheus,
+  onlyPastAskedFor = false,
 }) {
   const json = (value) => JSON.stringify(value ?? {}, null, 2);
   const folder = folderWith({
@@ -78,7 +80,7 @@ export async function play({
     healthy: idleHour(),
   };
   const steps = {
-    measure: (_, side, scraping, options) => written(given, side === "recording", scraping, options),
+    measure: (_, side, scraping, options) => written(given, side === "recording", scraping, options, onlyPastAskedFor),
     changed: (_, { metrics }) => [UP, ...metrics.families],
   };
   const monitoring = loadMonitoring(loadConfig({ config: join(folder, "firedrill.yaml") }), [recorded.plan]);

@@ -38,3 +38,27 @@ test("an alert that a rule with a long past reads has fired for all of that past
   });
   expect(alerts.map(({ firedAt }) => firedAt)).toEqual([expect.toSatisfy((seconds) => seconds < -150 * 60)]);
 });
+
+const steady = { given: [probe(), series("up", {}, () => 1)], onlyPastAskedFor: true };
+
+test("a panel that the fault doesn't move stays unmoved, where a variable names its metric", async () => {
+  const { expectations } = await play({
+    ...steady,
+    rules: rules("1 - up"),
+    dashboard: {
+      templating: { list: [{ name: "metric", type: "query", query: "label_values(up, __name__)" }] },
+      panels: [{ title: "Minutes up", targets: [{ expr: "sum_over_time($metric[2h])" }] }],
+    },
+    expect: [{ kind: "panel", title: "Minutes up" }],
+  });
+  expect(expectations).toContainEqual(expect.objectContaining({ status: "fail", cause: "hidden" }));
+});
+
+test("a query that a template puts together reads the whole past", async () => {
+  const annotations = { up: '{{ printf "sum_over_time(up[%s])" "2h" | query | first | value }}' };
+  const { alerts } = await play({
+    ...steady,
+    rules: [...rules("1 - up"), rule("mcp_synthetic_ok == 0", { annotations })],
+  });
+  expect(alerts.map((alert) => alert.annotations)).toEqual([{ up: "120" }]);
+});
