@@ -12,7 +12,8 @@ import { EPOCH } from "../run/calendar.js";
 import type { Monitoring } from "../run/monitoring.js";
 import { worstPhases } from "../run/phases.js";
 import { healthyKey, type RecordedRun } from "../run/recorded-run.js";
-import { type SearchSteps, TimingSearch } from "../run/timing-search.js";
+import type { SearchSteps } from "../run/sides.js";
+import { TimingSearch } from "../run/timing-search.js";
 
 /** The series go back this much further than the original rules need, which is enough for any new rule. */
 const SPARE_PAST = 75 * MINUTE;

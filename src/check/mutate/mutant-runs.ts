@@ -12,7 +12,7 @@ import type { Judgement } from "../judge/judge.js";
 import type { Monitoring } from "../run/monitoring.js";
 import type { RecordedRun } from "../run/recorded-run.js";
 import { healthyKey } from "../run/recorded-run.js";
-import type { SearchSteps } from "../run/timing-search.js";
+import type { SearchSteps } from "../run/sides.js";
 import { TimingSearch } from "../run/timing-search.js";
 import type { Mutant } from "./mutant.js";
 import { screenFor } from "./screen.js";

@@ -5,7 +5,7 @@ import { evaluateRules, type RuleSetResult } from "../../prometheus/rules/evalua
 import type { RuleOptions } from "../../prometheus/rules/plan.js";
 import type { Monitoring } from "../run/monitoring.js";
 import { measureRun } from "../run/recorded-run.js";
-import type { SearchSteps } from "../run/timing-search.js";
+import type { SearchSteps } from "../run/sides.js";
 
 /** Series are kept for later use up to this many samples in all. */
 export const SAMPLES_KEPT = 30e6;

@@ -9,7 +9,8 @@ import type { Policy } from "../judge/record.js";
 import { guessedEverything } from "./config-caveats.js";
 import type { PreparedRuns, RunListeners } from "./prepare.js";
 import { recordedRun } from "./recorded-run.js";
-import type { JudgedRun, SearchSteps } from "./timing-search.js";
+import type { SearchSteps } from "./sides.js";
+import type { JudgedRun } from "./timing-search.js";
 import { TimingSearch } from "./timing-search.js";
 /** A way to play runs and find their alerts. Whichever it is, the same judge decides. */
 export interface Backend {

@@ -1,19 +1,11 @@
 // Joins measure, evaluate and judge: one recorded run in, its judgement at the worst timing out.
 
 import type { Cache } from "../../base/cache.js";
-import type { Count } from "../../model/metrics/counts.js";
-import { changedFamilies } from "../../model/metrics/difference.js";
 import type { Family } from "../../model/metrics/family.js";
-import type { MeasureOptions } from "../../model/metrics/measure.js";
-import type { Scraping } from "../../model/metrics/metrics.js";
-import type { Series } from "../../prometheus/promql/series.js";
 import { route } from "../../prometheus/routing/dispatch.js";
 import { distinctPeriods } from "../../prometheus/routing/periods.js";
 import { rulesReadBy } from "../../prometheus/rules/dependencies.js";
 import type { RuleSetResult } from "../../prometheus/rules/evaluate.js";
-import { evaluateRules } from "../../prometheus/rules/evaluate.js";
-import type { RuleOptions } from "../../prometheus/rules/plan.js";
-import type { RuleSet } from "../../prometheus/rules/rule-set.js";
 import type { AlertInterval, Timeline } from "../../prometheus/timeline.js";
 import { movedBy } from "../../prometheus/timeline.js";
 import { type Variant, variantsOf } from "../../setup/config/variants.js";
@@ -23,46 +15,17 @@ import type { RunRecord } from "../judge/record.js";
 import { worstInWeek, worstJudgement } from "../judge/worst.js";
 import type { FiredRules } from "../result/rule-states.js";
 import { firedRules } from "../result/rule-states.js";
-import { asSent } from "./alert-relabelling.js";
 import { EPOCH } from "./calendar.js";
-import { KeptAlerts } from "./kept-alerts.js";
-import { keptCounts } from "./kept-counts.js";
-import { keptPanels } from "./kept-panels.js";
 import type { Monitoring } from "./monitoring.js";
-import { loadMonitoring, ruleOptions } from "./monitoring.js";
+import { loadMonitoring } from "./monitoring.js";
 import type { Phase } from "./phases.js";
 import { otherPhases, worstPhases } from "./phases.js";
-import type { RecordedRun, RunSide } from "./recorded-run.js";
-import { healthyKey, measureRun, sideDuration } from "./recorded-run.js";
+import type { RecordedRun } from "./recorded-run.js";
 import { runRecord } from "./run-record.js";
+import { type RuleOutput, type SearchSteps, Sides } from "./sides.js";
 import { acrossVariants } from "./variants.js";
 
-type RuleOutput = Pick<Timeline, "alerts" | "failures">;
-
-/** The steps of the search that a caller can replace: to share work, or to ask a real program. */
-export interface SearchSteps {
-  /** With `resumes`, the rules need only the monitoring's `resumedPast`. */
-  measure(run: RecordedRun, side: RunSide, scraping: Scraping, options: MeasureOptions, resumes: boolean): Series[];
-  /** The families whose series differ from the healthy run's. */
-  changed(run: RecordedRun, scraping: Scraping, count?: Count): Family[];
-  /** Whether there are any, where that is known. */
-  differs?: boolean | undefined;
-  evaluate(ruleSet: RuleSet, series: readonly Series[], options: RuleOptions): RuleSetResult;
-  /** Has the last word on which alerts fire. Explanations and panels always come from `evaluate`. */
-  alerts?(ruleSet: RuleSet, series: Series[], options: RuleOptions): Promise<RuleOutput>;
-}
-
-const OWN_STEPS: SearchSteps = {
-  measure: measureRun,
-  changed: ({ recording, healthy }, scraping, count) => changedFamilies(recording, healthy, scraping, count),
-  evaluate: evaluateRules,
-};
-
 type Moment = Pick<RunRecord, "start" | "period">;
-
-interface Evaluated extends RuleOutput {
-  evaluation: RuleSetResult;
-}
 
 /** A judgement, with the evaluation that explains it. */
 export interface JudgedTiming {
@@ -88,23 +51,17 @@ const WEEK_TIME = new Intl.DateTimeFormat("en-GB", {
 });
 
 export class TimingSearch {
-  readonly #steps: SearchSteps;
-  readonly #kept: KeptAlerts | undefined;
-  readonly #count: Count | undefined;
+  readonly monitoring: Monitoring;
+  readonly #sides: Sides;
   readonly #variants: TimingSearch[];
-  readonly #healthy = new WeakMap<object, Map<string, Evaluated>>();
 
   constructor(
-    readonly monitoring: Monitoring,
-    steps: Partial<SearchSteps> = {},
+    monitoring: Monitoring,
+    private readonly steps: Partial<SearchSteps> = {},
     cache?: Cache,
   ) {
-    if (cache && Object.values(steps).every((step) => !step)) {
-      this.#kept = new KeptAlerts(monitoring, cache);
-      this.monitoring = { ...monitoring, panels: keptPanels(monitoring.panels, this.#kept, cache) };
-    }
-    this.#count = cache && keptCounts(cache);
-    this.#steps = { ...OWN_STEPS, ...steps };
+    this.#sides = new Sides(monitoring, steps, cache);
+    this.monitoring = this.#sides.monitoring;
     // The steps that share work know of one config only.
     const search = ({ config }: Variant): TimingSearch =>
       new TimingSearch(loadMonitoring(config, monitoring.plans, monitoring), { alerts: steps.alerts }, cache);
@@ -130,8 +87,8 @@ export class TimingSearch {
     const { config } = this.monitoring;
     const { onset } = recorded.plan;
     let families: Family[] | undefined;
-    const changed = (): Family[] => (families ??= this.#steps.changed(recorded, config, this.#count));
-    const differs = (): boolean => this.#steps.differs ?? changed().length > 0;
+    const changed = (): Family[] => (families ??= this.#sides.changedIn(recorded));
+    const differs = (): boolean => this.steps.differs ?? changed().length > 0;
     const timings: JudgedTiming[] = [];
     const judgements: Judgement[] = [];
     const tryPhases = async (phases: Phase[]): Promise<Judgement> => {
@@ -211,9 +168,7 @@ export class TimingSearch {
 
   async #at(recorded: RecordedRun, phase: Phase, moment: Moment, differs: () => boolean): Promise<JudgedTiming> {
     const { start } = moment;
-    const healthy = await this.#healthyAt(recorded, phase, start);
-    const isHealthy = recorded.recording === recorded.healthy;
-    const own = isHealthy ? healthy : await this.#evaluate(recorded, "recording", phase, start, healthy.evaluation);
+    const { own, healthy } = await this.#sides.at(recorded, phase, start);
     const timeline = this.#timeline(own, start + recorded.plan.duration);
     const happened = { ...moment, timeline, healthyAlerts: healthy.alerts, caveats: [] };
     const evaluations = { recording: own.evaluation, healthy: healthy.evaluation };
@@ -237,49 +192,5 @@ export class TimingSearch {
     // An alert that fires only because we make no series for it must inhibit nothing.
     const alerts = all.filter(({ rule }) => scope.alerts.some(({ index }) => index === rule));
     return { alerts, failures, notifications: routing ? route(routing, alerts, end) : [] };
-  }
-
-  async #healthyAt(recorded: RecordedRun, phase: Phase, start: number): Promise<Evaluated> {
-    const { config, only } = this.monitoring;
-    const steps = new Set(only.map(({ group }) => group.interval ?? config.intervals.evaluation));
-    const key = [
-      start,
-      phase.scrape % config.intervals.scrape,
-      ...[...steps].map((step) => phase.evaluation % step),
-    ].join();
-    const known = this.#healthy.get(healthyKey(recorded)) ?? new Map<string, Evaluated>();
-    this.#healthy.set(healthyKey(recorded), known);
-    if (!known.has(key)) known.set(key, await this.#evaluate(recorded, "healthy", phase, start));
-    return known.get(key)!;
-  }
-
-  /** A real program is given the whole past. So are rules that failed in it, and a run that begins disturbed. */
-  #mayResume({ plan, others = [] }: RecordedRun, healthy: RuleSetResult): boolean {
-    // The series of a config's other servers depend on how long a run is.
-    const isSamePast = others.length === 0 && plan.disturbances.every(({ at }) => at > 0);
-    return isSamePast && healthy.failures.length === 0 && !this.#steps.alerts;
-  }
-
-  async #evaluate(
-    recorded: RecordedRun,
-    side: RunSide,
-    phase: Phase,
-    start: number,
-    healthy?: RuleSetResult,
-  ): Promise<Evaluated> {
-    const { config, ruleSet, longestPast } = this.monitoring;
-    const resumes = healthy !== undefined && this.#mayResume(recorded, healthy);
-    const past = resumes ? this.monitoring.resumedPast : this.monitoring.past;
-    const scrape = phase.scrape % config.intervals.scrape;
-    const measuring = { epoch: start, phase: scrape, past, longestPast, count: this.#count };
-    const options = ruleOptions(this.monitoring, start, sideDuration(recorded, side), phase.evaluation);
-    if (resumes) Object.assign(options, { resumes, earlier: healthy });
-    const series = this.#kept ? [] : this.#steps.measure(recorded, side, config, measuring, resumes);
-    const evaluation =
-      this.#kept?.evaluate(recorded, side, measuring, options) ?? this.#steps.evaluate(ruleSet, series, options);
-    // How far back such a query reads was not known, so it gets all the past that there is.
-    if (resumes && evaluation.hasUnforeseenQuery) return this.#evaluate(recorded, side, phase, start);
-    const { alerts, failures } = (await this.#steps.alerts?.(ruleSet, series, options)) ?? evaluation;
-    return { alerts: alerts.map((alert) => asSent(alert, config)), failures, evaluation };
   }
 }

@@ -12,7 +12,7 @@ export interface RuleSetResult {
   /** Without those that were over before the start. */
   alerts: AlertInterval[];
   failures: RuleFailure[];
-  /** A template has asked for series of a name that its text doesn't show, so any rule may matter to it. */
+  /** A template has asked for series that its text doesn't show, so any rule and any past may matter to it. */
   hasUnforeseenQuery?: boolean;
   /** The scraped series, the recorded ones and ALERTS. */
   readonly store: Store;

@@ -5,7 +5,7 @@ import { memo, remember } from "../../base/memo.js";
 import { type Column, type Grid, gridTimes } from "../promql/column.js";
 import { PromqlError } from "../promql/error.js";
 import { type EvaluationOptions, evaluate } from "../promql/evaluate.js";
-import { findSelectors } from "../promql/reads.js";
+import { findSelectors, type Read } from "../promql/reads.js";
 import type { Labels, Series } from "../promql/series.js";
 import { Store } from "../promql/store.js";
 import type { RuleFailure } from "../timeline.js";
@@ -57,7 +57,7 @@ const definitionId = memo((rule: Rule) => idOfDefinition(definitionOf(rule)), ne
 export class RuleRun {
   readonly tasks = new Map<Rule, RuleTask>();
   readonly outcomes = new Map<Rule, RuleTaskResult>();
-  /** A template has asked for series of a name that its text doesn't show. */
+  /** A template has asked for series that its text doesn't show: of another name, or from longer ago. */
   hasUnforeseenQuery = false;
   #bySignature: Map<string, RuleTaskResult> | undefined;
   #inTurn: Rule[] = [];
@@ -223,9 +223,11 @@ export class RuleRun {
   }
 
   private query(text: string, rule: Rule, at: number): Sample[] {
-    const { expr, names, read } = queryReaderOf(this.ruleSet)(text);
-    const foreseen = foreseenBy(this.ruleSet)(rule);
-    this.hasUnforeseenQuery ||= names.some((name) => !foreseen.has(name));
+    const { expr, reads, read } = queryReaderOf(this.ruleSet)(text);
+    const foreseen = ruleReads(this.ruleSet, rule);
+    const isForeseen = ({ selector, reach }: Read): boolean =>
+      foreseen.some((one) => one.inTemplate && one.selector.name === selector.name && one.reach >= reach);
+    this.hasUnforeseenQuery ||= !reads.every(isForeseen);
     const { forTemplates } = this.options;
     this.#queried ??= forTemplates ? new Store(forTemplates(), this.scraped) : this.scraped;
     const written =
@@ -245,20 +247,9 @@ const queryReaderOf = memo(
   (ruleSet: RuleSet) =>
     memo((text: string) => {
       const expr = parseOnce(text, ruleSet.major);
-      const selectors = findSelectors(expr).map(({ selector }) => selector);
-      const read = new Set(selectors.flatMap((selector) => findProducers(ruleSet, selector)));
-      return { expr, names: selectors.map(({ name }) => name), read };
+      const reads = findSelectors(expr);
+      return { expr, reads, read: new Set(reads.flatMap(({ selector }) => findProducers(ruleSet, selector))) };
     }),
-  new WeakMap(),
-);
-
-/** The names of the series that a rule's templates are seen to ask for. */
-const foreseenBy = memo(
-  (ruleSet: RuleSet) =>
-    memo(
-      (rule: Rule) =>
-        new Set(ruleReads(ruleSet, rule).flatMap(({ selector, inTemplate }) => (inTemplate ? [selector.name] : []))),
-    ),
   new WeakMap(),
 );
 

@@ -54,11 +54,14 @@ test("a panel that the fault doesn't move stays unmoved, where a variable names 
   expect(expectations).toContainEqual(expect.objectContaining({ status: "fail", cause: "hidden" }));
 });
 
-test("a query that a template puts together reads the whole past", async () => {
-  const annotations = { up: '{{ printf "sum_over_time(up[%s])" "2h" | query | first | value }}' };
-  const { alerts } = await play({
-    ...steady,
-    rules: [...rules("1 - up"), rule("mcp_synthetic_ok == 0", { annotations })],
-  });
-  expect(alerts.map((alert) => alert.annotations)).toEqual([{ up: "120" }]);
-});
+test.each(["", '{{ if query "up" }}{{ end }}'])(
+  "a query that a template puts together reads the whole past %s",
+  async (plain) => {
+    const annotations = { up: `${plain}{{ printf "sum_over_time(up[%s])" "2h" | query | first | value }}` };
+    const { alerts } = await play({
+      ...steady,
+      rules: [...rules("1 - up"), rule("mcp_synthetic_ok == 0", { annotations })],
+    });
+    expect(alerts.map((alert) => alert.annotations)).toEqual([{ up: "120" }]);
+  },
+);

@@ -12,12 +12,7 @@ const settings = fc.constantFrom({}, {}, { interval: "2m" }, { interval: "30s" }
 /** They give each generated recording rule a long past. */
 const READERS = {
   name: "readers",
-  rules: [0, 2, 4, 6].flatMap((i) => [
-    { record: `count${i}`, expr: `count_over_time(r${i}[5h])` },
-    { record: `most${i}`, expr: `max_over_time(r${i}[5h])` },
-    { record: `seen${i}`, expr: `count_over_time((r${i})[5h:1m])` },
-    { alert: `Long${i}`, expr: `count${i} % 5 < 3` },
-  ]),
+  rules: [0, 2, 4, 6].map((i) => ({ alert: `Long${i}`, expr: `count_over_time(r${i}[5h]) % 5 < 3` })),
 };
 
 function since(series, first) {
@@ -25,21 +20,19 @@ function since(series, first) {
   return { ...series, times: series.times.filter(isKept), values: series.values.filter(isKept) };
 }
 
-/** What the readers found from the start on. */
+/** All that the rules wrote and found, in the past too. */
 function found({ store, alerts, failures }) {
-  const written = store.all().filter(({ labels }) => /^(count|most|seen)/.test(labels.__name__));
-  const samples = written
-    .map((one) => since(one, OPTIONS.start))
-    .filter(({ times }) => times.length > 0)
-    .map(({ labels, times, values }) => [formatSeries(labels), [[...times], [...values]]]);
-  return [Object.fromEntries(samples), alerts.filter(({ name }) => name.startsWith("Long")), failures];
+  const written = store.all().filter(({ labels }) => !["a", "b"].includes(labels.__name__));
+  const samples = written.map(({ labels, times, values, staleAt = [] }) => [
+    formatSeries(labels),
+    [times, values, staleAt].map((numbers) => numbers.join()),
+  ]);
+  return [Object.fromEntries(samples), alerts, failures];
 }
 
 test("rules that go on from a run with the same past find what they would by themselves, on far less of it", () => {
   let resumed = 0;
   const property = fc.property(ruleGroups({ loops: false, settings }), inputSeries, (groups, input) => {
-    // When such an alert began to flap is not known however long the past is.
-    for (const rule of groups.flatMap(({ rules }) => rules)) rule.keep_firing_for = undefined;
     const [ruleSet, series] = [ruleSetOf([...groups, READERS]), seriesOf(input)];
     const calm = series.map(({ times, values, ...rest }) => ({
       ...rest,
