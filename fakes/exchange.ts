@@ -13,6 +13,8 @@ export interface Caller {
   workflow: string;
   /** How many real calls each of this caller's stands for. */
   weight: number;
+  /** It is the light client that makes an agent's volume of calls. */
+  isLoad?: boolean;
   /** It only looks on, so no metric counts its requests. */
   isUnrecorded?: boolean;
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { sseEvent } from "../../src/mcp/protocol/framing.js";
+import type { Reply } from "../../src/mcp/protocol/wire.js";
 import { chunkedBody, SSE_HEADERS } from "../replies.js";
 import { defineShippedFault, onCalls } from "./fault.js";
 import { withText } from "./with-text.js";
@@ -11,16 +12,10 @@ export const resultBloated = defineShippedFault({
   options: { kib: z.int().min(1).max(32_768).default(65).describe("The line's length in KiB.") },
   arm({ kib }) {
     const result = withText("x".repeat(kib * 1024));
-    const toAgents = onCalls({
-      result,
-      reply: (reply) => (reply.message ? { ...reply, headers: SSE_HEADERS } : reply),
-    });
-    const toProbe = onCalls({
-      result,
-      // The probe measures only what reaches it as bytes.
-      reply: (reply) =>
-        reply.message ? { ...reply, headers: SSE_HEADERS, body: chunkedBody(sseEvent(reply.message)) } : reply,
-    });
-    return (exchange) => (exchange.caller.actor === "probe" ? toProbe : toAgents)(exchange);
+    // A reader measures only what reaches it as bytes. The load measures nothing, and would spend long on them.
+    const reply = (whole: Reply): Reply =>
+      whole.message ? { ...whole, headers: SSE_HEADERS, body: chunkedBody(sseEvent(whole.message)) } : whole;
+    const [asObject, asBytes] = [onCalls({ result }), onCalls({ result, reply })];
+    return (exchange) => (exchange.caller.isLoad ? asObject : asBytes)(exchange);
   },
 });

@@ -45,22 +45,23 @@ export class SimulatedAgent {
     const { world, time, recorder, streams } = context;
     const { protocol, transport } = world;
     const { name, workflow } = agentConfig;
-    const newCaller = (): Caller => ({
+    const newCaller = (isLoad: boolean): Caller => ({
       actor: "agent",
       name,
       workflow,
       transport,
       client: `${name}/${HOST_VERSION}`,
       weight: 1,
+      isLoad,
       isUnrecorded: false,
     });
-    const caller = newCaller();
+    const caller = newCaller(false);
     this.#approved = world.server.release;
     this.#picker = new TaskPicker(streams(`${name}/tasks`)());
     recorder.event({ type: "target", exporter: "agent", instance: name, up: true, workflow, ...SIMULATED });
     this.#offer([]);
 
-    this.#loadCaller = newCaller();
+    this.#loadCaller = newCaller(true);
     const access = agentAccess(context, sdk, caller, this.#loadCaller);
     this.host = new Host({
       agentConfig,

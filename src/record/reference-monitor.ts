@@ -69,6 +69,7 @@ export class ReferenceMonitor {
       transport: world.transport,
       client: "",
       weight: 1,
+      isLoad: false,
       isUnrecorded: isUnexported,
     } as const;
     const prober = createProber({

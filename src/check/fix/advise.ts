@@ -91,7 +91,9 @@ async function isEditInSight(prepared: PreparedRuns, { judged }: Pick<AdviceOpti
   const draft = draftOf(prepared, []);
   const standing = new Map([...(judged?.values() ?? [])].map(({ recorded, judgement }) => [recorded, judgement]));
   const options = { asked: [...standing.keys()], variants: async () => [] };
-  return (await new Search({ draft, standing }, new Trials(draft.monitoring), options).run()).length > 0;
+  return (
+    (await new Search({ draft, standing }, new Trials(draft.monitoring, prepared.cache), options).run()).length > 0
+  );
 }
 
 function draftOf({ runs, config, texts }: PreparedRuns, guards: Run[]): Draft {
@@ -104,7 +106,7 @@ export async function advise(prepared: PreparedRuns, options: AdviceOptions): Pr
   const { guards, judged = new Map(), baseline, isNoisy, onProgress } = options;
   const all = [...runs, ...guards];
   const draft = draftOf(prepared, guards);
-  const trials = new Trials(draft.monitoring);
+  const trials = new Trials(draft.monitoring, prepared.cache);
   const pool = new RecorderPool();
   const record: RecordSetup = (setup) => (options.record ?? pool.record.bind(pool))(setup, prepared.cache);
   const runOf = new Map<RecordedRun, Run>();
@@ -119,7 +121,7 @@ export async function advise(prepared: PreparedRuns, options: AdviceOptions): Pr
       some.filter((run) => !judged.has(run)),
       record,
     )) {
-      const recorded = recordedRun(one);
+      const recorded = recordedRun(one, prepared.cache);
       note(one.run, recorded, await trials.judge(draft.monitoring, recorded));
     }
   };

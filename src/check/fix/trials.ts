@@ -1,7 +1,9 @@
 // Judges the same recordings again and again, under rules and routes that differ a little.
 
+import type { Cache } from "../../base/cache.js";
 import { MINUTE } from "../../base/duration.js";
 import { memo } from "../../base/memo.js";
+import type { Count } from "../../model/metrics/counts.js";
 import { changedFamilies } from "../../model/metrics/difference.js";
 import { seriesNames, UP } from "../../model/metrics/family.js";
 import type { Series } from "../../prometheus/promql/series.js";
@@ -9,6 +11,7 @@ import { evaluateRules, type RuleSetResult } from "../../prometheus/rules/evalua
 import type { Judgement } from "../judge/judge.js";
 import { covers, type Pasts, SAMPLES_KEPT, SharedSeries } from "../mutate/shared-work.js";
 import { EPOCH } from "../run/calendar.js";
+import { keptCounts } from "../run/kept-counts.js";
 import type { Monitoring } from "../run/monitoring.js";
 import { worstPhases } from "../run/phases.js";
 import { healthyKey, type RecordedRun } from "../run/recorded-run.js";
@@ -23,12 +26,17 @@ const LATEST_KEPT = 8;
 export class Trials {
   readonly #names: string[];
   readonly #pasts: Pasts;
+  readonly #count: Count | undefined;
   readonly #kept = new Map<object, SharedSeries>();
   readonly #latest = new Map<object, SharedSeries>();
   readonly #evaluations = new WeakMap<readonly Series[], Map<number | undefined, RuleSetResult>>();
   #samples = 0;
 
-  constructor(private readonly original: Pick<Monitoring, "config" | keyof Pasts>) {
+  constructor(
+    private readonly original: Pick<Monitoring, "config" | keyof Pasts>,
+    cache?: Cache,
+  ) {
+    this.#count = cache && keptCounts(cache);
     const { families, platform = [] } = original.config.metrics;
     this.#names = [...[UP, ...families].flatMap(seriesNames), ...platform.map(({ labels }) => labels.__name__!)];
     const longer = (past: Pasts["past"]): Pasts["past"] =>
@@ -39,7 +47,7 @@ export class Trials {
 
   /** The families whose series differ from the healthy run's. */
   readonly changed = memo(({ recording, healthy }: RecordedRun) =>
-    changedFamilies(recording, healthy, this.original.config),
+    changedFamilies(recording, healthy, this.original.config, this.#count),
   );
 
   async judge(monitoring: Monitoring, recorded: RecordedRun): Promise<Judgement> {
@@ -66,11 +74,11 @@ export class Trials {
     return new TimingSearch(monitoring, { changed: this.changed, ...shared });
   }, new WeakMap());
 
-  readonly #measure: SearchSteps["measure"] = (run, side, ...how) => {
+  readonly #measure: SearchSteps["measure"] = (run, side, scraping, options, resumes) => {
     const key = side === "healthy" ? healthyKey(run) : run;
     const shared = this.#kept.get(key) ?? this.#latest.get(key) ?? new SharedSeries(this.#pasts);
     const before = shared.samples;
-    const series = shared.measure(run, side, ...how);
+    const series = shared.measure(run, side, scraping, { ...options, count: this.#count }, resumes);
     this.#samples += shared.samples - before;
     if (this.#samples < SAMPLES_KEPT) this.#kept.set(key, shared);
     else if (!this.#kept.has(key)) {

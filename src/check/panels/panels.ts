@@ -8,7 +8,7 @@ import { parseData } from "../../mcp/catalog/json-file.js";
 import type { Expr } from "../../prometheus/promql/ast.js";
 import { PromqlError } from "../../prometheus/promql/error.js";
 import { evaluate } from "../../prometheus/promql/evaluate.js";
-import { parse } from "../../prometheus/promql/parse.js";
+import { parseOnce } from "../../prometheus/promql/parse.js";
 import { findSelectors, type Read } from "../../prometheus/promql/reads.js";
 import { findProducers } from "../../prometheus/rules/dependencies.js";
 import type { RuleSetResult } from "../../prometheus/rules/evaluate.js";
@@ -60,10 +60,9 @@ function drawing(config: Config, plans: Plan[]): Drawing {
     : { panels: [], variables: [], range: 0 };
   const panelsOf = (plan: Plan): Panel[] => titlesIn(plan).flatMap((named) => panelsTitled(named, dashboard, config));
   const wanted = plans.flatMap(panelsOf);
-  const parseOnce = memo((text: string) => parse(text, major));
   const parsed = (text: string, bindings: Bindings, place: Partial<Place>): Expr => {
     try {
-      return parseOnce(fillIn(text, bindings));
+      return parseOnce(fillIn(text, bindings), major);
     } catch (error) {
       if (!(error instanceof PromqlError)) throw error;
       throw new InputError({

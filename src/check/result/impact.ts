@@ -1,4 +1,5 @@
 // How much of the agents' work a fault spoils, and where that can be seen. It orders gaps, and decides nothing.
+import { memo } from "../../base/memo.js";
 import type { Recording } from "../../model/recording.js";
 import type { RecordedRun } from "../run/recorded-run.js";
 
@@ -16,10 +17,7 @@ export interface Impact {
 const LEAST_SHARE = 0.001;
 
 export function impactOf({ recording, healthy, plan, seen }: RecordedRun): Impact {
-  const [run, usual] = [
-    failureShares(recording, plan.onset, plan.lifted ?? plan.duration),
-    failureShares(healthy, 0, healthy.duration),
-  ];
+  const [run, usual] = [failureShares(recording, plan.onset, plan.lifted ?? plan.duration), usualShares(healthy)];
   const rise = (layer: string): number => (run.get(layer) ?? 0) - (usual.get(layer) ?? 0);
   const share = Math.max(0, rise("client"));
   if (share >= LEAST_SHARE)
@@ -31,17 +29,21 @@ export function impactOf({ recording, healthy, plan, seen }: RecordedRun): Impac
   return { share: 0, seenAt: isAgents && !isNoticed ? "agent" : isNoticed ? "probe" : "timing" };
 }
 
+const usualShares = memo((healthy: Recording) => failureShares(healthy, 0, healthy.duration), new WeakMap());
+
 /** For each layer, the agents' failures there, as a share of all that the agents asked for. */
 function failureShares({ exchanges }: Recording, from: number, to: number): Map<string, number> {
+  const { kinds, kind, start, weight } = exchanges;
+  const counts = new Float64Array(kinds.length);
+  for (let row = 0; row < kind.length; row++)
+    if (start[row]! >= from && start[row]! < to) counts[kind[row]!]! += weight[row]!;
   const failed = new Map<string, number>();
   let asked = 0;
-  for (const [i, index] of exchanges.kind.entries()) {
-    const { actor, layer, outcome, ending } = exchanges.kinds[index]!;
-    if (actor !== "agent" || exchanges.start[i]! < from || exchanges.start[i]! >= to) continue;
-    const weight = exchanges.weight[i]!;
-    if (layer === "client") asked += weight;
+  for (const [index, { actor, layer, outcome, ending }] of kinds.entries()) {
+    if (actor !== "agent") continue;
+    if (layer === "client") asked += counts[index]!;
     // A server need not learn that its caller hung up.
-    if (outcome !== "ok" && ending !== "hang_up") failed.set(layer, (failed.get(layer) ?? 0) + weight);
+    if (outcome !== "ok" && ending !== "hang_up") failed.set(layer, (failed.get(layer) ?? 0) + counts[index]!);
   }
   return new Map([...failed].map(([layer, count]) => [layer, count / Math.max(1, asked)]));
 }

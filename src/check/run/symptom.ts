@@ -37,17 +37,18 @@ function hasOtherPace(recording: Recording, healthy: Recording): boolean {
 }
 
 /** The agents' requests that reach the server, and the time that they wait for theirs, each per millisecond. */
-function paceOf({ exchanges: { kinds, kind, start, end, weight }, duration }: Recording): number[] {
+const paceOf = memo(({ exchanges: { kinds, kind, start, end, weight }, duration }: Recording): number[] => {
+  const reaches = kinds.map(({ actor, layer }) => actor === "agent" && layer === "handler");
+  const waits = kinds.map(
+    ({ actor, layer, method }) => actor === "agent" && layer === "client" && method === "tools/call",
+  );
   let [requests, waiting] = [0, 0];
-  for (const [i, index] of kind.entries()) {
-    const { actor, layer, method } = kinds[index]!;
-    if (actor !== "agent") continue;
-    if (layer === "handler") requests += weight[i]!;
-    if (layer === "client" && method === "tools/call")
-      waiting += weight[i]! * (Math.min(end[i]!, duration) - start[i]!);
+  for (let row = 0; row < kind.length; row++) {
+    if (reaches[kind[row]!]) requests += weight[row]!;
+    if (waits[kind[row]!]) waiting += weight[row]! * (Math.min(end[row]!, duration) - start[row]!);
   }
   return [requests / duration, waiting / duration];
-}
+}, new WeakMap());
 
 /** A failure this much rarer than the commonest is a side effect, as a lost session is of a restart. */
 const INCIDENTAL = 0.05;
@@ -59,7 +60,7 @@ function newFailures(recording: Recording, healthy: Recording): Failures {
   const usual = new Set(healthy.exchanges.kinds.map(keyOf));
   const { kinds, kind } = recording.exchanges;
   const counts = new Uint32Array(kinds.length);
-  for (const index of kind) counts[index]!++;
+  for (let row = 0; row < kind.length; row++) counts[kind[row]!]!++;
   const failures = kinds
     .map((one, index) => ({ one, count: counts[index]! }))
     .filter(({ one, count }) => count > 0 && one.actor === "agent" && one.outcome !== "ok" && !usual.has(keyOf(one)))

@@ -20,7 +20,7 @@ export function columnValues(
   before: number,
   valueAt: (slot: number, at: number) => number,
 ): Float64Array {
-  return Float64Array.from({ length: before + scrapes.count }, (_, i) =>
-    valueAt(Math.max(0, i - before + 1), scrapes.timeOf(i - before)),
-  );
+  const values = new Float64Array(before + scrapes.count);
+  for (let i = 0; i < values.length; i++) values[i] = valueAt(Math.max(0, i - before + 1), scrapes.timeOf(i - before));
+  return values;
 }

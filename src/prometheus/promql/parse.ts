@@ -1,4 +1,5 @@
 import type { SyntaxNode } from "@lezer/common";
+import { remember } from "../../base/memo.js";
 import { type Binary, type Expr, exprType, type Grouping, type Operator } from "./ast.js";
 import { experimental, onlyInVersion3, PromqlError, type Span } from "./error.js";
 import { CLASSIC_LABEL_NAME } from "./labels.js";
@@ -163,4 +164,11 @@ function readPrimary(node: SyntaxNode, source: QuerySource): Expr {
 /** Parses and type-checks an expression. Throws a PromqlError where that version of Prometheus would refuse it. */
 export function parse(text: string, major: PrometheusMajor): Expr {
   return readExpr(syntaxTree(text, major), { text, major });
+}
+
+const parsed = new Map<string, Expr>();
+
+/** The same few texts come up again and again: in each mutant or edit of a rule set, and in each page's queries. */
+export function parseOnce(text: string, major: PrometheusMajor): Expr {
+  return remember(parsed, `${major} ${text}`, () => parse(text, major));
 }

@@ -13,13 +13,17 @@ function concatenated(first: Float64Array, second: Float64Array): Float64Array {
 /** The latest stretch of some series, which gains samples at one end and loses them at the other. Shared times stay shared. */
 export class TrailingSeries {
   readonly #byLabels = new Map<string, Series>();
+  #all: Series[] | undefined;
 
+  /** The same array until they change. */
   all(): Series[] {
-    return [...this.#byLabels.values()];
+    this.#all ??= [...this.#byLabels.values()];
+    return this.#all;
   }
 
   /** These must all come after what is here. */
   append(later: readonly Series[]): void {
+    this.#all = undefined;
     const timesOf = memo((first: Float64Array) => memo((second: Float64Array) => concatenated(first, second)));
     for (const series of later) {
       const key = labelKey(series.labels);
@@ -40,12 +44,14 @@ export class TrailingSeries {
 
   /** Adds staleness markers. */
   mark(labels: Labels, times: readonly number[]): void {
+    this.#all = undefined;
     const key = labelKey(labels);
     const series = this.#byLabels.get(key)!;
     this.#byLabels.set(key, { ...series, staleAt: [...(series.staleAt ?? []), ...times].sort((a, b) => a - b) });
   }
 
   forget(before: number): void {
+    this.#all = undefined;
     // A short rest is copied, so that it doesn't keep the whole buffer alive.
     const last = (entries: Float64Array, count: number): Float64Array =>
       2 * count < entries.length ? entries.slice(entries.length - count) : entries.subarray(entries.length - count);

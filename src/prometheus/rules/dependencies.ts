@@ -1,10 +1,10 @@
 // Which rules read what other rules write.
 
-import { groupBy, memo, remember } from "../../base/memo.js";
+import { groupBy, memo } from "../../base/memo.js";
 import type { Expr, Selector } from "../promql/ast.js";
 import { PromqlError } from "../promql/error.js";
 import { dropLabels } from "../promql/labels.js";
-import { parse } from "../promql/parse.js";
+import { parseOnce } from "../promql/parse.js";
 import { findSelectors, type Read } from "../promql/reads.js";
 import type { Labels, PrometheusMajor } from "../promql/series.js";
 import type { Template } from "../template/render.js";
@@ -25,13 +25,6 @@ interface RuleRead<R = Rule> extends Read {
   producers: R[];
   /** It is in a template's query, so it has no say in whether the alert fires. */
   inTemplate?: true;
-}
-
-const parsed = new Map<string, Expr>();
-
-/** Templates repeat the same few queries: in each rule, in each mutant or edit of it, and in each page. */
-export function parseOnce(text: string, major: PrometheusMajor): Expr {
-  return remember(parsed, `${major} ${text}`, () => parse(text, major));
 }
 
 /** Those of a template's strings that are queries. One is often a pattern for printf, so only its metric names can be trusted. */

@@ -66,9 +66,17 @@ export function until(series: readonly Series[], last: number): Series[] {
 }
 
 export function delayed(series: readonly Series[], delay: number): Series[] {
-  const later = (time: number): number => time + delay;
-  const shared = memo((times: Float64Array) => times.map(later));
-  return series.map((each) => ({ ...each, times: shared(each.times), staleAt: each.staleAt?.map(later) }));
+  const timesOf = memo((times: Float64Array) => {
+    const later = new Float64Array(times.length);
+    for (let i = 0; i < later.length; i++) later[i] = times[i]! + delay;
+    return later;
+  });
+  return series.map(({ labels, times, values, staleAt }) => ({
+    labels,
+    times: timesOf(times),
+    values,
+    staleAt: staleAt?.map((time) => time + delay),
+  }));
 }
 
 /** The first time at which `second` has a sample and `first`, under the same labels, already has something else. */

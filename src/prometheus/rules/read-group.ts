@@ -21,7 +21,7 @@ import type { Expr } from "../promql/ast.js";
 import { PromqlError, UnsupportedPromql } from "../promql/error.js";
 import { CLASSIC_LABEL_NAME } from "../promql/labels.js";
 import { mentionedSelectors } from "../promql/mentions.js";
-import { parse } from "../promql/parse.js";
+import { parseOnce } from "../promql/parse.js";
 import type { Labels, PrometheusMajor } from "../promql/series.js";
 import { TemplateError } from "../template/ast.js";
 import { compileTemplate } from "../template/render.js";
@@ -163,7 +163,7 @@ function readLabels(node: Yaml, major: PrometheusMajor): Labels {
 }
 
 export function readExpr(node: Yaml, major: PrometheusMajor): Expr {
-  return pointingInto(node, () => parse(text(node), major));
+  return pointingInto(node, () => parseOnce(text(node), major));
 }
 
 /** Turns an error at an offset of the string into a problem at its line and column. */

@@ -5,6 +5,7 @@ import { memo, remember } from "../../base/memo.js";
 import { type Column, type Grid, gridTimes } from "../promql/column.js";
 import { PromqlError } from "../promql/error.js";
 import { type EvaluationOptions, evaluate } from "../promql/evaluate.js";
+import { parseOnce } from "../promql/parse.js";
 import { findSelectors, type Read } from "../promql/reads.js";
 import type { Labels, Series } from "../promql/series.js";
 import { Store } from "../promql/store.js";
@@ -12,7 +13,7 @@ import type { RuleFailure } from "../timeline.js";
 import { AlertState } from "./alert-state.js";
 import { CarriedRecording } from "./carried-recording.js";
 import { definitionOf, rivalsOf } from "./definition.js";
-import { findProducers, parseOnce, ruleReads } from "./dependencies.js";
+import { findProducers, ruleReads } from "./dependencies.js";
 import { type AlertSample, type EvaluatedAlert, lastAlertSample } from "./evaluated-alert.js";
 import { firstRuleFailures, type RuleOutput } from "./failures.js";
 import { delayed, type Sample, until } from "./output-series.js";
@@ -201,7 +202,7 @@ export class RuleRun {
     const series = [...inputs].flatMap(([producer, timing]) => {
       if (timing === "stepwise" && at !== undefined) return this.writtenBefore(rule, at, producer);
       const written = this.outcomes.get(producer)!.state.series();
-      return timing === "delayed" ? delayed(written, delayFor(grid.step)) : written;
+      return timing === "delayed" ? delayedBy(written)(delayFor(grid.step)) : written;
     });
     return series.length > 0 ? new Store(series, this.scraped) : this.scraped;
   }
@@ -237,6 +238,9 @@ export class RuleRun {
     return remember(this.#answers, `${at} ${text}`, () => ask(this.#queried!));
   }
 }
+
+/** Many rules read one rule's output, in evaluation after evaluation. */
+const delayedBy = memo((series: Series[]) => memo((delay: number) => delayed(series, delay)), new WeakMap());
 
 function queryGrid({ grid: { start, step, count }, queryOffset }: RuleTask): Grid {
   return { start: start - queryOffset, step, count };
