@@ -1,4 +1,6 @@
 // npm run bench [-- NAME…]. Each file in cases/ yields rows: { name, value, unit, atMost?, atLeast? } or { name, skipped }.
+import { fork } from "node:child_process";
+import { once } from "node:events";
 import { readdirSync } from "node:fs";
 
 const wanted = process.argv.slice(2);
@@ -17,8 +19,14 @@ function describe({ value, unit, atMost, atLeast, skipped }) {
   return `${Number(value.toPrecision(3))} ${unit} | ${target}${missed ? ", **missed**" : ""}`;
 }
 
-console.log("| Case | Measured | Target |\n|---|---|---|");
-for (const file of files) {
-  const { default: rows } = await import(`./cases/${file}`);
+if (process.send) {
+  const { default: rows } = await import(`./cases/${wanted[0]}`);
   for await (const row of rows()) console.log(`| ${row.name} | ${describe(row)} |`);
+} else {
+  console.log("| Case | Measured | Target |\n|---|---|---|");
+  // A process that has grown starts its children slowly, and they count its memory as their own peak.
+  for (const file of files) {
+    const [code] = await once(fork(import.meta.filename, [file]), "exit");
+    if (code !== 0) process.exitCode = 1;
+  }
 }
