@@ -1,6 +1,6 @@
 // What the exporters show at each scrape of a recording. It is all that the later steps take from one.
 
-import { groupBy } from "../../base/memo.js";
+import { groupBy, memo } from "../../base/memo.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import type { Recording } from "../recording.js";
 import type { Family } from "./family.js";
@@ -54,13 +54,14 @@ export const countRecording: Count = ({ recording, healthy, scraping, scrapes },
 };
 
 /** Scenarios share a healthy run. */
-const healthyCounts = new WeakMap<Scraping["metrics"], WeakMap<Recording, Map<string, Counts>>>();
+const healthyCounts = memo<Scraping["metrics"], (healthy: Recording) => Map<string, Counts>>(
+  () => memo<Recording, Map<string, Counts>>(() => new Map(), new WeakMap()),
+  new WeakMap(),
+);
 
 export function countHealthyRun(counting: Omit<Counting, "recording">, families: Family[], count: Count): Counts {
   const { healthy, scraping, scrapes } = counting;
-  const byRun = healthyCounts.get(scraping.metrics) ?? new WeakMap<Recording, Map<string, Counts>>();
-  const byScrapes = byRun.get(healthy) ?? new Map<string, Counts>();
-  healthyCounts.set(scraping.metrics, byRun.set(healthy, byScrapes));
+  const byScrapes = healthyCounts(scraping.metrics)(healthy);
   const key = [scrapes.interval, scrapes.phase, scrapes.until].join();
   const known = byScrapes.get(key);
   const missing = families.filter((family) => !known?.families.has(family));
