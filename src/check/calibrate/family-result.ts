@@ -74,9 +74,12 @@ export function familyResult(
   const isDrowned = (trials: Trial[]): boolean =>
     readings.some(({ is, experiment }) => is === "drowned" && trials.includes(experiment.trial));
   const isOuter = fit?.layer === "http" || fit?.layer === "edge";
+  // A body parser may have kept the malformed bodies from it, so only another refusal shows that it skips them all.
+  const needsInvalid = countedAs(readings, "malformed") === "nothing" && !countedAs(readings, "wrong_token");
   if (
     isCounting(paged) &&
     (isDrowned(ESSENTIAL) ||
+      (needsInvalid && isDrowned(["invalid"])) ||
       (!isOuter && isDrowned(ESSENTIAL_AT_HANDLER)) ||
       (!fit && readings.some(({ is }) => is === "drowned")))
   ) {

@@ -2,7 +2,7 @@
 
 import { labelKey } from "../../prometheus/promql/labels.js";
 import type { Labels } from "../../prometheus/promql/series.js";
-import type { Experiment, Measurements, PagedFamily, Rise, Trial } from "./experiment.js";
+import type { Experiment, Interval, Measurements, PagedFamily, Rise, Trial } from "./experiment.js";
 import { isCounting } from "./ledger.js";
 
 /** `odd` is a rise that is neither nothing nor one for each request. `drowned` is one that other traffic could explain. */
@@ -28,16 +28,15 @@ const RISK = 0.0001;
 /** A health check may be too rare for the idle time to show it. */
 const SECONDS_PER_STRAY = 5;
 
-export function noiseOf(name: string, { idle, replicas }: Measurements): Map<string, Noise> {
+export function noiseOf(name: string, { idle, experiments, replicas }: Measurements): Map<string, Noise> {
   const keys = new Set(idle.flatMap(({ rises }) => [...(rises.get(name)?.keys() ?? [])]));
   return new Map(
     [...keys].map((key) => {
-      const rises = idle.map(({ rises }) => Math.abs(rises.get(name)?.get(key)?.count ?? 0));
-      const perScrape = Math.floor(Math.min(replicas, ...idle.map(({ scrapes }, i) => rises[i]! / scrapes)));
-      return [
-        key,
-        { perScrape, others: idle.reduce((sum, { scrapes }, i) => sum + rises[i]! - perScrape * scrapes, 0) },
-      ];
+      const riseIn = ({ rises }: Interval): number => Math.abs(rises.get(name)?.get(key)?.count ?? 0);
+      // A poller may happen to come once in each idle time, but our scrapes are in every experiment too.
+      const rates = [...idle, ...experiments].map((one) => riseIn(one) / one.scrapes);
+      const perScrape = Math.floor(Math.min(replicas, ...rates));
+      return [key, { perScrape, others: idle.reduce((sum, one) => sum + riseIn(one) - perScrape * one.scrapes, 0) }];
     }),
   );
 }

@@ -15,8 +15,8 @@ const BEFORE_DEPENDENCY = ["notification", "cancellation", "hang_up", "dependenc
 
 afterAll(() => vi.unstubAllGlobals());
 
-/** `rate` is of the requests that others send each second. */
-async function simulate(server, random, { skipped, rate }) {
+/** `rate` is of the requests that others send each second. A `poller` sends one more in each idle time. */
+async function simulate(server, random, { skipped, rate, poller }) {
   const meter = meterOf(server.families);
   vi.stubGlobal("fetch", async () => {
     const text = await meter.text();
@@ -43,7 +43,7 @@ async function simulate(server, random, { skipped, rate }) {
   await interval(1);
   const [idle, experiments] = [[], []];
   for (const [trial, count] of Object.entries(TRIALS)) {
-    if (["health", "raised", "notification"].includes(trial)) idle.push(await interval(2));
+    if (["health", "raised", "notification"].includes(trial)) idle.push(await interval(2, poller && [poller]));
     if (trial === "stream" || skipped.includes(trial)) continue;
     const is = trial === "other_call" ? "call" : trial;
     const method = methodOf({ is: trial === "wrong_token" ? "call" : is });
@@ -74,14 +74,15 @@ async function simulate(server, random, { skipped, rate }) {
   return { protocol: "2025-11-25", replicas: 1, families, idle: summed(idle), experiments: summed(experiments) };
 }
 
+const NO_CLAIMS = { families: new Map(), isUnrelated: () => false, dependencyErrors: undefined };
+
 async function calibrated(seed, rate, isWhole) {
   const random = randomness(seed);
   const server = randomServer(random);
   const optional = [["health"], ["other_call"], ["is_error"], ["raised"], ["wrong_token"], BEFORE_DEPENDENCY];
   const skipped = optional.filter(() => random.maybe(0.3) && !isWhole).flat();
   const measurements = await simulate(server, random, { skipped, rate });
-  const claims = { families: new Map(), isUnrelated: () => false, dependencyErrors: undefined };
-  const { families, dependencyErrors } = calibrationOf(measurements, claims);
+  const { families, dependencyErrors } = calibrationOf(measurements, NO_CLAIMS);
   const wrong = families.flatMap(({ name, written, untried, doubt }) => {
     if (!written || doubt) return [];
     const family = declaredFamily(name, declarationSchema.parse({ ...written, untried }));
@@ -118,6 +119,25 @@ test.each([
   ["a returned error, when the raised one was drowned", 126, 60],
   ["an HTTP family whose fit was spoilt by other traffic", 786, 0.5],
   ["a family that counts notifications, when their count was unclear", 1345, 0.5],
+  ["an HTTP family past a body parser, whose only other refusal was drowned", 153, 0.5],
+  ["the same, where a handler's family would fit too", 63, 0.5],
 ])("%s is not declared as something else", async (_, seed, rate) => {
   expect((await calibrated(seed, rate, false)).wrong).toEqual([]);
+});
+
+test("a poller that came once in each idle time is not taken for our scrapes", async () => {
+  const ran = ({ is }) => ["call", "is_error", "raised"].includes(is);
+  const families = [
+    { name: "calls", way: (story) => (ran(story) ? { status: story.is === "raised" ? "error" : "ok" } : undefined) },
+    { name: "posts", way: ({ is, status }) => (["scrape", "health"].includes(is) ? undefined : { code: `${status}` }) },
+    { name: "requests", way: ({ is, status }) => ({ code: `${status}`, path: is === "scrape" ? "/metrics" : "/mcp" }) },
+  ];
+  const poller = { is: "call", tool: "lookup", status: 200, ms: 5 };
+  const skipped = ["health", ...BEFORE_DEPENDENCY];
+  const measurements = await simulate({ families }, randomness(1), { skipped, rate: 0, poller });
+  const results = calibrationOf(measurements, NO_CLAIMS).families;
+  const [calls, posts, requests] = families.map(({ name }) => results.find((one) => one.name === name).written);
+  expect(calls).toMatchObject({ count: "handler", labels: { status: { ok: "ok", else: "error" } } });
+  expect(posts).toEqual({ count: "http", labels: { code: "$http_status" } });
+  expect(requests).toMatchObject({ count: "http", background: true });
 });
