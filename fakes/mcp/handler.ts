@@ -1,3 +1,4 @@
+import { reusingLast } from "../../src/base/memo.js";
 import { isObject } from "../../src/mcp/catalog/tool.js";
 import { ERROR } from "../../src/mcp/protocol/errors.js";
 import { sseEvent } from "../../src/mcp/protocol/framing.js";
@@ -15,12 +16,12 @@ import { LIST_CHANGED, type Signals } from "./signals.js";
 /** Answers MCP requests, whatever carried them. `exchange.protocol` is one that the server speaks. */
 export function createHandler(context: HandlerContext, signals: Signals, release: () => Release): Hop {
   const { server } = context;
-  let last: { release: Release; protocol: string; served: ServedRelease } | undefined;
+  const serve = reusingLast(
+    (asked: { release: Release; protocol: string }) => serveRelease(server, asked.release, asked.protocol),
+    (a, b) => a.release === b.release && a.protocol === b.protocol,
+  );
   return (exchange, respond) => {
-    const { protocol } = exchange;
-    if (last?.release !== release() || last.protocol !== protocol)
-      last = { release: release(), protocol, served: serveRelease(server, release(), protocol) };
-    const { served } = last;
+    const served = serve({ release: release(), protocol: exchange.protocol });
     if (exchange.method !== "tools/call") return answerNow(respond, replyTo(exchange, served, server, signals));
     const tool = served.calls.get(exchange.tool)?.tool.source;
     const refusal = tool?.needs && refuseMissingCapability(exchange, tool.needs);

@@ -1,4 +1,4 @@
-import { memo, reusingLast } from "../../src/base/memo.js";
+import { memo, remember, reusingLast } from "../../src/base/memo.js";
 import type { Tool } from "../../src/mcp/catalog/tool.js";
 import { findViolation } from "../../src/mcp/catalog/validator.js";
 import { headerParams } from "../../src/mcp/protocol/headers.js";
@@ -37,9 +37,7 @@ export interface ServedRelease {
 const servedByProtocol = memo((_: Release) => new Map<string, ServedRelease>(), new WeakMap());
 
 export function serveRelease(server: FakeServer, release: Release, protocol: string): ServedRelease {
-  const byProtocol = servedByProtocol(release);
-  if (!byProtocol.has(protocol)) byProtocol.set(protocol, publish(server, release, protocol));
-  return byProtocol.get(protocol)!;
+  return remember(servedByProtocol(release), protocol, () => publish(server, release, protocol));
 }
 
 function publish(server: FakeServer, release: Release, protocol: string): ServedRelease {

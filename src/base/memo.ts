@@ -59,6 +59,16 @@ export function reusingLast<Input, Value>(
   };
 }
 
+/** Gives the object a property that is made when it is first read. */
+export function onFirstUse(object: object, name: string, make: () => unknown): void {
+  const get = (): unknown => {
+    const value = make();
+    Object.defineProperty(object, name, { value });
+    return value;
+  };
+  Object.defineProperty(object, name, { get, enumerable: true, configurable: true });
+}
+
 /** The items under each key, in order of first appearance. */
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
   const groups = new Map<Key, Item[]>();

@@ -7,7 +7,8 @@ import { DAY } from "../base/duration.js";
 import { BUSY_THREADS, newWorker, THREADS } from "../base/workers.js";
 import type { Recording } from "../model/recording.js";
 import type { Setup } from "../setup/scenario/setup.js";
-import { decodeRecording, encodeRecording, entryFor, withOrigin } from "./stored.js";
+import { decodeRecording, encodeRecording } from "./encoding.js";
+import { entryFor, withOrigin } from "./origin.js";
 import { newPulse, type Pulse, watched } from "./watchdog.js";
 
 export interface Job {

@@ -4,8 +4,8 @@ import { memo } from "../base/memo.js";
 import { type Recording, STEADY_WINDOW } from "../model/recording.js";
 import type { Run } from "../setup/scenario/runs.js";
 import type { Setup } from "../setup/scenario/setup.js";
+import { cutShort } from "./cut-short.js";
 import { RecorderPool } from "./pool.js";
-import { cutShort } from "./stored.js";
 
 /** A longer run would hold up, and slow down, every run that shared its healthy run. */
 const LONGEST_SHARED_HEALTHY_RUN = 6 * HOUR;

@@ -130,7 +130,7 @@ export async function advise(prepared: PreparedRuns, options: AdviceOptions): Pr
     await play(runs);
     const asked = [...standing.keys()];
     if ([...standing.values()].some((judgement) => failures(judgement).length > 0)) await play(guards);
-    const variants = memo(recordVariants(runOf, record));
+    const variants = memo(recordVariants(runOf, record, prepared.cache));
     const onClosed = (count: number, total: number): void => onProgress?.(count, total + 1, "gaps closed");
     const today = new Date().toISOString().slice(0, 10);
     const isSlower = (judgement: Judgement): boolean =>
@@ -166,6 +166,7 @@ export async function advise(prepared: PreparedRuns, options: AdviceOptions): Pr
 function recordVariants(
   runOf: Map<RecordedRun, Run>,
   record: RecordSetup,
+  cache: Cache | undefined,
 ): (recorded: RecordedRun) => Promise<RecordedRun[]> {
   const known = new Map<string, ReturnType<RecordSetup>>();
   const once: RecordSetup = (setup) =>
@@ -174,7 +175,7 @@ function recordVariants(
       : memo(() => record(setup), known)(JSON.stringify(setup));
   return async (recorded) => {
     const found: RecordedRun[] = [];
-    for await (const one of recordAll(variantsOf(runOf.get(recorded)!), once)) found.push(recordedRun(one));
+    for await (const one of recordAll(variantsOf(runOf.get(recorded)!), once)) found.push(recordedRun(one, cache));
     return found;
   };
 }

@@ -66,7 +66,6 @@ export function mutantRuns(
     const differs = judgement.record.metricsDiffer;
     const deciding = new Set(judgement.checks.map(({ alerts }) => alerts?.[0]?.rule));
     const expect = recorded.plan.expect.filter(({ kind }) => kind !== "panel");
-    const hasPanel = expect.length < recorded.plan.expect.length;
 
     const judgeWith = async (mutant: Mutant): Promise<Judgement | undefined> => {
       const { monitoring } = mutant;
@@ -74,7 +73,7 @@ export function mutantRuns(
       if (!isModest(mutant) || variantsOf(original.config).length > 0)
         return (await new TimingSearch(monitoring).judge(recorded)).judgement;
       const { mayDiffer, isOnPanel, evaluate } = screenOf(mutant);
-      const drawsPanel = hasPanel && isOnPanel(recorded.plan);
+      const drawsPanel = expect.length < recorded.plan.expect.length && isOnPanel(recorded.plan);
       if (!drawsPanel && !tried.some(mayDiffer)) return undefined;
       const reusing: typeof noting = (ruleSet, series, options) => {
         const before = originals.on(series, options);

@@ -21,8 +21,8 @@ export interface Screen {
 
 export function screenFor({ monitoring, changed, affected }: Mutant, original: Monitoring): Screen {
   const evaluate: Screen["evaluate"] = ({ series, evaluation, healthy }, options) => {
-    const earlier = healthy && { writtenBy: (rule: Rule) => wholeOn(healthy).writtenBy(rule) };
-    return evaluateRules(monitoring.ruleSet, series, { ...options, earlier }, evaluation);
+    const resumesFrom = healthy && { writtenBy: (rule: Rule) => wholeOn(healthy).writtenBy(rule) };
+    return evaluateRules(monitoring.ruleSet, series, { ...options, resumesFrom }, evaluation);
   };
   // To keep more for each mutant would take much memory.
   const wholeOn = reusingLast((one: Original) => evaluate(one, { ...one.options, only: monitoring.only }), Object.is);

@@ -1,5 +1,6 @@
 // The series of one recording, and what the unchanged rules make of them. Mutants share both.
 
+import { memo, remember } from "../../base/memo.js";
 import type { Series } from "../../prometheus/promql/series.js";
 import { evaluateRules, type RuleSetResult } from "../../prometheus/rules/evaluate.js";
 import type { RuleOptions } from "../../prometheus/rules/plan.js";
@@ -38,14 +39,13 @@ export class SharedSeries {
 
   measure(...[run, side, scraping, { epoch, phase, count }, resumes]: Parameters<SearchSteps["measure"]>): Series[] {
     const key = `${epoch} ${phase % scraping.intervals.scrape} ${resumes}`;
-    if (!this.#known.has(key)) {
+    return remember(this.#known, key, () => {
       const { past, resumedPast, longestPast } = this.pasts;
       const options = { epoch, phase, past: resumes ? resumedPast : past, longestPast, count };
       const series = measureRun(run, side, scraping, options);
-      this.#known.set(key, series);
       this.samples += series.reduce((sum, { values }) => sum + values.length, 0);
-    }
-    return this.#known.get(key)!;
+      return series;
+    });
   }
 
   holds(series: readonly Series[]): boolean {
@@ -54,7 +54,7 @@ export class SharedSeries {
 }
 
 export class Originals {
-  readonly #known = new WeakMap<readonly Series[], Map<string, Original>>();
+  readonly #known = memo((_: readonly Series[]) => new Map<string, Original>(), new WeakMap());
   readonly #byEvaluation = new WeakMap<object, Original>();
 
   constructor(readonly monitoring: Monitoring) {}
@@ -69,15 +69,12 @@ export class Originals {
     const { ruleSet, only } = this.monitoring;
     const steps = new Set(only.map(({ group }) => group.interval ?? asked.interval));
     const key = [...steps].map((step) => asked.phase! % step).join();
-    const known = this.#known.get(series) ?? new Map<string, Original>();
-    this.#known.set(series, known);
-    if (!known.has(key)) {
-      const healthy = asked.earlier && this.#byEvaluation.get(asked.earlier);
-      const options = { ...asked, only, earlier: healthy?.evaluation };
+    return remember(this.#known(series), key, () => {
+      const healthy = asked.resumesFrom && this.#byEvaluation.get(asked.resumesFrom);
+      const options = { ...asked, only, resumesFrom: healthy?.evaluation };
       const original = { series, options, healthy, evaluation: evaluateRules(ruleSet, series, options) };
       this.noted(original.evaluation, original);
-      known.set(key, original);
-    }
-    return known.get(key)!;
+      return original;
+    });
   }
 }

@@ -1,6 +1,6 @@
 import type { Texts } from "../../base/read.js";
 import { newWorker } from "../../base/workers.js";
-import { toSend } from "../../record/stored.js";
+import { toSend } from "../../record/sent.js";
 import type { ConfigOptions } from "../../setup/config/load.js";
 import type { Plan } from "../../setup/scenario/plan.js";
 import { mapRecordings } from "../run/recorded-run.js";

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { parentPort, workerData } from "node:worker_threads";
 import { openCache } from "../../base/cache.js";
 import { withTexts } from "../../base/read.js";
-import { received, type Sent } from "../../record/stored.js";
+import { received, type Sent } from "../../record/sent.js";
 import { loadConfig } from "../../setup/config/load.js";
 import { loadMonitoring } from "../run/monitoring.js";
 import { mapRecordings, type RecordedRun } from "../run/recorded-run.js";

@@ -15,7 +15,7 @@ import type { RuleOptions } from "../../prometheus/rules/plan.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
 import { digestOf, ruleSignatures } from "../../prometheus/rules/signatures.js";
 import type { AlertInterval } from "../../prometheus/timeline.js";
-import { originOf } from "../../record/stored.js";
+import { originOf } from "../../record/origin.js";
 import { isNeighbours } from "../../setup/scenario/neighbour.js";
 import { scrapingDigest } from "./kept-counts.js";
 import { decodeWritten, encodeWritten, packSeries, unpackSeries, type Written } from "./kept-series.js";
@@ -163,7 +163,7 @@ export class KeptAlerts {
     if (origins.includes(undefined) || !scraping) return undefined;
     const settings = [
       { ...measuring, past: null, count: null },
-      { ...options, only: null, earlier: null },
+      { ...options, only: null, resumesFrom: null },
     ];
     return exactText([origins, scraping, settings, run.plan.neighbour?.labels]);
   }

@@ -11,7 +11,7 @@ import type { ExporterKind, Family } from "../../model/metrics/family.js";
 import type { Scraping } from "../../model/metrics/metrics.js";
 import { trackKey } from "../../model/metrics/tally.js";
 import { digestOf } from "../../prometheus/rules/signatures.js";
-import { originOf } from "../../record/stored.js";
+import { originOf } from "../../record/origin.js";
 
 /** A family's tracks without their parts, as JSON, and all those parts. */
 type Packed = [tracks: string, parts: PackedFloats];

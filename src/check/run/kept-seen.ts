@@ -5,7 +5,7 @@ import type { Cache } from "../../base/cache.js";
 import { readEntry, writeEntry } from "../../base/cache-entry.js";
 import { exactText } from "../../base/exact-text.js";
 import type { Recording } from "../../model/recording.js";
-import { originOf } from "../../record/stored.js";
+import { originOf } from "../../record/origin.js";
 import type { Plan } from "../../setup/scenario/plan.js";
 import type { Seen } from "../judge/record.js";
 import { seenIn } from "../judge/seen.js";

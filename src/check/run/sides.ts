@@ -1,6 +1,7 @@
 // Measures a run and its healthy run at one timing, and evaluates the rules on each.
 
 import type { Cache } from "../../base/cache.js";
+import { memo, remember } from "../../base/memo.js";
 import type { Count } from "../../model/metrics/counts.js";
 import { changedFamilies } from "../../model/metrics/difference.js";
 import type { Family } from "../../model/metrics/family.js";
@@ -50,7 +51,7 @@ export class Sides {
   readonly #steps: SearchSteps;
   readonly #kept: KeptAlerts | undefined;
   readonly #count: Count | undefined;
-  readonly #healthy = new WeakMap<object, Map<string, Evaluated>>();
+  readonly #healthy = memo((_: object) => new Map<string, Promise<Evaluated>>(), new WeakMap());
 
   constructor(monitoring: Monitoring, steps: Partial<SearchSteps>, cache: Cache | undefined) {
     this.monitoring = monitoring;
@@ -72,7 +73,7 @@ export class Sides {
     return { own: await this.#evaluate(recorded, "recording", phase, start, healthy.evaluation), healthy };
   }
 
-  async #healthyAt(recorded: RecordedRun, phase: Phase, start: number): Promise<Evaluated> {
+  #healthyAt(recorded: RecordedRun, phase: Phase, start: number): Promise<Evaluated> {
     const { config, only } = this.monitoring;
     const steps = new Set(only.map(({ group }) => group.interval ?? config.intervals.evaluation));
     const key = [
@@ -80,10 +81,7 @@ export class Sides {
       phase.scrape % config.intervals.scrape,
       ...[...steps].map((step) => phase.evaluation % step),
     ].join();
-    const known = this.#healthy.get(healthyKey(recorded)) ?? new Map<string, Evaluated>();
-    this.#healthy.set(healthyKey(recorded), known);
-    if (!known.has(key)) known.set(key, await this.#evaluate(recorded, "healthy", phase, start));
-    return known.get(key)!;
+    return remember(this.#healthy(healthyKey(recorded)), key, () => this.#evaluate(recorded, "healthy", phase, start));
   }
 
   /** A real program is given the whole past. So are rules that failed in it, and a run that begins disturbed. */
@@ -106,7 +104,7 @@ export class Sides {
     const scrape = phase.scrape % config.intervals.scrape;
     const measuring = { epoch: start, phase: scrape, past, longestPast, count: this.#count };
     const options = ruleOptions(this.monitoring, start, sideDuration(recorded, side), phase.evaluation);
-    if (resumes) Object.assign(options, { resumes, earlier: healthy });
+    if (resumes) Object.assign(options, { resumes, resumesFrom: healthy });
     const series = this.#kept ? [] : this.#steps.measure(recorded, side, config, measuring, resumes);
     const evaluation =
       this.#kept?.evaluate(recorded, side, measuring, options) ?? this.#steps.evaluate(ruleSet, series, options);

@@ -4,8 +4,7 @@ import type { Answer, JsonObject } from "../../mcp/protocol/wire.js";
 import type { Task } from "./task.js";
 
 /** A call that the wire calls `ok` is still of no use to its client if the result breaks the tool's schema. */
-export function classifyCall(wire: Outcome, result: JsonObject | undefined, outputSchema: unknown): Outcome {
-  if (wire !== "ok") return wire;
+export function classifyResult(result: JsonObject | undefined, outputSchema: unknown): Outcome {
   return result && findResultProblem(result, outputSchema) === undefined ? "ok" : "invalid_result";
 }
 

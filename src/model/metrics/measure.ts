@@ -124,16 +124,13 @@ export function storedPartLabels(
   family: Family,
   { key, labels, target }: Omit<Counted, "parts">,
 ): (Labels | undefined)[] {
-  const known = knownLabels(scraping.metrics)(scraping.major)(target.index);
-  if (!known.has(key)) {
+  const labelsOfParts = (): (Labels | undefined)[] => {
     const ofTarget = targetLabels(scraping.metrics, family, target);
-    const scraped = familyParts(family).map((part) => scrapedLabels(scraping, part, labels, ofTarget));
-    known.set(
-      key,
-      scraped.map((one) => storedLabels(scraping, family, one)),
+    return familyParts(family).map((part) =>
+      storedLabels(scraping, family, scrapedLabels(scraping, part, labels, ofTarget)),
     );
-  }
-  return known.get(key)!;
+  };
+  return memo(labelsOfParts, knownLabels(scraping.metrics)(scraping.major)(target.index))(key);
 }
 
 function tooManySeries(): InputError {

@@ -1,3 +1,4 @@
+import { remember } from "../../base/memo.js";
 import type { Labels, Series } from "../../prometheus/promql/series.js";
 
 type Run = [from: number, to: number];
@@ -30,15 +31,12 @@ export class SeriesBuilder {
   private shapeOf(runs: Run[], length: number, end: number): Shape {
     let key = `${end}`;
     for (const [from, to] of runs) key += ` ${from} ${to}`;
-    let shape = this.shared.get(key);
-    if (!shape) {
+    return remember(this.shared, key, () => {
       const times = new Float64Array(length);
       let i = 0;
       for (const [from, to] of runs) for (let scrape = from; scrape < to; scrape++) times[i++] = this.timeOf(scrape);
       const staleAt = runs.filter(([, to]) => to < end).map(([, to]) => this.timeOf(to));
-      shape = { times, staleAt: staleAt.length > 0 ? staleAt : undefined };
-      this.shared.set(key, shape);
-    }
-    return shape;
+      return { times, staleAt: staleAt.length > 0 ? staleAt : undefined };
+    });
   }
 }

@@ -5,7 +5,7 @@ import { readToolName, withMeta } from "../../mcp/protocol/message-fields.js";
 import { classifyResponse } from "../../mcp/protocol/outcome.js";
 import { isModern, LEGACY } from "../../mcp/protocol/versions.js";
 import { isObject, type JsonObject, type Message, type Reply } from "../../mcp/protocol/wire.js";
-import { classifyCall } from "../../model/agent/outcome.js";
+import { classifyResult } from "../../model/agent/outcome.js";
 import { mayBeMistake } from "../../model/metrics/fields.js";
 import type { ExchangeKind } from "../../model/recording.js";
 import type { Spans } from "../../model/trace/spans.js";
@@ -125,10 +125,10 @@ export class ClientMeter {
     if (method === "tools/list" && sent)
       safely(() => this.registry.page(request.params?.cursor === undefined, sent, result));
     const outcome = classifyResponse(method, { result }, tool);
+    if (method !== "tools/call" || outcome !== "ok") return { ...codes, outcome };
     // A request for input, or the handle of a task, is not yet the tool's result.
-    if (method !== "tools/call" || "task" in result || (result.resultType ?? "complete") !== "complete")
-      return { ...codes, outcome };
-    return { ...codes, outcome: classifyCall(outcome, result, this.registry.outputSchemaOf(tool)) };
+    if ("task" in result || (result.resultType ?? "complete") !== "complete") return { ...codes, outcome };
+    return { ...codes, outcome: classifyResult(result, this.registry.outputSchemaOf(tool)) };
   }
 
   #count(tap: ClientTap, fields: Partial<ExchangeKind>, startedAt: number, result?: JsonObject): void {

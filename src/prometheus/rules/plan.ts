@@ -18,7 +18,7 @@ interface Schedule {
   queryOffset?: number;
   /** Evaluate these, and what they read. */
   only?: readonly Rule[];
-  /** A recording rule with a long past doesn't evaluate that, but goes on from what it wrote in an `earlier` evaluation. */
+  /** A recording rule with a long past doesn't evaluate that, but goes on from what it wrote in `resumesFrom`. */
   resumes?: boolean;
 }
 
@@ -38,7 +38,7 @@ export interface RuleOptions extends Schedule {
   /** What some recording rules of `part` are known to write. They are not evaluated, so they need nothing that they read. */
   given?: ReadonlyMap<Rule, Series[]>;
   /** For `resumes`: the same rules on series with the same past. None of them failed. */
-  earlier?: { writtenBy(rule: Rule): Series[] } | undefined;
+  resumesFrom?: { writtenBy(rule: Rule): Series[] } | undefined;
   /** More scraped series, which only templates read. It is called when one first does, as in most runs no alert fires. */
   forTemplates?: (() => Series[]) | undefined;
 }

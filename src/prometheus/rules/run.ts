@@ -51,7 +51,8 @@ export interface Leg {
 
 let outcomesMade = 0;
 
-const idOfDefinition = memo((_: string) => outcomesMade++);
+const definitionIds = new Map<string, number>();
+const idOfDefinition = memo(() => definitionIds.size, definitionIds);
 /** Short, as it goes into a signature at each evaluation. */
 const definitionId = memo((rule: Rule) => idOfDefinition(definitionOf(rule)), new WeakMap());
 
@@ -180,11 +181,11 @@ export class RuleRun {
   private begin(task: RuleTask, signature: string): RuleTaskResult {
     const { rule } = task;
     const renderLabels = (sample: AlertSample): Labels => this.render(rule, "labels", sample);
-    const { given, earlier } = this.options;
+    const { given, resumesFrom } = this.options;
     const own =
       this.leg?.stateOf(task, renderLabels) ??
       (rule.kind === "record" ? new RecordingState(task, given?.get(rule)) : new AlertState(task, renderLabels));
-    const state = task.resumed ? new CarriedRecording(task, earlier!.writtenBy(rule), own as RecordingState) : own;
+    const state = task.resumed ? new CarriedRecording(task, resumesFrom!.writtenBy(rule), own as RecordingState) : own;
     return { signature, start: task.grid.start - task.resumed, id: outcomesMade++, state, own };
   }
 

@@ -4,7 +4,7 @@ import { Client } from "../../mcp/protocol/client.js";
 import type { Response } from "../../mcp/protocol/response.js";
 import type { Protocol } from "../../mcp/protocol/versions.js";
 import type { Clock, Endpoint, JsonObject } from "../../mcp/protocol/wire.js";
-import { classifyCall, classifyTask, NO_TOOL } from "../../model/agent/outcome.js";
+import { classifyResult, classifyTask, NO_TOOL } from "../../model/agent/outcome.js";
 import { type AgentLog, finishTask, type Task } from "../../model/agent/task.js";
 import type { AgentConfig } from "../../setup/scenario/agent-config.js";
 import { responseSize } from "../response-size.js";
@@ -30,7 +30,7 @@ export class Load {
   readonly #calling = memo(
     ({ inputSchema, outputSchema }: Tool) => ({
       options: { inputSchema },
-      classify: reusingLast((result: JsonObject | undefined) => classifyCall("ok", result, outputSchema), Object.is),
+      classify: reusingLast((result: JsonObject | undefined) => classifyResult(result, outputSchema), Object.is),
     }),
     new WeakMap(),
   );

@@ -41,7 +41,7 @@ test("rules that go on from a run with the same past find what they would by the
     }));
     const earlier = evaluateRules(ruleSet, calm, OPTIONS);
     fc.pre(earlier.failures.length === 0);
-    const options = { ...OPTIONS, resumes: true, earlier };
+    const options = { ...OPTIONS, resumes: true, resumesFrom: earlier };
     const past = pastNeeded(ruleSet, options);
     const recent = series.map((one) => since(one, OPTIONS.start - past(one.labels.__name__)));
     expect(found(evaluateRules(ruleSet, recent, options))).toEqual(found(evaluateRules(ruleSet, series, OPTIONS)));
