@@ -55,6 +55,10 @@ describe("what passes for a server alone", () => {
   });
 });
 
+test("their jobs tell servers apart without a prometheus.yml too", async () => {
+  expect(await statuses({ edit: (config) => delete config.prometheus })).toEqual({ calm: "pass", errors: "pass" });
+});
+
 test("an alert in another server's name tells nobody of this one", async () => {
   const rules = [alert("Errors", errorsOf("", 'job="billing"'), { job: "orders" })];
   const edit = ({ servers }) => (servers.billing.page.receiver = "orders");

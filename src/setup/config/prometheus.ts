@@ -49,7 +49,8 @@ export function readScrapeJob(
     all.map(withoutInternalLabels).filter((labels) => fitsTarget(labels, stack));
   const listed = fitting(job?.targets.kept);
   const found = fitting(job?.targets.discovered.map(({ labels }) => labels));
-  const discovered: Labels = { ...(file && job ? { job: job.name } : {}), ...commonLabels(found) };
+  const jobLabel = job ? file && job.name : stack.job;
+  const discovered: Labels = { ...(jobLabel && { job: jobLabel }), ...commonLabels(found) };
   const own = listed.length === 0 || found.length > 0 ? [...listed, discovered] : listed;
   const externalOf = (resource: Unwrapped | undefined): Labels =>
     file ? textMap(file.global.at("external_labels")) : resource ? externalLabelsOf(resource) : {};
