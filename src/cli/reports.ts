@@ -29,3 +29,8 @@ export function deliver(report: Report, flags: ReportFlags, out: NodeJS.Writable
   else out.write(terminalReport(report, flags.verbose, (out as NodeJS.WriteStream).columns));
   process.exitCode = EXIT[report.status];
 }
+
+/** So that a report of other files isn't taken for one of these. */
+export function emptyReportFiles({ junit, html, markdown }: ReportFlags): void {
+  for (const file of [junit, html, markdown]) if (file) writeText(file, "");
+}

@@ -6,7 +6,7 @@ import { changesReport } from "../report/changes.js";
 import type { Report } from "../report/result.js";
 import { CONFIG_NAMES } from "../setup/config/find.js";
 import { printProblems } from "./output.js";
-import { deliver, type ReportFlags } from "./reports.js";
+import { deliver, emptyReportFiles, type ReportFlags } from "./reports.js";
 
 /** Plays again after each save, until the process is stopped. A save is compared with the last run that had a result. */
 export async function watch(
@@ -34,6 +34,7 @@ export async function watch(
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       printProblems(error.problems, flags.json === true);
+      if (last) emptyReportFiles(flags);
     }
     out.write("\nWatching for changes. Press Ctrl-C to stop.\n");
     saved.push(...(await files.nextChange()).map((path) => relative("", path)));

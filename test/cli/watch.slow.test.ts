@@ -28,7 +28,10 @@ test("--watch shows what each kind of save changed, and outlasts a broken file",
     "routes.yml": routes("oncall"),
     "drills/errors.yaml": SCENARIO,
   });
-  const child = spawn(process.execPath, [MAIN, "run", "--watch"], { cwd, env: { ...process.env, NO_COLOR: "1" } });
+  const child = spawn(process.execPath, [MAIN, "run", "--watch", "--junit", "junit.xml"], {
+    cwd,
+    env: { ...process.env, NO_COLOR: "1" },
+  });
   onTestFinished(() => child.kill());
   let output = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (output += chunk));
@@ -52,7 +55,9 @@ test("--watch shows what each kind of save changed, and outlasts a broken file",
   await after(byRename("rules/a.yml", rule("Failing", "1h")), /✗ errors: pass .* → fail/);
   await after(byRename("rules/a.yml", "groups: ["), /rules.a.yml:1/);
   await after(() => rmSync(path("rules/a.yml")), /rules.\*.yml/);
+  expect(readFileSync(path("junit.xml"), "utf8")).toBe("");
   await after(byRename("rules/b.yml", rule("New", "1m")), /✓ errors: fail .*→ pass \(New to oncall/);
+  expect(readFileSync(path("junit.xml"), "utf8")).toContain('failures="0"');
   await after(() => writeFileSync(path("routes.yml"), routes("nobody")), /routes.yml changed:\n {2}✗ errors: pass/);
   await after(byRename("drills/more.yaml", SCENARIO), /✗ more: not played → fail/);
   const config = readFileSync(path("firedrill.yaml"), "utf8");
