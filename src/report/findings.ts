@@ -98,6 +98,11 @@ function sentences(problem: RuleProblem | WiringProblem, config: Config): [messa
         `Widen it to ${formatDuration(enough)}. If your interval is shorter, set intervals.${setting} in firedrill.yaml.`,
       ];
     }
+    case "lifetime":
+      return [
+        "this counter holds all since its process started, so a fault hardly moves the result on a server that has been up for long",
+        "Take rate(…[5m]) of each counter first.",
+      ];
     case "diluted": {
       const pinned = `${problem.label}=${JSON.stringify(problem.ours)}`;
       return [

@@ -44,5 +44,4 @@ describe("a recording's entry", () => {
   ])("does not exist for %s", (_, fields) => {
     expect(fileFor({ ...setup, faults: [{ ...setup.faults[0], ...fields }] })).toBeUndefined();
   });
-
 });

@@ -81,6 +81,20 @@ test.each([
   expect(findings.map(({ message }) => message)).toEqual(expected.map((one) => expect.stringMatching(one)));
 });
 
+test.each([
+  ['sum(tool_calls_total{status="error"}) / sum(tool_calls_total) > 0.1', 1],
+  ["tool_seconds_sum / tool_seconds_count > 1", 1],
+  ["histogram_quantile(0.9, sum by (le) (tool_seconds_bucket)) > 1", 1],
+  ["rate(tool_seconds_sum[5m]) / rate(tool_seconds_count[5m]) > 1", 0],
+  ["(tool_seconds_sum - tool_seconds_sum offset 5m) / (tool_seconds_count - tool_seconds_count offset 5m) > 1", 0],
+  ["rate(tool_seconds_sum[5m]) / tool_seconds_count > 1", 0],
+  ['tool_calls_total{status="error"} / 60 > 1', 0],
+  ["queue_depth / process_open_fds > 1", 0],
+])("%s is of all that a process ever counted: %i", (expr, count) => {
+  const findings = findingsIn({ "rules.yml": rulesWith(expr) });
+  expect(findings.filter(({ message }) => /since its process started/.test(message))).toHaveLength(count);
+});
+
 test("a job that prometheus.yml has is no slip for ours", () => {
   const other = "scrape_configs:\n  - { job_name: shop, static_configs: [{ targets: [a] }] }";
   const prometheus = FILES["prometheus.yml"].replace("scrape_configs:", other);

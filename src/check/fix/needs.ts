@@ -119,7 +119,7 @@ export async function needsOf(gaps: Gap[], state: State, atHand: Levels): Promis
       ({ source, where }) => source === family.source && family.where.outcome && !where.outcome,
     );
     const widened = withFamilies(config, [family], others);
-    const trials = new Trials({ config: widened, past: () => undefined, resumedPast: () => undefined, longestPast: 0 });
+    const trials = new Trials({ config: widened, past: () => undefined, resumedPast: () => undefined });
     const levels = new Levels(widened, trials, signalsOf(widened, [family]), [...state.standing.keys()]);
     settleSeen(levels, need);
   }

@@ -41,8 +41,7 @@ export class Trials {
     this.#names = [...[UP, ...families].flatMap(seriesNames), ...platform.map(({ labels }) => labels.__name__!)];
     const longer = (past: Pasts["past"]): Pasts["past"] =>
       memo((name) => (this.#names.includes(name) ? (past(name) ?? 0) + SPARE_PAST : past(name)));
-    const { past, resumedPast, longestPast } = original;
-    this.#pasts = { past: longer(past), resumedPast: longer(resumedPast), longestPast: longestPast + SPARE_PAST };
+    this.#pasts = { past: longer(original.past), resumedPast: longer(original.resumedPast) };
   }
 
   /** The families whose series differ from the healthy run's. */

@@ -46,8 +46,7 @@ export function mutantRuns(
     const longest = memo((name: string) => sharing.reduce((most, one) => Math.max(most, one[past](name) ?? 0), 0));
     return (name) => longest(name) || undefined;
   };
-  const longestPast = Math.max(...sharing.map((one) => one.longestPast));
-  const pasts = { past: longestOf("past"), resumedPast: longestOf("resumedPast"), longestPast };
+  const pasts = { past: longestOf("past"), resumedPast: longestOf("resumedPast") };
   const screenOf = memo((mutant: Mutant) => screenFor(mutant, original));
   const originals = new Originals(original);
   const kept = new Map<object, SharedSeries>();

@@ -20,7 +20,7 @@ export interface Original {
   healthy: Original | undefined;
 }
 
-export type Pasts = Pick<Monitoring, "past" | "resumedPast" | "longestPast">;
+export type Pasts = Pick<Monitoring, "past" | "resumedPast">;
 
 /** Whether the series of these names go back far enough for other rules, if they are measured with `spare` more. */
 export function covers(measured: Pasts, needed: Pasts, names: string[], spare = 0): boolean {
@@ -40,8 +40,8 @@ export class SharedSeries {
   measure(...[run, side, scraping, { epoch, phase, count }, resumes]: Parameters<SearchSteps["measure"]>): Series[] {
     const key = `${epoch} ${phase % scraping.intervals.scrape} ${resumes}`;
     return remember(this.#known, key, () => {
-      const { past, resumedPast, longestPast } = this.pasts;
-      const options = { epoch, phase, past: resumes ? resumedPast : past, longestPast, count };
+      const { past, resumedPast } = this.pasts;
+      const options = { epoch, phase, past: resumes ? resumedPast : past, count };
       const series = measureRun(run, side, scraping, options);
       this.samples += series.reduce((sum, { values }) => sum + values.length, 0);
       return series;

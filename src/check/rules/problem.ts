@@ -15,6 +15,7 @@ export type Diagnosis =
   | { kind: "dropped"; metric: string; matcher?: string; by: Place }
   | { kind: "top_bucket"; op: Comparison; threshold: number; ceiling: Ceiling }
   | ({ kind: "short_window"; call: string; range: number; setting: Interval; interval: number } & ShortWindow)
+  | { kind: "lifetime" }
   | { kind: "diluted"; label: string; ours: string; percent: number };
 
 export type Interval = "scrape" | "evaluation";

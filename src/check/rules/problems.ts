@@ -8,6 +8,7 @@ import { type Chain, inspectChain } from "../run/chain.js";
 import { bucketProblems } from "./buckets.js";
 import { dilutionProblems } from "./dilution.js";
 import { reversedInhibitionProblems } from "./inhibitions.js";
+import { lifetimeProblems } from "./lifetime.js";
 import { nativeReads } from "./native.js";
 import { crossInhibitionProblems, mixingProblems } from "./other-servers.js";
 import type { ExprProblem, RuleProblem, WiringProblem } from "./problem.js";
@@ -41,7 +42,7 @@ export function ruleProblems(ruleSet: RuleSet, config: Config): RuleProblem[] {
   const native = new Map(alerts.map((alert) => [alert, nativeReads(alert, ruleSet, config)]));
   const nativeSelectors = new Set<unknown>([...native.values()].flat().map(({ selector }) => selector));
   const problemsIn = memo((rule: Rule): ExprProblem[] => {
-    const all = [selectorProblems, bucketProblems, windowProblems, dilutionProblems]
+    const all = [selectorProblems, bucketProblems, windowProblems, lifetimeProblems, dilutionProblems]
       .flatMap((find) => find(rule, ruleSet, config))
       .filter(({ at }) => !nativeSelectors.has(at));
     const keys = all.map(({ at: _, ...diagnosis }) => JSON.stringify(diagnosis));

@@ -154,13 +154,10 @@ export class KeptAlerts {
 
   #keyFor(run: RecordedRun, side: RunSide, measuring: MeasureOptions, options: RuleOptions): string | undefined {
     const { neighbour, others = [] } = run;
-    // The series of a config's other servers depend on which are made with them.
-    if (others.length > 0) return undefined;
-    const origins = [run[side], run.healthy, ...(neighbour ? [neighbour.recording, neighbour.healthy] : [])].map(
-      originOf,
-    );
+    const beside = neighbour ? [neighbour.recording, neighbour.healthy] : [];
+    const origins = [[run[side], run.healthy], beside, others].map((some) => some.map(originOf));
     const scraping = scrapingDigest(this.monitoring.config);
-    if (origins.includes(undefined) || !scraping) return undefined;
+    if (origins.flat().includes(undefined) || !scraping) return undefined;
     const settings = [
       { ...measuring, past: null, count: null },
       { ...options, only: null, resumesFrom: null },

@@ -25,10 +25,11 @@ interface Kept {
 type Described = [exporter: ExporterKind, instance: string, index: number, labels: Counted["labels"]];
 
 /** Stands for all that `measure` may read of a config. The two that are left out only analyse rules. */
-export const scrapingDigest = memo(({ metrics, intervals, major }: Scraping): string | null => {
-  const { isAbsent: _, isUnscraped: __, sample, ...data } = metrics;
-  const text = exactText([data, sample && [...sample], intervals.scrape, major]);
-  return text === undefined ? null : digestOf(text);
+export const scrapingDigest: (scraping: Scraping) => string | null = memo(({ metrics, intervals, major }) => {
+  const { isAbsent: _, isUnscraped: __, sample, others = [], ...data } = metrics;
+  const theirs = others.map(scrapingDigest);
+  const text = exactText([data, sample && [...sample], intervals.scrape, major, theirs]);
+  return text === undefined || theirs.includes(null) ? null : digestOf(text);
 }, new WeakMap());
 
 export function keptCounts(cache: Cache): Count {

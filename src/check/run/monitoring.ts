@@ -1,6 +1,5 @@
 // The chain under test: a team's rules, routes and dashboard, loaded once for all runs.
 
-import { HOUR } from "../../base/duration.js";
 import { memo } from "../../base/memo.js";
 import type { RuleOptions } from "../../prometheus/rules/plan.js";
 import { pastNeeded } from "../../prometheus/rules/plan.js";
@@ -26,8 +25,6 @@ export interface Monitoring extends Chain {
   past(name: string): number | undefined;
   /** The same for a run whose rules resume from its healthy run's, and so need far less. */
   resumedPast(name: string): number | undefined;
-  /** No `past` is longer. It is rounded up, so that few edits change it. */
-  longestPast: number;
   /** One moment for each way in which the rules can read the calendar. Empty if none does. */
   calendar: number[];
 }
@@ -54,7 +51,6 @@ export function loadMonitoring(config: Config, plans: Plan[], chain: Chain = loa
     past: (name) => reach(name) || undefined,
     // A variable may name a panel's metric, which must then go back as far as it does in the healthy run.
     resumedPast: (name) => Math.max(resumedReach(name), Math.min(reach(name), panels.past(undefined))) || undefined,
-    longestPast: HOUR * 2 ** Math.max(0, Math.ceil(Math.log2(reach(undefined) / HOUR))),
     calendar: calendarTimes(scope.evaluated, config.major),
   };
 }

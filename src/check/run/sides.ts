@@ -98,11 +98,11 @@ export class Sides {
     start: number,
     healthy?: RuleSetResult,
   ): Promise<Evaluated> {
-    const { config, ruleSet, longestPast } = this.monitoring;
+    const { config, ruleSet } = this.monitoring;
     const resumes = healthy !== undefined && this.#mayResume(recorded, healthy);
     const past = resumes ? this.monitoring.resumedPast : this.monitoring.past;
     const scrape = phase.scrape % config.intervals.scrape;
-    const measuring = { epoch: start, phase: scrape, past, longestPast, count: this.#count };
+    const measuring = { epoch: start, phase: scrape, past, count: this.#count };
     const options = ruleOptions(this.monitoring, start, sideDuration(recorded, side), phase.evaluation);
     if (resumes) Object.assign(options, { resumes, resumesFrom: healthy });
     const series = this.#kept ? [] : this.#steps.measure(recorded, side, config, measuring, resumes);

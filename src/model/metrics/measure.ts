@@ -11,7 +11,7 @@ import { type Scraping, scrapedLabels, storedLabels, targetLabels } from "./metr
 import { pipedSeries } from "./pipeline.js";
 import { platformColumns } from "./platform.js";
 import { sampledColumns } from "./sampled.js";
-import { ScrapedTargets, Scrapes } from "./scrapes.js";
+import { ScrapedTargets, Scrapes, UPTIME } from "./scrapes.js";
 import { SeriesBuilder } from "./series-builder.js";
 import { steadyPeriod, withPast } from "./steady.js";
 
@@ -22,8 +22,6 @@ export interface MeasureOptions {
   phase: number;
   /** How much healthy past the series of this name need, or undefined if nothing reads them. */
   past(name: string): number | undefined;
-  /** No `past` is longer. With it, a counter's values don't depend on which other series are made. */
-  longestPast?: number;
   /** In place of `countRecording`. */
   count?: Count | undefined;
 }
@@ -69,9 +67,7 @@ export function measure(
     }
   }
   if (wanted.length > LIMITS.series) throw tooManySeries();
-  // One age for all, so that a ratio of two counters holds.
-  const longest = wanted.reduce((most, { past }) => Math.max(most, past), scrapesIn(options.longestPast ?? 0));
-  const age = Math.ceil((longest * interval) / steadyPeriod(interval)) + 1;
+  const age = Math.ceil(UPTIME / steadyPeriod(interval));
   const extend = reusingLast(
     withPast,
     (a, b) => a.recorded === b.recorded && a.steady === b.steady && a.past === b.past && a.since === b.since,

@@ -1,6 +1,6 @@
 // What we don't model still exists: a sampled gauge holds its value, and a sampled counter its pace.
 
-import { DAY, HOUR, SECOND } from "../../base/duration.js";
+import { HOUR, SECOND } from "../../base/duration.js";
 import { labelKey } from "../../prometheus/promql/labels.js";
 import type { SampledFamily } from "../../prometheus/scrape/exposition.js";
 import type { ScrapeColumn } from "./column.js";
@@ -10,7 +10,7 @@ import { declare, seriesNames } from "./family.js";
 import type { Scraping } from "./metrics.js";
 import { scrapedLabels, storedLabels, targetLabels } from "./metrics.js";
 import type { ScrapedTarget } from "./scrapes.js";
-import { LONG_AGO, type Scrapes } from "./scrapes.js";
+import { LONG_AGO, type Scrapes, UPTIME } from "./scrapes.js";
 
 /** One that holds a recent moment would look ever older if it stood still, so its series can't be made. */
 export function canGoOn({ name }: SampledFamily): boolean {
@@ -61,6 +61,3 @@ export function sampledColumns(
   }
   return [...columns.values()];
 }
-
-/** Longer than any past that rules read, so that no counter seems to have started within it. */
-const UPTIME = 400 * DAY;

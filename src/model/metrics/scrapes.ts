@@ -1,3 +1,4 @@
+import { DAY } from "../../base/duration.js";
 import type { Recording } from "../recording.js";
 import type { ExporterKind } from "./family.js";
 import type { TargetName } from "./metrics.js";
@@ -32,6 +33,12 @@ export class Scrapes {
 /** Values of `since`. */
 export const LONG_AGO = Number.NEGATIVE_INFINITY;
 export const DOWN = Number.POSITIVE_INFINITY;
+
+/**
+ * How long a process that started `LONG_AGO` has been counting. It is the same whatever the rules read. A fault hardly
+ * moves a total this old, so a rule that works only on a young process earns no pass.
+ */
+export const UPTIME = 400 * DAY;
 
 export interface ScrapedTarget extends TargetName {
   /** At each slot, when the process that answers was started. NaN while Prometheus doesn't know of the target. */

@@ -22,7 +22,7 @@ interface Extension {
   since: Float64Array;
   /** How many scrapes to make before time 0. */
   past: number;
-  /** For how many periods the process has been counting at time 0. They must span more than `past`. */
+  /** For how many periods the process has been counting at time 0. */
   age: number;
 }
 

@@ -2,13 +2,18 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import { afterAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { restore, sharedRecorder, shuffledMutants, writeMutant } from "../../../bench/broken.js";
 import { advise } from "../../../dist/src/check/fix/advise.js";
 import { guardRuns } from "../../../dist/src/check/fix/guards.js";
+import { Trials } from "../../../dist/src/check/fix/trials.js";
 import { writeChanges } from "../../../dist/src/check/fix/write.js";
 import { prepareRuns } from "../../../dist/src/check/run/prepare.js";
+import { recordedRun } from "../../../dist/src/check/run/recorded-run.js";
+import { TimingSearch } from "../../../dist/src/check/run/timing-search.js";
+import { recordAll } from "../../../dist/src/record/record-all.js";
 import { adviceNotes, adviceOf } from "../../../dist/src/report/fix/words.js";
 import { runScenarios } from "../../../dist/src/testing/run-scenarios.js";
 import { folderWith } from "../../support/cli.js";
@@ -104,6 +109,38 @@ function broken(file, right, wrong) {
 
 test("a team with no gap gets no change", async () => {
   expect(await fix()).toMatchObject({ changes: [], open: [] });
+});
+
+describe("a counter that is read without rate", () => {
+  const withRule = (expr) => ({ "rules.yml": FILES["rules.yml"].replace(/expr: \|[^>]*> 0.1/, `expr: ${expr}`) });
+
+  test("tells nobody through a ratio, as a fault hardly moves an old total", async () => {
+    const { run, write } = await fix(withRule('sum(requests_total{code="401"}) / sum(requests_total) > 0.001'));
+    const failed = async () =>
+      (await run()).scenarios.filter(({ status }) => status !== "pass").map(({ name }) => name);
+    expect(await failed()).toEqual(["some-tokens-expired"]);
+    write();
+    expect(await failed()).toEqual([]);
+  });
+
+  test("has the same values in a trial as in a run, however far back other rules read", async () => {
+    const totals = async (more) => {
+      const rules = `groups: [{ name: g, rules: [{ alert: A, expr: sum(requests_total), annotations: { a: "{{ $value }}" } }${more}] }]`;
+      const config = join(folderWith({ ...FILES, "rules.yml": rules }), "firedrill.yaml");
+      const { runs, monitoring } = await prepareRuns({ config, scenarios: ["healthy"] });
+      const [recorded] = await Readable.from(recordAll(runs, record))
+        .map((one) => recordedRun(one))
+        .take(1)
+        .toArray();
+      const { judgement } = await new TimingSearch(monitoring).judge(recorded);
+      return [judgement, await new Trials(monitoring).judge(monitoring, recorded)].map(
+        (one) => one.record.timeline.alerts.find(({ name }) => name === "A").annotations.a,
+      );
+    };
+    const all = [...(await totals("")), ...(await totals(", { alert: B, expr: 'rate(requests_total[3d]) < 0' }"))];
+    expect(Number(all[0])).toBeGreaterThan(0);
+    expect(all).toEqual(Array(4).fill(all[0]));
+  });
 });
 
 describe("one edit puts the file back as it should be", () => {

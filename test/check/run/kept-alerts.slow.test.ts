@@ -4,6 +4,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { LIMITS } from "../../../src/base/limits.js";
 import { run } from "../../../src/testing/run.js";
 import { folderWith, ROOT } from "../../support/cli.js";
+import { alert, errorsOf, twoServers } from "../../support/two-servers.js";
 
 const measured = vi.hoisted(() => ({ series: 0 }));
 vi.mock("../../../src/model/metrics/measure.js", async (load) => {
@@ -143,12 +144,27 @@ test("so it is on the reference, beside a second server, where a route's edit ma
   await expectSame(["rules/budget.yml", "0.005 * clamp_min", "0.05 * clamp_min"]);
 });
 
+test("so it is with several servers, whichever of them is edited", async () => {
+  const both = alert("Errors", errorsOf("", 'zone!="c"'), { job: "billing" });
+  const edit = ({ servers }) => Object.assign(servers.orders, { target: { zone: "b" } });
+  const expectSame = folderRuns(folderWith(twoServers({ rules: [both], edit })), { server: "billing" });
+  await expectSame();
+  for (const change of [
+    ["firedrill.yaml", "rate: 2/s", "rate: 1/s"],
+    ["firedrill.yaml", "rate: 12/m", "rate: 6/m"],
+    ["firedrill.yaml", "zone: b", "zone: c"],
+    ["rules.yml", "> 0.2", "> 0.7"],
+  ])
+    await expectSame(change);
+  expect(await expectSame(["alertmanager.yml", "receiver: chat\n", "receiver: chat\n  group_wait: 5s\n"])).toBe(0);
+});
+
 test("rules that were each kept alone are refused together if they read too many series", async () => {
   const limit = LIMITS.series;
   onTestFinished(() => Object.assign(LIMITS, { series: limit }));
   Object.assign(LIMITS, { series: 30 });
   const buckets = Array.from({ length: 19 }, (_, i) => i + 1);
-  const alert = (name) => `      - { alert: ${name}, expr: "sum(rate(${name}_seconds_bucket[5m])) > 0.01" }\n`;
+  const rule = (name) => `      - { alert: ${name}, expr: "sum(rate(${name}_seconds_bucket[5m])) > 0.01" }\n`;
   const folder = folderWith({
     "firedrill.yaml": `rules: [rules.yml]
 replicas: 1
@@ -157,12 +173,12 @@ metrics:
   one_seconds: { time: handler, buckets: [${buckets}] }
   two_seconds: { time: handler, buckets: [${buckets}] }
 `,
-    "rules.yml": `groups:\n  - name: alerts\n    rules:\n${alert("one")}`,
+    "rules.yml": `groups:\n  - name: alerts\n    rules:\n${rule("one")}`,
     "quiet.yaml": "protocols: [2026-07-28]\nagents: [{}]\nexpect: [quiet]\n",
   });
   const expectSame = folderRuns(folder);
   await expectSame();
-  await expectSame(["rules.yml", alert("one"), alert("two")]);
-  await expectSame(["rules.yml", alert("two"), alert("one") + alert("two")]);
+  await expectSame(["rules.yml", rule("one"), rule("two")]);
+  await expectSame(["rules.yml", rule("two"), rule("one") + rule("two")]);
   await expect(run({ config: join(folder, "firedrill.yaml") })).rejects.toThrow("limit of 30 series");
 });
