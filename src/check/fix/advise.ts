@@ -102,13 +102,13 @@ function draftOf({ runs, config, texts }: PreparedRuns, guards: Run[]): Draft {
 }
 
 export async function advise(prepared: PreparedRuns, options: AdviceOptions): Promise<Advised> {
-  const { runs } = prepared;
+  const { runs, cache } = prepared;
   const { guards, judged = new Map(), baseline, isNoisy, onProgress } = options;
   const all = [...runs, ...guards];
   const draft = draftOf(prepared, guards);
-  const trials = new Trials(draft.monitoring, prepared.cache);
+  const trials = new Trials(draft.monitoring, cache);
   const pool = new RecorderPool();
-  const record: RecordSetup = (setup) => (options.record ?? pool.record.bind(pool))(setup, prepared.cache);
+  const record: RecordSetup = (setup) => (options.record ?? pool.record.bind(pool))(setup, cache);
   const runOf = new Map<RecordedRun, Run>();
   const standing = new Map<RecordedRun, Judgement>();
   const note = (run: Run, recorded: RecordedRun, judgement: Judgement): void => {
@@ -121,7 +121,7 @@ export async function advise(prepared: PreparedRuns, options: AdviceOptions): Pr
       some.filter((run) => !judged.has(run)),
       record,
     )) {
-      const recorded = recordedRun(one, prepared.cache);
+      const recorded = recordedRun(one, cache);
       note(one.run, recorded, await trials.judge(draft.monitoring, recorded));
     }
   };
@@ -130,7 +130,7 @@ export async function advise(prepared: PreparedRuns, options: AdviceOptions): Pr
     await play(runs);
     const asked = [...standing.keys()];
     if ([...standing.values()].some((judgement) => failures(judgement).length > 0)) await play(guards);
-    const variants = memo(recordVariants(runOf, record, prepared.cache));
+    const variants = memo(recordVariants(runOf, record, cache));
     const onClosed = (count: number, total: number): void => onProgress?.(count, total + 1, "gaps closed");
     const today = new Date().toISOString().slice(0, 10);
     const isSlower = (judgement: Judgement): boolean =>
@@ -138,7 +138,7 @@ export async function advise(prepared: PreparedRuns, options: AdviceOptions): Pr
       compareWithBaseline(summarizeRun(judgement), baseline, today, prepared.config.intervals.evaluation)?.state ===
         "slower";
     const { seed } = runs[0]!.setup.world;
-    const harmsOthers = otherServersGuard(prepared.config, { texts: draft.texts, seed, record, isSlower });
+    const harmsOthers = otherServersGuard(prepared.config, { texts: draft.texts, seed, record, cache, isSlower });
     const search = new Search({ draft, standing }, trials, {
       asked,
       variants,
@@ -149,7 +149,7 @@ export async function advise(prepared: PreparedRuns, options: AdviceOptions): Pr
     });
     const steps = await search.run();
     const final = steps.at(-1) ?? { draft, standing };
-    const open = await needsOf(search.gapsIn(final), final, search.levels);
+    const open = await needsOf(search.gapsIn(final), final, search.levels, cache);
     const isSettled = (name: string): boolean => open.has(name) || steps.some(({ closes }) => closes.includes(name));
     const fragile = search.openIn({ draft, standing }).filter((name) => !isSettled(name));
     const changes = steps.map((step, i) => triedChange(step, steps[i - 1]?.standing ?? standing, final));

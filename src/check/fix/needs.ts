@@ -1,5 +1,6 @@
 // For the gaps that no edit closes: the least that a team must add. Each addition is made in the model, and run.
 
+import type { Cache } from "../../base/cache.js";
 import { groupBy } from "../../base/memo.js";
 import type { Problem } from "../../base/problem.js";
 import type { ExporterKind, Family } from "../../model/metrics/family.js";
@@ -7,9 +8,11 @@ import { MONITOR } from "../../model/metrics/reference.js";
 import { parseRules } from "../../prometheus/rules/load.js";
 import type { Config } from "../../setup/config/config.js";
 import { declaredFamily } from "../../setup/config/family.js";
+import type { Judgement } from "../judge/judge.js";
 import { loadMonitoring, type Monitoring } from "../run/monitoring.js";
 import type { RecordedRun } from "../run/recorded-run.js";
 import { remedies } from "../run/remedy.js";
+import { TimingSearch } from "../run/timing-search.js";
 import { Levels } from "./levels.js";
 import { monitorRules } from "./monitor-rules.js";
 import { newRulesFor } from "./proposals.js";
@@ -90,7 +93,7 @@ function withFamilies(config: Config, added: readonly Family[], kept = config.me
 }
 
 /** By scenario. `atHand` measures the metrics that the team has. */
-export async function needsOf(gaps: Gap[], state: State, atHand: Levels): Promise<Map<string, Need>> {
+export async function needsOf(gaps: Gap[], state: State, atHand: Levels, cache?: Cache): Promise<Map<string, Need>> {
   const { monitoring } = state.draft;
   const { config } = monitoring;
   const open = groupBy(gaps, ({ recorded }) => recorded.plan.name);
@@ -119,13 +122,13 @@ export async function needsOf(gaps: Gap[], state: State, atHand: Levels): Promis
       ({ source, where }) => source === family.source && family.where.outcome && !where.outcome,
     );
     const widened = withFamilies(config, [family], others);
-    const trials = new Trials({ config: widened, past: () => undefined, resumedPast: () => undefined });
+    const trials = new Trials({ config: widened, past: () => undefined, resumedPast: () => undefined }, cache);
     const levels = new Levels(widened, trials, signalsOf(widened, [family]), [...state.standing.keys()]);
     settleSeen(levels, need);
   }
-  for (const name of await closedByMonitor(open, state)) settle(name, { kind: "monitor" });
+  for (const name of await closedByMonitor(open, state, cache)) settle(name, { kind: "monitor" });
 
-  const findRemedy = remedies(config);
+  const findRemedy = remedies(config, cache);
   for (const [name, own] of open) {
     const { recorded } = own[0]!;
     const unmet = own.filter((gap) => gap.recorded === recorded).map(({ check }) => check.expectation!);
@@ -138,6 +141,7 @@ export async function needsOf(gaps: Gap[], state: State, atHand: Levels): Promis
 async function closedByMonitor(
   open: Map<string, Gap[]>,
   { draft: { monitoring: team }, standing }: State,
+  cache: Cache | undefined,
 ): Promise<string[]> {
   const { config, ruleSet } = team;
   if (open.size === 0 || ruleSet.rules.some(({ name }) => name === "MCPProbeFailing")) return [];
@@ -146,14 +150,15 @@ async function closedByMonitor(
     ...team,
     ruleSet: parseRules(sources, config.major),
   });
-  const trials = new Trials(monitoring);
+  const search = new TimingSearch(monitoring, {}, cache);
+  const judged = async (run: RecordedRun): Promise<Judgement> => (await search.judge(run)).judgement;
   for (const [run, before] of standing) {
-    if (run.plan.control && isHarmed(before, await trials.judge(monitoring, run))) return [];
+    if (run.plan.control && isHarmed(before, await judged(run))) return [];
   }
   const closed: string[] = [];
   for (const [name, gaps] of open) {
     const runs = [...new Set<RecordedRun>(gaps.map(({ recorded }) => recorded))];
-    if ((await Promise.all(runs.map((run) => trials.judge(monitoring, run)))).every(passes)) closed.push(name);
+    if ((await Promise.all(runs.map(judged))).every(passes)) closed.push(name);
   }
   return closed;
 }

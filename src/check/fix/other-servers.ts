@@ -1,5 +1,6 @@
 // The rules and routes are shared, so an edit for one server must come through the other servers' runs too.
 
+import type { Cache } from "../../base/cache.js";
 import type { Texts } from "../../base/read.js";
 import { type RecordSetup, recordAll } from "../../record/record-all.js";
 import type { Config } from "../../setup/config/config.js";
@@ -19,6 +20,7 @@ interface Context {
   texts: Texts;
   seed: number;
   record: RecordSetup;
+  cache: Cache | undefined;
   /** Than the baseline allows. */
   isSlower(judgement: Judgement): boolean;
 }
@@ -46,7 +48,7 @@ class ServerGuard {
   ) {
     this.#runs = guardRuns(config, [], context.seed);
     this.#original = this.#load(context.texts);
-    this.#trials = new Trials(this.#original);
+    this.#trials = new Trials(this.#original, context.cache);
     this.#verdicts = new Map([[bearingOf(this.#original, context.texts), false]]);
   }
 
@@ -80,7 +82,7 @@ class ServerGuard {
   async #play(): Promise<[RecordedRun, Judgement][]> {
     const standing: [RecordedRun, Judgement][] = [];
     for await (const one of recordAll(this.#runs, this.context.record)) {
-      const recorded = recordedRun(one);
+      const recorded = recordedRun(one, this.context.cache);
       standing.push([recorded, await this.#trials.judge(this.#original, recorded)]);
     }
     return standing;

@@ -34,7 +34,7 @@ export class Trials {
 
   constructor(
     private readonly original: Pick<Monitoring, "config" | keyof Pasts>,
-    cache?: Cache,
+    private readonly cache?: Cache,
   ) {
     this.#count = cache && keptCounts(cache);
     const { families, platform = [] } = original.config.metrics;
@@ -70,7 +70,7 @@ export class Trials {
   readonly #searchFor = memo((monitoring: Monitoring): TimingSearch => {
     const isModest = covers(this.#pasts, monitoring, this.#names);
     const shared = isModest && { measure: this.#measure, evaluate: this.#evaluate };
-    return new TimingSearch(monitoring, { changed: this.changed, ...shared });
+    return new TimingSearch(monitoring, { changed: this.changed, ...shared }, this.cache);
   }, new WeakMap());
 
   readonly #measure: SearchSteps["measure"] = (run, side, scraping, options, resumes) => {

@@ -1,5 +1,6 @@
 // What the reference monitoring really does with the same recording.
 
+import type { Cache } from "../../base/cache.js";
 import type { ExporterKind } from "../../model/metrics/family.js";
 import type { Config } from "../../setup/config/config.js";
 import { referenceConfig } from "../../setup/config/load.js";
@@ -12,10 +13,10 @@ import { TimingSearch } from "./timing-search.js";
 export type FindRemedy = (recorded: RecordedRun, unmet: Expectation[]) => Promise<ExporterKind[] | undefined>;
 
 /** The reference rules run at the team's intervals, and against the team's deadlines. */
-export function remedies({ major, intervals }: Config): FindRemedy {
+export function remedies({ major, intervals }: Config, cache?: Cache): FindRemedy {
   let search: TimingSearch | undefined;
   return async (recorded, unmet) => {
-    search ??= new TimingSearch(loadMonitoring({ ...referenceConfig(major), intervals }, []));
+    search ??= new TimingSearch(loadMonitoring({ ...referenceConfig(major), intervals }, []), {}, cache);
     // The team's own names and labels mean nothing to those rules.
     const expect = unmet
       .filter((one) => one.kind === "told")

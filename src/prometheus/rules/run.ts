@@ -80,9 +80,9 @@ export class RuleRun {
       for (const task of stage) this.tasks.set(task.rule, task);
       const task = stage[0]!;
       if (options.given?.has(task.rule)) this.takeGiven(task);
+      else if (stage.length === 1 && !task.inputs.has(task.rule)) this.runOrReuse(task, earlier);
       else if (stepwiseInputs(task).length > 0) this.runInSteps(stage);
-      else if (task.inputs.has(task.rule)) this.runOnOwnOutput(task);
-      else this.runAtOnce(task, earlier);
+      else this.runOnOwnOutput(task);
     }
   }
 
@@ -132,7 +132,7 @@ export class RuleRun {
     outcome.state.allAtOnce([], queryGrid(task));
   }
 
-  private runAtOnce(task: RuleTask, earlier: RuleRun | undefined): void {
+  private runOrReuse(task: RuleTask, earlier: RuleRun | undefined): void {
     const { rule, grid } = task;
     const signature = this.signatureOf(task);
     const known = earlier?.bySignature().get(signature);
@@ -142,13 +142,18 @@ export class RuleRun {
     const outcome = serves ? known : this.begin(task, signature);
     this.outcomes.set(rule, outcome);
     if (outcome === known) return;
+    if (stepwiseInputs(task).length > 0) this.takeTurns([task]);
+    else this.runAtOnce(task, outcome);
+    // Many a change to a recording rule changes nothing that it writes, and then its readers need no evaluation.
+    const before = rule.kind === "record" && earlier?.outcomes.get(earlier.ruleSet.rules[rule.index]!);
+    if (before && isDeepStrictEqual(outcome.state.series(), before.state.series())) outcome.id = before.id;
+  }
+
+  private runAtOnce({ rule, grid }: RuleTask, outcome: RuleTaskResult): void {
     const view = this.viewOf(rule);
     const { columns, errors } = evaluateOrFail(rule, view);
     if (errors.size > 0 || !outcome.state.allAtOnce(columns, view.grid))
       for (let i = 0; i < grid.count; i++) advance(outcome, grid.start + i * grid.step, columns, i, errors.get(i));
-    // Many a change to a recording rule changes nothing that it writes, and then its readers need no evaluation.
-    const before = rule.kind === "record" && earlier?.outcomes.get(earlier.ruleSet.rules[rule.index]!);
-    if (before && isDeepStrictEqual(outcome.state.series(), before.state.series())) outcome.id = before.id;
   }
 
   /** A selector such as `{job="a"}` may match the rule's own output. While there is none, that needs no steps. */
@@ -161,6 +166,10 @@ export class RuleRun {
 
   private runInSteps(stage: RuleTask[]): void {
     for (const task of stage) this.outcomes.set(task.rule, this.begin(task, ""));
+    this.takeTurns(stage);
+  }
+
+  private takeTurns(stage: RuleTask[]): void {
     const order = this.inTurn();
     const turns = stage
       .toSorted((a, b) => order.indexOf(a.rule) - order.indexOf(b.rule))
@@ -193,7 +202,8 @@ export class RuleRun {
     // A label's query may read anything, so such an outcome is never reused.
     const unique = rule.templates.labels.some(([, template]) => template.asksPrometheus) && outcomesMade;
     let signature = `${definitionId(rule)} ${grid.step} ${grid.start + grid.count * grid.step} ${queryOffset} ${unique}`;
-    for (const [producer, timing] of inputs) signature += ` ${this.outcomes.get(producer)!.id}${timing}`;
+    for (const [producer, timing] of inputs)
+      signature += ` ${this.outcomes.get(producer)!.id}${timing === "stepwise" ? `-${this.lagOf(rule, producer)}` : timing}`;
     return signature;
   }
 
@@ -209,8 +219,12 @@ export class RuleRun {
   }
 
   private writtenBefore(rule: Rule, at: number, producer: Rule): Series[] {
-    const last = at - this.tasks.get(producer)!.queryOffset - (turnOrder(producer, rule, this.options) < 0 ? 0 : 1);
-    return until(this.outcomes.get(producer)!.state.series(), last);
+    return until(this.outcomes.get(producer)!.state.series(), at - this.lagOf(rule, producer));
+  }
+
+  /** At its turn, a rule sees those of the producer's samples that are at least this old. */
+  private lagOf(rule: Rule, producer: Rule): number {
+    return this.tasks.get(producer)!.queryOffset + (turnOrder(producer, rule, this.options) < 0 ? 0 : 1);
   }
 
   private queryOptions(horizon: number): EvaluationOptions {

@@ -196,3 +196,31 @@ describe("on generated rules", () => {
     );
   });
 });
+
+describe("a rule that is evaluated in steps", () => {
+  const series = seriesOf([{ series: "a", values: "0+1x30" }]);
+  const groupsWith = (query_offset, threshold) => [
+    { name: "late", query_offset, rules: [{ record: "r", expr: "a" }] },
+    {
+      name: "readers",
+      rules: [
+        { record: "s", expr: "max_over_time(r[5m])" },
+        { alert: "A", expr: `s > ${threshold}` },
+      ],
+    },
+  ];
+  const edited = (...args) => {
+    const before = evaluateRules(ruleSetOf(groupsWith("1m", 5)), series, options);
+    const ruleSet = ruleSetOf(groupsWith(...args));
+    return [before, undefined].map((previous) => evaluateRules(ruleSet, series, options, previous));
+  };
+
+  it.each([
+    ["1m", 7, 10],
+    ["3m", 5, 10],
+  ])("gives what it gives afresh once its input is %s late and the threshold %i", (offset, threshold, pendingAt) => {
+    const [reused, fresh] = edited(offset, threshold);
+    expect(reused.alerts).toEqual(fresh.alerts);
+    expect(fresh.alerts.map(minutes)[0][1]).toBe(pendingAt);
+  });
+});
