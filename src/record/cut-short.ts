@@ -10,5 +10,5 @@ export function cutShort(recording: Recording, duration: number): Recording {
   onFirstUse(shorter, "duration", () => duration);
   onFirstUse(shorter, "events", () => recording.events.filter(({ at }) => at <= duration));
   const origin = originOf(recording);
-  return withOrigin(shorter, origin && `${origin} until ${duration}`);
+  return withOrigin(shorter, origin && { ...origin, key: `${origin.key} until ${duration}` });
 }

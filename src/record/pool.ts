@@ -50,7 +50,7 @@ export class RecorderPool {
     const stored = entry && readEntry(entry);
     const recording = stored ? decodeRecording(stored) : await this.#inWorker(setup);
     if (entry && !stored) writeEntry(entry, encodeRecording(recording));
-    return withOrigin(recording, entry && Buffer.from(entry.key).toString("hex"));
+    return withOrigin(recording, entry && { key: Buffer.from(entry.key).toString("hex"), cache });
   }
 
   /** Whether the workers keep the process alive. */

@@ -7,11 +7,12 @@ import { originOf, withOrigin } from "./origin.js";
 
 export interface Sent {
   bytes: Uint8Array;
-  origin: string | undefined;
+  /** Of its origin. */
+  key: string | undefined;
 }
 
 export const toSend = memo(
-  (recording: Recording): Sent => ({ bytes: encodeRecording(recording), origin: originOf(recording) }),
+  (recording: Recording): Sent => ({ bytes: encodeRecording(recording), key: originOf(recording)?.key }),
   new WeakMap(),
 );
 
@@ -19,7 +20,7 @@ const lately = new Map<string | Sent, Recording>();
 
 /** A recording that comes again soon is the same object. */
 export function received(sent: Sent): Recording {
-  const { bytes, origin } = sent;
-  const decode = (): Recording => withOrigin(decodeRecording(bytes), origin);
-  return remember(lately, origin ?? sent, decode, 64);
+  const { bytes, key } = sent;
+  const decode = (): Recording => withOrigin(decodeRecording(bytes), key ? { key } : undefined);
+  return remember(lately, key ?? sent, decode, 64);
 }

@@ -1,7 +1,9 @@
 // What families count of real recordings, by default and when told otherwise.
+
 import { describe, expect, test } from "vitest";
 import { parseYaml } from "../../src/base/document.js";
 import { seenIn } from "../../src/check/judge/seen.js";
+import { unusualKindsOf } from "../../src/check/run/symptom.js";
 import { hidingDefaults } from "../../src/model/metrics/hidden.js";
 import { record } from "../../src/record/record.js";
 import { parseScenario } from "../../src/setup/scenario/library.js";
@@ -35,7 +37,7 @@ async function played(scenario, settings = "") {
   const series = Object.entries(measured(recording, healthy, config));
   const grew = (pattern) =>
     series.filter(([name]) => pattern.test(name)).reduce((sum, [, { at }]) => sum + (at(8) ?? 0) - (at(5) ?? 0), 0);
-  const hidden = hidingDefaults(recording, healthy, config.metrics.families);
+  const hidden = hidingDefaults(recording, unusualKindsOf({ recording, healthy }), config.metrics.families);
   return { recording, plan, grew, hidden: Object.fromEntries(hidden.map(({ key, families }) => [key, families])) };
 }
 

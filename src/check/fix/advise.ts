@@ -82,7 +82,7 @@ export async function adviseIfCheap(
 async function withRecordings(judged: Judged, record?: RecordSetup, cache?: Cache): Promise<AdviceOptions["judged"]> {
   const missing = [...judged.keys()].filter((run) => !judged.get(run)!.recorded);
   const again = new Map<Run, RecordedRun>();
-  for await (const one of recordAll(missing, record, cache)) again.set(one.run, recordedRun(one, cache));
+  for await (const one of recordAll(missing, record, cache)) again.set(one.run, recordedRun(one));
   return new Map([...judged].map(([run, { judgement, recorded = again.get(run)! }]) => [run, { judgement, recorded }]));
 }
 
@@ -121,7 +121,7 @@ export async function advise(prepared: PreparedRuns, options: AdviceOptions): Pr
       some.filter((run) => !judged.has(run)),
       record,
     )) {
-      const recorded = recordedRun(one, cache);
+      const recorded = recordedRun(one);
       note(one.run, recorded, await trials.judge(draft.monitoring, recorded));
     }
   };
@@ -130,7 +130,7 @@ export async function advise(prepared: PreparedRuns, options: AdviceOptions): Pr
     await play(runs);
     const asked = [...standing.keys()];
     if ([...standing.values()].some((judgement) => failures(judgement).length > 0)) await play(guards);
-    const variants = memo(recordVariants(runOf, record, cache));
+    const variants = memo(recordVariants(runOf, record));
     const onClosed = (count: number, total: number): void => onProgress?.(count, total + 1, "gaps closed");
     const today = new Date().toISOString().slice(0, 10);
     const isSlower = (judgement: Judgement): boolean =>
@@ -166,7 +166,6 @@ export async function advise(prepared: PreparedRuns, options: AdviceOptions): Pr
 function recordVariants(
   runOf: Map<RecordedRun, Run>,
   record: RecordSetup,
-  cache: Cache | undefined,
 ): (recorded: RecordedRun) => Promise<RecordedRun[]> {
   const known = new Map<string, ReturnType<RecordSetup>>();
   const once: RecordSetup = (setup) =>
@@ -175,7 +174,7 @@ function recordVariants(
       : memo(() => record(setup), known)(JSON.stringify(setup));
   return async (recorded) => {
     const found: RecordedRun[] = [];
-    for await (const one of recordAll(variantsOf(runOf.get(recorded)!), once)) found.push(recordedRun(one, cache));
+    for await (const one of recordAll(variantsOf(runOf.get(recorded)!), once)) found.push(recordedRun(one));
     return found;
   };
 }

@@ -82,7 +82,7 @@ class ServerGuard {
   async #play(): Promise<[RecordedRun, Judgement][]> {
     const standing: [RecordedRun, Judgement][] = [];
     for await (const one of recordAll(this.#runs, this.context.record)) {
-      const recorded = recordedRun(one, this.context.cache);
+      const recorded = recordedRun(one);
       standing.push([recorded, await this.#trials.judge(this.#original, recorded)]);
     }
     return standing;

@@ -1,7 +1,6 @@
 // The order in which mutants meet runs. Each stops at its first kill, so the likeliest pairs come first.
 
 import { setImmediate as letMessagesIn } from "node:timers/promises";
-import type { Cache } from "../../base/cache.js";
 import { groupBy } from "../../base/memo.js";
 import type { Recorded } from "../../record/record-all.js";
 import { healthyKey, recordedRun } from "../run/recorded-run.js";
@@ -17,7 +16,6 @@ const MOST_IN_A_BATCH = 12;
 export async function hunt(
   hunters: Hunter[],
   recordings: AsyncIterable<Recorded>,
-  cache: Cache | undefined,
   onProgress: (done: number) => void,
 ): Promise<{ results: ComparedRun[]; kills: Map<number, ComparedRun> }> {
   const turns: Turn[] = [];
@@ -38,7 +36,7 @@ export async function hunt(
 
   // While the workers record, each run meets the mutants that it is likely to kill. The rest wait for a second round.
   onProgress(done);
-  await play(firstRound(recordings, cache));
+  await play(firstRound(recordings));
   const results = taken.map((result) => result!.original);
   const waiting = turns.map(({ recorded, order }) => ({ recorded, after: { order, untried: taken[order]!.untried } }));
   // A rule that has grown too eager is caught where quiet is expected. Runs that share a healthy run go together.
@@ -51,8 +49,8 @@ export async function hunt(
   return { results, kills: new Map(taken.toReversed().flatMap((result) => [...(result?.kills ?? [])])) };
 }
 
-async function* firstRound(recordings: AsyncIterable<Recorded>, cache?: Cache): AsyncGenerator<Omit<Turn, "order">> {
-  for await (const one of recordings) yield { recorded: recordedRun(one, cache) };
+async function* firstRound(recordings: AsyncIterable<Recorded>): AsyncGenerator<Omit<Turn, "order">> {
+  for await (const one of recordings) yield { recorded: recordedRun(one) };
 }
 
 /** Numbers the turns of a round, as it adds them to `all`. */

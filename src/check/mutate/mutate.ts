@@ -87,7 +87,7 @@ export async function mutate(options: MutateOptions = {}, threads?: number): Pro
     const here = hunter(original, valid, shared, cache);
     // Each has a second batch waiting, as this thread is busy too and hands them out late.
     const hunters = [here, ...[...others, ...others].map((thread) => thread.hunterOr(here))];
-    const { results, kills } = await hunt(hunters, recordAll(runs, undefined, cache), cache, (done) =>
+    const { results, kills } = await hunt(hunters, recordAll(runs, undefined, cache), (done) =>
       onProgress?.(done, 2 * runs.length),
     );
     const killers = new Map([...kills].map(([id, run]) => [valid[id]!, run]));

@@ -1,6 +1,8 @@
 // How much of the agents' work a fault spoils, and where that can be seen. It orders gaps, and decides nothing.
+
 import { memo } from "../../base/memo.js";
 import type { Recording } from "../../model/recording.js";
+import { keptWith } from "../../record/origin.js";
 import type { RecordedRun } from "../run/recorded-run.js";
 
 /** From the inside out. */
@@ -16,7 +18,11 @@ export interface Impact {
 /** A smaller rise is the luck of the traffic. */
 const LEAST_SHARE = 0.001;
 
-export function impactOf({ recording, healthy, plan, seen }: RecordedRun): Impact {
+export function impactOf(run: RecordedRun): Impact {
+  return keptWith([run.recording, run.healthy], ["impact", run.plan, run.seen.verdict], () => findImpact(run));
+}
+
+function findImpact({ recording, healthy, plan, seen }: RecordedRun): Impact {
   const [run, usual] = [failureShares(recording, plan.onset, plan.lifted ?? plan.duration), usualShares(healthy)];
   const rise = (layer: string): number => (run.get(layer) ?? 0) - (usual.get(layer) ?? 0);
   const share = Math.max(0, rise("client"));

@@ -38,7 +38,7 @@ export function virtualBackend(steps: Partial<SearchSteps> = {}, record?: Record
       let atLow: JudgedRun | undefined;
       onProgress?.(done, runs.length);
       for await (const recorded of recordAll(all, record, cache)) {
-        let judged = await search.judge(recordedRun(recorded, cache));
+        let judged = await search.judge(recordedRun(recorded));
         if (!runs.includes(recorded.run)) {
           atLow = judged;
           continue;

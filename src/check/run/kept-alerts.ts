@@ -155,7 +155,7 @@ export class KeptAlerts {
   #keyFor(run: RecordedRun, side: RunSide, measuring: MeasureOptions, options: RuleOptions): string | undefined {
     const { neighbour, others = [] } = run;
     const beside = neighbour ? [neighbour.recording, neighbour.healthy] : [];
-    const origins = [[run[side], run.healthy], beside, others].map((some) => some.map(originOf));
+    const origins = [[run[side], run.healthy], beside, others].map((some) => some.map((one) => originOf(one)?.key));
     const scraping = scrapingDigest(this.monitoring.config);
     if (origins.flat().includes(undefined) || !scraping) return undefined;
     const settings = [

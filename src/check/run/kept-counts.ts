@@ -35,7 +35,7 @@ export const scrapingDigest: (scraping: Scraping) => string | null = memo(({ met
 export function keptCounts(cache: Cache): Count {
   return (counting, families) => {
     const { recording, healthy, scraping, scrapes } = counting;
-    const inputs = [originOf(recording), originOf(healthy), scrapingDigest(scraping)];
+    const inputs = [originOf(recording)?.key, originOf(healthy)?.key, scrapingDigest(scraping)];
     if (!inputs.every(Boolean)) return countRecording(counting, families);
     const entry = cache.entry(`counts ${inputs} ${scrapes.interval} ${scrapes.phase} ${scrapes.until}`);
     const stored = readEntry(entry);

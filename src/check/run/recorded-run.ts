@@ -1,6 +1,5 @@
 // One recorded run, as the later stages need it, and the series that it gives.
 
-import type { Cache } from "../../base/cache.js";
 import { InputError } from "../../base/problem.js";
 import type { MeasureOptions } from "../../model/metrics/measure.js";
 import { measure } from "../../model/metrics/measure.js";
@@ -9,11 +8,12 @@ import { withOtherServers } from "../../model/metrics/other-servers.js";
 import type { Recording } from "../../model/recording.js";
 import { withLabels } from "../../prometheus/promql/labels.js";
 import type { Series } from "../../prometheus/promql/series.js";
+import { keptWith } from "../../record/origin.js";
 import type { Recorded } from "../../record/record-all.js";
 import { isNeighbours, NEIGHBOUR } from "../../setup/scenario/neighbour.js";
 import type { Plan } from "../../setup/scenario/plan.js";
 import type { Seen } from "../judge/record.js";
-import { keptSeen } from "./kept-seen.js";
+import { seenIn } from "../judge/seen.js";
 
 /** Plain data. */
 export interface RecordedRun<R = Recording> {
@@ -37,11 +37,9 @@ export function mapRecordings<A, B>(run: RecordedRun<A>, map: (recording: A) => 
 /** The run itself, or its healthy run. */
 export type RunSide = "recording" | "healthy";
 
-export function recordedRun(
-  { run: { plan }, recording, healthy, neighbour, others }: Recorded,
-  cache?: Cache,
-): RecordedRun {
-  return { plan, seen: keptSeen(recording, plan, cache), recording, healthy, neighbour, others };
+export function recordedRun({ run: { plan }, recording, healthy, neighbour, others }: Recorded): RecordedRun {
+  const seen = keptWith([recording], ["seen", plan], () => seenIn(recording, plan));
+  return { plan, seen, recording, healthy, neighbour, others };
 }
 
 /** The same for all runs whose healthy series are the same. */

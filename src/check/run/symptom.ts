@@ -4,6 +4,7 @@ import { memo } from "../../base/memo.js";
 import { type Family, readsExchanges } from "../../model/metrics/family.js";
 import { FamilyReader } from "../../model/metrics/reader.js";
 import type { ExchangeKind, Recording } from "../../model/recording.js";
+import { keptWith } from "../../record/origin.js";
 import type { RecordedRun } from "./recorded-run.js";
 
 export type Failures = Map<ExchangeKind["layer"], ExchangeKind>;
@@ -17,9 +18,33 @@ export interface Symptom {
   isDown: boolean;
 }
 
-export const symptomOf = memo(findSymptom, new WeakMap());
+type Sides = Pick<RecordedRun, "recording" | "healthy">;
 
-function findSymptom({ recording, healthy }: Pick<RecordedRun, "recording" | "healthy">): Symptom {
+export const symptomOf = memo(
+  ({ recording, healthy }: Sides) => keptWith([recording, healthy], ["symptom"], () => findSymptom(recording, healthy)),
+  new WeakMap(),
+);
+
+/** The agents' exchanges of which the healthy run has none. */
+export const unusualKindsOf = memo(
+  ({ recording, healthy }: Sides) =>
+    keptWith([recording, healthy], ["unusual"], () => unusualKinds(recording, healthy)),
+  new WeakMap(),
+);
+
+function unusualKinds(recording: Recording, healthy: Recording): ExchangeKind[] {
+  const usual = new Set(kindsIn(healthy).map((kind) => JSON.stringify(kind)));
+  return kindsIn(recording).filter((kind) => !usual.has(JSON.stringify(kind)));
+}
+
+/** Of the agents' exchanges that began in time. */
+function kindsIn({ exchanges: { kinds, kind, start }, duration }: Recording): ExchangeKind[] {
+  const happened = new Uint8Array(kinds.length);
+  for (let row = 0; row < kind.length; row++) if (start[row]! <= duration) happened[kind[row]!] = 1;
+  return kinds.filter(({ actor }, index) => happened[index] && actor === "agent");
+}
+
+function findSymptom(recording: Recording, healthy: Recording): Symptom {
   const failed = newFailures(recording, healthy);
   const checks = recording.events.filter((event) => event.type === "check");
   const isSlow = [...failed.values(), ...checks].some(({ outcome }) => outcome.endsWith("timeout"));

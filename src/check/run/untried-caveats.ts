@@ -1,7 +1,5 @@
 // A run that meets a failure which calibration never caused proves nothing of the rules that would count it.
 
-import { memo } from "../../base/memo.js";
-import { unusualKinds } from "../../model/metrics/hidden.js";
 import { canBeMade } from "../../model/metrics/scope.js";
 import { selectsByStatus, sortingLabels } from "../../model/metrics/statuses.js";
 import { untriedAmong } from "../../model/metrics/untried.js";
@@ -11,13 +9,12 @@ import { rulesFor } from "./candidates.js";
 import type { Monitoring } from "./monitoring.js";
 import type { RecordedRun } from "./recorded-run.js";
 import { quietCaveats } from "./rule-caveats.js";
-
-const kindsOf = memo(({ recording, healthy }: RecordedRun) => unusualKinds(recording, healthy), new WeakMap());
+import { unusualKindsOf } from "./symptom.js";
 
 export function untriedCaveats(run: RecordedRun, { config, scope }: Monitoring): Caveat[] {
   return config.metrics.families.flatMap((family): Caveat[] => {
     const { name, source, untried } = family;
-    const failure = untried && untriedAmong(untried, source, kindsOf(run));
+    const failure = untried && untriedAmong(untried, source, unusualKindsOf(run));
     if (!failure) return [];
     const reason = {
       kind: "untried",

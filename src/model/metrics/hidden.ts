@@ -16,9 +16,15 @@ export interface HidingDefault {
 
 const OTHERWISE = { is_error: "failure", hang_ups: "true", own_answers: "true" };
 
-/** That a default hid something is no proof that a rule would have fired without it. */
-export function hidingDefaults(recording: Recording, healthy: Recording, families: readonly Family[]): HidingDefault[] {
-  const unusual = unusualKinds(recording, healthy);
+/**
+ * `unusual` are the recording's exchanges that a healthy run lacks. That a default hid one is no proof that a rule would
+ * have fired without it.
+ */
+export function hidingDefaults(
+  recording: Recording,
+  unusual: ExchangeKind[],
+  families: readonly Family[],
+): HidingDefault[] {
   const counted = (family: Family): string => {
     const reader = new FamilyReader(family, recording);
     return JSON.stringify(unusual.map((kind) => reader.labelsOf(kind)));
@@ -54,17 +60,4 @@ export function hidingDefaults(recording: Recording, healthy: Recording, familie
 function followsCalls({ source, amount, where, labels }: Family): boolean {
   const fields = [amount, ...Object.keys(where), ...Object.values(labels).flatMap(labelFields)];
   return source === "check" && fields.some((field) => ["synthetic_ok", "outcome", "finding"].includes(field!));
-}
-
-/** The agents' exchanges of which the healthy run has none. */
-export function unusualKinds(recording: Recording, healthy: Recording): ExchangeKind[] {
-  const usual = new Set(kindsIn(healthy).map((kind) => JSON.stringify(kind)));
-  return kindsIn(recording).filter((kind) => !usual.has(JSON.stringify(kind)));
-}
-
-/** Of the agents' exchanges that began in time. */
-function kindsIn({ exchanges: { kinds, kind, start }, duration }: Recording): ExchangeKind[] {
-  const happened = new Uint8Array(kinds.length);
-  for (let row = 0; row < kind.length; row++) if (start[row]! <= duration) happened[kind[row]!] = 1;
-  return kinds.filter(({ actor }, index) => happened[index] && actor === "agent");
 }

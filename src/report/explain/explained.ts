@@ -1,7 +1,7 @@
 import type { Cause, CheckResult } from "../../check/judge/check-result.js";
 import { rulesFor } from "../../check/run/candidates.js";
 import type { Monitoring } from "../../check/run/monitoring.js";
-import { symptomOf } from "../../check/run/symptom.js";
+import { symptomOf, unusualKindsOf } from "../../check/run/symptom.js";
 import type { JudgedRun } from "../../check/run/timing-search.js";
 import { hidingDefaults } from "../../model/metrics/hidden.js";
 import { fixedLabels } from "../../prometheus/rules/dependencies.js";
@@ -53,7 +53,7 @@ export function explainedResult(
         scope.inputs[index]!.flatMap(({ kind, families }) => (kind === "modelled" ? families : [])),
       );
     if (cause !== undefined) {
-      const hiding = hidingDefaults(recorded.recording, recorded.healthy, [...new Set(read)]);
+      const hiding = hidingDefaults(recorded.recording, unusualKindsOf(recorded), [...new Set(read)]);
       explanation.details.push(...hiding.map((one) => withSource(explainDefault(one, config), ruleSet.sources)));
     }
     if (cause !== "never" && cause !== "unmeasured") continue;

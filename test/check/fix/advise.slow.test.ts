@@ -128,10 +128,7 @@ describe("a counter that is read without rate", () => {
       const rules = `groups: [{ name: g, rules: [{ alert: A, expr: sum(requests_total), annotations: { a: "{{ $value }}" } }${more}] }]`;
       const config = join(folderWith({ ...FILES, "rules.yml": rules }), "firedrill.yaml");
       const { runs, monitoring } = await prepareRuns({ config, scenarios: ["healthy"] });
-      const [recorded] = await Readable.from(recordAll(runs, record))
-        .map((one) => recordedRun(one))
-        .take(1)
-        .toArray();
+      const [recorded] = await Readable.from(recordAll(runs, record)).map(recordedRun).take(1).toArray();
       const { judgement } = await new TimingSearch(monitoring).judge(recorded);
       return [judgement, await new Trials(monitoring).judge(monitoring, recorded)].map(
         (one) => one.record.timeline.alerts.find(({ name }) => name === "A").annotations.a,

@@ -20,7 +20,10 @@ vi.mock("../../../src/model/metrics/measure.js", async (load) => {
 vi.mock("../../../src/testing/recorder.js", async (load) => {
   const [{ recordShared }, { openCache }] = await Promise.all([load(), import("../../../src/base/cache.js")]);
   const cache = openCache();
-  return { recordShared: (setup) => recordShared(setup, cache) };
+  // A copy has no origin, so nothing that is made of it is kept.
+  return {
+    recordShared: async (setup, isKept) => recordShared(setup, cache).then((one) => (isKept ? one : { ...one })),
+  };
 });
 
 function folderRuns(folder, options) {
