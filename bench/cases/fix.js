@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { closeSync, cpSync, existsSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { restore, sharedRecorder, shuffledMutants, writeMutant } from "../broken.js";
-import { MAIN, ROOT, scratch, timeFiredrill } from "../measure.js";
+import { MAIN, newCache, ROOT, scratch, timeFiredrill } from "../measure.js";
 
 const SAMPLE = 20;
 
@@ -14,14 +14,30 @@ function timeFix(cwd, args, code) {
   return { ...timed, ...JSON.parse(readFileSync(file, "utf8")) };
 }
 
-function* publicTeam(name) {
+/** A copy of it after `init`, with the guesses confirmed. Undefined without the corpus. */
+function publicTeam(name) {
   const source = join(process.env.FIREDRILL_CORPUS ?? "no-corpus", "teams", name);
-  if (!existsSync(source)) return yield { name: `fix: ${name}`, skipped: "no corpus" };
+  if (!existsSync(source)) return undefined;
   const cwd = join(scratch, name);
   cpSync(source, cwd, { recursive: true });
   execFileSync(process.execPath, [MAIN, "init", "--yes"], { cwd });
   const config = join(cwd, "firedrill.yaml");
   writeFileSync(config, readFileSync(config, "utf8").replaceAll("guess: true", "guess: false"));
+  return cwd;
+}
+
+/** With failures, `run` also searches for edits. */
+function* failingRun(name) {
+  const cwd = publicTeam(name);
+  if (!cwd) return yield { name: `run: ${name}`, skipped: "no corpus" };
+  const options = { cwd, code: 1, cache: newCache() };
+  timeFiredrill(["run"], { ...options, runs: 1 });
+  yield { name: `run: ${name} again, with its gaps`, value: timeFiredrill(["run"], options).seconds, unit: "s" };
+}
+
+function* fixed(name) {
+  const cwd = publicTeam(name);
+  if (!cwd) return yield { name: `fix: ${name}`, skipped: "no corpus" };
   const { seconds, megabytes, changes } = timeFix(cwd, ["--write"], 1);
   yield { name: `fix: ${name}, its whole selection`, value: seconds, unit: "s", atMost: 30 };
   yield { name: `fix: ${name}, peak memory`, value: megabytes, unit: "MB" };
@@ -41,7 +57,8 @@ export default async function* rows() {
     unit: "s",
     atMost: 30,
   };
-  yield* publicTeam("grafana-mcp");
+  yield* fixed("grafana-mcp");
+  yield* failingRun("mcp-bridge");
 
   const { record, close } = sharedRecorder();
   const outcomes = [];
