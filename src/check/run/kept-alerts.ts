@@ -160,7 +160,7 @@ export class KeptAlerts {
     if (origins.flat().includes(undefined) || !scraping) return undefined;
     const settings = [
       { ...measuring, past: null, count: null },
-      { ...options, only: null, resumesFrom: null },
+      { ...options, only: null, alsoRead: null, resumesFrom: null },
     ];
     return exactText([origins, scraping, settings, run.plan.neighbour?.labels]);
   }

@@ -37,7 +37,13 @@ export function loadMonitoring(config: Config, plans: Plan[], chain: Chain = loa
   const only = [...scope.evaluated, ...panels.rules];
   const { intervals, queryOffset } = config;
   const reachOf = (resumes: boolean): ((name: string | undefined) => number) => {
-    const needed = pastNeeded(ruleSet, { interval: intervals.evaluation, queryOffset, only, resumes });
+    const needed = pastNeeded(ruleSet, {
+      interval: intervals.evaluation,
+      queryOffset,
+      only,
+      alsoRead: panels.past,
+      resumes,
+    });
     return memo((name) => Math.max(needed(name), panels.past(name)));
   };
   const [reach, resumedReach] = [reachOf(false), reachOf(true)];
@@ -56,8 +62,22 @@ export function loadMonitoring(config: Config, plans: Plan[], chain: Chain = loa
 }
 
 /** `phase` is a moment at which rules are evaluated, in milliseconds from the start. */
-export function ruleOptions({ config, only }: Monitoring, start: number, duration: number, phase = 0): RuleOptions {
+export function ruleOptions(
+  { config, only, panels }: Monitoring,
+  start: number,
+  duration: number,
+  phase = 0,
+): RuleOptions {
   const { intervals, queryOffset, externalLabels } = config;
   const interval = intervals.evaluation;
-  return { start, end: start + duration, interval, phase: start + phase, queryOffset, externalLabels, only };
+  return {
+    start,
+    end: start + duration,
+    interval,
+    phase: start + phase,
+    queryOffset,
+    externalLabels,
+    only,
+    alsoRead: panels.past,
+  };
 }

@@ -18,6 +18,8 @@ interface Schedule {
   queryOffset?: number;
   /** Evaluate these, and what they read. */
   only?: readonly Rule[];
+  /** How far before the start something other than a rule, such as a panel, reads the series of this name. */
+  alsoRead?(name: string): number;
   /** A recording rule with a long past doesn't evaluate that, but goes on from what it wrote in `resumesFrom`. */
   resumes?: boolean;
 }
@@ -89,13 +91,14 @@ function headStarts(ruleSet: RuleSet, stages: Rule[][], options: Schedule): Map<
   const heads = new Map<Rule, HeadStart>();
   // Whole intervals, and two more: one for the phase, and one for the state that was in force.
   const warmUp = (rule: Rule): number => rule.holdFor + rule.keepFiringFor + 2 * intervalOf(rule, options);
+  const alsoRead = ({ kind, name }: Rule): number => (kind === "record" && options.alsoRead?.(name)) || 0;
   for (const stage of stages.toReversed()) {
     const lags = stage.flatMap((rule) =>
       ruleReads(ruleSet, rule).filter(({ producers }) => producers.some((p) => stage.includes(p))),
     );
     // A loop's past has no end, so it gets one full turn.
     const turn = lags.reduce((sum, { reach }) => sum + reach, 0);
-    const needed = Math.max(...stage.map((rule) => neededBy.get(rule) ?? 0));
+    const needed = Math.max(...stage.map((rule) => Math.max(neededBy.get(rule) ?? 0, alsoRead(rule))));
     const first = stage[0]!;
     const mayResume = options.resumes && first.kind === "record" && lags.length === 0;
     const resumed = mayResume && needed >= FEWEST_STEPS_RESUMED * intervalOf(first, options) ? needed : 0;

@@ -65,3 +65,17 @@ test.each(["", '{{ if query "up" }}{{ end }}'])(
     expect(alerts.map((alert) => alert.annotations)).toEqual([{ up: "120" }]);
   },
 );
+
+test.each([
+  ["avg_over_time(ok[20m])", "pass"],
+  ["avg_over_time(ok[2d])", "fail"],
+  ["ok - ok offset 1h", "pass"],
+])("a recording rule has all the past that the panel %s reads, which gives a %s", async (expr, status) => {
+  const { expectations } = await play({
+    onlyPastAskedFor: true,
+    rules: [{ record: "ok", expr: "mcp_synthetic_ok" }],
+    dashboard: { panels: [{ title: "Calls", targets: [{ expr }] }] },
+    expect: [{ kind: "panel", title: "Calls" }],
+  });
+  expect(expectations.find(({ expected }) => expected.includes("Calls")).status).toBe(status);
+});
