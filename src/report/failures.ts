@@ -1,6 +1,6 @@
 // What went wrong, in words that every report shares.
 
-import { SECOND } from "../base/duration.js";
+import { formatDuration, SECOND } from "../base/duration.js";
 import { groupBy } from "../base/memo.js";
 import { formatPlace } from "../base/problem.js";
 import { listed, roughly } from "../base/words.js";
@@ -52,6 +52,11 @@ export function unmetInOrder(result: ScenarioResult): ScenarioResult["expectatio
   return unmetChecks(result).sort((a, b) => order(a) - order(b));
 }
 
+export function uptimeNote({ uptime }: ScenarioResult): string | undefined {
+  if (uptime === undefined) return undefined;
+  return `${formatDuration(uptime * SECOND)} after the server started, as a rule reads a counter's total and not its rate`;
+}
+
 /** The whole story of a run that didn't pass, as plain lines. */
 export function accountOf(result: ScenarioResult): string[] {
   const { baseline, regression, period, beside, replay } = result;
@@ -65,7 +70,7 @@ export function accountOf(result: ScenarioResult): string[] {
   ]);
   const notes = [
     ...(beside ? [`beside: a second server, in ${beside}`] : []),
-    ...(period ? [`when: ${period}`] : []),
+    ...[period, uptimeNote(result)].flatMap((when) => (when ? `when: ${when}` : [])),
     ...(baseline ? [locatedMessage({ ...baseline.place, message: baseline.message })] : []),
     ...(regression && baseline?.state !== "slower" ? [`before: ${regression.message}`] : []),
   ];

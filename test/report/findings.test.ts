@@ -90,6 +90,8 @@ test.each([
   ["rate(tool_seconds_sum[5m]) / tool_seconds_count > 1", 0],
   ['tool_calls_total{status="error"} / 60 > 1', 0],
   ["queue_depth / process_open_fds > 1", 0],
+  ["rate(tool_seconds_sum[5m]) / rate(tool_seconds_count[5m]) > 5 * (tool_seconds_sum / tool_seconds_count)", 0],
+  ["count(tool_calls_total) / count(http_requests_total) < 0.5", 0],
 ])("%s is of all that a process ever counted: %i", (expr, count) => {
   const findings = findingsIn({ "rules.yml": rulesWith(expr) });
   expect(findings.filter(({ message }) => /since its process started/.test(message))).toHaveLength(count);

@@ -27,7 +27,7 @@ export function checkObserved(expectation: Observable, { seen, panels }: RunReco
       return outcome("verdict", seen.verdict === expectation.verdict, "unexpected");
     case "panel": {
       const view = panels?.get(expectation.title);
-      if (!view) return { status: "unknown", reason: { kind: "panel", isMet: false } };
+      if (!view || view.kind === "too_long") return { status: "unknown", reason: { kind: "panel", isMet: false } };
       return outcome("panel", view.kind === "moved", "hidden");
     }
   }

@@ -32,6 +32,8 @@ export type PanelView = { place?: Place } & (
   | { kind: "moved"; labels: Labels; healthy: number; faulty: number }
   | { kind: "query_fails"; error: string }
   | { kind: "no_query" | "no_data" | "unmoved" }
+  /** It reads more of a recording rule's past than we evaluate. */
+  | { kind: "too_long" }
 );
 
 /** One plan, played out once. */
@@ -55,4 +57,6 @@ export interface RunRecord {
   panels?: ReadonlyMap<string, PanelView>;
   /** The time of the week, where rules or routes depend on it. */
   period?: string;
+  /** How long the processes had been counting at the start, where they were young. */
+  uptime?: number | undefined;
 }

@@ -26,9 +26,10 @@ export function screenFor({ monitoring, changed, affected }: Mutant, original: M
   };
   // To keep more for each mutant would take much memory.
   const wholeOn = reusingLast((one: Original) => evaluate(one, { ...one.options, only: monitoring.only }), Object.is);
-  const frameOf = ({ scope, calendar, only }: Monitoring): unknown => [
+  const frameOf = ({ scope, calendar, shortestUptime, only }: Monitoring): unknown => [
     scope.outOfScope,
     calendar,
+    shortestUptime,
     new Set(only.map(({ index }) => index)),
   ];
   if (!isDeepStrictEqual(frameOf(monitoring), frameOf(original)))

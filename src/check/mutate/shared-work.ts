@@ -37,11 +37,13 @@ export class SharedSeries {
 
   constructor(private readonly pasts: Pasts) {}
 
-  measure(...[run, side, scraping, { epoch, phase, count }, resumes]: Parameters<SearchSteps["measure"]>): Series[] {
-    const key = `${epoch} ${phase % scraping.intervals.scrape} ${resumes}`;
+  measure(
+    ...[run, side, scraping, { epoch, phase, uptime, count }, resumes]: Parameters<SearchSteps["measure"]>
+  ): Series[] {
+    const key = `${epoch} ${phase % scraping.intervals.scrape} ${uptime} ${resumes}`;
     return remember(this.#known, key, () => {
       const { past, resumedPast } = this.pasts;
-      const options = { epoch, phase, past: resumes ? resumedPast : past, count };
+      const options = { epoch, phase, uptime, past: resumes ? resumedPast : past, count };
       const series = measureRun(run, side, scraping, options);
       this.samples += series.reduce((sum, { values }) => sum + values.length, 0);
       return series;

@@ -1,5 +1,6 @@
 // The dashboard panels that scenarios name, drawn from the run and from its healthy run.
 
+import { LIMITS } from "../../base/limits.js";
 import { memo } from "../../base/memo.js";
 import { InputError, type Place } from "../../base/problem.js";
 import { readSource } from "../../base/read.js";
@@ -10,7 +11,7 @@ import { PromqlError } from "../../prometheus/promql/error.js";
 import { evaluate } from "../../prometheus/promql/evaluate.js";
 import { parseOnce } from "../../prometheus/promql/parse.js";
 import { findSelectors, type Read } from "../../prometheus/promql/reads.js";
-import { findProducers } from "../../prometheus/rules/dependencies.js";
+import { findProducers, rulesReadBy } from "../../prometheus/rules/dependencies.js";
 import type { RuleSetResult } from "../../prometheus/rules/evaluate.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
 import type { Config } from "../../setup/config/config.js";
@@ -35,6 +36,9 @@ export interface Panels {
 
 type Evaluated = Pick<RuleSetResult, "store">;
 
+/** Of a recording rule, for a panel's sake. The rest of the limit is left to the run and to the other rules. */
+const MOST_EVALUATIONS = LIMITS.evaluations / 2;
+
 /** Hundreds of mutants and edits of a rule set share a config and its plans. */
 const drawingFor = memo(
   (config: Config) => memo((plans: Plan[]) => drawing(config, plans), new WeakMap()),
@@ -42,15 +46,41 @@ const drawingFor = memo(
 );
 
 export function panelsFor(config: Config, plans: Plan[], ruleSet: RuleSet): Panels {
-  const { reads, readsOf, ...rest } = drawingFor(config)(plans);
+  const { reads, readsOf, inputsOf, view } = drawingFor(config)(plans);
   const producers = (some: Read[]): Rule[] => [
     ...new Set(some.flatMap(({ selector }) => findProducers(ruleSet, selector))),
   ];
-  return { rules: producers(reads), rulesFor: (plan) => producers(readsOf(plan)), ...rest };
+  const isTooLong = (read: Read): boolean =>
+    producers([read])
+      .flatMap((rule) => [rule, ...rulesReadBy(ruleSet, rule)])
+      .some(({ group }) => read.reach > MOST_EVALUATIONS * (group.interval ?? config.intervals.evaluation));
+  const tooLongIn = (plan: Plan): string[] =>
+    [...readsOf(plan)].flatMap(([title, own]) => (own.some(isTooLong) ? title : []));
+  const made = reads.filter((read) => !isTooLong(read));
+  return {
+    rules: producers(reads),
+    rulesFor: (plan) => producers([...readsOf(plan).values()].flat()),
+    past: memo((name) => {
+      const reaches = made.filter(({ selector }) =>
+        selector.matchers.every((matcher) => name === undefined || matcher.name !== "__name__" || matcher.test(name)),
+      );
+      return Math.max(0, ...reaches.map(({ reach }) => reach));
+    }),
+    inputsOf: (plan) => inputsOf(plan) && [inputsOf(plan), tooLongIn(plan)],
+    view(plan, ...drawnFrom) {
+      const views = view(plan, ...drawnFrom);
+      for (const title of tooLongIn(plan)) views.set(title, { kind: "too_long" });
+      return views;
+    },
+  };
 }
 
 /** All that doesn't depend on the rules. */
-type Drawing = Omit<Panels, "rules" | "rulesFor"> & { reads: Read[]; readsOf(plan: Plan): Read[] };
+interface Drawing extends Pick<Panels, "view" | "inputsOf"> {
+  reads: Read[];
+  /** By title. */
+  readsOf(plan: Plan): Map<string, Read[]>;
+}
 
 function drawing(config: Config, plans: Plan[]): Drawing {
   const { major, intervals } = config;
@@ -107,13 +137,10 @@ function drawing(config: Config, plans: Plan[]): Drawing {
 
   return {
     reads,
-    readsOf: memo((plan) => readsIn(panelsOf(plan)), new WeakMap()),
-    past: memo((name) => {
-      const reaches = reads.filter(({ selector }) =>
-        selector.matchers.every((matcher) => name === undefined || matcher.name !== "__name__" || matcher.test(name)),
-      );
-      return Math.max(0, ...reaches.map(({ reach }) => reach));
-    }),
+    readsOf: memo(
+      (plan) => new Map(titlesIn(plan).map((named) => [named.title, readsIn(panelsTitled(named, dashboard, config))])),
+      new WeakMap(),
+    ),
     inputsOf(plan) {
       const { onset, lifted, duration } = plan;
       const panels = titlesIn(plan).map((named) => panelsTitled(named, dashboard, config));

@@ -61,6 +61,8 @@ export interface RunSummary {
   duration: number;
   /** The time of the week of this result, where that matters. */
   period?: string;
+  /** How long the server had been up at the start, where a short time gave a worse result than a long one. */
+  uptime?: number;
   /** The scenario that a second server went through meanwhile. */
   beside?: string;
 }
@@ -117,6 +119,7 @@ export function summarizeRun({ record, status, brokenLink, checks, alerts }: Jud
     lifted: inSeconds(plan.lifted),
     duration: plan.duration / SECOND,
     period: record.period,
+    uptime: inSeconds(record.uptime),
     beside: plan.neighbour?.scenario,
   };
 }

@@ -8,7 +8,7 @@ import { type Chain, inspectChain } from "../run/chain.js";
 import { bucketProblems } from "./buckets.js";
 import { dilutionProblems } from "./dilution.js";
 import { reversedInhibitionProblems } from "./inhibitions.js";
-import { lifetimeProblems } from "./lifetime.js";
+import { lifetimeProblems, readsOnlyLatest } from "./lifetime.js";
 import { nativeReads } from "./native.js";
 import { crossInhibitionProblems, mixingProblems } from "./other-servers.js";
 import type { ExprProblem, RuleProblem, WiringProblem } from "./problem.js";
@@ -56,7 +56,9 @@ export function ruleProblems(ruleSet: RuleSet, config: Config): RuleProblem[] {
     });
     const needed = native.get(alert)!.find(({ hasFallback }) => !hasFallback);
     const rules = [alert, ...rulesReadBy(ruleSet, alert).filter(({ kind }) => kind === "record")];
-    const found = rules.flatMap((rule) => problemsIn(rule).map((problem) => placed(rule, problem)));
+    const found = rules
+      .flatMap((rule) => problemsIn(rule).map((problem) => placed(rule, problem)))
+      .filter(({ kind }) => kind !== "lifetime" || rules.every(readsOnlyLatest));
     if (!needed) return found;
     const { rule, selector } = needed;
     return [placed(rule, { kind: "native_histogram", at: selector, metric: selector.name! }), ...found];

@@ -7,6 +7,7 @@ import type { Rule } from "../../prometheus/rules/rule-set.js";
 import type { Config } from "../../setup/config/config.js";
 import type { Plan } from "../../setup/scenario/plan.js";
 import { type Panels, panelsFor } from "../panels/panels.js";
+import { shortestUptime } from "../rules/lifetime.js";
 import { withOthersInhibitors } from "../rules/other-servers.js";
 import type { RuleScope } from "../rules/scope.js";
 import { scopeRules } from "../rules/scope.js";
@@ -25,6 +26,8 @@ export interface Monitoring extends Chain {
   past(name: string): number | undefined;
   /** The same for a run whose rules resume from its healthy run's, and so need far less. */
   resumedPast(name: string): number | undefined;
+  /** Set if a rule reads a counter's total. A pass must then also hold on a process that has been up for only this long. */
+  shortestUptime: number | undefined;
   /** One moment for each way in which the rules can read the calendar. Empty if none does. */
   calendar: number[];
 }
@@ -57,6 +60,7 @@ export function loadMonitoring(config: Config, plans: Plan[], chain: Chain = loa
     past: (name) => reach(name) || undefined,
     // A variable may name a panel's metric, which must then go back as far as it does in the healthy run.
     resumedPast: (name) => Math.max(resumedReach(name), Math.min(reach(name), panels.past(undefined))) || undefined,
+    shortestUptime: shortestUptime(scope.evaluated, config),
     calendar: calendarTimes(scope.evaluated, config.major),
   };
 }

@@ -6,6 +6,8 @@ import type { Config } from "../../setup/config/config.js";
 export interface Phase {
   scrape: number;
   evaluation: number;
+  /** Of the processes at the start, where they are young. */
+  uptime?: number;
 }
 
 type Intervals = Config["intervals"];

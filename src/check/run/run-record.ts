@@ -20,7 +20,7 @@ export interface Evaluations {
 /** `differs` says whether any series differs from the healthy run's. It is costly, and seldom needed. */
 export function runRecord(
   run: RecordedRun,
-  happened: Pick<RunRecord, "start" | "timeline" | "healthyAlerts" | "period" | "caveats">,
+  happened: Pick<RunRecord, "start" | "timeline" | "healthyAlerts" | "period" | "uptime" | "caveats">,
   evaluations: Evaluations,
   differs: () => boolean,
   monitoring: Monitoring,

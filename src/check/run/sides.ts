@@ -78,6 +78,7 @@ export class Sides {
     const steps = new Set(only.map(({ group }) => group.interval ?? config.intervals.evaluation));
     const key = [
       start,
+      phase.uptime,
       phase.scrape % config.intervals.scrape,
       ...[...steps].map((step) => phase.evaluation % step),
     ].join();
@@ -102,7 +103,7 @@ export class Sides {
     const resumes = healthy !== undefined && this.#mayResume(recorded, healthy);
     const past = resumes ? this.monitoring.resumedPast : this.monitoring.past;
     const scrape = phase.scrape % config.intervals.scrape;
-    const measuring = { epoch: start, phase: scrape, past, count: this.#count };
+    const measuring = { epoch: start, phase: scrape, uptime: phase.uptime, past, count: this.#count };
     const options = ruleOptions(this.monitoring, start, sideDuration(recorded, side), phase.evaluation);
     if (resumes) Object.assign(options, { resumes, resumesFrom: healthy });
     const series = this.#kept ? [] : this.#steps.measure(recorded, side, config, measuring, resumes);

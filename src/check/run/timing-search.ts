@@ -103,6 +103,9 @@ export class TimingSearch {
     const close = judgement.status === "pass" ? this.#closeCalls(judgement) : [];
     const steps = close.flatMap((rule) => this.#groupIntervals(rule));
     if (steps.length > 0) judgement = await tryPhases(otherPhases(onset, config.intervals, Math.max(...steps)));
+    const uptime = this.monitoring.shortestUptime;
+    if (uptime && judgement.status !== "fail")
+      judgement = await tryPhases(worstPhases(onset, config.intervals).map((phase) => ({ ...phase, uptime })));
     return {
       ...timings.find((timing) => timing.judgement.record === judgement.record)!,
       judgement,
@@ -170,7 +173,7 @@ export class TimingSearch {
     const { start } = moment;
     const { own, healthy } = await this.#sides.at(recorded, phase, start);
     const timeline = this.#timeline(own, start + recorded.plan.duration);
-    const happened = { ...moment, timeline, healthyAlerts: healthy.alerts, caveats: [] };
+    const happened = { ...moment, uptime: phase.uptime, timeline, healthyAlerts: healthy.alerts, caveats: [] };
     const evaluations = { recording: own.evaluation, healthy: healthy.evaluation };
     const record = runRecord(recorded, happened, evaluations, differs, this.monitoring);
     return { judgement: judge(record, this.monitoring.config), evaluation: own.evaluation };

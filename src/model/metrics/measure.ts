@@ -22,6 +22,8 @@ export interface MeasureOptions {
   phase: number;
   /** How much healthy past the series of this name need, or undefined if nothing reads them. */
   past(name: string): number | undefined;
+  /** In place of `UPTIME`. Further back than this, counters are below 0, which changes no rate. */
+  uptime?: number | undefined;
   /** In place of `countRecording`. */
   count?: Count | undefined;
 }
@@ -43,7 +45,7 @@ export function measure(
   scraping: Scraping,
   options: MeasureOptions,
 ): Series[] {
-  const { count = countRecording } = options;
+  const { count = countRecording, uptime = UPTIME } = options;
   const interval = scraping.intervals.scrape;
   const phase = ((options.phase % interval) + interval) % interval;
   const families = familiesRead(scraping, options.past);
@@ -67,7 +69,7 @@ export function measure(
     }
   }
   if (wanted.length > LIMITS.series) throw tooManySeries();
-  const age = Math.ceil(UPTIME / steadyPeriod(interval));
+  const age = Math.ceil(uptime / steadyPeriod(interval));
   const extend = reusingLast(
     withPast,
     (a, b) => a.recorded === b.recorded && a.steady === b.steady && a.past === b.past && a.since === b.since,

@@ -11,7 +11,7 @@ export function withOtherServers(
   ours: Series[],
   healthy: readonly Recording[],
   { metrics: { others = [] } }: Scraping,
-  { epoch, phase, past, count }: MeasureOptions,
+  { epoch, phase, past, uptime, count }: MeasureOptions,
   duration: number,
 ): Series[] {
   if (healthy.length === 0) return ours;
@@ -21,7 +21,7 @@ export function withOtherServers(
     const needed = past(name);
     return needed === undefined ? undefined : needed + ahead;
   };
-  const options = { epoch: epoch + ahead, phase: phase - ahead, past: longer, count };
+  const options = { epoch: epoch + ahead, phase: phase - ahead, past: longer, uptime: uptime && uptime + ahead, count };
   const theirs = healthy.flatMap((recording, i) => measure(recording, recording, others[i]!, options));
   // What two servers declare alike, as of a gateway before both, is one series. Ours has the fault in it.
   return [...new Map([...theirs, ...ours].map((series) => [labelKey(series.labels), series])).values()];

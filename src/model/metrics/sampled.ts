@@ -2,6 +2,7 @@
 
 import { HOUR, SECOND } from "../../base/duration.js";
 import { labelKey } from "../../prometheus/promql/labels.js";
+import type { Labels } from "../../prometheus/promql/series.js";
 import type { SampledFamily } from "../../prometheus/scrape/exposition.js";
 import type { ScrapeColumn } from "./column.js";
 import { columnValues, isRunning } from "./column.js";
@@ -17,6 +18,11 @@ export function canGoOn({ name }: SampledFamily): boolean {
   return !/_timestamp(_seconds)?$|_last_\w*time(_seconds)?$/.test(name);
 }
 
+/** Of one of the family's series. */
+export function isSampledCounter({ type }: SampledFamily, name: string, labels: Labels): boolean {
+  return type === "unknown" ? /_(total|count|sum)$/.test(name) : type !== "gauge" && !("quantile" in labels);
+}
+
 /** Stands for a sampled family where a declared one is asked for. */
 export function undeclaredFamily(name: string): Family {
   return declare({ name, help: "", source: "target", measure: "last" });
@@ -27,7 +33,11 @@ export function sampledColumns(
   scraping: Scraping,
   replicas: ScrapedTarget[],
   scrapes: Scrapes,
-  { epoch, past }: { epoch: number; past(name: string): number | undefined },
+  {
+    epoch,
+    past,
+    uptime = UPTIME,
+  }: { epoch: number; past(name: string): number | undefined; uptime?: number | undefined },
 ): ScrapeColumn[] {
   const { metrics } = scraping;
   const { sample, unmodelled, unrelated = [], sampleAge = HOUR } = metrics;
@@ -39,10 +49,7 @@ export function sampledColumns(
     const family = undeclaredFamily(sampled.name);
     for (const { name, labels: own, value } of sampled.series) {
       if (made.has(name) || (!mayRename && past(name) === undefined)) continue;
-      const isCounter =
-        sampled.type === "unknown"
-          ? /_(total|count|sum)$/.test(name)
-          : sampled.type !== "gauge" && !("quantile" in own);
+      const isCounter = isSampledCounter(sampled, name, own);
       for (const replica of replicas) {
         const scraped = scrapedLabels(scraping, { name, le: own.le }, own, targetLabels(metrics, family, replica));
         const labels = storedLabels(scraping, family, scraped);
@@ -53,7 +60,7 @@ export function sampledColumns(
           const since = replica.since[slot]!;
           if (!isRunning(since)) return Number.NaN;
           if (name === "process_start_time_seconds") return (epoch + (since === LONG_AGO ? -UPTIME : since)) / SECOND;
-          return isCounter ? (value / sampleAge) * (at - (since === LONG_AGO ? -UPTIME : since)) : value;
+          return isCounter ? (value / sampleAge) * (at - (since === LONG_AGO ? -uptime : since)) : value;
         });
         columns.set(labelKey(labels!), { labels: labels!, values, before, isServers: true });
       }

@@ -34,10 +34,7 @@ export class Scrapes {
 export const LONG_AGO = Number.NEGATIVE_INFINITY;
 export const DOWN = Number.POSITIVE_INFINITY;
 
-/**
- * How long a process that started `LONG_AGO` has been counting. It is the same whatever the rules read. A fault hardly
- * moves a total this old, so a rule that works only on a young process earns no pass.
- */
+/** How long a process that started `LONG_AGO` has been counting, whatever the rules read. */
 export const UPTIME = 400 * DAY;
 
 export interface ScrapedTarget extends TargetName {

@@ -2,7 +2,7 @@ import { groupBy, memo } from "../../base/memo.js";
 import type { Labels } from "../../prometheus/promql/series.js";
 import { type ExporterKind, type Family, familyParts, labelChoices, seriesNames, UP } from "./family.js";
 import { type Scraping, scrapedLabels, storedLabels, targetLabels } from "./metrics.js";
-import { undeclaredFamily } from "./sampled.js";
+import { isSampledCounter, undeclaredFamily } from "./sampled.js";
 
 /** A name that the target has or could have, with one of its series as an example. */
 export interface SeriesShape {
@@ -28,6 +28,12 @@ export const shapesByName = memo((scraping: Scraping): Map<string | undefined, S
     byName.set(shape.stored!.__name__, [...(byName.get(shape.stored!.__name__) ?? []), shape]);
   return byName;
 }, new WeakMap());
+
+export function isCounter({ family, name, isModelled, scraped }: SeriesShape, { metrics }: Scraping): boolean {
+  if (isModelled) return family.type !== "gauge";
+  const sampled = metrics.sample?.get(family.name);
+  return sampled !== undefined && isSampledCounter(sampled, name, scraped);
+}
 
 function listShapes(scraping: Scraping): SeriesShape[] {
   const { metrics } = scraping;

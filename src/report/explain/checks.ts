@@ -24,7 +24,8 @@ export function explainCheck(check: CheckResult, judgement: Judgement, context: 
   const told = check.expectation?.kind === "told" ? check.expectation : undefined;
   if (check.cause === "error") return explainErrors(record, context);
   if (check.expectation?.kind === "panel") {
-    return [{ ...record.panels?.get(check.expectation.title)?.place, message: "this is what the panel draws" }];
+    const place = record.panels?.get(check.expectation.title)?.place;
+    return place ? [{ ...place, message: "this is what the panel draws" }] : [];
   }
   if (check.caveats) return check.caveats.flatMap((caveat) => explainCaveat(caveat, context.ruleSet, context.scope));
   if (check.reason.kind === "stack") return [check.reason.problem.problem];

@@ -5,7 +5,7 @@ import { listed } from "../../base/words.js";
 import { effectiveStatus } from "../../check/result/baseline.js";
 import { COLUMNS, type CoverageRow, coverageCells, coverageRows, type Telling, tally, timeOf } from "../coverage.js";
 import { digestOf, MARKS } from "../digest.js";
-import { headlineOf, locatedMessage, unmetInOrder } from "../failures.js";
+import { headlineOf, locatedMessage, unmetInOrder, uptimeNote } from "../failures.js";
 import { type ShownMessage, shownMessages } from "../messages.js";
 import type { Report, ScenarioResult } from "../result.js";
 import { closedGaps, coverageLine, ruleLines, verdictOf } from "../summary.js";
@@ -93,6 +93,7 @@ function account(alike: ScenarioResult[]): Markup {
   const context = [
     `Protocol ${result.protocol}${others.length > 0 ? `, and likewise ${listed(others)}` : ""}`,
     period,
+    uptimeNote(result),
     beside && `Beside a second server, in ${beside}`,
   ];
   const met = expectations.filter(({ status }) => status === "pass" || status === "untested");

@@ -148,6 +148,8 @@ function observedMessage(reason: ObservedReason, expectation: Expectation, { see
   const { title } = expectation as Extract<Expectation, { kind: "panel" }>;
   const view = panels?.get(title);
   if (!view) return `the panel "${title}" was not observed`;
+  if (view.kind === "too_long")
+    return `the panel "${title}" reads more of a recording rule's past than can be evaluated; expect a panel with a shorter range`;
   const round = (value: number): number => Number(value.toPrecision(3));
   if (view.kind === "moved")
     return `${formatSeries(view.labels)} goes from ${round(view.healthy)} to ${round(view.faulty)}`;

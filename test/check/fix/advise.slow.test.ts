@@ -1,4 +1,5 @@
 // Small teams, each with one thing wrong. The recordings are made once, for all of them.
+
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -14,6 +15,7 @@ import { prepareRuns } from "../../../dist/src/check/run/prepare.js";
 import { recordedRun } from "../../../dist/src/check/run/recorded-run.js";
 import { TimingSearch } from "../../../dist/src/check/run/timing-search.js";
 import { recordAll } from "../../../dist/src/record/record-all.js";
+import { accountOf } from "../../../dist/src/report/failures.js";
 import { adviceNotes, adviceOf } from "../../../dist/src/report/fix/words.js";
 import { runScenarios } from "../../../dist/src/testing/run-scenarios.js";
 import { folderWith } from "../../support/cli.js";
@@ -122,6 +124,21 @@ describe("a counter that is read without rate", () => {
     write();
     expect(await failed()).toEqual([]);
   });
+
+  test.each([
+    [100, "pass", undefined],
+    [100_000, "fail", 3600],
+  ])(
+    "as a guard of over %i requests gives a %s, as it must hold on a young process too",
+    async (least, ...expected) => {
+      const guarded = broken("rules.yml", "0.2) > 0.1", `0.2) > 0.1 and sum(requests_total) > ${least}`);
+      const { run, changes, open } = await fix(guarded);
+      const result = (await run()).scenarios.find(({ name }) => name === "some-tokens-expired");
+      expect([result.status, result.uptime]).toEqual(expected);
+      expect(changes.length + open.length > 0).toBe(result.status === "fail");
+      expect(accountOf(result).join().includes("when: 1h after the server started")).toBe(result.status === "fail");
+    },
+  );
 
   test("has the same values in a trial as in a run, however far back other rules read", async () => {
     const totals = async (more) => {

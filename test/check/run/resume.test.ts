@@ -70,6 +70,7 @@ test.each([
   ["avg_over_time(ok[20m])", "pass"],
   ["avg_over_time(ok[2d])", "fail"],
   ["ok - ok offset 1h", "pass"],
+  ["avg_over_time(ok[9y])", "unknown"],
 ])("a recording rule has all the past that the panel %s reads, which gives a %s", async (expr, status) => {
   const { expectations } = await play({
     onlyPastAskedFor: true,
