@@ -14,30 +14,18 @@ function timeFix(cwd, args, code) {
   return { ...timed, ...JSON.parse(readFileSync(file, "utf8")) };
 }
 
-/** A copy of it after `init`, with the guesses confirmed. Undefined without the corpus. */
-function publicTeam(name) {
+function* publicTeam(name) {
   const source = join(process.env.FIREDRILL_CORPUS ?? "no-corpus", "teams", name);
-  if (!existsSync(source)) return undefined;
+  if (!existsSync(source)) return yield { name: `fix: ${name}`, skipped: "no corpus" };
   const cwd = join(scratch, name);
   cpSync(source, cwd, { recursive: true });
   execFileSync(process.execPath, [MAIN, "init", "--yes"], { cwd });
   const config = join(cwd, "firedrill.yaml");
   writeFileSync(config, readFileSync(config, "utf8").replaceAll("guess: true", "guess: false"));
-  return cwd;
-}
-
-/** With failures, `run` also searches for edits. */
-function* failingRun(name) {
-  const cwd = publicTeam(name);
-  if (!cwd) return yield { name: `run: ${name}`, skipped: "no corpus" };
-  const options = { cwd, code: 1, cache: newCache() };
-  timeFiredrill(["run"], { ...options, runs: 1 });
-  yield { name: `run: ${name} again, with its gaps`, value: timeFiredrill(["run"], options).seconds, unit: "s" };
-}
-
-function* fixed(name) {
-  const cwd = publicTeam(name);
-  if (!cwd) return yield { name: `fix: ${name}`, skipped: "no corpus" };
+  // With failures, `run` also searches for edits.
+  const failing = { cwd, code: 1, cache: newCache() };
+  timeFiredrill(["run"], { ...failing, runs: 1 });
+  yield { name: `run: ${name} again, with its gaps`, value: timeFiredrill(["run"], failing).seconds, unit: "s" };
   const { seconds, megabytes, changes } = timeFix(cwd, ["--write"], 1);
   yield { name: `fix: ${name}, its whole selection`, value: seconds, unit: "s", atMost: 30 };
   yield { name: `fix: ${name}, peak memory`, value: megabytes, unit: "MB" };
@@ -57,8 +45,7 @@ export default async function* rows() {
     unit: "s",
     atMost: 30,
   };
-  yield* fixed("grafana-mcp");
-  yield* failingRun("mcp-bridge");
+  yield* publicTeam("grafana-mcp");
 
   const { record, close } = sharedRecorder();
   const outcomes = [];
