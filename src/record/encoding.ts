@@ -2,13 +2,18 @@
 
 import { Deserializer, deserialize, Serializer, serialize } from "node:v8";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import { memo, onFirstUse } from "../base/memo.js";
+import { onFirstUse } from "../base/memo.js";
 import type { Recording } from "../model/recording.js";
 import { packRows, unpackRows } from "./packed-rows.js";
 
+/** Of the recordings that were decoded, which hold their bytes anyway. */
 const encodings = new WeakMap<Recording, Uint8Array>();
 
-export const encodeRecording = memo(({ exchanges, events, traced, ...rest }: Recording): Uint8Array => {
+export function encodeRecording(recording: Recording): Uint8Array {
+  return encodings.get(recording) ?? encodeAfresh(recording);
+}
+
+function encodeAfresh({ exchanges, events, traced, ...rest }: Recording): Uint8Array {
   const deflated = (value: unknown): Buffer => deflateRawSync(serialize(value), { level: 1 });
   const parts = [packRows(exchanges), ...[exchanges.kinds, events, traced].map(deflated)];
   const serializer = new Serializer();
@@ -16,7 +21,7 @@ export const encodeRecording = memo(({ exchanges, events, traced, ...rest }: Rec
   serializer.writeValue([rest, exchanges.kind.length, parts.map(({ length }) => length)]);
   for (const bytes of parts) serializer.writeRawBytes(bytes);
   return serializer.releaseBuffer();
-}, encodings);
+}
 
 /** After an edit to a rule or a route, most runs need none of the large parts, so each is unpacked on first use. */
 export function decodeRecording(bytes: Uint8Array): Recording {
