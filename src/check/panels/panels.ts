@@ -10,7 +10,7 @@ import type { Expr } from "../../prometheus/promql/ast.js";
 import { PromqlError } from "../../prometheus/promql/error.js";
 import { evaluate } from "../../prometheus/promql/evaluate.js";
 import { parseOnce } from "../../prometheus/promql/parse.js";
-import { findSelectors, type Read } from "../../prometheus/promql/reads.js";
+import { findSelectors, mayRead, type Read } from "../../prometheus/promql/reads.js";
 import { findProducers, rulesReadBy } from "../../prometheus/rules/dependencies.js";
 import type { RuleSetResult } from "../../prometheus/rules/evaluate.js";
 import type { Rule, RuleSet } from "../../prometheus/rules/rule-set.js";
@@ -60,13 +60,13 @@ export function panelsFor(config: Config, plans: Plan[], ruleSet: RuleSet): Pane
   return {
     rules: producers(reads),
     rulesFor: (plan) => producers([...readsOf(plan).values()].flat()),
-    past: memo((name) => {
-      const reaches = made.filter(({ selector }) =>
-        selector.matchers.every((matcher) => name === undefined || matcher.name !== "__name__" || matcher.test(name)),
-      );
-      return Math.max(0, ...reaches.map(({ reach }) => reach));
-    }),
-    inputsOf: (plan) => inputsOf(plan) && [inputsOf(plan), tooLongIn(plan)],
+    past: memo((name) =>
+      Math.max(0, ...made.filter(({ selector }) => mayRead(selector, name)).map(({ reach }) => reach)),
+    ),
+    inputsOf(plan) {
+      const inputs = inputsOf(plan);
+      return inputs && [inputs, tooLongIn(plan)];
+    },
     view(plan, ...drawnFrom) {
       const views = view(plan, ...drawnFrom);
       for (const title of tooLongIn(plan)) views.set(title, { kind: "too_long" });

@@ -1,7 +1,7 @@
 // The chain under test: a team's rules, routes and dashboard, loaded once for all runs.
 
 import { memo } from "../../base/memo.js";
-import type { RuleOptions } from "../../prometheus/rules/plan.js";
+import type { RuleOptions, Schedule } from "../../prometheus/rules/plan.js";
 import { pastNeeded } from "../../prometheus/rules/plan.js";
 import type { Rule } from "../../prometheus/rules/rule-set.js";
 import type { Config } from "../../setup/config/config.js";
@@ -38,15 +38,8 @@ export function loadMonitoring(config: Config, plans: Plan[], chain: Chain = loa
   const scope = withOthersInhibitors(scopeRules(ruleSet, config), config, chain);
   const panels = panelsFor(config, plans, ruleSet);
   const only = [...scope.evaluated, ...panels.rules];
-  const { intervals, queryOffset } = config;
   const reachOf = (resumes: boolean): ((name: string | undefined) => number) => {
-    const needed = pastNeeded(ruleSet, {
-      interval: intervals.evaluation,
-      queryOffset,
-      only,
-      alsoRead: panels.past,
-      resumes,
-    });
+    const needed = pastNeeded(ruleSet, { resumes, ...scheduleOf({ config, only, panels }) });
     return memo((name) => Math.max(needed(name), panels.past(name)));
   };
   const [reach, resumedReach] = [reachOf(false), reachOf(true)];
@@ -66,22 +59,12 @@ export function loadMonitoring(config: Config, plans: Plan[], chain: Chain = loa
 }
 
 /** `phase` is a moment at which rules are evaluated, in milliseconds from the start. */
-export function ruleOptions(
-  { config, only, panels }: Monitoring,
-  start: number,
-  duration: number,
-  phase = 0,
-): RuleOptions {
-  const { intervals, queryOffset, externalLabels } = config;
-  const interval = intervals.evaluation;
-  return {
-    start,
-    end: start + duration,
-    interval,
-    phase: start + phase,
-    queryOffset,
-    externalLabels,
-    only,
-    alsoRead: panels.past,
-  };
+export function ruleOptions(monitoring: Monitoring, start: number, duration: number, phase = 0): RuleOptions {
+  const { externalLabels } = monitoring.config;
+  return { start, end: start + duration, phase: start + phase, externalLabels, ...scheduleOf(monitoring) };
+}
+
+/** The past that is measured and the past that is evaluated must follow from the same one. */
+function scheduleOf({ config, only, panels }: Pick<Monitoring, "config" | "only" | "panels">): Schedule {
+  return { interval: config.intervals.evaluation, queryOffset: config.queryOffset, only, alsoRead: panels.past };
 }

@@ -18,16 +18,17 @@ export interface Symptom {
   isDown: boolean;
 }
 
-type Sides = Pick<RecordedRun, "recording" | "healthy">;
+type Recordings = Pick<RecordedRun, "recording" | "healthy">;
 
 export const symptomOf = memo(
-  ({ recording, healthy }: Sides) => keptWith([recording, healthy], ["symptom"], () => findSymptom(recording, healthy)),
+  ({ recording, healthy }: Recordings) =>
+    keptWith([recording, healthy], ["symptom"], () => findSymptom(recording, healthy)),
   new WeakMap(),
 );
 
 /** The agents' exchanges of which the healthy run has none. */
 export const unusualKindsOf = memo(
-  ({ recording, healthy }: Sides) =>
+  ({ recording, healthy }: Recordings) =>
     keptWith([recording, healthy], ["unusual"], () => unusualKinds(recording, healthy)),
   new WeakMap(),
 );

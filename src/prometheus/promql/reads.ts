@@ -22,6 +22,11 @@ export function findSelectors(expr: Expr): Read[] {
   return reads(expr, 0);
 }
 
+/** Whether the selector accepts this name. With none, any will do. */
+export function mayRead({ matchers }: Selector, metric: string | undefined): boolean {
+  return metric === undefined || matchers.every((matcher) => matcher.name !== "__name__" || matcher.test(metric));
+}
+
 /** Whether the result may depend on the time of day or the date: `hour()`, or `time() % 86400`. */
 export function readsCalendar(expr: Expr): boolean {
   const isClock = (part: Expr): boolean => part.kind === "call" && (part.name === "time" || part.name === "timestamp");

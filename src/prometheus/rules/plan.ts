@@ -6,12 +6,12 @@ import { refuse } from "../files/fields.js";
 import type { Yaml } from "../files/yaml.js";
 import { descendants, type Expr, isRange, type Selector } from "../promql/ast.js";
 import type { Grid } from "../promql/column.js";
-import { LOOKBACK } from "../promql/reads.js";
+import { LOOKBACK, mayRead } from "../promql/reads.js";
 import type { Labels, Series } from "../promql/series.js";
 import { evaluationStages, ruleReads } from "./dependencies.js";
 import type { Rule, RuleGroup, RuleSet } from "./rule-set.js";
 
-interface Schedule {
+export interface Schedule {
   /** For groups that set none, and for subqueries without a step. */
   interval: number;
   /** Prometheus's global `rule_query_offset`. */
@@ -125,8 +125,6 @@ export function pastNeeded(ruleSet: RuleSet, options: Schedule): (metric: string
     })),
   );
   const byName = groupBy(needs, ({ selector }) => selector.name);
-  const mayRead = ({ matchers }: Selector, metric: string | undefined): boolean =>
-    metric === undefined || matchers.every((matcher) => matcher.name !== "__name__" || matcher.test(metric));
   return memo((metric) =>
     (metric === undefined ? needs : [...(byName.get(metric) ?? []), ...(byName.get(undefined) ?? [])]).reduce(
       (most, { selector, past }) => (mayRead(selector, metric) ? Math.max(most, past) : most),
